@@ -1,0 +1,1 @@
+//! Internal to mipskit: allocators and spill heuristics compared by cycles.

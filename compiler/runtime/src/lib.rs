@@ -1,0 +1,1 @@
+//! Internal to mipskit: the C library and MinCaml's, compiled.

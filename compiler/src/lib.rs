@@ -1,0 +1,1 @@
+//! Internal to mipskit: the compiler from C, MinCaml and three-address code to MIPS32 assembly.

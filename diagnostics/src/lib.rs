@@ -1,0 +1,83 @@
+//! Internal to mipskit: messages about source files, and the one way in which the compiler and the assembler read
+//! files. Use the `mipskit` crate; this one may change in any release.
+//!
+//! ```
+//! use mipskit_diagnostics::{Diagnostic, Excerpt};
+//!
+//! let text = b"main:\n  addd $t0, $t1, $t2\n";
+//! let error = Diagnostic::error("unknown instruction `addd`").at(Excerpt::of_span("a.s", text, 8..12));
+//! assert_eq!(error.excerpt.as_ref().map(|at| (at.line, at.column)), Some((2, 3)));
+//! assert!(error.to_string().contains("addd $t0, $t1, $t2"));
+//! ```
+
+mod excerpt;
+mod files;
+mod render;
+
+pub use excerpt::Excerpt;
+pub use files::{Disk, Files, MAX_FILE_BYTES};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// A message with all that is needed to show it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub excerpt: Option<Box<Excerpt>>,
+    pub notes: Vec<Note>,
+    pub help: Option<String>,
+}
+
+/// A further fact, such as where a name was first defined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub message: String,
+    pub excerpt: Option<Excerpt>,
+}
+
+impl Diagnostic {
+    pub fn error(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), excerpt: None, notes: Vec::new(), help: None }
+    }
+
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    pub fn at(mut self, excerpt: Excerpt) -> Self {
+        self.excerpt = Some(Box::new(excerpt));
+        self
+    }
+
+    pub fn note(mut self, message: impl Into<String>) -> Self {
+        self.notes.push(Note { message: message.into(), excerpt: None });
+        self
+    }
+
+    pub fn note_at(mut self, message: impl Into<String>, excerpt: Excerpt) -> Self {
+        self.notes.push(Note { message: message.into(), excerpt: Some(excerpt) });
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// Fetches the text of the lines that were given by number alone. A file that is gone leaves just the number.
+    pub fn load_lines(&mut self, files: &dyn Files) {
+        let noted = self.notes.iter_mut().filter_map(|note| note.excerpt.as_mut());
+        for excerpt in self.excerpt.as_deref_mut().into_iter().chain(noted) {
+            excerpt.load_line(files);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Internal to mipskit: the assembler, the linker and ELF files.

@@ -1,0 +1,1 @@
+//! Internal to mipskit: the emulator, its cycle model and its checks.
