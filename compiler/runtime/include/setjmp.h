@@ -1,0 +1,13 @@
+/* Nonlocal jumps (C11 7.13). */
+#ifndef _SETJMP_H
+#define _SETJMP_H
+
+/* As large as glibc's, so that objects built with this header can be linked with it. */
+typedef struct __jmp_buf_tag { double __saved[30]; } jmp_buf[1];
+
+int setjmp(jmp_buf) __attribute__((__returns_twice__));
+int _setjmp(jmp_buf) __attribute__((__returns_twice__));
+_Noreturn void longjmp(jmp_buf, int);
+_Noreturn void _longjmp(jmp_buf, int);
+
+#endif
