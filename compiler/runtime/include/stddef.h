@@ -5,7 +5,7 @@
 typedef unsigned size_t;
 typedef int ptrdiff_t;
 typedef int wchar_t;
-typedef struct { long long __integer; long double __real; } max_align_t;
+typedef struct { long long __integer; long double __floating; } max_align_t;
 
 #define NULL ((void *)0)
 #define offsetof(type, member) __builtin_offsetof(type, member)
