@@ -1,0 +1,229 @@
+//! How a run ended and what it cost. Serialised, a [`Report`] is the file that `--report` writes, so its fields and
+//! their names are fixed: later releases only add to them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use mipskit_diagnostics::Diagnostic;
+use serde::{Deserialize, Serialize};
+
+/// How a run ended and what it cost.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of the format: 1.
+    pub version: u32,
+    pub outcome: Outcome,
+    /// The low byte of the program's own status; 0 unless the outcome is [`Outcome::Exit`].
+    pub exit: u8,
+    pub instructions: u64,
+    pub cycles: u64,
+    pub loads: u64,
+    pub stores: u64,
+    /// How far `$sp` went below its first value. It may be unknown when all checks are off.
+    pub max_stack_bytes: Option<u32>,
+    pub stalls: Stalls,
+    /// Why the program did not build or load.
+    pub errors: Vec<BuildError>,
+    pub fault: Option<Fault>,
+    /// One for each check and place, in the order in which they were found.
+    pub violations: Vec<Violation>,
+}
+
+impl Report {
+    /// A report of nothing run yet.
+    pub(crate) fn new(outcome: Outcome) -> Self {
+        Self {
+            version: 1,
+            outcome,
+            exit: 0,
+            instructions: 0,
+            cycles: 0,
+            loads: 0,
+            stores: 0,
+            max_stack_bytes: Some(0),
+            stalls: Stalls::default(),
+            errors: Vec::new(),
+            fault: None,
+            violations: Vec::new(),
+        }
+    }
+
+    /// The report of a program that did not build or load. Warnings among the diagnostics are left out.
+    #[doc(hidden)]
+    pub fn of_errors(diagnostics: &[Diagnostic]) -> Self {
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).map(|diagnostic| {
+            let (file, line, column) = place(diagnostic);
+            BuildError { file, line, column, message: diagnostic.message.clone() }
+        });
+        Self { errors: errors.collect(), ..Self::new(Outcome::Error) }
+    }
+
+    /// The status with which `mipskit run` exits: the program's own, or 121 to 124.
+    pub fn status(&self) -> u8 {
+        match self.outcome {
+            Outcome::Exit => self.exit,
+            Outcome::Error => 121,
+            Outcome::Fault => 122,
+            Outcome::Violation => 123,
+            Outcome::Limit => 124,
+        }
+    }
+}
+
+/// The ways in which a run ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The program ended by itself, with any status.
+    Exit,
+    /// The program did not build or load.
+    Error,
+    Fault,
+    /// A check failed, and violations were denied.
+    Violation,
+    /// The program reached the limit on instructions, memory or output.
+    Limit,
+}
+
+/// Cycles lost, by cause. With the instructions and 4 cycles to drain the pipeline, they add up to the total.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct Stalls {
+    pub load_use: u64,
+    pub muldiv: u64,
+    pub fpu: u64,
+    pub branch: u64,
+    pub icache: u64,
+    pub dcache: u64,
+}
+
+/// A reason why the program did not build or load. An unknown place is an empty name and zeros.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BuildError {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub message: String,
+}
+
+/// What stopped the program. A fault inside the C library has the place of the user's call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub file: String,
+    pub line: u32,
+    pub message: String,
+}
+
+impl Fault {
+    pub(crate) fn new(kind: FaultKind, diagnostic: &Diagnostic) -> Self {
+        let (file, line, _) = place(diagnostic);
+        Self { kind, file, line, message: diagnostic.message.clone() }
+    }
+}
+
+/// A broken rule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Violation {
+    pub kind: Check,
+    pub file: String,
+    pub line: u32,
+    pub function: String,
+    pub message: String,
+}
+
+impl Violation {
+    pub(crate) fn new(kind: Check, function: String, diagnostic: &Diagnostic) -> Self {
+        let (file, line, _) = place(diagnostic);
+        Self { kind, file, line, function, message: diagnostic.message.clone() }
+    }
+}
+
+fn place(diagnostic: &Diagnostic) -> (String, u32, u32) {
+    diagnostic.excerpt.as_ref().map_or_else(Default::default, |at| (at.file.clone(), at.line, at.column))
+}
+
+/// Declares an enum whose variants have the same names in reports, flags and cases.
+macro_rules! named {
+    ($(#[$doc:meta])* $type:ident, $noun:literal { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum $type {
+            $($(#[$variant_doc])* #[serde(rename = $name)] $variant,)*
+        }
+
+        impl $type {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(self.name())
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = String;
+
+            fn from_str(name: &str) -> Result<Self, String> {
+                Self::ALL.iter().copied().find(|known| known.name() == name).ok_or_else(|| {
+                    format!("unknown {0} `{name}`; the {0}s are {1}", $noun, [$($name),*].join(", "))
+                })
+            }
+        }
+    };
+}
+
+named! {
+    /// What can stop a program.
+    FaultKind, "fault" {
+        Unaligned = "unaligned",
+        Unmapped = "unmapped",
+        Overflow = "overflow",
+        DivideByZero = "divide-by-zero",
+        StackOverflow = "stack-overflow",
+        Bounds = "bounds",
+        BadInstruction = "bad-instruction",
+        BadSyscall = "bad-syscall",
+        Trap = "trap",
+    }
+}
+
+named! {
+    /// A rule that the machine can watch. The first four are the group `calls`.
+    Check, "check" {
+        /// A return with `$sp` not as at entry.
+        StackPointer = "stack-pointer",
+        /// A `jr $ra` that goes elsewhere than to the caller.
+        ReturnAddress = "return-address",
+        /// A return with a callee-saved register not as at entry.
+        CalleeSaved = "callee-saved",
+        /// A call with a misaligned `$sp`.
+        StackAlignment = "stack-alignment",
+        /// A read of a caller-saved register that a call has changed.
+        ClobberedRead = "clobbered-read",
+        /// A value never written reaches a branch, an address or a system call.
+        Uninitialized = "uninitialized",
+        /// A load from the stack below `$sp`.
+        BelowStack = "below-stack",
+        /// A store onto a slot where an active caller saved a register.
+        FrameOverwrite = "frame-overwrite",
+        /// A marked expression that leaves the stack changed.
+        ExpressionStack = "expression-stack",
+        /// An access outside a live block of `malloc`, or a bad `free`.
+        Heap = "heap",
+    }
+}
