@@ -1,1 +1,30 @@
-//! Internal to mipskit: MIPS32 instructions, calling conventions and CPU models as data.
+//! Internal to mipskit: MIPS32 instructions, calling conventions and CPU models as data. Use the `mipskit` crate;
+//! this one may change in any release.
+//!
+//! One table describes every instruction. An [`Op`] is a row of it, and an [`Instruction`] is an `Op` with operands.
+//!
+//! ```
+//! use mipskit_isa::{Class, CpuModel, Instruction, Op, Reg};
+//!
+//! let load = Instruction::decode(0x8e08_0004).unwrap();
+//! assert_eq!((load.op, load.rt(), load.rs(), load.signed()), (Op::Lw, Reg::T0, Reg::S0, 4));
+//! assert_eq!(load.display(0x40_0000).to_string(), "lw $t0, 4($s0)");
+//! assert_eq!(load.op.class(), Class::Load);
+//! assert_eq!(CpuModel::classic().latency(Class::Load), 2);
+//! ```
+
+mod convention;
+mod cpu;
+mod instruction;
+mod op;
+mod operand;
+mod register;
+mod table;
+
+pub use convention::{Convention, Pops, StackPointer};
+pub use cpu::{Cache, Class, CpuModel, Stall, Unit};
+pub use instruction::Instruction;
+pub use op::Flow;
+pub use operand::{Access, Field, Operand};
+pub use register::{FReg, Reg, Resource, ResourceSet};
+pub use table::Op;

@@ -1,0 +1,132 @@
+//! Calling conventions as data, which the compiler obeys and the checker enforces (`docs/conventions.md`).
+
+use crate::{FReg, Reg};
+
+/// Who takes the arguments off the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pops {
+    Caller,
+    Callee,
+}
+
+/// What `$sp` points at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StackPointer {
+    /// The top of the stack is `0($sp)`.
+    LastUsed,
+    /// The top of the stack is `4($sp)`, and the word at `$sp` keeps its value.
+    NextFree,
+}
+
+/// A floating-point register in any of these lists is even, and stands for its pair. `$ra` always carries the return
+/// address and is in none of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Convention {
+    /// A preset's name, or `custom`: the word after `#@ convention`.
+    pub name: String,
+    /// For the first words of the arguments; the rest go on the stack.
+    pub arguments: Vec<Reg>,
+    pub float_arguments: Vec<FReg>,
+    /// The low word first. May be empty only with `result_in_record`.
+    pub results: Vec<Reg>,
+    /// If empty, floating-point results travel as integers do.
+    pub float_results: Vec<FReg>,
+    /// What a callee gives back as it found it, `$sp` apart.
+    pub saved: Vec<Reg>,
+    pub float_saved: Vec<FReg>,
+    /// What the compiler never allocates. Always has `$zero`, `$at`, `$k0`, `$k1`, `$gp` and `$sp`.
+    pub reserved: Vec<Reg>,
+    pub float_reserved: Vec<FReg>,
+    /// Of `$sp` at a call, in bytes: 4, 8 or 16.
+    pub alignment: u32,
+    pub pops: Pops,
+    pub stack_pointer: StackPointer,
+    /// The caller also leaves a stack word for each argument register, like o32's 16 bytes.
+    pub home_area: bool,
+    /// The caller pushes `$fp` before the arguments, and `$fp` points into the active record.
+    pub control_link: bool,
+    /// The result comes back in a slot of the activation record, not in registers.
+    pub result_in_record: bool,
+}
+
+impl Convention {
+    pub const PRESETS: [&str; 3] = ["o32", "caller-save", "accumulator"];
+    pub const ALWAYS_RESERVED: [Reg; 6] = [Reg::ZERO, Reg::AT, Reg::K0, Reg::K1, Reg::GP, Reg::SP];
+
+    pub fn o32() -> Self {
+        Self {
+            name: "o32".into(),
+            arguments: vec![Reg::A0, Reg::A1, Reg::A2, Reg::A3],
+            float_arguments: vec![FReg::F12, FReg::F14],
+            results: vec![Reg::V0, Reg::V1],
+            float_results: vec![FReg::F0, FReg::F2],
+            saved: vec![Reg::S0, Reg::S1, Reg::S2, Reg::S3, Reg::S4, Reg::S5, Reg::S6, Reg::S7, Reg::FP],
+            float_saved: vec![FReg::F20, FReg::F22, FReg::F24, FReg::F26, FReg::F28, FReg::F30],
+            reserved: Self::ALWAYS_RESERVED.to_vec(),
+            float_reserved: Vec::new(),
+            alignment: 8,
+            pops: Pops::Caller,
+            stack_pointer: StackPointer::LastUsed,
+            home_area: true,
+            control_link: false,
+            result_in_record: false,
+        }
+    }
+
+    /// o32 with no callee-saved registers.
+    pub fn caller_save() -> Self {
+        Self { name: "caller-save".into(), saved: Vec::new(), float_saved: Vec::new(), ..Self::o32() }
+    }
+
+    /// The one-register stack machine of compiler courses. The high word of a 64-bit result is in `$a1`.
+    pub fn accumulator() -> Self {
+        Self {
+            name: "accumulator".into(),
+            arguments: Vec::new(),
+            float_arguments: Vec::new(),
+            results: vec![Reg::A0, Reg::A1],
+            float_results: vec![FReg::F0],
+            saved: vec![Reg::FP],
+            float_saved: Vec::new(),
+            alignment: 4,
+            pops: Pops::Callee,
+            stack_pointer: StackPointer::NextFree,
+            home_area: false,
+            control_link: true,
+            ..Self::o32()
+        }
+    }
+
+    pub fn preset(name: &str) -> Option<Self> {
+        [Self::o32(), Self::caller_save(), Self::accumulator()].into_iter().find(|preset| preset.name == name)
+    }
+
+    pub fn is_o32(&self) -> bool {
+        self.name == "o32"
+    }
+
+    pub fn is_saved(&self, register: Reg) -> bool {
+        self.saved.contains(&register)
+    }
+
+    /// Takes either register of a pair.
+    pub fn is_float_saved(&self, register: FReg) -> bool {
+        self.float_saved.contains(&register.even())
+    }
+
+    /// The integer registers that a call may change, `$ra` among them.
+    pub fn caller_saved(&self) -> impl Iterator<Item = Reg> {
+        Reg::all().filter(|register| !self.saved.contains(register) && !self.reserved.contains(register))
+    }
+
+    /// The pairs that a call may change.
+    pub fn float_caller_saved(&self) -> impl Iterator<Item = FReg> {
+        FReg::all().step_by(2).filter(|pair| !self.float_saved.contains(pair) && !self.float_reserved.contains(pair))
+    }
+}
+
+impl Default for Convention {
+    fn default() -> Self {
+        Self::o32()
+    }
+}
