@@ -1,0 +1,259 @@
+//! A linked program: its memory, where it starts, and all that is known about each address.
+
+use std::fmt;
+use std::ops::Range;
+
+use mipskit_diagnostics::Excerpt;
+use serde::{Deserialize, Serialize};
+
+use crate::notes::{Notes, row_at};
+use crate::{LineRow, Mark, MemoryMap, Position};
+
+/// Whose start-up state and habits the program expects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Style {
+    Spim,
+    Mars,
+    #[default]
+    Linux,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Segment {
+    pub address: u32,
+    /// In memory. What `bytes` does not cover is zero.
+    pub size: u32,
+    pub bytes: Vec<u8>,
+    pub writable: bool,
+    pub executable: bool,
+}
+
+impl Segment {
+    /// Never wraps.
+    pub fn range(&self) -> Range<u32> {
+        self.address..self.address + self.size
+    }
+}
+
+/// A stretch of instructions of one origin.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodeRange {
+    pub range: Range<u32>,
+    /// Written in the SPIM or MARS dialect.
+    pub spim_style: bool,
+    /// From our C library, or the stub that calls a SPIM program's `main`.
+    pub library: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum SymbolKind {
+    /// Declared as one, or in handwritten code a label that is global or called.
+    Function,
+    Data,
+    Label,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub name: String,
+    pub address: u32,
+    /// 0 if unknown, which it never is for a function.
+    pub size: u32,
+    pub kind: SymbolKind,
+    pub global: bool,
+}
+
+/// A [`Position`] with its file's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: u32,
+    /// From 1; 0 is the whole line.
+    pub column: u32,
+}
+
+impl Location<'_> {
+    pub fn excerpt(self) -> Excerpt {
+        Excerpt::of_position(self.file, self.line, self.column)
+    }
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// `AT_PHDR`, `AT_PHENT` and `AT_PHNUM`, through which glibc finds its thread-local data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ProgramHeaders {
+    pub address: u32,
+    pub entry_size: u32,
+    pub count: u32,
+}
+
+/// Every list is in order of address.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Image {
+    pub style: Style,
+    pub delay_slots: bool,
+    /// They do not overlap, but may share a page. In SPIM and MARS style the program's own text ends with its
+    /// segment, and is writable only for SPIM.
+    pub segments: Vec<Segment>,
+    pub entry: u32,
+    /// Set if `entry` is the nine-word stub through which SPIM calls a program: the program's own first instruction.
+    /// The stub takes `argc` from `0($sp)`, has its `jal` at `entry + 20`, and then exits with 0.
+    pub own_entry: Option<u32>,
+    /// The program's own `.ktext` handler.
+    pub exception_handler: Option<u32>,
+    pub memory: MemoryMap,
+    /// `_end`: the first address after the static data.
+    pub data_end: u32,
+    /// Set if an ELF file maps its own headers, as GNU ld's do.
+    pub program_headers: Option<ProgramHeaders>,
+    pub code: Vec<CodeRange>,
+    /// At one address, the best name comes first.
+    pub symbols: Vec<Symbol>,
+    /// What a [`Position`] counts in.
+    pub files: Vec<String>,
+    pub(crate) notes: Notes,
+    /// Linked `.debug_*` sections, by name.
+    pub(crate) debug_sections: Vec<(String, Vec<u8>)>,
+}
+
+impl Image {
+    /// A program that is just `words` at the usual address, with delay slots.
+    pub fn from_words(words: &[u32]) -> Self {
+        let MemoryMap { text, data, .. } = MemoryMap::DEFAULT;
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let segment = Segment { address: text, size: bytes.len() as u32, bytes, writable: false, executable: true };
+        let code = vec![CodeRange { range: segment.range(), spim_style: false, library: false }];
+        Self { delay_slots: true, segments: vec![segment], entry: text, data_end: data, code, ..Self::default() }
+    }
+
+    /// The word at `address` before the program runs.
+    pub fn word_at(&self, address: u32) -> Option<u32> {
+        let segment = containing(&self.segments, address, Segment::range)?;
+        let offset = (address - segment.address) as usize;
+        Some(u32::from_le_bytes([0, 1, 2, 3].map(|byte| segment.bytes.get(offset + byte).copied().unwrap_or(0))))
+    }
+
+    pub fn code_at(&self, address: u32) -> Option<&CodeRange> {
+        containing(&self.code, address, |code| code.range.clone())
+    }
+
+    pub fn is_spim_style(&self, address: u32) -> bool {
+        self.code_at(address).is_some_and(|code| code.spim_style)
+    }
+
+    pub fn is_library(&self, address: u32) -> bool {
+        self.code_at(address).is_some_and(|code| code.library)
+    }
+
+    /// The size of the program's own code, without the library's.
+    pub fn own_code_bytes(&self) -> u32 {
+        self.code.iter().filter(|code| !code.library).map(|code| code.range.len() as u32).sum()
+    }
+
+    pub fn code_bytes(&self) -> u32 {
+        self.code.iter().map(|code| code.range.len() as u32).sum()
+    }
+
+    /// Prefers the program's own symbol to the library's, and a global one to a private one. Searches them all.
+    pub fn symbol(&self, name: &str) -> Option<&Symbol> {
+        let named = self.symbols.iter().filter(|symbol| symbol.name == name);
+        named.min_by_key(|symbol| (self.is_library(symbol.address), !symbol.global))
+    }
+
+    /// The symbols exactly at `address`, the best name first.
+    pub fn symbols_at(&self, address: u32) -> &[Symbol] {
+        at_address(&self.symbols, address, |symbol| symbol.address)
+    }
+
+    /// The nearest symbol at or before `address`, in the same segment.
+    pub fn symbol_before(&self, address: u32) -> Option<&Symbol> {
+        let segment = containing(&self.segments, address, Segment::range)?;
+        let nearest = self.symbols[..self.symbols.partition_point(|symbol| symbol.address <= address)].last()?;
+        self.symbols_at(nearest.address).first().filter(|symbol| symbol.address >= segment.address)
+    }
+
+    /// `name` or `name+offset`, or else the address in hexadecimal.
+    pub fn describe(&self, address: u32) -> String {
+        match self.symbol_before(address) {
+            Some(symbol) if symbol.address == address => symbol.name.clone(),
+            Some(symbol) => format!("{}+{}", symbol.name, address - symbol.address),
+            None => format!("{address:#010x}"),
+        }
+    }
+
+    /// One name for each function.
+    pub fn functions(&self) -> impl Iterator<Item = &Symbol> {
+        let best = self.symbols.chunk_by(|a, b| a.address == b.address).map(|names| &names[0]);
+        best.filter(|symbol| symbol.kind == SymbolKind::Function)
+    }
+
+    /// The function that holds `address`. Takes time in proportion to the labels in it.
+    pub fn function_at(&self, address: u32) -> Option<&Symbol> {
+        let before = &self.symbols[..self.symbols.partition_point(|symbol| symbol.address <= address)];
+        let nearest = before.iter().rfind(|symbol| symbol.kind == SymbolKind::Function)?;
+        self.symbols_at(nearest.address).first().filter(|function| address - function.address < function.size)
+    }
+
+    pub fn locate(&self, position: Position) -> Option<Location<'_>> {
+        let file = self.files.get(position.file as usize).filter(|_| position.line != 0)?;
+        Some(Location { file, line: position.line, column: position.column })
+    }
+
+    /// The line to show a user: that of the source if the code was compiled, or else that of the assembly.
+    pub fn location(&self, address: u32) -> Option<Location<'_>> {
+        self.source_location(address).or_else(|| self.assembly_location(address))
+    }
+
+    /// By `.loc`, or by the DWARF of an ELF file.
+    pub fn source_location(&self, address: u32) -> Option<Location<'_>> {
+        self.locate(row_at(&self.notes.source_lines, address)?.position)
+    }
+
+    /// For what a macro made, the line that used the macro.
+    pub fn assembly_location(&self, address: u32) -> Option<Location<'_>> {
+        self.locate(row_at(&self.notes.assembly_lines, address)?.position)
+    }
+
+    pub fn source_lines(&self) -> &[LineRow] {
+        &self.notes.source_lines
+    }
+
+    /// A row for each statement, so all the words of a pseudo-instruction share one.
+    pub fn assembly_lines(&self) -> &[LineRow] {
+        &self.notes.assembly_lines
+    }
+
+    pub fn marks(&self) -> &[Mark] {
+        &self.notes.marks
+    }
+
+    /// In the order written. All of them run when control falls through or returns to `address`.
+    pub fn marks_at(&self, address: u32) -> &[Mark] {
+        at_address(&self.notes.marks, address, |mark| mark.address)
+    }
+
+    /// The marks that run when the branch, jump or call at `jump` arrives at `target`: those after its label.
+    pub fn marks_after_jump(&self, jump: u32, target: u32) -> &[Mark] {
+        let marks = self.marks_at(target);
+        let skipped = match at_address(&self.notes.landings, jump, |landing| landing.address) {
+            [landing, ..] => landing.skipped as usize,
+            [] => marks.iter().take_while(|mark| mark.before_label).count(),
+        };
+        marks.get(skipped..).unwrap_or_default()
+    }
+}
+
+fn at_address<T>(sorted: &[T], address: u32, key: impl Fn(&T) -> u32) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < address)..];
+    &rest[..rest.iter().take_while(|item| key(item) == address).count()]
+}
+
+fn containing<T>(sorted: &[T], address: u32, range: impl Fn(&T) -> Range<u32>) -> Option<&T> {
+    let started = &sorted[..sorted.partition_point(|item| range(item).start <= address)];
+    started.last().filter(|item| range(item).contains(&address))
+}

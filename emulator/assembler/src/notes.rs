@@ -1,0 +1,105 @@
+//! Facts about code that are not in its bytes: the lines it came from, and its `#@` marks.
+//!
+//! A section keeps them by offset, and an image by address.
+
+use serde::{Deserialize, Serialize};
+
+/// A place in a file, which is named by its index in the owner's list of files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub file: u32,
+    /// From 1; 0 is nowhere.
+    pub line: u32,
+    /// From 1; 0 is the whole line.
+    pub column: u32,
+}
+
+/// The bytes from `address` up to the next row came from `position`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineRow {
+    pub address: u32,
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum HeapEntry {
+    Malloc,
+    Calloc,
+    Realloc,
+    AlignedAlloc,
+    Free,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MarkKind {
+    /// `#@ expr`, or `#@ expr writes`.
+    Expr {
+        writes: bool,
+    },
+    End,
+    /// The function that starts here follows this preset, or `custom`.
+    Convention(String),
+    Unchecked,
+    Heap(HeapEntry),
+    Spill,
+    Reload,
+    Bounds,
+    Block(u32),
+}
+
+impl MarkKind {
+    /// Reads what follows `#@`. Anything unknown is an ordinary comment.
+    pub(crate) fn parse(text: &[u8]) -> Option<Self> {
+        let text = str::from_utf8(text.split(|&byte| byte == b'#').next()?).ok()?;
+        let mut words = text.split_ascii_whitespace();
+        Some(match (words.next()?, words.next(), words.next()) {
+            ("expr", None, _) => Self::Expr { writes: false },
+            ("expr", Some("writes"), None) => Self::Expr { writes: true },
+            ("end", None, _) => Self::End,
+            ("convention", Some(name), None) => Self::Convention(name.into()),
+            ("unchecked", None, _) => Self::Unchecked,
+            ("heap", Some("malloc"), None) => Self::Heap(HeapEntry::Malloc),
+            ("heap", Some("calloc"), None) => Self::Heap(HeapEntry::Calloc),
+            ("heap", Some("realloc"), None) => Self::Heap(HeapEntry::Realloc),
+            ("heap", Some("aligned_alloc"), None) => Self::Heap(HeapEntry::AlignedAlloc),
+            ("heap", Some("free"), None) => Self::Heap(HeapEntry::Free),
+            ("spill", None, _) => Self::Spill,
+            ("reload", None, _) => Self::Reload,
+            ("bounds", None, _) => Self::Bounds,
+            ("block", Some(number), None) => Self::Block(number.parse().ok()?),
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    pub address: u32,
+    pub kind: MarkKind,
+    /// The `.loc` in force, or else the mark's own line.
+    pub position: Position,
+    /// Written before the label by which jumps usually arrive, so that they do not run it.
+    pub(crate) before_label: bool,
+}
+
+/// The jump at `address` names a label other than the usual one, which comes after `skipped` marks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Landing {
+    pub address: u32,
+    pub skipped: u32,
+}
+
+/// Each list is in order of address.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Notes {
+    pub assembly_lines: Vec<LineRow>,
+    /// From `.loc`, or from DWARF.
+    pub source_lines: Vec<LineRow>,
+    pub marks: Vec<Mark>,
+    pub landings: Vec<Landing>,
+}
+
+/// The row that covers `address`.
+pub(crate) fn row_at(rows: &[LineRow], address: u32) -> Option<&LineRow> {
+    rows[..rows.partition_point(|row| row.address <= address)].last().filter(|row| row.position.line != 0)
+}

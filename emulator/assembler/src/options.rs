@@ -1,0 +1,135 @@
+//! What the assembler and the linker can be told.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// Whose reading wins where the three assemblers disagree. Each dialect accepts the syntax of all three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dialect {
+    Spim,
+    Mars,
+    Gnu,
+}
+
+/// What follows a branch in a SPIM or MARS file. A GNU file always has delay slots, and says with `.set noreorder`
+/// where it fills them itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DelaySlots {
+    /// The program runs without delay slots.
+    #[default]
+    None,
+    /// The file is part of a program with a GNU file or object, so each branch gets a `nop`.
+    Padded,
+    /// The author has filled them: SPIM's `-delayed_branches` and `-bare`, MARS's `db`.
+    Filled,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `None` leaves it to [`Dialect::detect`].
+    pub dialect: Option<Dialect>,
+    pub delay_slots: DelaySlots,
+    /// Refuses whatever is not one machine instruction: SPIM's `-bare`, MARS's `np`.
+    pub no_pseudo_instructions: bool,
+    /// The same as in [`LinkOptions`]: in a compact map, an address takes one instruction.
+    pub memory: MemoryMap,
+    /// Describes the file's lines in DWARF, even if it has no `.debug_info` of its own.
+    pub debug: bool,
+    /// Searched by `.include` after the including file's folder.
+    pub include_folders: Vec<PathBuf>,
+}
+
+/// Where a program starts, unless it defines `__start`, which always wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Entry {
+    /// With a GNU file or object, the library's `__start`. Otherwise as in SPIM (`main`, or else the first
+    /// instruction) or in MARS (the first instruction).
+    #[default]
+    Usual,
+    /// MARS's `sm`: a global `main`, if there is one.
+    GlobalMain,
+    /// The library's `__start`, whatever the dialect: for C compiled with `--target spim`.
+    Library,
+    /// Nowhere: the caller will call one of [`LinkOptions::keep`].
+    Unneeded,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LinkOptions {
+    pub entry: Entry,
+    /// Symbols to link even if nothing reaches them. A private one also becomes visible to the other files.
+    pub keep: Vec<String>,
+    pub memory: MemoryMap,
+}
+
+/// Where things lie in memory. The presets are the three configurations of MARS, whose default is SPIM's too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MemoryMap {
+    pub text: u32,
+    /// `.extern` symbols and small data, up to `data`.
+    pub small_data: u32,
+    pub gp: u32,
+    pub data: u32,
+    /// Where MARS's `sbrk` begins.
+    pub heap: u32,
+    /// MARS's first `$sp`.
+    pub stack_pointer: u32,
+    pub kernel_text: u32,
+    pub exception_handler: u32,
+    pub kernel_data: u32,
+    /// The registers of the memory-mapped console.
+    pub console: u32,
+}
+
+impl MemoryMap {
+    pub const DEFAULT: Self = Self {
+        text: 0x0040_0000,
+        small_data: 0x1000_0000,
+        gp: 0x1000_8000,
+        data: 0x1001_0000,
+        heap: 0x1004_0000,
+        stack_pointer: 0x7fff_effc,
+        kernel_text: 0x8000_0000,
+        exception_handler: 0x8000_0180,
+        kernel_data: 0x9000_0000,
+        console: 0xffff_0000,
+    };
+
+    pub const COMPACT_DATA_AT_ZERO: Self = Self {
+        text: 0x3000,
+        small_data: 0x1000,
+        gp: 0x1800,
+        data: 0,
+        heap: 0x2000,
+        stack_pointer: 0x2ffc,
+        kernel_text: 0x4000,
+        exception_handler: 0x4180,
+        kernel_data: 0x5000,
+        console: 0x7f00,
+    };
+
+    pub const COMPACT_TEXT_AT_ZERO: Self =
+        Self { text: 0, data: 0x2000, heap: 0x3000, stack_pointer: 0x3ffc, ..Self::COMPACT_DATA_AT_ZERO };
+
+    /// By the name that follows MARS's `mc`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        match name {
+            "Default" => Some(Self::DEFAULT),
+            "CompactDataAtZero" => Some(Self::COMPACT_DATA_AT_ZERO),
+            "CompactTextAtZero" => Some(Self::COMPACT_TEXT_AT_ZERO),
+            _ => None,
+        }
+    }
+
+    /// Whether every address fits in an instruction's 16 bits.
+    pub fn is_compact(&self) -> bool {
+        self.console < 0x8000
+    }
+}
+
+impl Default for MemoryMap {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
