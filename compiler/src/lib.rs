@@ -1,1 +1,12 @@
-//! Internal to mipskit: the compiler from C, MinCaml and three-address code to MIPS32 assembly.
+//! Internal to mipskit: the compiler from C, MinCaml and three-address code to MIPS32 assembly text. Use the `mipskit`
+//! crate; this one may change in any release.
+
+pub mod ids;
+
+pub mod options;
+
+pub mod program;
+
+pub mod scalar;
+
+pub mod tree;

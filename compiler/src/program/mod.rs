@@ -1,0 +1,154 @@
+//! What a program has at every stage: names, static data, and functions in that stage's form.
+//!
+//! Every source file is translated into the same [`Program`], so the optimiser sees across files. External names stay
+//! visible all the same, since assembly or objects may be linked in later; the linker drops what nothing reaches.
+
+mod access;
+mod signature;
+mod source_type;
+mod symbols;
+
+use mipskit_diagnostics::Excerpt;
+
+pub use access::{Access, Alias, AliasKind, Field};
+pub use signature::{Parameter, Passing, Signature};
+pub use source_type::{Encoding, Member, SourceType, TypeId};
+pub use symbols::{Linkage, Symbol, SymbolId, SymbolKind, Symbols};
+
+use crate::ids::{Table, define_id};
+
+#[derive(Clone, Debug)]
+pub struct Program<Function> {
+    pub globals: Globals,
+    pub functions: Vec<Function>,
+}
+
+impl<Function> Default for Program<Function> {
+    fn default() -> Self {
+        Self { globals: Globals::default(), functions: Vec::new() }
+    }
+}
+
+/// All of a program but its functions.
+#[derive(Clone, Debug, Default)]
+pub struct Globals {
+    pub files: Table<FileId, String>,
+    pub symbols: Symbols,
+    pub data: Vec<Data>,
+    /// Further names for things defined here: the new name, then the old.
+    pub aliases: Vec<(SymbolId, SymbolId)>,
+    /// Functions to run before `main`, in order.
+    pub constructors: Vec<SymbolId>,
+    /// Functions to run at exit, last first.
+    pub destructors: Vec<SymbolId>,
+    pub types: Table<TypeId, SourceType>,
+}
+
+impl Globals {
+    pub fn file(&mut self, name: &str) -> FileId {
+        let known = self.files.iter().find(|(_, file)| *file == name).map(|(id, _)| id);
+        known.unwrap_or_else(|| self.files.push(name.to_owned()))
+    }
+
+    pub fn excerpt(&self, location: Location) -> Excerpt {
+        let file = self.files.get(location.file).cloned().unwrap_or_default();
+        Excerpt::of_position(file, location.line, location.column)
+    }
+}
+
+define_id!(FileId, "file");
+
+/// A place in the source. Lines and columns count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Location {
+    /// For code that no source line asked for: it counts as part of whatever surrounds it.
+    pub const NONE: Self = Self { file: FileId(0), line: 0, column: 0 };
+
+    pub fn is_known(self) -> bool {
+        self.line != 0
+    }
+}
+
+/// An object with static storage.
+#[derive(Clone, Debug)]
+pub struct Data {
+    pub symbol: SymbolId,
+    pub size: u32,
+    pub align: u32,
+    pub read_only: bool,
+    /// Offsets and contents, in rising order and without overlap. All else is zero.
+    pub items: Vec<(u32, DataItem)>,
+    pub source_type: Option<TypeId>,
+}
+
+impl Data {
+    pub fn zeroed(symbol: SymbolId, size: u32, align: u32) -> Self {
+        Self { symbol, size, align, read_only: false, items: Vec::new(), source_type: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DataItem {
+    Bytes(Vec<u8>),
+    /// A word, which a packed structure may leave unaligned.
+    Address { symbol: SymbolId, offset: i32 },
+    /// A word holding the first label's address less the second's.
+    Difference(SymbolId, SymbolId),
+}
+
+/// What is known of a function besides its code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Attributes {
+    pub inline: Inline,
+    /// The text of `#@` marks for the function's entry. A function with any is never inlined.
+    pub marks: Vec<String>,
+    /// A collector may run during any call, so a pointer into each live heap object must stay in a register or the frame.
+    pub collected: bool,
+    /// The name in the source, where the symbol's had to differ.
+    pub source_name: Option<String>,
+    pub source_type: Option<TypeId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inline {
+    #[default]
+    Auto,
+    Hinted,
+    Always,
+    Never,
+}
+
+/// What a piece of an activation record is for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// `None` for the compiler's own temporaries.
+    pub name: Option<String>,
+    pub role: Role,
+    pub source_type: Option<TypeId>,
+    pub declared: Location,
+    /// The last line on which the name is in scope.
+    pub last_line: u32,
+}
+
+impl Variable {
+    pub const TEMPORARY: Self =
+        Self { name: None, role: Role::Local, source_type: None, declared: Location::NONE, last_line: 0 };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Parameter,
+    Local,
+    /// Points at the record of the enclosing function.
+    StaticLink,
+    /// Keeps the display's entry for this depth while the function runs.
+    SavedDisplay,
+    /// Undoes or chains a dynamic binding.
+    BindingLink,
+}

@@ -1,0 +1,118 @@
+//! The names of functions, static data and labels whose address is taken. Each is unique in the program.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+
+use super::Location;
+use crate::ids::{Table, define_id};
+
+define_id!(SymbolId, "symbol");
+
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    name: String,
+    pub kind: SymbolKind,
+    pub linkage: Linkage,
+    /// Where this program defines it, if it does.
+    pub defined: Option<Location>,
+    pub no_return: bool,
+    /// As `setjmp` does.
+    pub returns_twice: bool,
+}
+
+impl Symbol {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    Function,
+    Data,
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    Internal,
+    External,
+    /// External, but another definition may replace it, and with none its address is 0.
+    Weak,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Symbols {
+    table: Table<SymbolId, Symbol>,
+    by_name: FxHashMap<String, SymbolId>,
+    suffixes_used: u32,
+}
+
+impl Symbols {
+    /// The symbol that every file means by `name`. An internal one that had the name gives it up.
+    pub fn external(&mut self, name: &str, kind: SymbolKind) -> SymbolId {
+        match self.find(name) {
+            Some(id) if self[id].linkage != Linkage::Internal => return id,
+            Some(id) => {
+                let name = self.unused_name(name);
+                self.by_name.insert(name.clone(), id);
+                self[id].name = name;
+            }
+            None => {}
+        }
+        self.add(name.to_owned(), kind, Linkage::External)
+    }
+
+    /// A new symbol, called `name` if that is free and otherwise `name.N`.
+    pub fn internal(&mut self, name: &str, kind: SymbolKind) -> SymbolId {
+        let name = self.unused_name(name);
+        self.add(name, kind, Linkage::Internal)
+    }
+
+    pub fn find(&self, name: &str) -> Option<SymbolId> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.table.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (SymbolId, &Symbol)> {
+        self.table.iter()
+    }
+
+    fn unused_name(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.by_name.contains_key(&name) {
+            self.suffixes_used += 1;
+            name = format!("{wanted}.{}", self.suffixes_used);
+        }
+        name
+    }
+
+    fn add(&mut self, name: String, kind: SymbolKind, linkage: Linkage) -> SymbolId {
+        let symbol = Symbol { name: name.clone(), kind, linkage, defined: None, no_return: false, returns_twice: false };
+        let id = self.table.push(symbol);
+        self.by_name.insert(name, id);
+        id
+    }
+}
+
+impl Index<SymbolId> for Symbols {
+    type Output = Symbol;
+
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.table[id]
+    }
+}
+
+impl IndexMut<SymbolId> for Symbols {
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.table[id]
+    }
+}
