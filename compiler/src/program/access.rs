@@ -30,7 +30,8 @@ impl Alias {
 
     pub fn may_overlap(self, other: Self) -> bool {
         let kinds_meet = self.kind == other.kind || self.kind == AliasKind::Any || other.kind == AliasKind::Any;
-        let fields_differ = self.field.zip(other.field).is_some_and(|(a, b)| a.record == b.record && a.offset != b.offset);
+        let fields_differ =
+            self.field.zip(other.field).is_some_and(|(a, b)| a.record == b.record && a.offset != b.offset);
         kinds_meet && !fields_differ
     }
 }

@@ -97,7 +97,10 @@ impl Data {
 pub enum DataItem {
     Bytes(Vec<u8>),
     /// A word, which a packed structure may leave unaligned.
-    Address { symbol: SymbolId, offset: i32 },
+    Address {
+        symbol: SymbolId,
+        offset: i32,
+    },
     /// A word holding the first label's address less the second's.
     Difference(SymbolId, SymbolId),
 }

@@ -13,7 +13,11 @@ pub struct Signature {
 
 impl Signature {
     pub fn of_scalars(parameters: &[Type], result: Option<Type>) -> Self {
-        Self { parameters: parameters.iter().copied().map(Parameter::Scalar).collect(), result, passing: Passing::Standard }
+        Self {
+            parameters: parameters.iter().copied().map(Parameter::Scalar).collect(),
+            result,
+            passing: Passing::Standard,
+        }
     }
 }
 
@@ -21,7 +25,10 @@ impl Signature {
 pub enum Parameter {
     Scalar(Type),
     /// Bytes passed by value. The argument is their address, and the call makes the copy.
-    Aggregate { size: u32, align: u32 },
+    Aggregate {
+        size: u32,
+        align: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

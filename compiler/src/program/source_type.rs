@@ -7,16 +7,40 @@ define_id!(TypeId, "type");
 /// A missing [`TypeId`] is `void`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SourceType {
-    Base { name: String, size: u32, encoding: Encoding },
+    Base {
+        name: String,
+        size: u32,
+        encoding: Encoding,
+    },
     Pointer(Option<TypeId>),
     Const(Option<TypeId>),
     Volatile(Option<TypeId>),
-    Typedef { name: String, target: Option<TypeId> },
-    Array { element: TypeId, length: Option<u32> },
+    Typedef {
+        name: String,
+        target: Option<TypeId>,
+    },
+    Array {
+        element: TypeId,
+        length: Option<u32>,
+    },
     /// With no size, it is declared and not defined.
-    Record { name: Option<String>, union: bool, size: Option<u32>, align: u32, members: Vec<Member> },
-    Enum { name: Option<String>, size: u32, enumerators: Vec<(String, i64)> },
-    Function { result: Option<TypeId>, parameters: Vec<TypeId>, variadic: bool },
+    Record {
+        name: Option<String>,
+        union: bool,
+        size: Option<u32>,
+        align: u32,
+        members: Vec<Member>,
+    },
+    Enum {
+        name: Option<String>,
+        size: u32,
+        enumerators: Vec<(String, i64)>,
+    },
+    Function {
+        result: Option<TypeId>,
+        parameters: Vec<TypeId>,
+        variadic: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -96,7 +96,8 @@ impl Symbols {
     }
 
     fn add(&mut self, name: String, kind: SymbolKind, linkage: Linkage) -> SymbolId {
-        let symbol = Symbol { name: name.clone(), kind, linkage, defined: None, no_return: false, returns_twice: false };
+        let symbol =
+            Symbol { name: name.clone(), kind, linkage, defined: None, no_return: false, returns_twice: false };
         let id = self.table.push(symbol);
         self.by_name.insert(name, id);
         id

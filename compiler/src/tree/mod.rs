@@ -77,11 +77,23 @@ pub enum StatementKind {
     Expr(Expr),
     Block(Vec<Statement>),
     /// Here and elsewhere, a condition is an `I32` that holds when it is not 0.
-    If { condition: Expr, then: Box<Statement>, otherwise: Option<Box<Statement>> },
+    If {
+        condition: Expr,
+        then: Box<Statement>,
+        otherwise: Option<Box<Statement>>,
+    },
     /// `break` and `continue` are gotos, to labels after the loop and at the end of its body.
-    Loop { condition: Option<Expr>, test_first: bool, body: Box<Statement> },
+    Loop {
+        condition: Option<Expr>,
+        test_first: bool,
+        body: Box<Statement>,
+    },
     /// Jumps to the label of the case that holds the value, an `I32` or an `I64`.
-    Switch { value: Expr, cases: Vec<Case>, default: LabelId },
+    Switch {
+        value: Expr,
+        cases: Vec<Case>,
+        default: LabelId,
+    },
     Label(LabelId),
     /// May leave an [`ExprKind::Sequence`], but never enters one.
     Goto(LabelId),
@@ -92,13 +104,28 @@ pub enum StatementKind {
     /// [`crate::program::Passing::Separate`], and no argument points into this function's record.
     TailCall(Call),
     /// Copies bytes between places that are the same or apart.
-    Copy { to: Expr, from: Expr, size: u32, align: u32 },
+    Copy {
+        to: Expr,
+        from: Expr,
+        size: u32,
+        align: u32,
+    },
     /// Sets bytes to zero.
-    Clear { to: Expr, size: u32, align: u32 },
+    Clear {
+        to: Expr,
+        size: u32,
+        align: u32,
+    },
     /// The fault `bounds`, unless `index` is below `length` as unsigned numbers.
-    CheckBounds { index: Expr, length: Expr },
+    CheckBounds {
+        index: Expr,
+        length: Expr,
+    },
     /// Takes `size` more bytes of stack, aligned to 8, until the function returns, and sets `address` to them.
-    Allocate { address: LocalId, size: Expr },
+    Allocate {
+        address: LocalId,
+        size: Expr,
+    },
     /// Notes in the `I32` local how much has been taken by [`StatementKind::Allocate`].
     SaveStack(LocalId),
     /// Gives back all that was taken since the note was made.
@@ -109,9 +136,16 @@ pub enum StatementKind {
     Trap,
     /// *Scoped:* while `body` runs, `storage`, already initialised, is the binding of the dynamic variable whose
     /// outermost binding is `name`. No jump enters `body`.
-    Bind { name: SymbolId, storage: LocalId, body: Box<Statement> },
+    Bind {
+        name: SymbolId,
+        storage: LocalId,
+        body: Box<Statement>,
+    },
     /// *Scoped:* a jump to a label of an enclosing function.
-    OuterGoto { function: SymbolId, label: LabelId },
+    OuterGoto {
+        function: SymbolId,
+        label: LabelId,
+    },
 }
 
 /// The values from `low` to `high` as signed numbers. A switch's cases rise and do not overlap.
@@ -147,7 +181,11 @@ pub enum ExprKind {
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
     /// If it has no value, the arms' values are dropped.
-    Conditional { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    Conditional {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
     Call(Box<Call>),
     /// Runs the statements, then yields the value, if there is one.
     Sequence(Vec<Statement>, Option<Box<Expr>>),
@@ -156,7 +194,10 @@ pub enum ExprKind {
     /// An address in this function's record, above those of all that it calls.
     FrameAddress,
     /// *Scoped:* the address of a local of an enclosing function.
-    OuterAddress { function: SymbolId, local: LocalId },
+    OuterAddress {
+        function: SymbolId,
+        local: LocalId,
+    },
     /// *Scoped:* the address of the current binding of a dynamic variable.
     DynamicAddress(SymbolId),
 }
