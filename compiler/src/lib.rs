@@ -10,3 +10,5 @@ pub mod program;
 pub mod scalar;
 
 pub mod tree;
+
+pub mod scopes;

@@ -12,9 +12,11 @@ pub struct Access {
 }
 
 impl Access {
+    pub const WORD: Self = Self { width: Width::I32, volatile: false, unaligned: false, alias: Alias::ANY };
+
     /// An aligned access that may touch anything.
     pub fn plain(width: impl Into<Width>) -> Self {
-        Self { width: width.into(), volatile: false, unaligned: false, alias: Alias::ANY }
+        Self { width: width.into(), ..Self::WORD }
     }
 }
 

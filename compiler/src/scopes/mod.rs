@@ -1,0 +1,103 @@
+//! Turns nested functions and dynamic variables into plain tree, once, for both back ends.
+//!
+//! Each method keeps some state in static cells: the display, the count of stubs in use, the current bindings. Code
+//! that leaves a scope in the ordinary way puts its cell back. `longjmp` skips that code, so a function that calls
+//! `setjmp` notes every cell before the call and restores them after it.
+
+mod dynamic;
+mod nested;
+mod nesting;
+mod stubs;
+
+pub use stubs::pool_text;
+
+use mipskit_diagnostics::Diagnostic;
+
+use crate::options::Options;
+use crate::program::{Access, Data, DataItem, Globals, Linkage, Location, Role, SymbolId, SymbolKind, Variable};
+use crate::scalar::Type;
+use crate::tree::{Expr, ExprKind, Function, Local, LocalId, NodeMut, Program, Statement, StatementKind};
+
+/// Afterwards the program has none of the tree's scoped forms.
+pub fn resolve(program: &mut Program, options: &Options) -> Result<(), Diagnostic> {
+    let mut cells = nested::resolve(program, options)?;
+    cells.extend(dynamic::resolve(program, options.dynamic));
+    if !cells.is_empty() {
+        for function in &mut program.functions {
+            restore_after_setjmp(function, &program.globals, &cells);
+        }
+    }
+    Ok(())
+}
+
+fn restore_after_setjmp(function: &mut Function, globals: &Globals, cells: &[SymbolId]) {
+    let mut body = function.body.take();
+    NodeMut::Statement(&mut body).rewrite(&mut |node| {
+        let NodeMut::Expr(expr) = node else { return };
+        let ExprKind::Call(call) = &expr.kind else { return };
+        let Some(ty) = expr.ty.filter(|_| call.target().is_some_and(|callee| globals.symbols[callee].returns_twice))
+        else {
+            return;
+        };
+        let note = Local { volatile: true, ..Local::scalar(Type::I32, Variable::TEMPORARY) };
+        let notes: Vec<_> = cells.iter().map(|&cell| (cell, function.locals.push(note.clone()))).collect();
+        let result = function.temporary(ty);
+        let mut steps: Vec<_> = notes.iter().map(|&(cell, note)| set(note, load(Expr::symbol(cell)))).collect();
+        steps.push(set(result, expr.take()));
+        steps.extend(notes.iter().map(|&(cell, note)| store(Expr::symbol(cell), word(note))));
+        *expr = Expr::sequence(steps, Some(Expr::local(result, ty)));
+    });
+    function.body = body;
+}
+
+/// Replaces `return value` by code that works out the value, runs `cleanup`, and then returns.
+fn return_after(
+    function: &mut Function,
+    value: Option<Expr>,
+    cleanup: Vec<Statement>,
+    location: Location,
+) -> Statement {
+    let mut steps = Vec::new();
+    let value = value.map(|value| {
+        let ty = value.value_type();
+        let result = function.temporary(ty);
+        steps.push(set(result, value));
+        Expr::local(result, ty)
+    });
+    steps.extend(cleanup);
+    steps.push(Statement::new(StatementKind::Return(value)).at(location));
+    Statement::block(steps).at(location)
+}
+
+/// A static word, which holds 0 or the address of `points_at` at first.
+fn define_cell(globals: &mut Globals, name: &str, linkage: Linkage, points_at: Option<SymbolId>) -> SymbolId {
+    let symbol = match linkage {
+        Linkage::Internal => globals.symbols.internal(name, SymbolKind::Data),
+        Linkage::External | Linkage::Weak => globals.symbols.external(name, SymbolKind::Data),
+    };
+    globals.symbols[symbol].linkage = linkage;
+    globals.symbols[symbol].defined = Some(Location::NONE);
+    let items = points_at.map(|symbol| (0, DataItem::Address { symbol, offset: 0 })).into_iter().collect();
+    globals.data.push(Data { items, ..Data::zeroed(symbol, 4, 4) });
+    symbol
+}
+
+fn named(name: &str, role: Role) -> Variable {
+    Variable { name: Some(name.to_owned()), role, ..Variable::TEMPORARY }
+}
+
+fn word(local: LocalId) -> Expr {
+    Expr::local(local, Type::I32)
+}
+
+fn set(local: LocalId, value: Expr) -> Statement {
+    Expr::set_local(local, value).into()
+}
+
+fn load(address: Expr) -> Expr {
+    Expr::load(address, Access::WORD)
+}
+
+fn store(address: Expr, value: Expr) -> Statement {
+    Expr::store(address, Access::WORD, value).into()
+}
