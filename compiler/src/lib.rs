@@ -12,3 +12,5 @@ pub mod scalar;
 pub mod tree;
 
 pub mod scopes;
+
+pub mod mips;

@@ -1,0 +1,3 @@
+//! The register back end: from three-address code to assembly text.
+
+pub mod code;
