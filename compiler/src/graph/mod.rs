@@ -1,0 +1,151 @@
+//! Analyses of control flow, for any code that is made of basic blocks. Each is a value computed from the code, which
+//! the caller computes again after changing the edges.
+
+mod dominators;
+mod frequency;
+mod loops;
+
+pub use dominators::Dominators;
+pub use frequency::frequencies;
+pub use loops::{Loop, LoopId, Loops};
+
+use crate::ids::{Id, Table, define_id};
+
+define_id!(BlockId, "L");
+
+impl BlockId {
+    pub const ENTRY: Self = Self(0);
+}
+
+/// Blocks numbered from [`BlockId::ENTRY`].
+pub trait Graph {
+    fn block_count(&self) -> usize;
+    fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId>;
+}
+
+/// A list for each id, all in one allocation.
+#[derive(Clone, Debug)]
+pub struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy> Lists<T> {
+    /// Gathers the items of each of `count` ids, keeping their order.
+    pub fn group<I: Id>(count: usize, pairs: &[(I, T)]) -> Self {
+        let mut starts = vec![0; count + 1];
+        for (id, _) in pairs {
+            starts[id.index()] += 1;
+        }
+        for index in 1..=count {
+            starts[index] += starts[index - 1];
+        }
+        let mut items: Vec<T> = pairs.iter().map(|pair| pair.1).collect();
+        for &(id, item) in pairs.iter().rev() {
+            starts[id.index()] -= 1;
+            items[starts[id.index()] as usize] = item;
+        }
+        Self { starts, items }
+    }
+
+    pub fn of(&self, id: impl Id) -> &[T] {
+        &self.items[self.starts[id.index()] as usize..self.starts[id.index() + 1] as usize]
+    }
+}
+
+/// The edges that can be reached from the entry. A neighbour is listed once for each edge to it.
+#[derive(Clone, Debug)]
+pub struct Cfg {
+    successors: Lists<BlockId>,
+    predecessors: Lists<BlockId>,
+    order: Vec<BlockId>,
+    position: Table<BlockId, u32>,
+}
+
+const UNREACHED: u32 = u32::MAX;
+
+impl Cfg {
+    pub fn of(graph: &impl Graph) -> Self {
+        let count = graph.block_count();
+        let mut successors = Lists { starts: Vec::with_capacity(count + 1), items: Vec::with_capacity(2 * count) };
+        successors.starts.push(0);
+        for block in (0..count).map(BlockId::new) {
+            successors.items.extend(graph.successors(block));
+            successors.starts.push(successors.items.len() as u32);
+        }
+        let order = reverse_postorder(count, &successors);
+        let mut position = Table::filled(UNREACHED, count);
+        let mut incoming = Vec::with_capacity(successors.items.len());
+        for (index, &block) in order.iter().enumerate() {
+            position[block] = index as u32;
+            incoming.extend(successors.of(block).iter().map(|&successor| (successor, block)));
+        }
+        Self { predecessors: Lists::group(count, &incoming), successors, order, position }
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.position.len()
+    }
+
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        self.successors.of(block)
+    }
+
+    /// In reverse postorder.
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        self.predecessors.of(block)
+    }
+
+    /// The reachable blocks, each after all its predecessors but those that close a cycle.
+    pub fn reverse_postorder(&self) -> &[BlockId] {
+        &self.order
+    }
+
+    /// The block's place in [`Self::reverse_postorder`].
+    pub fn position(&self, block: BlockId) -> u32 {
+        self.position[block]
+    }
+
+    pub fn is_reachable(&self, block: BlockId) -> bool {
+        self.position[block] != UNREACHED
+    }
+}
+
+/// Searches the last successor first, so that the first comes out first, as in the source.
+fn reverse_postorder(count: usize, successors: &Lists<BlockId>) -> Vec<BlockId> {
+    let mut order = Vec::with_capacity(count);
+    let mut seen = Table::filled(false, count);
+    let mut path = vec![(BlockId::ENTRY, successors.of(BlockId::ENTRY).iter())];
+    seen[BlockId::ENTRY] = true;
+    while let Some((block, untried)) = path.last_mut() {
+        match untried.rfind(|&&successor| !seen[successor]) {
+            Some(&next) => {
+                seen[next] = true;
+                path.push((next, successors.of(next).iter()));
+            }
+            None => {
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// The three analyses that are usually wanted together.
+#[derive(Clone, Debug)]
+pub struct Flow {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    pub loops: Loops,
+}
+
+impl Flow {
+    pub fn of(graph: &impl Graph) -> Self {
+        let cfg = Cfg::of(graph);
+        let dominators = Dominators::of(&cfg);
+        let loops = Loops::of(&cfg, &dominators);
+        Self { cfg, dominators, loops }
+    }
+}
