@@ -4,16 +4,22 @@
 //! is assigned once, at a place that dominates its uses, and values meet at the *parameters* of a block, to which each
 //! edge passes arguments, all at once. A parameter is a φ-function whose operands travel with the edges.
 
+mod edit;
 mod instruction;
 mod likelihood;
+mod lower;
+pub mod ssa;
 mod terminator;
+mod verify;
 
 use std::sync::Arc;
 
 pub use crate::graph::BlockId;
 pub use instruction::{Address, Call, Instruction, Operand, Operation};
 pub use likelihood::Likelihood;
+pub use lower::lower;
 pub use terminator::{Case, Condition, Edge, Terminator};
+pub use verify::{Flaw, verify, verify_ssa};
 
 use crate::graph::Graph;
 use crate::ids::{Table, define_id};

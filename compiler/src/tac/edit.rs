@@ -1,0 +1,60 @@
+//! Changes to a whole function that many passes make.
+
+use super::{BlockId, Function, Incoming, Operand, Temp, Terminator};
+use crate::graph::Cfg;
+use crate::ids::{Id, Table};
+
+impl Function {
+    /// Keeps the other blocks in their order, under new numbers. A block with a label is only emptied.
+    pub fn remove_unreachable(&mut self) {
+        let cfg = Cfg::of(self);
+        if cfg.reverse_postorder().len() < self.blocks.len() {
+            let reachable: Vec<_> = self.blocks.ids().filter(|&block| cfg.is_reachable(block)).collect();
+            self.keep_blocks(&reachable);
+        }
+    }
+
+    /// Numbers the blocks in the given order, which starts with the entry and holds all that those blocks lead to.
+    pub fn keep_blocks(&mut self, order: &[BlockId]) {
+        let mut numbers = Table::filled(BlockId::ENTRY, self.blocks.len());
+        let mut old: Table<BlockId, _> = std::mem::take(&mut self.blocks).into_values().map(Some).collect();
+        for &block in order {
+            numbers[block] = self.blocks.push(old[block].take().expect("each block is named once"));
+        }
+        for block in self.blocks.values_mut() {
+            block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = numbers[edge.target]);
+        }
+        for mut labelled in old.into_values().flatten().filter(|block| block.label.is_some()) {
+            labelled.instructions.clear();
+            labelled.terminator = Terminator::Unreachable;
+            self.blocks.push(labelled);
+        }
+    }
+
+    /// Drops the temporaries that nothing mentions, and numbers the others in the order of their first mention.
+    pub fn compact_temps(&mut self) {
+        let mut numbers: Table<Temp, Option<Temp>> = Table::filled(None, self.temps.len());
+        let mut order = Vec::new();
+        let mut renumber = |temp: &mut Temp| {
+            *temp = *numbers[*temp].get_or_insert_with(|| {
+                order.push(*temp);
+                Temp::new(order.len() - 1)
+            });
+        };
+        for incoming in &mut self.parameters {
+            if let Incoming::Scalar(temp) = incoming {
+                renumber(temp);
+            }
+        }
+        for block in self.blocks.values_mut() {
+            block.parameters.iter_mut().for_each(&mut renumber);
+            block.instructions.iter_mut().filter_map(|instruction| instruction.result.as_mut()).for_each(&mut renumber);
+            block.for_each_operand_mut(|operand| {
+                if let Operand::Temp(temp) = operand {
+                    renumber(temp);
+                }
+            });
+        }
+        self.temps = order.into_iter().map(|temp| self.temps[temp].clone()).collect();
+    }
+}
