@@ -1,3 +1,5 @@
 //! The register back end: from three-address code to assembly text.
 
+pub mod abi;
 pub mod code;
+pub mod text;

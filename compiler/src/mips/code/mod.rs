@@ -10,14 +10,15 @@ mod register;
 
 use smallvec::{SmallVec, smallvec};
 
+pub use crate::graph::BlockId;
 pub use instruction::{Address, Call, Constant, Fault, Immediate, Instruction, Label, Memory, Object, Operation};
 pub use print::Printer;
 pub use register::{Class, Kind, Register, RegisterSet};
 
+use crate::graph::Graph;
 use crate::ids::{Id, Table, define_id};
 use crate::program::{Location, SymbolId, Variable};
 
-define_id!(BlockId, "B");
 define_id!(SlotId, "slot");
 define_id!(TableId, "table");
 
@@ -82,7 +83,7 @@ pub enum Purpose {
 }
 
 impl Function {
-    pub const ENTRY: BlockId = BlockId(0);
+    pub const ENTRY: BlockId = BlockId::ENTRY;
 
     /// A function with no blocks.
     pub fn new(symbol: SymbolId, reserved: RegisterSet, callee_saved: RegisterSet) -> Self {
@@ -148,6 +149,16 @@ impl Function {
         let middle = self.blocks.push(middle);
         self.blocks[from].successors[position] = middle;
         middle
+    }
+}
+
+impl Graph for Function {
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        self.blocks[block].successors.iter().copied()
     }
 }
 

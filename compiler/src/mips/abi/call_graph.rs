@@ -1,0 +1,146 @@
+//! Which functions call which, and which can be called in ways that the compiler does not see.
+
+use mipskit_diagnostics::Diagnostic;
+
+use crate::ids::Table;
+use crate::options::Options;
+use crate::program::{DataItem, Globals, Linkage, Location, Signature, SymbolId};
+
+/// What a function's code says about other functions.
+#[derive(Clone, Debug)]
+pub struct Summary<'a> {
+    pub symbol: SymbolId,
+    pub signature: &'a Signature,
+    pub calls: Vec<CallSite<'a>>,
+    /// The symbols that it uses other than to call them.
+    pub mentions: Vec<SymbolId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CallSite<'a> {
+    /// `None` for a call through a pointer.
+    pub callee: Option<SymbolId>,
+    pub signature: &'a Signature,
+    pub location: Location,
+}
+
+/// Functions are numbered in the order given.
+pub struct CallGraph<'a> {
+    pub functions: Vec<Summary<'a>>,
+    number: Table<SymbolId, Option<usize>>,
+    address_taken: Table<SymbolId, bool>,
+    exported: Table<SymbolId, bool>,
+}
+
+/// A callee's number, and where it is called.
+type Arc = (usize, Location);
+
+impl<'a> CallGraph<'a> {
+    pub fn new(functions: Vec<Summary<'a>>, globals: &Globals, options: &Options) -> Self {
+        let mut number = Table::filled(None, globals.symbols.len());
+        for (index, function) in functions.iter().enumerate() {
+            number[function.symbol] = Some(index);
+        }
+        let in_data = globals.data.iter().flat_map(|data| &data.items).filter_map(|(_, item)| match item {
+            DataItem::Address { symbol, .. } => Some(*symbol),
+            _ => None,
+        });
+        let mut address_taken = Table::filled(false, globals.symbols.len());
+        for symbol in functions.iter().flat_map(|function| function.mentions.iter().copied()).chain(in_data) {
+            address_taken[symbol] = true;
+        }
+        let mut exported: Table<SymbolId, bool> =
+            globals.symbols.iter().map(|(_, symbol)| symbol.linkage != Linkage::Internal).collect();
+        let named = options.entry_points.iter().filter_map(|name| globals.symbols.find(name));
+        let listed = globals.constructors.iter().chain(&globals.destructors).copied();
+        for symbol in named.chain(listed).chain(globals.aliases.iter().map(|&(_, old)| old)) {
+            exported[symbol] = true;
+        }
+        Self { functions, number, address_taken, exported }
+    }
+
+    /// Of a function that is defined here.
+    pub fn number(&self, symbol: SymbolId) -> Option<usize> {
+        self.number[symbol]
+    }
+
+    /// Whether anything but a call in this program may lead to it.
+    pub fn escapes(&self, symbol: SymbolId) -> bool {
+        self.address_taken[symbol] || self.exported[symbol]
+    }
+
+    /// Each function after those that it calls directly, as far as recursion allows.
+    pub fn callees_first(&self) -> Vec<usize> {
+        let arcs: Vec<Vec<Arc>> = self.functions.iter().map(|function| self.direct_arcs(function).collect()).collect();
+        search(&arcs).0
+    }
+
+    /// A fixed record cannot serve two activations at once. A call through a pointer may reach any function of that
+    /// signature whose address is taken, and outside code may call back what its caller mentions.
+    pub fn refuse_recursion(&self, globals: &Globals) -> Result<(), Diagnostic> {
+        let Some(cycle) = search(&self.possible_arcs()).1 else { return Ok(()) };
+        let name = |function: usize| globals.symbols[self.functions[function].symbol].name();
+        let steps: Vec<Arc> = cycle.into_iter().filter(|&(function, _)| function < self.functions.len()).collect();
+        let names: Vec<&str> = steps.iter().chain(&steps[..1]).map(|&(function, _)| name(function)).collect();
+        let message = format!("`--frames static` cannot compile this recursion: {}", names.join(" -> "));
+        let mut error = Diagnostic::error(message).at(globals.excerpt(steps[0].1));
+        for (pair, &(_, location)) in names.windows(2).zip(&steps).skip(1).take(8) {
+            error = error.note_at(format!("`{}` may call `{}` here", pair[0], pair[1]), globals.excerpt(location));
+        }
+        Err(error.help("each function has one fixed record; recursion needs `--frames stack`"))
+    }
+
+    fn direct_arcs(&self, function: &Summary<'a>) -> impl Iterator<Item = Arc> {
+        function.calls.iter().filter_map(|call| Some((self.number[call.callee?]?, call.location)))
+    }
+
+    /// After the functions comes a node for each signature, which leads to all that a pointer of that kind may hold.
+    fn possible_arcs(&self) -> Vec<Vec<Arc>> {
+        let mut arcs: Vec<Vec<Arc>> =
+            self.functions.iter().map(|function| self.direct_arcs(function).collect()).collect();
+        let mut pointers = rustc_hash::FxHashMap::default();
+        for (number, function) in self.functions.iter().enumerate() {
+            if self.address_taken[function.symbol] {
+                let node = *pointers.entry(function.signature).or_insert(arcs.len());
+                arcs.resize(arcs.len().max(node + 1), Vec::new());
+                arcs[node].push((number, Location::NONE));
+            }
+        }
+        for (function, arcs) in self.functions.iter().zip(&mut arcs) {
+            let indirect = function.calls.iter().filter(|call| call.callee.is_none());
+            arcs.extend(indirect.filter_map(|call| Some((*pointers.get(call.signature)?, call.location))));
+            let leaves = |call: &&CallSite| call.callee.is_some_and(|callee| self.number[callee].is_none());
+            if let Some(outside) = function.calls.iter().find(leaves) {
+                let others = function.mentions.iter().filter(|&&symbol| symbol != function.symbol);
+                arcs.extend(others.filter_map(|&symbol| Some((self.number[symbol]?, outside.location))));
+            }
+        }
+        arcs
+    }
+}
+
+/// A depth-first search. Gives the postorder, and the first cycle met: each caller with the place of its call.
+fn search(arcs: &[Vec<Arc>]) -> (Vec<usize>, Option<Vec<Arc>>) {
+    let (mut order, mut cycle) = (Vec::new(), None);
+    let mut seen = vec![false; arcs.len()];
+    let mut active = vec![false; arcs.len()];
+    for root in 0..arcs.len() {
+        let mut path = if std::mem::replace(&mut seen[root], true) { Vec::new() } else { vec![(root, 0)] };
+        while let Some((node, tried)) = path.last_mut() {
+            active[*node] = *tried < arcs[*node].len();
+            let Some(&(callee, _)) = arcs[*node].get(*tried) else {
+                order.push(*node);
+                path.pop();
+                continue;
+            };
+            *tried += 1;
+            if !std::mem::replace(&mut seen[callee], true) {
+                path.push((callee, 0));
+            } else if active[callee] && cycle.is_none() {
+                let within = path.iter().skip_while(|&&(node, _)| node != callee);
+                cycle = Some(within.map(|&(node, tried)| (node, arcs[node][tried - 1].1)).collect());
+            }
+        }
+    }
+    (order, cycle)
+}

@@ -1,0 +1,206 @@
+//! The parts of an assembly file that do not depend on how code is made: its header, names, source lines, the bounds of
+//! functions, and static data.
+//!
+//! Each function and datum has a section of its own, so that the linker can drop it. For [`Target::Spim`] the
+//! instructions and data directives are those that both SPIM and MARS take; the directives that only describe the
+//! program are the same as for Linux, and are left out when the text is made to stand alone.
+
+mod data;
+
+use std::fmt::{self, Display, Write};
+
+pub use data::{Section, section_of};
+
+use crate::options::{Options, Target};
+use crate::program::{Globals, Linkage, Location, SymbolId};
+
+pub struct Assembly<'a> {
+    pub globals: &'a Globals,
+    pub target: Target,
+    text: String,
+    location: Location,
+    macros_allowed: bool,
+    /// Words of data that SPIM cannot work out, and start-up code must.
+    late_words: Vec<data::LateWord>,
+}
+
+/// What is said of a function before its first instruction.
+pub struct Header<'a> {
+    pub symbol: SymbolId,
+    /// An entry stub has the function's name.
+    pub is_body: bool,
+    pub convention: &'a str,
+    pub marks: &'a [String],
+    pub location: Location,
+}
+
+/// A symbol as assemblers can spell it.
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    name: &'a str,
+    suffix: &'static str,
+}
+
+impl Name<'_> {
+    /// The name of something that belongs to this symbol. The suffix starts with a dot, so that no source name has it.
+    pub fn with_suffix(self, suffix: &'static str) -> Self {
+        Self { suffix, ..self }
+    }
+}
+
+impl Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_plain = |character: char| character.is_ascii_alphanumeric() || matches!(character, '_' | '.');
+        if self.name.chars().all(is_plain) {
+            f.write_str(self.name)?;
+        } else {
+            for character in self.name.chars() {
+                if is_plain(character) { f.write_char(character)? } else { write!(f, "_.u{:x}_", character as u32)? }
+            }
+        }
+        f.write_str(self.suffix)
+    }
+}
+
+impl<'a> Assembly<'a> {
+    /// Begins a file. For Linux, delay slots are the writer's to fill.
+    pub fn new(globals: &'a Globals, options: &Options) -> Self {
+        let target = options.target;
+        let mut out = Self {
+            globals,
+            target,
+            text: String::new(),
+            location: Location::NONE,
+            macros_allowed: true,
+            late_words: Vec::new(),
+        };
+        if target == Target::Linux {
+            out.instruction(".module", "arch=mips32r2");
+            out.instruction(".module", "fp=32");
+            out.instruction(".option", "pic0");
+            out.instruction(".set", "noreorder");
+        }
+        for (id, name) in globals.files.iter() {
+            out.instruction(".file", format_args!("{} \"{}\"", id.0 + 1, data::Escaped(name.as_bytes())));
+        }
+        out
+    }
+
+    pub fn name(&self, symbol: SymbolId) -> Name<'a> {
+        Name { name: self.globals.symbols[symbol].name(), suffix: "" }
+    }
+
+    /// The label of a function that has an entry stub.
+    pub fn body_name(&self, symbol: SymbolId) -> Name<'a> {
+        self.name(symbol).with_suffix(".body")
+    }
+
+    /// A whole line, as it is.
+    pub fn line(&mut self, text: impl Display) {
+        writeln!(self.text, "{text}").expect("a string takes any text");
+    }
+
+    /// An instruction or a directive with operands.
+    pub fn instruction(&mut self, mnemonic: &str, operands: impl Display) {
+        self.text.extend(["\t", mnemonic, "\t"]);
+        self.line(operands);
+    }
+
+    /// A jump or branch, with nothing in its delay slot.
+    pub fn jump(&mut self, mnemonic: &str, operands: impl Display) {
+        self.instruction(mnemonic, operands);
+        if self.target == Target::Linux {
+            self.line("\tnop");
+        }
+    }
+
+    pub fn label(&mut self, label: impl Display) {
+        self.line(format_args!("{label}:"));
+    }
+
+    /// Adds a `#@` mark to the line just written.
+    pub fn mark_last(&mut self, mark: &str) {
+        self.text.pop();
+        self.text.extend(["\t#@ ", mark, "\n"]);
+    }
+
+    /// Says where the code that follows came from, if that is news.
+    pub fn locate(&mut self, location: Location) {
+        if location.is_known() && location != self.location {
+            self.location = location;
+            self.instruction(".loc", format_args!("{} {} {}", location.file.0 + 1, location.line, location.column));
+        }
+    }
+
+    /// Whether `$at` is the assembler's, as it is at first, or may be named.
+    pub fn allow_macros(&mut self, allowed: bool) {
+        if std::mem::replace(&mut self.macros_allowed, allowed) != allowed {
+            self.instruction(".set", if allowed { "at" } else { "noat" });
+        }
+    }
+
+    pub fn begin_function(&mut self, header: &Header) {
+        let name = self.label_of(header);
+        self.line("");
+        self.instruction(".section", format_args!(".text.{name},\"ax\",@progbits"));
+        self.instruction(".align", 2);
+        if !header.is_body {
+            self.export(header.symbol);
+        }
+        self.instruction(".ent", name);
+        self.instruction(".type", format_args!("{name}, @function"));
+        self.label(name);
+        self.line(format_args!("\t#@ convention {}", header.convention));
+        for mark in header.marks {
+            self.line(format_args!("\t#@ {mark}"));
+        }
+        self.location = Location::NONE;
+        self.locate(header.location);
+    }
+
+    pub fn end_function(&mut self, header: &Header) {
+        let name = self.label_of(header);
+        self.instruction(".end", name);
+        self.instruction(".size", format_args!("{name}, .-{name}"));
+    }
+
+    /// Ends the file, after all functions and data, with what ties its symbols together.
+    pub fn finish(mut self) -> String {
+        let globals = self.globals;
+        let first = self.write_late_words();
+        let constructors = globals.constructors.iter().map(|&symbol| self.name(symbol).to_string());
+        let constructors: Vec<String> = first.into_iter().chain(constructors).collect();
+        let destructors = globals.destructors.iter().map(|&symbol| self.name(symbol).to_string()).collect();
+        for (section, functions) in [(".init_array", constructors), (".fini_array", destructors)] {
+            if !functions.is_empty() {
+                self.instruction(".section", format_args!("{section},\"aw\""));
+                self.instruction(".align", 2);
+                functions.iter().for_each(|function| self.instruction(".word", function));
+            }
+        }
+        for &(new, old) in &globals.aliases {
+            self.export(new);
+            let (new, old) = (self.name(new), self.name(old));
+            self.line(format_args!("{new} = {old}"));
+        }
+        for (id, symbol) in globals.symbols.iter() {
+            if symbol.linkage == Linkage::Weak && symbol.defined.is_none() {
+                self.export(id);
+            }
+        }
+        self.text
+    }
+
+    fn label_of(&self, header: &Header) -> Name<'a> {
+        if header.is_body { self.body_name(header.symbol) } else { self.name(header.symbol) }
+    }
+
+    fn export(&mut self, symbol: SymbolId) {
+        let name = self.name(symbol);
+        match self.globals.symbols[symbol].linkage {
+            Linkage::Internal => {}
+            Linkage::External => self.instruction(".globl", name),
+            Linkage::Weak => self.instruction(".weak", name),
+        }
+    }
+}
