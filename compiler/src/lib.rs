@@ -20,3 +20,5 @@ pub mod tree;
 pub mod scopes;
 
 pub mod mips;
+
+pub mod regalloc;

@@ -17,6 +17,7 @@ pub struct Options {
     /// Leave out MinCaml's checks of array indices.
     pub no_bounds_checks: bool,
     pub backend: Backend,
+    pub allocation: crate::regalloc::Options,
     /// Between the program's own functions. `None` is the back end's own.
     pub convention: Option<Convention>,
     pub nonlocal: Nonlocal,

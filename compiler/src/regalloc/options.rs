@@ -20,6 +20,8 @@ pub struct Options {
     pub float_regs: Option<u32>,
     /// How often each `#@ block N` ran, by N. [`Spill::Profile`] without counts makes the build that gathers them.
     pub profile: Option<Arc<[u64]>>,
+    /// Record the steps of graph colouring.
+    pub trace: bool,
 }
 
 impl Options {
@@ -144,6 +146,27 @@ impl Spill {
     /// Spills by `heuristic`.
     pub fn custom(heuristic: impl Heuristic + 'static) -> Self {
         Self::Custom(Arc::new(heuristic))
+    }
+
+    /// The scores to try. With none, the allocator goes by its own.
+    pub(super) fn formulas(&self) -> Vec<Formula> {
+        let texts: &[&str] = match self {
+            Self::Degree => &["-degree"],
+            Self::FewestUses => &["uses + defs"],
+            Self::MostUses => &["-(uses + defs)"],
+            Self::Cost => &["cost"],
+            Self::CostDegree => &["cost / degree"],
+            Self::CostDegree2 => &["cost / (degree * degree)"],
+            Self::Area => &["cost / (area * degree)"],
+            Self::BestOfThree => {
+                &["cost / (degree * degree)", "cost / (area * degree)", "cost / (area * degree * degree)"]
+            }
+            Self::FurthestUse => &["-distance"],
+            Self::Random => &["random"],
+            Self::Formula(formula) => return vec![formula.clone()],
+            Self::Profile | Self::Optimal | Self::Custom(_) => &[],
+        };
+        texts.iter().map(|text| text.parse().expect("the built-in formulas parse")).collect()
     }
 }
 

@@ -1,0 +1,203 @@
+//! The symbolic checker, after the one in regalloc2: it proves, for every path and without running anything, that each
+//! instruction finds the values that it read before allocation.
+//!
+//! It steps through both versions of the function together, with a symbol for the contents of each *place*. The
+//! original's registers are places, and so are the real registers and spill slots of the allocated code. A copy, spill
+//! or reload moves a symbol from place to place within its own version, and a constant is its own symbol. Every other
+//! instruction must appear in both, read the same symbols in both, and gives both a new one. Where paths join, two
+//! places still share a symbol only if they did on every path.
+//!
+//! It asks the allocator nothing. Liveness serves only to forget, and forgetting cannot make it accept a wrong program.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::liveness::{Liveness, registers_written};
+use super::palette::Palette;
+use crate::graph::Cfg;
+use crate::ids::{Id, Table};
+use crate::mips::code::{BlockId, Constant, Function, Instruction, Kind, Operation, Register, RegisterSet, SlotId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Place {
+    Original(Register),
+    Real(Register),
+    Slot(SlotId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Symbol {
+    Constant(Constant),
+    Opaque(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Contents {
+    symbol: Symbol,
+    /// It was last moved as a single, which loses half of a double.
+    is_narrow: bool,
+}
+
+/// What is known between blocks: sorted by place, with opaque symbols numbered in order of appearance.
+type Facts = Vec<(Place, Contents)>;
+
+/// Says what is wrong, if `allocated` is not a faithful allocation of `original` to the registers of `palette`.
+pub fn check(original: &Function, allocated: &Function, palette: Palette) -> Result<(), String> {
+    let mut pairs = original.blocks.values().zip(allocated.blocks.values());
+    if original.blocks.len() != allocated.blocks.len() || pairs.any(|(old, new)| old.successors != new.successors) {
+        return Err("the control flow has changed".into());
+    }
+    let (cfg, liveness) = (Cfg::of(original), Liveness::of(original));
+    let mut checker = Checker { original, allocated, palette, places: FxHashMap::default(), symbols: 0 };
+    let mut at_entry: Table<BlockId, Option<Facts>> = Table::filled(None, original.blocks.len());
+    original.reserved.iter().for_each(|register| checker.define(register, register));
+    at_entry[Function::ENTRY] = Some(checker.facts(&[]));
+    let mut work = BTreeSet::from([(0, Function::ENTRY)]);
+    // Facts only ever weaken, so a failure on the way to the fixed point is a failure at it.
+    while let Some((_, block)) = work.pop_first() {
+        checker.assume(at_entry[block].as_deref().unwrap_or_default());
+        checker.block(block).map_err(|problem| format!("in {block}, {problem}"))?;
+        for &successor in cfg.successors(block) {
+            let arriving = checker.facts(liveness.live_in(successor));
+            let met = Some(meet(at_entry[successor].as_ref().unwrap_or(&arriving), &arriving));
+            if at_entry[successor] != met {
+                at_entry[successor] = met;
+                work.insert((cfg.position(successor), successor));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What holds on both of two paths.
+fn meet(first: &Facts, second: &Facts) -> Facts {
+    let mut numbers = FxHashMap::default();
+    let both = first.iter().filter_map(|&(place, one)| {
+        let other = second[second.binary_search_by_key(&place, |fact| fact.0).ok()?].1;
+        let next = Symbol::Opaque(numbers.len());
+        let symbol = match one.symbol {
+            Symbol::Constant(_) if one.symbol == other.symbol => one.symbol,
+            _ => *numbers.entry((one.symbol, other.symbol)).or_insert(next),
+        };
+        Some((place, Contents { symbol, is_narrow: one.is_narrow || other.is_narrow }))
+    });
+    both.collect()
+}
+
+struct Checker<'a> {
+    original: &'a Function,
+    allocated: &'a Function,
+    palette: Palette,
+    /// A place that is missing holds nothing of use.
+    places: FxHashMap<Place, Contents>,
+    symbols: usize,
+}
+
+impl Checker<'_> {
+    fn assume(&mut self, facts: &[(Place, Contents)]) {
+        self.places = facts.iter().copied().collect();
+        self.symbols = facts.len();
+    }
+
+    /// Forgets all but the `live` values and the places that hold them.
+    fn facts(&self, live: &[Register]) -> Facts {
+        let names = live.iter().copied().chain(self.original.reserved.iter()).map(Place::Original);
+        let mut facts: Facts = names.filter_map(|place| Some((place, *self.places.get(&place)?))).collect();
+        let wanted: FxHashSet<Symbol> = facts.iter().map(|fact| fact.1.symbol).collect();
+        let holders = self.places.iter().filter(|(place, _)| !matches!(place, Place::Original(_)));
+        facts.extend(holders.filter(|(_, held)| wanted.contains(&held.symbol)).map(|(&place, &held)| (place, held)));
+        facts.sort_by_key(|fact| fact.0);
+        facts
+    }
+
+    fn block(&mut self, id: BlockId) -> Result<(), String> {
+        let mut old_code = self.original.blocks[id].instructions.iter();
+        let fixed =
+            old_code.clone().map(|old| registers_written(old) - old.clobbers()).fold(RegisterSet::EMPTY, |a, b| a | b);
+        for (index, new) in self.allocated.blocks[id].instructions.iter().enumerate() {
+            let at = |problem| format!("instruction {index} ({:?}) {problem}", new.operation);
+            self.check_registers(new, self.palette.all | fixed).map_err(at)?;
+            if !self.follow_move(new, Place::Real) {
+                let old = old_code.find(|old| !self.follow_move(old, Place::Original));
+                self.pair(old.ok_or_else(|| at("is new".into()))?, new).map_err(at)?;
+            }
+        }
+        if old_code.next().is_some() { Err("instructions are missing".into()) } else { Ok(()) }
+    }
+
+    fn check_registers(&self, new: &Instruction, writable: RegisterSet) -> Result<(), String> {
+        if let Some(register) = new.destination.filter(|&register| !writable.contains(register)) {
+            return Err(format!("writes {register}, which is not on offer"));
+        }
+        match new.operation {
+            Operation::Spill(kind, slot) if self.allocated.slots[slot].size < kind.size() => {
+                Err("overflows its slot".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// If the instruction only moves a value, moves its symbol among the places of that version, and says so.
+    fn follow_move(&mut self, instruction: &Instruction, place: fn(Register) -> Place) -> bool {
+        if instruction.destination.is_some_and(|register| self.original.reserved.contains(register)) {
+            return false;
+        }
+        let is_new = |slot: SlotId| slot.index() >= self.original.slots.len();
+        let moved = |from: Place, kind: Kind| {
+            self.places.get(&from).map(|held| Contents { is_narrow: held.is_narrow || kind == Kind::Single, ..*held })
+        };
+        let (to, contents) = match (instruction.operation, instruction.destination, instruction.sources()) {
+            (Operation::Copy(kind), Some(to), &[from]) => (place(to), moved(place(from), kind)),
+            (Operation::Spill(kind, slot), _, &[from]) if is_new(slot) => (Place::Slot(slot), moved(place(from), kind)),
+            (Operation::Reload(kind, slot), Some(to), _) if is_new(slot) => (place(to), moved(Place::Slot(slot), kind)),
+            (Operation::Constant(constant), Some(to), _) => {
+                (place(to), Some(Contents { symbol: Symbol::Constant(constant), is_narrow: false }))
+            }
+            _ => return false,
+        };
+        match contents {
+            Some(contents) => self.places.insert(to, contents),
+            None => self.places.remove(&to),
+        };
+        true
+    }
+
+    /// Checks what an instruction reads in the two versions, and follows what it writes.
+    fn pair(&mut self, old: &Instruction, new: &Instruction) -> Result<(), String> {
+        let shape = |it: &Instruction| (it.operation, it.sources().len(), it.destination.is_some());
+        if shape(old) != shape(new) {
+            return Err(format!("stands where {:?} should", old.operation));
+        }
+        let named = |it: &Instruction| it.sources().iter().copied().chain(it.destination).collect::<Vec<_>>();
+        for (name, register) in named(old).into_iter().zip(named(new)) {
+            let fits = self.palette.of(self.original.class(name)).contains(register) && name.is_virtual();
+            if !fits && (name != register || name.is_virtual()) {
+                return Err(format!("has {register} for {name}"));
+            }
+        }
+        old.uses().zip(new.uses()).try_for_each(|(name, register)| self.expect(name, register))?;
+        for register in (new.clobbers() - self.original.reserved).iter() {
+            self.places.remove(&Place::Real(register));
+            self.places.remove(&Place::Original(register));
+        }
+        old.definitions().zip(new.definitions()).for_each(|(name, register)| self.define(name, register));
+        Ok(())
+    }
+
+    fn expect(&self, name: Register, register: Register) -> Result<(), String> {
+        // What the original never wrote may be anything.
+        let Some(wanted) = self.places.get(&Place::Original(name)) else { return Ok(()) };
+        let needs_both_halves = self.original.kind(name) == Kind::Double && !wanted.is_narrow;
+        match self.places.get(&Place::Real(register)) {
+            Some(held) if held.symbol == wanted.symbol && !(held.is_narrow && needs_both_halves) => Ok(()),
+            _ => Err(format!("does not find {name} in {register}")),
+        }
+    }
+
+    fn define(&mut self, name: Register, register: Register) {
+        self.symbols += 1;
+        let contents = Contents { symbol: Symbol::Opaque(self.symbols), is_narrow: false };
+        self.places.extend([(Place::Original(name), contents), (Place::Real(register), contents)]);
+    }
+}

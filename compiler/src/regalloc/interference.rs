@@ -1,0 +1,71 @@
+//! The interference graph: an edge joins two values that cannot share a register, because one is written while the
+//! other is live. A copy does not set its two sides against each other, since they hold the same (Chaitin).
+
+use rustc_hash::FxHashSet;
+
+use super::liveness::{Liveness, registers_written, value_written};
+use crate::ids::Table;
+use crate::mips::code::{Function, Register, RegisterSet};
+
+pub struct Interference {
+    /// The virtual neighbours of each value.
+    pub neighbours: Table<Register, Vec<Register>>,
+    /// The physical ones: what calls destroy, and what carries arguments, while the value is live.
+    pub forbidden: Table<Register, RegisterSet>,
+    edges: FxHashSet<(Register, Register)>,
+}
+
+impl Interference {
+    pub fn of(function: &Function, liveness: &Liveness) -> Self {
+        let neighbours = Table::filled(Vec::new(), function.registers.len());
+        let mut graph = Self { neighbours, forbidden: forbidden(function, liveness), edges: FxHashSet::default() };
+        liveness.walk(function, |_, instruction, live| {
+            let Some(written) = value_written(instruction) else { return };
+            let copied = instruction.as_copy().map(|(_, from)| from);
+            for &other in live.values() {
+                if other != written && Some(other) != copied && function.class(other) == function.class(written) {
+                    graph.add(written, other);
+                }
+            }
+        });
+        graph
+    }
+
+    pub fn joins(&self, first: Register, second: Register) -> bool {
+        self.edges.contains(&(first.min(second), first.max(second)))
+    }
+
+    /// Says whether the edge is new.
+    pub fn add(&mut self, first: Register, second: Register) -> bool {
+        let is_new = self.edges.insert((first.min(second), first.max(second)));
+        if is_new {
+            self.neighbours[first].push(second);
+            self.neighbours[second].push(first);
+        }
+        is_new
+    }
+
+    /// How many neighbours could take one of `colours` from the value.
+    pub fn degree(&self, value: Register, colours: RegisterSet) -> usize {
+        self.neighbours[value].len() + (self.forbidden[value] & colours).len()
+    }
+}
+
+/// The physical registers that interfere with each value.
+fn forbidden(function: &Function, liveness: &Liveness) -> Table<Register, RegisterSet> {
+    let mut forbidden = Table::filled(RegisterSet::EMPTY, function.registers.len());
+    liveness.walk(function, |_, instruction, live| {
+        let copied = instruction.as_copy().map(|(_, from)| from);
+        if let Some(value) = value_written(instruction) {
+            forbidden[value] |= live.physical - copied.into_iter().filter(|from| from.is_physical()).collect();
+        }
+        let written = registers_written(instruction);
+        if !written.is_empty() {
+            let others = live.values().iter().filter(|&&value| Some(value) != copied);
+            others
+                .filter(|&&value| Some(value) != instruction.destination)
+                .for_each(|&value| forbidden[value] |= written);
+        }
+    });
+    forbidden
+}

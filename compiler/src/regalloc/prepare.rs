@@ -1,0 +1,91 @@
+//! What is settled before any allocator starts, so that none needs a special case.
+
+use super::liveness::{LiveSet, Liveness, value_written, values_read};
+use super::{Job, spilling};
+use crate::graph::Cfg;
+use crate::ids::Table;
+use crate::mips::code::{Constant, Function, Instruction, Kind, Register};
+use crate::program::Location;
+use crate::scalar::Value;
+
+/// The most values that may be live at once. Far beyond the number of registers, all but a few are bound for memory
+/// anyway, and to send them there at once keeps every allocator's time in proportion to the code.
+const LARGEST_CROWD: usize = 128;
+
+/// Works out the job's liveness.
+pub fn run(job: &mut Job) {
+    let (liveness, given_up) = Liveness::trace(job.function, job.function.virtual_registers(), LARGEST_CROWD as u32);
+    job.liveness = liveness;
+    if !given_up.is_empty() {
+        let (_, sparsest) = Liveness::trace(job.function, densest_first(job.function), LARGEST_CROWD as u32);
+        spilling::spill(job, sparsest);
+    }
+    define_the_undefined(job);
+    let mut spilled = crowded_within_blocks(job);
+    if job.function.returns_twice {
+        // After `longjmp`, a value is right only if it has had a slot to itself all along.
+        job.liveness.walk(job.function, |_, instruction, live| {
+            spilled.extend(if instruction.is_call() { live.values() } else { &[] });
+        });
+    }
+    if !spilled.is_empty() {
+        spilling::spill(job, spilled);
+    }
+}
+
+/// Orders the values by how often they are touched for the number of blocks that they span.
+fn densest_first(function: &Function) -> impl Iterator<Item = Register> + use<> {
+    let mut usage = Table::filled((0.0, u32::MAX, 0), function.registers.len());
+    for (position, &id) in (0..).zip(Cfg::of(function).reverse_postorder()) {
+        let block = &function.blocks[id];
+        for value in block.instructions.iter().flat_map(|it| values_read(it).chain(value_written(it))) {
+            let (weight, first, _) = usage[value];
+            usage[value] = (weight + block.frequency, position.min(first), position);
+        }
+    }
+    let density = |value: Register| usage[value].0 / (1 + usage[value].2.saturating_sub(usage[value].1)) as f32;
+    let mut values: Vec<_> = function.virtual_registers().collect();
+    values.sort_by(|&first, &second| density(second).total_cmp(&density(first)));
+    values.into_iter()
+}
+
+/// A value that may be read before it is written starts as zero.
+fn define_the_undefined(job: &mut Job) {
+    let zeroes: Vec<_> = (job.liveness.live_in(Function::ENTRY).iter())
+        .map(|&value| Instruction::constant(value, zero(job.function.kind(value)), Location::NONE))
+        .collect();
+    if !zeroes.is_empty() {
+        job.function.blocks[Function::ENTRY].instructions.splice(1..1, zeroes);
+        job.liveness = Liveness::of(job.function);
+    }
+}
+
+fn zero(kind: Kind) -> Constant {
+    match kind {
+        Kind::Word => Constant::Integer(0),
+        Kind::Single => Constant::Float(Value::F32(0)),
+        Kind::Double => Constant::Float(Value::F64(0)),
+    }
+}
+
+/// Enough values that no point of a long block is crowded without them. Each time, it is the half that wait longest.
+fn crowded_within_blocks(job: &Job) -> Vec<Register> {
+    let mut crowded = Vec::new();
+    let mut live = LiveSet::new(job.function);
+    let mut next_read = Table::filled(usize::MAX, job.function.registers.len());
+    for (id, block) in job.function.blocks.iter().filter(|(_, block)| block.instructions.len() > LARGEST_CROWD) {
+        live.reset(job.liveness.live_out(id));
+        live.values().iter().for_each(|&value| next_read[value] = usize::MAX);
+        for (index, instruction) in block.instructions.iter().enumerate().rev() {
+            live.step_back(instruction);
+            values_read(instruction).for_each(|value| next_read[value] = index);
+            if live.values().len() > 2 * LARGEST_CROWD {
+                let mut values = live.values().to_vec();
+                values.sort_by_key(|&value| next_read[value]);
+                crowded.extend(values.drain(LARGEST_CROWD..));
+                live.reset(&values);
+            }
+        }
+    }
+    crowded
+}
