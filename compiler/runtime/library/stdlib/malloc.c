@@ -1,0 +1,288 @@
+/* The heap (C11 7.22.3), with boundary tags (Knuth, The Art of Computer Programming, 2.5).
+
+   A block is a tag word and then the caller's bytes, which are aligned to 8. A free block ends with a copy of
+   its size, so that it can be merged with both neighbours at once, and waits in a bin with others of about
+   that size. New blocks are cut from the "top", the untouched end of the heap.
+
+   Most blocks are small and soon wanted again. Freed, they go on a "quick list" of their exact size and stay
+   unmerged, until the heap would otherwise have to grow. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "../system/system.h"
+
+/* The marks feed the heap check. Being weak, a program's own versions replace these in the library too. */
+#define ENTRY(name) __attribute__((weak, mipskit_mark("heap " #name)))
+
+struct block {
+    size_t tag;                    /* the size, tag included, and the flags below */
+    struct block *next, *previous; /* in a bin or quick list; otherwise the caller's */
+};
+
+enum { USED = 1, AFTER_FREE = 2, QUICK = 4, FLAGS = 7 };
+enum { TAG = sizeof(size_t), SMALLEST = 16, LARGEST_QUICK = 512, LARGEST_REQUEST = 0x7ff00000 };
+enum { BINS = 128, MOST_PROBES = 8, GROWTH = 32 * 1024 };
+
+static struct block *quick_lists[LARGEST_QUICK / 8 + 1];
+static struct block *bins[BINS];
+static u32 bins_in_use[BINS / 32];
+static size_t blocks_in_bins;
+
+/* The block before the top is never free, and a word is kept after top_end for a last tag. */
+static char *heap_start, *top, *top_end;
+
+INLINE size_t size_of(const struct block *block) { return block->tag & ~FLAGS; }
+INLINE struct block *block_at(void *base, int offset) { return (struct block *)((char *)base + offset); }
+INLINE void *contents(struct block *block) { return (char *)block + TAG; }
+
+INLINE size_t size_for(size_t request) {
+    size_t size = (request + TAG + 7) & -8;
+    return size < SMALLEST ? SMALLEST : size;
+}
+
+/* Four bins for each power of two. */
+INLINE unsigned bin_for(size_t size) {
+    unsigned shift = 29 - __builtin_clz(size);
+    return 4 * shift + (size >> shift) % 4;
+}
+
+static void put_in_bin(struct block *block, size_t size) {
+    unsigned bin = bin_for(size);
+    block->tag = size;
+    block_at(block, size - TAG)->tag = size;
+    block_at(block, size)->tag |= AFTER_FREE;
+    block->previous = NULL;
+    block->next = bins[bin];
+    if (block->next) block->next->previous = block;
+    bins[bin] = block;
+    bins_in_use[bin / 32] |= 1u << bin % 32;
+    blocks_in_bins++;
+}
+
+static void take_from_bin(struct block *block) {
+    if (block->next) block->next->previous = block->previous;
+    if (block->previous) {
+        block->previous->next = block->next;
+    } else {
+        unsigned bin = bin_for(size_of(block));
+        bins[bin] = block->next;
+        if (!block->next) bins_in_use[bin / 32] &= ~(1u << bin % 32);
+    }
+    block_at(block, size_of(block))->tag &= ~AFTER_FREE;
+    blocks_in_bins--;
+}
+
+/* Frees a block in earnest, merging it with its free neighbours. */
+static NOINLINE void release(struct block *block) {
+    struct block *after = block_at(block, size_of(block));
+    block->tag &= ~USED;
+    if (block->tag & AFTER_FREE) {
+        block = block_at(block, -block_at(block, -TAG)->tag);
+        take_from_bin(block);
+    }
+    if ((char *)after == top) {
+        top = (char *)block;
+        return;
+    }
+    if (!(after->tag & USED)) {
+        take_from_bin(after);
+        after = block_at(after, size_of(after));
+    }
+    put_in_bin(block, (char *)after - (char *)block);
+}
+
+/* Cuts a used block in two, and gives the second part. */
+INLINE struct block *split(struct block *block, size_t first_size) {
+    struct block *second = block_at(block, first_size);
+    second->tag = (size_of(block) - first_size) | USED;
+    block->tag = first_size | (block->tag & FLAGS);
+    return second;
+}
+
+INLINE void *trim(struct block *block, size_t size) {
+    if (size_of(block) - size >= SMALLEST) release(split(block, size));
+    return contents(block);
+}
+
+/* Any block in a later bin is large enough, so the block's own bin gets only a short look. */
+static struct block *find_in_bins(size_t size) {
+    unsigned bin = bin_for(size);
+    struct block *block = bins[bin];
+    for (int probes = 0; block && probes < MOST_PROBES; probes++, block = block->next)
+        if (size_of(block) >= size) return block;
+    for (bin++; bin < BINS; bin = (bin | 31) + 1) {
+        u32 later = bins_in_use[bin / 32] >> bin % 32;
+        if (later) return bins[bin + 31 - __builtin_clz(later & -later)];
+    }
+    return NULL;
+}
+
+static bool release_quick_lists(void) {
+    bool released = false;
+    for (size_t size = SMALLEST; size <= LARGEST_QUICK; size += 8) {
+        for (struct block *block; (block = quick_lists[size / 8]); released = true) {
+            quick_lists[size / 8] = block->next;
+            release(block);
+        }
+    }
+    return released;
+}
+
+/* Someone else has moved the end of the heap. A used block of no size keeps merging out of their memory. */
+static void start_new_top(char *start) {
+    if (top) {
+        size_t left = top_end - top;
+        block_at(top, left)->tag = USED;
+        if (left >= SMALLEST) put_in_bin(block_at(top, 0), left);
+        else block_at(top, 0)->tag = USED;
+    } else {
+        heap_start = start;
+    }
+    top = (char *)(((u32)start + 7) & -8) + TAG;
+}
+
+/* Makes the top at least this large. */
+static bool grow(size_t size) {
+    while ((size_t)(top_end - top) < size) {
+        size_t amount = (size - (top_end - top) + 2 * SMALLEST + GROWTH - 1) & -GROWTH;
+        char *start = __system_grow_heap(amount);
+        if (!start) return false;
+        if (!top || (size_t)(start - top_end) >= 8 + TAG) start_new_top(start);
+        top_end = (char *)((u32)(start + amount) & -8) - TAG;
+    }
+    return true;
+}
+
+INLINE void *cut_from_top(size_t size) {
+    struct block *block = block_at(top, 0);
+    top += size;
+    block->tag = size | USED;
+    return contents(block);
+}
+
+static NOINLINE void *out_of_memory(void) {
+    errno = ENOMEM;
+    return NULL;
+}
+
+static NOINLINE void *allocate(size_t size) {
+    do {
+        struct block *block = blocks_in_bins ? find_in_bins(size) : NULL;
+        if (block) {
+            take_from_bin(block);
+            block->tag |= USED;
+            return trim(block, size);
+        }
+    } while ((size_t)(top_end - top) < size && top && release_quick_lists());
+    return grow(size) ? cut_from_top(size) : out_of_memory();
+}
+
+ENTRY(malloc) void *malloc(size_t request) {
+    size_t size = size_for(request);
+    if (request <= LARGEST_QUICK - TAG) {
+        struct block *block = quick_lists[size / 8];
+        if (block) {
+            quick_lists[size / 8] = block->next;
+            block->tag &= ~QUICK;
+            return contents(block);
+        }
+    } else if (request > LARGEST_REQUEST) {
+        return out_of_memory();
+    }
+    if (blocks_in_bins || (size_t)(top_end - top) < size) return allocate(size);
+    return cut_from_top(size);
+}
+
+/* A cheap test that keeps the commonest mistakes from wrecking the heap. The heap check is the thorough one. */
+INLINE bool is_live(void *pointer) {
+    return (char *)pointer < top && (char *)pointer > heap_start && (u32)pointer % 8 == 0 &&
+           (block_at(pointer, -TAG)->tag & (USED | QUICK)) == USED;
+}
+
+static NOINLINE void *refuse(void) {
+    static const char message[] = "free or realloc was given a pointer that is not a live block, and ignored it\n";
+    __system_write(2, message, sizeof message - 1);
+    return NULL;
+}
+
+ENTRY(free) void free(void *pointer) {
+    if (!is_live(pointer)) {
+        if (pointer) refuse();
+        return;
+    }
+    struct block *block = block_at(pointer, -TAG);
+    size_t size = size_of(block);
+    if (size > LARGEST_QUICK) {
+        release(block);
+        return;
+    }
+    block->tag |= QUICK;
+    block->next = quick_lists[size / 8];
+    quick_lists[size / 8] = block;
+}
+
+ENTRY(calloc) void *calloc(size_t count, size_t size) {
+    if (high_half((u64)count * size)) return out_of_memory();
+    void *pointer = malloc(count * size);
+    return pointer ? memset(pointer, 0, count * size) : NULL;
+}
+
+/* Tries to make a block at least this large, out of what follows it. */
+static bool extend(struct block *block, size_t size) {
+    struct block *after = block_at(block, size_of(block));
+    size_t missing = size - size_of(block);
+    if ((char *)after == top) {
+        if (!grow(missing) || (char *)after != top) return false;
+        top += missing;
+        block->tag += missing;
+        return true;
+    }
+    if (after->tag & USED || size_of(after) < missing) return false;
+    take_from_bin(after);
+    block->tag += size_of(after);
+    return true;
+}
+
+ENTRY(realloc) void *realloc(void *pointer, size_t request) {
+    if (!pointer) return malloc(request);
+    if (request == 0) {
+        free(pointer);
+        return NULL;
+    }
+    if (!is_live(pointer)) return refuse();
+    if (request > LARGEST_REQUEST) return out_of_memory();
+    struct block *block = block_at(pointer, -TAG);
+    size_t size = size_for(request);
+    if (size <= size_of(block) || extend(block, size)) return trim(block, size);
+    void *moved = malloc(request);
+    if (moved) {
+        memcpy(moved, pointer, size_of(block) - TAG);
+        free(pointer);
+    }
+    return moved;
+}
+
+ENTRY(aligned_alloc) void *aligned_alloc(size_t alignment, size_t request) {
+    if (alignment == 0 || alignment & (alignment - 1)) {
+        errno = EINVAL;
+        return NULL;
+    }
+    if ((u64)request + alignment > LARGEST_REQUEST) return out_of_memory();
+    /* Blocks of one alignment tend to come together, and then the first try fits. */
+    size_t size = size_for(request);
+    void *pointer = allocate(size);
+    if (((u32)pointer & (alignment - 1)) == 0) return pointer;
+    release(block_at(pointer, -TAG));
+    if (!(pointer = allocate(size + alignment + SMALLEST))) return NULL;
+    struct block *front = block_at(pointer, -TAG);
+    struct block *block = split(front, SMALLEST + (-((u32)pointer + SMALLEST) & (alignment - 1)));
+    release(front);
+    return trim(block, size);
+}
+
+int posix_memalign(void **result, size_t alignment, size_t size) {
+    void *pointer = aligned_alloc(alignment, size);
+    if (!pointer) return errno;
+    *result = pointer;
+    return 0;
+}

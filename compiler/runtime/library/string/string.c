@@ -1,0 +1,235 @@
+/* Functions on strings (C11 7.24).
+
+   strlen and strcmp look at an aligned word at a time, and so at up to three bytes past the terminator.
+   That cannot fault, but they must be exempt from the checks. The functions that write are not. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "../internal.h"
+
+/* Subtracting 1 from a zero byte sets its top bit. Only bytes above the first zero can be flagged wrongly. */
+INLINE u32 zero_bytes(u32 bytes) { return (bytes - 0x01010101) & ~(bytes | 0x7f7f7f7f); }
+
+/* Which byte of a little-endian word holds its lowest set bit. */
+INLINE unsigned first_flagged(u32 flags) { return 3 - __builtin_clz(flags & -flags) / 8; }
+
+UNCHECKED size_t strlen(const char *text) {
+    const word *next = (const word *)((u32)text & -4);
+    u32 before_start = (1u << (u32)text % 4 * 8) - 1;
+    u32 zeros = zero_bytes(*next | before_start);
+    while (!zeros) {
+        if ((zeros = zero_bytes(*++next))) break;
+        zeros = zero_bytes(*++next);
+    }
+    return (const char *)next + first_flagged(zeros) - text;
+}
+
+UNCHECKED int strcmp(const char *left, const char *right) {
+    const byte *a = (const byte *)left, *b = (const byte *)right;
+    if ((((u32)a | (u32)b) & 3) == 0) {
+        u32 x, y, stop;
+        do {
+            x = *(const word *)a, y = *(const word *)b;
+            a += 4, b += 4;
+        } while (!(stop = (x ^ y) | zero_bytes(x)));
+        for (;; x >>= 8, y >>= 8, stop >>= 8)
+            if ((byte)stop) return (byte)x - (byte)y;
+    }
+    for (;; a += 2, b += 2) {
+        int x = a[0], y = b[0];
+        if (!x || x != y) return x - y;
+        x = a[1], y = b[1];
+        if (!x || x != y) return x - y;
+    }
+}
+
+int strncmp(const char *left, const char *right, size_t most) {
+    const byte *a = (const byte *)left, *b = (const byte *)right;
+    for (const byte *end = a + most; a != end; a++, b++)
+        if (!*a || *a != *b) return *a - *b;
+    return 0;
+}
+
+int strncasecmp(const char *left, const char *right, size_t most) {
+    for (; most > 0; most--, left++, right++) {
+        int a = tolower((byte)*left), b = tolower((byte)*right);
+        if (!a || a != b) return a - b;
+    }
+    return 0;
+}
+
+int strcasecmp(const char *left, const char *right) { return strncasecmp(left, right, -1); }
+int strcoll(const char *left, const char *right) { return strcmp(left, right); }
+
+size_t strnlen(const char *text, size_t most) {
+    const char *end = memchr(text, 0, most);
+    return end ? (size_t)(end - text) : most;
+}
+
+/* Copies so many bytes and ends the string there. */
+static char *copy_part(char *to, const char *from, size_t length) {
+    to[length] = 0;
+    return memcpy(to, from, length);
+}
+
+char *strcpy(char *to, const char *from) { return memcpy(to, from, strlen(from) + 1); }
+char *stpcpy(char *to, const char *from) { return (char *)mempcpy(to, from, strlen(from) + 1) - 1; }
+
+char *strncpy(char *to, const char *from, size_t size) {
+    size_t length = strnlen(from, size);
+    memset(to + length, 0, size - length);
+    return memcpy(to, from, length);
+}
+
+char *strcat(char *to, const char *from) {
+    strcpy(to + strlen(to), from);
+    return to;
+}
+
+char *strncat(char *to, const char *from, size_t most) {
+    copy_part(to + strlen(to), from, strnlen(from, most));
+    return to;
+}
+
+size_t strxfrm(char *to, const char *from, size_t size) {
+    size_t length = strlen(from);
+    if (length < size) strcpy(to, from);
+    return length;
+}
+
+static char *duplicate(const char *text, size_t length) {
+    char *copy = malloc(length + 1);
+    return copy ? copy_part(copy, text, length) : NULL;
+}
+
+char *strdup(const char *text) { return duplicate(text, strlen(text)); }
+char *strndup(const char *text, size_t most) { return duplicate(text, strnlen(text, most)); }
+
+char *strchr(const char *text, int wanted) {
+    for (; *text != (char)wanted; text++)
+        if (!*text) return NULL;
+    return (char *)text;
+}
+
+char *strrchr(const char *text, int wanted) {
+    const char *next = text + strlen(text);
+    for (; *next != (char)wanted; next--)
+        if (next == text) return NULL;
+    return (char *)next;
+}
+
+char *index(const char *text, int wanted) { return strchr(text, wanted); }
+char *rindex(const char *text, int wanted) { return strrchr(text, wanted); }
+
+/* The length of the start of the text whose bytes are all in the set, or all outside it. */
+static size_t span(const char *text, const char *members, bool inside) {
+    u32 set[8] = {!inside};
+    for (const byte *member = (const byte *)members; *member; member++) set[*member / 32] |= 1u << *member % 32;
+    const byte *next = (const byte *)text;
+    while ((set[*next / 32] >> *next % 32 & 1) == inside) next++;
+    return (const char *)next - text;
+}
+
+size_t strspn(const char *text, const char *accepted) { return span(text, accepted, true); }
+size_t strcspn(const char *text, const char *rejected) { return span(text, rejected, false); }
+
+char *strpbrk(const char *text, const char *wanted) {
+    text += strcspn(text, wanted);
+    return *text ? (char *)text : NULL;
+}
+
+/* Karp and Rabin's search: a hash of the window rolls along the text, so no text makes it compare often. */
+static char *search_by_hash(const char *text, const char *pattern) {
+    enum { BASE = 1000003 };
+    const byte *first = (const byte *)text, *end = first;
+    u32 wanted = 0, hash = 0, weight = 1;
+    for (const byte *next = (const byte *)pattern; *next; next++, weight *= BASE) {
+        if (!*end) return NULL;
+        wanted = wanted * BASE + *next;
+        hash = hash * BASE + *end++;
+    }
+    while (hash != wanted || memcmp(first, pattern, end - first) != 0) {
+        if (!*end) return NULL;
+        hash = hash * BASE + *end++ - weight * *first++;
+    }
+    return (char *)first;
+}
+
+/* The plain search is the quickest until near misses grow long. */
+char *strstr(const char *text, const char *pattern) {
+    enum { LONGEST_MISS = 8 };
+    if (!*pattern) return (char *)text;
+    for (; (text = strchr(text, *pattern)); text++) {
+        size_t matched = 1;
+        while (pattern[matched] && pattern[matched] == text[matched]) matched++;
+        if (!pattern[matched]) return (char *)text;
+        if (matched > LONGEST_MISS) return search_by_hash(text, pattern);
+    }
+    return NULL;
+}
+
+char *strsep(char **rest, const char *separators) {
+    char *token = *rest;
+    if (token && (*rest = strpbrk(token, separators))) *(*rest)++ = 0;
+    return token;
+}
+
+char *strtok_r(char *text, const char *separators, char **rest) {
+    if (text) *rest = text;
+    if (!*rest) return NULL;
+    *rest += strspn(*rest, separators);
+    return **rest ? strsep(rest, separators) : NULL;
+}
+
+char *strtok(char *text, const char *separators) {
+    static char *rest;
+    return strtok_r(text, separators, &rest);
+}
+
+char *strerror(int number) {
+    switch (number) {
+    case 0: return "Success";
+    case EPERM: return "Operation not permitted";
+    case ENOENT: return "No such file or directory";
+    case ESRCH: return "No such process";
+    case EINTR: return "Interrupted system call";
+    case EIO: return "Input/output error";
+    case ENXIO: return "No such device or address";
+    case E2BIG: return "Argument list too long";
+    case ENOEXEC: return "Exec format error";
+    case EBADF: return "Bad file descriptor";
+    case ECHILD: return "No child processes";
+    case EAGAIN: return "Resource temporarily unavailable";
+    case ENOMEM: return "Cannot allocate memory";
+    case EACCES: return "Permission denied";
+    case EFAULT: return "Bad address";
+    case EBUSY: return "Device or resource busy";
+    case EEXIST: return "File exists";
+    case EXDEV: return "Invalid cross-device link";
+    case ENODEV: return "No such device";
+    case ENOTDIR: return "Not a directory";
+    case EISDIR: return "Is a directory";
+    case EINVAL: return "Invalid argument";
+    case ENFILE: return "Too many open files in system";
+    case EMFILE: return "Too many open files";
+    case ENOTTY: return "Inappropriate ioctl for device";
+    case EFBIG: return "File too large";
+    case ENOSPC: return "No space left on device";
+    case ESPIPE: return "Illegal seek";
+    case EROFS: return "Read-only file system";
+    case EMLINK: return "Too many links";
+    case EPIPE: return "Broken pipe";
+    case EDOM: return "Numerical argument out of domain";
+    case ERANGE: return "Numerical result out of range";
+    case ENAMETOOLONG: return "File name too long";
+    case EOVERFLOW: return "Value too large for defined data type";
+    case EILSEQ: return "Invalid or incomplete multibyte or wide character";
+    case ENOSYS: return "Function not implemented";
+    case ELOOP: return "Too many levels of symbolic links";
+    case ENOTEMPTY: return "Directory not empty";
+    case ETIMEDOUT: return "Connection timed out";
+    default: return "Unknown error";
+    }
+}

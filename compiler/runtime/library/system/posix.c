@@ -1,0 +1,90 @@
+/* The few functions of <unistd.h> and <fcntl.h> that ordinary programs use. */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "system.h"
+
+int open(const char *path, int flags, ...) {
+    va_list arguments;
+    va_start(arguments, flags);
+    int mode = flags & O_CREAT ? va_arg(arguments, int) : 0;
+    va_end(arguments);
+    return posix_result(__system_open(path, flags, mode));
+}
+
+ssize_t read(int descriptor, void *buffer, size_t size) {
+    return posix_result(__system_read(descriptor, buffer, size));
+}
+
+ssize_t write(int descriptor, const void *bytes, size_t size) {
+    return posix_result(__system_write(descriptor, bytes, size));
+}
+
+off_t lseek(int descriptor, off_t offset, int origin) {
+    return posix_result(__system_seek(descriptor, offset, origin));
+}
+
+int creat(const char *path, mode_t mode) { return open(path, O_WRONLY | O_CREAT | O_TRUNC, mode); }
+int close(int descriptor) { return posix_result(__system_close(descriptor)); }
+int unlink(const char *path) { return posix_result(__system_unlink(path)); }
+void _exit(int status) { __system_exit(status); }
+
+/* A run must not depend on where it is watched from, nor on what else the host is running. */
+int isatty(int descriptor) {
+    errno = ENOTTY;
+    return 0;
+}
+
+pid_t getpid(void) { return 1; }
+
+void *sbrk(intptr_t bytes) {
+    char *old_end = __system_grow_heap(bytes);
+    return old_end ? old_end : (void *)posix_result(-ENOMEM);
+}
+
+int nanosleep(const struct timespec *duration, struct timespec *left) {
+    return posix_result(__system_sleep(duration));
+}
+
+int usleep(useconds_t microseconds) {
+    struct timespec duration = {microseconds / 1000000, microseconds % 1000000 * 1000};
+    return nanosleep(&duration, NULL);
+}
+
+unsigned sleep(unsigned seconds) {
+    struct timespec duration = {seconds, 0};
+    nanosleep(&duration, NULL);
+    return 0;
+}
+
+char *optarg;
+int optind = 1, opterr = 1, optopt;
+
+static int bad_option(const char *program, const char *letters, const char *complaint) {
+    if (opterr && letters[0] != ':') fprintf(stderr, "%s: %s -- '%c'\n", program, complaint, optopt);
+    return '?';
+}
+
+/* As POSIX has it: the options end at the first argument that is not one. */
+int getopt(int count, char *const arguments[], const char *letters) {
+    static char *rest = "";
+    optarg = NULL;
+    if (!*rest) {
+        if (optind >= count || arguments[optind][0] != '-' || !arguments[optind][1]) return -1;
+        if (strcmp(arguments[optind++], "--") == 0) return -1;
+        rest = arguments[optind - 1] + 1;
+    }
+    optopt = (byte)*rest++;
+    const char *known = optopt == ':' ? NULL : strchr(letters, optopt);
+    if (!known) return bad_option(arguments[0], letters, "invalid option");
+    if (known[1] != ':') return optopt;
+    if (!*rest && optind >= count)
+        return letters[0] == ':' ? ':' : bad_option(arguments[0], letters, "option requires an argument");
+    optarg = *rest ? rest : arguments[optind++];
+    rest = "";
+    return optopt;
+}

@@ -1,0 +1,114 @@
+/* The beginning and the end of a program (C11 5.1.2.2, 7.22.4), and its signals (7.14). */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "system.h"
+
+typedef void (*action)(void);
+
+/* The linker gathers the constructors and destructors of all files between these. */
+extern action __init_array_start[], __init_array_end[], __fini_array_start[], __fini_array_end[];
+
+int __errno;
+char **__arguments, **environ;
+void *__stack_top;
+
+/* Pointers rather than calls, so that a program that needs neither links neither. */
+action __flush_at_exit;
+static action run_exit_handlers;
+
+int *__errno_location(void) { return &__errno; }
+
+/* Gives the third argument of main. */
+char **__prepare_main(int count, char **arguments, void *stack_top) {
+    __arguments = arguments;
+    __stack_top = stack_top;
+    environ = arguments + count + 1;
+    for (action *next = __init_array_start; (u32)next < (u32)__init_array_end; next++) (*next)();
+    return environ;
+}
+
+void exit(int status) {
+    if (run_exit_handlers) run_exit_handlers();
+    for (action *next = __fini_array_end; (u32)next > (u32)__fini_array_start;) (*--next)();
+    if (__flush_at_exit) __flush_at_exit();
+    __system_exit(status);
+}
+
+void _Exit(int status) { __system_exit(status); }
+
+enum { MOST_HANDLERS = 128 };
+
+struct handlers {
+    int count;
+    action actions[MOST_HANDLERS];
+};
+
+static struct handlers on_exit, on_quick_exit;
+
+static int add_handler(struct handlers *handlers, action handler) {
+    if (handlers->count == MOST_HANDLERS) return -1;
+    handlers->actions[handlers->count++] = handler;
+    return 0;
+}
+
+/* A handler may add another. */
+static void run_handlers(struct handlers *handlers) {
+    while (handlers->count > 0) handlers->actions[--handlers->count]();
+}
+
+static void run_on_exit(void) { run_handlers(&on_exit); }
+
+int atexit(action handler) {
+    run_exit_handlers = run_on_exit;
+    return add_handler(&on_exit, handler);
+}
+
+int at_quick_exit(action handler) { return add_handler(&on_quick_exit, handler); }
+
+void quick_exit(int status) {
+    run_handlers(&on_quick_exit);
+    __system_exit(status);
+}
+
+char *getenv(const char *name) {
+    size_t length = strlen(name);
+    for (char **entry = environ; entry && *entry; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=') return *entry + length + 1;
+    return NULL;
+}
+
+/* There is no command processor. */
+int system(const char *command) { return command ? posix_result(-ENOSYS) : 0; }
+
+enum { SIGNALS = 32 };
+
+static void (*signal_handlers[SIGNALS])(int);
+
+/* The status by which a shell reports death from a signal. */
+static _Noreturn void die_of(int number) { __system_exit(128 + number); }
+
+void (*signal(int number, void (*handler)(int)))(int) {
+    if (number <= 0 || number >= SIGNALS || number == SIGKILL) {
+        errno = EINVAL;
+        return SIG_ERR;
+    }
+    void (*old)(int) = signal_handlers[number];
+    signal_handlers[number] = handler;
+    return old;
+}
+
+int raise(int number) {
+    if (number < 0 || number >= SIGNALS) return posix_result(-EINVAL);
+    void (*handler)(int) = signal_handlers[number];
+    if (number == 0 || handler == SIG_IGN) return 0;
+    if (handler == SIG_DFL) die_of(number);
+    handler(number);
+    return 0;
+}
+
+void abort(void) {
+    raise(SIGABRT);
+    die_of(SIGABRT);
+}
