@@ -5,8 +5,10 @@
 //! address. The forms marked *scoped* are gone once [`crate::scopes`] has run.
 
 mod build;
+mod print;
 mod walk;
 
+pub use print::print;
 pub use walk::{Node, NodeMut};
 
 use crate::ids::{Table, define_id};
