@@ -22,3 +22,5 @@ pub mod scopes;
 pub mod mips;
 
 pub mod regalloc;
+
+pub mod stack_machine;

@@ -142,7 +142,9 @@ impl<'a> Printer<'a> {
             ExprKind::UnnamedArguments => self.text += "&...",
             ExprKind::FrameAddress => self.text += "frame",
             ExprKind::Read(Place::Local(id)) => self.text += &local(id),
-            ExprKind::Read(Place::Memory(address, access)) => self.form(&format!("load.{}", access.width.name()), &[address]),
+            ExprKind::Read(Place::Memory(address, access)) => {
+                self.form(&format!("load.{}", access.width.name()), &[address])
+            }
             ExprKind::Assign(Place::Local(id), value) => self.form(&format!("set {}", local(id)), &[value]),
             ExprKind::Assign(Place::Memory(address, access), value) => {
                 self.form(&format!("store.{}", access.width.name()), &[address, value]);

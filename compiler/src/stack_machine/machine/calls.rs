@@ -1,0 +1,145 @@
+//! Calls. The operands are pushed from left to right. The accumulator convention takes them where they lie; for any
+//! other they are copied to the registers and the aligned stack that it asks for.
+
+use mipskit_diagnostics::Diagnostic;
+use mipskit_isa::{Convention, Reg};
+
+use super::{At, Machine, register_words};
+use crate::mips::abi::{Placement, Word};
+use crate::stack_machine::code::Call;
+use crate::stack_machine::frame::{self, pushes_arguments};
+
+/// Room for the floor of the operands and for those that wait while `setjmp` is called.
+pub const STASH_BYTES: u32 = 64;
+
+impl<'a> Machine<'a, '_> {
+    fn convention_of(&self, call: &Call) -> &'a Convention {
+        self.shared.conventions.of_call(self.function.symbol, call.target, &call.signature)
+    }
+
+    pub(super) fn prepare(&mut self, call: &Call) {
+        self.flush();
+        let pushes = pushes_arguments(self.convention_of(call), &call.signature);
+        if pushes {
+            op!(self, "sw", Reg::FP, At(0, Reg::SP));
+            self.add_constant(Reg::SP, Reg::SP, -4);
+        }
+        self.operands.add_bytes(if pushes { 4 } else { 0 });
+    }
+
+    pub(super) fn call(&mut self, call: &Call) -> Result<(), Diagnostic> {
+        self.flush();
+        let convention = self.convention_of(call);
+        let placement = frame::placement(convention, &call.signature);
+        let pushed = pushes_arguments(convention, &call.signature);
+        let remaining = self.operands.len() - call.entries();
+        let waiting = self.operands.bytes_of(remaining);
+        let stash =
+            self.stash.filter(|_| call.target.is_some_and(|callee| self.out.globals.symbols[callee].returns_twice));
+        if let Some(stash) = stash {
+            if waiting + 4 > STASH_BYTES {
+                let error = Diagnostic::error("this call, which may return twice, lies too deep in an expression");
+                return Err(error
+                    .at(self.out.globals.excerpt(call.location))
+                    .help("assign its result to a variable first"));
+            }
+            self.stash_operands(stash, waiting);
+        }
+        if !pushed {
+            self.place_arguments(call, &placement, convention.alignment);
+        }
+        self.transfer(call, "jal", "jalr");
+        self.operands.truncate(remaining);
+        self.take_result(call, &placement);
+        if let Some(stash) = stash {
+            self.unstash_operands(stash, waiting);
+        } else if !pushed {
+            self.reset_stack_pointer();
+        }
+        Ok(())
+    }
+
+    pub(super) fn tail_call(&mut self, call: &Call) {
+        self.flush();
+        self.place_arguments(call, &frame::placement(self.convention_of(call), &call.signature), 4);
+        self.operands.truncate(self.operands.len() - call.entries());
+        self.unlink_frame();
+        self.transfer(call, "j", "jr");
+    }
+
+    fn transfer(&mut self, call: &Call, direct: &str, indirect: &str) {
+        let Some(callee) = call.target else { return self.out.jump(indirect, Reg::T9) };
+        let conventions = self.shared.conventions;
+        let to_body =
+            conventions.has_stub(callee) && conventions.reaches_body(self.function.symbol, callee, &call.signature);
+        self.out.jump(direct, if to_body { self.out.body_name(callee) } else { self.out.name(callee) });
+    }
+
+    /// The next free word of an empty operand stack. May take `spare` to work that out.
+    fn floor(&mut self, spare: Reg) -> At {
+        let Some(slot) = self.frame.floor else { return At(-(self.frame.size as i32), Reg::FP) };
+        op!(self, "lw", spare, At(slot, Reg::FP));
+        At(0, spare)
+    }
+
+    fn reset_stack_pointer(&mut self) {
+        let floor = self.floor(self.registers.scratch.low);
+        self.add_constant(Reg::SP, floor.1, floor.0 - self.operands.bytes_in_memory() as i32);
+    }
+
+    /// Leaves the address of an indirect callee in `$t9`, where position-independent code expects it.
+    fn place_arguments(&mut self, call: &Call, placement: &Placement, alignment: u32) {
+        let floor = self.floor(Reg::T9);
+        let entry =
+            |machine: &Self, index: usize| At(floor.0 + 4 - machine.operands.bytes_of(index + 1) as i32, floor.1);
+        self.add_constant(Reg::SP, Reg::SP, -(placement.stack_bytes as i32));
+        if alignment > 4 {
+            op!(self, "li", self.registers.scratch.low, -(alignment as i32));
+            op!(self, "and", Reg::SP, Reg::SP, self.registers.scratch.low);
+        }
+        let first = self.operands.len() - placement.parameters.len();
+        let mut loads = Vec::new();
+        for (index, argument) in (first..).zip(&placement.parameters) {
+            let source = entry(self, index);
+            let in_registers = register_words(argument).count() as u32;
+            loads.extend((0..).zip(register_words(argument)).map(|(word, register)| (register, source.plus(4 * word))));
+            if in_registers < argument.word_count()
+                && let Word::Stack(offset) = argument.word(in_registers)
+            {
+                self.copy_words(
+                    At(offset as i32, Reg::SP),
+                    source.plus(4 * in_registers),
+                    4 * (argument.word_count() - in_registers),
+                );
+            }
+        }
+        loads.extend(call.target.is_none().then(|| (Word::Integer(Reg::T9), entry(self, first - 1))));
+        loads.sort_by_key(|&(register, _)| register == Word::Integer(floor.1));
+        loads.into_iter().for_each(|(register, source)| self.load_word(register, source));
+    }
+
+    fn take_result(&mut self, call: &Call, placement: &Placement) {
+        let Some((ty, result)) = call.signature.result.zip(placement.result.as_ref()) else { return };
+        let place = self.push(ty);
+        match result.word(0) {
+            Word::Stack(offset) => self.load_words(ty, place, At((offset - placement.popped) as i32, Reg::SP)),
+            _ => self.move_words(&Vec::from_iter(place.words(ty)), &Vec::from_iter(result.words())),
+        }
+    }
+
+    /// By the time `setjmp` returns again, other operands have been in the place of those that wait for it.
+    fn stash_operands(&mut self, stash: i32, waiting: u32) {
+        let spare = self.registers.operand.high;
+        let floor = self.floor(spare);
+        op!(self, "sw", floor.1, At(stash, Reg::FP));
+        self.copy_words(At(stash + 4, Reg::FP), At(floor.0 + 4 - waiting as i32, floor.1), waiting);
+    }
+
+    fn unstash_operands(&mut self, stash: i32, waiting: u32) {
+        if let Some(floor) = self.frame.floor {
+            self.copy_words(At(floor, Reg::FP), At(stash, Reg::FP), 4);
+        }
+        self.reset_stack_pointer();
+        self.copy_words(At(4, Reg::SP), At(stash + 4, Reg::FP), waiting);
+    }
+}

@@ -1,0 +1,179 @@
+//! Where the entries of the operand stack are. The lower ones are in memory and the top few in registers, which they
+//! take in turn from a ring, so an entry's registers depend only on the entries below it.
+
+use mipskit_isa::Reg;
+
+use super::{At, Machine};
+use crate::scalar::Type;
+use crate::stack_machine::registers::Holder;
+
+/// An entry, with the totals of it and all below it.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// `None` for plain bytes, which never leave memory.
+    ty: Option<Type>,
+    bytes: u32,
+    integers: usize,
+    floats: usize,
+}
+
+#[derive(Default)]
+pub struct Operands {
+    entries: Vec<Entry>,
+    in_memory: usize,
+}
+
+impl Operands {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn in_memory(&self) -> usize {
+        self.in_memory
+    }
+
+    /// The size of the lowest `count` entries.
+    pub fn bytes_of(&self, count: usize) -> u32 {
+        self.totals(count).bytes
+    }
+
+    pub fn bytes_in_memory(&self) -> u32 {
+        self.bytes_of(self.in_memory)
+    }
+
+    /// Notes bytes that were just pushed, with all below them in memory too.
+    pub fn add_bytes(&mut self, size: u32) {
+        let below = self.totals(self.len());
+        self.entries.push(Entry { ty: None, bytes: below.bytes + size, ..below });
+        self.in_memory = self.len();
+    }
+
+    /// Forgets all but the lowest `count` entries.
+    pub fn truncate(&mut self, count: usize) {
+        self.entries.truncate(count);
+        self.in_memory = self.in_memory.min(count);
+    }
+
+    fn totals(&self, count: usize) -> Entry {
+        count.checked_sub(1).map_or_else(Entry::default, |last| self.entries[last])
+    }
+
+    fn with(&self, ty: Type) -> Entry {
+        let below = self.totals(self.len());
+        Entry {
+            ty: Some(ty),
+            bytes: below.bytes + ty.size(),
+            integers: below.integers + if ty.is_float() { 0 } else { ty.size() as usize / 4 },
+            floats: below.floats + usize::from(ty.is_float()),
+        }
+    }
+
+    fn type_of(&self, index: usize) -> Type {
+        self.entries[index].ty.expect("bytes are only ever arguments")
+    }
+}
+
+impl Machine<'_, '_> {
+    fn holder(&self, index: usize) -> Holder {
+        let below = if self.registers.cached > 1 { self.operands.totals(index) } else { Entry::default() };
+        let (integers, floats) = (&self.registers.integers, &self.registers.floats);
+        let integer = |word| integers[(below.integers + word) % integers.len()];
+        Holder { low: integer(0), high: integer(1), float: floats[below.floats % floats.len()] }
+    }
+
+    /// Moves the lowest entries out of registers until one more of type `ty` fits.
+    pub(super) fn make_room(&mut self, ty: Type) {
+        let wanted = self.operands.with(ty);
+        while self.operands.in_memory < self.operands.len() {
+            let stored = self.operands.totals(self.operands.in_memory);
+            if self.operands.len() - self.operands.in_memory < self.registers.cached
+                && wanted.integers - stored.integers <= self.registers.integers.len()
+                && wanted.floats - stored.floats <= self.registers.floats.len()
+            {
+                return;
+            }
+            self.spill_one();
+        }
+    }
+
+    pub(super) fn flush(&mut self) {
+        while self.operands.in_memory < self.operands.len() {
+            self.spill_one();
+        }
+    }
+
+    fn spill_one(&mut self) {
+        let index = self.operands.in_memory;
+        let (ty, holder) = (self.operands.type_of(index), self.holder(index));
+        if ty.size() == 4 {
+            self.store_words(ty, holder, At(0, Reg::SP));
+            self.add_constant(Reg::SP, Reg::SP, -4);
+        } else {
+            self.add_constant(Reg::SP, Reg::SP, -8);
+            self.store_words(ty, holder, At(4, Reg::SP));
+        }
+        self.operands.in_memory += 1;
+    }
+
+    /// Brings entries back into their registers until only `count` are in memory.
+    pub(super) fn fill_down_to(&mut self, count: usize) {
+        while self.operands.in_memory > count {
+            self.operands.in_memory -= 1;
+            let index = self.operands.in_memory;
+            let ty = self.operands.type_of(index);
+            self.load_words(ty, self.holder(index), At(4, Reg::SP));
+            self.add_constant(Reg::SP, Reg::SP, ty.size() as i32);
+        }
+    }
+
+    /// Adds an entry, and says where its value must be put.
+    pub(super) fn push(&mut self, ty: Type) -> Holder {
+        self.make_room(ty);
+        self.operands.entries.push(self.operands.with(ty));
+        self.holder(self.operands.len() - 1)
+    }
+
+    /// Takes off the top entry, and says where its value is.
+    pub(super) fn pop(&mut self) -> (Type, Holder) {
+        let top = self.operands.len() - 1;
+        self.fill_down_to(top);
+        let found = (self.operands.type_of(top), self.holder(top));
+        self.operands.truncate(top);
+        found
+    }
+
+    pub(super) fn drop_top(&mut self) {
+        let before = self.operands.bytes_in_memory();
+        self.operands.truncate(self.operands.len() - 1);
+        self.add_constant(Reg::SP, Reg::SP, (before - self.operands.bytes_in_memory()) as i32);
+    }
+
+    /// The type of the entry below the top.
+    pub(super) fn left_type(&self) -> Type {
+        self.operands.type_of(self.operands.len() - 2)
+    }
+
+    /// Replaces the top two entries by what `operate` makes of them. It is given the left operand, the right one and
+    /// the place for the result, which may be that of either.
+    pub(super) fn with_two(&mut self, result: Option<Type>, operate: impl FnOnce(&mut Self, Holder, Holder, Holder)) {
+        let (left_type, index) = (self.left_type(), self.operands.len() - 2);
+        let right = self.pop().1;
+        let from_memory = self.operands.in_memory > index;
+        let left = if from_memory { self.registers.operand } else { self.holder(index) };
+        if from_memory {
+            self.load_words(left_type, left, At(4, Reg::SP));
+        }
+        self.operands.truncate(index);
+        let place = result.map_or(right, |ty| self.push(ty));
+        operate(self, left, right, place);
+        if from_memory {
+            self.add_constant(Reg::SP, Reg::SP, left_type.size() as i32);
+        }
+    }
+
+    /// Before a jump: puts all entries in memory and pops those above `depth`. The code that follows still has them.
+    pub(super) fn abandon_above(&mut self, depth: usize) {
+        self.flush();
+        self.add_constant(Reg::SP, Reg::SP, (self.operands.bytes_in_memory() - self.operands.bytes_of(depth)) as i32);
+    }
+}
