@@ -3,3 +3,4 @@
 pub mod abi;
 pub mod code;
 pub mod text;
+pub mod wide;
