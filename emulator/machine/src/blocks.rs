@@ -1,0 +1,350 @@
+//! The graph of decoded blocks, which the interpreter runs and the translator compiles.
+//!
+//! What a block costs depends only on what is still in flight when it starts. So a block has one *version* for each
+//! such state. The scoreboard runs once over a version, and leaves a constant cost and a next state on each of its two
+//! exits; an exit is linked to the next version when it is first taken.
+
+use std::ops::Range;
+
+use mipskit_isa::{CpuModel, Flow, Instruction, Op};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::calls::Role;
+use crate::memory::{Memory, PAGE_BYTES};
+use crate::semantics::{Habits, Kind, MicroOp, test, written_by};
+use crate::timing::{Cost, Counts, Pending, Scoreboard};
+
+pub(crate) type VersionId = u32;
+pub(crate) type StateId = u32;
+
+pub(crate) const UNLINKED: VersionId = u32::MAX;
+/// The state in which nothing is in flight.
+pub(crate) const IDLE: StateId = 0;
+
+const MAX_BLOCK_INSTRUCTIONS: usize = 255;
+/// Beyond this, the block is left to the scoreboard when it is entered in a new state.
+const MAX_VERSIONS_OF_BLOCK: usize = 128;
+/// When either is reached, the whole graph is dropped.
+const MAX_VERSIONS: usize = 1 << 17;
+const MAX_OPS: usize = 1 << 20;
+/// How many targets of one indirect jump are remembered.
+const MAX_TARGETS: usize = 512;
+const RECENT_JUMPS: usize = 1024;
+
+/// How a block ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum End {
+    /// In a branch or jump that does not call, or by running into the next block.
+    Branch,
+    /// In a direct call, which may be conditional.
+    Call,
+    Register(Role),
+    Syscall,
+}
+
+pub(crate) struct Block {
+    pub versions: SmallVec<[VersionId; 2]>,
+    /// Where an indirect jump or call at its end has gone.
+    pub targets: Vec<u32>,
+    shape: Shape,
+}
+
+/// What all versions of a block share. Each has a copy, to keep the interpreter's loop short.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    pub address: u32,
+    pub first_op: u32,
+    pub length: u32,
+    /// The place of the branch or jump among the instructions, or their number if there is none.
+    pub jump_index: u32,
+    /// The slots that it may change.
+    pub writes: u64,
+    pub end: End,
+}
+
+impl Shape {
+    #[inline]
+    pub fn ops(&self) -> Range<usize> {
+        self.first_op as usize..self.first_op as usize + self.length as usize
+    }
+
+    #[inline]
+    pub fn address_of(&self, index: u32) -> u32 {
+        self.address.wrapping_add(4 * index)
+    }
+
+    #[inline]
+    pub fn jump(&self) -> u32 {
+        self.address_of(self.jump_index)
+    }
+}
+
+pub(crate) struct Version {
+    pub shape: Shape,
+    /// When `runs` has reached this, the interpreter offers the version to the translator.
+    pub alarm: u64,
+    /// Not taken, and taken.
+    pub exits: [Exit; 2],
+    pub state: StateId,
+}
+
+impl Version {
+    #[inline]
+    pub fn runs(&self) -> u64 {
+        self.exits[0].runs + self.exits[1].runs
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Exit {
+    /// Of the whole block, when it ends this way.
+    pub cost: Cost,
+    pub runs: u64,
+    pub next: VersionId,
+    /// Means nothing after a jump through a register.
+    pub address: u32,
+    pub state: StateId,
+}
+
+#[derive(Clone, Copy)]
+struct RecentJump {
+    from: VersionId,
+    target: u32,
+    to: VersionId,
+}
+
+pub(crate) struct Graph<'a> {
+    model: &'a CpuModel,
+    habits: Habits,
+    pub ops: Vec<MicroOp>,
+    /// For each of `ops`, its address and what it was lowered from.
+    pub instructions: Vec<(u32, Instruction)>,
+    pub blocks: FxHashMap<u32, Block>,
+    pub versions: Vec<Version>,
+    states: Vec<Pending>,
+    state_ids: FxHashMap<Pending, StateId>,
+    recent_jumps: Box<[RecentJump; RECENT_JUMPS]>,
+    /// For new versions.
+    pub alarm: u64,
+    /// Pages that keep changing: how often each has, and the count of instructions before which it is not decoded.
+    unsettled: FxHashMap<u32, (u32, u64)>,
+    /// How many times the graph has been dropped.
+    pub generation: u64,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(model: &'a CpuModel, habits: Habits) -> Self {
+        Self {
+            model,
+            habits,
+            ops: Vec::new(),
+            instructions: Vec::new(),
+            blocks: FxHashMap::default(),
+            versions: Vec::new(),
+            states: vec![Pending::default()],
+            state_ids: [(Pending::default(), IDLE)].into_iter().collect(),
+            recent_jumps: Box::new([RecentJump { from: UNLINKED, target: 0, to: UNLINKED }; _]),
+            alarm: u64::MAX,
+            unsettled: FxHashMap::default(),
+            generation: 0,
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.versions.len() >= MAX_VERSIONS || self.states.len() >= MAX_VERSIONS || self.ops.len() >= MAX_OPS
+    }
+
+    /// Drops everything, because it is full or because `changed_pages` held code. Each time a page changes it is left to
+    /// the scoreboard for twice as long, so data that shares a page with code causes few of these.
+    pub fn clear(&mut self, changed_pages: &[u32], instructions: u64) {
+        let mut unsettled = std::mem::take(&mut self.unsettled);
+        for &page in changed_pages {
+            let (changes, until) = unsettled.entry(page).or_default();
+            *until = instructions + (((1 << (*changes).min(24)) - 1) << 8);
+            *changes += 1;
+        }
+        *self = Self {
+            alarm: self.alarm,
+            unsettled,
+            generation: self.generation + 1,
+            ..Self::new(self.model, self.habits)
+        };
+    }
+
+    pub fn scoreboard(&self, state: StateId) -> Scoreboard<'a> {
+        Scoreboard::new(self.model, &self.states[state as usize])
+    }
+
+    pub fn state_of(&mut self, scoreboard: &Scoreboard) -> StateId {
+        *self.state_ids.entry(scoreboard.pending()).or_insert_with_key(|pending| {
+            self.states.push(pending.clone());
+            self.states.len() as StateId - 1
+        })
+    }
+
+    /// Decodes the block and times the version if they are new. Missing if the scoreboard must run this code.
+    /// `now` is the count of instructions.
+    pub fn version(&mut self, address: u32, state: StateId, memory: &mut Memory, now: u64) -> Option<VersionId> {
+        if let Some(found) = self.existing_version(address, state) {
+            return Some(found);
+        }
+        if self.is_full() {
+            return None;
+        }
+        let shape = match self.blocks.get(&address) {
+            Some(block) if block.versions.len() == MAX_VERSIONS_OF_BLOCK => return None,
+            Some(block) => block.shape,
+            None => self.decode(address, memory, now)?,
+        };
+        let exits = self.time(&shape, state);
+        let id = self.versions.len() as VersionId;
+        self.versions.push(Version { shape, alarm: self.alarm, exits, state });
+        let block =
+            self.blocks.entry(address).or_insert(Block { versions: SmallVec::new(), targets: Vec::new(), shape });
+        block.versions.push(id);
+        Some(id)
+    }
+
+    pub fn existing_version(&self, address: u32, state: StateId) -> Option<VersionId> {
+        self.blocks.get(&address)?.versions.iter().copied().find(|&id| self.versions[id as usize].state == state)
+    }
+
+    /// Where the jump through a register that ends `from` went the last time it had this target.
+    #[inline]
+    pub fn recent_jump(&self, from: VersionId, target: u32) -> VersionId {
+        let recent = &self.recent_jumps[recent_place(from, target)];
+        if (recent.from, recent.target) == (from, target) { recent.to } else { UNLINKED }
+    }
+
+    /// Finds the version that follows `from` at `target`, and remembers it.
+    #[inline(never)]
+    pub fn link(
+        &mut self,
+        from: VersionId,
+        taken: bool,
+        target: u32,
+        memory: &mut Memory,
+        now: u64,
+    ) -> Option<VersionId> {
+        let to = self.version(target, self.versions[from as usize].exits[usize::from(taken)].state, memory, now)?;
+        let version = &mut self.versions[from as usize];
+        let End::Register(role) = version.shape.end else {
+            version.exits[usize::from(taken)].next = to;
+            return Some(to);
+        };
+        self.recent_jumps[recent_place(from, target)] = RecentJump { from, target, to };
+        let targets = &mut self.blocks.get_mut(&version.shape.address)?.targets;
+        if role != Role::Return
+            && targets.len() < MAX_TARGETS
+            && let Err(place) = targets.binary_search(&target)
+        {
+            targets.insert(place, target);
+        }
+        Some(to)
+    }
+
+    /// Adds what all complete runs of blocks have cost.
+    pub fn add_to_profile(&self, by_address: &mut FxHashMap<u32, Counts>) {
+        for version in &self.versions {
+            for (taken, exit) in [false, true].into_iter().zip(&version.exits).filter(|(_, exit)| exit.runs > 0) {
+                self.replay(&version.shape, version.state, taken, |address, cost| {
+                    by_address.entry(address).or_default().add_times(cost, exit.runs);
+                });
+            }
+        }
+    }
+
+    fn decode(&mut self, address: u32, memory: &mut Memory, now: u64) -> Option<Shape> {
+        let fetch = |address: u32| {
+            let settled = self.unsettled.get(&(address / PAGE_BYTES)).is_none_or(|&(_, until)| now >= until);
+            let instruction = Instruction::decode(memory.fetch(address).ok().filter(|_| settled)?)?;
+            Some((address, instruction))
+        };
+        let first_op = self.ops.len();
+        let (mut next, mut end, mut jump_index) = (address, End::Branch, None);
+        while self.instructions.len() - first_op < MAX_BLOCK_INSTRUCTIONS
+            && let Some(found @ (_, instruction)) = fetch(next)
+        {
+            if instruction.op.has_delay_slot() {
+                let slot = fetch(next.wrapping_add(4)).filter(|_| self.habits.delay_slots);
+                let slot = slot.filter(|(_, slot)| !slot.op.has_delay_slot() && slot.op != Op::Syscall);
+                if slot.is_some() == self.habits.delay_slots {
+                    jump_index = Some((self.instructions.len() - first_op) as u32);
+                    self.instructions.extend([found].into_iter().chain(slot));
+                    end = match (Role::of(instruction, next, self.habits), instruction.op.flow()) {
+                        (role, Flow::JumpRegister) => End::Register(role),
+                        (Role::Call, _) => End::Call,
+                        _ => End::Branch,
+                    };
+                }
+                break;
+            }
+            self.instructions.push(found);
+            if instruction.op == Op::Syscall {
+                end = End::Syscall;
+                break;
+            }
+            next = next.wrapping_add(4);
+        }
+
+        let decoded = &self.instructions[first_op..];
+        memory.watch(decoded.last()?.0);
+        memory.watch(address);
+        let mut writes = 0;
+        for &(address, instruction) in decoded {
+            let op = self.habits.lower(instruction, address);
+            writes |= written_by(instruction, op);
+            self.ops.push(op);
+        }
+        let length = decoded.len() as u32;
+        Some(Shape {
+            address,
+            first_op: first_op as u32,
+            length,
+            jump_index: jump_index.unwrap_or(length),
+            writes,
+            end,
+        })
+    }
+
+    fn time(&mut self, shape: &Shape, state: StateId) -> [Exit; 2] {
+        let exit = |graph: &mut Self, taken, address| {
+            let mut total = Cost::default();
+            let scoreboard = graph.replay(shape, state, taken, |_, cost| total = total.plus(cost));
+            Exit { cost: total, runs: 0, next: UNLINKED, address, state: graph.state_of(&scoreboard) }
+        };
+        let not_taken = exit(self, false, shape.address_of(shape.length));
+        let Some(&(jump, instruction)) = self.instructions[shape.ops()].get(shape.jump_index as usize) else {
+            return [not_taken; 2];
+        };
+        let address = instruction.target(jump).unwrap_or(0);
+        let same_timing = self.habits.delay_slots && !self.annuls(shape);
+        [not_taken, if same_timing { Exit { address, ..not_taken } } else { exit(self, true, address) }]
+    }
+
+    /// Whether the delay slot is skipped when the branch is not taken.
+    pub fn annuls(&self, shape: &Shape) -> bool {
+        let jump = self.ops[shape.ops()].get(shape.jump_index as usize);
+        jump.is_some_and(|op| op.kind == Kind::OtherBranch && op.d & test::LIKELY != 0)
+    }
+
+    /// Runs the scoreboard over a block, and tells each cost with the address that it is put down to.
+    fn replay(&self, shape: &Shape, state: StateId, taken: bool, mut charge: impl FnMut(u32, Cost)) -> Scoreboard<'a> {
+        let mut scoreboard = self.scoreboard(state);
+        let annulled = !taken && self.annuls(shape);
+        for &(address, instruction) in &self.instructions[shape.ops()][..shape.length as usize - usize::from(annulled)]
+        {
+            charge(address, scoreboard.issue(instruction));
+        }
+        if annulled || taken && !self.habits.delay_slots {
+            charge(shape.jump(), scoreboard.bubble());
+        }
+        scoreboard
+    }
+}
+
+#[inline]
+fn recent_place(from: VersionId, target: u32) -> usize {
+    (target >> 2 ^ from << 4) as usize % RECENT_JUMPS
+}

@@ -1,0 +1,125 @@
+//! Which convention each function follows, and what that asks of its calls and returns.
+
+use mipskit_assembler::{Image, MarkKind};
+use mipskit_isa::{Convention, Pops, Resource, StackPointer};
+
+use crate::{Check, Config};
+
+pub(crate) type RulesId = u8;
+
+pub(crate) const UNCHECKED: RulesId = 0;
+const LIBRARY: RulesId = 1;
+const CACHE_ENTRIES: usize = 256;
+
+/// Where `$sp` may be at a return, besides where it was at the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Popping {
+    Nothing,
+    /// Anywhere above: nothing says how many arguments there were.
+    Arguments,
+    /// Just where the caller's latest push of `$fp` is popped.
+    ThroughLink,
+}
+
+pub(crate) struct Rules {
+    /// Missing for a function that is `#@ unchecked`.
+    pub convention: Option<Convention>,
+    /// The slots to compare at a return.
+    pub saved: u64,
+    /// The bits of `$sp` to test at a call.
+    pub misalignment: u32,
+    pub popping: Popping,
+    /// How far above `$sp` the top of the stack is.
+    pub top_offset: u32,
+}
+
+impl Rules {
+    fn new(convention: Option<Convention>, config: &Config) -> Self {
+        let mut rules =
+            Self { convention: None, saved: 0, misalignment: 0, popping: Popping::Arguments, top_offset: 0 };
+        let Some(convention) = convention else { return rules };
+        if config.checks.contains(Check::CalleeSaved) {
+            let integers = convention.saved.iter().map(|register| 1 << register.index());
+            let pairs = convention.float_saved.iter().map(|pair| 3 << Resource::float(pair.even()).index());
+            rules.saved = integers.chain(pairs).fold(0, |all, bits: u64| all | bits);
+        }
+        if config.checks.contains(Check::StackAlignment) {
+            rules.misalignment = convention.alignment - 1;
+        }
+        rules.popping = match convention.pops {
+            Pops::Caller => Popping::Nothing,
+            Pops::Callee if convention.control_link => Popping::ThroughLink,
+            Pops::Callee => Popping::Arguments,
+        };
+        rules.top_offset = if convention.stack_pointer == StackPointer::NextFree { 4 } else { 0 };
+        Self { convention: Some(convention), ..rules }
+    }
+}
+
+pub(crate) struct Conventions<'a> {
+    image: &'a Image,
+    rules: Vec<Rules>,
+    /// For the program's own functions that have no mark.
+    unmarked: RulesId,
+    /// In order of address.
+    marked: Vec<(u32, RulesId)>,
+    recent: [(u32, RulesId); CACHE_ENTRIES],
+    /// The slots that any convention in the program saves.
+    pub tracked: u64,
+    pub has_links: bool,
+}
+
+impl<'a> Conventions<'a> {
+    pub fn new(image: &'a Image, config: &Config) -> Self {
+        let mut rules = vec![Rules::new(None, config), Rules::new(Some(Convention::o32()), config)];
+        let mut named = |name: &str| {
+            let is_named = |rules: &Rules| rules.convention.as_ref().is_some_and(|known| known.name == name);
+            let id = rules.iter().position(is_named).or_else(|| {
+                let given = (name == config.convention.name).then(|| config.convention.clone());
+                rules.push(Rules::new(Some(given.or_else(|| Convention::preset(name))?), config));
+                Some(rules.len() - 1)
+            });
+            // Nothing is known of a custom convention that was not given, and a false alarm is worse than a miss.
+            id.map_or(UNCHECKED, |id| id as RulesId)
+        };
+        let unmarked = named(&config.convention.name);
+        let marks = image.marks().iter().filter_map(|mark| match &mark.kind {
+            MarkKind::Convention(name) => Some((mark.address, named(name))),
+            MarkKind::Unchecked => Some((mark.address, UNCHECKED)),
+            _ => None,
+        });
+        let mut marked: Vec<_> = marks.collect();
+        marked.sort_unstable();
+        marked.dedup_by_key(|(address, _)| *address);
+        let tracked = rules.iter().fold(0, |all, rules| all | rules.saved);
+        let has_links = rules.iter().any(|rules| rules.popping == Popping::ThroughLink);
+        Self { image, rules, unmarked, marked, recent: [(u32::MAX, UNCHECKED); _], tracked, has_links }
+    }
+
+    #[inline]
+    pub fn rules(&self, id: RulesId) -> &Rules {
+        &self.rules[usize::from(id)]
+    }
+
+    #[inline]
+    pub fn of_function_cached(&mut self, entry: u32) -> RulesId {
+        let place = entry as usize / 4 % CACHE_ENTRIES;
+        if self.recent[place].0 != entry {
+            self.recent[place] = (entry, self.of_function(entry));
+        }
+        self.recent[place].1
+    }
+
+    pub fn of_function(&self, entry: u32) -> RulesId {
+        match self.marked.binary_search_by_key(&entry, |&(address, _)| address) {
+            Ok(place) => self.marked[place].1,
+            Err(_) if self.image.is_library(entry) => LIBRARY,
+            Err(_) => self.unmarked,
+        }
+    }
+
+    /// The bits of `$sp` that must be zero at a call from `address`.
+    pub fn misalignment(&self, address: u32, callee: RulesId) -> u32 {
+        self.rules(callee).misalignment & if self.image.is_spim_style(address) { 3 } else { !0 }
+    }
+}

@@ -1,0 +1,164 @@
+//! Follows calls and returns, and judges each by its callee's convention.
+
+use mipskit_isa::{FReg, Reg, Resource};
+
+use super::conventions::{Popping, UNCHECKED};
+use super::{Activation, Breach, CallStack, Difference, Role, Transfer};
+use crate::cpu::{FIRST_FLOAT, SP, Slot};
+use crate::{Check, Guest, Leaving, Observer};
+
+const SP_BIT: u64 = 1 << SP;
+
+impl Guest<'_> {
+    /// Takes a transfer whose delay slot has run.
+    #[inline(always)]
+    pub(crate) fn follow(&mut self, transfer: Transfer, observer: &mut impl Observer) {
+        let Transfer { role, jump, target } = transfer;
+        match role {
+            Role::Jump => {}
+            Role::Call => self.call(jump, target, self.calls.habits.return_point(jump), observer),
+            _ if target == self.calls.current().return_point => self.come_back(jump, observer),
+            Role::Indirect if self.cpu[SP] < self.calls.current().stack_pointer => {}
+            _ => self.go_elsewhere(transfer, observer),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn call(&mut self, call: u32, callee: u32, return_point: u32, observer: &mut impl Observer) {
+        let rules = self.calls.conventions.of_function_cached(callee);
+        let activation = Activation { call, callee, return_point, stack_pointer: self.cpu[SP], rules };
+        if activation.stack_pointer & self.calls.conventions.rules(rules).misalignment != 0 {
+            self.calls.judge_alignment(activation);
+        }
+        self.calls.push(activation);
+        observer.called(self);
+    }
+
+    /// The innermost activation has jumped to its return point.
+    #[inline(always)]
+    pub(super) fn come_back(&mut self, jump: u32, observer: &mut impl Observer) {
+        let calls = &self.calls;
+        if calls.frames.len() == 1 {
+            return;
+        }
+        let frame = calls.top();
+        let first_record = frame.first_record as usize;
+        let unchanged = self.cpu[SP] == frame.activation.stack_pointer
+            && calls.records[first_record..].iter().all(|&(slot, value)| self.cpu[slot] == value);
+        if unchanged && frame.excused == 0 && !calls.habits.control_links {
+            observer.leaving(self, jump, Leaving::Returned);
+            self.calls.records.truncate(first_record);
+            self.calls.frames.pop();
+            self.calls.unrecorded = self.calls.top().unrecorded;
+        } else {
+            let excused = self.judge_return(jump);
+            observer.leaving(self, jump, Leaving::Returned);
+            self.calls.pop(&self.cpu, excused);
+        }
+    }
+
+    /// Gives the slots for which the caller is not to blame.
+    #[inline(never)]
+    fn judge_return(&mut self, jump: u32) -> u64 {
+        let stack_is_wrong = self.judge_stack_pointer(jump, true);
+        let (calls, cpu) = (&mut self.calls, &self.cpu);
+        let (activation, excused) = (*calls.current(), calls.top().excused);
+        let saved = calls.conventions.rules(activation.rules).saved;
+        let records = &calls.records[calls.top().first_record as usize..];
+        let changed = || records.iter().filter(|&&(slot, value)| saved >> slot & 1 != 0 && cpu[slot] != value);
+        let changed_slots: u64 = changed().map(|(slot, _)| 1 << slot).sum();
+        let blamed_for_stack = stack_is_wrong && calls.checks.contains(Check::StackPointer) && excused & SP_BIT == 0;
+        if changed_slots & !excused != 0 && !blamed_for_stack && calls.is_news(Check::CalleeSaved, jump) {
+            let blamed = changed().filter(|(slot, _)| excused >> slot & 1 == 0);
+            let mut differences: Vec<_> = blamed.map(|&(slot, value)| difference(slot, value, cpu[slot])).collect();
+            differences.sort_by_key(|difference| difference.register);
+            calls.report(Check::CalleeSaved, jump, activation, differences, None);
+        }
+        changed_slots | excused & !saved & !SP_BIT | if stack_is_wrong { SP_BIT } else { 0 }
+    }
+
+    /// Says whether `$sp` is wrong for a return of the innermost activation. One that `returns` uses up its link.
+    pub(super) fn judge_stack_pointer(&mut self, jump: u32, returns: bool) -> bool {
+        let Self { cpu, memory, calls } = self;
+        let (activation, found) = (*calls.current(), cpu[SP]);
+        let rules = calls.conventions.rules(activation.rules);
+        let (popping, top_offset) = (rules.popping, rules.top_offset);
+        let mut popped = None;
+        if returns || popping == Popping::ThroughLink {
+            calls.drop_links_below(activation.stack_pointer.wrapping_add(top_offset));
+        }
+        if found == activation.stack_pointer || activation.rules == UNCHECKED {
+            return false;
+        }
+        if popping == Popping::Arguments && found > activation.stack_pointer {
+            return false;
+        }
+        if popping == Popping::ThroughLink {
+            let after = |link: u32| link.wrapping_add(4 - top_offset);
+            // A push that the caller took back itself is still listed, but its word has been used again since.
+            let frame_pointer = Ok(cpu.get(Reg::FP));
+            let is_stale = |link: u32| after(link) < found && memory.word(link) != frame_pointer;
+            while calls.links.pop_if(|link| is_stale(*link)).is_some() {}
+            popped = calls.links.pop_if(|_| returns).or(calls.links.last().copied()).map(after);
+            if popped == Some(found) {
+                return false;
+            }
+        }
+        if calls.top().excused & SP_BIT == 0 && calls.is_news(Check::StackPointer, jump) {
+            let differences = vec![difference(SP, activation.stack_pointer, found)];
+            calls.report(Check::StackPointer, jump, activation, differences, popped);
+        }
+        true
+    }
+
+    /// Reports a `jr $ra` that does not return: for `$sp` if that is wrong too, since it is the likely cause.
+    pub(super) fn judge_stray(&mut self, jump: u32, target: u32) {
+        let activation = *self.calls.current();
+        if activation.rules == UNCHECKED && self.calls.frames.len() > 1 {
+            return;
+        }
+        let explained = self.judge_stack_pointer(jump, false) && self.calls.checks.contains(Check::StackPointer);
+        if !explained && self.calls.is_news(Check::ReturnAddress, jump) {
+            let differences = vec![difference(Reg::RA.number(), activation.return_point, target)];
+            self.calls.report(Check::ReturnAddress, jump, activation, differences, None);
+        }
+        self.calls.top_mut().excused |= SP_BIT;
+    }
+}
+
+impl CallStack<'_> {
+    #[inline(never)]
+    fn judge_alignment(&mut self, callee: Activation) {
+        let bits = self.conventions.misalignment(callee.call, callee.rules);
+        let caller = self.current();
+        // A function that is handed a misaligned stack cannot help passing it on.
+        let inherited = caller.stack_pointer & self.conventions.rules(caller.rules).misalignment & bits != 0;
+        if callee.stack_pointer & bits != 0 && !inherited && self.is_news(Check::StackAlignment, callee.call) {
+            let differences = vec![difference(SP, bits + 1, callee.stack_pointer)];
+            self.report(Check::StackAlignment, callee.call, callee, differences, None);
+        }
+    }
+
+    fn is_news(&self, check: Check, address: u32) -> bool {
+        self.checks.contains(check) && !self.reported.contains(&(check, address))
+    }
+
+    fn report(
+        &mut self,
+        check: Check,
+        address: u32,
+        activation: Activation,
+        differences: Vec<Difference>,
+        popped_stack_pointer: Option<u32>,
+    ) {
+        self.reported.insert((check, address));
+        let chain = self.chain();
+        self.breach = Some(Box::new(Breach { check, address, activation, differences, popped_stack_pointer, chain }));
+    }
+}
+
+fn difference(slot: Slot, expected: u32, found: u32) -> Difference {
+    let register =
+        if slot < FIRST_FLOAT { Resource::integer(Reg::new(slot)) } else { Resource::float(FReg::new(slot)) };
+    Difference { register, expected, found }
+}

@@ -1,0 +1,289 @@
+//! The stack of activations, and the `calls` checks (`docs/checks.md`).
+//!
+//! Nothing is copied at a call. Before an activation first writes a callee-saved register, the old value is recorded,
+//! and at the return only recorded registers are compared. Recording one early does no harm, so each engine records
+//! when it suits it: before an instruction, a block or a whole function.
+//!
+//! A register that a callee has failed to restore is *excused* in its callers, so that one mistake gets one report.
+
+pub(crate) mod conventions;
+mod judge;
+mod unwind;
+
+use mipskit_assembler::Image;
+use mipskit_isa::{Convention, Flow, Instruction, Reg, Resource};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cpu::{Cpu, RA, SP, Slot};
+use crate::semantics::Habits;
+use crate::{Check, Checks, Config};
+use conventions::{Conventions, RulesId, UNCHECKED};
+
+/// When there are this many, the older half is forgotten.
+pub(crate) const MAX_ACTIVATIONS: usize = 1 << 18;
+const CHAIN_INNER: usize = 64;
+const CHAIN_OUTER: usize = 8;
+
+/// A call that has not returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Activation {
+    /// The address of the instruction that called.
+    pub call: u32,
+    pub callee: u32,
+    pub return_point: u32,
+    /// At entry.
+    pub stack_pointer: u32,
+    pub(crate) rules: RulesId,
+}
+
+/// The two ends of the stack of activations. Each list has the innermost first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Chain {
+    pub inner: Vec<Activation>,
+    /// How many lie between the two lists.
+    pub omitted: u64,
+    pub outer: Vec<Activation>,
+}
+
+/// A failed `calls` check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Breach {
+    pub check: Check,
+    /// Of the call or return.
+    pub address: u32,
+    /// The activation that was returning, or for `stack-alignment` the one that the call began.
+    pub activation: Activation,
+    /// For `callee-saved`, every register that was not restored; otherwise one item, for `$sp` or `$ra`.
+    /// For `stack-alignment`, `expected` is the alignment.
+    pub differences: Vec<Difference>,
+    /// Under a convention with a control link: the other value that `$sp` might have had.
+    pub popped_stack_pointer: Option<u32>,
+    /// Its innermost activation holds `address`.
+    pub chain: Chain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Difference {
+    pub register: Resource,
+    pub expected: u32,
+    pub found: u32,
+}
+
+/// What a taken branch or jump can mean for the stack of activations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Jump,
+    Call,
+    /// `jr $ra`, which must return.
+    Return,
+    /// Any other `jr`, which may.
+    Indirect,
+}
+
+impl Role {
+    pub fn of(instruction: Instruction, address: u32, habits: Habits) -> Self {
+        let links = !instruction.writes().is_empty();
+        match instruction.op.flow() {
+            Flow::JumpRegister if !links && instruction.rs() == Reg::RA => Self::Return,
+            Flow::JumpRegister if !links => Self::Indirect,
+            // A `bal` to its own return point only reads the program counter.
+            Flow::Branch if instruction.target(address) == Some(habits.return_point(address)) => Self::Jump,
+            _ if links => Self::Call,
+            _ => Self::Jump,
+        }
+    }
+}
+
+/// A branch or jump that has been decided.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Transfer {
+    pub role: Role,
+    pub jump: u32,
+    pub target: u32,
+}
+
+struct Frame {
+    activation: Activation,
+    /// Where its part of `CallStack::records` begins.
+    first_record: u32,
+    /// Tracked slots that have no record. For the innermost frame the truth is `CallStack::unrecorded`.
+    unrecorded: u64,
+    excused: u64,
+}
+
+pub struct CallStack<'a> {
+    pub(crate) conventions: Conventions<'a>,
+    pub(crate) habits: Habits,
+    checks: Checks,
+    /// The first stands for the code that nobody called, and is never popped.
+    frames: Vec<Frame>,
+    /// Slots, with the values that they had when their activation began.
+    records: Vec<(Slot, u32)>,
+    unrecorded: u64,
+    /// The addresses to which `$fp` has been pushed and not yet popped, in descending order.
+    pub(crate) links: Vec<u32>,
+    /// How many activations were dropped for lack of room, and the first few of them. Missing if none ever was.
+    forgotten: Option<(u64, Vec<Activation>)>,
+    outlines: FxHashMap<u32, unwind::Outline>,
+    reported: FxHashSet<(Check, u32)>,
+    pub(crate) breach: Option<Box<Breach>>,
+}
+
+impl<'a> CallStack<'a> {
+    pub(crate) fn new(image: &'a Image, config: &Config, cpu: &Cpu) -> Self {
+        let conventions = Conventions::new(image, config);
+        let habits =
+            Habits { style: image.style, delay_slots: image.delay_slots, control_links: conventions.has_links };
+        let activation = Activation {
+            call: cpu.pc,
+            callee: cpu.pc,
+            return_point: cpu[RA],
+            stack_pointer: cpu[SP],
+            rules: UNCHECKED,
+        };
+        Self {
+            conventions,
+            habits,
+            checks: config.checks,
+            frames: vec![Frame { activation, first_record: 0, unrecorded: 0, excused: 0 }],
+            records: Vec::new(),
+            unrecorded: 0,
+            links: Vec::new(),
+            forgotten: None,
+            outlines: FxHashMap::default(),
+            reported: FxHashSet::default(),
+            breach: None,
+        }
+    }
+
+    /// How many calls have not returned. Of a very deep stack only the inner activations are remembered, and observers
+    /// do not hear when the others end.
+    pub fn depth(&self) -> u64 {
+        self.frames.len() as u64 - 1 + self.forgotten.as_ref().map_or(0, |(count, _)| *count)
+    }
+
+    /// The outermost first.
+    pub fn activations(&self) -> impl DoubleEndedIterator<Item = &Activation> + ExactSizeIterator {
+        self.frames[1..].iter().map(|frame| &frame.activation)
+    }
+
+    /// The innermost activation. Outside any call, one whose `call` and `callee` are where the run began.
+    #[inline]
+    pub fn current(&self) -> &Activation {
+        &self.top().activation
+    }
+
+    /// Missing for a function that is `#@ unchecked`, and outside any call.
+    #[inline]
+    pub fn convention(&self, activation: &Activation) -> Option<&Convention> {
+        self.conventions.rules(activation.rules).convention.as_ref()
+    }
+
+    /// Of the function that starts at `entry`. Missing if it is `#@ unchecked`.
+    pub fn convention_at(&self, entry: u32) -> Option<&Convention> {
+        self.conventions.rules(self.conventions.of_function(entry)).convention.as_ref()
+    }
+
+    pub fn chain(&self) -> Chain {
+        let inner: Vec<_> = self.activations().rev().take(CHAIN_INNER).copied().collect();
+        let outer: Vec<_> = match &self.forgotten {
+            Some((1.., outermost)) => outermost.iter().rev().copied().collect(),
+            _ => self.activations().take(CHAIN_OUTER.min(self.frames.len() - 1 - inner.len())).rev().copied().collect(),
+        };
+        Chain { omitted: self.depth() - (inner.len() + outer.len()) as u64, inner, outer }
+    }
+
+    /// To be called before any of `slots` changes.
+    #[inline]
+    pub(crate) fn note_writes(&mut self, slots: u64, cpu: &Cpu) {
+        if slots & self.unrecorded != 0 {
+            self.record_all(slots & self.unrecorded, cpu);
+        }
+    }
+
+    #[inline(never)]
+    fn record_all(&mut self, slots: u64, cpu: &Cpu) {
+        self.unrecorded &= !slots;
+        for slot in slots_of(slots) {
+            self.records.push((slot, cpu[slot]));
+        }
+    }
+
+    /// Gives the innermost activation the value that `slot` had at its start, unless it knows already.
+    pub(crate) fn record(&mut self, slot: Slot, value: u32) {
+        if self.unrecorded >> slot & 1 != 0 {
+            self.unrecorded &= !(1 << slot);
+            self.records.push((slot, value));
+        }
+    }
+
+    /// `$fp` has been stored at `address`, so whatever was pushed there or below has been popped.
+    #[inline(never)]
+    pub(crate) fn note_link(&mut self, address: u32) {
+        self.drop_links_below(address.saturating_add(1));
+        self.links.push(address);
+    }
+
+    fn drop_links_below(&mut self, address: u32) {
+        while self.links.pop_if(|link| *link < address).is_some() {}
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, activation: Activation) {
+        if self.frames.len() == MAX_ACTIVATIONS {
+            self.forget_older_half();
+        }
+        self.top_mut().unrecorded = self.unrecorded;
+        self.unrecorded = self.conventions.tracked;
+        self.frames.push(Frame { activation, first_record: self.records.len() as u32, unrecorded: 0, excused: 0 });
+    }
+
+    /// Ends the innermost activation. Its caller inherits the records of registers that have changed.
+    fn pop(&mut self, cpu: &Cpu, excused: u64) {
+        let first_record = self.frames.pop().expect("the first frame stays").first_record as usize;
+        self.top_mut().excused |= excused;
+        self.unrecorded = self.top().unrecorded;
+        let mut kept = first_record;
+        for index in first_record..self.records.len() {
+            let (slot, value) = self.records[index];
+            if cpu[slot] != value && self.unrecorded >> slot & 1 != 0 {
+                self.unrecorded &= !(1 << slot);
+                self.records[kept] = (slot, value);
+                kept += 1;
+            }
+        }
+        self.records.truncate(kept);
+    }
+
+    #[cold]
+    fn forget_older_half(&mut self) {
+        let outermost = self.activations().take(CHAIN_OUTER).copied().collect();
+        match &mut self.forgotten {
+            Some((count @ 1.., _)) => *count += MAX_ACTIVATIONS as u64 / 2,
+            none => *none = Some((MAX_ACTIVATIONS as u64 / 2, outermost)),
+        }
+        self.frames.drain(1..=MAX_ACTIVATIONS / 2);
+        let dropped = self.frames[1].first_record;
+        self.records.drain(..dropped as usize);
+        self.frames[1..].iter_mut().for_each(|frame| frame.first_record -= dropped);
+    }
+
+    #[inline]
+    fn top(&self) -> &Frame {
+        self.frames.last().expect("the first frame stays")
+    }
+
+    #[inline]
+    fn top_mut(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("the first frame stays")
+    }
+}
+
+/// The slots whose bits are set.
+pub(crate) fn slots_of(mut bits: u64) -> impl Iterator<Item = Slot> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as Slot)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}

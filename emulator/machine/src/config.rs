@@ -1,0 +1,144 @@
+//! The settings of a run.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use mipskit_isa::{Convention, CpuModel};
+
+use crate::Check;
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub cpu: CpuModel,
+    pub checks: Checks,
+    /// Of the program's own functions that have no `#@ convention` mark.
+    pub convention: Convention,
+    /// The first violation ends the run.
+    pub deny: bool,
+    pub engine: Engine,
+    pub limits: Limits,
+    /// The program's `argv`, its name first.
+    pub arguments: Vec<Vec<u8>>,
+    /// Where the program may open files.
+    pub allowed_folders: Vec<PathBuf>,
+    /// Count executions, cycles and stalls for each address.
+    pub profile: bool,
+    /// Count cycles for each path of calls, and record the first activations. Keeps the run in the interpreter.
+    pub call_paths: bool,
+}
+
+/// What executes the program. All of them give the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Starts in the interpreter, and translates what is hot where the host allows it.
+    #[default]
+    Auto,
+    Interpreter,
+    /// Translates code as soon as it runs, where the host allows it.
+    Jit,
+    /// One instruction at a time: the plain model that the others are tested against.
+    Scoreboard,
+}
+
+impl Engine {
+    pub const ALL: [Self; 4] = [Self::Auto, Self::Interpreter, Self::Jit, Self::Scoreboard];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Interpreter => "interpreter",
+            Self::Jit => "jit",
+            Self::Scoreboard => "scoreboard",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|engine| engine.name() == name);
+        found
+            .ok_or_else(|| format!("unknown engine `{name}`; the engines are {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub instructions: Option<u64>,
+    /// Bytes of mapped guest memory, the stack included.
+    pub memory: u64,
+    /// The most that the stack may take, in bytes.
+    pub stack: u32,
+    pub output: Option<u64>,
+}
+
+impl Limits {
+    /// The size of the stack: a small limit on memory leaves half of it to the rest of the program.
+    pub fn stack_bytes(&self) -> u32 {
+        u64::from(self.stack).min(self.memory / 2) as u32
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { instructions: None, memory: 256 << 20, stack: 8 << 20, output: None }
+    }
+}
+
+/// A set of checks. It parses from `calls`, `all`, `off` and the checks' names, with commas between.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Checks(u32);
+
+impl Checks {
+    pub const OFF: Self = Self(0);
+    pub const CALLS: Self = Self::OFF
+        .with(Check::StackPointer)
+        .with(Check::ReturnAddress)
+        .with(Check::CalleeSaved)
+        .with(Check::StackAlignment);
+    pub const ALL: Self = Self((1 << Check::ALL.len()) - 1);
+
+    pub const fn with(self, check: Check) -> Self {
+        Self(self.0 | 1 << check as u32)
+    }
+
+    pub const fn contains(self, check: Check) -> bool {
+        self.0 >> check as u32 & 1 != 0
+    }
+
+    /// Whether any of them has to watch each instruction.
+    pub const fn needs_shadow(self) -> bool {
+        self.0 & !Self::CALLS.0 != 0
+    }
+}
+
+impl Default for Checks {
+    fn default() -> Self {
+        Self::CALLS
+    }
+}
+
+impl FromStr for Checks {
+    type Err = String;
+
+    fn from_str(names: &str) -> Result<Self, String> {
+        names.split(',').try_fold(Self::OFF, |checks, name| match name.trim() {
+            "off" => Ok(checks),
+            "calls" => Ok(Self(checks.0 | Self::CALLS.0)),
+            "all" => Ok(Self::ALL),
+            name => match name.parse() {
+                Ok(check) => Ok(checks.with(check)),
+                Err(message) => Err(format!("{message}; the groups are calls, all, off")),
+            },
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! The block interpreter. It runs the common case of every instruction, and counts once for each block.
+//!
+//! When an instruction cannot simply complete, the interpreter gives up just before it, and the scoreboard takes it
+//! from there. So faults, devices and changes to code are handled in one place.
+
+use crate::blocks::{End, UNLINKED, VersionId};
+use crate::calls::{Role, Transfer};
+use crate::machine::{Machine, Position};
+use crate::semantics::{Decision, Interruption, execute};
+use crate::timing::{Cost, Lane};
+use crate::{Observer, Stop, Watch};
+
+/// The most instructions in one go: so few that a `Cost` cannot overflow.
+const SLICE: u64 = 1 << 20;
+
+/// Why the loop ended.
+enum Pause {
+    /// Before a version that it cannot or should not run.
+    Before(VersionId),
+    /// Before an instruction inside a version.
+    Inside { version: VersionId, index: usize, decision: Decision, by_observer: bool },
+    /// After a version, with its transfer done but the next version unknown.
+    After { version: VersionId, taken: bool, target: u32 },
+}
+
+impl Machine<'_> {
+    /// Runs from the start of `version`, which fits within `budget` instructions. It stops at versions whose alarm
+    /// has gone off only if it should `heed_alarms`, and never at the first.
+    pub(crate) fn interpret<O: Observer>(
+        &mut self,
+        version: VersionId,
+        budget: u64,
+        heed_alarms: bool,
+        watch: &mut Watch<O>,
+    ) -> Option<Stop> {
+        if O::WATCHES {
+            if watch.generation != self.graph.generation {
+                (watch.prepared, watch.generation) = (Vec::new(), self.graph.generation);
+            }
+            let fresh = &self.graph.instructions[watch.prepared.len()..];
+            watch
+                .prepared
+                .extend(fresh.iter().map(|&(address, instruction)| watch.observer.prepare(address, instruction)));
+        }
+        let (budget, mut spent) = (budget.min(SLICE) as u32, Cost::default());
+        let pause = if self.meter.has_caches() {
+            self.run_blocks::<O, true>(version, budget, heed_alarms, &mut spent, watch)
+        } else {
+            self.run_blocks::<O, false>(version, budget, heed_alarms, &mut spent, watch)
+        };
+        self.meter.totals.add_times(spent, 1);
+        match pause {
+            Pause::Before(next) => self.arrive_at(next),
+            Pause::Inside { version, index, decision, by_observer } => {
+                self.abandon_block(version, index, decision);
+                self.announced = O::WATCHES;
+                return by_observer.then_some(Stop::Paused);
+            }
+            Pause::After { version, taken, target } => {
+                self.leave_block(version, taken, target);
+                let shape = self.graph.versions[version as usize].shape;
+                if shape.end == End::Syscall {
+                    return Some(Stop::Syscall { address: shape.address_of(shape.length - 1) });
+                }
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn run_blocks<O: Observer, const CACHES: bool>(
+        &mut self,
+        mut id: VersionId,
+        budget: u32,
+        heed_alarms: bool,
+        total: &mut Cost,
+        watch: &mut Watch<O>,
+    ) -> Pause {
+        let Self { guest, graph, meter, paths, .. } = self;
+        let Watch { observer, prepared, .. } = watch;
+        let mut spent = Cost::default();
+        let pause = 'run: loop {
+            let version = &mut graph.versions[id as usize];
+            let shape = &version.shape;
+            guest.calls.note_writes(shape.writes, &guest.cpu);
+            let mut decision = Decision::default();
+            let mut ops = graph.ops[shape.ops()].iter();
+            let prepared = if O::WATCHES { &prepared[shape.ops()] } else { &[] };
+            while let Some(op) = ops.next() {
+                let index = || shape.length as usize - ops.len() - 1;
+                let address = || shape.address_of(index() as u32);
+                if O::WATCHES {
+                    guest.cpu.pc = address();
+                    if observer.before(guest, address(), &prepared[index()]) {
+                        break 'run Pause::Inside { version: id, index: index(), decision, by_observer: true };
+                    }
+                }
+                let data = if CACHES { op.data_address(&guest.cpu) } else { None };
+                let outcome = execute(op, guest, &mut decision);
+                if outcome.is_err_and(|interruption| interruption != Interruption::Annul) {
+                    break 'run Pause::Inside { version: id, index: index(), decision, by_observer: false };
+                }
+                if CACHES {
+                    meter.access_caches(address(), data);
+                }
+                if outcome.is_err() {
+                    break;
+                }
+            }
+
+            let (end, jump, taken) = (shape.end, shape.jump(), decision.taken);
+            let exit = &mut version.exits[usize::from(taken)];
+            exit.runs += 1;
+            spent = spent.plus(exit.cost);
+            let (mut target, mut next) = (exit.address, exit.next);
+            if end != End::Branch {
+                let role = match end {
+                    End::Register(role) => {
+                        (target, next) = (decision.target, graph.recent_jump(id, decision.target));
+                        role
+                    }
+                    End::Call if taken => Role::Call,
+                    _ => Role::Jump,
+                };
+                if O::WATCHES {
+                    guest.cpu.pc = target;
+                }
+                guest.follow(Transfer { role, jump, target }, observer);
+                if end == End::Syscall || guest.calls.breach.is_some() || paths.is_some() {
+                    next = UNLINKED;
+                }
+            }
+            let Some(version) = graph.versions.get(next as usize) else {
+                break Pause::After { version: id, taken, target };
+            };
+            id = next;
+            if spent.0[Lane::Instructions as usize] + version.shape.length > budget
+                || version.runs() >= version.alarm && heed_alarms
+            {
+                break Pause::Before(id);
+            }
+        };
+        *total = spent;
+        pause
+    }
+
+    /// Stands at the start of a version.
+    pub(crate) fn arrive_at(&mut self, version: VersionId) {
+        self.guest.cpu.pc = self.graph.versions[version as usize].shape.address;
+        self.position = Position::Version(version);
+    }
+
+    /// Goes on at `target` after a version that has been counted and whose transfer has been followed.
+    pub(crate) fn leave_block(&mut self, version: VersionId, taken: bool, target: u32) {
+        self.note_path();
+        self.guest.cpu.pc = target;
+        let exit = &self.graph.versions[version as usize].exits[usize::from(taken)];
+        let known = if exit.next == UNLINKED { self.graph.recent_jump(version, target) } else { exit.next };
+        let state = exit.state;
+        let next = Some(known).filter(|&known| known != UNLINKED);
+        let now = self.meter.totals.instructions;
+        let next = next.or_else(|| self.graph.link(version, taken, target, &mut self.guest.memory, now));
+        self.position = next.map_or(Position::State(state), Position::Version);
+    }
+
+    /// Counts the first `completed` instructions of a version, and leaves the next to the scoreboard.
+    pub(crate) fn abandon_block(&mut self, version: VersionId, completed: usize, decision: Decision) {
+        let version = &self.graph.versions[version as usize];
+        let shape = version.shape;
+        self.scoreboard = self.graph.scoreboard(version.state);
+        let instructions = &self.graph.instructions[shape.ops()];
+        for &(address, instruction) in &instructions[..completed] {
+            self.meter.charge(address, self.scoreboard.issue(instruction));
+        }
+        if completed > shape.jump_index as usize {
+            let (address, jump) = instructions[shape.jump_index as usize];
+            self.delayed = Some(self.transfer(address, jump, decision));
+        }
+        self.guest.cpu.pc = shape.address_of(completed as u32);
+        self.position = Position::Stepping;
+    }
+}

@@ -1,0 +1,206 @@
+//! A program in mid-run, and the loop that chooses an engine for each stretch of it.
+
+use mipskit_assembler::Image;
+
+use crate::blocks::{Graph, IDLE, StateId, VersionId};
+use crate::calls::{CallStack, Transfer};
+use crate::cpu::{Cpu, RA, SP, StackDepth};
+use crate::memory::Memory;
+use crate::profile::{PathRecorder, Profile};
+use crate::timing::{Counts, Meter, Scoreboard};
+use crate::{Config, Engine, Observer, Stop, Watch};
+
+/// All that the program can see or has done.
+pub struct Guest<'a> {
+    pub cpu: Cpu,
+    pub memory: Memory,
+    pub calls: CallStack<'a>,
+}
+
+/// Where the state of the pipeline is, and whether a block may start here.
+#[derive(Clone, Copy)]
+pub(crate) enum Position {
+    /// In `Machine::scoreboard`, which goes on up to the next branch.
+    Stepping,
+    /// In `Machine::scoreboard`.
+    Boundary,
+    State(StateId),
+    /// That of this version, which starts here unless the program counter has been moved.
+    Version(VersionId),
+}
+
+pub struct Machine<'a> {
+    pub guest: Guest<'a>,
+    pub(crate) graph: Graph<'a>,
+    pub(crate) meter: Meter,
+    pub(crate) paths: Option<PathRecorder>,
+    pub(crate) scoreboard: Scoreboard<'a>,
+    pub(crate) position: Position,
+    /// The branch whose delay slot is next.
+    pub(crate) delayed: Option<Transfer>,
+    /// The observer has heard of the next instruction.
+    pub(crate) announced: bool,
+    /// Nothing is counted until this address is reached: SPIM's start-up stub is no part of the program.
+    pub(crate) stub_until: Option<u32>,
+    pub(crate) divided_by_zero: bool,
+    pub(crate) instruction_limit: u64,
+    /// Counts the stub's instructions too.
+    pause_at: u64,
+    engine: Engine,
+}
+
+impl<'a> Machine<'a> {
+    /// `cpu` and `memory` hold the loaded program. The stack's depth is measured from `$sp` as it is now.
+    pub fn new(image: &'a Image, config: &'a Config, mut cpu: Cpu, memory: Memory) -> Self {
+        cpu.stack = StackDepth { start: cpu[SP], lowest: cpu[SP], floor: cpu[SP].saturating_sub(config.limits.stack) };
+        let calls = CallStack::new(image, config, &cpu);
+        let graph = Graph::new(&config.cpu, calls.habits);
+        Self {
+            scoreboard: graph.scoreboard(IDLE),
+            graph,
+            meter: Meter::new(&config.cpu, config.profile),
+            paths: config.call_paths.then(|| PathRecorder::new(cpu.pc)),
+            position: Position::Boundary,
+            delayed: None,
+            announced: false,
+            stub_until: image.own_entry.filter(|_| cpu.pc == image.entry),
+            divided_by_zero: false,
+            instruction_limit: config.limits.instructions.unwrap_or(u64::MAX),
+            pause_at: u64::MAX,
+            engine: config.engine,
+            guest: Guest { cpu, memory, calls },
+        }
+    }
+
+    /// Runs until there is something to tell. Between runs, the registers and memory may be changed freely.
+    pub fn run<O: Observer>(&mut self, watch: &mut Watch<O>) -> Stop {
+        loop {
+            if let Some(breach) = self.guest.calls.breach.take() {
+                return Stop::Breach(breach);
+            }
+            if self.meter.totals.instructions >= self.pause_at {
+                self.pause_at = u64::MAX;
+                return Stop::Paused;
+            }
+            if self.guest.memory.has_changed_code() || self.graph.is_full() {
+                self.drop_decoded_code();
+            }
+            if let Some(stop) =
+                if self.stub_until.is_some() { self.step_in_stub(watch) } else { self.run_stretch(watch) }
+            {
+                return stop;
+            }
+        }
+    }
+
+    /// Makes `run` pause once, when so many more instructions have completed.
+    pub fn pause_after(&mut self, instructions: u64) {
+        self.pause_at = self.meter.totals.instructions.saturating_add(instructions);
+    }
+
+    /// Counts the instruction that raised an exception and moves past it: the caller has done its work.
+    pub fn retire(&mut self, observer: &mut impl Observer) {
+        self.resume_stepping();
+        let address = self.guest.cpu.pc;
+        if let Ok(instruction) = self.fetch(address) {
+            self.count(address, instruction, None);
+        }
+        self.advance(observer);
+    }
+
+    /// Moves past the instruction that raised an exception, without counting it.
+    pub fn skip(&mut self, observer: &mut impl Observer) {
+        self.resume_stepping();
+        self.advance(observer);
+    }
+
+    /// Goes on at `address` in the same activation. A branch that was waiting for its delay slot is forgotten.
+    pub fn jump(&mut self, address: u32) {
+        self.resume_stepping();
+        (self.guest.cpu.pc, self.delayed, self.announced, self.position) = (address, None, false, Position::Boundary);
+    }
+
+    /// Calls `callee` with the registers as they are, to return to `$ra`.
+    pub fn enter(&mut self, callee: u32, observer: &mut impl Observer) {
+        let return_point = self.guest.cpu[RA];
+        self.jump(callee);
+        self.stub_until = None;
+        self.guest.call(return_point, callee, return_point, observer);
+        self.note_path();
+    }
+
+    /// If the next instruction is in a delay slot, the address of its branch.
+    pub fn delayed_branch(&self) -> Option<u32> {
+        self.delayed.map(|transfer| transfer.jump)
+    }
+
+    /// Of the instructions completed so far.
+    pub fn counts(&self) -> Counts {
+        self.meter.counts()
+    }
+
+    pub fn max_stack_bytes(&self) -> u32 {
+        self.guest.cpu.stack.start - self.guest.cpu.stack.lowest
+    }
+
+    /// The parts that the configuration did not ask for are empty.
+    pub fn profile(&mut self) -> Profile {
+        let mut by_address = self.meter.by_address.clone().unwrap_or_default();
+        if self.meter.by_address.is_some() {
+            self.graph.add_to_profile(&mut by_address);
+        }
+        let mut profile =
+            self.paths.as_ref().map_or_else(Profile::default, |paths| paths.profile(self.meter.totals.cycles));
+        profile.addresses = by_address.into_iter().filter(|(_, counts)| *counts != Counts::default()).collect();
+        profile.addresses.sort_unstable_by_key(|&(address, _)| address);
+        profile
+    }
+
+    fn step_in_stub<O: Observer>(&mut self, watch: &mut Watch<O>) -> Option<Stop> {
+        let stop = self.step(&mut watch.observer);
+        if stop.is_none() && self.pause_at != u64::MAX {
+            self.pause_at -= 1;
+        }
+        // The stub ends with its call, even if a debugger has sent that elsewhere.
+        self.stub_until.take_if(|entry| *entry == self.guest.cpu.pc || matches!(self.position, Position::Boundary));
+        stop
+    }
+
+    fn run_stretch<O: Observer>(&mut self, watch: &mut Watch<O>) -> Option<Stop> {
+        let budget = self.pause_at.min(self.instruction_limit).saturating_sub(self.meter.totals.instructions);
+        match self.version_here() {
+            Some(version) if u64::from(self.graph.versions[version as usize].shape.length) <= budget => {
+                self.interpret(version, budget, false, watch)
+            }
+            _ => self.step(&mut watch.observer),
+        }
+    }
+
+    fn version_here(&mut self) -> Option<VersionId> {
+        let address = self.guest.cpu.pc;
+        let state = match self.position {
+            _ if self.announced || self.engine == Engine::Scoreboard => return None,
+            Position::Stepping => return None,
+            Position::Boundary => self.graph.state_of(&self.scoreboard),
+            Position::State(state) => state,
+            Position::Version(id) if self.graph.versions[id as usize].shape.address == address => return Some(id),
+            Position::Version(id) => self.graph.versions[id as usize].state,
+        };
+        self.graph.version(address, state, &mut self.guest.memory, self.meter.totals.instructions)
+    }
+
+    fn drop_decoded_code(&mut self) {
+        self.resume_stepping();
+        if let Some(by_address) = &mut self.meter.by_address {
+            self.graph.add_to_profile(by_address);
+        }
+        self.graph.clear(&self.guest.memory.take_changed_code(), self.meter.totals.instructions);
+    }
+
+    /// To be called after each transfer, once the totals include it.
+    pub(crate) fn note_path(&mut self) {
+        if let Some(paths) = &mut self.paths {
+            paths.note(&self.guest, self.meter.totals.cycles);
+        }
+    }
+}

@@ -1,0 +1,414 @@
+//! Guest memory: 4 GiB of pages, each with its permissions.
+//!
+//! A page gets host memory when it is first touched, so a short run costs a few allocations and no system call. Loads
+//! and stores go through a small cache of translations, whose one comparison checks mapping, permission and alignment.
+//! Before code is translated, all pages move into one reservation of the host's address space (`flat`).
+//!
+//! A page from which code has been decoded is *watched*: the first change to it is reported to the engines.
+
+#![allow(unsafe_code)]
+
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "no_flat.rs")]
+pub(crate) mod flat;
+
+use std::ops::Range;
+use std::ptr::{self, NonNull};
+
+use flat::Flat;
+
+pub const PAGE_BYTES: u32 = 4096;
+const PAGES: u32 = 1 << 20;
+const TABLE_PAGES: usize = 1024;
+const TRANSLATIONS: usize = 256;
+
+type Frame = [u8; PAGE_BYTES as usize];
+
+static ZEROS: Frame = [0; _];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Load,
+    Store,
+    Fetch,
+}
+
+/// As on MIPS hardware, a page that permits anything can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Permissions {
+    pub read: bool,
+    pub write: bool,
+    pub execute: bool,
+}
+
+impl Permissions {
+    pub const NONE: Self = Self { read: false, write: false, execute: false };
+    pub const READ: Self = Self { read: true, ..Self::NONE };
+    pub const READ_WRITE: Self = Self { write: true, ..Self::READ };
+    pub const READ_EXECUTE: Self = Self { execute: true, ..Self::READ };
+    pub const ALL: Self = Self { read: true, write: true, execute: true };
+
+    pub fn allow(self, access: Access) -> bool {
+        match access {
+            Access::Load => self != Self::NONE,
+            Access::Store => self.write,
+            Access::Fetch => self.execute,
+        }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { read: self.read | other.read, write: self.write | other.write, execute: self.execute | other.execute }
+    }
+}
+
+/// The mapping would pass the limit on memory, or the end of the address space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfMemory;
+
+/// The first address that could not be reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BadAddress(pub u32);
+
+/// Why a load or store by an instruction did not happen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Unaligned,
+    Unmapped,
+    /// The page was watched, and no longer is. The store may be tried again once decoded code has been dropped.
+    CodeChanged,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Page {
+    /// Owned. Missing if the page is untouched, or memory is flat.
+    frame: Option<NonNull<Frame>>,
+    /// Missing if the page is not mapped.
+    permissions: Option<Permissions>,
+    watched: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Translation {
+    /// The page's guest address.
+    page: u32,
+    /// The page's host address less its guest address.
+    base: *mut u8,
+}
+
+impl Translation {
+    /// No aligned address has these low bits.
+    const NONE: Self = Self { page: u32::MAX, base: ptr::null_mut() };
+}
+
+pub struct Memory {
+    for_loads: [Translation; TRANSLATIONS],
+    for_stores: [Translation; TRANSLATIONS],
+    tables: Vec<Option<Box<[Page]>>>,
+    mapped_bytes: u64,
+    limit: u64,
+    flat: Option<Flat>,
+    /// The numbers of pages that changed while they were watched.
+    changed_code: Vec<u32>,
+}
+
+// SAFETY: every pointer leads into host memory that this value alone owns.
+unsafe impl Send for Memory {}
+
+impl Memory {
+    /// Nothing mapped, and room for `limit` bytes.
+    pub fn new(limit: u64) -> Self {
+        Self {
+            for_loads: [Translation::NONE; _],
+            for_stores: [Translation::NONE; _],
+            tables: vec![None; PAGES as usize / TABLE_PAGES],
+            mapped_bytes: 0,
+            limit,
+            flat: None,
+            changed_code: Vec::new(),
+        }
+    }
+
+    pub fn mapped_bytes(&self) -> u64 {
+        self.mapped_bytes
+    }
+
+    /// Maps every page that the range touches. New pages hold zeros; the others keep their bytes and permissions, and
+    /// gain these.
+    pub fn map(&mut self, address: u32, bytes: u32, permissions: Permissions) -> Result<(), OutOfMemory> {
+        let pages = pages_of(address, bytes);
+        let new_pages = pages.clone().filter(|&number| self.page(number).permissions.is_none()).count();
+        let total = self.mapped_bytes + new_pages as u64 * u64::from(PAGE_BYTES);
+        if total > self.limit || u64::from(address) + u64::from(bytes) > 1 << 32 {
+            return Err(OutOfMemory);
+        }
+        self.change(pages, |old| Some(old.map_or(permissions, |old| old.union(permissions))));
+        Ok(())
+    }
+
+    /// Frees every page that the range touches.
+    pub fn unmap(&mut self, address: u32, bytes: u32) {
+        let pages = pages_of(address, bytes);
+        self.change(pages.clone(), |_| None);
+        if let Some(flat) = &mut self.flat {
+            flat.clear(pages);
+        }
+    }
+
+    /// Sets the permissions of every page that the range touches, if all of them are mapped.
+    pub fn protect(&mut self, address: u32, bytes: u32, permissions: Permissions) -> Result<(), BadAddress> {
+        self.require(address, bytes, |_| true)?;
+        self.change(pages_of(address, bytes), |_| Some(permissions));
+        Ok(())
+    }
+
+    /// Missing if the address is not mapped.
+    pub fn permissions(&self, address: u32) -> Option<Permissions> {
+        self.page(address / PAGE_BYTES).permissions
+    }
+
+    /// The highest page address within `within` at which `bytes` are not mapped.
+    pub fn find_unmapped(&self, within: Range<u32>, bytes: u32) -> Option<u32> {
+        let mut free = 0;
+        let found = (within.start.div_ceil(PAGE_BYTES)..within.end / PAGE_BYTES).rev().find(|&number| {
+            free = if self.page(number).permissions.is_none() { free + 1 } else { 0 };
+            free >= bytes.div_ceil(PAGE_BYTES).max(1)
+        });
+        found.map(|number| number * PAGE_BYTES)
+    }
+
+    pub fn check(&self, address: u32, bytes: u32, access: Access) -> Result<(), BadAddress> {
+        self.require(address, bytes, |permissions| permissions.allow(access))
+    }
+
+    /// The bytes from `address` to the end of its page.
+    pub fn rest_of_page(&self, address: u32) -> Result<&[u8], BadAddress> {
+        self.check(address, 1, Access::Load)?;
+        Ok(&self.frame(address / PAGE_BYTES)[(address % PAGE_BYTES) as usize..])
+    }
+
+    pub fn read(&self, address: u32, buffer: &mut [u8]) -> Result<(), BadAddress> {
+        self.check(address, u32::try_from(buffer.len()).map_err(|_| BadAddress(address))?, Access::Load)?;
+        for (at, part) in pieces(address, buffer.len()) {
+            buffer[part.clone()].copy_from_slice(&self.rest_of_page(at)?[..part.len()]);
+        }
+        Ok(())
+    }
+
+    /// Takes any alignment.
+    #[inline]
+    pub fn word(&self, address: u32) -> Result<u32, BadAddress> {
+        if let Some(bytes) = self.rest_of_page(address)?.first_chunk() {
+            return Ok(u32::from_le_bytes(*bytes));
+        }
+        let mut bytes = [0; 4];
+        self.read(address, &mut bytes).map(|()| u32::from_le_bytes(bytes))
+    }
+
+    /// Writes all of the bytes or none.
+    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), BadAddress> {
+        self.check(address, u32::try_from(bytes.len()).map_err(|_| BadAddress(address))?, Access::Store)?;
+        for (at, part) in pieces(address, bytes.len()) {
+            self.unwatch(at / PAGE_BYTES);
+            // SAFETY: the page is writable and not watched, so the host may write it, and the piece ends within it.
+            let frame = unsafe { self.touch(at / PAGE_BYTES).as_mut() };
+            frame[(at % PAGE_BYTES) as usize..][..part.len()].copy_from_slice(&bytes[part]);
+        }
+        Ok(())
+    }
+
+    /// Writes to mapped pages whatever their permissions, as a loader or a debugger does.
+    pub fn poke(&mut self, address: u32, bytes: &[u8]) -> Result<(), BadAddress> {
+        self.require(address, u32::try_from(bytes.len()).map_err(|_| BadAddress(address))?, |_| true)?;
+        for (at, part) in pieces(address, bytes.len()) {
+            let permissions = self.permissions(at);
+            self.change(pages_of(at, 1), |_| Some(Permissions::ALL));
+            self.write(at, &bytes[part])?;
+            self.change(pages_of(at, 1), |_| permissions);
+        }
+        Ok(())
+    }
+
+    /// An instruction's load of 1, 2, 4 or 8 bytes.
+    #[inline(always)]
+    pub(crate) fn load<const N: usize>(&mut self, address: u32) -> Result<[u8; N], Refusal> {
+        let host = match cached::<N>(&self.for_loads, address) {
+            Some(host) => host,
+            None => self.translate(address, N as u32, Access::Load)?,
+        };
+        // SAFETY: a translation is dropped when its page changes, and an aligned access stays within its page.
+        Ok(unsafe { host.cast::<[u8; N]>().read() })
+    }
+
+    /// An instruction's store of 1, 2, 4 or 8 bytes.
+    #[inline(always)]
+    pub(crate) fn store<const N: usize>(&mut self, address: u32, bytes: [u8; N]) -> Result<(), Refusal> {
+        let host = match cached::<N>(&self.for_stores, address) {
+            Some(host) => host,
+            None => self.translate(address, N as u32, Access::Store)?,
+        };
+        // SAFETY: as for `load`.
+        unsafe { host.cast::<[u8; N]>().write(bytes) };
+        Ok(())
+    }
+
+    pub(crate) fn fetch(&self, address: u32) -> Result<u32, Refusal> {
+        if !address.is_multiple_of(4) {
+            return Err(Refusal::Unaligned);
+        }
+        self.check(address, 1, Access::Fetch).and_then(|()| self.word(address)).map_err(|_| Refusal::Unmapped)
+    }
+
+    /// Asks to hear of the next change to the page that holds `address`.
+    pub(crate) fn watch(&mut self, address: u32) {
+        let number = address / PAGE_BYTES;
+        if !std::mem::replace(&mut self.page_mut(number).watched, true) {
+            self.refresh(number..number + 1);
+        }
+    }
+
+    pub(crate) fn has_changed_code(&self) -> bool {
+        !self.changed_code.is_empty()
+    }
+
+    /// The numbers of the watched pages that have changed. They are no longer watched.
+    pub(crate) fn take_changed_code(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.changed_code)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn translate(&mut self, address: u32, bytes: u32, access: Access) -> Result<*mut u8, Refusal> {
+        if !address.is_multiple_of(bytes) {
+            return Err(Refusal::Unaligned);
+        }
+        self.check(address, 1, access).map_err(|_| Refusal::Unmapped)?;
+        let number = address / PAGE_BYTES;
+        if access == Access::Store && self.unwatch(number) {
+            return Err(Refusal::CodeChanged);
+        }
+        let page = number * PAGE_BYTES;
+        let base = self.touch(number).as_ptr().cast::<u8>().wrapping_sub(page as usize);
+        let translations = if access == Access::Store { &mut self.for_stores } else { &mut self.for_loads };
+        translations[number as usize % TRANSLATIONS] = Translation { page, base };
+        Ok(base.wrapping_add(address as usize))
+    }
+
+    fn require(&self, address: u32, bytes: u32, fit: impl Fn(Permissions) -> bool) -> Result<(), BadAddress> {
+        match pages_of(address, bytes).find(|&number| !self.page(number).permissions.is_some_and(&fit)) {
+            Some(number) => Err(BadAddress(address.max(number * PAGE_BYTES))),
+            None if u64::from(address) + u64::from(bytes) > 1 << 32 => Err(BadAddress(0)),
+            None => Ok(()),
+        }
+    }
+
+    /// Says whether the page was watched.
+    fn unwatch(&mut self, number: u32) -> bool {
+        let watched = std::mem::take(&mut self.page_mut(number).watched);
+        if watched {
+            self.changed_code.push(number);
+            self.refresh(number..number + 1);
+        }
+        watched
+    }
+
+    /// Maps, unmaps or protects pages.
+    fn change(&mut self, pages: Range<u32>, new: impl Fn(Option<Permissions>) -> Option<Permissions>) {
+        let mut changed: Option<Range<u32>> = None;
+        for number in pages {
+            let old = self.page(number);
+            let permissions = new(old.permissions);
+            if permissions == old.permissions {
+                continue;
+            }
+            changed = Some(changed.map_or(number, |range| range.start)..number + 1);
+            if old.watched {
+                self.changed_code.push(number);
+            }
+            self.mapped_bytes += permissions.map_or(0, |_| u64::from(PAGE_BYTES));
+            self.mapped_bytes -= old.permissions.map_or(0, |_| u64::from(PAGE_BYTES));
+            let page = self.page_mut(number);
+            (page.permissions, page.watched) = (permissions, false);
+            if permissions.is_none() {
+                page.take_frame();
+            }
+        }
+        self.refresh(changed.unwrap_or_default());
+    }
+
+    /// Brings the translations and the host's protection in line with the pages.
+    fn refresh(&mut self, pages: Range<u32>) {
+        for number in pages.clone().take(TRANSLATIONS) {
+            self.for_loads[number as usize % TRANSLATIONS] = Translation::NONE;
+            self.for_stores[number as usize % TRANSLATIONS] = Translation::NONE;
+        }
+        if let Some(mut flat) = self.flat.take() {
+            flat.protect(pages, |number| self.page(number));
+            self.flat = Some(flat);
+        }
+    }
+
+    #[inline]
+    fn page(&self, number: u32) -> Page {
+        self.tables[number as usize / TABLE_PAGES]
+            .as_ref()
+            .map_or(Page::default(), |table| table[number as usize % TABLE_PAGES])
+    }
+
+    fn page_mut(&mut self, number: u32) -> &mut Page {
+        let table = &mut self.tables[number as usize / TABLE_PAGES];
+        &mut table.get_or_insert_with(|| vec![Page::default(); TABLE_PAGES].into())[number as usize % TABLE_PAGES]
+    }
+
+    /// The bytes of a page that the guest may read.
+    fn frame(&self, number: u32) -> &Frame {
+        let frame = self.flat.as_ref().map(|flat| flat.frame(number)).or(self.page(number).frame);
+        // SAFETY: the host may read what the guest may, and no frame changes or goes while `self` is borrowed.
+        frame.map_or(&ZEROS, |frame| unsafe { frame.as_ref() })
+    }
+
+    /// The host memory of a mapped page.
+    fn touch(&mut self, number: u32) -> NonNull<Frame> {
+        match &self.flat {
+            Some(flat) => flat.frame(number),
+            None => *self.page_mut(number).frame.get_or_insert_with(|| Box::leak(Box::new(ZEROS)).into()),
+        }
+    }
+}
+
+impl Page {
+    fn take_frame(&mut self) -> Option<Box<Frame>> {
+        // SAFETY: the frame came from a box, and only the page in the table is ever asked to give it up.
+        self.frame.take().map(|frame| unsafe { Box::from_raw(frame.as_ptr()) })
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        for page in self.tables.iter_mut().flatten().flatten() {
+            page.take_frame();
+        }
+    }
+}
+
+#[inline(always)]
+fn cached<const N: usize>(translations: &[Translation; TRANSLATIONS], address: u32) -> Option<*mut u8> {
+    let translation = &translations[(address / PAGE_BYTES) as usize % TRANSLATIONS];
+    let page_and_misalignment = address & (!(PAGE_BYTES - 1) | (N as u32 - 1));
+    (translation.page == page_and_misalignment).then(|| translation.base.wrapping_add(address as usize))
+}
+
+/// The numbers of the pages that a range touches, up to the end of the address space.
+fn pages_of(address: u32, bytes: u32) -> Range<u32> {
+    match bytes {
+        0 => 0..0,
+        _ => address / PAGE_BYTES..address.saturating_add(bytes - 1) / PAGE_BYTES + 1,
+    }
+}
+
+/// Cuts a buffer that starts at `address` where pages end: each piece's address, and its place in the buffer.
+fn pieces(address: u32, length: usize) -> impl Iterator<Item = (u32, Range<usize>)> {
+    pages_of(address, length as u32).map(move |number| {
+        let start = address.max(number * PAGE_BYTES);
+        let offset = (start - address) as usize;
+        (start, offset..length.min(offset + (PAGE_BYTES - start % PAGE_BYTES) as usize))
+    })
+}

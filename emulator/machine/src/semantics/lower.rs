@@ -1,0 +1,336 @@
+//! From an instruction to its micro-operation. The ways in which SPIM and MARS differ from the hardware are all here.
+
+use mipskit_assembler::Style;
+use mipskit_isa::{Class, FReg, Flow, Instruction, Op, Reg, Resource};
+
+use super::fpu::{FloatOp, Operation};
+use super::softfloat::Rounding;
+use super::test::{EQUAL, GREATER, LESS, LIKELY, LINKS_IF_NOT_TAKEN, LINKS_IF_TAKEN, UNSIGNED};
+use super::{Kind, MicroOp};
+use crate::cpu::{DISCARD, FIRST_CONDITION, FIRST_FLOAT, HI, LO, RA, SP, Slot, THREAD_POINTER, ZERO};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Habits {
+    pub style: Style,
+    pub delay_slots: bool,
+    /// Some convention in the program has a control link, so pushes of `$fp` matter.
+    pub control_links: bool,
+}
+
+const SIGN: u32 = 1 << 31;
+const NOP: MicroOp = micro(Kind::Addiu, DISCARD, ZERO, ZERO, 0);
+
+const fn micro(kind: Kind, d: Slot, s: Slot, t: Slot, immediate: u32) -> MicroOp {
+    MicroOp { kind, d, s, t, immediate }
+}
+
+fn copy(to: Slot, from: Slot) -> MicroOp {
+    micro(Kind::Addiu, to, from, ZERO, 0)
+}
+
+fn constant(to: Slot, value: u32) -> MicroOp {
+    micro(Kind::Addiu, to, ZERO, ZERO, value)
+}
+
+fn destination(register: Reg) -> Slot {
+    if register == Reg::ZERO { DISCARD } else { register.number() }
+}
+
+fn single(register: FReg) -> Slot {
+    FIRST_FLOAT + register.number()
+}
+
+fn pair(register: FReg) -> Slot {
+    single(register.even())
+}
+
+/// The integer and floating-point registers that may change, a bit for each slot.
+pub(crate) fn written_by(instruction: Instruction, op: MicroOp) -> u64 {
+    let results = [Reg::V0, Reg::V1, Reg::A0, Reg::A1, Reg::A3].map(Reg::number).into_iter();
+    match (instruction.op, op.kind) {
+        (Op::Syscall, _) => results.chain([FIRST_FLOAT, FIRST_FLOAT + 1]).map(|slot| 1 << slot).sum(),
+        (_, Kind::LoadPair) => 3 << op.d,
+        _ => instruction.writes().0 as u64,
+    }
+}
+
+impl MicroOp {
+    /// What a `WriteStack` stands for. No habit applies to an instruction that can be one.
+    pub fn unwrapped(self) -> Self {
+        let habits = Habits { style: Style::Linux, delay_slots: true, control_links: false };
+        habits.lower_plainly(Instruction::decode(self.immediate).expect("it was decoded before"))
+    }
+}
+
+impl Habits {
+    /// Where control goes on after the branch at `address`, if it is not taken or its callee returns.
+    pub fn return_point(self, address: u32) -> u32 {
+        address.wrapping_add(if self.delay_slots { 8 } else { 4 })
+    }
+
+    pub fn lower(self, instruction: Instruction, address: u32) -> MicroOp {
+        if instruction.op.has_delay_slot() {
+            return self.lower_jump(instruction, self.return_point(address));
+        }
+        let op = self.lower_plainly(instruction);
+        match op.kind {
+            Kind::Addiu if op.d == SP => MicroOp { kind: Kind::AddiuStack, ..op },
+            Kind::Addi if op.d == SP => MicroOp { kind: Kind::AddiStack, ..op },
+            Kind::Sw if self.control_links && (op.d, op.s) == (Reg::FP.number(), SP) => {
+                MicroOp { kind: Kind::PushLink, ..op }
+            }
+            Kind::Privileged => op,
+            _ if op.d == SP && instruction.writes().contains(Resource::integer(Reg::SP)) => {
+                micro(Kind::WriteStack, SP, ZERO, ZERO, instruction.word)
+            }
+            _ => op,
+        }
+    }
+
+    fn lower_jump(self, instruction: Instruction, return_point: u32) -> MicroOp {
+        let (op, mut s) = (instruction.op, instruction.rs().number());
+        let (order, t) = match op {
+            Op::J => return micro(Kind::Jump, DISCARD, ZERO, ZERO, return_point),
+            Op::Jal => return micro(Kind::Jump, RA, ZERO, ZERO, return_point),
+            Op::Jr | Op::JrHb | Op::Jalr | Op::JalrHb => {
+                return micro(Kind::JumpRegister, destination(instruction.rd()), s, ZERO, return_point);
+            }
+            Op::Beq | Op::Beql => (EQUAL, instruction.rt().number()),
+            Op::Bne | Op::Bnel => (LESS | GREATER, instruction.rt().number()),
+            Op::Blez | Op::Blezl => (LESS | EQUAL, ZERO),
+            Op::Bgtz | Op::Bgtzl => (GREATER, ZERO),
+            Op::Bltz | Op::Bltzl | Op::Bltzal | Op::Bltzall => (LESS, ZERO),
+            Op::Bgez | Op::Bgezl | Op::Bgezal | Op::Bgezall => (GREATER | EQUAL, ZERO),
+            _ => {
+                s = FIRST_CONDITION + instruction.condition();
+                (if matches!(op, Op::Bc1f | Op::Bc1fl) { EQUAL } else { LESS | GREATER }, ZERO)
+            }
+        };
+        if s == t && order & EQUAL != 0 {
+            return micro(Kind::Jump, if op.links() { RA } else { DISCARD }, ZERO, ZERO, return_point);
+        }
+        let likely = if op.flow() == Flow::BranchLikely && self.delay_slots { LIKELY } else { 0 };
+        let links = match (op.links(), self.style) {
+            (false, _) => 0,
+            (true, Style::Mars) => LINKS_IF_TAKEN,
+            (true, _) => LINKS_IF_TAKEN | LINKS_IF_NOT_TAKEN,
+        };
+        let bits = order | likely | links;
+        let kind = match bits {
+            EQUAL => Kind::Beq,
+            LESS => Kind::Bltz,
+            GREATER => Kind::Bgtz,
+            _ if bits == LESS | GREATER => Kind::Bne,
+            _ if bits == LESS | EQUAL => Kind::Blez,
+            _ if bits == GREATER | EQUAL => Kind::Bgez,
+            _ => Kind::OtherBranch,
+        };
+        micro(kind, bits, s, t, return_point)
+    }
+
+    fn lower_plainly(self, instruction: Instruction) -> MicroOp {
+        let (rs, rt) = (instruction.rs().number(), instruction.rt().number());
+        let (to_rd, to_rt) = (destination(instruction.rd()), destination(instruction.rt()));
+        let (fs, ft, fd) = (instruction.fs(), instruction.ft(), instruction.fd());
+        let (offset, position) = (instruction.signed() as u32, instruction.shift());
+        let condition = FIRST_CONDITION + instruction.condition();
+        let field = ((1u64 << instruction.size()) - 1) as u32;
+        let simulated = self.style != Style::Linux;
+
+        let three = |kind| micro(kind, to_rd, rs, rt, 0);
+        let signed = |kind| micro(kind, to_rt, rs, ZERO, offset);
+        let unsigned = |kind| micro(kind, to_rt, rs, ZERO, instruction.unsigned());
+        let shift = |kind| micro(kind, to_rd, rt, rs, position);
+        let store = |kind| micro(kind, rt, rs, ZERO, offset);
+        let indexed = |kind, data, mask| micro(kind, data, rs, rt, mask);
+        let trap = |bits| micro(Kind::TrapIf, bits, rs, rt, 0);
+        let trap_immediate = |bits| micro(Kind::TrapIf, bits, rs, ZERO, offset);
+        let move_single = |kind, test| micro(kind, single(fd), single(fs), test, 0);
+        let move_pair = |kind, test| micro(kind, pair(fd), pair(fs), test, 0);
+        // SPIM moves a double as two words, to or from any two registers in a row.
+        let pair_access = |kind| match self.style {
+            Style::Spim if ft != FReg::F31 => micro(kind, single(ft), rs, 3, offset),
+            _ => micro(kind, pair(ft), rs, 7, offset),
+        };
+
+        match instruction.op {
+            Op::Addu | Op::Or | Op::Add if rt == ZERO => copy(to_rd, rs),
+            Op::Addu | Op::Or | Op::Add if rs == ZERO => copy(to_rd, rt),
+            Op::Add => three(Kind::Add),
+            Op::Addu => three(Kind::Addu),
+            Op::Sub => three(Kind::Sub),
+            Op::Subu => three(Kind::Subu),
+            Op::And => three(Kind::And),
+            Op::Or => three(Kind::Or),
+            Op::Xor => three(Kind::Xor),
+            Op::Nor => three(Kind::Nor),
+            Op::Slt => three(Kind::Slt),
+            Op::Sltu => three(Kind::Sltu),
+            Op::Addi => signed(if rs == ZERO { Kind::Addiu } else { Kind::Addi }),
+            Op::Addiu => signed(Kind::Addiu),
+            Op::Slti => signed(Kind::Slti),
+            Op::Sltiu => signed(Kind::Sltiu),
+            Op::Andi => unsigned(Kind::Andi),
+            Op::Ori => unsigned(if rs == ZERO { Kind::Addiu } else { Kind::Ori }),
+            Op::Xori => unsigned(Kind::Xori),
+            Op::Lui => constant(to_rt, instruction.unsigned() << 16),
+            Op::Sll => shift(Kind::Sll),
+            Op::Srl => shift(Kind::Srl),
+            Op::Sra => shift(Kind::Sra),
+            Op::Rotr => shift(Kind::Rotr),
+            Op::Sllv => shift(Kind::Sllv),
+            Op::Srlv => shift(Kind::Srlv),
+            Op::Srav => shift(Kind::Srav),
+            Op::Rotrv => shift(Kind::Rotrv),
+            Op::Seb => shift(Kind::Seb),
+            Op::Seh => shift(Kind::Seh),
+            Op::Wsbh => shift(Kind::Wsbh),
+            Op::Clz => three(Kind::Clz),
+            Op::Clo => three(Kind::Clo),
+            Op::Ext => micro(Kind::Ext, to_rt, rs, position as u8, field),
+            Op::Ins => micro(Kind::Ins, to_rt, rs, position as u8, field << position),
+            Op::Movz => three(Kind::Movz),
+            Op::Movn => three(Kind::Movn),
+            Op::Movf => micro(Kind::Movz, to_rd, rs, condition, 0),
+            Op::Movt => micro(Kind::Movn, to_rd, rs, condition, 0),
+
+            Op::Mult => three(Kind::Mult),
+            Op::Multu => three(Kind::Multu),
+            Op::Madd => three(Kind::Madd),
+            Op::Maddu => three(Kind::Maddu),
+            Op::Msub => three(Kind::Msub),
+            Op::Msubu => three(Kind::Msubu),
+            Op::Mul => three(Kind::Mul),
+            Op::Div => micro(Kind::Div, DISCARD, rs, rt, simulated.into()),
+            Op::Divu => micro(Kind::Divu, DISCARD, rs, rt, simulated.into()),
+            Op::Mfhi => copy(to_rd, HI),
+            Op::Mflo => copy(to_rd, LO),
+            Op::Mthi => copy(HI, rs),
+            Op::Mtlo => copy(LO, rs),
+
+            Op::Lb => signed(Kind::Lb),
+            Op::Lbu => signed(Kind::Lbu),
+            Op::Lh => signed(Kind::Lh),
+            Op::Lhu => signed(Kind::Lhu),
+            Op::Lw => signed(Kind::Lw),
+            Op::Ll => signed(Kind::Ll),
+            Op::Lwl => signed(Kind::Lwl),
+            Op::Lwr => signed(Kind::Lwr),
+            Op::Sb => store(Kind::Sb),
+            Op::Sh => store(Kind::Sh),
+            Op::Sw => store(Kind::Sw),
+            Op::Swl => store(Kind::Swl),
+            Op::Swr => store(Kind::Swr),
+            Op::Sc => micro(Kind::Sc, rt, rs, simulated.into(), offset),
+            Op::Lwc1 => micro(Kind::Lw, single(ft), rs, ZERO, offset),
+            Op::Swc1 => micro(Kind::Sw, single(ft), rs, ZERO, offset),
+            Op::Ldc1 => pair_access(Kind::LoadPair),
+            Op::Sdc1 => pair_access(Kind::StorePair),
+            Op::Lwxc1 => indexed(Kind::LoadIndexed, single(fd), !0),
+            Op::Ldxc1 => indexed(Kind::LoadPairIndexed, pair(fd), !0),
+            Op::Luxc1 => indexed(Kind::LoadPairIndexed, pair(fd), !7),
+            Op::Swxc1 => indexed(Kind::StoreIndexed, single(fs), !0),
+            Op::Sdxc1 => indexed(Kind::StorePairIndexed, pair(fs), !0),
+            Op::Suxc1 => indexed(Kind::StorePairIndexed, pair(fs), !7),
+
+            Op::Nop | Op::Ssnop | Op::Ehb | Op::Pause | Op::Sync | Op::Syscall => NOP,
+            Op::Pref | Op::Prefx | Op::Cache | Op::Synci => NOP,
+            Op::Break | Op::Sdbbp => micro(Kind::TrapIf, EQUAL, ZERO, ZERO, 0),
+            Op::Tge => trap(GREATER | EQUAL),
+            Op::Tgeu => trap(GREATER | EQUAL | UNSIGNED),
+            Op::Tlt => trap(LESS),
+            Op::Tltu => trap(LESS | UNSIGNED),
+            Op::Teq => trap(EQUAL),
+            Op::Tne => trap(LESS | GREATER),
+            Op::Tgei => trap_immediate(GREATER | EQUAL),
+            Op::Tgeiu => trap_immediate(GREATER | EQUAL | UNSIGNED),
+            Op::Tlti => trap_immediate(LESS),
+            Op::Tltiu => trap_immediate(LESS | UNSIGNED),
+            Op::Teqi => trap_immediate(EQUAL),
+            Op::Tnei => trap_immediate(LESS | GREATER),
+            // The CPU's number, the step for `synci`, the cycles for each tick of the counter, the thread pointer.
+            Op::Rdhwr if instruction.rd().number() == 0 => constant(to_rt, 0),
+            Op::Rdhwr if instruction.rd().number() == 1 => constant(to_rt, 32),
+            Op::Rdhwr if instruction.rd().number() == 3 => constant(to_rt, 1),
+            Op::Rdhwr if instruction.rd().number() == 29 => copy(to_rt, THREAD_POINTER),
+            Op::Rdhwr | Op::Mfc0 | Op::Mtc0 | Op::Eret | Op::Rfe => MicroOp { kind: Kind::Privileged, ..NOP },
+
+            Op::Mfc1 => copy(to_rt, single(fs)),
+            Op::Mfhc1 => copy(to_rt, single(fs.odd())),
+            Op::Mtc1 => copy(single(fs), rt),
+            Op::Mthc1 => copy(single(fs.odd()), rt),
+            Op::Cfc1 => micro(Kind::Cfc1, to_rt, ZERO, ZERO, fs.number().into()),
+            Op::Ctc1 => micro(Kind::Ctc1, DISCARD, rt, ZERO, fs.number().into()),
+            Op::MovS => copy(single(fd), single(fs)),
+            Op::NegS => micro(Kind::Xori, single(fd), single(fs), ZERO, SIGN),
+            Op::AbsS => micro(Kind::Andi, single(fd), single(fs), ZERO, !SIGN),
+            Op::MovzS => move_single(Kind::Movz, rt),
+            Op::MovnS => move_single(Kind::Movn, rt),
+            Op::MovfS => move_single(Kind::Movz, condition),
+            Op::MovtS => move_single(Kind::Movn, condition),
+            Op::MovD => move_pair(Kind::MovzPair, ZERO),
+            Op::MovzD => move_pair(Kind::MovzPair, rt),
+            Op::MovnD => move_pair(Kind::MovnPair, rt),
+            Op::MovfD => move_pair(Kind::MovzPair, condition),
+            Op::MovtD => move_pair(Kind::MovnPair, condition),
+            _ => self.lower_arithmetic(instruction),
+        }
+    }
+
+    /// The floating-point instructions that compute.
+    fn lower_arithmetic(self, instruction: Instruction) -> MicroOp {
+        use Op::*;
+        let op = instruction.op;
+        let mut wide_source = op.mnemonic().ends_with(".d") || op.mnemonic().ends_with(".l");
+        let mut wide_result = wide_source;
+        let mut detail = 0;
+        let operation = match op {
+            AddS | AddD => Operation::Add,
+            SubS | SubD => Operation::Subtract,
+            MulS | MulD => Operation::Multiply,
+            DivS | DivD => Operation::Divide,
+            SqrtS | SqrtD => Operation::SquareRoot,
+            RecipS | RecipD => Operation::Reciprocal,
+            RsqrtS | RsqrtD => Operation::ReciprocalRoot,
+            NegD => Operation::Negate,
+            AbsD => Operation::Absolute,
+            MaddS | MaddD => Operation::MultiplyAdd,
+            MsubS | MsubD => Operation::MultiplySubtract,
+            NmaddS | NmaddD => Operation::NegatedMultiplyAdd,
+            NmsubS | NmsubD => Operation::NegatedMultiplySubtract,
+            CvtSD | CvtDS => {
+                (wide_source, wide_result) = (op == CvtSD, op == CvtDS);
+                Operation::Convert
+            }
+            CvtSW | CvtSL | CvtDW | CvtDL => {
+                wide_result = matches!(op, CvtDW | CvtDL);
+                Operation::FromInteger
+            }
+            _ if op.class() == Class::Fcmp => {
+                (wide_result, detail) = (false, op.compare_condition());
+                Operation::Compare
+            }
+            _ => {
+                wide_result = op.mnemonic().contains(".l.");
+                detail = match op {
+                    RoundWS | RoundWD | RoundLS | RoundLD => Rounding::Nearest as u8,
+                    CeilWS | CeilWD | CeilLS | CeilLD => Rounding::Up as u8,
+                    FloorWS | FloorWD | FloorLS | FloorLD => Rounding::Down as u8,
+                    CvtWS | CvtWD | CvtLS | CvtLD if self.style == Style::Linux => FloatOp::CURRENT_ROUNDING,
+                    _ => Rounding::TowardZero as u8,
+                };
+                Operation::ToInteger
+            }
+        };
+        let slot = |register, wide| if wide { pair(register) } else { single(register) };
+        if operation.has_addend() {
+            detail = slot(instruction.fr(), wide_source);
+        }
+        let d = match operation {
+            Operation::Compare => FIRST_CONDITION + instruction.condition(),
+            _ => slot(instruction.fd(), wide_result),
+        };
+        let float = FloatOp { operation, wide_source, wide_result, like_spim: self.style == Style::Spim, detail };
+        micro(Kind::Float, d, slot(instruction.fs(), wide_source), slot(instruction.ft(), wide_source), float.pack())
+    }
+}

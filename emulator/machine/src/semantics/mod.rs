@@ -1,0 +1,172 @@
+//! What instructions do.
+//!
+//! An instruction is lowered once (`lower`) into a [`MicroOp`] of 8 bytes, with its fields extracted and the habits of
+//! the program's style settled. The scoreboard and the interpreter run it through `execute`; the translator compiles it.
+
+mod execute;
+pub(crate) mod fpu;
+mod lower;
+mod softfloat;
+
+pub(crate) use execute::{Decision, Interruption, execute};
+pub(crate) use lower::{Habits, written_by};
+
+use crate::cpu::{Cpu, Slot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MicroOp {
+    pub kind: Kind,
+    /// The destination, or a store's data.
+    pub d: Slot,
+    pub s: Slot,
+    pub t: Slot,
+    pub immediate: u32,
+}
+
+/// Those named after an instruction do what it does: `d = s op t`, or `d = s op immediate`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Add,
+    Addi,
+    Sub,
+    Addu,
+    /// Also every move and every load of a constant.
+    Addiu,
+    Subu,
+    And,
+    Andi,
+    Or,
+    Ori,
+    Xor,
+    Xori,
+    Nor,
+    Slt,
+    Slti,
+    Sltu,
+    Sltiu,
+    Sll,
+    Srl,
+    Sra,
+    Rotr,
+    Sllv,
+    Srlv,
+    Srav,
+    Rotrv,
+    Clz,
+    Clo,
+    /// `t` is the position, and `immediate` the mask in the result.
+    Ext,
+    /// As for `Ext`.
+    Ins,
+    Seb,
+    Seh,
+    Wsbh,
+    Movz,
+    Movn,
+    MovzPair,
+    MovnPair,
+    Mult,
+    Multu,
+    Madd,
+    Maddu,
+    Msub,
+    Msubu,
+    Mul,
+    /// `immediate` is 1 if a zero divisor is left to the machine.
+    Div,
+    Divu,
+
+    Lb,
+    Lbu,
+    Lh,
+    Lhu,
+    Lw,
+    Lwl,
+    Lwr,
+    Ll,
+    /// `t` has the bits of the address that must be zero.
+    LoadPair,
+    Sb,
+    Sh,
+    Sw,
+    Swl,
+    Swr,
+    /// `t` is 1 if it succeeds even without an `ll`.
+    Sc,
+    StorePair,
+    /// The address of these four is `(s + t) & immediate`.
+    LoadIndexed,
+    LoadPairIndexed,
+    StoreIndexed,
+    StorePairIndexed,
+    /// A `sw $fp` on the stack, under a convention that has a control link.
+    PushLink,
+
+    /// `Addiu` and `Addi` into `$sp`, which also track the stack's depth.
+    AddiuStack,
+    AddiStack,
+    /// Any other instruction that writes `$sp`. `immediate` is its word.
+    WriteStack,
+
+    Beq,
+    Bne,
+    Blez,
+    Bgtz,
+    Bltz,
+    Bgez,
+    /// A branch that is likely or that links. `d` has the bits of [`test`], and `immediate` is the return point.
+    OtherBranch,
+    /// Writes the return point, `immediate`, to `d`.
+    Jump,
+    JumpRegister,
+
+    /// Compares `s` with `t + immediate`. `d` has the bits of [`test`].
+    TrapIf,
+    /// `immediate` is a packed [`fpu::FloatOp`].
+    Float,
+    /// `immediate` is the number of the control register.
+    Cfc1,
+    Ctc1,
+    /// Left to the machine.
+    Privileged,
+}
+
+/// Bits that describe a comparison. It holds if the bit for the operands' order is set.
+pub(crate) mod test {
+    pub const LESS: u8 = 1;
+    pub const EQUAL: u8 = 2;
+    pub const GREATER: u8 = 4;
+    pub const UNSIGNED: u8 = 8;
+    /// The delay slot runs only if the branch is taken.
+    pub const LIKELY: u8 = 16;
+    pub const LINKS_IF_TAKEN: u8 = 32;
+    pub const LINKS_IF_NOT_TAKEN: u8 = 64;
+
+    pub fn holds(bits: u8, left: u32, right: u32) -> bool {
+        let order = if bits & UNSIGNED != 0 { left.cmp(&right) } else { (left as i32).cmp(&(right as i32)) };
+        bits >> (order as i8 + 1) & 1 != 0
+    }
+}
+
+impl MicroOp {
+    /// The address that it is about to load from or store to, if any.
+    #[inline]
+    pub fn data_address(self, cpu: &Cpu) -> Option<u32> {
+        use Kind::*;
+        match self.kind {
+            Lb | Lbu | Lh | Lhu | Lw | Lwl | Lwr | Ll | LoadPair | Sb | Sh | Sw | Swl | Swr | StorePair | PushLink => {
+                Some(cpu[self.s].wrapping_add(self.immediate))
+            }
+            Sc => self.sc_succeeds(cpu).then(|| cpu[self.s].wrapping_add(self.immediate)),
+            LoadIndexed | LoadPairIndexed | StoreIndexed | StorePairIndexed => {
+                Some(cpu[self.s].wrapping_add(cpu[self.t]) & self.immediate)
+            }
+            WriteStack => self.unwrapped().data_address(cpu),
+            _ => None,
+        }
+    }
+
+    fn sc_succeeds(self, cpu: &Cpu) -> bool {
+        self.t == 1 || cpu[crate::cpu::LINKED] == 1
+    }
+}
