@@ -12,3 +12,6 @@ pub fn run(program: &mut Program, options: &Options) {
         }
     }
 }
+
+/// The name of each pass that can be turned off, and what it does.
+pub const PASSES: &[(&str, &str)] = &[];

@@ -3,6 +3,7 @@
 use super::{BlockId, Function, Incoming, Operand, Temp, Terminator};
 use crate::graph::Cfg;
 use crate::ids::{Id, Table};
+use crate::program::{Data, DataItem, SymbolId};
 
 impl Function {
     /// Keeps the other blocks in their order, under new numbers. A block with a label is only emptied.
@@ -57,4 +58,18 @@ impl Function {
         }
         self.temps = order.into_iter().map(|temp| self.temps[temp].clone()).collect();
     }
+}
+
+/// The symbols whose addresses the data hold.
+pub fn symbols_in(data: &Data) -> impl Iterator<Item = SymbolId> {
+    let named = |(_, item): &(u32, DataItem)| match *item {
+        DataItem::Bytes(_) => [None, None],
+        DataItem::Address { symbol, .. } => [Some(symbol), None],
+        DataItem::Difference(first, second) => [Some(first), Some(second)],
+    };
+    data.items.iter().flat_map(named).flatten()
+}
+
+pub fn item_size(item: &DataItem) -> u32 {
+    if let DataItem::Bytes(bytes) = item { bytes.len() as u32 } else { 4 }
 }

@@ -4,10 +4,12 @@
 //! is assigned once, at a place that dominates its uses, and values meet at the *parameters* of a block, to which each
 //! edge passes arguments, all at once. A parameter is a φ-function whose operands travel with the edges.
 
-mod edit;
+pub mod edit;
 mod instruction;
 mod likelihood;
 mod lower;
+mod parse;
+mod print;
 pub mod ssa;
 mod terminator;
 mod verify;
@@ -18,6 +20,8 @@ pub use crate::graph::BlockId;
 pub use instruction::{Address, Call, Instruction, Operand, Operation};
 pub use likelihood::Likelihood;
 pub use lower::lower;
+pub use parse::parse;
+pub use print::{View, show};
 pub use terminator::{Case, Condition, Edge, Terminator};
 pub use verify::{Flaw, verify, verify_ssa};
 

@@ -1,0 +1,118 @@
+//! Static data, and the other definitions that are not functions.
+
+use super::header::{Qualities, Shape};
+use super::operand::converted;
+use super::tokens::{Line, Mistake, Parsed};
+use super::{File, MOST_BYTES, opening};
+use crate::program::{Data, DataItem, SymbolId, SymbolKind};
+use crate::scalar::{Type, Width};
+use crate::tac::edit::item_size;
+
+impl File<'_> {
+    pub(super) fn definition(&mut self, line: &mut Line) -> Parsed<()> {
+        let keyword = opening(line);
+        line.skip();
+        match keyword {
+            "global" => self.global(line)?,
+            "alias" => self.alias(line)?,
+            _ => {
+                let function = self.symbol(&line.name()?, SymbolKind::Function);
+                let globals = &mut self.program.globals;
+                if keyword == "constructor" { &mut globals.constructors } else { &mut globals.destructors }
+                    .push(function);
+            }
+        }
+        line.end()
+    }
+
+    fn alias(&mut self, line: &mut Line) -> Parsed<()> {
+        let new = self.symbol(&line.name()?, SymbolKind::Data);
+        Qualities::read(line)?;
+        line.expect("=")?;
+        let old = self.names.get(&line.name()?).filter(|old| old.is_defined && old.symbol != new).map(|old| old.symbol);
+        let old =
+            old.ok_or_else(|| Mistake::new("an alias names something else that this file defines", line.last_span()))?;
+        let globals = &mut self.program.globals;
+        globals.symbols[new].kind = globals.symbols[old].kind;
+        globals.aliases.push((new, old));
+        Ok(())
+    }
+
+    fn global(&mut self, line: &mut Line) -> Parsed<()> {
+        let span = line.span();
+        let (shape, qualities) = (Shape::read(line)?, Qualities::read(line)?);
+        let mut data = Data::zeroed(self.symbol(&shape.name, SymbolKind::Data), 0, shape.align);
+        data.read_only = qualities.is_constant;
+        let mut has_more = line.eat("=");
+        while has_more {
+            let span = line.span();
+            let (size, item) = self.item(line, &shape)?;
+            data.items.extend(item.map(|item| (data.size, item)));
+            data.size = data.size.saturating_add(size);
+            let room = shape.size.unwrap_or(MOST_BYTES);
+            if data.size > room {
+                let mistake = Mistake::new(format!("this does not fit in the {room} bytes of `{}`", shape.name), span);
+                return Err(mistake.help("a size counts bytes; with `name[]` it is worked out"));
+            }
+            has_more = line.eat(",");
+        }
+        data.size = shape.size.unwrap_or(data.size);
+        if data.size == 0 && shape.size.is_none() {
+            return Err(Mistake::new("an array needs a size or contents", span));
+        }
+        self.program.globals.data.push(data);
+        Ok(())
+    }
+
+    /// Its size, and its contents unless they are zero.
+    fn item(&mut self, line: &mut Line, shape: &Shape) -> Parsed<(u32, Option<DataItem>)> {
+        let item = if line.eat("zero") {
+            return Ok((line.count("a size in bytes", MOST_BYTES)?, None));
+        } else if let Some(mut text) = line.text() {
+            if !shape.is_array {
+                DataItem::Address { symbol: self.string(text), offset: 0 }
+            } else {
+                text.extend(shape.size.is_none().then_some(0));
+                DataItem::Bytes(text)
+            }
+        } else if line.eat("&") {
+            self.address_item(line)?
+        } else {
+            let width = line.width().or(shape.width).or(shape.scalar());
+            let value =
+                line.constant()?.map_or_else(|| line.expected("a number, a string, an address or `zero`"), Ok)?;
+            let width = width.unwrap_or(Width::from(value.ty()));
+            let message = || Mistake::new(format!("this is not an {}", width.name()), line.last_span());
+            let value = converted(value, width.ty()).ok_or_else(message)?;
+            DataItem::Bytes(value.bits().to_le_bytes()[..width.size() as usize].to_vec())
+        };
+        Ok((item_size(&item), Some(item)))
+    }
+
+    fn address_item(&mut self, line: &mut Line) -> Parsed<DataItem> {
+        let symbol = self.symbol(&line.name()?, SymbolKind::Data);
+        if line.eat("-") {
+            line.expect("&")?;
+            return Ok(DataItem::Difference(symbol, self.symbol(&line.name()?, SymbolKind::Label)));
+        }
+        let mut offset = 0;
+        if line.eat("[") {
+            let constant = line.constant()?.filter(|value| value.ty() == Type::I32);
+            offset = constant.map_or_else(|| line.expected("an offset in bytes"), Ok)?.bits() as i32;
+            line.expect("]")?;
+        }
+        Ok(DataItem::Address { symbol, offset })
+    }
+
+    /// Constant data for the text and a zero after it.
+    pub(super) fn string(&mut self, mut text: Vec<u8>) -> SymbolId {
+        text.push(0);
+        let globals = &mut self.program.globals;
+        let symbol = globals.symbols.internal("string", SymbolKind::Data);
+        globals.symbols[symbol].defined = Some(crate::program::Location::NONE);
+        let mut data = Data { read_only: true, ..Data::zeroed(symbol, text.len() as u32, 1) };
+        data.items.push((0, DataItem::Bytes(text)));
+        globals.data.push(data);
+        symbol
+    }
+}

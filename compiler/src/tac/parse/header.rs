@@ -1,0 +1,165 @@
+//! The first line of a function, and the parts that it shares with other declarations.
+
+use super::MOST_BYTES;
+use super::tokens::{Line, Mistake, Parsed};
+use crate::program::{Attributes, Inline, Parameter, Passing, Signature};
+use crate::scalar::{Type, Width};
+
+/// `[width] name [[bytes]] [align N]`.
+pub struct Shape {
+    pub name: String,
+    pub width: Option<Width>,
+    pub is_array: bool,
+    /// Not given in `name[]`.
+    pub size: Option<u32>,
+    pub align: u32,
+}
+
+impl Shape {
+    pub fn read(line: &mut Line) -> Parsed<Self> {
+        let width = line.width();
+        Self::read_after(line, width)
+    }
+
+    pub fn read_after(line: &mut Line, width: Option<Width>) -> Parsed<Self> {
+        let name = line.name()?;
+        let is_array = line.eat("[");
+        let size = if !is_array {
+            Some(width.unwrap_or(Width::I32).size())
+        } else if line.eat("]") {
+            None
+        } else {
+            let size = line.count("a size in bytes", MOST_BYTES)?;
+            line.expect("]")?;
+            Some(size)
+        };
+        let natural = if is_array { 8 } else { width.unwrap_or(Width::I32).size() };
+        Ok(Self { name, width, is_array, size, align: line.alignment()?.unwrap_or(natural) })
+    }
+
+    pub fn scalar(&self) -> Option<Width> {
+        (!self.is_array).then(|| self.width.unwrap_or(Width::I32))
+    }
+}
+
+/// The words that follow a declared name.
+#[derive(Default)]
+pub struct Qualities {
+    pub is_static: bool,
+    pub is_weak: bool,
+    pub is_constant: bool,
+    pub is_separate: bool,
+    pub no_return: bool,
+    pub returns_twice: bool,
+    pub attributes: Attributes,
+}
+
+impl Qualities {
+    pub fn read(line: &mut Line) -> Parsed<Self> {
+        let mut qualities = Self::default();
+        loop {
+            match line.spelling(0) {
+                "static" => qualities.is_static = true,
+                "weak" => qualities.is_weak = true,
+                "const" => qualities.is_constant = true,
+                "separate" => qualities.is_separate = true,
+                "noreturn" => qualities.no_return = true,
+                "returns_twice" => qualities.returns_twice = true,
+                "collected" => qualities.attributes.collected = true,
+                "inline" => qualities.attributes.inline = Inline::Hinted,
+                "always_inline" => qualities.attributes.inline = Inline::Always,
+                "noinline" => qualities.attributes.inline = Inline::Never,
+                "mark" => {
+                    line.skip();
+                    let mark = line.text().filter(|text| text.iter().all(|byte| (b' '..=b'~').contains(byte)));
+                    let mark = mark.map_or_else(|| line.expected("one line of text in quotes"), Ok)?;
+                    qualities.attributes.marks.push(String::from_utf8_lossy(&mark).into_owned());
+                    continue;
+                }
+                _ => return Ok(qualities),
+            }
+            line.skip();
+        }
+    }
+}
+
+pub struct Header {
+    pub name: String,
+    pub parameters: Vec<Shape>,
+    pub result: Option<Type>,
+    pub passing: Passing,
+    pub qualities: Qualities,
+}
+
+impl Header {
+    pub fn of_main() -> Self {
+        let (result, passing) = (Some(Type::I32), Passing::Standard);
+        Self { name: "main".into(), parameters: Vec::new(), result, passing, qualities: Qualities::default() }
+    }
+
+    /// What follows `function`.
+    pub fn read(line: &mut Line) -> Parsed<Self> {
+        let mut header = Self { name: line.name()?, ..Self::of_main() };
+        if line.eat("(") && !line.eat(")") {
+            header.read_parameters(line)?;
+        }
+        if line.eat("->") {
+            header.result = match line.width() {
+                None if line.eat("void") => None,
+                None => return line.expected("`i32`, `i64`, `f32`, `f64` or `void`"),
+                width => width.map(Width::ty),
+            };
+        }
+        header.qualities = Qualities::read(line)?;
+        if header.qualities.is_separate {
+            header.passing = Passing::Separate;
+            check_separate(&header.signature(), line)?;
+        }
+        _ = line.eat(":") || line.eat("{");
+        line.end().map(|()| header)
+    }
+
+    fn read_parameters(&mut self, line: &mut Line) -> Parsed<()> {
+        loop {
+            if line.eat("...") {
+                self.passing = Passing::Variadic;
+                return line.expect(")");
+            }
+            let span = line.span();
+            let shape = Shape::read(line)?;
+            if shape.size.is_none() {
+                let mistake = Mistake::new("bytes that are passed by value need a size", span);
+                return Err(mistake.help("to take the address of an array, leave out the brackets"));
+            }
+            self.parameters.push(shape);
+            if !line.eat(",") {
+                return line.expect(")");
+            }
+        }
+    }
+
+    pub fn signature(&self) -> Signature {
+        let parameter = |shape: &Shape| match shape.scalar() {
+            Some(width) => Parameter::Scalar(width.ty()),
+            None => Parameter::Aggregate { size: shape.size.unwrap_or(0), align: shape.align },
+        };
+        Signature {
+            parameters: self.parameters.iter().map(parameter).collect(),
+            result: self.result,
+            passing: self.passing,
+        }
+    }
+}
+
+pub fn check_separate(signature: &Signature, line: &Line) -> Parsed<()> {
+    let count = |ty| signature.parameters.iter().filter(|&&parameter| parameter == Parameter::Scalar(ty)).count();
+    let (words, doubles) = (count(Type::I32), count(Type::F64));
+    if words + doubles == signature.parameters.len() && words.max(doubles) <= Passing::SEPARATE_REGISTERS {
+        return Ok(());
+    }
+    let most = Passing::SEPARATE_REGISTERS;
+    Err(Mistake::new(
+        format!("`separate` passes at most {most} i32 and {most} f64, and nothing else"),
+        line.last_span(),
+    ))
+}

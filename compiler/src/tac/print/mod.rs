@@ -1,0 +1,244 @@
+//! Three-address code as text. [`View::Code`] is the stored format, which [`super::parse`] reads back.
+
+mod listing;
+mod names;
+mod tables;
+
+use std::fmt::Write;
+
+use super::{BlockId, Function, Incoming, Operand, Program, Terminator, ssa};
+use crate::ids::Table;
+use crate::program::{Data, DataItem, Globals, Inline, Linkage, Passing, Symbol, SymbolId, SymbolKind};
+use crate::scalar::Type;
+use listing::{Listing, Records};
+use names::{quoted, symbol_name};
+
+pub(super) use listing::ALIAS_KINDS;
+pub(super) use names::is_name_byte;
+
+/// Of the stored format.
+pub(super) const VERSION: u64 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Code,
+    Ssa,
+    Quadruples,
+    Triples,
+    IndirectTriples,
+    /// The control-flow graph, in Graphviz's DOT.
+    Graph,
+}
+
+/// Takes either form.
+pub fn show(program: &Program, view: View) -> String {
+    let globals = &program.globals;
+    let mut out = match view {
+        View::Code | View::Ssa => declarations(program),
+        View::Graph => "digraph program {\n  node [shape=box, fontname=\"monospace\"];\n".to_owned(),
+        _ => String::new(),
+    };
+    let mut records = Records::default();
+    for (number, function) in program.functions.iter().enumerate() {
+        let function = in_form(function, view);
+        let listing = Listing::of(&function, globals, view, &mut records);
+        let header = header(&function, globals, &listing);
+        match view {
+            View::Code | View::Ssa => code(&mut out, &header, &listing),
+            View::Graph => graph(&mut out, number, &function, &header, &listing),
+            View::Quadruples => _ = writeln!(out, "{header}\n{}", tables::quadruples(&listing)),
+            View::Triples => _ = writeln!(out, "{header}\n{}", tables::triples(&listing, false)),
+            View::IndirectTriples => _ = writeln!(out, "{header}\n{}", tables::triples(&listing, true)),
+        }
+    }
+    if view == View::Graph {
+        out.push_str("}\n");
+    }
+    out
+}
+
+fn in_form(function: &Function, view: View) -> Function {
+    let mut function = function.clone();
+    if view == View::Ssa {
+        ssa::construct(&mut function);
+        // A φ-function tells its operands apart by their blocks.
+        for block in function.blocks.ids() {
+            let mut targets = rustc_hash::FxHashSet::default();
+            for index in 0..function.blocks[block].terminator.edges().len() {
+                let edge = &function.blocks[block].terminator.edges()[index];
+                if !targets.insert(edge.target) && !edge.arguments.is_empty() {
+                    function.split_edge(block, index);
+                }
+            }
+        }
+    } else {
+        ssa::destruct(&mut function);
+    }
+    function
+}
+
+fn code(out: &mut String, header: &str, listing: &Listing) {
+    _ = writeln!(out, "\n{header}");
+    for declaration in &listing.declarations {
+        _ = writeln!(out, "    {declaration}");
+    }
+    for block in listing.blocks.values() {
+        if let Some(label) = &block.label {
+            _ = writeln!(out, "{label}:");
+        }
+        for line in block.lines.iter().filter(|line| !line.text.is_empty()) {
+            _ = writeln!(out, "    {}", line.text);
+        }
+    }
+    out.push_str("end\n");
+}
+
+fn graph(out: &mut String, number: usize, function: &Function, header: &str, listing: &Listing) {
+    let escaped = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    _ = writeln!(out, "  subgraph cluster_{number} {{\n    label=\"{}\";", escaped(header));
+    for (id, block) in listing.blocks.iter() {
+        let title = block.label.as_ref().map(|label| format!("{label}:"));
+        let lines = title.iter().chain(block.lines.iter().map(|line| &line.text)).filter(|text| !text.is_empty());
+        let text: String = lines.map(|text| escaped(text) + "\\l").collect();
+        _ = writeln!(out, "    f{number}_{id} [label=\"{text}\"];");
+        let terminator = &function.blocks[id].terminator;
+        for (index, edge) in terminator.edges().iter().enumerate() {
+            let is_branch = matches!(terminator, Terminator::Branch { .. });
+            let note = if is_branch { [" [label=\"true\"]", " [label=\"false\"]"][index] } else { "" };
+            _ = writeln!(out, "    f{number}_{id} -> f{number}_{}{note};", edge.target);
+        }
+    }
+    out.push_str("  }\n");
+}
+
+fn header(function: &Function, globals: &Globals, listing: &Listing) -> String {
+    let parameter = |incoming: &Incoming| match *incoming {
+        Incoming::Scalar(temp) if function.temps[temp].ty == Type::I32 => listing.names.temp(temp).to_owned(),
+        Incoming::Scalar(temp) => format!("{} {}", function.temps[temp].ty.name(), listing.names.temp(temp)),
+        Incoming::Aggregate(slot) => listing.names.slot_with_size(function, slot),
+    };
+    let dots = (function.signature.passing == Passing::Variadic).then(|| "...".to_owned());
+    let parameters: Vec<_> = function.parameters.iter().map(parameter).chain(dots).collect();
+    let mut text = format!("function {}({})", symbol_name(globals, function.symbol), parameters.join(", "));
+    if function.signature.result != Some(Type::I32) {
+        _ = write!(text, " -> {}", function.signature.result.map_or("void", Type::name));
+    }
+    text += &qualities(&globals.symbols[function.symbol]);
+    text += match function.attributes.inline {
+        Inline::Auto => "",
+        Inline::Hinted => " inline",
+        Inline::Always => " always_inline",
+        Inline::Never => " noinline",
+    };
+    text += when(function.signature.passing == Passing::Separate, " separate");
+    text += when(function.attributes.collected, " collected");
+    for mark in &function.attributes.marks {
+        _ = write!(text, " mark {}", quoted(mark.as_bytes()));
+    }
+    text
+}
+
+fn when(condition: bool, word: &str) -> &str {
+    if condition { word } else { "" }
+}
+
+fn qualities(symbol: &Symbol) -> String {
+    [
+        when(symbol.linkage == Linkage::Internal, " static"),
+        when(symbol.linkage == Linkage::Weak, " weak"),
+        when(symbol.no_return, " noreturn"),
+        when(symbol.returns_twice, " returns_twice"),
+    ]
+    .concat()
+}
+
+fn declarations(program: &Program) -> String {
+    let globals = &program.globals;
+    let name = |symbol| symbol_name(globals, symbol);
+    let mut out = format!("version {VERSION}\n");
+    let mut externals: Vec<_> =
+        undefined_symbols(program).into_iter().map(|id| (name(id), &globals.symbols[id])).collect();
+    externals.sort_by(|first, second| first.0.cmp(&second.0));
+    for (name, symbol) in externals {
+        let kind = if symbol.kind == SymbolKind::Function { "function" } else { "data" };
+        _ = writeln!(out, "extern {kind} {name}{}", qualities(symbol).replace(" static", ""));
+    }
+    for data in &globals.data {
+        let qualities = qualities(&globals.symbols[data.symbol]) + when(data.read_only, " const");
+        _ = writeln!(
+            out,
+            "global {}[{}] align {}{qualities}{}",
+            name(data.symbol),
+            data.size,
+            data.align,
+            contents(data, globals)
+        );
+    }
+    for &(new, old) in &globals.aliases {
+        _ = writeln!(out, "alias {}{} = {}", name(new), qualities(&globals.symbols[new]), name(old));
+    }
+    for (word, functions) in [("constructor", &globals.constructors), ("destructor", &globals.destructors)] {
+        functions.iter().for_each(|&function| _ = writeln!(out, "{word} {}", name(function)));
+    }
+    out
+}
+
+fn undefined_symbols(program: &Program) -> Vec<SymbolId> {
+    let globals = &program.globals;
+    let mut wanted = Table::filled(false, globals.symbols.len());
+    for function in &program.functions {
+        function.for_each_operand(|operand| {
+            if let Operand::Symbol(symbol, _) = *operand {
+                wanted[symbol] = true;
+            }
+        });
+    }
+    globals.data.iter().flat_map(super::edit::symbols_in).for_each(|symbol| wanted[symbol] = true);
+    globals.constructors.iter().chain(&globals.destructors).for_each(|&symbol| wanted[symbol] = true);
+    globals.aliases.iter().for_each(|&(_, old)| wanted[old] = true);
+
+    globals.aliases.iter().for_each(|&(new, _)| wanted[new] = false);
+    globals.data.iter().for_each(|data| wanted[data.symbol] = false);
+    for function in &program.functions {
+        wanted[function.symbol] = false;
+        function.blocks.values().filter_map(|block| block.label).for_each(|label| wanted[label] = false);
+    }
+    wanted.ids().filter(|&symbol| wanted[symbol]).collect()
+}
+
+fn contents(data: &Data, globals: &Globals) -> String {
+    let mut parts = Vec::new();
+    let mut end = 0;
+    for (offset, item) in &data.items {
+        if *offset > end {
+            parts.push(format!("zero {}", offset - end));
+        }
+        end = offset + super::edit::item_size(item);
+        parts.push(match *item {
+            DataItem::Bytes(ref bytes) => bytes_text(bytes, data.align),
+            DataItem::Address { symbol, offset } => names::address(&symbol_name(globals, symbol), offset),
+            DataItem::Difference(first, second) => {
+                format!("&{} - &{}", symbol_name(globals, first), symbol_name(globals, second))
+            }
+        });
+    }
+    parts.retain(|part| !part.is_empty());
+    if parts.is_empty() { String::new() } else { format!(" = {}", parts.join(", ")) }
+}
+
+/// Words where they may be words, and otherwise a string.
+fn bytes_text(bytes: &[u8], align: u32) -> String {
+    let is_text =
+        bytes.len() > 4 && bytes[..bytes.len() - 1].iter().all(|byte| (b' '..=b'~').contains(byte) || *byte == b'\n');
+    match bytes.as_chunks::<4>() {
+        (words, []) if align >= 4 && !is_text => {
+            words.iter().map(|&word| i32::from_le_bytes(word).to_string()).collect::<Vec<_>>().join(", ")
+        }
+        _ => quoted(bytes),
+    }
+}
+
+/// The block that is printed after this one, and so needs no jump.
+fn following(block: BlockId) -> BlockId {
+    BlockId(block.0 + 1)
+}

@@ -1,0 +1,108 @@
+//! The three textbook ways to store three-address code (Aho, Lam, Sethi and Ullman, "Compilers", section 6.2).
+//!
+//! A *quadruple* names its result. A *triple* has no result, and is referred to by its position, so it cannot be moved.
+//! *Indirect triples* add a list of statements that point at the triples: only that list is reordered.
+
+use rustc_hash::FxHashMap;
+
+use super::listing::{Line, Listing, Outcome};
+use crate::ids::Table;
+use crate::tac::BlockId;
+
+pub fn quadruples(listing: &Listing) -> String {
+    let starts = starts(listing, |_| 1);
+    let row = |(number, line): (usize, &Line)| {
+        let result = match &line.outcome {
+            Outcome::None => String::new(),
+            Outcome::Temporary(name) | Outcome::Variable(name) | Outcome::Stored(name) => name.clone(),
+            Outcome::Jump(target) => format!("({})", starts[*target]),
+        };
+        let [first, second] = two_fields(&line.arguments);
+        vec![number.to_string(), line.op.clone(), first, second, result]
+    };
+    table(&["", "op", "arg1", "arg2", "result"], lines(listing).enumerate().map(row).collect())
+}
+
+pub fn triples(listing: &Listing, indirect: bool) -> String {
+    let starts = starts(listing, |line| 1 + usize::from(takes_two(line)));
+    let mut positions = FxHashMap::default();
+    let mut position = 0;
+    for line in lines(listing) {
+        if let Outcome::Temporary(name) = &line.outcome {
+            positions.insert(name, format!("({position})"));
+        }
+        position += 1 + usize::from(takes_two(line));
+    }
+    let refer = |name: &String| positions.get(name).unwrap_or(name).clone();
+
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for line in lines(listing) {
+        let mut add = |op: &str, [first, second]: [String; 2]| {
+            let position = format!("({})", rows.len());
+            rows.push(vec![position.clone(), op.to_owned(), first, second]);
+            position
+        };
+        let arguments = two_fields(&line.arguments.iter().map(refer).collect::<Vec<_>>());
+        match &line.outcome {
+            Outcome::None | Outcome::Temporary(_) => add(&line.op, arguments),
+            Outcome::Variable(name) => {
+                let value = if takes_two(line) { add(&line.op, arguments) } else { arguments[0].clone() };
+                add("=", [name.clone(), value])
+            }
+            Outcome::Stored(value) => {
+                let place = add(&line.op, arguments);
+                add("=", [place, refer(value)])
+            }
+            Outcome::Jump(target) => {
+                let target = if indirect { format!("S{}", starts[*target]) } else { format!("({})", starts[*target]) };
+                match (line.arguments.len(), line.op.split_once(' ').unwrap_or(("if", &line.op))) {
+                    (0, _) => add(&line.op, [target, String::new()]),
+                    (1, _) => add(&line.op, [arguments[0].clone(), target]),
+                    (_, (jump, test)) => {
+                        let test = add(test, arguments);
+                        add(jump, [test, target])
+                    }
+                }
+            }
+        };
+    }
+    let statements = (0..rows.len()).map(|number| vec![format!("S{number}"), format!("({number})")]);
+    let statements =
+        if indirect { table(&["statement", "triple"], statements.collect()) + "\n" } else { String::new() };
+    statements + &table(&["", "op", "arg1", "arg2"], rows)
+}
+
+/// Whether a second triple is needed, for what a quadruple has in its third field.
+fn takes_two(line: &Line) -> bool {
+    match line.outcome {
+        Outcome::None | Outcome::Temporary(_) => false,
+        Outcome::Variable(_) => line.op != "=",
+        Outcome::Stored(_) => true,
+        Outcome::Jump(_) => line.arguments.len() > 1,
+    }
+}
+
+fn lines<'listing>(listing: &'listing Listing) -> impl Iterator<Item = &'listing Line> {
+    listing.blocks.values().flat_map(|block| &block.lines)
+}
+
+/// The first row of each block.
+fn starts(listing: &Listing, rows: impl Fn(&Line) -> usize) -> Table<BlockId, usize> {
+    let sizes = listing.blocks.values().map(|block| block.lines.iter().map(&rows).sum::<usize>());
+    sizes.scan(0, |next, size| Some(std::mem::replace(next, *next + size))).collect()
+}
+
+fn two_fields(arguments: &[String]) -> [String; 2] {
+    arguments.split_first().map(|(first, rest)| [first.clone(), rest.join(", ")]).unwrap_or_default()
+}
+
+fn table(headings: &[&str], mut rows: Vec<Vec<String>>) -> String {
+    rows.insert(0, headings.iter().map(|&heading| heading.to_owned()).collect());
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(40);
+    let widths: Vec<_> = (0..headings.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        format!("{}\n", cells.trim_end())
+    };
+    rows.iter().map(line).collect()
+}
