@@ -6,7 +6,7 @@ use std::ops::Range;
 use mipskit_diagnostics::Excerpt;
 use serde::{Deserialize, Serialize};
 
-use crate::notes::{Notes, row_at};
+use crate::notes::{Notes, at_address, row_at};
 use crate::{LineRow, Mark, MemoryMap, Position};
 
 /// Whose start-up state and habits the program expects.
@@ -61,6 +61,14 @@ pub struct Symbol {
     pub size: u32,
     pub kind: SymbolKind,
     pub global: bool,
+}
+
+impl Symbol {
+    /// By address, and there the best name first: a function's, a global one, one with few leading underscores.
+    pub(crate) fn sort(symbols: &mut [Self]) {
+        let underscores = |name: &str| name.len() - name.trim_start_matches('_').len();
+        symbols.sort_by_key(|it| (it.address, it.kind, it.size == 0, underscores(&it.name), !it.global));
+    }
 }
 
 /// A [`Position`] with its file's name.
@@ -246,11 +254,6 @@ impl Image {
         };
         marks.get(skipped..).unwrap_or_default()
     }
-}
-
-fn at_address<T>(sorted: &[T], address: u32, key: impl Fn(&T) -> u32) -> &[T] {
-    let rest = &sorted[sorted.partition_point(|item| key(item) < address)..];
-    &rest[..rest.iter().take_while(|item| key(item) == address).count()]
 }
 
 fn containing<T>(sorted: &[T], address: u32, range: impl Fn(&T) -> Range<u32>) -> Option<&T> {

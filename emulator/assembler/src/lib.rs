@@ -1,68 +1,27 @@
 //! Internal to mipskit: the assembler, the linker and ELF files.
 
+mod assemble;
 mod image;
+mod library;
+mod link;
 mod notes;
+mod object;
 mod options;
+mod relocation;
+mod suggest;
 
 use mipskit_diagnostics::{Diagnostic, Files};
 
+pub use assemble::{Assembled, assemble};
 pub use image::{CodeRange, Image, Location, ProgramHeaders, Segment, Style, Symbol, SymbolKind};
+pub use library::Library;
+pub use link::link;
 pub use notes::{HeapEntry, LineRow, Mark, MarkKind, Position};
+pub use object::Object;
 pub use options::{DelaySlots, Dialect, Entry, LinkOptions, MemoryMap, Options};
 
-/// One assembled file, or one member of an archive.
-#[derive(Clone, Debug)]
-pub struct Object {
-    pub name: String,
-    pub dialect: Dialect,
-}
-
-pub struct Assembled {
-    /// `None` if any diagnostic is an error.
-    pub object: Option<Object>,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
 fn unfinished() -> Diagnostic {
-    let _ = MarkKind::parse(b"");
-    Diagnostic::error("the assembler is not written yet")
-}
-
-impl Dialect {
-    /// What `--dialect auto` makes of a file. If any file or object of a program is `Gnu`, assemble all of them with
-    /// [`DelaySlots::Padded`].
-    pub fn detect(_source: &[u8]) -> Self {
-        Self::Gnu
-    }
-}
-
-pub fn assemble(_name: &str, _source: &[u8], _options: &Options, _files: &dyn Files) -> Assembled {
-    Assembled { object: None, diagnostics: vec![unfinished()] }
-}
-
-/// Objects are laid out in the order given, so an exception file goes first. `files` is read only to show errors.
-pub fn link(
-    _objects: &[Object],
-    _library: Option<&Library<'_>>,
-    _options: &LinkOptions,
-    _files: &dyn Files,
-) -> Result<Image, Vec<Diagnostic>> {
-    Err(vec![unfinished()])
-}
-
-/// Objects in a form of which the linker reads only the sections that it reaches.
-pub struct Library<'a>(pub &'a [u8]);
-
-impl<'a> Library<'a> {
-    /// For a build script. Fails if two objects define one name.
-    pub fn pack(_objects: &[Object]) -> Result<Vec<u8>, Diagnostic> {
-        Ok(Vec::new())
-    }
-
-    /// Opens what [`Self::pack`] wrote, in microseconds.
-    pub fn open(bytes: &'a [u8]) -> Self {
-        Self(bytes)
-    }
+    Diagnostic::error("ELF files are not written yet")
 }
 
 /// What a file that is not text holds.

@@ -99,6 +99,34 @@ pub(crate) struct Notes {
     pub landings: Vec<Landing>,
 }
 
+impl Notes {
+    /// Adds the notes of a section of `size` bytes that lies at `address`, after all that are here.
+    pub fn append(&mut self, other: &Self, address: u32, size: u32, file: impl Fn(u32) -> u32) {
+        let moved = |position: Position| Position { file: file(position.file), ..position };
+        for (rows, more) in
+            [(&mut self.assembly_lines, &other.assembly_lines), (&mut self.source_lines, &other.source_lines)]
+        {
+            let more = &more[..more.partition_point(|row| row.address < size)];
+            rows.extend(
+                more.iter().map(|row| LineRow { address: address + row.address, position: moved(row.position) }),
+            );
+            rows.extend(more.last().map(|_| LineRow { address: address + size, position: Position::default() }));
+        }
+        self.marks.extend(other.marks.iter().filter(|mark| mark.address < size).map(|mark| Mark {
+            address: address + mark.address,
+            position: moved(mark.position),
+            ..mark.clone()
+        }));
+        let landings = other.landings.iter().filter(|landing| landing.address < size);
+        self.landings.extend(landings.map(|landing| Landing { address: address + landing.address, ..*landing }));
+    }
+}
+
+pub(crate) fn at_address<T>(sorted: &[T], address: u32, key: impl Fn(&T) -> u32) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < address)..];
+    &rest[..rest.partition_point(|item| key(item) == address)]
+}
+
 /// The row that covers `address`.
 pub(crate) fn row_at(rows: &[LineRow], address: u32) -> Option<&LineRow> {
     rows[..rows.partition_point(|row| row.address <= address)].last().filter(|row| row.position.line != 0)

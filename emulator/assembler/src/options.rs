@@ -14,7 +14,7 @@ pub enum Dialect {
 
 /// What follows a branch in a SPIM or MARS file. A GNU file always has delay slots, and says with `.set noreorder`
 /// where it fills them itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DelaySlots {
     /// The program runs without delay slots.
     #[default]
@@ -36,6 +36,8 @@ pub struct Options {
     pub memory: MemoryMap,
     /// Describes the file's lines in DWARF, even if it has no `.debug_info` of its own.
     pub debug: bool,
+    /// No other file will be linked with this one. If it has errors, labels that look misspelt are then among them.
+    pub alone: bool,
     /// Searched by `.include` after the including file's folder.
     pub include_folders: Vec<PathBuf>,
 }

@@ -1,0 +1,253 @@
+//! Reading the words, numbers and strings of one statement.
+//!
+//! There is no list of tokens, since what makes a token depends on the directive: `1f` is a label, `1:3` a repeated
+//! value, `.note.GNU-stack` one name.
+
+use super::problem::{Outcome, Problem, Span};
+
+#[derive(Clone)]
+pub struct Cursor<'t> {
+    /// The whole line, to which spans refer.
+    pub line: &'t [u8],
+    pub at: usize,
+    /// Where the statement ends: at a `;`, a comment or the end of the line.
+    pub end: usize,
+}
+
+pub fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
+}
+
+/// Also the form feed, and the Ctrl-Z with which DOS editors end a file.
+pub fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a)
+}
+
+/// Just after the string or character literal that opens at `start`, or the end of `text`.
+pub fn literal_end(text: &[u8], start: usize) -> usize {
+    let step = |at: usize| at + if text.get(at) == Some(&b'\\') { 2 } else { 1 };
+    let mut at = start + 1;
+    if text[start] == b'"' {
+        while text.get(at).is_some_and(|&byte| byte != b'"') {
+            at = step(at);
+        }
+    } else {
+        // GNU as needs no closing apostrophe, so only a numeric escape may run on.
+        let escaped = text.get(at) == Some(&b'\\');
+        at = step(at);
+        while escaped && text.get(at).is_some_and(u8::is_ascii_hexdigit) {
+            at += 1;
+        }
+    }
+    (at + usize::from(text.get(at) == Some(&text[start]))).min(text.len())
+}
+
+pub fn lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
+}
+
+impl<'t> Cursor<'t> {
+    /// The statement of `line` that begins at `start`.
+    pub fn statement(line: &'t [u8], start: usize) -> Self {
+        let mut end = start;
+        while let Some(&byte) = line.get(end) {
+            match byte {
+                b'#' | b';' => break,
+                b'"' | b'\'' => end = literal_end(line, end),
+                _ => end += 1,
+            }
+        }
+        Self { line, at: start, end }
+    }
+
+    /// The very next byte; 0 at the end.
+    pub fn byte(&self) -> u8 {
+        self.byte_after(0)
+    }
+
+    pub fn byte_after(&self, distance: usize) -> u8 {
+        if self.at + distance < self.end { self.line[self.at + distance] } else { 0 }
+    }
+
+    pub fn character_at(&self, at: usize) -> Option<char> {
+        self.line[at..self.end.min(at + 4)].utf8_chunks().next()?.valid().chars().next()
+    }
+
+    /// Skips blanks, and gives the byte after them.
+    pub fn peek(&mut self) -> u8 {
+        self.take_while(is_blank);
+        self.byte()
+    }
+
+    pub fn at_end(&mut self) -> bool {
+        self.peek();
+        self.at >= self.end
+    }
+
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        self.at += usize::from(found);
+        found
+    }
+
+    pub fn expect(&mut self, byte: u8) -> Outcome {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", byte as char))) }
+    }
+
+    /// Skips commas, which may be missing or doubled, and says whether anything follows.
+    pub fn more(&mut self) -> bool {
+        self.take_while(|byte| byte == b',' || is_blank(byte));
+        self.at < self.end
+    }
+
+    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t [u8] {
+        let start = self.at;
+        while self.at < self.end && wanted(self.line[self.at]) {
+            self.at += 1;
+        }
+        &self.line[start..self.at]
+    }
+
+    /// The rest of the statement, without blanks at either end.
+    pub fn rest(&mut self) -> &'t [u8] {
+        self.peek();
+        self.take_while(|_| true).trim_ascii_end()
+    }
+
+    /// A run of letters, digits, `_`, `.` and `$`, which may be empty.
+    pub fn word(&mut self) -> &'t [u8] {
+        self.peek();
+        let start = self.at;
+        loop {
+            self.take_while(is_name_byte);
+            let beyond_ascii = if self.byte() < 0x80 { None } else { self.character_at(self.at) };
+            match beyond_ascii.filter(|letter| letter.is_alphabetic()) {
+                Some(letter) => self.at += letter.len_utf8(),
+                None => return &self.line[start..self.at],
+            }
+        }
+    }
+
+    pub fn name(&mut self) -> Outcome<&'t [u8]> {
+        self.more();
+        let name = if self.byte().is_ascii_digit() { &[] } else { self.word() };
+        if name.is_empty() { Err(self.expected("a name")) } else { Ok(name) }
+    }
+
+    /// The span of `word`, which has just been read.
+    pub fn span_of(&self, word: &[u8]) -> Span {
+        self.at - word.len()..self.at
+    }
+
+    /// From `start` to the last byte read that is not blank.
+    pub fn since(&self, start: usize) -> Span {
+        start..start + self.line[start..self.at].trim_ascii_end().len()
+    }
+
+    pub fn expected(&self, what: &str) -> Box<Problem> {
+        let mut next = self.clone();
+        if next.at_end() {
+            let end = self.line[..self.end].trim_ascii_end().len();
+            return Problem::new(end..end, format!("expected {what}, but the statement ends here"));
+        }
+        let start = next.at;
+        if next.line[start..].starts_with(b"//") {
+            return Problem::new(start..start + 2, "`//` does not start a comment").help("comments start with `#`");
+        }
+        if next.word().is_empty() {
+            next.at += next.character_at(start).map_or(1, char::len_utf8);
+        }
+        let found = lossy(&self.line[start..next.at]);
+        let found = if found.starts_with(char::is_control) { found.escape_default().collect() } else { found };
+        Problem::new(start..next.at, format!("expected {what}, found `{found}`"))
+    }
+
+    pub fn finish(&mut self) -> Outcome {
+        if self.more() { Err(self.expected("the end of the statement")) } else { Ok(()) }
+    }
+
+    /// A string in double quotes, with the escapes of C.
+    pub fn string(&mut self) -> Outcome<Vec<u8>> {
+        if !self.eat(b'"') {
+            return Err(self.expected("a string in double quotes"));
+        }
+        let (start, mut bytes) = (self.at - 1, Vec::new());
+        while self.at < self.end {
+            bytes.extend_from_slice(self.take_while(|byte| byte != b'"' && byte != b'\\'));
+            match self.byte() {
+                b'"' => {
+                    self.at += 1;
+                    return Ok(bytes);
+                }
+                // SPIM and MARS both keep the backslash of an escape that they do not know.
+                b'\\' => bytes.push(self.escape().unwrap_or(b'\\')),
+                _ => {}
+            }
+        }
+        Err(Problem::new(self.since(start), "this string has no closing quote"))
+    }
+
+    /// A character in apostrophes.
+    pub fn character(&mut self, needs_closing: bool) -> Outcome<u8> {
+        let start = self.at;
+        self.at += 1;
+        let value = match self.byte() {
+            b'\\' => self.escape(),
+            byte => (self.at < self.end).then(|| (self.at += 1, byte).1),
+        };
+        let closed = self.byte() == b'\'';
+        self.at += usize::from(closed);
+        value.filter(|_| closed || !needs_closing).ok_or_else(|| {
+            let problem = Problem::new(start..self.at, "apostrophes must hold one ASCII character or one escape");
+            problem.help("a string goes in double quotes")
+        })
+    }
+
+    /// Reads an escape, or just its backslash if it is unknown.
+    fn escape(&mut self) -> Option<u8> {
+        self.at += 1;
+        let simple = match self.byte() {
+            b'n' => b'\n',
+            b't' => b'\t',
+            b'r' => b'\r',
+            b'a' => 7,
+            b'b' => 8,
+            b'v' => 11,
+            b'f' => 12,
+            b'e' => 27,
+            byte @ (b'\\' | b'"' | b'\'') => byte,
+            b'0'..=b'7' => return Some(self.digits(8, 3)),
+            b'x' | b'X' if self.byte_after(1).is_ascii_hexdigit() => {
+                self.at += 1;
+                return Some(self.digits(16, 2));
+            }
+            _ => return None,
+        };
+        self.at += 1;
+        Some(simple)
+    }
+
+    fn digits(&mut self, radix: u32, most: usize) -> u8 {
+        let (start, mut value) = (self.at, 0);
+        while let Some(digit) = char::from(self.byte()).to_digit(radix).filter(|_| self.at < start + most) {
+            value = value * radix + digit;
+            self.at += 1;
+        }
+        value as u8
+    }
+
+    /// A floating-point number. It is parsed straight to its type, so that it is rounded once.
+    pub fn real<T: std::str::FromStr>(&mut self) -> Outcome<T> {
+        self.more();
+        let start = self.at;
+        self.at += usize::from(matches!(self.byte(), b'+' | b'-'));
+        if matches!(self.take_while(is_name_byte), [.., b'e' | b'E']) && matches!(self.byte(), b'+' | b'-') {
+            self.at += 1;
+            self.take_while(is_name_byte);
+        }
+        lossy(&self.line[start..self.at]).parse().map_err(|_| {
+            self.at = start;
+            self.expected("a floating-point number")
+        })
+    }
+}

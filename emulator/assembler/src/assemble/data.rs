@@ -1,0 +1,265 @@
+//! The directives that make data: lists of numbers and strings, gaps, alignment and common symbols.
+
+use super::Assembler;
+use super::cursor::{Cursor, lossy};
+use super::directives;
+use super::problem::{Outcome, Problem, Span};
+use super::symbols::Meaning;
+use crate::object::{Binding, Section};
+use crate::relocation::RelocationKind;
+use crate::{Dialect, SymbolKind};
+
+/// As a power of two. A larger one would move the start of a segment.
+const MAX_ALIGNMENT: u32 = 16;
+
+/// What a list holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Item {
+    Integer {
+        bytes: u32,
+        aligned: bool,
+    },
+    /// A word that the linker fills in a way of its own.
+    Address(RelocationKind),
+    Float,
+    Double,
+    String {
+        terminated: bool,
+    },
+    Leb128 {
+        signed: bool,
+    },
+}
+
+impl Assembler<'_> {
+    pub(super) fn list(&mut self, item: Item, cursor: &mut Cursor<'_>) -> Outcome {
+        self.open_list = Some(item).filter(|_| !self.is_gnu());
+        let alignment = match item {
+            Item::Integer { bytes, aligned: true } => bytes,
+            Item::Float => 4,
+            Item::Double => 8,
+            _ => 1,
+        };
+        if self.output.aligns_data {
+            self.align(alignment, true, cursor.at..cursor.end)?;
+        }
+        while cursor.more() {
+            self.item(item, cursor)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a statement that begins with `word` is more values for the list before it, as MARS allows.
+    pub(super) fn starts_list_item(&self, word: &[u8], after: &Cursor<'_>) -> bool {
+        let mut after = after.clone();
+        self.open_list.is_some()
+            && match word {
+                [] => matches!(after.byte(), b'"' | b'\'' | b'-' | b'+' | b'('),
+                // `1:` is a label, but `1:5` is five ones.
+                [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => !after.eat(b':') || after.peek().is_ascii_digit(),
+                _ => false,
+            }
+    }
+
+    /// Whether `name`, which is no instruction, can be a value of the list before it.
+    pub(super) fn may_continue_list(&self, name: &[u8]) -> bool {
+        let looks_like_directive = name[0] == b'.' && !name.starts_with(b".L")
+            || directives::names().any(|known| known.as_bytes()[1..] == *name);
+        matches!(self.open_list, Some(Item::Integer { .. })) && !self.output.in_code() && !looks_like_directive
+    }
+
+    pub(super) fn continue_list(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        self.open_list.map_or(Ok(()), |item| self.list(item, cursor))
+    }
+
+    fn item(&mut self, item: Item, cursor: &mut Cursor<'_>) -> Outcome {
+        let start = cursor.at;
+        match item {
+            Item::Integer { bytes, .. } => self.integer(bytes, RelocationKind::Word, cursor),
+            Item::Address(kind) => self.integer(4, kind, cursor),
+            Item::Float => self.repeated(&self.real::<f32>(cursor, |n| n as f32)?.to_le_bytes(), start, cursor),
+            Item::Double => self.repeated(&self.real::<f64>(cursor, |n| n as f64)?.to_le_bytes(), start, cursor),
+            Item::String { terminated } => {
+                let mut bytes = cursor.string()?;
+                bytes.extend(terminated.then_some(0));
+                self.emit(&bytes, cursor.since(start))
+            }
+            Item::Leb128 { signed } => {
+                let number = self.constant(cursor)?;
+                self.emit(super::debug::leb128(number, signed).bytes(), cursor.since(start))
+            }
+        }
+    }
+
+    /// A floating-point number, or an integer that is written in hexadecimal or has a name.
+    pub(super) fn real<T: std::str::FromStr>(&self, cursor: &mut Cursor<'_>, convert: fn(i64) -> T) -> Outcome<T> {
+        cursor.real().or_else(|problem| {
+            let word = cursor.word();
+            match (word, self.symbols.find(word).map(|symbol| self.symbols[symbol].meaning)) {
+                (_, Some(Meaning::Number(number))) => Ok(convert(number)),
+                ([b'0', b'x' | b'X', digits @ ..], _) => {
+                    super::expression::parse_digits(digits, 16).map(|number| convert(number as i64)).ok_or(problem)
+                }
+                _ => Err(problem),
+            }
+        })
+    }
+
+    fn integer(&mut self, bytes: u32, kind: RelocationKind, cursor: &mut Cursor<'_>) -> Outcome {
+        let start = cursor.at;
+        if cursor.byte() == b'"' {
+            return Err(cursor.expected("a number").help("a string goes in `.ascii` or `.asciiz`"));
+        }
+        let value = self.list_item(cursor)?;
+        let span = cursor.since(start);
+        if bytes < 8 {
+            value.in_word(span.clone())?;
+        }
+        match value.symbol {
+            Some(symbol) if bytes == 4 => {
+                let count = self.repeat_count(cursor)?;
+                self.make_room(4 * count, 0, span.clone())?;
+                (0..count).try_for_each(|_| self.emit_address(kind, symbol, value.number, span.clone()))
+            }
+            Some(_) => Err(self.not_constant(value, span).help_if(Some("an address needs a `.word`".into()))),
+            None => {
+                let bits = 8 * bytes;
+                let fits = |number: i64| (-(1 << (bits - 1))..1 << bits).contains(&number);
+                if bytes < 4 && !fits(i64::from(value.number as i32)) && self.dialect != Dialect::Spim {
+                    self.warn(cursor, Problem::new(span, format!("{} is cut to {bits} bits", value.number)));
+                }
+                self.repeated(&value.number.to_le_bytes()[..bytes as usize], start, cursor)
+            }
+        }
+    }
+
+    /// The `n` of `value:n`.
+    fn repeat_count(&mut self, cursor: &mut Cursor<'_>) -> Outcome<u64> {
+        Ok(if cursor.eat(b':') { self.size(cursor)? } else { 1 })
+    }
+
+    fn repeated(&mut self, bytes: &[u8], start: usize, cursor: &mut Cursor<'_>) -> Outcome {
+        let count = self.repeat_count(cursor)?;
+        self.emit_repeated(bytes, count, cursor.since(start))
+    }
+
+    pub(super) fn size(&mut self, cursor: &mut Cursor<'_>) -> Outcome<u64> {
+        self.bounded(cursor, u32::MAX, "a size").map(u64::from)
+    }
+
+    fn constant_or(&mut self, cursor: &mut Cursor<'_>, default: i64) -> Outcome<i64> {
+        if cursor.more() { self.constant(cursor) } else { Ok(default) }
+    }
+
+    /// `.space size [, fill]`
+    pub(super) fn space(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let (start, size) = (cursor.at, self.size(cursor)?);
+        let fill = self.constant_or(cursor, 0)?;
+        self.emit_repeated(&[fill as u8], size, cursor.since(start))
+    }
+
+    /// `.fill count [, size [, value]]`
+    pub(super) fn fill(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let (start, count) = (cursor.at, self.size(cursor)?);
+        let size = if cursor.more() { self.bounded(cursor, 8, "the size")? } else { 1 };
+        let value = u64::from(self.constant_or(cursor, 0)? as u32);
+        self.emit_repeated(&value.to_le_bytes()[..size as usize], count, cursor.since(start))
+    }
+
+    /// `.align n`, which takes the labels before it along; `.align 0` ends automatic alignment.
+    pub(super) fn align_labels(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let (start, power) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT, "the power of two")?);
+        if power == 0 || self.is_gnu() {
+            self.output.aligns_data = power != 0;
+        }
+        self.pad(1 << power, true, start, cursor)
+    }
+
+    /// `.p2align n`
+    pub(super) fn align_to_power(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let (start, power) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT, "the power of two")?);
+        self.pad(1 << power, false, start, cursor)
+    }
+
+    /// `.balign bytes`
+    pub(super) fn align_to_bytes(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let (start, bytes) = (cursor.at, self.alignment(cursor)?);
+        self.pad(bytes, false, start, cursor)
+    }
+
+    fn alignment(&mut self, cursor: &mut Cursor<'_>) -> Outcome<u32> {
+        let (start, bytes) = (cursor.at, self.bounded(cursor, 1 << MAX_ALIGNMENT, "an alignment")?.max(1));
+        if bytes.is_power_of_two() {
+            Ok(bytes)
+        } else {
+            Err(Problem::new(cursor.since(start), "an alignment must be a power of two"))
+        }
+    }
+
+    /// Reads the `[, [fill] [, most]]` of an alignment directive, and obeys it.
+    fn pad(&mut self, alignment: u32, moves_labels: bool, start: usize, cursor: &mut Cursor<'_>) -> Outcome {
+        let has_fill = cursor.eat(b',') && cursor.peek() != b',';
+        let fill = if has_fill { self.constant_or(cursor, 0)? as u8 } else { 0 };
+        let (most, offset) = (self.constant_or(cursor, i64::MAX)?, self.output.offset());
+        if i64::from(offset.wrapping_neg() & (alignment - 1)) <= most {
+            let span = cursor.since(start);
+            if self.align(alignment, moves_labels, span.clone())? > 0 && fill != 0 {
+                self.make_room(1, 0, span)?;
+                self.output.push(&[]);
+                self.output.section().bytes[offset as usize..].fill(fill);
+            }
+        }
+        Ok(())
+    }
+
+    /// `.comm name, size [, alignment]`; `.lcomm` makes the name private.
+    pub(super) fn common(&mut self, cursor: &mut Cursor<'_>, private: bool) -> Outcome {
+        let name = cursor.name()?;
+        let (span, size) = (cursor.span_of(name), self.size(cursor)?);
+        let alignment = if cursor.more() { self.alignment(cursor)? } else { 1 << size.clamp(1, 8).ilog2() };
+        self.reserve(name, size, alignment, false, span)?;
+        let symbol = self.symbols.intern(name);
+        if !private {
+            self.symbols[symbol].binding.get_or_insert(Binding::Common);
+        }
+        Ok(())
+    }
+
+    /// `.extern name [size]`. SPIM and MARS reserve the room near `$gp`; for GNU as it only says that there is some.
+    pub(super) fn external(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let name = cursor.name()?;
+        let span = cursor.span_of(name);
+        if let Some(size) = cursor.more().then(|| self.size(cursor)).transpose()?.filter(|_| !self.is_gnu()) {
+            self.externals.push((name.into(), size, self.written_at));
+            self.make_room(0, size, span)?;
+        }
+        Ok(())
+    }
+
+    /// Gives room to the `.extern` names that the file has not defined.
+    pub(super) fn reserve_externals(&mut self) {
+        for (name, size, position) in std::mem::take(&mut self.externals) {
+            let symbol = self.symbols.intern(&name);
+            self.written_at = position;
+            if self.symbols[symbol].meaning == Meaning::Undefined {
+                self.symbols[symbol].binding = Some(Binding::Common);
+                if self.reserve(&name, size, 1 << size.clamp(1, 4).ilog2(), true, 0..0).is_err() {
+                    self.fail_at(position, format!("there is no room for `{}`", lossy(&name)), None);
+                }
+            }
+        }
+    }
+
+    fn reserve(&mut self, name: &[u8], size: u64, alignment: u32, small: bool, span: Span) -> Outcome {
+        self.make_room(0, size, span.clone())?;
+        let symbol = self.symbols.intern(name);
+        if self.symbols[symbol].binding == Some(Binding::Global) {
+            self.symbols[symbol].binding = Some(Binding::Common);
+        }
+        // GNU as puts up to eight bytes near `$gp`, and gcc counts on it.
+        let section = self.add_section(Section::common(size as u32, alignment, small || self.is_gnu() && size <= 8));
+        self.define(symbol, Meaning::Label { section, offset: 0 }, span)?;
+        (self.symbols[symbol].kind, self.symbols[symbol].size) = (Some(SymbolKind::Data), size as u32);
+        Ok(())
+    }
+}

@@ -1,0 +1,333 @@
+//! The table of directives, and those that choose a section, describe a symbol or change a setting.
+
+use std::sync::LazyLock;
+
+use mipskit_isa::{Op, Reg};
+use rustc_hash::FxHashMap;
+
+use super::Assembler;
+use super::cursor::{Cursor, is_blank, lossy};
+use super::data::Item;
+use super::encode::find_ignoring_case;
+use super::expression::Value;
+use super::problem::{Outcome, Problem, Span};
+use super::symbols::Meaning;
+use crate::object::{Binding, SectionKind};
+use crate::relocation::RelocationKind;
+use crate::{DelaySlots, SymbolKind};
+
+#[derive(Clone, Copy)]
+enum Directive {
+    List(Item),
+    /// Resumes the section of that name.
+    Segment,
+    Bind(Binding),
+    /// Says nothing that we need.
+    Ignored,
+    Other(for<'t> fn(&mut Assembler<'_>, &mut Cursor<'t>) -> Outcome),
+}
+
+use Directive::{Bind, Ignored, List, Other, Segment};
+
+/// `.if` and its like are in `conditions`, and `.cfi_*` in `frames`.
+const DIRECTIVES: &[(&str, Directive)] = &[
+    (".text .data .ktext .kdata .rdata .rodata .sdata .sbss .bss", Segment),
+    (".section", Other(|assembler, cursor| assembler.named_section(cursor))),
+    (".pushsection", Other(|assembler, cursor| assembler.push_section(cursor))),
+    (".popsection", Other(|assembler, cursor| assembler.pop_section(cursor))),
+    (".previous", Other(|assembler, _| assembler.previous_section())),
+    (".byte", List(Item::Integer { bytes: 1, aligned: false })),
+    (".half .short .hword", List(Item::Integer { bytes: 2, aligned: true })),
+    (".word .long .int", List(Item::Integer { bytes: 4, aligned: true })),
+    (".dword .quad", List(Item::Integer { bytes: 8, aligned: true })),
+    (".2byte", List(Item::Integer { bytes: 2, aligned: false })),
+    (".4byte", List(Item::Integer { bytes: 4, aligned: false })),
+    (".8byte", List(Item::Integer { bytes: 8, aligned: false })),
+    (".gpword", List(Item::Address(RelocationKind::GpRelativeWord))),
+    (".dtprelword", List(Item::Address(RelocationKind::ThreadWord))),
+    (".float .single", List(Item::Float)),
+    (".double", List(Item::Double)),
+    (".ascii", List(Item::String { terminated: false })),
+    (".asciiz .asciz .string", List(Item::String { terminated: true })),
+    (".uleb128", List(Item::Leb128 { signed: false })),
+    (".sleb128", List(Item::Leb128 { signed: true })),
+    (".space .skip .zero", Other(|assembler, cursor| assembler.space(cursor))),
+    (".fill", Other(|assembler, cursor| assembler.fill(cursor))),
+    (".org", Other(|assembler, cursor| assembler.origin(cursor))),
+    (".align", Other(|assembler, cursor| assembler.align_labels(cursor))),
+    (".p2align", Other(|assembler, cursor| assembler.align_to_power(cursor))),
+    (".balign", Other(|assembler, cursor| assembler.align_to_bytes(cursor))),
+    (".comm", Other(|assembler, cursor| assembler.common(cursor, false))),
+    (".lcomm", Other(|assembler, cursor| assembler.common(cursor, true))),
+    (".extern", Other(|assembler, cursor| assembler.external(cursor))),
+    (".globl .global", Bind(Binding::Global)),
+    (".weak", Bind(Binding::Weak)),
+    (".local", Bind(Binding::Local)),
+    (".weakref", Other(|assembler, cursor| assembler.weak_reference(cursor))),
+    (".type", Other(|assembler, cursor| assembler.symbol_type(cursor))),
+    (".size", Other(|assembler, cursor| assembler.symbol_size(cursor))),
+    (".ent", Other(|assembler, cursor| assembler.begin_function(cursor))),
+    (".end", Other(|assembler, cursor| assembler.end_function(cursor))),
+    (".equ .equiv", Other(|assembler, cursor| assembler.equate(cursor))),
+    (".set .module", Other(|assembler, cursor| assembler.set(cursor))),
+    (".eqv", Other(|assembler, cursor| assembler.equivalence(cursor))),
+    (".macro", Other(|assembler, cursor| assembler.begin_macro(cursor))),
+    (".rept", Other(|assembler, cursor| assembler.begin_repeat(cursor))),
+    (".irp", Other(|assembler, cursor| assembler.begin_loop(cursor, false))),
+    (".irpc", Other(|assembler, cursor| assembler.begin_loop(cursor, true))),
+    (".end_macro .endm .endr", Other(|_, cursor| Err(Problem::new(cursor.since(0), "there is nothing here to end")))),
+    (".exitm", Other(|assembler, cursor| assembler.leave_macro(cursor))),
+    (".purgem", Other(|assembler, cursor| assembler.forget_macro(cursor))),
+    (".include", Other(|assembler, cursor| assembler.include(cursor))),
+    (".incbin", Other(|assembler, cursor| assembler.include_binary(cursor))),
+    (".error .err", Other(|_, cursor| Err(message(cursor)?))),
+    (".warning", Other(|assembler, cursor| message(cursor).map(|warning| assembler.warn(cursor, warning)))),
+    (".file", Other(|assembler, cursor| assembler.source_file(cursor))),
+    (".loc", Other(|assembler, cursor| assembler.source_line(cursor))),
+    (".abicalls", Other(|assembler, _| assembler.choose_pic(true))),
+    (".option", Other(|assembler, cursor| assembler.choose_pic(cursor.rest() == b"pic2"))),
+    (".cpload", Other(|assembler, cursor| assembler.load_gp(cursor))),
+    (".cprestore", Other(|assembler, cursor| assembler.save_gp(cursor))),
+    (".cpadd", Other(|assembler, cursor| assembler.add_gp(cursor))),
+    (".frame .mask .fmask .aent .insn .ident .nan .gnu_attribute .hidden .protected .internal .reloc", Ignored),
+    (".addrsig .addrsig_sym .stabs .stabn .stabd .title .sbttl .list .nolist .print .psize .eject", Ignored),
+    (".alias .noalias .bgnb .endb .livereg .verstamp .vreg .asm0 .lab .struct", Ignored),
+];
+
+pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+    DIRECTIVES.iter().flat_map(|(names, _)| names.split(' '))
+}
+
+static BY_NAME: LazyLock<FxHashMap<&[u8], Directive>> = LazyLock::new(|| {
+    DIRECTIVES.iter().flat_map(|&(names, it)| names.split(' ').map(move |name| (name.as_bytes(), it))).collect()
+});
+
+/// The text of `.error` or `.warning`.
+fn message(cursor: &mut Cursor<'_>) -> Outcome<Box<Problem>> {
+    let start = cursor.at;
+    let text = if cursor.more() { cursor.string()? } else { b"the source asks to stop here".to_vec() };
+    Ok(Problem::new(cursor.since(start), lossy(&text)))
+}
+
+impl Assembler<'_> {
+    /// Obeys the directive `name`, if there is one.
+    pub(super) fn directive(&mut self, name: &[u8], span: Span, cursor: &mut Cursor<'_>) -> Outcome<bool> {
+        let Some(directive) = find_ignoring_case(&BY_NAME, name) else {
+            return match name.strip_prefix(b".cfi_") {
+                Some(name) => self.frame_directive(name, span, cursor),
+                None => self.condition(name, cursor),
+            };
+        };
+        cursor.peek();
+        match directive {
+            List(item) => self.list(item, cursor)?,
+            Segment => self.segment(&lossy(name).to_ascii_lowercase(), cursor)?,
+            Bind(binding) => self.bind(binding, cursor)?,
+            Ignored => cursor.at = cursor.end,
+            Other(obey) => obey(self, cursor)?,
+        }
+        Ok(true)
+    }
+
+    /// `.text [address]`. To GNU as the number is a subsection, which we do not keep apart.
+    fn segment(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Outcome {
+        let name = match name {
+            ".rdata" if self.is_gnu() => ".rodata",
+            ".rdata" => ".data",
+            _ => name,
+        };
+        let kind = SectionKind::of_name(name).expect("each segment's name has a kind");
+        let start = cursor.at;
+        let address = cursor.more().then(|| self.constant(cursor)).transpose()?;
+        let address = address.map(|address| Value::of(address).in_word(cursor.since(start))).transpose()?;
+        let is_kernel = matches!(kind, SectionKind::KernelText | SectionKind::KernelData);
+        let address = address.map(|address| address.number as u32).filter(|_| is_kernel || !self.is_gnu());
+        if kind.is_code() && address.is_some_and(|address| !address.is_multiple_of(4)) {
+            return Err(Problem::new(cursor.since(start), "code must start at a multiple of 4"));
+        }
+        self.open_list = None;
+        self.enter(name, kind, address);
+        Ok(())
+    }
+
+    /// `.section name [, "flags" [, @type ...]]`
+    fn named_section(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let name = match cursor.peek() {
+            b'"' => cursor.string()?,
+            0 => return Err(cursor.expected("the name of a section")),
+            _ => cursor.take_while(|byte| byte != b',' && !is_blank(byte)).to_vec(),
+        };
+        cursor.more();
+        let flags = if cursor.byte() == b'"' { Some(cursor.string()?) } else { None };
+        let (name, rest) = (lossy(&name), lossy(cursor.rest()));
+        let kind = SectionKind::of_name(&name).unwrap_or(match flags {
+            None => SectionKind::Data,
+            Some(flags) if flags.contains(&b'x') => SectionKind::Text,
+            Some(flags) if !flags.contains(&b'a') => SectionKind::Ignored,
+            Some(_) if rest.contains("nobits") => SectionKind::Zero,
+            Some(flags) if flags.contains(&b'w') => SectionKind::Data,
+            Some(_) => SectionKind::ReadOnly,
+        });
+        self.open_list = None;
+        self.enter(&name, kind, None);
+        Ok(())
+    }
+
+    fn push_section(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        self.output.pushed.push((self.output.current, self.output.previous));
+        self.named_section(cursor)
+    }
+
+    fn pop_section(&mut self, cursor: &Cursor<'_>) -> Outcome {
+        let unmatched = || Problem::new(cursor.since(0), "there is no `.pushsection` to undo");
+        let (current, previous) = self.output.pushed.pop().ok_or_else(unmatched)?;
+        self.output.switch_to(current);
+        self.output.previous = previous;
+        Ok(())
+    }
+
+    fn previous_section(&mut self) -> Outcome {
+        self.output.switch_to(self.output.previous);
+        Ok(())
+    }
+
+    fn origin(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let (start, target) = (cursor.at, self.expression(cursor)?);
+        self.move_to(target, cursor.since(start))
+    }
+
+    fn bind(&mut self, binding: Binding, cursor: &mut Cursor<'_>) -> Outcome {
+        loop {
+            let symbol = self.symbols.intern(cursor.name()?);
+            let old = &mut self.symbols[symbol].binding;
+            // `.globl` does not undo `.weak` or `.comm`.
+            if binding != Binding::Global || matches!(old, None | Some(Binding::Local)) {
+                *old = Some(binding);
+            }
+            if !cursor.more() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// `.weakref alias, target`
+    fn weak_reference(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let (alias, target) = (cursor.name()?, self.symbols.intern(cursor.name()?));
+        if self.is_unknown(target) {
+            self.symbols[target].binding.get_or_insert(Binding::Weak);
+        }
+        self.assign(alias, Value { symbol: Some(target), number: 0 }, cursor.since(0))
+    }
+
+    fn symbol_type(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let symbol = self.symbols.intern(cursor.name()?);
+        let kind = lossy(cursor.rest()).to_ascii_lowercase();
+        self.symbols[symbol].kind = match kind {
+            _ if kind.contains("func") => Some(SymbolKind::Function),
+            _ if kind.contains("object") => Some(SymbolKind::Data),
+            _ => None,
+        };
+        Ok(())
+    }
+
+    fn symbol_size(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let symbol = self.symbols.intern(cursor.name()?);
+        self.symbols[symbol].size = self.size(cursor)? as u32;
+        Ok(())
+    }
+
+    fn begin_function(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let symbol = self.symbols.intern(cursor.name()?);
+        self.symbols[symbol].kind = Some(SymbolKind::Function);
+        self.function = Some(symbol);
+        cursor.rest();
+        Ok(())
+    }
+
+    fn end_function(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        cursor.rest();
+        self.debug.source_position = None;
+        if let Some(function) = self.function.take()
+            && let Meaning::Label { section, offset } = self.symbols[function].meaning
+        {
+            self.symbols[function].size = self.output.sections[section as usize].size.saturating_sub(offset);
+        }
+        Ok(())
+    }
+
+    /// `.equ name, value`
+    pub(super) fn equate(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let name = cursor.name()?;
+        let span = cursor.span_of(name);
+        cursor.more();
+        let value = self.expression(cursor)?;
+        self.assign(name, value, span)
+    }
+
+    /// `.set option`, or `.set name, value`.
+    fn set(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let mut after_name = cursor.clone();
+        if !after_name.word().is_empty() && after_name.eat(b',') && after_name.more() {
+            return self.equate(cursor);
+        }
+        let (start, option) = (cursor.at, cursor.rest());
+        let problem = |message: &str| Problem::new(cursor.since(start), message);
+        match option {
+            b"noreorder" if self.settings.reorder && !self.is_gnu() && self.delay_slots() != DelaySlots::Filled => {
+                self.settings.reorder = false;
+                if !std::mem::replace(&mut self.warned_of_noreorder, true) {
+                    let warning = problem("`.set noreorder` is ignored: in this file, branches have no delay slots");
+                    self.warn(cursor, warning.help("for delay slots, pass `--dialect gnu` or add `.module fp=32`"));
+                }
+            }
+            b"reorder" | b"noreorder" => self.settings.reorder = option == b"reorder",
+            b"at" | b"noat" => self.settings.at = option == b"at",
+            b"push" => self.pushed_settings.push(self.settings),
+            b"pop" => self.settings = self.pushed_settings.pop().ok_or_else(|| problem("there is no `.set push`"))?,
+            b"mips16" | b"micromips" | b"fp=64" | b"mips32r6" | b"arch=mips32r6" => {
+                let problem = problem("only MIPS32 release 2 with 32-bit floating-point registers is supported");
+                return Err(problem.help("compile with `-march=mips32r2 -mfp32`"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn choose_pic(&mut self, position_independent: bool) -> Outcome {
+        self.position_independent = position_independent && self.is_gnu();
+        Ok(())
+    }
+
+    /// `.cpload register`: finds `$gp` from the address of the function.
+    fn load_gp(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let function = super::operands::integer_register(cursor)?;
+        if self.position_independent {
+            let distance = Value { symbol: Some(self.symbols.intern(b"_gp_disp")), number: 0 };
+            self.begin_instruction(cursor.since(0))?;
+            self.with_part(Op::Lui, Reg::GP, Reg::ZERO, RelocationKind::High, distance);
+            self.with_part(Op::Addiu, Reg::GP, Reg::GP, RelocationKind::Low, distance);
+            self.with_registers(Op::Addu, Reg::GP, Reg::GP, function);
+        }
+        Ok(())
+    }
+
+    /// `.cprestore offset`
+    fn save_gp(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let offset = self.constant(cursor)?;
+        if self.position_independent {
+            self.begin_instruction(cursor.since(0))?;
+            self.access(Op::Sw, Reg::GP.number(), Value::of(offset), Reg::SP);
+        }
+        Ok(())
+    }
+
+    /// `.cpadd register`: completes an address from a `.gpword` table.
+    fn add_gp(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        let register = super::operands::integer_register(cursor)?;
+        if self.position_independent {
+            self.begin_instruction(cursor.since(0))?;
+            self.with_registers(Op::Addu, register, register, Reg::GP);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,365 @@
+//! An instruction statement: matching its operands against the instruction table, and the words that result.
+//!
+//! Operands that fit the table make one word. Others may still fit a looser form, which `pseudo` expands. If neither
+//! works, the error says what the table wanted.
+
+use std::sync::LazyLock;
+
+use mipskit_isa::{Field, Instruction, Op, Operand, Reg};
+use rustc_hash::FxHashMap;
+
+use super::Assembler;
+use super::cursor::{Cursor, lossy};
+use super::expression::Value;
+use super::operands::{Operands, Written, suggest_register};
+use super::problem::{Outcome, Problem, Span};
+use super::pseudo::{PSEUDO_INSTRUCTIONS, Pseudo};
+use crate::relocation::{RelocationKind, read_word};
+use crate::{DelaySlots, Dialect, MarkKind};
+
+#[derive(Clone, Copy)]
+pub enum Mnemonic {
+    Machine(Op),
+    Pseudo(Pseudo),
+}
+
+static MNEMONICS: LazyLock<FxHashMap<&[u8], Mnemonic>> =
+    LazyLock::new(|| Mnemonic::all().map(|(name, mnemonic)| (name.as_bytes(), mnemonic)).collect());
+
+impl Mnemonic {
+    fn all() -> impl Iterator<Item = (&'static str, Self)> {
+        let pseudo = PSEUDO_INSTRUCTIONS.iter().map(|&(name, pseudo)| (name, Self::Pseudo(pseudo)));
+        pseudo.chain(Op::ALL.iter().map(|&op| (op.mnemonic(), Self::Machine(op))))
+    }
+
+    pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+        Self::all().map(|(name, _)| name)
+    }
+
+    pub fn find(name: &[u8]) -> Option<Self> {
+        find_ignoring_case(&MNEMONICS, name)
+    }
+}
+
+pub fn find_ignoring_case<T: Copy>(table: &FxHashMap<&[u8], T>, name: &[u8]) -> Option<T> {
+    table.get(name).copied().or_else(|| table.get(&*name.to_ascii_lowercase()).copied())
+}
+
+/// Why operands do not fit.
+pub enum Mismatch {
+    TooFew,
+    /// The operand of this index is not what is named here.
+    Wanted(usize, &'static str),
+    OutOfRange(usize, i64, i64),
+}
+
+/// One word, and the part of an address that it still needs.
+struct Encoded {
+    instruction: Instruction,
+    part: Option<(RelocationKind, Value)>,
+}
+
+impl Assembler<'_> {
+    pub(super) fn instruction(
+        &mut self,
+        mnemonic: Mnemonic,
+        span: Span,
+        cursor: &mut Cursor<'_>,
+        mark: &mut Option<MarkKind>,
+    ) -> Outcome {
+        if !self.output.in_code() && !self.is_gnu() {
+            return Err(Problem::new(span, "an instruction cannot go in a data segment").help("put `.text` before it"));
+        }
+        if let Some(opening) = mark.take_if(|mark| matches!(mark, MarkKind::Expr { .. })) {
+            self.await_instruction(opening);
+        }
+        self.begin_instruction(span.clone())?;
+        let start = self.output.offset();
+        self.borrowed_at = false;
+        let is_machine = self.words_of(mnemonic, span.clone(), cursor)?;
+        let last = self.output.offset() - 4;
+        self.check_expansion(is_machine, last > start, span, cursor)?;
+        // An expression ends after its last instruction, so that mark waits for the next.
+        if let Some(mark) = mark.take_if(|mark| *mark != MarkKind::End) {
+            let about_function = matches!(mark, MarkKind::Convention(_) | MarkKind::Unchecked | MarkKind::Heap(_));
+            self.output.add_mark(if about_function { start } else { last }, mark, self.mark_position());
+        }
+        let jumps = Op::decode(read_word(&self.output.section().bytes, last)).is_some_and(Op::has_delay_slot);
+        self.output.slot_is_open = jumps && self.delay_slots() == DelaySlots::Filled;
+        if jumps && self.delay_slots() == DelaySlots::Padded {
+            self.word(Instruction::new(Op::Nop));
+        }
+        Ok(())
+    }
+
+    /// Reads the operands and makes at least one word. Says whether the statement was a machine instruction.
+    fn words_of(&mut self, mnemonic: Mnemonic, span: Span, cursor: &mut Cursor<'_>) -> Outcome<bool> {
+        if let Mnemonic::Pseudo(Pseudo::LoadReal { double }) = mnemonic {
+            return self.load_real(double, cursor).map(|()| false);
+        }
+        let mut operands = self.operands(cursor, 6)?;
+        if let [Written::Indexed(register, base)] = operands.written[..] {
+            operands.written = [Written::Integer(register), Written::Memory(Value::of(0), base)].into_iter().collect();
+            operands.spans.push(operands.spans[0].clone());
+        }
+        let outcome = match mnemonic {
+            Mnemonic::Machine(op) => match self.encode(op, &operands.written) {
+                Ok(encoded) => {
+                    self.put(encoded);
+                    return Ok(true);
+                }
+                Err(mismatch) => self.loose_form(op, &operands.written).ok_or(mismatch),
+            },
+            Mnemonic::Pseudo(pseudo) => self.pseudo(pseudo, &operands.written),
+        };
+        outcome.map(|()| false).map_err(|mismatch| self.explain(mnemonic, mismatch, &operands, span, cursor))
+    }
+
+    fn check_expansion(&mut self, is_machine: bool, is_long: bool, span: Span, cursor: &Cursor<'_>) -> Outcome {
+        let problem = |message: &str| Problem::new(cursor.since(span.start), message);
+        if !is_machine && self.options.no_pseudo_instructions {
+            return Err(problem("this is a pseudo-instruction, and only machine instructions are allowed"));
+        }
+        if self.borrowed_at && !self.settings.at && self.is_gnu() {
+            return Err(problem("this expands into instructions that need `$at`, which `.set noat` forbids"));
+        }
+        if is_long && self.output.slot_is_open && self.is_gnu() {
+            self.warn(
+                cursor,
+                problem("this expands into several instructions, and only the first is in the delay slot"),
+            );
+        }
+        Ok(())
+    }
+
+    /// Makes the one word of `op` with these operands.
+    pub(super) fn machine(&mut self, op: Op, written: &[Written]) -> Result<(), Mismatch> {
+        self.encode(op, written).map(|encoded| self.put(encoded))
+    }
+
+    fn encode(&self, op: Op, written: &[Written]) -> Result<Encoded, Mismatch> {
+        let mut encoded = Encoded { instruction: Instruction::new(op), part: None };
+        let (mut wanted, mut next) = (op.operands(), 0);
+        match (op, written) {
+            (Op::Jalr | Op::JalrHb, [_]) => {
+                encoded.instruction = encoded.instruction.with(Field::RD, Reg::RA.number().into());
+                wanted = &wanted[1..];
+            }
+            // GNU as writes the machine's divide with `$zero` first, and takes `div a, b` for `div a, a, b`.
+            (Op::Div | Op::Divu, [Written::Integer(Reg::ZERO), _, _]) => next = 1,
+            (Op::Div | Op::Divu, [Written::Integer(first), _]) if self.is_gnu() && *first != Reg::ZERO => {
+                return Err(Mismatch::TooFew);
+            }
+            _ => {}
+        }
+        let mut leaves_out_condition = written.len() < wanted.len();
+        for &operand in wanted {
+            match (operand, written.get(next)) {
+                (Operand::Condition(..), _) if std::mem::take(&mut leaves_out_condition) => {}
+                (Operand::Code(_), None) => {}
+                (_, None) => return Err(Mismatch::TooFew),
+                (_, Some(&given)) => {
+                    self.fill_operand(&mut encoded, operand, given, next)?;
+                    next += 1;
+                }
+            }
+        }
+        if next < written.len() { Err(Mismatch::Wanted(next, "the end of the statement")) } else { Ok(encoded) }
+    }
+
+    fn fill_operand(
+        &self,
+        encoded: &mut Encoded,
+        wanted: Operand,
+        given: Written,
+        index: usize,
+    ) -> Result<(), Mismatch> {
+        use {Operand as Wanted, Written as Given};
+        let within = |value: Value, least: i64, most: i64| match value.constant() {
+            Some(number) if (least..=most).contains(&number) => Ok(number as u32),
+            Some(_) => Err(Mismatch::OutOfRange(index, least, most)),
+            None => Err(Mismatch::Wanted(index, "a constant")),
+        };
+        let Instruction { op, .. } = encoded.instruction;
+        let position = i64::from(encoded.instruction.shift());
+        // `addiu r, r, 0xffff` adds 65535 in SPIM and MARS, but -1 for GNU as and on the bare machine.
+        let takes_bits = self.is_gnu() || self.dialect == Dialect::Spim && self.options.no_pseudo_instructions;
+        let mut set = |field, value: u32| encoded.instruction = encoded.instruction.with(field, value);
+        match (wanted, given) {
+            (Wanted::Integer(field, _), Given::Integer(register)) => set(field, register.number().into()),
+            (Wanted::Double(..), Given::Float(register)) if register != register.even() => {
+                return Err(Mismatch::Wanted(index, "an even register, since a double takes a pair"));
+            }
+            (
+                Wanted::Single(field, _) | Wanted::Double(field, _) | Wanted::HighHalf(field, _),
+                Given::Float(register),
+            ) => {
+                set(field, register.number().into());
+            }
+            (Wanted::Single(field, _), Given::Integer(number))
+                if matches!(op, Op::Mtc1 | Op::Mfc1 | Op::Lwc1 | Op::Swc1) =>
+            {
+                set(field, number.number().into());
+            }
+            (Wanted::Condition(field, _), Given::Condition(code)) => set(field, code.into()),
+            (Wanted::Condition(field, _) | Wanted::Code(field), Given::Immediate(value)) => {
+                set(field, within(value, 0, field.max().into())?);
+            }
+            (Wanted::Control, Given::Integer(number)) => set(Field::RD, number.number().into()),
+            (Wanted::Control, Given::Float(number)) => set(Field::RD, number.number().into()),
+            (Wanted::Signed, Given::Immediate(value)) => {
+                set(Field::IMMEDIATE, within(value, -0x8000, if takes_bits { 0xffff } else { 0x7fff })?);
+            }
+            (Wanted::Unsigned(field), Given::Immediate(value)) => {
+                set(field, within(value, if op == Op::Lui { -0x8000 } else { 0 }, field.max().into())?);
+            }
+            (Wanted::Signed | Wanted::Unsigned(Field::IMMEDIATE), Given::Part(kind, value))
+            | (Wanted::Memory, Given::Part(kind, value)) => encoded.part = Some((kind, value)),
+            (Wanted::ExtractSize, Given::Immediate(size)) => set(Field::RD, within(size, 1, 32 - position)? - 1),
+            (Wanted::InsertSize, Given::Immediate(size)) => {
+                set(Field::RD, position as u32 + within(size, 1, 32 - position)? - 1);
+            }
+            (Wanted::Memory, Given::Memory(offset, base)) => {
+                set(Field::IMMEDIATE, within(offset, -0x8000, 0x7fff)?);
+                set(Field::RS, base.number().into());
+            }
+            (Wanted::Memory, Given::PartMemory(kind, value, base)) => {
+                set(Field::RS, base.number().into());
+                encoded.part = Some((kind, value));
+            }
+            (Wanted::Indexed, Given::Indexed(index, base)) => {
+                set(Field::RT, index.number().into());
+                set(Field::RS, base.number().into());
+            }
+            (Wanted::Branch, Given::Immediate(label)) if label.symbol.is_some() => {
+                encoded.part = Some((RelocationKind::Branch, label));
+            }
+            (Wanted::Jump, Given::Immediate(label)) if label.symbol.is_some() || label.number % 4 == 0 => {
+                encoded.part = Some((RelocationKind::Jump, label));
+            }
+            _ => return Err(Mismatch::Wanted(index, describe(wanted).0)),
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, Encoded { instruction, part }: Encoded) {
+        let word = match part {
+            Some((kind, Value { symbol: Some(symbol), number })) => {
+                self.output.relocate(kind, symbol, number);
+                Ok(instruction.word)
+            }
+            Some((RelocationKind::Jump, address)) => {
+                Ok(Field::TARGET.set(instruction.word, address.number as u32 >> 2))
+            }
+            Some((kind, value)) => kind.apply(instruction.word, 0, value.number as u32, self.options.memory.gp),
+            None => Ok(instruction.word),
+        };
+        let word = word.unwrap_or_else(|why| {
+            self.fail_at(self.position, format!("this address {why}"), None);
+            instruction.word
+        });
+        self.output.push(&word.to_le_bytes());
+    }
+
+    pub(super) fn word(&mut self, instruction: Instruction) {
+        self.put(Encoded { instruction, part: None });
+    }
+
+    /// `$at`, for an expansion to use.
+    pub(super) fn at(&mut self) -> Reg {
+        self.borrowed_at = true;
+        Reg::AT
+    }
+
+    /// `op` with these in its register, number and shift operands, in the order written.
+    pub(super) fn with_fields(&mut self, op: Op, values: &[u8]) {
+        let fields = op.operands().iter().map(|operand| match *operand {
+            Operand::Integer(field, _)
+            | Operand::Single(field, _)
+            | Operand::Unsigned(field)
+            | Operand::Code(field) => field,
+            _ => unreachable!("`{op}` has an operand that is not one small field"),
+        });
+        self.word(
+            fields.zip(values).fold(Instruction::new(op), |built, (field, &value)| built.with(field, value.into())),
+        );
+    }
+
+    pub(super) fn with_registers(&mut self, op: Op, first: Reg, second: Reg, third: Reg) {
+        self.with_fields(op, &[first.number(), second.number(), third.number()]);
+    }
+
+    /// An instruction of the form `op rt, rs, immediate` or `op rt, immediate(rs)`.
+    pub(super) fn with_immediate(&mut self, op: Op, rt: Reg, rs: Reg, immediate: i64) {
+        self.with_part(op, rt, rs, RelocationKind::Low, Value::of(immediate));
+    }
+
+    /// The same, where the immediate is a part of `value`.
+    pub(super) fn with_part(&mut self, op: Op, rt: Reg, rs: Reg, kind: RelocationKind, value: Value) {
+        let instruction = Instruction::new(op).with(Field::RT, rt.number().into()).with(Field::RS, rs.number().into());
+        self.put(Encoded { instruction, part: Some((kind, value)) });
+    }
+
+    fn explain(
+        &self,
+        mnemonic: Mnemonic,
+        mismatch: Mismatch,
+        operands: &Operands,
+        span: Span,
+        cursor: &Cursor<'_>,
+    ) -> Box<Problem> {
+        let name = lossy(&cursor.line[span.clone()]).to_ascii_lowercase();
+        let text = |index: usize| lossy(&cursor.line[operands.spans[index].clone()]);
+        let unknown = |index: usize| match operands.written[index] {
+            Written::Immediate(Value { symbol: Some(symbol), .. }) if self.is_unknown(symbol) => Some(symbol),
+            _ => None,
+        };
+        // A misspelt register reads as a label, and makes any later operand look wrong too.
+        for index in (0..operands.written.len()).filter(|&index| unknown(index).is_some()) {
+            if let Some(help) = suggest_register(&text(index)) {
+                return Problem::new(operands.spans[index].clone(), format!("unknown register `{}`", text(index)))
+                    .help(help);
+            }
+        }
+        let usage = match mnemonic {
+            Mnemonic::Machine(op) => {
+                op.operands().iter().map(|&operand| describe(operand).1).collect::<Vec<_>>().join(", ")
+            }
+            Mnemonic::Pseudo(pseudo) => pseudo.usage().into(),
+        };
+        let usage = format!("the form is `{}`", format!("{name} {usage}").trim_end());
+        match mismatch {
+            Mismatch::TooFew => {
+                Problem::new(cursor.since(span.start), format!("`{name}` needs more operands")).help(usage)
+            }
+            Mismatch::OutOfRange(index, least, most) => {
+                let message = format!("this operand of `{name}` must be from {least} to {most}");
+                Problem::new(operands.spans[index].clone(), message)
+            }
+            Mismatch::Wanted(index, wanted) => {
+                let problem =
+                    Problem::new(operands.spans[index].clone(), format!("expected {wanted}, found `{}`", text(index)));
+                let misspelt = unknown(index).filter(|_| wanted == "a constant").and_then(|it| self.suggest_symbol(it));
+                problem.help(misspelt.unwrap_or(usage))
+            }
+        }
+    }
+}
+
+/// An operand in words, and an example of it.
+fn describe(operand: Operand) -> (&'static str, &'static str) {
+    match operand {
+        Operand::Integer(Field::RS, _) => ("an integer register", "$rs"),
+        Operand::Integer(Field::RT, _) => ("an integer register", "$rt"),
+        Operand::Integer(..) => ("an integer register", "$rd"),
+        Operand::Single(..) | Operand::Double(..) | Operand::HighHalf(..) => ("a floating-point register", "$fN"),
+        Operand::Condition(..) => ("a condition code", "[$fccN]"),
+        Operand::Control => ("a register's number", "$N"),
+        Operand::Signed | Operand::Unsigned(_) => ("a constant", "constant"),
+        Operand::Code(_) => ("a constant", "[code]"),
+        Operand::ExtractSize | Operand::InsertSize => ("a constant", "size"),
+        Operand::Memory => ("an address", "offset($base)"),
+        Operand::Indexed => ("an indexed address", "$index($base)"),
+        Operand::Branch | Operand::Jump => ("a label", "label"),
+    }
+}

@@ -1,0 +1,135 @@
+//! Expansions that work with addresses: `la`, loads and stores at a label or a far offset, and those of several parts.
+
+use mipskit_isa::{Access, Field, Op, Operand, Reg};
+
+use super::Assembler;
+use super::expression::Value;
+use super::operands::Written;
+use super::pseudo::fits_signed;
+use crate::Dialect;
+use crate::relocation::RelocationKind::{High, Low, Upper};
+
+/// An access that takes two instructions.
+#[derive(Clone, Copy)]
+pub enum Compound {
+    /// An unaligned word, by its left and right parts.
+    Word(Op, Op),
+    /// An unaligned half, whose upper byte is loaded by this.
+    LoadHalf(Op),
+    StoreHalf,
+    /// A register and the next.
+    Pair(Op),
+}
+
+impl Assembler<'_> {
+    /// Whether `offset` fits in an instruction, as every label does in a compact memory map.
+    fn is_near(&self, offset: Value) -> bool {
+        offset.constant().map_or(self.options.memory.is_compact(), fits_signed)
+    }
+
+    pub(super) fn load_address(&mut self, to: Reg, offset: Value, base: Reg) {
+        match offset.constant() {
+            Some(number) if base == Reg::ZERO => return self.load_immediate(to, number),
+            _ if self.is_mars() => return self.load_address_as_mars(to, offset, base),
+            _ if self.is_near(offset) => return self.with_part(Op::Addiu, to, base, Low, offset),
+            _ => {}
+        }
+        let sum = if to == base { self.at() } else { to };
+        self.with_part(Op::Lui, sum, Reg::ZERO, High, offset);
+        self.with_part(Op::Addiu, sum, sum, Low, offset);
+        if base != Reg::ZERO {
+            self.with_registers(Op::Addu, to, sum, base);
+        }
+    }
+
+    fn load_address_as_mars(&mut self, to: Reg, offset: Value, base: Reg) {
+        match offset.constant() {
+            Some(0) => return self.with_immediate(Op::Addi, to, base, 0),
+            None if self.is_near(offset) && offset.number == 0 => {
+                return self.with_part(Op::Addi, to, base, Low, offset);
+            }
+            Some(1..=0xffff) => self.with_part(Op::Ori, Reg::AT, Reg::ZERO, Low, offset),
+            _ => {
+                self.with_part(Op::Lui, Reg::AT, Reg::ZERO, Upper, offset);
+                self.with_part(Op::Ori, if base == Reg::ZERO { to } else { Reg::AT }, Reg::AT, Low, offset);
+            }
+        }
+        if base != Reg::ZERO {
+            self.with_registers(Op::Add, to, base, Reg::AT);
+        }
+    }
+
+    /// A load or store whose address may be anything. `None` if `data` does not suit `op`.
+    pub(super) fn load_or_store(&mut self, op: Op, data: Written, offset: Value, base: Reg) -> Option<()> {
+        let number = match (op.operands()[0], data) {
+            (Operand::Integer(..) | Operand::Single(..), Written::Integer(register)) => register.number(),
+            (Operand::Single(..), Written::Float(register)) => register.number(),
+            (Operand::Double(..), Written::Float(register)) if register == register.even() => register.number(),
+            // SPIM lets a double start at an odd register, which the machine's own load does not.
+            (Operand::Double(..), Written::Float(register)) if self.dialect == Dialect::Spim => {
+                let single = if op == Op::Ldc1 { Op::Lwc1 } else { Op::Swc1 };
+                self.compound_access(Compound::Pair(single), Reg::new(register.number()), offset, base);
+                return Some(());
+            }
+            (Operand::Unsigned(_), Written::Immediate(hint)) => {
+                u8::try_from(hint.constant()?).ok().filter(|&it| it < 32)?
+            }
+            _ => return None,
+        };
+        self.access(op, number, offset, base);
+        Some(())
+    }
+
+    /// `op` with `data` in field rt.
+    pub(super) fn access(&mut self, op: Op, data: u8, offset: Value, base: Reg) {
+        let data = Reg::new(data);
+        if self.is_near(offset) {
+            return self.with_part(op, data, base, Low, offset);
+        }
+        // As in GNU as, a load builds its address in the register that it is about to fill.
+        let fills = op.operands()[0] == Operand::Integer(Field::RT, Access::Write) && data != base && data != Reg::ZERO;
+        let upper = if fills && (self.is_gnu() || base == Reg::AT) { data } else { self.at() };
+        self.with_part(Op::Lui, upper, Reg::ZERO, High, offset);
+        if base != Reg::ZERO {
+            self.with_registers(Op::Addu, upper, upper, base);
+        }
+        self.with_part(op, data, upper, Low, offset);
+    }
+
+    pub(super) fn compound_access(&mut self, compound: Compound, data: Reg, offset: Value, base: Reg) {
+        let direct = offset.constant().filter(|&offset| fits_signed(offset) && fits_signed(offset + 4) && data != base);
+        let (offset, base) = direct.map(|offset| (offset, base)).unwrap_or_else(|| {
+            let address = self.at();
+            self.load_address(address, offset, base);
+            (0, address)
+        });
+        match compound {
+            Compound::Word(left, right) => {
+                self.with_immediate(left, data, base, offset + 3);
+                self.with_immediate(right, data, base, offset);
+            }
+            Compound::LoadHalf(upper) => {
+                let lower = self.at();
+                self.with_immediate(upper, data, base, offset + 1);
+                self.with_immediate(Op::Lbu, lower, base, offset);
+                self.with_fields(Op::Sll, &[data.number(), data.number(), 8]);
+                self.with_registers(Op::Or, data, data, lower);
+            }
+            Compound::StoreHalf => {
+                self.with_immediate(Op::Sb, data, base, offset);
+                // If `$at` holds the address, the data is turned round in place and turned back.
+                let upper = if base == Reg::AT { data } else { self.at() };
+                self.with_fields(if upper == data { Op::Rotr } else { Op::Srl }, &[upper.number(), data.number(), 8]);
+                self.with_immediate(Op::Sb, upper, base, offset + 1);
+                if upper == data {
+                    self.with_fields(Op::Rotr, &[data.number(), data.number(), 24]);
+                }
+            }
+            // After `$ra` comes `$zero`, which stores 0 and discards a load.
+            Compound::Pair(op) => {
+                self.with_immediate(op, data, base, offset);
+                self.with_immediate(op, Reg::new(data.number() + 1), base, offset + 4);
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Assembly text to an object.
+//!
+//! Each statement is read, expanded and encoded at once; a label that comes later leaves a relocation. That is one
+//! pass. But a constant used before it is set, or a difference of labels still to come, can change how much room a
+//! statement takes. The file is then read again with the last pass's values as guesses, until they prove right.
+
+mod conditions;
+mod cursor;
+mod data;
+mod debug;
+mod directives;
+mod encode;
+mod expression;
+mod finish;
+mod frames;
+mod macros;
+mod memory;
+mod operands;
+mod output;
+mod problem;
+mod pseudo;
+mod source;
+mod statement;
+mod symbols;
+
+use mipskit_diagnostics::{Diagnostic, Files};
+
+use crate::{DelaySlots, Dialect, Object, Options, Position};
+use problem::Report;
+use source::Sources;
+use symbols::Symbols;
+
+const MAX_PASSES: u32 = 32;
+
+pub struct Assembled {
+    /// `None` if any diagnostic is an error.
+    pub object: Option<Object>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// `files` serves `.include`.
+pub fn assemble(name: &str, source: &[u8], options: &Options, files: &dyn Files) -> Assembled {
+    let refuse = |error| Assembled { object: None, diagnostics: vec![error] };
+    let mut sources = match Sources::new(name, source) {
+        Ok(sources) => sources,
+        Err(error) => return refuse(error),
+    };
+    let dialect = options.dialect.unwrap_or_else(|| Dialect::detect(source));
+    let mut symbols = Symbols::default();
+    for _ in 0..MAX_PASSES {
+        let mut assembler = Assembler::new(dialect, options, files, sources, symbols);
+        assembler.read_file(0);
+        if assembler.report.stopped || assembler.symbols.guessed_right() {
+            return assembler.finish();
+        }
+        (sources, symbols) = (assembler.sources, assembler.symbols.for_next_pass());
+    }
+    let message = format!("the constants and sizes in this file do not settle in {MAX_PASSES} passes");
+    let at = sources.excerpt(symbols.unsettled_at);
+    refuse(Diagnostic::error(message).at(at).help("set each constant before its first use"))
+}
+
+/// What `.set` changes.
+#[derive(Clone, Copy)]
+struct Settings {
+    /// The assembler, not the author, sees to delay slots.
+    reorder: bool,
+    /// Expansions may use `$at`.
+    at: bool,
+}
+
+/// The state of one pass.
+struct Assembler<'a> {
+    dialect: Dialect,
+    options: &'a Options,
+    files: &'a dyn Files,
+    sources: Sources<'a>,
+    symbols: Symbols,
+    report: Report,
+    output: output::Output,
+    macros: macros::Macros,
+    conditions: Vec<conditions::Condition>,
+    debug: debug::DebugInfo,
+    frames: frames::Frames,
+    settings: Settings,
+    pushed_settings: Vec<Settings>,
+    /// Where the text of the current statement was written, which may be in a macro.
+    written_at: Position,
+    /// The statement that is being assembled: for a macro's body, the outermost use.
+    position: Position,
+    /// The data directive that a line of bare values would continue.
+    open_list: Option<data::Item>,
+    /// After `.abicalls`, where `.cpload` and its like make code.
+    position_independent: bool,
+    warned_of_noreorder: bool,
+    /// The expansion of the current instruction has used `$at`.
+    borrowed_at: bool,
+    /// The name, size and place of each `.extern`.
+    externals: Vec<(Vec<u8>, u64, Position)>,
+    /// The function that `.ent` has opened.
+    function: Option<symbols::SymbolId>,
+}
+
+impl<'a> Assembler<'a> {
+    fn new(
+        dialect: Dialect,
+        options: &'a Options,
+        files: &'a dyn Files,
+        sources: Sources<'a>,
+        mut symbols: Symbols,
+    ) -> Self {
+        Self {
+            dialect,
+            options,
+            files,
+            sources,
+            output: output::Output::new(&mut symbols),
+            symbols,
+            report: Report::default(),
+            macros: macros::Macros::default(),
+            conditions: Vec::new(),
+            debug: debug::DebugInfo::default(),
+            frames: frames::Frames::default(),
+            settings: Settings { reorder: true, at: true },
+            pushed_settings: Vec::new(),
+            written_at: Position::default(),
+            position: Position::default(),
+            open_list: None,
+            position_independent: false,
+            borrowed_at: false,
+            warned_of_noreorder: false,
+            externals: Vec::new(),
+            function: None,
+        }
+    }
+
+    fn is_gnu(&self) -> bool {
+        self.dialect == Dialect::Gnu
+    }
+
+    /// MARS's expansions are kept word for word, since hardware courses dump them and graders count them.
+    fn is_mars(&self) -> bool {
+        self.dialect == Dialect::Mars
+    }
+
+    /// What follows a branch at this point of the file.
+    fn delay_slots(&self) -> DelaySlots {
+        match self.dialect {
+            Dialect::Gnu if self.settings.reorder => DelaySlots::Padded,
+            Dialect::Gnu => DelaySlots::Filled,
+            Dialect::Spim | Dialect::Mars => self.options.delay_slots,
+        }
+    }
+}

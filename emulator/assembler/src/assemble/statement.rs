@@ -1,0 +1,135 @@
+//! From a line to its statements, and from a statement to whoever assembles it.
+//!
+//! ```text
+//! line      = statement { ";" statement } [ "#" comment ]
+//! statement = { label ":" } [ name "=" expression | directive | macro | instruction | values ]
+//! ```
+
+use super::Assembler;
+use super::cursor::{Cursor, lossy};
+use super::directives;
+use super::encode::Mnemonic;
+use super::expression::parse_digits;
+use super::macros::Step;
+use super::problem::{Outcome, Problem};
+use crate::suggest::did_you_mean;
+use crate::{MarkKind, Position};
+
+impl Assembler<'_> {
+    pub(super) fn line(&mut self, line: &[u8], written_at: Position) {
+        let mut start = 0;
+        while !self.report.stopped && !self.macros.is_leaving {
+            let mut cursor = Cursor::statement(line, start);
+            cursor.peek();
+            self.written_at = written_at;
+            self.note_column(cursor.at);
+            let mut mark = line[cursor.end..].strip_prefix(b"#@").and_then(MarkKind::parse);
+            match self.preprocess(&cursor) {
+                Ok(Step::Run) => self.run(&cursor, &mut mark),
+                Ok(Step::RunInstead(replaced)) => {
+                    self.run(&Cursor { line: &replaced, at: 0, end: replaced.len() }, &mut mark)
+                }
+                Ok(Step::Skip) => {}
+                Err(problem) => self.fail(&cursor, problem),
+            }
+            if line.get(cursor.end) != Some(&b';') {
+                break;
+            }
+            start = cursor.end + 1;
+        }
+    }
+
+    fn note_column(&mut self, at: usize) {
+        self.written_at.column = at as u32 + 1;
+        if !self.macros.is_expanding() {
+            self.position = self.written_at;
+        }
+    }
+
+    fn run(&mut self, statement: &Cursor<'_>, mark: &mut Option<MarkKind>) {
+        if let Err(problem) = self.statement(&mut statement.clone(), mark) {
+            self.fail(statement, problem);
+        }
+        if let Some(mark) = mark.take() {
+            self.await_instruction(mark);
+        }
+    }
+
+    /// An instruction takes the `mark` that is in its comment.
+    fn statement(&mut self, cursor: &mut Cursor<'_>, mark: &mut Option<MarkKind>) -> Outcome {
+        let word = loop {
+            if !cursor.more() {
+                return Ok(());
+            }
+            let (before, word) = (cursor.clone(), cursor.word());
+            if self.starts_list_item(word, cursor) {
+                *cursor = before;
+                return self.continue_list(cursor);
+            } else if word.is_empty() || !cursor.clone().eat(b':') {
+                break word;
+            } else if let Err(problem) = self.label(word, cursor) {
+                self.fail(&before, problem);
+            }
+            cursor.eat(b':');
+        };
+        let span = cursor.span_of(word);
+        self.note_column(span.start);
+        if word.is_empty() || word[0].is_ascii_digit() {
+            cursor.at = span.start;
+            return Err(cursor.expected("a label, an instruction or a directive"));
+        }
+        if cursor.eat(b'=') {
+            let value = self.expression(cursor)?;
+            self.assign(word, value, span)?;
+        } else if self.macros.defines(word) {
+            self.expand_macro(word, span, cursor)?;
+        } else if word[0] == b'.' && self.directive(word, span.clone(), cursor)? {
+        } else if let Some(mnemonic) = Mnemonic::find(word) {
+            self.open_list = None;
+            self.instruction(mnemonic, span, cursor, mark)?;
+        } else if self.may_continue_list(word) {
+            cursor.at = span.start;
+            self.continue_list(cursor)?;
+        } else {
+            return Err(self.unknown_word(word, span.start, cursor));
+        }
+        cursor.finish()
+    }
+
+    fn label(&mut self, name: &[u8], cursor: &Cursor<'_>) -> Outcome {
+        let span = cursor.span_of(name);
+        let label = match parse_digits(name, 10) {
+            Some(number) => self.symbols.next_numbered(number),
+            None if name[0].is_ascii_digit() => return Err(Problem::new(span, "a label cannot start with a digit")),
+            None if super::operands::is_register(name) => {
+                return Err(Problem::new(span, format!("`{}` is a register, so it cannot be a label", lossy(name))));
+            }
+            None => self.symbols.intern(name),
+        };
+        self.define_label(label, span)
+    }
+
+    fn unknown_word(&self, word: &[u8], start: usize, after: &Cursor<'_>) -> Box<Problem> {
+        let (name, span) = (lossy(word), start..start + word.len());
+        let is_directive = name.starts_with('.');
+        let problem =
+            Problem::new(span, format!("unknown {} `{name}`", if is_directive { "directive" } else { "instruction" }));
+        if self.report.is_full() {
+            return problem;
+        }
+        let dotted = format!(".{name}");
+        let help = if is_directive {
+            did_you_mean(&name, directives::names())
+        } else if after.line[..start].trim_ascii_end().ends_with(b";") {
+            Some("`;` separates statements; comments start with `#`".into())
+        } else if directives::names().any(|directive| directive == dotted) {
+            Some(format!("a directive starts with a dot: `{dotted}`"))
+        } else if after.byte() == b'.' {
+            Some(format!("a label ends with a colon: `{name}:`"))
+        } else {
+            did_you_mean(&name, Mnemonic::names().chain(self.macros.names()))
+                .or_else(|| after.clone().at_end().then(|| format!("a label ends with a colon: `{name}:`")))
+        };
+        problem.help_if(help)
+    }
+}

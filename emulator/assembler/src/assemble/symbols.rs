@@ -1,0 +1,148 @@
+//! The names of one file, and the guesses that a pass makes about those it has not yet met.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::object::Binding;
+use crate::{Position, SymbolKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SymbolId(pub u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Meaning {
+    #[default]
+    Undefined,
+    Label {
+        section: u32,
+        offset: u32,
+    },
+    Number(i64),
+    /// A distance from a symbol of another file.
+    Alias(SymbolId, i64),
+}
+
+/// What one pass learns about a name.
+#[derive(Clone, Default)]
+pub struct Facts {
+    pub meaning: Meaning,
+    /// For a name given by `=`, which may be set again: its first meaning.
+    pub first_assigned: Option<Meaning>,
+    pub binding: Option<Binding>,
+    pub kind: Option<SymbolKind>,
+    pub size: u32,
+    /// The definition, or until then the first use.
+    pub position: Position,
+    /// It was used while it had no meaning. That is harmless if it turns out to be a label.
+    pub used_early: bool,
+    /// Its guessed offset was used.
+    pub relied_on: bool,
+    /// How many marks lie between the last instruction and this label.
+    pub marks_before: u32,
+}
+
+pub struct Symbol {
+    pub name: Rc<[u8]>,
+    /// What it meant in the pass before.
+    pub guess: Meaning,
+    pub facts: Facts,
+}
+
+impl Symbol {
+    fn outcome(&self) -> Meaning {
+        self.facts.first_assigned.unwrap_or(self.facts.meaning)
+    }
+
+    fn was_guessed_wrongly(&self) -> bool {
+        let is_value = |meaning| matches!(meaning, Meaning::Number(_) | Meaning::Alias(..));
+        let mattered = self.facts.used_early && (is_value(self.outcome()) || is_value(self.guess));
+        (mattered || self.facts.relied_on) && self.outcome() != self.guess
+    }
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    pub all: Vec<Symbol>,
+    by_name: FxHashMap<Rc<[u8]>, SymbolId>,
+    /// How often each of `1:`, `2:` ... has been defined.
+    numbered: FxHashMap<u64, u32>,
+    pub has_guesses: bool,
+    /// A difference of labels was taken as 0 for want of a guess.
+    pub needs_guesses: bool,
+    /// A name that the pass before guessed wrongly.
+    pub unsettled_at: Position,
+}
+
+/// Joins the parts of a name that the assembler makes up. No name in a source file has it.
+pub const MADE_UP: char = ':';
+
+impl Symbols {
+    pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn intern(&mut self, name: &[u8]) -> SymbolId {
+        self.find(name).unwrap_or_else(|| {
+            let (id, name) = (SymbolId(self.all.len() as u32), Rc::from(name));
+            self.by_name.insert(Rc::clone(&name), id);
+            self.all.push(Symbol { name, guess: Meaning::Undefined, facts: Facts::default() });
+            id
+        })
+    }
+
+    /// The start of a section, from which `.` is measured.
+    pub fn section_start(&mut self, section: u32) -> SymbolId {
+        let id = self.intern(format!("{MADE_UP}{section}").as_bytes());
+        self[id].meaning = Meaning::Label { section, offset: 0 };
+        id
+    }
+
+    /// What `Nb` or `Nf` means here.
+    pub fn numbered(&mut self, number: u64, forward: bool) -> SymbolId {
+        let count = self.numbered.get(&number).copied().unwrap_or(0) + u32::from(forward);
+        self.intern(format!("{number}{MADE_UP}{count}").as_bytes())
+    }
+
+    /// The symbol for a new `N:`.
+    pub fn next_numbered(&mut self, number: u64) -> SymbolId {
+        *self.numbered.entry(number).or_default() += 1;
+        self.numbered(number, false)
+    }
+
+    pub fn name(&self, id: SymbolId) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.all[id.0 as usize].name)
+    }
+
+    pub fn guess(&self, id: SymbolId) -> Meaning {
+        self.all[id.0 as usize].guess
+    }
+
+    pub fn guessed_right(&self) -> bool {
+        !self.needs_guesses && !self.all.iter().any(Symbol::was_guessed_wrongly)
+    }
+
+    pub fn for_next_pass(mut self) -> Self {
+        let wrong = self.all.iter().find(|symbol| symbol.was_guessed_wrongly());
+        let unsettled_at = wrong.map(|symbol| symbol.facts.position).unwrap_or_default();
+        for symbol in &mut self.all {
+            (symbol.guess, symbol.facts) = (symbol.outcome(), Facts::default());
+        }
+        Self { numbered: FxHashMap::default(), has_guesses: true, needs_guesses: false, unsettled_at, ..self }
+    }
+}
+
+impl Index<SymbolId> for Symbols {
+    type Output = Facts;
+
+    fn index(&self, id: SymbolId) -> &Facts {
+        &self.all[id.0 as usize].facts
+    }
+}
+
+impl IndexMut<SymbolId> for Symbols {
+    fn index_mut(&mut self, id: SymbolId) -> &mut Facts {
+        &mut self.all[id.0 as usize].facts
+    }
+}

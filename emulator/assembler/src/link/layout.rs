@@ -1,0 +1,243 @@
+//! Gives each kept section an address.
+//!
+//! Every program has the memory map of SPIM, so that C and SPIM-style files can share one:
+//!
+//! ```text
+//! text          [stub] the program's code, the library's, constants
+//! small data    the global offset table, then what is reached through `$gp`
+//! data          data, lists of constructors and destructors, zeros; then the heap
+//! ```
+//!
+//! SPIM-style code comes last in its segment, so that running off its end is noticed.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use mipskit_diagnostics::Diagnostic;
+
+use super::{Linker, Origin, SectionId};
+use crate::object::{MAX_SIZE, MAX_STORED_BYTES, SectionKind};
+use crate::{Dialect, Style};
+
+pub const PAGE: u32 = 0x1000;
+
+/// An address that the linker names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Landmark {
+    Gp,
+    /// `_gp_disp`: to position-independent code, the distance from a function to `$gp`. We make it `$gp` itself, and
+    /// take the function's address out of the sum.
+    GpDistance,
+    Start(Group),
+    End(Group),
+}
+
+impl Landmark {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "_gp" | "__gnu_local_gp" => Self::Gp,
+            "_gp_disp" => Self::GpDistance,
+            "_ftext" | "__executable_start" => Self::Start(Group::Stub),
+            "_etext" | "etext" => Self::End(Group::LateText),
+            "_fdata" | "__data_start" => Self::Start(Group::Data),
+            "_edata" | "edata" | "__bss_start" | "_fbss" => Self::Start(Group::Zero),
+            "_end" | "__end" => Self::End(Group::Zero),
+            "__init_array_start" => Self::Start(Group::Constructors),
+            "__init_array_end" => Self::End(Group::Constructors),
+            "__fini_array_start" => Self::Start(Group::Destructors),
+            "__fini_array_end" => Self::End(Group::Destructors),
+            _ => return None,
+        })
+    }
+}
+
+/// Sections that lie together, in the order in which they are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Group {
+    Stub,
+    Text,
+    /// In a Linux program, the SPIM-style code. In any other, the library's, which has a segment of its own.
+    LateText,
+    Constants,
+    Small,
+    Data,
+    Constructors,
+    Destructors,
+    Zero,
+    KernelText,
+    KernelData,
+}
+
+impl Group {
+    const ALL: [Self; 11] = [
+        Self::Stub,
+        Self::Text,
+        Self::LateText,
+        Self::Constants,
+        Self::Small,
+        Self::Data,
+        Self::Constructors,
+        Self::Destructors,
+        Self::Zero,
+        Self::KernelText,
+        Self::KernelData,
+    ];
+
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Stub | Self::Text | Self::LateText | Self::KernelText)
+    }
+}
+
+pub struct Layout {
+    /// The kept sections, in order of address.
+    pub pieces: Vec<(SectionId, Group)>,
+    /// By group.
+    pub extents: Vec<Range<u32>>,
+}
+
+impl Linker<'_> {
+    fn group_of(&self, id: SectionId) -> Group {
+        let (unit, section, is_linux) = (&self.units[id.unit], self.section(id), self.style == Style::Linux);
+        match section.kind {
+            SectionKind::Text if unit.origin == Origin::Stub => Group::Stub,
+            SectionKind::Text if is_linux && unit.object.dialect != Dialect::Gnu => Group::LateText,
+            SectionKind::Text if !is_linux && unit.origin == Origin::Library => Group::LateText,
+            SectionKind::Text => Group::Text,
+            SectionKind::KernelText => Group::KernelText,
+            SectionKind::KernelData => Group::KernelData,
+            SectionKind::Constructors => Group::Constructors,
+            SectionKind::Destructors => Group::Destructors,
+            SectionKind::Small if section.fixed_address.is_none() && !self.is_needlessly_small(id) => Group::Small,
+            _ if unit.placements[id.section].is_small => Group::Small,
+            SectionKind::ReadOnly if is_linux => Group::Constants,
+            SectionKind::Zero => Group::Zero,
+            _ => Group::Data,
+        }
+    }
+
+    /// A compiler's small data may lie anywhere unless it is reached through `$gp`, where room is short.
+    fn is_needlessly_small(&self, id: SectionId) -> bool {
+        self.units[id.unit].object.dialect == Dialect::Gnu
+    }
+
+    /// The kept sections of each group, in the order of the files. `.init_array.N` goes by N, before the plain ones.
+    fn groups(&self) -> Vec<Vec<SectionId>> {
+        let mut groups = vec![Vec::new(); Group::ALL.len()];
+        let mut kept = self.pending.clone();
+        kept.sort_unstable();
+        kept.into_iter().for_each(|id| groups[self.group_of(id) as usize].push(id));
+        for list in [Group::Constructors, Group::Destructors] {
+            groups[list as usize].sort_by_key(|&id| {
+                let name = &self.section(id).name;
+                let priority = name.rsplit('.').next().and_then(|suffix| suffix.parse::<u32>().ok());
+                (!name.starts_with(".preinit"), priority.unwrap_or(u32::MAX))
+            });
+        }
+        groups
+    }
+
+    pub(super) fn lay_out(&mut self) -> Option<Layout> {
+        let total: u64 = self.pending.iter().map(|&id| u64::from(self.section(id).size)).sum();
+        if total > MAX_SIZE {
+            self.errors
+                .push(Diagnostic::error(format!("the program is larger than the limit of {} GiB", MAX_SIZE >> 30)));
+            return None;
+        }
+        let fixed: BTreeMap<u64, u64> = (self.pending.iter().map(|&id| self.section(id)).filter(|it| it.size > 0))
+            .filter_map(|section| Some((section.fixed_address?.into(), section.size.into())))
+            .collect();
+        let mut layout = Layout { pieces: Vec::new(), extents: Vec::new() };
+        let mut next = 0;
+        for (group, sections) in Group::ALL.into_iter().zip(self.groups()) {
+            let start = self.start_of(group, next, !sections.is_empty());
+            next = start + if group == Group::Small { 4 * self.got.len() as u64 } else { 0 };
+            let mut end = next;
+            for id in sections {
+                let section = self.section(id);
+                let (size, alignment) = (u64::from(section.size), u64::from(section.alignment));
+                let address = section.fixed_address.map_or_else(|| first_fit(&fixed, next, size, alignment), u64::from);
+                if address + size > u32::MAX.into() {
+                    self.report_section(id, "this segment runs past the end of memory");
+                    return None;
+                }
+                // What has its own address moves the rest along only if it lies where they would go.
+                next = if section.fixed_address.is_none() { address + size } else { next };
+                end = if address < start + MAX_SIZE / 8 || next > end { end.max(address + size) } else { end };
+                self.placement(id).address = address as u32;
+                layout.pieces.push((id, group));
+            }
+            next = if group == Group::Stub { next } else { end };
+            layout.extents.push(start as u32..next as u32);
+        }
+        layout.pieces.sort_by_key(|&(id, _)| (self.address_of(id), self.section(id).size > 0));
+        self.check_overlaps(&layout).then_some(layout)
+    }
+
+    /// Where `group` starts, given that the one before it ended at `previous`.
+    fn start_of(&self, group: Group, previous: u64, has_sections: bool) -> u64 {
+        let (memory, new_page) = (self.options.memory, previous.next_multiple_of(PAGE.into()) + u64::from(PAGE));
+        match group {
+            Group::Stub => memory.text.into(),
+            Group::LateText if self.style != Style::Linux && has_sections => new_page,
+            Group::Constants if has_sections => new_page,
+            Group::Small => memory.small_data.into(),
+            Group::Data => memory.data.into(),
+            Group::KernelText => memory.kernel_text.into(),
+            Group::KernelData => memory.kernel_data.into(),
+            Group::Constructors | Group::Destructors => previous.next_multiple_of(4),
+            _ => previous,
+        }
+    }
+
+    pub(super) fn address_of(&self, id: SectionId) -> u32 {
+        self.units[id.unit].placements[id.section].address
+    }
+
+    fn check_overlaps(&mut self, layout: &Layout) -> bool {
+        let (mut end, mut unstored, mut stored) = (0, 0, 0);
+        for &(id, group) in &layout.pieces {
+            let (address, section) = (self.address_of(id), self.section(id));
+            if section.size == 0 {
+                continue;
+            }
+            // Zeros take room on the host once something follows them in their segment.
+            unstored = if address.saturating_sub(end) >= PAGE { 0 } else { unstored };
+            if !section.bytes.is_empty() {
+                stored += std::mem::take(&mut unstored) + section.bytes.len() as u64;
+            }
+            unstored += u64::from(section.size) - section.bytes.len() as u64;
+            let why = match group {
+                _ if address < end => format!("this segment, at {address:#010x}, overlaps the one before it"),
+                Group::Small if address + section.size > self.options.memory.gp + 0x8000 => {
+                    "the data near `$gp` takes more than 64 KiB".into()
+                }
+                _ if stored > MAX_STORED_BYTES => {
+                    format!("code and data pass the limit of {} MiB", MAX_STORED_BYTES >> 20)
+                }
+                _ => {
+                    end = address + section.size;
+                    continue;
+                }
+            };
+            self.report_section(id, &why);
+            return false;
+        }
+        true
+    }
+
+    fn report_section(&mut self, id: SectionId, message: &str) {
+        self.report("", |linker| Diagnostic::error(message).at(linker.excerpt_in(id, 0)));
+    }
+}
+
+/// The lowest aligned address from `from` at which `size` bytes touch none of the `fixed` sections.
+fn first_fit(fixed: &BTreeMap<u64, u64>, from: u64, size: u64, alignment: u64) -> u64 {
+    let mut address = from.next_multiple_of(alignment);
+    while let Some((start, length)) = fixed.range(..address + size).next_back()
+        && start + length > address
+        && size > 0
+    {
+        address = (start + length).next_multiple_of(alignment);
+    }
+    address
+}
