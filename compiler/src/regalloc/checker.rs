@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::liveness::{Liveness, registers_written};
 use super::palette::Palette;
+use super::prepare;
 use crate::graph::Cfg;
 use crate::ids::{Id, Table};
 use crate::mips::code::{BlockId, Constant, Function, Instruction, Kind, Operation, Register, RegisterSet, SlotId};
@@ -52,7 +53,11 @@ pub fn check(original: &Function, allocated: &Function, palette: Palette) -> Res
     let mut checker = Checker { original, allocated, palette, places: FxHashMap::default(), symbols: 0 };
     let mut at_entry: Table<BlockId, Option<Facts>> = Table::filled(None, original.blocks.len());
     original.reserved.iter().for_each(|register| checker.define(register, register));
-    at_entry[Function::ENTRY] = Some(checker.facts(&[]));
+    for &unwritten in liveness.live_in(Function::ENTRY) {
+        let symbol = Symbol::Constant(prepare::zero(original.kind(unwritten)));
+        checker.places.insert(Place::Original(unwritten), Contents { symbol, is_narrow: false });
+    }
+    at_entry[Function::ENTRY] = Some(checker.facts(liveness.live_in(Function::ENTRY)));
     let mut work = BTreeSet::from([(0, Function::ENTRY)]);
     // Facts only ever weaken, so a failure on the way to the fixed point is a failure at it.
     while let Some((_, block)) = work.pop_first() {
@@ -186,8 +191,8 @@ impl Checker<'_> {
     }
 
     fn expect(&self, name: Register, register: Register) -> Result<(), String> {
-        // What the original never wrote may be anything.
-        let Some(wanted) = self.places.get(&Place::Original(name)) else { return Ok(()) };
+        let wanted =
+            self.places.get(&Place::Original(name)).ok_or_else(|| format!("reads {name}, which has no value"))?;
         let needs_both_halves = self.original.kind(name) == Kind::Double && !wanted.is_narrow;
         match self.places.get(&Place::Real(register)) {
             Some(held) if held.symbol == wanted.symbol && !(held.is_narrow && needs_both_halves) => Ok(()),

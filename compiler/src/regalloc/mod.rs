@@ -19,6 +19,7 @@ mod interference;
 mod job;
 mod linear_scan;
 mod liveness;
+mod moves;
 mod optimal;
 mod options;
 mod palette;
@@ -28,6 +29,9 @@ mod profile;
 mod show;
 mod spill_all;
 mod spilling;
+mod split;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use formula::Formula;
@@ -58,7 +62,8 @@ impl Allocator {
     fn implementation(self) -> &'static dyn Allocate {
         match self {
             Self::Chaitin => &chaitin::Chaitin,
-            Self::Briggs | Self::Split => &briggs::Briggs,
+            Self::Split => &split::Split,
+            Self::Briggs => &briggs::Briggs,
             Self::LinearScan => &linear_scan::LinearScan,
             Self::SpillAll => &spill_all::SpillAll,
         }

@@ -60,7 +60,7 @@ fn define_the_undefined(job: &mut Job) {
     }
 }
 
-fn zero(kind: Kind) -> Constant {
+pub fn zero(kind: Kind) -> Constant {
     match kind {
         Kind::Word => Constant::Integer(0),
         Kind::Single => Constant::Float(Value::F32(0)),

@@ -1,0 +1,360 @@
+//! Gives each segment its register and writes the code, in one walk forwards.
+//!
+//! A segment takes its home if that is free, and otherwise a register that nothing is due to need soon. The plan never
+//! holds more values than there are registers, so there always is one. A value in the way of a call or an argument is
+//! moved aside, and one that is away from home goes there when it can. Last, each edge gets the stores, copies and
+//! loads that turn the registers at the end of one block into those at the start of the next.
+
+use std::ops::Range;
+
+use super::homes::Homes;
+use super::plan::Plan;
+use super::segments::{Origin, SegmentId, Segments};
+use super::timeline::{End, Link, Start};
+use crate::ids::{Id, Table};
+use crate::mips::code::{BlockId, Instruction, Kind, Register, RegisterSet, SlotId};
+use crate::program::Location;
+use crate::regalloc::Job;
+use crate::regalloc::liveness::value_written;
+use crate::regalloc::moves::{self, Move};
+use crate::regalloc::spilling::Backing;
+
+/// With this many registers to choose from, the choice is made for the scheduler's sake and not for a tight fit.
+const PLENTY: usize = 4;
+/// How many points ahead a tight fit is looked for.
+const HORIZON: usize = 200;
+
+pub fn rewrite(job: &mut Job, plan: &Plan, segments: &Segments, homes: Homes) {
+    let mut starting: Vec<_> = segments.all.ids().collect();
+    starting.sort_by_key(|&id| (segments.all[id].points.start, segments.all[id].origin != Origin::Entry));
+    starting.reverse();
+    let mut walker = Walker {
+        backing: backing(job, plan),
+        stores: stores(plan),
+        current: Table::filled(None, job.function.registers.len()),
+        first_register: Table::filled(Register::ZERO, segments.all.len()),
+        register: Table::filled(Register::ZERO, segments.all.len()),
+        active: Vec::new(),
+        occupied: RegisterSet::EMPTY,
+        freed_at: [0; Register::FIRST_VIRTUAL as usize],
+        code: Vec::new(),
+        job,
+        plan,
+        segments,
+        homes,
+        starting,
+    };
+    plan.timeline.order.iter().for_each(|&block| walker.walk(block));
+    walker.mend_edges();
+}
+
+/// Where each value that leaves its register is fetched from. Values whose lives do not overlap share a slot.
+fn backing(job: &mut Job, plan: &Plan) -> Table<Register, Option<Backing>> {
+    let timeline = plan.timeline;
+    let mut backing = Table::filled(None, job.function.registers.len());
+    let mut lives = Vec::new();
+    for &value in &timeline.values {
+        let own = timeline.gaps_of.of(value);
+        if let Some(constant) = timeline.constants[value] {
+            backing[value] = Some(Backing::Constant(constant));
+            // To make a constant later than it was asked for is no spill, but to make it twice is.
+            let dropped = own.iter().filter(|&&gap| !plan.kept[gap] && timeline.gaps[gap].start == Start::Read);
+            dropped.take(1).for_each(|_| job.note_spill(value));
+        } else if own.iter().any(|&gap| !plan.dirty[gap]) {
+            job.note_spill(value);
+            // A store or a load on an edge lies at the border of a gap, so a life takes in one point more each way.
+            let (first, last) = (&timeline.gaps[own[0]], &timeline.gaps[own[own.len() - 1]]);
+            lives.push((first.points.start - 1, true, value));
+            lives.push((last.points.end + 1, false, value));
+        }
+    }
+    lives.sort();
+    let mut unused: [Vec<SlotId>; 2] = Default::default();
+    for (_, begins, value) in lives {
+        let kind = job.function.kind(value);
+        let unused = &mut unused[usize::from(kind == Kind::Double)];
+        if begins {
+            backing[value] = Some(Backing::Slot(unused.pop().unwrap_or_else(|| job.function.new_spill_slot(kind))));
+        } else if let Some(Backing::Slot(slot)) = backing[value] {
+            unused.push(slot);
+        }
+    }
+    backing
+}
+
+/// The stores within blocks, last first. One at a reading point goes before its instruction, and any other after.
+fn stores(plan: &Plan) -> Vec<(usize, Register)> {
+    let timeline = plan.timeline;
+    let clean = timeline.gaps.iter().filter(|&(id, gap)| !plan.dirty[id] && gap.end != End::Dead);
+    let mut stores: Vec<_> = clean
+        .filter_map(|(_, gap)| match gap.start {
+            Start::Entry => None,
+            Start::Read => {
+                let was_dirty = plan.dirty[timeline.gaps_of.of(gap.value)[gap.rank - 1]];
+                was_dirty.then(|| (2 * gap.first_instruction(), gap.value))
+            }
+            _ => Some((2 * gap.first_instruction() + 1, gap.value)),
+        })
+        .collect();
+    stores.reverse();
+    stores
+}
+
+struct Walker<'a, 'f> {
+    job: &'a mut Job<'f>,
+    plan: &'a Plan<'a>,
+    segments: &'a Segments,
+    homes: Homes,
+    backing: Table<Register, Option<Backing>>,
+    /// What is still to come, last first.
+    starting: Vec<SegmentId>,
+    stores: Vec<(usize, Register)>,
+    /// The segments that hold registers now.
+    active: Vec<SegmentId>,
+    occupied: RegisterSet,
+    /// Each value's active segment.
+    current: Table<Register, Option<SegmentId>>,
+    first_register: Table<SegmentId, Register>,
+    /// Where each segment is now, or was when it ended.
+    register: Table<SegmentId, Register>,
+    freed_at: [usize; Register::FIRST_VIRTUAL as usize],
+    code: Vec<Instruction>,
+}
+
+impl Walker<'_, '_> {
+    fn walk(&mut self, block: BlockId) {
+        let points = self.plan.timeline.points[block].clone();
+        let old = std::mem::take(&mut self.job.function.blocks[block].instructions);
+        self.code = Vec::with_capacity(old.len() + 2);
+        self.enter(block, points.start);
+        for (instruction, point) in old.into_iter().zip(points.step_by(2)) {
+            self.go_home(point);
+            while let Some(id) = self.next_starting(point) {
+                let (register, value) = (self.start(id, point, None), self.segments.all[id].value);
+                self.code.push(self.fetch(value, register, instruction.location));
+            }
+            while let Some((_, value)) = self.stores.pop_if(|store| store.0 == point) {
+                self.code.push(self.store(value, self.register_of(value), instruction.location));
+            }
+            self.clear_the_way(point);
+            self.rewrite(instruction, point + 1);
+            self.release(point + 2);
+        }
+        self.job.function.blocks[block].instructions = std::mem::take(&mut self.code);
+    }
+
+    fn next_starting(&mut self, point: usize) -> Option<SegmentId> {
+        self.starting.pop_if(|id| self.segments.all[*id].points.start == point)
+    }
+
+    fn enter(&mut self, block: BlockId, point: usize) {
+        let (timeline, segments) = (self.plan.timeline, self.segments);
+        while self
+            .starting
+            .pop_if(|id| segments.all[*id].block == block && segments.all[*id].origin == Origin::Entry)
+            .is_some()
+        {}
+        for is_homed in [true, false] {
+            for (gap, id) in timeline.entering(block).filter_map(|gap| Some((gap, segments.of_gap[gap]?))) {
+                if self.homes.of[id].is_some() == is_homed {
+                    let walked = timeline.links_to.of(gap).iter().filter(|link| link.from < gap);
+                    let hottest = walked.max_by(|first, second| first.frequency.total_cmp(&second.frequency));
+                    let before =
+                        hottest.and_then(|link| segments.of_gap[link.from]).map(|before| self.register[before]);
+                    self.start(id, point, before);
+                }
+            }
+        }
+    }
+
+    /// Gives a register to a segment that starts at this point. `near` is where its value is coming from.
+    fn start(&mut self, id: SegmentId, point: usize, near: Option<Register>) -> Register {
+        let segment = &self.segments.all[id];
+        let free = self.free_at(point);
+        let register = self.homes.of[id].filter(|&home| free.contains(home)).unwrap_or_else(|| {
+            let partners = self.segments.partners.of(id).iter().filter_map(|&partner| self.homes.register_of(partner));
+            self.pick(free, point..segment.points.end, near.into_iter().chain(partners))
+        });
+        self.active.push(id);
+        self.current[segment.value] = Some(id);
+        self.first_register[id] = register;
+        self.occupy(id, register);
+        register
+    }
+
+    fn free_at(&self, point: usize) -> RegisterSet {
+        self.plan.timeline.registers - self.occupied - self.plan.timeline.fixed[point]
+    }
+
+    fn occupy(&mut self, id: SegmentId, register: Register) {
+        self.register[id] = register;
+        self.occupied.insert(register);
+        self.homes.unsaved = self.homes.unsaved.without(register);
+        self.job.note_register(self.segments.all[id].value, register);
+    }
+
+    /// Ends the segments that do not reach this point.
+    fn release(&mut self, point: usize) {
+        self.active.retain(|&id| {
+            let segment = &self.segments.all[id];
+            if segment.points.end <= point {
+                self.occupied = self.occupied.without(self.register[id]);
+                self.freed_at[self.register[id].index()] = point;
+                self.current[segment.value] = None;
+            }
+            segment.points.end > point
+        });
+    }
+
+    /// The best of `free` to hold a value over `points`.
+    fn pick(&self, free: RegisterSet, points: Range<usize>, mut hints: impl Iterator<Item = Register>) -> Register {
+        let narrowed = |set: RegisterSet, unwanted: RegisterSet| Some(set - unwanted).filter(|rest| !rest.is_empty());
+        let taken = &self.homes.taken;
+        let lasting = taken[points.clone()].iter().try_fold(free, |set, &taken| narrowed(set, taken).ok_or(set));
+        let (Ok(mut choices) | Err(mut choices)) = lasting;
+        choices = narrowed(choices, self.homes.unsaved).unwrap_or(choices);
+        if let Some(hint) = hints.find(|&hint| choices.contains(hint)) {
+            return hint;
+        }
+        // A register that is soon to be taken is of no use to a longer segment, so a short one should have it.
+        if choices.len() < PLENTY && choices.len() > 1 {
+            let ahead = taken[points.end..].iter().take(HORIZON);
+            choices = ahead.map(|&taken| choices & taken).find(|soon| !soon.is_empty()).unwrap_or(choices);
+        }
+        choices = narrowed(choices, self.plan.timeline.costly).unwrap_or(choices);
+        let longest_idle = choices.iter().min_by_key(|register| self.freed_at[register.index()]);
+        longest_idle.expect("the plan leaves a register free")
+    }
+
+    fn go_home(&mut self, point: usize) {
+        for index in 0..self.active.len() {
+            let id = self.active[index];
+            let (segment, away) = (&self.segments.all[id], self.register[id]);
+            let Some(home) = self.homes.of[id].filter(|&home| home != away && segment.leaves) else { continue };
+            if self.free_at(point).contains(home) {
+                self.code.push(Instruction::copy(self.job.function.kind(segment.value), home, away, Location::NONE));
+                self.occupied = self.occupied.without(away);
+                self.occupy(id, home);
+            }
+        }
+    }
+
+    /// Moves every value that outlives the instruction out of the registers that it writes.
+    fn clear_the_way(&mut self, point: usize) {
+        let written = self.plan.timeline.fixed[point + 1];
+        let outlives = |id: SegmentId| self.segments.all[id].points.end > point + 1;
+        while self.occupied.intersects(written) {
+            let mut active = self.active.iter().copied();
+            let Some(id) = active.find(|&id| outlives(id) && written.contains(self.register[id])) else { return };
+            let (from, free) = (self.register[id], self.free_at(point) - written);
+            let kind = |id: SegmentId| self.job.function.kind(self.segments.all[id].value);
+            let mut moves = Vec::new();
+            if free.is_empty() {
+                // The only register to be had is that of an operand on its last use, so the two change places.
+                let mut dying = self.active.iter().copied().filter(|&other| !outlives(other));
+                let other = dying.find(|&other| !written.contains(self.register[other])).expect("the plan leaves room");
+                let to = self.register[other];
+                moves.extend([Move { to, from, kind: kind(id) }, Move { to: from, from: to, kind: kind(other) }]);
+                self.occupy(other, from);
+                self.occupy(id, to);
+            } else {
+                let to = self.pick(free, point..self.segments.all[id].points.end, self.homes.of[id].into_iter());
+                moves.push(Move { to, from, kind: kind(id) });
+                self.occupied = self.occupied.without(from);
+                self.occupy(id, to);
+            }
+            moves::sequence(self.job.function, moves, RegisterSet::EMPTY, &mut self.code);
+        }
+    }
+
+    fn register_of(&self, value: Register) -> Register {
+        self.current[value].map_or(value, |id| self.register[id])
+    }
+
+    fn is_ours(&self, value: Register) -> bool {
+        value.is_virtual() && self.job.colours(value) == self.plan.timeline.registers
+    }
+
+    /// Emits the instruction that writes at this point, with the store that follows it.
+    fn rewrite(&mut self, old: Instruction, point: usize) {
+        let mut new = old;
+        new.sources_mut().iter_mut().for_each(|source| *source = self.register_of(*source));
+        let source = new.as_copy().map(|(_, from)| from);
+        self.release(point);
+        let is_stored = self.stores.pop_if(|store| store.0 == point).is_some();
+        let written = value_written(&old).filter(|&value| self.is_ours(value));
+        if let Some(value) = written {
+            // A copy whose result is not wanted in a register is a store of its source, or nothing.
+            let lasts = |id: &SegmentId| self.segments.all[*id].points.end > point + 1;
+            match (self.next_starting(point), source.filter(|source| source.is_physical())) {
+                (id, Some(source)) if !id.as_ref().is_some_and(lasts) => {
+                    return self.code.extend(is_stored.then(|| self.store(value, source, old.location)));
+                }
+                (Some(id), source) => new.destination = Some(self.start(id, point, source)),
+                (None, _) if old.reads_destination() => new.destination = Some(self.register_of(value)),
+                (None, _) => return,
+            }
+        }
+        match new.as_copy() {
+            Some((to, from)) if to == from => {}
+            Some((to, from)) if self.is_ours(from) => self.code.push(self.fetch(from, to, old.location)),
+            _ => self.code.push(new),
+        }
+        if let Some(value) = written.filter(|_| is_stored) {
+            self.code.push(self.store(value, self.register_of(value), old.location));
+        }
+    }
+
+    fn fetch(&self, value: Register, to: Register, location: Location) -> Instruction {
+        let backing = self.backing[value].expect("a value that is fetched has a slot or is a constant");
+        backing.fetch(self.job.function.kind(value), to, location)
+    }
+
+    fn store(&self, value: Register, from: Register, location: Location) -> Instruction {
+        let Some(Backing::Slot(slot)) = self.backing[value] else { panic!("{value} is stored but has no slot") };
+        Instruction::spill(self.job.function.kind(value), slot, from, location)
+    }
+
+    fn mend_edges(&mut self) {
+        let timeline = self.plan.timeline;
+        let mut links = Vec::new();
+        for &block in &timeline.order {
+            let Some(first) = timeline.entering(block).next() else { continue };
+            // Every value that enters a block has a link for each edge, in the same order.
+            let edges = timeline.links_to.of(first);
+            for (index, edge) in edges.iter().enumerate() {
+                links.clear();
+                links.extend(timeline.entering(block).map(|gap| timeline.links_to.of(gap)[index]));
+                let code = self.edge_code(&links);
+                let blocks = &mut self.job.function.blocks;
+                match edges.len() {
+                    _ if code.is_empty() => {}
+                    1 => drop(blocks[block].instructions.splice(0..0, code)),
+                    _ => blocks[timeline.gaps[edge.from].block].insert_before_terminator(code),
+                }
+            }
+        }
+    }
+
+    fn edge_code(&mut self, links: &[Link]) -> Vec<Instruction> {
+        let (mut code, mut moves, mut loads) = (Vec::new(), Vec::new(), Vec::new());
+        let mut spare = self.plan.timeline.registers - self.plan.timeline.costly;
+        for link in links {
+            let value = self.plan.timeline.gaps[link.to].value;
+            let from = self.segments.of_gap[link.from].map(|id| self.register[id]);
+            let to = self.segments.of_gap[link.to].map(|id| self.first_register[id]);
+            if let Some(from) = from.filter(|_| self.plan.dirty[link.from] && !self.plan.dirty[link.to]) {
+                code.push(self.store(value, from, Location::NONE));
+            }
+            match (from, to) {
+                (Some(from), Some(to)) if from == to => spare = spare.without(to),
+                (Some(from), Some(to)) => moves.push(Move { to, from, kind: self.job.function.kind(value) }),
+                (None, Some(to)) => loads.push(self.fetch(value, to, Location::NONE)),
+                (_, None) => {}
+            }
+        }
+        moves::sequence(self.job.function, moves, spare, &mut code);
+        code.extend(loads);
+        code
+    }
+}

@@ -1,0 +1,116 @@
+//! A first choice of the gaps to keep, by Belady's rule: when registers run out, evict what is wanted last.
+//!
+//! The choice need only fit. It may keep a value that is evicted further on before anything reads it, and it places no
+//! loads or stores; [`super::plan`] sees to both.
+
+use super::distance;
+use super::timeline::{GapId, Start, Timeline};
+use crate::graph::Flow;
+use crate::ids::Table;
+use crate::mips::code::{BlockId, Register};
+use crate::regalloc::interference::Interference;
+use crate::regalloc::{Candidate, Heuristic, Job, candidates};
+
+/// Which gaps are kept.
+pub fn choose(job: &Job, flow: &Flow, timeline: &Timeline) -> Table<GapId, bool> {
+    if everything_fits(timeline) {
+        return Table::filled(true, timeline.gaps.len());
+    }
+    let mut write_frequency = Table::filled(0.0, timeline.constants.len());
+    for gap in timeline.gaps.values().filter(|gap| gap.starts_with_new_value() && gap.start != Start::Constant) {
+        write_frequency[gap.value] += timeline.frequency[gap.block];
+    }
+    let mut evictor = Evictor {
+        flow,
+        timeline,
+        heuristic: job.heuristic.map(|heuristic| (heuristic, measure(job))),
+        beyond: distance::beyond_gaps(flow, timeline),
+        is_stored: Table::filled(false, write_frequency.len()),
+        write_frequency,
+        kept: Table::filled(false, timeline.gaps.len()),
+    };
+    timeline.order.iter().for_each(|&block| evictor.walk(block));
+    evictor.kept
+}
+
+fn everything_fits(timeline: &Timeline) -> bool {
+    let mut change = vec![0; timeline.room.len() + 1];
+    for gap in timeline.gaps.values() {
+        change[gap.points.start] += 1;
+        change[gap.points.end] -= 1;
+    }
+    let mut overlapping = 0;
+    timeline.room.iter().zip(change).all(|(&room, change)| {
+        overlapping += change;
+        overlapping <= room
+    })
+}
+
+fn measure(job: &Job) -> Table<Register, Candidate> {
+    let graph = Interference::of(job.function, &job.liveness);
+    let mut candidates = candidates::measure(job);
+    for (value, candidate) in candidates.iter_mut() {
+        candidate.degree = graph.degree(value, job.colours(value)) as f64;
+    }
+    candidates
+}
+
+struct Evictor<'a> {
+    flow: &'a Flow,
+    timeline: &'a Timeline,
+    heuristic: Option<(&'a dyn Heuristic, Table<Register, Candidate>)>,
+    beyond: Table<GapId, f32>,
+    write_frequency: Table<Register, f32>,
+    /// Whether the value has been evicted since it was last written, so that its store is paid for.
+    is_stored: Table<Register, bool>,
+    kept: Table<GapId, bool>,
+}
+
+impl Evictor<'_> {
+    fn walk(&mut self, block: BlockId) {
+        let Timeline { gaps, room, points, .. } = self.timeline;
+        let mut held = self.held_on_entry(block);
+        held.iter().for_each(|&gap| self.kept[gap] = true);
+        let mut coming = self.timeline.gaps_in(block).skip_while(|&gap| gaps[gap].start == Start::Entry).peekable();
+        for point in points[block].clone() {
+            while let Some(gap) = coming.next_if(|&gap| gaps[gap].points.start == point) {
+                self.kept[gap] = true;
+                self.is_stored[gaps[gap].value] &= !gaps[gap].starts_with_new_value();
+                held.push(gap);
+            }
+            held.retain(|&gap| gaps[gap].points.end > point);
+            while held.len() as i32 > room[point] {
+                let worth = held.iter().map(|&gap| self.worth(gap, point)).enumerate();
+                let least = worth.min_by(|a, b| a.1.total_cmp(&b.1));
+                let gap = held.swap_remove(least.expect("an instruction needs more registers than there are").0);
+                self.kept[gap] = false;
+                self.is_stored[gaps[gap].value] = true;
+            }
+        }
+    }
+
+    /// A loop starts with the values that it wants most. Any other block takes what it is most often handed.
+    fn held_on_entry(&self, block: BlockId) -> Vec<GapId> {
+        let is_usually_held = |&gap: &GapId| {
+            let links = self.timeline.links_to.of(gap).iter().filter(|link| link.from < gap);
+            links.map(|link| if self.kept[link.from] { link.frequency } else { -link.frequency }).sum::<f32>() >= 0.0
+        };
+        let is_header = self.flow.loops.is_header(block);
+        self.timeline.entering(block).filter(|gap| is_header || is_usually_held(gap)).collect()
+    }
+
+    /// What evicting the value would cost, for each instruction that it would free a register for.
+    fn worth(&self, id: GapId, point: usize) -> f64 {
+        let gap = &self.timeline.gaps[id];
+        let distance = (gap.points.end - point) as f32 / 2.0 + self.beyond[id];
+        if let Some((heuristic, candidates)) = &self.heuristic {
+            let score = heuristic.score(&Candidate { distance: distance.into(), ..candidates[gap.value] });
+            return if score.is_nan() { f64::INFINITY } else { score };
+        }
+        let store = match self.is_stored[gap.value] {
+            true => 0.0,
+            false => (self.write_frequency[gap.value] / self.timeline.frequency[gap.block]).min(1.0),
+        };
+        ((self.timeline.fetch_cost(gap.value) + store) / distance).into()
+    }
+}

@@ -1,0 +1,58 @@
+//! The default allocator, which splits live ranges: a value may be in a register here, in memory there, and in another
+//! register further on.
+//!
+//! It first decides *when* each value is in a register, caring only that no more than K are at once, and then *which*.
+//! The second question can always be answered, at worst with a few copies, so nothing is ever started again.
+//!
+//! 1. [`timeline`] cuts each live range into *gaps*, at every read, write and block boundary. To keep a gap is to hold
+//!    the value in a register throughout it.
+//! 2. [`eviction`] walks forwards, and wherever too many gaps overlap drops the one whose value is wanted last.
+//! 3. [`plan`] takes each value in turn, and finds the cheapest places for its loads and stores in the room that the
+//!    others leave. This moves them out of loops and onto cold paths.
+//! 4. [`saves`] gives up callee-saved registers for as long as the spill code costs less than saving them would.
+//! 5. [`segments`] joins the kept gaps, and [`homes`] picks a register for those that connect across blocks.
+//! 6. [`assign`] walks forwards again, gives out the other registers, and writes the code.
+
+mod assign;
+mod cut;
+mod distance;
+mod eviction;
+mod homes;
+mod plan;
+mod saves;
+mod segments;
+mod timeline;
+
+use super::liveness::value_written;
+use super::{Allocate, Job, copies};
+use crate::graph::Flow;
+use crate::mips::code::Class;
+use plan::Plan;
+use saves::FramedRegion;
+use segments::Segments;
+use timeline::Timeline;
+
+pub struct Split;
+
+impl Allocate for Split {
+    fn allocate(&self, job: &mut Job) {
+        copies::coalesce(job);
+        let flow = Flow::of(&*job.function);
+        for class in [Class::Float, Class::Integer] {
+            if job.function.instructions().filter_map(value_written).any(|value| job.function.class(value) == class) {
+                allocate_class(job, &flow, class);
+            }
+        }
+    }
+}
+
+fn allocate_class(job: &mut Job, flow: &Flow, class: Class) {
+    let timeline = Timeline::new(job, flow, class);
+    let mut plan = Plan::new(&timeline, eviction::choose(job, flow, &timeline));
+    plan.improve();
+    let region = FramedRegion::of(job.function, flow);
+    saves::economize(&mut plan, region.frequency);
+    let segments = Segments::new(job.function, &plan);
+    let homes = homes::choose(&timeline, &segments, &region);
+    assign::rewrite(job, &plan, &segments, homes);
+}

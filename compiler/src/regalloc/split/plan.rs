@@ -1,0 +1,151 @@
+//! When each value is in a register, and so where its loads and stores go.
+//!
+//! A load stands wherever a value that is not in a register is read, or enters a kept gap. A gap is *dirty* if the
+//! value's slot may be out of date there, and a store stands wherever it stops being so. With the other values held
+//! still, the cheapest choice of each is a minimum cut through the value's own gaps.
+
+use super::cut::Cut;
+use super::timeline::{End, Gap, GapId, Start, Timeline};
+use crate::ids::Table;
+use crate::mips::code::Register;
+
+/// What a load or store costs when it takes the place of a copy, which might not have been free either.
+const FOLDED: f32 = 0.4;
+
+pub struct Plan<'t> {
+    pub timeline: &'t Timeline,
+    pub kept: Table<GapId, bool>,
+    /// Only a kept gap can be, but every gap of a constant counts as such, since it is never stored.
+    pub dirty: Table<GapId, bool>,
+    /// At each point, how many more gaps could be kept.
+    pub room: Vec<i32>,
+    /// The expected cost of each value's loads and stores.
+    pub cost: Table<Register, f32>,
+}
+
+/// One value's part of a plan, by the ranks of its gaps.
+pub struct Choice {
+    pub kept: Vec<bool>,
+    dirty: Vec<bool>,
+    pub cost: f32,
+}
+
+impl<'t> Plan<'t> {
+    /// It is not whole until it has been improved.
+    pub fn new(timeline: &'t Timeline, kept: Table<GapId, bool>) -> Self {
+        let mut room = timeline.room.clone();
+        for (_, gap) in timeline.gaps.iter().filter(|&(id, _)| kept[id]) {
+            room[gap.points.clone()].iter_mut().for_each(|room| *room -= 1);
+        }
+        let (dirty, cost) = (Table::filled(true, kept.len()), Table::filled(0.0, timeline.constants.len()));
+        Self { timeline, kept, dirty, room, cost }
+    }
+
+    /// The first round frees what was kept in vain, and the second hands it to the dearest values.
+    pub fn improve(&mut self) {
+        let timeline = self.timeline;
+        let needs_choice = |&value: &Register| {
+            timeline.constants[value].is_some() || timeline.gaps_of.of(value).iter().any(|&gap| !self.kept[gap])
+        };
+        let mut values: Vec<_> = timeline.values.iter().copied().filter(needs_choice).collect();
+        let has_evictions = self.kept.values().any(|&kept| !kept);
+        for _ in 0..1 + usize::from(has_evictions) {
+            values.iter().for_each(|&value| self.adopt(value, &self.best(value)));
+            values.sort_by(|&first, &second| self.cost[second].total_cmp(&self.cost[first]));
+        }
+    }
+
+    pub fn current(&self, value: Register) -> Choice {
+        let of = |table: &Table<GapId, bool>| self.timeline.gaps_of.of(value).iter().map(|&gap| table[gap]).collect();
+        Choice { kept: of(&self.kept), dirty: of(&self.dirty), cost: self.cost[value] }
+    }
+
+    pub fn adopt(&mut self, value: Register, choice: &Choice) {
+        for (rank, &gap) in self.timeline.gaps_of.of(value).iter().enumerate() {
+            let freed = i32::from(self.kept[gap]) - i32::from(choice.kept[rank]);
+            if freed != 0 {
+                self.room[self.timeline.gaps[gap].points.clone()].iter_mut().for_each(|room| *room += freed);
+            }
+            (self.kept[gap], self.dirty[gap]) = (choice.kept[rank], choice.dirty[rank]);
+        }
+        self.cost[value] = choice.cost;
+    }
+
+    /// The cheapest choice for the value in the room that the others leave.
+    pub fn best(&self, value: Register) -> Choice {
+        let timeline = self.timeline;
+        let own = timeline.gaps_of.of(value);
+        let has_room = |&gap: &GapId| {
+            let needed = i32::from(!self.kept[gap]);
+            self.room[timeline.gaps[gap].points.clone()].iter().all(|&room| room >= needed)
+        };
+        let has_room: Vec<bool> = own.iter().map(has_room).collect();
+        let (mut kept, load_cost) = place_loads(timeline, own, has_room.clone());
+        if timeline.constants[value].is_some() {
+            return Choice { kept, dirty: vec![true; own.len()], cost: load_cost };
+        }
+        let (dirty, store_cost) = place_stores(timeline, own, free_to_keep(timeline, own, &kept, has_room));
+        // A value waits for its store in a register, all the way from where it last had one.
+        let mut waiting: Vec<usize> = (0..own.len()).filter(|&rank| dirty[rank]).collect();
+        while let Some(rank) = waiting.pop() {
+            if !std::mem::replace(&mut kept[rank], true) {
+                waiting.extend(timeline.links_to.of(own[rank]).iter().map(|link| timeline.gaps[link.from].rank));
+            }
+        }
+        Choice { kept, dirty, cost: load_cost + store_cost }
+    }
+}
+
+fn ranked<'a>(timeline: &'a Timeline, own: &'a [GapId]) -> impl Iterator<Item = (GapId, &'a Gap, f32)> {
+    own.iter().map(|&id| (id, &timeline.gaps[id], timeline.frequency[timeline.gaps[id].block]))
+}
+
+/// Which gaps to keep.
+fn place_loads(timeline: &Timeline, own: &[GapId], has_room: Vec<bool>) -> (Vec<bool>, f32) {
+    let mut cut = Cut::new(has_room);
+    for (id, gap, frequency) in ranked(timeline, own) {
+        let fetch = timeline.fetch_cost(gap.value);
+        match gap.end {
+            End::Read => cut.charge(gap.rank, false, frequency * fetch),
+            End::Send => cut.charge(gap.rank, false, frequency * (fetch - 1.0 + FOLDED)),
+            End::Exit | End::Dead => {}
+        }
+        if gap.start == Start::Constant {
+            cut.charge(gap.rank, true, frequency * fetch);
+        }
+        for link in timeline.links_from.of(id) {
+            cut.charge_pair(gap.rank, timeline.gaps[link.to].rank, link.price * fetch);
+        }
+    }
+    cut.solve()
+}
+
+/// The gaps that are kept, and those that could be without any more loads.
+fn free_to_keep(timeline: &Timeline, own: &[GapId], kept: &[bool], mut has_room: Vec<bool>) -> Vec<bool> {
+    let mut lost: Vec<usize> = (0..own.len()).filter(|&rank| !has_room[rank]).collect();
+    while let Some(rank) = lost.pop() {
+        for next in timeline.links_from.of(own[rank]).iter().map(|link| timeline.gaps[link.to].rank) {
+            if !kept[next] && std::mem::take(&mut has_room[next]) {
+                lost.push(next);
+            }
+        }
+    }
+    has_room
+}
+
+/// Which gaps are dirty.
+fn place_stores(timeline: &Timeline, own: &[GapId], may_be_dirty: Vec<bool>) -> (Vec<bool>, f32) {
+    let mut cut = Cut::new(may_be_dirty);
+    for (id, gap, frequency) in ranked(timeline, own) {
+        match gap.start {
+            Start::Entry => {}
+            Start::Read => cut.charge_pair(gap.rank, gap.rank - 1, frequency * 1.01),
+            Start::Receive => cut.charge(gap.rank, false, frequency * FOLDED),
+            Start::Write | Start::Update | Start::Constant => cut.charge(gap.rank, false, frequency),
+        }
+        for link in timeline.links_from.of(id) {
+            cut.charge_pair(timeline.gaps[link.to].rank, gap.rank, link.price);
+        }
+    }
+    cut.solve()
+}

@@ -1,0 +1,93 @@
+//! Weighs callee-saved registers against spill code. Each one used costs a save and a restore whenever the frame is
+//! built, so a value that crosses only a cold call is better off stored around that call.
+
+use super::plan::{Choice, Plan};
+use super::timeline::GapId;
+use crate::graph::Flow;
+use crate::ids::Table;
+use crate::mips::code::{BlockId, Function, Register};
+use crate::regalloc::palette::SAVE_COST;
+
+/// How many times over the search may look at the function's gaps.
+const EFFORT: usize = 20;
+
+/// The blocks that will have a frame after shrink-wrapping: all below the nearest block, outside any loop, that
+/// dominates every call. The others are better off without callee-saved registers.
+pub struct FramedRegion {
+    pub contains: Table<BlockId, bool>,
+    /// How often it is entered.
+    pub frequency: f32,
+}
+
+impl FramedRegion {
+    pub fn of(function: &Function, flow: &Flow) -> Self {
+        let calling = function.blocks.iter().filter(|(_, block)| block.instructions.iter().any(|it| it.is_call()));
+        let mut top = calling.map(|(id, _)| id).reduce(|a, b| flow.dominators.common(a, b)).unwrap_or(Function::ENTRY);
+        while let Some(above) = flow.dominators.immediate(top).filter(|_| flow.loops.depth(top) > 0) {
+            top = above;
+        }
+        if function.blocks[top].frequency > 0.95 {
+            top = Function::ENTRY;
+        }
+        let contains = function.blocks.ids().map(|block| flow.dominators.dominates(top, block)).collect();
+        Self { contains, frequency: function.blocks[top].frequency }
+    }
+}
+
+/// Takes callee-saved registers out of the plan's room one by one, until one is worth its save.
+pub fn economize(plan: &mut Plan, frame_frequency: f32) {
+    let costly = plan.timeline.costly.len() as i32;
+    let unused = plan.room.iter().copied().min().unwrap_or(0).min(costly);
+    shrink(plan, unused);
+    let mut effort = EFFORT * plan.timeline.gaps.len();
+    for _ in unused..costly {
+        shrink(plan, 1);
+        let mut undo = Vec::new();
+        if make_fit(plan, SAVE_COST * frame_frequency, &mut effort, &mut undo).is_none() {
+            undo.iter().rev().for_each(|(value, choice)| plan.adopt(*value, choice));
+            return shrink(plan, -1);
+        }
+    }
+}
+
+fn shrink(plan: &mut Plan, registers: i32) {
+    plan.room.iter_mut().for_each(|room| *room -= registers);
+}
+
+/// Evicts a value from each point that is over-full, unless that costs more than `budget`.
+fn make_fit(plan: &mut Plan, mut budget: f32, effort: &mut usize, undo: &mut Vec<(Register, Choice)>) -> Option<()> {
+    let timeline = plan.timeline;
+    for &block in &timeline.order {
+        for point in timeline.points[block].clone() {
+            if plan.room[point] >= 0 {
+                continue;
+            }
+            *effort = effort.checked_sub(timeline.gaps_in[block].len() / 8)?;
+            let mut best: Option<(f32, Register, Choice)> = None;
+            for gap in
+                timeline.gaps_in(block).filter(|&gap| plan.kept[gap] && timeline.gaps[gap].points.contains(&point))
+            {
+                let value = timeline.gaps[gap].value;
+                let own = timeline.gaps_of.of(value);
+                *effort = effort.checked_sub(own.len())?;
+                let choice = plan.best(value);
+                let extra = choice.cost - plan.cost[value];
+                let price = extra / relief(plan, own) as f32;
+                if extra < budget && best.as_ref().is_none_or(|best| price < best.0) {
+                    best = Some((price, value, choice));
+                }
+            }
+            let (_, value, choice) = best?;
+            budget -= choice.cost - plan.cost[value];
+            undo.push((value, plan.current(value)));
+            plan.adopt(value, &choice);
+        }
+    }
+    Some(())
+}
+
+/// At how many over-full points these gaps hold a register.
+fn relief(plan: &Plan, gaps: &[GapId]) -> usize {
+    let held = gaps.iter().filter(|&&gap| plan.kept[gap]).flat_map(|&gap| plan.timeline.gaps[gap].points.clone());
+    held.filter(|&point| plan.room[point] < 0).count()
+}

@@ -1,0 +1,58 @@
+//! Generate, allocate, check; and, to test the checker, generate, allocate, break, check.
+
+mod broken;
+mod generate;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::{Allocator, Options, Spill, allocate_by_best_score, checker, palette::Palette};
+use crate::mips::code::Function;
+
+pub fn seeded(cases: u32) -> Config {
+    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+fn functions() -> impl Strategy<Value = Function> {
+    Just(()).prop_perturb(|(), mut random| generate::function(&mut random))
+}
+
+fn options(allocator: Allocator) -> impl Strategy<Value = Options> {
+    let count = || prop_oneof![3 => (4..9_u32).prop_map(Some), 2 => (9..26_u32).prop_map(Some), 1 => Just(None)];
+    let spill = prop::option::of(prop::sample::select(Spill::ALL));
+    (spill, count(), count()).prop_map(move |(spill, regs, float_regs)| Options {
+        allocator,
+        spill: spill.filter(|_| allocator != Allocator::SpillAll),
+        regs,
+        float_regs,
+        ..Options::default()
+    })
+}
+
+fn allocated(original: &Function, options: &Options) -> (Function, Palette) {
+    let (mut function, palette) = (original.clone(), Palette::new(original, options));
+    allocate_by_best_score(&mut function, palette, options);
+    (function, palette)
+}
+
+macro_rules! allocates_correctly {
+    ($($name:ident: $allocator:ident, $cases:literal;)*) => {$(
+        proptest! {
+            #![proptest_config(seeded($cases))]
+            #[test]
+            fn $name(original in functions(), options in options(Allocator::$allocator)) {
+                let (function, palette) = allocated(&original, &options);
+                prop_assert_eq!(checker::check(&original, &function, palette), Ok(()));
+            }
+        }
+    )*};
+}
+
+allocates_correctly! {
+    split_is_correct: Split, 600;
+    chaitin_is_correct: Chaitin, 150;
+    briggs_is_correct: Briggs, 250;
+    linear_scan_is_correct: LinearScan, 150;
+    spill_all_is_correct: SpillAll, 50;
+}
