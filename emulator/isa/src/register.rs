@@ -1,7 +1,7 @@
 //! The registers, and one numbering of everything that an instruction can read or write.
 
 use std::fmt;
-use std::ops::BitOr;
+use std::ops::{BitAnd, BitOr, Sub};
 
 macro_rules! constants {
     ($($name:ident = $number:literal,)*) => { $(pub const $name: Self = Self($number);)* };
@@ -163,6 +163,7 @@ pub struct ResourceSet(pub u128);
 
 impl ResourceSet {
     pub const EMPTY: Self = Self(0);
+    pub const ALL: Self = Self((1 << Resource::COUNT) - 1);
 
     pub const fn with(self, resource: Resource) -> Self {
         Self(self.0 | 1 << resource.0)
@@ -204,9 +205,28 @@ impl ResourceSet {
     }
 }
 
+impl BitAnd for ResourceSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for ResourceSet {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
 impl BitOr for ResourceSet {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }

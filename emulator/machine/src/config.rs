@@ -26,6 +26,21 @@ pub struct Config {
     pub profile: bool,
     /// Count cycles for each path of calls, and record the first activations. Keeps the run in the interpreter.
     pub call_paths: bool,
+    pub peer: Peer,
+}
+
+/// Habits of SPIM and MARS that only `mipskit spim` and `mipskit mars` take on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Peer {
+    /// Keeps to that simulator's memory, and adds no warnings that it would not give.
+    pub is_imitating: bool,
+    /// Without a handler of the program's, prints what SPIM's own would and skips the instruction.
+    pub skips_exceptions: bool,
+    /// Describes each handled exception on standard error, in SPIM's words.
+    pub announces_exceptions: bool,
+    pub delayed_loads: bool,
+    /// Code can be written, and data run.
+    pub self_modifying: bool,
 }
 
 /// What executes the program. All of them give the same results.

@@ -1,0 +1,238 @@
+//! Faults, violations and limits in words.
+//!
+//! A message says what happened, shows the line where it was found and the line that did the harm, gives the values
+//! involved and the chain of calls, and says what usually mends it. What goes wrong inside the C library is shown at
+//! the program's own call, since that is the line its author can change.
+
+mod calls;
+mod faults;
+mod shadow;
+
+use std::fmt::Write;
+
+use mipskit_assembler::{Image, SymbolKind};
+use mipskit_diagnostics::Diagnostic;
+use mipskit_isa::{Instruction, Operand, Reg, Resource};
+
+pub use self::faults::too_large;
+use crate::system::{NULL_BYTES, Space};
+use crate::{Activation, Chain, Cpu, Guest, Memory};
+
+/// A longer chain of calls loses its middle.
+const INNER_CALLS_SHOWN: usize = 8;
+const OUTER_CALLS_SHOWN: usize = 3;
+
+/// The program at the moment that a message is about.
+pub struct Scene<'a> {
+    image: &'a Image,
+    cpu: &'a Cpu,
+    memory: &'a Memory,
+    space: &'a Space,
+    /// The instruction that the message is about.
+    pc: u32,
+    /// The instructions that made the calls under way, the innermost first.
+    calls: Vec<u32>,
+    /// Of a long chain, how many calls are missing from `calls`, and from where.
+    omitted: (u64, usize),
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(image: &'a Image, guest: &'a Guest, space: &'a Space, pc: u32, chain: &Chain) -> Self {
+        // A call that has just been made is the place itself, and not part of the way there.
+        let is_place = |call: &Activation| call.call == pc && call.callee == guest.cpu.pc;
+        let inner = &chain.inner[usize::from(chain.inner.first().is_some_and(is_place))..];
+        let calls = inner.iter().chain(&chain.outer).map(|activation| activation.call).collect();
+        Self { image, cpu: &guest.cpu, memory: &guest.memory, space, pc, calls, omitted: (chain.omitted, inner.len()) }
+    }
+
+    pub fn blamed_function(&self) -> String {
+        self.function(self.blamed())
+    }
+
+    fn is_own(&self, address: u32) -> bool {
+        !self.image.is_library(address) && self.image.location(address).is_some()
+    }
+
+    fn chain(&self) -> impl DoubleEndedIterator<Item = u32> {
+        [self.pc].into_iter().chain(self.calls.iter().copied())
+    }
+
+    /// The innermost instruction in the program's own code.
+    fn blamed(&self) -> u32 {
+        self.chain().find(|&address| self.is_own(address)).unwrap_or(self.pc)
+    }
+
+    fn function(&self, address: u32) -> String {
+        let function = self.image.function_at(address).or_else(|| self.image.symbol_before(address));
+        function.map_or_else(|| format!("{address:#010x}"), |function| function.name.clone())
+    }
+
+    /// Whether the line shown is in a language other than assembly.
+    fn is_compiled(&self) -> bool {
+        let address = self.blamed();
+        self.image.source_location(address).is_some_and(|at| !at.file.to_lowercase().ends_with(".s"))
+    }
+
+    /// The library function that the program called, if we are inside one.
+    fn library_function(&self) -> Option<String> {
+        let blamed = self.blamed();
+        self.chain().take_while(|&address| address != blamed).last().map(|address| self.function(address))
+    }
+
+    /// Puts a message at the blamed line.
+    fn place(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        if let Some(function) = self.library_function() {
+            diagnostic.message += &format!(", inside `{function}`");
+        }
+        match self.image.location(self.blamed()) {
+            Some(location) => diagnostic.at(location.excerpt()),
+            None => diagnostic.note(format!("at {}", self.where_is(self.pc))),
+        }
+    }
+
+    fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.place(Diagnostic::error(message))
+    }
+
+    fn warning(&self, message: impl Into<String>) -> Diagnostic {
+        self.place(Diagnostic::warning(message))
+    }
+
+    /// Adds a note that shows the line of the instruction at `address`.
+    fn point_at(&self, diagnostic: Diagnostic, note: impl Into<String>, address: u32) -> Diagnostic {
+        match self.image.location(address).filter(|_| self.is_own(address)) {
+            Some(location) => diagnostic.note_at(note, location.excerpt()),
+            None => diagnostic.note(format!("{}: {}", note.into(), self.where_is(address))),
+        }
+    }
+
+    fn where_is(&self, address: u32) -> String {
+        match self.image.location(address).filter(|_| self.is_own(address)) {
+            Some(location) => format!("{} at {location}", self.function(address)),
+            None if self.image.is_library(address) => format!("{} in the library", self.function(address)),
+            None if self.image.symbol_before(address).is_some() => {
+                format!("{} ({address:#010x})", self.image.describe(address))
+            }
+            None => format!("{address:#010x}"),
+        }
+    }
+
+    /// Adds the chain of calls, if the program has made any. Recursion from one place takes one line.
+    fn with_chain(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let start_up = self
+            .calls
+            .iter()
+            .rev()
+            .take_while(|&&call| self.image.is_library(call) || self.memory.permissions(call).is_none())
+            .count();
+        let mut runs: Vec<(u32, u64)> = Vec::new();
+        for (index, &call) in self.calls[..self.calls.len() - start_up].iter().enumerate() {
+            match runs.last_mut() {
+                Some((last, times)) if *last == call => *times += 1,
+                _ => runs.push((call, 1)),
+            }
+            if index + 1 == self.omitted.1 {
+                runs.last_mut().expect("a run was just added").1 += self.omitted.0;
+            }
+        }
+        let hidden = INNER_CALLS_SHOWN..runs.len().saturating_sub(OUTER_CALLS_SHOWN);
+        let mut text = format!("in {}", self.where_is(self.pc));
+        for (index, &(call, times)) in runs.iter().enumerate() {
+            if !hidden.contains(&index) {
+                let times = if times > 1 { format!(" ({times} times)") } else { String::new() };
+                let _ = write!(text, "\ncalled from {}{times}", self.where_is(call));
+            } else if index == hidden.start {
+                let _ =
+                    write!(text, "\n... {} more calls ...", runs[hidden.clone()].iter().map(|run| run.1).sum::<u64>());
+            }
+        }
+        if runs.is_empty() { diagnostic } else { diagnostic.note(text) }
+    }
+
+    pub fn instruction(&self, address: u32) -> Option<Instruction> {
+        Instruction::decode(self.memory.word(address).ok()?)
+    }
+
+    /// The addresses of the instructions that came from the same line of assembly as the one at `address`.
+    fn statement(&self, address: u32) -> impl Iterator<Item = u32> {
+        let line = self.image.assembly_location(address);
+        let near = (address.saturating_sub(32)..address.saturating_add(32)).step_by(4);
+        near.filter(move |&other| other == address || line.is_some() && self.image.assembly_location(other) == line)
+    }
+
+    /// Adds the machine instruction and the values of its operands.
+    fn with_operands(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let Some(instruction) = self.instruction(self.pc) else { return diagnostic };
+        let mut values = Vec::new();
+        for &operand in instruction.op.operands().iter().filter(|operand| operand.access().is_some_and(|it| it.reads()))
+        {
+            for register in instruction.named_by(operand).iter().filter(|register| register.index() != 0) {
+                let value = match (operand, register.as_float()) {
+                    (Operand::Double(..), Some(half)) if half != half.even() => continue,
+                    (Operand::Double(..), Some(pair)) => format!("{:?}", self.cpu.double(pair)),
+                    (_, Some(single)) => format!("{:?}", self.cpu.single(single)),
+                    _ => self.value(self.cpu.resource(register)),
+                };
+                values.push(format!("{register} = {value}"));
+            }
+        }
+        values.dedup();
+        let text = self.image.instruction_text(self.pc, instruction.word);
+        match values.is_empty() {
+            true => diagnostic.note(format!("the instruction is `{text}`")),
+            false => diagnostic.note(format!("the instruction is `{text}`, with {}", values.join(" and "))),
+        }
+    }
+
+    /// A word as its reader probably thinks of it: a number, or an address with its name.
+    fn value(&self, word: u32) -> String {
+        let is_address = self.memory.permissions(word).is_some() && word >= NULL_BYTES;
+        match self.image.symbol_before(word) {
+            Some(_) if is_address => format!("{word:#010x} ({})", self.image.describe(word)),
+            _ if is_address => format!("{word:#010x}"),
+            _ if (word as i32).unsigned_abs() < NULL_BYTES => (word as i32).to_string(),
+            _ => format!("{} ({word:#010x})", word as i32),
+        }
+    }
+
+    /// A stack address as `offset($sp)`, and any other as a value.
+    fn slot(&self, address: u32) -> String {
+        let offset = address.wrapping_sub(self.cpu.get(Reg::SP)) as i32;
+        if self.space.stack.contains(&address) { format!("{offset}($sp)") } else { self.value(address) }
+    }
+
+    /// Every instruction of the function that holds `address`.
+    pub fn function_body(&self, address: u32) -> impl DoubleEndedIterator<Item = (u32, Instruction)> {
+        let function = self.image.function_at(address);
+        let body = function.map_or(0..0, |function| function.address..function.address + function.size);
+        body.step_by(4).filter_map(|address| Some((address, self.instruction(address)?)))
+    }
+
+    /// The nearest instruction before `address`, in the same function, that writes `register`.
+    fn last_write(&self, register: Resource, address: u32) -> Option<(u32, Instruction)> {
+        self.function_body(address).rfind(|(at, instruction)| *at < address && instruction.writes().contains(register))
+    }
+
+    /// The function whose last instruction runs on into the one that holds `address`.
+    fn falls_into(&self, address: u32) -> Option<String> {
+        let start = self.image.function_at(address)?.address;
+        let last = start.checked_sub(if self.image.delay_slots { 8 } else { 4 })?;
+        let before = self.image.function_at(last).filter(|symbol| symbol.kind == SymbolKind::Function)?;
+        let instruction = self.instruction(last)?;
+        let is_final =
+            instruction.op.has_delay_slot() && !instruction.op.links() && instruction.reads().iter().count() < 2;
+        (!is_final && self.is_own(last)).then(|| before.name.clone())
+    }
+}
+
+fn bytes(count: u32) -> String {
+    if count == 1 { "1 byte".into() } else { format!("{count} bytes") }
+}
+
+fn size(bytes: u64) -> String {
+    match bytes.trailing_zeros() {
+        20..64 => format!("{} MiB", bytes >> 20),
+        10..20 => format!("{} KiB", bytes >> 10),
+        _ => format!("{bytes} bytes"),
+    }
+}

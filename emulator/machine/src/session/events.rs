@@ -1,0 +1,244 @@
+//! What a session does when the machine stops: a system call, an exception, a violation or a limit.
+
+use std::io::ErrorKind;
+
+use mipskit_assembler::Style;
+use mipskit_diagnostics::Diagnostic;
+use mipskit_isa::{Flow, Reg};
+
+use super::Session;
+use crate::memory::Access;
+use crate::messages::Scene;
+use crate::system::{Caller, END_OF_CODE, Emulated, Halt, OutputError, code};
+use crate::{Breach, Cause, Chain, Check, Exception, Fault, FaultKind, Outcome, Stop, Violation};
+
+/// What a shell shows for a program that `SIGPIPE` has ended.
+const CLOSED_PIPE_STATUS: u8 = 141;
+/// After so many, more violations would help nobody.
+const MAX_VIOLATIONS: usize = 1000;
+
+impl Session<'_> {
+    pub(super) fn handle(&mut self, stop: Stop) {
+        match stop {
+            Stop::Syscall { address } => self.system_call(address),
+            Stop::Exception(exception) => self.exception(&exception),
+            Stop::Breach(breach) => self.breach(&breach),
+            Stop::ZeroDivisor { .. } if self.config.peer.is_imitating => {}
+            Stop::ZeroDivisor { address } => self.tell(self.scene(address).zero_divisor()),
+            Stop::InstructionLimit => {
+                let limit = self.config.limits.instructions.unwrap_or_default();
+                self.end(Outcome::Limit, self.scene(self.cpu().pc).instruction_limit(limit));
+            }
+            Stop::Paused => self.report_findings(),
+        }
+    }
+
+    fn scene(&self, pc: u32) -> Scene<'_> {
+        self.scene_with(pc, &self.guest().calls.chain())
+    }
+
+    fn scene_with(&self, pc: u32, chain: &Chain) -> Scene<'_> {
+        Scene::new(self.image, self.guest(), &self.system.space, pc, chain)
+    }
+
+    fn tell(&mut self, diagnostic: Diagnostic) {
+        self.system.console.diagnose(diagnostic);
+    }
+
+    fn end(&mut self, outcome: Outcome, diagnostic: Diagnostic) {
+        self.tell(diagnostic);
+        (self.report.outcome, self.report.exit, self.has_ended) = (outcome, 0, true);
+    }
+
+    fn exit(&mut self, status: u8) {
+        (self.report.outcome, self.report.exit, self.has_ended) = (Outcome::Exit, status, true);
+    }
+
+    fn fault(&mut self, pc: u32, (kind, diagnostic): (FaultKind, Diagnostic)) {
+        self.culprit = Some(pc);
+        // A null pointer or an abort is how most programs take the news that memory has run out.
+        if self.system.ran_out_of_memory() && matches!(kind, FaultKind::Unmapped | FaultKind::Trap) {
+            let limit = self.scene(pc).memory_limit(self.config.limits.memory);
+            return self
+                .end(Outcome::Limit, limit.note(format!("it was refused memory, and then: {}", diagnostic.message)));
+        }
+        self.report.fault = Some(Fault::new(kind, &diagnostic));
+        self.end(Outcome::Fault, diagnostic);
+    }
+
+    pub(super) fn flush(&mut self) {
+        if let Err(error) = self.system.console.flush()
+            && self.report.outcome == Outcome::Exit
+        {
+            self.halt(self.cpu().pc, error.into());
+        }
+    }
+
+    fn system_call(&mut self, address: u32) {
+        let cycles = self.machine.counts().cycles;
+        let guest = &mut self.machine.guest;
+        let witness = self.watch.observer.witness();
+        let result = self.system.call(&mut Caller { cpu: &mut guest.cpu, memory: &mut guest.memory, witness, cycles });
+        self.report_findings();
+        if let Some(notice) = self.system.fresh_notice.take() {
+            self.tell(self.scene(address).notice(&notice, &self.config.limits));
+        }
+        if let Err(halt) = result {
+            self.halt(address, halt);
+        }
+    }
+
+    fn halt(&mut self, pc: u32, halt: Halt) {
+        let (scene, limits) = (self.scene(pc), self.config.limits);
+        let handler = self.handler().filter(|_| self.image.style == Style::Mars);
+        match (halt, handler) {
+            (Halt::Exit(status), _) => self.exit(status),
+            (Halt::UnknownCall(_) | Halt::BadCall(_), Some(handler)) => {
+                self.system.coprocessor.raise(code::SYSCALL, pc, false, None);
+                self.machine.jump(handler);
+            }
+            (Halt::UnknownCall(number), _) => self.fault(pc, scene.unknown_call(number)),
+            (Halt::BadCall(reason), _) => self.fault(pc, scene.bad_call(&reason)),
+            (Halt::BadAddress { address, access }, _) => self.fault(pc, scene.bad_call_address(address, access)),
+            (Halt::Signal(signal), _) => self.fault(pc, scene.signal(signal)),
+            (Halt::OutOfMemory, _) => self.end(Outcome::Limit, scene.memory_limit(limits.memory)),
+            (Halt::Output(OutputError::Limit), _) => {
+                self.end(Outcome::Limit, scene.output_limit(limits.output.unwrap_or_default()));
+            }
+            (Halt::Output(OutputError::Host(error)), _) if error.kind() == ErrorKind::BrokenPipe => {
+                self.exit(CLOSED_PIPE_STATUS);
+            }
+            (Halt::Output(OutputError::Host(error)), _) => {
+                self.end(Outcome::Limit, Diagnostic::error(format!("cannot write the program's output: {error}")));
+            }
+            // The violation has ended the run.
+            (Halt::Denied, _) => {}
+        }
+    }
+
+    /// The program's own handler. A fault inside it would only start it again, for ever.
+    fn handler(&self) -> Option<u32> {
+        self.image.exception_handler.filter(|_| self.cpu().pc < self.image.memory.kernel_text)
+    }
+
+    fn exception(&mut self, exception: &Exception) {
+        let cycles = self.machine.counts().cycles;
+        match self.system.emulate(exception, &mut self.machine.guest.cpu, cycles) {
+            Ok(None) => {}
+            Ok(Some(emulated)) => {
+                self.machine.retire(&mut self.watch.observer);
+                if let Emulated::Resume(address) = emulated {
+                    self.machine.jump(address);
+                }
+                return;
+            }
+            Err(halt) => return self.halt(exception.address, halt),
+        }
+        if exception.instruction.is_none() {
+            return self.failed_fetch(exception);
+        }
+        let is_overflow = matches!(exception.cause, Cause::Unmapped { address, .. }
+            if self.system.space.is_overflow(address, self.cpu().get(Reg::SP)));
+        if is_overflow || !self.recover(exception) {
+            self.fault(exception.address, self.scene(exception.address).exception(exception));
+        }
+    }
+
+    /// Hands an exception to the program's handler, or to our stand-in for SPIM's, and tells whether there was one.
+    fn recover(&mut self, exception: &Exception) -> bool {
+        let peer = self.config.peer;
+        let is_skipped = peer.skips_exceptions && self.image.exception_handler.is_none();
+        let is_lost = matches!(
+            exception.cause,
+            Cause::Unmapped { access: Access::Fetch, .. } | Cause::Unaligned { access: Access::Fetch, .. }
+        );
+        let mut written = Ok(());
+        if peer.announces_exceptions && (is_skipped || self.handler().is_some()) {
+            written = self.system.announce_as_spim(exception);
+        }
+        if let Some(handler) = self.handler() {
+            let (code, bad_address) = self.system.exception_code(exception);
+            self.system.coprocessor.raise(code, exception.address, self.delayed_branch().is_some(), bad_address);
+            self.machine.jump(handler);
+        } else if is_skipped && !is_lost {
+            written = written.and_then(|()| self.system.ignore_as_spim(exception));
+            self.machine.skip(&mut self.watch.observer);
+        } else {
+            return false;
+        }
+        if let Err(halt) = written {
+            self.halt(exception.address, halt);
+        }
+        true
+    }
+
+    fn failed_fetch(&mut self, exception: &Exception) {
+        if self.has_returned() {
+            return self.exit(0);
+        }
+        let (address, last) = (exception.address, exception.address.wrapping_sub(4));
+        let is_word = matches!(exception.cause, Cause::Reserved { word } if word != END_OF_CODE);
+        let is_at_end = !is_word && address.is_multiple_of(4) && self.image.code_at(last).is_some();
+        if is_at_end && self.image.style != Style::Linux {
+            if self.image.style == Style::Spim || !self.config.peer.is_imitating && self.guest().calls.depth() > 0 {
+                self.tell(self.scene(last).ran_off_the_end());
+            }
+            return self.exit(0);
+        }
+        let (pc, cause) = match exception.cause {
+            _ if is_word => (address, exception.cause),
+            _ if is_at_end => (last, Cause::Reserved { word: END_OF_CODE }),
+            Cause::Reserved { .. } => (self.jump_to(address), Cause::Unmapped { address, access: Access::Fetch }),
+            cause => (self.jump_to(address), cause),
+        };
+        // A handler that skips would walk on through empty memory, so it gets one such exception in a row.
+        let is_first = self.system.coprocessor.last_exception_at() != last;
+        if !(is_first && self.recover(&Exception { cause, ..*exception })) {
+            self.fault(pc, self.scene(pc).exception(&Exception { cause, ..*exception }));
+        }
+    }
+
+    /// The instruction that most likely sent the program to `target`, where there is no code.
+    fn jump_to(&self, target: u32) -> u32 {
+        let (activation, scene) = (self.guest().calls.current(), self.scene(target));
+        let goes_there = |address: u32| {
+            scene.instruction(address).is_some_and(|jump| match jump.op.flow() {
+                Flow::JumpRegister => self.cpu().get(jump.rs()) == target,
+                _ => jump.target(address) == Some(target),
+            })
+        };
+        let call = (activation.callee == target).then_some(activation.call);
+        let inside = scene.function_body(activation.callee).map(|(address, _)| address);
+        call.or_else(|| self.culprit.into_iter().chain(inside.rev()).find(|&address| goes_there(address)))
+            .unwrap_or(target)
+    }
+
+    fn breach(&mut self, breach: &Breach) {
+        let scene = self.scene_with(breach.address, &breach.chain);
+        self.violation(breach.check, breach.address, scene.blamed_function(), scene.breach(breach));
+    }
+
+    fn report_findings(&mut self) {
+        let findings = self.watch.observer.shadow.as_mut().map(|shadow| std::mem::take(&mut shadow.findings));
+        for finding in findings.unwrap_or_default() {
+            let scene = self.scene_with(finding.pc, finding.chain.as_ref().unwrap_or(&self.guest().calls.chain()));
+            self.violation(finding.harm.check(), finding.pc, scene.blamed_function(), scene.finding(&finding));
+        }
+    }
+
+    fn violation(&mut self, check: Check, pc: u32, function: String, mut diagnostic: Diagnostic) {
+        let violation = Violation::new(check, function, &diagnostic);
+        let place = (check, violation.file.clone(), if violation.line == 0 { pc } else { violation.line });
+        if self.has_ended || self.report.violations.len() >= MAX_VIOLATIONS || !self.reported.insert(place) {
+            return;
+        }
+        self.culprit = Some(pc);
+        self.report.violations.push(violation);
+        diagnostic.message = format!("{check}: {}", diagnostic.message);
+        if self.config.deny {
+            self.end(Outcome::Violation, Diagnostic { severity: mipskit_diagnostics::Severity::Error, ..diagnostic });
+        } else {
+            self.tell(diagnostic);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Instructions that read a stale or undefined register: which of them is a violation, and how the rest pass the
+//! doubt on to their results.
+
+use mipskit_isa::{Class, Op, Reg, Resource, ResourceSet};
+
+use super::Shadow;
+use super::bits::{self, Partial};
+use super::code::Facts;
+use super::finding::{Finding, Harm, Holder, Origin, Sink};
+use super::state::Shade;
+use crate::Cpu;
+
+impl Shadow<'_> {
+    /// Follows an instruction other than a load or a store.
+    pub(super) fn compute(&mut self, facts: &Facts, cpu: &Cpu) {
+        let instruction = facts.instruction;
+        let is_decision = instruction.op.class() == Class::Jump
+            || bits::decision_is_open(instruction, Partial::exact(0), Partial::exact(0)).is_some();
+        if is_decision {
+            self.decide(facts, cpu);
+            return self.registers.write(facts.writes, facts.pc);
+        }
+        self.read_stale(facts.reads, self.defers_stale_reads);
+        let shades = self.result_shades(facts, cpu);
+        self.registers.write(facts.writes, facts.pc);
+        for (resource, shade) in facts.writes.iter().zip(shades) {
+            self.registers.darken(resource, shade);
+        }
+    }
+
+    fn decide(&mut self, facts: &Facts, cpu: &Cpu) {
+        self.read_stale(facts.reads, false);
+        let [rs, rt] = self.operands(facts, cpu);
+        if bits::decision_is_open(facts.instruction, rs, rt).unwrap_or(true) {
+            self.depend_on(facts.reads, Sink::Branch);
+        }
+    }
+
+    /// Something hangs on every bit of `registers`.
+    pub(super) fn depend_on(&mut self, registers: ResourceSet, sink: Sink) {
+        self.read_stale(registers, false);
+        for register in (registers & self.registers.undefined).iter() {
+            self.reach(Holder::Register(register), self.registers.shade(register).origin, sink);
+            self.registers.forgive(register);
+        }
+    }
+
+    /// An undefined value has reached a place where it matters.
+    pub(super) fn reach(&mut self, holder: Holder, origin: Origin, sink: Sink) {
+        match origin {
+            _ if self.exempt => {}
+            Origin::StaleRead(pc) => self.deferred.remove(&pc).into_iter().for_each(|finding| self.record(finding)),
+            _ => self.find(Harm::Uninitialized { holder, origin, sink }),
+        }
+    }
+
+    /// Optimising compilers run instructions early, on the chance that their results will be needed, and copy variables
+    /// that have no value on this path. So in their code a stale read is reported only once its result matters.
+    pub(super) fn read_stale(&mut self, registers: ResourceSet, defer: bool) {
+        for register in (registers & self.registers.stale).iter() {
+            let harm = Harm::ClobberedRead { register, clobber: self.registers.clobbers[register.index()] };
+            if defer && !self.exempt {
+                self.deferred.entry(self.pc).or_insert_with(|| Finding {
+                    harm,
+                    pc: self.pc,
+                    mark: None,
+                    chain: Some(self.frames.chain()),
+                });
+            } else {
+                self.find(harm);
+                self.registers.forgive(register);
+            }
+        }
+    }
+
+    /// The shade of a register as the instruction sees it.
+    fn source(&self, facts: &Facts, register: Resource) -> Shade {
+        if !facts.reads.contains(register) {
+            Shade::DEFINED
+        } else if self.registers.stale.contains(register) {
+            Shade::all(Origin::StaleRead(facts.pc))
+        } else {
+            self.registers.shade(register)
+        }
+    }
+
+    fn operands(&self, facts: &Facts, cpu: &Cpu) -> [Partial; 2] {
+        let partial = |register: Reg| Partial {
+            value: cpu.get(register),
+            undefined: self.source(facts, Resource::integer(register)).undefined,
+        };
+        [partial(facts.instruction.rs()), partial(facts.instruction.rt())]
+    }
+
+    /// For each of the at most two registers written.
+    fn result_shades(&self, facts: &Facts, cpu: &Cpu) -> [Shade; 2] {
+        let instruction = facts.instruction;
+        let sources = facts.reads.iter().map(|register| self.source(facts, register));
+        let kept =
+            facts.writes.iter().filter(|_| facts.keeps_destination).map(|register| self.registers.shade(register));
+        let Some(doubt) = sources.chain(kept).find(|shade| shade.undefined != 0) else { return [Shade::DEFINED; 2] };
+        let copied = |operand: usize| {
+            let mut registers = instruction.named_by(instruction.op.operands()[operand]).iter();
+            [(); 2].map(|()| registers.next().map_or(Shade::DEFINED, |register| self.source(facts, register)))
+        };
+        let [rs, mut rt] = self.operands(facts, cpu);
+        match instruction.op {
+            Op::MovS | Op::MovD | Op::Mfc1 | Op::Mfhc1 => copied(1),
+            Op::Mtc1 | Op::Mthc1 | Op::Mthi | Op::Mtlo => copied(0),
+            Op::Ins => {
+                rt.undefined = self.registers.shade(Resource::integer(instruction.rt())).undefined;
+                [Shade { undefined: bits::result(instruction, rs, rt).unwrap_or(!0), ..doubt }; 2]
+            }
+            _ if facts.keeps_destination => match self.moves(facts, rt, cpu) {
+                Ok(true) => copied(1),
+                Ok(false) => {
+                    [0, 1].map(|n| facts.writes.iter().nth(n).map_or(Shade::DEFINED, |r| self.registers.shade(r)))
+                }
+                Err(origin) => [Shade::all(origin); 2],
+            },
+            _ => [Shade { undefined: bits::result(instruction, rs, rt).unwrap_or(!0), ..doubt }; 2],
+        }
+    }
+
+    /// Whether a conditional move moves, or why that is unknown.
+    fn moves(&self, facts: &Facts, rt: Partial, cpu: &Cpu) -> Result<bool, Origin> {
+        let instruction = facts.instruction;
+        let (condition, open) = match instruction.op {
+            Op::Movz | Op::MovzS | Op::MovzD | Op::Movn | Op::MovnS | Op::MovnD => {
+                (Resource::integer(instruction.rt()), bits::equality_is_open(rt, Partial::exact(0)))
+            }
+            _ => {
+                let code = Resource::condition(instruction.condition());
+                (code, self.source(facts, code).undefined != 0)
+            }
+        };
+        let on_zero = matches!(instruction.op, Op::Movz | Op::MovzS | Op::MovzD | Op::Movf | Op::MovfS | Op::MovfD);
+        if open { Err(self.source(facts, condition).origin) } else { Ok((cpu.resource(condition) == 0) == on_zero) }
+    }
+}

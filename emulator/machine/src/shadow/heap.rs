@@ -1,0 +1,129 @@
+//! The `heap` check. Marks name the allocator's functions; we read their arguments on the way in and their result on
+//! the way out. Memory that the allocator got from the system is forbidden to the program, but for its live blocks.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use mipskit_assembler::HeapEntry;
+
+use super::paged::Paged;
+
+// The state of a word is how many of its first bytes the program may use.
+const OPEN: u8 = 4;
+const FORBIDDEN: u8 = 0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Block {
+    pub start: u32,
+    pub size: u32,
+    /// The program's call that made the block.
+    pub allocated_at: u32,
+    pub freed_at: Option<u32>,
+}
+
+impl Block {
+    pub fn end(&self) -> u32 {
+        self.start.saturating_add(self.size)
+    }
+
+    fn words(&self) -> Range<u32> {
+        words_around(self.start..self.end())
+    }
+}
+
+/// A call of the allocator that has not yet returned.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub entry: HeapEntry,
+    pub arguments: [u32; 2],
+    pub site: u32,
+    pub return_address: u32,
+    pub stack_pointer: u32,
+}
+
+pub struct Heap {
+    words: Paged<u8, 4096>,
+    /// By start. A freed block stays until its memory is used again, for the sake of messages.
+    blocks: BTreeMap<u32, Block>,
+    pub request: Option<Request>,
+}
+
+impl Heap {
+    pub fn new() -> Self {
+        Self { words: Paged::new(), blocks: BTreeMap::new(), request: None }
+    }
+
+    /// The system has given out or taken back `range`.
+    pub fn remap(&mut self, range: Range<u32>, mapped: bool) {
+        if mapped && self.request.is_some() {
+            self.words.fill(words_around(range), FORBIDDEN, OPEN);
+        } else {
+            self.words.clear(words_around(range), OPEN);
+        }
+    }
+
+    /// Whether the program may use its word's bytes up to and including the one at `last`.
+    #[inline]
+    pub fn allows(&self, last: u32) -> bool {
+        self.words.get(last).is_none_or(|&usable| last % 4 < usable.into())
+    }
+
+    /// The block that holds `address`, or else the closer of those on either side.
+    pub fn nearest(&self, address: u32) -> Option<Block> {
+        let before = self.blocks.range(..=address).next_back().map(|(_, block)| block);
+        let after = self.blocks.range(address..).next().map(|(_, block)| block);
+        let distance = |block: &&Block| address.saturating_sub(block.end()) + block.start.saturating_sub(address);
+        before.into_iter().chain(after).min_by_key(distance).copied()
+    }
+
+    /// Starts a call, and gives back a pointer that it has no right to free.
+    pub fn begin(&mut self, request: Request) -> Option<u32> {
+        self.request = Some(request);
+        let pointer = request.arguments[0];
+        let frees = matches!(request.entry, HeapEntry::Free | HeapEntry::Realloc) && pointer != 0;
+        (frees && self.blocks.get(&pointer).is_none_or(|block| block.freed_at.is_some())).then_some(pointer)
+    }
+
+    /// Ends the call, and gives the words that it handed out fresh.
+    pub fn finish(&mut self, request: Request, result: u32) -> Range<u32> {
+        self.request = None;
+        let [first, second] = request.arguments;
+        let (size, frees) = match request.entry {
+            HeapEntry::Malloc => (Some(first), false),
+            HeapEntry::Calloc => (first.checked_mul(second), false),
+            HeapEntry::AlignedAlloc => (Some(second), false),
+            HeapEntry::Realloc => (Some(second), result != 0 || second == 0),
+            HeapEntry::Free => (None, true),
+        };
+        let kept = if frees { self.free(first, request.site) } else { 0 };
+        let Some(size) = size.filter(|_| result != 0) else { return 0..0 };
+        let block = Block { start: result, size, allocated_at: request.site, freed_at: None };
+        self.allocate(block);
+        words_around(result.saturating_add(kept.min(size))..block.end())
+    }
+
+    /// Gives the size of the block.
+    fn free(&mut self, pointer: u32, site: u32) -> u32 {
+        let Some(block) = self.blocks.get_mut(&pointer).filter(|block| block.freed_at.is_none()) else { return 0 };
+        block.freed_at = Some(site);
+        self.words.fill(block.words(), FORBIDDEN, OPEN);
+        block.size
+    }
+
+    fn allocate(&mut self, block: Block) {
+        while let Some((&start, old)) = self.blocks.range(..block.end()).next_back()
+            && (start >= block.start || old.end() > block.start)
+        {
+            self.blocks.remove(&start);
+        }
+        self.blocks.insert(block.start, block);
+        self.words.clear(block.words(), OPEN);
+        if !block.end().is_multiple_of(4) {
+            *self.words.entry(block.end(), |_| OPEN) = (block.end() % 4) as u8;
+        }
+    }
+}
+
+fn words_around(bytes: Range<u32>) -> Range<u32> {
+    bytes.start & !3..bytes.end.saturating_add(3) & !3
+}

@@ -1,0 +1,271 @@
+//! The checks that need shadow state: `clobbered-read`, `uninitialized`, `below-stack`, `frame-overwrite`,
+//! `expression-stack` and `heap` (`docs/checks.md`).
+//!
+//! [`Shadow`] is shown each instruction before it runs, each call and return, and what each system call touches. It
+//! never changes the machine. What it finds waits in a list, as facts, until the machine puts it into words.
+
+mod access;
+mod bits;
+mod code;
+mod expressions;
+mod finding;
+mod flow;
+mod frames;
+mod heap;
+mod paged;
+mod state;
+
+use std::ops::Range;
+
+use mipskit_assembler::{HeapEntry, Image, MarkKind, Style};
+use mipskit_isa::{Reg, Resource, ResourceSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::code::Facts;
+use self::expressions::Expressions;
+pub use self::finding::{Clobber, Finding, Harm, Holder, Origin, Sink};
+use self::frames::Frames;
+pub use self::heap::Block;
+use self::heap::{Heap, Request};
+use self::state::{Cells, Registers};
+use crate::{Check, Checks, Config, Cpu, Guest, Leaving, Memory};
+
+pub struct Shadow<'a> {
+    image: &'a Image,
+    checks: Checks,
+    deny: bool,
+    /// The functions marked `#@ unchecked`, in order.
+    unchecked: Vec<Range<u32>>,
+    registers: Registers,
+    cells: Cells,
+    frames: Frames,
+    expressions: Expressions,
+    heap: Heap,
+    stack: Range<u32>,
+    stack_pointer: u32,
+    /// The bytes that `$sp` last rose past, and the instruction that raised it.
+    last_pop: Option<(Range<u32>, u32)>,
+    /// The latest branch, jump or call, if it was taken and was not a return.
+    last_jump: Option<u32>,
+    /// The instruction last shown.
+    pc: u32,
+    was_load: bool,
+    /// Nothing that it does is reported.
+    exempt: bool,
+    defers_stale_reads: bool,
+    /// By the address of the reading instruction.
+    deferred: FxHashMap<u32, Finding>,
+    /// What has been found, by the place in the program's own code.
+    found: FxHashSet<(Check, u32, Option<usize>)>,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Shadow<'a> {
+    /// `given` are the registers through which the program gets its arguments.
+    pub fn new(image: &'a Image, config: &Config, guest: &Guest, stack: Range<u32>, given: ResourceSet) -> Self {
+        let defined = [Reg::ZERO, Reg::GP, Reg::SP, Reg::RA].map(Resource::integer);
+        let mut registers = Registers::new(defined.into_iter().fold(given, ResourceSet::with));
+        let marked = image.marks().iter().filter(|mark| mark.kind == MarkKind::Unchecked);
+        let unchecked = marked.filter_map(|mark| image.function_at(mark.address));
+        let stack_pointer = guest.cpu.get(Reg::SP);
+        Self {
+            image,
+            checks: config.checks,
+            deny: config.deny,
+            unchecked: unchecked.map(|function| function.address..function.address + function.size).collect(),
+            frames: Frames::new(guest, &mut registers),
+            registers,
+            cells: Cells::new(stack.start..stack_pointer),
+            expressions: Expressions::default(),
+            heap: Heap::new(),
+            stack,
+            stack_pointer,
+            last_pop: None,
+            last_jump: None,
+            pc: guest.cpu.pc,
+            was_load: false,
+            exempt: false,
+            defers_stale_reads: image.delay_slots && image.style == Style::Linux,
+            deferred: FxHashMap::default(),
+            found: FxHashSet::default(),
+            findings: Vec::new(),
+        }
+    }
+
+    pub fn add_marks(&self, mut facts: Facts) -> Facts {
+        facts.exempt = self.is_exempt(facts.pc);
+        for mark in self.image.marks_at(facts.pc) {
+            match mark.kind {
+                MarkKind::Expr { .. } | MarkKind::End => facts.has_expression_marks = true,
+                MarkKind::Heap(entry) => facts.heap_entry = Some(entry),
+                _ => {}
+            }
+        }
+        facts
+    }
+
+    fn is_exempt(&self, pc: u32) -> bool {
+        let next = self.unchecked.partition_point(|function| function.end <= pc);
+        pc >= self.image.memory.kernel_text || self.unchecked.get(next).is_some_and(|function| function.contains(&pc))
+    }
+
+    /// Follows an instruction that is about to run, and tells whether anything has been found.
+    #[inline]
+    pub fn step(&mut self, facts: &Facts, guest: &Guest) -> bool {
+        let cpu = &guest.cpu;
+        self.follow_stack_pointer(cpu);
+        if let Some(request) = self.heap.request.filter(|request| request.return_address == facts.pc) {
+            self.leave_allocator(request, cpu);
+        }
+        let previous = std::mem::replace(&mut self.pc, facts.pc);
+        (self.was_load, self.exempt) = (facts.is_load, facts.exempt || self.heap.request.is_some());
+        if facts.has_expression_marks || facts.heap_entry.is_some() {
+            self.arrive(facts, previous, guest);
+        }
+        if facts.is_jump {
+            self.last_jump = facts.is_taken(cpu).then_some(facts.pc);
+        }
+        if facts.bytes != 0 {
+            self.access(facts, cpu, &guest.memory);
+        } else if facts.keeps_destination || self.registers.any_suspect(facts.reads) {
+            self.compute(facts, cpu);
+        } else {
+            self.registers.write(facts.writes, facts.pc);
+        }
+        !self.findings.is_empty()
+    }
+
+    /// Runs the marks of an instruction that has come after the one at `previous`.
+    fn arrive(&mut self, facts: &Facts, previous: u32, guest: &Guest) {
+        let jump = self.last_jump.filter(|jump| previous == jump + if self.image.delay_slots { 4 } else { 0 });
+        if facts.has_expression_marks {
+            self.run_marks(jump, &guest.memory);
+        }
+        if let Some(entry) = facts.heap_entry.filter(|_| self.heap.request.is_none()) {
+            self.enter_allocator(entry, jump, &guest.cpu);
+        }
+    }
+
+    /// A call has begun the innermost activation.
+    pub fn call(&mut self, guest: &Guest) {
+        self.follow_stack_pointer(&guest.cpu);
+        if self.frames.is_full() {
+            (self.frames, self.expressions) = (Frames::new(guest, &mut self.registers), Expressions::default());
+        }
+        self.frames.call(guest, &mut self.registers);
+    }
+
+    /// The innermost activation is about to end.
+    pub fn leave(&mut self, guest: &Guest, how: Leaving) {
+        self.follow_stack_pointer(&guest.cpu);
+        self.last_jump = None;
+        while self.expressions.close(self.frames.depth(), &guest.memory).is_some() {}
+        self.frames.leave(how, &guest.cpu, &mut self.registers);
+    }
+
+    fn find(&mut self, harm: Harm) {
+        self.record(Finding { harm, pc: self.pc, mark: None, chain: None });
+    }
+
+    fn record(&mut self, finding: Finding) {
+        let check = finding.harm.check();
+        if !self.exempt
+            && self.checks.contains(check)
+            && self.found.insert((check, self.own_site(finding.pc), finding.mark))
+        {
+            self.findings.push(finding);
+        }
+    }
+
+    /// The instruction at `pc`, or if that is in the library, the program's call that led there.
+    fn own_site(&self, pc: u32) -> u32 {
+        [pc].into_iter().chain(self.frames.calls()).find(|&site| !self.image.is_library(site)).unwrap_or(pc)
+    }
+
+    fn in_handler(&self) -> bool {
+        self.pc >= self.image.memory.kernel_text
+    }
+
+    #[inline]
+    fn follow_stack_pointer(&mut self, cpu: &Cpu) {
+        let (old, new) = (self.stack_pointer, cpu.get(Reg::SP));
+        self.stack_pointer = new;
+        if new > old && self.stack.contains(&old) && self.stack.contains(&new) {
+            self.pop(old..new);
+        }
+    }
+
+    fn pop(&mut self, bytes: Range<u32>) {
+        if self.was_load {
+            // A `$sp` from memory may belong to another coroutine, whose stack lies inside this one.
+            self.frames.release_saves(bytes.clone(), &mut self.cells);
+        } else {
+            self.cells.pop(bytes.clone());
+        }
+        if self.frames.rules().next_free {
+            self.cells.entry(bytes.end).save = 0;
+        }
+        self.last_pop = Some((bytes, self.pc));
+    }
+
+    fn run_marks(&mut self, jump: Option<u32>, memory: &Memory) {
+        let all = self.image.marks();
+        let marks =
+            jump.map_or_else(|| self.image.marks_at(self.pc), |jump| self.image.marks_after_jump(jump, self.pc));
+        let end = all.partition_point(|mark| mark.address <= self.pc);
+        for (index, mark) in (end - marks.len()..).zip(marks) {
+            match mark.kind {
+                MarkKind::Expr { writes } => {
+                    let (depth, next_free) = (self.frames.depth(), self.frames.rules().next_free);
+                    self.expressions.open(index, writes, depth, self.stack_pointer, next_free, memory);
+                }
+                MarkKind::End => self.end_expression(index, memory),
+                _ => {}
+            }
+        }
+    }
+
+    fn end_expression(&mut self, mark: usize, memory: &Memory) {
+        let Some(closed) = self.expressions.close(self.frames.depth(), memory) else { return };
+        let (opened, writes) = (closed.mark, closed.writes);
+        let harm = if closed.stack_pointer != self.stack_pointer {
+            self.expressions.excuse(self.frames.depth(), self.stack_pointer.wrapping_sub(closed.stack_pointer));
+            Some(Harm::ExpressionMovedStack { opened, before: closed.stack_pointer, after: self.stack_pointer })
+        } else {
+            closed.changes.into_iter().find_map(|[address, before, after]| {
+                let writer = self.cells.get(address).writer;
+                let harm = Harm::ExpressionChangedStack { opened, address, before, after, writer, writes };
+                // A collector may move what the stack points to.
+                (!self.is_exempt(writer)).then_some(harm)
+            })
+        };
+        if let Some(harm) = harm {
+            self.record(Finding { harm, pc: self.pc, mark: Some(mark), chain: None });
+        }
+    }
+
+    fn enter_allocator(&mut self, entry: HeapEntry, jump: Option<u32>, cpu: &Cpu) {
+        // What is wrong with the arguments is the fault of the call or jump.
+        let entry_pc = self.pc;
+        self.pc = jump.unwrap_or(entry_pc);
+        let site = self.own_site(self.pc);
+        let arguments = [cpu.get(Reg::A0), cpu.get(Reg::A1)];
+        let count = if matches!(entry, HeapEntry::Malloc | HeapEntry::Free) { 1 } else { 2 };
+        for register in &[Reg::A0, Reg::A1][..count] {
+            self.depend_on(ResourceSet::EMPTY.with(Resource::integer(*register)), Sink::Allocator);
+        }
+        let request =
+            Request { entry, arguments, site, return_address: cpu.get(Reg::RA), stack_pointer: self.stack_pointer };
+        if let Some(pointer) = self.heap.begin(request) {
+            self.find(Harm::BadFree { pointer, nearest: self.heap.nearest(pointer) });
+        }
+        (self.pc, self.exempt) = (entry_pc, true);
+    }
+
+    fn leave_allocator(&mut self, request: Request, cpu: &Cpu) {
+        if self.stack_pointer >= request.stack_pointer {
+            self.cells.define(self.heap.finish(request, cpu.get(Reg::V0)));
+            self.registers.forgive(Resource::integer(Reg::V0));
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! From an image to the memory and registers with which it starts, as under SPIM, MARS or Linux
+//! (`docs/system-calls.md`). Nothing here depends on the host: the environment is empty, and `$sp` does not move with
+//! the length of the arguments until they fill 8 KiB.
+
+use std::ops::Range;
+
+use mipskit_assembler::{Image, Style};
+use mipskit_isa::{Reg, Resource, ResourceSet};
+
+use super::linux::{USER_ID, words};
+use super::space::Space;
+use crate::memory::{OutOfMemory, PAGE_BYTES, Permissions};
+use crate::{Config, Cpu, Memory};
+
+const STACK_END: u32 = 0x8000_0000;
+const USUAL_STACK_POINTER: u32 = 0x7fff_e000;
+/// SPIM's first `sbrk`, unless the data goes further.
+const SPIM_HEAP: u32 = 0x1002_0000;
+/// MARS lets a program use this much from the start of small data, with or without `sbrk`.
+const MARS_DATA_BYTES: u32 = 4 << 20;
+/// No instruction. It fills the page after the code, so that running off the end is noticed at once.
+pub const END_OF_CODE: u32 = u32::MAX;
+
+pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutOfMemory> {
+    let mut memory = Memory::new(config.limits.memory);
+    map_segments(image, config, &mut memory)?;
+    let stack = if image.memory.is_compact() {
+        image.memory.heap..image.memory.stack_pointer + 4
+    } else {
+        let bytes = config.limits.stack_bytes().clamp(4 * PAGE_BYTES, 1 << 28);
+        STACK_END - bytes.next_multiple_of(PAGE_BYTES)..STACK_END
+    };
+    memory.map(stack.start, stack.len() as u32, Permissions::READ_WRITE)?;
+    let space = map_heap(image, config, stack, &mut memory)?;
+    let mut cpu = Cpu::new(image.entry);
+    if image.style != Style::Linux {
+        cpu.set(Reg::GP, image.memory.gp);
+    }
+    match image.style {
+        Style::Mars => {
+            mars_arguments(image, config.arguments.get(1..).unwrap_or_default(), &space, &mut cpu, &mut memory)?
+        }
+        _ => unix_arguments(image, &config.arguments, &mut cpu, &mut memory)?,
+    }
+    Ok((cpu, memory, space))
+}
+
+/// The registers that hold something for the program when it starts.
+pub fn argument_registers(style: Style) -> ResourceSet {
+    // Under Linux, `$v0` is a function to call at exit, or null.
+    let registers: &[Reg] = if style == Style::Linux { &[Reg::V0] } else { &[Reg::A0, Reg::A1, Reg::A2] };
+    registers.iter().copied().map(Resource::integer).fold(ResourceSet::EMPTY, ResourceSet::with)
+}
+
+fn map_segments(image: &Image, config: &Config, memory: &mut Memory) -> Result<(), OutOfMemory> {
+    for segment in &image.segments {
+        let permissions = Permissions { read: true, write: segment.writable, execute: segment.executable };
+        let permissions = if config.peer.self_modifying { Permissions::ALL } else { permissions };
+        memory.map(segment.address, segment.size, permissions)?;
+        let end = segment.range().end;
+        if segment.executable && image.program_headers.is_none() && end % 4 == 0 {
+            let rest = (end.wrapping_neg() % PAGE_BYTES / 4) as usize;
+            memory.poke(end, &words(&vec![END_OF_CODE; rest])).map_err(|_| OutOfMemory)?;
+        }
+    }
+    // Only now, since one segment's filling may lie over the next one.
+    for (before, segment) in [None].into_iter().chain(image.segments.iter().map(Some)).zip(&image.segments) {
+        if before.is_some_and(|before| before.executable) {
+            let shared = segment.size.min(segment.address.wrapping_neg() % PAGE_BYTES);
+            memory.poke(segment.address, &vec![0; shared as usize]).map_err(|_| OutOfMemory)?;
+        }
+        memory.poke(segment.address, &segment.bytes).map_err(|_| OutOfMemory)?;
+    }
+    Ok(())
+}
+
+fn map_heap(image: &Image, config: &Config, stack: Range<u32>, memory: &mut Memory) -> Result<Space, OutOfMemory> {
+    let map = image.memory;
+    if image.style == Style::Linux {
+        let start = image.data_end.checked_next_multiple_of(PAGE_BYTES).ok_or(OutOfMemory)?;
+        return Ok(Space::new(start, start, stack, config.limits.memory));
+    }
+    let usual = if image.style == Style::Mars { map.heap } else { SPIM_HEAP };
+    let start = usual.max(image.data_end.checked_next_multiple_of(8).ok_or(OutOfMemory)?);
+    let first = map.small_data.min(map.data);
+    let end = match () {
+        () if map.is_compact() => stack.end,
+        () if config.peer.is_imitating && image.style == Style::Spim
+            || config.limits.memory < 8 * u64::from(MARS_DATA_BYTES) =>
+        {
+            start
+        }
+        () => start.max(first + MARS_DATA_BYTES),
+    };
+    let permissions = if config.peer.self_modifying { Permissions::ALL } else { Permissions::READ_WRITE };
+    memory.map(first, end.saturating_sub(first), permissions)?;
+    if image.exception_handler.is_some() {
+        memory.map(map.kernel_data, if map.is_compact() { 0x2000 } else { 0x1_0000 }, Permissions::READ_WRITE)?;
+    }
+    Ok(Space::new(start, end, stack, config.limits.memory))
+}
+
+/// The strings one after another, and the offset of each.
+fn strings(arguments: impl IntoIterator<Item = impl AsRef<[u8]>>) -> (Vec<u8>, Vec<u32>) {
+    let (mut bytes, mut offsets) = (Vec::new(), Vec::new());
+    for argument in arguments {
+        offsets.push(bytes.len() as u32);
+        bytes.extend(argument.as_ref().iter().chain(&[0]));
+    }
+    (bytes, offsets)
+}
+
+/// From `$sp` up: `argc`, `argv`, the environment and, for Linux, the auxiliary vector.
+fn unix_arguments(image: &Image, arguments: &[Vec<u8>], cpu: &mut Cpu, memory: &mut Memory) -> Result<(), OutOfMemory> {
+    const RANDOM_BYTES: &[u8; 16] = b"always the same\0";
+    let (text, offsets) = strings(arguments);
+    // A word of zeros at the very top lets string functions read ahead.
+    let length = u32::try_from(text.len() + RANDOM_BYTES.len() + 16).map_err(|_| OutOfMemory)?;
+    let random = STACK_END.checked_sub(length).ok_or(OutOfMemory)? & !15;
+    let first_string = random + RANDOM_BYTES.len() as u32;
+    let mut vector = vec![arguments.len() as u32];
+    vector.extend(offsets.iter().map(|offset| first_string + offset).chain([0, 0]));
+    if image.style == Style::Linux {
+        vector.extend(auxiliary_vector(image, random).as_flattened());
+    }
+    let stack_pointer = USUAL_STACK_POINTER.min(random.saturating_sub(4 * vector.len() as u32) & !15);
+    memory.write(random, &[&RANDOM_BYTES[..], &text].concat()).map_err(|_| OutOfMemory)?;
+    memory.write(stack_pointer, &words(&vector)).map_err(|_| OutOfMemory)?;
+    cpu.set(Reg::SP, stack_pointer);
+    if image.style == Style::Spim {
+        cpu.set(Reg::A0, vector[0]);
+        cpu.set(Reg::A1, stack_pointer + 4);
+        cpu.set(Reg::A2, stack_pointer + 8 + 4 * vector[0]);
+    }
+    Ok(())
+}
+
+/// Pairs of an `AT_` number from `elf.h` and its value.
+fn auxiliary_vector(image: &Image, random: u32) -> Vec<[u32; 2]> {
+    let (headers, header_size, header_count, page_size, entry, clock_ticks, secure, random_bytes) =
+        (3, 4, 5, 6, 9, 17, 23, 25);
+    let mut pairs = Vec::new();
+    if let Some(found) = image.program_headers {
+        pairs.extend([[headers, found.address], [header_size, found.entry_size], [header_count, found.count]]);
+    }
+    pairs.extend([
+        [page_size, PAGE_BYTES],
+        [entry, image.entry],
+        [clock_ticks, 100],
+        [secure, 0],
+        [random_bytes, random],
+    ]);
+    // Real and effective user and group, then the end.
+    pairs.extend((11..=14).map(|identity| [identity, USER_ID]).chain([[0, 0]]));
+    pairs
+}
+
+/// MARS puts the first string highest, and leaves everything alone if there are none.
+fn mars_arguments(
+    image: &Image,
+    arguments: &[Vec<u8>],
+    space: &Space,
+    cpu: &mut Cpu,
+    memory: &mut Memory,
+) -> Result<(), OutOfMemory> {
+    cpu.set(Reg::SP, image.memory.stack_pointer);
+    if arguments.is_empty() {
+        return Ok(());
+    }
+    let (text, offsets) = strings(arguments.iter().rev());
+    let first_string = (space.stack.end - 3).checked_sub(text.len() as u32).filter(|&at| at > 8).ok_or(OutOfMemory)?;
+    let mut vector = vec![arguments.len() as u32];
+    vector.extend(offsets.iter().rev().map(|offset| first_string + offset).chain([0]));
+    let last_word = if first_string > image.memory.stack_pointer {
+        image.memory.stack_pointer
+    } else {
+        (first_string - 1) / 4 * 4 - 4
+    };
+    let stack_pointer = last_word.saturating_sub(4 * (vector.len() as u32 - 1));
+    memory.write(first_string, &text).map_err(|_| OutOfMemory)?;
+    memory.write(stack_pointer, &words(&vector)).map_err(|_| OutOfMemory)?;
+    cpu.set(Reg::SP, stack_pointer);
+    cpu.set(Reg::A0, vector[0]);
+    cpu.set(Reg::A1, stack_pointer + 4);
+    Ok(())
+}

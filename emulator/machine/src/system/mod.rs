@@ -1,0 +1,137 @@
+//! What a program finds around it: its start-up state, its system calls, its files and devices
+//! (`docs/system-calls.md`). The numbers of SPIM's, MARS's and Linux's calls do not collide, so all are always there.
+
+mod caller;
+mod clock;
+mod console;
+mod exceptions;
+mod files;
+mod linux;
+mod linux_files;
+mod loader;
+mod numbers;
+mod random;
+mod simulator_calls;
+mod space;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mipskit_assembler::Image;
+use mipskit_isa::Reg;
+
+pub use self::caller::{Caller, Witness};
+use self::clock::Clock;
+pub use self::console::{Console, Host, OutputError};
+pub use self::exceptions::{Coprocessor, Emulated, INSTRUCTIONS_PER_POLL, code};
+pub use self::files::Files;
+pub use self::loader::{END_OF_CODE, argument_registers, load};
+pub use self::numbers::java_text;
+use self::random::JavaRandom;
+pub use self::space::{NULL_BYTES, Space};
+use crate::memory::Access;
+
+/// A program that is refused memory this often is taken to be asking for ever.
+const MAX_MEMORY_REFUSALS: u32 = 1000;
+const MAX_NOTICES: usize = 20;
+
+/// Why a system call did not return.
+#[derive(Debug)]
+pub enum Halt {
+    Exit(u8),
+    UnknownCall(u32),
+    /// With what was wrong.
+    BadCall(String),
+    BadAddress {
+        address: u32,
+        access: Access,
+    },
+    Signal(u32),
+    OutOfMemory,
+    Output(OutputError),
+    /// The witness objected.
+    Denied,
+}
+
+impl From<OutputError> for Halt {
+    fn from(error: OutputError) -> Self {
+        Self::Output(error)
+    }
+}
+
+/// Why a call failed, where the program's user should hear of it too.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Notice {
+    UnknownLinuxCall(u32),
+    FileRefused(String),
+    MemoryRefused,
+}
+
+pub struct System<'a> {
+    image: &'a Image,
+    pub console: Console<'a>,
+    pub coprocessor: Coprocessor,
+    pub space: Space,
+    files: Files,
+    clock: Clock,
+    random_streams: BTreeMap<u32, JavaRandom>,
+    streams_opened: i64,
+    entropy: JavaRandom,
+    /// Each is a `struct sigaction`: flags, handler and mask.
+    signal_actions: BTreeMap<u32, [u32; 6]>,
+    memory_refusals: u32,
+    noticed: BTreeSet<Notice>,
+    /// From the last call, if it had not come up before.
+    pub fresh_notice: Option<Notice>,
+}
+
+impl<'a> System<'a> {
+    pub fn new(image: &'a Image, console: Console<'a>, files: Files, space: Space) -> Self {
+        Self {
+            image,
+            console,
+            coprocessor: Coprocessor::new(image.style),
+            space,
+            files,
+            clock: Clock::default(),
+            random_streams: BTreeMap::new(),
+            streams_opened: 0,
+            entropy: JavaRandom::new(0),
+            signal_actions: BTreeMap::new(),
+            memory_refusals: 0,
+            noticed: BTreeSet::new(),
+            fresh_notice: None,
+        }
+    }
+
+    pub fn call(&mut self, caller: &mut Caller) -> Result<(), Halt> {
+        let result = match caller.get(Reg::V0)? {
+            number @ linux::FIRST_NUMBER..=linux::LAST_NUMBER => self.linux_call(number, caller),
+            number => self.simulator_call(number, caller),
+        };
+        if let Some(name) = self.files.take_refused() {
+            self.notice(Notice::FileRefused(name));
+        }
+        result
+    }
+
+    /// Whether the program has been told that there is no more memory, which explains a fault that follows.
+    pub fn ran_out_of_memory(&self) -> bool {
+        self.memory_refusals > 0
+    }
+
+    pub fn has_changed_files(&self) -> bool {
+        self.files.has_changed
+    }
+
+    fn refuse_memory(&mut self) -> Result<(), Halt> {
+        self.notice(Notice::MemoryRefused);
+        self.memory_refusals += 1;
+        if self.memory_refusals < MAX_MEMORY_REFUSALS { Ok(()) } else { Err(Halt::OutOfMemory) }
+    }
+
+    fn notice(&mut self, notice: Notice) {
+        if self.noticed.len() < MAX_NOTICES && self.noticed.insert(notice.clone()) {
+            self.fresh_notice = Some(notice);
+        }
+    }
+}

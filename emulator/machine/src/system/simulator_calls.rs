@@ -1,0 +1,244 @@
+//! The system calls of SPIM (1 to 17) and those that MARS adds (30 to 59). Where the two differ, a program in the MARS
+//! dialect gets MARS's behaviour and any other gets SPIM's. MARS's dialog boxes use the console.
+
+use mipskit_assembler::Style;
+use mipskit_isa::{FReg, Reg};
+
+use super::caller::Caller;
+use super::files::Mode;
+use super::numbers::{atof, atol, java_text, parse_whole, spim_double, spim_float};
+use super::random::JavaRandom;
+use super::{Halt, System};
+
+/// SPIM reads a number from this much of a line, and leaves the rest.
+const NUMBER_LINE_BYTES: usize = 255;
+const MAX_RANDOM_STREAMS: usize = 1 << 16;
+
+// What MARS's input dialogs leave in `$a1`.
+const GOOD: i32 = 0;
+const MALFORMED: i32 = -1;
+const CANCELLED: i32 = -2;
+const EMPTY: i32 = -3;
+const CUT_SHORT: i32 = -4;
+
+impl System<'_> {
+    pub(super) fn simulator_call(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
+        match number {
+            1 => self.print((caller.get(Reg::A0)? as i32).to_string())?,
+            2 if self.is_mars() => self.print(java_text(caller.single(FReg::F12)?))?,
+            2 => self.print(spim_float(caller.single(FReg::F12)?))?,
+            3 if self.is_mars() => self.print(java_text(caller.double(FReg::F12)?))?,
+            3 => self.print(spim_double(caller.double(FReg::F12)?))?,
+            4 => self.print(caller.string_in(Reg::A0)?)?,
+            5 => caller.set(Reg::V0, self.read_number("an integer", atol)? as u32),
+            6 => caller.set_single(FReg::F0, self.read_number("a number", |line| atof(line) as f32)?),
+            7 => caller.set_double(FReg::F0, self.read_number("a number", atof)?),
+            8 => self.read_string(caller)?,
+            9 => self.sbrk(caller)?,
+            10 => return Err(Halt::Exit(0)),
+            11 => self.print([caller.low_byte(Reg::A0)?])?,
+            12 => caller.set(Reg::V0, self.read_character()?),
+            13..=16 => self.file_call(number, caller)?,
+            17 => return Err(Halt::Exit(caller.low_byte(Reg::A0)?)),
+            30 => {
+                let milliseconds = self.clock.since_1970(caller.cycles).as_millis();
+                caller.set(Reg::A0, milliseconds as u32);
+                caller.set(Reg::A1, (milliseconds >> 32) as u32);
+            }
+            // MIDI notes
+            31 | 33 => {}
+            32 => self.clock.sleep(std::time::Duration::from_millis((caller.get(Reg::A0)? as i32).max(0) as u64)),
+            34 => self.print(format!("{:#010x}", caller.get(Reg::A0)?))?,
+            35 => self.print(format!("{:032b}", caller.get(Reg::A0)?))?,
+            36 => self.print(caller.get(Reg::A0)?.to_string())?,
+            40..=44 => self.random_call(number, caller)?,
+            50..=54 => self.input_dialog(number, caller)?,
+            55..=59 => self.message_dialog(number, caller)?,
+            _ => return Err(Halt::UnknownCall(number)),
+        }
+        Ok(())
+    }
+
+    fn is_mars(&self) -> bool {
+        self.image.style == Style::Mars
+    }
+
+    fn print(&mut self, text: impl AsRef<[u8]>) -> Result<(), Halt> {
+        Ok(self.console.print(text.as_ref())?)
+    }
+
+    /// MARS stops at the end of input.
+    fn mars_line(&mut self, most: usize, wanted: &str) -> Result<Vec<u8>, Halt> {
+        let ended = || Halt::BadCall(format!("the input ended where the program wanted {wanted}"));
+        self.console.take_line(most).ok_or_else(ended)
+    }
+
+    fn read_number<T: std::str::FromStr>(&mut self, wanted: &str, lenient: fn(&[u8]) -> T) -> Result<T, Halt> {
+        if !self.is_mars() {
+            return Ok(lenient(&self.console.read_line(NUMBER_LINE_BYTES)));
+        }
+        let line = self.mars_line(NUMBER_LINE_BYTES, wanted)?;
+        parse_whole(&line)
+            .ok_or_else(|| Halt::BadCall(format!("the input line `{}` is not {wanted}", line.escape_ascii())))
+    }
+
+    fn read_string(&mut self, caller: &mut Caller) -> Result<(), Halt> {
+        let (buffer, size) = (caller.get(Reg::A0)?, caller.get(Reg::A1)? as i32);
+        let room = size.max(1) as usize - 1;
+        let line = if self.is_mars() { self.mars_line(room, "a line")? } else { self.console.read_line(room) };
+        if size > 0 { caller.write(buffer, &terminated(line, room, self.is_mars())) } else { Ok(()) }
+    }
+
+    fn read_character(&mut self) -> Result<u32, Halt> {
+        if self.is_mars() {
+            let empty = || Halt::BadCall("the input line is empty where the program wanted a character".into());
+            return self.mars_line(1, "a character")?.first().map(|&byte| byte.into()).ok_or_else(empty);
+        }
+        Ok(self.console.read_byte().filter(|&byte| byte != 0).unwrap_or(b'\n') as i8 as u32)
+    }
+
+    fn sbrk(&mut self, caller: &mut Caller) -> Result<(), Halt> {
+        let bytes = caller.get(Reg::A0)?;
+        if (bytes as i32) < 0 {
+            return Err(Halt::BadCall(format!("`sbrk` cannot give {} bytes", bytes as i32)));
+        }
+        let start = self.space.heap.end;
+        let end = start.checked_add(bytes.next_multiple_of(4));
+        end.and_then(|end| self.space.move_break(end, caller)).ok_or(Halt::OutOfMemory)?;
+        caller.set(Reg::V0, start);
+        Ok(())
+    }
+
+    fn file_call(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
+        let result = match number {
+            13 => {
+                let name = caller.string_in(Reg::A0)?;
+                self.files.open(&name, open_mode(caller.get(Reg::A1)?))
+            }
+            16 => match caller.get(Reg::A0)? {
+                0..=2 if self.is_mars() => Ok(0),
+                descriptor => self.files.close(descriptor).map(|()| 0),
+            },
+            _ => {
+                let (descriptor, buffer, count) = (caller.get(Reg::A0)?, caller.get(Reg::A1)?, caller.get(Reg::A2)?);
+                let transfer = if number == 14 { Self::read } else { Self::write };
+                transfer(self, caller, descriptor, buffer, count)?
+            }
+        };
+        // MARS's `close` has no result.
+        if number != 16 || !self.is_mars() {
+            caller.set(Reg::V0, result.unwrap_or(u32::MAX));
+        }
+        Ok(())
+    }
+
+    fn random_call(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
+        // Any number names a stream, so programs often leave `$a0` as they find it.
+        let name = caller.peek(Reg::A0);
+        if self.random_streams.len() >= MAX_RANDOM_STREAMS && !self.random_streams.contains_key(&name) {
+            self.random_streams.clear();
+        }
+        self.streams_opened += i64::from(!self.random_streams.contains_key(&name));
+        // Neighbouring seeds would start with nearly the same numbers.
+        let seed = self.streams_opened.wrapping_mul(0x2545_f491_4f6c_dd1d);
+        let stream = self.random_streams.entry(name).or_insert_with(|| JavaRandom::new(seed));
+        match number {
+            40 => *stream = JavaRandom::new((caller.get(Reg::A1)? as i32).into()),
+            41 => caller.set(Reg::A0, stream.int()),
+            42 => match caller.get(Reg::A1)? as i32 {
+                bound @ 1.. => caller.set(Reg::A0, stream.below(bound as u32)),
+                bound => return Err(Halt::BadCall(format!("the bound in $a1 is {bound}, but must be positive"))),
+            },
+            43 => caller.set_single(FReg::F0, stream.float()),
+            _ => caller.set_double(FReg::F0, stream.double()),
+        }
+        Ok(())
+    }
+
+    fn input_dialog(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
+        self.print(caller.string_in(Reg::A0)?)?;
+        self.print("\n")?;
+        if number == 54 {
+            return self.string_dialog(caller);
+        }
+        let line = self.console.take_line(NUMBER_LINE_BYTES);
+        let text = line.as_deref().unwrap_or_default();
+        let parsed = match number {
+            50 => {
+                let choice = text.trim_ascii().first().map(u8::to_ascii_lowercase);
+                let (yes, no, cancel) = (0, 1, 2);
+                caller.set(Reg::A0, choice.map_or(cancel, |first| [no, yes][usize::from(first == b'y')]));
+                return Ok(());
+            }
+            51 => store(text, |value: i32| caller.set(Reg::A0, value as u32)),
+            52 => store(text, |value| caller.set_single(FReg::F0, value)),
+            _ => store(text, |value| caller.set_double(FReg::F0, value)),
+        };
+        let status = match line {
+            None => CANCELLED,
+            Some(line) if line.is_empty() => EMPTY,
+            _ if parsed => GOOD,
+            _ => MALFORMED,
+        };
+        caller.set(Reg::A1, status as u32);
+        Ok(())
+    }
+
+    fn string_dialog(&mut self, caller: &mut Caller) -> Result<(), Halt> {
+        let (buffer, room) = (caller.get(Reg::A1)?, (caller.get(Reg::A2)? as i32).max(1) as usize - 1);
+        let status = match self.console.take_line(room + 1) {
+            None => CANCELLED,
+            Some(line) if line.is_empty() => EMPTY,
+            Some(line) => {
+                let status = if line.len() > room { CUT_SHORT } else { GOOD };
+                caller.write(buffer, &terminated(line, room, true))?;
+                status
+            }
+        };
+        caller.set(Reg::A1, status as u32);
+        Ok(())
+    }
+
+    fn message_dialog(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
+        self.print(caller.string_in(Reg::A0)?)?;
+        match number {
+            56 => self.print((caller.get(Reg::A1)? as i32).to_string())?,
+            57 => self.print(java_text(caller.single(FReg::F12)?))?,
+            58 => self.print(java_text(caller.double(FReg::F12)?))?,
+            59 => self.print(caller.string_in(Reg::A1)?)?,
+            _ => {}
+        }
+        self.print("\n")
+    }
+}
+
+/// Hands `set` the number in `text`, or else zero, and tells which it was.
+fn store<T: std::str::FromStr + Default>(text: &[u8], set: impl FnOnce(T)) -> bool {
+    let value = parse_whole(text);
+    let parsed = value.is_some();
+    set(value.unwrap_or_default());
+    parsed
+}
+
+fn terminated(mut line: Vec<u8>, room: usize, add_newline: bool) -> Vec<u8> {
+    line.extend(add_newline.then_some(b'\n'));
+    line.truncate(room);
+    line.push(0);
+    line
+}
+
+/// MARS has three modes. SPIM hands the flags to its host, for which we take Linux on x86-64.
+fn open_mode(flags: u32) -> Mode {
+    let writing = Mode { write: true, create: true, ..Mode::default() };
+    match flags {
+        1 => Mode { truncate: true, ..writing },
+        9 => Mode { append: true, ..writing },
+        _ => Mode {
+            create: flags & 0x40 != 0,
+            exclusive: flags & 0x80 != 0,
+            truncate: flags & 0x200 != 0,
+            append: flags & 0x400 != 0,
+            ..Mode::of_access(flags)
+        },
+    }
+}

@@ -1,0 +1,88 @@
+//! The parts of the address space that change as a program runs: the heap, and what `mmap` hands out.
+
+use std::ops::Range;
+
+use super::caller::Caller;
+use crate::memory::{Memory, PAGE_BYTES, Permissions};
+
+/// `mmap` works down from here, far enough below the stack that even a huge frame lands on nothing.
+const MAPPINGS_END: u32 = 0x6000_0000;
+/// Nothing is mapped this low, so that a null pointer always faults.
+pub const NULL_BYTES: u32 = 0x1_0000;
+
+pub struct Space {
+    pub heap: Range<u32>,
+    pub stack: Range<u32>,
+    /// The heap may grow this far without new pages, and keeps these when it shrinks.
+    premapped_end: u32,
+    /// On all mapped bytes together.
+    pub limit: u32,
+    /// Nothing above here is worth searching for free pages.
+    search_end: u32,
+}
+
+impl Space {
+    pub fn new(heap_start: u32, premapped_end: u32, stack: Range<u32>, limit: u64) -> Self {
+        let limit = limit.min(MAPPINGS_END.into()) as u32;
+        Self { heap: heap_start..heap_start, stack, premapped_end, limit, search_end: MAPPINGS_END }
+    }
+
+    pub fn available(&self, memory: &Memory) -> u32 {
+        u64::from(self.limit).saturating_sub(memory.mapped_bytes()) as u32
+    }
+
+    /// Whether an access to `address`, which is not mapped, is one to a frame that has outgrown the stack.
+    pub fn is_overflow(&self, address: u32, stack_pointer: u32) -> bool {
+        const REACH: u32 = 1 << 16;
+        address < self.stack.start
+            && address.saturating_add(REACH) >= stack_pointer
+            && stack_pointer >= MAPPINGS_END / 2
+    }
+
+    pub fn move_break(&mut self, end: u32, caller: &mut Caller) -> Option<()> {
+        let pages_end = |end: u32| end.max(self.premapped_end).checked_next_multiple_of(PAGE_BYTES);
+        let (old, new) = (pages_end(self.heap.end)?, pages_end(end)?);
+        if new > old {
+            let is_free = new <= MAPPINGS_END
+                && new - old <= self.available(caller.memory)
+                && caller.memory.find_unmapped(old..new, new - old).is_some();
+            is_free.then(|| caller.memory.map(old, new - old, Permissions::READ_WRITE).ok())??;
+        } else {
+            caller.memory.unmap(new, old - new);
+        }
+        caller.witness.remaps(self.heap.end.min(end)..self.heap.end.max(end), end > self.heap.end);
+        self.heap.end = end;
+        Some(())
+    }
+
+    pub fn map(
+        &mut self,
+        fixed: Option<u32>,
+        bytes: u32,
+        permissions: Permissions,
+        caller: &mut Caller,
+    ) -> Option<u32> {
+        let address = match fixed {
+            Some(address) => {
+                let end = address.checked_add(bytes).filter(|&end| address >= NULL_BYTES && end <= self.stack.start)?;
+                self.unmap(address..end, caller);
+                address
+            }
+            None if bytes > self.available(caller.memory) => return None,
+            None => {
+                let search = |end| caller.memory.find_unmapped(self.heap.end..end, bytes);
+                self.search_end = search(self.search_end).or_else(|| search(MAPPINGS_END))?;
+                self.search_end
+            }
+        };
+        caller.memory.map(address, bytes, permissions).ok()?;
+        caller.witness.remaps(address..address + bytes, true);
+        Some(address)
+    }
+
+    pub fn unmap(&mut self, range: Range<u32>, caller: &mut Caller) {
+        caller.memory.unmap(range.start, range.end - range.start);
+        self.search_end = self.search_end.max(range.end).min(MAPPINGS_END);
+        caller.witness.remaps(range, false);
+    }
+}
