@@ -105,19 +105,19 @@ pub fn allocate(function: &mut Function, options: &crate::options::Options, firs
 
 /// Allocates once for each score that the heuristic has, and keeps the cheapest result.
 fn allocate_by_best_score(function: &mut Function, palette: Palette, options: &Options) -> Outcome {
-    let formulas = options.spill.as_ref().map(Spill::formulas).unwrap_or_default();
+    let formulas = options.spill.formulas();
     let once = |function: &mut Function, heuristic: Option<&dyn Heuristic>| {
         let allocator = options.allocator.implementation();
         let mut job = Job::new(function, palette, heuristic.map(|heuristic| heuristic as _));
         job.rematerializes = allocator.rematerializes();
         job.rounds = options.trace.then(Vec::new);
         prepare::run(&mut job);
-        let optimality = matches!(options.spill, Some(Spill::Optimal)).then(|| optimal::spill(&mut job));
+        let optimality = matches!(options.spill, Spill::Optimal).then(|| optimal::spill(&mut job));
         allocator.allocate(&mut job);
         Outcome { optimality, ..job.finish() }
     };
     match (&options.spill, &formulas[..]) {
-        (Some(Spill::Custom(heuristic)), _) => once(function, Some(&**heuristic)),
+        (Spill::Custom(heuristic), _) => once(function, Some(&**heuristic)),
         (_, []) => once(function, None),
         (_, [formula]) => once(function, Some(formula)),
         (_, several) => {

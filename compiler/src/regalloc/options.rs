@@ -13,8 +13,7 @@ pub const FEWEST_REGISTERS: u32 = 4;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub allocator: Allocator,
-    /// `None` is the allocator's own.
-    pub spill: Option<Spill>,
+    pub spill: Spill,
     /// How many integer registers may hold values. `None` is all of them.
     pub regs: Option<u32>,
     pub float_regs: Option<u32>,
@@ -27,8 +26,9 @@ pub struct Options {
 impl Options {
     /// Refuses a pairing that makes no sense, and a number of registers that the machine cannot work with.
     pub fn validate(&self) -> Result<(), String> {
-        if let (Allocator::SpillAll, Some(spill)) = (self.allocator, &self.spill) {
-            return Err(format!("`spill-all` spills every value, so it has no use for the spill heuristic `{spill}`"));
+        let Self { allocator, spill, .. } = self;
+        if !allocator.takes(spill) {
+            return Err(format!("`{allocator}` spills every value, so it has no use for the spill heuristic `{spill}`"));
         }
         for (flag, count) in [("--regs", self.regs), ("--float-regs", self.float_regs)] {
             if let Some(count @ ..FEWEST_REGISTERS) = count {
@@ -40,7 +40,7 @@ impl Options {
 
     /// Whether this build is to mark its blocks, so that a run can count them for a second build.
     pub fn wants_profile(&self) -> bool {
-        matches!(self.spill, Some(Spill::Profile)) && self.profile.is_none()
+        matches!(self.spill, Spill::Profile) && self.profile.is_none()
     }
 }
 
@@ -75,6 +75,11 @@ impl Allocator {
             Self::SpillAll => "spill-all",
         }
     }
+
+    /// Whether the pairing makes sense.
+    pub fn takes(self, spill: &Spill) -> bool {
+        self != Self::SpillAll || matches!(spill, Spill::Default)
+    }
 }
 
 impl fmt::Display for Allocator {
@@ -93,9 +98,12 @@ impl FromStr for Allocator {
 }
 
 /// A way to choose the value that gives up its register.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Spill {
+    /// The allocator's own.
+    #[default]
+    Default,
     /// The one with most neighbours.
     Degree,
     /// The one read and written in fewest places.
@@ -127,7 +135,7 @@ pub enum Spill {
 }
 
 impl Spill {
-    /// Every heuristic that has a plain name.
+    /// Every heuristic that has a plain name, but for [`Self::Default`].
     pub const ALL: &[Self] = &[
         Self::Degree,
         Self::FewestUses,
@@ -164,7 +172,7 @@ impl Spill {
             Self::FurthestUse => &["-distance"],
             Self::Random => &["random"],
             Self::Formula(formula) => return vec![formula.clone()],
-            Self::Profile | Self::Optimal | Self::Custom(_) => &[],
+            Self::Default | Self::Profile | Self::Optimal | Self::Custom(_) => &[],
         };
         texts.iter().map(|text| text.parse().expect("the built-in formulas parse")).collect()
     }
@@ -173,6 +181,7 @@ impl Spill {
 impl fmt::Display for Spill {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
+            Self::Default => "default",
             Self::Degree => "degree",
             Self::FewestUses => "fewest-uses",
             Self::MostUses => "most-uses",
@@ -198,8 +207,9 @@ impl FromStr for Spill {
         if let Some(expression) = name.strip_prefix("formula:") {
             return expression.parse().map(Self::Formula);
         }
-        let names = Self::ALL.iter().map(Self::to_string).chain(["formula:EXPR".to_owned()]);
-        let known = Self::ALL.iter().find(|spill| spill.to_string() == name);
+        let mut plain = [&Self::Default].into_iter().chain(Self::ALL);
+        let names = plain.clone().map(Self::to_string).chain(["formula:EXPR".to_owned()]);
+        let known = plain.find(|spill| spill.to_string() == name);
         known.cloned().ok_or_else(|| unknown("spill heuristic", name, names))
     }
 }

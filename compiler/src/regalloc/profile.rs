@@ -10,7 +10,7 @@ const NEVER: f32 = 1.0 / 16.0;
 
 /// Replaces the estimated frequencies with counted ones, if there are any, and returns the estimates.
 pub fn weigh_blocks(function: &mut Function, options: &Options, first_block: u32) -> Vec<f32> {
-    let (Some(Spill::Profile), Some(counts)) = (&options.spill, &options.profile) else { return Vec::new() };
+    let (Spill::Profile, Some(counts)) = (&options.spill, &options.profile) else { return Vec::new() };
     let count = |number: u32| counts.get(number as usize).map_or(0.0, |&count| count as f32);
     let calls = count(first_block);
     if calls == 0.0 {

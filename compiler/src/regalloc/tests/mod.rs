@@ -23,7 +23,7 @@ fn options(allocator: Allocator) -> impl Strategy<Value = Options> {
     let spill = prop::option::of(prop::sample::select(Spill::ALL));
     (spill, count(), count()).prop_map(move |(spill, regs, float_regs)| Options {
         allocator,
-        spill: spill.filter(|_| allocator != Allocator::SpillAll),
+        spill: spill.filter(|spill| allocator.takes(spill)).unwrap_or_default(),
         regs,
         float_regs,
         ..Options::default()
