@@ -14,11 +14,14 @@
 //! ```
 
 mod convention;
+mod convention_file;
 mod cpu;
+mod cpu_file;
 mod instruction;
 mod op;
 mod operand;
 mod register;
+mod settings;
 mod table;
 
 pub use convention::{Convention, Pops, StackPointer};
@@ -27,4 +30,5 @@ pub use instruction::Instruction;
 pub use op::Flow;
 pub use operand::{Access, Field, Operand};
 pub use register::{FReg, Reg, Resource, ResourceSet};
+pub use settings::SettingsError;
 pub use table::Op;
