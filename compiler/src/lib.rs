@@ -1,5 +1,7 @@
 //! Internal to mipskit: the compiler from C, MinCaml and three-address code to MIPS32 assembly text. Use the `mipskit`
 //! crate; this one may change in any release.
+//!
+//! [`Compiler`] is the whole pipeline, and `docs/architecture.md` says what each module holds.
 
 pub mod graph;
 
@@ -24,3 +26,12 @@ pub mod mips;
 pub mod regalloc;
 
 pub mod stack_machine;
+
+mod pending;
+mod pipeline;
+mod prototype;
+mod stage;
+
+pub use pipeline::{Compiled, Compiler, Input, Language, passes};
+pub use prototype::Prototype;
+pub use stage::Stage;

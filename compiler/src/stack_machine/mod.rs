@@ -5,6 +5,7 @@
 
 mod code;
 mod frame;
+mod from_tac;
 mod machine;
 mod registers;
 mod walk;
@@ -12,12 +13,14 @@ mod walk;
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Convention, Pops, Reg, StackPointer};
 
+pub use self::from_tac::tree_of_tac;
+
 use self::code::Instruction;
 use self::machine::{Machine, Shared};
 use self::registers::Registers;
 use crate::mips::abi::{CallGraph, CallSite, Conventions, Placement, Record, Summary};
 use crate::mips::text::Assembly;
-use crate::options::Options;
+use crate::options::{Frames, Options};
 use crate::program::{Globals, Passing, Program};
 use crate::tree::{self, Expr, Function, Statement, StatementKind, Storage};
 
@@ -50,6 +53,9 @@ pub fn generate(program: Program<Routine>, options: &Options) -> Result<Output, 
     check_convention(&own, &functions)?;
     let registers = Registers::choose(&own, options.backend)?;
     let graph = CallGraph::new(functions.iter().map(Routine::summary).collect(), &globals, options);
+    if options.frames == Frames::Static {
+        graph.refuse_recursion(&globals)?;
+    }
     let conventions = Conventions::new(own, &graph, &globals);
     let stub = |routine: &Routine| {
         conventions.has_stub(routine.function.symbol).then(|| Routine::new(entry_stub(&routine.function), &mut globals))
