@@ -1,1 +1,32 @@
-//! Internal to mipskit: files and options to an image, an image to a report.
+//! Internal to mipskit: files and options to an image, and an image to a report. Use the `mipskit` crate; this one may
+//! change in any release.
+//!
+//! ```
+//! use mipskit_driver::{Build, Options, ProgramFiles, Source, capture};
+//!
+//! let sources = [Source::new("three.s", b"main: li $a0, 3\nli $v0, 17\nsyscall".to_vec()).unwrap()];
+//! let options = Options::new().flags(["--cpu", "textbook"]).unwrap();
+//! let image = Build::new(&sources, options.settings()).image().unwrap().image;
+//! let config = &options.settings().machine;
+//! let run = capture(&ProgramFiles(&sources), b"", |host| mipskit_machine::run(&image, config, host).report);
+//! assert_eq!((run.report.exit, run.report.cycles), (3, 7));
+//! ```
+
+mod build;
+mod error;
+pub mod flags;
+mod library;
+mod options;
+mod output_file;
+mod parallel;
+mod pending;
+mod source;
+pub mod values;
+
+pub use build::{Build, Built, COMPILED_NAME};
+pub use error::Error;
+pub use library::{Program, Run, build, capture, run};
+pub use options::{Options, Settings};
+pub use output_file::replace_file;
+pub use parallel::{Shard, in_parallel};
+pub use source::{Language, ProgramFiles, Source};

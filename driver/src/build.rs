@@ -1,0 +1,259 @@
+//! From a program's files to assembly, an object or an image.
+
+use std::io::{self, Read};
+
+use mipskit_assembler::{self as assembler, Binary, DelaySlots, Dialect, Entry, Image, LinkOptions, MarkKind, Object};
+use mipskit_compiler::options::{Options, Target};
+use mipskit_compiler::{Compiled, Compiler, Prototype, Stage, tac};
+use mipskit_diagnostics::Diagnostic;
+use mipskit_machine::{Checks, Config, Host, Limits};
+
+use crate::options::Settings;
+use crate::source::{Language, ProgramFiles, Source};
+
+/// What the assembler calls the compiler's text.
+pub const COMPILED_NAME: &str = "<compiled>";
+
+/// The counts of an endless program's first instructions are as good as any.
+const MAX_PROFILED_INSTRUCTIONS: u64 = 20_000_000_000;
+
+/// One program on its way. A step that fails gives `None`; [`Build::finish`] has the reasons, and any warnings.
+pub struct Build<'a> {
+    settings: &'a Settings,
+    sources: &'a [Source],
+    diagnostics: Vec<Diagnostic>,
+    /// Functions that will be called alone, for whose sake the program needs no `main`.
+    pub called: Vec<String>,
+    /// The result of [`Self::optimise`] on the same sources, to be used in place of compiling them again.
+    pub optimised: Option<&'a tac::Program>,
+    /// The standard input of the run that `--spill profile` makes first.
+    pub profile_input: Option<&'a mut dyn Read>,
+}
+
+pub struct Built {
+    pub image: Image,
+    /// `None` if no file was for the compiler.
+    pub compiled: Option<Compiled>,
+}
+
+impl<'a> Build<'a> {
+    pub fn new(sources: &'a [Source], settings: &'a Settings) -> Self {
+        Self { settings, sources, diagnostics: Vec::new(), called: Vec::new(), optimised: None, profile_input: None }
+    }
+
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        self.diagnostics.retain(|diagnostic| diagnostic.is_error() || !self.settings.no_warnings);
+        self.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.load_lines(&ProgramFiles(self.sources)));
+        self.diagnostics
+    }
+
+    pub fn image(&mut self) -> Option<Built> {
+        let compiled = if self.needs_compiler() { Some(self.compile()?) } else { None };
+        let image = self.link(compiled.as_ref().map(|compiled| compiled.text.as_str()))?;
+        Some(Built { image, compiled })
+    }
+
+    pub fn object(&mut self) -> Option<Object> {
+        let compiled = if self.needs_compiler() { Some(self.compile()?.text) } else { None };
+        match <[Object; 1]>::try_from(self.objects(compiled.as_deref())?) {
+            Ok([object]) => Some(object),
+            Err(_) => self.refuse("one object is made of one assembly file, or of files for the compiler alone"),
+        }
+    }
+
+    /// For SPIM, this is the whole program with the library code that it needs.
+    pub fn assembly(&mut self) -> Option<String> {
+        self.require_only_compiled()?;
+        let text = self.compile()?.text;
+        if self.settings.compiler.target == Target::Linux {
+            return Some(text);
+        }
+        // Linking finds what is undefined, which the standalone text could only leave for SPIM to find.
+        self.link(Some(&text))?;
+        Some(crate::pending::standalone(&text))
+    }
+
+    pub fn stage(&mut self, stage: Stage) -> Option<String> {
+        if stage == Stage::Asm {
+            return self.assembly();
+        }
+        let options = self.final_options()?;
+        if !self.needs_compiler() {
+            self.require_only_compiled()?;
+        }
+        self.with_compiler(&options, |compiler| compiler.show(stage))
+    }
+
+    pub fn optimise(&mut self) -> Option<tac::Program> {
+        self.with_compiler(&self.options(), |compiler| compiler.optimise())
+    }
+
+    /// Of the functions that the compiler sees.
+    pub fn prototypes(&mut self) -> Option<Vec<(String, Prototype)>> {
+        self.with_compiler(&Options { debug: true, ..self.options() }, |compiler| compiler.prototypes())
+    }
+
+    /// Runs any step of the compiler on the files that are for it.
+    pub fn with_compiler<T>(&mut self, options: &Options, step: impl FnOnce(&mut Compiler) -> T) -> T {
+        let inputs: Vec<_> = self.sources.iter().filter_map(Source::as_input).collect();
+        step(&mut Compiler {
+            inputs: &inputs,
+            options,
+            files: &ProgramFiles(self.sources),
+            diagnostics: &mut self.diagnostics,
+        })
+    }
+
+    fn needs_compiler(&self) -> bool {
+        self.sources.iter().any(|source| source.as_input().is_some())
+    }
+
+    fn require_only_compiled(&mut self) -> Option<()> {
+        match self.sources.iter().find(|source| source.as_input().is_none()) {
+            Some(source) => self
+                .refuse(&format!("`{}` is not C, MinCaml or three-address code, so it is not compiled", source.name)),
+            None => Some(()),
+        }
+    }
+
+    fn refuse<T>(&mut self, reason: &str) -> Option<T> {
+        self.diagnostics.push(Diagnostic::error(reason));
+        None
+    }
+
+    fn options(&self) -> Options {
+        Options { entry_points: self.called.clone(), ..self.settings.compiler.clone() }
+    }
+
+    fn compile(&mut self) -> Option<Compiled> {
+        let options = self.final_options()?;
+        self.compile_with(&options)
+    }
+
+    fn compile_with(&mut self, options: &Options) -> Option<Compiled> {
+        let optimised = self.optimised;
+        self.with_compiler(options, |compiler| match optimised {
+            Some(program) => compiler.generate(program),
+            None => compiler.compile(),
+        })
+    }
+
+    /// The options, with the counts of a first run if they ask for a profile.
+    fn final_options(&mut self) -> Option<Options> {
+        let mut options = self.options();
+        if options.allocation.wants_profile() {
+            let earlier = self.diagnostics.len();
+            let counting = self.compile_with(&options)?;
+            let image = self.link(Some(&counting.text))?;
+            // The second build will warn of the same things.
+            self.diagnostics.truncate(earlier);
+            options.allocation.profile = Some(self.count_blocks(&image).into());
+        }
+        Some(options)
+    }
+
+    fn count_blocks(&mut self, image: &Image) -> Vec<u64> {
+        let machine = &self.settings.machine;
+        let limits =
+            Limits { instructions: machine.limits.instructions.or(Some(MAX_PROFILED_INSTRUCTIONS)), ..machine.limits };
+        let config = Config { profile: true, checks: Checks::OFF, limits, ..machine.clone() };
+        let mut nothing = io::empty();
+        let input: &mut dyn Read = match &mut self.profile_input {
+            Some(input) => input,
+            None => &mut nothing,
+        };
+        let host = Host { input, output: &mut io::sink(), errors: &mut io::sink(), diagnose: &mut drop };
+        let profile = self.called.is_empty().then(|| mipskit_machine::run(image, &config, host).profile).flatten();
+        let mut counts = Vec::new();
+        for mark in image.marks() {
+            if let MarkKind::Block(block) = mark.kind {
+                counts.resize(counts.len().max(block as usize + 1), 0);
+                counts[block as usize] = profile.as_ref().map_or(0, |profile| profile.at(mark.address).instructions);
+            }
+        }
+        counts
+    }
+
+    fn link(&mut self, compiled: Option<&str>) -> Option<Image> {
+        if let [Source { name, bytes, language: Language::Binary }] = self.sources
+            && let Binary::Executable(image) = self.checked(Binary::read(name, bytes))?
+        {
+            return Some(*image);
+        }
+        let objects = self.objects(compiled)?;
+        let gnu = objects.iter().any(|object| object.dialect == Dialect::Gnu);
+        // In a program written wholly for SPIM, `j exit` to a missing label is a mistake and no call of the library.
+        let library = (gnu || compiled.is_some())
+            .then(|| crate::pending::library(if gnu { Target::Linux } else { Target::Spim }));
+        let entry = match compiled {
+            _ if !self.called.is_empty() => Entry::Unneeded,
+            Some(_) => Entry::Library,
+            None => Entry::Usual,
+        };
+        let options = LinkOptions { entry, keep: self.called.clone(), ..LinkOptions::default() };
+        let linked = assembler::link(&objects, library.as_ref(), &options, &ProgramFiles(self.sources));
+        linked.map_err(|errors| self.diagnostics.extend(errors)).ok()
+    }
+
+    /// Goes on after a file that fails, so that one run shows the errors of all.
+    fn objects(&mut self, compiled: Option<&str>) -> Option<Vec<Object>> {
+        let mut objects = Vec::new();
+        let mut texts = Vec::new();
+        if let Some(text) = compiled {
+            let dialect = if self.settings.compiler.target == Target::Spim { Dialect::Spim } else { Dialect::Gnu };
+            texts.push((COMPILED_NAME, text.as_bytes().into(), dialect));
+        }
+        for source in self.sources {
+            let text: Option<std::borrow::Cow<[u8]>> = match source.language {
+                Language::Compiled(_) => None,
+                Language::Assembly => Some(source.bytes.as_slice().into()),
+                Language::Preprocessed => self
+                    .with_compiler(&self.options(), |compiler| {
+                        compiler.preprocess_assembly(&source.name, &source.bytes)
+                    })
+                    .map(Into::into),
+                Language::Binary => {
+                    objects.extend(self.read_objects(source).into_iter().flatten());
+                    None
+                }
+            };
+            if let Some(text) = text {
+                let dialect = self.settings.dialect.unwrap_or_else(|| Dialect::detect(&text));
+                texts.push((&source.name, text, dialect));
+            }
+        }
+        let dialects = texts.iter().map(|(.., dialect)| *dialect).chain(objects.iter().map(|object| object.dialect));
+        let delay_slots =
+            if { dialects }.any(|dialect| dialect == Dialect::Gnu) { DelaySlots::Padded } else { DelaySlots::None };
+        let assembled: Vec<_> =
+            texts.iter().filter_map(|(name, text, dialect)| self.assemble(name, text, *dialect, delay_slots)).collect();
+        let failed = self.diagnostics.iter().any(Diagnostic::is_error);
+        (!failed).then(|| assembled.into_iter().chain(objects).collect())
+    }
+
+    fn read_objects(&mut self, source: &Source) -> Option<Vec<Object>> {
+        match self.checked(Binary::read(&source.name, &source.bytes))? {
+            Binary::Objects(objects) => Some(objects),
+            Binary::Executable(_) => {
+                self.refuse(&format!("`{}` is an executable, which cannot be linked again", source.name))
+            }
+        }
+    }
+
+    fn assemble(&mut self, name: &str, text: &[u8], dialect: Dialect, delay_slots: DelaySlots) -> Option<Object> {
+        let options = assembler::Options {
+            dialect: Some(dialect),
+            delay_slots,
+            debug: self.settings.compiler.debug,
+            include_folders: self.settings.compiler.include_dirs.clone(),
+            ..assembler::Options::default()
+        };
+        let assembled = assembler::assemble(name, text, &options, &ProgramFiles(self.sources));
+        self.diagnostics.extend(assembled.diagnostics);
+        assembled.object
+    }
+
+    fn checked<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.push(error)).ok()
+    }
+}

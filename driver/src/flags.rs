@@ -1,0 +1,162 @@
+//! The flags that say how to build and run. They live below the command line because cases and the library take them too.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+use mipskit_compiler::options::{Backend, Dynamic, Frames, Level, Nonlocal, Target};
+use mipskit_compiler::regalloc::{Allocator, Spill};
+use mipskit_machine::{Checks, Engine};
+
+use crate::values::{self, choice};
+
+#[derive(Parser, Clone, Debug)]
+#[command(no_binary_name = true, args_override_self = true, disable_help_flag = true, name = "flags")]
+pub struct Flags {
+    #[command(flatten)]
+    pub build: BuildFlags,
+    #[command(flatten)]
+    pub allocation: AllocationFlags,
+    #[command(flatten)]
+    pub run: RunFlags,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Building")]
+pub struct BuildFlags {
+    /// How hard to optimise: 0, 1 or 2
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = values::level)]
+    pub level: Level,
+
+    /// Describe lines, frames, types and variables for a debugger
+    #[arg(short = 'g')]
+    pub debug: bool,
+
+    /// Search this folder for included files
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include: Vec<PathBuf>,
+
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub define: Vec<String>,
+
+    /// Undefine a macro
+    #[arg(short = 'U', value_name = "NAME")]
+    pub undefine: Vec<String>,
+
+    /// Show no warnings from building
+    #[arg(short = 'w')]
+    pub no_warnings: bool,
+
+    /// Taken so that a `cc` command line works: the library includes mathematics
+    #[arg(short = 'l', hide = true, value_parser = ["m", "c"])]
+    pub libraries: Vec<String>,
+
+    /// Taken likewise: all warnings are on
+    #[arg(short = 'W', hide = true, value_parser = ["all", "extra"])]
+    pub warnings: Vec<String>,
+
+    /// registers, accumulator, stack, or stack:N with the top N entries in registers
+    #[arg(long, default_value = "registers", value_parser = values::backend)]
+    pub backend: Backend,
+
+    /// o32, caller-save, accumulator or a TOML file [default: o32; accumulator for the stack back ends]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub convention: Option<PathBuf>,
+
+    /// The CPU to count cycles on and to schedule for: classic, textbook, cached or a TOML file
+    #[arg(long, value_name = "NAME|FILE", default_value = "classic")]
+    pub cpu: PathBuf,
+
+    /// How many floating-point registers may hold values, from 4 [default: all]
+    #[arg(long, value_name = "K", value_parser = values::register_count)]
+    pub float_regs: Option<u32>,
+
+    /// How nested functions reach the variables around them
+    #[arg(long, default_value = "chain", value_parser = choice(&[("chain", Nonlocal::Chain), ("display", Nonlocal::Display)]))]
+    pub nonlocal: Nonlocal,
+
+    /// How the binding of a _Dynamic variable is found
+    #[arg(long, default_value = "shallow", value_parser = choice(&[("shallow", Dynamic::Shallow), ("deep", Dynamic::Deep)]))]
+    pub dynamic: Dynamic,
+
+    /// Where activation records live
+    #[arg(long, default_value = "stack", value_parser = choice(&[("stack", Frames::Stack), ("static", Frames::Static)]))]
+    pub frames: Frames,
+
+    /// What to generate code for; spim is what both SPIM and MARS run
+    #[arg(long, default_value = "linux", value_parser = choice(&[("linux", Target::Linux), ("spim", Target::Spim)]))]
+    pub target: Target,
+
+    /// Whose reading of assembly wins where they differ
+    #[arg(long, default_value = "auto", value_parser = choice(&values::DIALECTS))]
+    pub dialect: values::DialectChoice,
+
+    /// Leave out these optimisations; `mipskit passes` lists them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = values::pass)]
+    pub disable_pass: Vec<String>,
+
+    /// Do not check the indices of MinCaml's arrays
+    #[arg(long)]
+    pub no_bounds_checks: bool,
+
+    /// Check the compiler's work after each pass and each register allocation
+    #[arg(long)]
+    pub verify: bool,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Register allocation")]
+pub struct AllocationFlags {
+    /// split, chaitin, briggs, linear-scan or spill-all
+    #[arg(long, default_value = "split")]
+    pub allocator: Allocator,
+
+    /// degree, fewest-uses, most-uses, cost, cost-degree, cost-degree2, area, best-of-three, furthest-use, random,
+    /// profile, optimal or formula:EXPR [default: the allocator's own]
+    #[arg(long, value_name = "HEURISTIC")]
+    pub spill: Option<Spill>,
+
+    /// How many integer registers may hold values, from 4 [default: all]
+    #[arg(long, value_name = "K", value_parser = values::register_count)]
+    pub regs: Option<u32>,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Running")]
+pub struct RunFlags {
+    /// calls, all, off, or names of checks with commas [default: calls; all in `test`]
+    #[arg(long, value_name = "CHECKS")]
+    pub check: Option<Checks>,
+
+    /// End the run at the first violation [default in `test`]
+    #[arg(long, overrides_with = "no_deny")]
+    pub deny: bool,
+
+    /// Warn of violations and go on
+    #[arg(long, overrides_with = "deny")]
+    pub no_deny: bool,
+
+    /// auto, interpreter, jit, or the plain scoreboard; all give the same results
+    #[arg(long, default_value = "auto")]
+    pub engine: Engine,
+
+    /// Stop after this many instructions [default: none; 2000000000 in `test`]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    pub max_instructions: Option<u64>,
+
+    /// Stop a program that takes more memory, such as 67108864 or 64M [default: 256M]
+    #[arg(long, value_name = "BYTES", value_parser = values::bytes)]
+    pub max_memory: Option<u64>,
+
+    /// How much of that memory the stack may take [default: 8M]
+    #[arg(long, value_name = "BYTES", value_parser = values::bytes)]
+    pub max_stack: Option<u64>,
+
+    /// Stop a program that prints more [default: none; 16M in `test`]
+    #[arg(long, value_name = "BYTES", value_parser = values::bytes)]
+    pub max_output: Option<u64>,
+
+    /// A folder in which the program may open files
+    #[arg(long, value_name = "DIR")]
+    pub allow_dir: Vec<PathBuf>,
+}

@@ -1,0 +1,211 @@
+//! Flags as they were given, and the settings that they come to.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use mipskit_assembler::Dialect;
+use mipskit_compiler::options::{Backend, MacroFlag};
+use mipskit_compiler::regalloc::{self, Heuristic, Spill};
+use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files};
+use mipskit_isa::{Convention, CpuModel, SettingsError};
+use mipskit_machine::{Config, Limits};
+
+use crate::Error;
+use crate::flags::Flags;
+
+/// The flags whose values may be paths.
+const PATH_FLAGS: [&str; 4] = ["include", "convention", "cpu", "allow_dir"];
+
+/// What fits between the heap and the top of the stack.
+const MOST_STACK_BYTES: u64 = 1 << 28;
+
+/// How to build and run, said with the flags of the command line.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    words: Vec<OsString>,
+    heuristic: Option<Spill>,
+    settings: Settings,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub compiler: mipskit_compiler::options::Options,
+    /// `None` is `auto`.
+    pub dialect: Option<Dialect>,
+    pub no_warnings: bool,
+    pub machine: Config,
+}
+
+impl Options {
+    /// The defaults of `mipskit run`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds flags such as `["-O1", "--regs", "8"]` after those already given. Of a repeated flag, the last one wins.
+    pub fn flags(&self, flags: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Self, Error> {
+        let added = flags.into_iter().map(|flag| flag.as_ref().to_owned());
+        Self::parse(self.words.iter().cloned().chain(added).collect(), self.heuristic.clone())
+    }
+
+    /// Spills by `heuristic`, whatever `--spill` says.
+    pub fn heuristic(&self, heuristic: impl Heuristic + 'static) -> Result<Self, Error> {
+        Self::parse(self.words.clone(), Some(Spill::custom(heuristic)))
+    }
+
+    /// Takes the flags that we know from a command line, which may have others too.
+    #[doc(hidden)]
+    pub fn from_matches(matches: &ArgMatches) -> Result<Self, Error> {
+        Self::parse(words_of(matches, Path::new("")), None)
+    }
+
+    /// Adds the flags of a file in `folder`, where a path that exists there is taken from there.
+    #[doc(hidden)]
+    pub fn flags_in(&self, flags: &[String], folder: &Path) -> Result<Self, Error> {
+        self.flags(words_of(&matches_of(flags)?, folder))
+    }
+
+    /// The same options, with `defaults` before all other flags.
+    #[doc(hidden)]
+    pub fn after(&self, defaults: &[&str]) -> Result<Self, Error> {
+        Self::parse(
+            defaults.iter().map(OsString::from).chain(self.words.iter().cloned()).collect(),
+            self.heuristic.clone(),
+        )
+    }
+
+    /// Each is `--name`, `--name=value` or `-Xvalue`.
+    #[doc(hidden)]
+    pub fn words(&self) -> &[OsString] {
+        &self.words
+    }
+
+    #[doc(hidden)]
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    fn parse(words: Vec<OsString>, heuristic: Option<Spill>) -> Result<Self, Error> {
+        let matches = matches_of(&words)?;
+        let mut flags = Flags::from_arg_matches(&matches).expect("the matches are of these flags");
+        flags.allocation.spill = heuristic.clone().or(flags.allocation.spill);
+        let words = words_of(&matches, Path::new(""));
+        Ok(Self { settings: settings(flags, &words)?, words, heuristic })
+    }
+}
+
+fn matches_of(words: &[impl Into<OsString> + Clone]) -> Result<ArgMatches, Error> {
+    Flags::command().try_get_matches_from(words.iter().cloned()).map_err(|error| {
+        let text = error.to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default();
+        Error::new(cause.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
+    })
+}
+
+/// The flags that were given, in order and each as one word.
+fn words_of(matches: &ArgMatches, folder: &Path) -> Vec<OsString> {
+    let mut words = Vec::new();
+    for flag in Flags::command().get_arguments() {
+        let id = flag.get_id().as_str();
+        if !matches.ids().any(|given| given == id) || matches.value_source(id) != Some(ValueSource::CommandLine) {
+            continue;
+        }
+        let name =
+            flag.get_long().map_or_else(|| format!("-{}", flag.get_short().unwrap_or('-')), |long| format!("--{long}"));
+        for (position, value) in
+            matches.indices_of(id).into_iter().flatten().zip(matches.get_raw(id).into_iter().flatten())
+        {
+            let mut word = OsString::from(&name);
+            if flag.get_action().takes_values() {
+                let nearby = Some(folder.join(value)).filter(|path| PATH_FLAGS.contains(&id) && path.exists());
+                word.push(if flag.get_long().is_some() { "=" } else { "" });
+                word.push(nearby.as_deref().map_or(value, Path::as_os_str));
+            }
+            words.push((position, word));
+        }
+    }
+    words.sort();
+    words.into_iter().map(|(_, word)| word).collect()
+}
+
+fn settings(Flags { build, allocation, run }: Flags, words: &[OsString]) -> Result<Settings, Error> {
+    let cpu = preset_or_file(&build.cpu, "CPU", &CpuModel::PRESETS, CpuModel::preset, CpuModel::from_toml)?;
+    let read_convention =
+        |name| preset_or_file(name, "convention", &Convention::PRESETS, Convention::preset, Convention::from_toml);
+    let convention = build.convention.as_deref().map(read_convention).transpose()?;
+    let allocation = regalloc::Options {
+        allocator: allocation.allocator,
+        spill: allocation.spill.unwrap_or_default(),
+        regs: allocation.regs,
+        float_regs: build.float_regs,
+        ..Default::default()
+    };
+    allocation.validate().map_err(Error::new)?;
+    if let Some(missing) = run.allow_dir.iter().find(|folder| !folder.is_dir()) {
+        return Err(Error::new(format!("`--allow-dir {}` names no folder", missing.display())));
+    }
+    let limits = Limits::default();
+    let machine = Config {
+        cpu: cpu.clone(),
+        checks: run.check.unwrap_or_default(),
+        convention: convention.clone().unwrap_or_default(),
+        deny: run.deny,
+        engine: run.engine,
+        limits: Limits {
+            instructions: run.max_instructions,
+            memory: run.max_memory.unwrap_or(limits.memory),
+            stack: run.max_stack.map_or(limits.stack, |bytes| bytes.min(MOST_STACK_BYTES) as u32),
+            output: run.max_output,
+        },
+        allowed_folders: run.allow_dir,
+        ..Config::default()
+    };
+    let compiler = mipskit_compiler::options::Options {
+        level: build.level,
+        disabled_passes: build.disable_pass,
+        debug: build.debug,
+        include_dirs: build.include,
+        macros: words.iter().filter_map(|word| macro_flag(word.to_str()?)).collect(),
+        no_bounds_checks: build.no_bounds_checks,
+        backend: build.backend,
+        allocation: if build.backend == Backend::Registers { allocation } else { regalloc::Options::default() },
+        convention,
+        nonlocal: build.nonlocal,
+        dynamic: build.dynamic,
+        frames: build.frames,
+        target: build.target,
+        cpu,
+        verify: build.verify,
+        ..Default::default()
+    };
+    Ok(Settings { compiler, dialect: build.dialect, no_warnings: build.no_warnings, machine })
+}
+
+fn macro_flag(word: &str) -> Option<MacroFlag> {
+    let define = word.strip_prefix("-D").map(|text| MacroFlag::Define(text.to_owned()));
+    define.or_else(|| word.strip_prefix("-U").map(|name| MacroFlag::Undefine(name.to_owned())))
+}
+
+fn preset_or_file<T>(
+    name: &Path,
+    noun: &str,
+    presets: &[&str],
+    preset: fn(&str) -> Option<T>,
+    from_toml: fn(&str) -> Result<T, SettingsError>,
+) -> Result<T, Error> {
+    if let Some(found) = name.to_str().and_then(preset) {
+        return Ok(found);
+    }
+    let file = name.display().to_string();
+    let bytes = Disk.read(name).map_err(|error| {
+        Error::new(format!(
+            "the {noun} `{file}` is none of {}, and cannot be read as a file: {error}",
+            presets.join(", ")
+        ))
+    })?;
+    from_toml(&String::from_utf8_lossy(&bytes)).map_err(|error| {
+        Error::from(vec![Diagnostic::error(error.message).at(Excerpt::of_position(file, error.line, error.column))])
+    })
+}

@@ -1,0 +1,96 @@
+//! The files of a program.
+
+use std::io;
+use std::path::Path;
+
+use mipskit_assembler::Binary;
+use mipskit_compiler::Input;
+use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Compiled(mipskit_compiler::Language),
+    Assembly,
+    /// Assembly that goes through C's preprocessor first.
+    Preprocessed,
+    /// An ELF file or an archive.
+    Binary,
+}
+
+impl Language {
+    /// Of a text file, by its extension.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        use mipskit_compiler::Language::*;
+        let extension = path.extension()?.to_str()?;
+        Some(match extension.to_ascii_lowercase().as_str() {
+            "s" if extension == "S" => Self::Preprocessed,
+            "s" | "asm" | "mips" => Self::Assembly,
+            "c" => Self::Compiled(C),
+            "ml" => Self::Compiled(MinCaml),
+            "tac" => Self::Compiled(Tac),
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub language: Language,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
+        let name = name.into();
+        let refuse = |cause: &str| Diagnostic::error(format!("`{name}` {cause}")).at(Excerpt::of_position(&name, 0, 0));
+        let language =
+            if Binary::recognises(&bytes) { Some(Language::Binary) } else { Language::of_path(Path::new(&name)) };
+        let Some(language) = language else {
+            let error = refuse("is not an ELF file, and its name does not tell its language");
+            return Err(error.help("source files end in .c, .ml, .tac, .s, .asm, .mips or .S"));
+        };
+        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            return Err(refuse("is saved as UTF-16").help("save it as UTF-8"));
+        }
+        Ok(Self { name, bytes, language })
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let name = path.display().to_string();
+        let unreadable =
+            |error| Diagnostic::error(format!("cannot read `{name}`: {error}")).at(Excerpt::of_position(&name, 0, 0));
+        Self::new(&name, Disk.read(path).map_err(unreadable)?)
+    }
+
+    /// Reports every file that cannot be read.
+    pub fn read_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Self>, Vec<Diagnostic>> {
+        let (mut sources, mut errors) = (Vec::new(), Vec::new());
+        for path in paths {
+            match Self::read(path.as_ref()) {
+                Ok(source) => sources.push(source),
+                Err(error) => errors.push(error),
+            }
+        }
+        if errors.is_empty() { Ok(sources) } else { Err(errors) }
+    }
+
+    pub(crate) fn as_input(&self) -> Option<Input<'_>> {
+        let Language::Compiled(language) = self.language else { return None };
+        Some(Input { name: &self.name, source: &self.bytes, language })
+    }
+}
+
+/// A program's own sources, the C library's headers, and beyond those the disk.
+pub struct ProgramFiles<'a>(pub &'a [Source]);
+
+impl Files for ProgramFiles<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let own = self.0.iter().find(|source| Path::new(&source.name) == path);
+        own.map_or_else(|| Disk.read(path), |source| Ok(source.bytes.clone()))
+    }
+
+    fn system_header(&self, name: &str) -> Option<&[u8]> {
+        mipskit_runtime::header(name)
+    }
+}

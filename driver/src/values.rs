@@ -1,0 +1,65 @@
+//! The values that flags take.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mipskit_assembler::Dialect;
+use mipskit_compiler::options::{Backend, Level};
+use mipskit_compiler::regalloc::MOST_REGISTERS;
+
+/// `None` is `auto`. The alias keeps clap from taking the flag for an optional one.
+pub type DialectChoice = Option<Dialect>;
+
+pub const DIALECTS: [(&str, DialectChoice); 4] =
+    [("auto", None), ("spim", Some(Dialect::Spim)), ("mars", Some(Dialect::Mars)), ("gnu", Some(Dialect::Gnu))];
+
+/// One of a few names, which `--help` and the shell's completions list.
+pub fn choice<T: Copy + Send + Sync>(named: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    let value = |name: String| named.iter().find(|(known, _)| *known == name).expect("clap took only these names").1;
+    PossibleValuesParser::new(named.iter().map(|(name, _)| *name)).map(value)
+}
+
+pub fn level(text: &str) -> Result<Level, String> {
+    match text {
+        "0" => Ok(Level::O0),
+        "1" | "g" => Ok(Level::O1),
+        "2" | "3" | "s" => Ok(Level::O2),
+        _ => Err("the levels are -O0, -O1 and -O2".into()),
+    }
+}
+
+pub fn backend(text: &str) -> Result<Backend, String> {
+    match (text, text.strip_prefix("stack:").map(str::parse)) {
+        ("registers", _) => Ok(Backend::Registers),
+        ("accumulator", _) => Ok(Backend::Accumulator),
+        ("stack", _) => Ok(Backend::Stack(0)),
+        (_, Some(Ok(entries @ 1..))) => Ok(Backend::Stack(entries)),
+        _ => Err("the back ends are registers, accumulator, stack, and stack:N with N from 1 to 255".into()),
+    }
+}
+
+pub fn register_count(text: &str) -> Result<u32, String> {
+    if text == "all" { Ok(MOST_REGISTERS) } else { text.parse().map_err(|_| "expected a number or `all`".into()) }
+}
+
+pub fn pass(name: &str) -> Result<String, String> {
+    let known = mipskit_compiler::passes().any(|(known, _)| known == name);
+    known.then(|| name.to_owned()).ok_or_else(|| "there is no such pass; `mipskit passes` lists them".into())
+}
+
+/// Digits, which may be grouped as in `2,000,000`.
+pub fn count(text: &str) -> Result<u64, String> {
+    text.replace([',', '_'], "").parse().map_err(|_| "expected a whole number".into())
+}
+
+/// A count, which may end in `K`, `M` or `G` for the powers of 1,024.
+pub fn bytes(text: &str) -> Result<u64, String> {
+    let (digits, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
+    let shift = match unit {
+        "" => Some(0),
+        "K" | "k" | "KiB" => Some(10),
+        "M" | "MiB" => Some(20),
+        "G" | "GiB" => Some(30),
+        _ => None,
+    };
+    let bytes = shift.zip(count(digits.trim_end()).ok()).and_then(|(shift, count)| count.checked_mul(1 << shift));
+    bytes.ok_or_else(|| "expected a number of bytes, such as 65536, 64K, 16M or 1G".into())
+}
