@@ -1,0 +1,43 @@
+//! The ways of compiling that `--matrix` tries besides the plain one.
+
+use mipskit_compiler::options::Backend;
+use mipskit_compiler::regalloc::{Allocator, FEWEST_REGISTERS};
+use mipskit_driver::Options;
+
+use crate::case::Case;
+
+/// What the command line or the case has chosen stays as it is, and so some variants fall together.
+pub fn variants(case: &Case, options: &Options) -> Vec<Vec<String>> {
+    let Ok(plain) = case.options(options, &[]) else { return Vec::new() };
+    if !case.is_compiled() || case.expectations.expects_error() {
+        return Vec::new();
+    }
+    let is_chosen = |flag: &str| {
+        let name = flag.find('=').map_or("-O", |end| &flag[..=end]);
+        plain.words().iter().any(|word| word.as_encoded_bytes().starts_with(name.as_bytes()))
+    };
+    let mut variants = Vec::new();
+    if plain.settings().compiler.backend == Backend::Registers {
+        for mut flags in all() {
+            flags.retain(|flag| !is_chosen(flag));
+            if !flags.is_empty() && !variants.contains(&flags) && case.options(options, &flags).is_ok() {
+                variants.push(flags);
+            }
+        }
+    }
+    variants
+}
+
+/// Each names only what differs from the defaults.
+fn all() -> Vec<Vec<String>> {
+    let mut all = Vec::new();
+    for &allocator in Allocator::ALL {
+        let chosen = (allocator != Allocator::default()).then(|| format!("--allocator={allocator}"));
+        let few = ["--regs", "--float-regs"].map(|flag| format!("{flag}={FEWEST_REGISTERS}"));
+        for others in [&[][..], &["-O1".to_owned()], &["-O0".to_owned()], &few] {
+            all.push(chosen.iter().chain(others).cloned().collect());
+        }
+    }
+    all.extend(["accumulator", "stack", "stack:4"].map(|backend| vec![format!("--backend={backend}")]));
+    all
+}

@@ -1,0 +1,104 @@
+//! What became of each case, and the files that CI systems and graders read.
+
+use std::path::Path;
+use std::time::Duration;
+
+use mipskit_machine::Report;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use serde::Serialize;
+
+/// The results of a suite, in the order of the cases' paths.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TestResults {
+    version: u32,
+    pub passed: usize,
+    pub failed: usize,
+    pub cases: Vec<CaseResult>,
+}
+
+/// One case, run one way.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// The path of the case's file.
+    pub name: String,
+    /// The flags that the matrix added; empty for the plain run.
+    pub variant: String,
+    pub passed: bool,
+    /// Its `.out` file was written.
+    pub blessed: bool,
+    /// Over all of the case's runs.
+    pub cycles: u64,
+    pub instructions: u64,
+    /// Why it failed; empty if it passed.
+    pub message: String,
+    /// A shell command that runs just this again.
+    pub command: String,
+    /// Of the last run, if the case got so far.
+    pub report: Option<Report>,
+    /// The expected and the actual output, if they differ.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub outputs: Option<(String, String)>,
+    #[serde(skip)]
+    pub(crate) time: Duration,
+}
+
+impl CaseResult {
+    pub(crate) fn new(path: &Path, variant: String, command: String) -> Self {
+        Self {
+            name: path.display().to_string(),
+            variant,
+            passed: false,
+            blessed: false,
+            cycles: 0,
+            instructions: 0,
+            message: String::new(),
+            command,
+            report: None,
+            outputs: None,
+            time: Duration::ZERO,
+        }
+    }
+
+    /// The name, and the variant in brackets if there is one.
+    pub fn title(&self) -> String {
+        if self.variant.is_empty() { self.name.clone() } else { format!("{} [{}]", self.name, self.variant) }
+    }
+}
+
+impl TestResults {
+    pub(crate) fn new(cases: Vec<CaseResult>) -> Self {
+        let passed = cases.iter().filter(|case| case.passed).count();
+        Self { version: 1, passed, failed: cases.len() - passed, cases }
+    }
+
+    /// What `--json` writes.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("results are plain data") + "\n"
+    }
+
+    /// What `--junit` writes.
+    pub fn to_junit(&self) -> String {
+        let mut suite = TestSuite::new("mipskit");
+        suite.add_test_cases(self.cases.iter().map(junit_case));
+        let mut report = quick_junit::Report::new("mipskit");
+        report.add_test_suite(suite);
+        report.to_string().expect("writing to memory does not fail")
+    }
+}
+
+fn junit_case(case: &CaseResult) -> TestCase {
+    let mut status = TestCaseStatus::success();
+    if !case.passed {
+        status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message(case.message.lines().next().unwrap_or_default());
+        status.set_description(format!("{}\nrepeat with: {}", case.message, case.command));
+    }
+    let mut junit = TestCase::new(case.title(), status);
+    junit.set_classname(case.name.rsplit_once(['/', '\\']).map_or(".", |(folder, _)| folder)).set_time(case.time);
+    junit.add_property(("cycles", case.cycles.to_string().as_str()));
+    junit.add_property(("instructions", case.instructions.to_string().as_str()));
+    junit
+}
