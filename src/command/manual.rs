@@ -1,0 +1,50 @@
+//! `mipskit completions` and `mipskit man`, both made from the commands' own descriptions.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+use mipskit_driver::Error;
+
+use super::{Command, Status};
+use crate::terminal;
+
+/// Write the completions for a shell
+#[derive(Args)]
+#[command(after_help = "Example:\n  mipskit completions bash > ~/.local/share/bash-completion/completions/mipskit")]
+pub struct Completions {
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn execute(self) -> Status {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Command::command(), "mipskit", &mut script);
+        terminal::write(&script)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Write the manual page
+#[derive(Args)]
+#[command(after_help = "Examples:\n  mipskit man | man -l -\n  mipskit man ~/.local/share/man/man1")]
+pub struct Page {
+    /// Write a page for each command into this folder [default: the main page, to standard output]
+    folder: Option<PathBuf>,
+}
+
+impl Page {
+    pub fn execute(self) -> Status {
+        let mut page = Vec::new();
+        let written = match &self.folder {
+            Some(folder) => {
+                std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Command::command(), folder))
+            }
+            None => clap_mangen::Man::new(Command::command()).render(&mut page),
+        };
+        written.map_err(|error| Error::new(format!("cannot write the manual: {error}")))?;
+        terminal::write(&page)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,122 @@
+//! The commands, each in a file with its arguments.
+
+mod build;
+mod disasm;
+mod manual;
+mod passes;
+mod run;
+mod stats;
+mod test;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+use mipskit_diagnostics::Diagnostic;
+use mipskit_driver::{Build, Error, Options, replace_file};
+
+use crate::terminal;
+
+/// Compiles C and MinCaml to MIPS32, assembles it, and runs it on an emulator that counts cycles and checks the
+/// calling convention
+#[derive(Parser)]
+#[command(name = "mipskit", version, args_override_self = true, max_term_width = 120)]
+#[command(after_help = "Examples:\n  mipskit run prog.c --stats\n  mipskit test cases/\n  mipskit bench")]
+enum Command {
+    Run(run::Arguments),
+    Build(build::Arguments),
+    Test(test::Arguments),
+    Disasm(disasm::Arguments),
+    Passes(passes::Arguments),
+    Completions(manual::Completions),
+    Man(manual::Page),
+}
+
+/// Why a command stopped early, and the status to exit with.
+pub struct Failure {
+    pub error: Error,
+    pub status: u8,
+}
+
+impl Failure {
+    fn of_arguments(error: Error) -> Self {
+        Self { error, status: 2 }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, status: 1 }
+    }
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Error::from(diagnostics).into()
+    }
+}
+
+type Status = Result<ExitCode, Failure>;
+
+pub fn execute() -> Status {
+    let matches = Command::command().get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let (_, flags) = matches.subcommand().expect("a command is required");
+    let options = || Options::from_matches(flags).map_err(Failure::of_arguments);
+    match command {
+        Command::Run(arguments) => arguments.execute(&options()?),
+        Command::Build(arguments) => arguments.execute(&options()?),
+        Command::Test(arguments) => arguments.execute(options()?),
+        Command::Disasm(arguments) => arguments.execute(&options()?),
+        Command::Passes(arguments) => arguments.execute(),
+        Command::Completions(arguments) => arguments.execute(),
+        Command::Man(arguments) => arguments.execute(),
+    }
+}
+
+/// Takes one step of a build, and shows its warnings.
+fn built<T>(mut build: Build, step: impl FnOnce(&mut Build) -> Option<T>) -> Result<T, Error> {
+    let result = step(&mut build);
+    let diagnostics = build.finish();
+    if result.is_some() {
+        diagnostics.iter().for_each(terminal::diagnose);
+    }
+    result.ok_or_else(|| diagnostics.into())
+}
+
+/// A slip such as `-o prog.c` must not cost anyone their source.
+fn refuse_overwriting(output: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        return Err(Failure::of_arguments(Error::new(format!(
+            "`{}` is an input, so it is not written over",
+            output.display()
+        ))));
+    }
+    Ok(())
+}
+
+/// `-` is standard output.
+fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    if path == Path::new("-") { terminal::write(bytes) } else { replace_file(path, bytes) }
+}
+
+/// For a command that takes the flags of `run`, so that scripts can share them, but has little use for these.
+fn hide_if_for_running(flag: clap::Arg) -> clap::Arg {
+    let is_for_running = flag.get_help_heading() == Some("Running");
+    if is_for_running { flag.hide(true) } else { flag }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_help_has_an_example_of_its_command() {
+        Command::command().debug_assert();
+        for command in Command::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.contains(&format!("mipskit {}", command.get_name())), "{}", command.get_name());
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The summary that `--stats` shows.
+
+use mipskit_machine::Report;
+
+use crate::terminal::grouped;
+
+pub fn summary(report: &Report) -> String {
+    let stalls = &report.stalls;
+    let causes = [
+        ("load-use", stalls.load_use),
+        ("muldiv", stalls.muldiv),
+        ("fpu", stalls.fpu),
+        ("branch", stalls.branch),
+        ("icache", stalls.icache),
+        ("dcache", stalls.dcache),
+    ];
+    let ratio = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
+    let share = |cycles| format!("{:5.1}% of cycles", 100.0 * ratio(cycles, report.cycles));
+    let stalled = causes.iter().map(|(_, cycles)| cycles).sum();
+
+    let mut text = row("instructions", report.instructions, "");
+    text +=
+        &row("cycles", report.cycles, &format!("{:5.2} per instruction", ratio(report.cycles, report.instructions)));
+    text += &row("stalls", stalled, &share(stalled));
+    for (cause, cycles) in causes {
+        text += &row(&format!("  {cause}"), cycles, &if cycles > 0 { share(cycles) } else { String::new() });
+    }
+    text += &row("loads", report.loads, "");
+    text += &row("stores", report.stores, "");
+    text.extend(report.max_stack_bytes.map(|bytes| row("stack depth", bytes.into(), "bytes")));
+    text
+}
+
+fn row(name: &str, count: u64, remark: &str) -> String {
+    format!("{name:<14}{:>15}  {remark}", grouped(count)).trim_end().to_owned() + "\n"
+}

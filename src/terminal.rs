@@ -1,0 +1,52 @@
+//! Standard output and standard error: colour only where it is wanted, and no panic when a pipe closes.
+
+use std::io::{self, ErrorKind, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+use mipskit_diagnostics::Diagnostic;
+use mipskit_driver::Error;
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// Writes `bytes` to standard output as they are.
+pub fn write(bytes: &[u8]) -> Result<(), Error> {
+    finish(io::stdout().lock(), bytes)
+}
+
+/// Writes text that may hold colours to standard output.
+pub fn print(text: &str) -> Result<(), Error> {
+    finish(anstream::stdout().lock(), text.as_bytes())
+}
+
+fn finish(mut output: impl Write, bytes: &[u8]) -> Result<(), Error> {
+    match output.write_all(bytes).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes text that may hold colours to standard error. If that fails, there is nowhere to say so.
+pub fn tell(text: &str) {
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn diagnose(diagnostic: &Diagnostic) {
+    tell(&(diagnostic.coloured() + "\n"));
+}
+
+/// On standard error, and hidden unless that is a terminal.
+pub fn progress(steps: usize) -> ProgressBar {
+    let is_plain = AutoStream::choice(&io::stderr()) == ColorChoice::Never;
+    let template = if is_plain { "{bar:40} {pos}/{len} {wide_msg}" } else { "{bar:40.green} {pos}/{len} {wide_msg}" };
+    ProgressBar::new(steps as u64).with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
