@@ -1,6 +1,6 @@
 MIPSKIT = target/release/mipskit
 
-.PHONY: test lint crosscheck bench baseline release
+.PHONY: test lint crosscheck bench regression baseline release
 
 # Needs only Rust.
 test:
@@ -19,6 +19,15 @@ bench: release
 	python3 benches/compare_engines.py
 	$(MIPSKIT) bench
 	cargo bench -p mipskit-bench
+
+# Cycles are the same on every host, so any rise is the compiler's doing.
+TRACKED = $(MIPSKIT) bench --allocator split,briggs --regs 8,all
+
+regression: release
+	$(TRACKED) --baseline benches/baseline.csv
+
+baseline: release
+	$(TRACKED) --csv benches/baseline.csv
 
 release:
 	cargo build --release -p mipskit

@@ -16,7 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use mipskit_compiler::regalloc::{Candidate, Heuristic};
+pub use mipskit_bench::{BenchFailure, BenchOptions, BenchResults, Comparison, FunctionRow, Row, Setup, bench};
+pub use mipskit_compiler::regalloc::{Allocator, Candidate, Formula, Heuristic, Spill};
 pub use mipskit_conformance::{CaseResult, TestOptions, TestResults, test};
 pub use mipskit_driver::{Error, Options, Program, Run, Shard, build, run};
 pub use mipskit_machine::{BuildError, Check, Fault, FaultKind, Outcome, Report, Stalls, Violation};

@@ -1,5 +1,6 @@
 //! The commands, each in a file with its arguments.
 
+mod bench;
 mod build;
 mod disasm;
 mod manual;
@@ -26,6 +27,7 @@ enum Command {
     Run(run::Arguments),
     Build(build::Arguments),
     Test(test::Arguments),
+    Bench(bench::Arguments),
     Disasm(disasm::Arguments),
     Passes(passes::Arguments),
     Completions(manual::Completions),
@@ -67,6 +69,7 @@ pub fn execute() -> Status {
         Command::Run(arguments) => arguments.execute(&options()?),
         Command::Build(arguments) => arguments.execute(&options()?),
         Command::Test(arguments) => arguments.execute(options()?),
+        Command::Bench(arguments) => arguments.execute(options()?),
         Command::Disasm(arguments) => arguments.execute(&options()?),
         Command::Passes(arguments) => arguments.execute(),
         Command::Completions(arguments) => arguments.execute(),

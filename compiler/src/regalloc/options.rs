@@ -135,8 +135,9 @@ pub enum Spill {
 }
 
 impl Spill {
-    /// Every heuristic that has a plain name, but for [`Self::Default`].
+    /// Every heuristic that has a plain name.
     pub const ALL: &[Self] = &[
+        Self::Default,
         Self::Degree,
         Self::FewestUses,
         Self::MostUses,
@@ -207,9 +208,8 @@ impl FromStr for Spill {
         if let Some(expression) = name.strip_prefix("formula:") {
             return expression.parse().map(Self::Formula);
         }
-        let mut plain = [&Self::Default].into_iter().chain(Self::ALL);
-        let names = plain.clone().map(Self::to_string).chain(["formula:EXPR".to_owned()]);
-        let known = plain.find(|spill| spill.to_string() == name);
+        let names = Self::ALL.iter().map(Self::to_string).chain(["formula:EXPR".to_owned()]);
+        let known = Self::ALL.iter().find(|spill| spill.to_string() == name);
         known.cloned().ok_or_else(|| unknown("spill heuristic", name, names))
     }
 }

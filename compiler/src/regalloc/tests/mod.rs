@@ -20,10 +20,10 @@ fn functions() -> impl Strategy<Value = Function> {
 
 fn options(allocator: Allocator) -> impl Strategy<Value = Options> {
     let count = || prop_oneof![3 => (4..9_u32).prop_map(Some), 2 => (9..26_u32).prop_map(Some), 1 => Just(None)];
-    let spill = prop::option::of(prop::sample::select(Spill::ALL));
+    let spill = prop_oneof![Just(Spill::Default), prop::sample::select(Spill::ALL)];
     (spill, count(), count()).prop_map(move |(spill, regs, float_regs)| Options {
         allocator,
-        spill: spill.filter(|spill| allocator.takes(spill)).unwrap_or_default(),
+        spill: if allocator.takes(&spill) { spill } else { Spill::Default },
         regs,
         float_regs,
         ..Options::default()

@@ -1,0 +1,75 @@
+//! What a run spent in each function, and how much of that on spill code and copies.
+
+use std::collections::BTreeMap;
+
+use mipskit_assembler::{Image, MarkKind};
+use mipskit_compiler::regalloc::Outcome;
+use mipskit_isa::{Instruction, Op, Reg};
+use mipskit_machine::{Profile, Report};
+
+use crate::{FunctionRow, Row, Setup};
+
+/// It follows from the code alone, so runs with the same code can share it.
+#[derive(Clone)]
+pub struct Measurement {
+    whole: Spent,
+    functions: BTreeMap<String, Spent>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Spent {
+    cycles: u64,
+    instructions: u64,
+    spill_loads: u64,
+    spill_stores: u64,
+    moves: u64,
+    code_bytes: u64,
+}
+
+impl Measurement {
+    pub fn of(image: &Image, report: &Report, profile: &Profile) -> Self {
+        let mut functions = BTreeMap::<String, Spent>::new();
+        let mut whole = Spent { code_bytes: image.own_code_bytes().into(), ..Spent::default() };
+        for function in image.functions().filter(|function| !image.is_library(function.address)) {
+            let spent = functions.entry(function.name.clone()).or_default();
+            spent.code_bytes += u64::from(function.size);
+            for address in (function.address..function.address + function.size).step_by(4) {
+                let counts = profile.at(address);
+                spent.cycles += counts.cycles;
+                spent.instructions += counts.instructions;
+                let is_marked = |kind| image.marks_at(address).iter().any(|mark| mark.kind == kind);
+                let is_move = image.word_at(address).and_then(Instruction::decode).is_some_and(is_move);
+                for total in [&mut *spent, &mut whole] {
+                    total.spill_loads += u64::from(is_marked(MarkKind::Reload)) * counts.loads;
+                    total.spill_stores += u64::from(is_marked(MarkKind::Spill)) * counts.stores;
+                    total.moves += u64::from(is_move) * counts.instructions;
+                }
+            }
+        }
+        Self { whole: Spent { cycles: report.cycles, instructions: report.instructions, ..whole }, functions }
+    }
+
+    pub fn rows(&self, setup: &Setup, allocations: &[(String, Outcome)]) -> (Row, Vec<FunctionRow>) {
+        let functions = allocations.iter().filter_map(|(name, allocation)| {
+            let row = self.functions.get(name)?.row(setup, allocation.spilled_values.into());
+            Some(FunctionRow { function: name.clone(), row, gap: allocation.optimality.map(|it| it.gap()) })
+        });
+        let spilled_values = allocations.iter().map(|(_, allocation)| u64::from(allocation.spilled_values)).sum();
+        (self.whole.row(setup, spilled_values), functions.collect())
+    }
+}
+
+impl Spent {
+    fn row(self, setup: &Setup, spilled_values: u64) -> Row {
+        let Self { cycles, instructions, spill_loads, spill_stores, moves, code_bytes } = self;
+        Row { setup: setup.clone(), cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes }
+    }
+}
+
+/// A copy of `$zero` only makes a constant.
+fn is_move(instruction: Instruction) -> bool {
+    match instruction.op {
+        Op::Or | Op::Addu => (instruction.rs() == Reg::ZERO) != (instruction.rt() == Reg::ZERO),
+        op => matches!(op, Op::MovS | Op::MovD),
+    }
+}
