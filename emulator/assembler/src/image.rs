@@ -139,9 +139,13 @@ impl Image {
         Self { delay_slots: true, segments: vec![segment], entry: text, data_end: data, code, ..Self::default() }
     }
 
+    pub fn segment_at(&self, address: u32) -> Option<&Segment> {
+        containing(&self.segments, address, Segment::range)
+    }
+
     /// The word at `address` before the program runs.
     pub fn word_at(&self, address: u32) -> Option<u32> {
-        let segment = containing(&self.segments, address, Segment::range)?;
+        let segment = self.segment_at(address)?;
         let offset = (address - segment.address) as usize;
         Some(u32::from_le_bytes([0, 1, 2, 3].map(|byte| segment.bytes.get(offset + byte).copied().unwrap_or(0))))
     }
@@ -180,7 +184,7 @@ impl Image {
 
     /// The nearest symbol at or before `address`, in the same segment.
     pub fn symbol_before(&self, address: u32) -> Option<&Symbol> {
-        let segment = containing(&self.segments, address, Segment::range)?;
+        let segment = self.segment_at(address)?;
         let nearest = self.symbols[..self.symbols.partition_point(|symbol| symbol.address <= address)].last()?;
         self.symbols_at(nearest.address).first().filter(|symbol| symbol.address >= segment.address)
     }

@@ -2,6 +2,8 @@
 //!
 //! A section keeps them by offset, and an image by address.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// A place in a file, which is named by its index in the owner's list of files.
@@ -47,28 +49,42 @@ pub enum MarkKind {
     Block(u32),
 }
 
+/// The marks that are always spelt the same.
+const SPELLINGS: [(&str, MarkKind); 12] = [
+    ("expr", MarkKind::Expr { writes: false }),
+    ("expr writes", MarkKind::Expr { writes: true }),
+    ("end", MarkKind::End),
+    ("unchecked", MarkKind::Unchecked),
+    ("heap malloc", MarkKind::Heap(HeapEntry::Malloc)),
+    ("heap calloc", MarkKind::Heap(HeapEntry::Calloc)),
+    ("heap realloc", MarkKind::Heap(HeapEntry::Realloc)),
+    ("heap aligned_alloc", MarkKind::Heap(HeapEntry::AlignedAlloc)),
+    ("heap free", MarkKind::Heap(HeapEntry::Free)),
+    ("spill", MarkKind::Spill),
+    ("reload", MarkKind::Reload),
+    ("bounds", MarkKind::Bounds),
+];
+
 impl MarkKind {
     /// Reads what follows `#@`. Anything unknown is an ordinary comment.
     pub(crate) fn parse(text: &[u8]) -> Option<Self> {
-        let text = str::from_utf8(text.split(|&byte| byte == b'#').next()?).ok()?;
-        let mut words = text.split_ascii_whitespace();
-        Some(match (words.next()?, words.next(), words.next()) {
-            ("expr", None, _) => Self::Expr { writes: false },
-            ("expr", Some("writes"), None) => Self::Expr { writes: true },
-            ("end", None, _) => Self::End,
-            ("convention", Some(name), None) => Self::Convention(name.into()),
-            ("unchecked", None, _) => Self::Unchecked,
-            ("heap", Some("malloc"), None) => Self::Heap(HeapEntry::Malloc),
-            ("heap", Some("calloc"), None) => Self::Heap(HeapEntry::Calloc),
-            ("heap", Some("realloc"), None) => Self::Heap(HeapEntry::Realloc),
-            ("heap", Some("aligned_alloc"), None) => Self::Heap(HeapEntry::AlignedAlloc),
-            ("heap", Some("free"), None) => Self::Heap(HeapEntry::Free),
-            ("spill", None, _) => Self::Spill,
-            ("reload", None, _) => Self::Reload,
-            ("bounds", None, _) => Self::Bounds,
-            ("block", Some(number), None) => Self::Block(number.parse().ok()?),
-            _ => return None,
-        })
+        let words = str::from_utf8(text.split(|&byte| byte == b'#').next()?).ok()?.split_ascii_whitespace();
+        let mut rest = words.clone();
+        match (rest.next()?, rest.next(), rest.next()) {
+            ("convention", Some(name), None) => Some(Self::Convention(name.into())),
+            ("block", Some(number), None) => number.parse().ok().map(Self::Block),
+            _ => SPELLINGS.iter().find(|(spelling, _)| words.clone().eq(spelling.split(' '))).map(|it| it.1.clone()),
+        }
+    }
+}
+
+impl fmt::Display for MarkKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Convention(name) => write!(f, "convention {name}"),
+            Self::Block(number) => write!(f, "block {number}"),
+            _ => f.write_str(SPELLINGS.iter().find(|(_, kind)| kind == self).expect("each other mark is listed").0),
+        }
     }
 }
 
@@ -100,6 +116,12 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
+    pub fn is_sorted(&self) -> bool {
+        [&self.assembly_lines, &self.source_lines].iter().all(|rows| rows.is_sorted_by_key(|row| row.address))
+            && self.marks.is_sorted_by_key(|mark| mark.address)
+            && self.landings.is_sorted_by_key(|landing| landing.address)
+    }
+
     /// Adds the notes of a section of `size` bytes that lies at `address`, after all that are here.
     pub fn append(&mut self, other: &Self, address: u32, size: u32, file: impl Fn(u32) -> u32) {
         let moved = |position: Position| Position { file: file(position.file), ..position };

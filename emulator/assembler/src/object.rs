@@ -10,6 +10,8 @@ use crate::{DelaySlots, Dialect, Position, SymbolKind};
 pub(crate) const MAX_SIZE: u64 = 1 << 30;
 /// The most that it may hold without those zeros, which take no room on the host.
 pub(crate) const MAX_STORED_BYTES: u64 = 256 << 20;
+/// A larger one would move the start of a segment.
+pub(crate) const MAX_ALIGNMENT: u32 = 1 << 16;
 
 /// One assembled file, or one member of an archive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -114,14 +114,15 @@ impl MemoryMap {
     pub const COMPACT_TEXT_AT_ZERO: Self =
         Self { text: 0, data: 0x2000, heap: 0x3000, stack_pointer: 0x3ffc, ..Self::COMPACT_DATA_AT_ZERO };
 
-    /// By the name that follows MARS's `mc`.
+    /// Each with the name that follows MARS's `mc`.
+    pub const PRESETS: [(&str, Self); 3] = [
+        ("Default", Self::DEFAULT),
+        ("CompactDataAtZero", Self::COMPACT_DATA_AT_ZERO),
+        ("CompactTextAtZero", Self::COMPACT_TEXT_AT_ZERO),
+    ];
+
     pub fn from_name(name: &str) -> Option<Self> {
-        match name {
-            "Default" => Some(Self::DEFAULT),
-            "CompactDataAtZero" => Some(Self::COMPACT_DATA_AT_ZERO),
-            "CompactTextAtZero" => Some(Self::COMPACT_TEXT_AT_ZERO),
-            _ => None,
-        }
+        Self::PRESETS.into_iter().find(|preset| preset.0 == name).map(|preset| preset.1)
     }
 
     /// Whether every address fits in an instruction's 16 bits.

@@ -5,12 +5,9 @@ use super::cursor::{Cursor, lossy};
 use super::directives;
 use super::problem::{Outcome, Problem, Span};
 use super::symbols::Meaning;
-use crate::object::{Binding, Section};
+use crate::object::{Binding, MAX_ALIGNMENT, Section};
 use crate::relocation::RelocationKind;
 use crate::{Dialect, SymbolKind};
-
-/// As a power of two. A larger one would move the start of a segment.
-const MAX_ALIGNMENT: u32 = 16;
 
 /// What a list holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -168,7 +165,7 @@ impl Assembler<'_> {
 
     /// `.align n`, which takes the labels before it along; `.align 0` ends automatic alignment.
     pub(super) fn align_labels(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
-        let (start, power) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT, "the power of two")?);
+        let (start, power) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT.ilog2(), "the power of two")?);
         if power == 0 || self.is_gnu() {
             self.output.aligns_data = power != 0;
         }
@@ -177,7 +174,7 @@ impl Assembler<'_> {
 
     /// `.p2align n`
     pub(super) fn align_to_power(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
-        let (start, power) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT, "the power of two")?);
+        let (start, power) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT.ilog2(), "the power of two")?);
         self.pad(1 << power, false, start, cursor)
     }
 
@@ -188,7 +185,7 @@ impl Assembler<'_> {
     }
 
     fn alignment(&mut self, cursor: &mut Cursor<'_>) -> Outcome<u32> {
-        let (start, bytes) = (cursor.at, self.bounded(cursor, 1 << MAX_ALIGNMENT, "an alignment")?.max(1));
+        let (start, bytes) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT, "an alignment")?.max(1));
         if bytes.is_power_of_two() {
             Ok(bytes)
         } else {

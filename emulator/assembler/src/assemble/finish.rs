@@ -16,6 +16,7 @@ impl Assembler<'_> {
         if !self.report.stopped {
             self.check_blocks_ended();
             self.reserve_externals();
+            self.name_sections();
             self.infer_functions();
             self.order_marks_and_labels();
             self.resolve_branches();
@@ -35,6 +36,16 @@ impl Assembler<'_> {
             self.fail_at(position, "the file ends inside this body".into(), Some(help.into()));
         } else if let Some(condition) = self.conditions.last() {
             self.fail_at(condition.position, "this `.if` has no `.endif`".into(), None);
+        }
+    }
+
+    /// To GNU as, a section's name is a symbol for its start.
+    fn name_sections(&mut self) {
+        for (index, section) in (0..).zip(&self.output.sections) {
+            let symbol = self.symbols.find(section.name.as_bytes());
+            if let Some(symbol) = symbol.filter(|&symbol| self.symbols[symbol].meaning == Meaning::Undefined) {
+                self.symbols[symbol].meaning = Meaning::Label { section: index, offset: 0 };
+            }
         }
     }
 

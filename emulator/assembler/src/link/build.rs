@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::layout::{Group, Landmark, Layout, PAGE};
 use super::start::Start;
 use super::{Linker, Origin, SectionId, Target};
+use crate::elf::lines::add_dwarf_lines;
 use crate::object::{Binding, Definition, SectionKind};
 use crate::relocation::{Relocation, RelocationKind, high_half, read_word, write_word};
 use crate::{CodeRange, Dialect, Image, Segment, Style, Symbol};
@@ -49,6 +50,10 @@ impl Linker<'_> {
             .or(Some(memory.exception_handler).filter(written));
         image.symbols = self.symbols();
         image.debug_sections = self.debug_sections(layout);
+        let is_foreign = |object: &crate::Object| object.files.is_empty();
+        if !image.debug_sections.is_empty() && self.objects.iter().any(is_foreign) {
+            add_dwarf_lines(&mut image);
+        }
         image
     }
 

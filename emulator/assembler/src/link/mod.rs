@@ -19,6 +19,7 @@ use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind};
 use crate::{DelaySlots, Dialect, Image, Library, LinkOptions, Object, Style};
 use layout::Landmark;
+pub(crate) use layout::PAGE;
 
 /// Objects are laid out in the order given, so an exception file goes first. `files` is read only to show errors.
 pub fn link(

@@ -1,0 +1,74 @@
+//! The contents of our own sections: a version, then one of the structures here in the `postcard` format.
+//!
+//! Files that users keep hold these bytes. So a change to any type that they reach needs a new version, with the old
+//! one still read; only a variant added at the end of an enum does not.
+
+use mipskit_diagnostics::Diagnostic;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Outcome, damaged};
+use crate::library::serialise;
+use crate::notes::Notes;
+use crate::object::SectionKind;
+use crate::{CodeRange, DelaySlots, Dialect, MemoryMap, Position, Style};
+
+pub const IMAGE_SECTION: &str = ".mipskit.image";
+/// Has the flag `SHF_EXCLUDE`, so GNU ld leaves it out of an executable.
+pub const OBJECT_SECTION: &str = ".mipskit.object";
+const VERSION: u8 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct ImageExtras {
+    pub style: Style,
+    pub delay_slots: bool,
+    pub own_entry: Option<u32>,
+    pub exception_handler: Option<u32>,
+    pub memory: MemoryMap,
+    pub data_end: u32,
+    pub code: Vec<CodeRange>,
+    pub files: Vec<String>,
+    pub notes: Notes,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ObjectExtras {
+    pub dialect: Dialect,
+    pub delay_slots: DelaySlots,
+    pub files: Vec<String>,
+    pub sections: Vec<SectionExtras>,
+    /// Where symbols are defined.
+    pub positions: Vec<(String, Position)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SectionExtras {
+    /// These two find the section, even after a tool such as `strip` has numbered the sections afresh.
+    pub name: String,
+    pub size: u32,
+    pub kind: SectionKind,
+    pub fixed_address: Option<u32>,
+    pub notes: Notes,
+    /// By offset, the addends that their words cannot hold, such as that of a `%hi` with no `%lo`.
+    pub addends: Vec<(u32, i32)>,
+}
+
+pub fn encode(extras: &impl Serialize) -> Vec<u8> {
+    serialise(&(VERSION, extras))
+}
+
+/// Gives `None` if more bytes follow, as they do once `ld -r` has joined several objects.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Outcome<Option<T>> {
+    match bytes {
+        [VERSION, rest @ ..] => {
+            let (extras, rest) = postcard::take_from_bytes(rest).map_err(|_| unreadable())?;
+            Ok(rest.is_empty().then_some(extras))
+        }
+        [version, ..] if *version > VERSION => Err(Diagnostic::error("this file was written by a later mipskit")),
+        _ => Err(unreadable()),
+    }
+}
+
+pub fn unreadable() -> Diagnostic {
+    damaged("its `.mipskit` section makes no sense")
+}
