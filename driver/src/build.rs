@@ -55,7 +55,7 @@ impl<'a> Build<'a> {
 
     pub fn object(&mut self) -> Option<Object> {
         let compiled = if self.needs_compiler() { Some(self.compile()?.text) } else { None };
-        match <[Object; 1]>::try_from(self.objects(compiled.as_deref())?) {
+        match <[Object; 1]>::try_from(self.objects(compiled.as_deref(), false)?) {
             Ok([object]) => Some(object),
             Err(_) => self.refuse("one object is made of one assembly file, or of files for the compiler alone"),
         }
@@ -180,8 +180,8 @@ impl<'a> Build<'a> {
         {
             return Some(*image);
         }
-        let objects = self.objects(compiled)?;
-        let gnu = objects.iter().any(|object| object.dialect == Dialect::Gnu);
+        let objects = self.objects(compiled, true)?;
+        let gnu = objects.iter().any(Object::is_gnu);
         // In a program written wholly for SPIM, `j exit` to a missing label is a mistake and no call of the library.
         let library = (gnu || compiled.is_some())
             .then(|| crate::pending::library(if gnu { Target::Linux } else { Target::Spim }));
@@ -196,7 +196,7 @@ impl<'a> Build<'a> {
     }
 
     /// Goes on after a file that fails, so that one run shows the errors of all.
-    fn objects(&mut self, compiled: Option<&str>) -> Option<Vec<Object>> {
+    fn objects(&mut self, compiled: Option<&str>, is_whole_program: bool) -> Option<Vec<Object>> {
         let mut objects = Vec::new();
         let mut texts = Vec::new();
         if let Some(text) = compiled {
@@ -222,11 +222,23 @@ impl<'a> Build<'a> {
                 texts.push((&source.name, text, dialect));
             }
         }
-        let dialects = texts.iter().map(|(.., dialect)| *dialect).chain(objects.iter().map(|object| object.dialect));
-        let delay_slots =
-            if { dialects }.any(|dialect| dialect == Dialect::Gnu) { DelaySlots::Padded } else { DelaySlots::None };
-        let assembled: Vec<_> =
-            texts.iter().filter_map(|(name, text, dialect)| self.assemble(name, text, *dialect, delay_slots)).collect();
+        let has_gnu = texts.iter().any(|(.., dialect)| *dialect == Dialect::Gnu) || objects.iter().any(Object::is_gnu);
+        // An object may be linked with anything later.
+        let is_padded = has_gnu || !is_whole_program && self.settings.compiler.target == Target::Linux;
+        let mut options = assembler::Options {
+            delay_slots: if is_padded { DelaySlots::Padded } else { DelaySlots::None },
+            debug: self.settings.compiler.debug,
+            alone: is_whole_program && self.sources.len() == 1 && compiled.is_none() && !has_gnu,
+            include_folders: self.settings.compiler.include_dirs.clone(),
+            ..assembler::Options::default()
+        };
+        let mut assembled = Vec::new();
+        for (name, text, dialect) in texts {
+            options.dialect = Some(dialect);
+            let result = assembler::assemble(name, &text, &options, &ProgramFiles(self.sources));
+            self.diagnostics.extend(result.diagnostics);
+            assembled.extend(result.object);
+        }
         let failed = self.diagnostics.iter().any(Diagnostic::is_error);
         (!failed).then(|| assembled.into_iter().chain(objects).collect())
     }
@@ -238,19 +250,6 @@ impl<'a> Build<'a> {
                 self.refuse(&format!("`{}` is an executable, which cannot be linked again", source.name))
             }
         }
-    }
-
-    fn assemble(&mut self, name: &str, text: &[u8], dialect: Dialect, delay_slots: DelaySlots) -> Option<Object> {
-        let options = assembler::Options {
-            dialect: Some(dialect),
-            delay_slots,
-            debug: self.settings.compiler.debug,
-            include_folders: self.settings.compiler.include_dirs.clone(),
-            ..assembler::Options::default()
-        };
-        let assembled = assembler::assemble(name, text, &options, &ProgramFiles(self.sources));
-        self.diagnostics.extend(assembled.diagnostics);
-        assembled.object
     }
 
     fn checked<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {

@@ -10,7 +10,6 @@ use mipskit_machine::{Checks, Engine};
 use crate::values::{self, choice};
 
 #[derive(Parser, Clone, Debug)]
-#[command(no_binary_name = true, args_override_self = true, disable_help_flag = true, name = "flags")]
 pub struct Flags {
     #[command(flatten)]
     pub build: BuildFlags,

@@ -97,7 +97,8 @@ impl Options {
 }
 
 fn matches_of(words: &[impl Into<OsString> + Clone]) -> Result<ArgMatches, Error> {
-    Flags::command().try_get_matches_from(words.iter().cloned()).map_err(|error| {
+    let command = Flags::command().no_binary_name(true).args_override_self(true).disable_help_flag(true);
+    command.try_get_matches_from(words.iter().cloned()).map_err(|error| {
         let text = error.to_string();
         let cause = text.split("\n\n").next().unwrap_or_default();
         Error::new(cause.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
