@@ -229,6 +229,12 @@ instructions! {
     Rdhwr   "rdhwr"     0x7c00_003b [RT_OUT, Control]                Alu;
     Mfc0    "mfc0"      0x4000_0000 [RT_OUT, Control, SELECT]        Alu;
     Mtc0    "mtc0"      0x4080_0000 [RT, Control, SELECT]            Alu;
+    Cfc0    "cfc0"      0x4040_0000 [RT_OUT, Control]                Alu;
+    Ctc0    "ctc0"      0x40c0_0000 [RT, Control]                    Alu;
+    Tlbr    "tlbr"      0x4200_0001 []                               Alu;
+    Tlbwi   "tlbwi"     0x4200_0002 []                               Alu;
+    Tlbwr   "tlbwr"     0x4200_0006 []                               Alu;
+    Tlbp    "tlbp"      0x4200_0008 []                               Alu;
     Eret    "eret"      0x4200_0018 []                               Alu;
     Rfe     "rfe"       0x4200_0010 []                               Alu;
 

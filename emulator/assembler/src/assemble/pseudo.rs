@@ -304,11 +304,13 @@ impl Assembler<'_> {
             }
             Pseudo::MovePair(op) => {
                 let integer = register(written, 0)?.number();
-                let &Float(float) = written.get(1).ok_or(Mismatch::TooFew)? else {
-                    return Err(Mismatch::Wanted(1, "a floating-point register"));
+                let float = match written.get(1).ok_or(Mismatch::TooFew)? {
+                    Float(register) => register.number(),
+                    Integer(number) => number.number(),
+                    _ => return Err(Mismatch::Wanted(1, "a floating-point register")),
                 };
-                self.with_fields(op, &[integer, float.number()]);
-                self.with_fields(op, &[integer + 1, float.number() + 1]);
+                self.with_fields(op, &[integer, float]);
+                self.with_fields(op, &[integer + 1, float + 1]);
             }
         }
         Ok(())

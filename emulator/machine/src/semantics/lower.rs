@@ -254,6 +254,9 @@ impl Habits {
             Op::Rdhwr if instruction.rd().number() == 3 => constant(to_rt, 1),
             Op::Rdhwr if instruction.rd().number() == 29 => copy(to_rt, THREAD_POINTER),
             Op::Rdhwr | Op::Mfc0 | Op::Mtc0 | Op::Eret | Op::Rfe => MicroOp { kind: Kind::Privileged, ..NOP },
+            Op::Cfc0 | Op::Ctc0 | Op::Tlbr | Op::Tlbwi | Op::Tlbwr | Op::Tlbp => {
+                MicroOp { kind: Kind::Privileged, ..NOP }
+            }
 
             Op::Mfc1 => copy(to_rt, single(fs)),
             Op::Mfhc1 => copy(to_rt, single(fs.odd())),
