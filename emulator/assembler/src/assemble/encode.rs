@@ -110,7 +110,13 @@ impl Assembler<'_> {
                 }
                 Err(mismatch) => self.loose_form(op, &operands.written).ok_or(mismatch),
             },
-            Mnemonic::Pseudo(pseudo) => self.pseudo(pseudo, &operands.written),
+            Mnemonic::Pseudo(pseudo) => {
+                let has_offset = operands.spans.last().is_some_and(|last| cursor.line[last.start] != b'(');
+                match self.is_mars().then(|| self.expand_as_mars(pseudo, &operands.written, has_offset)).flatten() {
+                    Some(()) => Ok(()),
+                    None => self.pseudo(pseudo, &operands.written),
+                }
+            }
         };
         outcome.map(|()| false).map_err(|mismatch| self.explain(mnemonic, mismatch, &operands, span, cursor))
     }

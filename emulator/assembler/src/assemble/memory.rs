@@ -7,7 +7,7 @@ use super::expression::Value;
 use super::operands::Written;
 use super::pseudo::fits_signed;
 use crate::Dialect;
-use crate::relocation::RelocationKind::{High, Low, Upper};
+use crate::relocation::RelocationKind::{High, Low};
 
 /// An access that takes two instructions.
 #[derive(Clone, Copy)]
@@ -23,14 +23,13 @@ pub enum Compound {
 
 impl Assembler<'_> {
     /// Whether `offset` fits in an instruction, as every label does in a compact memory map.
-    fn is_near(&self, offset: Value) -> bool {
+    pub(super) fn is_near(&self, offset: Value) -> bool {
         offset.constant().map_or(self.options.memory.is_compact(), fits_signed)
     }
 
     pub(super) fn load_address(&mut self, to: Reg, offset: Value, base: Reg) {
         match offset.constant() {
             Some(number) if base == Reg::ZERO => return self.load_immediate(to, number),
-            _ if self.is_mars() => return self.load_address_as_mars(to, offset, base),
             _ if self.is_near(offset) => return self.with_part(Op::Addiu, to, base, Low, offset),
             _ => {}
         }
@@ -39,23 +38,6 @@ impl Assembler<'_> {
         self.with_part(Op::Addiu, sum, sum, Low, offset);
         if base != Reg::ZERO {
             self.with_registers(Op::Addu, to, sum, base);
-        }
-    }
-
-    fn load_address_as_mars(&mut self, to: Reg, offset: Value, base: Reg) {
-        match offset.constant() {
-            Some(0) => return self.with_immediate(Op::Addi, to, base, 0),
-            None if self.is_near(offset) && offset.number == 0 => {
-                return self.with_part(Op::Addi, to, base, Low, offset);
-            }
-            Some(1..=0xffff) => self.with_part(Op::Ori, Reg::AT, Reg::ZERO, Low, offset),
-            _ => {
-                self.with_part(Op::Lui, Reg::AT, Reg::ZERO, Upper, offset);
-                self.with_part(Op::Ori, if base == Reg::ZERO { to } else { Reg::AT }, Reg::AT, Low, offset);
-            }
-        }
-        if base != Reg::ZERO {
-            self.with_registers(Op::Add, to, base, Reg::AT);
         }
     }
 
@@ -85,6 +67,10 @@ impl Assembler<'_> {
         let data = Reg::new(data);
         if self.is_near(offset) {
             return self.with_part(op, data, base, Low, offset);
+        }
+        let is_integer = matches!(op.operands()[0], Operand::Integer(..));
+        if self.is_mars() && is_integer && matches!(offset.constant(), Some(0..=0xffff)) && base != Reg::AT {
+            return self.unsigned_access(op, data, offset, base);
         }
         // As in GNU as, a load builds its address in the register that it is about to fill.
         let fills = op.operands()[0] == Operand::Integer(Field::RT, Access::Write) && data != base && data != Reg::ZERO;

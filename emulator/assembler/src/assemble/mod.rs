@@ -14,6 +14,7 @@ mod expression;
 mod finish;
 mod frames;
 mod macros;
+mod mars;
 mod memory;
 mod operands;
 mod output;
@@ -138,7 +139,6 @@ impl<'a> Assembler<'a> {
         self.dialect == Dialect::Gnu
     }
 
-    /// MARS's expansions are kept word for word, since hardware courses dump them and graders count them.
     fn is_mars(&self) -> bool {
         self.dialect == Dialect::Mars
     }

@@ -495,6 +495,13 @@ impl Assembler<'_> {
                 self.with_immediate(Op::Slti, Reg::AT, Reg::AT, number);
                 true
             }
+            Source::Constant(number)
+                if mars && signed && relation.swaps() && !fits_signed(number) && number < i32::MAX.into() =>
+            {
+                self.load_halves(Reg::AT, number + 1);
+                self.with_registers(compare, Reg::AT, left, Reg::AT);
+                relation == LessOrEqual
+            }
             // `x <= n` is `x < n + 1`, unless n is the largest unsigned number.
             Source::Constant(number)
                 if !mars && relation.swaps() && fits_signed(number + 1) && (signed || number != -1) =>
