@@ -12,7 +12,7 @@ use crate::regalloc::Outcome;
 
 use crate::pending::mincaml;
 
-use crate::pending::mips;
+use crate::mips;
 
 use crate::{opt, scopes, stack_machine, tac, tree};
 

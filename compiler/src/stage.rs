@@ -12,7 +12,7 @@ use crate::tac::View;
 
 use crate::pending::mincaml;
 
-use crate::pending::mips;
+use crate::mips;
 
 use crate::{stack_machine, tac, tree};
 

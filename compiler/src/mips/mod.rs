@@ -1,6 +1,161 @@
-//! The register back end: from three-address code to assembly text.
+//! The register back end: from three-address code in SSA form to assembly text. [`Maker::finish`] lists the steps.
+//!
+//! Callees are compiled before their callers, which then know what registers each leaves alone.
 
 pub mod abi;
 pub mod code;
+mod emit;
+mod frame;
+mod layout;
+mod listing;
+mod pass;
+mod select;
+mod storage;
 pub mod text;
+mod tidy;
+mod unit;
 pub mod wide;
+
+use mipskit_diagnostics::Diagnostic;
+
+pub use pass::PASSES;
+
+use self::abi::{CallGraph, CallSite, Record, Summary};
+use self::code::{Function, Printer};
+use self::emit::Finished;
+use self::pass::Pass;
+use self::select::Selected;
+use self::unit::Unit;
+use crate::options::Options;
+use crate::program::{Location, SymbolId};
+use crate::regalloc::{self, Outcome};
+use crate::tac::{self, Operand};
+
+pub struct Output {
+    pub text: String,
+    /// In the order of the program.
+    pub functions: Vec<FunctionReport>,
+}
+
+pub struct FunctionReport {
+    pub symbol: SymbolId,
+    pub allocation: Outcome,
+    pub record: Record,
+}
+
+/// A view of virtual code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Virtual,
+    Liveness,
+    Interference,
+}
+
+pub fn generate(program: &tac::Program, options: &Options) -> Result<Output, Diagnostic> {
+    let program = with_words_only(program);
+    let graph = call_graph(&program, options);
+    let mut maker = Maker { unit: Unit::new(&program, &graph, options)?, blocks: 0 };
+    let (code, functions): (Vec<_>, _) = callees_first(&program, &graph, |source| {
+        let selected = maker.select(source);
+        maker.finish(source, selected)
+    })
+    .unzip();
+    Ok(Output { text: emit::program(&maker.unit, &code), functions })
+}
+
+/// The code as the allocator gets it.
+pub fn show(program: &tac::Program, options: &Options, stage: Stage) -> Result<String, Diagnostic> {
+    let program = with_words_only(program);
+    let graph = call_graph(&program, options);
+    let mut maker = Maker { unit: Unit::new(&program, &graph, options)?, blocks: 0 };
+    let texts = callees_first(&program, &graph, |source| {
+        let selected = maker.select(source);
+        let function: Function = selected.function.clone();
+        let (_, FunctionReport { allocation, .. }) = maker.finish(source, selected);
+        let printer = Printer { function: &function, symbols: &program.globals.symbols };
+        match stage {
+            Stage::Virtual => printer.to_string(),
+            Stage::Liveness => regalloc::show_liveness(printer).to_string(),
+            Stage::Interference => {
+                regalloc::show_interference(printer, &options.allocation, &allocation.placements).to_string()
+            }
+        }
+    });
+    let text = texts.collect::<Vec<_>>().join("\n");
+    Ok(if stage == Stage::Interference { format!("graph interference {{\n{text}}}\n") } else { text })
+}
+
+struct Maker<'a> {
+    unit: Unit<'a>,
+    /// How many have been through the allocator, which numbers them for a profile.
+    blocks: u32,
+}
+
+impl<'a> Maker<'a> {
+    fn select(&mut self, source: &tac::Function) -> Selected {
+        select::run(source, &mut self.unit)
+    }
+
+    fn finish(&mut self, source: &'a tac::Function, selected: Selected) -> (Finished<'a>, FunctionReport) {
+        let Selected { mut function, placement, near_tables, stray_labels } = selected;
+        let unit = &mut self.unit;
+        let allocation = regalloc::allocate(&mut function, unit.options, self.blocks);
+        self.blocks += function.blocks.len() as u32;
+        let frame = frame::build(&mut function, source, placement.popped, unit);
+        let listing = layout::run(&mut function, unit);
+        unit.note_changes(source.symbol, listing.changes());
+        let record = frame.describe(&function, source, &placement, unit);
+        let report = FunctionReport { symbol: source.symbol, allocation, record };
+        (Finished { source, function, frame, listing, near_tables, stray_labels }, report)
+    }
+}
+
+fn with_words_only(program: &tac::Program) -> tac::Program {
+    let mut program = program.clone();
+    for function in &mut program.functions {
+        wide::split(function, &mut program.globals.symbols);
+    }
+    program
+}
+
+/// Gives the results in the order of the program.
+fn callees_first<'a, T>(
+    program: &'a tac::Program,
+    graph: &CallGraph,
+    mut compile: impl FnMut(&'a tac::Function) -> T,
+) -> std::vec::IntoIter<T> {
+    let mut results: Vec<_> =
+        graph.callees_first().into_iter().map(|number| (number, compile(&program.functions[number]))).collect();
+    results.sort_by_key(|&(number, _)| number);
+    results.into_iter().map(|(_, result)| result).collect::<Vec<_>>().into_iter()
+}
+
+pub fn call_graph<'a>(program: &'a tac::Program, options: &Options) -> CallGraph<'a> {
+    CallGraph::new(program.functions.iter().map(summary).collect(), &program.globals, options)
+}
+
+fn summary(function: &tac::Function) -> Summary<'_> {
+    let mut summary =
+        Summary { symbol: function.symbol, signature: &function.signature, calls: Vec::new(), mentions: Vec::new() };
+    for block in function.blocks.values() {
+        let inner = block.instructions.iter().filter_map(|it| Some((it.operation.as_call()?, it.location)));
+        let calls: Vec<(&tac::Call, Location)> =
+            inner.chain(block.terminator.as_call().zip(Some(block.location))).collect();
+        summary.calls.extend(calls.iter().map(|&(call, location)| CallSite {
+            callee: call.direct(),
+            signature: &call.signature,
+            location,
+        }));
+        // Operands are visited in order, and a callee is the first of its call's.
+        let mut callees =
+            calls.iter().filter(|(call, _)| call.direct().is_some()).map(|(call, _)| &call.callee).peekable();
+        block.for_each_operand(|operand| {
+            if let (Operand::Symbol(symbol, _), None) =
+                (operand, callees.next_if(|&callee| std::ptr::eq(callee, operand)))
+            {
+                summary.mentions.push(*symbol);
+            }
+        });
+    }
+    summary
+}

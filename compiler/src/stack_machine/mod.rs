@@ -11,7 +11,7 @@ mod registers;
 mod walk;
 
 use mipskit_diagnostics::Diagnostic;
-use mipskit_isa::{Convention, Pops, Reg, StackPointer};
+use mipskit_isa::{Convention, Pops, StackPointer};
 
 pub use self::from_tac::tree_of_tac;
 
@@ -119,9 +119,8 @@ fn check_convention(convention: &Convention, functions: &[Routine]) -> Result<()
              the arguments are pushed, the callee pops them, and results come back in two registers",
         ));
     }
-    let tail_calls = functions.iter().any(|routine| routine.function.signature.passing == Passing::Separate);
-    if tail_calls && (!Placement::fits_separate(convention) || convention.is_saved(Reg::T9)) {
-        return Err(Diagnostic::error("this convention leaves too few caller-saved registers for MinCaml's arguments"));
+    if functions.iter().any(|routine| routine.function.signature.passing == Passing::Separate) {
+        Placement::require_separate(convention)?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@
 //! while nothing else has come before them. Without a home area, each argument takes the next free registers of its
 //! class, or else goes wholly on the stack.
 
+use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Convention, FReg, Pops, Reg};
 use smallvec::SmallVec;
 
@@ -111,10 +112,15 @@ impl Placement {
         Self { parameters, result, end, stack_bytes: end.next_multiple_of(8), popped: 0 }
     }
 
-    /// Whether the convention leaves enough registers for [`Passing::Separate`].
-    pub fn fits_separate(convention: &Convention) -> bool {
+    /// Refuses a convention that leaves too few registers for [`Passing::Separate`].
+    pub fn require_separate(convention: &Convention) -> Result<(), Diagnostic> {
         let (integers, floats) = spare_registers(convention);
-        integers.len().min(floats.len()) == Passing::SEPARATE_REGISTERS
+        if integers.len().min(floats.len()) < Passing::SEPARATE_REGISTERS || convention.is_saved(Reg::T9) {
+            return Err(Diagnostic::error(
+                "this convention leaves too few caller-saved registers for MinCaml's arguments",
+            ));
+        }
+        Ok(())
     }
 
     pub fn uses_stack(&self) -> bool {

@@ -31,7 +31,7 @@ pub enum Operation {
     Constant(Constant),
     Spill(Kind, SlotId),
     Reload(Kind, SlotId),
-    /// A conditional trap, or with [`Op::Break`] a certain one.
+    /// A conditional trap.
     Trap(Op, Fault),
     /// No access to memory moves across it.
     Barrier,
@@ -82,6 +82,21 @@ pub struct Address {
     pub offset: i32,
 }
 
+impl Address {
+    pub fn of(label: Label) -> Self {
+        Self { label, offset: 0 }
+    }
+
+    pub fn plus(self, bytes: i32) -> Self {
+        Self { offset: self.offset.wrapping_add(bytes), ..self }
+    }
+}
+
+/// Whether an instruction's sixteen signed bits can hold the number.
+pub fn fits_signed(number: i32) -> bool {
+    i16::try_from(number).is_ok()
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Label {
     Symbol(SymbolId),
@@ -89,6 +104,8 @@ pub enum Label {
     Literal(u32),
     /// One of this function's jump tables.
     Table(TableId),
+    /// This function's activation record, if that has static storage.
+    Record,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -107,10 +124,18 @@ pub enum Constant {
 }
 
 impl Constant {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Float(value) => Kind::of(value.ty()),
+            Self::Argument(kind, _) => kind,
+            _ => Kind::Word,
+        }
+    }
+
     /// How many instructions it usually takes to make.
     pub fn cost(self) -> u32 {
         match self {
-            Self::Integer(value) if i16::try_from(value).is_ok() || value as u32 >> 16 == 0 || value as u16 == 0 => 1,
+            Self::Integer(value) if fits_signed(value) || value as u32 >> 16 == 0 || value as u16 == 0 => 1,
             Self::Integer(_) | Self::Address(_) => 2,
             _ => 1,
         }
@@ -150,11 +175,12 @@ impl Memory {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     DivideByZero,
-    Bounds,
+    /// With the number that the instruction compares, if it takes one.
+    Bounds(Option<i16>),
     Trap,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Call {
     /// With none, the address is in `$t9`, which is among the arguments.
     pub callee: Option<SymbolId>,
@@ -162,6 +188,10 @@ pub struct Call {
     pub results: RegisterSet,
     /// All that the call may change, the results included.
     pub clobbers: RegisterSet,
+    /// It goes past the callee's entry stub.
+    pub to_body: bool,
+    /// The bytes of arguments that the callee takes off the stack.
+    pub popped: u32,
 }
 
 impl Instruction {
@@ -174,6 +204,10 @@ impl Instruction {
     /// An instruction that names no register.
     pub fn bare(operation: Operation, location: Location) -> Self {
         Self::new(operation, None, &[], location)
+    }
+
+    pub fn compute(op: Op, to: Register, sources: &[Register], immediate: Immediate, location: Location) -> Self {
+        Self::new(Operation::Compute(op, immediate), Some(to), sources, location)
     }
 
     pub fn copy(kind: Kind, to: Register, from: Register, location: Location) -> Self {
@@ -201,10 +235,12 @@ impl Instruction {
         &mut self.sources[..self.source_count.into()]
     }
 
-    /// Whether part or all of the destination's old value survives, as with `movn`, `ins`, `lwl` and `mthc1`.
+    /// Whether part or all of the destination's old value survives, as with `movn`, `ins`, `lwr` and `mthc1`.
     pub fn reads_destination(&self) -> bool {
         match self.operation {
             Operation::Compute(Op::Mthc1, _) => true,
+            // It comes first of its pair, and `lwr` replaces all that it leaves.
+            Operation::Load(Op::Lwl, ..) => false,
             Operation::Compute(op, _) | Operation::Load(op, ..) => {
                 op.operands().first().is_some_and(|operand| operand.access() == Some(Access::ReadWrite))
             }
@@ -262,6 +298,57 @@ impl Instruction {
     /// What the instruction makes, if it can be rematerialised: repeated anywhere in place of a reload.
     pub fn as_constant(&self) -> Option<Constant> {
         if let Operation::Constant(constant) = self.operation { Some(constant) } else { None }
+    }
+
+    /// What a load or a store touches.
+    pub fn memory(&self) -> Option<Memory> {
+        match self.operation {
+            Operation::Load(.., memory) | Operation::Store(.., memory) => Some(memory),
+            _ => None,
+        }
+    }
+
+    /// Where among the sources a load or a store has its base.
+    pub fn base_position(&self) -> usize {
+        usize::from(matches!(self.operation, Operation::Store(..)))
+    }
+
+    pub fn immediate(&self) -> Immediate {
+        match self.operation {
+            Operation::Compute(_, immediate) | Operation::Load(_, immediate, _) | Operation::Store(_, immediate, _) => {
+                immediate
+            }
+            _ => Immediate::None,
+        }
+    }
+
+    pub fn set_immediate(&mut self, new: Immediate) {
+        if let Operation::Compute(_, old) | Operation::Load(_, old, _) | Operation::Store(_, old, _) =
+            &mut self.operation
+        {
+            *old = new;
+        }
+    }
+
+    /// The machine instruction that it is, or takes the time of.
+    pub fn op(&self) -> Op {
+        use Operation::*;
+        match self.operation {
+            Compute(op, _) | Load(op, ..) | Store(op, ..) | Trap(op, _) | Branch(op, _) => op,
+            Copy(Kind::Word) => Op::Or,
+            Copy(Kind::Single) => Op::MovS,
+            Copy(Kind::Double) => Op::MovD,
+            Constant(constant) if constant.is_load() => Op::Lw,
+            Constant(_) => Op::Addiu,
+            Spill(kind, _) => kind.store(),
+            Reload(kind, _) => kind.load(),
+            Barrier | Count(_) | Entry(_) | Unreachable => Op::Nop,
+            Call(call) if call.callee.is_some() => Op::Jal,
+            Call(_) => Op::Jalr,
+            TailCall(call) if call.callee.is_some() => Op::J,
+            Jump => Op::J,
+            JumpRegister(_) | Return(_) | TailCall(_) => Op::Jr,
+        }
     }
 
     pub fn is_call(&self) -> bool {

@@ -7,11 +7,14 @@
 mod instruction;
 mod print;
 mod register;
+mod resources;
 
 use smallvec::{SmallVec, smallvec};
 
 pub use crate::graph::BlockId;
-pub use instruction::{Address, Call, Constant, Fault, Immediate, Instruction, Label, Memory, Object, Operation};
+pub use instruction::{
+    Address, Call, Constant, Fault, Immediate, Instruction, Label, Memory, Object, Operation, fits_signed,
+};
 pub use print::Printer;
 pub use register::{Class, Kind, Register, RegisterSet};
 
@@ -76,9 +79,9 @@ pub enum Purpose {
     Spill,
     /// Keeps the caller's value of a register.
     Saved(Register),
-    /// Lies this far above the caller's `$sp`.
-    Incoming(i32),
-    /// Stands for the end of the space for outgoing arguments.
+    /// Lies this far above the caller's `$sp`, and may be the home of a parameter.
+    Incoming(i32, Option<Variable>),
+    /// Stands for the end of the space for outgoing arguments, and has the size of that.
     AboveOutgoing,
 }
 

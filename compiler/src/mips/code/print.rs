@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, from_fn};
 use mipskit_isa::Op;
 
 use super::{
-    Address, Call, Constant, Function, Immediate, Instruction, Kind, Label, Operation, Purpose, Register, SlotId,
+    Address, Call, Constant, Fault, Function, Immediate, Instruction, Kind, Label, Operation, Purpose, Register, SlotId,
 };
 use crate::program::{Symbols, Variable};
 
@@ -47,6 +47,7 @@ impl<'a> Printer<'a> {
             Operation::Constant(constant) => self.constant(constant),
             Operation::Spill(_, slot) => ("spill", self.slot(slot, 0)),
             Operation::Reload(_, slot) => ("reload", self.slot(slot, 0)),
+            Operation::Trap(op, Fault::Bounds(Some(number))) => (op.mnemonic(), number.to_string()),
             Operation::Trap(op, _) => (op.mnemonic(), String::new()),
             Operation::Barrier => ("barrier", String::new()),
             Operation::Count(number) => ("count", number.to_string()),
@@ -100,6 +101,7 @@ impl<'a> Printer<'a> {
             Label::Symbol(symbol) => self.symbols[symbol].name().to_owned(),
             Label::Literal(number) => format!("literal{number}"),
             Label::Table(table) => table.to_string(),
+            Label::Record => "record".to_owned(),
         };
         with_offset(name, address.offset)
     }
@@ -107,7 +109,7 @@ impl<'a> Printer<'a> {
     fn slot(self, slot: SlotId, offset: i32) -> String {
         let name = match &self.function.slots[slot].purpose {
             Purpose::Variable(Variable { name: Some(name), .. }) => format!("{name}.{}", slot.0),
-            Purpose::Incoming(position) => return format!("[incoming{:+}]", position + offset),
+            Purpose::Incoming(position, _) => return format!("[incoming{:+}]", position + offset),
             _ => slot.to_string(),
         };
         format!("[{}]", with_offset(name, offset))

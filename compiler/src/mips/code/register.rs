@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-use mipskit_isa::{FReg, Reg};
+use mipskit_isa::{FReg, Op, Reg};
 
 use crate::ids::Id;
 use crate::scalar::Type;
@@ -117,6 +117,19 @@ impl Kind {
 
     pub fn size(self) -> u32 {
         if self == Self::Double { 8 } else { 4 }
+    }
+
+    pub fn load(self) -> Op {
+        [Op::Lw, Op::Lwc1, Op::Ldc1][self as usize]
+    }
+
+    pub fn store(self) -> Op {
+        [Op::Sw, Op::Swc1, Op::Sdc1][self as usize]
+    }
+
+    /// Of the two forms of a floating-point instruction, the one for this kind.
+    pub fn choose(self, single: Op, double: Op) -> Op {
+        if self == Self::Double { double } else { single }
     }
 }
 

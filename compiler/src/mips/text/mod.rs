@@ -41,7 +41,11 @@ pub struct Name<'a> {
     suffix: &'static str,
 }
 
-impl Name<'_> {
+impl<'a> Name<'a> {
+    pub fn of(globals: &'a Globals, symbol: SymbolId) -> Self {
+        Self { name: globals.symbols[symbol].name(), suffix: "" }
+    }
+
     /// The name of something that belongs to this symbol. The suffix starts with a dot, so that no source name has it.
     pub fn with_suffix(self, suffix: &'static str) -> Self {
         Self { suffix, ..self }
@@ -87,7 +91,7 @@ impl<'a> Assembly<'a> {
     }
 
     pub fn name(&self, symbol: SymbolId) -> Name<'a> {
-        Name { name: self.globals.symbols[symbol].name(), suffix: "" }
+        Name::of(self.globals, symbol)
     }
 
     /// The label of a function that has an entry stub.

@@ -154,7 +154,7 @@ impl Generator<'_> {
         let clobbers = RegisterSet::ALL - self.function.callee_saved - self.function.reserved - spared;
         let written = results.iter().map(|pair| pair.0).collect();
         self.emit(
-            Operation::Call(Call { callee: None, arguments, results: written, clobbers: clobbers | written }),
+            Operation::Call(Call { arguments, results: written, clobbers: clobbers | written, ..Call::default() }),
             None,
             &[],
         );

@@ -1,0 +1,85 @@
+//! What an instruction reads and writes, as parts of the machine: registers, HI, LO and the condition codes.
+
+use mipskit_isa::{Class, Op, Reg, Resource, ResourceSet};
+
+use super::{Immediate, Instruction, Operation, Register, RegisterSet};
+
+/// HI, LO and the condition codes: all that no allocator looks after.
+const STATE: ResourceSet = ResourceSet(((1 << Resource::COUNT) - 1) & !(u64::MAX as u128));
+
+impl From<RegisterSet> for ResourceSet {
+    fn from(registers: RegisterSet) -> Self {
+        Self(registers.without(Register::ZERO).0.into())
+    }
+}
+
+impl Instruction {
+    /// Of HI, LO and the condition codes.
+    pub fn state_read(&self) -> ResourceSet {
+        match self.operation {
+            Operation::Compute(op, Immediate::Condition(code)) if op.class() != Class::Fcmp => condition(code),
+            Operation::Branch(Op::Bc1t | Op::Bc1f, code) => condition(code),
+            Operation::Compute(op, _) => op.implicit_reads(),
+            _ => ResourceSet::EMPTY,
+        }
+    }
+
+    /// Of the same, those that get a value.
+    pub fn state_written(&self) -> ResourceSet {
+        match self.operation {
+            Operation::Compute(op, Immediate::Condition(code)) if op.class() == Class::Fcmp => condition(code),
+            Operation::Compute(op, _) => op.implicit_writes(),
+            _ => ResourceSet::EMPTY,
+        }
+    }
+
+    /// Of the same, those that are left with no value of use.
+    pub fn state_spoiled(&self) -> ResourceSet {
+        match self.operation {
+            Operation::Compute(Op::Mul, _) => Op::Mult.implicit_writes(),
+            Operation::Call(_) => STATE,
+            _ => ResourceSet::EMPTY,
+        }
+    }
+
+    /// After allocation, all that must be ready for it to start. A call's arguments need not be.
+    pub fn reads(&self) -> ResourceSet {
+        let updated = self.destination.filter(|_| self.reads_destination());
+        let target = match self.operation {
+            Operation::Return(_) => Some(Register::RA),
+            Operation::Call(call) | Operation::TailCall(call) if call.callee.is_none() => Some(Register::T9),
+            _ => None,
+        };
+        let named: RegisterSet = self.sources().iter().copied().chain(updated).chain(target).collect();
+        ResourceSet::from(named) | self.state_read()
+    }
+
+    /// After allocation, all that it changes. What a callee does is not included.
+    pub fn writes(&self) -> ResourceSet {
+        let named: RegisterSet = self.destination.into_iter().collect();
+        let written = ResourceSet::from(named) | self.state_written();
+        match self.operation {
+            Operation::Call(_) => written.with(Resource::integer(Reg::RA)),
+            _ if self.is_macro() => written.with(Resource::integer(Reg::AT)),
+            _ => written | self.state_spoiled(),
+        }
+    }
+
+    /// Whether the assembler makes several instructions of it, with the help of `$at`.
+    pub fn is_macro(&self) -> bool {
+        matches!(self.immediate(), Immediate::Absolute(_))
+            || self.destination.is_some() && matches!(self.op(), Op::Div | Op::Divu)
+    }
+
+    /// Whether it stands for no machine instruction.
+    pub fn is_note(&self) -> bool {
+        matches!(
+            self.operation,
+            Operation::Barrier | Operation::Count(_) | Operation::Entry(_) | Operation::Unreachable
+        )
+    }
+}
+
+fn condition(code: u8) -> ResourceSet {
+    ResourceSet::EMPTY.with(Resource::condition(code))
+}

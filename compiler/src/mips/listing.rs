@@ -1,0 +1,100 @@
+//! A function's code in the order of memory, as *pieces*: straight code, then at most one jump with its delay slot.
+
+use mipskit_isa::{Op, ResourceSet};
+use smallvec::SmallVec;
+
+use super::code::{Instruction, Operation, Register, RegisterSet, TableId};
+use crate::ids::{Table, define_id};
+use crate::program::SymbolId;
+
+define_id!(PieceId, "");
+
+#[derive(Clone, Debug, Default)]
+pub struct Piece {
+    pub labels: Vec<SymbolId>,
+    pub body: Vec<Instruction>,
+    /// A branch, a jump, a call or a return.
+    pub jump: Option<Instruction>,
+    /// Runs after the jump has read its registers, whichever way that goes.
+    pub slot: Option<Instruction>,
+    /// Where the jump may lead within the function.
+    pub targets: SmallVec<[PieceId; 2]>,
+    /// The piece that follows in memory, if this one can run into it.
+    pub next: Option<PieceId>,
+    pub frequency: f32,
+    /// The probability that a branch is taken.
+    pub taken: f32,
+}
+
+pub struct Listing {
+    pub pieces: Table<PieceId, Piece>,
+    /// The pieces that none runs into, in order. The function starts at the first.
+    pub heads: Vec<PieceId>,
+    pub tables: Table<TableId, Vec<PieceId>>,
+}
+
+impl Piece {
+    pub fn successors(&self) -> impl Iterator<Item = PieceId> {
+        self.targets.iter().copied().chain(self.next)
+    }
+
+    /// In the order of memory.
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.body.iter().chain(&self.jump).chain(&self.slot)
+    }
+
+    pub fn ends_with(&self, test: impl Fn(Operation) -> bool) -> bool {
+        self.jump.is_some_and(|jump| test(jump.operation))
+    }
+
+    pub fn is_branch(&self) -> bool {
+        self.ends_with(|operation| matches!(operation, Operation::Branch(..)))
+    }
+
+    /// Where it ends by jumping to, whatever happens.
+    pub fn sole_target(&self) -> Option<PieceId> {
+        self.ends_with(|operation| operation == Operation::Jump).then(|| self.targets[0])
+    }
+}
+
+/// The branch that is taken just when this one is not.
+pub fn inverted(mut branch: Instruction) -> Instruction {
+    const OPPOSITES: [(Op, Op); 4] =
+        [(Op::Beq, Op::Bne), (Op::Bltz, Op::Bgez), (Op::Blez, Op::Bgtz), (Op::Bc1t, Op::Bc1f)];
+    if let Operation::Branch(op, _) = &mut branch.operation {
+        let (one, other) =
+            OPPOSITES.into_iter().find(|pair| pair.0 == *op || pair.1 == *op).expect("a branch has an opposite");
+        *op = if *op == one { other } else { one };
+    }
+    branch
+}
+
+impl Listing {
+    /// The pieces that can be reached, in the order of memory.
+    pub fn order(&self) -> Vec<PieceId> {
+        let mut is_reached = Table::filled(false, self.pieces.len());
+        let labelled = self.pieces.ids().filter(|&id| !self.pieces[id].labels.is_empty());
+        let mut work: Vec<PieceId> = labelled.chain([self.heads[0]]).collect();
+        while let Some(id) = work.pop() {
+            if !std::mem::replace(&mut is_reached[id], true) {
+                work.extend(self.pieces[id].successors());
+            }
+        }
+        let run = |&head: &PieceId| std::iter::successors(Some(head), |&id| self.pieces[id].next);
+        self.heads.iter().flat_map(run).filter(|&id| is_reached[id]).collect()
+    }
+
+    /// Every register that the function or its callees may write.
+    pub fn changes(&self) -> RegisterSet {
+        let of_one = |instruction: &Instruction| {
+            let ResourceSet(written) = instruction.writes();
+            let by_callee = match instruction.operation {
+                Operation::Call(call) | Operation::TailCall(call) => call.clobbers,
+                _ => RegisterSet::EMPTY,
+            };
+            RegisterSet(written as u64) | by_callee
+        };
+        let all = self.pieces.values().flat_map(Piece::instructions).map(of_one);
+        all.fold(RegisterSet::of(Register::RA), |all, next| all | next)
+    }
+}

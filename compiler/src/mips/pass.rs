@@ -1,0 +1,33 @@
+//! The improvements that the back end makes, each of which can be turned off by name.
+
+use crate::options::{Level, Options};
+
+macro_rules! passes {
+    ($($pass:ident $name:literal $level:ident $summary:literal;)*) => {
+        #[derive(Clone, Copy)]
+        pub enum Pass { $($pass),* }
+
+        /// The name of each pass that can be turned off, and what it does.
+        pub const PASSES: &[(&str, &str)] = &[$(($name, $summary)),*];
+        const LEVELS: &[Level] = &[$(Level::$level),*];
+    };
+}
+
+passes! {
+    Combine           "combine"            O1 "makes one instruction of several operations";
+    Constants         "constants"          O1 "makes constants once, outside loops";
+    GlobalPointer     "gp"                 O1 "reaches static data through $gp";
+    JumpTables        "jump-tables"        O1 "turns dense switches into tables and bit masks";
+    RegisterArguments "register-arguments" O2 "passes all of a private function's arguments in registers";
+    SiblingCalls      "sibling-calls"      O2 "jumps to a function whose result is returned at once";
+    CalleeRegisters   "callee-registers"   O2 "keeps values in the registers that a callee leaves alone";
+    ShrinkWrap        "shrink-wrap"        O1 "makes the activation record only on the paths that need it";
+    Layout            "layout"             O1 "orders blocks so that few jumps are run";
+    TailDuplication   "tail-duplication"   O2 "replaces a jump by a copy of the short code that it leads to";
+}
+
+impl Pass {
+    pub fn runs(self, options: &Options) -> bool {
+        options.runs(PASSES[self as usize].0, LEVELS[self as usize])
+    }
+}

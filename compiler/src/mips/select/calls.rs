@@ -1,0 +1,165 @@
+//! Calls. Everything that goes on the stack is stored first, so that the real registers are set in one run of copies.
+
+use super::memory::Bytes;
+use super::{Held, Selector};
+use crate::mips::Pass;
+use crate::mips::abi::{Argument, Placement, Word};
+use crate::mips::code::{Call, Kind, Memory, Operation, Register, RegisterSet};
+use crate::program::Parameter;
+use crate::scalar::{Type, Width};
+use crate::tac::{self, Operand};
+
+/// Real registers, each with the register that it is to be a copy of.
+pub type Copies = Vec<(Register, Register)>;
+
+/// The real registers of an argument or a result.
+pub fn registers_of(argument: &Argument) -> RegisterSet {
+    match argument {
+        Argument::Float(register, _) => RegisterSet::of((*register).into()),
+        Argument::Words { registers, .. } => registers.iter().copied().collect(),
+    }
+}
+
+impl Selector<'_, '_> {
+    fn placement_of(&self, call: &tac::Call) -> Placement {
+        self.unit.conventions.at_call(self.source.symbol, call.direct(), &call.signature)
+    }
+
+    pub(super) fn call(&mut self, call: &tac::Call, wants_result: bool) -> Option<Held> {
+        let placement = self.placement_of(call);
+        let outgoing = &mut self.code.slots[self.outgoing].size;
+        *outgoing = placement.stack_bytes.max(*outgoing);
+        let operation = Operation::Call(self.pass_arguments(call, &placement));
+        self.emit(operation, None, &[]);
+        self.sums.clear();
+        let (result, ty) = placement.result.as_ref().zip(call.signature.result).filter(|_| wants_result)?;
+        let arrived = self.take_registers(result);
+        Some(self.receive(result, ty, &arrived, |selector, width, offset| selector.read(outgoing_at(offset), width)))
+    }
+
+    /// Jumps to the callee if the optimiser's mark and the conventions allow it, and says whether it did.
+    pub(super) fn sibling_call(&mut self, call: &tac::Call) -> bool {
+        self.unit.runs(Pass::SiblingCalls) && !self.code.returns_twice && self.tail_call(call)
+    }
+
+    /// The same for a call that returns to our caller at every level of optimisation.
+    pub(super) fn tail_call(&mut self, call: &tac::Call) -> bool {
+        let (ours, theirs) = (&self.placement, self.placement_of(call));
+        let convention = self.unit.conventions.of_call(self.source.symbol, call.direct(), &call.signature);
+        let carriers = theirs.parameters.iter().map(registers_of).fold(RegisterSet::EMPTY, |all, next| all | next);
+        let changed = self.unit.clobbers(convention, None) | carriers.with(Register::T9);
+        let fits = !theirs.uses_stack()
+            && theirs.stack_bytes <= ours.stack_bytes
+            && theirs.popped == ours.popped
+            && (ours.result.is_none() || ours.result == theirs.result)
+            && !changed.intersects(self.code.callee_saved);
+        if fits {
+            let operation = Operation::TailCall(self.pass_arguments(call, &theirs));
+            self.emit(operation, None, &[]);
+        }
+        fits
+    }
+
+    fn pass_arguments(&mut self, call: &tac::Call, placement: &Placement) -> Call {
+        let mut copies = Copies::new();
+        for ((&operand, &parameter), argument) in
+            call.arguments.iter().zip(&call.signature.parameters).zip(&placement.parameters)
+        {
+            match parameter {
+                Parameter::Scalar(ty) => {
+                    let value = self.value(operand);
+                    self.send(value, ty, argument, outgoing_at(0), &mut copies);
+                }
+                Parameter::Aggregate { size, align } => self.send_bytes(operand, size, align, argument, &mut copies),
+            }
+        }
+        let callee = call.direct();
+        if callee.is_none() {
+            // Position-independent code expects its own address there.
+            copies.push((Register::T9, self.register(call.callee)));
+        }
+        let arguments = self.set_registers(&copies);
+
+        let (conventions, caller) = (&self.unit.conventions, self.source.symbol);
+        let reaches_body = callee.is_some_and(|callee| conventions.reaches_body(caller, callee, &call.signature));
+        let has_stub = callee.is_some_and(|callee| conventions.has_stub(callee));
+        let convention = conventions.of_call(caller, callee, &call.signature);
+        let results = placement.result.as_ref().map_or(RegisterSet::EMPTY, registers_of);
+        let clobbers = self.unit.clobbers(convention, callee.filter(|_| reaches_body || !has_stub)) | results;
+        Call { callee, arguments, results, clobbers, to_body: reaches_body && has_stub, popped: placement.popped }
+    }
+
+    pub(super) fn set_registers(&mut self, copies: &Copies) -> RegisterSet {
+        // Constants come last, when the values that were in those registers have left.
+        let is_constant = |from: Register| from == Register::ZERO || self.stand_ins.contains_key(&from);
+        let (constants, values): (Copies, Copies) = copies.iter().partition(|&&(_, from)| is_constant(from));
+        values.into_iter().chain(constants).for_each(|(to, from)| self.copy(to, from));
+        copies.iter().map(|&(to, _)| to).collect()
+    }
+
+    /// Stores the part of a scalar that travels on the stack, and notes the copies for the rest.
+    pub(super) fn send(&mut self, value: Held, ty: Type, argument: &Argument, stack: Bytes, copies: &mut Copies) {
+        let words = match (argument, argument.word(0)) {
+            (Argument::Float(register, _), _) => return copies.push(((*register).into(), value.low)),
+            (_, Word::Stack(offset)) if ty.is_float() => return self.write(stack.plus(offset), value.low, ty.into()),
+            _ if ty.is_float() => self.words_of_float(value.low),
+            _ => value,
+        };
+        for (word, place) in [words.low, words.high].into_iter().zip(argument.words()) {
+            match place {
+                Word::Integer(register) => copies.push((register.into(), word)),
+                Word::Stack(offset) => self.write(stack.plus(offset), word, Width::I32),
+                Word::Float(_) => unreachable!("a float register takes the whole value"),
+            }
+        }
+    }
+
+    fn send_bytes(&mut self, address: Operand, size: u32, align: u32, argument: &Argument, copies: &mut Copies) {
+        let from = self.bytes_at(address, align);
+        for (place, done) in argument.words().zip((0..).step_by(4)) {
+            match place {
+                Word::Integer(register) => copies.push((register.into(), self.read_word(from.plus(done), size - done))),
+                Word::Stack(offset) => return self.transfer(outgoing_at(offset), Some(from.plus(done)), size - done),
+                Word::Float(_) => unreachable!("bytes travel as integers"),
+            }
+        }
+    }
+
+    /// Copies of the real registers in which an argument or a result has just arrived.
+    pub(super) fn take_registers(&mut self, argument: &Argument) -> Vec<Register> {
+        match argument {
+            Argument::Float(register, ty) => vec![self.copy_of((*register).into(), Kind::of(*ty))],
+            Argument::Words { registers, .. } => {
+                registers.iter().map(|&it| self.copy_of(it.into(), Kind::Word)).collect()
+            }
+        }
+    }
+
+    /// Puts a scalar together from those copies and what `fetch` finds at an offset in the stack.
+    pub(super) fn receive(
+        &mut self,
+        argument: &Argument,
+        ty: Type,
+        arrived: &[Register],
+        fetch: impl Fn(&mut Self, Width, u32) -> Register,
+    ) -> Held {
+        match argument.word(0) {
+            Word::Float(_) => return arrived[0].into(),
+            Word::Stack(offset) if ty.is_float() && offset % ty.size() == 0 => {
+                return fetch(self, ty.into(), offset).into();
+            }
+            _ => {}
+        }
+        let mut words = argument.words().enumerate().map(|(index, word)| match word {
+            Word::Stack(offset) => fetch(self, Width::I32, offset),
+            _ => arrived[index],
+        });
+        let [low, high] = [(); 2].map(|()| words.next().unwrap_or(Register::ZERO));
+        if ty.is_float() { self.float_of_words(Kind::of(ty), Held { low, high }).into() } else { Held { low, high } }
+    }
+}
+
+/// We keep `$sp` a multiple of 8, whatever the convention allows.
+fn outgoing_at(offset: u32) -> Bytes {
+    Bytes { pointer: Register::SP.into(), memory: Memory::UNKNOWN, align: 8 }.plus(offset)
+}

@@ -1,0 +1,134 @@
+//! Where constants are made: outside loops, and once for all the uses that no call separates.
+//!
+//! That is as early as is ever useful. An allocator that is short of registers makes a constant again nearer its use.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::graph::{Flow, LoopId};
+use crate::ids::Table;
+use crate::mips::code::{BlockId, Constant, Function, Instruction, Register};
+use crate::program::Location;
+
+/// The registers that selection used for constants, which nothing assigns.
+pub type StandIns = FxHashMap<Register, Constant>;
+
+/// Names a stretch of code that has no call in it.
+type Era = u32;
+
+/// A constant in a register.
+#[derive(Clone, Copy)]
+struct Site {
+    register: Register,
+    block: BlockId,
+    era: Era,
+    /// A loop throughout which it is to be used, whatever the loop calls.
+    scope: Option<LoopId>,
+}
+
+/// Replaces each stand-in. Without `share`, every use makes its own.
+pub fn place(function: &mut Function, stand_ins: &StandIns, share: bool) {
+    let flow = Flow::of(&*function);
+    let has_call = |block: &BlockId| function.blocks[*block].instructions.iter().any(Instruction::is_call);
+    let mut placer = Placer {
+        loop_calls: flow.loops.all.values().map(|natural| natural.blocks.iter().any(has_call)).collect(),
+        exit_eras: Table::filled(0, function.blocks.len()),
+        sites: Table::filled(SmallVec::new(), function.registers.len()),
+        eras: 0,
+        function,
+        flow: &flow,
+    };
+    for &block in flow.dominators.preorder() {
+        placer.visit(block, stand_ins, share);
+    }
+}
+
+struct Placer<'a> {
+    function: &'a mut Function,
+    flow: &'a Flow,
+    loop_calls: Table<LoopId, bool>,
+    exit_eras: Table<BlockId, Era>,
+    eras: Era,
+    /// By stand-in.
+    sites: Table<Register, SmallVec<[Site; 2]>>,
+}
+
+impl Placer<'_> {
+    fn visit(&mut self, block: BlockId, stand_ins: &StandIns, share: bool) {
+        let mut era = self.entry_era(block);
+        let hoist = self.hoisting_place(block).filter(|_| share);
+        let old = std::mem::take(&mut self.function.blocks[block].instructions);
+        let mut code = Vec::with_capacity(old.len());
+        for mut instruction in old {
+            let location = instruction.location;
+            for source in instruction.sources_mut() {
+                let Some(&constant) = stand_ins.get(source) else { continue };
+                let known = if share { self.find(*source, block, era) } else { None };
+                *source = known.unwrap_or_else(|| match hoist {
+                    Some((above, scope)) => self.hoist(*source, constant, above, scope),
+                    None => {
+                        let register = self.function.new_register(constant.kind());
+                        code.push(Instruction::constant(register, constant, location));
+                        self.sites[*source].extend(share.then_some(Site { register, block, era, scope: None }));
+                        register
+                    }
+                });
+            }
+            if instruction.is_call() {
+                era = self.new_era();
+            }
+            code.push(instruction);
+        }
+        self.function.blocks[block].instructions = code;
+        self.exit_eras[block] = era;
+    }
+
+    fn new_era(&mut self) -> Era {
+        self.eras += 1;
+        self.eras
+    }
+
+    fn entry_era(&mut self, block: BlockId) -> Era {
+        let Flow { cfg, dominators, loops } = self.flow;
+        let Some(era) = dominators.immediate(block).map(|above| self.exit_eras[above]) else { return self.new_era() };
+        let continues = |&from: &BlockId| match loops.innermost(block).filter(|_| dominators.dominates(block, from)) {
+            Some(around) => !self.loop_calls[around],
+            None => self.exit_eras[from] == era,
+        };
+        if cfg.predecessors(block).iter().all(continues) { era } else { self.new_era() }
+    }
+
+    /// The block that runs least among those just before the loops around `block`, if it runs less, and its loop.
+    fn hoisting_place(&self, block: BlockId) -> Option<(BlockId, LoopId)> {
+        let Flow { dominators, loops, .. } = self.flow;
+        let frequency = |block: BlockId| self.function.blocks[block].frequency;
+        let places = loops.around(block).filter_map(|id| Some((dominators.immediate(loops.all[id].header)?, id)));
+        let best = places.min_by(|first, second| frequency(first.0).total_cmp(&frequency(second.0)));
+        best.filter(|&(above, _)| frequency(above) < frequency(block))
+    }
+
+    /// Blocks come in the order of the dominator tree, so a site that does not dominate this one is finished with.
+    fn find(&mut self, stand_in: Register, block: BlockId, era: Era) -> Option<Register> {
+        let Flow { dominators, loops, .. } = self.flow;
+        let sites = &mut self.sites[stand_in];
+        sites.retain(|site| dominators.dominates(site.block, block));
+        if sites.len() > 8 {
+            sites.remove(0);
+        }
+        let serves = |site: &&Site| site.era == era || site.scope.is_some_and(|scope| loops.contains(scope, block));
+        sites.iter().rfind(serves).map(|site| site.register)
+    }
+
+    fn hoist(&mut self, stand_in: Register, constant: Constant, above: BlockId, scope: LoopId) -> Register {
+        let era = self.exit_eras[above];
+        let is_at_hand = |site: &&Site| site.era == era && self.flow.dominators.dominates(site.block, above);
+        let register = self.sites[stand_in].iter().find(is_at_hand).map(|site| site.register).unwrap_or_else(|| {
+            let register = self.function.new_register(constant.kind());
+            let made = Instruction::constant(register, constant, Location::NONE);
+            self.function.blocks[above].insert_before_terminator([made]);
+            register
+        });
+        self.sites[stand_in].push(Site { register, block: above, era, scope: Some(scope) });
+        register
+    }
+}

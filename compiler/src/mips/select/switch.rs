@@ -1,0 +1,185 @@
+//! A switch becomes a binary search over *clusters* of its cases: single ranges, jump tables where the cases are dense,
+//! and tests of a bit mask where a few values share one target (after Sayle, "A Superoptimizer Analysis of Multiway
+//! Branch Code Generation").
+
+use mipskit_isa::Op;
+
+use super::Selector;
+use crate::ids::Id;
+use crate::mips::Pass;
+use crate::mips::code::{
+    Address, BlockId, Constant, Immediate, Kind, Label, Memory, Object, Operation, Register, TableId, fits_signed,
+};
+use crate::tac::{Case, Edge, Operand};
+
+const FEWEST_TABLE_CASES: usize = 5;
+const MOST_ENTRIES_PER_CASE: i64 = 10;
+const MOST_TABLE_ENTRIES: i64 = 4096;
+const FEWEST_MASK_CASES: usize = 4;
+/// A table or a mask starts at 0 if that makes it no more than this much longer, which saves a subtraction.
+const MOST_PADDING: i64 = 8;
+/// So many clusters are tried one after another.
+const MOST_IN_CHAIN: usize = 3;
+
+#[derive(Clone, Copy)]
+struct Cluster<'a> {
+    cases: &'a [Case],
+    method: Method,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    Range,
+    Mask,
+    Table,
+}
+
+impl Cluster<'_> {
+    fn range(self) -> Range {
+        Range { low: self.cases[0].low, high: self.cases[self.cases.len() - 1].high }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Range {
+    low: i64,
+    high: i64,
+}
+
+impl Range {
+    fn covers(self, other: Self) -> bool {
+        self.low <= other.low && other.high <= self.high
+    }
+}
+
+/// Takes the longest cluster that will do at each step.
+fn clusters(mut cases: &[Case], allows_tables: bool) -> Vec<Cluster<'_>> {
+    let mut clusters = Vec::new();
+    while let Some(first) = cases.first() {
+        let span = |count: usize| cases[count - 1].high - first.low + 1;
+        let in_mask = cases.iter().take_while(|case| case.edge == first.edge && case.high - first.low < 32).count();
+        let in_reach = cases.partition_point(|case| case.high - first.low < MOST_TABLE_ENTRIES);
+        let in_table =
+            (FEWEST_TABLE_CASES..=in_reach).rfind(|&count| span(count) <= MOST_ENTRIES_PER_CASE * count as i64);
+        let (count, method) = match in_table {
+            _ if !allows_tables => (1, Method::Range),
+            Some(count) if count > in_mask => (count, Method::Table),
+            _ if in_mask >= FEWEST_MASK_CASES => (in_mask, Method::Mask),
+            _ => (1, Method::Range),
+        };
+        clusters.push(Cluster { cases: &cases[..count], method });
+        cases = &cases[count..];
+    }
+    clusters
+}
+
+/// What every step of the search shares.
+struct Search {
+    value: Register,
+    /// By edge, so the default is first.
+    targets: Vec<BlockId>,
+}
+
+impl Selector<'_, '_> {
+    pub(super) fn switch(&mut self, operand: Operand, cases: &[Case], edges: &[Edge]) {
+        let share = self.frequency() / edges.len() as f32;
+        let targets = edges.iter().map(|edge| self.landing(edge, share)).collect();
+        let search = Search { value: self.register(operand), targets };
+        let cases: Vec<Case> = cases.iter().copied().filter(|case| case.edge != 0).collect();
+        let possible = match self.possible_bits(operand) {
+            bits if bits >> 31 == 0 => Range { low: 0, high: bits.into() },
+            _ => Range { low: i32::MIN.into(), high: i32::MAX.into() },
+        };
+        self.search(&search, &clusters(&cases, self.unit.runs(Pass::JumpTables)), possible);
+    }
+
+    fn search(&mut self, search: &Search, clusters: &[Cluster], possible: Range) {
+        let weight = |clusters: &[Cluster]| clusters.iter().map(|cluster| cluster.cases.len() as f32).sum::<f32>();
+        let [first, rest @ ..] = clusters else { return self.jump(search.targets[0]) };
+        let each = self.frequency() / (weight(clusters) + 1.0);
+        if clusters.len() <= MOST_IN_CHAIN {
+            let next = self.new_block(each * (weight(rest) + 1.0));
+            self.try_cluster(search, *first, possible, next);
+            self.block = next;
+            return self.search(search, rest, possible);
+        }
+        let (lower, upper) = clusters.split_at(clusters.len() / 2);
+        let pivot = upper[0].range().low;
+        let halves = [lower, upper].map(|half| self.new_block(each * (weight(half) + 0.5)));
+        let is_lower = self.less_than(search.value, pivot as i32, [Op::Slti, Op::Slt]);
+        self.branch_to(Op::Bne, &[is_lower, Register::ZERO], halves);
+        self.block = halves[0];
+        self.search(search, lower, Range { high: pivot - 1, ..possible });
+        self.block = halves[1];
+        self.search(search, upper, Range { low: pivot, ..possible });
+    }
+
+    fn less_than(&mut self, value: Register, bound: i32, [by_number, by_register]: [Op; 2]) -> Register {
+        if fits_signed(bound) {
+            return self.word_with(by_number, value, bound);
+        }
+        let bound = self.integer(bound);
+        self.word(by_register, &[value, bound])
+    }
+
+    /// Goes on to `miss` if no case of the cluster holds the value.
+    fn try_cluster(&mut self, search: &Search, cluster: Cluster, possible: Range, miss: BlockId) {
+        let (mut range, target) = (cluster.range(), search.targets[cluster.cases[0].edge]);
+        if cluster.method == Method::Range && range.low == range.high && !range.covers(possible) {
+            let number = self.integer(range.low as i32);
+            return self.branch_to(Op::Beq, &[search.value, number], [target, miss]);
+        }
+        let may_pad = cluster.method == Method::Table || cluster.method == Method::Mask && range.high < 32;
+        if may_pad && (0..=MOST_PADDING).contains(&range.low) {
+            range.low = 0;
+        }
+        if cluster.method == Method::Table && (0..=MOST_PADDING).contains(&(possible.high - range.high)) {
+            range.high = possible.high;
+        }
+        let index = self.add_number(search.value, (range.low as i32).wrapping_neg());
+        if !range.covers(possible) {
+            let within = self.new_block((self.frequency() - self.code.blocks[miss].frequency).max(f32::MIN_POSITIVE));
+            let is_within = self.less_than(index, (range.high - range.low + 1) as i32, [Op::Sltiu, Op::Sltu]);
+            self.branch_to(Op::Bne, &[is_within, Register::ZERO], [within, miss]);
+            self.block = within;
+        }
+        let edges = (range.low..=range.high).map(|value| Case::choose(cluster.cases, value));
+        match cluster.method {
+            Method::Range => self.jump(target),
+            Method::Mask => {
+                // The bit for the value is shifted into the sign.
+                let mask = edges.zip((0..32).rev()).fold(0, |mask, (edge, bit)| mask | i32::from(edge != 0) << bit);
+                let mask = self.integer(mask);
+                let shifted = self.word(Op::Sllv, &[mask, index]);
+                self.branch_to(Op::Bltz, &[shifted], [target, miss]);
+            }
+            Method::Table => self
+                .jump_through(index, edges.map(|edge| if edge == 0 { miss } else { search.targets[edge] }).collect()),
+        }
+    }
+
+    fn jump_through(&mut self, index: Register, targets: Vec<BlockId>) {
+        let mut successors = targets.clone();
+        successors.sort();
+        successors.dedup();
+        let entries: Vec<u32> =
+            targets.iter().map(|target| successors.partition_point(|other| other < target) as u32).collect();
+        let is_near = self.unit.storage.take_room(4 * entries.len() as u32);
+        let table = TableId::new(self.code.tables.len());
+        self.code.tables.push(entries);
+        self.near_tables.push(is_near);
+
+        let (address, offset) = (Address::of(Label::Table(table)), self.word_with(Op::Sll, index, 2));
+        let (base, displacement) = if is_near {
+            (self.word(Op::Addu, &[offset, Register::GP]), Immediate::Global(address))
+        } else if self.unit.is_spim() {
+            (offset, Immediate::Absolute(address))
+        } else {
+            let high = self.constant(Constant::High(address));
+            (self.word(Op::Addu, &[offset, high]), Immediate::Low(address))
+        };
+        let destination = self.code.new_register(Kind::Word);
+        self.emit(Operation::Load(Op::Lw, displacement, Memory::of(Object::ReadOnly)), Some(destination), &[base]);
+        self.end(Operation::JumpRegister(Some(table)), &[destination], successors);
+    }
+}

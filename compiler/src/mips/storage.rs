@@ -1,0 +1,149 @@
+//! Where static things lie. What is within 32 KiB of `$gp` takes one instruction to reach, and no register.
+//!
+//! All of a program's objects share that room, so only the one that has `main` takes much of it. It gives its share to
+//! the data that are mentioned most often for their size. Any other takes only what gcc's `-G8` would.
+
+use rustc_hash::FxHashMap;
+
+use super::Pass;
+use super::code::{Address, Label};
+use crate::graph::Flow;
+use crate::ids::Table;
+use crate::options::{Options, Target};
+use crate::program::{Linkage, SymbolId};
+use crate::scalar::Value;
+use crate::tac::{self, Likelihood, Operand};
+
+/// The bytes near `$gp` that the part of a program with `main` may take for data, and the largest datum among them.
+const MAIN_SHARE: Share = Share { bytes: 40 << 10, largest: 32_000, bytes_for_code: 6 << 10 };
+const OTHER_SHARE: Share = Share { bytes: 512, largest: 8, bytes_for_code: 512 };
+const NO_SHARE: Share = Share { bytes: 0, largest: 0, bytes_for_code: 0 };
+
+struct Share {
+    bytes: u32,
+    largest: u32,
+    /// Besides, for literals, jump tables and static records.
+    bytes_for_code: u32,
+}
+
+pub struct Storage {
+    /// The size of each datum that is near `$gp`.
+    near: Table<SymbolId, Option<u32>>,
+    alignment: Table<SymbolId, u32>,
+    has_other_name: Table<SymbolId, bool>,
+    room: u32,
+    /// The floating-point constants, and whether each is near `$gp`.
+    pub literals: Vec<(Value, bool)>,
+    literal_numbers: FxHashMap<Value, u32>,
+}
+
+impl Storage {
+    pub fn new(program: &tac::Program, options: &Options) -> Self {
+        let globals = &program.globals;
+        let share = match globals.symbols.find("main") {
+            _ if options.target == Target::Spim || !Pass::GlobalPointer.runs(options) => NO_SHARE,
+            Some(main) if globals.symbols[main].defined.is_some() => MAIN_SHARE,
+            _ => OTHER_SHARE,
+        };
+        let count = globals.symbols.len();
+        let mut storage = Self {
+            near: Table::filled(None, count),
+            alignment: Table::filled(1, count),
+            has_other_name: Table::filled(false, count),
+            room: share.bytes_for_code,
+            literals: Vec::new(),
+            literal_numbers: FxHashMap::default(),
+        };
+        globals.data.iter().for_each(|data| storage.alignment[data.symbol] = data.align);
+        globals.aliases.iter().flat_map(|&(new, old)| [new, old]).for_each(|name| storage.has_other_name[name] = true);
+        if share.bytes > 0 {
+            storage.choose_near(program, &share);
+        }
+        storage
+    }
+
+    fn choose_near(&mut self, program: &tac::Program, share: &Share) {
+        let globals = &program.globals;
+        let weights = weights(program);
+        let mut wanted: Vec<_> = (globals.data.iter())
+            .filter(|data| data.size <= share.largest && globals.symbols[data.symbol].linkage != Linkage::Weak)
+            // Data near `$gp` can be written, so a constant goes there only if code reads it.
+            .filter(|data| if data.read_only { weights[data.symbol].read } else { weights[data.symbol].mentions > 0.0 })
+            .collect();
+        let worth = |data: &crate::program::Data| weights[data.symbol].mentions / (data.size + 64) as f32;
+        wanted.sort_by(|first, second| worth(second).total_cmp(&worth(first)));
+        let mut room = share.bytes;
+        for data in wanted {
+            if let Some(rest) = room.checked_sub(data.size + data.align) {
+                (room, self.near[data.symbol]) = (rest, Some(data.size));
+            }
+        }
+    }
+
+    pub fn is_near(&self, symbol: SymbolId) -> bool {
+        self.near[symbol].is_some()
+    }
+
+    /// Whether an instruction can name the address by its distance from `$gp`.
+    pub fn reaches(&self, address: Address) -> bool {
+        let Label::Symbol(symbol) = address.label else { return false };
+        self.near[symbol].is_some_and(|size| (0..=size as i32).contains(&address.offset))
+    }
+
+    /// 1 if it is not known.
+    pub fn alignment(&self, symbol: SymbolId) -> u32 {
+        self.alignment[symbol]
+    }
+
+    pub fn has_other_name(&self, symbol: SymbolId) -> bool {
+        self.has_other_name[symbol]
+    }
+
+    /// Takes room near `$gp` for a table or a record, if there is any left.
+    pub fn take_room(&mut self, bytes: u32) -> bool {
+        self.room.checked_sub(bytes).inspect(|&rest| self.room = rest).is_some()
+    }
+
+    /// The constant's place in the program's table, and whether that is near `$gp`.
+    pub fn literal(&mut self, value: Value) -> (Address, bool) {
+        let next = self.literals.len() as u32;
+        let number = *self.literal_numbers.entry(value).or_insert(next);
+        if number == next {
+            let is_near = self.take_room(value.ty().size());
+            self.literals.push((value, is_near));
+        }
+        (Address::of(Label::Literal(number)), self.literals[number as usize].1)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Weight {
+    mentions: f32,
+    /// It is mentioned other than as an argument or a value to store.
+    read: bool,
+}
+
+fn weights(program: &tac::Program) -> Table<SymbolId, Weight> {
+    let mut weights = Table::filled(Weight::default(), program.globals.symbols.len());
+    for function in &program.functions {
+        let likelihood = Likelihood::of(function, &Flow::of(function));
+        for (id, block) in function.blocks.iter() {
+            block.for_each_operand(|operand| {
+                if let Operand::Symbol(symbol, _) = *operand {
+                    weights[symbol].mentions += likelihood.frequency[id];
+                }
+            });
+            let is_reading = |it: &&tac::Instruction| {
+                matches!(it.operation, tac::Operation::Load { .. } | tac::Operation::Binary(..))
+            };
+            for instruction in block.instructions.iter().filter(is_reading) {
+                instruction.operation.for_each_operand(|operand| {
+                    if let Operand::Symbol(symbol, _) = *operand {
+                        weights[symbol].read = true;
+                    }
+                });
+            }
+        }
+    }
+    weights
+}
