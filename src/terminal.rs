@@ -1,6 +1,7 @@
 //! Standard output and standard error: colour only where it is wanted, and no panic when a pipe closes.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
@@ -10,6 +11,29 @@ use mipskit_driver::Error;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// A program has left its last line of output open.
+static IS_MID_LINE: AtomicBool = AtomicBool::new(false);
+
+/// Standard output, for a running program.
+pub struct ProgramOutput;
+
+impl Write for ProgramOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let length = io::stdout().write(bytes)?;
+        bytes[..length].last().inspect(|&&last| IS_MID_LINE.store(last != b'\n', Ordering::Relaxed));
+        Ok(length)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
+/// What to write so that a message does not run on from a program's output.
+pub fn line_break() -> &'static str {
+    if IS_MID_LINE.swap(false, Ordering::Relaxed) { "\n" } else { "" }
+}
 
 /// Writes `bytes` to standard output as they are.
 pub fn write(bytes: &[u8]) -> Result<(), Error> {
@@ -32,7 +56,8 @@ fn finish(mut output: impl Write, bytes: &[u8]) -> Result<(), Error> {
 
 /// Writes text that may hold colours to standard error. If that fails, there is nowhere to say so.
 pub fn tell(text: &str) {
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let start = if io::stdout().is_terminal() && io::stderr().is_terminal() { line_break() } else { "" };
+    let _ = anstream::stderr().write_all([start, text].concat().as_bytes());
 }
 
 pub fn diagnose(diagnostic: &Diagnostic) {

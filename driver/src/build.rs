@@ -28,6 +28,10 @@ pub struct Build<'a> {
     pub optimised: Option<&'a tac::Program>,
     /// The standard input of the run that `--spill profile` makes first.
     pub profile_input: Option<&'a mut dyn Read>,
+    /// What the settings do not say: the command lines of SPIM and MARS have more.
+    pub assembling: assembler::Options,
+    /// Where a program written wholly in assembly starts.
+    pub entry: Entry,
 }
 
 pub struct Built {
@@ -38,7 +42,16 @@ pub struct Built {
 
 impl<'a> Build<'a> {
     pub fn new(sources: &'a [Source], settings: &'a Settings) -> Self {
-        Self { settings, sources, diagnostics: Vec::new(), called: Vec::new(), optimised: None, profile_input: None }
+        Self {
+            settings,
+            sources,
+            diagnostics: Vec::new(),
+            called: Vec::new(),
+            optimised: None,
+            profile_input: None,
+            assembling: assembler::Options::default(),
+            entry: Entry::Usual,
+        }
     }
 
     pub fn finish(mut self) -> Vec<Diagnostic> {
@@ -188,9 +201,9 @@ impl<'a> Build<'a> {
         let entry = match compiled {
             _ if !self.called.is_empty() => Entry::Unneeded,
             Some(_) => Entry::Library,
-            None => Entry::Usual,
+            None => self.entry,
         };
-        let options = LinkOptions { entry, keep: self.called.clone(), ..LinkOptions::default() };
+        let options = LinkOptions { entry, keep: self.called.clone(), memory: self.assembling.memory };
         let linked = assembler::link(&objects, library.as_ref(), &options, &ProgramFiles(self.sources));
         linked.map_err(|errors| self.diagnostics.extend(errors)).ok()
     }
@@ -226,11 +239,11 @@ impl<'a> Build<'a> {
         // An object may be linked with anything later.
         let is_padded = has_gnu || !is_whole_program && self.settings.compiler.target == Target::Linux;
         let mut options = assembler::Options {
-            delay_slots: if is_padded { DelaySlots::Padded } else { DelaySlots::None },
+            delay_slots: if is_padded { DelaySlots::Padded } else { self.assembling.delay_slots },
             debug: self.settings.compiler.debug,
             alone: is_whole_program && self.sources.len() == 1 && compiled.is_none() && !has_gnu,
             include_folders: self.settings.compiler.include_dirs.clone(),
-            ..assembler::Options::default()
+            ..self.assembling.clone()
         };
         let mut assembled = Vec::new();
         for (name, text, dialect) in texts {

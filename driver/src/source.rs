@@ -42,10 +42,16 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
-        let name = name.into();
+        Self::in_language(name.into(), bytes, None)
+    }
+
+    fn in_language(name: String, bytes: Vec<u8>, given: Option<Language>) -> Result<Self, Diagnostic> {
         let refuse = |cause: &str| Diagnostic::error(format!("`{name}` {cause}")).at(Excerpt::of_position(&name, 0, 0));
-        let language =
-            if Binary::recognises(&bytes) { Some(Language::Binary) } else { Language::of_path(Path::new(&name)) };
+        let language = if Binary::recognises(&bytes) {
+            Some(Language::Binary)
+        } else {
+            given.or(Language::of_path(Path::new(&name)))
+        };
         let Some(language) = language else {
             let error = refuse("is not an ELF file, and its name does not tell its language");
             return Err(error.help("source files end in .c, .ml, .tac, .s, .asm, .mips or .S"));
@@ -57,10 +63,15 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        Self::read_as(path, None)
+    }
+
+    /// A text file is in the `language` given, whatever its name.
+    pub fn read_as(path: &Path, language: Option<Language>) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         let unreadable =
             |error| Diagnostic::error(format!("cannot read `{name}`: {error}")).at(Excerpt::of_position(&name, 0, 0));
-        Self::new(&name, Disk.read(path).map_err(unreadable)?)
+        Self::in_language(name.clone(), Disk.read(path).map_err(unreadable)?, language)
     }
 
     /// Reports every file that cannot be read.

@@ -2,10 +2,16 @@
 
 mod bench;
 mod build;
+mod debug;
 mod disasm;
+mod launch;
 mod manual;
+mod mars;
 mod passes;
+mod peer;
 mod run;
+mod source_text;
+mod spim;
 mod stats;
 mod test;
 
@@ -28,7 +34,10 @@ enum Command {
     Build(build::Arguments),
     Test(test::Arguments),
     Bench(bench::Arguments),
+    Debug(debug::Arguments),
     Disasm(disasm::Arguments),
+    Spim(spim::Arguments),
+    Mars(mars::Arguments),
     Passes(passes::Arguments),
     Completions(manual::Completions),
     Man(manual::Page),
@@ -70,6 +79,9 @@ pub fn execute() -> Status {
         Command::Build(arguments) => arguments.execute(&options()?),
         Command::Test(arguments) => arguments.execute(options()?),
         Command::Bench(arguments) => arguments.execute(options()?),
+        Command::Debug(arguments) => arguments.execute(&options()?),
+        Command::Spim(arguments) => arguments.execute(),
+        Command::Mars(arguments) => arguments.execute(),
         Command::Disasm(arguments) => arguments.execute(&options()?),
         Command::Passes(arguments) => arguments.execute(),
         Command::Completions(arguments) => arguments.execute(),

@@ -5,15 +5,7 @@ use mipskit_machine::Report;
 use crate::terminal::grouped;
 
 pub fn summary(report: &Report) -> String {
-    let stalls = &report.stalls;
-    let causes = [
-        ("load-use", stalls.load_use),
-        ("muldiv", stalls.muldiv),
-        ("fpu", stalls.fpu),
-        ("branch", stalls.branch),
-        ("icache", stalls.icache),
-        ("dcache", stalls.dcache),
-    ];
+    let causes = report.stalls.by_cause();
     let ratio = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
     let share = |cycles| format!("{:5.1}% of cycles", 100.0 * ratio(cycles, report.cycles));
     let stalled = causes.iter().map(|(_, cycles)| cycles).sum();

@@ -100,6 +100,22 @@ pub struct Stalls {
     pub dcache: u64,
 }
 
+impl Stalls {
+    /// Each count with its name in a report.
+    #[doc(hidden)]
+    pub fn by_cause(&self) -> [(&'static str, u64); 6] {
+        let Self { load_use, muldiv, fpu, branch, icache, dcache } = *self;
+        [
+            ("load-use", load_use),
+            ("muldiv", muldiv),
+            ("fpu", fpu),
+            ("branch", branch),
+            ("icache", icache),
+            ("dcache", dcache),
+        ]
+    }
+}
+
 /// A reason why the program did not build or load. An unknown place is an empty name and zeros.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -36,7 +36,10 @@ impl Guest<'_> {
             outermost.truncate(*count as usize);
             return;
         }
-        if self.is_return_point(target)
+        // Code that ends with an exit call seems to run on into what follows, so a caller's outline may have it too.
+        let is_into_itself = role == Role::Return && self.outline(innermost).return_points.contains(&target);
+        if !is_into_itself
+            && self.is_return_point(target)
             && let Some(owner) = self.owner_of_finished_call(target, role)
         {
             return self.unwind_to(owner, jump, observer);
@@ -56,7 +59,7 @@ impl Guest<'_> {
             None => {
                 self.judge_stray(jump, target);
                 // With `$ra` not saved it jumps back into itself. Otherwise it has at least tried to leave.
-                if !self.outline(innermost).return_points.contains(&target) {
+                if !is_into_itself {
                     self.unwind_to(innermost.saturating_sub(1), jump, observer);
                 }
             }

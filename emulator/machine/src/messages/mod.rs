@@ -184,15 +184,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// A word as its reader probably thinks of it: a number, or an address with its name.
     fn value(&self, word: u32) -> String {
-        let is_address = self.memory.permissions(word).is_some() && word >= NULL_BYTES;
-        match self.image.symbol_before(word) {
-            Some(_) if is_address => format!("{word:#010x} ({})", self.image.describe(word)),
-            _ if is_address => format!("{word:#010x}"),
-            _ if (word as i32).unsigned_abs() < NULL_BYTES => (word as i32).to_string(),
-            _ => format!("{} ({word:#010x})", word as i32),
-        }
+        value_text(self.image, self.memory, word)
     }
 
     /// A stack address as `offset($sp)`, and any other as a value.
@@ -208,9 +201,9 @@ impl<'a> Scene<'a> {
         body.step_by(4).filter_map(|address| Some((address, self.instruction(address)?)))
     }
 
-    /// The nearest instruction before `address`, in the same function, that writes `register`.
+    /// The nearest instruction before `address`, in the function of this scene, that writes `register`.
     fn last_write(&self, register: Resource, address: u32) -> Option<(u32, Instruction)> {
-        self.function_body(address).rfind(|(at, instruction)| *at < address && instruction.writes().contains(register))
+        self.function_body(self.pc).rfind(|(at, instruction)| *at < address && instruction.writes().contains(register))
     }
 
     /// The function whose last instruction runs on into the one that holds `address`.
@@ -222,6 +215,18 @@ impl<'a> Scene<'a> {
         let is_final =
             instruction.op.has_delay_slot() && !instruction.op.links() && instruction.reads().iter().count() < 2;
         (!is_final && self.is_own(last)).then(|| before.name.clone())
+    }
+}
+
+/// A word as its reader probably thinks of it: a number, or an address with its name.
+pub fn value_text(image: &Image, memory: &Memory, word: u32) -> String {
+    let is_address = word >= NULL_BYTES && memory.permissions(word).is_some();
+    match image.symbol_before(word) {
+        Some(_) if is_address => format!("{word:#010x} ({})", image.describe(word)),
+        // An address just below the stack is still no number.
+        _ if is_address || word >> 24 == 0x7f && word != i32::MAX as u32 => format!("{word:#010x}"),
+        _ if (word as i32).unsigned_abs() < 10 * NULL_BYTES => (word as i32).to_string(),
+        _ => format!("{} ({word:#010x})", word as i32),
     }
 }
 

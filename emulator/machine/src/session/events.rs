@@ -76,8 +76,8 @@ impl Session<'_> {
 
     fn system_call(&mut self, address: u32) {
         let cycles = self.machine.counts().cycles;
-        let guest = &mut self.machine.guest;
-        let witness = self.watch.observer.witness();
+        let (guest, mut nobody) = (&mut self.machine.guest, ());
+        let witness = self.watch.observer.witness().unwrap_or(&mut nobody);
         let result = self.system.call(&mut Caller { cpu: &mut guest.cpu, memory: &mut guest.memory, witness, cycles });
         self.report_findings();
         if let Some(notice) = self.system.fresh_notice.take() {
@@ -137,10 +137,21 @@ impl Session<'_> {
         if exception.instruction.is_none() {
             return self.failed_fetch(exception);
         }
+        if exception.cause == Cause::BranchInDelaySlot && self.config.peer.is_imitating {
+            return self.second_branch(exception.address);
+        }
         let is_overflow = matches!(exception.cause, Cause::Unmapped { address, .. }
             if self.system.space.is_overflow(address, self.cpu().get(Reg::SP)));
         if is_overflow || !self.recover(exception) {
             self.fault(exception.address, self.scene(exception.address).exception(exception));
+        }
+    }
+
+    /// In the simulators, a branch in a delay slot counts only if the first branch is not taken.
+    fn second_branch(&mut self, slot: u32) {
+        self.machine.skip(&mut self.watch.observer);
+        if self.cpu().pc == slot.wrapping_add(4) {
+            self.machine.jump(slot);
         }
     }
 
@@ -175,6 +186,9 @@ impl Session<'_> {
     fn failed_fetch(&mut self, exception: &Exception) {
         if self.has_returned() {
             return self.exit(0);
+        }
+        if self.watch.observer.stops.as_mut().is_some_and(|stops| stops.land(exception.address)) {
+            return;
         }
         let (address, last) = (exception.address, exception.address.wrapping_sub(4));
         let is_word = matches!(exception.cause, Cause::Reserved { word } if word != END_OF_CODE);

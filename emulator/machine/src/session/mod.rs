@@ -1,6 +1,7 @@
 //! One run of a program, from loading to report: the loop that lets the machine run, and deals with whatever stops it.
 
 mod call;
+mod control;
 mod events;
 mod watcher;
 
@@ -12,9 +13,10 @@ use smallvec::SmallVec;
 
 pub use self::call::CallSetup;
 use self::watcher::Watcher;
-pub use self::watcher::{Hit, Stops, Watchpoint};
+use crate::OutOfMemory;
+use crate::debug::Hit;
 use crate::shadow::Shadow;
-use crate::system::{self, Console, Files, Host, INSTRUCTIONS_PER_POLL, System, code};
+use crate::system::{self, Console, Files, Host, INSTRUCTIONS_PER_POLL, Space, System, code};
 use crate::{Check, Config, Cpu, Guest, Machine, Memory, Outcome, Profile, Report, Stop, Unobserved, Watch, messages};
 
 /// Output is flushed this often, so that a program stuck in a loop still shows what it has printed.
@@ -42,7 +44,7 @@ pub fn run(image: &Image, config: &Config, host: Host) -> Run {
 
 /// Why [`Session::resume`] came back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Event {
+pub(crate) enum Event {
     /// One of the [`Stops`], before the instruction at the program counter.
     Hit(Hit),
     /// A violation has been reported, and the program can go on.
@@ -75,7 +77,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// Loads the program. If that fails, the host has been told why.
     pub fn start(image: &'a Image, config: &'a Config, host: Host<'a>) -> Result<Self, Box<Run>> {
-        Self::load(image, config, host, None)
+        Self::open(image, config, host, None)
     }
 
     /// Loads the program to run just one call. When that returns, the outcome is an exit with status 0.
@@ -85,7 +87,7 @@ impl<'a> Session<'a> {
         host: Host<'a>,
         call: &CallSetup,
     ) -> Result<Self, Box<Run>> {
-        let mut session = Self::load(image, config, host, Some(call))?;
+        let mut session = Self::open(image, config, host, Some(call))?;
         if let Some(offset) = call.link_offset {
             session.machine.guest.calls.note_link(session.cpu().get(Reg::SP) + offset);
         }
@@ -93,7 +95,7 @@ impl<'a> Session<'a> {
         Ok(session)
     }
 
-    fn load(image: &'a Image, config: &'a Config, host: Host<'a>, call: Option<&CallSetup>) -> Result<Self, Box<Run>> {
+    fn open(image: &'a Image, config: &'a Config, host: Host<'a>, call: Option<&CallSetup>) -> Result<Self, Box<Run>> {
         let mut console = Console::new(host, config.limits.output);
         let mut refuse = |diagnostic: Diagnostic, report: fn(&[Diagnostic]) -> Report| {
             let report = report(std::slice::from_ref(&diagnostic));
@@ -102,32 +104,34 @@ impl<'a> Session<'a> {
         };
         let files =
             Files::new(&config.allowed_folders).map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
-        let mut too_large = |_| refuse(messages::too_large(config.limits.memory), |_| Report::new(Outcome::Limit));
-        let (mut cpu, mut memory, space) = system::load(image, config).map_err(&mut too_large)?;
-        let given = match call {
-            Some(call) => call.apply(image, &mut cpu, &mut memory).map_err(too_large)?,
-            None => system::argument_registers(image.style),
-        };
-        let machine = Machine::new(image, config, cpu, memory);
-        let shadow = config
-            .checks
-            .needs_shadow()
-            .then(|| Shadow::new(image, config, &machine.guest, space.stack.clone(), given));
-        Ok(Self {
+        let too_large = |_| refuse(messages::too_large(config.limits.memory), |_| Report::new(Outcome::Limit));
+        let (machine, space, shadow) = load(image, config, call).map_err(too_large)?;
+        let system = System::new(image, console, files, space);
+        Ok(Self { is_one_call: call.is_some(), ..Self::new(image, config, machine, system, shadow) })
+    }
+
+    fn new(
+        image: &'a Image,
+        config: &'a Config,
+        machine: Machine<'a>,
+        system: System<'a>,
+        shadow: Option<Shadow<'a>>,
+    ) -> Self {
+        Self {
             image,
             config,
             machine,
-            system: System::new(image, console, files, space),
+            system,
             watch: Watch::new(Watcher { shadow, stops: None }),
             report: Report::new(Outcome::Exit),
             has_ended: false,
-            is_one_call: call.is_some(),
+            is_one_call: false,
             culprit: None,
             reported: FxHashSet::default(),
             next_flush: INSTRUCTIONS_PER_FLUSH,
             next_poll: 0,
             arriving: SmallVec::new(),
-        })
+        }
     }
 
     pub fn run_to_end(&mut self) {
@@ -135,7 +139,7 @@ impl<'a> Session<'a> {
     }
 
     /// Runs until there is something to tell. All output so far has then been written.
-    pub fn resume(&mut self) -> Event {
+    pub(crate) fn resume(&mut self) -> Event {
         let mut event = self.pending_event();
         while event.is_none() {
             let violations = self.report.violations.len();
@@ -248,46 +252,20 @@ impl<'a> Session<'a> {
     pub fn has_returned(&self) -> bool {
         self.is_one_call && self.cpu().pc == call::RETURN_POINT
     }
+}
 
-    /// The instruction that the last violation or fault was about.
-    pub fn culprit(&self) -> Option<u32> {
-        self.culprit
-    }
-
-    /// If the next instruction is in a delay slot, the address of its branch.
-    pub fn delayed_branch(&self) -> Option<u32> {
-        self.machine.delayed_branch()
-    }
-
-    /// Whether running the program again would find the world as this run found it.
-    pub fn is_repeatable(&self) -> bool {
-        !self.system.has_changed_files()
-    }
-
-    /// Where a debugger wants the program to stop. From the first use on, each instruction is watched.
-    pub fn stops(&mut self) -> &mut Stops {
-        self.watch.observer.stops.get_or_insert_default()
-    }
-
-    /// A debugger's change, which the checks take as a write.
-    pub fn set_register(&mut self, register: Resource, value: u32) {
-        if self.cpu().resource(register) != value {
-            self.watch.observer.witness().writes_register(register);
-            self.machine.guest.cpu.set_resource(register, value);
-        }
-    }
-
-    pub fn set_pc(&mut self, address: u32) {
-        if self.cpu().pc != address {
-            self.machine.jump(address);
-        }
-    }
-
-    /// A debugger's change, even to code. Tells whether the bytes exist.
-    pub fn set_memory(&mut self, address: u32, bytes: &[u8]) -> bool {
-        if let Some(shadow) = &mut self.watch.observer.shadow {
-            shadow.define(address..address.saturating_add(bytes.len() as u32));
-        }
-        self.machine.guest.memory.poke(address, bytes).is_ok()
-    }
+fn load<'a>(
+    image: &'a Image,
+    config: &'a Config,
+    call: Option<&CallSetup>,
+) -> Result<(Machine<'a>, Space, Option<Shadow<'a>>), OutOfMemory> {
+    let (mut cpu, mut memory, space) = system::load(image, config)?;
+    let given = match call {
+        Some(call) => call.apply(image, &mut cpu, &mut memory)?,
+        None => system::argument_registers(image.style),
+    };
+    let machine = Machine::new(image, config, cpu, memory);
+    let shadow =
+        config.checks.needs_shadow().then(|| Shadow::new(image, config, &machine.guest, space.stack.clone(), given));
+    Ok((machine, space, shadow))
 }

@@ -11,7 +11,7 @@ use super::finding::{Harm, Holder, Origin, Sink};
 use super::frames::Save;
 use super::state::Shade;
 use crate::system::Witness;
-use crate::{Cpu, Memory};
+use crate::{Cpu, Memory, StackWord};
 
 /// The part of one word that an access covers.
 #[derive(Clone, Copy)]
@@ -168,6 +168,16 @@ impl Shadow<'_> {
             saved_at: save.pc,
             saved_value,
         });
+    }
+
+    /// What a debugger can show of the word of the stack at `address`.
+    pub fn stack_word(&self, address: u32) -> StackWord {
+        let cell = self.cells.get(address);
+        StackWord {
+            is_unwritten: cell.shade.undefined == !0 && cell.writer == 0,
+            writer: Some(cell.writer).filter(|&writer| writer != 0),
+            saved: self.frames.save_at(address, cell.save).map(|(save, _)| save.register),
+        }
     }
 
     /// A debugger has written `bytes`.

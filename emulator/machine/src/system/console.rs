@@ -24,8 +24,27 @@ pub enum OutputError {
     Host(io::Error),
 }
 
+/// The host's input. For a debugger that goes back in time, it can give the same answers to the same reads again.
+struct Tape<'a> {
+    host: &'a mut dyn Read,
+    answers: Option<Vec<Vec<u8>>>,
+    reads: usize,
+}
+
+impl Read for Tape<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Some(answers) = &mut self.answers else { return self.host.read(buffer) };
+        if self.reads == answers.len() {
+            let length = self.host.read(buffer)?;
+            answers.push(buffer[..length].to_vec());
+        }
+        self.reads += 1;
+        answers[self.reads - 1].as_slice().read(buffer)
+    }
+}
+
 pub struct Console<'a> {
-    input: BufReader<&'a mut dyn Read>,
+    input: BufReader<Tape<'a>>,
     /// The host's last read ended a line and left room: a person, or a program in dialogue, may now await an answer.
     input_paused: bool,
     output: &'a mut dyn Write,
@@ -36,12 +55,14 @@ pub struct Console<'a> {
     failure: Option<io::Error>,
     /// How many more bytes the program may write, to its streams and files together.
     allowance: u64,
+    /// Output and messages go nowhere.
+    pub is_muted: bool,
 }
 
 impl<'a> Console<'a> {
     pub fn new(host: Host<'a>, max_output: Option<u64>) -> Self {
         Self {
-            input: BufReader::with_capacity(BUFFER_BYTES, host.input),
+            input: BufReader::with_capacity(BUFFER_BYTES, Tape { host: host.input, answers: None, reads: 0 }),
             input_paused: false,
             output: host.output,
             errors: host.errors,
@@ -49,12 +70,27 @@ impl<'a> Console<'a> {
             pending: Vec::new(),
             failure: None,
             allowance: max_output.unwrap_or(u64::MAX),
+            is_muted: false,
         }
+    }
+
+    /// Keeps the input, for [`Self::rewind`].
+    pub fn record(&mut self) {
+        self.input.get_mut().answers.get_or_insert_default();
+    }
+
+    /// Makes ready for the same program to run again.
+    pub fn rewind(&mut self, max_output: Option<u64>) {
+        self.input.consume(self.input.buffer().len());
+        (self.input.get_mut().reads, self.input_paused) = (0, false);
+        self.allowance = max_output.unwrap_or(u64::MAX);
     }
 
     pub fn diagnose(&mut self, diagnostic: Diagnostic) {
         self.flush_quietly();
-        (self.diagnose)(diagnostic);
+        if !self.is_muted {
+            (self.diagnose)(diagnostic);
+        }
     }
 
     /// Hands `write` as much of `bytes` as the limit on output allows.
@@ -72,7 +108,9 @@ impl<'a> Console<'a> {
 
     pub fn print_error(&mut self, bytes: &[u8]) -> Result<(), OutputError> {
         self.flush()?;
-        self.limited(bytes, |console, bytes| console.errors.write_all(bytes))?.map_err(OutputError::Host)
+        let write =
+            |console: &mut Self, bytes: &[u8]| if console.is_muted { Ok(()) } else { console.errors.write_all(bytes) };
+        self.limited(bytes, write)?.map_err(OutputError::Host)
     }
 
     pub fn flush(&mut self) -> Result<(), OutputError> {
@@ -81,10 +119,10 @@ impl<'a> Console<'a> {
     }
 
     fn flush_quietly(&mut self) {
-        if !self.pending.is_empty() {
+        if !self.pending.is_empty() && !self.is_muted {
             self.failure = self.output.write_all(&self.pending).and_then(|()| self.output.flush()).err();
-            self.pending.clear();
         }
+        self.pending.clear();
     }
 
     /// The input that has arrived, waiting for some if there is none. Empty at the end, and if input cannot be read.

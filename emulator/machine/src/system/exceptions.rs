@@ -48,6 +48,8 @@ pub mod code {
 pub struct Coprocessor {
     /// `COUNT` holds its difference from the clock's ticks.
     registers: [u32; 32],
+    /// Only SPIM has these. They control nothing.
+    controls: [u32; 32],
     timer_is_set: bool,
     last_count: u32,
     receiver_interrupts: bool,
@@ -63,6 +65,7 @@ impl Coprocessor {
         registers[STATUS] = if style == Style::Mars { 0xff11 } else { 0x3000_ff10 };
         Self {
             registers,
+            controls: [0; 32],
             timer_is_set: false,
             last_count: 0,
             receiver_interrupts: false,
@@ -140,6 +143,8 @@ impl System<'_> {
             _ if self.image.style == Style::Linux && self.image.exception_handler.is_none() => return Ok(None),
             (Cause::Privileged, Op::Mfc0) => cpu.set(instruction.rt(), coprocessor.read(number, cycles)),
             (Cause::Privileged, Op::Mtc0) => coprocessor.write(number, cpu.get(instruction.rt()), cycles),
+            (Cause::Privileged, Op::Cfc0) => cpu.set(instruction.rt(), coprocessor.controls[number]),
+            (Cause::Privileged, Op::Ctc0) => coprocessor.controls[number] = cpu.get(instruction.rt()),
             // The handlers of MIPS I leave with `rfe` and a jump of their own.
             (Cause::Privileged, Op::Rfe) => coprocessor.registers[STATUS] &= !IN_EXCEPTION,
             (Cause::Privileged, Op::Eret) => {

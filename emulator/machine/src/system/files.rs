@@ -33,7 +33,6 @@ impl Errno {
     pub const NOT_TERMINAL: Self = Self(25);
     pub const NO_SPACE: Self = Self(28);
     pub const NOT_SEEKABLE: Self = Self(29);
-    pub const RANGE: Self = Self(34);
     pub const OVERFLOW: Self = Self(79);
     pub const NO_SUCH_CALL: Self = Self(89);
     pub const NOT_EMPTY: Self = Self(93);
@@ -102,8 +101,17 @@ impl Files {
             let directory = Rc::new(Dir::open_ambient_dir(&real, cap_std::ambient_authority()).map_err(fail)?);
             allowed.extend([(absolute(folder).map_err(fail)?, directory.clone()), (real, directory)]);
         }
+        Ok(Self::within(allowed))
+    }
+
+    /// The same folders, with only the standard streams open.
+    pub fn afresh(&self) -> Self {
+        Self::within(self.allowed.clone())
+    }
+
+    fn within(allowed: Vec<(PathBuf, Rc<Dir>)>) -> Self {
         let descriptors = vec![Some(Stream::Input), Some(Stream::Output), Some(Stream::Errors)];
-        Ok(Self { allowed, descriptors, refused: None, has_changed: false })
+        Self { allowed, descriptors, refused: None, has_changed: false }
     }
 
     pub fn take_refused(&mut self) -> Option<String> {

@@ -225,7 +225,7 @@ impl System<'_> {
                 let status = Status::of(self.files.metadata(&name)?);
                 caller.write_out(if call == Statx { 4 } else { first + 1 }, &status.record(call))?;
             }
-            Access | Faccessat => drop(self.files.metadata(&name)?),
+            Access | Faccessat => _ = self.files.metadata(&name)?,
             _ => {
                 let (folder, path) = self.files.locate(&name)?;
                 self.files.has_changed = true;

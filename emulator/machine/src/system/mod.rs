@@ -103,6 +103,12 @@ impl<'a> System<'a> {
         }
     }
 
+    /// As it was at the start, but for the console, which has recorded the input.
+    pub fn rewound(mut self, space: Space, max_output: Option<u64>) -> Self {
+        self.console.rewind(max_output);
+        Self::new(self.image, self.console, self.files.afresh(), space)
+    }
+
     pub fn call(&mut self, caller: &mut Caller) -> Result<(), Halt> {
         let result = match caller.get(Reg::V0)? {
             number @ linux::FIRST_NUMBER..=linux::LAST_NUMBER => self.linux_call(number, caller),

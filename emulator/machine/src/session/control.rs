@@ -1,0 +1,103 @@
+//! What a debugger or a trace does to a session: stop it, change it, and take it back to the start.
+
+use std::ops::Range;
+
+use mipskit_isa::{Instruction, Reg};
+
+use super::{Event, Session, load};
+use crate::debug::{Edit, Goal, StackWord, Stops};
+use crate::messages::value_text;
+use crate::shadow::Facts;
+use crate::system::Console;
+
+impl<'a> Session<'a> {
+    /// Runs one instruction. The first call only reaches the first instruction.
+    pub fn step(&mut self) {
+        let stops = self.stops();
+        stops.goal = Some(Goal::at(stops.position + 1));
+        while !matches!(self.resume(), Event::Hit(_) | Event::Ended) {}
+    }
+
+    /// The instruction that the last violation or fault was about.
+    pub fn culprit(&self) -> Option<u32> {
+        self.culprit
+    }
+
+    /// A word as messages show it: a number, or an address with its name.
+    pub fn value_text(&self, word: u32) -> String {
+        value_text(self.image, self.memory(), word)
+    }
+
+    /// Where the next instruction loads or stores, if it does.
+    pub fn data_address(&self) -> Option<u32> {
+        let facts = Facts::of(self.cpu().pc, Instruction::decode(self.memory().word(self.cpu().pc).ok()?)?);
+        (facts.bytes > 0).then(|| facts.address(self.cpu()))
+    }
+
+    pub fn stack(&self) -> Range<u32> {
+        self.system.space.stack.clone()
+    }
+
+    /// Only the shadow checks know anything.
+    pub fn stack_word(&self, address: u32) -> StackWord {
+        self.watch.observer.shadow.as_ref().map(|shadow| shadow.stack_word(address)).unwrap_or_default()
+    }
+
+    /// If the next instruction is in a delay slot, the address of its branch.
+    pub(crate) fn delayed_branch(&self) -> Option<u32> {
+        self.machine.delayed_branch()
+    }
+
+    /// From the first use on, each instruction is watched.
+    pub(crate) fn stops(&mut self) -> &mut Stops {
+        self.watch.observer.stops.get_or_insert_default()
+    }
+
+    pub(crate) fn console(&mut self) -> &mut Console<'a> {
+        &mut self.system.console
+    }
+
+    /// Whether running the program again would find the world as this run found it.
+    pub(crate) fn is_repeatable(&self) -> bool {
+        !self.system.has_changed_files()
+    }
+
+    /// The same program at its start, with the same input and the same [`Stops`]. If it `remembers_violations`, those
+    /// found so far are not reported again.
+    pub(crate) fn rewound(self, remembers_violations: bool) -> Self {
+        let Self { image, config, machine, system, watch, report, reported, .. } = self;
+        // Two guests at once could take twice the limit on memory.
+        drop(machine);
+        let (machine, space, shadow) = load(image, config, None).expect("the program has loaded before");
+        let mut session = Self::new(image, config, machine, system.rewound(space, config.limits.output), shadow);
+        session.watch.observer.stops = watch.observer.stops.map(Stops::rewound);
+        if remembers_violations {
+            (session.report.violations, session.reported) = (report.violations, reported);
+        }
+        session
+    }
+
+    /// Makes a change, which the checks take as a write. Tells whether the place exists.
+    pub(crate) fn apply(&mut self, edit: &Edit) -> bool {
+        let (guest, shadow) = (&mut self.machine.guest, &mut self.watch.observer.shadow);
+        match *edit {
+            Edit::Register(register, value) => {
+                guest.cpu.set_resource(register, value);
+                self.watch.observer.witness().into_iter().for_each(|witness| witness.writes_register(register));
+            }
+            Edit::FloatStatus(value) => guest.cpu.set_fcsr(value),
+            Edit::Jump(address) => self.machine.jump(address),
+            Edit::Call(address) => {
+                self.stops().landing = Some(self.cpu().get(Reg::RA));
+                self.machine.enter(address, &mut self.watch.observer);
+            }
+            Edit::Memory(address, ref bytes) => {
+                if guest.memory.poke(address, bytes).is_err() {
+                    return false;
+                }
+                shadow.iter_mut().for_each(|shadow| shadow.define(address..address.saturating_add(bytes.len() as u32)));
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,101 @@
+//! What the commands that run a program share: building it, joining it to the terminal, and reporting on the run.
+
+use std::ffi::OsStr;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use clap::Args;
+use mipskit_assembler::Image;
+use mipskit_diagnostics::Diagnostic;
+use mipskit_driver::{Build, Error, ProgramFiles, Settings, Source};
+use mipskit_machine::{Config, Host, Outcome, Report};
+
+use super::{Failure, built, refuse_overwriting, save, stats};
+use crate::terminal;
+
+pub struct Program {
+    pub sources: Vec<Source>,
+    pub image: Image,
+    pub config: Config,
+    /// What `--spill profile` has taken of standard input for its first run.
+    input_taken: Vec<u8>,
+}
+
+impl Program {
+    /// Shows any warnings.
+    pub fn build(sources: Vec<Source>, settings: Settings, adjust: impl FnOnce(&mut Build)) -> Result<Self, Error> {
+        let mut input = Recorded::default();
+        let mut build = Build::new(&sources, &settings);
+        build.profile_input = Some(&mut input);
+        adjust(&mut build);
+        let image = built(build, |build| build.image())?.image;
+        Ok(Self { sources, image, config: settings.machine, input_taken: input.0 })
+    }
+
+    pub fn diagnose(&self, mut diagnostic: Diagnostic) {
+        diagnostic.load_lines(&ProgramFiles(&self.sources));
+        terminal::diagnose(&diagnostic);
+    }
+
+    /// Gives `execute` the standard streams.
+    pub fn with_host<T>(&self, execute: impl FnOnce(Host) -> T) -> T {
+        self.with_input(io::stdin(), execute)
+    }
+
+    pub fn with_input<T>(&self, input: impl Read, execute: impl FnOnce(Host) -> T) -> T {
+        execute(Host {
+            input: &mut self.input_taken.as_slice().chain(input),
+            output: &mut terminal::ProgramOutput,
+            errors: &mut io::stderr(),
+            diagnose: &mut |diagnostic| self.diagnose(diagnostic),
+        })
+    }
+}
+
+/// A program's `argv`.
+pub fn argument_vector(name: impl AsRef<OsStr>, arguments: &[impl AsRef<OsStr>]) -> Vec<Vec<u8>> {
+    let words = [name.as_ref()].into_iter().chain(arguments.iter().map(AsRef::as_ref));
+    words.map(|word| word.as_encoded_bytes().to_vec()).collect()
+}
+
+/// Standard input, and a copy of what has been read from it.
+#[derive(Default)]
+struct Recorded(Vec<u8>);
+
+impl Read for Recorded {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = io::stdin().read(buffer)?;
+        self.0.extend(&buffer[..length]);
+        Ok(length)
+    }
+}
+
+#[derive(Args)]
+pub struct Reporting {
+    /// Show instructions, cycles, stalls and stack depth on standard error
+    #[arg(long)]
+    stats: bool,
+
+    /// Write how the run ended and what it cost, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+impl Reporting {
+    /// Does `work` on `inputs`, and tells how it went, even if the program does not build.
+    pub fn of(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<Report, Error>) -> Result<Report, Failure> {
+        self.report.iter().try_for_each(|path| refuse_overwriting(path, inputs))?;
+        let report = work().unwrap_or_else(|error| {
+            error.diagnostics().iter().for_each(terminal::diagnose);
+            error.report()
+        });
+        if self.stats && report.outcome != Outcome::Error {
+            terminal::tell(&stats::summary(&report));
+        }
+        if let Some(path) = &self.report {
+            let json = serde_json::to_string_pretty(&report).expect("a report is plain data") + "\n";
+            save(path, json.as_bytes()).map_err(Failure::of_arguments)?;
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,39 @@
+//! `--gdb`: waits for one gdb on loopback, and hands it the program.
+
+use std::net::{Ipv4Addr, TcpListener};
+
+use mipskit_diagnostics::Diagnostic;
+use mipskit_driver::{Error, Language, Source};
+use mipskit_machine::{Debugger, Host, Run, serve_gdb};
+
+use crate::command::launch::Program;
+use crate::terminal;
+
+pub fn serve(program: &Program, host: Host, port: u16) -> Result<Run, Error> {
+    let Host { input, output, errors, diagnose } = host;
+    let debugger = match Debugger::start(&program.image, &program.config, Host { input, output, errors, diagnose }) {
+        Ok(debugger) => debugger,
+        Err(run) => return Ok(*run),
+    };
+    let accept = || {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        let address = listener.local_addr()?;
+        terminal::tell(&format!("waiting for: gdb-multiarch -ex 'target remote {address}'\n"));
+        listener.accept()
+    };
+    let (connection, _) =
+        accept().map_err(|error| Error::new(format!("cannot wait for gdb on port {port}: {error}")))?;
+    let (run, failure) = serve_gdb(debugger, &executable(program), connection);
+    if let Some(failure) = failure {
+        terminal::diagnose(&Diagnostic::warning(format!("the link to gdb broke: {failure}")));
+    }
+    Ok(run)
+}
+
+fn executable(program: &Program) -> Vec<u8> {
+    // Of the files that we read, only an executable maps its own headers.
+    match &program.sources[..] {
+        [Source { bytes, language: Language::Binary, .. }] if program.image.program_headers.is_some() => bytes.clone(),
+        _ => program.image.to_elf(),
+    }
+}

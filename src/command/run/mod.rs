@@ -1,0 +1,104 @@
+//! `mipskit run`, and the ways of watching a run.
+
+mod gdb;
+mod profile;
+mod trace;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use mipskit_assembler::DelaySlots;
+use mipskit_driver::flags::Flags;
+use mipskit_driver::{Error, Options, Source};
+use mipskit_machine::Run;
+
+use super::launch::{Program, Reporting, argument_vector};
+use super::{Failure, Status, refuse_overwriting, save};
+use crate::terminal;
+
+/// Build a program and run it
+///
+/// Standard output carries the program's bytes and nothing else. The exit status is the program's, or 121 (it does not
+/// build or load), 122 (a fault), 123 (a violation under --deny) or 124 (a limit).
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  mipskit run prog.c --stats\n  mipskit run main.s util.s --check all --deny -- first second"
+)]
+pub struct Arguments {
+    /// Any mix of .c, .ml, .tac, .s, .asm, .mips, .S and .o, or one ELF executable
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARG")]
+    arguments: Vec<OsString>,
+
+    #[command(flatten)]
+    reporting: Reporting,
+
+    /// Show cycles by function and by line on standard error
+    #[arg(long)]
+    profile: bool,
+
+    /// Write cycles by chain of calls, as the folded stacks that flame-graph tools read
+    #[arg(long, value_name = "FILE")]
+    folded: Option<PathBuf>,
+
+    /// Show each instruction and what it did on standard error
+    #[arg(long, conflicts_with = "gdb")]
+    trace: bool,
+
+    /// Wait for gdb on this port of loopback; 0 takes any free one. Builds with -g, and with -O0 unless told otherwise
+    #[arg(long, value_name = "PORT")]
+    gdb: Option<u16>,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Arguments {
+    pub fn execute(self, options: &Options) -> Status {
+        self.folded.iter().try_for_each(|path| refuse_overwriting(path, &self.files))?;
+        let mut folded = None;
+        let report = self.reporting.of(&self.files, || {
+            let program = self.build(options)?;
+            let Run { report, profile } = self.run(&program)?;
+            if let Some(profile) = profile {
+                if self.profile {
+                    terminal::tell(&profile::tables(&program, &profile));
+                }
+                folded = Some(profile::folded(&program.image, &profile));
+            }
+            Ok(report)
+        })?;
+        if let (Some(path), Some(folded)) = (&self.folded, folded) {
+            save(path, folded.as_bytes()).map_err(Failure::of_arguments)?;
+        }
+        Ok(ExitCode::from(report.status()))
+    }
+
+    fn build(&self, options: &Options) -> Result<Program, Error> {
+        let mut settings = match self.gdb {
+            Some(_) => options.after(&["-g", "-O0"])?.settings().clone(),
+            None => options.settings().clone(),
+        };
+        settings.machine.arguments = argument_vector(&self.files[0], &self.arguments);
+        (settings.machine.profile, settings.machine.call_paths) = (self.profile, self.folded.is_some());
+        Program::build(Source::read_all(&self.files)?, settings, |build| {
+            // gdb takes whatever follows a branch for its delay slot.
+            if self.gdb.is_some() {
+                build.assembling.delay_slots = DelaySlots::Padded;
+            }
+        })
+    }
+
+    fn run(&self, program: &Program) -> Result<Run, Error> {
+        program.with_host(|host| match self.gdb {
+            Some(port) => gdb::serve(program, host, port),
+            None if self.trace => Ok(trace::run(program, host)),
+            None => Ok(mipskit_machine::run(&program.image, &program.config, host)),
+        })
+    }
+}
