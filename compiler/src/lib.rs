@@ -7,6 +7,8 @@ pub mod graph;
 
 pub mod ids;
 
+pub mod mincaml;
+
 pub mod opt;
 
 pub mod options;

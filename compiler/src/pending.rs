@@ -28,18 +28,3 @@ pub mod c {
         Vec::new()
     }
 }
-
-pub mod mincaml {
-    use super::*;
-
-    pub fn translate(_: &mut tree::Program, _: &str, _: &[u8], _: &Options, out: &mut Vec<Diagnostic>) {
-        out.push(absent());
-    }
-
-    pub fn ast_text(_: &str, _: &[u8], out: &mut Vec<Diagnostic>) -> String {
-        out.push(absent());
-        String::new()
-    }
-
-    pub use ast_text as closures_text;
-}

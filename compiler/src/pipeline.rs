@@ -10,7 +10,7 @@ use crate::pending::c;
 use crate::program::{Globals, Program};
 use crate::regalloc::Outcome;
 
-use crate::pending::mincaml;
+use crate::mincaml;
 
 use crate::mips;
 

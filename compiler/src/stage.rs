@@ -10,7 +10,7 @@ use crate::pipeline::{Compiler, Input, Language};
 use crate::program::{DataItem, Globals};
 use crate::tac::View;
 
-use crate::pending::mincaml;
+use crate::mincaml;
 
 use crate::mips;
 

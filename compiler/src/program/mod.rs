@@ -113,8 +113,6 @@ pub struct Attributes {
     pub marks: Vec<String>,
     /// A collector may run during any call, so a pointer into each live heap object must stay in a register or the frame.
     pub collected: bool,
-    /// It only returns new memory, of as many bytes as its first argument says. A call may be left out.
-    pub allocates: bool,
     /// The name in the source, where the symbol's had to differ.
     pub source_name: Option<String>,
     pub source_type: Option<TypeId>,

@@ -1,7 +1,7 @@
 # Start-up and system calls under Linux.
 
 # The kernel leaves argc at $sp, with argv and then the environment above it.
-	.text
+	.section .text.__start,"ax",@progbits
 	.globl	__start
 	.ent	__start
 __start:
@@ -24,7 +24,7 @@ __start:
 	.end	__start
 
 # The kernel sets $a3 when $v0 is an error number.
-	.text
+	.section .text.__linux_call,"ax",@progbits
 	.globl	__linux_call
 	.ent	__linux_call
 __linux_call:

@@ -1,7 +1,7 @@
 # Nonlocal jumps. A jmp_buf holds the return address, $sp and the registers that o32 preserves.
 # The other names are those that glibc's header turns these into.
 
-	.text
+	.section .text.setjmp,"ax",@progbits
 	.globl	setjmp
 	.globl	_setjmp
 	.globl	__sigsetjmp
@@ -30,7 +30,7 @@ __sigsetjmp:
 	jr	$ra
 	.end	setjmp
 
-	.text
+	.section .text.longjmp,"ax",@progbits
 	.globl	longjmp
 	.globl	_longjmp
 	.globl	siglongjmp

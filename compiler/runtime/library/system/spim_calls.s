@@ -1,6 +1,6 @@
 # The functions of <spim.h>. Most have their arguments and result where o32 has them already.
 
-	.text
+	.section .text.print_int,"ax",@progbits
 	.globl	print_int
 	.ent	print_int
 print_int:
@@ -9,7 +9,7 @@ print_int:
 	jr	$ra
 	.end	print_int
 
-	.text
+	.section .text.print_float,"ax",@progbits
 	.globl	print_float
 	.ent	print_float
 print_float:
@@ -18,7 +18,7 @@ print_float:
 	jr	$ra
 	.end	print_float
 
-	.text
+	.section .text.print_double,"ax",@progbits
 	.globl	print_double
 	.ent	print_double
 print_double:
@@ -27,7 +27,7 @@ print_double:
 	jr	$ra
 	.end	print_double
 
-	.text
+	.section .text.print_string,"ax",@progbits
 	.globl	print_string
 	.ent	print_string
 print_string:
@@ -36,7 +36,7 @@ print_string:
 	jr	$ra
 	.end	print_string
 
-	.text
+	.section .text.read_int,"ax",@progbits
 	.globl	read_int
 	.ent	read_int
 read_int:
@@ -45,7 +45,7 @@ read_int:
 	jr	$ra
 	.end	read_int
 
-	.text
+	.section .text.read_float,"ax",@progbits
 	.globl	read_float
 	.ent	read_float
 read_float:
@@ -54,7 +54,7 @@ read_float:
 	jr	$ra
 	.end	read_float
 
-	.text
+	.section .text.read_double,"ax",@progbits
 	.globl	read_double
 	.ent	read_double
 read_double:
@@ -63,7 +63,7 @@ read_double:
 	jr	$ra
 	.end	read_double
 
-	.text
+	.section .text.read_string,"ax",@progbits
 	.globl	read_string
 	.ent	read_string
 read_string:
@@ -72,7 +72,7 @@ read_string:
 	jr	$ra
 	.end	read_string
 
-	.text
+	.section .text.spim_sbrk,"ax",@progbits
 	.globl	spim_sbrk
 	.ent	spim_sbrk
 spim_sbrk:
@@ -81,7 +81,7 @@ spim_sbrk:
 	jr	$ra
 	.end	spim_sbrk
 
-	.text
+	.section .text.spim_exit,"ax",@progbits
 	.globl	spim_exit
 	.ent	spim_exit
 spim_exit:
@@ -89,7 +89,7 @@ spim_exit:
 	syscall
 	.end	spim_exit
 
-	.text
+	.section .text.print_char,"ax",@progbits
 	.globl	print_char
 	.ent	print_char
 print_char:
@@ -98,7 +98,7 @@ print_char:
 	jr	$ra
 	.end	print_char
 
-	.text
+	.section .text.read_char,"ax",@progbits
 	.globl	read_char
 	.ent	read_char
 read_char:
@@ -107,7 +107,7 @@ read_char:
 	jr	$ra
 	.end	read_char
 
-	.text
+	.section .text.spim_open,"ax",@progbits
 	.globl	spim_open
 	.ent	spim_open
 spim_open:
@@ -116,7 +116,7 @@ spim_open:
 	jr	$ra
 	.end	spim_open
 
-	.text
+	.section .text.spim_read,"ax",@progbits
 	.globl	spim_read
 	.ent	spim_read
 spim_read:
@@ -125,7 +125,7 @@ spim_read:
 	jr	$ra
 	.end	spim_read
 
-	.text
+	.section .text.spim_write,"ax",@progbits
 	.globl	spim_write
 	.ent	spim_write
 spim_write:
@@ -134,7 +134,7 @@ spim_write:
 	jr	$ra
 	.end	spim_write
 
-	.text
+	.section .text.spim_close,"ax",@progbits
 	.globl	spim_close
 	.ent	spim_close
 spim_close:
@@ -143,7 +143,7 @@ spim_close:
 	jr	$ra
 	.end	spim_close
 
-	.text
+	.section .text.spim_exit2,"ax",@progbits
 	.globl	spim_exit2
 	.ent	spim_exit2
 spim_exit2:
@@ -151,7 +151,7 @@ spim_exit2:
 	syscall
 	.end	spim_exit2
 
-	.text
+	.section .text.mars_time,"ax",@progbits
 	.globl	mars_time
 	.ent	mars_time
 mars_time:
@@ -162,7 +162,7 @@ mars_time:
 	jr	$ra
 	.end	mars_time
 
-	.text
+	.section .text.mars_sleep,"ax",@progbits
 	.globl	mars_sleep
 	.ent	mars_sleep
 mars_sleep:
@@ -171,7 +171,7 @@ mars_sleep:
 	jr	$ra
 	.end	mars_sleep
 
-	.text
+	.section .text.print_hex,"ax",@progbits
 	.globl	print_hex
 	.ent	print_hex
 print_hex:
@@ -180,7 +180,7 @@ print_hex:
 	jr	$ra
 	.end	print_hex
 
-	.text
+	.section .text.print_binary,"ax",@progbits
 	.globl	print_binary
 	.ent	print_binary
 print_binary:
@@ -189,7 +189,7 @@ print_binary:
 	jr	$ra
 	.end	print_binary
 
-	.text
+	.section .text.print_unsigned,"ax",@progbits
 	.globl	print_unsigned
 	.ent	print_unsigned
 print_unsigned:
@@ -198,7 +198,7 @@ print_unsigned:
 	jr	$ra
 	.end	print_unsigned
 
-	.text
+	.section .text.mars_seed,"ax",@progbits
 	.globl	mars_seed
 	.ent	mars_seed
 mars_seed:
@@ -207,7 +207,7 @@ mars_seed:
 	jr	$ra
 	.end	mars_seed
 
-	.text
+	.section .text.mars_random,"ax",@progbits
 	.globl	mars_random
 	.ent	mars_random
 mars_random:
@@ -217,7 +217,7 @@ mars_random:
 	jr	$ra
 	.end	mars_random
 
-	.text
+	.section .text.mars_random_below,"ax",@progbits
 	.globl	mars_random_below
 	.ent	mars_random_below
 mars_random_below:
@@ -227,7 +227,7 @@ mars_random_below:
 	jr	$ra
 	.end	mars_random_below
 
-	.text
+	.section .text.mars_random_float,"ax",@progbits
 	.globl	mars_random_float
 	.ent	mars_random_float
 mars_random_float:
@@ -236,7 +236,7 @@ mars_random_float:
 	jr	$ra
 	.end	mars_random_float
 
-	.text
+	.section .text.mars_random_double,"ax",@progbits
 	.globl	mars_random_double
 	.ent	mars_random_double
 mars_random_double:

@@ -1,5 +1,5 @@
 # Start-up under SPIM and MARS, which leave argc and argv in $a0 and $a1, and align $sp to 4 only.
-	.text
+	.section .text.__start,"ax",@progbits
 	.globl	__start
 	.ent	__start
 __start:

@@ -66,7 +66,6 @@ impl Qualities {
                 "noreturn" => qualities.no_return = true,
                 "returns_twice" => qualities.returns_twice = true,
                 "collected" => qualities.attributes.collected = true,
-                "allocates" => qualities.attributes.allocates = true,
                 "inline" => qualities.attributes.inline = Inline::Hinted,
                 "always_inline" => qualities.attributes.inline = Inline::Always,
                 "noinline" => qualities.attributes.inline = Inline::Never,

@@ -132,7 +132,6 @@ fn header(function: &Function, globals: &Globals, listing: &Listing) -> String {
     };
     text += when(function.signature.passing == Passing::Separate, " separate");
     text += when(function.attributes.collected, " collected");
-    text += when(function.attributes.allocates, " allocates");
     for mark in &function.attributes.marks {
         _ = write!(text, " mark {}", quoted(mark.as_bytes()));
     }

@@ -1,0 +1,135 @@
+//! Closure conversion: how each function reaches the variables that it does not bind.
+//!
+//! - A name for a literal is the literal.
+//! - Outside all functions nothing runs twice, so a variable bound there is *static*: it has one place in memory.
+//! - A function that is only ever called by name gets the rest as further arguments (lambda lifting; Johnsson, 1985).
+//! - Any other has a closure, which holds its code address and their values. With none to hold, the closure is static
+//!   data, and calls by name do without it.
+
+use std::collections::BTreeSet;
+
+use super::infer::Typing;
+use super::syntax::{Expr, ExprKind, FunctionId, Item, Literal, Program, VariableId, VariableKind};
+use super::types::Shape;
+use crate::ids::Table;
+
+/// Past this, a closure is cheaper than the arguments, and a chain of functions would otherwise grow quadratically.
+const MOST_LIFTED: usize = 32;
+
+pub struct Closures {
+    pub reach: Table<VariableId, Reach>,
+    pub environments: Table<FunctionId, Environment>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    Literal(Literal),
+    Static,
+    /// A function without a closure of its own making, or an external.
+    Label,
+    /// Each activation has its own, and inner functions get a copy.
+    Local,
+}
+
+pub struct Environment {
+    /// The [`Reach::Local`] variables that come from outside, in the order of their bindings.
+    pub free: Vec<VariableId>,
+    pub in_closure: bool,
+}
+
+impl Closures {
+    pub fn of(program: &Program, typing: &Typing) -> Self {
+        let mut closures = Self { reach: Table::new(), environments: Table::new() };
+        for (id, variable) in program.variables.iter() {
+            closures.reach.push(match variable.kind {
+                _ if *typing.types.shape(typing.of_variable[id]) == Shape::Unit => Reach::Literal(Literal::Unit),
+                VariableKind::Value => Reach::Local,
+                VariableKind::Function(_) | VariableKind::External => Reach::Label,
+            });
+        }
+        closures.find_literals(program);
+        let Uses { named, as_value } = closures.find_uses(program);
+        for (id, function) in program.functions.iter() {
+            let free = closures.free_variables(program, &named[id]);
+            let in_closure = free.len() > if as_value[function.name] > 0 { 0 } else { MOST_LIFTED };
+            if in_closure {
+                closures.reach[function.name] = Reach::Local;
+            }
+            closures.environments.push(Environment { free, in_closure });
+        }
+        closures
+    }
+
+    pub fn literal(&self, expr: &Expr) -> Option<Literal> {
+        match expr.kind {
+            ExprKind::Literal(literal) => Some(literal),
+            ExprKind::Variable(variable) => match self.reach[variable] {
+                Reach::Literal(literal) => Some(literal),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn find_literals(&mut self, program: &Program) {
+        program.for_each_expr(|_, expr| {
+            let ExprKind::Block(items, _) = &expr.kind else { return };
+            for item in items {
+                if let Item::Let(variable, value) = item
+                    && let Some(literal) = self.literal(value)
+                {
+                    self.reach[*variable] = Reach::Literal(literal);
+                }
+            }
+        });
+    }
+
+    /// Also finds the static variables.
+    fn find_uses(&mut self, program: &Program) -> Uses {
+        let mut named = Table::filled(BTreeSet::new(), program.functions.len());
+        let mut as_value = Table::filled(0, program.variables.len());
+        program.for_each_expr(|mut user, expr| match expr.kind {
+            ExprKind::Call(ref callee, _) => {
+                if let ExprKind::Variable(variable) = callee.kind {
+                    as_value[variable] -= 1;
+                }
+            }
+            ExprKind::Variable(variable) => {
+                as_value[variable] += 1;
+                let Some(owner) = program.variables[variable].owner else {
+                    if user.is_some() && self.reach[variable] == Reach::Local {
+                        self.reach[variable] = Reach::Static;
+                    }
+                    return;
+                };
+                while let Some(id) = user.filter(|&id| id != owner && program.functions[id].name != variable)
+                    && named[id].insert(variable)
+                {
+                    user = program.variables[program.functions[id].name].owner;
+                }
+            }
+            _ => {}
+        });
+        Uses { named, as_value }
+    }
+
+    /// To call a lifted function, a function needs all that the callee does.
+    fn free_variables(&self, program: &Program, named: &BTreeSet<VariableId>) -> Vec<VariableId> {
+        let mut free = BTreeSet::new();
+        for &variable in named {
+            match (self.reach[variable], program.variables[variable].kind) {
+                (Reach::Local, _) => free.extend([variable]),
+                (Reach::Label, VariableKind::Function(callee)) => free.extend(&self.environments[callee].free),
+                _ => {}
+            }
+        }
+        free.into_iter().collect()
+    }
+}
+
+struct Uses {
+    /// What each function, with those inside it, names of the variables of the functions around it.
+    named: Table<FunctionId, BTreeSet<VariableId>>,
+    /// How often each variable is named other than to call it.
+    as_value: Table<VariableId, i32>,
+}

@@ -1,0 +1,74 @@
+//! How values lie in registers and memory. The collector, `compiler/runtime/library/mincaml/heap.c`, reads the same
+//! headers.
+//!
+//! An object is aligned to 8 and begins with a header word. A *record*, which is a tuple or a closure, is known by the
+//! address after the header, and keeps its pointers first. An array is known by the address of its first element, which
+//! follows the header and the length.
+
+use super::types::Shape;
+use crate::program::AliasKind;
+use crate::scalar::Type;
+
+/// The function that takes a size, a multiple of 8, and gives that many bytes of the heap.
+pub const ALLOCATE: &str = "__mincaml_allocate";
+
+pub const HEADER_BYTES: i32 = 4;
+pub const LENGTH_OFFSET: i32 = -4;
+/// The header of a record with pointers has 16 bits for the size, and the rest for their number.
+pub const MOST_FIELDS: usize = 8000;
+pub const ARRAY_OF_POINTERS: i32 = 1;
+const RECORD_WITH_POINTERS: i32 = 2;
+
+/// What a value is to the machine and the collector. A `unit` is nothing at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Pointer,
+    Int,
+    Float,
+}
+
+impl Class {
+    pub fn of(shape: &Shape) -> Option<Self> {
+        match shape {
+            Shape::Unit => None,
+            Shape::Bool | Shape::Int | Shape::Unknown => Some(Self::Int),
+            Shape::Float => Some(Self::Float),
+            Shape::Tuple(_) | Shape::Array(_) | Shape::Function(..) => Some(Self::Pointer),
+        }
+    }
+
+    pub fn ty(self) -> Type {
+        if self == Self::Float { Type::F64 } else { Type::I32 }
+    }
+
+    pub fn alias_kind(self) -> AliasKind {
+        match self {
+            Self::Pointer => AliasKind::Pointer,
+            Self::Int => AliasKind::Int,
+            Self::Float => AliasKind::Double,
+        }
+    }
+}
+
+pub struct Record {
+    /// Of each field, from the address after the header.
+    pub offsets: Vec<i32>,
+    pub size: i32,
+    pub header: i32,
+}
+
+impl Record {
+    pub fn of(fields: &[Option<Class>]) -> Self {
+        let mut offsets = vec![0; fields.len()];
+        let mut end = HEADER_BYTES as u32;
+        for class in [Class::Pointer, Class::Int, Class::Float] {
+            for (offset, _) in offsets.iter_mut().zip(fields).filter(|(_, field)| **field == Some(class)) {
+                let start = end.next_multiple_of(class.ty().size());
+                (*offset, end) = (start as i32 - HEADER_BYTES, start + class.ty().size());
+            }
+        }
+        let size = end.next_multiple_of(8) as i32;
+        let pointers = fields.iter().filter(|&&field| field == Some(Class::Pointer)).count() as i32;
+        Self { offsets, size, header: if pointers == 0 { size } else { pointers << 16 | size | RECORD_WITH_POINTERS } }
+    }
+}

@@ -1,0 +1,81 @@
+//! MinCaml (Sumii, *MinCaml: a simple and efficient compiler for a minimal functional language*, 2005), from text to
+//! the [`tree`].
+//!
+//! The parser resolves names, so there is one syntax tree throughout. Each later step is a table about it: the type of
+//! everything, how each function reaches its free variables, and what is known of arrays. `docs/mincaml.md` describes the
+//! language and its data; `compiler/runtime/library/mincaml` holds the collector.
+
+mod arrays;
+mod builtins;
+mod closures;
+mod generate;
+mod infer;
+mod layout;
+mod parser;
+mod print;
+mod syntax;
+mod tokens;
+mod types;
+
+use mipskit_diagnostics::{Diagnostic, Excerpt};
+
+use crate::options::Options;
+use crate::tree;
+use closures::Closures;
+use infer::Typing;
+use syntax::{Program, Span};
+
+pub use layout::ALLOCATE;
+
+/// Adds the program in `text` to `output`, as `main` and its functions.
+pub fn translate(
+    output: &mut tree::Program,
+    name: &str,
+    text: &[u8],
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let source = Source { name, text };
+    let translated = analyse(source, diagnostics)
+        .and_then(|(program, typing, closures)| generate::run(output, source, &program, &typing, &closures, options));
+    diagnostics.extend(translated.err());
+}
+
+/// The syntax tree, one node to a line.
+pub fn ast_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> String {
+    let shown = parser::parse(Source { name, text }, diagnostics).map(|program| print::syntax_tree(&program));
+    shown.map_err(|error| diagnostics.push(error)).unwrap_or_default()
+}
+
+/// The program after closure conversion, with every function at the top level.
+pub fn closures_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> String {
+    let shown = analyse(Source { name, text }, diagnostics)
+        .map(|(program, typing, closures)| print::converted(&program, &typing, &closures));
+    shown.map_err(|error| diagnostics.push(error)).unwrap_or_default()
+}
+
+fn analyse(source: Source, warnings: &mut Vec<Diagnostic>) -> Result<(Program, Typing, Closures)> {
+    let program = parser::parse(source, warnings)?;
+    let typing = infer::run(source, &program)?;
+    let closures = Closures::of(&program, &typing);
+    Ok((program, typing, closures))
+}
+
+/// Each step stops at its first error, since what follows a wrong type or a missing `in` is mostly noise.
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    name: &'a str,
+    text: &'a [u8],
+}
+
+impl Source<'_> {
+    fn excerpt(self, span: Span) -> Excerpt {
+        Excerpt::of_span(self.name, self.text, span.start as usize..span.end as usize)
+    }
+
+    fn error(self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.excerpt(span))
+    }
+}
