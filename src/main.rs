@@ -1,6 +1,8 @@
 //! The `mipskit` command.
 
 mod command;
+mod explain;
+mod recorded;
 mod terminal;
 
 use std::process::ExitCode;

@@ -30,10 +30,12 @@ pub mod regalloc;
 pub mod stack_machine;
 
 mod pending;
+mod insight;
 mod pipeline;
 mod prototype;
 mod stage;
 
+pub use insight::{Insight, Inspected, TacLine};
 pub use pipeline::{Compiled, Compiler, Input, Language, passes};
 pub use prototype::Prototype;
 pub use stage::Stage;

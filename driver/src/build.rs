@@ -1,10 +1,11 @@
 //! From a program's files to assembly, an object or an image.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use mipskit_assembler::{self as assembler, Binary, DelaySlots, Dialect, Entry, Image, LinkOptions, MarkKind, Object};
 use mipskit_compiler::options::{Options, Target};
-use mipskit_compiler::{Compiled, Compiler, Prototype, Stage, tac};
+use mipskit_compiler::{Compiled, Compiler, Insight, Prototype, Stage, tac};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_machine::{Checks, Config, Host, Limits};
 
@@ -22,6 +23,8 @@ pub struct Build<'a> {
     settings: &'a Settings,
     sources: &'a [Source],
     diagnostics: Vec<Diagnostic>,
+    /// From the first run of `--spill profile`, which is made only once.
+    block_counts: Option<Arc<[u64]>>,
     /// Functions that will be called alone, for whose sake the program needs no `main`.
     pub called: Vec<String>,
     /// The result of [`Self::optimise`] on the same sources, to be used in place of compiling them again.
@@ -46,6 +49,7 @@ impl<'a> Build<'a> {
             settings,
             sources,
             diagnostics: Vec::new(),
+            block_counts: None,
             called: Vec::new(),
             optimised: None,
             profile_input: None,
@@ -101,6 +105,15 @@ impl<'a> Build<'a> {
         self.with_compiler(&self.options(), |compiler| compiler.optimise())
     }
 
+    /// Leaves any errors and warnings to the step that builds the program.
+    pub fn inspect(&mut self) -> Option<Insight> {
+        let earlier = self.diagnostics.len();
+        let options = self.needs_compiler().then(|| self.final_options()).flatten();
+        let insight = options.and_then(|options| self.with_compiler(&options, |compiler| compiler.inspect()));
+        self.diagnostics.truncate(earlier);
+        insight
+    }
+
     /// Of the functions that the compiler sees.
     pub fn prototypes(&mut self) -> Option<Vec<(String, Prototype)>> {
         self.with_compiler(&Options { debug: true, ..self.options() }, |compiler| compiler.prototypes())
@@ -154,14 +167,15 @@ impl<'a> Build<'a> {
     /// The options, with the counts of a first run if they ask for a profile.
     fn final_options(&mut self) -> Option<Options> {
         let mut options = self.options();
-        if options.allocation.wants_profile() {
+        if options.allocation.wants_profile() && self.block_counts.is_none() {
             let earlier = self.diagnostics.len();
             let counting = self.compile_with(&options)?;
             let image = self.link(Some(&counting.text))?;
             // The second build will warn of the same things.
             self.diagnostics.truncate(earlier);
-            options.allocation.profile = Some(self.count_blocks(&image).into());
+            self.block_counts = Some(self.count_blocks(&image).into());
         }
+        options.allocation.profile = options.allocation.profile.or(self.block_counts.clone());
         Some(options)
     }
 

@@ -6,16 +6,19 @@ use std::path::PathBuf;
 
 use clap::Args;
 use mipskit_assembler::Image;
+use mipskit_compiler::mips::abi::Record;
 use mipskit_diagnostics::Diagnostic;
-use mipskit_driver::{Build, Error, ProgramFiles, Settings, Source};
+use mipskit_driver::{Build, Built, Error, ProgramFiles, Settings, Source};
 use mipskit_machine::{Config, Host, Outcome, Report};
 
 use super::{Failure, built, refuse_overwriting, save, stats};
+use crate::recorded::Recorded;
 use crate::terminal;
 
 pub struct Program {
     pub sources: Vec<Source>,
     pub image: Image,
+    pub records: Vec<Record>,
     pub config: Config,
     /// What `--spill profile` has taken of standard input for its first run.
     input_taken: Vec<u8>,
@@ -24,12 +27,13 @@ pub struct Program {
 impl Program {
     /// Shows any warnings.
     pub fn build(sources: Vec<Source>, settings: Settings, adjust: impl FnOnce(&mut Build)) -> Result<Self, Error> {
-        let mut input = Recorded::default();
+        let mut input = Recorded::new(io::stdin());
         let mut build = Build::new(&sources, &settings);
         build.profile_input = Some(&mut input);
         adjust(&mut build);
-        let image = built(build, |build| build.image())?.image;
-        Ok(Self { sources, image, config: settings.machine, input_taken: input.0 })
+        let Built { image, compiled } = built(build, |build| build.image())?;
+        let records = compiled.map(|compiled| compiled.records).unwrap_or_default();
+        Ok(Self { sources, image, records, config: settings.machine, input_taken: input.bytes })
     }
 
     pub fn diagnose(&self, mut diagnostic: Diagnostic) {
@@ -56,18 +60,6 @@ impl Program {
 pub fn argument_vector(name: impl AsRef<OsStr>, arguments: &[impl AsRef<OsStr>]) -> Vec<Vec<u8>> {
     let words = [name.as_ref()].into_iter().chain(arguments.iter().map(AsRef::as_ref));
     words.map(|word| word.as_encoded_bytes().to_vec()).collect()
-}
-
-/// Standard input, and a copy of what has been read from it.
-#[derive(Default)]
-struct Recorded(Vec<u8>);
-
-impl Read for Recorded {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = io::stdin().read(buffer)?;
-        self.0.extend(&buffer[..length]);
-        Ok(length)
-    }
 }
 
 #[derive(Args)]

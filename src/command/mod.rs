@@ -4,6 +4,7 @@ mod bench;
 mod build;
 mod debug;
 mod disasm;
+mod explain;
 mod launch;
 mod manual;
 mod mars;
@@ -34,6 +35,7 @@ enum Command {
     Build(build::Arguments),
     Test(test::Arguments),
     Bench(bench::Arguments),
+    Explain(explain::Arguments),
     Debug(debug::Arguments),
     Disasm(disasm::Arguments),
     Spim(spim::Arguments),
@@ -79,6 +81,7 @@ pub fn execute() -> Status {
         Command::Build(arguments) => arguments.execute(&options()?),
         Command::Test(arguments) => arguments.execute(options()?),
         Command::Bench(arguments) => arguments.execute(options()?),
+        Command::Explain(arguments) => arguments.execute(&options()?),
         Command::Debug(arguments) => arguments.execute(&options()?),
         Command::Spim(arguments) => arguments.execute(),
         Command::Mars(arguments) => arguments.execute(),

@@ -28,7 +28,9 @@ impl Options {
     pub fn validate(&self) -> Result<(), String> {
         let Self { allocator, spill, .. } = self;
         if !allocator.takes(spill) {
-            return Err(format!("`{allocator}` spills every value, so it has no use for the spill heuristic `{spill}`"));
+            return Err(format!(
+                "`{allocator}` spills every value, so it has no use for the spill heuristic `{spill}`"
+            ));
         }
         for (flag, count) in [("--regs", self.regs), ("--float-regs", self.float_regs)] {
             if let Some(count @ ..FEWEST_REGISTERS) = count {

@@ -21,7 +21,7 @@ pub use instruction::{Address, Call, Instruction, Operand, Operation};
 pub use likelihood::Likelihood;
 pub use lower::lower;
 pub use parse::parse;
-pub use print::{View, show};
+pub use print::{View, located_lines, show};
 pub use terminator::{Case, Condition, Edge, Terminator};
 pub use verify::{Flaw, verify, verify_ssa};
 

@@ -14,6 +14,9 @@ pub use data::{Section, section_of};
 use crate::options::{Options, Target};
 use crate::program::{Globals, Linkage, Location, SymbolId};
 
+/// Of the label of a function that has an entry stub.
+pub const BODY_SUFFIX: &str = ".body";
+
 pub struct Assembly<'a> {
     pub globals: &'a Globals,
     pub target: Target,
@@ -96,7 +99,7 @@ impl<'a> Assembly<'a> {
 
     /// The label of a function that has an entry stub.
     pub fn body_name(&self, symbol: SymbolId) -> Name<'a> {
-        self.name(symbol).with_suffix(".body")
+        self.name(symbol).with_suffix(BODY_SUFFIX)
     }
 
     /// A whole line, as it is.

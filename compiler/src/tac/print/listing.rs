@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::names::{Names, symbol_name};
 use super::{View, following, when};
 use crate::ids::Table;
-use crate::program::{Access, AliasKind, Globals, Parameter, Passing};
+use crate::program::{Access, AliasKind, Globals, Location, Parameter, Passing};
 use crate::scalar::{BinaryOp, Comparison, Type, Width};
 use crate::tac::{
     Address, BlockId, Call, Case, Condition, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator,
@@ -41,6 +41,7 @@ pub struct Line {
     pub op: String,
     pub arguments: Vec<String>,
     pub outcome: Outcome,
+    pub location: Location,
 }
 
 /// The last field of a quadruple.
@@ -56,7 +57,7 @@ pub enum Outcome {
 
 impl Line {
     fn new(op: impl Into<String>, arguments: Vec<String>, text: String) -> Self {
-        Self { text, op: op.into(), arguments, outcome: Outcome::None }
+        Self { text, op: op.into(), arguments, outcome: Outcome::None, location: Location::NONE }
     }
 
     /// One that reads as its operator and then its arguments.
@@ -93,8 +94,10 @@ impl<'program> Listing<'program> {
         let mut phis = phi_functions(function, &names, &labels);
         let block = |id| {
             writer.lines = std::mem::take(&mut phis[id]);
-            function.blocks[id].instructions.iter().for_each(|instruction| writer.instruction(instruction));
-            writer.terminator(id);
+            for instruction in &function.blocks[id].instructions {
+                writer.located(instruction.location, |writer| writer.instruction(instruction));
+            }
+            writer.located(function.blocks[id].location, |writer| writer.terminator(id));
             ListedBlock { label: labels[id].clone(), lines: std::mem::take(&mut writer.lines) }
         };
         let blocks = function.blocks.ids().map(block).collect();
@@ -189,6 +192,12 @@ struct Writer<'listing> {
 }
 
 impl Writer<'_> {
+    fn located(&mut self, location: Location, write: impl FnOnce(&mut Self)) {
+        let first = self.lines.len();
+        write(self);
+        self.lines[first..].iter_mut().for_each(|line| line.location = location);
+    }
+
     fn instruction(&mut self, instruction: &Instruction) {
         if instruction.result.is_some_and(|result| self.indexed.contains_key(&result)) {
             return;
@@ -309,7 +318,7 @@ impl Writer<'_> {
     }
 
     fn jump(&mut self, op: String, arguments: Vec<String>, text: String, target: BlockId) {
-        self.lines.push(Line { text, op, arguments, outcome: Outcome::Jump(target) });
+        self.lines.push(Line { text, op, arguments, outcome: Outcome::Jump(target), location: Location::NONE });
     }
 
     fn goto(&mut self, from: BlockId, to: BlockId) {

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use super::{BlockId, Function, Incoming, Operand, Program, Terminator, ssa};
 use crate::ids::Table;
-use crate::program::{Data, DataItem, Globals, Inline, Linkage, Passing, Symbol, SymbolId, SymbolKind};
+use crate::program::{Data, DataItem, Globals, Inline, Linkage, Location, Passing, Symbol, SymbolId, SymbolKind};
 use crate::scalar::Type;
 use listing::{Listing, Records};
 use names::{quoted, symbol_name};
@@ -55,6 +55,19 @@ pub fn show(program: &Program, view: View) -> String {
         out.push_str("}\n");
     }
     out
+}
+
+/// The labels and statements of a function in plain form, each with its place in the source.
+pub fn located_lines(function: &Function, globals: &Globals) -> Vec<(Location, String)> {
+    let listing = Listing::of(&in_form(function, View::Code), globals, View::Code, &mut Records::default());
+    let mut lines = Vec::new();
+    for block in listing.blocks.values() {
+        lines.extend(block.label.iter().map(|label| (Location::NONE, format!("{label}:"))));
+        lines.extend(
+            block.lines.iter().filter(|line| !line.text.is_empty()).map(|line| (line.location, line.text.clone())),
+        );
+    }
+    lines
 }
 
 fn in_form(function: &Function, view: View) -> Function {

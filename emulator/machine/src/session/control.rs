@@ -18,6 +18,11 @@ impl<'a> Session<'a> {
         while !matches!(self.resume(), Event::Hit(_) | Event::Ended) {}
     }
 
+    /// Runs on, and tells whether it stopped for a violation and can go on.
+    pub fn run_to_violation(&mut self) -> bool {
+        std::iter::repeat_with(|| self.resume()).find(|event| *event != Event::Tick) == Some(Event::Violation)
+    }
+
     /// The instruction that the last violation or fault was about.
     pub fn culprit(&self) -> Option<u32> {
         self.culprit
@@ -36,6 +41,10 @@ impl<'a> Session<'a> {
 
     pub fn stack(&self) -> Range<u32> {
         self.system.space.stack.clone()
+    }
+
+    pub fn heap(&self) -> Range<u32> {
+        self.system.space.heap.clone()
     }
 
     /// Only the shadow checks know anything.
@@ -58,7 +67,7 @@ impl<'a> Session<'a> {
     }
 
     /// Whether running the program again would find the world as this run found it.
-    pub(crate) fn is_repeatable(&self) -> bool {
+    pub fn is_repeatable(&self) -> bool {
         !self.system.has_changed_files()
     }
 

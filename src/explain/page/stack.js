@@ -1,0 +1,102 @@
+// The activation tree, the stack at a chosen call, and the map of memory.
+
+const ROW_HEIGHT = 22;
+const [RECORD_LEFT, RECORD_WIDTH] = [235, 330];
+const REGION_HUES = { code: 210, "static data": 140, heap: 45, stack: 285 };
+
+/** @type {(stack: object) => SVGElement} */
+function drawStack(stack) {
+  const [parts, links, right] = [[], [], RECORD_LEFT + RECORD_WIDTH];
+  const text = (x, y, attributes, content) => parts.push(svg("text", { x, y: y + 15, ...attributes }, content));
+  const drawn = [];
+  let y = 4;
+  stack.records.forEach((record, index) => {
+    const top = y;
+    for (const [address, size, name, link, value] of record.rows) {
+      parts.push(svg("rect", { class: "slot", "--hue": index % 2 ? 210 : 140, x: RECORD_LEFT, y, width: RECORD_WIDTH, height: ROW_HEIGHT }));
+      text(RECORD_LEFT - 8, y, { class: "faint", "text-anchor": "end" }, hex(address));
+      text(RECORD_LEFT + 8, y, {}, name.length > 32 ? `${name.slice(0, 31)}…` : name);
+      const shown = value === null ? counted(size, "byte") : Math.abs(value | 0) < 0x400000 ? String(value | 0) : hex(value);
+      text(right - 8, y, { class: classes({ faint: value === null || !name }), "text-anchor": "end" }, shown);
+      drawn.push({ address, size, y, record });
+      if (link) links.push({ y, link, value, record });
+      y += ROW_HEIGHT;
+    }
+    if (record.rows.length === 0) {
+      text(RECORD_LEFT + 8, y, { class: "faint" }, "no record: all is in registers");
+      y += ROW_HEIGHT;
+    }
+    parts.push(svg("rect", { class: "record", x: RECORD_LEFT, y: top, width: RECORD_WIDTH, height: y - top }));
+    text(RECORD_LEFT - 95, top, { class: "title", "text-anchor": "end" }, record.name.replace(/\.body$/, "").slice(0, 19));
+    const isAfterGap = index === 1 && stack.omitted > 0;
+    if (index > 0 && !isAfterGap && !record.rows.some((row) => row[3] === "control")) {
+      links.push({ y: top, link: "control implied", value: stack.records[index - 1].bytes.start, record });
+    }
+    if (index === 0 && stack.omitted > 0) {
+      text(RECORD_LEFT + 8, y + 6, { class: "faint" }, `⋮ ${counted(stack.omitted, "more record")}`);
+      y += ROW_HEIGHT + 12;
+    }
+  });
+  text(right + 8, y - 8, { class: "title" }, `← $sp`);
+  links.forEach(({ y, link, value, record }, index) => {
+    const target = drawn.find((row) => row.record !== record && row.address <= value && value < row.address + row.size);
+    if (!target) return;
+    const [from, to] = [y + ROW_HEIGHT / 2, target.y + ROW_HEIGHT / 2];
+    const bend = right + Math.min(30 + (from - to) / 5, 120) + (link === "static" ? 30 : 0) + (index % 2) * 6;
+    parts.push(svg("path", { class: `edge ${link}`, d: `M${right} ${from}C${bend} ${from} ${bend} ${to} ${right} ${to}` }));
+  });
+  return picture(right + 130, y + 20, parts);
+}
+
+/** High addresses at the top, and not to scale. @type {(stack: object) => HTMLElement[]} */
+function drawMap({ map }) {
+  return [...map].reverse().flatMap(([name, start, end], index, all) => {
+    const hasGap = index > 0 && all[index - 1][1] - end >= 4096;
+    const region = html(
+      "div",
+      { class: "region", "--hue": REGION_HUES[name] },
+      html("code", {}, hex(end)),
+      html("b", {}, name),
+      html("span", { class: "faint" }, counted(end - start, "byte")),
+      html("code", {}, hex(start)),
+    );
+    return [hasGap && html("div", { class: "unused" }, name === "heap" ? "↓ free ↑" : ""), region];
+  });
+}
+
+/** @type {() => HTMLElement[]} */
+function stackView() {
+  const key = (kind, text) => html("span", { class: `key ${kind}` }, text);
+  const keys = html("span", {}, key("control", "control link"), key("control implied", "implied by the frame's size"), key("static", "static link"));
+  const [records, memory] = [pane("records", ["Stack", keys]), pane("memory", "Memory")];
+  const choose = (item, stack, when) => {
+    tree.querySelector("[aria-current=true]")?.removeAttribute("aria-current");
+    item.setAttribute("aria-current", true);
+    const caption = note(stack ? `${when}, after ${counted(stack.cycle, "cycle")}.` : "The stack of this call was not kept.");
+    records.lastChild.replaceChildren(html("div", {}, caption, stack && drawStack(stack)));
+    records.lastChild.scrollTop = records.lastChild.scrollHeight;
+    memory.lastChild.replaceChildren(html("div", {}, stack && drawMap(stack)));
+  };
+  const item = (attributes, stack, when, ...content) =>
+    html("button", { ...attributes, onclick: (event) => choose(event.currentTarget, stack, when) }, ...content);
+
+  const endings = facts.messages.filter((message) => message.stack).map(({ title, stack }) =>
+    item({ class: "item bad", title }, stack, title, html("span", {}, `⚠ ${title.split(":")[0].slice(0, 32)}`)),
+  );
+  const depths = [];
+  const calls = facts.calls.map((call) => {
+    depths.push(call.parent === null ? 0 : depths[call.parent] + 1);
+    const name = `${call.name.replace(/\.body$/, "")}${call.arguments.length ? `(${call.arguments.map(argumentText).join(", ")})` : ""}`;
+    const attributes = { class: classes({ item: true, library: call.isLibrary }), "--depth": depths.at(-1) };
+    return item(attributes, call.stack, `In ${name}`, html("span", {}, name), html("span", { class: "faint" }, brief(call.cycles)));
+  });
+  const title = ["Activation tree", html("span", {}, "cycles")];
+  const isCut = facts.hasMoreCalls && note("Later calls are not shown.");
+  const tree = pane("tree", title, html("div", {}, endings, calls), isCut, calls.length === 0 && note("The program makes no call."));
+  const rank = facts.calls.map((call, index) => (call.stack && !call.isLibrary ? Math.min(depths[index], 4) + 1 : 0));
+  queueMicrotask(() => (endings[0] ?? calls[rank.indexOf(greatest(rank))])?.click());
+  return [tree, records, memory];
+}
+
+/** @type {(word: number) => string} */
+const argumentText = (word) => (Math.abs(word) < 0x400000 ? String(word) : hex(word >>> 0));

@@ -1,0 +1,191 @@
+//! The stack at one moment, record by record, and the map of memory.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use mipskit_assembler::Image;
+use mipskit_compiler::mips::abi::{Content, Record, RecordBase};
+use mipskit_compiler::program::Role;
+use mipskit_isa::{Class, Op, Reg, StackPointer};
+use mipskit_machine::{Activation, Session};
+use serde::Serialize;
+
+use super::code;
+use super::flow::Code;
+
+const INNER_RECORDS: usize = 7;
+const MOST_ROWS: usize = 20;
+/// How far into a function its saves are looked for.
+const PROLOGUE_INSTRUCTIONS: usize = 40;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stack {
+    cycle: u64,
+    stack_pointer: u32,
+    /// The outermost first.
+    records: Vec<Drawn>,
+    /// How many lie between the first record and the second.
+    omitted: u64,
+    /// The name, start and end of each part of memory.
+    map: Vec<(&'static str, u32, u32)>,
+}
+
+#[derive(Serialize)]
+struct Drawn {
+    name: String,
+    bytes: Range<u32>,
+    /// From the highest address down.
+    rows: Vec<Row>,
+}
+
+/// The address, the size in bytes, what it holds, the kind of link if it is one, and its first word.
+#[derive(Serialize)]
+struct Row(u32, u32, String, &'static str, Option<u32>);
+
+pub fn record_of<'a>(image: &Image, records: &'a [Record], address: u32) -> Option<&'a Record> {
+    let name = code::source_name(image, address)?;
+    records.iter().find(|record| record.name == name)
+}
+
+impl Stack {
+    pub fn of(session: &Session, records: &[Record]) -> Self {
+        let (calls, cpu) = (&session.guest().calls, session.cpu());
+        let mut live: Vec<_> = calls.activations().rev().take(INNER_RECORDS + 1).copied().collect();
+        let outermost = calls.activations().next().copied();
+        if live.is_empty() {
+            live.push(*calls.current());
+        }
+        let omitted = calls.depth().saturating_sub(live.len() as u64);
+
+        let top_offset = |activation| {
+            let is_next_free =
+                calls.convention(activation).is_some_and(|it| it.stack_pointer == StackPointer::NextFree);
+            if is_next_free { 4 } else { 0 }
+        };
+        let mut drawn = Vec::new();
+        let (mut pc, mut bottom) = (cpu.pc, cpu.get(Reg::SP).saturating_add(top_offset(&live[0])));
+        for (index, activation) in live.iter().enumerate() {
+            let mut activation = *activation;
+            if let Some((outermost, second)) =
+                outermost.zip(calls.activations().nth(1)).filter(|_| omitted > 0 && index == INNER_RECORDS)
+            {
+                (activation, pc, bottom) = (outermost, second.call, second.stack_pointer);
+            }
+            let fields = fields(session.image(), records, &activation, pc);
+            let top = activation.stack_pointer.saturating_add(top_offset(&live[index]));
+            // What the caller pushed for this call alone is part of the callee's record.
+            let pushed = fields
+                .iter()
+                .map(|(address, row)| address.saturating_add(row.1))
+                .max()
+                .filter(|_| top > activation.stack_pointer);
+            let bytes = bottom..top.max(pushed.unwrap_or(0)).max(bottom);
+            let name =
+                code::name(session.image(), session.image().function_at(pc).map_or(activation.callee, |it| it.address));
+            (pc, bottom) = (activation.call, bytes.end);
+            drawn.push(Drawn { name, rows: rows(session, fields, &bytes, &activation), bytes });
+        }
+        drawn.reverse();
+        Self {
+            cycle: session.counts().cycles,
+            stack_pointer: cpu.get(Reg::SP),
+            records: drawn,
+            omitted,
+            map: map(session),
+        }
+    }
+}
+
+/// What the compiler says of the record, or else what the start of the function saves.
+fn fields(image: &Image, records: &[Record], activation: &Activation, pc: u32) -> BTreeMap<u32, Row> {
+    let entry = activation.stack_pointer;
+    let Some(record) = record_of(image, records, pc).filter(|record| matches!(record.base, RecordBase::Register(_)))
+    else {
+        return saves(Code(image), activation);
+    };
+    let field = |field: &mipskit_compiler::mips::abi::Field| {
+        let address = entry.wrapping_add_signed(field.offset.wrapping_sub(record.entry_offset));
+        let link = match &field.content {
+            Content::ControlLink => "control",
+            Content::Variable(variable) if variable.role == Role::StaticLink => "static",
+            _ => "",
+        };
+        (address, Row(address, field.size, field.content.to_string().chars().take(60).collect(), link, None))
+    };
+    record.fields.iter().filter(|field| field.size > 0).map(field).collect()
+}
+
+fn saves(code: Code, activation: &Activation) -> BTreeMap<u32, Row> {
+    let mut rows = BTreeMap::new();
+    let mut stack_pointer = activation.stack_pointer;
+    let mut written = mipskit_isa::ResourceSet::EMPTY;
+    let addresses = (0..PROLOGUE_INSTRUCTIONS as u32).map(|index| activation.callee.wrapping_add(4 * index));
+    for instruction in addresses.map_while(|address| code.at(address)).take_while(|instruction| !instruction.op.links())
+    {
+        let sum = stack_pointer.wrapping_add_signed(instruction.signed());
+        match (instruction.op, instruction.rs(), instruction.rt()) {
+            (Op::Addi | Op::Addiu, Reg::SP, Reg::SP) => stack_pointer = sum,
+            (Op::Sw, Reg::SP, register) if !written.contains(mipskit_isa::Resource::integer(register)) => {
+                let (name, link) = match register {
+                    Reg::RA => (Content::ReturnAddress, ""),
+                    Reg::FP => (Content::ControlLink, "control"),
+                    _ => (Content::Saved(register.to_string()), ""),
+                };
+                rows.entry(sum).or_insert(Row(sum, 4, name.to_string(), link, None));
+            }
+            (op, Reg::RA, _) if op.class() == Class::Jump => break,
+            _ => written = written | instruction.writes(),
+        }
+    }
+    rows
+}
+
+/// The fields within `bytes`, with a row for each word between them, or for each gap where those would be too many.
+fn rows(session: &Session, mut fields: BTreeMap<u32, Row>, bytes: &Range<u32>, activation: &Activation) -> Vec<Row> {
+    fields.retain(|address, _| bytes.contains(address));
+    let mut rows = Vec::new();
+    let mut next = bytes.start;
+    let end = Row(bytes.end, 0, String::new(), "", None);
+    for field in fields.into_values().chain([end]) {
+        let gap = field.0.saturating_sub(next);
+        let step = if gap <= 32 { 4 } else { gap };
+        rows.extend(
+            (next..field.0)
+                .step_by(step as usize)
+                .map(|start| Row(start, step.min(field.0 - start), String::new(), "", None)),
+        );
+        next = next.max(field.0.saturating_add(field.1));
+        rows.extend((field.1 > 0).then_some(field));
+    }
+    if rows.len() > MOST_ROWS {
+        let (start, end) = (rows[MOST_ROWS / 2].0, rows[rows.len() - MOST_ROWS / 2].0);
+        rows.splice(MOST_ROWS / 2..rows.len() - MOST_ROWS / 2, [Row(start, end - start, "…".into(), "", None)]);
+    }
+    for Row(address, size, name, _, value) in &mut rows {
+        *value = session.memory().word(*address).ok().filter(|_| *size == 4);
+        if name.is_empty() && *value == Some(activation.return_point) {
+            *name = Content::ReturnAddress.to_string();
+        }
+    }
+    rows.reverse();
+    rows
+}
+
+fn map(session: &Session) -> Vec<(&'static str, u32, u32)> {
+    let segments = session.image().segments.iter().filter(|segment| segment.size > 0);
+    let mut map: Vec<_> =
+        segments.map(|it| (if it.executable { "code" } else { "static data" }, it.address, it.range().end)).collect();
+    map.dedup_by(|later, earlier| {
+        let is_same = later.0 == earlier.0;
+        if is_same {
+            earlier.2 = later.2;
+        }
+        is_same
+    });
+    map.truncate(6);
+    let (heap, stack) = (session.heap(), session.stack());
+    map.extend([("heap", heap.start, heap.end), ("stack", session.cpu().get(Reg::SP).min(stack.end), stack.end)]);
+    map.sort_by_key(|(_, start, _)| *start);
+    map
+}
