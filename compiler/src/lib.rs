@@ -29,8 +29,8 @@ pub mod regalloc;
 
 pub mod stack_machine;
 
-mod pending;
 mod insight;
+mod c;
 mod pipeline;
 mod prototype;
 mod stage;

@@ -6,7 +6,6 @@ use mipskit_diagnostics::{Diagnostic, Files};
 
 use crate::mips::abi::Record;
 use crate::options::{Backend, Frames, Options};
-use crate::pending::c;
 use crate::program::{Globals, Program};
 use crate::regalloc::Outcome;
 
@@ -14,7 +13,7 @@ use crate::mincaml;
 
 use crate::mips;
 
-use crate::{opt, scopes, stack_machine, tac, tree};
+use crate::{c, opt, scopes, stack_machine, tac, tree};
 
 /// Enough for every pass to recurse over a tree of [`tree::MAX_DEPTH`]. Only the part that is used takes memory.
 const STACK_BYTES: usize = 512 << 20;

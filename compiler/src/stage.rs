@@ -5,7 +5,6 @@ use std::fmt::Write;
 use mipskit_diagnostics::Diagnostic;
 
 use crate::options::{Backend, Level};
-use crate::pending::c;
 use crate::pipeline::{Compiler, Input, Language};
 use crate::program::{DataItem, Globals};
 use crate::tac::View;
@@ -14,7 +13,7 @@ use crate::mincaml;
 
 use crate::mips;
 
-use crate::{stack_machine, tac, tree};
+use crate::{c, stack_machine, tac, tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {

@@ -1,0 +1,80 @@
+//! What the standard headers declare, for programs that forgot to include one. The headers themselves are read when
+//! the question first arises, so that no second list can fall out of step with them.
+
+use std::cell::OnceCell;
+
+use mipskit_diagnostics::Files;
+use rustc_hash::FxHashMap;
+
+use super::File;
+use super::types::FunctionType;
+use crate::options::Options;
+use crate::tree::Program;
+
+/// A name that several of them declare is credited to the first.
+const HEADERS: [&str; 19] = [
+    "stddef.h",
+    "stdbool.h",
+    "stdint.h",
+    "limits.h",
+    "float.h",
+    "stdarg.h",
+    "stdio.h",
+    "stdlib.h",
+    "string.h",
+    "ctype.h",
+    "errno.h",
+    "math.h",
+    "assert.h",
+    "time.h",
+    "setjmp.h",
+    "signal.h",
+    "inttypes.h",
+    "strings.h",
+    "unistd.h",
+];
+
+/// A function whose type means the same in every file: each pointer in it has become `void *`.
+#[derive(Clone)]
+pub struct Prototype {
+    pub ty: FunctionType,
+    pub no_return: bool,
+}
+
+pub type Declared = FxHashMap<String, Option<Prototype>>;
+
+pub struct Library<'a> {
+    files: &'a dyn Files,
+    declared: [OnceCell<Declared>; HEADERS.len()],
+}
+
+impl<'a> Library<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self { files, declared: Default::default() }
+    }
+
+    pub fn prototype(&self, name: &str) -> Option<Prototype> {
+        self.find(name)?.1.cloned()
+    }
+
+    /// Which header to include.
+    pub fn advice(&self, name: &str) -> Option<String> {
+        self.find(name).map(|(header, _)| format!("`{name}` comes with `#include <{header}>`"))
+    }
+
+    fn find(&self, name: &str) -> Option<(&'static str, Option<&Prototype>)> {
+        HEADERS.into_iter().zip(&self.declared).find_map(|(header, declared)| {
+            let text = str::from_utf8(self.files.system_header(header)?).ok().filter(|text| text.contains(name))?;
+            if let Some(prototype) = declared.get_or_init(|| self.read(header, text)).get(name) {
+                return Some((header, prototype.as_ref()));
+            }
+            let mut macros = text.lines().filter_map(|line| line.strip_prefix("#define ")?.split([' ', '(']).next());
+            macros.any(|defined| defined == name).then_some((header, None))
+        })
+    }
+
+    fn read(&self, name: &str, text: &str) -> Declared {
+        let file = File { name, source: text.as_bytes(), options: &Options::default(), files: self.files };
+        file.translated(&mut Program::default(), &mut Vec::new(), |translator| translator.declared())
+    }
+}

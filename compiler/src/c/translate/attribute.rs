@@ -1,0 +1,163 @@
+//! GNU attributes. One that would change a program's meaning is obeyed or refused; one that only advises is dropped.
+
+use super::Translator;
+use crate::c::ast::{Attribute, Expr, ExprKind};
+use crate::c::limits::MAX_ALIGNMENT;
+use crate::c::names::Name;
+use crate::c::source::{Checked, Span};
+use crate::program::Inline;
+
+const OBEYED: &str = "alias aligned always_inline cleanup constructor destructor format gnu_inline may_alias mipskit_mark \
+    mipskit_replaceable mode noinline noipa noreturn packed returns_twice used weak";
+const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold common const deprecated \
+    designated_init error externally_visible fallthrough fastcall flatten format_arg gcc_struct hot leaf malloc no_icf \
+    no_instrument_function no_sanitize no_sanitize_address no_stack_protector noclone nocommon nomips16 nonnull nonstring \
+    nothrow optimize pure regparm returns_nonnull section sentinel stdcall unused visibility warn_unused_result warning";
+const REFUSED: &str =
+    "ext_vector_type ifunc interrupt ms_struct naked scalar_storage_order transparent_union vector_size weakref";
+
+/// Constructors with no priority run last.
+const DEFAULT_PRIORITY: i128 = 65_535;
+
+#[derive(Clone, Default)]
+pub struct Attributes {
+    pub align: Option<u32>,
+    pub packed: bool,
+    pub may_alias: bool,
+    /// The size in bytes that `mode` gives an integer or floating type.
+    pub mode: Option<u32>,
+    pub cleanup: Option<(Name, Span)>,
+    pub weak: bool,
+    pub used: bool,
+    pub alias: Option<(String, Span)>,
+    pub no_return: bool,
+    pub returns_twice: bool,
+    pub inline: Inline,
+    pub gnu_inline: bool,
+    pub constructor: Option<i128>,
+    pub destructor: Option<i128>,
+    pub format: Option<Format>,
+    pub marks: Vec<String>,
+    /// The library's headers offer this name beyond the standard, so a program may declare it otherwise.
+    pub replaceable: bool,
+}
+
+/// A function that works like `printf` or `scanf`. The positions count from 1.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub scans: bool,
+    pub string: usize,
+    pub first_argument: usize,
+}
+
+impl Attributes {
+    /// Takes in those of another declaration of the same function or variable.
+    pub fn merge(&mut self, later: Self) {
+        self.align = self.align.max(later.align);
+        self.weak |= later.weak;
+        self.used |= later.used;
+        self.no_return |= later.no_return;
+        self.returns_twice |= later.returns_twice;
+        self.gnu_inline |= later.gnu_inline;
+        self.replaceable &= later.replaceable;
+        self.alias = later.alias.or(self.alias.take());
+        self.constructor = later.constructor.or(self.constructor);
+        self.destructor = later.destructor.or(self.destructor);
+        self.format = later.format.or(self.format);
+        self.marks.extend(later.marks);
+        if later.inline != Inline::Auto {
+            self.inline = later.inline;
+        }
+    }
+}
+
+fn plain(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+fn lists(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| listed == name)
+}
+
+pub fn is_known_attribute(name: &str) -> bool {
+    lists(OBEYED, plain(name)) || lists(ADVISORY, plain(name))
+}
+
+impl Translator<'_> {
+    pub(super) fn attributes(&mut self, written: &[Attribute], mut all: Attributes) -> Checked<Attributes> {
+        for Attribute { name, span, arguments } in written {
+            let text = self.text(*name);
+            match (plain(&text), &arguments[..]) {
+                ("aligned", []) => all.align = all.align.max(Some(super::operand::STACK_ALIGN)),
+                ("aligned", [align]) => all.align = all.align.max(self.written_alignment(align)?),
+                ("packed", []) => all.packed = true,
+                ("may_alias", []) => all.may_alias = true,
+                ("mode", [mode]) => all.mode = Some(self.mode_size(mode)?),
+                ("cleanup", &[Expr { kind: ExprKind::Name(function), span }]) => all.cleanup = Some((function, span)),
+                ("weak", []) => all.weak = true,
+                ("used", []) => all.used = true,
+                ("alias", [target]) if let Some(target) = string_text(target) => all.alias = Some((target, *span)),
+                ("noreturn", []) => all.no_return = true,
+                ("returns_twice", []) => all.returns_twice = true,
+                ("always_inline", []) => all.inline = Inline::Always,
+                ("noinline" | "noipa", []) => all.inline = Inline::Never,
+                ("gnu_inline", []) => all.gnu_inline = true,
+                ("constructor", [] | [_]) => all.constructor = Some(self.priority(arguments.first())?),
+                ("destructor", [] | [_]) => all.destructor = Some(self.priority(arguments.first())?),
+                ("format", [kind, string, first]) => all.format = self.format_attribute(kind, string, first)?,
+                ("mipskit_mark", [mark]) if let Some(mark) = string_text(mark) => all.marks.push(mark),
+                ("mipskit_replaceable", []) => all.replaceable = true,
+                (name, _) if lists(ADVISORY, name) => {}
+                (name, _) if lists(OBEYED, name) => {
+                    return Err(self.error(*span, format!("attribute `{name}` has the wrong arguments")));
+                }
+                (name, _) if lists(REFUSED, name) => {
+                    return Err(self.error(*span, format!("attribute `{name}` is not supported")));
+                }
+                (name, _) => self.warn(*span, format!("unknown attribute `{name}` is ignored")),
+            }
+        }
+        Ok(all)
+    }
+
+    /// An alignment of 0 asks for nothing.
+    pub(super) fn written_alignment(&mut self, expr: &Expr) -> Checked<Option<u32>> {
+        match u32::try_from(self.integer_constant(expr, "an alignment")?.0) {
+            Ok(0) => Ok(None),
+            Ok(align) if align.is_power_of_two() && align <= MAX_ALIGNMENT => Ok(Some(align)),
+            _ => Err(self.error(expr.span, format!("an alignment must be a power of 2, at most {MAX_ALIGNMENT}"))),
+        }
+    }
+
+    fn word(&self, expr: &Expr) -> String {
+        if let ExprKind::Name(name) = expr.kind { plain(&self.text(name)).to_owned() } else { String::new() }
+    }
+
+    fn mode_size(&self, mode: &Expr) -> Checked<u32> {
+        match &*self.word(mode) {
+            "QI" | "byte" => Ok(1),
+            "HI" => Ok(2),
+            "SI" | "SF" | "word" | "pointer" => Ok(4),
+            "DI" | "DF" => Ok(8),
+            other => Err(self.error(mode.span, format!("mode `{other}` is not supported"))),
+        }
+    }
+
+    fn priority(&mut self, written: Option<&Expr>) -> Checked<i128> {
+        written.map_or(Ok(DEFAULT_PRIORITY), |priority| Ok(self.integer_constant(priority, "a priority")?.0))
+    }
+
+    fn format_attribute(&mut self, kind: &Expr, string: &Expr, first: &Expr) -> Checked<Option<Format>> {
+        let string = self.integer_constant(string, "an argument's position")?.0 as usize;
+        let first_argument = self.integer_constant(first, "an argument's position")?.0 as usize;
+        let kind = self.word(kind);
+        let checkable = (1..first_argument).contains(&string) && matches!(&*kind, "printf" | "scanf");
+        Ok(checkable.then_some(Format { scans: kind == "scanf", string, first_argument }))
+    }
+}
+
+/// A string that may go into assembly text, so it is one line.
+fn string_text(expr: &Expr) -> Option<String> {
+    let ExprKind::String(literal) = &expr.kind else { return None };
+    String::from_utf8(literal.bytes.clone()).ok().filter(|text| !text.contains(char::is_control))
+}
