@@ -46,7 +46,7 @@ impl Convention {
             "results" => self.results = registers(setting, usable_register)?,
             "saved" => {
                 // `$sp` is always given back, and the o32 documents list it and `$gp` as saved.
-                self.saved = registers(setting, any_register)?;
+                self.saved = registers(setting, savable_register)?;
                 self.saved.retain(|register| !matches!(*register, Reg::SP | Reg::GP));
             }
             "reserved" => {
@@ -100,6 +100,13 @@ fn usable_register(name: &str) -> Result<Reg, &'static str> {
     Some(any_register(name)?)
         .filter(|register| !Convention::ALWAYS_RESERVED.contains(register))
         .ok_or("is always reserved")
+}
+
+fn savable_register(name: &str) -> Result<Reg, &'static str> {
+    any_register(name)
+        .ok()
+        .filter(|register| matches!(*register, Reg::SP | Reg::GP))
+        .map_or_else(|| usable_register(name), Ok)
 }
 
 fn float_pair(name: &str) -> Result<FReg, &'static str> {

@@ -52,6 +52,7 @@ impl Assembler<'_> {
         self.open_list.is_some()
             && match word {
                 [] => matches!(after.byte(), b'"' | b'\'' | b'-' | b'+' | b'('),
+                [b'.', b'2' | b'4' | b'8', b'b' | b'B', ..] => false,
                 // `1:` is a label, but `1:5` is five ones.
                 [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => !after.eat(b':') || after.peek().is_ascii_digit(),
                 _ => false,

@@ -109,7 +109,7 @@ impl Assembler<'_> {
         while !matches!(cursor.peek(), 0 | b',' | b'(' | b')') {
             let rest = &cursor.line[cursor.at..cursor.end];
             let signs_next_item = matches!(rest, [b'-', b'0'..=b'9', ..])
-                || matches!(rest, [b'+', b'0'..=b'9', ..]) && cursor.line[start].is_ascii_digit();
+                || matches!(rest, [b'+', b'0'..=b'9', ..]) && matches!(cursor.line[start], b'-' | b'+' | b'0'..=b'9');
             if rest.starts_with(b"//") || in_list && signs_next_item && is_blank(cursor.line[cursor.at - 1]) {
                 break;
             }

@@ -421,8 +421,9 @@ impl Assembler<'_> {
             let arguments = mars_arguments(rest.rest());
             let chosen = candidates.iter().find(|it| it.parameters.len() == arguments.len()).ok_or_else(|| {
                 let counts: Vec<_> = candidates.iter().map(|it| it.parameters.len().to_string()).collect();
+                let noun = if counts == ["1"] { "argument" } else { "arguments" };
                 let message =
-                    format!("`{}` takes {} arguments, not {}", lossy(name), counts.join(" or "), arguments.len());
+                    format!("`{}` takes {} {noun}, not {}", lossy(name), counts.join(" or "), arguments.len());
                 Problem::new(rest.since(span.start), message).note("it is defined here", candidates[0].position)
             })?;
             (chosen, arguments)

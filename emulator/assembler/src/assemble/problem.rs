@@ -110,7 +110,12 @@ impl Report {
         }
     }
 
+    /// In the order of their lines, if they are all in one file.
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        let file = |diagnostic: &Diagnostic| diagnostic.excerpt.as_ref().map(|at| at.file.clone());
+        if self.diagnostics.windows(2).all(|pair| file(&pair[0]) == file(&pair[1])) {
+            self.diagnostics.sort_by_key(|diagnostic| diagnostic.excerpt.as_ref().map(|at| at.line));
+        }
         if self.errors > MAX_SHOWN {
             self.diagnostics.push(Diagnostic::error(format!("{} more errors are not shown", self.errors - MAX_SHOWN)));
         }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Assembler;
 use super::cursor::{Cursor, is_name_byte, literal_end, lossy};
-use super::problem::{Outcome, Problem};
+use super::problem::Outcome;
 use crate::{Dialect, Position};
 
 pub struct Sources<'a> {
@@ -75,7 +75,10 @@ fn clean(source: &[u8]) -> Result<Cow<'_, [u8]>, (u32, &'static str)> {
     }
     let mut text = Cow::Borrowed(source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source));
     if let Some(zero) = memchr(0, &text) {
-        return Err((line_of(&text, zero), "this file has a zero byte, so it is not assembly text"));
+        return Err((
+            line_of(&text, zero),
+            "this file has a zero byte, so it is binary or in UTF-16; assembly is plain text",
+        ));
     }
     if memchr(b'\n', &text).is_none() {
         text = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
@@ -176,7 +179,10 @@ impl Assembler<'_> {
         let beside = Path::new(self.sources.name(self.written_at.file)).parent().unwrap_or(Path::new(""));
         let folders = std::iter::once(beside).chain(self.options.include_folders.iter().map(|folder| &**folder));
         let paths: Vec<std::path::PathBuf> = folders.map(|folder| folder.join(&*name).components().collect()).collect();
-        let problem = |why: String| Problem::new(cursor.since(start), format!("cannot include `{name}`: {why}"));
+        // Whatever uses the file's macros and constants would be an error too, so reading stops.
+        let problem = |assembler: &mut Self, why: String| {
+            assembler.stop(cursor.since(start), format!("cannot include `{name}`: {why}"))
+        };
         let mut first_error = None;
         for path in paths {
             let path_name = path.to_string_lossy();
@@ -187,7 +193,8 @@ impl Assembler<'_> {
             match self.files.read(&path) {
                 Ok(mut bytes) => {
                     if is_text {
-                        bytes = clean(&bytes).map_err(|(line, why)| problem(format!("line {line}: {why}")))?.into();
+                        bytes =
+                            clean(&bytes).map_err(|(line, why)| problem(self, format!("line {line}: {why}")))?.into();
                     }
                     let file = self.sources.number(&path_name);
                     self.sources.texts.insert(file, Rc::new(bytes.into()));
@@ -196,6 +203,6 @@ impl Assembler<'_> {
                 Err(error) => first_error = first_error.or(Some(error.to_string())),
             }
         }
-        Err(problem(first_error.unwrap_or_default()))
+        Err(problem(self, first_error.unwrap_or_default()))
     }
 }

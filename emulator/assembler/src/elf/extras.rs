@@ -3,6 +3,8 @@
 //! Files that users keep hold these bytes. So a change to any type that they reach needs a new version, with the old
 //! one still read; only a variant added at the end of an enum does not.
 
+use std::borrow::Cow;
+
 use mipskit_diagnostics::Diagnostic;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,7 +21,7 @@ pub const OBJECT_SECTION: &str = ".mipskit.object";
 const VERSION: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub struct ImageExtras {
+pub struct ImageExtras<'a> {
     pub style: Style,
     pub delay_slots: bool,
     pub own_entry: Option<u32>,
@@ -28,27 +30,27 @@ pub struct ImageExtras {
     pub data_end: u32,
     pub code: Vec<CodeRange>,
     pub files: Vec<String>,
-    pub notes: Notes,
+    pub notes: Cow<'a, Notes>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct ObjectExtras {
+pub struct ObjectExtras<'a> {
     pub dialect: Dialect,
     pub delay_slots: DelaySlots,
     pub files: Vec<String>,
-    pub sections: Vec<SectionExtras>,
+    pub sections: Vec<SectionExtras<'a>>,
     /// Where symbols are defined.
-    pub positions: Vec<(String, Position)>,
+    pub positions: Vec<(Cow<'a, str>, Position)>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct SectionExtras {
+pub struct SectionExtras<'a> {
     /// These two find the section, even after a tool such as `strip` has numbered the sections afresh.
     pub name: String,
     pub size: u32,
     pub kind: SectionKind,
     pub fixed_address: Option<u32>,
-    pub notes: Notes,
+    pub notes: Cow<'a, Notes>,
     /// By offset, the addends that their words cannot hold, such as that of a `%hi` with no `%lo`.
     pub addends: Vec<(u32, i32)>,
 }

@@ -144,7 +144,7 @@ impl Image {
         if !is_sound {
             return Err(extras::unreadable());
         }
-        let loaded = std::mem::take(self);
+        let (notes, loaded) = (notes.into_owned(), std::mem::take(self));
         *self =
             Self { style, delay_slots, own_entry, exception_handler, memory, data_end, code, files, notes, ..loaded };
         Ok(())

@@ -8,7 +8,7 @@ use mipskit_diagnostics::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::extras::{self, OBJECT_SECTION, ObjectExtras};
-use super::relocations::take_addends;
+use super::relocations::{clear_addend, read_addends};
 use super::{File, Outcome, damaged, symbol_kind};
 use crate::object::{Binding, Definition, MAX_ALIGNMENT, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind};
@@ -113,8 +113,9 @@ impl File<'_> {
                     addend: 0,
                 });
             }
-            take_addends(&mut section.bytes, &mut relocations, is_local);
+            read_addends(&section.bytes, &mut relocations, is_local);
             for (relocation, entry) in relocations.iter_mut().zip(entries()) {
+                clear_addend(&mut section.bytes, relocation);
                 let from_gp = matches!(relocation.kind, RelocationKind::GpRelative | RelocationKind::GpRelativeWord);
                 let more = if from_gp && is_local(relocation.symbol) { assumed_gp } else { 0 };
                 relocation.addend =
@@ -163,14 +164,15 @@ impl Object {
             {
                 return Err(extras::unreadable());
             }
-            (section.kind, section.fixed_address, section.notes) = (extras.kind, extras.fixed_address, extras.notes);
+            (section.kind, section.fixed_address, section.notes) =
+                (extras.kind, extras.fixed_address, extras.notes.into_owned());
             for (offset, addend) in extras.addends {
                 let index = section.relocations.binary_search_by_key(&offset, |relocation| relocation.offset);
                 section.relocations[index.map_err(|_| extras::unreadable())?].addend = addend;
             }
         }
         let positions: FxHashMap<_, _> = positions.into_iter().collect();
-        self.symbols.iter_mut().for_each(|it| it.position = positions.get(&it.name).copied().unwrap_or_default());
+        self.symbols.iter_mut().for_each(|it| it.position = positions.get(&*it.name).copied().unwrap_or_default());
         self.size_functions();
         Ok(())
     }

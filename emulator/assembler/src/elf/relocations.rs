@@ -81,8 +81,12 @@ pub fn store_addends(bytes: &mut [u8], relocations: &[Relocation], is_local: imp
     ordered.into_iter().map(|(_, relocation)| relocation).collect()
 }
 
-/// Finds the addends of `relocations`, which are in the order of the file, and clears them from their words.
-pub fn take_addends(bytes: &mut [u8], relocations: &mut [Relocation], is_local: impl Fn(u32) -> bool) {
+pub fn clear_addend(bytes: &mut [u8], relocation: &Relocation) {
+    write_word(bytes, relocation.offset, read_word(bytes, relocation.offset) & !relocation.kind.mask());
+}
+
+/// Finds the addends of `relocations`, which are in the order of the file.
+pub fn read_addends(bytes: &[u8], relocations: &mut [Relocation], is_local: impl Fn(u32) -> bool) {
     let mut next_low = FxHashMap::default();
     for relocation in relocations.iter_mut().rev() {
         let Relocation { offset, kind, symbol, .. } = *relocation;
@@ -100,6 +104,5 @@ pub fn take_addends(bytes: &mut [u8], relocations: &mut [Relocation], is_local: 
         if kind == RelocationKind::Low {
             next_low.insert(symbol, half);
         }
-        write_word(bytes, offset, word & !kind.mask());
     }
 }

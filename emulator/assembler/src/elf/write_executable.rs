@@ -1,5 +1,7 @@
 //! An image as a static executable, which Linux can run if it is a Linux program.
 
+use std::borrow::Cow;
+
 use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
 
@@ -96,7 +98,7 @@ impl Image {
             data_end: self.data_end,
             code: self.code.clone(),
             files: self.files.clone(),
-            notes: self.notes.clone(),
+            notes: Cow::Borrowed(&self.notes),
         })
     }
 }

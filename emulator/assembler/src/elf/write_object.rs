@@ -1,12 +1,14 @@
 //! An object as a relocatable file, which GNU ld can link too.
 
+use std::borrow::Cow;
+
 use mipskit_diagnostics::Diagnostic;
 use object::write::elf::{AttributesWriter, Rel, SectionHeader};
 use object::{Endianness, elf};
 
 use super::container::{Container, NamedSymbol, encoder, loaded_flags, section_header, symbol_type};
 use super::extras::{self, OBJECT_SECTION, ObjectExtras, SectionExtras};
-use super::relocations::{store_addends, take_addends};
+use super::relocations::{read_addends, store_addends};
 use crate::object::{Binding, Definition, MAX_STORED_BYTES, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind};
 use crate::{Object, Position};
@@ -68,13 +70,13 @@ impl Object {
     }
 
     /// Gives the section's relocations in the order in which to write them.
-    fn add_section(&self, file: &mut Container, section: &Section) -> (Vec<Relocation>, SectionExtras) {
+    fn add_section<'a>(&self, file: &mut Container, section: &'a Section) -> (Vec<Relocation>, SectionExtras<'a>) {
         let Section { name, kind, size, fixed_address, .. } = section;
         let is_local = |symbol: u32| self.symbols[symbol as usize].binding == Binding::Local;
         let mut bytes = section.bytes.clone();
         let ordered = store_addends(&mut bytes, &section.relocations, is_local);
         let mut recovered = ordered.clone();
-        take_addends(&mut bytes.clone(), &mut recovered, is_local);
+        read_addends(&bytes, &mut recovered, is_local);
         let is_lost = |(it, recovered): &(&Relocation, Relocation)| match it.kind {
             RelocationKind::Low => false,
             _ => it.addend != recovered.addend,
@@ -87,7 +89,7 @@ impl Object {
             bytes.resize(*size as usize, 0);
             file.add(name, header, &bytes);
         }
-        let (name, notes) = (name.clone(), section.notes.clone());
+        let (name, notes) = (name.clone(), Cow::Borrowed(&section.notes));
         (ordered, SectionExtras { name, size: *size, kind: *kind, fixed_address: *fixed_address, notes, addends })
     }
 
@@ -124,7 +126,7 @@ impl Object {
             delay_slots: self.delay_slots,
             files: self.files.clone(),
             sections,
-            positions: placed.map(|symbol| (symbol.name.clone(), symbol.position)).collect(),
+            positions: placed.map(|symbol| (Cow::Borrowed(&*symbol.name), symbol.position)).collect(),
         })
     }
 }

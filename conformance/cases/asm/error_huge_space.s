@@ -1,0 +1,2 @@
+	.data
+	.space 2147483648 # test: error

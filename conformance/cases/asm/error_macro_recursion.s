@@ -1,0 +1,4 @@
+	.macro forever
+	forever # test: error
+	.end_macro
+main: forever

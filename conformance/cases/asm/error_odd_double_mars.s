@@ -1,0 +1,2 @@
+# test: flags --dialect mars
+	l.d $f1, ($sp) # test: error

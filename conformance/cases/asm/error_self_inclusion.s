@@ -1,0 +1,1 @@
+	.include "error_self_inclusion.s" # test: error

@@ -1,0 +1,3 @@
+# An undefined label is an error even where it is never reached.
+main: jr $ra
+	j nowhere # test: error

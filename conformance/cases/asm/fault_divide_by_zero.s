@@ -1,0 +1,4 @@
+# `div` with three operands checks its divisor.
+main: li $t0, 1
+	li $t1, 0
+	div $t2, $t0, $t1 # test: fault divide-by-zero

@@ -1,0 +1,3 @@
+# test: flags --dialect mars
+	li $v0, 12
+	syscall # test: fault bad-syscall

@@ -1,0 +1,82 @@
+use mipskit_assembler::{Options, assemble};
+use mipskit_diagnostics::Diagnostic;
+
+use crate::{Texts, linked};
+
+fn diagnostics(text: &[u8]) -> Vec<Diagnostic> {
+    let files = Texts(&[("one.inc", ".include \"two.inc\""), ("two.inc", ".include \"one.inc\"")]);
+    let assembled = assemble("a.s", text, &Options { alone: true, ..Options::default() }, &files);
+    let from_linker = assembled.object.and_then(|object| linked(&[object]).err());
+    assembled.diagnostics.into_iter().chain(from_linker.unwrap_or_default()).collect()
+}
+
+/// A source, and words that its first message must have.
+const MISTAKES: &[(&str, &[&str])] = &[
+    ("addd $t0, $t1, $t2", &["unknown instruction `addd`", "did you mean `add`?"]),
+    ("sycall", &["did you mean `syscall`?"]),
+    (".asciz \"a\"\n.wrod 1", &["did you mean `.word`?"]),
+    (".data\nx: word 1", &["a directive starts with a dot: `.word`"]),
+    ("loop\nnop", &["a label ends with a colon"]),
+    ("nop ; wait here", &["comments start with `#`"]),
+    ("nop // wait", &["comments start with `#`"]),
+    ("li $to, 1", &["unknown register `$to`", "did you mean `$t0`?"]),
+    ("li t0, 1", &["did you mean `$t0`?"]),
+    ("li $s9, 1", &["there are only `$s0` to `$s7`"]),
+    ("lw $t0, 4($SP)", &["did you mean `$sp`?"]),
+    ("addi $t0, $t1, $t2", &["expected a constant, found `$t2`"]),
+    ("lw $t0", &["needs more operands", "`lw $rt, offset($base)`"]),
+    ("sll $t0, $t0, 32", &["from 0 to 31"]),
+    ("add.d $f1, $f2, $f4", &["an even register"]),
+    ("loop: j lopo", &["undefined symbol `lopo`", "did you mean `loop`?"]),
+    ("b 1f", &["there is no `1:` after this"]),
+    ("x: nop\nx: nop", &["`x` is defined twice", "the first definition is here"]),
+    (".data\nmain: li $v0, 10", &["put `.text` before it"]),
+    (".data\nx: .word 0\n.text\nj x", &["`x` is in a data segment"]),
+    ("b far\n.space 200000\nfar: nop", &["too far away for a branch"]),
+    (".data\n.asciiz \"open", &["no closing quote"]),
+    (".data\n.word \"text\"", &["a string goes in `.ascii`"]),
+    ("li $t0, \u{2013}1", &["an en dash", "replace it with `-`"]),
+    (".data\n.asciiz \u{201c}a\u{201d}", &["a curly quote", "replace it with `\"`"]),
+    ("li\u{a0}$t0, 1", &["a no-break space"]),
+    ("li $t0, 1 / 0", &["division by zero"]),
+    ("/* open", &["no closing `*/`"]),
+    (".macro m\nnop", &["the file ends inside this body"]),
+    (".macro m (%a)\nli %a, $t0\n.end_macro\nm ($t1)", &["in the macro used here"]),
+    (".macro m (%a)\n.end_macro\nm", &["takes 1 argument, not 0"]),
+    (".set noreorder\nnop", &["warning", "`.set noreorder` is ignored"]),
+    (".data\n.word 1", &["the program has no instructions"]),
+    (".text 0x400000\nnop\n.text 0x400000\nnop", &["overlaps"]),
+    (".include \"none.inc\"", &["cannot include `none.inc`"]),
+    // Each of these would otherwise take all the time or memory that there is.
+    (".include \"one.inc\"", &["`one.inc` includes itself"]),
+    (".macro m\nm\n.endm\nm", &["nest more than 100 deep"]),
+    (".rept 100000\n.rept 100000\nnop\n.endr\n.endr", &["expand to more than"]),
+    (".macro m x\nm \\x\\x\n.endm\nm 1", &["expand to more than"]),
+    (".data\n.space 2000000000", &["larger than the limit of 1 GiB"]),
+    (".data\n.word 1:100000000", &["past the limit of 256 MiB"]),
+    ("start: .space 1 + end - start\nend:", &["do not settle"]),
+];
+
+#[test]
+fn each_mistake_is_named() {
+    let unnamed = MISTAKES.iter().filter_map(|(text, wanted)| {
+        let shown = diagnostics(text.as_bytes()).first().map(Diagnostic::to_string).unwrap_or_default();
+        (!wanted.iter().all(|words| shown.contains(words))).then(|| format!("{text}\nwanted {wanted:?} in\n{shown}\n"))
+    });
+    let unnamed: String = unnamed.collect();
+    assert!(unnamed.is_empty(), "{unnamed}");
+}
+
+#[test]
+fn a_misspelt_label_is_reported_with_the_other_errors() {
+    let lines: Vec<u32> =
+        diagnostics(b"loop: addd\nj lopo\nli $t0").iter().map(|it| it.excerpt.as_ref().unwrap().line).collect();
+    assert_eq!(lines, [1, 2, 3]);
+}
+
+#[test]
+fn utf_16_is_named_with_or_without_its_mark() {
+    for text in [&b"\xff\xfen\0o\0p\0"[..], b"n\0o\0p\0"] {
+        assert!(diagnostics(text)[0].message.contains("UTF-16"));
+    }
+}

@@ -1,0 +1,86 @@
+//! Damaged input must give an error or a program, never a panic. For a long run, set `PROPTEST_CASES`.
+
+use mipskit_assembler::{Binary, Dialect, Image, Object, Options, assemble};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+use crate::elf::{VARIED, archive};
+use crate::{NO_FILES, image, linked, object};
+
+const FRAGMENTS: [&str; 24] = [
+    "\n",
+    ";",
+    ",",
+    ":",
+    "(",
+    ")",
+    "\"",
+    "'",
+    "\\",
+    "-",
+    "$t0",
+    "$f1",
+    ".",
+    "1f",
+    "0x7fffffff",
+    "0xfffffffc",
+    "\n.data ",
+    "\n.ktext ",
+    "\n.align ",
+    "\n.rept 3\n",
+    "\n.endr\n",
+    "\n.macro m\n",
+    "\n.end_macro\n",
+    "\n.eqv table ",
+];
+
+fn use_image(image: &Image) {
+    assert!(image.functions().all(|function| function.size > 0));
+    assert!(image.segments.is_sorted_by(|low, high| low.range().end <= high.address));
+    image.disassemble(&NO_FILES, true);
+    image.to_elf();
+}
+
+fn use_objects(objects: &[Object]) {
+    objects.iter().for_each(|object| drop(object.disassemble()));
+    match linked(objects) {
+        Ok(image) => use_image(&image),
+        Err(errors) => assert!(!errors.is_empty()),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn damaged_text(
+        dialect in select(&[Dialect::Spim, Dialect::Mars, Dialect::Gnu]),
+        edits in prop::collection::vec((any::<Index>(), 0..6usize, select(&FRAGMENTS)), 1..4),
+    ) {
+        let mut text = VARIED.to_owned();
+        for (place, length, fragment) in edits {
+            let start = place.index(text.len() - length);
+            text.replace_range(start..start + length, fragment);
+        }
+        let options = Options { dialect: Some(dialect), debug: true, ..Options::default() };
+        let assembled = assemble("a.s", text.as_bytes(), &options, &NO_FILES);
+        prop_assert_eq!(assembled.object.is_none(), assembled.diagnostics.iter().any(|it| it.is_error()));
+        assembled.object.into_iter().for_each(|object| use_objects(&[object]));
+    }
+
+    #[test]
+    fn damaged_files(edits in prop::collection::vec((any::<Index>(), any::<u8>()), 1..6)) {
+        let (executable, relocatable) = (image(Dialect::Gnu, VARIED).to_elf(), object(Dialect::Gnu, VARIED).to_elf());
+        for mut file in [executable, relocatable.unwrap(), archive(&[VARIED])] {
+            // Most of an executable is padding.
+            let places: Vec<usize> = (1..file.len()).filter(|&at| file[at - 1] != 0 || file[at] != 0).collect();
+            edits.iter().for_each(|&(place, byte)| file[*place.get(&places)] = byte);
+            match Binary::read("a", &file) {
+                Ok(Binary::Executable(image)) => use_image(&image),
+                Ok(Binary::Objects(objects)) => use_objects(&objects),
+                Err(error) => prop_assert!(error.is_error()),
+            }
+        }
+    }
+}
