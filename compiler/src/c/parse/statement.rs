@@ -45,6 +45,16 @@ impl Parser<'_> {
         Ok(Box::new(Statement { kind: self.nested(|parser| parser.scoped(|parser| parser.labeled(false)))?, span }))
     }
 
+    /// A `;` that touches the `)` is a slip, unless it ends a loop that has no block after it.
+    fn body_after_head(&mut self, is_if: bool) -> Checked<Box<Statement>> {
+        let (close, token, next) = (self.tokens[self.at - 1].span, self.peek(), self.ahead(1).name);
+        let touches = token.name == word::SEMICOLON && token.span.start == close.start + 1 && !token.span.expanded;
+        if touches && if is_if { next != word::ELSE } else { next == word::LEFT_BRACE } {
+            self.sources.warn(token.span, "this `;` is the whole body, so what follows is not part of it");
+        }
+        self.statement()
+    }
+
     /// As in C23, a label in a block may stand before a declaration or the closing brace.
     fn labeled(&mut self, in_block: bool) -> Checked<StatementKind> {
         let mut labels = Vec::new();
@@ -106,7 +116,7 @@ impl Parser<'_> {
     fn control(&mut self) -> Checked<StatementKind> {
         Ok(match self.advance().name {
             word::IF => {
-                let (condition, then) = (self.parenthesized(Self::expression)?, self.statement()?);
+                let (condition, then) = (self.parenthesized(Self::expression)?, self.body_after_head(true)?);
                 StatementKind::If {
                     condition,
                     then,
@@ -114,7 +124,7 @@ impl Parser<'_> {
                 }
             }
             word::SWITCH => StatementKind::Switch(self.parenthesized(Self::expression)?, self.statement()?),
-            word::WHILE => StatementKind::While(self.parenthesized(Self::expression)?, self.statement()?),
+            word::WHILE => StatementKind::While(self.parenthesized(Self::expression)?, self.body_after_head(false)?),
             word::DO => {
                 let body = self.statement()?;
                 self.expect(word::WHILE)?;
@@ -135,7 +145,7 @@ impl Parser<'_> {
         };
         let condition = self.optional_expression(word::SEMICOLON)?;
         let step = self.optional_expression(word::RIGHT_PAREN)?;
-        Ok(Box::new(For { start: Statement { kind, span }, condition, step, body: *self.statement()? }))
+        Ok(Box::new(For { start: Statement { kind, span }, condition, step, body: *self.body_after_head(false)? }))
     }
 
     fn jump(&mut self) -> Checked<StatementKind> {

@@ -298,7 +298,9 @@ impl Translator<'_> {
             }
             _ if size.number() == Some(0) => Expr::new(ExprKind::FrameAddress, Some(Type::I32)),
             _ => {
-                return Err(self.error(argument.span, "the frames of callers are not supported; the argument must be 0"));
+                return Err(
+                    self.error(argument.span, "the frames of callers are not supported; the argument must be 0")
+                );
             }
         };
         Ok(Rvalue::new(Ty::VOID_POINTER, address))

@@ -3,6 +3,7 @@
 use mipskit_diagnostics::Diagnostic;
 
 use super::convert::Purpose;
+use super::format::has_no_floats;
 use super::linkage::EntityId;
 use super::operand::{Object, Operand, Rvalue, STACK_ALIGN, round_up};
 use super::{Meaning, Translator};
@@ -11,7 +12,8 @@ use crate::c::counted;
 use crate::c::names::Name;
 use crate::c::source::{Checked, Span};
 use crate::c::types::{Class, FunctionType, Ty};
-use crate::program::{Parameter, Passing, Signature};
+use crate::options::Target;
+use crate::program::{Parameter, Passing, Signature, SymbolKind};
 use crate::scalar::Type;
 use crate::tree::Expr;
 
@@ -37,7 +39,22 @@ impl Translator<'_> {
         let values: Vec<_> =
             arguments.iter().enumerate().map(|(index, it)| self.argument(it, wanted(index), index + 1)).collect();
         let values = values.into_iter().collect::<Checked<Vec<_>>>()?;
-        self.checked_call(callee.expr, &function, values, span).map(Operand::Value)
+        let mut callee = callee.expr;
+        if let Some(Meaning::Entity(entity)) = name.and_then(|name| self.meaning(name)) {
+            self.entities[entity].attributes.format.inspect(|&format| self.check_format(format, arguments, &values));
+            callee = self.smaller_printf(entity, arguments).unwrap_or(callee);
+        }
+        self.checked_call(callee, &function, values, span).map(Operand::Value)
+    }
+
+    /// SPIM has little room for code, so the library offers a `printf` that cannot print floating numbers. Code for Linux
+    /// keeps the standard name, since it may be linked with glibc.
+    fn smaller_printf(&mut self, callee: EntityId, arguments: &[ast::Expr]) -> Option<Expr> {
+        let callee = &self.entities[callee];
+        let is_printf = self.names.bytes(callee.name) == b"printf" && self.sources.is_system(callee.span);
+        (self.options.target == Target::Spim && is_printf && has_no_floats(arguments.first()?)).then(|| {
+            Expr::symbol(self.program.globals.symbols.external("__printf_without_floats", SymbolKind::Function))
+        })
     }
 
     fn check_argument_count(

@@ -247,6 +247,8 @@ impl Translator<'_> {
                 self.ordinary.bind(name, (Meaning::Automatic(variable), span));
             }
             self.initialize(self.automatic_object(variable), contents, out)?;
+        } else if ty.is_scalar() && !ty.is_volatile() {
+            self.body.unset.push((variable.local, span));
         }
         match declared.attributes.cleanup {
             Some((function, span)) => self.cleanup(self.automatic_object(variable), function, span, out),

@@ -31,7 +31,13 @@ impl Translator<'_> {
             Syntax::Step { op, target, .. } => {
                 self.step(*op, false, target, expr.span).map(|value| self.discard(value))?
             }
-            _ => self.value(expr).map(|value| self.discard(value))?,
+            _ => {
+                let (effects, value) = (self.effects, self.value(expr)?);
+                if self.effects == effects {
+                    self.check_idle(expr, &value);
+                }
+                self.discard(value)
+            }
         };
         Ok(statement.at(self.location(expr.span)))
     }
@@ -89,6 +95,7 @@ impl Translator<'_> {
     }
 
     fn written_binary(&mut self, op: Binary, left: &ast::Expr, right: &ast::Expr, span: Span) -> Checked<Rvalue> {
+        self.check_operands(op, [left, right], span);
         let (left, right) = (self.value(left), self.value(right));
         self.binary(op, left?, right?, span)
     }

@@ -29,6 +29,9 @@ pub struct Body {
     pub line: u32,
     /// The expression being translated never runs.
     pub unevaluated: bool,
+    pub has_nested: bool,
+    /// The scalar variables that were declared with no initialiser.
+    pub unset: Vec<(LocalId, Span)>,
 }
 
 impl Default for Body {
@@ -43,6 +46,8 @@ impl Default for Body {
             jumps: Jumps::default(),
             line: 0,
             unevaluated: false,
+            has_nested: false,
+            unset: Vec::new(),
         }
     }
 }
@@ -78,6 +83,7 @@ impl Translator<'_> {
         } else {
             self.claim_definition(id, span)?;
         }
+        self.body.has_nested = true;
         body.function.symbol = self.symbol_of(id);
         body.function.parent = (self.depth() > 0).then_some(self.body.function.symbol);
         self.inside(&mut body, |this| this.scoped(|this| this.function_body(id, head, definition)));
@@ -185,6 +191,10 @@ impl Translator<'_> {
         };
         (function.body, function.start, function.end) = (Statement::block(statements), start, end);
         self.resolve_jumps();
+        // Before `void`, a function with no result was written with no type.
+        if definition.specifiers.ty.is_some() {
+            self.check_function(definition.body.end);
+        }
     }
 
     pub(super) fn is_main(&self) -> bool {

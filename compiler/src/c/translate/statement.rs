@@ -117,6 +117,7 @@ impl Translator<'_> {
     }
 
     fn test(&mut self, condition: &ast::Expr) -> Checked<Expr> {
+        self.check_condition(condition);
         Ok(self.scalar(condition)?.condition())
     }
 
@@ -149,7 +150,11 @@ impl Translator<'_> {
         let early = condition.filter(|_| test_first).map(|condition| self.test(condition));
         let step = step.map(|step| self.effect(step));
         let (body, construct) = self.construct(None, body);
-        let condition = early.or_else(|| condition.map(|condition| self.test(condition))).transpose()?;
+        let (written, condition) =
+            (condition, early.or_else(|| condition.map(|condition| self.test(condition))).transpose()?);
+        if let Some((written, condition)) = written.zip(condition.as_ref()) {
+            self.check_loop_condition(condition, written.span);
+        }
         let body = Statement::block(
             [body].into_iter().chain(label_at(construct.next_turn)).chain(step.transpose()?).collect(),
         );
@@ -278,6 +283,7 @@ impl Translator<'_> {
             }
             Some((value, span)) => {
                 let value = self.convert_as_assigned(value, result, Purpose::Return, span)?;
+                self.check_returned(&value, span);
                 match self.body.result_address.map(|address| Expr::local(address, Type::I32)) {
                     Some(address) => {
                         let stored = self.store(self.object_at(result, address.clone()), value, false);

@@ -156,10 +156,6 @@ impl Ty {
         (Class::Bool..=Class::UnsignedLongLong).contains(&self.class)
     }
 
-    pub fn is_character(self) -> bool {
-        (Class::Char..=Class::UnsignedChar).contains(&self.class)
-    }
-
     pub fn is_enum(self) -> bool {
         self.is_integer() && self.index != 0
     }
