@@ -1,0 +1,2 @@
+let rec f x = f in (* test: error *)
+()

@@ -1,0 +1,2 @@
+print_int 1;; (* test: error *)
+print_int 2

@@ -1,0 +1,2 @@
+let twice = fun x -> x + x in (* test: error *)
+print_int (twice 1)

@@ -1,0 +1,1 @@
+print_int 2147483648 (* test: error *)

@@ -1,0 +1,2 @@
+let x = 1 in
+x + 1 (* test: error *)

@@ -1,0 +1,2 @@
+let total = 1 in
+print_int totl (* test: error *)

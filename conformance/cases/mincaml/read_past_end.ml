@@ -1,0 +1,2 @@
+(* test: exit 2 *)
+print_int (read_int ())
