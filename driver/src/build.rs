@@ -87,7 +87,7 @@ impl<'a> Build<'a> {
         }
         // Linking finds what is undefined, which the standalone text could only leave for SPIM to find.
         self.link(Some(&text))?;
-        Some(crate::pending::standalone(&text))
+        Some(mipskit_runtime::standalone(&text))
     }
 
     pub fn stage(&mut self, stage: Stage) -> Option<String> {
@@ -211,7 +211,7 @@ impl<'a> Build<'a> {
         let gnu = objects.iter().any(Object::is_gnu);
         // In a program written wholly for SPIM, `j exit` to a missing label is a mistake and no call of the library.
         let library = (gnu || compiled.is_some())
-            .then(|| crate::pending::library(if gnu { Target::Linux } else { Target::Spim }));
+            .then(|| mipskit_runtime::library(if gnu { Target::Linux } else { Target::Spim }));
         let entry = match compiled {
             _ if !self.called.is_empty() => Entry::Unneeded,
             Some(_) => Entry::Library,

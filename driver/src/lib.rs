@@ -19,7 +19,6 @@ mod library;
 mod options;
 mod output_file;
 mod parallel;
-mod pending;
 mod source;
 pub mod values;
 
