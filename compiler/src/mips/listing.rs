@@ -38,6 +38,13 @@ impl Piece {
         self.targets.iter().copied().chain(self.next)
     }
 
+    /// The successors, each with the probability of going there.
+    pub fn ways(&self) -> impl Iterator<Item = (PieceId, f32)> {
+        let taken = if self.is_branch() { self.taken } else { 1.0 / self.targets.len().max(1) as f32 };
+        let untaken = if self.is_branch() { 1.0 - self.taken } else { 1.0 };
+        self.targets.iter().map(move |&target| (target, taken)).chain(self.next.map(|next| (next, untaken)))
+    }
+
     /// In the order of memory.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.body.iter().chain(&self.jump).chain(&self.slot)
@@ -70,6 +77,13 @@ pub fn inverted(mut branch: Instruction) -> Instruction {
 }
 
 impl Listing {
+    /// Adds a piece for `before` to run into.
+    pub fn append(&mut self, before: PieceId, piece: Piece) -> PieceId {
+        let id = self.pieces.push(piece);
+        self.pieces[before].next = Some(id);
+        id
+    }
+
     /// The pieces that can be reached, in the order of memory.
     pub fn order(&self) -> Vec<PieceId> {
         let mut is_reached = Table::filled(false, self.pieces.len());

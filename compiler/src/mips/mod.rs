@@ -9,6 +9,7 @@ mod frame;
 mod layout;
 mod listing;
 mod pass;
+mod schedule;
 mod select;
 mod storage;
 pub mod text;
@@ -93,7 +94,11 @@ struct Maker<'a> {
 
 impl<'a> Maker<'a> {
     fn select(&mut self, source: &tac::Function) -> Selected {
-        select::run(source, &mut self.unit)
+        let mut selected = select::run(source, &mut self.unit);
+        if self.unit.runs(Pass::EarlySchedule) {
+            schedule::early::run(&mut selected.function, self.unit.options);
+        }
+        selected
     }
 
     fn finish(&mut self, source: &'a tac::Function, selected: Selected) -> (Finished<'a>, FunctionReport) {
@@ -102,7 +107,8 @@ impl<'a> Maker<'a> {
         let allocation = regalloc::allocate(&mut function, unit.options, self.blocks);
         self.blocks += function.blocks.len() as u32;
         let frame = frame::build(&mut function, source, placement.popped, unit);
-        let listing = layout::run(&mut function, unit);
+        let mut listing = layout::run(&mut function, unit);
+        schedule::late::run(&mut listing, &function, unit);
         unit.note_changes(source.symbol, listing.changes());
         let record = frame.describe(&function, source, &placement, unit);
         let report = FunctionReport { symbol: source.symbol, allocation, record };

@@ -42,7 +42,7 @@ impl Instruction {
         }
     }
 
-    /// After allocation, all that must be ready for it to start. A call's arguments need not be.
+    /// All that must be ready for it to start, virtual registers apart. A call's arguments need not be.
     pub fn reads(&self) -> ResourceSet {
         let updated = self.destination.filter(|_| self.reads_destination());
         let target = match self.operation {
@@ -50,13 +50,13 @@ impl Instruction {
             Operation::Call(call) | Operation::TailCall(call) if call.callee.is_none() => Some(Register::T9),
             _ => None,
         };
-        let named: RegisterSet = self.sources().iter().copied().chain(updated).chain(target).collect();
+        let named: RegisterSet = self.sources().iter().copied().chain(updated).chain(target).filter(|it| it.is_physical()).collect();
         ResourceSet::from(named) | self.state_read()
     }
 
-    /// After allocation, all that it changes. What a callee does is not included.
+    /// All that it changes, virtual registers apart. What a callee does is not included.
     pub fn writes(&self) -> ResourceSet {
-        let named: RegisterSet = self.destination.into_iter().collect();
+        let named: RegisterSet = self.destination.into_iter().filter(|it| it.is_physical()).collect();
         let written = ResourceSet::from(named) | self.state_written();
         match self.operation {
             Operation::Call(_) => written.with(Resource::integer(Reg::RA)),
@@ -69,6 +69,11 @@ impl Instruction {
     pub fn is_macro(&self) -> bool {
         matches!(self.immediate(), Immediate::Absolute(_))
             || self.destination.is_some() && matches!(self.op(), Op::Div | Op::Divu)
+    }
+
+    /// Whether it may stand in a delay slot.
+    pub fn fits_slot(&self) -> bool {
+        !self.is_macro() && !self.is_note()
     }
 
     /// Whether it stands for no machine instruction.

@@ -157,13 +157,6 @@ fn cut_into_pieces(function: &mut Function, order: &[BlockId], first_edges: &Tab
 }
 
 impl Listing {
-    /// Adds a piece for `before` to run into.
-    fn append(&mut self, before: PieceId, piece: Piece) -> PieceId {
-        let id = self.pieces.push(piece);
-        self.pieces[before].next = Some(id);
-        id
-    }
-
     /// Exchanges the ways of a branch whose other way is to be `otherwise`, and gives the new other way.
     fn invert(&mut self, id: PieceId, otherwise: PieceId) -> PieceId {
         let piece = &mut self.pieces[id];

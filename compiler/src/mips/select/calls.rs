@@ -4,7 +4,7 @@ use super::memory::Bytes;
 use super::{Held, Selector};
 use crate::mips::Pass;
 use crate::mips::abi::{Argument, Placement, Word};
-use crate::mips::code::{Call, Kind, Memory, Operation, Register, RegisterSet};
+use crate::mips::code::{Call, Kind, Memory, Object, Operation, Register, RegisterSet};
 use crate::program::Parameter;
 use crate::scalar::{Type, Width};
 use crate::tac::{self, Operand};
@@ -21,6 +21,11 @@ pub fn registers_of(argument: &Argument) -> RegisterSet {
 }
 
 impl Selector<'_, '_> {
+    /// We keep `$sp` a multiple of 8, whatever the convention allows.
+    fn outgoing_at(&self, offset: u32) -> Bytes {
+        Bytes { pointer: Register::SP.into(), memory: Memory::of(Object::Slot(self.outgoing)), align: 8 }.plus(offset)
+    }
+
     fn placement_of(&self, call: &tac::Call) -> Placement {
         self.unit.conventions.at_call(self.source.symbol, call.direct(), &call.signature)
     }
@@ -34,7 +39,7 @@ impl Selector<'_, '_> {
         self.sums.clear();
         let (result, ty) = placement.result.as_ref().zip(call.signature.result).filter(|_| wants_result)?;
         let arrived = self.take_registers(result);
-        Some(self.receive(result, ty, &arrived, |selector, width, offset| selector.read(outgoing_at(offset), width)))
+        Some(self.receive(result, ty, &arrived, |selector, width, offset| selector.read(selector.outgoing_at(offset), width)))
     }
 
     /// Jumps to the callee if the optimiser's mark and the conventions allow it, and says whether it did.
@@ -68,7 +73,7 @@ impl Selector<'_, '_> {
             match parameter {
                 Parameter::Scalar(ty) => {
                     let value = self.value(operand);
-                    self.send(value, ty, argument, outgoing_at(0), &mut copies);
+                    self.send(value, ty, argument, self.outgoing_at(0), &mut copies);
                 }
                 Parameter::Aggregate { size, align } => self.send_bytes(operand, size, align, argument, &mut copies),
             }
@@ -119,7 +124,7 @@ impl Selector<'_, '_> {
         for (place, done) in argument.words().zip((0..).step_by(4)) {
             match place {
                 Word::Integer(register) => copies.push((register.into(), self.read_word(from.plus(done), size - done))),
-                Word::Stack(offset) => return self.transfer(outgoing_at(offset), Some(from.plus(done)), size - done),
+                Word::Stack(offset) => return self.transfer(self.outgoing_at(offset), Some(from.plus(done)), size - done),
                 Word::Float(_) => unreachable!("bytes travel as integers"),
             }
         }
@@ -157,9 +162,4 @@ impl Selector<'_, '_> {
         let [low, high] = [(); 2].map(|()| words.next().unwrap_or(Register::ZERO));
         if ty.is_float() { self.float_of_words(Kind::of(ty), Held { low, high }).into() } else { Held { low, high } }
     }
-}
-
-/// We keep `$sp` a multiple of 8, whatever the convention allows.
-fn outgoing_at(offset: u32) -> Bytes {
-    Bytes { pointer: Register::SP.into(), memory: Memory::UNKNOWN, align: 8 }.plus(offset)
 }

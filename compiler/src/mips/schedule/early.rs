@@ -1,0 +1,191 @@
+//! Scheduling before allocation (after Goodman and Hsu, "Code Scheduling and Register Allocation in Large Basic Blocks").
+//!
+//! Several orders are made, more and less eager to start long chains and to take registers. The one kept has the least
+//! sum of its cycles and the spill code that it is likely to cause. The order of the source is among them.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::dependences::{Graph, MOST_NODES, Nodes};
+use super::list;
+use super::pipeline::Pipeline;
+use crate::ids::Table;
+use crate::mips::code::{Class, Function, Instruction, Operation, Register, RegisterSet};
+use crate::options::Options;
+use crate::regalloc::{LiveSet, Liveness, Palette};
+
+/// A store and a load.
+const SPILL_CYCLES: f32 = 2.0;
+/// What each value too many adds for each instruction that it lasts, since a long crowd turns over.
+const CROWDING_CYCLES: f32 = 0.1;
+/// With more values live than this, so many are spilled that there is no telling what an order costs.
+const MOST_LIVE: u32 = 128;
+
+/// A number for each class of register.
+type Counts = [i32; 2];
+
+pub fn run(function: &mut Function, options: &Options) {
+    let (liveness, _) = Liveness::trace(function, function.virtual_registers(), MOST_LIVE);
+    let palette = Palette::new(function, &options.allocation);
+    let count = |without: RegisterSet| [Class::Integer, Class::Float].map(|class| (palette.of(class) - without).len() as i32);
+    let (registers, unsaved) = (count(RegisterSet::EMPTY), count(palette.callee_saved));
+    let mates = mates(function);
+    let mut live = LiveSet::new(function);
+    for id in function.blocks.ids() {
+        let mut code = std::mem::take(&mut function.blocks[id].instructions);
+        let budget = Budget { registers, unsaved, save_cycles: SPILL_CYCLES / function.blocks[id].frequency.max(1.0) };
+        live.reset(liveness.live_out(id));
+        for run in code.chunk_by_mut(|first, second| is_movable(function, first) && is_movable(function, second)).rev() {
+            for part in run.rchunks_mut(MOST_NODES) {
+                let graph = (part.len() > 2).then(|| Graph::of(part, function, &options.cpu, |register| mates[register]));
+                let values = graph.as_ref().map(|graph| Values::of(graph, function, &live));
+                part.iter().rev().for_each(|instruction| live.step_back(instruction));
+                if let Some((graph, values)) = graph.zip(values) {
+                    let mut at_start = [0; 2];
+                    live.values().iter().for_each(|&value| at_start[function.class(value) as usize] += 1);
+                    let region = Region { graph, values, at_start, budget, pipeline: Pipeline::idle(&options.cpu) };
+                    part.copy_from_slice(&region.graph.arrange(&region.best_order()));
+                }
+            }
+        }
+        function.blocks[id].instructions = code;
+    }
+}
+
+/// The copies to and from real registers stay next to the call, the entry or the return that they serve.
+fn is_movable(function: &Function, instruction: &Instruction) -> bool {
+    use Operation::*;
+    let is_fixed = |source: &Register| source.is_physical() && !function.reserved.contains(*source);
+    let is_plain = !matches!(instruction.operation, Call(_) | Entry(_) | Return(_) | TailCall(_) | Jump | Barrier | Unreachable);
+    is_plain && instruction.destination.is_none_or(Register::is_virtual) && !instruction.sources().iter().any(is_fixed)
+}
+
+/// For each value, one that it is copied to and one that it is copied from. Such a pair can share a register only if
+/// the one is not written while the other is still needed.
+fn mates(function: &Function) -> Table<Register, [Option<Register>; 2]> {
+    let mut mates = Table::filled([None; 2], function.registers.len());
+    for (to, from) in function.instructions().filter_map(Instruction::as_copy).filter(|(to, from)| to.is_virtual() && from.is_virtual()) {
+        (mates[from][0], mates[to][1]) = (Some(to), Some(from));
+    }
+    mates
+}
+
+#[derive(Clone, Copy)]
+struct Budget {
+    registers: Counts,
+    /// Those that need no saving.
+    unsaved: Counts,
+    /// What saving one more costs for each run of this block.
+    save_cycles: f32,
+}
+
+/// How each node changes the number of live values.
+struct Values {
+    /// By node: the class of its result, if anything reads that.
+    made: Vec<Option<Class>>,
+    /// By node: the class and all the readers of each input that is dead after the region.
+    inputs: Vec<SmallVec<[(Class, Nodes); 3]>>,
+}
+
+impl Values {
+    fn of(graph: &Graph, function: &Function, live_after: &LiveSet) -> Self {
+        let count = graph.nodes.len();
+        let mut values = Self { made: vec![None; count], inputs: vec![SmallVec::new(); count] };
+        // Going backwards: the readers of each register's current value, and whether that outlives the region.
+        let mut current: FxHashMap<Register, (Nodes, bool)> = FxHashMap::default();
+        let mut close = |register: Register, (readers, outlives): (Nodes, bool)| {
+            for reader in super::members(readers).filter(|_| !outlives) {
+                values.inputs[reader].push((function.class(register), readers));
+            }
+        };
+        for (index, node) in graph.nodes.iter().enumerate().rev() {
+            let instruction = &node.instruction;
+            if let Some(result) = instruction.destination {
+                let later = current.insert(result, (0, false)).unwrap_or((0, live_after.contains(result)));
+                values.made[index] = (later != (0, false)).then(|| function.class(result));
+                close(result, later);
+            }
+            for source in instruction.uses().filter(|source| source.is_virtual()) {
+                current.entry(source).or_insert((0, live_after.contains(source))).0 |= 1 << index;
+            }
+        }
+        current.into_iter().for_each(|(register, state)| close(register, state));
+        values
+    }
+
+    /// The counts after `node`, which comes straight after those `placed`.
+    fn after(&self, mut counts: Counts, node: usize, placed: Nodes) -> Counts {
+        for &(class, readers) in &self.inputs[node] {
+            counts[class as usize] -= i32::from(readers & !placed == 1 << node);
+        }
+        self.made[node].inspect(|&class| counts[class as usize] += 1);
+        counts
+    }
+}
+
+struct Region {
+    graph: Graph,
+    values: Values,
+    at_start: Counts,
+    budget: Budget,
+    pipeline: Pipeline,
+}
+
+impl Region {
+    fn best_order(&self) -> Vec<usize> {
+        let mut best: Vec<usize> = (0..self.graph.nodes.len()).collect();
+        let mut least = self.cost(&best);
+        let Budget { registers, unsaved, .. } = self.budget;
+        let tighter = registers.map(|count| count - 3);
+        for (by_height, limit) in [(false, registers), (true, registers), (true, tighter), (true, unsaved)] {
+            if least <= best.len() as f32 {
+                break;
+            }
+            let order = self.order(by_height, limit);
+            let cost = self.cost(&order);
+            if cost < least {
+                (best, least) = (order, cost);
+            }
+        }
+        best
+    }
+
+    fn order(&self, by_height: bool, limit: Counts) -> Vec<usize> {
+        let nodes = &self.graph.nodes;
+        let branch = nodes.last().filter(|last| last.instruction.is_terminator()).map(|_| nodes.len() - 1);
+        let wanted = self.graph.all() & !branch.map_or(0, |branch| 1 << branch);
+        let (mut counts, mut counted) = (self.at_start, 0);
+        let mut order = list(&self.graph, wanted, self.pipeline.clone(), |node, wait, placed| {
+            if placed != counted {
+                counts = self.values.after(counts, (placed ^ counted).trailing_zeros() as usize, counted);
+                counted = placed;
+            }
+            let after = self.values.after(counts, node, placed);
+            let overflows = (0..2).any(|class| after[class] > counts[class].max(limit[class]));
+            let is_tight = (0..2).any(|class| counts[class] >= limit[class]);
+            let relief = if is_tight { (after[0] + after[1] - counts[0] - counts[1]).min(0) } else { 0 };
+            let urgency = if by_height && !overflows { nodes[node].height } else { 0 };
+            (wait + if overflows { SPILL_CYCLES as u32 } else { 0 }, overflows, relief, std::cmp::Reverse(urgency), node)
+        });
+        order.extend(branch);
+        order
+    }
+
+    fn cost(&self, order: &[usize]) -> f32 {
+        let Budget { registers, unsaved, save_cycles } = self.budget;
+        let (mut counts, mut peak, mut crowding, mut placed) = (self.at_start, self.at_start, 0, 0);
+        for &node in order {
+            counts = self.values.after(counts, node, placed);
+            placed |= 1 << node;
+            for class in 0..2 {
+                peak[class] = peak[class].max(counts[class]);
+                crowding += (counts[class] - registers[class]).max(0);
+            }
+        }
+        let for_class = |class: usize| {
+            let saved = peak[class].min(registers[class]) - unsaved[class].max(self.at_start[class]);
+            SPILL_CYCLES * (peak[class] - registers[class]).max(0) as f32 + save_cycles * saved.max(0) as f32
+        };
+        self.pipeline.after(self.graph.steps(order)).time as f32 + for_class(0) + for_class(1) + CROWDING_CYCLES * crowding as f32
+    }
+}
