@@ -45,7 +45,8 @@ pub use trace::{Round, Step};
 use crate::ids::Table;
 use crate::mips::code::{Function, Operation, Register, RegisterSet};
 use job::Job;
-use palette::Palette;
+pub(crate) use liveness::{LiveSet, Liveness};
+pub(crate) use palette::Palette;
 
 /// A register allocator.
 trait Allocate {
