@@ -1,0 +1,2 @@
+// test: flags --convention caller-save
+#include "arguments.c"

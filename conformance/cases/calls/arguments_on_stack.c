@@ -1,0 +1,2 @@
+// test: flags --convention on_stack.toml
+#include "arguments.c"

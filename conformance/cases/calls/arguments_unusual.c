@@ -1,0 +1,2 @@
+// test: flags --convention unusual.toml
+#include "arguments.c"

@@ -1,0 +1,2 @@
+// test: flags --target spim
+#include "patterns.c"

@@ -1,0 +1,2 @@
+// test: flags --frames static
+#include "records.c"

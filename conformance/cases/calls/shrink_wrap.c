@@ -1,0 +1,8 @@
+// The path that calls nothing saves nothing.
+// test: flags -O2
+// test: call cached(0, 5) = 5
+// test: instructions <= 4
+
+int (*compute)(int);
+
+int cached(int stale, int value) { return stale ? compute(value) + compute(stale) + value : value; }

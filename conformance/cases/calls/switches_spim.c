@@ -1,0 +1,2 @@
+// test: flags --target spim
+#include "switches.c"
