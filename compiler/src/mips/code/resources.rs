@@ -50,7 +50,8 @@ impl Instruction {
             Operation::Call(call) | Operation::TailCall(call) if call.callee.is_none() => Some(Register::T9),
             _ => None,
         };
-        let named: RegisterSet = self.sources().iter().copied().chain(updated).chain(target).filter(|it| it.is_physical()).collect();
+        let named: RegisterSet =
+            self.sources().iter().copied().chain(updated).chain(target).filter(|it| it.is_physical()).collect();
         ResourceSet::from(named) | self.state_read()
     }
 

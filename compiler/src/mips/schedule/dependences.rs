@@ -91,37 +91,60 @@ impl Extent {
 
 /// The base of a load or a store whose offset may be changed.
 fn floating_base(instruction: &Instruction) -> Option<(Register, i32)> {
-    let (Operation::Load(_, Immediate::Number(offset), _) | Operation::Store(_, Immediate::Number(offset), _)) = instruction.operation
+    let (Operation::Load(_, Immediate::Number(offset), _) | Operation::Store(_, Immediate::Number(offset), _)) =
+        instruction.operation
     else {
         return None;
     };
     let base = instruction.sources()[instruction.base_position()];
-    let mentions = instruction.destination.iter().chain(instruction.sources()).filter(|&&register| register == base).count();
+    let mentions =
+        instruction.destination.iter().chain(instruction.sources()).filter(|&&register| register == base).count();
     (mentions == 1 && offset.unsigned_abs() < MOST_SHIFT).then_some((base, offset))
 }
 
 fn stride_of(instruction: &Instruction) -> Option<i32> {
     match (instruction.operation, instruction.destination, instruction.sources()) {
-        (Operation::Compute(Op::Addiu, Immediate::Number(stride)), Some(to), &[from]) if to == from && to != Register::SP => Some(stride),
+        (Operation::Compute(Op::Addiu, Immediate::Number(stride)), Some(to), &[from])
+            if to == from && to != Register::SP =>
+        {
+            Some(stride)
+        }
         _ => None,
     }
 }
 
 impl Graph {
     /// Writing a register also waits for the readers of its `mates`.
-    pub fn of(code: &[Instruction], function: &Function, cpu: &CpuModel, mates: impl Fn(Register) -> [Option<Register>; 2]) -> Self {
+    pub fn of(
+        code: &[Instruction],
+        function: &Function,
+        cpu: &CpuModel,
+        mates: impl Fn(Register) -> [Option<Register>; 2],
+    ) -> Self {
         let mut nodes: Vec<Node> = Vec::with_capacity(code.len());
-        let mut histories: FxHashMap<Cell, History> = FxHashMap::with_capacity_and_hasher(2 * code.len(), Default::default());
+        let mut histories: FxHashMap<Cell, History> =
+            FxHashMap::with_capacity_and_hasher(2 * code.len(), Default::default());
         let mut ordered: Vec<(usize, Option<Extent>)> = Vec::new();
         for (index, &instruction) in code.iter().enumerate() {
             let step = Step::of(&instruction, cpu);
-            let mut node = Node { instruction, step, predecessors: 0, successors: 0, height: 0, inputs: 0, stride: None, floating_offset: None };
+            let mut node = Node {
+                instruction,
+                step,
+                predecessors: 0,
+                successors: 0,
+                height: 0,
+                inputs: 0,
+                stride: None,
+                floating_offset: None,
+            };
             if memory::is_ordered(&instruction) {
                 let base = instruction.memory().map(|_| instruction.sources()[instruction.base_position()]);
-                let extent = base.and_then(|base| Extent::of(&instruction, histories.get(&base).copied().unwrap_or_default()));
+                let extent =
+                    base.and_then(|base| Extent::of(&instruction, histories.get(&base).copied().unwrap_or_default()));
                 for (earlier, other) in &ordered {
                     let is_apart = extent.as_ref().zip(other.as_ref()).is_some_and(|(one, other)| one.is_apart(other));
-                    node.predecessors |= Nodes::from(memory::must_precede(function, &code[*earlier], &instruction, is_apart)) << earlier;
+                    node.predecessors |=
+                        Nodes::from(memory::must_precede(function, &code[*earlier], &instruction, is_apart)) << earlier;
                 }
                 ordered.push((index, extent));
             }
@@ -134,7 +157,8 @@ impl Graph {
         }
         for index in (0..nodes.len()).rev() {
             let latency = nodes[index].step.latency;
-            let through = |later: usize| nodes[later].height + if nodes[later].inputs >> index & 1 != 0 { latency } else { 1 };
+            let through =
+                |later: usize| nodes[later].height + if nodes[later].inputs >> index & 1 != 0 { latency } else { 1 };
             nodes[index].height = members(nodes[index].successors).map(through).fold(latency, u32::max);
         }
         Self { nodes }
@@ -192,7 +216,8 @@ impl Node {
         for &cell in &self.step.writes {
             let history = histories.entry(cell).or_default();
             self.predecessors |= history.writer | history.readers | history.spoilers;
-            self.stride = stride_of(&self.instruction).filter(|stride| history.travel + stride.unsigned_abs() < MOST_SHIFT);
+            self.stride =
+                stride_of(&self.instruction).filter(|stride| history.travel + stride.unsigned_abs() < MOST_SHIFT);
             *history = match self.stride {
                 Some(stride) => {
                     let (shift, travel) = (history.shift + stride, history.travel + stride.unsigned_abs());

@@ -27,7 +27,8 @@ type Counts = [i32; 2];
 pub fn run(function: &mut Function, options: &Options) {
     let (liveness, _) = Liveness::trace(function, function.virtual_registers(), MOST_LIVE);
     let palette = Palette::new(function, &options.allocation);
-    let count = |without: RegisterSet| [Class::Integer, Class::Float].map(|class| (palette.of(class) - without).len() as i32);
+    let count =
+        |without: RegisterSet| [Class::Integer, Class::Float].map(|class| (palette.of(class) - without).len() as i32);
     let (registers, unsaved) = (count(RegisterSet::EMPTY), count(palette.callee_saved));
     let mates = mates(function);
     let mut live = LiveSet::new(function);
@@ -35,9 +36,11 @@ pub fn run(function: &mut Function, options: &Options) {
         let mut code = std::mem::take(&mut function.blocks[id].instructions);
         let budget = Budget { registers, unsaved, save_cycles: SPILL_CYCLES / function.blocks[id].frequency.max(1.0) };
         live.reset(liveness.live_out(id));
-        for run in code.chunk_by_mut(|first, second| is_movable(function, first) && is_movable(function, second)).rev() {
+        for run in code.chunk_by_mut(|first, second| is_movable(function, first) && is_movable(function, second)).rev()
+        {
             for part in run.rchunks_mut(MOST_NODES) {
-                let graph = (part.len() > 2).then(|| Graph::of(part, function, &options.cpu, |register| mates[register]));
+                let graph =
+                    (part.len() > 2).then(|| Graph::of(part, function, &options.cpu, |register| mates[register]));
                 let values = graph.as_ref().map(|graph| Values::of(graph, function, &live));
                 part.iter().rev().for_each(|instruction| live.step_back(instruction));
                 if let Some((graph, values)) = graph.zip(values) {
@@ -56,7 +59,8 @@ pub fn run(function: &mut Function, options: &Options) {
 fn is_movable(function: &Function, instruction: &Instruction) -> bool {
     use Operation::*;
     let is_fixed = |source: &Register| source.is_physical() && !function.reserved.contains(*source);
-    let is_plain = !matches!(instruction.operation, Call(_) | Entry(_) | Return(_) | TailCall(_) | Jump | Barrier | Unreachable);
+    let is_plain =
+        !matches!(instruction.operation, Call(_) | Entry(_) | Return(_) | TailCall(_) | Jump | Barrier | Unreachable);
     is_plain && instruction.destination.is_none_or(Register::is_virtual) && !instruction.sources().iter().any(is_fixed)
 }
 
@@ -64,7 +68,11 @@ fn is_movable(function: &Function, instruction: &Instruction) -> bool {
 /// the one is not written while the other is still needed.
 fn mates(function: &Function) -> Table<Register, [Option<Register>; 2]> {
     let mut mates = Table::filled([None; 2], function.registers.len());
-    for (to, from) in function.instructions().filter_map(Instruction::as_copy).filter(|(to, from)| to.is_virtual() && from.is_virtual()) {
+    for (to, from) in function
+        .instructions()
+        .filter_map(Instruction::as_copy)
+        .filter(|(to, from)| to.is_virtual() && from.is_virtual())
+    {
         (mates[from][0], mates[to][1]) = (Some(to), Some(from));
     }
     mates
@@ -165,7 +173,13 @@ impl Region {
             let is_tight = (0..2).any(|class| counts[class] >= limit[class]);
             let relief = if is_tight { (after[0] + after[1] - counts[0] - counts[1]).min(0) } else { 0 };
             let urgency = if by_height && !overflows { nodes[node].height } else { 0 };
-            (wait + if overflows { SPILL_CYCLES as u32 } else { 0 }, overflows, relief, std::cmp::Reverse(urgency), node)
+            (
+                wait + if overflows { SPILL_CYCLES as u32 } else { 0 },
+                overflows,
+                relief,
+                std::cmp::Reverse(urgency),
+                node,
+            )
         });
         order.extend(branch);
         order
@@ -186,6 +200,9 @@ impl Region {
             let saved = peak[class].min(registers[class]) - unsaved[class].max(self.at_start[class]);
             SPILL_CYCLES * (peak[class] - registers[class]).max(0) as f32 + save_cycles * saved.max(0) as f32
         };
-        self.pipeline.after(self.graph.steps(order)).time as f32 + for_class(0) + for_class(1) + CROWDING_CYCLES * crowding as f32
+        self.pipeline.after(self.graph.steps(order)).time as f32
+            + for_class(0)
+            + for_class(1)
+            + CROWDING_CYCLES * crowding as f32
     }
 }

@@ -96,7 +96,8 @@ impl Scheduler<'_> {
     fn schedule(&mut self, listing: &mut Listing, id: PieceId, source: Option<PieceId>) {
         let piece = &listing.pieces[id];
         let is_call = piece.jump.is_some_and(|jump| jump.is_call());
-        let start_of = |to: PieceId| listing.pieces[to].instructions().take(LOOKAHEAD).map(|it| Step::of(it, self.cpu)).collect();
+        let start_of =
+            |to: PieceId| listing.pieces[to].instructions().take(LOOKAHEAD).map(|it| Step::of(it, self.cpu)).collect();
         let looks_ahead = !is_call && piece.targets.len() <= 1;
         let onward: Vec<_> = piece.ways().filter(|_| looks_ahead).map(|(to, share)| (start_of(to), share)).collect();
         let code: Vec<Instruction> = piece.instructions().copied().collect();
@@ -132,7 +133,9 @@ impl Ending<'_> {
         if self.jump.is_none() || !self.has_delay {
             return best;
         }
-        let fits = |&node: &usize| nodes[node].successors == 0 && Some(node) != self.jump && nodes[node].instruction.fits_slot();
+        let fits = |&node: &usize| {
+            nodes[node].successors == 0 && Some(node) != self.jump && nodes[node].instruction.fits_slot()
+        };
         let mut candidates: Vec<usize> = members(self.graph.all()).filter(fits).collect();
         candidates.sort_by_key(|&node| (nodes[node].step.latency, Reverse(node)));
         for node in candidates.into_iter().take(SLOT_TRIALS) {
@@ -156,7 +159,8 @@ impl Ending<'_> {
 
     /// The better of the order that there is, and the one that starts the longest chains first.
     fn plan_with(&self, slot: Option<usize>) -> Plan {
-        let wanted = self.jump.into_iter().chain(slot).fold(self.graph.all(), |wanted: Nodes, node| wanted & !(1 << node));
+        let wanted =
+            self.jump.into_iter().chain(slot).fold(self.graph.all(), |wanted: Nodes, node| wanted & !(1 << node));
         let unchanged = self.judge(members(wanted).collect(), slot);
         if !self.reorders || self.is_perfect(&unchanged) {
             return unchanged;

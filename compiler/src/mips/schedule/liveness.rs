@@ -36,7 +36,8 @@ impl Effect {
         let mut effect = Self { needs: function.reserved.without(Register::AT).into(), overwrites: ResourceSet::EMPTY };
         piece.instructions().for_each(|instruction| effect.then(instruction.reads(), instruction.writes()));
         if let Some(jump) = &piece.jump {
-            effect.then(needed_beyond(jump, function).into(), ResourceSet::from(jump.clobbers()) | jump.state_spoiled());
+            effect
+                .then(needed_beyond(jump, function).into(), ResourceSet::from(jump.clobbers()) | jump.state_spoiled());
         }
         effect
     }
@@ -55,7 +56,9 @@ impl Effect {
 /// What the code that a jump leaves the function for may read.
 fn needed_beyond(jump: &Instruction, function: &Function) -> RegisterSet {
     match jump.operation {
-        Operation::Return(_) | Operation::TailCall(_) => jump.implicit_uses() | function.callee_saved.with(Register::RA),
+        Operation::Return(_) | Operation::TailCall(_) => {
+            jump.implicit_uses() | function.callee_saved.with(Register::RA)
+        }
         _ => jump.implicit_uses(),
     }
 }

@@ -25,7 +25,9 @@ pub fn must_precede(function: &Function, first: &Instruction, second: &Instructi
         (Load(.., memory) | Store(.., memory), Trap(..)) => memory.volatile,
         (Load(.., one) | Store(.., one), Load(.., other) | Store(.., other)) if one.volatile && other.volatile => true,
         (Load(..), Load(..)) => false,
-        (Store(.., one), Load(.., other)) => !is_apart && may_share(function, one, other) && one.alias.may_overlap(other.alias),
+        (Store(.., one), Load(.., other)) => {
+            !is_apart && may_share(function, one, other) && one.alias.may_overlap(other.alias)
+        }
         // A store may give memory a new type, so types say nothing of what came before it.
         (Load(.., one) | Store(.., one), Store(.., other)) => !is_apart && may_share(function, one, other),
         _ => false,
@@ -35,7 +37,9 @@ pub fn must_precede(function: &Function, first: &Instruction, second: &Instructi
 /// Whether no pointer can lead to it.
 fn is_private(function: &Function, object: Object) -> bool {
     match object {
-        Object::Slot(slot) => matches!(function.slots[slot].purpose, Purpose::Spill | Purpose::Saved(_) | Purpose::AboveOutgoing),
+        Object::Slot(slot) => {
+            matches!(function.slots[slot].purpose, Purpose::Spill | Purpose::Saved(_) | Purpose::AboveOutgoing)
+        }
         Object::ReadOnly => true,
         Object::Unknown | Object::Symbol(_) => false,
     }

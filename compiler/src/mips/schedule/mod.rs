@@ -28,7 +28,8 @@ fn list<Rank: Ord>(
     let mut placed: Nodes = 0;
     let is_ready = |node: usize, placed: Nodes| graph.nodes[node].predecessors & wanted & !placed == 0;
     let mut ready = members(wanted).filter(|&node| is_ready(node, 0)).fold(0, |ready: Nodes, node| ready | 1 << node);
-    while let Some(next) = members(ready).min_by_key(|&node| rank(node, pipeline.wait(&graph.nodes[node].step), placed)) {
+    while let Some(next) = members(ready).min_by_key(|&node| rank(node, pipeline.wait(&graph.nodes[node].step), placed))
+    {
         pipeline.issue(&graph.nodes[next].step);
         order.push(next);
         placed |= 1 << next;

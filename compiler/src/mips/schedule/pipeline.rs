@@ -34,7 +34,12 @@ impl Step {
         let has_pipeline = cpu.costs.is_none();
         Self {
             reads: values.chain(cells(instruction.reads())).collect(),
-            writes: instruction.destination.into_iter().filter(|result| result.is_virtual()).chain(cells(written)).collect(),
+            writes: instruction
+                .destination
+                .into_iter()
+                .filter(|result| result.is_virtual())
+                .chain(cells(written))
+                .collect(),
             latency: if has_pipeline { cpu.latency(class) } else { 1 },
             lead: if has_pipeline && class == Class::Jump { cpu.branch_lead } else { 0 },
             unit: class.unit().filter(|_| has_pipeline).map(|unit| (unit as usize, cpu.busy(class))),
@@ -63,7 +68,8 @@ impl Pipeline {
 
     /// The cycles that would be lost before the instruction, if it came next.
     pub fn wait(&self, step: &Step) -> u32 {
-        let needed = self.pending.iter().filter(|(cell, _)| step.reads.contains(cell)).map(|(_, ready)| ready + step.lead);
+        let needed =
+            self.pending.iter().filter(|(cell, _)| step.reads.contains(cell)).map(|(_, ready)| ready + step.lead);
         let start = needed.chain(step.unit.map(|(unit, _)| self.units_free[unit])).max();
         start.map_or(0, |start| start.saturating_sub(self.time + 1))
     }

@@ -19,12 +19,21 @@ const DEPTH: usize = 10;
 const HORIZON: usize = 14;
 const MOST_THEFTS: usize = 4;
 
-pub fn run(listing: &mut Listing, function: &Function, cpu: &CpuModel, order: &[PieceId], entries: Table<PieceId, Pipeline>) {
+pub fn run(
+    listing: &mut Listing,
+    function: &Function,
+    cpu: &CpuModel,
+    order: &[PieceId],
+    entries: Table<PieceId, Pipeline>,
+) {
     let mut ways_in = Table::filled(0, listing.pieces.len());
     for piece in order.iter().map(|&id| &listing.pieces[id]) {
         piece.successors().for_each(|successor| ways_in[successor] += 1);
     }
-    order.iter().filter(|&&id| id == order[0] || !listing.pieces[id].labels.is_empty()).for_each(|&id| ways_in[id] += 1);
+    order
+        .iter()
+        .filter(|&&id| id == order[0] || !listing.pieces[id].labels.is_empty())
+        .for_each(|&id| ways_in[id] += 1);
     let mut thieves: Vec<PieceId> = order.iter().copied().filter(|&id| listing.pieces[id].jump.is_some()).collect();
     thieves.sort_by(|&first, &second| listing.pieces[second].frequency.total_cmp(&listing.pieces[first].frequency));
     let live = liveness::live_in(listing, function, order);
@@ -63,7 +72,9 @@ struct Theft {
 impl Filler<'_> {
     fn best_theft(&self, id: PieceId) -> Option<Theft> {
         let thief = &self.listing.pieces[id];
-        let jump = thief.jump.filter(|jump| matches!(jump.operation, Operation::Branch(..) | Operation::Jump | Operation::Call(_)))?;
+        let jump = thief
+            .jump
+            .filter(|jump| matches!(jump.operation, Operation::Branch(..) | Operation::Jump | Operation::Call(_)))?;
         let places = self.places(id);
         if places.is_empty() || jump.is_call() && (thief.slot.is_some() || self.function.returns_twice) {
             return None;
@@ -71,14 +82,23 @@ impl Filler<'_> {
         let mut thefts = Vec::new();
         for victim in thief.successors().filter(|&victim| thief.next != Some(victim) || self.ways_in[victim] == 1) {
             for (from, instruction) in self.offers(victim, thief.next != Some(victim)) {
-                let follows = |at: usize| thief.instructions().skip(at).all(|passed| self.may_exchange(passed, &instruction));
+                let follows =
+                    |at: usize| thief.instructions().skip(at).all(|passed| self.may_exchange(passed, &instruction));
                 let to = places.iter().copied().find(|to| to.is_none_or(follows));
-                thefts.extend(to.filter(|_| self.is_harmless(thief, victim, &instruction)).map(|to| Theft { victim, instruction, from, to }));
+                thefts.extend(to.filter(|_| self.is_harmless(thief, victim, &instruction)).map(|to| Theft {
+                    victim,
+                    instruction,
+                    from,
+                    to,
+                }));
             }
         }
         let present = thefts.first().map(|_| self.cost(id, None))?;
         let costed = thefts.into_iter().map(|theft| (self.cost(id, Some(theft)), theft));
-        costed.min_by(|first, second| first.0.total_cmp(&second.0)).filter(|&(cost, _)| cost < present).map(|(_, theft)| theft)
+        costed
+            .min_by(|first, second| first.0.total_cmp(&second.0))
+            .filter(|&(cost, _)| cost < present)
+            .map(|(_, theft)| theft)
     }
 
     /// The empty slot, or else the places of the stalls near the end.
@@ -111,15 +131,21 @@ impl Filler<'_> {
             return piece.slot.filter(|_| passes_on).map(|slot| (None, slot)).into_iter().collect();
         }
         let can_lead = |&(position, instruction): &(usize, &Instruction)| {
-            instruction.fits_slot() && piece.body[..position].iter().all(|passed| self.may_exchange(passed, instruction))
+            instruction.fits_slot()
+                && piece.body[..position].iter().all(|passed| self.may_exchange(passed, instruction))
         };
         piece.body.iter().enumerate().take(DEPTH).filter(can_lead).map(|(position, &it)| (Some(position), it)).collect()
     }
 
     fn may_exchange(&self, first: &Instruction, second: &Instruction) -> bool {
-        let is_ordered = memory::is_ordered(first) && memory::is_ordered(second) && memory::must_precede(self.function, first, second, false);
+        let is_ordered = memory::is_ordered(first)
+            && memory::is_ordered(second)
+            && memory::must_precede(self.function, first, second, false);
         let is_note = first.is_note();
-        !is_ordered && !is_note && !first.writes().intersects(second.reads() | second.writes()) && !second.writes().intersects(first.reads())
+        !is_ordered
+            && !is_note
+            && !first.writes().intersects(second.reads() | second.writes())
+            && !second.writes().intersects(first.reads())
     }
 
     fn is_harmless(&self, thief: &Piece, victim: PieceId, instruction: &Instruction) -> bool {
@@ -128,24 +154,29 @@ impl Filler<'_> {
         }
         let class = instruction.op().class();
         let is_pure = match instruction.operation {
-            Operation::Compute(..) | Operation::Copy(_) => !matches!(class, Class::Div | Class::Divu) && class.unit() != Some(Unit::FloatDivide),
+            Operation::Compute(..) | Operation::Copy(_) => {
+                !matches!(class, Class::Div | Class::Divu) && class.unit() != Some(Unit::FloatDivide)
+            }
             Operation::Load(.., memory) => {
-                let is_mapped = matches!(instruction.sources(), [Register::GP | Register::SP]) && memory.object != Object::Unknown;
+                let is_mapped =
+                    matches!(instruction.sources(), [Register::GP | Register::SP]) && memory.object != Object::Unknown;
                 thief.is_branch() && is_mapped && !memory.volatile
             }
             _ => false,
         };
         let touched = instruction.reads() | instruction.writes();
-        is_pure && instruction.destination != Some(Register::SP) && match thief.jump {
-            Some(Instruction { operation: Operation::Call(call), .. }) => {
-                let by_callee = (call.clobbers | call.arguments).with(Register::AT).with(Register::SP);
-                !touched.intersects(by_callee.into()) && touched.0 >> Register::FIRST_VIRTUAL == 0
+        is_pure
+            && instruction.destination != Some(Register::SP)
+            && match thief.jump {
+                Some(Instruction { operation: Operation::Call(call), .. }) => {
+                    let by_callee = (call.clobbers | call.arguments).with(Register::AT).with(Register::SP);
+                    !touched.intersects(by_callee.into()) && touched.0 >> Register::FIRST_VIRTUAL == 0
+                }
+                _ => {
+                    let other = thief.successors().find(|&other| other != victim);
+                    other.is_some_and(|other| !instruction.writes().intersects(self.live[other]))
+                }
             }
-            _ => {
-                let other = thief.successors().find(|&other| other != victim);
-                other.is_some_and(|other| !instruction.writes().intersects(self.live[other]))
-            }
-        }
     }
 
     /// The cycles that the end of the thief and the starts of its successors take, for each run of the thief.
@@ -168,12 +199,14 @@ impl Filler<'_> {
                 continue;
             };
             let Some(from) = theft.from else { continue };
-            let rest = || whole().enumerate().filter(|&(position, _)| position != from).map(|(_, instruction)| instruction);
+            let rest =
+                || whole().enumerate().filter(|&(position, _)| position != from).map(|(_, instruction)| instruction);
             cost += share * self.time(&mut pipeline.clone(), rest());
             if self.ways_in[successor] > 1 && from > 0 {
                 // Those that still come in at the top run it in a new order.
                 let entry = &self.entries[successor];
-                let loss = self.time(&mut entry.clone(), [&theft.instruction].into_iter().chain(rest())) - self.time(&mut entry.clone(), whole());
+                let loss = self.time(&mut entry.clone(), [&theft.instruction].into_iter().chain(rest()))
+                    - self.time(&mut entry.clone(), whole());
                 cost += loss * (piece.frequency / thief.frequency - share).max(0.0);
             }
         }
@@ -220,7 +253,12 @@ impl Filler<'_> {
             piece.frequency = frequency;
             return next;
         }
-        let first = Piece { labels: std::mem::take(&mut piece.labels), body: vec![piece.body.remove(0)], frequency, ..Piece::default() };
+        let first = Piece {
+            labels: std::mem::take(&mut piece.labels),
+            body: vec![piece.body.remove(0)],
+            frequency,
+            ..Piece::default()
+        };
         let rest = std::mem::replace(piece, first);
         let rest = self.listing.append(id, rest);
         self.ways_in.push(1);

@@ -39,7 +39,9 @@ impl Selector<'_, '_> {
         self.sums.clear();
         let (result, ty) = placement.result.as_ref().zip(call.signature.result).filter(|_| wants_result)?;
         let arrived = self.take_registers(result);
-        Some(self.receive(result, ty, &arrived, |selector, width, offset| selector.read(selector.outgoing_at(offset), width)))
+        Some(self.receive(result, ty, &arrived, |selector, width, offset| {
+            selector.read(selector.outgoing_at(offset), width)
+        }))
     }
 
     /// Jumps to the callee if the optimiser's mark and the conventions allow it, and says whether it did.
@@ -124,7 +126,9 @@ impl Selector<'_, '_> {
         for (place, done) in argument.words().zip((0..).step_by(4)) {
             match place {
                 Word::Integer(register) => copies.push((register.into(), self.read_word(from.plus(done), size - done))),
-                Word::Stack(offset) => return self.transfer(self.outgoing_at(offset), Some(from.plus(done)), size - done),
+                Word::Stack(offset) => {
+                    return self.transfer(self.outgoing_at(offset), Some(from.plus(done)), size - done);
+                }
                 Word::Float(_) => unreachable!("bytes travel as integers"),
             }
         }
