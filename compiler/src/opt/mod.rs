@@ -1,17 +1,290 @@
-//! The optimiser.
+//! The optimiser: machine-independent passes over three-address code in SSA form. `docs/optimiser.md` describes them.
+//!
+//! This file is their order. Functions are first *simplified*, callees before callers and with inlining in between, by
+//! passes that only make code smaller. Then each is *tuned* alone, by passes that trade size and clarity for cycles.
 
-use crate::options::Options;
-use crate::tac::{self, Program};
+mod analysis;
+mod calls;
+mod control;
+mod edit;
+mod loops;
+mod memory;
+mod passes;
+mod scalar;
+
+pub use passes::PASSES;
+
+use crate::options::{Level, Options};
+use crate::tac::{self, Function, Program};
+use analysis::{CallGraph, Effects, Statics, statics};
+use passes::*;
+
+/// Inlining may turn a call through a pointer into a direct one, which a second round can then inline.
+const INLINING_ROUNDS: usize = 2;
+/// A nest of loops is unrolled one level in each.
+const UNROLLING_ROUNDS: usize = 3;
+/// Folding, tidying and removing dead code each give the others work.
+const CLEANING_ROUNDS: usize = 4;
 
 /// Leaves every function in SSA form, at every level.
 pub fn run(program: &mut Program, options: &Options) {
+    remove_unused(program, options);
     for function in &mut program.functions {
         tac::ssa::construct(function);
-        if options.verify {
-            tac::verify_ssa(function).expect("construction gives SSA form");
+        verify(function, "SSA construction", &program.globals, options);
+    }
+    if options.level == Level::O0 {
+        return;
+    }
+    for_each_function(program, options, &Effects::default(), |_, mut job| job.start());
+    for round in 0..INLINING_ROUNDS {
+        simplify(program, options, round == 0);
+        remove_unused(program, options);
+    }
+    tune(program, options);
+    remove_unused(program, options);
+}
+
+fn remove_unused(program: &mut Program, options: &Options) {
+    if runs(options, UNUSED) {
+        calls::unused::remove(program, options);
+    }
+}
+
+fn effects(program: &mut Program, graph: &CallGraph, options: &Options) -> Effects {
+    let effects = if runs(options, EFFECTS) { Effects::of(program, graph, options) } else { Effects::default() };
+    calls::unused::mark_read_only(program, &effects);
+    effects
+}
+
+fn simplify(program: &mut Program, options: &Options, is_first: bool) {
+    let mut graph = CallGraph::of(program, options);
+    let mut changed = vec![false; program.functions.len()];
+    if runs(options, ARGUMENTS) {
+        changed = calls::arguments::run(&mut program.functions, &graph);
+        graph = CallGraph::of(program, options);
+    }
+    let effects = effects(program, &graph, options);
+    let Program { globals, functions } = program;
+    let places = statics::places(globals);
+    let context = Context::new(options, Statics::new(globals, &places), &effects);
+    let mut inliner = calls::inline::Inliner::new(functions, &graph, globals, options.level);
+    for &number in &graph.bottom_up {
+        if let Some(expanded) = runs(options, INLINE).then(|| inliner.run(number, functions)).flatten() {
+            verify(&expanded, INLINE.name, globals, options);
+            (functions[number], changed[number]) = (expanded, true);
+        }
+        if is_first || changed[number] {
+            Job::new(&mut functions[number], context, changed[number]).simplify();
+        }
+        inliner.finish(number, &functions[number]);
+    }
+}
+
+fn tune(program: &mut Program, options: &Options) {
+    let graph = CallGraph::of(program, options);
+    let heat = graph.heat(&program.functions, &program.globals);
+    let known = effects(program, &graph, options);
+    for_each_function(program, options, &known, |number, mut job| {
+        job.context.heat = heat[number];
+        job.open_loops();
+    });
+    let Program { globals, functions } = program;
+    let split: Vec<bool> =
+        functions.iter_mut().map(|function| crate::mips::wide::split(function, &mut globals.symbols)).collect();
+    let returns = calls::tail::returning(functions, &graph);
+    for_each_function(program, options, &known, |number, mut job| {
+        (job.context.heat, job.is_untidy) = (heat[number], split[number]);
+        job.tune();
+        job.run(TAIL_CALLS, |function, _| {
+            calls::tail::mark(function, |call| graph.callee(call).is_none_or(|callee| returns[callee]))
+        });
+        job.compact();
+    });
+}
+
+fn for_each_function(program: &mut Program, options: &Options, effects: &Effects, mut work: impl FnMut(usize, Job)) {
+    let places = statics::places(&program.globals);
+    let context = Context::new(options, Statics::new(&program.globals, &places), effects);
+    for (number, function) in program.functions.iter_mut().enumerate() {
+        work(number, Job::new(function, context, false));
+    }
+}
+
+/// The work on one function.
+struct Job<'a> {
+    function: &'a mut Function,
+    context: Context<'a>,
+    /// Something has changed since it was last cleaned.
+    is_untidy: bool,
+    /// It calls `setjmp`, so only cleaning is safe.
+    is_fragile: bool,
+}
+
+impl<'a> Job<'a> {
+    fn new(function: &'a mut Function, context: Context<'a>, is_untidy: bool) -> Self {
+        let is_fragile = calls::returns_twice(function, &context.statics.globals.symbols);
+        Self { function, context, is_untidy, is_fragile }
+    }
+
+    fn start(&mut self) {
+        self.is_untidy = true;
+        self.clean();
+        self.run(BUILTINS, memory::builtins::run);
+        self.run(SCALARS, memory::promote::run);
+        self.clean();
+    }
+
+    fn simplify(&mut self) {
+        self.clean();
+        self.run(BUILTINS, memory::builtins::run);
+        // A slot may have held the address of another.
+        while self.run(SCALARS, memory::promote::run) {
+            self.clean();
+        }
+        self.run(SCALARS, memory::promote::split_short_copies);
+        self.run(LOADS, memory::loads::run);
+        self.clean();
+        self.run(TAIL_RECURSION, calls::tail::to_loop);
+        self.run(THREAD, control::thread::run);
+        self.run(STORES, memory::stores::run);
+        self.clean();
+        self.compact();
+    }
+
+    /// Runs while 64-bit values are still whole.
+    fn open_loops(&mut self) {
+        self.run(ROTATE, loops::rotate::run);
+        self.is_untidy = true;
+        self.clean();
+        for _ in 0..UNROLLING_ROUNDS {
+            let is_unrolled = self.run(UNROLL_FULLY, loops::unroll::fully);
+            self.run(TIDY, control::tidy::run);
+            if !is_unrolled {
+                break;
+            }
+            self.clean();
+            self.run(SCALARS, memory::promote::run);
+            self.clean();
+        }
+        self.run(DIVISION, scalar::division::of_pairs);
+        self.clean();
+    }
+
+    fn tune(&mut self) {
+        self.clean();
+        self.run(PROPAGATE, scalar::propagate::run);
+        self.run(UNUSED_BITS, scalar::unused_bits::run);
+        if !(self.function.attributes.collected && self.function.calls().next().is_some()) {
+            self.run(ADDRESSES, scalar::addresses::run);
+        }
+        self.clean();
+        self.run(LOADS, memory::loads::run);
+        self.clean();
+        self.run(THREAD, control::thread::run);
+        self.run(STORES, memory::stores::run);
+        self.run(DIVISION, scalar::division::of_words);
+        self.clean();
+        let has_loops = self.run(HOIST, loops::hoist::run);
+        if self.run(BOUNDS, loops::bounds::run) {
+            self.clean();
+            self.run(HOIST, loops::hoist::run);
+        }
+        self.run(PROMOTE, loops::registers::run);
+        self.clean();
+        for _ in 0..2 {
+            if !self.run(SELECT, control::select::run) {
+                break;
+            }
+            self.clean();
+        }
+        if has_loops || !self.context.runs(HOIST) {
+            self.tune_loops();
+        }
+        // Cleaning would undo these.
+        self.run(SINK, scalar::sink::run);
+        self.run(REBASE, scalar::rebase::run);
+    }
+
+    fn tune_loops(&mut self) {
+        self.run(HOIST, loops::hoist::run);
+        self.context.has_stray_pointers = self.function.calls().next().is_some();
+        self.run(INDUCTION, loops::induction::run);
+        self.clean();
+        self.run(SINK, scalar::sink::run);
+        self.run(EXIT_TEST, loops::exit_test::run);
+        self.clean();
+        self.run(UNROLL, loops::unroll::partly);
+        self.clean();
+        self.run(LOADS, memory::loads::run);
+        self.clean();
+    }
+
+    fn compact(&mut self) {
+        memory::promote::remove_unused_slots(self.function);
+        self.function.compact_temps();
+    }
+
+    fn clean(&mut self) {
+        if !std::mem::take(&mut self.is_untidy) {
+            return;
+        }
+        self.apply(TIDY, control::tidy::run);
+        for _ in 0..CLEANING_ROUNDS {
+            self.apply(FOLD, scalar::fold::run);
+            self.apply(DEAD_CODE, scalar::dead_code::run);
+            if !self.apply(TIDY, control::tidy::run) {
+                break;
+            }
+        }
+    }
+
+    /// Says whether the pass changed anything.
+    fn run(&mut self, pass: Pass, run: impl FnOnce(&mut Function, &Context) -> bool) -> bool {
+        let changed = !self.is_fragile && self.apply(pass, run);
+        self.is_untidy |= changed;
+        changed
+    }
+
+    fn apply(&mut self, pass: Pass, run: impl FnOnce(&mut Function, &Context) -> bool) -> bool {
+        self.context.runs(pass) && {
+            let changed = run(self.function, &self.context);
+            verify(self.function, pass.name, self.context.statics.globals, self.context.options);
+            changed
         }
     }
 }
 
-/// The name of each pass that can be turned off, and what it does.
-pub const PASSES: &[(&str, &str)] = &[];
+/// What a pass knows besides its function.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    options: &'a Options,
+    statics: Statics<'a>,
+    effects: &'a Effects,
+    /// In how many loops the function may be called.
+    heat: u32,
+    /// Loops may by now hold pointers that lie outside their objects, which a collector would not follow.
+    has_stray_pointers: bool,
+}
+
+impl<'a> Context<'a> {
+    fn new(options: &'a Options, statics: Statics<'a>, effects: &'a Effects) -> Self {
+        Self { options, statics, effects, heat: 0, has_stray_pointers: false }
+    }
+
+    fn runs(&self, pass: Pass) -> bool {
+        runs(self.options, pass)
+    }
+}
+
+fn runs(options: &Options, pass: Pass) -> bool {
+    options.runs(pass.name, pass.level)
+}
+
+fn verify(function: &Function, after: &str, globals: &crate::program::Globals, options: &Options) {
+    if options.verify
+        && let Err(flaw) = tac::verify_ssa(function)
+    {
+        panic!("after {after}, in {} of `{}`: {}", flaw.block, globals.symbols[function.symbol].name(), flaw.message);
+    }
+}

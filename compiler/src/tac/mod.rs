@@ -95,6 +95,12 @@ impl Block {
         self.parameters.iter().copied().chain(self.instructions.iter().filter_map(|instruction| instruction.result))
     }
 
+    /// A guaranteed tail call too.
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        let inner = self.instructions.iter().filter_map(|instruction| instruction.operation.as_call());
+        inner.chain(self.terminator.as_call())
+    }
+
     pub fn for_each_operand(&self, mut visit: impl FnMut(&Operand)) {
         self.instructions.iter().for_each(|instruction| instruction.operation.for_each_operand(&mut visit));
         self.terminator.for_each_operand(visit);
@@ -150,12 +156,8 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.instructions)
     }
 
-    /// Guaranteed tail calls too.
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
-        self.blocks.values().flat_map(|block| {
-            let inner = block.instructions.iter().filter_map(|instruction| instruction.operation.as_call());
-            inner.chain(block.terminator.as_call())
-        })
+        self.blocks.values().flat_map(Block::calls)
     }
 
     pub fn for_each_operand(&self, mut visit: impl FnMut(&Operand)) {

@@ -1,0 +1,53 @@
+//! Rough sizes and times, in machine instructions and cycles.
+
+use crate::scalar::{BinaryOp, Type, UnaryOp};
+use crate::tac::{Block, Function, Operation, Terminator};
+
+pub fn operation_size(operation: &Operation) -> u32 {
+    match operation {
+        Operation::Copy(_) | Operation::Pair { .. } | Operation::High(_) | Operation::Barrier => 0,
+        Operation::Call(call) => 2 + call.arguments.len() as u32,
+        Operation::Binary(op, ..) if op.is_division() => 4,
+        Operation::CopyBytes { size, .. } => (size / 2).clamp(2, 12),
+        Operation::ClearBytes { size, .. } => (size / 4).clamp(1, 8),
+        Operation::Select { .. } | Operation::CheckBounds { .. } => 2,
+        _ => 1,
+    }
+}
+
+pub fn block_size(block: &Block) -> u32 {
+    let ending = match &block.terminator {
+        Terminator::Jump(_) | Terminator::Unreachable => 0,
+        Terminator::Return(_) | Terminator::Trap => 1,
+        Terminator::Branch { .. } | Terminator::ComputedGoto { .. } => 2,
+        Terminator::Switch { cases, .. } => 4 + cases.len() as u32,
+        Terminator::TailCall(call) => 2 + call.arguments.len() as u32,
+    };
+    ending + block.instructions.iter().map(|instruction| operation_size(&instruction.operation)).sum::<u32>()
+}
+
+pub fn function_size(function: &Function) -> u32 {
+    function.blocks.values().map(block_size).sum()
+}
+
+/// Of arithmetic or a load.
+pub fn cycles(function: &Function, operation: &Operation) -> u32 {
+    match *operation {
+        Operation::Binary(op, ..) if op.is_division() => 30,
+        Operation::Unary(UnaryOp::Sqrt, _) => 30,
+        Operation::Binary(BinaryOp::Mul | BinaryOp::MulHigh | BinaryOp::MulHighUnsigned, ..) => 3,
+        Operation::Binary(_, operand, _) | Operation::Unary(_, operand) if function.type_of(operand) != Type::I32 => 3,
+        Operation::Unary(UnaryOp::Convert(_) | UnaryOp::ConvertUnsigned(_), _) => 3,
+        _ => operation_size(operation),
+    }
+}
+
+/// Whether it is arithmetic that may run where the program would not have run it.
+pub fn is_harmless(function: &Function, operation: &Operation) -> bool {
+    match *operation {
+        Operation::Binary(op, _, divisor) if op.is_division() && !function.type_of(divisor).is_float() => {
+            divisor.as_constant().is_some_and(|divisor| divisor.bits() != 0)
+        }
+        _ => operation.is_arithmetic(),
+    }
+}

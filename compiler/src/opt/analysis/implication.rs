@@ -1,0 +1,86 @@
+//! What one comparison says about another.
+
+use crate::graph::{Cfg, Dominators};
+use crate::scalar::Comparison::{self, *};
+use crate::scalar::Type;
+use crate::tac::{BlockId, Condition, Function, Terminator};
+
+/// The condition that holds when the block is left by its `edge`th edge.
+pub fn on_edge(function: &Function, block: BlockId, edge: usize) -> Option<Condition> {
+    let Terminator::Branch { condition, .. } = function.blocks[block].terminator else { return None };
+    Some(if edge == 0 { condition } else { condition.negated(function.type_of(condition.left)) })
+}
+
+/// The condition that holds on the only way into the block.
+pub fn on_entry(function: &Function, cfg: &Cfg, block: BlockId) -> Option<Condition> {
+    let &[from] = cfg.predecessors(block) else { return None };
+    let edge = function.blocks[from].terminator.edges().iter().position(|edge| edge.target == block)?;
+    on_edge(function, from, edge)
+}
+
+/// Some of the conditions that hold throughout the block, the nearest first.
+pub fn above(
+    function: &Function,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    block: BlockId,
+) -> impl Iterator<Item = Condition> {
+    const MOST_BLOCKS: usize = 12;
+    let blocks = std::iter::successors(Some(block), |&block| dominators.immediate(block));
+    blocks.take(MOST_BLOCKS).filter_map(|block| on_entry(function, cfg, block))
+}
+
+/// Whether `query`, about operands of type `ty`, holds wherever `fact` does, if that is settled.
+pub fn decide(fact: Condition, query: Condition, ty: Type) -> Option<bool> {
+    let fact = if fact.left == query.left { fact } else { fact.swapped() };
+    if fact.left != query.left {
+        return None;
+    }
+    if fact.right == query.right {
+        let (possible, wanted) = (outcomes(fact.comparison, ty), outcomes(query.comparison, ty));
+        return if possible & !wanted == 0 { Some(true) } else { (possible & wanted == 0).then_some(false) };
+    }
+    let (start, length) = span(fact.comparison, fact.right.as_int()?);
+    let lies_in = |comparison| {
+        let (wanted_start, wanted_length) = span(comparison, query.right.as_int()?);
+        Some(u64::from(start.wrapping_sub(wanted_start)) + length <= wanted_length)
+    };
+    if lies_in(query.comparison)? { Some(true) } else { lies_in(query.comparison.negated(ty))?.then_some(false) }
+}
+
+/// The ways in which two values can be related that make the comparison hold, as a set of bits.
+fn outcomes(comparison: Comparison, ty: Type) -> u8 {
+    const EQUAL: u8 = 1;
+    const UNORDERED: u8 = 8;
+    // Two unequal integers have an order as signed numbers and one as unsigned, which makes four ways.
+    let (less, greater, less_u, greater_u) =
+        if ty.is_float() { (2, 4, 2 | UNORDERED, 4 | UNORDERED) } else { (2 | 4, 8 | 16, 2 | 8, 4 | 16) };
+    match comparison {
+        Eq => EQUAL,
+        Ne => less_u | greater_u,
+        Lt => less,
+        Le => less | EQUAL,
+        Gt => greater,
+        Ge => greater | EQUAL,
+        LtU => less_u,
+        LeU => less_u | EQUAL,
+        GtU => greater_u,
+        GeU => greater_u | EQUAL,
+    }
+}
+
+/// The words that compare so with the constant: the first, and how many follow in a row, wrapping round.
+pub fn span(comparison: Comparison, constant: i32) -> (u32, u64) {
+    const ALL: u64 = 1 << 32;
+    let least = if comparison.is_unsigned() { 0 } else { i32::MIN as u32 };
+    let constant = constant as u32;
+    let below = u64::from(constant.wrapping_sub(least));
+    match comparison {
+        Eq => (constant, 1),
+        Ne => (constant.wrapping_add(1), ALL - 1),
+        Lt | LtU => (least, below),
+        Le | LeU => (least, below + 1),
+        Gt | GtU => (constant.wrapping_add(1), ALL - below - 1),
+        Ge | GeU => (constant, ALL - below),
+    }
+}

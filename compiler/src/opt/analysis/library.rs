@@ -1,0 +1,52 @@
+//! What the C standard promises about functions that the program calls but does not define. Their names are reserved.
+
+use crate::program::{Linkage, Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Behaviour {
+    /// Touches no memory.
+    Pure,
+    /// Writes no memory.
+    Reads,
+    /// Touches only `errno`.
+    Mathematics,
+    /// Returns memory that nothing else points to, and touches only `errno`.
+    Allocates,
+    /// Like `Allocates`, for MinCaml.
+    AllocatesCollected,
+    /// Touches only what its arguments point to.
+    Copies,
+    /// Calls nothing of the program's, unless that replaces part of the library.
+    Closed,
+}
+
+pub fn behaviour(name: &str) -> Option<Behaviour> {
+    Some(match name {
+        "abs" | "labs" | "llabs" | "fabs" | "fabsf" | "floor" | "floorf" | "ceil" | "ceilf" | "trunc" | "round"
+        | "fmin" | "fmax" | "copysign" | "__fixsfdi" | "__fixunssfdi" | "__fixdfdi" | "__fixunsdfdi"
+        | "__floatdisf" | "__floatundisf" | "__floatdidf" | "__floatundidf" | "__divdi3" | "__udivdi3" | "__moddi3"
+        | "__umoddi3" => Behaviour::Pure,
+        "strlen" | "strnlen" | "strcmp" | "strncmp" | "strchr" | "strrchr" | "strstr" | "strspn" | "strcspn"
+        | "memcmp" | "memchr" | "isalnum" | "isalpha" | "isdigit" | "isspace" | "isupper" | "islower" | "ispunct"
+        | "isxdigit" | "isprint" | "toupper" | "tolower" => Behaviour::Reads,
+        "sqrt" | "sqrtf" | "sin" | "sinf" | "cos" | "cosf" | "tan" | "asin" | "acos" | "atan" | "atan2" | "exp"
+        | "expf" | "log" | "logf" | "log2" | "log10" | "pow" | "powf" | "fmod" | "hypot" => Behaviour::Mathematics,
+        "malloc" | "calloc" => Behaviour::Allocates,
+        "__mincaml_allocate" => Behaviour::AllocatesCollected,
+        "memcpy" | "memmove" | "memset" | "strcpy" | "strncpy" | "strcat" => Behaviour::Copies,
+        "printf" | "fprintf" | "sprintf" | "snprintf" | "puts" | "fputs" | "putchar" | "putc" | "fputc" | "fwrite"
+        | "scanf" | "fscanf" | "sscanf" | "getchar" | "getc" | "fgetc" | "fgets" | "fread" | "fflush" | "read"
+        | "write" | "sbrk" | "free" | "realloc" | "rand" | "srand" | "atoi" | "strtol" => Behaviour::Closed,
+        _ => return None,
+    })
+}
+
+/// The symbol's name, if it is the library's to define.
+pub fn name(symbol: &Symbol) -> Option<&str> {
+    (symbol.defined.is_none() && symbol.linkage == Linkage::External).then(|| symbol.name())
+}
+
+/// Whether the library may call this function of the program in place of its own.
+pub fn is_replaced_by(symbol: &Symbol) -> bool {
+    symbol.linkage != Linkage::Internal && (symbol.name().starts_with('_') || behaviour(symbol.name()).is_some())
+}

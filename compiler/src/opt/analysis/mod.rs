@@ -1,0 +1,19 @@
+//! Facts about functions and programs. Each is a value, which a pass computes when it needs it.
+
+pub mod call_graph;
+pub mod cost;
+mod definitions;
+mod effects;
+pub mod implication;
+pub mod library;
+mod pointers;
+mod range;
+pub mod ranges;
+pub mod statics;
+
+pub use call_graph::CallGraph;
+pub use definitions::{Definitions, Expression};
+pub use effects::Effects;
+pub use pointers::{Memory, Object, Place, Pointers, Touch};
+pub use range::Range;
+pub use statics::Statics;

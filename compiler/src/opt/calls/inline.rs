@@ -1,0 +1,276 @@
+//! Puts a copy of a function in place of a call to it.
+//!
+//! Callers come after their callees, so a callee is judged by its size once optimised. A copy is made where it is no
+//! larger than the call, where it is the only one, or where the call is busy and the copies together stay small.
+
+use super::{agrees, returns_twice, uses_its_record};
+use crate::graph::Flow;
+use crate::ids::Table;
+use crate::opt::analysis::{CallGraph, cost};
+use crate::options::Level;
+use crate::program::{Globals, Inline, Location, Parameter, Passing};
+use crate::tac::{
+    Block, BlockId, Call, Edge, Function, Incoming, Instruction, Likelihood, Operand, Operation, Temp, Terminator,
+};
+
+/// Sizes are in instructions. No caller grows beyond this, unless by order.
+const LARGEST_CALLER: u32 = 3000;
+/// What all the copies of one busy callee may add.
+const MOST_GROWTH: u32 = 360;
+/// Copies do not share their slots, so each adds its bytes to the caller's record.
+const SMALL_RECORD: u32 = 256;
+const LARGE_RECORD: u32 = 16 << 10;
+/// A site that runs less often than this for each call of its function is cold.
+const RARE: f32 = 0.02;
+
+#[derive(Clone, Copy)]
+struct Summary {
+    size: u32,
+    record: u32,
+    has_loops: bool,
+}
+
+pub struct Inliner<'a> {
+    graph: &'a CallGraph,
+    globals: &'a Globals,
+    level: Level,
+    heat: Vec<u32>,
+    /// How many calls of each function are left.
+    sites: Vec<u32>,
+    growth: Vec<u32>,
+    /// Of the functions that are finished and can be copied.
+    summaries: Vec<Option<Summary>>,
+}
+
+impl<'a> Inliner<'a> {
+    pub fn new(functions: &[Function], graph: &'a CallGraph, globals: &'a Globals, level: Level) -> Self {
+        let mut sites = vec![0; functions.len()];
+        graph.callees.iter().flatten().for_each(|&callee| sites[callee] += 1);
+        let (heat, growth, summaries) = (graph.heat(functions, globals), vec![0; sites.len()], vec![None; sites.len()]);
+        Self { graph, globals, level, heat, sites, growth, summaries }
+    }
+
+    /// From now on the function may be copied.
+    pub fn finish(&mut self, number: usize, function: &Function) {
+        let can_be_copied = self.sites[number] > 0
+            && function.attributes.inline != Inline::Never
+            && function.attributes.marks.is_empty()
+            && function.signature.passing != Passing::Variadic
+            && function.blocks.values().all(|block| block.label.is_none())
+            && function.calls().all(|call| self.graph.callee(call) != Some(number))
+            && !uses_its_record(function)
+            && !returns_twice(function, &self.globals.symbols);
+        self.summaries[number] = can_be_copied.then(|| Summary {
+            size: cost::function_size(function),
+            record: record_size(function),
+            has_loops: !Flow::of(function).loops.all.is_empty(),
+        });
+    }
+
+    /// Gives the caller with the chosen calls replaced, if there are any.
+    pub fn run(&mut self, number: usize, functions: &[Function]) -> Option<Function> {
+        let caller = &functions[number];
+        let candidate = |call: &Call| {
+            self.graph
+                .callee(call)
+                .filter(|&callee| self.summaries[callee].is_some() && agrees(call, &functions[callee]))
+        };
+        if !caller.calls().any(|call| candidate(call).is_some()) || returns_twice(caller, &self.globals.symbols) {
+            return None;
+        }
+        let flow = Flow::of(caller);
+        let frequency = Likelihood::of(caller, &flow).frequency;
+        let mut sites = Vec::new();
+        for (block, contents) in caller.blocks.iter() {
+            for (index, call) in contents.calls().enumerate() {
+                let heat = self.heat[number] + flow.loops.depth(block);
+                sites.extend(candidate(call).map(|callee| Site {
+                    block,
+                    index,
+                    call,
+                    callee,
+                    heat,
+                    frequency: frequency[block],
+                }));
+            }
+        }
+        sites.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
+        let mut whole = Summary { size: cost::function_size(caller), record: record_size(caller), has_loops: false };
+        let mut chosen: Table<BlockId, Vec<(usize, &Function)>> = Table::filled(Vec::new(), caller.blocks.len());
+        for site in sites {
+            let (callee, summary) = (&functions[site.callee], self.summaries[site.callee].expect("it is a candidate"));
+            if self.is_worthwhile(&site, callee, summary, whole, self.graph.is_recursive[number]) {
+                (whole.size, whole.record) = (whole.size + summary.size, whole.record.saturating_add(summary.record));
+                self.count_copy(site.callee, callee);
+                chosen[site.block].push((site.index, callee));
+            }
+        }
+        chosen.values().any(|sites| !sites.is_empty()).then(|| expanded(caller, chosen))
+    }
+
+    fn is_worthwhile(
+        &mut self,
+        site: &Site,
+        callee: &Function,
+        summary: Summary,
+        caller: Summary,
+        is_recursive: bool,
+    ) -> bool {
+        let arguments = &site.call.arguments;
+        let constants = arguments.iter().filter(|argument| argument.as_temp().is_none()).count() as u32;
+        let added = summary.size.saturating_sub(4 + arguments.len() as u32);
+        if callee.attributes.inline == Inline::Always && caller.size < 100 * LARGEST_CALLER
+            || added == 0 && summary.record == 0
+        {
+            return true;
+        }
+        let is_last = self.sites[site.callee] == 1 && !self.graph.address_taken[site.callee];
+        let is_roomy = !is_recursive && is_last && caller.record.saturating_add(summary.record) <= LARGE_RECORD;
+        if caller.size + added > LARGEST_CALLER
+            || summary.record > if is_recursive { SMALL_RECORD / 4 } else { SMALL_RECORD } && !is_roomy
+        {
+            return false;
+        }
+        let is_cold = site.frequency < RARE;
+        if is_last && !self.graph.exported[site.callee] {
+            return !is_cold || self.heat[site.callee] <= 1 || added < 40;
+        }
+        if self.level < Level::O2 || is_cold || site.heat == 0 {
+            return false;
+        }
+        let is_hinted = callee.attributes.inline == Inline::Hinted;
+        let mut limit = if summary.has_loops { 24 } else { 24 + 16 * site.heat.min(3) } + 12 * constants.min(3);
+        limit *= if is_hinted || is_last { 2 } else { 1 };
+        let copies = self.sites[site.callee].min(4);
+        let accepts =
+            added <= limit && self.growth[site.callee] + added * copies <= MOST_GROWTH * if added < 20 { 3 } else { 1 };
+        self.growth[site.callee] += if accepts { added } else { 0 };
+        accepts
+    }
+
+    fn count_copy(&mut self, number: usize, callee: &Function) {
+        self.sites[number] = self.sites[number].saturating_sub(1);
+        if self.sites[number] > 0 || !self.graph.is_closed(number) {
+            callee.calls().filter_map(|call| self.graph.callee(call)).for_each(|inner| self.sites[inner] += 1);
+        }
+    }
+}
+
+struct Site<'a> {
+    block: BlockId,
+    /// Among the block's calls.
+    index: usize,
+    call: &'a Call,
+    callee: usize,
+    heat: u32,
+    frequency: f32,
+}
+
+fn record_size(function: &Function) -> u32 {
+    function.slots.values().fold(0, |total, slot| total.saturating_add(slot.size))
+}
+
+/// `chosen` gives, for each block, which of its calls are replaced, and by what.
+pub fn expanded(caller: &Function, chosen: Table<BlockId, Vec<(usize, &Function)>>) -> Function {
+    let mut caller = caller.clone();
+    for (id, mut sites) in chosen.ids().zip(chosen.into_values()).filter(|(_, sites)| !sites.is_empty()) {
+        sites.sort_by_key(|&(index, _)| index);
+        let (mut sites, mut calls) = (sites.into_iter().peekable(), 0..);
+        let mut next_callee =
+            || calls.next().and_then(|count| sites.next_if(|&(index, _)| index == count)).map(|(_, callee)| callee);
+        let block = &mut caller.blocks[id];
+        let (terminator, end) = (std::mem::replace(&mut block.terminator, Terminator::Unreachable), block.location);
+        let mut current = id;
+        for instruction in std::mem::take(&mut block.instructions) {
+            match instruction.operation.as_call().and_then(|call| Some((call, next_callee()?))) {
+                Some((call, callee)) => {
+                    let rest = Block {
+                        parameters: instruction.result.into_iter().collect(),
+                        ..Block::new(Terminator::Unreachable, end)
+                    };
+                    let rest = caller.blocks.push(rest);
+                    splice(&mut caller, current, call, instruction.location, callee, Some(rest));
+                    current = rest;
+                }
+                None => caller.blocks[current].instructions.push(instruction),
+            }
+        }
+        match terminator.as_call().and_then(|call| Some((call, next_callee()?))) {
+            Some((call, callee)) => splice(&mut caller, current, call, end, callee, None),
+            None => caller.blocks[current].terminator = terminator,
+        }
+    }
+    caller.remove_unreachable();
+    caller
+}
+
+/// Ends `from` with a copy of the callee, which goes on to `rest`. With none, its returns are the caller's.
+fn splice(
+    caller: &mut Function,
+    from: BlockId,
+    call: &Call,
+    location: Location,
+    callee: &Function,
+    rest: Option<BlockId>,
+) {
+    let [temps, slots, blocks] =
+        [caller.temps.len(), caller.slots.len(), caller.blocks.len()].map(|count| count as u32);
+    callee.temps.values().for_each(|temp| _ = caller.temps.push(temp.clone()));
+    callee.slots.values().for_each(|slot| _ = caller.slots.push(slot.clone()));
+    caller.attributes.collected |= callee.attributes.collected;
+    let renamed = |operand| match operand {
+        Operand::Temp(temp) => Operand::Temp(Temp(temp.0 + temps)),
+        Operand::Slot(slot, offset) => Operand::Slot(crate::tac::SlotId(slot.0 + slots), offset),
+        other => other,
+    };
+    let passed = callee.parameters.iter().zip(&callee.signature.parameters).zip(&call.arguments);
+    caller.blocks[from].instructions.extend(passed.map(|((incoming, parameter), &argument)| {
+        match (*incoming, *parameter) {
+            (Incoming::Aggregate(slot), Parameter::Aggregate { size, align }) => Instruction::effect(
+                Operation::CopyBytes { to: renamed(Operand::Slot(slot, 0)), from: argument, size, align },
+                location,
+            ),
+            (Incoming::Scalar(temp), _) => {
+                Instruction::assign(Temp(temp.0 + temps), Operation::Copy(argument), location)
+            }
+            (Incoming::Aggregate(_), Parameter::Scalar(_)) => unreachable!("a signature agrees with its parameters"),
+        }
+    }));
+    caller.blocks[from].terminator = Terminator::Jump(BlockId(blocks).into());
+    caller.blocks[from].location = location;
+    for original in callee.blocks.values() {
+        let mut block = original.clone();
+        let results = block.instructions.iter_mut().filter_map(|instruction| instruction.result.as_mut());
+        block.parameters.iter_mut().chain(results).for_each(|temp| temp.0 += temps);
+        block.for_each_operand_mut(|operand| *operand = renamed(*operand));
+        block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target.0 += blocks);
+        if let Some(rest) = rest {
+            return_to(caller, &mut block, rest);
+        } else if let (Terminator::Return(value), None) = (&mut block.terminator, caller.signature.result) {
+            *value = None;
+        }
+        caller.blocks.push(block);
+    }
+}
+
+fn return_to(caller: &mut Function, block: &mut Block, rest: BlockId) {
+    let value = match &block.terminator {
+        Terminator::Return(value) => *value,
+        Terminator::TailCall(call) => {
+            let result = call.signature.result.map(|ty| caller.new_temp(ty));
+            block.instructions.push(Instruction {
+                result,
+                operation: Operation::Call(call.clone()),
+                location: block.location,
+            });
+            result.map(Operand::Temp)
+        }
+        _ => return,
+    };
+    let argument = |&result: &Temp| {
+        let ty = caller.temps[result].ty;
+        value.filter(|&value| caller.type_of(value) == ty).unwrap_or(Operand::zero(ty))
+    };
+    let arguments = caller.blocks[rest].parameters.iter().map(argument).collect();
+    block.terminator = Terminator::Jump(Edge { target: rest, arguments });
+}

@@ -1,0 +1,29 @@
+//! Passes that look across calls.
+
+pub mod arguments;
+pub mod inline;
+pub mod tail;
+pub mod unused;
+
+use crate::program::Symbols;
+use crate::tac::{Call, Function, Operation};
+
+/// Whether the function calls something like `setjmp`, whose second return the control-flow graph does not show.
+pub fn returns_twice(function: &Function, symbols: &Symbols) -> bool {
+    function.calls().any(|call| call.direct().is_some_and(|callee| symbols[callee].returns_twice))
+}
+
+/// Whether the function depends on having a record of its own.
+fn uses_its_record(function: &Function) -> bool {
+    function.instructions().any(|instruction| {
+        use Operation::*;
+        matches!(instruction.operation, Allocate(_) | SaveStack | RestoreStack(_) | UnnamedArguments | FrameAddress)
+    })
+}
+
+/// Whether the call passes what the function expects. In old C it need not.
+fn agrees(call: &Call, callee: &Function) -> bool {
+    call.signature.parameters == callee.signature.parameters
+        && call.signature.passing == callee.signature.passing
+        && call.signature.result.is_none_or(|result| callee.signature.result.is_none_or(|given| given == result))
+}

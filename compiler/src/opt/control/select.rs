@@ -1,0 +1,181 @@
+//! If-conversion: a branch round a little arithmetic becomes that arithmetic and a choice. Two tests of one word that
+//! lead the same way become one test of its range.
+//!
+//! A branch is never mispredicted on this machine, so only the smallest arms are worth running both.
+
+use crate::graph::Flow;
+use crate::ids::Table;
+use crate::opt::Context;
+use crate::opt::analysis::{cost, implication};
+use crate::opt::edit::Appender;
+use crate::scalar::{BinaryOp, Comparison, Type};
+use crate::tac::{BlockId, Condition, Edge, Function, Instruction, Likelihood, Operand, Operation, Terminator};
+
+pub fn run(function: &mut Function, _: &Context) -> bool {
+    let flow = Flow::of(function);
+    let likelihood = Likelihood::of(function, &flow);
+    let mut ways_in: Table<BlockId, usize> = function.blocks.ids().map(|id| flow.cfg.predecessors(id).len()).collect();
+    let mut changed = false;
+    for &id in flow.cfg.reverse_postorder().iter().rev() {
+        let probability = likelihood.probability(function, id, 0);
+        changed |= join_tests(function, id, &mut ways_in).is_some()
+            | convert(function, id, probability, &mut ways_in).is_some();
+    }
+    function.remove_unreachable();
+    changed
+}
+
+/// The block that only this edge leads to, if there is one that just computes, and the edge to where the arm ends.
+fn arm<'a>(function: &'a Function, edge: &'a Edge, ways_in: &Table<BlockId, usize>) -> (&'a [Instruction], &'a Edge) {
+    let block = &function.blocks[edge.target];
+    match &block.terminator {
+        Terminator::Jump(onward) if ways_in[edge.target] == 1 && block.parameters.is_empty() => {
+            (&block.instructions, onward)
+        }
+        _ => (&[], edge),
+    }
+}
+
+fn convert(function: &mut Function, id: BlockId, probability: f32, ways_in: &mut Table<BlockId, usize>) -> Option<()> {
+    let Terminator::Branch { condition, ref edges, .. } = function.blocks[id].terminator else { return None };
+    let [(then, first), (otherwise, second)] = edges.each_ref().map(|edge| arm(function, edge, ways_in));
+    if first.target != second.target || then.len() + otherwise.len() > 6 {
+        return None;
+    }
+    let choices: Vec<(Operand, Operand)> =
+        first.arguments.iter().copied().zip(second.arguments.iter().copied()).collect();
+    let is_safe = then.iter().chain(otherwise).all(|instruction| cost::is_harmless(function, &instruction.operation));
+    if !is_safe || !is_cheaper(function, condition, [then, otherwise], &choices, probability) {
+        return None;
+    }
+    let (target, hoisted) = (first.target, [then, otherwise].concat());
+    ways_in[target] -= 1;
+    function.blocks[id].instructions.extend(hoisted);
+    let (condition, is_inverted) = cheapest_test(function, condition);
+    let mut appender = Appender { function, block: id };
+    let test = match condition.comparison {
+        Comparison::Ne
+            if appender.function.type_of(condition.left) == Type::I32
+                && choices.iter().any(|(then, otherwise)| then.as_temp().or(otherwise.as_temp()).is_some()) =>
+        {
+            appender.binary(BinaryOp::Xor, condition.left, condition.right)
+        }
+        comparison => appender.binary(BinaryOp::Compare(comparison), condition.left, condition.right),
+    };
+    let mut choose = |(first, second)| {
+        let (then, otherwise) = if is_inverted { (second, first) } else { (first, second) };
+        appender.compute(appender.function.type_of(then), Operation::Select { condition: test, then, otherwise })
+    };
+    let arguments = choices.into_iter().map(&mut choose).collect();
+    function.blocks[id].terminator = Terminator::Jump(Edge { target, arguments });
+    Some(())
+}
+
+/// The condition or its opposite, whichever takes one instruction, and whether it is the opposite.
+fn cheapest_test(function: &Function, condition: Condition) -> (Condition, bool) {
+    use Comparison::*;
+    let ty = function.type_of(condition.left);
+    let is_constant = condition.right.as_constant().is_some();
+    let inverts = !ty.is_float()
+        && match condition.comparison {
+            Eq | Ge | GeU => true,
+            Le | LeU => !is_constant || condition.right == Operand::int(0),
+            Gt | GtU => is_constant && condition.right != Operand::int(0),
+            Ne | Lt | LtU => false,
+        };
+    (if inverts { condition.negated(ty) } else { condition }, inverts)
+}
+
+/// Compares the expected cycles.
+fn is_cheaper(
+    function: &Function,
+    condition: Condition,
+    arms: [&[Instruction]; 2],
+    choices: &[(Operand, Operand)],
+    probability: f32,
+) -> bool {
+    /// The branch, and its share of an empty delay slot and of the stalls that a longer block would hide.
+    const BRANCH: f32 = 1.8;
+    let differing = || choices.iter().filter(|(first, second)| first != second);
+    if differing().any(|&(choice, _)| function.type_of(choice) != Type::I32)
+        || function.type_of(condition.left) == Type::I64
+    {
+        return false;
+    }
+    let cycles = arms
+        .map(|arm| arm.iter().map(|instruction| cost::cycles(function, &instruction.operation)).sum::<u32>() as f32);
+    let is_computed = |value: Operand| {
+        arms.iter().copied().flatten().any(|instruction| instruction.result.map(Operand::Temp) == Some(value))
+    };
+    let is_constant = |value: Operand| value.as_temp().is_none() && value != Operand::int(0);
+    let (mut branching, mut choosing) =
+        (BRANCH + probability * cycles[0] + (1.0 - probability) * cycles[1], cycles[0] + cycles[1]);
+    if cycles[0] > 0.0 && cycles[1] > 0.0 {
+        branching += 0.5;
+    }
+    for &(first, second) in differing() {
+        let is_truth = first.as_int().zip(second.as_int()).is_some_and(|(first, second)| first.abs_diff(second) == 1);
+        let is_count = [(first, second), (second, first)].into_iter().any(|(sum, base)| {
+            let adds_one = |instruction: &Instruction| {
+                instruction.operation == Operation::Binary(BinaryOp::Add, base, Operand::int(1))
+            };
+            arms.iter()
+                .copied()
+                .flatten()
+                .any(|instruction| instruction.result.map(Operand::Temp) == Some(sum) && adds_one(instruction))
+        });
+        let constants = u8::from(is_constant(first)) + u8::from(is_constant(second));
+        choosing += if is_count {
+            0.0
+        } else if is_truth {
+            0.5
+        } else {
+            1.0 + 0.5 * f32::from(constants)
+        };
+        branching += if is_computed(first) || is_computed(second) { 0.0 } else { 0.5 + 0.25 * f32::from(constants) };
+    }
+    // A branch makes these tests by itself.
+    let is_equality = matches!(condition.comparison, Comparison::Eq | Comparison::Ne);
+    if is_equality != (condition.right == Operand::int(0)) {
+        choosing += if is_equality && condition.right.as_temp().is_none() { 0.5 } else { 1.0 };
+    }
+    choosing <= branching
+}
+
+/// `x >= 48 && x < 58` is `x - 48 <u 10`.
+fn join_tests(function: &mut Function, id: BlockId, ways_in: &mut Table<BlockId, usize>) -> Option<()> {
+    let Terminator::Branch { edges, probability: None, .. } = &function.blocks[id].terminator else { return None };
+    let (outer, inner, next) = [0, 1].into_iter().find_map(|outer| {
+        let next = edges[outer].target;
+        let block = &function.blocks[next];
+        let Terminator::Branch { edges: onward, .. } = &block.terminator else { return None };
+        let is_bare = ways_in[next] == 1 && block.instructions.is_empty() && block.parameters.is_empty();
+        Some((outer, 1 - onward.iter().position(|edge| *edge == edges[1 - outer] && is_bare)?, next))
+    })?;
+    let (first, second) = (implication::on_edge(function, id, outer)?, implication::on_edge(function, next, inner)?);
+    let span = |condition: Condition| Some(implication::span(condition.comparison, condition.right.as_int()?));
+    let (start, length) = intersection(span(first)?, span(second)?).filter(|_| first.left == second.left)?;
+    let (inside, outside) = (function.blocks[next].terminator.edges()[inner].clone(), edges[1 - outer].clone());
+    ways_in[outside.target] -= 1;
+    let left = Appender { function, block: id }.binary(BinaryOp::Sub, first.left, Operand::int(start as i32));
+    let condition = Condition { comparison: Comparison::LtU, left, right: Operand::int(length as i32) };
+    function.blocks[id].terminator = match (1 << 32) - length {
+        // The few words outside make the smaller constant.
+        others @ ..0x8000 => {
+            let left = Appender { function, block: id }.binary(BinaryOp::Sub, left, condition.right);
+            Terminator::branch(Condition { left, right: Operand::int(others as i32), ..condition }, outside, inside)
+        }
+        _ => Terminator::branch(condition, inside, outside),
+    };
+    Some(())
+}
+
+/// Of two runs of words, if it is one run, and neither empty nor everything.
+fn intersection((start, length): (u32, u64), (other_start, other_length): (u32, u64)) -> Option<(u32, u64)> {
+    let from = u64::from(other_start.wrapping_sub(start));
+    let direct = (from.min(length), (from + other_length).min(length));
+    let wrapped = (0, (from + other_length).saturating_sub(1 << 32).min(length));
+    let mut runs = [direct, wrapped].into_iter().filter(|(first, end)| first < end);
+    let (first, end) = runs.next().filter(|&(first, end)| runs.next().is_none() && end - first < 1 << 32)?;
+    Some((start.wrapping_add(first as u32), end - first))
+}

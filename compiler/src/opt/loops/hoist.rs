@@ -1,0 +1,149 @@
+//! Loop-invariant code motion: what gives the same value on every trip is done once, before the loop.
+//!
+//! A load or a division moves only if it cannot fault or the first trip is sure to do it. A sum of invariant and varying
+//! terms is first regrouped, so that its invariant terms can leave together.
+
+use super::{Shape, prepare, shapes};
+use crate::ids::Table;
+use crate::opt::Context;
+use crate::opt::analysis::{Definitions, Expression, Memory, Place, Touch, cost};
+use crate::scalar::{BinaryOp, Type};
+use crate::tac::{BlockId, Function, Instruction, Likelihood, Operand, Operation, Temp};
+
+/// In a loop with more, every load that is not immutable stays.
+const MOST_WRITES: usize = 200;
+
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let Some(flow) = prepare(function) else { return false };
+    let mut hoister = Hoister {
+        frequency: Likelihood::of(function, &flow).frequency,
+        memory: Memory::of(function, &flow.cfg, context.effects),
+        definitions: Definitions::of(function),
+        uses: function.use_counts(),
+        function,
+        context,
+    };
+    shapes(&flow).for_each(|shape| hoister.hoist(shape));
+    true
+}
+
+struct Hoister<'a> {
+    function: &'a mut Function,
+    context: &'a Context<'a>,
+    memory: Memory<'a>,
+    definitions: Definitions,
+    frequency: Table<BlockId, f32>,
+    uses: Table<Temp, u32>,
+}
+
+/// The blocks that the first trip is sure to run, if nothing stops it on the way.
+pub fn certain_blocks(shape: Shape) -> impl Fn(BlockId) -> bool {
+    let dominators = &shape.flow.dominators;
+    let last = shape.exits().fold(shape.latch, |last, (from, _)| dominators.common(last, from));
+    move |block| dominators.dominates(block, last)
+}
+
+/// Whether the program may end in it, or wait for ever.
+pub fn may_stop(operation: &Operation, context: &Context) -> bool {
+    match operation {
+        Operation::Call(call) => context.effects.of_call(call).is_observable,
+        Operation::CheckBounds { .. } => true,
+        _ => false,
+    }
+}
+
+/// Whether the place is sure to be there.
+pub fn exists(place: &Place, function: &Function, context: &Context) -> bool {
+    let size = match place.base {
+        Operand::Slot(slot, _) => function.slots[slot].size,
+        Operand::Symbol(symbol, _) => context.statics.data(symbol).map_or(0, |data| data.size),
+        _ => 0,
+    };
+    u32::try_from(place.offset).is_ok_and(|offset| u64::from(offset) + u64::from(place.size) <= size.into())
+}
+
+impl Hoister<'_> {
+    fn hoist(&mut self, shape: Shape) {
+        let touches =
+            shape.instructions(self.function).filter_map(|instruction| self.memory.touches(&instruction.operation).1);
+        let writes: Vec<Touch> = touches.take(MOST_WRITES + 1).collect();
+        let is_certain = certain_blocks(shape);
+        let mut has_stopped = false;
+        for &block in shape.blocks {
+            let is_own = shape.flow.loops.innermost(block) == Some(shape.id);
+            if !is_own || self.frequency[block] < self.frequency[shape.preheader] && !is_certain(block) {
+                has_stopped |= self.function.blocks[block]
+                    .instructions
+                    .iter()
+                    .any(|instruction| may_stop(&instruction.operation, self.context));
+                continue;
+            }
+            let mut kept = Vec::new();
+            for mut instruction in std::mem::take(&mut self.function.blocks[block].instructions) {
+                if self.can_move(shape, &instruction.operation, &writes, is_certain(block) && !has_stopped) {
+                    self.append(shape, instruction);
+                } else {
+                    has_stopped |= may_stop(&instruction.operation, self.context);
+                    self.regroup(shape, &mut instruction);
+                    kept.push(instruction);
+                }
+            }
+            self.function.blocks[block].instructions = kept;
+        }
+    }
+
+    fn append(&mut self, shape: Shape, instruction: Instruction) {
+        instruction.result.inspect(|&result| self.definitions.place(result, shape.preheader));
+        self.function.blocks[shape.preheader].instructions.push(instruction);
+    }
+
+    fn is_invariant(&self, shape: Shape, operand: Operand) -> bool {
+        !shape.contains(self.definitions.block(operand))
+    }
+
+    fn can_move(&self, shape: Shape, operation: &Operation, writes: &[Touch], is_certain: bool) -> bool {
+        let mut is_invariant = true;
+        operation.for_each_operand(|&operand| is_invariant &= self.is_invariant(shape, operand));
+        match operation {
+            _ if !is_invariant => false,
+            Operation::Load { access, .. } if !access.volatile => self.memory.pointers.places(operation).0.is_some_and(|place| {
+                let is_constant = matches!(place.object, Some(crate::opt::analysis::Object::Symbol(symbol)) if self.context.statics.data(symbol).is_some_and(|data| data.read_only));
+                let is_unchanged = || writes.len() <= MOST_WRITES && !writes.iter().any(|write| self.memory.may_change(write, &place));
+                (is_certain || exists(&place, self.function, self.context)) && (is_constant || is_unchanged())
+            }),
+            Operation::Call(call) => is_certain && self.context.effects.of_call(call).is_pure(),
+            _ => cost::is_harmless(self.function, operation) || is_certain && operation.is_arithmetic(),
+        }
+    }
+
+    /// `(varying + a) + b` is `varying + (a + b)`.
+    fn regroup(&mut self, shape: Shape, instruction: &mut Instruction) {
+        let Operation::Binary(op @ (BinaryOp::Add | BinaryOp::Xor | BinaryOp::Or | BinaryOp::And), left, right) =
+            instruction.operation
+        else {
+            return;
+        };
+        let split = |left, right| match (self.is_invariant(shape, left), self.is_invariant(shape, right)) {
+            (false, true) => Some((left, right)),
+            (true, false) => Some((right, left)),
+            _ => None,
+        };
+        let Some((inner, outer_term)) = split(left, right) else { return };
+        let is_used_once = inner.as_temp().is_some_and(|temp| self.uses.get(temp) == Some(&1));
+        if let Some(Expression::Binary(inner_op, left, right)) = self.definitions.expression(inner)
+            && let Some((varying, inner_term)) = split(left, right)
+            && inner_op == op
+            && is_used_once
+            && outer_term.as_constant().is_none()
+            && self.function.type_of(inner) == Type::I32
+            && !self.function.attributes.collected
+        {
+            let terms = self.function.new_temp(Type::I32);
+            self.append(
+                shape,
+                Instruction::assign(terms, Operation::Binary(op, inner_term, outer_term), instruction.location),
+            );
+            instruction.operation = Operation::Binary(op, varying, terms.into());
+        }
+    }
+}

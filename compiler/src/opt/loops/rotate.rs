@@ -1,0 +1,32 @@
+//! Turns a loop that tests at the top into a guard and a loop that tests at the bottom. Each trip then takes one branch
+//! and no jump, and what is hoisted runs only if the loop does.
+
+use super::{Shape, prepare, shapes};
+use crate::opt::Context;
+use crate::opt::analysis::cost;
+use crate::tac::{Function, Terminator, ssa};
+
+/// Of a header that is copied, in instructions.
+const LARGEST: u32 = 14;
+
+pub fn run(function: &mut Function, _: &Context) -> bool {
+    let Some(flow) = prepare(function) else { return false };
+    let rotated: Vec<Shape> = shapes(&flow).filter(|&shape| tests_at_top(function, shape)).collect();
+    for shape in &rotated {
+        let guard = function.blocks.push(function.blocks[shape.header].clone());
+        shape.entry_edge(function).target = guard;
+    }
+    if !rotated.is_empty() {
+        ssa::construct(function);
+    }
+    true
+}
+
+fn tests_at_top(function: &Function, shape: Shape) -> bool {
+    let leaves = |block| shape.flow.cfg.successors(block).iter().any(|&to| !shape.contains(to));
+    let header = &function.blocks[shape.header];
+    matches!(header.terminator, Terminator::Branch { .. })
+        && leaves(shape.header)
+        && !leaves(shape.latch)
+        && cost::block_size(header) <= LARGEST
+}

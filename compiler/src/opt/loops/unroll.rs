@@ -1,0 +1,161 @@
+//! Unrolling. A loop of a few known trips is written out in full, so that its counter becomes constants. Any other small
+//! and busy loop repeats its body, so that several trips share one test and one step of each counter.
+
+use super::counters::{Test, counters, test};
+use super::{Shape, prepare, shapes};
+use crate::opt::Context;
+use crate::opt::analysis::Definitions;
+use crate::opt::edit::Appender;
+use crate::program::Location;
+use crate::scalar::{BinaryOp, Comparison};
+use crate::tac::{Block, BlockId, Condition, Function, Instruction, Likelihood, Operand, Operation, Terminator, ssa};
+
+/// Sizes are in instructions. What a loop may grow to if it runs once, and if it runs often.
+const COLD_FULL_SIZE: u32 = 16;
+const HOT_FULL_SIZE: u32 = 160;
+const MOST_FULL_TRIPS: u32 = 16;
+/// What a repeated body may grow to.
+const REPEATED_SIZE: u32 = 56;
+/// A loop that runs once is repeated only if it makes so many trips.
+const LONG: u32 = 1000;
+/// A loop that is entered less often than this for each trip of the one around it is cold.
+const RARE: f32 = 0.05;
+
+/// The innermost counted loops, each with whether it is likely to be entered often.
+fn for_each_counted(
+    function: &mut Function,
+    context: &Context,
+    mut unroll: impl FnMut(&mut Function, Shape, &Definitions, Test, bool) -> bool,
+) -> Option<bool> {
+    let flow = prepare(function)?;
+    let (definitions, frequency) = (Definitions::of(function), Likelihood::of(function, &flow).frequency);
+    let mut changed = false;
+    for shape in shapes(&flow).filter(|shape| shape.is_innermost) {
+        if let Some(test) = test(function, shape, &definitions, &counters(function, shape, &definitions))
+            .filter(|_| shape.can_be_copied(function))
+        {
+            let around = flow.loops.all[shape.id].parent.map_or(BlockId::ENTRY, |parent| flow.loops.all[parent].header);
+            let is_hot = context.heat + flow.loops.depth(shape.preheader) > 0
+                && frequency[shape.preheader] >= RARE * frequency[around];
+            changed |= unroll(function, shape, &definitions, test, is_hot);
+        }
+    }
+    if changed {
+        ssa::construct(function);
+    }
+    Some(changed)
+}
+
+/// Says whether a loop was unrolled, so that the one around it may now be.
+pub fn fully(function: &mut Function, context: &Context) -> bool {
+    let unroll = |function: &mut Function, shape: Shape, definitions: &Definitions, test: Test, is_hot| {
+        let Some(trips) = test.trips(definitions).filter(|&trips| trips <= MOST_FULL_TRIPS) else { return false };
+        let limit = if is_hot && !shape.has_call(function) { HOT_FULL_SIZE } else { COLD_FULL_SIZE };
+        if trips > 1 && trips * size_when_folded(function, shape, &test) > limit {
+            return false;
+        }
+        let copies = repeat(function, shape, &test, trips);
+        shape.entry_edge(function).target = copies.header;
+        settle(function, copies.test, 1 - test.staying);
+        true
+    };
+    for_each_counted(function, context, unroll) == Some(true)
+}
+
+/// The size of one trip, less the test and what becomes constant along with the counter.
+fn size_when_folded(function: &Function, shape: Shape, test: &Test) -> u32 {
+    let mut constants = vec![test.counter.current];
+    let mut size = shape.size(function).saturating_sub(2);
+    if size > 2 * HOT_FULL_SIZE {
+        return size;
+    }
+    for Instruction { result, operation, .. } in
+        shape.instructions(function).filter(|instruction| instruction.operation.is_arithmetic())
+    {
+        let (mut known, mut unknown) = (0, 0);
+        operation.for_each_use(|temp| *(if constants.contains(&temp) { &mut known } else { &mut unknown }) += 1);
+        if known > 0 && unknown == 0 {
+            constants.extend(result);
+        }
+        let is_offset = matches!(operation, Operation::Binary(BinaryOp::Add, ..));
+        size = size.saturating_sub(u32::from(known > 0 && (unknown == 0 || is_offset)));
+    }
+    size.max(1)
+}
+
+pub fn partly(function: &mut Function, context: &Context) -> bool {
+    let unroll = |function: &mut Function, shape: Shape, definitions: &Definitions, test: Test, is_hot: bool| {
+        let (size, trips) = (shape.size(function), test.trips(definitions));
+        if test.comparison != Comparison::Ne || shape.has_call(function) || !(is_hot || trips >= Some(LONG)) {
+            return false;
+        }
+        let most = (REPEATED_SIZE / size.saturating_sub(2).max(1)).min(8);
+        let exact = trips.and_then(|trips| (2..=most).rev().find(|factor| trips % factor == 0));
+        if let Some(factor) = exact.filter(|&factor| 2 * factor >= most) {
+            shape.entry_edge(function).target = repeat(function, shape, &test, factor).header;
+            return true;
+        }
+        let is_regular = test.block == shape.latch
+            && test.step.unsigned_abs().is_power_of_two()
+            && test.step.unsigned_abs() <= 1 << 12;
+        if most < 3 || !is_regular || shape.exits().count() > 1 {
+            return false;
+        }
+        with_remainder(function, shape, &test, if most >= 4 { 4 } else { 2 });
+        true
+    };
+    for_each_counted(function, context, unroll).is_some()
+}
+
+struct Copies {
+    header: BlockId,
+    /// The one test that is left.
+    test: BlockId,
+}
+
+/// Adds a loop that makes `factor` trips of this one for each test.
+fn repeat(function: &mut Function, shape: Shape, test: &Test, factor: u32) -> Copies {
+    let copies: Vec<_> = (0..factor).map(|_| shape.copy(function)).collect();
+    let place = shape.blocks.iter().position(|&block| block == test.block).expect("the test is in its loop") as u32;
+    for (&(_, latch), &(next, _)) in copies.iter().zip(copies.iter().cycle().skip(1)) {
+        function.blocks[latch].terminator.edges_mut()[shape.back_edge()].target = next;
+    }
+    let (last, others) = copies.split_last().expect("there is a copy");
+    others.iter().for_each(|(header, _)| settle(function, BlockId(header.0 + place), test.staying));
+    Copies { header: copies[0].0, test: BlockId(last.0.0 + place) }
+}
+
+fn settle(function: &mut Function, block: BlockId, edge: usize) {
+    let terminator = &mut function.blocks[block].terminator;
+    *terminator = Terminator::Jump(terminator.edges()[edge].clone());
+}
+
+/// The loop itself makes the odd trips first, and then enters the repeated one if any are left.
+fn with_remainder(function: &mut Function, shape: Shape, test: &Test, factor: u32) {
+    let repeated = repeat(function, shape, test, factor).header;
+    let mut before = Appender { function, block: shape.preheader };
+    let origin = before.binary(BinaryOp::Add, test.counter.start, Operand::int(test.offset.wrapping_sub(test.step)));
+    let (from, to, onward) =
+        if test.step > 0 { (origin, test.limit, BinaryOp::Add) } else { (test.limit, origin, BinaryOp::Sub) };
+    let distance = before.binary(BinaryOp::Sub, to, from);
+    let odd = before.binary(BinaryOp::And, distance, Operand::int((test.step.unsigned_abs() * factor - 1) as i32));
+    let middle = before.binary(onward, origin, odd);
+
+    let entry = shape.entry_edge(function).clone();
+    let direct = crate::tac::Edge { target: repeated, ..entry.clone() };
+    function.blocks[shape.preheader].terminator =
+        likely(Terminator::branch(Condition::nonzero(odd), entry, direct), 0.6);
+    let mut rest = function.blocks[shape.latch].terminator.clone();
+    rest.edges_mut()[test.staying].target = repeated;
+    let rest = function.blocks.push(Block::new(likely(rest, [0.9, 0.1][test.staying]), Location::NONE));
+    let back = function.blocks[shape.latch].terminator.edges()[test.staying].clone();
+    let condition = Condition { comparison: Comparison::Ne, left: test.tested, right: middle };
+    function.blocks[shape.latch].terminator = likely(Terminator::branch(condition, back, rest), 0.5);
+}
+
+fn likely(mut branch: Terminator, first_edge: f32) -> Terminator {
+    if let Terminator::Branch { probability, .. } = &mut branch {
+        *probability = Some(first_edge);
+    }
+    branch
+}

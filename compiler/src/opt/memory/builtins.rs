@@ -1,0 +1,97 @@
+//! Replaces calls to the C library by what they do, where the arguments allow: `memcpy` and `memset` of a constant size,
+//! `strlen` and `strcpy` of a constant string, `abs` and `fabs`.
+
+use crate::opt::Context;
+use crate::opt::analysis::library;
+use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp};
+use crate::tac::{Call, Function, Instruction, Operand, Operation};
+
+/// Beyond this many bytes the library's loops are as good.
+const MOST_BYTES: u32 = 128;
+const MOST_UNALIGNED_BYTES: u32 = 16;
+
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let mut changed = false;
+    for id in function.blocks.ids() {
+        if function.blocks[id].calls().next().is_none() {
+            continue;
+        }
+        let mut emitted = Vec::new();
+        for mut instruction in std::mem::take(&mut function.blocks[id].instructions) {
+            if let Some(call) = instruction.operation.as_call()
+                && let Some((steps, value)) = expand(function, context, call)
+            {
+                let location = instruction.location;
+                emitted.extend(steps.into_iter().map(|step| Instruction { location, ..step }));
+                (instruction.operation, changed) = (value, true);
+                if instruction.result.is_none() {
+                    continue;
+                }
+            }
+            emitted.push(instruction);
+        }
+        function.blocks[id].instructions = emitted;
+    }
+    changed
+}
+
+/// The instructions that stand for the call, and the operation that gives its value.
+fn expand(function: &mut Function, context: &Context, call: &Call) -> Option<(Vec<Instruction>, Operation)> {
+    let name = library::name(&context.statics.globals.symbols[call.direct()?])?;
+    let ty = match name {
+        "fabs" => Type::F64,
+        "fabsf" => Type::F32,
+        _ => Type::I32,
+    };
+    if call.signature.result.is_some_and(|result| result != ty)
+        || call.arguments.iter().any(|&argument| function.type_of(argument) != ty)
+    {
+        return None;
+    }
+    let alignment = |address: Operand| {
+        let (align, offset) = match address {
+            Operand::Slot(slot, offset) => (function.slots[slot].align, offset),
+            Operand::Symbol(symbol, offset) => (context.statics.data(symbol).map_or(1, |data| data.align), offset),
+            _ => (1, 0),
+        };
+        1 << (align | offset as u32 | 8).trailing_zeros()
+    };
+    let short = |size: i32, align: u32| {
+        Some(size as u32).filter(|&size| size <= if align >= 4 { MOST_BYTES } else { MOST_UNALIGNED_BYTES })
+    };
+    let step = |operation| Instruction::effect(operation, function.start);
+    let copy = |to, from, size| {
+        let align = u32::min(alignment(to), alignment(from));
+        Some((vec![step(Operation::CopyBytes { to, from, size: short(size, align)?, align })], Operation::Copy(to)))
+    };
+    match (name, &call.arguments[..]) {
+        ("memcpy", &[to, from, size]) => copy(to, from, size.as_int()?),
+        ("strcpy", &[to, from @ Operand::Symbol(text, offset)]) => {
+            copy(to, from, context.statics.string_length(text, offset)? + 1)
+        }
+        ("memset", &[to, byte, size]) if byte == Operand::int(0) => {
+            let align = alignment(to);
+            Some((
+                vec![step(Operation::ClearBytes { to, size: short(size.as_int()?, align)?, align })],
+                Operation::Copy(to),
+            ))
+        }
+        ("strlen", &[Operand::Symbol(text, offset)]) => {
+            Some((Vec::new(), Operation::Copy(Operand::int(context.statics.string_length(text, offset)?))))
+        }
+        ("fabs" | "fabsf", &[value]) => Some((Vec::new(), Operation::Unary(UnaryOp::Abs, value))),
+        ("abs" | "labs", &[value]) => {
+            let [is_negative, negated] = [(); 2].map(|()| function.new_temp(ty));
+            let steps = vec![
+                Instruction::assign(
+                    is_negative,
+                    Operation::Binary(BinaryOp::Compare(Comparison::Lt), value, Operand::int(0)),
+                    function.start,
+                ),
+                Instruction::assign(negated, Operation::Unary(UnaryOp::Negate, value), function.start),
+            ];
+            Some((steps, Operation::Select { condition: is_negative.into(), then: negated.into(), otherwise: value }))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,45 @@
+//! The conditions that hold where the walk has come to: those of the branches above, and of checks that have passed.
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::Dominators;
+use crate::opt::analysis::implication;
+use crate::scalar::Type;
+use crate::tac::{BlockId, Condition, Temp};
+
+/// Of the facts about one temporary, so many of the latest are tried.
+const MOST_TRIED: usize = 6;
+
+#[derive(Default)]
+pub struct Facts {
+    /// Each with its block, its subject, and the place of the previous fact about that.
+    stack: Vec<(Condition, BlockId, Temp, Option<usize>)>,
+    latest: FxHashMap<Temp, usize>,
+}
+
+impl Facts {
+    /// Forgets what does not dominate the block.
+    pub fn enter(&mut self, block: BlockId, dominators: &Dominators) {
+        while let Some((_, _, subject, previous)) = self.stack.pop_if(|(_, at, ..)| !dominators.dominates(*at, block)) {
+            match previous {
+                Some(previous) => self.latest.insert(subject, previous),
+                None => self.latest.remove(&subject),
+            };
+        }
+    }
+
+    pub fn learn(&mut self, condition: Condition, block: BlockId) {
+        for subject in [condition.left, condition.right].into_iter().filter_map(|operand| operand.as_temp()) {
+            let previous = self.latest.insert(subject, self.stack.len());
+            self.stack.push((condition, block, subject, previous));
+        }
+    }
+
+    pub fn decide(&self, query: Condition, ty: Type) -> Option<bool> {
+        let about =
+            |subject: Temp| std::iter::successors(self.latest.get(&subject).copied(), |&place| self.stack[place].3);
+        let subjects = [query.left, query.right].into_iter().filter_map(|operand| operand.as_temp());
+        let mut places = subjects.flat_map(|subject| about(subject).take(MOST_TRIED));
+        places.find_map(|place| implication::decide(self.stack[place].0, query, ty))
+    }
+}
