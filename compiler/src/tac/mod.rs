@@ -6,6 +6,7 @@
 
 pub mod edit;
 mod instruction;
+mod interpret;
 mod likelihood;
 mod lower;
 mod parse;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use crate::graph::BlockId;
 pub use instruction::{Address, Call, Instruction, Operand, Operation};
+pub use interpret::{Host, Memory, Stop, interpret};
 pub use likelihood::Likelihood;
 pub use lower::lower;
 pub use parse::parse;

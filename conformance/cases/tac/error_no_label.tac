@@ -1,0 +1,2 @@
+i = 0
+if i < 3 goto nowhere  # test: error
