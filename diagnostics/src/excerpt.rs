@@ -12,7 +12,7 @@ pub struct Excerpt {
     pub line: u32,
     /// In characters, from 1; 0 stands for the whole line.
     pub column: u32,
-    /// How many characters to underline.
+    /// How many characters to underline; 0 stands for a statement of assembly, up to its comment.
     pub length: u32,
     /// The line without its ending, once known.
     pub text: Option<String>,

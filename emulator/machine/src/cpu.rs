@@ -31,6 +31,8 @@ pub struct Cpu {
     pub(crate) slots: [u32; 257],
     pub(crate) float_status: FloatStatus,
     pub(crate) stack: StackDepth,
+    /// The floating-point control registers that the architecture leaves undefined. SPIM keeps what is put there.
+    pub(crate) spare_controls: [u32; 32],
     /// The address of the next instruction. In a delay slot, move it through the machine.
     pub pc: u32,
 }
@@ -47,7 +49,7 @@ pub(crate) struct StackDepth {
 impl Cpu {
     /// All registers zero.
     pub fn new(pc: u32) -> Self {
-        Self { slots: [0; _], float_status: FloatStatus::default(), stack: StackDepth::default(), pc }
+        Self { slots: [0; _], float_status: FloatStatus::default(), stack: StackDepth::default(), spare_controls: [0; _], pc }
     }
 
     #[inline]

@@ -139,7 +139,8 @@ impl Scene<'_> {
     /// Adds the line that probably gave `register` its value.
     fn with_source(&self, diagnostic: Diagnostic, register: Reg) -> Diagnostic {
         match self.last_write(Resource::integer(register), self.pc).filter(|_| register != Reg::AT) {
-            Some((address, _)) => self.point_at(diagnostic, format!("the nearest write of {register} above"), address),
+            Some((address, _)) if self.shadow.is_some() => self.point_at(diagnostic, format!("{register} got its value here"), address),
+            Some((address, _)) => self.point_at(diagnostic, format!("{register} may have got its value here"), address),
             None => diagnostic,
         }
     }

@@ -8,13 +8,12 @@ mod calls;
 mod faults;
 mod shadow;
 
-use std::fmt::Write;
-
 use mipskit_assembler::{Image, SymbolKind};
-use mipskit_diagnostics::Diagnostic;
+use mipskit_diagnostics::{Diagnostic, Excerpt};
 use mipskit_isa::{Instruction, Operand, Reg, Resource};
 
 pub use self::faults::too_large;
+use crate::shadow::Shadow;
 use crate::system::{NULL_BYTES, Space};
 use crate::{Activation, Chain, Cpu, Guest, Memory};
 
@@ -28,6 +27,7 @@ pub struct Scene<'a> {
     cpu: &'a Cpu,
     memory: &'a Memory,
     space: &'a Space,
+    shadow: Option<&'a Shadow<'a>>,
     /// The instruction that the message is about.
     pc: u32,
     /// The instructions that made the calls under way, the innermost first.
@@ -37,12 +37,12 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(image: &'a Image, guest: &'a Guest, space: &'a Space, pc: u32, chain: &Chain) -> Self {
+    pub fn new(image: &'a Image, guest: &'a Guest, space: &'a Space, shadow: Option<&'a Shadow<'a>>, pc: u32, chain: &Chain) -> Self {
         // A call that has just been made is the place itself, and not part of the way there.
         let is_place = |call: &Activation| call.call == pc && call.callee == guest.cpu.pc;
         let inner = &chain.inner[usize::from(chain.inner.first().is_some_and(is_place))..];
         let calls = inner.iter().chain(&chain.outer).map(|activation| activation.call).collect();
-        Self { image, cpu: &guest.cpu, memory: &guest.memory, space, pc, calls, omitted: (chain.omitted, inner.len()) }
+        Self { image, cpu: &guest.cpu, memory: &guest.memory, space, shadow, pc, calls, omitted: (chain.omitted, inner.len()) }
     }
 
     pub fn blamed_function(&self) -> String {
@@ -79,13 +79,18 @@ impl<'a> Scene<'a> {
         self.chain().take_while(|&address| address != blamed).last().map(|address| self.function(address))
     }
 
+    fn excerpt(&self, address: u32) -> Option<Excerpt> {
+        let statement = || self.image.assembly_location(address).map(|at| Excerpt { length: 0, ..at.excerpt() });
+        self.image.source_location(address).map(|at| at.excerpt()).or_else(statement)
+    }
+
     /// Puts a message at the blamed line.
     fn place(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         if let Some(function) = self.library_function() {
             diagnostic.message += &format!(", inside `{function}`");
         }
-        match self.image.location(self.blamed()) {
-            Some(location) => diagnostic.at(location.excerpt()),
+        match self.excerpt(self.blamed()) {
+            Some(excerpt) => diagnostic.at(excerpt),
             None => diagnostic.note(format!("at {}", self.where_is(self.pc))),
         }
     }
@@ -100,8 +105,8 @@ impl<'a> Scene<'a> {
 
     /// Adds a note that shows the line of the instruction at `address`.
     fn point_at(&self, diagnostic: Diagnostic, note: impl Into<String>, address: u32) -> Diagnostic {
-        match self.image.location(address).filter(|_| self.is_own(address)) {
-            Some(location) => diagnostic.note_at(note, location.excerpt()),
+        match self.excerpt(address).filter(|_| self.is_own(address)) {
+            Some(excerpt) => diagnostic.note_at(note, excerpt),
             None => diagnostic.note(format!("{}: {}", note.into(), self.where_is(address))),
         }
     }
@@ -119,34 +124,34 @@ impl<'a> Scene<'a> {
 
     /// Adds the chain of calls, if the program has made any. Recursion from one place takes one line.
     fn with_chain(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let start_up = self
-            .calls
-            .iter()
-            .rev()
-            .take_while(|&&call| self.image.is_library(call) || self.memory.permissions(call).is_none())
-            .count();
-        let mut runs: Vec<(u32, u64)> = Vec::new();
-        for (index, &call) in self.calls[..self.calls.len() - start_up].iter().enumerate() {
-            match runs.last_mut() {
-                Some((last, times)) if *last == call => *times += 1,
-                _ => runs.push((call, 1)),
-            }
-            if index + 1 == self.omitted.1 {
-                runs.last_mut().expect("a run was just added").1 += self.omitted.0;
-            }
-        }
-        let hidden = INNER_CALLS_SHOWN..runs.len().saturating_sub(OUTER_CALLS_SHOWN);
-        let mut text = format!("in {}", self.where_is(self.pc));
-        for (index, &(call, times)) in runs.iter().enumerate() {
-            if !hidden.contains(&index) {
-                let times = if times > 1 { format!(" ({times} times)") } else { String::new() };
-                let _ = write!(text, "\ncalled from {}{times}", self.where_is(call));
-            } else if index == hidden.start {
-                let _ =
-                    write!(text, "\n... {} more calls ...", runs[hidden.clone()].iter().map(|run| run.1).sum::<u64>());
+        let is_start_up = |call: u32| self.image.is_library(call) || self.memory.permissions(call).is_none();
+        let in_main = self.chain().collect::<Vec<_>>().iter().rposition(|&address| self.function(address) == "main");
+        let outermost = in_main.filter(|_| self.image.program_headers.is_some());
+        let own = outermost.unwrap_or_else(|| self.calls.iter().rposition(|&call| !is_start_up(call)).map_or(0, |last| last + 1));
+        // `None` stands for calls that are left out.
+        let mut runs: Vec<(Option<u32>, u64)> = Vec::new();
+        let mut add = |call, count| match runs.last_mut() {
+            Some((last, times)) if *last == call => *times += count,
+            _ => runs.push((call, count)),
+        };
+        let (omitted, gap) = self.omitted;
+        for (index, &call) in self.calls[..own].iter().enumerate() {
+            add(Some(call), 1);
+            if omitted > 0 && index + 1 == gap {
+                let is_recursion = self.calls[index.saturating_sub(8)..].iter().take(10).all(|&other| other == call);
+                add(is_recursion.then_some(call), omitted);
             }
         }
-        if runs.is_empty() { diagnostic } else { diagnostic.note(text) }
+        if runs.len() > INNER_CALLS_SHOWN + OUTER_CALLS_SHOWN + 1 {
+            let hidden = runs.drain(INNER_CALLS_SHOWN..runs.len() - OUTER_CALLS_SHOWN).map(|(_, times)| times).sum();
+            runs.insert(INNER_CALLS_SHOWN, (None, hidden));
+        }
+        let lines = runs.iter().map(|&(call, times)| match call {
+            Some(call) if times == 1 => format!("\ncalled from {}", self.where_is(call)),
+            Some(call) => format!("\ncalled from {} ({times} times)", self.where_is(call)),
+            None => format!("\n... {times} more calls ..."),
+        });
+        if runs.is_empty() { diagnostic } else { diagnostic.note(format!("in {}{}", self.where_is(self.pc), lines.collect::<String>())) }
     }
 
     pub fn instruction(&self, address: u32) -> Option<Instruction> {
@@ -201,9 +206,13 @@ impl<'a> Scene<'a> {
         body.step_by(4).filter_map(|address| Some((address, self.instruction(address)?)))
     }
 
-    /// The nearest instruction before `address`, in the function of this scene, that writes `register`.
+    /// The instruction that last wrote `register`. The shadow checks know it; without them, it is taken to be the nearest
+    /// one in this function that lies before `address`.
     fn last_write(&self, register: Resource, address: u32) -> Option<(u32, Instruction)> {
-        self.function_body(self.pc).rfind(|(at, instruction)| *at < address && instruction.writes().contains(register))
+        match self.shadow {
+            Some(shadow) => shadow.writer(register, address).and_then(|writer| Some((writer, self.instruction(writer)?))),
+            None => self.function_body(self.pc).rfind(|(at, write)| *at < address && write.writes().contains(register)),
+        }
     }
 
     /// The function whose last instruction runs on into the one that holds `address`.

@@ -1,6 +1,7 @@
 //! The violations that the shadow checks find.
 
-use mipskit_diagnostics::Diagnostic;
+use mipskit_assembler::Location;
+use mipskit_diagnostics::{Diagnostic, Excerpt};
 use mipskit_isa::{Reg, Resource};
 
 use super::{Scene, bytes};
@@ -33,7 +34,7 @@ impl Scene<'_> {
             Harm::BadFree { pointer, nearest } => self.bad_free(pointer, nearest),
         };
         if let Some(location) = finding.mark.and_then(|mark| self.image.locate(self.image.marks()[mark].position)) {
-            diagnostic = diagnostic.at(location.excerpt());
+            diagnostic = diagnostic.at(self.mark_excerpt(location));
         }
         self.with_chain(diagnostic)
     }
@@ -45,6 +46,9 @@ impl Scene<'_> {
         let warning =
             self.point_at(warning, format!("`{caller}` had {before} in {register} at this call"), clobber.call);
         let warning = self.point_at(warning, format!("this left {after} there"), clobber.writer);
+        if [Resource::HI, Resource::LO].contains(&register) {
+            return warning.help("any call may change HI and LO: take the result with `mflo` or `mfhi` before the call");
+        }
         let safe = if register.as_float().is_some() { "$f20-$f30" } else { "$s0-$s7" };
         warning.help(format!(
             "any call may change {register}: set it again afterwards, or keep the value on the stack or in {safe}"
@@ -107,7 +111,7 @@ impl Scene<'_> {
     fn frame_overwrite(&self, address: u32, register: Resource, saved_at: u32, saved_value: u32) -> Diagnostic {
         let [writer, owner] = [self.blamed(), saved_at].map(|address| self.function(address));
         let warning = self.warning(format!("`{writer}` overwrites the slot where `{owner}` saved {register}"));
-        let note = format!("{} was saved here, at {:#010x}", self.register_value(register, saved_value), address & !3);
+        let note = format!("{register} = {} was saved here, at {:#010x}", self.register_value(register, saved_value), address & !3);
         let warning = self.point_at(self.with_operands(warning), note, saved_at);
         let spills_argument = self
             .instruction(self.pc)
@@ -132,9 +136,13 @@ impl Scene<'_> {
         self.with_opening(warning.note(format!("$sp was {before:#010x} and is {after:#010x}")), opened).help(help)
     }
 
+    fn mark_excerpt(&self, location: Location) -> Excerpt {
+        Excerpt { length: self.is_compiled().into(), ..location.excerpt() }
+    }
+
     fn with_opening(&self, diagnostic: Diagnostic, mark: usize) -> Diagnostic {
         match self.image.locate(self.image.marks()[mark].position) {
-            Some(location) => diagnostic.note_at("the expression starts here", location.excerpt()),
+            Some(location) => diagnostic.note_at("the expression starts here", self.mark_excerpt(location)),
             None => diagnostic,
         }
     }

@@ -253,7 +253,8 @@ impl Cpu {
             25 => (0..8).map(|code: Slot| self[FIRST_CONDITION + code] << code).sum(),
             26 => fcsr & (CAUSE | FLAGS),
             28 => fcsr & (ENABLES | ROUNDING) | (fcsr & FLUSH_TO_ZERO) >> 22,
-            _ => fcsr,
+            31 => fcsr,
+            _ => self.spare_controls[register as usize],
         }
     }
 
@@ -265,7 +266,10 @@ impl Cpu {
             26 => replacing(CAUSE | FLAGS, value),
             28 => replacing(ENABLES | ROUNDING | FLUSH_TO_ZERO, value & (ENABLES | ROUNDING) | (value & 4) << 22),
             31 => value,
-            _ => return Ok(()),
+            _ => {
+                self.spare_controls[register as usize] = value;
+                return Ok(());
+            }
         };
         // The sixth cause, an unimplemented operation, is always enabled.
         if (fcsr & CAUSE) >> CAUSE_SHIFT & ((fcsr & ENABLES) >> ENABLES_SHIFT | 32) != 0 {

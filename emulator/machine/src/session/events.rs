@@ -38,7 +38,7 @@ impl Session<'_> {
     }
 
     fn scene_with(&self, pc: u32, chain: &Chain) -> Scene<'_> {
-        Scene::new(self.image, self.guest(), &self.system.space, pc, chain)
+        Scene::new(self.image, self.guest(), &self.system.space, self.watch.observer.shadow.as_ref(), pc, chain)
     }
 
     fn tell(&mut self, diagnostic: Diagnostic) {
@@ -159,10 +159,11 @@ impl Session<'_> {
     fn recover(&mut self, exception: &Exception) -> bool {
         let peer = self.config.peer;
         let is_skipped = peer.skips_exceptions && self.image.exception_handler.is_none();
-        let is_lost = matches!(
-            exception.cause,
-            Cause::Unmapped { access: Access::Fetch, .. } | Cause::Unaligned { access: Access::Fetch, .. }
-        );
+        // Skipping a fetch from nowhere would only lead to another, for ever.
+        let is_lost = exception.instruction.is_none() && self.image.code_at(exception.address).is_none();
+        // SPIM rounds the address of a misaligned fetch down, and so goes on with the next instruction.
+        let address = if self.image.style == Style::Spim { exception.address & !3 } else { exception.address };
+        let exception = &Exception { address, ..*exception };
         let mut written = Ok(());
         if peer.announces_exceptions && (is_skipped || self.handler().is_some()) {
             written = self.system.announce_as_spim(exception);
@@ -173,7 +174,10 @@ impl Session<'_> {
             self.machine.jump(handler);
         } else if is_skipped && !is_lost {
             written = written.and_then(|()| self.system.ignore_as_spim(exception));
-            self.machine.skip(&mut self.watch.observer);
+            match exception.instruction {
+                Some(_) => self.machine.skip(&mut self.watch.observer),
+                None => self.machine.jump(address + 4),
+            }
         } else {
             return false;
         }

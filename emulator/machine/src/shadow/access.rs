@@ -61,7 +61,7 @@ impl Shadow<'_> {
         if self.registers.any_suspect(facts.reads) {
             self.depend_on(facts.reads, Sink::Address);
         }
-        let Some(lane) = Lane::of(facts, facts.address(cpu)) else { return };
+        let Some(lane) = Lane::of(facts, facts.address(cpu)) else { return self.was_load = false };
         self.transfer(facts, lane, facts.data, memory);
         if facts.bytes == 8 {
             let high = Resource::float(facts.data.as_float().map_or(FReg::F1, FReg::odd));
@@ -98,6 +98,7 @@ impl Shadow<'_> {
             loaded = self.widen(facts, lane, loaded, register);
         }
         if register.index() != 0 {
+            self.overwritten = self.registers.writers[register.index()];
             self.registers.write(ResourceSet::EMPTY.with(register), self.pc);
             self.registers.darken(register, loaded);
         }

@@ -20,7 +20,9 @@ impl Shadow<'_> {
             self.decide(facts, cpu);
             return self.registers.write(facts.writes, facts.pc);
         }
-        self.read_stale(facts.reads, self.defers_stale_reads);
+        // `mtlo`, `madd` and `mflo` add to a word, whatever HI holds.
+        let is_accumulating = facts.reads.contains(Resource::HI) && facts.writes.contains(Resource::LO);
+        self.read_stale(facts.reads, self.defers_stale_reads || is_accumulating);
         let shades = self.result_shades(facts, cpu);
         self.registers.write(facts.writes, facts.pc);
         for (resource, shade) in facts.writes.iter().zip(shades) {
@@ -107,6 +109,11 @@ impl Shadow<'_> {
         match instruction.op {
             Op::MovS | Op::MovD | Op::Mfc1 | Op::Mfhc1 => copied(1),
             Op::Mtc1 | Op::Mthc1 | Op::Mthi | Op::Mtlo => copied(0),
+            Op::Madd | Op::Maddu | Op::Msub | Op::Msubu => {
+                let mut low = facts.reads.without(Resource::HI).iter().map(|register| self.source(facts, register));
+                let low = low.find(|shade| shade.undefined != 0).map_or(Shade::DEFINED, |shade| Shade::all(shade.origin));
+                [Shade::all(doubt.origin), low]
+            }
             Op::Ins => {
                 rt.undefined = self.registers.shade(Resource::integer(instruction.rt())).undefined;
                 [Shade { undefined: bits::result(instruction, rs, rt).unwrap_or(!0), ..doubt }; 2]

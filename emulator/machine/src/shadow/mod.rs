@@ -50,6 +50,8 @@ pub struct Shadow<'a> {
     /// The instruction last shown.
     pc: u32,
     was_load: bool,
+    /// The last writer of the register that the latest load filled, before that load.
+    overwritten: u32,
     /// Nothing that it does is reported.
     exempt: bool,
     defers_stale_reads: bool,
@@ -84,6 +86,7 @@ impl<'a> Shadow<'a> {
             last_jump: None,
             pc: guest.cpu.pc,
             was_load: false,
+            overwritten: 0,
             exempt: false,
             defers_stale_reads: image.delay_slots && image.style == Style::Linux,
             deferred: FxHashMap::default(),
@@ -102,6 +105,13 @@ impl<'a> Shadow<'a> {
             }
         }
         facts
+    }
+
+    /// The instruction that last wrote `register`, not counting a load at `reader`, which has been shown but may have
+    /// faulted.
+    pub fn writer(&self, register: Resource, reader: u32) -> Option<u32> {
+        let writer = self.registers.writers[register.index()];
+        Some(if writer == reader && self.was_load { self.overwritten } else { writer }).filter(|&writer| writer != 0)
     }
 
     fn is_exempt(&self, pc: u32) -> bool {
