@@ -50,8 +50,10 @@ impl Scene<'_> {
             return warning.help("any call may change HI and LO: take the result with `mflo` or `mfhi` before the call");
         }
         let safe = if register.as_float().is_some() { "$f20-$f30" } else { "$s0-$s7" };
+        let is_argument = register.as_integer().is_some_and(|register| (Reg::A0..=Reg::A3).contains(&register));
+        let result = if is_argument { format!("\nif `{callee}` means to return that value, it belongs in $v0 or $v1") } else { String::new() };
         warning.help(format!(
-            "any call may change {register}: set it again afterwards, or keep the value on the stack or in {safe}"
+            "any call may change {register}: set it again afterwards, or keep the value on the stack or in {safe}{result}"
         ))
     }
 

@@ -18,7 +18,7 @@ mod state;
 use std::ops::Range;
 
 use mipskit_assembler::{HeapEntry, Image, MarkKind, Style};
-use mipskit_isa::{Reg, Resource, ResourceSet};
+use mipskit_isa::{Op, Reg, Resource, ResourceSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::code::Facts;
@@ -97,6 +97,10 @@ impl<'a> Shadow<'a> {
 
     pub fn add_marks(&self, mut facts: Facts) -> Facts {
         facts.exempt = self.is_exempt(facts.pc);
+        // The simulators leave the whole product there.
+        if facts.instruction.op == Op::Mul && self.image.style != Style::Linux {
+            facts.writes = facts.writes.with(Resource::HI).with(Resource::LO);
+        }
         for mark in self.image.marks_at(facts.pc) {
             match mark.kind {
                 MarkKind::Expr { .. } | MarkKind::End => facts.has_expression_marks = true,

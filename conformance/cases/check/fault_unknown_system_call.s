@@ -1,0 +1,2 @@
+main:   li    $v0, 99
+        syscall                     # test: fault bad-syscall
