@@ -50,7 +50,11 @@ fn show(excerpt: &Excerpt) -> Element<'_> {
         0 => text.len() - text.trim_start().len()..text.len(),
         column if excerpt.length == 0 => {
             let (start, rest) = (offset(column - 1), &text[offset(column - 1)..]);
-            start..start + rest[..rest.find(" #").or(rest.find("\t#")).filter(|&end| end > 0).unwrap_or(rest.len())].trim_end().len()
+            start
+                ..start
+                    + rest[..rest.find(" #").or(rest.find("\t#")).filter(|&end| end > 0).unwrap_or(rest.len())]
+                        .trim_end()
+                        .len()
         }
         column => offset(column - 1)..offset((column - 1).saturating_add(excerpt.length)),
     };

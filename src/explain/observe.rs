@@ -33,7 +33,11 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) 
     let mut session = match Session::start(subject.image, &config, host) {
         Ok(session) => session,
         Err(run) => {
-            return Observed { run: *run, events: said.try_iter().map(|it| (it, None)).collect(), is_repeatable: false };
+            return Observed {
+                run: *run,
+                events: said.try_iter().map(|it| (it, None)).collect(),
+                is_repeatable: false,
+            };
         }
     };
     let mut events = Vec::new();

@@ -49,7 +49,13 @@ pub(crate) struct StackDepth {
 impl Cpu {
     /// All registers zero.
     pub fn new(pc: u32) -> Self {
-        Self { slots: [0; _], float_status: FloatStatus::default(), stack: StackDepth::default(), spare_controls: [0; _], pc }
+        Self {
+            slots: [0; _],
+            float_status: FloatStatus::default(),
+            stack: StackDepth::default(),
+            spare_controls: [0; _],
+            pc,
+        }
     }
 
     #[inline]

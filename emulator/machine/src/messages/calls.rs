@@ -16,7 +16,7 @@ impl Scene<'_> {
             }
             (Check::ReturnAddress, [difference]) => self.return_address(breach, &function, difference),
             (Check::StackAlignment, [difference]) => self.stack_alignment(&function, difference),
-            (_, differences) => self.callee_saved(&function, differences),
+            _ => self.callee_saved(breach, &function),
         };
         self.with_chain(self.with_fall_through(diagnostic, breach))
     }
@@ -74,40 +74,87 @@ impl Scene<'_> {
         let warning = self.warning(format!("`{function}` does not return to its caller"));
         let warning =
             warning.note(format!("$ra was {} at entry and is {} now", self.value(expected), self.value(found)));
-        let call = found.wrapping_sub(if self.image.delay_slots { 8 } else { 4 });
-        let restore = self.last_write(Resource::integer(Reg::RA), self.pc).filter(|(_, write)| !write.op.links());
-        match restore {
-            Some((address, _)) => self.point_at(warning, "$ra was last set here", address).help(
-                "save $ra before the first call, load it from the same slot, and let nothing overwrite that slot",
-            ),
-            None if self.instruction(call).is_some_and(|call| call.op.links()) => self
-                .point_at(warning, "this call overwrote $ra", call)
-                .help("a function that calls must save $ra on the stack first, and load it again before it returns"),
-            None => warning.help("save $ra on the stack before changing it, and load it again before returning"),
-        }
+        let (link, call) = (Resource::integer(Reg::RA), found.wrapping_sub(if self.image.delay_slots { 8 } else { 4 }));
+        let restore = self.last_write(link, self.pc).filter(|(_, write)| !write.op.links());
+        let is_after_call = self.instruction(call).is_some_and(|call| call.op.links());
+        let warning = match restore {
+            Some((address, _)) => self.point_at(warning, "$ra was last set here", address),
+            None if is_after_call => self.point_at(warning, "this call overwrote $ra", call),
+            None => warning,
+        };
+        self.with_advice_on_saving(warning, breach, link, restore.map(|(_, write)| write))
     }
 
-    fn callee_saved(&self, function: &str, differences: &[Difference]) -> Diagnostic {
-        let names: Vec<String> = differences.iter().map(|difference| difference.register.to_string()).collect();
+    fn callee_saved(&self, breach: &Breach, function: &str) -> Diagnostic {
+        let differences = &breach.differences;
+        let whole = |register: Resource| register.as_float().map_or(register, |half| Resource::float(half.even()));
+        let mut registers: Vec<_> = differences.iter().map(|difference| whole(difference.register)).collect();
+        registers.dedup();
+        let names: Vec<String> = registers.iter().map(Resource::to_string).collect();
         let mut warning = self.warning(format!("`{function}` returns without restoring {}", names.join(", ")));
-        let mut is_loaded = true;
-        for &Difference { register, expected, found } in differences.iter().take(4) {
-            let [before, after] = [expected, found].map(|word| self.register_value(register, word));
+        let at_entry = |register| {
+            differences.iter().find(|it| it.register == register).map_or(self.cpu.resource(register), |it| it.expected)
+        };
+        let last_write = |register| self.last_write(register, self.pc + 8);
+        for &register in registers.iter().take(4) {
+            let [before, after] = match register.as_float() {
+                Some(pair) => {
+                    let bits = u64::from(at_entry(Resource::float(pair.odd()))) << 32 | u64::from(at_entry(register));
+                    [f64::from_bits(bits), self.cpu.double(pair)].map(float_text)
+                }
+                None => [at_entry(register), self.cpu.resource(register)].map(|word| self.value(word)),
+            };
             let note = format!("{register} was {before} at entry and is {after} now");
-            let write = self.last_write(register, self.pc + 8);
-            is_loaded &= write
-                .is_some_and(|(_, load)| load.op.class() == Class::Load && [Reg::SP, Reg::FP].contains(&load.rs()));
-            warning = match write {
+            warning = match last_write(register) {
                 Some((address, _)) => self.point_at(warning, format!("{note}; it is written here"), address),
                 None => warning.note(note),
             };
         }
+        let write = last_write(registers[0]).map(|(_, write)| write);
         let are_swapped = differences.iter().all(|one| differences.iter().any(|other| other.expected == one.found));
-        warning.help(match (are_swapped, is_loaded) {
-            (true, true) => "they have changed places: pop in the opposite order to the pushes".into(),
-            (false, true) => "check that every path restores it, from the slot where it was saved, and that nothing overwrites the slot".into(),
-            (_, false) => format!("save {} on the stack at entry and load it before each return, or use a temporary", names[0]),
-        })
+        if are_swapped && write.is_some_and(|load| is_in_frame(load, Class::Load)) {
+            return warning.help("they have changed places: pop in the opposite order to the pushes");
+        }
+        self.with_advice_on_saving(warning, breach, registers[0], write)
+    }
+
+    /// Tells which half of saving and restoring `register` went wrong. `write` gave it its present value.
+    fn with_advice_on_saving(
+        &self,
+        diagnostic: Diagnostic,
+        breach: &Breach,
+        register: Resource,
+        write: Option<Instruction>,
+    ) -> Diagnostic {
+        if self.is_compiled() {
+            return diagnostic.help(
+                "a store past the end of a local array may have reached the saved registers; `--check all` finds it",
+            );
+        }
+        let saves = |(_, store): &(u32, Instruction)| {
+            is_in_frame(*store, Class::Store) && store.named_by(store.op.operands()[0]).contains(register)
+        };
+        let Some((address, save)) = self.function_body(breach.activation.callee).find(saves) else {
+            return diagnostic.help(match register.as_integer() {
+                Some(Reg::RA) => {
+                    "a function that calls must save $ra on the stack first, and load it again before it returns".into()
+                }
+                _ => {
+                    format!("save {register} on the stack at entry and load it before each return, or use a temporary")
+                }
+            });
+        };
+        let slot = |access: Instruction| format!("{}({})", access.signed(), access.rs());
+        let help = match write.filter(|&load| is_in_frame(load, Class::Load)) {
+            None => format!("load {register} from that slot again on every path to a return"),
+            Some(load) if slot(load) != slot(save) => {
+                format!("it is saved at {} and loaded from {}: are those the same slot?", slot(save), slot(load))
+            }
+            Some(_) => {
+                "save it before changing it, let nothing overwrite the slot, and load it with $sp as it was then".into()
+            }
+        };
+        self.point_at(diagnostic, format!("{register} is saved here"), address).help(help)
     }
 
     fn stack_alignment(&self, callee: &str, difference: &Difference) -> Diagnostic {
@@ -117,4 +164,13 @@ impl Scene<'_> {
             .warning(format!("`{caller}` calls `{callee}` with $sp = {found:#010x}, not a multiple of {alignment}"));
         self.with_last_move(warning).help(format!("round the size of the frame up to a multiple of {alignment}"))
     }
+}
+
+fn is_in_frame(access: Instruction, class: Class) -> bool {
+    access.op.class() == class && [Reg::SP, Reg::FP].contains(&access.rs())
+}
+
+/// A pair whose high word is zero most likely holds a single.
+fn float_text(pair: f64) -> String {
+    u32::try_from(pair.to_bits()).map_or(format!("{pair:?}"), |low| format!("{:?}", f32::from_bits(low)))
 }

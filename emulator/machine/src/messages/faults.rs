@@ -139,7 +139,9 @@ impl Scene<'_> {
     /// Adds the line that probably gave `register` its value.
     fn with_source(&self, diagnostic: Diagnostic, register: Reg) -> Diagnostic {
         match self.last_write(Resource::integer(register), self.pc).filter(|_| register != Reg::AT) {
-            Some((address, _)) if self.shadow.is_some() => self.point_at(diagnostic, format!("{register} got its value here"), address),
+            Some((address, _)) if self.shadow.is_some() => {
+                self.point_at(diagnostic, format!("{register} got its value here"), address)
+            }
             Some((address, _)) => self.point_at(diagnostic, format!("{register} may have got its value here"), address),
             None => diagnostic,
         }
@@ -253,10 +255,10 @@ impl Scene<'_> {
 
     pub fn signal(&self, signal: u32) -> Worded {
         const ABORT: u32 = 6;
-        let message =
-            if signal == ABORT { "the program aborted".into() } else { format!("the program raised signal {signal}") };
-        let mut error = self.error(message.clone());
-        error.message = message;
+        let error = match signal {
+            ABORT => self.error("the program aborted"),
+            _ => self.error(format!("the program raised signal {signal}")).note("handlers of signals are not run"),
+        };
         (FaultKind::Trap, self.with_chain(error))
     }
 

@@ -10,7 +10,7 @@ mod shadow;
 
 use mipskit_assembler::{Image, SymbolKind};
 use mipskit_diagnostics::{Diagnostic, Excerpt};
-use mipskit_isa::{Instruction, Operand, Reg, Resource};
+use mipskit_isa::{Instruction, Op, Operand, Reg, Resource};
 
 pub use self::faults::too_large;
 use crate::shadow::Shadow;
@@ -37,12 +37,28 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(image: &'a Image, guest: &'a Guest, space: &'a Space, shadow: Option<&'a Shadow<'a>>, pc: u32, chain: &Chain) -> Self {
+    pub fn new(
+        image: &'a Image,
+        guest: &'a Guest,
+        space: &'a Space,
+        shadow: Option<&'a Shadow<'a>>,
+        pc: u32,
+        chain: &Chain,
+    ) -> Self {
         // A call that has just been made is the place itself, and not part of the way there.
         let is_place = |call: &Activation| call.call == pc && call.callee == guest.cpu.pc;
         let inner = &chain.inner[usize::from(chain.inner.first().is_some_and(is_place))..];
         let calls = inner.iter().chain(&chain.outer).map(|activation| activation.call).collect();
-        Self { image, cpu: &guest.cpu, memory: &guest.memory, space, shadow, pc, calls, omitted: (chain.omitted, inner.len()) }
+        Self {
+            image,
+            cpu: &guest.cpu,
+            memory: &guest.memory,
+            space,
+            shadow,
+            pc,
+            calls,
+            omitted: (chain.omitted, inner.len()),
+        }
     }
 
     pub fn blamed_function(&self) -> String {
@@ -127,7 +143,8 @@ impl<'a> Scene<'a> {
         let is_start_up = |call: u32| self.image.is_library(call) || self.memory.permissions(call).is_none();
         let in_main = self.chain().collect::<Vec<_>>().iter().rposition(|&address| self.function(address) == "main");
         let outermost = in_main.filter(|_| self.image.program_headers.is_some());
-        let own = outermost.unwrap_or_else(|| self.calls.iter().rposition(|&call| !is_start_up(call)).map_or(0, |last| last + 1));
+        let own = outermost
+            .unwrap_or_else(|| self.calls.iter().rposition(|&call| !is_start_up(call)).map_or(0, |last| last + 1));
         // `None` stands for calls that are left out.
         let mut runs: Vec<(Option<u32>, u64)> = Vec::new();
         let mut add = |call, count| match runs.last_mut() {
@@ -151,7 +168,11 @@ impl<'a> Scene<'a> {
             Some(call) => format!("\ncalled from {} ({times} times)", self.where_is(call)),
             None => format!("\n... {times} more calls ..."),
         });
-        if runs.is_empty() { diagnostic } else { diagnostic.note(format!("in {}{}", self.where_is(self.pc), lines.collect::<String>())) }
+        if runs.is_empty() {
+            diagnostic
+        } else {
+            diagnostic.note(format!("in {}{}", self.where_is(self.pc), lines.collect::<String>()))
+        }
     }
 
     pub fn instruction(&self, address: u32) -> Option<Instruction> {
@@ -167,7 +188,7 @@ impl<'a> Scene<'a> {
 
     /// Adds the machine instruction and the values of its operands.
     fn with_operands(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let Some(instruction) = self.instruction(self.pc) else { return diagnostic };
+        let Some(instruction) = self.instruction(self.pc).filter(|it| it.op != Op::Break) else { return diagnostic };
         let mut values = Vec::new();
         for &operand in instruction.op.operands().iter().filter(|operand| operand.access().is_some_and(|it| it.reads()))
         {
@@ -210,7 +231,9 @@ impl<'a> Scene<'a> {
     /// one in this function that lies before `address`.
     fn last_write(&self, register: Resource, address: u32) -> Option<(u32, Instruction)> {
         match self.shadow {
-            Some(shadow) => shadow.writer(register, address).and_then(|writer| Some((writer, self.instruction(writer)?))),
+            Some(shadow) => {
+                shadow.writer(register, address).and_then(|writer| Some((writer, self.instruction(writer)?)))
+            }
             None => self.function_body(self.pc).rfind(|(at, write)| *at < address && write.writes().contains(register)),
         }
     }

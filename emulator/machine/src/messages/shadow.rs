@@ -47,11 +47,18 @@ impl Scene<'_> {
             self.point_at(warning, format!("`{caller}` had {before} in {register} at this call"), clobber.call);
         let warning = self.point_at(warning, format!("this left {after} there"), clobber.writer);
         if [Resource::HI, Resource::LO].contains(&register) {
-            return warning.help("any call may change HI and LO: take the result with `mflo` or `mfhi` before the call");
+            return warning
+                .help("any call may change HI and LO: take the result with `mflo` or `mfhi` before the call");
         }
         let safe = if register.as_float().is_some() { "$f20-$f30" } else { "$s0-$s7" };
-        let is_argument = register.as_integer().is_some_and(|register| (Reg::A0..=Reg::A3).contains(&register));
-        let result = if is_argument { format!("\nif `{callee}` means to return that value, it belongs in $v0 or $v1") } else { String::new() };
+        let is_advanced = self.instruction(clobber.writer).is_some_and(|write| write.reads().contains(register));
+        let is_argument =
+            is_advanced && register.as_integer().is_some_and(|register| (Reg::A0..=Reg::A3).contains(&register));
+        let result = if is_argument {
+            format!("\nif `{callee}` means to return that value, it belongs in $v0 or $v1")
+        } else {
+            String::new()
+        };
         warning.help(format!(
             "any call may change {register}: set it again afterwards, or keep the value on the stack or in {safe}{result}"
         ))
@@ -113,7 +120,11 @@ impl Scene<'_> {
     fn frame_overwrite(&self, address: u32, register: Resource, saved_at: u32, saved_value: u32) -> Diagnostic {
         let [writer, owner] = [self.blamed(), saved_at].map(|address| self.function(address));
         let warning = self.warning(format!("`{writer}` overwrites the slot where `{owner}` saved {register}"));
-        let note = format!("{register} = {} was saved here, at {:#010x}", self.register_value(register, saved_value), address & !3);
+        let note = format!(
+            "{register} = {} was saved here, at {:#010x}",
+            self.register_value(register, saved_value),
+            address & !3
+        );
         let warning = self.point_at(self.with_operands(warning), note, saved_at);
         let spills_argument = self
             .instruction(self.pc)

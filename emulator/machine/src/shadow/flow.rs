@@ -111,7 +111,8 @@ impl Shadow<'_> {
             Op::Mtc1 | Op::Mthc1 | Op::Mthi | Op::Mtlo => copied(0),
             Op::Madd | Op::Maddu | Op::Msub | Op::Msubu => {
                 let mut low = facts.reads.without(Resource::HI).iter().map(|register| self.source(facts, register));
-                let low = low.find(|shade| shade.undefined != 0).map_or(Shade::DEFINED, |shade| Shade::all(shade.origin));
+                let low =
+                    low.find(|shade| shade.undefined != 0).map_or(Shade::DEFINED, |shade| Shade::all(shade.origin));
                 [Shade::all(doubt.origin), low]
             }
             Op::Ins => {

@@ -17,7 +17,7 @@ mod state;
 
 use std::ops::Range;
 
-use mipskit_assembler::{HeapEntry, Image, MarkKind, Style};
+use mipskit_assembler::{HeapEntry, Image, MarkKind, Style, Symbol};
 use mipskit_isa::{Op, Reg, Resource, ResourceSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,7 +34,7 @@ pub struct Shadow<'a> {
     image: &'a Image,
     checks: Checks,
     deny: bool,
-    /// The functions marked `#@ unchecked`, in order.
+    /// In order.
     unchecked: Vec<Range<u32>>,
     registers: Registers,
     cells: Cells,
@@ -67,14 +67,12 @@ impl<'a> Shadow<'a> {
     pub fn new(image: &'a Image, config: &Config, guest: &Guest, stack: Range<u32>, given: ResourceSet) -> Self {
         let defined = [Reg::ZERO, Reg::GP, Reg::SP, Reg::RA].map(Resource::integer);
         let mut registers = Registers::new(defined.into_iter().fold(given, ResourceSet::with));
-        let marked = image.marks().iter().filter(|mark| mark.kind == MarkKind::Unchecked);
-        let unchecked = marked.filter_map(|mark| image.function_at(mark.address));
         let stack_pointer = guest.cpu.get(Reg::SP);
         Self {
             image,
             checks: config.checks,
             deny: config.deny,
-            unchecked: unchecked.map(|function| function.address..function.address + function.size).collect(),
+            unchecked: unchecked_functions(image),
             frames: Frames::new(guest, &mut registers),
             registers,
             cells: Cells::new(stack.start..stack_pointer),
@@ -282,4 +280,20 @@ impl<'a> Shadow<'a> {
             self.registers.forgive(Resource::integer(Reg::V0));
         }
     }
+}
+
+/// Those that are marked, and glibc's functions on strings, which compare whole words past a string's end.
+fn unchecked_functions(image: &Image) -> Vec<Range<u32>> {
+    let marks = image.marks().iter().filter(|mark| mark.kind == MarkKind::Unchecked);
+    let is_on_strings = |function: &&Symbol| {
+        let name = function.name.trim_start_matches('_');
+        ["str", "stp", "memchr", "memrchr", "rawmemchr"].iter().any(|prefix| name.starts_with(prefix))
+            && image.location(function.address).is_none()
+    };
+    let of_glibc = image.functions().take_while(|_| image.program_headers.is_some()).filter(is_on_strings);
+    let functions = marks.filter_map(|mark| image.function_at(mark.address)).chain(of_glibc);
+    let mut ranges: Vec<_> =
+        functions.map(|function| function.address..function.address.saturating_add(function.size)).collect();
+    ranges.sort_by_key(|range| range.start);
+    ranges
 }

@@ -30,7 +30,8 @@ pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutO
         let bytes = config.limits.stack_bytes().clamp(4 * PAGE_BYTES, 1 << 28);
         STACK_END - bytes.next_multiple_of(PAGE_BYTES)..STACK_END
     };
-    memory.map(stack.start, stack.len() as u32, Permissions::READ_WRITE)?;
+    let permissions = if wants_executable_stack(image) { Permissions::ALL } else { Permissions::READ_WRITE };
+    memory.map(stack.start, stack.len() as u32, permissions)?;
     let space = map_heap(image, config, stack, &mut memory)?;
     let mut cpu = Cpu::new(image.entry);
     if image.style != Style::Linux {
@@ -50,6 +51,18 @@ pub fn argument_registers(style: Style) -> ResourceSet {
     // Under Linux, `$v0` is a function to call at exit, or null.
     let registers: &[Reg] = if style == Style::Linux { &[Reg::V0] } else { &[Reg::A0, Reg::A1, Reg::A2] };
     registers.iter().copied().map(Resource::integer).fold(ResourceSet::EMPTY, ResourceSet::with)
+}
+
+/// gcc puts trampolines for nested functions there. On MIPS, an executable that does not say has one.
+fn wants_executable_stack(image: &Image) -> bool {
+    const PT_GNU_STACK: u32 = 0x6474_e551;
+    const FLAGS_OFFSET: u32 = 24;
+    image.program_headers.is_some_and(|headers| {
+        let mut entries =
+            (0..headers.count).map(|index| headers.address.wrapping_add(index.wrapping_mul(headers.entry_size)));
+        let stack = entries.find(|&entry| image.word_at(entry) == Some(PT_GNU_STACK));
+        stack.and_then(|entry| image.word_at(entry.wrapping_add(FLAGS_OFFSET))).is_none_or(|flags| flags & 1 != 0)
+    })
 }
 
 fn map_segments(image: &Image, config: &Config, memory: &mut Memory) -> Result<(), OutOfMemory> {

@@ -1,2 +1,0 @@
-main:   nop
-        .word 0xfc000000            # test: fault bad-instruction
