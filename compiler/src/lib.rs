@@ -29,6 +29,7 @@ pub mod regalloc;
 
 pub mod stack_machine;
 
+mod debug_info;
 mod insight;
 mod c;
 mod pipeline;

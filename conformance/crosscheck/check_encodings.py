@@ -4,8 +4,9 @@ import random
 import re
 from pathlib import Path
 
-from peers import GNU_AS, MIPSKIT, finish, run, scratch
+from peers import GNU_AS, MIPSKIT, attempt, finish, run, scratch
 
+OBJDUMP: list[str] = ["mipsel-linux-gnu-objdump", "-d", "-M", "gpr-names=numeric"]
 HEADER: str = ".module fp=32\n.set noreorder\n.set noat\n"
 # What objdump knows of MIPS32 release 2 and we leave out: coprocessor 2, paired singles and a kernel's instructions.
 LEFT_OUT: re.Pattern[str] = re.compile(r".*c2.*|.*\.p[slu]\b.*|c[0-3]|cop.|jalx|wait|deret|[de]i|(rd|wr)pgpr|\.word")
@@ -57,23 +58,32 @@ def is_predictable(text: str, word: int) -> bool:
     return not UNPREDICTABLE.fullmatch(text)
 
 
+def of_release_2(texts: list[str], folder: Path) -> list[str]:
+    """objdump decodes every extension of the architecture, and GNU as refuses them."""
+    (folder / "all.s").write_text("".join(f"{text}\n" for text in texts))
+    errors = attempt([*GNU_AS, folder / "all.s", "-o", folder / "all.o"]).stderr.decode()
+    refused = {int(line) for line in re.findall(r":(\d+): (?:Error|Warning)", errors)}
+    return [text for line, text in enumerate(texts, 1) if line not in refused]
+
+
 def main() -> None:
     with scratch() as folder:
         words = sample_words()
         (folder / "words.s").write_text(HEADER + "".join(f".word {word}\n" for word in words))
         run([*GNU_AS, folder / "words.s", "-o", folder / "words.o"])
         line = re.compile(r"^ *[0-9a-f]+:?\s+([0-9a-f]{8})\s+([^#\n]*)", re.MULTILINE)
-        listings = [run([MIPSKIT, "disasm", folder / "words.o"]), run(["mipsel-linux-gnu-objdump", "-d", folder / "words.o"])]
+        listings = [run([MIPSKIT, "disasm", folder / "words.o"]), run([*OBJDUMP, folder / "words.o"])]
         ours, theirs = ({int(word, 16): text for word, text in line.findall(listing.decode())} for listing in listings)
-        differences: dict[str, str | None] = {}
-        for word, text in theirs.items():
-            if ours[word].startswith(".word") and not LEFT_OUT.fullmatch(mnemonic := text.split()[0]):
-                differences[mnemonic] = f"{word:08x} is `{text}` to objdump, and nothing to us"
+        unknown = [text for word, text in theirs.items() if ours[word].startswith(".word")]
+        missing = {text.split()[0] for text in of_release_2(unknown, folder)}
+        differences: dict[str, str | None] = {
+            mnemonic: f"we do not decode `{mnemonic}`" for mnemonic in sorted(missing) if not LEFT_OUT.fullmatch(mnemonic)
+        }
         known = [(as_source(text, word), word) for word, text in ours.items() if not text.startswith(".word")]
         known = [(text, word) for text, word in known if is_predictable(text, word)]
         source = folder / "known.s"
         source.write_text(HEADER + "".join(f"{text}\n" for text, _ in known))
-        for name, command in [("GNU as", GNU_AS), ("mipskit", [MIPSKIT, "build", "-c"])]:
+        for name, command in [("GNU as", [*GNU_AS, "-mno-fix-loongson3-llsc"]), ("mipskit", [MIPSKIT, "build", "-c"])]:
             run([*command, source, "-o", folder / "known.o"])
             for (text, word), made in zip(known, words_of(folder / "known.o")):
                 mnemonic = text.split()[0]

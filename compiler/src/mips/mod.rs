@@ -61,7 +61,7 @@ pub fn generate(program: &tac::Program, options: &Options) -> Result<Output, Dia
         maker.finish(source, selected)
     })
     .unzip();
-    Ok(Output { text: emit::program(&maker.unit, &code), functions })
+    Ok(Output { text: emit::program(&maker.unit, &code, &functions), functions })
 }
 
 /// The code as the allocator gets it.

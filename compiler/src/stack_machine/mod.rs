@@ -18,6 +18,7 @@ pub use self::from_tac::tree_of_tac;
 use self::code::Instruction;
 use self::machine::{Machine, Shared};
 use self::registers::Registers;
+use crate::debug_info;
 use crate::mips::abi::{CallGraph, CallSite, Conventions, Placement, Record, Summary};
 use crate::mips::text::Assembly;
 use crate::options::{Frames, Options};
@@ -72,6 +73,12 @@ pub fn generate(program: Program<Routine>, options: &Options) -> Result<Output, 
         records.push(Machine::write(&mut out, &shared, routine, false)?);
     }
     out.all_data();
+    let described = functions.iter().zip(&records).map(|(routine, record)| debug_info::Function {
+        attributes: &routine.function.attributes,
+        record,
+        keeps_variables: true,
+    });
+    debug_info::write(&mut out, described);
     Ok(Output { text: out.finish(), records })
 }
 

@@ -5,13 +5,16 @@ mod unwind;
 
 use std::fmt::{Display, from_fn};
 
+use super::FunctionReport;
 use super::abi::write_stub;
 use super::code::{Function, Instruction, Operation, TableId};
 use super::frame::Frame;
 use super::listing::{Listing, Piece, PieceId, inverted};
 use super::text::{Assembly, Header, Section, section_of};
 use super::unit::Unit;
+use crate::debug_info;
 use crate::ids::Table;
+use crate::options::Level;
 use crate::program::SymbolId;
 use crate::scalar::Value;
 use crate::tac;
@@ -34,7 +37,7 @@ pub struct Finished<'a> {
     pub stray_labels: Vec<SymbolId>,
 }
 
-pub fn program(unit: &Unit, functions: &[Finished]) -> String {
+pub fn program(unit: &Unit, functions: &[Finished], reports: &[FunctionReport]) -> String {
     let mut out = Assembly::new(unit.globals, unit.options);
     for code in functions {
         Writer { out: &mut out, unit, code }.function();
@@ -44,6 +47,13 @@ pub fn program(unit: &Unit, functions: &[Finished]) -> String {
     for data in &unit.globals.data {
         out.datum(data, section_of(data, unit.storage.is_near(data.symbol)));
     }
+    let keeps_variables = unit.options.level == Level::O0;
+    let described = functions.iter().zip(reports).map(|(code, report)| debug_info::Function {
+        attributes: &code.source.attributes,
+        record: &report.record,
+        keeps_variables,
+    });
+    debug_info::write(&mut out, described);
     out.finish()
 }
 

@@ -177,7 +177,7 @@ fn is_word_aligned(data: &Data, position: u32) -> bool {
 }
 
 /// Bytes as they are written between quotes.
-pub(super) struct Escaped<'a>(pub &'a [u8]);
+pub struct Escaped<'a>(pub &'a [u8]);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -6,10 +6,12 @@
 //! program are the same as for Linux, and are left out when the text is made to stand alone.
 
 mod data;
+mod extent;
 
 use std::fmt::{self, Display, Write};
 
-pub use data::{Section, section_of};
+pub use data::{Escaped, Section, section_of};
+pub use extent::{CodeLabel, Extent};
 
 use crate::options::{Options, Target};
 use crate::program::{Globals, Linkage, Location, SymbolId};
@@ -25,6 +27,8 @@ pub struct Assembly<'a> {
     macros_allowed: bool,
     /// Words of data that SPIM cannot work out, and start-up code must.
     late_words: Vec<data::LateWord>,
+    /// Kept for `-g`, which SPIM has no use for.
+    extents: Option<extent::Extents>,
 }
 
 /// What is said of a function before its first instruction.
@@ -80,6 +84,7 @@ impl<'a> Assembly<'a> {
             location: Location::NONE,
             macros_allowed: true,
             late_words: Vec::new(),
+            extents: (options.debug && target == Target::Linux).then(Default::default),
         };
         if target == Target::Linux {
             out.instruction(".module", "arch=mips32r2");
@@ -135,6 +140,7 @@ impl<'a> Assembly<'a> {
     pub fn locate(&mut self, location: Location) {
         if location.is_known() && location != self.location {
             self.location = location;
+            self.note_line(location);
             self.instruction(".loc", format_args!("{} {} {}", location.file.0 + 1, location.line, location.column));
         }
     }
@@ -162,11 +168,13 @@ impl<'a> Assembly<'a> {
             self.line(format_args!("\t#@ {mark}"));
         }
         self.location = Location::NONE;
+        self.note_line(header.location);
         self.locate(header.location);
     }
 
     pub fn end_function(&mut self, header: &Header) {
         let name = self.label_of(header);
+        self.note_end(header.symbol, header.location);
         self.instruction(".end", name);
         self.instruction(".size", format_args!("{name}, .-{name}"));
     }

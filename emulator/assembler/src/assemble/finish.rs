@@ -1,15 +1,16 @@
 //! After the last pass: settles what the file can settle by itself, and leaves the rest to the linker.
 
+use mipskit_isa::Op;
 use rustc_hash::FxHashMap;
 
 use super::operands::suggest_register;
 use super::symbols::{MADE_UP, Meaning, SymbolId};
 use super::{Assembled, Assembler};
 use crate::notes::{Landing, at_address, row_at};
-use crate::object::{Binding, Definition, ObjectSymbol, SectionKind};
+use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind, read_word, write_word};
 use crate::suggest::did_you_mean;
-use crate::{DelaySlots, MarkKind, Object, SymbolKind};
+use crate::{DelaySlots, Dialect, MarkKind, Object, SymbolKind};
 
 impl Assembler<'_> {
     pub(super) fn finish(mut self) -> Assembled {
@@ -20,6 +21,7 @@ impl Assembler<'_> {
             self.infer_functions();
             self.order_marks_and_labels();
             self.resolve_branches();
+            self.disarm_far_jumps();
             self.check_undefined();
         }
         let object = (self.report.errors == 0).then(|| {
@@ -78,7 +80,7 @@ impl Assembler<'_> {
         let mut called = vec![false; self.symbols.all.len()];
         for section in self.output.sections.iter().filter(|section| section.kind.is_code()) {
             for relocation in &section.relocations {
-                let op = mipskit_isa::Op::decode(read_word(&section.bytes, relocation.offset));
+                let op = Op::decode(read_word(&section.bytes, relocation.offset));
                 called[relocation.symbol as usize] |= op.is_some_and(|op| op.links());
             }
         }
@@ -172,6 +174,39 @@ impl Assembler<'_> {
                     }
                 }
                 false
+            });
+            self.output.sections[index].relocations = relocations;
+        }
+    }
+
+    /// SPIM only complains of a jump between user and kernel code, which no `j` can make, and runs the program.
+    fn disarm_far_jumps(&mut self) {
+        if self.dialect != Dialect::Spim {
+            return;
+        }
+        let memory = self.options.memory;
+        let region = |section: &Section| {
+            let usual = if section.kind == SectionKind::KernelText { memory.kernel_text } else { memory.text };
+            section.kind.is_code().then_some(section.fixed_address.unwrap_or(usual) >> 31)
+        };
+        let regions: Vec<_> = self.output.sections.iter().map(region).collect();
+        for (index, &own) in regions.iter().enumerate() {
+            let mut relocations = std::mem::take(&mut self.output.sections[index].relocations);
+            relocations.retain(|&Relocation { offset, kind, symbol, .. }| {
+                let theirs = self.label_place(SymbolId(symbol)).and_then(|(section, _)| regions[section as usize]);
+                let is_far = kind == RelocationKind::Jump && theirs.is_some() && theirs != own;
+                if is_far {
+                    let section = &mut self.output.sections[index];
+                    write_word(&mut section.bytes, offset, Op::Break.bits());
+                    let position = row_at(&section.notes.assembly_lines, offset).map(|row| row.position);
+                    let message = "no jump reaches between `.text` and `.ktext`, so this is assembled as `break`";
+                    self.warn_at(
+                        position.unwrap_or_default(),
+                        message,
+                        "load the address with `la`, and use `jr` or `jalr`",
+                    );
+                }
+                !is_far
             });
             self.output.sections[index].relocations = relocations;
         }

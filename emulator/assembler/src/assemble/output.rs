@@ -143,6 +143,9 @@ impl Assembler<'_> {
 
     pub(super) fn emit_repeated(&mut self, bytes: &[u8], count: u64, span: Span) -> Outcome {
         let total = count.saturating_mul(bytes.len() as u64);
+        if self.output.in_code() && total > 0 {
+            self.note_assembly_line();
+        }
         let is_zero_section = self.output.section().kind == SectionKind::Zero;
         if bytes.iter().all(|&byte| byte == 0) && (count > 1 || is_zero_section) {
             self.output.fresh_labels.clear();

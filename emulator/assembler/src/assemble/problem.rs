@@ -153,6 +153,10 @@ impl Assembler<'_> {
         });
     }
 
+    pub(super) fn warn_at(&mut self, position: Position, message: &str, help: &str) {
+        self.report.add(Severity::Warning, || Diagnostic::error(message).at(self.sources.excerpt(position)).help(help));
+    }
+
     /// An error that shows only when its statement is long past.
     pub(super) fn fail_at(&mut self, position: Position, message: String, help: Option<String>) {
         let at = || self.sources.excerpt(position);

@@ -64,9 +64,11 @@ again:
   00400030  1020fffe  beq     $at, $zero, again        #@ bounds
   # a.s:6
   00400034  0c10001e  jal     helper
+  # a.s:7
   00400038            .space 64
 
 helper:
+  # a.s:3
   00400078  ffffffff  .word   0xffffffff
 ";
     assert_eq!(listing, expected);

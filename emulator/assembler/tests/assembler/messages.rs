@@ -44,6 +44,7 @@ const MISTAKES: &[(&str, &[&str])] = &[
     (".macro m (%a)\nli %a, $t0\n.end_macro\nm ($t1)", &["in the macro used here"]),
     (".macro m (%a)\n.end_macro\nm", &["takes 1 argument, not 0"]),
     (".set noreorder\nnop", &["warning", "`.set noreorder` is ignored"]),
+    ("j handler\n.ktext\nhandler: eret", &["warning", "no jump reaches"]),
     (".data\n.word 1", &["the program has no instructions"]),
     (".text 0x400000\nnop\n.text 0x400000\nnop", &["overlaps"]),
     (".include \"none.inc\"", &["cannot include `none.inc`"]),

@@ -1,0 +1,169 @@
+//! The encoding of debugging entries as directives (DWARF 4, section 7.5).
+//!
+//! An entry's tag and the names and forms of its attributes make an *abbreviation*, which is written once. The entry
+//! itself is then that abbreviation's number, and the attributes' values.
+
+use gimli::constants::*;
+use gimli::leb128::write::Leb128;
+use mipskit_isa::Reg;
+
+use crate::mips::text::{Assembly, CodeLabel, Escaped};
+use crate::program::TypeId;
+
+const VERSION: u16 = 4;
+const ADDRESS_SIZE: u8 = 4;
+
+pub type Attribute<'a> = (DwAt, Value<'a>);
+
+#[derive(Clone)]
+pub enum Value<'a> {
+    True,
+    Number(u64),
+    Signed(i64),
+    Text(&'a str),
+    Type(TypeId),
+    Address(String),
+    Distance(CodeLabel, CodeLabel),
+    /// The list that starts at this offset of the unit's ranges.
+    Ranges(usize),
+    LineTable,
+    /// The value of `$sp` at the call, which `.cfi_*` describe.
+    FrameAddress,
+    // The places of variables.
+    InFrame(i32),
+    AtRegister(Reg, i32),
+    AtAddress(String),
+}
+
+impl Value<'_> {
+    fn form(&self) -> DwForm {
+        match self {
+            Self::True => DW_FORM_flag_present,
+            Self::Number(_) => DW_FORM_udata,
+            Self::Signed(_) => DW_FORM_sdata,
+            Self::Text(_) => DW_FORM_string,
+            Self::Type(_) => DW_FORM_ref4,
+            Self::Address(_) => DW_FORM_addr,
+            Self::Distance(..) => DW_FORM_data4,
+            Self::Ranges(_) | Self::LineTable => DW_FORM_sec_offset,
+            Self::FrameAddress | Self::InFrame(_) | Self::AtRegister(..) | Self::AtAddress(_) => DW_FORM_exprloc,
+        }
+    }
+
+    /// A directive and its operands.
+    fn directive(&self) -> Option<(&'static str, String)> {
+        let with_offset = |operation: u8, offset: i32| {
+            let offset = Leb128::signed(offset.into());
+            let bytes: String = offset.bytes().iter().map(|byte| format!(", {byte:#x}")).collect();
+            (".byte", format!("{}, {operation:#x}{bytes}", 1 + offset.bytes().len()))
+        };
+        Some(match self {
+            Self::True => return None,
+            Self::Number(number) => (".uleb128", number.to_string()),
+            Self::Signed(number) => (".sleb128", number.to_string()),
+            Self::Text(text) => (".asciz", format!("\"{}\"", Escaped(text.as_bytes()))),
+            Self::Type(id) => (".4byte", format!(".Ldebug_type{} - .Ldebug_unit", id.0)),
+            Self::Address(address) => (".4byte", address.clone()),
+            Self::Distance(from, to) => (".4byte", format!("{to} - {from}")),
+            Self::Ranges(offset) => (".4byte", format!(".Ldebug_ranges + {offset}")),
+            Self::LineTable => (".4byte", ".Ldebug_lines".into()),
+            Self::FrameAddress => (".byte", format!("1, {:#x}", DW_OP_call_frame_cfa.0)),
+            Self::InFrame(offset) => with_offset(DW_OP_fbreg.0, *offset),
+            Self::AtRegister(register, offset) => with_offset(DW_OP_breg0.0 + register.number(), *offset),
+            Self::AtAddress(address) => {
+                (".byte", format!("{}, {:#x}; .4byte {address}", 1 + ADDRESS_SIZE, DW_OP_addr.0))
+            }
+        })
+    }
+}
+
+#[derive(PartialEq, Eq)]
+struct Abbreviation {
+    tag: DwTag,
+    children: DwChildren,
+    forms: Vec<(DwAt, DwForm)>,
+}
+
+pub struct Entries<'out, 'a> {
+    out: &'out mut Assembly<'a>,
+    /// There are a few dozen at most.
+    abbreviations: Vec<Abbreviation>,
+    /// Lists of stretches of code, each ended by `None`.
+    ranges: Vec<Option<(CodeLabel, CodeLabel)>>,
+}
+
+impl<'out, 'a> Entries<'out, 'a> {
+    pub fn begin(out: &'out mut Assembly<'a>) -> Self {
+        let mut entries = Self { out, abbreviations: Vec::new(), ranges: Vec::new() };
+        entries.section(".debug_line", ".Ldebug_lines");
+        entries.section(".debug_info", ".Ldebug_unit");
+        entries.out.instruction(".4byte", ".Ldebug_unit_end - .Ldebug_unit - 4");
+        entries.out.instruction(".2byte", VERSION);
+        entries.out.instruction(".4byte", ".Ldebug_abbreviations");
+        entries.out.instruction(".byte", ADDRESS_SIZE);
+        entries
+    }
+
+    fn section(&mut self, name: &str, label: &str) {
+        self.out.line("");
+        self.out.instruction(".section", format_args!("{name},\"\",@progbits"));
+        self.out.label(label);
+    }
+
+    pub fn ranges(&mut self, stretches: impl Iterator<Item = (CodeLabel, CodeLabel)>) -> Value<'static> {
+        let offset = self.ranges.len() * 2 * usize::from(ADDRESS_SIZE);
+        self.ranges.extend(stretches.map(Some).chain([None]));
+        Value::Ranges(offset)
+    }
+
+    /// Says that the next entry is that type's.
+    pub fn define(&mut self, id: TypeId) {
+        self.out.label(format_args!(".Ldebug_type{}", id.0));
+    }
+
+    pub fn leaf<'v>(&mut self, tag: DwTag, attributes: impl IntoIterator<Item = Attribute<'v>>) {
+        self.entry(tag, DW_CHILDREN_no, attributes.into_iter().collect());
+    }
+
+    /// The entries up to [`Self::close`] are this one's children.
+    pub fn open<'v>(&mut self, tag: DwTag, attributes: impl IntoIterator<Item = Attribute<'v>>) {
+        self.entry(tag, DW_CHILDREN_yes, attributes.into_iter().collect());
+    }
+
+    pub fn close(&mut self) {
+        self.out.instruction(".byte", 0);
+    }
+
+    fn entry(&mut self, tag: DwTag, children: DwChildren, attributes: Vec<Attribute>) {
+        let forms = attributes.iter().map(|(name, value)| (*name, value.form())).collect();
+        let abbreviation = Abbreviation { tag, children, forms };
+        let index = self.abbreviations.iter().position(|known| *known == abbreviation).unwrap_or_else(|| {
+            self.abbreviations.push(abbreviation);
+            self.abbreviations.len() - 1
+        });
+        self.out.instruction(".uleb128", format_args!("{}\t# {tag}", index + 1));
+        for (name, value) in attributes {
+            if let Some((directive, operands)) = value.directive() {
+                self.out.instruction(directive, format_args!("{operands}\t#   {name}"));
+            }
+        }
+    }
+
+    pub fn finish(mut self) {
+        self.out.label(".Ldebug_unit_end");
+        self.section(".debug_abbrev", ".Ldebug_abbreviations");
+        for (number, Abbreviation { tag, children, forms }) in (1..).zip(&self.abbreviations) {
+            let forms: String = forms.iter().map(|(name, form)| format!("{:#x}, {:#x}, ", name.0, form.0)).collect();
+            self.out
+                .instruction(".uleb128", format_args!("{number}, {:#x}, {}, {forms}0, 0\t# {tag}", tag.0, children.0));
+        }
+        self.out.instruction(".byte", 0);
+        self.section(".debug_ranges", ".Ldebug_ranges");
+        for stretch in self.ranges {
+            match stretch {
+                Some((start, end)) => self.out.instruction(".4byte", format_args!("{start}, {end}")),
+                None => self.out.instruction(".4byte", "0, 0"),
+            }
+        }
+    }
+}
