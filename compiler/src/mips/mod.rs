@@ -56,7 +56,7 @@ pub fn generate(program: &tac::Program, options: &Options) -> Result<Output, Dia
     let program = with_words_only(program);
     let graph = call_graph(&program, options);
     let mut maker = Maker { unit: Unit::new(&program, &graph, options)?, blocks: 0 };
-    let (code, functions): (Vec<_>, _) = callees_first(&program, &graph, |source| {
+    let (code, functions): (Vec<_>, Vec<_>) = callees_first(&program, &graph, |source| {
         let selected = maker.select(source);
         maker.finish(source, selected)
     })
