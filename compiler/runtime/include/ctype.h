@@ -26,4 +26,13 @@ __attribute__((__mipskit_replaceable__)) int isascii(int), toascii(int);
 #define isprint(c) ((unsigned)(c) - ' ' < 95)
 #define isupper(c) ((unsigned)(c) - 'A' < 26)
 
+/* Nor do these. The library has the same definitions, for whoever takes an address. */
+#ifndef __CTYPE_INLINE
+#define __CTYPE_INLINE extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
+#endif
+__CTYPE_INLINE int isalnum(int __c) { return isalpha(__c) | isdigit(__c); }
+__CTYPE_INLINE int isspace(int __c) { return (__c == ' ') | ((unsigned)__c - '\t' < 5); }
+__CTYPE_INLINE int tolower(int __c) { return __c + 32 * isupper(__c); }
+__CTYPE_INLINE int toupper(int __c) { return __c - 32 * islower(__c); }
+
 #endif

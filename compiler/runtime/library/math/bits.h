@@ -20,6 +20,12 @@ INLINE int exponent_field(double value) { return high_half(bits_of(value)) >> 20
 INLINE double magnitude(double value) { return __builtin_fabs(value); }
 INLINE double with_sign_of(double size, double sign) { return is_negative(sign) ? -size : size; }
 
+/* Rises with the magnitude, and comes quicker than a comparison of doubles. A NaN's is above all finite ones. */
+INLINE u32 size_class(double value) { return high_half(bits_of(value)) << 1; }
+
+/* With the last `dropped` bits of the fraction cleared, up to 32. */
+INLINE double shortened(double value, int dropped) { return from_bits(bits_of(value) & -(1ULL << dropped)); }
+
 /* For exponents from -1022 to 1023. */
 INLINE double power_of_two(int exponent) { return from_bits(from_halves((u32)(exponent + BIAS) << 20, 0)); }
 
@@ -48,6 +54,12 @@ INLINE double range_error(double result) {
 /* For a result whose true value is finite and not zero. */
 INLINE double check_range(double result) {
     return result == 0 || magnitude(result) == HUGE_VAL ? range_error(result) : result;
+}
+
+INLINE float narrow(double value) {
+    float result = value;
+    if (size_class(value) - size_class(0x1p-126) < size_class(0x1p127) - size_class(0x1p-126)) return result;
+    return result != value && (result == 0 || magnitude(result) == HUGE_VAL) ? range_error(result) : result;
 }
 
 #endif

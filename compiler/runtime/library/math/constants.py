@@ -37,18 +37,27 @@ def scaled_erfc(x: mp.mpf) -> mp.mpf:
     return mp.erfc(x) * mp.exp(x * x)
 
 
+def arcsine_tail(s: mp.mpf) -> mp.mpf:
+    return (mp.asin(mp.sqrt(s)) / mp.sqrt(s) - 1) / s
+
+
 PAIRS = {
     "PI": +mp.pi,
     "HALF_PI": mp.pi / 2,
     "LN2": mp.log(2),
     "LOG2_E": 1 / mp.log(2),
-    "LOG10_E": 1 / mp.log(10),
     "TWO_OVER_ROOT_PI": 2 / mp.sqrt(mp.pi),
     "LOG_ROOT_TWO_PI": mp.log(2 * mp.pi) / 2,
     "EULER_GAMMA": +mp.euler,
     "SIXTH": mp.mpf(1) / 6,
 }
-SPLIT = {"LN2": (mp.log(2), [42]), "LN2_32ND": (mp.log(2) / 32, [40]), "HALF_PI": (mp.pi / 2, [32, 65])}
+SPLIT = {
+    "LN2": (mp.log(2), [42]),
+    "LN2_32ND": (mp.log(2) / 32, [40]),
+    "HALF_PI": (mp.pi / 2, [32, 65]),
+    "LOG2_E": (1 / mp.log(2), [30]),
+    "LOG10_E": (1 / mp.log(10), [30]),
+}
 TWO_OVER_PI = int(2 / mp.pi * 2 ** (32 * 38))
 WORDS = [f"0x{TWO_OVER_PI >> 32 * word & 0xFFFFFFFF:08x}" for word in reversed(range(40))]
 TABLES = [
@@ -58,7 +67,17 @@ TABLES = [
         "struct log_row __log_table",
         [logarithm_row(centre) for centre in range(45, 92)],
     ),
-    ("atan(i/16).", "pair __atan_table", [braces(parts(mp.atan(mp.mpf(i) / 16))) for i in range(17)]),
+    ("tan((i - 13)/16).", "pair __tan_table", [braces(parts(mp.tan(mp.mpf(i) / 16))) for i in range(-13, 14)]),
+    (
+        "atan of the middle of each eighth of each binade from 1/32 to 32.",
+        "pair __atan_table",
+        [braces(parts(mp.atan(mp.ldexp(17 + 2 * i, n - 4)))) for n in range(-5, 5) for i in range(8)],
+    ),
+    (
+        "Chebyshev's approximation to (asin x - x) / x^3 for x up to 1/2, in rising powers of x*x.",
+        "double __asin_table",
+        [literal(term) for term in reversed(mp.chebyfit(arcsine_tail, [0, 0.25], 13))],
+    ),
     (
         "erfc(x) * e^(x*x), for x = (i + 2)/4.",
         "pair __erfc_table",

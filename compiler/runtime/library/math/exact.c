@@ -33,8 +33,14 @@ INLINE bool is_whole_anyway(double x) { return !(magnitude(x) < ALL_WHOLE); }
 
 double rint(double x) { return is_whole_anyway(x) ? x : with_sign_of(nearest(magnitude(x)), x); }
 double trunc(double x) { return is_whole_anyway(x) ? x : with_sign_of(at_most(magnitude(x)), x); }
-double floor(double x) { return is_whole_anyway(x) ? x : is_negative(x) ? -at_least(-x) : at_most(x); }
-double ceil(double x) { return is_whole_anyway(x) ? x : is_negative(x) ? -at_most(-x) : at_least(x); }
+
+double floor(double x) {
+    if (unlikely(size_class(x) >= size_class(0x1p31))) return is_whole_anyway(x) ? x : x < 0 ? -at_least(-x) : at_most(x);
+    double toward_zero = (int)x;
+    return toward_zero < x ? toward_zero : toward_zero == x ? x : toward_zero - 1;
+}
+
+double ceil(double x) { return -floor(-x); }
 double nearbyint(double x) { return rint(x); }
 
 double round(double x) {
@@ -105,10 +111,18 @@ float nexttowardf(float x, long double toward) {
 
 float nextafterf(float x, float toward) { return nexttowardf(x, toward); }
 
-/* Long division of the magnitudes as integers, 11 bits a step. Gives the remainder and the quotient's low bits. */
+/* Gives the remainder of the magnitudes, and the quotient's low bits. A short quotient can be multiplied back exactly.
+   Any other takes long division, 11 bits a step. */
 static double divide(double x, double y, u32 *quotient) {
     *quotient = 0;
-    if (magnitude(x) < magnitude(y)) return magnitude(x);
+    x = magnitude(x), y = magnitude(y);
+    if (x < y) return x;
+    if (x < y * 0x1p24 && x < 0x1p1000) {
+        int whole = x / y;
+        double leading = shortened(y, 27), rest = x - whole * leading - whole * (y - leading);
+        *quotient = whole - (rest < 0);
+        return rest < 0 ? rest + y : rest;
+    }
     int exponent, y_exponent;
     u64 rest = decompose(x, &exponent), divisor = decompose(y, &y_exponent);
     do {

@@ -20,14 +20,22 @@ pair __exp_pair(pair x, int *exponent) {
     return ordered_sum(parts.high, parts.low);
 }
 
-INLINE double exponential(double x, double low) {
-    if (unlikely(!(magnitude(x) < 1000))) return isnan(x) ? x : range_error(x > 0 ? HUGE_VAL : 0);
+static NOINLINE double extreme_exponential(double x, double low) {
+    if (!isfinite(x)) return x < 0 ? 0 : x;
+    if (magnitude(x) > 1000) return range_error(x > 0 ? HUGE_VAL : 0);
     int exponent;
-    pair parts = exp_parts(x, low, &exponent);
-    return round_scaled(parts, exponent);
+    double power = rounded(__exp_pair((pair){x, low}, &exponent));
+    return scalbn(power, exponent);
 }
 
-double exp(double x) { return magnitude(x) == HUGE_VAL ? (x > 0 ? x : 0) : exponential(x, 0); }
+INLINE double exponential(double x, double low) {
+    if (unlikely(size_class(x) > size_class(700))) return extreme_exponential(x, low);
+    int exponent;
+    pair parts = exp_parts(x, low, &exponent);
+    return rounded(parts) * power_of_two(exponent);
+}
+
+double exp(double x) { return exponential(x, 0); }
 
 double exp2(double x) {
     if (!(magnitude(x) < 2000)) return exp(x);
@@ -42,8 +50,10 @@ static pair expm1_pair(double x) {
             1.0 / 87178291200, 1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880,
             1.0 / 40320,       1.0 / 5040,       1.0 / 720,       1.0 / 120,      1.0 / 24,      1.0 / 6,
         };
-        double series = 0;
-        for (int i = 0; i < 12; i++) series = series * x + inverse_factorials[i];
+        double odd = inverse_factorials[0], even = inverse_factorials[1];
+        for (int i = 2; i < 12; i += 2)
+            odd = odd * (x * x) + inverse_factorials[i], even = even * (x * x) + inverse_factorials[i + 1];
+        double series = even + x * odd;
         pair square = exact_product(x, x), sum = ordered_sum(x, square.high / 2);
         return ordered_sum(sum.high, sum.low + (square.low / 2 + square.high * x * series));
     }
@@ -88,18 +98,15 @@ double tanh(double x) {
     return with_sign_of(rounded(over(above_one, plus_double(above_one, 2))), x);
 }
 
-/* x = 2^n * m with m from 0.707 to 1.414, and m * inverse = 1 + r with r below 0.012 in size. So
-   log x = n ln2 - log inverse + log(1 + r). If `precise`, r*r/2 is exact too. */
+/* log x = n ln2 - log inverse + log(1 + r), in the terms of log_row_for. If `precise`, r*r/2 is exact too. The two
+   parts of r have so few bits that their sum is exact in either order. */
 INLINE pair log_parts(double x, bool precise) {
-    enum { ROOT_HALF_HIGH_WORD = 0x3fe6a09e, FIRST_CENTRE = 45 };
-    int exponent = 0, centre;
+    int exponent = 0, shift;
     if (unlikely(exponent_field(x) == 0)) x *= 0x1p64, exponent = -64;
-    int shift = (int)(high_half(bits_of(x)) - ROOT_HALF_HIGH_WORD) >> 20;
-    u32 top = high_half(bits_of(x)) - ((u32)shift << 20);
-    double m = from_bits(from_halves(top, bits_of(x))), m_high = from_bits(from_halves(top, bits_of(x) & -0x10000));
-    nearest_integer(m * 64, &centre);
-    const struct log_row *row = &__log_table[centre - FIRST_CENTRE];
-    pair r = exact_sum(m_high * row->inverse - 1, (m - m_high) * row->inverse);
+    double m;
+    const struct log_row *row = log_row_for(x, &m, &shift);
+    double m_high = shortened(m, 16);
+    pair r = ordered_sum(m_high * row->inverse - 1, (m - m_high) * row->inverse);
 
     double n = exponent + shift, t = r.high, square = t * t;
     double series = (1.0 / 3 - t * (1.0 / 4)) + square * (1.0 / 5 - t * (1.0 / 6)) +
@@ -116,18 +123,20 @@ pair __log_pair(pair x) {
     return x.low == 0 ? logarithm : plus_double(logarithm, x.low / x.high);
 }
 
-INLINE bool has_logarithm(double x) { return x > 0 && x < HUGE_VAL; }
-
 static double special_logarithm(double x) { return x == 0 ? range_error(-HUGE_VAL) : x < 0 ? domain_error() : x; }
 
 double log(double x) { return has_logarithm(x) ? rounded(log_parts(x, false)) : special_logarithm(x); }
 
-static double log_times(double x, pair factor) {
-    return has_logarithm(x) ? rounded(times(__log_pair(single(x)), factor)) : special_logarithm(x);
+/* The factor's high part is short, so the leading product is exact. */
+static double log_times(double x, double factor_high, double factor_low) {
+    if (!has_logarithm(x)) return special_logarithm(x);
+    pair logarithm = log_parts(x, false);
+    double leading = shortened(logarithm.high, 32), rest = logarithm.high - leading + logarithm.low;
+    return leading * factor_high + (leading * factor_low + rest * (factor_high + factor_low));
 }
 
-double log2(double x) { return log_times(x, LOG2_E); }
-double log10(double x) { return log_times(x, LOG10_E); }
+double log2(double x) { return log_times(x, LOG2_E_PART1, LOG2_E_PART2); }
+double log10(double x) { return log_times(x, LOG10_E_PART1, LOG10_E_PART2); }
 
 double log1p(double x) {
     if (magnitude(x) < 0x1p-20) return x == 0 ? x : x + x * x * (x * (1.0 / 3) - 0.5);
@@ -153,9 +162,8 @@ double atanh(double x) {
 
 INLINE double positive_power(double x, double y) {
     pair logarithm = log_parts(x, true);
-    double estimate = logarithm.high * y;
-    if (unlikely(!(magnitude(estimate) < 1000))) return range_error(estimate > 0 ? HUGE_VAL : 0);
     pair product = exact_product(logarithm.high, y);
+    if (unlikely(size_class(product.high) > size_class(1000))) return range_error(product.high > 0 ? HUGE_VAL : 0);
     return exponential(product.high, product.low + logarithm.low * y);
 }
 
@@ -176,7 +184,7 @@ static double special_power(double x, double y) {
 
 double pow(double x, double y) {
     if (y == 2 && magnitude(x) < 0x1p500 && magnitude(x) > 0x1p-500) return x * x;
-    return has_logarithm(x) && x != 1 && isfinite(y) ? positive_power(x, y) : special_power(x, y);
+    return has_logarithm(x) && x != 1 && size_class(y) < size_class(HUGE_VAL) ? positive_power(x, y) : special_power(x, y);
 }
 
 /* An estimate from the logarithm, and one step of Newton's method. */

@@ -25,9 +25,9 @@ INLINE pair exact_sum(double a, double b) {
     return (pair){sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-/* Two parts of 26 bits, whose products are exact. */
+/* Parts of 26 and 27 bits. Their products are exact, but for a last bit of the smallest. */
 INLINE pair halves(double value) {
-    double spread = value * 0x8000001p0, high = spread - (spread - value);
+    double high = shortened(value, 27);
     return (pair){high, value - high};
 }
 
@@ -95,5 +95,19 @@ INLINE double round_scaled(pair a, int exponent) {
 }
 
 #include "constants.h"
+
+/* Whether x is positive and finite. */
+INLINE bool has_logarithm(double x) { return high_half(bits_of(x)) < high_half(bits_of(HUGE_VAL)) && x != 0; }
+
+/* Splits a normal x into 2^n * m with m from 0.707 to 1.414. The row's inverse times m is 1 + r, with r below 0.012
+   in size. */
+INLINE const struct log_row *log_row_for(double x, double *m, int *n) {
+    enum { ROOT_HALF_HIGH_WORD = 0x3fe6a09e, FIRST_CENTRE = 45 };
+    *n = (int)(high_half(bits_of(x)) - ROOT_HALF_HIGH_WORD) >> 20;
+    u32 top = high_half(bits_of(x)) - ((u32)*n << 20);
+    *m = from_bits(from_halves(top, bits_of(x)));
+    u32 in_128ths = ((top & 0xfffff) | 0x100000) >> (BIAS + 13 - (top >> 20));
+    return &__log_table[(in_128ths + 1) / 2 - FIRST_CENTRE];
+}
 
 #endif

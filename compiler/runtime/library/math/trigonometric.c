@@ -71,13 +71,13 @@ static int reduce_exactly(double x, pair *rest) {
 /* Gives n, where x = n pi/2 + rest. Subtracting pi/2 in three parts serves unless too much cancels. */
 INLINE int reduce(double x, pair *rest) {
     *rest = single(x);
-    if (magnitude(x) <= HALF_PI.high / 2) return 0;
-    if (magnitude(x) < 0x1p20) {
+    if (size_class(x) <= size_class(HALF_PI.high / 2)) return 0;
+    if (size_class(x) < size_class(0x1p20)) {
         int quadrant;
         double count = nearest_integer(x * (1 / HALF_PI.high), &quadrant);
-        pair difference = exact_sum(x - count * HALF_PI_PART1, count * -HALF_PI_PART2);
-        *rest = ordered_sum(difference.high, difference.low - count * HALF_PI_PART3);
-        if (!unlikely(magnitude(difference.high) < 0x1p-30)) return quadrant;
+        pair left = exact_sum(x - count * HALF_PI_PART1, count * -HALF_PI_PART2);
+        *rest = ordered_sum(left.high, left.low - count * HALF_PI_PART3);
+        if (!unlikely(size_class(left.high) < size_class(0x1p-30))) return quadrant;
     }
     pair exact;
     int quadrant = reduce_exactly(x, &exact);
@@ -89,48 +89,83 @@ static double not_an_angle(double x) { return isnan(x) ? x : domain_error(); }
 
 /* sin(x + turn * pi/2). */
 INLINE double turned_sine(double x, int turn) {
-    if (unlikely(!isfinite(x))) return not_an_angle(x);
+    if (unlikely(size_class(x) >= size_class(HUGE_VAL))) return not_an_angle(x);
     pair rest;
     int quadrant = reduce(x, &rest) + turn;
     double value = quadrant & 1 ? cosine(rest) : sine(rest);
     return quadrant & 2 ? -value : value;
 }
 
-double sin(double x) { return magnitude(x) < TINY ? x : turned_sine(x, 0); }
+double sin(double x) { return size_class(x) < size_class(TINY) ? x : turned_sine(x, 0); }
 double cos(double x) { return turned_sine(x, 1); }
 
+/* tan(c + t) = (tan c + tan t) / (1 - tan c tan t), with c from a table. */
 double tan(double x) {
+    enum { MIDDLE_ROW = 13 };
     if (magnitude(x) < TINY) return x;
     if (!isfinite(x)) return not_an_angle(x);
     pair rest;
-    int quadrant = reduce(x, &rest);
-    pair opposite = __sine_pair(rest), adjacent = __cosine_pair(rest);
-    return rounded(quadrant & 1 ? over(negated(adjacent), opposite) : over(opposite, adjacent));
+    int quadrant = reduce(x, &rest), step;
+    double t = rest.high - nearest_integer(16 * rest.high, &step) * (1.0 / 16), s = t * t;
+    double series = (1.0 / 3 + s * (2.0 / 15)) + s * s * ((17.0 / 315 + s * (62.0 / 2835)) + s * s * (1382.0 / 155925));
+    double beyond_t = rest.low + t * s * series;
+    pair known = __tan_table[step + MIDDLE_ROW], sum = ordered_sum(known.high, t);
+    pair opposite = ordered_sum(sum.high, sum.low + (known.low + beyond_t));
+    pair adjacent = ordered_sum(1, -known.high * (t + beyond_t));
+    if (quadrant & 1) return -rounded(over(adjacent, opposite));
+    return rounded(over(opposite, adjacent));
 }
 
-/* The angle of the point (x, y), or of (-x, y) if `mirrored`. Neither is negative, and the larger is near 1 or
-   at least far from overflow. With c near y/x, the angle is atan c + atan((y - c x) / (x + c y)). */
-static double angle(pair y, pair x, bool mirrored) {
-    bool steep = y.high > x.high;
-    pair rise = steep ? x : y, run = steep ? y : x;
-    int step;
-    double c = nearest_integer(16 * rise.high / run.high, &step) / 16;
-    if (step > 0) {
-        pair turned = plus(rise, times_double(run, -c));
-        run = plus(run, times_double(rise, c));
-        rise = turned;
-    }
-    pair u = over(rise, run);
-    double s = u.high * u.high;
-    u.low += u.high * s * ((-1.0 / 3 + s * (1.0 / 5)) + s * s * ((-1.0 / 7 + s * (1.0 / 9)) - s * s * (1.0 / 11)));
-    pair result = plus(__atan_table[step], u);
-    if (steep != mirrored) result = negated(result);
-    return rounded(steep ? plus(HALF_PI, result) : mirrored ? plus(PI, result) : result);
+/* Slopes from 1/32 to 32 have a row of the table for each eighth of a binade. */
+enum { ROW_SHIFT = 17, FIRST_ROW = (BIAS - 5) * 8, ROWS = 80 };
+
+INLINE int row_for(double slope) { return (high_half(bits_of(slope)) >> ROW_SHIFT) - FIRST_ROW; }
+
+/* A number of five bits. */
+INLINE double middle_of(int row) { return from_bits(from_halves((2 * (row + FIRST_ROW) + 1) << (ROW_SHIFT - 1), 0)); }
+
+/* known + atan u, for u of at most 1/32 in size. */
+INLINE double turned_by(pair known, double u) {
+    double s = u * u;
+    double series = (-1.0 / 3 + s * (1.0 / 5)) + s * s * ((-1.0 / 7 + s * (1.0 / 9)) - s * s * (1.0 / 11));
+    return known.high + (u + (known.low + u * s * series));
 }
 
+/* With c near x, atan x = atan c + atan((x - c) / (1 + c x)). */
 double atan(double x) {
-    if (!(magnitude(x) > TINY)) return x;
-    return with_sign_of(magnitude(x) > 0x1p60 ? HALF_PI.high : angle(single(magnitude(x)), single(1), false), x);
+    double size = magnitude(x);
+    int row = row_for(size);
+    if (row < 0) return size > TINY ? turned_by(single(0), x) : x;
+    if (row >= ROWS) return with_sign_of(turned_by(HALF_PI, -1 / size), x);
+    double c = middle_of(row);
+    return with_sign_of(turned_by(__atan_table[row], (size - c) / (1 + c * size)), x);
+}
+
+/* The angle of the point (x, y), or of (-x, y) if `mirrored`. Neither is negative, and the larger is far from overflow
+   and underflow. The slope has been rounded, so it serves only to choose the way. */
+static double angle(double y, double x, bool mirrored) {
+    double slope = y / x, u;
+    int row = row_for(slope);
+    pair known;
+    if (row < 0) {
+        pair back = exact_product(slope, x);
+        known = (pair){0, (y - back.high - back.low) / x};
+        u = slope;
+    } else if (row >= ROWS) {
+        known = HALF_PI;
+        u = -x / y;
+    } else {
+        double c = middle_of(row);
+        pair run = halves(x);
+        known = __atan_table[row];
+        u = (y - c * run.high - c * run.low) / (x + c * y);
+    }
+    if (mirrored) {
+        pair other = ordered_sum(PI.high, -known.high);
+        known = (pair){other.high, other.low + (PI.low - known.low)};
+        u = -u;
+    }
+    return turned_by(known, u);
 }
 
 double atan2(double y, double x) {
@@ -140,18 +175,40 @@ double atan2(double y, double x) {
     else if (larger == 0) run = 1;
     if (rise < run * 0x1p-60 && !is_negative(x)) return with_sign_of(rise / run, y);
     double scale = larger == HUGE_VAL ? 1 : larger > 0x1p400 ? 0x1p-600 : larger < 0x1p-400 ? 0x1p600 : 1;
-    return with_sign_of(angle(single(rise * scale), single(run * scale), is_negative(x)), y);
+    return with_sign_of(angle(rise * scale, run * scale, is_negative(x)), y);
 }
 
-/* The other side of a right triangle whose hypotenuse is 1. */
-static pair other_side(double side) { return square_root(plus_double(exact_product(side, -side), 1)); }
+/* asin x - x, for x of at most 1/2 in size, whose square is s. */
+INLINE double arcsine_tail(double x, double s) {
+    const double *c = __asin_table;
+    double s2 = s * s, s4 = s2 * s2;
+    double first = (c[0] + s * c[1]) + s2 * (c[2] + s * c[3]), second = (c[4] + s * c[5]) + s2 * (c[6] + s * c[7]);
+    double third = (c[8] + s * c[9]) + s2 * (c[10] + s * c[11]);
+    return x * s * (first + s4 * (second + s4 * (third + s4 * c[12])));
+}
+
+/* acos x = 2 asin sqrt((1 - x)/2), for x from 1/2 to 1. The pair's parts overlap. */
+static pair small_arccosine(double x) {
+    double s = (1 - x) * 0.5;
+    pair root = square_root(single(s));
+    return (pair){2 * root.high, 2 * (root.low + arcsine_tail(root.high, s))};
+}
+
+INLINE double difference(pair large, pair small) {
+    pair start = ordered_sum(large.high, -small.high);
+    return start.high + (start.low + (large.low - small.low));
+}
 
 double asin(double x) {
-    if (!(magnitude(x) > TINY)) return x;
-    return magnitude(x) > 1 ? domain_error() : with_sign_of(angle(single(magnitude(x)), other_side(x), false), x);
+    double size = magnitude(x);
+    if (size <= 0.5) return size > TINY ? x + arcsine_tail(x, x * x) : x;
+    return size <= 1 ? with_sign_of(difference(HALF_PI, small_arccosine(size)), x) : not_an_angle(x);
 }
 
 double acos(double x) {
-    if (isnan(x)) return x;
-    return magnitude(x) > 1 ? domain_error() : angle(other_side(x), single(magnitude(x)), x < 0);
+    double size = magnitude(x);
+    if (size <= 0.5) return difference(HALF_PI, (pair){x, arcsine_tail(x, x * x)});
+    if (!(size <= 1)) return not_an_angle(x);
+    pair angle = small_arccosine(size);
+    return x < 0 ? difference(PI, angle) : rounded(angle);
 }

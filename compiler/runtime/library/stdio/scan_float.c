@@ -1,9 +1,11 @@
 /* Floating-point numbers from text (C11 7.22.1.3), correctly rounded.
 
    When the digits and the power of ten are both exact in a double, one operation gives the answer (Clinger, How
-   to Read Floating Point Numbers Accurately, 1990). Otherwise the number is a ratio of large integers. */
+   to Read Floating Point Numbers Accurately, 1990). A few more digits are done in pairs of doubles. Otherwise the
+   number is a ratio of large integers. */
 #include <stdlib.h>
 
+#include "../math/pair.h"
 #include "scanner.h"
 
 /* A tie between two doubles has at most 768 digits, so later ones matter only by not all being zero. */
@@ -93,15 +95,31 @@ static double round_quotient(struct significand *number, int power, enum precisi
     return __big_round(rest, excess - power - (bits - 1), inexact, precision);
 }
 
+static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+/* For up to 64 bits and an exponent of up to 44 in size. Gives 0 where the value is too near a tie to be sure. */
+static double round_in_pairs(const struct big *digits, int exponent, enum precision precision) {
+    int size = exponent < 0 ? -exponent : exponent;
+    pair whole = ordered_sum(digits->length > 1 ? digits->words[1] * 0x1p32 : 0, digits->words[0]);
+    pair power = exact_product(powers[size / 2], powers[size - size / 2]);
+    pair value = exponent < 0 ? over(whole, power) : times(whole, power);
+    if (precision == SINGLE) return (u32)bits_of(value.high) << 3 == 1u << 31 ? 0 : value.high;
+    return value.high + value.low * (1 + 0x1p-30) == value.high ? value.high : 0;
+}
+
 static double round_decimal(struct significand *number, int exponent, enum precision precision) {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     struct big *digits = &number->digits;
     int exact_powers = precision == SINGLE ? 10 : 22;
     if (digits->length == 0) return 0;
     if (big_bit_length(digits) <= (int)precision && exponent >= -exact_powers && exponent <= exact_powers) {
         double value = digits->words[0] + (digits->length > 1 ? digits->words[1] * 0x1p32 : 0);
         return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
+    }
+    int reach = precision == SINGLE ? 18 : 44;
+    if (digits->length <= 2 && exponent >= -reach && exponent <= reach) {
+        double value = round_in_pairs(digits, exponent, precision);
+        if (value != 0) return value;
     }
     if (number->count + exponent > 310) return range_error(HUGE_VAL);
     if (number->count + exponent < -330) return range_error(0);

@@ -26,7 +26,9 @@ static void parse(const char *text, char **end, int base, struct parsed *result)
     if (base < 2 || base > 36) errno = EINVAL, base = 0;
     const char *first = next;
     u32 high = 0, low = 0;
-    for (unsigned digit; (digit = digit_value(*next)) < (unsigned)base; next++) {
+    unsigned digit;
+    for (; (digit = digit_value(*next)) < (unsigned)base && low < 1 << 26; next++) low = low * base + digit;
+    for (; (digit = digit_value(*next)) < (unsigned)base; next++) {
         u64 low_product = (u64)low * (u32)base + digit;
         u64 high_product = (u64)high * (u32)base + high_half(low_product);
         if (unlikely(high_half(high_product))) result->overflowed = true;
@@ -61,8 +63,15 @@ unsigned long long strtoull(const char *text, char **end, int base) {
     return convert(text, end, base, false, ULLONG_MAX);
 }
 
-int atoi(const char *text) { return strtol(text, NULL, 10); }
-long atol(const char *text) { return strtol(text, NULL, 10); }
+/* Up to nine plain digits cannot overflow. */
+int atoi(const char *text) {
+    const char *next = text;
+    unsigned value = 0;
+    for (unsigned digit; (digit = *next - '0') < 10; next++) value = value * 10 + digit;
+    return next != text && next - text <= 9 ? (int)value : strtol(text, NULL, 10);
+}
+
+long atol(const char *text) { return atoi(text); }
 long long atoll(const char *text) { return strtoll(text, NULL, 10); }
 
 int abs(int value) { return value < 0 ? -(unsigned)value : value; }

@@ -1,4 +1,5 @@
 /* Character classes (C11 7.4) and the locale (7.11), which is always "C". */
+#define __CTYPE_INLINE
 #include <ctype.h>
 #include <limits.h>
 #include <locale.h>
@@ -13,16 +14,12 @@ int(isgraph)(int c) { return isgraph(c); }
 int(islower)(int c) { return islower(c); }
 int(isprint)(int c) { return isprint(c); }
 int(isupper)(int c) { return isupper(c); }
-int isalnum(int c) { return isalpha(c) | isdigit(c); }
 int isascii(int c) { return (unsigned)c < 128; }
 int isblank(int c) { return c == ' ' || c == '\t'; }
 int iscntrl(int c) { return isascii(c) && !isprint(c); }
 int ispunct(int c) { return isgraph(c) && !isalnum(c); }
-int isspace(int c) { return is_space(c); }
 int isxdigit(int c) { return digit_value(c) < 16; }
 int toascii(int c) { return c & 127; }
-int tolower(int c) { return isupper(c) ? c + 32 : c; }
-int toupper(int c) { return islower(c) ? c - 32 : c; }
 
 char *setlocale(int category, const char *name) {
     bool known = !name || !*name || strcmp(name, "C") == 0 || strcmp(name, "POSIX") == 0;

@@ -1,8 +1,8 @@
-/* Functions on blocks of bytes (C11 7.24). They move words where they can, and touch no byte outside the block. */
+/* Functions on blocks of bytes (C11 7.24). They work on words where they can, and touch no byte outside the block. */
 #include <string.h>
 #include <strings.h>
 
-#include "../internal.h"
+#include "words.h"
 
 /* Reached with lwl and lwr, or swl and swr. */
 struct __attribute__((packed, may_alias)) unaligned {
@@ -37,7 +37,12 @@ INLINE void copy_words(byte *to, const byte *from, size_t size, bool aligned) {
         copy_16(to, from, aligned);
         from += 16, to += 16;
     }
-    for (const byte *end = from + (size & 12); from != end; from += 4, to += 4) *(word *)to = load(from, aligned);
+    if (size & 8) {
+        u32 a = load(from, aligned), b = load(from + 4, aligned);
+        ((word *)to)[0] = a, ((word *)to)[1] = b;
+        from += 8, to += 8;
+    }
+    if (size & 4) *(word *)to = load(from, aligned);
 }
 
 /* The ragged ends are copied as whole words, which overlap the middle. They are read first and written
@@ -45,6 +50,10 @@ INLINE void copy_words(byte *to, const byte *from, size_t size, bool aligned) {
 void *memcpy(void *destination, const void *source, size_t size) {
     byte *to = destination;
     const byte *from = source;
+    if ((((u32)to | (u32)from | size) & 3) == 0) {
+        copy_words(to, from, size, true);
+        return destination;
+    }
     if (size < 4) {
         if (size == 0) return destination;
         byte first = from[0], middle = from[size / 2], last = from[size - 1];
@@ -84,7 +93,7 @@ void *memset(void *destination, int value, size_t size) {
         if (size > 0) to[0] = to[size / 2] = to[size - 1] = value;
         return destination;
     }
-    u32 pattern = (byte)value * 0x01010101u;
+    u32 pattern = repeated(value);
     store_unaligned(to, pattern);
     store_unaligned(to + size - 4, pattern);
     if (size <= 8) return destination;
@@ -104,17 +113,27 @@ void *memset(void *destination, int value, size_t size) {
 /* Programs compare structures, padding and all, and buffers that differ before their unwritten part. */
 UNCHECKED int memcmp(const void *left, const void *right, size_t size) {
     const byte *a = left, *b = right, *end = a + size, *words_end = a + (size & -4);
-    if (((u32)a | (u32)b) & 3)
-        while (a != words_end && load_unaligned(a) == load_unaligned(b)) a += 4, b += 4;
-    else
-        while (a != words_end && *(const word *)a == *(const word *)b) a += 4, b += 4;
+    if ((((u32)a | (u32)b) & 3) == 0) {
+        for (const byte *pairs_end = a + (size & -8); a != pairs_end; a += 8, b += 8)
+            if ((load(a, true) ^ load(b, true)) | (load(a + 4, true) ^ load(b + 4, true))) break;
+    }
+    while (a != words_end && load_unaligned(a) == load_unaligned(b)) a += 4, b += 4;
     for (; a != end; a++, b++)
         if (*a != *b) return *a - *b;
     return 0;
 }
 
-void *memchr(const void *block, int value, size_t size) {
-    for (const byte *next = block, *end = next + size; next != end; next++)
+/* The block may end at the byte that is found, so only aligned words are read, which cannot fault. */
+UNCHECKED void *memchr(const void *block, int value, size_t size) {
+    const byte *next = block, *end = next + size;
+    for (; next != end && (u32)next % 4; next++)
+        if (*next == (byte)value) return (void *)next;
+    u32 pattern = repeated(value);
+    for (const byte *words_end = next + ((end - next) & -4); next != words_end; next += 4) {
+        u32 found = zero_bytes(load(next, true) ^ pattern);
+        if (found) return (void *)(next + first_flagged(found));
+    }
+    for (; next != end; next++)
         if (*next == (byte)value) return (void *)next;
     return NULL;
 }

@@ -1,24 +1,17 @@
 /* Functions on strings (C11 7.24).
 
-   strlen and strcmp look at an aligned word at a time, and so at up to three bytes past the terminator.
+   strlen, strcmp and strchr look at an aligned word at a time, and so at up to three bytes past the terminator.
    That cannot fault, but they must be exempt from the checks. The functions that write are not. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "../internal.h"
-
-/* Subtracting 1 from a zero byte sets its top bit. Only bytes above the first zero can be flagged wrongly. */
-INLINE u32 zero_bytes(u32 bytes) { return (bytes - 0x01010101) & ~(bytes | 0x7f7f7f7f); }
-
-/* Which byte of a little-endian word holds its lowest set bit. */
-INLINE unsigned first_flagged(u32 flags) { return 3 - __builtin_clz(flags & -flags) / 8; }
+#include "words.h"
 
 UNCHECKED size_t strlen(const char *text) {
-    const word *next = (const word *)((u32)text & -4);
-    u32 before_start = (1u << (u32)text % 4 * 8) - 1;
-    u32 zeros = zero_bytes(*next | before_start);
+    const word *next = word_around(text);
+    u32 zeros = zero_bytes(*next | bytes_before(text));
     while (!zeros) {
         if ((zeros = zero_bytes(*++next))) break;
         zeros = zero_bytes(*++next);
@@ -28,14 +21,16 @@ UNCHECKED size_t strlen(const char *text) {
 
 UNCHECKED int strcmp(const char *left, const char *right) {
     const byte *a = (const byte *)left, *b = (const byte *)right;
+    if (*a != *b) return *a - *b;
     if ((((u32)a | (u32)b) & 3) == 0) {
-        u32 x, y, stop;
+        u32 x, y;
         do {
             x = *(const word *)a, y = *(const word *)b;
             a += 4, b += 4;
-        } while (!(stop = (x ^ y) | zero_bytes(x)));
-        for (;; x >>= 8, y >>= 8, stop >>= 8)
-            if ((byte)stop) return (byte)x - (byte)y;
+        } while (x == y && !zero_bytes(x));
+        if (x == y) return 0;
+        unsigned shift = 8 * first_flagged((x ^ y) | zero_bytes(x));
+        return (byte)(x >> shift) - (byte)(y >> shift);
     }
     for (;; a += 2, b += 2) {
         int x = a[0], y = b[0];
@@ -107,10 +102,13 @@ static char *duplicate(const char *text, size_t length) {
 char *strdup(const char *text) { return duplicate(text, strlen(text)); }
 char *strndup(const char *text, size_t most) { return duplicate(text, strnlen(text, most)); }
 
-char *strchr(const char *text, int wanted) {
-    for (; *text != (char)wanted; text++)
-        if (!*text) return NULL;
-    return (char *)text;
+UNCHECKED char *strchr(const char *text, int wanted) {
+    const word *next = word_around(text);
+    u32 pattern = repeated(wanted), before = bytes_before(text);
+    u32 stops = zero_bytes(*next | before) | zero_bytes((*next ^ pattern) | before);
+    while (!stops) next++, stops = zero_bytes(*next) | zero_bytes(*next ^ pattern);
+    char *found = (char *)next + first_flagged(stops);
+    return *found == (char)wanted ? found : NULL;
 }
 
 char *strrchr(const char *text, int wanted) {

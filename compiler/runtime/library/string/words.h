@@ -1,0 +1,19 @@
+/* Looking at four bytes at once. */
+#ifndef WORDS_H
+#define WORDS_H
+
+#include "../internal.h"
+
+INLINE u32 repeated(byte value) { return value * 0x01010101u; }
+
+/* Subtracting 1 from a zero byte sets its top bit. Only bytes above the first zero can be flagged wrongly. */
+INLINE u32 zero_bytes(u32 bytes) { return (bytes - 0x01010101) & ~(bytes | 0x7f7f7f7f); }
+
+/* Which byte of a little-endian word holds its lowest set bit. */
+INLINE unsigned first_flagged(u32 flags) { return 3 - __builtin_clz(flags & -flags) / 8; }
+
+/* The aligned word that holds a byte, and ones in those of its bytes that come before that one. */
+INLINE const word *word_around(const void *address) { return (const word *)((u32)address & -4); }
+INLINE u32 bytes_before(const void *address) { return (1u << (u32)address % 4 * 8) - 1; }
+
+#endif
