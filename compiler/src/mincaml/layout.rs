@@ -9,8 +9,11 @@ use super::types::Shape;
 use crate::program::AliasKind;
 use crate::scalar::Type;
 
-/// The function that takes a size, a multiple of 8, and gives that many bytes of the heap.
+/// The function that takes a size, a multiple of 8, and gives the address after the header of a new object.
 pub const ALLOCATE: &str = "__mincaml_allocate";
+/// Two words: what [`ALLOCATE`] would give next, and how far that may be bumped. The program defines them, so that they
+/// can be near `$gp`.
+pub const RUN: &str = "__mincaml_run";
 
 pub const HEADER_BYTES: i32 = 4;
 pub const LENGTH_OFFSET: i32 = -4;

@@ -25,7 +25,7 @@ use closures::Closures;
 use infer::Typing;
 use syntax::{Program, Span};
 
-pub use layout::ALLOCATE;
+pub use layout::{ALLOCATE, HEADER_BYTES, RUN};
 
 /// Adds the program in `text` to `output`, as `main` and its functions.
 pub fn translate(

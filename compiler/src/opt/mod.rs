@@ -96,6 +96,7 @@ fn tune(program: &mut Program, options: &Options) {
     for_each_function(program, options, &known, |number, mut job| {
         (job.context.heat, job.is_untidy) = (heat[number], split[number]);
         job.tune();
+        job.run(BUMP, memory::heap::allocate_in_line);
         job.run(TAIL_CALLS, |function, _| {
             calls::tail::mark(function, |call| graph.callee(call).is_none_or(|callee| returns[callee]))
         });
@@ -145,6 +146,11 @@ impl<'a> Job<'a> {
         self.run(SCALARS, memory::promote::split_short_copies);
         self.run(LOADS, memory::loads::run);
         self.clean();
+        // A record may have been all that held another.
+        while self.run(ESCAPE, memory::heap::keep_local) {
+            self.run(SCALARS, memory::promote::run);
+            self.clean();
+        }
         self.run(TAIL_RECURSION, calls::tail::to_loop);
         self.run(THREAD, control::thread::run);
         self.run(STORES, memory::stores::run);

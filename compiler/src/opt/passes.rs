@@ -28,6 +28,8 @@ passes! {
     ADDRESSES "addresses" O1 "moves constants from indices to the offsets of loads and stores"
     DIVISION "division" O1 "divides by constants with a multiplication"
     SCALARS "scalars" O1 "keeps the members of local structures and arrays in temporaries"
+    ESCAPE "escape" O1 "keeps MinCaml's tuples and closures off the heap if they do not escape"
+    BUMP "bump" O1 "allocates the others without a call"
     BUILTINS "builtins" O1 "does short copies, `abs` and the like in place"
     LOADS "loads" O1 "removes loads of what is already known"
     STORES "stores" O1 "removes stores that nothing reads"

@@ -18,6 +18,10 @@ impl Access {
     pub fn plain(width: impl Into<Width>) -> Self {
         Self { width: width.into(), ..Self::WORD }
     }
+
+    pub fn immutable(width: impl Into<Width>) -> Self {
+        Self { alias: Alias { kind: AliasKind::Immutable, field: None }, ..Self::plain(width) }
+    }
 }
 
 /// What the source language promises about the memory that an access touches (C11 6.5p7).

@@ -7,7 +7,7 @@ enum { LARGEST = 0x7ff00000 };
 INLINE void *make(size_t length, size_t element_size, enum kind kind, void **end) {
     if (length > LARGEST / element_size) __mincaml_fail("Array.make: out of memory\n");
     size_t size = GRANULE + ((length * element_size + !length + GRANULE - 1) & -GRANULE);
-    word *header = __mincaml_allocate(size);
+    word *header = (word *)__mincaml_allocate(size) - 1;
     *header = size | kind;
     *end = (char *)header + size;
     return (char *)header + GRANULE;

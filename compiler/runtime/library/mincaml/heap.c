@@ -22,8 +22,9 @@ enum {
     PER_MAP_WORD = 32 * GRANULE,
 };
 
-/* The current run. Compiled code bumps the first itself. */
-char *__mincaml_next, *__mincaml_limit;
+/* The bounds of what is left of the current run, each plus HEADER. The program defines it, and may bump `next` itself. */
+extern struct { char *next, *limit; } __mincaml_run;
+#define run __mincaml_run
 
 /* The bitmaps follow the last granule, and their place becomes heap when it grows. */
 static char *base, *maps_end;
@@ -89,7 +90,7 @@ static void follow_pointers(void) {
         const word *next = object + (header & RECORD ? 1 : 2);
         const word *end = header & RECORD ? next + (header >> 16) : object + size_of(header) / 4;
         do {
-            size_t granule = granule_of(*next - 4);
+            size_t granule = granule_of(*next - HEADER);
             if (granule < granules && !has_bit(live, granule)) mark(granule);
         } while (++next != end);
     }
@@ -178,16 +179,16 @@ static word *take_run(size_t *cursor, size_t least, size_t most) {
 
 /* Ends the current run, so that its headers lead to its end. */
 static void close_run(void) {
-    if (__mincaml_next != __mincaml_limit) *(word *)__mincaml_next = (__mincaml_limit - __mincaml_next) | UNUSED;
-    __mincaml_next = __mincaml_limit = NULL;
+    if (run.next != run.limit) *(word *)(run.next - HEADER) = (run.limit - run.next) | UNUSED;
+    run.next = run.limit = NULL;
 }
 
 static void *try_to_allocate(size_t size) {
     if (size > LARGE) return take_run(&large_cursor, size / GRANULE, size / GRANULE);
     close_run();
-    char *run = (char *)take_run(&small_cursor, size / GRANULE, LONGEST_RUN / GRANULE);
-    if (run) __mincaml_next = run + size, __mincaml_limit = (char *)object_at(small_cursor);
-    return run;
+    char *first = (char *)take_run(&small_cursor, size / GRANULE, LONGEST_RUN / GRANULE);
+    if (first) run.next = first + size + HEADER, run.limit = (char *)object_at(small_cursor) + HEADER;
+    return first;
 }
 
 INLINE size_t larger(size_t a, size_t b) { return a > b ? a : b; }
@@ -206,14 +207,13 @@ static NOINLINE void *allocate_slowly(size_t size) {
     }
     if (!object && grow(larger(size, least))) object = try_to_allocate(size);
     if (!object) out_of_memory();
-    return object;
+    return (char *)object + HEADER;
 }
 
-/* The caller writes the header and every pointer before it allocates again. */
 void *__mincaml_allocate(size_t size) {
-    char *object = __mincaml_next;
-    if (size > (size_t)(__mincaml_limit - object)) return allocate_slowly(size);
-    __mincaml_next = object + size;
+    char *object = run.next;
+    if (size > (size_t)(run.limit - object)) return allocate_slowly(size);
+    run.next = object + size;
     return object;
 }
 

@@ -5,7 +5,7 @@
 #include "../system/system.h"
 
 /* An object is whole granules. Its first word, the header, is its size in bytes plus one of these kinds. */
-enum { GRANULE = 8 };
+enum { GRANULE = 8, HEADER = 4 };
 enum kind {
     PLAIN,             /* no pointers */
     ARRAY_OF_POINTERS, /* every word after the header and the length */
@@ -13,6 +13,7 @@ enum kind {
     UNUSED = 4,        /* no object: the end of a run that was not filled */
 };
 
+/* Gives the address after the header. The caller writes the header and every pointer before it allocates again. */
 void *__mincaml_allocate(size_t size);
 _Noreturn void __mincaml_fail(const char *message);
 

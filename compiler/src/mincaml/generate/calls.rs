@@ -3,7 +3,7 @@
 //! argument is on the stack, and a tail call is a jump.
 
 use super::expressions::{after, is_nothing, leave_with};
-use super::{Body, Home, Unit, immutable};
+use super::{Body, Home, Unit};
 use crate::mincaml::builtins::{self, Meaning};
 use crate::mincaml::layout::Class;
 use crate::mincaml::syntax::{self, FunctionId, VariableId, VariableKind};
@@ -177,7 +177,7 @@ impl Body<'_, '_> {
                 let closure = self.hold_word(callee, setup);
                 let mut arguments = self.arguments(arguments, setup);
                 arguments.push(closure.clone());
-                self.call_own(Expr::load(closure, immutable(Type::I32)), arguments, result, setup)
+                self.call_own(Expr::load(closure, Access::immutable(Type::I32)), arguments, result, setup)
             }
         };
         prepared.at(self.unit.location(call.span))

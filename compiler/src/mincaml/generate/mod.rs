@@ -10,15 +10,14 @@ use rustc_hash::FxHashMap;
 use super::arrays::Arrays;
 use super::closures::{Closures, Reach};
 use super::infer::Typing;
-use super::layout::{Class, MOST_FIELDS};
+use super::layout::{Class, MOST_FIELDS, RUN};
 use super::syntax::{self, FunctionId, Program, Span, VariableId};
 use super::types::{Shape, TypeId};
 use super::{Result, Source};
 use crate::ids::Table;
 use crate::options::{Frames, Options};
 use crate::program::{
-    Access, Alias, AliasKind, Data, DataItem, Encoding, FileId, Location, Role, Signature, SourceType, SymbolId,
-    SymbolKind, Variable,
+    Access, Data, DataItem, Encoding, FileId, Location, Role, Signature, SourceType, SymbolId, SymbolKind, Variable,
 };
 use crate::scalar::Type;
 use crate::tree::{self, Expr, LabelId, Local, LocalId, Statement, StatementKind};
@@ -111,11 +110,6 @@ enum Home {
     InClosure { closure: LocalId, offset: i32 },
 }
 
-/// For what is written once, before anything can read it.
-fn immutable(ty: Type) -> Access {
-    Access { alias: Alias { kind: AliasKind::Immutable, field: None }, ..Access::plain(ty) }
-}
-
 impl<'a> Unit<'a> {
     fn function(&mut self, id: FunctionId) {
         let (function, environment) = (&self.program.functions[id], &self.closures.environments[id]);
@@ -150,7 +144,13 @@ impl<'a> Unit<'a> {
 
     /// The collector cannot find pointers in static activation records, so with those the heap only grows.
     fn start_collector(&mut self) -> Option<Statement> {
-        if !self.allocates || self.options.frames == Frames::Static {
+        if !self.allocates {
+            return None;
+        }
+        let run = self.output.globals.symbols.external(RUN, SymbolKind::Data);
+        self.output.globals.symbols[run].defined = Some(self.location(self.program.main.span));
+        self.output.globals.data.push(Data::zeroed(run, 8, 8));
+        if self.options.frames == Frames::Static {
             return None;
         }
         let table = self.output.globals.symbols.internal("roots", SymbolKind::Data);
@@ -252,9 +252,11 @@ impl Body<'_, '_> {
     fn bind(&mut self, variable: VariableId, value: Expr) -> Statement {
         let location = self.unit.location(self.unit.program.variables[variable].span);
         let assigned = match (self.unit.closures.reach[variable], self.unit.class_of_variable(variable)) {
-            (Reach::Static, Some(class)) => {
-                Expr::store(Expr::symbol(self.unit.static_variable(variable, class)), immutable(class.ty()), value)
-            }
+            (Reach::Static, Some(class)) => Expr::store(
+                Expr::symbol(self.unit.static_variable(variable, class)),
+                Access::immutable(class.ty()),
+                value,
+            ),
             (Reach::Local, _) => {
                 Expr::set_local(self.declare(variable, Role::Local).expect("a unit is a literal"), value)
             }
@@ -270,12 +272,12 @@ impl Body<'_, '_> {
             (_, None) => unreachable!("a unit is a literal"),
             (Reach::Label, _) => Expr::symbol(self.unit.label(variable)),
             (Reach::Static, Some(class)) => {
-                Expr::load(Expr::symbol(self.unit.static_variable(variable, class)), immutable(class.ty()))
+                Expr::load(Expr::symbol(self.unit.static_variable(variable, class)), Access::immutable(class.ty()))
             }
             (Reach::Local, Some(class)) => match self.homes[&variable] {
                 Home::Local(local) => Expr::local(local, class.ty()),
                 Home::InClosure { closure, offset } => {
-                    Expr::load(Expr::local(closure, Type::I32).offset(offset), immutable(class.ty()))
+                    Expr::load(Expr::local(closure, Type::I32).offset(offset), Access::immutable(class.ty()))
                 }
             },
         }

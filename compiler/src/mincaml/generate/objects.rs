@@ -1,7 +1,7 @@
 //! Tuples, closures and arrays, as explicit allocations, loads and stores.
 
 use super::expressions::after;
-use super::{Body, Unit, immutable};
+use super::{Body, Unit};
 use crate::mincaml::arrays::Origin;
 use crate::mincaml::layout::{ALLOCATE, ARRAY_OF_POINTERS, Class, HEADER_BYTES, LENGTH_OFFSET, Record};
 use crate::mincaml::syntax::{self, FunctionId, Literal, VariableId};
@@ -65,13 +65,12 @@ impl Body<'_, '_> {
         self.unit.allocates = true;
         let allocated = self.unit.call_external(ALLOCATE, vec![Expr::int(record.size)], Some(Type::I32));
         let start = self.hold(allocated.at(location), &mut setup).expect("an address is a value");
-        let fields =
-            record.offsets.iter().zip(values).filter_map(|(offset, value)| Some((HEADER_BYTES + offset, value?)));
-        for (offset, value) in [(0, Expr::int(record.header))].into_iter().chain(fields) {
-            let access = immutable(value.value_type());
+        let fields = record.offsets.iter().zip(values).filter_map(|(&offset, value)| Some((offset, value?)));
+        for (offset, value) in [(-HEADER_BYTES, Expr::int(record.header))].into_iter().chain(fields) {
+            let access = Access::immutable(value.value_type());
             setup.push(Expr::store(start.clone().offset(offset), access, value).at(location).into());
         }
-        after(setup, start.offset(HEADER_BYTES))
+        after(setup, start)
     }
 
     pub(super) fn take_apart(
@@ -84,7 +83,9 @@ impl Body<'_, '_> {
         let address = self.hold_word(tuple, statements);
         for ((&variable, offset), class) in variables.iter().zip(Record::of(&classes).offsets).zip(classes) {
             if let Some(class) = class.filter(|_| self.unit.program.variables[variable].name != "_") {
-                statements.push(self.bind(variable, Expr::load(address.clone().offset(offset), immutable(class.ty()))));
+                statements.push(
+                    self.bind(variable, Expr::load(address.clone().offset(offset), Access::immutable(class.ty()))),
+                );
             }
         }
     }
@@ -107,7 +108,9 @@ impl Body<'_, '_> {
         let made = self.unit.call_runtime(name, arguments, Some(Type::I32));
         let array = self.hold(made.at(location), &mut setup).expect("an address is a value");
         // Storing the length here, and not in the library, lets the optimiser know it.
-        setup.push(Expr::store(array.clone().offset(LENGTH_OFFSET), immutable(Type::I32), count).at(location).into());
+        setup.push(
+            Expr::store(array.clone().offset(LENGTH_OFFSET), Access::immutable(Type::I32), count).at(location).into(),
+        );
         after(setup, array)
     }
 
@@ -132,6 +135,7 @@ impl Body<'_, '_> {
             if self.unit.class(types[value.id]) == Some(Class::Pointer)
                 && self.unit.arrays.origin(types[array.id]) == Origin::Foreign
             {
+                self.unit.allocates = true;
                 setup.push(self.unit.call_runtime("add_root", vec![address], None).at(location).into());
             }
         }
@@ -154,7 +158,7 @@ impl Body<'_, '_> {
             let length = if optimising && shortest == longest {
                 Expr::int(shortest)
             } else {
-                Expr::load(base.clone().offset(LENGTH_OFFSET), immutable(Type::I32))
+                Expr::load(base.clone().offset(LENGTH_OFFSET), Access::immutable(Type::I32))
             };
             if !(optimising && is_within) {
                 setup.extend(self.check_bounds(position.clone(), length, self.unit.location(index.span)));

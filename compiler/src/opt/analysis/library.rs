@@ -32,11 +32,12 @@ pub fn behaviour(name: &str) -> Option<Behaviour> {
         "sqrt" | "sqrtf" | "sin" | "sinf" | "cos" | "cosf" | "tan" | "asin" | "acos" | "atan" | "atan2" | "exp"
         | "expf" | "log" | "logf" | "log2" | "log10" | "pow" | "powf" | "fmod" | "hypot" => Behaviour::Mathematics,
         "malloc" | "calloc" => Behaviour::Allocates,
-        "__mincaml_allocate" => Behaviour::AllocatesCollected,
+        "__mincaml_allocate" | "__mincaml_make_words" | "__mincaml_make_floats" => Behaviour::AllocatesCollected,
         "memcpy" | "memmove" | "memset" | "strcpy" | "strncpy" | "strcat" => Behaviour::Copies,
         "printf" | "fprintf" | "sprintf" | "snprintf" | "puts" | "fputs" | "putchar" | "putc" | "fputc" | "fwrite"
         | "scanf" | "fscanf" | "sscanf" | "getchar" | "getc" | "fgetc" | "fgets" | "fread" | "fflush" | "read"
         | "write" | "sbrk" | "free" | "realloc" | "rand" | "srand" | "atoi" | "strtol" => Behaviour::Closed,
+        _ if name.starts_with("__mincaml_print_") || name.starts_with("__mincaml_read_") => Behaviour::Closed,
         _ => return None,
     })
 }
