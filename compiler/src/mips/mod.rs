@@ -3,6 +3,7 @@
 //! Callees are compiled before their callers, which then know what registers each leaves alone.
 
 pub mod abi;
+mod accumulate;
 pub mod code;
 mod emit;
 mod frame;
@@ -95,6 +96,9 @@ struct Maker<'a> {
 impl<'a> Maker<'a> {
     fn select(&mut self, source: &tac::Function) -> Selected {
         let mut selected = select::run(source, &mut self.unit);
+        if self.unit.runs(Pass::Accumulate) {
+            accumulate::run(&mut selected.function);
+        }
         if self.unit.runs(Pass::EarlySchedule) {
             schedule::early::run(&mut selected.function, self.unit.options);
         }

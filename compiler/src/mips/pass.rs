@@ -21,6 +21,7 @@ passes! {
     RegisterArguments "register-arguments" O2 "passes all of a private function's arguments in registers";
     SiblingCalls      "sibling-calls"      O2 "jumps to a function whose result is returned at once";
     CalleeRegisters   "callee-registers"   O2 "keeps values in the registers that a callee leaves alone";
+    Accumulate        "accumulate"         O2 "gathers sums of products with madd";
     EarlySchedule     "early-schedule"     O2 "hides stalls before registers are allocated";
     ShrinkWrap        "shrink-wrap"        O1 "makes the activation record only on the paths that need it";
     Layout            "layout"             O1 "orders blocks so that few jumps are run";
