@@ -7,6 +7,7 @@ use mipskit_isa::{Op, Resource, ResourceSet};
 use rustc_hash::FxHashMap;
 
 use super::code::{BlockId, Function, Immediate, Instruction, Operation, Register};
+use super::tidy;
 use crate::ids::Table;
 
 /// Fewer products do not repay the moves to and from LO.
@@ -17,6 +18,11 @@ const HI_AND_LO: ResourceSet = ResourceSet::EMPTY.with(Resource::HI).with(Resour
 type Reads = Table<Register, u32>;
 
 pub fn run(function: &mut Function) {
+    if !function.instructions().any(uses_multiplier) {
+        return;
+    }
+    function.blocks.values_mut().for_each(|block| leave_in_place(&mut block.instructions));
+    tidy::remove_dead(function, false);
     let mut reads: Reads = Table::filled(0, function.registers.len());
     function.instructions().flat_map(Instruction::sources).for_each(|&source| reads[source] += 1);
     let predecessors = function.predecessors();
@@ -41,6 +47,23 @@ pub fn run(function: &mut Function) {
 
 fn uses_multiplier(instruction: &Instruction) -> bool {
     (instruction.state_read() | instruction.state_written() | instruction.state_spoiled()).intersects(HI_AND_LO)
+}
+
+/// Drops each move to HI or LO of what was just read from there.
+fn leave_in_place(code: &mut Vec<Instruction>) {
+    let (mut low, mut high) = (None, None);
+    code.retain(|instruction| {
+        let source = instruction.sources().first().copied();
+        match instruction.op() {
+            Op::Mflo => low = instruction.destination,
+            Op::Mfhi => high = instruction.destination,
+            Op::Mtlo => return std::mem::replace(&mut low, source) != source,
+            Op::Mthi => return std::mem::replace(&mut high, source) != source,
+            _ if uses_multiplier(instruction) => (low, high) = (None, None),
+            _ => {}
+        }
+        true
+    });
 }
 
 /// The positions of a `mul` and of the instruction that takes in its product, and what does both.

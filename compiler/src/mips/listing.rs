@@ -98,6 +98,16 @@ impl Listing {
         self.heads.iter().flat_map(run).filter(|&id| is_reached[id]).collect()
     }
 
+    /// How many edges lead to each of the pieces in `order`. The entry and a label count as one.
+    pub fn ways_in(&self, order: &[PieceId]) -> Table<PieceId, u32> {
+        let mut ways_in = Table::filled(0, self.pieces.len());
+        for &id in order {
+            self.pieces[id].successors().for_each(|successor| ways_in[successor] += 1);
+            ways_in[id] += u32::from(id == order[0] || !self.pieces[id].labels.is_empty());
+        }
+        ways_in
+    }
+
     /// Every register that the function or its callees may write.
     pub fn changes(&self) -> RegisterSet {
         let of_one = |instruction: &Instruction| {

@@ -12,6 +12,7 @@ mod listing;
 mod pass;
 mod schedule;
 mod select;
+mod steps;
 mod storage;
 pub mod text;
 mod tidy;
@@ -98,6 +99,9 @@ impl<'a> Maker<'a> {
         let mut selected = select::run(source, &mut self.unit);
         if self.unit.runs(Pass::Accumulate) {
             accumulate::run(&mut selected.function);
+        }
+        if self.unit.runs(Pass::Steps) {
+            steps::run(&mut selected.function);
         }
         if self.unit.runs(Pass::EarlySchedule) {
             schedule::early::run(&mut selected.function, self.unit.options);

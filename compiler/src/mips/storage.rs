@@ -32,7 +32,7 @@ pub struct Storage {
     alignment: Table<SymbolId, u32>,
     has_other_name: Table<SymbolId, bool>,
     room: u32,
-    /// The floating-point constants, and whether each is near `$gp`.
+    /// The constants that are loaded, and whether each is near `$gp`.
     pub literals: Vec<(Value, bool)>,
     literal_numbers: FxHashMap<Value, u32>,
 }
@@ -102,6 +102,11 @@ impl Storage {
     /// Takes room near `$gp` for a table or a record, if there is any left.
     pub fn take_room(&mut self, bytes: u32) -> bool {
         self.room.checked_sub(bytes).inspect(|&rest| self.room = rest).is_some()
+    }
+
+    /// Whether what gains little may have some, and still leave enough for what gains much.
+    pub fn has_room_to_spare(&self) -> bool {
+        self.room > MAIN_SHARE.bytes_for_code / 2
     }
 
     /// The constant's place in the program's table, and whether that is near `$gp`.

@@ -100,7 +100,7 @@ pub fn fits_signed(number: i32) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Label {
     Symbol(SymbolId),
-    /// An entry in the program's table of floating-point constants.
+    /// An entry in the program's table of constants.
     Literal(u32),
     /// One of this function's jump tables.
     Table(TableId),

@@ -75,6 +75,7 @@ fn literals(out: &mut Assembly, unit: &Unit) {
             let (low, high) = (value.bits() as i32, (value.bits() >> 32) as i32);
             out.label(literal_label(number));
             match value {
+                Value::I32(_) => out.instruction(".word", low),
                 Value::F32(_) => out.instruction(".word", format_args!("{low}\t# {value}")),
                 _ => out.instruction(".word", format_args!("{low}, {high}\t# {value}")),
             }

@@ -3,12 +3,14 @@
 use mipskit_isa::Op;
 
 use super::slots::{Frame, Place};
+use crate::mips::Pass;
 use crate::mips::code::{
     Address, Constant, Function, Immediate, Instruction, Kind, Label, Memory, Object, Operation, Register, SlotId,
     fits_signed,
 };
 use crate::mips::unit::Unit;
 use crate::program::Location;
+use crate::scalar::Value;
 
 pub struct Expander<'a, 'unit> {
     pub function: &'a Function,
@@ -72,18 +74,30 @@ impl<'a, 'unit> Expander<'a, 'unit> {
     fn constant(&mut self, to: Register, constant: Constant, location: Location) {
         let sum = |base: Register, offset| Instruction::compute(Op::Addiu, to, &[base], offset, location);
         match constant {
+            Constant::Integer(value) if constant.cost() > 1 && self.loads_integers() => {
+                self.literal(to, Value::I32(value), location);
+            }
             Constant::Integer(value) => self.integer(to, value, location),
             Constant::Global(address) => self.code.push(sum(Register::GP, Immediate::Global(address))),
             Constant::Address(address) => self.at_address(sum(Register::ZERO, Immediate::None), address, false),
             Constant::High(address) => self.compute(Op::Lui, to, &[], Immediate::High(address), location),
             Constant::Slot(slot, offset) => self.at_slot(sum(self.function.frame_base, Immediate::None), slot, offset),
             Constant::Argument(kind, slot) => self.load_slot(kind, to, slot, location),
-            Constant::Float(value) => {
-                let (address, is_near) = self.unit.storage.literal(value);
-                let load = Operation::Load(constant.kind().load(), Immediate::None, Memory::of(Object::ReadOnly));
-                self.at_address(Instruction::new(load, Some(to), &[Register::ZERO], location), address, is_near);
-            }
+            Constant::Float(value) => self.literal(to, value, location),
         }
+    }
+
+    /// One load beats two instructions, unless it can miss in a cache.
+    fn loads_integers(&self) -> bool {
+        self.unit.runs(Pass::Literals)
+            && self.unit.options.cpu.dcache.is_none()
+            && self.unit.storage.has_room_to_spare()
+    }
+
+    fn literal(&mut self, to: Register, value: Value, location: Location) {
+        let (address, is_near) = self.unit.storage.literal(value);
+        let load = Operation::Load(Kind::of(value.ty()).load(), Immediate::None, Memory::of(Object::ReadOnly));
+        self.at_address(Instruction::new(load, Some(to), &[Register::ZERO], location), address, is_near);
     }
 
     fn integer(&mut self, to: Register, value: i32, location: Location) {

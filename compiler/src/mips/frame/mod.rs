@@ -8,9 +8,7 @@ mod wrap;
 pub use slots::{Frame, Place};
 
 use super::Pass;
-use super::code::{
-    Function, Immediate, Instruction, Kind, Memory, Object, Operation, Purpose, Register, Slot, SlotId,
-};
+use super::code::{Function, Immediate, Instruction, Kind, Memory, Object, Operation, Purpose, Register, Slot, SlotId};
 use super::unit::Unit;
 use crate::program::Location;
 use crate::tac;
@@ -30,7 +28,8 @@ pub fn build(function: &mut Function, source: &tac::Function, popped: u32, unit:
     for id in function.blocks.ids() {
         let old = std::mem::take(&mut function.blocks[id].instructions);
         let top = regions.top[id];
-        let saves = || slots.iter().rev().copied().filter(|&(it, _)| top.is_some_and(|top| regions.saved[top].contains(it)));
+        let saves =
+            || slots.iter().rev().copied().filter(|&(it, _)| top.is_some_and(|top| regions.saved[top].contains(it)));
         let mut expander = Expander::new(function, &frame, unit, top.is_some());
         if top == Some(id) {
             prologue(&mut expander, saves(), source.start);

@@ -24,14 +24,17 @@ pub struct Regions {
 
 /// The registers that the function must give back, and that these instructions change.
 pub fn to_save<'a>(function: &Function, code: impl IntoIterator<Item = &'a Instruction>) -> RegisterSet {
-    let changed = |all: RegisterSet, instruction: &Instruction| all | instruction.clobbers() | instruction.definitions().collect();
+    let changed = |all: RegisterSet, instruction: &Instruction| {
+        all | instruction.clobbers() | instruction.definitions().collect()
+    };
     code.into_iter().fold(RegisterSet::of(function.frame_base), changed) & function.callee_saved.with(Register::RA)
 }
 
 impl Regions {
     pub fn of(function: &Function, saved: RegisterSet, shrinks: bool) -> Self {
         let flow = Flow::of(function);
-        let is_needy = |id: &BlockId| function.blocks[*id].instructions.iter().any(|it| needs_record(function, it, saved));
+        let is_needy =
+            |id: &BlockId| function.blocks[*id].instructions.iter().any(|it| needs_record(function, it, saved));
         let needy: Vec<BlockId> = function.blocks.ids().filter(is_needy).collect();
         let tops = match needy[..] {
             _ if function.frame_base != Register::SP || function.returns_twice => vec![Function::ENTRY],
@@ -64,7 +67,11 @@ fn choose_tops(function: &Function, Flow { cfg, dominators, .. }: &Flow, needy: 
         }
     }
     let runs: f32 = parts.iter().map(|&top| function.blocks[top].frequency).sum();
-    if parts.len() <= MOST_REGIONS && runs < WORTH_DIVIDING * function.blocks[whole].frequency { parts } else { vec![whole] }
+    if parts.len() <= MOST_REGIONS && runs < WORTH_DIVIDING * function.blocks[whole].frequency {
+        parts
+    } else {
+        vec![whole]
+    }
 }
 
 /// For each block, the nearest dominator that can be a top: no edge out of its region leads to a need.
@@ -79,7 +86,8 @@ fn nearest_tops(cfg: &Cfg, dominators: &Dominators, needy: &[BlockId]) -> Table<
     // An edge stays within the regions of just those blocks that dominate its target's immediate dominator.
     let mut earliest_reach: Table<BlockId, u32> = Table::filled(u32::MAX, cfg.block_count());
     for &block in dominators.preorder().iter().rev() {
-        let reached = cfg.successors(block).iter().filter(|&&to| leads_to_need[to]).filter_map(|&to| dominators.immediate(to));
+        let reached =
+            cfg.successors(block).iter().filter(|&&to| leads_to_need[to]).filter_map(|&to| dominators.immediate(to));
         let below = dominators.children(block).iter().map(|&child| earliest_reach[child]);
         earliest_reach[block] = reached.map(|above| cfg.position(above)).chain(below).fold(u32::MAX, u32::min);
     }

@@ -1,10 +1,11 @@
 //! Tail duplication: a jump to a short piece of code is replaced by a copy of that code. So each case of an interpreter
 //! ends with its own dispatch, and each arm of an `if` at the end of a loop with its own test.
 
+use crate::mips::code::Operation;
 use crate::mips::listing::{Listing, Piece, PieceId};
 
 /// A jump that runs at least this often for each call is worth a copy of this many instructions.
-const WORTH: [(f32, usize); 3] = [(1.5, 12), (0.2, 5), (0.0, 2)];
+const WORTH: [(f32, usize); 4] = [(4.0, 18), (1.0, 12), (0.2, 5), (0.0, 2)];
 /// The copies may add this many instructions to a function, and a third of its size.
 const ALLOWANCE: usize = 120;
 /// Each copy of an indirect jump lists its targets again.
@@ -21,6 +22,32 @@ pub fn run(listing: &mut Listing) {
         let trace = trace_from(listing, id, limit.min(room));
         room -= trace.iter().map(|&piece| size(&listing.pieces[piece])).sum::<usize>();
         copy_trace(listing, id, &trace);
+    }
+    join_pieces(listing);
+}
+
+/// Makes one piece of two where nothing else leads to the second, or where that is a bare return, whose delay slot the
+/// first can fill.
+fn join_pieces(listing: &mut Listing) {
+    let order = listing.order();
+    let ways_in = listing.ways_in(&order);
+    for id in order {
+        while let Piece { jump: None, next: Some(next), frequency, .. } = listing.pieces[id] {
+            let second = &mut listing.pieces[next];
+            let is_bare_return = second.body.is_empty() && second.ends_with(|it| matches!(it, Operation::Return(_)));
+            let Piece { body, jump, targets, next: after, taken, .. } = match ways_in[next] {
+                1 => std::mem::take(second),
+                _ if is_bare_return && frequency > WORTH[2].0 => {
+                    second.frequency = (second.frequency - frequency).max(0.0);
+                    listing.heads.push(next);
+                    second.clone()
+                }
+                _ => break,
+            };
+            let piece = &mut listing.pieces[id];
+            piece.body.extend(body);
+            (piece.jump, piece.targets, piece.next, piece.taken) = (jump, targets, after, taken);
+        }
     }
 }
 

@@ -90,7 +90,7 @@ impl Extent {
 }
 
 /// The base of a load or a store whose offset may be changed.
-fn floating_base(instruction: &Instruction) -> Option<(Register, i32)> {
+pub fn floating_base(instruction: &Instruction) -> Option<(Register, i32)> {
     let (Operation::Load(_, Immediate::Number(offset), _) | Operation::Store(_, Immediate::Number(offset), _)) =
         instruction.operation
     else {
@@ -102,7 +102,8 @@ fn floating_base(instruction: &Instruction) -> Option<(Register, i32)> {
     (mentions == 1 && offset.unsigned_abs() < MOST_SHIFT).then_some((base, offset))
 }
 
-fn stride_of(instruction: &Instruction) -> Option<i32> {
+/// What the instruction adds to a register, if that is all it does.
+pub fn stride_of(instruction: &Instruction) -> Option<i32> {
     match (instruction.operation, instruction.destination, instruction.sources()) {
         (Operation::Compute(Op::Addiu, Immediate::Number(stride)), Some(to), &[from])
             if to == from && to != Register::SP =>

@@ -141,7 +141,7 @@ struct Region {
 
 impl Region {
     fn best_order(&self) -> Vec<usize> {
-        let mut best: Vec<usize> = (0..self.graph.nodes.len()).collect();
+        let mut best = self.with_spare_last((0..self.graph.nodes.len()).collect());
         let mut least = self.cost(&best);
         let Budget { registers, unsaved, .. } = self.budget;
         let tighter = registers.map(|count| count - 3);
@@ -149,13 +149,34 @@ impl Region {
             if least <= best.len() as f32 {
                 break;
             }
-            let order = self.order(by_height, limit);
+            let order = self.with_spare_last(self.order(by_height, limit));
             let cost = self.cost(&order);
             if cost < least {
                 (best, least) = (order, cost);
             }
         }
         best
+    }
+
+    /// Moves an instruction that nothing waits for down to the branch, so that no reuse of registers can keep it from the
+    /// delay slot.
+    fn with_spare_last(&self, mut order: Vec<usize>) -> Vec<usize> {
+        let nodes = &self.graph.nodes;
+        let Some(branch) = order.len().checked_sub(1).filter(|&last| nodes[last].instruction.is_terminator()) else {
+            return order;
+        };
+        let is_spare = |&node: &usize| {
+            let is_copy = matches!(nodes[node].instruction.operation, Operation::Copy(_) | Operation::Constant(_));
+            nodes[node].successors == 0 && nodes[node].step.latency == 1 && !is_copy
+        };
+        if let Some(position) = order[..branch].iter().rposition(is_spare).filter(|&position| position + 1 < branch) {
+            let mut moved = order.clone();
+            moved[position..branch].rotate_left(1);
+            if self.cost(&moved) <= self.cost(&order) + CROWDING_CYCLES {
+                order = moved;
+            }
+        }
+        order
     }
 
     fn order(&self, by_height: bool, limit: Counts) -> Vec<usize> {

@@ -6,11 +6,12 @@
 
 use mipskit_isa::{Class, CpuModel, ResourceSet, Unit};
 
+use super::dependences::{floating_base, stride_of};
 use super::liveness::{self, Effect};
 use super::memory;
 use super::pipeline::{Pipeline, Step};
 use crate::ids::Table;
-use crate::mips::code::{Function, Instruction, Object, Operation, Register};
+use crate::mips::code::{Function, Immediate, Instruction, Object, Operation, Register, fits_signed};
 use crate::mips::listing::{Listing, Piece, PieceId};
 
 /// How far into a successor the search goes.
@@ -18,6 +19,8 @@ const DEPTH: usize = 10;
 /// How many instructions are timed on each side of the jump.
 const HORIZON: usize = 14;
 const MOST_THEFTS: usize = 4;
+/// A step is borrowed only if it is undone less often than this.
+const MOST_UNDONE: f32 = 0.25;
 
 pub fn run(
     listing: &mut Listing,
@@ -26,14 +29,7 @@ pub fn run(
     order: &[PieceId],
     entries: Table<PieceId, Pipeline>,
 ) {
-    let mut ways_in = Table::filled(0, listing.pieces.len());
-    for piece in order.iter().map(|&id| &listing.pieces[id]) {
-        piece.successors().for_each(|successor| ways_in[successor] += 1);
-    }
-    order
-        .iter()
-        .filter(|&&id| id == order[0] || !listing.pieces[id].labels.is_empty())
-        .for_each(|&id| ways_in[id] += 1);
+    let ways_in = listing.ways_in(order);
     let mut thieves: Vec<PieceId> = order.iter().copied().filter(|&id| listing.pieces[id].jump.is_some()).collect();
     thieves.sort_by(|&first, &second| listing.pieces[second].frequency.total_cmp(&listing.pieces[first].frequency));
     let live = liveness::live_in(listing, function, order);
@@ -44,8 +40,11 @@ pub fn run(
             while let Piece { jump: None, next: Some(rest), .. } = filler.listing.pieces[thief] {
                 thief = rest;
             }
-            let Some(theft) = filler.best_theft(thief) else { break };
-            filler.carry_out(thief, theft);
+            match filler.best_theft(thief) {
+                Some(theft) => filler.carry_out(thief, theft),
+                None if filler.borrow_step(thief) => {}
+                None => break,
+            }
         }
     }
 }
@@ -99,6 +98,39 @@ impl Filler<'_> {
             .min_by(|first, second| first.0.total_cmp(&second.0))
             .filter(|&(cost, _)| cost < present)
             .map(|(_, theft)| theft)
+    }
+
+    /// Fills a branch's slot with a step of a pointer or a counter from its likelier successor, and undoes that on the
+    /// other way if it matters there. Says whether it did.
+    fn borrow_step(&mut self, id: PieceId) -> bool {
+        let thief = &self.listing.pieces[id];
+        let (true, None, Some(next)) = (thief.is_branch(), thief.slot, thief.next) else { return false };
+        let (victim, other) = if thief.taken > 0.5 { (thief.targets[0], next) } else { (next, thief.targets[0]) };
+        let may_undo = self.ways_in[other] == 1 && thief.taken.min(1.0 - thief.taken) < MOST_UNDONE;
+        let body = &self.listing.pieces[victim].body;
+        let time = |code: &[Instruction]| self.time(&mut Pipeline::idle(self.cpu), code.iter().take(HORIZON));
+        for (position, &step) in body.iter().enumerate().take(if self.ways_in[victim] == 1 { DEPTH } else { 0 }) {
+            let Some(stride) = stride_of(&step).filter(|&stride| fits_signed(-stride)) else { continue };
+            let is_live = step.writes().intersects(self.live[other]);
+            let crossed = body[..position].iter().map(|&passed| match floating_base(&passed) {
+                Some((base, offset)) if Some(base) == step.destination && fits_signed(offset - stride) => {
+                    let mut adjusted = passed;
+                    adjusted.set_immediate(Immediate::Number(offset - stride));
+                    Some(adjusted)
+                }
+                _ => self.may_exchange(&passed, &step).then_some(passed),
+            });
+            let Some(mut rest) = crossed.collect::<Option<Vec<_>>>().filter(|_| may_undo || !is_live) else { continue };
+            rest.extend(&body[position + 1..]);
+            if time(&rest[..rest.len().min(HORIZON - 1)]) < time(body) {
+                let mut undo = step;
+                undo.set_immediate(Immediate::Number(-stride));
+                self.listing.pieces[other].body.splice(0..0, is_live.then_some(undo));
+                (self.listing.pieces[victim].body, self.listing.pieces[id].slot) = (rest, Some(step));
+                return true;
+            }
+        }
+        false
     }
 
     /// The empty slot, or else the places of the stalls near the end.

@@ -51,7 +51,10 @@ impl Selector<'_, '_> {
         match (op, right.as_int()) {
             (And, Some(mask)) => self.masked(left, mask as u32),
             (ShiftRightUnsigned | ShiftRight, Some(count @ 1..32)) => self.lowered(op, left, count as u32),
-            (Or | Xor | Add, None) => self.merged(left, right).or_else(|| self.merged(right, left)),
+            (Or | Xor | Add, None) => self
+                .assembled(op, left, right)
+                .or_else(|| self.merged(left, right))
+                .or_else(|| self.merged(right, left)),
             _ => None,
         }
     }
@@ -93,6 +96,32 @@ impl Selector<'_, '_> {
         }
         let (whole, raised) = self.made_with_number(value, ShiftLeft).filter(|_| op == ShiftRightUnsigned)?;
         Some(self.extract(whole, count.checked_sub(raised as u32)?, 32 - count))
+    }
+
+    /// A word put together from three or four pieces, as from bytes. Taken from the lowest, each can fill all above it.
+    fn assembled(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Option<Register> {
+        let mut terms = vec![left, right];
+        while let Some((index, parts)) =
+            terms.iter().enumerate().find_map(|(index, &term)| Some((index, self.made_by(term, op)?)))
+            && terms.len() < 4
+        {
+            terms[index] = parts.0;
+            terms.push(parts.1);
+        }
+        terms.sort_by_key(|&term| self.possible_bits(term));
+        let place = |pair: &[Operand]| {
+            let (value, position) = self.made_with_number(pair[1], ShiftLeft)?;
+            let is_above = (1..32).contains(&position) && self.possible_bits(pair[0]) >> position == 0;
+            is_above.then_some((value, position as u32))
+        };
+        let fields: Vec<_> = terms.windows(2).map(place).collect::<Option<_>>().filter(|_| terms.len() > 2)?;
+        let lowest = self.register(terms[0]);
+        let result = self.copy_of(lowest, Kind::Word);
+        for (value, position) in fields {
+            let (value, bits) = (self.register(value), Immediate::Bits(position as u8, 32 - position as u8));
+            self.emit(Operation::Compute(Op::Ins, bits), Some(result), &[value]);
+        }
+        Some(result)
     }
 
     /// Two words with no bit in common, of which `field` is some value moved into its place.

@@ -37,6 +37,7 @@ impl Selector<'_, '_> {
         let operation = Operation::Call(self.pass_arguments(call, &placement));
         self.emit(operation, None, &[]);
         self.sums.clear();
+        self.products.forget();
         let (result, ty) = placement.result.as_ref().zip(call.signature.result).filter(|_| wants_result)?;
         let arrived = self.take_registers(result);
         Some(self.receive(result, ty, &arrived, |selector, width, offset| {

@@ -338,7 +338,7 @@ impl<'a, 'unit> Selector<'a, 'unit> {
 
     fn emit(&mut self, operation: Operation, destination: Option<Register>, sources: &[Register]) {
         let instruction = Instruction::new(operation, destination, sources, self.location);
-        self.products.note(&instruction);
+
         self.code.blocks[self.block].instructions.push(instruction);
     }
 

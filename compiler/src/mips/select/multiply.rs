@@ -4,7 +4,7 @@ use mipskit_isa::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Held, Selector};
-use crate::mips::code::{Fault, Immediate, Instruction, Kind, Operation, Register};
+use crate::mips::code::{Fault, Immediate, Kind, Operation, Register};
 use crate::mips::wide::as_product;
 use crate::scalar::BinaryOp::{self, *};
 use crate::tac::{self, Operand};
@@ -19,19 +19,12 @@ pub struct Products {
     wanted_whole: FxHashSet<(Op, Operand, Operand)>,
     /// Copies of LO and HI.
     results: FxHashMap<(Op, Operand, Operand), Held>,
-    /// The value that HI and LO still hold.
-    current: Option<Held>,
 }
 
 impl Products {
-    pub fn note(&mut self, instruction: &Instruction) {
-        let op = instruction.op();
-        if op == Op::Mul || op.has_delay_slot() || !op.implicit_writes().is_empty() {
-            self.current = None;
-        }
-        if op.has_delay_slot() {
-            self.results.clear();
-        }
+    /// A result kept across a call would cost more than it saves.
+    pub fn forget(&mut self) {
+        self.results.clear();
     }
 }
 
@@ -140,7 +133,7 @@ impl Selector<'_, '_> {
 
     fn read_hi_and_lo(&mut self) -> Held {
         let [low, high] = [Op::Mflo, Op::Mfhi].map(|op| self.compute(Kind::Word, op, &[], Immediate::None));
-        self.products.current = Some(Held { low, high });
+
         Held { low, high }
     }
 
@@ -161,7 +154,7 @@ impl Selector<'_, '_> {
                 (Add, Some(product), _) => (Some(right), product),
                 _ => return self.wide_difference(left, right),
             };
-        if let Some(sum) = sum.map(|sum| self.value(sum)).filter(|&sum| self.products.current != Some(sum)) {
+        if let Some(sum) = sum.map(|sum| self.value(sum)) {
             self.emit(Operation::Compute(Op::Mtlo, Immediate::None), None, &[sum.low]);
             self.emit(Operation::Compute(Op::Mthi, Immediate::None), None, &[sum.high]);
         }

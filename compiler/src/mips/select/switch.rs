@@ -5,6 +5,7 @@
 use mipskit_isa::Op;
 
 use super::Selector;
+use super::condition::Test;
 use crate::ids::Id;
 use crate::mips::Pass;
 use crate::mips::code::{
@@ -15,6 +16,7 @@ use crate::tac::{Case, Edge, Operand};
 const FEWEST_TABLE_CASES: usize = 5;
 const MOST_ENTRIES_PER_CASE: i64 = 10;
 const MOST_TABLE_ENTRIES: i64 = 4096;
+const FEWEST_DISPATCH_CASES: usize = 8;
 const FEWEST_MASK_CASES: usize = 4;
 /// A table or a mask starts at 0 if that makes it no more than this much longer, which saves a subtraction.
 const MOST_PADDING: i64 = 8;
@@ -78,14 +80,18 @@ struct Search {
     value: Register,
     /// By edge, so the default is first.
     targets: Vec<BlockId>,
+    /// It is in a loop, and has cases for nearly all the values from the first to the last.
+    is_dispatch: bool,
 }
 
 impl Selector<'_, '_> {
     pub(super) fn switch(&mut self, operand: Operand, cases: &[Case], edges: &[Edge]) {
         let share = self.frequency() / edges.len() as f32;
         let targets = edges.iter().map(|edge| self.landing(edge, share)).collect();
-        let search = Search { value: self.register(operand), targets };
         let cases: Vec<Case> = cases.iter().copied().filter(|case| case.edge != 0).collect();
+        let gaps: i64 = cases.windows(2).map(|pair| pair[1].low - pair[0].high - 1).sum();
+        let is_dispatch = self.is_in_loop() && cases.len() >= FEWEST_DISPATCH_CASES && 4 * gaps <= cases.len() as i64;
+        let search = Search { value: self.register(operand), targets, is_dispatch };
         let possible = match self.possible_bits(operand) {
             bits if bits >> 31 == 0 => Range { low: 0, high: bits.into() },
             _ => Range { low: i32::MIN.into(), high: i32::MAX.into() },
@@ -130,18 +136,30 @@ impl Selector<'_, '_> {
             return self.branch_to(Op::Beq, &[search.value, number], [target, miss]);
         }
         let may_pad = cluster.method == Method::Table || cluster.method == Method::Mask && range.high < 32;
-        if may_pad && (0..=MOST_PADDING).contains(&range.low) {
+        // An interpreter's default is rare, and without a branch its dispatch is scheduled together with each case.
+        let is_dispatch = cluster.method == Method::Table && search.is_dispatch;
+        let padding =
+            if is_dispatch && possible.high - possible.low <= u8::MAX.into() { u8::MAX.into() } else { MOST_PADDING };
+        if may_pad && (0..=padding).contains(&range.low) {
             range.low = 0;
         }
-        if cluster.method == Method::Table && (0..=MOST_PADDING).contains(&(possible.high - range.high)) {
+        if cluster.method == Method::Table && (0..=padding).contains(&(possible.high - range.high)) {
             range.high = possible.high;
         }
-        let index = self.add_number(search.value, (range.low as i32).wrapping_neg());
+        let (mut index, count) =
+            (self.add_number(search.value, (range.low as i32).wrapping_neg()), (range.high - range.low + 1) as i32);
         if !range.covers(possible) {
-            let within = self.new_block((self.frequency() - self.code.blocks[miss].frequency).max(f32::MIN_POSITIVE));
-            let is_within = self.less_than(index, (range.high - range.low + 1) as i32, [Op::Sltiu, Op::Sltu]);
-            self.branch_to(Op::Bne, &[is_within, Register::ZERO], [within, miss]);
-            self.block = within;
+            let is_within = self.less_than(index, count, [Op::Sltiu, Op::Sltu]);
+            if is_dispatch {
+                let beyond = self.integer(count);
+                index = self.move_if(Test::Bit(is_within, false), beyond, index);
+                range.high += 1;
+            } else {
+                let within =
+                    self.new_block((self.frequency() - self.code.blocks[miss].frequency).max(f32::MIN_POSITIVE));
+                self.branch_to(Op::Bne, &[is_within, Register::ZERO], [within, miss]);
+                self.block = within;
+            }
         }
         let edges = (range.low..=range.high).map(|value| Case::choose(cluster.cases, value));
         match cluster.method {
