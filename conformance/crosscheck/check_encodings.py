@@ -8,8 +8,8 @@ from peers import GNU_AS, MIPSKIT, attempt, finish, run, scratch
 
 OBJDUMP: list[str] = ["mipsel-linux-gnu-objdump", "-d", "-M", "gpr-names=numeric"]
 HEADER: str = ".module fp=32\n.set noreorder\n.set noat\n"
-# What objdump knows of MIPS32 release 2 and we leave out: coprocessor 2, paired singles and a kernel's instructions.
-LEFT_OUT: re.Pattern[str] = re.compile(r".*c2.*|.*\.p[slu]\b.*|c[0-3]|cop.|jalx|wait|deret|[de]i|(rd|wr)pgpr|\.word")
+# What objdump knows of MIPS32 release 2 and we leave out: coprocessor 2, paired singles, and a chip's or kernel's instructions.
+LEFT_OUT: re.Pattern[str] = re.compile(r".*c2.*|udi.*|.*\.p[slu]\b.*|c[0-3]|cop.|jalx|wait|deret|[de]i|(rd|wr)pgpr|\.word")
 # Words that decode, but that the architecture calls unpredictable or a later release dropped, so GNU as refuses them.
 UNPREDICTABLE: re.Pattern[str] = re.compile(
     r"rfe|c[ft]c0.*|b..zall? \$ra.*|jalr(\.hb)? \$ra|jalr(\.hb)? (\$\w+), \3|.*(\.[dl]\b|d.?c1|uxc1|hc1).*\$f\d*[13579]\b.*"

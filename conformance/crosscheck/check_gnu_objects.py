@@ -22,6 +22,8 @@ def compare(job: tuple[Path, list[str]]) -> list[str | None]:
         run([*compiler, "-O2", "-g", "-S", program, "-o", assembly])
         run([*(GNU_AS if compiler is GCC else [*compiler, "-c"]), assembly, "-o", theirs])
         results = [judge("its assembly", [MIPSKIT, "run", assembly]), judge("its object", [MIPSKIT, "run", theirs])]
+        run([MIPSKIT, "build", assembly, "-o", linked])
+        results.append(judge("our executable of its assembly, under QEMU", [*QEMU, linked]))
         run([MIPSKIT, "build", "-c", assembly, "-o", ours])
         run([*GNU_LINK, ours, "-lm", "-o", linked])
         return [*results, judge("our object of its assembly, through GNU ld", [*QEMU, linked])]

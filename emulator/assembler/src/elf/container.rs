@@ -6,6 +6,9 @@ use object::{LittleEndian, elf};
 
 use crate::SymbolKind;
 
+/// Says that a double lies in a pair of 32-bit registers.
+pub const FP_ABI_DOUBLE: u8 = 1;
+
 pub fn encoder() -> Encoder<LittleEndian> {
     Encoder::new(LittleEndian, false, elf::EM_MIPS)
 }

@@ -25,6 +25,7 @@ use crate::{Image, Object, SymbolKind};
 
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
+const ABI_FLAGS_SECTION: &str = ".MIPS.abiflags";
 const REBUILD: &str = "build it with `mipsel-linux-gnu-gcc -static -march=mips32r2`";
 
 /// What a file that is not text holds.
@@ -169,7 +170,7 @@ impl<'a> File<'a> {
     fn check_floating_point(&self) -> Outcome {
         const FP_ABI_OFFSET: usize = 7;
         const NEEDS_64_BIT_REGISTERS: [u8; 3] = [4, 6, 7];
-        match self.contents_of(".MIPS.abiflags")?.and_then(|flags| flags.get(FP_ABI_OFFSET)) {
+        match self.contents_of(ABI_FLAGS_SECTION)?.and_then(|flags| flags.get(FP_ABI_OFFSET)) {
             Some(abi) if NEEDS_64_BIT_REGISTERS.contains(abi) => {
                 Err(unsupported("for 64-bit floating-point registers"))
             }

@@ -5,14 +5,18 @@ use std::borrow::Cow;
 use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
 
-use super::container::{Container, NamedSymbol, loaded_flags, section_header, symbol_type};
+use super::ABI_FLAGS_SECTION;
+use super::container::{Container, FP_ABI_DOUBLE, NamedSymbol, loaded_flags, section_header, symbol_type};
 use super::extras::{self, IMAGE_SECTION, ImageExtras};
 use crate::link::PAGE;
 use crate::{Image, Segment};
 
+const SHT_MIPS_ABIFLAGS: elf::SectionType = elf::SectionType(0x7000_002a);
+
 impl Image {
     pub fn to_elf(&self) -> Vec<u8> {
-        let mut file = Container::new(self.segments.len());
+        let mut file = Container::new(1 + self.segments.len());
+        add_abi_flags(&mut file);
         // The first address and the index of each section.
         let mut starts = Vec::new();
         for segment in &self.segments {
@@ -101,4 +105,22 @@ impl Image {
             notes: Cow::Borrowed(&self.notes),
         })
     }
+}
+
+/// Without these, Linux and QEMU may give the program 64-bit floating-point registers.
+fn add_abi_flags(file: &mut Container) {
+    let mut flags = [0; 24];
+    // After the version: MIPS32, release 2, 32-bit registers in the CPU and the FPU, and no coprocessor 2.
+    flags[2..8].copy_from_slice(&[32, 2, 1, 1, 0, FP_ABI_DOUBLE]);
+    file.add(ABI_FLAGS_SECTION, section_header(SHT_MIPS_ABIFLAGS, elf::SectionFlags(0), 8), &flags);
+    file.segments.push(ProgramHeader {
+        p_type: elf::PT_MIPS_ABIFLAGS,
+        p_flags: elf::PF_R,
+        p_offset: (file.bytes.len() - flags.len()) as u64,
+        p_vaddr: 0,
+        p_paddr: 0,
+        p_filesz: flags.len() as u64,
+        p_memsz: 0,
+        p_align: 8,
+    });
 }

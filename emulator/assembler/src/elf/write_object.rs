@@ -6,7 +6,7 @@ use mipskit_diagnostics::Diagnostic;
 use object::write::elf::{AttributesWriter, Rel, SectionHeader};
 use object::{Endianness, elf};
 
-use super::container::{Container, NamedSymbol, encoder, loaded_flags, section_header, symbol_type};
+use super::container::{Container, FP_ABI_DOUBLE, NamedSymbol, encoder, loaded_flags, section_header, symbol_type};
 use super::extras::{self, OBJECT_SECTION, ObjectExtras, SectionExtras};
 use super::relocations::{read_addends, store_addends};
 use crate::object::{Binding, Definition, MAX_STORED_BYTES, ObjectSymbol, Section, SectionKind};
@@ -131,10 +131,9 @@ impl Object {
     }
 }
 
-/// Says that doubles lie in pairs of registers. Otherwise GNU ld would mark a program as fit for 64-bit ones too.
+/// Without this, GNU ld would mark a program as fit for 64-bit floating-point registers too.
 fn add_abi(file: &mut Container) {
     const FP_ABI_TAG: u64 = 4;
-    const FP_ABI_DOUBLE: u8 = 1;
     let mut attributes = AttributesWriter::new(Endianness::Little);
     attributes.start_subsection(b"gnu");
     attributes.start_subsubsection(elf::Tag_File);
