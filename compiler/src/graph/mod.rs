@@ -106,6 +106,10 @@ impl Cfg {
         self.position[block]
     }
 
+    pub fn has_cycle(&self) -> bool {
+        self.order.iter().any(|&from| self.successors(from).iter().any(|&to| self.position[to] <= self.position[from]))
+    }
+
     pub fn is_reachable(&self, block: BlockId) -> bool {
         self.position[block] != UNREACHED
     }

@@ -14,15 +14,19 @@ mod scalar;
 
 pub use passes::PASSES;
 
+use crate::graph::Cfg;
 use crate::options::{Level, Options};
 use crate::tac::{self, Function, Program};
 use analysis::{CallGraph, Effects, Statics, statics};
+use loops::idioms::Helpers;
 use passes::*;
 
 /// Inlining may turn a call through a pointer into a direct one, which a second round can then inline.
 const INLINING_ROUNDS: usize = 2;
 /// A nest of loops is unrolled one level in each.
 const UNROLLING_ROUNDS: usize = 3;
+/// So is a nest of short branches.
+const SELECTING_ROUNDS: usize = 2;
 /// Folding, tidying and removing dead code each give the others work.
 const CLEANING_ROUNDS: usize = 4;
 
@@ -82,11 +86,15 @@ fn simplify(program: &mut Program, options: &Options, is_first: bool) {
 }
 
 fn tune(program: &mut Program, options: &Options) {
+    let Program { globals, functions } = program;
+    let has_table = |function| runs(options, TABLES) && control::tables::run(function, globals);
+    let tables: Vec<bool> = functions.iter_mut().map(has_table).collect();
+    let helpers = Helpers::declare(&mut globals.symbols);
     let graph = CallGraph::of(program, options);
     let heat = graph.heat(&program.functions, &program.globals);
     let known = effects(program, &graph, options);
     for_each_function(program, options, &known, |number, mut job| {
-        job.context.heat = heat[number];
+        (job.context.heat, job.is_untidy) = (heat[number], tables[number]);
         job.open_loops();
     });
     let Program { globals, functions } = program;
@@ -94,7 +102,7 @@ fn tune(program: &mut Program, options: &Options) {
         functions.iter_mut().map(|function| crate::mips::wide::split(function, &mut globals.symbols)).collect();
     let returns = calls::tail::returning(functions, &graph);
     for_each_function(program, options, &known, |number, mut job| {
-        (job.context.heat, job.is_untidy) = (heat[number], split[number]);
+        (job.context.heat, job.context.helpers, job.is_untidy) = (heat[number], helpers, split[number]);
         job.tune();
         job.run(BUMP, memory::heap::allocate_in_line);
         job.run(TAIL_CALLS, |function, _| {
@@ -118,6 +126,8 @@ struct Job<'a> {
     context: Context<'a>,
     /// Something has changed since it was last cleaned.
     is_untidy: bool,
+    /// If nothing else has, loops have been given empty blocks.
+    has_spare_blocks: bool,
     /// It calls `setjmp`, so only cleaning is safe.
     is_fragile: bool,
 }
@@ -125,7 +135,7 @@ struct Job<'a> {
 impl<'a> Job<'a> {
     fn new(function: &'a mut Function, context: Context<'a>, is_untidy: bool) -> Self {
         let is_fragile = calls::returns_twice(function, &context.statics.globals.symbols);
-        Self { function, context, is_untidy, is_fragile }
+        Self { function, context, is_untidy, has_spare_blocks: false, is_fragile }
     }
 
     fn start(&mut self) {
@@ -158,20 +168,27 @@ impl<'a> Job<'a> {
         self.compact();
     }
 
+    fn has_loops(&self) -> bool {
+        Cfg::of(self.function).has_cycle()
+    }
+
     /// Runs while 64-bit values are still whole.
     fn open_loops(&mut self) {
-        self.run(ROTATE, loops::rotate::run);
-        self.is_untidy = true;
+        self.run(RECURSION, calls::recursion::run);
         self.clean();
-        for _ in 0..UNROLLING_ROUNDS {
-            let is_unrolled = self.run(UNROLL_FULLY, loops::unroll::fully);
-            self.run(TIDY, control::tidy::run);
-            if !is_unrolled {
-                break;
+        if self.has_loops() {
+            self.run(ROTATE, loops::rotate::run);
+            self.clean();
+            self.run(NARROW, loops::narrow::run);
+            self.clean();
+            for _ in 0..UNROLLING_ROUNDS {
+                if !self.run(UNROLL_FULLY, loops::unroll::fully) {
+                    break;
+                }
+                self.clean();
+                self.run(SCALARS, memory::promote::run);
+                self.clean();
             }
-            self.clean();
-            self.run(SCALARS, memory::promote::run);
-            self.clean();
         }
         self.run(DIVISION, scalar::division::of_pairs);
         self.clean();
@@ -181,6 +198,7 @@ impl<'a> Job<'a> {
         self.clean();
         self.run(PROPAGATE, scalar::propagate::run);
         self.run(UNUSED_BITS, scalar::unused_bits::run);
+        // A collector would not follow an address whose offset alone brings it inside its object.
         if !(self.function.attributes.collected && self.function.calls().next().is_some()) {
             self.run(ADDRESSES, scalar::addresses::run);
         }
@@ -191,28 +209,40 @@ impl<'a> Job<'a> {
         self.run(STORES, memory::stores::run);
         self.run(DIVISION, scalar::division::of_words);
         self.clean();
-        let has_loops = self.run(HOIST, loops::hoist::run);
-        if self.run(BOUNDS, loops::bounds::run) {
-            self.clean();
-            self.run(HOIST, loops::hoist::run);
+        let has_loops = self.has_loops();
+        if has_loops {
+            self.empty_loops();
         }
-        self.run(PROMOTE, loops::registers::run);
-        self.clean();
-        for _ in 0..2 {
+        self.run(FACTOR, control::factor::run);
+        for _ in 0..SELECTING_ROUNDS {
+            self.clean();
             if !self.run(SELECT, control::select::run) {
                 break;
             }
-            self.clean();
         }
-        if has_loops || !self.context.runs(HOIST) {
-            self.tune_loops();
+        self.run(SELECT, control::select::split_tests);
+        self.clean();
+        if has_loops {
+            self.count_loops();
         }
         // Cleaning would undo these.
         self.run(SINK, scalar::sink::run);
         self.run(REBASE, scalar::rebase::run);
     }
 
-    fn tune_loops(&mut self) {
+    /// Takes out of loops what need not be in them.
+    fn empty_loops(&mut self) {
+        self.run(HOIST, loops::hoist::run);
+        if self.run(BOUNDS, loops::bounds::run) | self.run(UNSWITCH, loops::unswitch::run) {
+            self.clean();
+            self.run(HOIST, loops::hoist::run);
+        }
+        self.run(PROMOTE, loops::registers::run);
+        self.clean();
+    }
+
+    /// Makes loops count as cheaply as they can.
+    fn count_loops(&mut self) {
         self.run(HOIST, loops::hoist::run);
         self.context.has_stray_pointers = self.function.calls().next().is_some();
         self.run(INDUCTION, loops::induction::run);
@@ -220,22 +250,30 @@ impl<'a> Job<'a> {
         self.run(SINK, scalar::sink::run);
         self.run(EXIT_TEST, loops::exit_test::run);
         self.clean();
-        self.run(UNROLL, loops::unroll::partly);
-        self.clean();
-        self.run(LOADS, memory::loads::run);
+        if self.run(IDIOMS, loops::idioms::run) {
+            self.clean();
+        }
+        if self.run(UNROLL, loops::unroll::partly) {
+            self.clean();
+            self.run(LOADS, memory::loads::run);
+        }
         self.clean();
     }
 
     fn compact(&mut self) {
         memory::promote::remove_unused_slots(self.function);
+        let order = Cfg::of(self.function).reverse_postorder().to_vec();
+        self.function.keep_blocks(&order);
         self.function.compact_temps();
     }
 
     fn clean(&mut self) {
+        if std::mem::take(&mut self.has_spare_blocks) || self.is_untidy {
+            self.apply(TIDY, control::tidy::run);
+        }
         if !std::mem::take(&mut self.is_untidy) {
             return;
         }
-        self.apply(TIDY, control::tidy::run);
         for _ in 0..CLEANING_ROUNDS {
             self.apply(FOLD, scalar::fold::run);
             self.apply(DEAD_CODE, scalar::dead_code::run);
@@ -247,7 +285,9 @@ impl<'a> Job<'a> {
 
     /// Says whether the pass changed anything.
     fn run(&mut self, pass: Pass, run: impl FnOnce(&mut Function, &Context) -> bool) -> bool {
+        let blocks = self.function.blocks.len();
         let changed = !self.is_fragile && self.apply(pass, run);
+        self.has_spare_blocks |= self.function.blocks.len() != blocks;
         self.is_untidy |= changed;
         changed
     }
@@ -269,13 +309,14 @@ struct Context<'a> {
     effects: &'a Effects,
     /// In how many loops the function may be called.
     heat: u32,
+    helpers: Option<Helpers>,
     /// Loops may by now hold pointers that lie outside their objects, which a collector would not follow.
     has_stray_pointers: bool,
 }
 
 impl<'a> Context<'a> {
     fn new(options: &'a Options, statics: Statics<'a>, effects: &'a Effects) -> Self {
-        Self { options, statics, effects, heat: 0, has_stray_pointers: false }
+        Self { options, statics, effects, heat: 0, helpers: None, has_stray_pointers: false }
     }
 
     fn runs(&self, pass: Pass) -> bool {

@@ -118,7 +118,7 @@ impl Effects {
         };
         let analyse = |function| {
             let cfg = Cfg::of(function);
-            (Pointers::of(function, &cfg, |_| false), has_cycle(&cfg))
+            (Pointers::of(function, &cfg, |_| false), cfg.has_cycle())
         };
         let analyses: Vec<_> = functions.iter().map(analyse).collect();
         for object in analyses.iter().flat_map(|(pointers, _)| &pointers.escaping) {
@@ -235,9 +235,4 @@ fn variables(program: &Program, options: &Options) -> Table<SymbolId, Variable> 
     globals.data.iter().flat_map(symbols_in).for_each(|symbol| variables[symbol].is_private = false);
     globals.aliases.iter().for_each(|&(_, old)| variables[old].is_distinct = false);
     variables
-}
-
-pub fn has_cycle(cfg: &Cfg) -> bool {
-    let leads_back = |&from: &_| cfg.successors(from).iter().any(|&to| cfg.position(to) <= cfg.position(from));
-    cfg.reverse_postorder().iter().any(leads_back)
 }

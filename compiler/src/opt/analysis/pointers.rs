@@ -227,14 +227,20 @@ impl<'a> Memory<'a> {
         }
     }
 
+    pub fn are_apart(&self, first: Object, second: Object) -> bool {
+        match (first, second) {
+            (Object::Symbol(first), Object::Symbol(second)) => !self.effects.may_coincide(first, second),
+            _ => first != second,
+        }
+    }
+
     pub fn may_overlap(&self, first: &Place, second: &Place) -> bool {
         if first.base == second.base {
             return i64::from(first.offset) < second.end() && i64::from(second.offset) < first.end();
         }
         first.alias.may_overlap(second.alias)
             && match (first.object, second.object) {
-                (Some(Object::Symbol(one)), Some(Object::Symbol(other))) => self.effects.may_coincide(one, other),
-                (Some(one), Some(other)) => one == other,
+                (Some(one), Some(other)) => !self.are_apart(one, other),
                 _ => self.is_shared(first) && self.is_shared(second),
             }
     }

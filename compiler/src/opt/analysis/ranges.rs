@@ -46,7 +46,7 @@ pub fn walk(function: &Function, mut visit: impl FnMut(&Ranges, BlockId, usize))
         reached: function.blocks.ids().map(|block| block == BlockId::ENTRY).collect(),
         swept: Table::filled(0, function.blocks.len()),
         sweep: 0,
-        is_settled: !super::effects::has_cycle(&cfg),
+        is_settled: !cfg.has_cycle(),
     };
     while !ranges.is_settled {
         if ranges.sweep == MOST_SWEEPS {

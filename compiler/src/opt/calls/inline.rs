@@ -8,13 +8,15 @@ use crate::graph::Flow;
 use crate::ids::Table;
 use crate::opt::analysis::{CallGraph, cost};
 use crate::options::Level;
-use crate::program::{Globals, Inline, Location, Parameter, Passing};
+use crate::program::{Globals, Inline, Location, Parameter, Passing, Symbols};
 use crate::tac::{
     Block, BlockId, Call, Edge, Function, Incoming, Instruction, Likelihood, Operand, Operation, Temp, Terminator,
 };
 
 /// Sizes are in instructions. No caller grows beyond this, unless by order.
 const LARGEST_CALLER: u32 = 3000;
+/// Copied code is optimised again at each level, so a long chain of calls is cut into lengths.
+const DEEPEST: u32 = 7;
 /// What all the copies of one busy callee may add.
 const MOST_GROWTH: u32 = 360;
 /// Copies do not share their slots, so each adds its bytes to the caller's record.
@@ -38,6 +40,8 @@ pub struct Inliner<'a> {
     /// How many calls of each function are left.
     sites: Vec<u32>,
     growth: Vec<u32>,
+    /// How deeply copies are nested in each function.
+    depth: Vec<u32>,
     /// Of the functions that are finished and can be copied.
     summaries: Vec<Option<Summary>>,
 }
@@ -47,20 +51,15 @@ impl<'a> Inliner<'a> {
         let mut sites = vec![0; functions.len()];
         graph.callees.iter().flatten().for_each(|&callee| sites[callee] += 1);
         let (heat, growth, summaries) = (graph.heat(functions, globals), vec![0; sites.len()], vec![None; sites.len()]);
-        Self { graph, globals, level, heat, sites, growth, summaries }
+        Self { graph, globals, level, heat, depth: growth.clone(), sites, growth, summaries }
     }
 
     /// From now on the function may be copied.
     pub fn finish(&mut self, number: usize, function: &Function) {
-        let can_be_copied = self.sites[number] > 0
-            && function.attributes.inline != Inline::Never
-            && function.attributes.marks.is_empty()
-            && function.signature.passing != Passing::Variadic
-            && function.blocks.values().all(|block| block.label.is_none())
+        let is_candidate = self.sites[number] > 0
             && function.calls().all(|call| self.graph.callee(call) != Some(number))
-            && !uses_its_record(function)
-            && !returns_twice(function, &self.globals.symbols);
-        self.summaries[number] = can_be_copied.then(|| Summary {
+            && can_be_copied(function, &self.globals.symbols);
+        self.summaries[number] = is_candidate.then(|| Summary {
             size: cost::function_size(function),
             record: record_size(function),
             has_loops: !Flow::of(function).loops.all.is_empty(),
@@ -101,6 +100,7 @@ impl<'a> Inliner<'a> {
             let (callee, summary) = (&functions[site.callee], self.summaries[site.callee].expect("it is a candidate"));
             if self.is_worthwhile(&site, callee, summary, whole, self.graph.is_recursive[number]) {
                 (whole.size, whole.record) = (whole.size + summary.size, whole.record.saturating_add(summary.record));
+                self.depth[number] = self.depth[number].max(self.depth[site.callee] + 1);
                 self.count_copy(site.callee, callee);
                 chosen[site.block].push((site.index, callee));
             }
@@ -129,6 +129,9 @@ impl<'a> Inliner<'a> {
         if caller.size + added > LARGEST_CALLER
             || summary.record > if is_recursive { SMALL_RECORD / 4 } else { SMALL_RECORD } && !is_roomy
         {
+            return false;
+        }
+        if self.depth[site.callee] >= DEEPEST {
             return false;
         }
         let is_cold = site.frequency < RARE;
@@ -164,6 +167,15 @@ struct Site<'a> {
     callee: usize,
     heat: u32,
     frequency: f32,
+}
+
+pub fn can_be_copied(function: &Function, symbols: &Symbols) -> bool {
+    function.attributes.inline != Inline::Never
+        && function.attributes.marks.is_empty()
+        && function.signature.passing != Passing::Variadic
+        && function.blocks.values().all(|block| block.label.is_none())
+        && !uses_its_record(function)
+        && !returns_twice(function, symbols)
 }
 
 fn record_size(function: &Function) -> u32 {

@@ -1,5 +1,7 @@
 //! Passes that reshape the control-flow graph.
 
+pub mod factor;
 pub mod select;
+pub mod tables;
 pub mod thread;
 pub mod tidy;

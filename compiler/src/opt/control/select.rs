@@ -9,7 +9,7 @@ use crate::opt::Context;
 use crate::opt::analysis::{cost, implication};
 use crate::opt::edit::Appender;
 use crate::scalar::{BinaryOp, Comparison, Type};
-use crate::tac::{BlockId, Condition, Edge, Function, Instruction, Likelihood, Operand, Operation, Terminator};
+use crate::tac::{Block, BlockId, Condition, Edge, Function, Instruction, Likelihood, Operand, Operation, Terminator};
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let flow = Flow::of(function);
@@ -178,4 +178,42 @@ fn intersection((start, length): (u32, u64), (other_start, other_length): (u32, 
     let mut runs = [direct, wrapped].into_iter().filter(|(first, end)| first < end);
     let (first, end) = runs.next().filter(|&(first, end)| runs.next().is_none() && end - first < 1 << 32)?;
     Some((start.wrapping_add(first as u32), end - first))
+}
+
+/// The reverse, for a branch on a choice between two comparisons, as 64-bit ones become: it takes two branches, of which
+/// each needs only its own operands.
+pub fn split_tests(function: &mut Function, _: &Context) -> bool {
+    let mut uses = None;
+    let mut changed = false;
+    for id in function.blocks.ids() {
+        let block = &function.blocks[id];
+        let Terminator::Branch { condition, .. } = block.terminator else { continue };
+        let definition = |operand: Operand| {
+            let mut latest = block.instructions.iter().rev().take(8);
+            latest
+                .find(|instruction| instruction.result.map(Operand::Temp) == Some(operand))
+                .map(|found| &found.operation)
+        };
+        let Some(&Operation::Select { condition: chooser, then, otherwise }) = definition(condition.left) else {
+            continue;
+        };
+        let uses = uses.get_or_insert_with(|| function.use_counts());
+        let is_used_once = |operand: Operand| operand.as_temp().is_some_and(|temp| uses[temp] == 1);
+        let is_comparison =
+            |arm| matches!(definition(arm), Some(Operation::Binary(BinaryOp::Compare(_), ..))) && is_used_once(arm);
+        if is_used_once(condition.left) && is_comparison(then) && is_comparison(otherwise) {
+            let (original, location) = (block.terminator.clone(), block.location);
+            let edges = [then, otherwise].map(|left| {
+                let mut terminator = original.clone();
+                if let Terminator::Branch { condition, .. } = &mut terminator {
+                    condition.left = left;
+                }
+                function.blocks.push(Block::new(terminator, location)).into()
+            });
+            function.blocks[id].terminator =
+                Terminator::Branch { condition: Condition::nonzero(chooser), edges, probability: None };
+            changed = true;
+        }
+    }
+    changed
 }

@@ -4,16 +4,18 @@
 //! Words wrap, so each rewrite needs a reason why no wrapping can be seen. Two serve often: a loop with no other way to
 //! end may be taken to end (C11 6.8.5p6), and a pointer that is followed on each trip cannot go all round memory.
 
+use rustc_hash::FxHashMap;
+
 use super::counters::{Counter, EXPANSION, Test, counters, test};
 use super::linear::Linear;
 use super::{Shape, prepare, shapes};
 use crate::ids::Table;
 use crate::opt::Context;
-use crate::opt::analysis::{Definitions, implication};
+use crate::opt::analysis::{Definitions, Range, implication, ranges};
 use crate::opt::edit::Appender;
 use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison, Type};
-use crate::tac::{Condition, Function, Instruction, Operand, Operation, Temp, Terminator, ssa};
+use crate::tac::{BlockId, Condition, Function, Instruction, Operand, Operation, Temp, Terminator, ssa};
 
 /// A longer stride could step over the unmapped ends of memory.
 const LONGEST_STRIDE: u32 = 1 << 12;
@@ -22,18 +24,39 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
     let (definitions, uses) = (Definitions::of(function), function.use_counts());
     let mut needs_repair = false;
-    for shape in shapes(&flow) {
+    let counted = |shape| {
         let counters = counters(function, shape, &definitions);
-        if let Some(test) = test(function, shape, &definitions, &counters) {
-            let mut rewriter =
-                Rewriter { is_closed: shape.is_closed(function), function, shape, definitions: &definitions, test };
-            needs_repair |= rewriter.rewrite(&counters, &uses);
-        }
+        Some((shape, test(function, shape, &definitions, &counters)?, counters))
+    };
+    let loops: Vec<_> = shapes(&flow).filter_map(counted).collect();
+    let is_open = |test: &Test| test.trips(&definitions).is_none();
+    let open = loops.iter().filter(|(_, test, _)| is_open(test)).map(|(shape, test, _)| (shape.preheader, test));
+    let ranges = ranges_on_entry(function, open.collect());
+    for &(shape, test, ref counters) in &loops {
+        let [start, limit] = ranges.get(&shape.preheader).copied().unwrap_or([Range::ANY; 2]);
+        let is_closed = shape.is_closed(function);
+        let mut rewriter = Rewriter { function, shape, definitions: &definitions, test, is_closed, start, limit };
+        needs_repair |= rewriter.rewrite(counters, &uses);
     }
     if needs_repair {
         ssa::construct(function);
     }
-    true
+    !loops.is_empty()
+}
+
+/// Of each test's start and limit, by its loop's preheader.
+fn ranges_on_entry(function: &Function, tests: FxHashMap<BlockId, &Test>) -> FxHashMap<BlockId, [Range; 2]> {
+    let mut found = FxHashMap::default();
+    if !tests.is_empty() {
+        ranges::walk(function, |ranges, block, index| {
+            if index == function.blocks[block].instructions.len()
+                && let Some(test) = tests.get(&block)
+            {
+                found.insert(block, [test.counter.start, test.limit].map(|operand| ranges.of(operand)));
+            }
+        });
+    }
+    found
 }
 
 struct Rewriter<'a> {
@@ -42,6 +65,8 @@ struct Rewriter<'a> {
     definitions: &'a Definitions,
     test: Test,
     is_closed: bool,
+    start: Range,
+    limit: Range,
 }
 
 impl Rewriter<'_> {
@@ -115,10 +140,9 @@ impl Rewriter<'_> {
             _ => return None,
         };
         // If the counter could wrap without failing the test, a stride of a power of two would never fail it.
-        let is_far_from_wrapping = limit.as_int().is_some_and(|limit| {
-            let limit = if comparison.is_unsigned() { limit ^ i32::MIN } else { limit };
-            limit.checked_add(step).is_some()
-        });
+        let ((least, most), (low, high)) =
+            (Range::ANY.bounds(comparison.is_unsigned()), self.limit.bounds(comparison.is_unsigned()));
+        let is_far_from_wrapping = (least..=most).contains(&(if step > 0 { high } else { low } + i64::from(step)));
         if !stride.is_power_of_two()
             || stride > LONGEST_STRIDE
             || !(is_strict && stride == 1 || self.is_closed || is_far_from_wrapping)
@@ -144,15 +168,20 @@ impl Rewriter<'_> {
         if limit == Operand::int(0) || !self.shape.is_innermost {
             return None;
         }
-        let (first, then) = (self.emit(&self.test.first(self.definitions)), self.emit(&distance));
+        let first = self.test.first(self.definitions);
+        let (then, otherwise) = (self.emit(&distance.plus(&first, 1)), self.emit(&first));
         let mut before = Appender { function: self.function, block: self.shape.preheader };
-        let condition = before.binary(BinaryOp::Compare(comparison), first, limit);
-        Some(before.compute(Type::I32, Operation::Select { condition, then, otherwise: Operand::int(0) }).into())
+        let condition = before.binary(BinaryOp::Compare(comparison), otherwise, limit);
+        let last = before.compute(Type::I32, Operation::Select { condition, then, otherwise });
+        Some(Linear::from(last).plus(&first, -1))
     }
 
     /// Whether the test is known to hold of the first value, or of the one that would have come before it.
     fn is_guarded(&self) -> bool {
         let Test { counter, step, offset, comparison, limit, .. } = self.test;
+        if offset == step && self.start.compare(comparison, self.limit) == Some(true) {
+            return true;
+        }
         let flow = self.shape.flow;
         let wanted = [0, step].map(|back| self.expanded(counter.start).offset(offset.wrapping_sub(back)));
         let facts = || implication::above(self.function, &flow.cfg, &flow.dominators, self.shape.preheader);
@@ -176,7 +205,8 @@ impl Rewriter<'_> {
         let stride =
             other.step.as_int().filter(|&stride| stride != 0 && stride.checked_rem(self.test.step) == Some(0))?;
         let ratio = stride.checked_div(self.test.step)?;
-        let is_short = distance.as_constant().is_some_and(|distance| distance.checked_mul(ratio).is_some());
+        let is_short = distance.as_constant().is_some_and(|distance| distance.checked_mul(ratio).is_some())
+            || self.test.comparison != Comparison::Ne && self.is_narrow(ratio);
         let follows = |instruction: &Instruction| match instruction.operation {
             Operation::Load { address, .. } | Operation::Store { address, .. } => address.base == other.current.into(),
             _ => false,
@@ -186,6 +216,13 @@ impl Rewriter<'_> {
             && always_run.any(|&block| self.function.blocks[block].instructions.iter().any(follows));
         (ratio % 2 != 0 || is_short || is_followed && (self.is_closed || self.indexes_from_constant(other, ratio)))
             .then_some(ratio)
+    }
+
+    /// Whether the start and the limit lie so close that their distance can be multiplied by `ratio`.
+    fn is_narrow(&self, ratio: i32) -> bool {
+        let (low, high) = self.start.union(self.limit).bounds(self.test.comparison.is_unsigned());
+        let margin = i64::from(self.test.offset.unsigned_abs()) + i64::from(LONGEST_STRIDE);
+        (high - low + margin).checked_mul(ratio.into()).is_some_and(|distance| i32::try_from(distance).is_ok())
     }
 
     /// Whether the pointer is an array plus the counter, and the limit is a small index. The first index lies within

@@ -22,9 +22,10 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         uses: function.use_counts(),
         function,
         context,
+        changed: false,
     };
     shapes(&flow).for_each(|shape| hoister.hoist(shape));
-    true
+    hoister.changed
 }
 
 struct Hoister<'a> {
@@ -34,6 +35,7 @@ struct Hoister<'a> {
     definitions: Definitions,
     frequency: Table<BlockId, f32>,
     uses: Table<Temp, u32>,
+    changed: bool,
 }
 
 /// The blocks that the first trip is sure to run, if nothing stops it on the way.
@@ -95,6 +97,7 @@ impl Hoister<'_> {
     fn append(&mut self, shape: Shape, instruction: Instruction) {
         instruction.result.inspect(|&result| self.definitions.place(result, shape.preheader));
         self.function.blocks[shape.preheader].instructions.push(instruction);
+        self.changed = true;
     }
 
     fn is_invariant(&self, shape: Shape, operand: Operand) -> bool {

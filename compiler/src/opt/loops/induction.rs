@@ -24,6 +24,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
     let frequency = Likelihood::of(function, &flow).frequency;
     let mut definitions = Definitions::of(function);
+    let count = function.temps.len();
     for shape in shapes(&flow) {
         let (counters, has_call) = (counters(function, shape, &definitions), shape.has_call(function));
         // A collector may run in a call, and must then find a pointer into each object.
@@ -38,7 +39,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             function.temps.ids().skip(first_new).for_each(|temp| definitions.place(temp, shape.header));
         }
     }
-    true
+    function.temps.len() > count
 }
 
 struct Reducer<'a> {
@@ -66,6 +67,12 @@ impl Reducer<'_> {
         for instruction in shape.instructions(self.function) {
             if let Operation::Load { address, .. } | Operation::Store { address, .. } = instruction.operation {
                 is_address.extend(address.base.as_temp());
+            }
+        }
+        // The first addresses of inner loops.
+        for edge in shape.blocks.iter().flat_map(|&block| self.function.blocks[block].terminator.edges()) {
+            if edge.target != shape.header && shape.flow.loops.is_header(edge.target) {
+                is_address.extend(edge.arguments.iter().filter_map(|argument| argument.as_temp()));
             }
         }
         let mut families: Vec<Family> = Vec::new();

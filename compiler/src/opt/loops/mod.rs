@@ -7,11 +7,14 @@ pub mod bounds;
 mod counters;
 pub mod exit_test;
 pub mod hoist;
+pub mod idioms;
 pub mod induction;
 mod linear;
+pub mod narrow;
 pub mod registers;
 pub mod rotate;
 pub mod unroll;
+pub mod unswitch;
 
 use rustc_hash::FxHashMap;
 
@@ -84,6 +87,12 @@ fn funnel(function: &mut Function, edges: &[(BlockId, usize)], header: BlockId) 
         edge.arguments.retain(|_| differs.next() == Some(&true));
         edge.target = middle;
     }
+}
+
+/// Makes the block always take that edge.
+fn settle(function: &mut Function, block: BlockId, edge: usize) {
+    let terminator = &mut function.blocks[block].terminator;
+    *terminator = Terminator::Jump(terminator.edges()[edge].clone());
 }
 
 /// A prepared loop.

@@ -57,7 +57,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     if changed {
         ssa::construct(function);
     }
-    true
+    changed
 }
 
 impl Promoter<'_> {

@@ -19,7 +19,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     if !rotated.is_empty() {
         ssa::construct(function);
     }
-    true
+    !rotated.is_empty()
 }
 
 fn tests_at_top(function: &Function, shape: Shape) -> bool {

@@ -2,7 +2,7 @@
 //! and busy loop repeats its body, so that several trips share one test and one step of each counter.
 
 use super::counters::{Test, counters, test};
-use super::{Shape, prepare, shapes};
+use super::{Shape, prepare, settle, shapes};
 use crate::opt::Context;
 use crate::opt::analysis::Definitions;
 use crate::opt::edit::Appender;
@@ -15,7 +15,9 @@ const COLD_FULL_SIZE: u32 = 16;
 const HOT_FULL_SIZE: u32 = 160;
 const MOST_FULL_TRIPS: u32 = 16;
 /// What a repeated body may grow to.
-const REPEATED_SIZE: u32 = 56;
+const REPEATED_SIZE: u32 = 44;
+/// How many times its overhead a trip may be. Half that, if odd trips need a loop of their own.
+const MOST_WEIGHT: u32 = 10;
 /// A loop that runs once is repeated only if it makes so many trips.
 const LONG: u32 = 1000;
 /// A loop that is entered less often than this for each trip of the one around it is cold.
@@ -26,8 +28,8 @@ fn for_each_counted(
     function: &mut Function,
     context: &Context,
     mut unroll: impl FnMut(&mut Function, Shape, &Definitions, Test, bool) -> bool,
-) -> Option<bool> {
-    let flow = prepare(function)?;
+) -> bool {
+    let Some(flow) = prepare(function) else { return false };
     let (definitions, frequency) = (Definitions::of(function), Likelihood::of(function, &flow).frequency);
     let mut changed = false;
     for shape in shapes(&flow).filter(|shape| shape.is_innermost) {
@@ -43,7 +45,7 @@ fn for_each_counted(
     if changed {
         ssa::construct(function);
     }
-    Some(changed)
+    changed
 }
 
 /// Says whether a loop was unrolled, so that the one around it may now be.
@@ -59,7 +61,7 @@ pub fn fully(function: &mut Function, context: &Context) -> bool {
         settle(function, copies.test, 1 - test.staying);
         true
     };
-    for_each_counted(function, context, unroll) == Some(true)
+    for_each_counted(function, context, unroll)
 }
 
 /// The size of one trip, less the test and what becomes constant along with the counter.
@@ -89,7 +91,10 @@ pub fn partly(function: &mut Function, context: &Context) -> bool {
         if test.comparison != Comparison::Ne || shape.has_call(function) || !(is_hot || trips >= Some(LONG)) {
             return false;
         }
-        let most = (REPEATED_SIZE / size.saturating_sub(2).max(1)).min(8);
+        // Repeating saves the test and the steps, which must be a fair share of a trip.
+        let overhead = 1 + counters(function, shape, definitions).len() as u32;
+        let weight = size.saturating_sub(1).div_ceil(overhead) + shape.blocks.len() as u32 / 2;
+        let most = if weight > MOST_WEIGHT { 1 } else { (REPEATED_SIZE / size.saturating_sub(overhead).max(1)).min(8) };
         let exact = trips.and_then(|trips| (2..=most).rev().find(|factor| trips % factor == 0));
         if let Some(factor) = exact.filter(|&factor| 2 * factor >= most) {
             shape.entry_edge(function).target = repeat(function, shape, &test, factor).header;
@@ -98,13 +103,13 @@ pub fn partly(function: &mut Function, context: &Context) -> bool {
         let is_regular = test.block == shape.latch
             && test.step.unsigned_abs().is_power_of_two()
             && test.step.unsigned_abs() <= 1 << 12;
-        if most < 3 || !is_regular || shape.exits().count() > 1 {
+        if most < 4 || weight > MOST_WEIGHT / 2 || !is_regular || shape.exits().count() > 1 {
             return false;
         }
-        with_remainder(function, shape, &test, if most >= 4 { 4 } else { 2 });
+        with_remainder(function, shape, &test, 4);
         true
     };
-    for_each_counted(function, context, unroll).is_some()
+    for_each_counted(function, context, unroll)
 }
 
 struct Copies {
@@ -123,11 +128,6 @@ fn repeat(function: &mut Function, shape: Shape, test: &Test, factor: u32) -> Co
     let (last, others) = copies.split_last().expect("there is a copy");
     others.iter().for_each(|(header, _)| settle(function, BlockId(header.0 + place), test.staying));
     Copies { header: copies[0].0, test: BlockId(last.0.0 + place) }
-}
-
-fn settle(function: &mut Function, block: BlockId, edge: usize) {
-    let terminator = &mut function.blocks[block].terminator;
-    *terminator = Terminator::Jump(terminator.edges()[edge].clone());
 }
 
 /// The loop itself makes the odd trips first, and then enters the repeated one if any are left.

@@ -4,11 +4,12 @@
 use rustc_hash::FxHashMap;
 
 use super::fold::{self, Folder, constant_of};
+use crate::ids::Table;
 use crate::opt::Context;
 use crate::opt::analysis::{Expression, Range, ranges};
 use crate::scalar::BinaryOp::{self, *};
 use crate::scalar::{Comparison, Type, UnaryOp};
-use crate::tac::{Function, Operand, Operation};
+use crate::tac::{Condition, Function, Operand, Operation, Temp, Terminator};
 
 pub fn of_words(function: &mut Function, context: &Context) -> bool {
     if !divides(function, Type::I32) {
@@ -22,10 +23,49 @@ pub fn of_words(function: &mut Function, context: &Context) -> bool {
             dividends.insert(instruction.result, ranges.of(dividend));
         }
     });
+    let tested = only_tested(function);
     fold::rewrite(function, context, |folder, expression, result| {
+        if let Some(test) = tested[result].then(|| is_indivisible(folder, expression)).flatten() {
+            return Some(test);
+        }
         let range = dividends.get(&Some(result)).unwrap_or(&Range::ANY);
         expand(folder, expression, Type::I32, range.bounds(true).1 as u64)
     })
+}
+
+/// The temporaries of which it only matters whether they are 0.
+fn only_tested(function: &Function) -> Table<Temp, bool> {
+    let mut other_uses = function.use_counts();
+    for block in function.blocks.values() {
+        let computed = block.instructions.iter().filter_map(|instruction| match instruction.operation {
+            Operation::Binary(Compare(comparison), left, right) => Some(Condition { comparison, left, right }),
+            _ => None,
+        });
+        let branched = if let Terminator::Branch { condition, .. } = block.terminator { Some(condition) } else { None };
+        for Condition { comparison, left, right } in computed.chain(branched) {
+            if let (Comparison::Eq | Comparison::Ne, Operand::Temp(temp), Some(0)) = (comparison, left, right.as_int())
+            {
+                other_uses[temp] -= 1;
+            }
+        }
+    }
+    other_uses.into_values().map(|uses| uses == 0).collect()
+}
+
+/// Multiplying by the inverse of an odd divisor takes just its multiples to the smallest words (Warren, "Hacker's
+/// Delight", section 10-17). Gives 1 if the remainder is not 0.
+fn is_indivisible(folder: &mut Folder, expression: Expression) -> Option<Operand> {
+    let Expression::Binary(op @ (Rem | RemUnsigned), dividend, divisor) = expression else { return None };
+    let divisor = divisor.as_int().filter(|&divisor| divisor > 0 && divisor.count_ones() > 1)? as u32;
+    let (twos, odd) = (divisor.trailing_zeros(), divisor >> divisor.trailing_zeros());
+    // Each of Newton's steps doubles the bits that are right.
+    let inverse = (0..4).fold(odd, |guess, _| guess.wrapping_mul(2_u32.wrapping_sub(odd.wrapping_mul(guess))));
+    let bias = if op == Rem { (i32::MAX as u32 / odd) >> twos << twos } else { 0 };
+    let largest = if op == Rem { (2 * bias) >> twos } else { u32::MAX / divisor };
+    let product = folder.by_constant(Mul, dividend, inverse.into());
+    let biased = folder.by_constant(Add, product, bias.into());
+    let rotated = folder.by_constant(RotateRight, biased, twos.into());
+    Some(folder.by_constant(Compare(Comparison::GtU), rotated, largest.into()))
 }
 
 /// Must run before 64-bit values are split, which turns their divisions into calls.

@@ -71,7 +71,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
         if let Terminator::Branch { condition, .. } = &mut block.terminator
             && matches!(condition.comparison, Comparison::Eq | Comparison::Ne)
             && let Some(Step { next, step, .. }) = taken(&latest, condition.left)
-            && let Some(limit) = condition.right.displaced(step)
+            && let Some(limit) = condition.right.displaced(step).filter(|_| condition.right != Operand::int(0))
         {
             (condition.left, condition.right) = (next.into(), limit);
         }

@@ -1,0 +1,47 @@
+//! Unswitching: a small loop with a branch that goes the same way on every trip becomes two loops, one for each way.
+
+use super::hoist::certain_blocks;
+use super::{prepare, shapes};
+use crate::opt::Context;
+use crate::opt::analysis::Definitions;
+use crate::tac::{BlockId, Edge, Function, Terminator, ssa};
+
+/// Of a loop that is copied, in instructions.
+const LARGEST: u32 = 40;
+
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let Some(flow) = prepare(function) else { return false };
+    let definitions = Definitions::of(function);
+    let mut changed = false;
+    for shape in
+        shapes(&flow).filter(|shape| shape.is_innermost && context.heat + flow.loops.depth(shape.preheader) > 0)
+    {
+        if shape.size(function) > LARGEST || shape.has_call(function) || !shape.can_be_copied(function) {
+            continue;
+        }
+        // A test that might not have been made could be of a value that was never set.
+        let is_certain = certain_blocks(shape);
+        let invariant_test = |(place, &block): (u32, &BlockId)| {
+            let Terminator::Branch { condition, probability, .. } = function.blocks[block].terminator else {
+                return None;
+            };
+            let is_invariant =
+                [condition.left, condition.right].iter().all(|&operand| !shape.contains(definitions.block(operand)));
+            (is_invariant && is_certain(block)).then_some((place, block, condition, probability))
+        };
+        let Some((place, block, condition, probability)) = (0..).zip(shape.blocks).find_map(invariant_test) else {
+            continue;
+        };
+        let (header, _) = shape.copy(function);
+        super::settle(function, block, 0);
+        super::settle(function, BlockId(header.0 + place), 1);
+        let entry = shape.entry_edge(function).clone();
+        let edges = [entry.clone(), Edge { target: header, ..entry }];
+        function.blocks[shape.preheader].terminator = Terminator::Branch { condition, edges, probability };
+        changed = true;
+    }
+    if changed {
+        ssa::construct(function);
+    }
+    changed
+}
