@@ -9,7 +9,7 @@ import sys
 
 from peers import GCC, GNU_LINK, MIPSKIT, QEMU, attempt, finish, parallel, run, scratch
 
-SEEDS: list[int] = [1, 2, 3, 4, 5, 6, 7, 8]
+SEEDS: range = range(1, 17)
 HEADERS: str = "-I/usr/include/csmith"
 # What gcc's build may take, and the instructions that ours may then need without optimising.
 SECONDS: float = 2
@@ -19,7 +19,7 @@ UNFINISHED: str = "unfinished"
 
 def compare(seed: int) -> str | None:
     with scratch() as folder:
-        run(["csmith", "--seed", str(seed), "--output", "random.c"], cwd=folder)
+        run(["csmith", "--max-funcs", "4", "--seed", str(seed), "--output", "random.c"], cwd=folder)
         run([*GCC, "-O0", "-w", HEADERS, "-c", "random.c"], cwd=folder)
         run([*GNU_LINK, "random.o", "-o", "random"], cwd=folder)
         try:

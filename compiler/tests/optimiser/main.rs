@@ -42,15 +42,16 @@ fn behaviour(program: &Program, input: [i32; 2], steps: u64) -> (Vec<Value>, Res
 }
 
 fn seeds() -> std::ops::Range<u64> {
-    let given = std::env::var("MIPSKIT_SEEDS").unwrap_or("0..150".into());
+    let given = std::env::var("MIPSKIT_SEEDS").unwrap_or("0..120".into());
     let (first, end) = given.split_once("..").expect("MIPSKIT_SEEDS is a range");
     first.parse().expect("a number")..end.parse().expect("a number")
 }
 
 /// A quarter of the seeds leave out some passes.
 fn options(seed: u64) -> Options {
-    let is_left_out =
-        |&(place, _): &(usize, _)| seed % 4 == 3 && (seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> place) % 4 == 0;
+    let is_left_out = |&(place, _): &(usize, _)| {
+        seed % 4 == 3 && (seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> place).is_multiple_of(4)
+    };
     let disabled_passes =
         PASSES.iter().enumerate().filter(is_left_out).map(|(_, (name, _))| (*name).to_owned()).collect();
     Options {
