@@ -1,0 +1,63 @@
+//! The C front end's messages, limits and stages. That C programs run correctly is shown by `conformance/cases/c`.
+
+mod fuzz;
+mod limits;
+mod messages;
+mod stages;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use mipskit_compiler::options::{Level, Options};
+use mipskit_compiler::tac::View;
+use mipskit_compiler::{Compiler, Input, Language, Stage};
+use mipskit_diagnostics::{Diagnostic, Disk};
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// The C files of a folder of cases, with their text.
+fn cases(folder: &str) -> Vec<(PathBuf, String)> {
+    let entries = fs::read_dir(repository().join("conformance/cases").join(folder)).unwrap();
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    paths.sort();
+    paths.into_iter().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+/// Finds the library's headers where they are written.
+struct Files(Vec<(String, Vec<u8>)>);
+
+impl mipskit_diagnostics::Files for Files {
+    fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
+        Disk.read(path)
+    }
+
+    fn system_header(&self, name: &str) -> Option<&[u8]> {
+        self.0.iter().find(|(known, _)| known == name).map(|(_, text)| &text[..])
+    }
+}
+
+static FILES: std::sync::LazyLock<Files> = std::sync::LazyLock::new(|| {
+    let entries = fs::read_dir(repository().join("compiler/runtime/include")).unwrap().map(Result::unwrap);
+    Files(
+        entries
+            .filter_map(|entry| Some((entry.file_name().into_string().ok()?, fs::read(entry.path()).ok()?)))
+            .collect(),
+    )
+});
+
+fn show(stage: Stage, sources: &[(&str, &[u8])]) -> (Option<String>, Vec<Diagnostic>) {
+    let inputs: Vec<_> = sources.iter().map(|&(name, source)| Input { name, source, language: Language::C }).collect();
+    let options = Options { level: Level::O0, debug: true, verify: true, ..Options::default() };
+    let mut diagnostics = Vec::new();
+    let text =
+        Compiler { inputs: &inputs, options: &options, files: &*FILES, diagnostics: &mut diagnostics }.show(stage);
+    (text, diagnostics)
+}
+
+/// Verified three-address code, if the file has no errors.
+fn translate(name: &str, source: &[u8]) -> (Option<String>, Vec<Diagnostic>) {
+    show(Stage::Tac(View::Code), &[(name, source)])
+}

@@ -1,0 +1,1 @@
+#include <stdatomic.h> /* test: error */ // atomics are not supported

@@ -1,0 +1,1 @@
+#include <complex.h> /* test: error */ // complex numbers are not supported

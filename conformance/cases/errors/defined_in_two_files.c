@@ -1,0 +1,2 @@
+// test: with defines_count.c
+int count = 1; /* test: error */ // defined in two files

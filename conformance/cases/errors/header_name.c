@@ -1,0 +1,1 @@
+#include stdio.h /* test: error */ // expected a header's name

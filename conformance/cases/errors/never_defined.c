@@ -1,0 +1,5 @@
+static int helper(void);
+
+int main(void) {
+    return helper(); /* test: error */ // is never defined
+}

@@ -1,0 +1,1 @@
+_Pragma(once) /* test: error */ // takes one string

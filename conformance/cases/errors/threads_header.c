@@ -1,0 +1,1 @@
+#include <threads.h> /* test: error */ // threads are not supported

@@ -1,0 +1,3 @@
+int x;
+/* test: error */ /* // this comment is never closed
+int y;

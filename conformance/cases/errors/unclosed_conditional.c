@@ -1,0 +1,2 @@
+#ifdef DEBUG /* test: error */ // has no `#endif`
+int debugging;

@@ -1,0 +1,2 @@
+#define SAME(x) x
+int x = SAME(1; /* test: error */ // has no closing `)`
