@@ -6,6 +6,7 @@ void *address = &&label; /* test: error */ // only inside a function
 int f(int n, double d) {
     if (point) n++; /* test: error */ // a number or a pointer is needed
     while (point) n++; /* test: error */ // a number or a pointer is needed
+    for (static int i;;) n++; /* test: error */ // cannot be `static`
     break; /* test: error */ // inside a loop or a `switch`
     case 1: n++; /* test: error */ // inside a `switch`
     default: n++; /* test: error */ // inside a `switch`

@@ -44,7 +44,7 @@ pub struct Entry {
 #[derive(Clone)]
 pub enum Content {
     Value(Rvalue),
-    /// For an array; they need not fill it.
+    /// They start at the slot, but may end anywhere.
     Bytes(Vec<u8>),
     Zero,
 }
@@ -104,6 +104,14 @@ impl Translator<'_> {
             if let Content::Bytes(bytes) = &entry.content { bytes.len() as u64 * 8 } else { self.bit_size(entry.slot) };
         contents.overrides |= start < contents.end;
         contents.end = contents.end.max(start + bits);
+        // A table of a million numbers becomes one entry.
+        if let Some(Entry { slot, content: Content::Bytes(run), .. }) = contents.entries.last_mut()
+            && let Content::Bytes(bytes) = &entry.content
+            && slot.offset + run.len() as u64 == entry.slot.offset
+            && contents.repeating == 0
+        {
+            return run.extend(bytes);
+        }
         contents.entries.push(entry);
     }
 
@@ -119,7 +127,14 @@ impl Translator<'_> {
         if contents.repeating > 0 && !self.in_static_initializer {
             value = self.hold_value(value, &mut contents.setup);
         }
-        self.put(contents, Entry { slot, content: Content::Value(value), span });
+        let in_long_list =
+            contents.entries.len() > MOST_STORED_SINGLY && contents.repeating == 0 && slot.bits.is_none();
+        let content = match value.constant.filter(|_| in_long_list && slot.ty.is_scalar() && self.in_static_initializer)
+        {
+            Some(number) => Content::Bytes(number.bits().to_le_bytes()[..slot.ty.width().size() as usize].to_vec()),
+            None => Content::Value(value),
+        };
+        self.put(contents, Entry { slot, content, span });
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use super::convert::Purpose;
 use super::jump::{Guard, GuardId};
 use super::operand::{Operand, Rvalue};
 use super::{Meaning, Translator};
-use crate::c::ast::{self, AsmOperand, Block, For, Label, StatementKind as Syntax};
+use crate::c::ast::{self, AsmOperand, Block, Declaration, For, Label, StatementKind as Syntax, StorageClass};
 use crate::c::source::{Checked, Span};
 use crate::c::types::Ty;
 use crate::scalar::Type;
@@ -136,6 +136,13 @@ impl Translator<'_> {
     }
 
     fn for_statement(&mut self, For { start, condition, step, body }: &For, out: &mut Vec<Statement>) {
+        if let Syntax::Declaration(declaration) = &start.kind
+            && let Declaration::Names(specifiers, _) = &**declaration
+            && let Some(storage @ (StorageClass::Static | StorageClass::Extern | StorageClass::Typedef)) =
+                specifiers.storage
+        {
+            self.error(start.span, format!("a declaration in the head of a `for` cannot be `{}`", storage.keyword()));
+        }
         self.statement(start, out);
         out.extend(self.repeat_while(condition.as_ref(), step.as_ref(), body, true));
     }
