@@ -21,11 +21,7 @@ fn each_marked_line_has_its_message_and_no_other_has_any() {
     let mut faults = Vec::new();
     for (path, text) in cases("errors") {
         let name = path.to_str().unwrap();
-        let other = text.lines().find_map(|line| line.strip_prefix("// test: with "));
-        let other = other.map(|other| std::fs::read(path.with_file_name(other)).unwrap());
-        let sources: Vec<_> =
-            other.iter().map(|other| ("other.c", &other[..])).chain([(name, text.as_bytes())]).collect();
-        let (_, messages) = show(Stage::Tree, &sources);
+        let (_, messages) = translate(name, text.as_bytes());
         let line_of = |message: &Diagnostic| message.excerpt.as_ref().unwrap().line;
         for (line, number) in text.lines().zip(1..) {
             let found: Vec<_> = messages.iter().filter(|message| line_of(message) == number).collect();
@@ -41,6 +37,14 @@ fn each_marked_line_has_its_message_and_no_other_has_any() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_definition_in_two_files_shows_both() {
+    let (_, messages) = show(Stage::Tree, &[("a.c", b"int count;"), ("b.c", b"\nint count = 2;")]);
+    let places = [messages[0].excerpt.as_deref(), messages[0].notes[0].excerpt.as_ref()].map(Option::unwrap);
+    assert_eq!(messages[0].message, "`count` is defined in two files");
+    assert_eq!(places.map(|at| (&*at.file, at.line)), [("b.c", 2), ("a.c", 1)]);
 }
 
 #[test]

@@ -273,12 +273,10 @@ impl Translator<'_> {
         let (note, align) =
             (self.body.function.temporary(Type::I32), self.types.align(ty).max(declared.attributes.align.unwrap_or(1)));
         let size = self.size_of(ty).offset(align.saturating_sub(STACK_ALIGN) as i32);
-        out.extend(
-            [StatementKind::SaveStack(note), StatementKind::Allocate { address: local, size }].map(Statement::new),
-        );
-        if align > STACK_ALIGN {
-            out.push(Expr::set_local(local, round_up(Expr::local(local, Type::I32), align)).into());
-        }
+        let address = self.body.function.temporary(Type::I32);
+        out.extend([StatementKind::SaveStack(note), StatementKind::Allocate { address, size }].map(Statement::new));
+        let address = Expr::local(address, Type::I32);
+        out.push(Expr::set_local(local, if align > STACK_ALIGN { round_up(address, align) } else { address }).into());
         self.open_guard(Guard::Stack(note), span, out)?;
         Ok(Automatic {
             ty,

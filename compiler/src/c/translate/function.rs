@@ -11,7 +11,7 @@ use super::{Automatic, Kept, Meaning, Translator};
 use crate::c::ast::{Declaration, Derivation, FunctionDefinition};
 use crate::c::names::{Name, word};
 use crate::c::source::{Checked, Span};
-use crate::c::types::Ty;
+use crate::c::types::{FunctionType, Ty};
 use crate::program::{Attributes, Location, Role, Signature, SymbolId, Variable};
 use crate::scalar::Type;
 use crate::tree::{Expr, Function, Local, LocalId, Statement, StatementKind};
@@ -114,12 +114,22 @@ impl Translator<'_> {
             }
             Derivation::OldStyle(names) => {
                 self.old_style_parameters(names, &definition.parameter_declarations, &mut head)?;
-                self.function_type(result, None, false, span)?
+                let bare = self.function_type(result, None, false, span)?;
+                self.earlier_prototype(definition.declarator.name, result).unwrap_or(bare)
             }
             _ => unreachable!("the parser takes only a function's declarator for a definition"),
         };
         (head.names, head.tags) = (self.ordinary.innermost().collect(), self.tags.innermost().collect());
         Ok((head, ty))
+    }
+
+    /// As in gcc, it says how the arguments of an old-style definition are passed.
+    fn earlier_prototype(&mut self, name: Option<Name>, result: Ty) -> Option<Ty> {
+        let earlier = &self.entities[*self.linked.get(&name?).filter(|_| self.depth() == 1)?];
+        let function =
+            (earlier.ty.is_function() && !earlier.attributes.replaceable).then(|| self.types.function(earlier.ty))?;
+        self.body.variadic = function.variadic;
+        Some(self.types.function_type(FunctionType { result, ..FunctionType::clone(&function) }))
     }
 
     fn parameter(&mut self, Formal { name, span, ty, was_array, register }: Formal) -> Checked<Automatic> {

@@ -1,1 +1,0 @@
-int count = 2;
