@@ -252,10 +252,13 @@ impl Rewriter<'_> {
                 *statement = self.outer_jump(*function, *label).at(location)
             }
             // A landing restores `$sp`, so the buffer is filled again whenever that moves.
-            StatementKind::Allocate { .. } | StatementKind::RestoreStack(_) => {
-                if let Some(landing) = self.landing() {
-                    *statement = Statement::block(vec![statement.take(), landing]);
-                }
+            &mut StatementKind::Allocate { address, .. } => {
+                let share = self.shared_address(address).map(|shared| store(shared, word(address)));
+                *statement =
+                    Statement::block([statement.take()].into_iter().chain(share).chain(self.landing()).collect());
+            }
+            StatementKind::RestoreStack(_) => {
+                *statement = Statement::block([statement.take()].into_iter().chain(self.landing()).collect());
             }
             _ => {}
         }
