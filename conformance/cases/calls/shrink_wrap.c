@@ -1,5 +1,5 @@
 // The path that calls nothing saves nothing.
-// test: flags -O2
+// test: flags -O2 --backend registers
 // test: call cached(0, 5) = 5
 // test: instructions <= 4
 

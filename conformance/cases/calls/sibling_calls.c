@@ -1,5 +1,5 @@
 // Ten million calls deep would overflow the stack, if each call did not replace its caller's record.
-// test: flags -O2
+// test: flags -O2 --backend registers
 // test: call is_even(10000001, 0.0) = 0
 
 __attribute__((noinline)) int is_odd(unsigned n, double depth);

@@ -67,6 +67,8 @@ pub(crate) struct Conventions<'a> {
     /// The slots that any convention in the program saves.
     pub tracked: u64,
     pub has_links: bool,
+    /// Operands or arguments are pushed, so `$sp` differs from one call of a function to its next.
+    pub has_pushes: bool,
 }
 
 impl<'a> Conventions<'a> {
@@ -93,7 +95,8 @@ impl<'a> Conventions<'a> {
         marked.dedup_by_key(|(address, _)| *address);
         let tracked = rules.iter().fold(0, |all, rules| all | rules.saved);
         let has_links = rules.iter().any(|rules| rules.popping == Popping::ThroughLink);
-        Self { image, rules, unmarked, marked, recent: [(u32::MAX, UNCHECKED); _], tracked, has_links }
+        let has_pushes = has_links || image.marks().iter().any(|mark| mark.kind == MarkKind::End);
+        Self { image, rules, unmarked, marked, recent: [(u32::MAX, UNCHECKED); _], tracked, has_links, has_pushes }
     }
 
     #[inline]

@@ -89,7 +89,7 @@ impl Guest<'_> {
         // Functions without a frame share `$sp`. And where arguments are pushed, `$sp` differs from call to call.
         let frameless =
             (holder + 1..frames.len()).take_while(|&index| frames[index].activation.stack_pointer == self.cpu[SP]);
-        let outer = if self.calls.habits.control_links && role == Role::Return { SEARCH } else { 0 };
+        let outer = if self.calls.conventions.has_pushes && role == Role::Return { SEARCH } else { 0 };
         let candidates: Vec<usize> = (holder.saturating_sub(outer)..=holder + frameless.take(SEARCH).count())
             .rev()
             .filter(|&index| frames.get(index + 1).is_some_and(|callee| callee.activation.return_point != return_point))
