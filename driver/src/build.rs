@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::sync::Arc;
 
 use mipskit_assembler::{self as assembler, Binary, DelaySlots, Dialect, Entry, Image, LinkOptions, MarkKind, Object};
-use mipskit_compiler::options::{Options, Target};
+use mipskit_compiler::options::{Backend, Options, Target};
 use mipskit_compiler::{Compiled, Compiler, Insight, Prototype, Stage, tac};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_machine::{Checks, Config, Host, Limits};
@@ -94,7 +94,11 @@ impl<'a> Build<'a> {
         if stage == Stage::Asm {
             return self.assembly();
         }
-        let options = self.final_options()?;
+        let mut options = self.final_options()?;
+        if stage == Stage::Stack {
+            // For the register back end, the front end folds constants.
+            options.backend = Backend::Stack(0);
+        }
         if !self.needs_compiler() {
             self.require_only_compiled()?;
         }

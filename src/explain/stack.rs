@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mipskit_assembler::Image;
+use mipskit_assembler::{Image, Segment};
 use mipskit_compiler::mips::abi::{Content, Record, RecordBase};
 use mipskit_compiler::program::Role;
 use mipskit_isa::{Class, Op, Reg, StackPointer};
@@ -72,7 +72,7 @@ impl Stack {
             {
                 (activation, pc, bottom) = (outermost, second.call, second.stack_pointer);
             }
-            let fields = fields(session.image(), records, &activation, pc);
+            let fields = fields(session, records, &activation, pc);
             let top = activation.stack_pointer.saturating_add(top_offset(&live[index]));
             // What the caller pushed for this call alone is part of the callee's record.
             let pushed = fields
@@ -98,11 +98,17 @@ impl Stack {
 }
 
 /// What the compiler says of the record, or else what the start of the function saves.
-fn fields(image: &Image, records: &[Record], activation: &Activation, pc: u32) -> BTreeMap<u32, Row> {
-    let entry = activation.stack_pointer;
+fn fields(session: &Session, records: &[Record], activation: &Activation, pc: u32) -> BTreeMap<u32, Row> {
+    let (image, entry) = (session.image(), activation.stack_pointer);
     let Some(record) = record_of(image, records, pc).filter(|record| matches!(record.base, RecordBase::Register(_)))
     else {
-        return saves(Code(image), activation);
+        let mut fields = saves(Code(image), activation);
+        if let Some(&link) = session.control_links().iter().rfind(|&&link| link > entry) {
+            let arguments = (entry + 4..link).step_by(4).take(MOST_ROWS);
+            fields.extend(arguments.map(|address| (address, Row(address, 4, "argument".into(), "", None))));
+            fields.insert(link, Row(link, 4, Content::ControlLink.to_string(), "control", None));
+        }
+        return fields;
     };
     let field = |field: &mipskit_compiler::mips::abi::Field| {
         let address = entry.wrapping_add_signed(field.offset.wrapping_sub(record.entry_offset));
@@ -174,10 +180,14 @@ fn rows(session: &Session, mut fields: BTreeMap<u32, Row>, bytes: &Range<u32>, a
 
 fn map(session: &Session) -> Vec<(&'static str, u32, u32)> {
     let segments = session.image().segments.iter().filter(|segment| segment.size > 0);
-    let mut map: Vec<_> =
-        segments.map(|it| (if it.executable { "code" } else { "static data" }, it.address, it.range().end)).collect();
+    let name = |segment: &Segment| match (segment.executable, segment.writable) {
+        (true, _) => "code",
+        (false, true) => "static data",
+        (false, false) => "read-only data",
+    };
+    let mut map: Vec<_> = segments.map(|segment| (name(segment), segment.address, segment.range().end)).collect();
     map.dedup_by(|later, earlier| {
-        let is_same = later.0 == earlier.0;
+        let is_same = later.0 == earlier.0 && later.1 - earlier.2 <= 1 << 16;
         if is_same {
             earlier.2 = later.2;
         }

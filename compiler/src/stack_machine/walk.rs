@@ -13,7 +13,9 @@ pub fn translate(function: &mut Function, globals: &mut Globals) -> Vec<Instruct
     let body = function.body.take();
     let mut walk = Walk { function, globals, code: Vec::new(), depth: 0, mark: Mark::Pure, location: Location::NONE };
     walk.statement(&body);
-    walk.code.extend([Instruction::Line(walk.function.end), Instruction::Return { with_value: false }]);
+    if !matches!(walk.code.last(), Some(Instruction::Return { .. } | Instruction::TailCall(_))) {
+        walk.code.extend([Instruction::Line(walk.function.end), Instruction::Return { with_value: false }]);
+    }
     walk.code
 }
 

@@ -2,7 +2,7 @@
 
 const ROW_HEIGHT = 22;
 const [RECORD_LEFT, RECORD_WIDTH] = [235, 330];
-const REGION_HUES = { code: 210, "static data": 140, heap: 45, stack: 285 };
+const REGION_HUES = { code: 210, "read-only data": 175, "static data": 140, heap: 45, stack: 285 };
 
 /** @type {(stack: object) => SVGElement} */
 function drawStack(stack) {

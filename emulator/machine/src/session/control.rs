@@ -43,6 +43,11 @@ impl<'a> Session<'a> {
         self.system.space.stack.clone()
     }
 
+    /// Under a convention with a control link, where `$fp` has been pushed and not yet popped, in descending order.
+    pub fn control_links(&self) -> &[u32] {
+        &self.guest().calls.links
+    }
+
     pub fn heap(&self) -> Range<u32> {
         self.system.space.heap.clone()
     }
