@@ -26,8 +26,10 @@ const MAX_BLOCK_INSTRUCTIONS: usize = 255;
 /// Beyond this, the block is left to the scoreboard when it is entered in a new state.
 const MAX_VERSIONS_OF_BLOCK: usize = 128;
 /// When either is reached, the whole graph is dropped.
-const MAX_VERSIONS: usize = 1 << 17;
+pub(crate) const MAX_VERSIONS: usize = 1 << 17;
 const MAX_OPS: usize = 1 << 20;
+/// With the last block, and its delay slot.
+pub(crate) const MAX_DECODED_OPS: usize = MAX_OPS + MAX_BLOCK_INSTRUCTIONS + 1;
 /// How many targets of one indirect jump are remembered.
 const MAX_TARGETS: usize = 512;
 const RECENT_JUMPS: usize = 1024;
@@ -126,7 +128,7 @@ pub(crate) struct Graph<'a> {
     state_ids: FxHashMap<Pending, StateId>,
     recent_jumps: Box<[RecentJump; RECENT_JUMPS]>,
     /// For new versions.
-    pub alarm: u64,
+    alarm: u64,
     /// Pages that keep changing: how often each has, and the count of instructions before which it is not decoded.
     unsettled: FxHashMap<u32, (u32, u64)>,
     /// How many times the graph has been dropped.
@@ -134,7 +136,7 @@ pub(crate) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(model: &'a CpuModel, habits: Habits) -> Self {
+    pub fn new(model: &'a CpuModel, habits: Habits, alarm: u64) -> Self {
         Self {
             model,
             habits,
@@ -145,7 +147,7 @@ impl<'a> Graph<'a> {
             states: vec![Pending::default()],
             state_ids: [(Pending::default(), IDLE)].into_iter().collect(),
             recent_jumps: Box::new([RecentJump { from: UNLINKED, target: 0, to: UNLINKED }; _]),
-            alarm: u64::MAX,
+            alarm,
             unsettled: FxHashMap::default(),
             generation: 0,
         }
@@ -164,12 +166,7 @@ impl<'a> Graph<'a> {
             *until = instructions + (((1 << (*changes).min(24)) - 1) << 8);
             *changes += 1;
         }
-        *self = Self {
-            alarm: self.alarm,
-            unsettled,
-            generation: self.generation + 1,
-            ..Self::new(self.model, self.habits)
-        };
+        *self = Self { unsettled, generation: self.generation + 1, ..Self::new(self.model, self.habits, self.alarm) };
     }
 
     pub fn scoreboard(&self, state: StateId) -> Scoreboard<'a> {
@@ -325,8 +322,12 @@ impl<'a> Graph<'a> {
 
     /// Whether the delay slot is skipped when the branch is not taken.
     pub fn annuls(&self, shape: &Shape) -> bool {
-        let jump = self.ops[shape.ops()].get(shape.jump_index as usize);
-        jump.is_some_and(|op| op.kind == Kind::OtherBranch && op.d & test::LIKELY != 0)
+        self.jump_of(shape).is_some_and(|op| op.kind == Kind::OtherBranch && op.d & test::LIKELY != 0)
+    }
+
+    /// The branch or jump that ends a block.
+    pub fn jump_of(&self, shape: &Shape) -> Option<MicroOp> {
+        self.ops[shape.ops()].get(shape.jump_index as usize).copied()
     }
 
     /// Runs the scoreboard over a block, and tells each cost with the address that it is put down to.

@@ -107,6 +107,13 @@ impl Cpu {
         self[THREAD_POINTER] = value;
     }
 
+    /// Quicker than a clone, since most slots are only there to spare a bounds check.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        let used = ..=usize::from(LINKED);
+        self.slots[used].copy_from_slice(&other.slots[used]);
+        (self.float_status, self.stack, self.pc) = (other.float_status, other.stack, other.pc);
+    }
+
     #[inline]
     pub(crate) fn pair(&self, low: Slot) -> u64 {
         u64::from(self[low]) | u64::from(self.slots[usize::from(low) + 1]) << 32

@@ -56,13 +56,7 @@ impl Machine<'_> {
                 self.announced = O::WATCHES;
                 return by_observer.then_some(Stop::Paused);
             }
-            Pause::After { version, taken, target } => {
-                self.leave_block(version, taken, target);
-                let shape = self.graph.versions[version as usize].shape;
-                if shape.end == End::Syscall {
-                    return Some(Stop::Syscall { address: shape.address_of(shape.length - 1) });
-                }
-            }
+            Pause::After { version, taken, target } => return self.leave_block(version, taken, target),
         }
         None
     }
@@ -151,7 +145,7 @@ impl Machine<'_> {
     }
 
     /// Goes on at `target` after a version that has been counted and whose transfer has been followed.
-    pub(crate) fn leave_block(&mut self, version: VersionId, taken: bool, target: u32) {
+    pub(crate) fn leave_block(&mut self, version: VersionId, taken: bool, target: u32) -> Option<Stop> {
         self.note_path();
         self.guest.cpu.pc = target;
         let exit = &self.graph.versions[version as usize].exits[usize::from(taken)];
@@ -161,6 +155,8 @@ impl Machine<'_> {
         let now = self.meter.totals.instructions;
         let next = next.or_else(|| self.graph.link(version, taken, target, &mut self.guest.memory, now));
         self.position = next.map_or(Position::State(state), Position::Version);
+        let shape = &self.graph.versions[version as usize].shape;
+        (shape.end == End::Syscall).then(|| Stop::Syscall { address: shape.address_of(shape.length - 1) })
     }
 
     /// Counts the first `completed` instructions of a version, and leaves the next to the scoreboard.

@@ -28,6 +28,8 @@ mod config;
 mod cpu;
 mod debug;
 mod interpreter;
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "jit/absent.rs")]
+mod jit;
 mod machine;
 mod memory;
 mod messages;

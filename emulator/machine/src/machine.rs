@@ -5,6 +5,7 @@ use mipskit_assembler::Image;
 use crate::blocks::{Graph, IDLE, StateId, VersionId};
 use crate::calls::{CallStack, Transfer};
 use crate::cpu::{Cpu, RA, SP, StackDepth};
+use crate::jit::Jit;
 use crate::memory::Memory;
 use crate::profile::{PathRecorder, Profile};
 use crate::timing::{Counts, Meter, Scoreboard};
@@ -32,6 +33,7 @@ pub(crate) enum Position {
 pub struct Machine<'a> {
     pub guest: Guest<'a>,
     pub(crate) graph: Graph<'a>,
+    pub(crate) jit: Jit,
     pub(crate) meter: Meter,
     pub(crate) paths: Option<PathRecorder>,
     pub(crate) scoreboard: Scoreboard<'a>,
@@ -54,10 +56,12 @@ impl<'a> Machine<'a> {
     pub fn new(image: &'a Image, config: &'a Config, mut cpu: Cpu, memory: Memory) -> Self {
         cpu.stack = StackDepth { start: cpu[SP], lowest: cpu[SP], floor: cpu[SP].saturating_sub(config.limits.stack) };
         let calls = CallStack::new(image, config, &cpu);
-        let graph = Graph::new(&config.cpu, calls.habits);
+        let jit = Jit::new(config.engine);
+        let graph = Graph::new(&config.cpu, calls.habits, jit.alarm());
         Self {
             scoreboard: graph.scoreboard(IDLE),
             graph,
+            jit,
             meter: Meter::new(&config.cpu, config.profile),
             paths: config.call_paths.then(|| PathRecorder::new(cpu.pc)),
             position: Position::Boundary,
@@ -82,7 +86,7 @@ impl<'a> Machine<'a> {
                 self.pause_at = u64::MAX;
                 return Stop::Paused;
             }
-            if self.guest.memory.has_changed_code() || self.graph.is_full() {
+            if self.guest.memory.has_changed_code() || self.graph.is_full() || self.jit.is_full() {
                 self.drop_decoded_code();
             }
             if let Some(stop) =
@@ -145,6 +149,7 @@ impl<'a> Machine<'a> {
 
     /// The parts that the configuration did not ask for are empty.
     pub fn profile(&mut self) -> Profile {
+        self.gather_translated_counts();
         let mut by_address = self.meter.by_address.clone().unwrap_or_default();
         if self.meter.by_address.is_some() {
             self.graph.add_to_profile(&mut by_address);
@@ -170,7 +175,7 @@ impl<'a> Machine<'a> {
         let budget = self.pause_at.min(self.instruction_limit).saturating_sub(self.meter.totals.instructions);
         match self.version_here() {
             Some(version) if u64::from(self.graph.versions[version as usize].shape.length) <= budget => {
-                self.interpret(version, budget, false, watch)
+                self.run_version(version, budget, watch)
             }
             _ => self.step(&mut watch.observer),
         }
@@ -191,6 +196,8 @@ impl<'a> Machine<'a> {
 
     fn drop_decoded_code(&mut self) {
         self.resume_stepping();
+        self.gather_translated_counts();
+        self.jit.clear();
         if let Some(by_address) = &mut self.meter.by_address {
             self.graph.add_to_profile(by_address);
         }

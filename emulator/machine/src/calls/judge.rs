@@ -130,13 +130,22 @@ impl CallStack<'_> {
     #[inline(never)]
     fn judge_alignment(&mut self, callee: Activation) {
         let bits = self.conventions.misalignment(callee.call, callee.rules);
-        let caller = self.current();
-        // A function that is handed a misaligned stack cannot help passing it on.
-        let inherited = caller.stack_pointer & self.conventions.rules(caller.rules).misalignment & bits != 0;
+        let inherited = self.inherited_misalignment() & bits != 0;
         if callee.stack_pointer & bits != 0 && !inherited && self.is_news(Check::StackAlignment, callee.call) {
             let differences = vec![difference(SP, bits + 1, callee.stack_pointer)];
             self.report(Check::StackAlignment, callee.call, callee, differences, None);
         }
+    }
+
+    /// A function that is handed a misaligned stack cannot help passing it on.
+    pub(crate) fn inherited_misalignment(&self) -> u32 {
+        self.current().stack_pointer & self.conventions.rules(self.current().rules).misalignment
+    }
+
+    /// The bits of `$sp` that could yet bring a report at this call.
+    pub(crate) fn alignment_to_test(&self, call: u32, callee: u32) -> u32 {
+        let bits = self.conventions.misalignment(call, self.conventions.of_function(callee));
+        if self.is_news(Check::StackAlignment, call) { bits } else { 0 }
     }
 
     fn is_news(&self, check: Check, address: u32) -> bool {

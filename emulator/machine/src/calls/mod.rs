@@ -10,7 +10,7 @@ pub(crate) mod conventions;
 mod judge;
 mod unwind;
 
-use mipskit_assembler::Image;
+use mipskit_assembler::{Image, Style};
 use mipskit_isa::{Convention, Flow, Instruction, Reg, Resource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,7 +20,7 @@ use crate::{Check, Checks, Config};
 use conventions::{Conventions, RulesId, UNCHECKED};
 
 /// When there are this many, the older half is forgotten.
-pub(crate) const MAX_ACTIVATIONS: usize = 1 << 18;
+const MAX_ACTIVATIONS: usize = 1 << 18;
 const CHAIN_INNER: usize = 64;
 const CHAIN_OUTER: usize = 8;
 
@@ -132,8 +132,13 @@ pub struct CallStack<'a> {
 impl<'a> CallStack<'a> {
     pub(crate) fn new(image: &'a Image, config: &Config, cpu: &Cpu) -> Self {
         let conventions = Conventions::new(image, config);
-        let habits =
-            Habits { style: image.style, delay_slots: image.delay_slots, control_links: conventions.has_links };
+        let plain_sc = config.peer.is_imitating && image.style == Style::Spim;
+        let habits = Habits {
+            style: image.style,
+            delay_slots: image.delay_slots,
+            control_links: conventions.has_links,
+            plain_sc,
+        };
         let activation = Activation {
             call: cpu.pc,
             callee: cpu.pc,
@@ -191,6 +196,16 @@ impl<'a> CallStack<'a> {
             _ => self.activations().take(CHAIN_OUTER.min(self.frames.len() - 1 - inner.len())).rev().copied().collect(),
         };
         Chain { omitted: self.depth() - (inner.len() + outer.len()) as u64, inner, outer }
+    }
+
+    /// How many more activations fit before any is forgotten.
+    pub(crate) fn room(&self) -> usize {
+        MAX_ACTIVATIONS - self.frames.len()
+    }
+
+    /// How many have been reported.
+    pub(crate) fn breaches(&self) -> usize {
+        self.reported.len()
     }
 
     /// To be called before any of `slots` changes.

@@ -10,6 +10,8 @@
 
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "no_flat.rs")]
 pub(crate) mod flat;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+pub(crate) mod mapping;
 
 use std::ops::Range;
 use std::ptr::{self, NonNull};
@@ -146,11 +148,7 @@ impl Memory {
 
     /// Frees every page that the range touches.
     pub fn unmap(&mut self, address: u32, bytes: u32) {
-        let pages = pages_of(address, bytes);
-        self.change(pages.clone(), |_| None);
-        if let Some(flat) = &mut self.flat {
-            flat.clear(pages);
-        }
+        self.change(pages_of(address, bytes), |_| None);
     }
 
     /// Sets the permissions of every page that the range touches, if all of them are mapped.
@@ -331,18 +329,27 @@ impl Memory {
                 page.take_frame();
             }
         }
-        self.refresh(changed.unwrap_or_default());
+        if let Some(changed) = changed {
+            self.refresh(changed);
+        }
     }
 
     /// Brings the translations and the host's protection in line with the pages.
     fn refresh(&mut self, pages: Range<u32>) {
-        for number in pages.clone().take(TRANSLATIONS) {
+        self.forget_translations(pages.clone());
+        self.refresh_flat(pages);
+    }
+
+    fn forget_translations(&mut self, pages: Range<u32>) {
+        for number in pages.take(TRANSLATIONS) {
             self.for_loads[number as usize % TRANSLATIONS] = Translation::NONE;
             self.for_stores[number as usize % TRANSLATIONS] = Translation::NONE;
         }
-        if let Some(mut flat) = self.flat.take() {
-            flat.protect(pages, |number| self.page(number));
-            self.flat = Some(flat);
+    }
+
+    fn free_frames(&mut self) {
+        for page in self.tables.iter_mut().flatten().flatten() {
+            page.take_frame();
         }
     }
 
@@ -383,9 +390,7 @@ impl Page {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        for page in self.tables.iter_mut().flatten().flatten() {
-            page.take_frame();
-        }
+        self.free_frames();
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::{Frame, Page};
+use super::{Frame, Memory};
 
 pub(super) enum Flat {}
 
@@ -11,8 +11,8 @@ impl Flat {
     pub(super) fn frame(&self, _: u32) -> NonNull<Frame> {
         match *self {}
     }
+}
 
-    pub(super) fn protect(&mut self, _: Range<u32>, _: impl Fn(u32) -> Page) {}
-
-    pub(super) fn clear(&mut self, _: Range<u32>) {}
+impl Memory {
+    pub(super) fn refresh_flat(&mut self, _: Range<u32>) {}
 }

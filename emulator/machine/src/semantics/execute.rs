@@ -83,14 +83,11 @@ pub(crate) fn execute(op: &MicroOp, guest: &mut Guest, decision: &mut Decision) 
         Msub => set_product(cpu, product(cpu).wrapping_sub(signed_product(s, cpu[op.t]))),
         Msubu => set_product(cpu, product(cpu).wrapping_sub(unsigned_product(s, cpu[op.t]))),
         Mul => cpu[op.d] = s.wrapping_mul(cpu[op.t]),
-        Div => {
-            let divisor = divisor(op, cpu)? as i32;
-            (cpu[LO], cpu[HI]) = ((s as i32).wrapping_div(divisor) as u32, (s as i32).wrapping_rem(divisor) as u32);
+        MulAndMult => {
+            set_product(cpu, signed_product(s, cpu[op.t]));
+            cpu[op.d] = cpu[LO];
         }
-        Divu => {
-            let divisor = divisor(op, cpu)?;
-            (cpu[LO], cpu[HI]) = (s / divisor, s % divisor);
-        }
+        Div | Divu => divide(op, cpu)?,
 
         Lb => cpu[op.d] = i8::from_le_bytes(memory.load(address)?) as u32,
         Lbu => cpu[op.d] = u8::from_le_bytes(memory.load(address)?).into(),
@@ -139,9 +136,20 @@ pub(crate) fn execute(op: &MicroOp, guest: &mut Guest, decision: &mut Decision) 
         TrapIf if test::holds(op.d, s, cpu[op.t].wrapping_add(immediate)) => return Err(Interruption::Trap),
         TrapIf => {}
         Float => fpu::execute(op, cpu)?,
-        Cfc1 => cpu[op.d] = cpu.float_control(immediate),
-        Ctc1 => cpu.write_float_control(immediate, s)?,
+        Cfc1 | Ctc1 => execute_rarity(op, cpu)?,
         Privileged => return Err(Interruption::Privileged),
+    }
+    Ok(())
+}
+
+/// The operations that translated code leaves to Rust, always or for some operands. None touches memory.
+#[inline(never)]
+pub(crate) fn execute_rarity(op: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption> {
+    match op.kind {
+        Kind::Div | Kind::Divu => divide(op, cpu)?,
+        Kind::Cfc1 => cpu[op.d] = cpu.float_control(op.immediate),
+        Kind::Ctc1 => cpu.write_float_control(op.immediate, cpu[op.s])?,
+        _ => fpu::execute(op, cpu)?,
     }
     Ok(())
 }
@@ -171,11 +179,18 @@ fn set_product(cpu: &mut Cpu, value: u64) {
 
 /// The architecture leaves the result of a division by zero open. Like QEMU, we divide by one.
 #[inline]
-fn divisor(op: &MicroOp, cpu: &Cpu) -> Result<u32, Interruption> {
-    match cpu[op.t] {
-        0 if op.immediate == 1 => Err(Interruption::ZeroDivisor),
-        divisor => Ok(divisor.max(1)),
-    }
+fn divide(op: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption> {
+    let (dividend, divisor) = match cpu[op.t] {
+        0 if op.immediate == 1 => return Err(Interruption::ZeroDivisor),
+        divisor => (cpu[op.s], divisor.max(1)),
+    };
+    (cpu[LO], cpu[HI]) = if op.kind == Kind::Div {
+        let (dividend, divisor) = (dividend as i32, divisor as i32);
+        (dividend.wrapping_div(divisor) as u32, dividend.wrapping_rem(divisor) as u32)
+    } else {
+        (dividend / divisor, dividend % divisor)
+    };
+    Ok(())
 }
 
 #[inline(never)]

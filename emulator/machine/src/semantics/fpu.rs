@@ -67,6 +67,11 @@ impl Operation {
         ToInteger,
     ];
 
+    /// The others only move a sign, and leave the FCSR alone.
+    pub fn sets_cause(self) -> bool {
+        !matches!(self, Negate | Absolute)
+    }
+
     pub fn has_addend(self) -> bool {
         matches!(self, MultiplyAdd | MultiplySubtract | NegatedMultiplyAdd | NegatedMultiplySubtract)
     }
@@ -85,6 +90,10 @@ pub(crate) struct FloatOp {
 
 impl FloatOp {
     pub const CURRENT_ROUNDING: u8 = 4;
+    /// The bits of a comparison's condition.
+    const IF_UNORDERED: u8 = 1;
+    pub const IF_EQUAL: u8 = 2;
+    pub const IF_LESS: u8 = 4;
 
     pub fn pack(self) -> u32 {
         let traits = u8::from(self.wide_source) | u8::from(self.wide_result) << 1 | u8::from(self.like_spim) << 2;
@@ -135,9 +144,9 @@ impl FloatOp {
 
     fn holds(self, order: Option<Ordering>) -> u64 {
         let bit = match order {
-            None => 1,
-            Some(Ordering::Equal) => 2,
-            Some(Ordering::Less) => 4,
+            None => Self::IF_UNORDERED,
+            Some(Ordering::Equal) => Self::IF_EQUAL,
+            Some(Ordering::Less) => Self::IF_LESS,
             Some(Ordering::Greater) => 0,
         };
         u64::from(self.detail & bit != 0)
@@ -213,7 +222,7 @@ pub(super) fn execute(micro: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption
         result
     } else {
         let (result, flags) = op.exactly(operands, status.control);
-        if !matches!(op.operation, Negate | Absolute) {
+        if op.operation.sets_cause() {
             (status.control, status.last) = (status.control & !CAUSE | flags << CAUSE_SHIFT, 0);
             if flags << ENABLES_SHIFT & status.control != 0 {
                 return Err(Interruption::FloatingPoint);

@@ -15,6 +15,8 @@ pub(crate) struct Habits {
     pub delay_slots: bool,
     /// Some convention in the program has a control link, so pushes of `$fp` matter.
     pub control_links: bool,
+    /// SPIM's `sc` is a `sw`, and gives no sign of success.
+    pub plain_sc: bool,
 }
 
 const SIGN: u32 = 1 << 31;
@@ -55,9 +57,9 @@ pub(crate) fn written_by(instruction: Instruction, op: MicroOp) -> u64 {
 }
 
 impl MicroOp {
-    /// What a `WriteStack` stands for. No habit applies to an instruction that can be one.
+    /// What a `WriteStack` stands for. It behaves as on the hardware in every style.
     pub fn unwrapped(self) -> Self {
-        let habits = Habits { style: Style::Linux, delay_slots: true, control_links: false };
+        let habits = Habits { style: Style::Linux, delay_slots: true, control_links: false, plain_sc: false };
         habits.lower_plainly(Instruction::decode(self.immediate).expect("it was decoded before"))
     }
 }
@@ -79,7 +81,7 @@ impl Habits {
             Kind::Sw if self.control_links && (op.d, op.s) == (Reg::FP.number(), SP) => {
                 MicroOp { kind: Kind::PushLink, ..op }
             }
-            Kind::Privileged => op,
+            Kind::Privileged | Kind::Sw => op,
             _ if op.d == SP && instruction.writes().contains(Resource::integer(Reg::SP)) => {
                 micro(Kind::WriteStack, SP, ZERO, ZERO, instruction.word)
             }
@@ -200,6 +202,7 @@ impl Habits {
             Op::Maddu => three(Kind::Maddu),
             Op::Msub => three(Kind::Msub),
             Op::Msubu => three(Kind::Msubu),
+            Op::Mul if simulated => three(Kind::MulAndMult),
             Op::Mul => three(Kind::Mul),
             Op::Div => micro(Kind::Div, DISCARD, rs, rt, simulated.into()),
             Op::Divu => micro(Kind::Divu, DISCARD, rs, rt, simulated.into()),
@@ -221,6 +224,7 @@ impl Habits {
             Op::Sw => store(Kind::Sw),
             Op::Swl => store(Kind::Swl),
             Op::Swr => store(Kind::Swr),
+            Op::Sc if self.plain_sc => store(Kind::Sw),
             Op::Sc => micro(Kind::Sc, rt, rs, simulated.into(), offset),
             Op::Lwc1 => micro(Kind::Lw, single(ft), rs, ZERO, offset),
             Op::Swc1 => micro(Kind::Sw, single(ft), rs, ZERO, offset),

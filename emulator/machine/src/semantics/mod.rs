@@ -8,12 +8,13 @@ pub(crate) mod fpu;
 mod lower;
 mod softfloat;
 
-pub(crate) use execute::{Decision, Interruption, execute};
+pub(crate) use execute::{Decision, Interruption, execute, execute_rarity};
 pub(crate) use lower::{Habits, written_by};
 
 use crate::cpu::{Cpu, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct MicroOp {
     pub kind: Kind,
     /// The destination, or a store's data.
@@ -25,6 +26,7 @@ pub(crate) struct MicroOp {
 
 /// Those named after an instruction do what it does: `d = s op t`, or `d = s op immediate`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Kind {
     Add,
     Addi,
@@ -72,6 +74,8 @@ pub(crate) enum Kind {
     Msub,
     Msubu,
     Mul,
+    /// The `mul` of SPIM and MARS, which also leaves the product in HI and LO.
+    MulAndMult,
     /// `immediate` is 1 if a zero divisor is left to the machine.
     Div,
     Divu,
@@ -149,6 +153,11 @@ pub(crate) mod test {
 }
 
 impl MicroOp {
+    /// Its bytes, as a little-endian host passes them in a register.
+    pub fn to_bits(self) -> u64 {
+        u64::from(u32::from_le_bytes([self.kind as u8, self.d, self.s, self.t])) | u64::from(self.immediate) << 32
+    }
+
     /// The address that it is about to load from or store to, if any.
     #[inline]
     pub fn data_address(self, cpu: &Cpu) -> Option<u32> {

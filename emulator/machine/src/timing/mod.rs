@@ -3,7 +3,7 @@
 pub(crate) mod cache;
 mod scoreboard;
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Index, IndexMut};
 
 use mipskit_isa::CpuModel;
 use rustc_hash::FxHashMap;
@@ -92,12 +92,36 @@ impl Cost {
     pub fn plus(self, other: Self) -> Self {
         Self(std::array::from_fn(|lane| self.0[lane].wrapping_add(other.0[lane])))
     }
+
+    pub fn minus(self, other: Self) -> Self {
+        Self(std::array::from_fn(|lane| self.0[lane].wrapping_sub(other.0[lane])))
+    }
+}
+
+impl Index<Lane> for Cost {
+    type Output = u32;
+
+    #[inline]
+    fn index(&self, lane: Lane) -> &u32 {
+        &self.0[lane as usize]
+    }
+}
+
+impl IndexMut<Lane> for Cost {
+    #[inline]
+    fn index_mut(&mut self, lane: Lane) -> &mut u32 {
+        &mut self.0[lane as usize]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Instruction,
     Data,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Instruction, Self::Data];
 }
 
 /// Everything that a run counts.

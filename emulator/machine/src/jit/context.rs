@@ -1,0 +1,67 @@
+//! The data that translated code works on. It lies just below guest memory, so one host register reaches both.
+
+use crate::blocks::{MAX_DECODED_OPS, MAX_VERSIONS};
+use crate::cpu::Cpu;
+use crate::memory::flat::GUARD_BYTES;
+
+use super::host::MAPPED_REGISTERS;
+
+pub(super) const STACK_WORDS: usize = 2 << 20;
+/// Kept free for signal handlers, and for the Rust functions that translated code calls.
+pub(super) const STACK_RESERVE_WORDS: usize = 64 << 10;
+
+/// All zeros is a valid value, and the system provides pages only as they are touched.
+#[repr(C, align(4096))]
+pub(super) struct Context {
+    /// For a profile: the cache misses of each of the graph's ops, by `Side`.
+    pub blame: [[u64; 2]; MAX_DECODED_OPS],
+    /// For a profile: how often each version has ended by each exit.
+    pub runs: [[u64; 2]; MAX_VERSIONS],
+    /// For each version that translated code calls, the host address to call.
+    pub callees: [usize; MAX_VERSIONS],
+    /// The host's stack while translated code runs. It holds a frame for each guest call (`frames`).
+    pub stack: [u32; STACK_WORDS],
+    pub state: State,
+}
+
+#[repr(C)]
+pub(super) struct State {
+    /// But for the slots that are in host registers.
+    pub cpu: Cpu,
+    /// Those, on entering and leaving.
+    pub registers: [u32; MAPPED_REGISTERS],
+    /// On leaving: the target of a jump through a register, or the state in which a call came back.
+    pub operand: u32,
+    /// Counts instructions down.
+    pub budget: i32,
+    /// The other counts, in the host's own arrangement.
+    pub tallies: [[u32; 4]; 2],
+    /// By `Side`.
+    pub misses: [u64; 2],
+    /// The lines that each cache holds, by `Side`.
+    pub lines: [*mut u32; 2],
+    /// `CallStack::links`: its start, its end, and the end of its capacity.
+    pub links: [*mut u32; 3],
+    /// The bits in which `$sp` was misaligned when the outermost frame's activation began.
+    pub misalignment: u32,
+    /// The host's rounding mode and flags for the guest, and for Rust.
+    pub float_environment: u32,
+    pub outer_float_environment: u32,
+    /// Host addresses.
+    pub resume: usize,
+    pub stack_pointer: usize,
+    pub stack_limit: usize,
+    pub outer_stack_pointer: usize,
+}
+
+/// How far guest address 0 lies from the start of the context.
+pub(super) const ORIGIN: usize = size_of::<Context>() + GUARD_BYTES;
+
+/// The displacement of a field of the context from guest address 0.
+macro_rules! field {
+    ($($path:tt)+) => {
+        std::mem::offset_of!($crate::jit::context::Context, $($path)+) as i32 - $crate::jit::context::ORIGIN as i32
+    };
+}
+
+pub(super) use field;

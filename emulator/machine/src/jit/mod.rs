@@ -1,0 +1,178 @@
+//! The translator to the host's code (`docs/engine.md`). This file decides what to translate, and when.
+//!
+//! Translated code handles the common case of everything. For the rest it is *left*: the tables say how far the guest has
+//! come, and the scoreboard or the interpreter goes on from there. Any version in a region can be entered from Rust.
+//!
+//! A region is translated when the time that it has cost without a translation would have paid for one.
+
+#![allow(unsafe_code)]
+
+mod code;
+mod context;
+mod frames;
+#[path = "x86_64/mod.rs"]
+mod host;
+mod region;
+mod registers;
+mod run;
+
+use rustc_hash::FxHashMap;
+
+use crate::blocks::VersionId;
+use crate::{Engine, Machine, Observer, Stop, Watch};
+use region::Region;
+use run::Translator;
+
+/// How long the interpreter goes on when translated code cannot run for the moment.
+const RESPITE_INSTRUCTIONS: u64 = 1 << 12;
+
+/// Prices are in the time that the interpreter takes for one instruction.
+#[derive(Clone, Copy)]
+struct Policy {
+    /// Of setting the translator up.
+    start: u64,
+    /// Of translating a region, and each instruction in it.
+    region: u64,
+    instruction: u64,
+    /// Of leaving translated code and coming back.
+    departure: u64,
+    /// After how many runs of a version its region is first considered.
+    alarm: u64,
+}
+
+const WHEN_IT_PAYS: Policy = Policy { start: 100_000, region: 2000, instruction: 60, departure: 100, alarm: 64 };
+const AT_ONCE: Policy = Policy { start: 0, region: 0, instruction: 0, departure: 100, alarm: 0 };
+
+/// What is known of a version as the root of a region.
+#[derive(Default)]
+struct Root {
+    /// Since it was last translated: how often code was left for want of a translation of it, or of a fuller one.
+    departures: u64,
+    /// The links of that translation and the violations known then. Without more of either, another would be the same.
+    knowledge: Option<(usize, usize)>,
+}
+
+pub(crate) struct Jit {
+    /// Missing if nothing is to be translated, by choice or because the system has refused something.
+    policy: Option<Policy>,
+    translator: Option<Box<Translator>>,
+    roots: FxHashMap<VersionId, Root>,
+}
+
+impl Jit {
+    pub fn new(engine: Engine) -> Self {
+        let policy = match engine {
+            Engine::Auto => Some(WHEN_IT_PAYS),
+            Engine::Jit => Some(AT_ONCE),
+            Engine::Interpreter | Engine::Scoreboard => None,
+        };
+        Self { policy, translator: None, roots: FxHashMap::default() }
+    }
+
+    /// For new versions.
+    pub fn alarm(&self) -> u64 {
+        self.policy.map_or(u64::MAX, |policy| policy.alarm)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.translator.as_ref().is_some_and(|translator| translator.is_full())
+    }
+
+    /// Drops all translations.
+    pub fn clear(&mut self) {
+        self.roots.clear();
+        if let Some(translator) = &mut self.translator {
+            translator.clear();
+        }
+    }
+
+    fn has_translated(&self, version: VersionId) -> bool {
+        self.translator.as_ref().is_some_and(|translator| translator.has_translated(version))
+    }
+}
+
+impl Machine<'_> {
+    /// Runs from the start of a version that fits within `budget` instructions, by the best engine for it.
+    pub(crate) fn run_version<O: Observer>(
+        &mut self,
+        id: VersionId,
+        budget: u64,
+        watch: &mut Watch<O>,
+    ) -> Option<Stop> {
+        let Some(policy) = self.jit.policy.filter(|_| !O::WATCHES && self.paths.is_none()) else {
+            return self.interpret(id, budget, false, watch);
+        };
+        let version = &self.graph.versions[id as usize];
+        if let Some(wait @ 1..) = policy.start.checked_sub(self.meter.totals.instructions) {
+            return self.interpret(id, budget.min(wait + u64::from(version.shape.length)), false, watch);
+        }
+        if version.runs() >= version.alarm && !self.jit.has_translated(id) {
+            self.consider(id, policy);
+        }
+        let Some(translator) = self.jit.translator.as_mut().filter(|translator| translator.has_translated(id)) else {
+            return self.interpret(id, budget, true, watch);
+        };
+        if !translator.holds(&self.guest.memory) {
+            self.stop_translating();
+            return None;
+        }
+        let Some(departure) = translator.run(id, budget, &mut self.guest, &self.graph, &mut self.meter) else {
+            return self.interpret(id, budget.min(RESPITE_INSTRUCTIONS), false, watch);
+        };
+        let (stop, wanted) = self.take_over(departure);
+        if let Some(root) = wanted {
+            let departures = &mut self.jit.roots.entry(root).or_default().departures;
+            *departures += 1;
+            if departures.is_power_of_two() && *departures * policy.departure >= policy.region {
+                self.consider(root, policy);
+            }
+        }
+        stop
+    }
+
+    /// Translates the region around `root` if that pays.
+    fn consider(&mut self, root: VersionId, policy: Policy) {
+        let region = Region::around(root, &self.graph);
+        let members = || region.nodes.iter().map(|node| node.version);
+        let untranslated: Vec<_> = members().filter(|&id| !self.jit.has_translated(id)).collect();
+        let versions = &mut self.graph.versions;
+        let interpreted = untranslated.iter().map(|&id| &versions[id as usize]);
+        let interpreted: u64 = interpreted.map(|version| version.runs() * u64::from(version.shape.length)).sum();
+
+        let known = self.jit.roots.entry(root).or_default();
+        let knowledge = Some((region.links, self.guest.calls.breaches()));
+        let size = region.instructions as u64;
+        let pays = interpreted + known.departures * policy.departure >= policy.region + policy.instruction * size;
+        // Even at once, a large region waits for many departures, or growing it would take quadratic time.
+        let is_due =
+            known.knowledge.is_none() || known.knowledge != knowledge && known.departures * policy.departure >= size;
+        if !pays || !is_due {
+            for id in untranslated {
+                let version = &mut versions[id as usize];
+                version.alarm = version.alarm.max(version.runs() * 3 / 2);
+            }
+            return;
+        }
+        *known = Root { departures: 0, knowledge };
+        members().for_each(|id| versions[id as usize].alarm = 0);
+        if self.jit.translator.is_none() {
+            self.jit.translator = Translator::start(&mut self.guest.memory, &self.meter);
+        }
+        let translator = self.jit.translator.as_mut();
+        if translator.and_then(|it| it.translate(&region, &self.guest, &self.graph, &self.meter)).is_none() {
+            self.stop_translating();
+        }
+    }
+
+    fn stop_translating(&mut self) {
+        self.gather_translated_counts();
+        self.jit = Jit::new(Engine::Interpreter);
+    }
+
+    /// Moves what translated code has counted for a profile to where the interpreter keeps the same.
+    pub(crate) fn gather_translated_counts(&mut self) {
+        if let Some(translator) = self.jit.translator.as_mut().filter(|_| self.meter.by_address.is_some()) {
+            translator.gather_counts(&mut self.graph, &mut self.meter);
+        }
+    }
+}

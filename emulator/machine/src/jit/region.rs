@@ -1,0 +1,162 @@
+//! A region: the versions that have been seen to follow a root within one activation. It is the unit of translation.
+//!
+//! A call is an edge to its return point, and tail calls and jump tables are edges like any other. What has never run
+//! is left out, so a region grows when it is translated again.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::blocks::{End, Graph, StateId, UNLINKED, VersionId};
+use crate::calls::Role;
+use crate::semantics::Kind;
+
+const MAX_INSTRUCTIONS: usize = 1 << 15;
+const MAX_NODES: usize = 1 << 12;
+const MAX_EDGES: usize = 1 << 14;
+/// In how many states a call may come back without leaving the region.
+const MAX_RETURN_STATES: usize = 8;
+
+/// What chooses an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Way {
+    /// Whether the branch is taken.
+    Branch(bool),
+    /// Where the jump through a register goes.
+    Target(u32),
+    /// The state in which the call comes back.
+    Return(StateId),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub way: Way,
+    pub to: usize,
+    /// How often the interpreter took it, or an estimate.
+    pub runs: u64,
+}
+
+pub(super) struct Node {
+    pub version: VersionId,
+    /// The least used first.
+    pub edges: SmallVec<[Edge; 2]>,
+    /// What its call has been seen to enter.
+    pub callees: SmallVec<[VersionId; 2]>,
+}
+
+impl Node {
+    pub fn edge(&self, way: Way) -> Option<Edge> {
+        self.edges.iter().copied().find(|edge| edge.way == way)
+    }
+}
+
+pub(super) struct Region {
+    /// In reverse postorder, with the root first and the most used successor next where possible. So every cycle has an
+    /// edge that leads backward, to the head of its loop.
+    pub nodes: Vec<Node>,
+    pub instructions: usize,
+    /// How many edges and callees it has.
+    pub links: usize,
+}
+
+impl Region {
+    pub fn around(root: VersionId, graph: &Graph) -> Self {
+        let mut region = Self { nodes: Vec::new(), instructions: 0, links: 0 };
+        let mut versions = vec![root];
+        let mut indices: FxHashMap<VersionId, usize> = [(root, 0)].into_iter().collect();
+        while let Some(&version) = versions.get(region.nodes.len()) {
+            let (successors, callees) = neighbours(version, graph);
+            let mut edges = SmallVec::<[Edge; 2]>::new();
+            for (way, successor, runs) in successors.into_iter().take(MAX_EDGES.saturating_sub(region.links)) {
+                let has_room = versions.len() < MAX_NODES && region.instructions < MAX_INSTRUCTIONS;
+                if has_room && !indices.contains_key(&successor) {
+                    indices.insert(successor, versions.len());
+                    versions.push(successor);
+                }
+                edges.extend(indices.get(&successor).map(|&to| Edge { way, to, runs }));
+            }
+            edges.sort_by_key(|edge| edge.runs);
+            let callees = if region.links < MAX_EDGES { callees } else { SmallVec::new() };
+            region.instructions += graph.versions[version as usize].shape.length as usize;
+            region.links += edges.len() + callees.len();
+            region.nodes.push(Node { version, edges, callees });
+        }
+        region.sort();
+        region
+    }
+
+    fn sort(&mut self) {
+        let count = self.nodes.len();
+        let (mut seen, mut places, mut place) = (vec![false; count], vec![0; count], count);
+        let mut path = vec![(0, self.nodes[0].edges.iter())];
+        seen[0] = true;
+        while let Some((node, edges)) = path.last_mut() {
+            match edges.find(|edge| !std::mem::replace(&mut seen[edge.to], true)) {
+                Some(edge) => path.push((edge.to, self.nodes[edge.to].edges.iter())),
+                None => {
+                    place -= 1;
+                    places[*node] = place;
+                    path.pop();
+                }
+            }
+        }
+        let mut placed: Vec<_> = places.iter().copied().zip(self.nodes.drain(..)).collect();
+        placed.sort_unstable_by_key(|&(place, _)| place);
+        self.nodes.extend(placed.into_iter().map(|(_, node)| node));
+        self.nodes.iter_mut().flat_map(|node| &mut node.edges).for_each(|edge| edge.to = places[edge.to]);
+    }
+
+    /// For each node, the edges that lead to it: where from, and how often.
+    pub fn predecessors(&self) -> Vec<SmallVec<[(usize, u64); 2]>> {
+        let mut predecessors = vec![SmallVec::new(); self.nodes.len()];
+        for (from, node) in self.nodes.iter().enumerate() {
+            node.edges.iter().for_each(|edge| predecessors[edge.to].push((from, edge.runs)));
+        }
+        predecessors
+    }
+
+    /// The most instructions on a path that never leads backward.
+    pub fn longest_path(&self, graph: &Graph) -> u32 {
+        let mut longest = vec![0; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let onward = node.edges.iter().map(|edge| longest[edge.to]).max().unwrap_or(0);
+            longest[index] = onward + graph.versions[node.version as usize].shape.length;
+        }
+        longest[0]
+    }
+}
+
+type Successors = SmallVec<[(Way, VersionId, u64); 2]>;
+
+/// What follows a version in its own activation, and what it calls.
+fn neighbours(id: VersionId, graph: &Graph) -> (Successors, SmallVec<[VersionId; 2]>) {
+    let version = &graph.versions[id as usize];
+    let shape = &version.shape;
+    let estimate = |other: VersionId| version.runs().min(graph.versions[other as usize].runs());
+    let after = |taken: bool| {
+        let exit = &version.exits[usize::from(taken)];
+        if exit.next == UNLINKED { graph.existing_version(exit.address, exit.state) } else { Some(exit.next) }
+    };
+    let always_jumps = graph.jump_of(shape).map(|op| op.kind == Kind::Jump);
+    let branch = |taken: bool| {
+        let next = after(taken).filter(|_| always_jumps.map_or(!taken, |always| taken || !always))?;
+        Some((Way::Branch(taken), next, version.exits[usize::from(taken)].runs))
+    };
+    let targets = || {
+        let seen = graph.blocks[&shape.address].targets.iter();
+        seen.filter_map(|&target| Some((target, graph.existing_version(target, version.exits[1].state)?)))
+    };
+    let returns = || {
+        let versions = graph.blocks.get(&version.exits[0].address).into_iter().flat_map(|block| &block.versions);
+        let edge = |&next: &VersionId| (Way::Return(graph.versions[next as usize].state), next, estimate(next));
+        versions.take(MAX_RETURN_STATES).map(edge)
+    };
+    match shape.end {
+        End::Branch => ([false, true].into_iter().filter_map(branch).collect(), SmallVec::new()),
+        End::Call => (returns().chain(branch(false)).collect(), after(true).into_iter().collect()),
+        End::Register(Role::Call) => (returns().collect(), targets().map(|(_, callee)| callee).collect()),
+        End::Register(Role::Return) | End::Syscall => Default::default(),
+        End::Register(_) => {
+            (targets().map(|(target, next)| (Way::Target(target), next, estimate(next))).collect(), SmallVec::new())
+        }
+    }
+}

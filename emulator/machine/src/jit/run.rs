@@ -1,0 +1,219 @@
+//! Enters translated code, and takes the guest back when it is left.
+
+use std::ptr;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::code::{CodeCache, Progress, Tables};
+use super::context::{Context, ORIGIN, STACK_RESERVE_WORDS, STACK_WORDS, State};
+use super::frames::{self, FrameLayout};
+use super::host::{self, Job, Routines};
+use super::region::Region;
+use crate::blocks::{End, Graph, VersionId};
+use crate::calls::{Role, Transfer};
+use crate::cpu::ZERO;
+use crate::machine::Position;
+use crate::memory::mapping::Mapping;
+use crate::semantics::Decision;
+use crate::timing::{Meter, Side};
+use crate::{Guest, Machine, Memory, Stop, Unobserved};
+
+/// The most instructions in one go: so few that a `Cost` cannot overflow.
+const SLICE: u64 = 1 << 22;
+const SPARE_LINKS: usize = 256;
+
+/// Where translated code was left.
+pub(super) struct Departure {
+    progress: Progress,
+    version: VersionId,
+    /// Of its region.
+    root: VersionId,
+    /// As in `State`.
+    operand: u32,
+}
+
+pub(super) struct Translator {
+    /// Holds the context, and guest memory.
+    reservation: Arc<Mapping>,
+    code: CodeCache,
+    routines: Routines,
+    tables: Tables,
+    /// The versions at which a translated region can be called.
+    callable: FxHashSet<VersionId>,
+}
+
+impl Translator {
+    /// Missing if the system refuses the address space or executable memory.
+    pub fn start(memory: &mut Memory, meter: &Meter) -> Option<Box<Self>> {
+        let mut code = CodeCache::reserve()?;
+        let (routines, bytes) = Routines::generate(meter);
+        code.append(&bytes)?;
+        host::catch_faults()?;
+        let reservation = memory.flatten(size_of::<Context>())?;
+        Some(Box::new(Self { reservation, code, routines, tables: Tables::default(), callable: FxHashSet::default() }))
+    }
+
+    /// Memory stops being flat when the system will not protect it as the guest asks.
+    pub fn holds(&self, memory: &Memory) -> bool {
+        memory.lies_in(&self.reservation)
+    }
+
+    pub fn has_translated(&self, version: VersionId) -> bool {
+        self.tables.entry(version).is_some()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.code.is_full()
+    }
+
+    pub fn clear(&mut self) {
+        (self.tables, self.code.used) = (Tables::default(), self.routines.end);
+        self.callable.clear();
+    }
+
+    fn context(&mut self) -> &mut Context {
+        context_in(&mut self.reservation)
+    }
+
+    /// After a failure, the translator must not be run.
+    pub fn translate(&mut self, region: &Region, guest: &Guest, graph: &Graph, meter: &Meter) -> Option<()> {
+        let offset = self.code.used;
+        let job = Job { region, guest, graph, meter, routines: &self.routines, offset };
+        self.code.append(&host::translate(job, &mut self.tables))?;
+        let root = region.nodes[0].version;
+        self.callable.insert(root);
+        self.context().callees[root as usize] = self.code.address(offset);
+        for &callee in region.nodes.iter().flat_map(|node| &node.callees) {
+            if !self.callable.contains(&callee) {
+                self.context().callees[callee as usize] = self.code.address(self.routines.leave);
+            }
+        }
+        Some(())
+    }
+
+    /// Runs at most `budget` instructions from the start of `version`. Missing if translated code cannot run just now.
+    pub fn run(
+        &mut self,
+        version: VersionId,
+        budget: u64,
+        guest: &mut Guest,
+        graph: &Graph,
+        meter: &mut Meter,
+    ) -> Option<Departure> {
+        let slice = budget.checked_sub(self.tables.overrun.into())?.min(SLICE) as i32;
+        // The frame of a function that calls nothing is made without a look at the limit.
+        let spare_frames = guest.calls.room().checked_sub(1)?;
+        let entry = self.tables.entry(version).filter(|_| !guest.cpu.float_status.traps_or_flushes())?;
+        let standing = &self.tables.standings[entry.standing as usize];
+        let summary = &self.tables.regions[standing.region as usize];
+        guest.calls.note_writes(summary.writes, &guest.cpu);
+
+        let origin = self.reservation.at(ORIGIN);
+        let Context { state, stack, .. } = context_in(&mut self.reservation);
+        let frame = summary.frame.begin(stack, guest.calls.current());
+        let limit = frame.saturating_sub(spare_frames * FrameLayout::LEAST_BYTES / 4).max(STACK_RESERVE_WORDS);
+        let stack_start = stack.as_ptr().addr();
+        (state.stack_pointer, state.stack_limit) = (stack_start + 4 * frame, stack_start + 4 * limit);
+        (state.resume, state.budget) = (self.code.address(entry.offset as usize), slice);
+        state.registers = standing.map.map(|slot| guest.cpu[slot]);
+        state.lend(guest, meter);
+        let prepaid = standing.owed;
+
+        // SAFETY: the code was made for this context and graph. The state leads to an entry of it and to its frame.
+        unsafe { host::enter(&self.routines, self.code.address(0)..self.code.address(self.code.used), origin) };
+
+        let Context { state, stack, .. } = context_in(&mut self.reservation);
+        state.give_back(guest, meter);
+        let (stack, code) = (&stack[(state.stack_pointer - stack_start) / 4..STACK_WORDS], self.code.address(0));
+        let (progress, standing) = self.tables.site_before(frames::address_in(stack) - code);
+        for (slot, value) in standing.map.into_iter().zip(state.registers).filter(|&(slot, _)| slot != ZERO) {
+            guest.cpu[slot] = value;
+        }
+        let counted = host::cost_of(slice.wrapping_sub(state.budget) as u32, state.tallies);
+        meter.totals.add_times(counted.plus(standing.owed).minus(prepaid), 1);
+        // A call has pushed its return point as well.
+        let stack = &stack[if progress == Progress::Calling { 4 } else { 2 }..];
+        frames::unwind(stack, standing.region, &self.tables, code, graph, &mut guest.calls);
+        let root = self.tables.regions[standing.region as usize].root;
+        Some(Departure { progress, version: standing.version, root, operand: state.operand })
+    }
+
+    pub fn gather_counts(&mut self, graph: &mut Graph, meter: &mut Meter) {
+        let Context { runs, blame, .. } = self.context();
+        for (version, runs) in graph.versions.iter_mut().zip(runs) {
+            version.exits.iter_mut().zip(runs).for_each(|(exit, runs)| exit.runs += std::mem::take(runs));
+        }
+        if meter.has_caches() {
+            for (&(address, _), misses) in graph.instructions.iter().zip(blame) {
+                for (side, misses) in Side::BOTH.into_iter().zip(std::mem::take(misses)) {
+                    meter.blame_misses(address, side, misses);
+                }
+            }
+        }
+    }
+}
+
+fn context_in(reservation: &mut Arc<Mapping>) -> &mut Context {
+    // SAFETY: the reservation starts with a writable context, zero at first, that only the translator reaches.
+    unsafe { reservation.at(0).cast().as_mut() }
+}
+
+impl State {
+    fn lend(&mut self, guest: &mut Guest, meter: &mut Meter) {
+        self.cpu.copy_from(&guest.cpu);
+        self.float_environment = host::float_environment(&guest.cpu.float_status);
+        self.lines = meter.caches.each_mut().map(|it| it.as_mut().map_or(ptr::null_mut(), |it| it.lines.as_mut_ptr()));
+        self.misalignment = guest.calls.inherited_misalignment();
+        if guest.calls.habits.control_links {
+            let links = &mut guest.calls.links;
+            links.reserve(SPARE_LINKS);
+            let start = links.as_mut_ptr();
+            self.links = [0, links.len(), links.capacity()].map(|count| start.wrapping_add(count));
+        }
+    }
+
+    fn give_back(&mut self, guest: &mut Guest, meter: &mut Meter) {
+        host::note_float_flags(self.float_environment, &mut self.cpu.float_status);
+        guest.cpu.copy_from(&self.cpu);
+        for (side, misses) in Side::BOTH.into_iter().zip(std::mem::take(&mut self.misses)) {
+            meter.charge_misses(side, misses);
+        }
+        if guest.calls.habits.control_links {
+            // SAFETY: translated code keeps the end within the capacity, and writes each link that it adds.
+            unsafe { guest.calls.links.set_len(self.links[1].offset_from_unsigned(self.links[0])) };
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// Stands where translated code was left. Also gives the root of the region whose translation would have avoided that.
+    pub(super) fn take_over(&mut self, departure: Departure) -> (Option<Stop>, Option<VersionId>) {
+        let Departure { progress, version: id, root, operand } = departure;
+        let version = &self.graph.versions[id as usize];
+        let taken = match progress {
+            Progress::Inside(completed) => {
+                self.abandon_block(id, completed.into(), Decision::default());
+                return (None, None);
+            }
+            Progress::Returned => {
+                (self.guest.cpu.pc, self.position) = (version.exits[0].address, Position::State(operand));
+                return (None, Some(root));
+            }
+            Progress::Completed { taken } | Progress::Strayed { taken } => taken,
+            Progress::Calling => true,
+        };
+        let (role, target) = match version.shape.end {
+            End::Register(role) => (role, operand),
+            End::Call if taken => (Role::Call, version.exits[1].address),
+            _ => (Role::Jump, version.exits[usize::from(taken)].address),
+        };
+        self.guest.follow(Transfer { role, jump: version.shape.jump(), target }, &mut Unobserved);
+        let stop = self.leave_block(id, taken, target);
+        match (progress, self.position) {
+            (Progress::Calling, Position::Version(callee)) => (stop, Some(callee)),
+            (Progress::Strayed { .. }, _) => (stop, Some(root)),
+            _ => (stop, None),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Translates a region in one pass: its blocks in order, then what is rarely run, then its constants.
+
+use dynasmrt::{DynamicLabel, DynasmApi};
+use rustc_hash::FxHashMap;
+
+use super::float::FloatCopies;
+use super::memory::Alignments;
+use super::{Assembler, Routines};
+use crate::Guest;
+use crate::blocks::{Graph, Version};
+use crate::jit::code::{Entry, Progress, Site, Standing, Summary, Tables};
+use crate::jit::frames::FrameLayout;
+use crate::jit::region::Region;
+use crate::jit::registers::{RegisterMap, choose_maps};
+use crate::timing::{Cost, Meter};
+
+#[derive(Clone, Copy)]
+pub(in crate::jit) struct Job<'a> {
+    pub region: &'a Region,
+    pub guest: &'a Guest<'a>,
+    pub graph: &'a Graph<'a>,
+    pub meter: &'a Meter,
+    pub routines: &'a Routines,
+    /// Where in the cache the code will lie. It starts with what a call enters.
+    pub offset: usize,
+}
+
+/// The start of a node's code, and what that expects.
+#[derive(Clone, Copy)]
+pub(super) struct Landing {
+    pub label: DynamicLabel,
+    pub map: RegisterMap,
+    /// Settled by the first edge that asks.
+    pub owed: Option<Cost>,
+    /// The most used of the nodes that lead forward to it.
+    pub parent: Option<usize>,
+    pub heads_loop: bool,
+}
+
+/// Where in the guest's code the emitter is.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub node: usize,
+    /// The instruction that the scoreboard is to redo if this one cannot complete. For a delay slot it is the branch.
+    pub restart: u16,
+    pub standing: Standing,
+}
+
+type Aside<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
+
+pub(super) struct Emitter<'a> {
+    pub code: Assembler,
+    pub job: Job<'a>,
+    pub tables: &'a mut Tables,
+    pub frame: FrameLayout,
+    /// The slots that the region's own instructions write.
+    pub writes: u64,
+    pub landings: Vec<Landing>,
+    pub at: Cursor,
+    pub alignments: Alignments,
+    pub copies: FloatCopies,
+    /// The most instructions that are owed at the end of a block that tests the budget.
+    pub most_owed: i32,
+    asides: Vec<(DynamicLabel, Cursor, Aside<'a>)>,
+    /// Labels that only leave: each with its standing and progress.
+    departures: Vec<(DynamicLabel, u32, Progress)>,
+    constants: FxHashMap<[u32; 4], DynamicLabel>,
+}
+
+/// Gives the code, and adds to the tables.
+pub(in crate::jit) fn translate<'a>(job: Job<'a>, tables: &'a mut Tables) -> Vec<u8> {
+    let mut emitter = Emitter::new(job, tables);
+    emitter.prologue();
+    (0..job.region.nodes.len()).for_each(|node| emitter.block(node));
+    emitter.finish()
+}
+
+impl<'a> Emitter<'a> {
+    fn new(job: Job<'a>, tables: &'a mut Tables) -> Self {
+        let Job { region, graph, guest, routines, .. } = job;
+        let mut code = Assembler::new(0);
+        code.reserve_ops(32 * region.instructions);
+        let maps = choose_maps(region, graph, routines.common_map);
+        let landings = maps.into_iter().zip(region.predecessors()).enumerate().map(|(node, (map, predecessors))| {
+            let forward = predecessors.iter().filter(|&&(from, _)| from < node);
+            let parent = forward.max_by_key(|(_, runs)| runs).map(|&(from, _)| from);
+            let heads_loop = predecessors.iter().any(|&(from, _)| from >= node);
+            Landing { label: code.new_dynamic_label(), map, owed: None, parent, heads_loop }
+        });
+        let landings = landings.collect();
+
+        let (root, conventions) = (region.nodes[0].version, &guest.calls.conventions);
+        let shape = |version: u32| &graph.versions[version as usize].shape;
+        let restored_by = |callee: u32| conventions.rules(conventions.of_function(shape(callee).address)).saved;
+        let writes = region.nodes.iter().fold(0, |all, node| all | shape(node.version).writes);
+        let callees = region.nodes.iter().flat_map(|node| &node.callees);
+        let all_writes = callees.fold(writes, |all, &callee| all | !restored_by(callee));
+        let frame = FrameLayout { saved: all_writes & restored_by(root) };
+        let standing = Standing {
+            region: tables.regions.len() as u32,
+            version: root,
+            map: routines.common_map,
+            owed: Cost::default(),
+        };
+        tables.regions.push(Summary { root, frame, writes: all_writes });
+        tables.entries.resize(graph.versions.len(), None);
+        Self {
+            code,
+            job,
+            tables,
+            frame,
+            writes,
+            landings,
+            at: Cursor { node: 0, restart: 0, standing },
+            alignments: Alignments::default(),
+            copies: FloatCopies::default(),
+            most_owed: 0,
+            asides: Vec::new(),
+            departures: Vec::new(),
+            constants: FxHashMap::default(),
+        }
+    }
+
+    fn finish(mut self) -> Vec<u8> {
+        while let Some((label, at, aside)) = self.asides.pop() {
+            self.at = at;
+            asm!(self; =>label);
+            aside(&mut self);
+        }
+        for (label, standing, progress) in std::mem::take(&mut self.departures) {
+            self.tables.sites.push(Site { offset: self.offset(), standing, progress });
+            asm!(self; =>label);
+            self.call_routine(self.job.routines.leave);
+        }
+        self.code.align(16, 0xcc);
+        for (words, label) in std::mem::take(&mut self.constants) {
+            asm!(self; =>label);
+            words.into_iter().for_each(|word| self.code.push_u32(word));
+        }
+        let overrun = self.most_owed as u32 + self.job.region.longest_path(self.job.graph);
+        self.tables.overrun = self.tables.overrun.max(overrun);
+        self.code.finalize().expect("every label is defined")
+    }
+
+    pub fn version(&self) -> &'a Version {
+        &self.job.graph.versions[self.at.standing.version as usize]
+    }
+
+    fn offset(&self) -> u32 {
+        (self.job.offset + self.code.offset().0) as u32
+    }
+
+    pub fn label(&mut self) -> DynamicLabel {
+        self.code.new_dynamic_label()
+    }
+
+    pub fn call_routine(&mut self, offset: usize) {
+        const CALL_BYTES: i32 = 5;
+        let distance = offset as i32 - self.offset() as i32 - CALL_BYTES;
+        asm!(self; call DWORD distance);
+    }
+
+    /// Sixteen bytes that lie after the code.
+    pub fn constant(&mut self, words: [u32; 4]) -> DynamicLabel {
+        *self.constants.entry(words).or_insert_with(|| self.code.new_dynamic_label())
+    }
+
+    /// A label for code that is emitted out of the way, with the cursor as it is now.
+    pub fn aside(&mut self, emit: impl FnOnce(&mut Self) + 'a) -> DynamicLabel {
+        let label = self.label();
+        self.asides.push((label, self.at, Box::new(emit)));
+        label
+    }
+
+    /// Labels for an aside that comes back, and for the place to which it does.
+    pub fn detour(&mut self, emit: impl FnOnce(&mut Self) + 'a) -> (DynamicLabel, DynamicLabel) {
+        let back = self.label();
+        let there = self.aside(move |emitter| {
+            emit(emitter);
+            asm!(emitter; jmp =>back);
+        });
+        (there, back)
+    }
+
+    /// Rust may enter the cursor's version here.
+    pub fn mark_entry(&mut self) {
+        let entry = Entry { offset: self.offset(), standing: self.tables.intern(self.at.standing) };
+        self.tables.entries[self.at.standing.version as usize] = Some(entry);
+    }
+
+    /// The code that follows may call the routine that leaves, or fault.
+    pub fn mark_site(&mut self, progress: Progress) {
+        let site = Site { offset: self.offset(), standing: self.tables.intern(self.at.standing), progress };
+        self.tables.sites.push(site);
+    }
+
+    pub fn leave(&mut self, progress: Progress) {
+        self.mark_site(progress);
+        self.call_routine(self.job.routines.leave);
+    }
+
+    /// A label that leaves.
+    pub fn departure(&mut self, progress: Progress) -> DynamicLabel {
+        let standing = self.tables.intern(self.at.standing);
+        match self.departures.last() {
+            Some(&(label, same_standing, same_progress)) if (same_standing, same_progress) == (standing, progress) => {
+                label
+            }
+            _ => {
+                let label = self.label();
+                self.departures.push((label, standing, progress));
+                label
+            }
+        }
+    }
+
+    /// A label that leaves the instruction to the scoreboard. Nothing may have changed that a second try would notice.
+    pub fn give_up(&mut self) -> DynamicLabel {
+        self.departure(Progress::Inside(self.at.restart))
+    }
+}

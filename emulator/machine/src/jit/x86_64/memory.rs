@@ -1,0 +1,190 @@
+//! Loads and stores. Alignment is tested here, and everything else by the host's page protection.
+
+use super::emitter::Emitter;
+use super::float::FloatCopy;
+use super::operands::Operand::{Constant, Register};
+use super::operands::{Arithmetic, home};
+use super::{EAX, ECX, EDX, Host};
+use crate::calls::slots_of;
+use crate::cpu::{FIRST_FLOAT, HI, LINKED, Slot, ZERO};
+use crate::jit::code::Progress;
+use crate::semantics::{Kind, MicroOp};
+
+/// For each integer register, how many of its low bits are known to be zero at this point in a block.
+#[derive(Default)]
+pub(super) struct Alignments([u8; 32]);
+
+impl Alignments {
+    const MOST: u8 = 3;
+
+    fn of(&self, slot: Slot) -> u8 {
+        if slot == ZERO { Self::MOST } else { self.0.get(usize::from(slot)).copied().unwrap_or(0) }
+    }
+
+    pub fn forget(&mut self, slots: u64) {
+        slots_of(slots & u64::from(u32::MAX)).for_each(|slot| self.0[usize::from(slot)] = 0);
+    }
+
+    pub fn follow(&mut self, op: MicroOp, writes: u64) {
+        let (s, immediate) = (self.of(op.s), op.immediate.trailing_zeros() as u8);
+        let result = match op.kind {
+            Kind::Add | Kind::Addu | Kind::Sub | Kind::Subu | Kind::Or => s.min(self.of(op.t)),
+            Kind::Addi | Kind::Addiu | Kind::Ori => s.min(immediate),
+            Kind::Andi => s.max(immediate),
+            Kind::Sll => s + op.immediate as u8,
+            _ => return self.forget(writes),
+        };
+        if let Some(known) = self.0.get_mut(usize::from(op.d)) {
+            *known = result.min(Self::MOST);
+        }
+    }
+}
+
+/// Emits one instruction, with the guest address `base + offset` for the operand between its two groups.
+macro_rules! access {
+    ($emitter:expr, $address:expr; ($($before:tt)*) ($($after:tt)*)) => {
+        match $address {
+            (base, small @ -128..128) => asm!($emitter; $($before)* [BYTE rbx + Rq(base) + small as i8] $($after)*),
+            (base, offset) => asm!($emitter; $($before)* [rbx + Rq(base) + offset] $($after)*),
+        }
+    };
+}
+
+fn is_float(slot: Slot) -> bool {
+    (FIRST_FLOAT..HI).contains(&slot)
+}
+
+impl Emitter<'_> {
+    /// Tests the alignment of an access, and gives its base and offset. With a data cache, the whole address is in `eax`.
+    /// The access itself must follow before anything changes.
+    fn address(&mut self, op: MicroOp) -> (Host, i32) {
+        use Kind::*;
+        let low_bits = match op.kind {
+            Lb | Lbu | Sb | Lwl | Lwr | Swl | Swr => 0,
+            Lh | Lhu | Sh => 1,
+            LoadPair | StorePair => op.t.count_ones() as u8,
+            LoadPairIndexed | StorePairIndexed => 3,
+            _ => 2,
+        };
+        let (mask, mut offset) = ((1 << low_bits) - 1, op.immediate as i32);
+        let mut base = self.in_register(self.operand(op.s), EAX);
+        let mut is_aligned = false;
+        if matches!(op.kind, LoadIndexed | LoadPairIndexed | StoreIndexed | StorePairIndexed) {
+            self.copy(Register(EAX), Register(base));
+            self.apply(Arithmetic::Add, Register(EAX), self.operand(op.t));
+            if offset != -1 {
+                asm!(self; and eax, offset);
+            }
+            (base, offset) = (EAX, 0);
+        } else if offset & mask == 0 {
+            let known = self.alignments.of(op.s);
+            is_aligned = known >= low_bits;
+            self.alignments.0[usize::from(op.s)] = known.max(low_bits);
+        }
+        // An offset from `$zero` would wrap, and so fault in the guard.
+        if (offset & mask != 0 || op.s == ZERO || self.has_data_cache()) && (base, offset) != (EAX, 0) {
+            asm!(self; lea eax, [Rq(base) + offset]);
+            (base, offset) = (EAX, 0);
+        }
+        if !is_aligned {
+            let unaligned = self.give_up();
+            asm!(self; test Rb(base), mask as i8; jnz =>unaligned);
+        }
+        self.mark_site(Progress::Inside(self.at.restart));
+        (base, offset)
+    }
+
+    pub fn load(&mut self, op: MicroOp, index: u32) -> Option<FloatCopy> {
+        let address = self.address(op);
+        let wide = matches!(op.kind, Kind::LoadPair | Kind::LoadPairIndexed);
+        let copy = is_float(op.d).then(|| FloatCopy { vector: self.copies.vacate(), slot: op.d, wide });
+        if let Some(copy @ FloatCopy { vector, .. }) = copy {
+            if wide {
+                access!(self, address; (movsd Rx(vector), QWORD) ());
+            } else {
+                access!(self, address; (movss Rx(vector), DWORD) ());
+            }
+            self.write_float(copy);
+        } else {
+            let destination = self.operand(op.d);
+            let value = if let Register(host) = destination { host } else { ECX };
+            match op.kind {
+                Kind::Lb => access!(self, address; (movsx Rd(value), BYTE) ()),
+                Kind::Lbu => access!(self, address; (movzx Rd(value), BYTE) ()),
+                Kind::Lh => access!(self, address; (movsx Rd(value), WORD) ()),
+                Kind::Lhu => access!(self, address; (movzx Rd(value), WORD) ()),
+                _ => access!(self, address; (mov Rd(value), DWORD) ()),
+            }
+            self.copy(destination, Register(value));
+        }
+        if op.kind == Kind::Ll {
+            asm!(self; mov DWORD [rbx + home(LINKED)], 1);
+        }
+        self.note_access(index);
+        copy
+    }
+
+    pub fn store(&mut self, op: MicroOp, index: u32) {
+        if op.kind == Kind::PushLink {
+            self.require_room_for_link();
+        }
+        let address = self.address(op);
+        if is_float(op.d) {
+            let wide = matches!(op.kind, Kind::StorePair | Kind::StorePairIndexed);
+            let vector = self.read_float(op.d, wide);
+            if wide {
+                access!(self, address; (movsd QWORD) (, Rx(vector)));
+            } else {
+                access!(self, address; (movss DWORD) (, Rx(vector)));
+            }
+        } else {
+            let value = self.in_register(self.operand(op.d), ECX);
+            match op.kind {
+                Kind::Sb => access!(self, address; (mov BYTE) (, Rb(value))),
+                Kind::Sh => access!(self, address; (mov WORD) (, Rw(value))),
+                _ => access!(self, address; (mov DWORD) (, Rd(value))),
+            }
+        }
+        self.note_access(index);
+        if op.kind == Kind::PushLink {
+            self.note_link(op.immediate as i32);
+        }
+    }
+
+    pub fn store_conditionally(&mut self, op: MicroOp, index: u32) {
+        if op.t == 0 {
+            let fails = self.give_up();
+            asm!(self; cmp DWORD [rbx + home(LINKED)], 1; jne =>fails);
+        }
+        self.store(op, index);
+        if op.d != ZERO {
+            self.copy(self.operand(op.d), Constant(1));
+        }
+        asm!(self; mov DWORD [rbx + home(LINKED)], 0);
+    }
+
+    /// Shifts one word into another, from the left or the right. Needs `edx`.
+    pub fn access_part_of_word(&mut self, op: MicroOp, index: u32) {
+        let (base, offset) = self.address(op);
+        let (register, loads) = (self.operand(op.d), matches!(op.kind, Kind::Lwl | Kind::Lwr));
+        asm!(self; lea eax, [Rq(base) + offset]; lea ecx, [rax * 8]; and eax, -4; movd xmm0, eax);
+        if matches!(op.kind, Kind::Lwl | Kind::Swl) {
+            asm!(self; xor ecx, 24);
+        }
+        let (new, old) = if loads { (EDX, EAX) } else { (EAX, EDX) };
+        asm!(self; mov Rd(new), [rbx + rax]);
+        self.copy(Register(old), register);
+        if matches!(op.kind, Kind::Lwl | Kind::Swr) {
+            asm!(self; ror eax, cl; shld edx, eax, cl);
+        } else {
+            asm!(self; rol eax, cl; shrd edx, eax, cl);
+        }
+        asm!(self; movd eax, xmm0);
+        if loads {
+            self.copy(register, Register(EDX));
+        } else {
+            asm!(self; mov [rbx + rax], edx);
+        }
+        self.note_access(index);
+    }
+}

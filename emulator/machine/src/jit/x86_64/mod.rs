@@ -1,0 +1,51 @@
+//! All that is particular to x86-64. The code needs nothing beyond SSE2.
+//!
+//! | Host register | Holds |
+//! |---|---|
+//! | `rbx` | guest address 0, with the context below it |
+//! | `rbp`, `rsi`, `rdi`, `r8` to `r14` | guest registers, zero-extended; `rbp` is `$sp` |
+//! | `r14`, with a data cache | its lines |
+//! | `r15d` | the budget of instructions |
+//! | `xmm14`, `xmm15` | the other counts |
+//! | `xmm1` to `xmm13` | copies of floating-point registers, within a block |
+//! | `rax`, `rcx`, `xmm0` | scratch |
+//! | `rdx` | scratch too, but a branch's operand across a delay slot that overwrites it |
+
+/// Assembles into the `code` of its first argument.
+macro_rules! asm {
+    ($owner:expr; $($instructions:tt)*) => {{
+        #[allow(unused_imports)]
+        use dynasmrt::{DynasmApi, DynasmLabelApi};
+        dynasmrt::dynasm!($owner.code; .arch x64; $($instructions)*)
+    }};
+}
+
+mod caches;
+mod calls;
+mod control;
+mod counting;
+mod emitter;
+mod faults;
+mod float;
+mod integer;
+mod memory;
+mod operands;
+mod routines;
+
+pub(super) use counting::cost_of;
+pub(super) use emitter::{Job, translate};
+pub(super) use faults::{catch_faults, enter};
+pub(super) use float::{float_environment, note_float_flags};
+pub(super) use routines::Routines;
+
+type Assembler = dynasmrt::VecAssembler<dynasmrt::x64::X64Relocation>;
+
+/// A host register, by its number in instructions.
+type Host = u8;
+
+const EAX: Host = 0;
+const ECX: Host = 1;
+const EDX: Host = 2;
+const MAPPED: [Host; 10] = [5, 6, 7, 8, 9, 10, 11, 12, 13, 14];
+
+pub(super) const MAPPED_REGISTERS: usize = MAPPED.len();

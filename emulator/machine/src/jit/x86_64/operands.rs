@@ -1,0 +1,158 @@
+//! Where a guest register is, and the host instructions that take any kind of operand.
+
+use dynasmrt::DynamicLabel;
+
+use super::emitter::Emitter;
+use super::{EAX, Host, MAPPED};
+use crate::cpu::{FIRST_FLOAT, Slot, ZERO};
+use crate::jit::context::field;
+use crate::jit::registers::RegisterMap;
+use crate::semantics::test;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operand {
+    Register(Host),
+    /// At this displacement from `rbx`.
+    Memory(i32),
+    Constant(i32),
+}
+
+use Operand::{Constant, Memory, Register};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Arithmetic {
+    Add,
+    Subtract,
+    And,
+    Or,
+    Xor,
+    Compare,
+}
+
+/// A condition on the host's flags after a comparison, as bits of [`test`].
+#[derive(Clone, Copy)]
+pub(super) struct Condition(pub u8);
+
+impl Condition {
+    const ORDER: u8 = test::LESS | test::EQUAL | test::GREATER;
+
+    pub fn negated(self) -> Self {
+        Self(self.0 ^ Self::ORDER)
+    }
+}
+
+/// The displacement of a slot's place in the context.
+pub(super) fn home(slot: Slot) -> i32 {
+    field!(state.cpu.slots) + 4 * i32::from(slot)
+}
+
+impl Emitter<'_> {
+    pub fn operand(&self, slot: Slot) -> Operand {
+        match self.at.standing.map.iter().position(|&held| held == slot) {
+            _ if slot == ZERO => Constant(0),
+            Some(index) => Register(MAPPED[index]),
+            None => Memory(home(slot)),
+        }
+    }
+
+    /// Leaves the host's flags alone. From memory to memory it goes through `eax`.
+    pub fn copy(&mut self, to: Operand, from: Operand) {
+        match (to, from) {
+            _ if to == from => {}
+            (Register(to), Register(from)) => asm!(self; mov Rd(to), Rd(from)),
+            (Register(to), Memory(from)) => asm!(self; mov Rd(to), [rbx + from]),
+            (Register(to), Constant(value)) => asm!(self; mov Rd(to), value),
+            (Memory(to), Constant(value)) => asm!(self; mov DWORD [rbx + to], value),
+            (Memory(to), _) => {
+                let from = self.in_register(from, EAX);
+                asm!(self; mov [rbx + to], Rd(from));
+            }
+            (Constant(_), _) => unreachable!("a write to $zero is lowered to one that is discarded"),
+        }
+    }
+
+    /// The operand's own register, or else `scratch` with its value.
+    pub fn in_register(&mut self, operand: Operand, scratch: Host) -> Host {
+        if let Register(host) = operand {
+            return host;
+        }
+        self.copy(Register(scratch), operand);
+        scratch
+    }
+
+    /// `left = left op right`, which may need `eax`.
+    pub fn apply(&mut self, arithmetic: Arithmetic, left: Operand, right: Operand) {
+        macro_rules! emit {
+            ($op:ident) => {
+                match (left, right) {
+                    (Register(left), Register(right)) => asm!(self; $op Rd(left), Rd(right)),
+                    (Register(left), Memory(right)) => asm!(self; $op Rd(left), [rbx + right]),
+                    (Register(left), Constant(value)) => asm!(self; $op Rd(left), DWORD value),
+                    (Memory(left), Constant(value)) => asm!(self; $op DWORD [rbx + left], DWORD value),
+                    (Memory(left), _) => {
+                        let right = self.in_register(right, EAX);
+                        asm!(self; $op [rbx + left], Rd(right));
+                    }
+                    (Constant(_), _) => {
+                        self.copy(Register(EAX), left);
+                        self.apply(arithmetic, Register(EAX), right);
+                    }
+                }
+            };
+        }
+        match (arithmetic, left, right) {
+            (Arithmetic::Add, Register(left), Constant(small @ -128..128)) => {
+                asm!(self; add Rd(left), BYTE small as i8)
+            }
+            (Arithmetic::And, Register(left), Constant(small @ -128..128)) => {
+                asm!(self; and Rd(left), BYTE small as i8)
+            }
+            (Arithmetic::Add, ..) => emit!(add),
+            (Arithmetic::Subtract, ..) => emit!(sub),
+            (Arithmetic::And, ..) => emit!(and),
+            (Arithmetic::Or, ..) => emit!(or),
+            (Arithmetic::Xor, ..) => emit!(xor),
+            (Arithmetic::Compare, ..) => emit!(cmp),
+        }
+    }
+
+    /// May need `eax`.
+    pub fn compare(&mut self, left: Operand, right: Operand) {
+        match (left, right) {
+            (Register(left), Constant(0)) => asm!(self; test Rd(left), Rd(left)),
+            _ => self.apply(Arithmetic::Compare, left, right),
+        }
+    }
+
+    pub fn jump_if(&mut self, condition: Condition, label: DynamicLabel) {
+        let (order, unsigned) = (condition.0 & Condition::ORDER, condition.0 & test::UNSIGNED != 0);
+        let [less, equal, greater] = [test::LESS, test::EQUAL, test::GREATER].map(|bit| order & bit != 0);
+        match (less, equal, greater, unsigned) {
+            (false, false, false, _) => {}
+            (true, true, true, _) => asm!(self; jmp =>label),
+            (false, true, false, _) => asm!(self; je =>label),
+            (true, false, true, _) => asm!(self; jne =>label),
+            (true, false, false, false) => asm!(self; jl =>label),
+            (true, true, false, false) => asm!(self; jle =>label),
+            (false, false, true, false) => asm!(self; jg =>label),
+            (false, true, true, false) => asm!(self; jge =>label),
+            (true, false, false, true) => asm!(self; jb =>label),
+            (true, true, false, true) => asm!(self; jbe =>label),
+            (false, false, true, true) => asm!(self; ja =>label),
+            (false, true, true, true) => asm!(self; jae =>label),
+        }
+    }
+
+    /// Moves guest registers between the host's and the context. Keeps the flags and the scratch registers.
+    pub fn remap(&mut self, map: RegisterMap) {
+        let old = std::mem::replace(&mut self.at.standing.map, map);
+        let changes = || (0..map.len()).filter(|&index| old[index] != map[index]);
+        for index in changes() {
+            let slot = old[index];
+            if slot >= FIRST_FLOAT || self.writes >> slot & 1 != 0 || self.job.routines.common_map.contains(&slot) {
+                self.copy(Memory(home(slot)), Register(MAPPED[index]));
+            }
+        }
+        changes().for_each(|index| self.copy(Register(MAPPED[index]), Memory(home(map[index]))));
+    }
+}

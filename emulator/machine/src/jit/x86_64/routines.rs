@@ -1,0 +1,168 @@
+//! The code that all regions share. It lies at the start of the cache.
+
+use dynasmrt::DynasmApi;
+
+use super::float::{float_environment, note_float_flags};
+use super::{Assembler, MAPPED, MAPPED_REGISTERS};
+use crate::jit::code::ALIGNMENT;
+use crate::jit::context::{State, field};
+use crate::jit::registers::{RegisterMap, common_map};
+use crate::semantics::{Kind, MicroOp, execute_rarity};
+use crate::timing::cache::CacheState;
+use crate::timing::{Meter, Side};
+
+/// The offset of each routine.
+pub(in crate::jit) struct Routines {
+    /// Called from Rust, with guest address 0.
+    pub(super) enter: usize,
+    /// Called from a site, and returns from `enter`.
+    pub leave: usize,
+    /// Runs the micro-operation in `rax` on the context's registers. Keeps all but `rax` and `rcx`; zero is failure.
+    pub(super) execute: usize,
+    /// Drops the control links below `eax`, and leaves the end of their list in `rcx`.
+    pub(super) drop_links: usize,
+    /// By `Side`: uses the line whose number is in `eax`, and sets the carry if it missed. Keeps all but `rax` and `rcx`.
+    pub(super) use_line: [usize; 2],
+    pub end: usize,
+    pub(super) common_map: RegisterMap,
+}
+
+struct Generator {
+    code: Assembler,
+}
+
+impl Routines {
+    pub fn generate(meter: &Meter) -> (Self, Vec<u8>) {
+        let has_data_cache = meter.caches[Side::Data as usize].is_some();
+        let mut generator = Generator { code: Assembler::new(0) };
+        let routines = Self {
+            enter: generator.routine(|it| it.enter(has_data_cache)),
+            leave: generator.routine(Generator::leave),
+            execute: generator.routine(Generator::execute),
+            drop_links: generator.routine(Generator::drop_links),
+            use_line: Side::BOTH.map(|side| {
+                meter.caches[side as usize].as_ref().map_or(0, |cache| generator.routine(|it| it.use_line(side, cache)))
+            }),
+            end: generator.routine(|_| {}),
+            common_map: common_map(MAPPED_REGISTERS - usize::from(has_data_cache)),
+        };
+        (routines, generator.code.finalize().expect("every label is defined"))
+    }
+}
+
+impl Generator {
+    fn routine(&mut self, body: impl FnOnce(&mut Self)) -> usize {
+        self.code.align(ALIGNMENT, 0xcc);
+        let start = self.code.offset().0;
+        body(self);
+        start
+    }
+
+    fn enter(&mut self, has_data_cache: bool) {
+        asm!(self; push rbx; push rbp; push r12; push r13; push r14; push r15
+            ; mov rbx, rdi
+            ; mov [rbx + field!(state.outer_stack_pointer)], rsp
+            ; mov rsp, [rbx + field!(state.stack_pointer)]
+            ; mov r15d, [rbx + field!(state.budget)]
+            ; pxor xmm14, xmm14
+            ; pxor xmm15, xmm15
+            ; stmxcsr [rbx + field!(state.outer_float_environment)]
+            ; ldmxcsr [rbx + field!(state.float_environment)]);
+        for (host, place) in MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)) {
+            asm!(self; mov Rd(host), [rbx + place]);
+        }
+        if has_data_cache {
+            asm!(self; mov r14, [rbx + field!(state.lines) + 8 * Side::Data as i32]);
+        }
+        asm!(self; jmp QWORD [rbx + field!(state.resume)]);
+    }
+
+    fn leave(&mut self) {
+        for (host, place) in MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)) {
+            asm!(self; mov [rbx + place], Rd(host));
+        }
+        asm!(self; mov [rbx + field!(state.operand)], edx
+            ; mov [rbx + field!(state.budget)], r15d
+            ; movups [rbx + field!(state.tallies)], xmm14
+            ; movups [rbx + field!(state.tallies) + 16], xmm15
+            ; stmxcsr [rbx + field!(state.float_environment)]
+            ; ldmxcsr [rbx + field!(state.outer_float_environment)]
+            ; mov [rbx + field!(state.stack_pointer)], rsp
+            ; mov rsp, [rbx + field!(state.outer_stack_pointer)]
+            ; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx
+            ; ret);
+    }
+
+    fn execute(&mut self) {
+        let (integers, vectors) = ([2u8, 5, 6, 7, 8, 9, 10, 11], (1..16u8).zip((0..).step_by(16)));
+        for host in integers {
+            asm!(self; push Rq(host));
+        }
+        asm!(self; mov rbp, rsp; and rsp, -16; sub rsp, 15 * 16);
+        for (vector, place) in vectors.clone() {
+            asm!(self; movaps [rsp + place], Rx(vector));
+        }
+        asm!(self; stmxcsr [rbx + field!(state.float_environment)]
+            ; ldmxcsr [rbx + field!(state.outer_float_environment)]
+            ; lea rdi, [rbx + field!(state)]
+            ; mov rsi, rax
+            ; mov rax, QWORD execute as *const () as i64
+            ; call rax
+            ; ldmxcsr [rbx + field!(state.float_environment)]);
+        for (vector, place) in vectors {
+            asm!(self; movaps Rx(vector), [rsp + place]);
+        }
+        asm!(self; mov rsp, rbp);
+        for host in integers.into_iter().rev() {
+            asm!(self; pop Rq(host));
+        }
+        asm!(self; test al, al; ret);
+    }
+
+    fn drop_links(&mut self) {
+        let (start, end) = (field!(state.links), field!(state.links) + 8);
+        asm!(self; mov rcx, [rbx + end]
+            ; next:
+            ; cmp rcx, [rbx + start]
+            ; je >done
+            ; cmp [rcx - 4], eax
+            ; jae >done
+            ; sub rcx, 4
+            ; jmp <next
+            ; done:
+            ; mov [rbx + end], rcx
+            ; ret);
+    }
+
+    /// As `CacheState::access`.
+    fn use_line(&mut self, side: Side, cache: &CacheState) {
+        asm!(self; push rdx; push rsi
+            ; mov ecx, eax
+            ; and ecx, cache.shape.sets() as i32 - 1
+            ; imul ecx, ecx, 4 * cache.shape.ways as i32
+            ; add rcx, [rbx + field!(state.lines) + 8 * side as i32]
+            ; mov edx, eax);
+        for way in 0..cache.shape.ways as i32 {
+            asm!(self; mov esi, [rcx + 4 * way]; mov [rcx + 4 * way], edx; mov edx, esi; cmp esi, eax; je >done);
+        }
+        asm!(self; inc QWORD [rbx + field!(state.misses) + 8 * side as i32]
+            ; stc
+            ; done:
+            ; pop rsi; pop rdx
+            ; ret);
+    }
+}
+
+/// Says whether the operation completed. If not, it has changed nothing.
+extern "sysv64" fn execute(state: &mut State, op: MicroOp) -> bool {
+    let cpu = &mut state.cpu;
+    note_float_flags(state.float_environment, &mut cpu.float_status);
+    let before = (op.kind == Kind::Ctc1).then(|| cpu.fcsr());
+    let mut completed = execute_rarity(&op, cpu).is_ok();
+    if let Some(before) = before.filter(|_| cpu.float_status.traps_or_flushes()) {
+        cpu.set_fcsr(before);
+        completed = false;
+    }
+    state.float_environment = float_environment(&cpu.float_status);
+    completed
+}
