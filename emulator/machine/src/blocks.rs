@@ -116,6 +116,27 @@ struct RecentJump {
     to: VersionId,
 }
 
+/// Where jumps through a register have lately gone.
+pub(crate) struct RecentJumps(Box<[RecentJump; RECENT_JUMPS]>);
+
+impl RecentJumps {
+    /// The version that followed `from` the last time it had this target.
+    #[inline]
+    pub fn find(&self, from: VersionId, target: u32) -> VersionId {
+        let recent = &self.0[Self::place(from, target)];
+        if (recent.from, recent.target) == (from, target) { recent.to } else { UNLINKED }
+    }
+
+    fn note(&mut self, jump: RecentJump) {
+        self.0[Self::place(jump.from, jump.target)] = jump;
+    }
+
+    #[inline]
+    fn place(from: VersionId, target: u32) -> usize {
+        (target >> 2 ^ from << 4) as usize % RECENT_JUMPS
+    }
+}
+
 pub(crate) struct Graph<'a> {
     model: &'a CpuModel,
     habits: Habits,
@@ -126,7 +147,7 @@ pub(crate) struct Graph<'a> {
     pub versions: Vec<Version>,
     states: Vec<Pending>,
     state_ids: FxHashMap<Pending, StateId>,
-    recent_jumps: Box<[RecentJump; RECENT_JUMPS]>,
+    pub recent_jumps: RecentJumps,
     /// For new versions.
     alarm: u64,
     /// Pages that keep changing: how often each has, and the count of instructions before which it is not decoded.
@@ -146,7 +167,7 @@ impl<'a> Graph<'a> {
             versions: Vec::new(),
             states: vec![Pending::default()],
             state_ids: [(Pending::default(), IDLE)].into_iter().collect(),
-            recent_jumps: Box::new([RecentJump { from: UNLINKED, target: 0, to: UNLINKED }; _]),
+            recent_jumps: RecentJumps(Box::new([RecentJump { from: UNLINKED, target: 0, to: UNLINKED }; _])),
             alarm,
             unsettled: FxHashMap::default(),
             generation: 0,
@@ -207,13 +228,6 @@ impl<'a> Graph<'a> {
         self.blocks.get(&address)?.versions.iter().copied().find(|&id| self.versions[id as usize].state == state)
     }
 
-    /// Where the jump through a register that ends `from` went the last time it had this target.
-    #[inline]
-    pub fn recent_jump(&self, from: VersionId, target: u32) -> VersionId {
-        let recent = &self.recent_jumps[recent_place(from, target)];
-        if (recent.from, recent.target) == (from, target) { recent.to } else { UNLINKED }
-    }
-
     /// Finds the version that follows `from` at `target`, and remembers it.
     #[inline(never)]
     pub fn link(
@@ -230,7 +244,7 @@ impl<'a> Graph<'a> {
             version.exits[usize::from(taken)].next = to;
             return Some(to);
         };
-        self.recent_jumps[recent_place(from, target)] = RecentJump { from, target, to };
+        self.recent_jumps.note(RecentJump { from, target, to });
         let targets = &mut self.blocks.get_mut(&version.shape.address)?.targets;
         if role != Role::Return
             && targets.len() < MAX_TARGETS
@@ -343,9 +357,4 @@ impl<'a> Graph<'a> {
         }
         scoreboard
     }
-}
-
-#[inline]
-fn recent_place(from: VersionId, target: u32) -> usize {
-    (target >> 2 ^ from << 4) as usize % RECENT_JUMPS
 }

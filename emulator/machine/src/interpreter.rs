@@ -3,6 +3,8 @@
 //! When an instruction cannot simply complete, the interpreter gives up just before it, and the scoreboard takes it
 //! from there. So faults, devices and changes to code are handled in one place.
 
+use std::hint::black_box;
+
 use crate::blocks::{End, UNLINKED, VersionId};
 use crate::calls::{Role, Transfer};
 use crate::machine::{Machine, Position};
@@ -73,12 +75,13 @@ impl Machine<'_> {
         let Self { guest, graph, meter, paths, .. } = self;
         let Watch { observer, prepared, .. } = watch;
         let mut spent = Cost::default();
+        let (versions, all_ops, recent_jumps) = (&mut graph.versions[..], &graph.ops[..], &graph.recent_jumps);
+        let mut version = &mut versions[id as usize];
         let pause = 'run: loop {
-            let version = &mut graph.versions[id as usize];
             let shape = &version.shape;
             guest.calls.note_writes(shape.writes, &guest.cpu);
             let mut decision = Decision::default();
-            let mut ops = graph.ops[shape.ops()].iter();
+            let mut ops = all_ops[shape.ops()].iter();
             let prepared = if O::WATCHES { &prepared[shape.ops()] } else { &[] };
             while let Some(op) = ops.next() {
                 let index = || shape.length as usize - ops.len() - 1;
@@ -102,15 +105,23 @@ impl Machine<'_> {
                 }
             }
 
-            let (end, jump, taken) = (shape.end, shape.jump(), decision.taken);
-            let exit = &mut version.exits[usize::from(taken)];
+            let taken = decision.taken;
+            // A real branch, which the host predicts: with an index, each block would wait for the last one's result.
+            let exit = if taken {
+                black_box(());
+                &mut version.exits[1]
+            } else {
+                &mut version.exits[0]
+            };
             exit.runs += 1;
             spent = spent.plus(exit.cost);
             let (mut target, mut next) = (exit.address, exit.next);
+            let end = version.shape.end;
             if end != End::Branch {
+                let jump = version.shape.jump();
                 let role = match end {
                     End::Register(role) => {
-                        (target, next) = (decision.target, graph.recent_jump(id, decision.target));
+                        (target, next) = (decision.target, recent_jumps.find(id, decision.target));
                         role
                     }
                     End::Call if taken => Role::Call,
@@ -124,12 +135,12 @@ impl Machine<'_> {
                     next = UNLINKED;
                 }
             }
-            let Some(version) = graph.versions.get(next as usize) else {
+            let Some(following) = versions.get_mut(next as usize) else {
                 break Pause::After { version: id, taken, target };
             };
-            id = next;
-            if spent.0[Lane::Instructions as usize] + version.shape.length > budget
-                || version.runs() >= version.alarm && heed_alarms
+            (id, version) = (next, following);
+            if spent[Lane::Instructions] + version.shape.length > budget
+                || heed_alarms && version.runs() >= version.alarm
             {
                 break Pause::Before(id);
             }
@@ -149,7 +160,7 @@ impl Machine<'_> {
         self.note_path();
         self.guest.cpu.pc = target;
         let exit = &self.graph.versions[version as usize].exits[usize::from(taken)];
-        let known = if exit.next == UNLINKED { self.graph.recent_jump(version, target) } else { exit.next };
+        let known = if exit.next == UNLINKED { self.graph.recent_jumps.find(version, target) } else { exit.next };
         let state = exit.state;
         let next = Some(known).filter(|&known| known != UNLINKED);
         let now = self.meter.totals.instructions;

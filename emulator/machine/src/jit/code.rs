@@ -1,5 +1,6 @@
 //! The cache of translated code, and the tables that lead from a host address back to the guest.
 
+use super::alignment::Alignments;
 use super::frames::FrameLayout;
 use super::registers::RegisterMap;
 use crate::blocks::VersionId;
@@ -51,6 +52,8 @@ pub(super) struct Site {
 pub(super) struct Entry {
     pub offset: u32,
     pub standing: u32,
+    /// What the code takes for granted.
+    pub alignments: Alignments,
 }
 
 /// What is known of a translated region as a whole.
@@ -75,8 +78,8 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    pub fn entry(&self, version: VersionId) -> Option<Entry> {
-        *self.entries.get(version as usize)?
+    pub fn entry(&self, version: VersionId) -> Option<&Entry> {
+        self.entries.get(version as usize)?.as_ref()
     }
 
     pub fn intern(&mut self, standing: Standing) -> u32 {

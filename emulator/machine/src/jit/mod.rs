@@ -7,6 +7,7 @@
 
 #![allow(unsafe_code)]
 
+mod alignment;
 mod code;
 mod context;
 mod frames;
@@ -109,7 +110,8 @@ impl Machine<'_> {
         if version.runs() >= version.alarm && !self.jit.has_translated(id) {
             self.consider(id, policy);
         }
-        let Some(translator) = self.jit.translator.as_mut().filter(|translator| translator.has_translated(id)) else {
+        let Some(translator) = self.jit.translator.as_mut().filter(|translator| translator.admits(id, &self.guest.cpu))
+        else {
             return self.interpret(id, budget, true, watch);
         };
         if !translator.holds(&self.guest.memory) {

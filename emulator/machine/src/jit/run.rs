@@ -17,7 +17,7 @@ use crate::machine::Position;
 use crate::memory::mapping::Mapping;
 use crate::semantics::Decision;
 use crate::timing::{Meter, Side};
-use crate::{Guest, Machine, Memory, Stop, Unobserved};
+use crate::{Cpu, Guest, Machine, Memory, Stop, Unobserved};
 
 /// The most instructions in one go: so few that a `Cost` cannot overflow.
 const SLICE: u64 = 1 << 22;
@@ -61,6 +61,11 @@ impl Translator {
 
     pub fn has_translated(&self, version: VersionId) -> bool {
         self.tables.entry(version).is_some()
+    }
+
+    /// Whether the registers are as the version's translation takes for granted.
+    pub fn admits(&self, version: VersionId, cpu: &Cpu) -> bool {
+        self.tables.entry(version).is_some_and(|entry| entry.alignments.hold_in(cpu))
     }
 
     pub fn is_full(&self) -> bool {

@@ -158,6 +158,32 @@ impl MicroOp {
         u64::from(u32::from_le_bytes([self.kind as u8, self.d, self.s, self.t])) | u64::from(self.immediate) << 32
     }
 
+    /// Without the tracking of the stack's depth.
+    pub fn plain(self) -> Self {
+        match self.kind {
+            Kind::AddiuStack => Self { kind: Kind::Addiu, ..self },
+            Kind::AddiStack => Self { kind: Kind::Addi, ..self },
+            Kind::WriteStack => self.unwrapped(),
+            _ => self,
+        }
+    }
+
+    pub fn is_indexed(self) -> bool {
+        matches!(self.kind, Kind::LoadIndexed | Kind::LoadPairIndexed | Kind::StoreIndexed | Kind::StorePairIndexed)
+    }
+
+    /// How many low bits of its address must be zero.
+    pub fn aligned_bits(self) -> u8 {
+        use Kind::*;
+        match self.kind {
+            Lh | Lhu | Sh => 1,
+            Lw | Ll | Sw | Sc | PushLink | LoadIndexed | StoreIndexed => 2,
+            LoadPairIndexed | StorePairIndexed => 3,
+            LoadPair | StorePair => self.t.count_ones() as u8,
+            _ => 0,
+        }
+    }
+
     /// The address that it is about to load from or store to, if any.
     #[inline]
     pub fn data_address(self, cpu: &Cpu) -> Option<u32> {

@@ -24,6 +24,9 @@ impl CacheState {
     pub fn access(&mut self, address: u32) -> bool {
         let line = address >> self.line_shift;
         let set = &mut self.lines[((line & self.set_mask) * self.shape.ways) as usize..][..self.shape.ways as usize];
+        if set[0] == line {
+            return true;
+        }
         // The line goes in at the front, and pushes the others back as far as its own old place.
         let mut displaced = line;
         set.iter_mut().any(|way| {

@@ -129,7 +129,7 @@ impl Generator<'_> {
                     let base = if self.errs() { self.register() } else { base };
                     let is_part = matches!(op, Op::Lwl | Op::Lwr | Op::Swl | Op::Swr);
                     let size = if self.errs() || is_part { 1 } else { op.memory_bytes().max(1) };
-                    Field::RS.set(offset / size * size & 0xffff, base.number().into())
+                    Field::RS.set((offset / size * size) & 0xffff, base.number().into())
                 }
                 Operand::Indexed => {
                     let index = if self.errs() { self.register() } else { Reg::ZERO };

@@ -128,7 +128,7 @@ impl Trial {
                 chain: machine.guest.calls.chain(),
             });
             match stop {
-                Stop::Exception(_) if self.image.segments[0].range().contains(&cpu.pc) && cpu.pc % 4 == 0 => {
+                Stop::Exception(_) if self.image.segments[0].range().contains(&cpu.pc) && cpu.pc.is_multiple_of(4) => {
                     machine.skip(&mut Unobserved);
                 }
                 Stop::Exception(_) => {

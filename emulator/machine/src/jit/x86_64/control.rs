@@ -31,7 +31,7 @@ impl<'a> Emitter<'a> {
         (self.at.node, self.at.restart) = (node, 0);
         let standing = &mut self.at.standing;
         (standing.version, standing.map, standing.owed) = (self.job.region.nodes[node].version, landing.map, owed);
-        (self.alignments, self.copies) = Default::default();
+        (self.alignments, self.copies) = (landing.alignments, Default::default());
         if landing.heads_loop {
             self.align_loop();
         }
@@ -58,12 +58,12 @@ impl<'a> Emitter<'a> {
     }
 
     fn align_loop(&mut self) {
-        let mut padding = self.code.offset().0.wrapping_neg() % 16;
-        while padding > 0 {
-            let bytes = padding.min(4);
-            // A `nop` with operand-size prefixes.
-            self.code.extend(&[0x66, 0x66, 0x66, 0x90u8][4 - bytes..]);
-            padding -= bytes;
+        // One `nop` with prefixes, and none where it would be long.
+        let padding = self.code.offset().0.wrapping_neg() % 16;
+        match padding {
+            1..=3 => self.code.extend(&[0x66, 0x66, 0x90u8][3 - padding..]),
+            4..=7 => self.code.extend(&[0x66, 0x66, 0x66, 0x0f, 0x1f, 0x40, 0u8][7 - padding..]),
+            _ => {}
         }
     }
 
@@ -109,8 +109,8 @@ impl<'a> Emitter<'a> {
         let links = !is_other || jump.d & if taken { test::LINKS_IF_TAKEN } else { test::LINKS_IF_NOT_TAKEN } != 0;
         if links && self.link_of(jump) != DISCARD {
             self.copy(self.operand(self.link_of(jump)), Operand::Constant(jump.immediate as i32));
-            self.alignments.forget(1 << self.link_of(jump));
         }
+        self.alignments.follow(jump);
         self.fetch(shape.jump_index);
         if shape.jump_index + 1 < shape.length && (taken || !self.job.graph.annuls(shape)) {
             self.instruction(shape.jump_index + 1);

@@ -4,10 +4,10 @@ use dynasmrt::{DynamicLabel, DynasmApi};
 use rustc_hash::FxHashMap;
 
 use super::float::FloatCopies;
-use super::memory::Alignments;
 use super::{Assembler, Routines};
 use crate::Guest;
 use crate::blocks::{Graph, Version};
+use crate::jit::alignment::{self, Alignments};
 use crate::jit::code::{Entry, Progress, Site, Standing, Summary, Tables};
 use crate::jit::frames::FrameLayout;
 use crate::jit::region::Region;
@@ -30,6 +30,7 @@ pub(in crate::jit) struct Job<'a> {
 pub(super) struct Landing {
     pub label: DynamicLabel,
     pub map: RegisterMap,
+    pub alignments: Alignments,
     /// Settled by the first edge that asks.
     pub owed: Option<Cost>,
     /// The most used of the nodes that lead forward to it.
@@ -81,11 +82,19 @@ impl<'a> Emitter<'a> {
         let mut code = Assembler::new(0);
         code.reserve_ops(32 * region.instructions);
         let maps = choose_maps(region, graph, routines.common_map);
+        let alignments = alignment::analyse(region, graph, &guest.calls.conventions);
         let landings = maps.into_iter().zip(region.predecessors()).enumerate().map(|(node, (map, predecessors))| {
             let forward = predecessors.iter().filter(|&&(from, _)| from < node);
             let parent = forward.max_by_key(|(_, runs)| runs).map(|&(from, _)| from);
             let heads_loop = predecessors.iter().any(|&(from, _)| from >= node);
-            Landing { label: code.new_dynamic_label(), map, owed: None, parent, heads_loop }
+            Landing {
+                label: code.new_dynamic_label(),
+                map,
+                alignments: alignments[node],
+                owed: None,
+                parent,
+                heads_loop,
+            }
         });
         let landings = landings.collect();
 
@@ -184,7 +193,11 @@ impl<'a> Emitter<'a> {
 
     /// Rust may enter the cursor's version here.
     pub fn mark_entry(&mut self) {
-        let entry = Entry { offset: self.offset(), standing: self.tables.intern(self.at.standing) };
+        let entry = Entry {
+            offset: self.offset(),
+            standing: self.tables.intern(self.at.standing),
+            alignments: self.alignments,
+        };
         self.tables.entries[self.at.standing.version as usize] = Some(entry);
     }
 

@@ -30,7 +30,7 @@ pub(in crate::jit) fn float_environment(status: &FloatStatus) -> u32 {
 
 pub(in crate::jit) fn note_float_flags(environment: u32, status: &mut FloatStatus) {
     for (flag, bit) in HOST_FLAGS {
-        status.control |= (environment >> bit & 1) * flag << FLAGS_SHIFT;
+        status.control |= ((environment >> bit & 1) * flag) << FLAGS_SHIFT;
     }
 }
 
@@ -65,7 +65,7 @@ impl FloatCopies {
 
     /// An instruction has written these slots, and perhaps left a copy.
     pub fn follow(&mut self, writes: u64, new: Option<FloatCopy>) {
-        for copy in self.0.iter_mut().filter(|_| writes >> 32 != 0) {
+        for copy in &mut self.0 {
             if writes >> copy.slot & if copy.wide { 3 } else { 1 } != 0 {
                 copy.slot = ZERO;
             }

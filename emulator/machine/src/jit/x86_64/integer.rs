@@ -5,7 +5,7 @@ use super::operands::Arithmetic::{self, Add, And, Or, Subtract, Xor};
 use super::operands::Operand::{self, Constant, Memory, Register};
 use super::operands::{Condition, home};
 use super::{EAX, ECX, EDX, Host};
-use crate::cpu::{DISCARD, HI, LO, SP, Slot};
+use crate::cpu::{DISCARD, FIRST_FLOAT, HI, LO, SP, Slot};
 use crate::jit::code::Progress;
 use crate::jit::context::field;
 use crate::semantics::{Kind, MicroOp, written_by};
@@ -15,16 +15,12 @@ impl Emitter<'_> {
     pub fn instruction(&mut self, index: u32) {
         let place = (self.version().shape.first_op + index) as usize;
         let (op, instruction) = (self.job.graph.ops[place], self.job.graph.instructions[place].1);
-        let plain = match op.kind {
-            Kind::AddiuStack => MicroOp { kind: Kind::Addiu, ..op },
-            Kind::AddiStack => MicroOp { kind: Kind::Addi, ..op },
-            Kind::WriteStack => op.unwrapped(),
-            _ => op,
-        };
+        let plain = op.plain();
         let copy = self.operation(plain, index);
-        let writes = written_by(instruction, op);
-        self.alignments.follow(plain, writes);
-        self.copies.follow(writes, copy);
+        self.alignments.follow(plain);
+        if (FIRST_FLOAT..HI).contains(&op.d) {
+            self.copies.follow(written_by(instruction, op), copy);
+        }
         if plain != op {
             self.note_stack_depth();
         }
@@ -150,6 +146,7 @@ impl Emitter<'_> {
         match (arithmetic, s, t) {
             (Add | Subtract | Or | Xor, _, Constant(0)) => return self.copy(d, s),
             (Add, Constant(0), _) => return self.copy(d, t),
+            (Subtract, Constant(0), _) => return self.in_place(d, t, |it, work| asm!(it; neg Rd(work))),
             _ if d == s => return self.apply(arithmetic, d, t),
             (Add, Register(s), Register(t)) => asm!(self; lea Rd(work), [Rq(s) + Rq(t)]),
             (Add, Register(s), Constant(small @ -128..128)) => asm!(self; lea Rd(work), [BYTE Rq(s) + small as i8]),

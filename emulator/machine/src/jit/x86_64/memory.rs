@@ -5,40 +5,9 @@ use super::float::FloatCopy;
 use super::operands::Operand::{Constant, Register};
 use super::operands::{Arithmetic, home};
 use super::{EAX, ECX, EDX, Host};
-use crate::calls::slots_of;
 use crate::cpu::{FIRST_FLOAT, HI, LINKED, Slot, ZERO};
 use crate::jit::code::Progress;
 use crate::semantics::{Kind, MicroOp};
-
-/// For each integer register, how many of its low bits are known to be zero at this point in a block.
-#[derive(Default)]
-pub(super) struct Alignments([u8; 32]);
-
-impl Alignments {
-    const MOST: u8 = 3;
-
-    fn of(&self, slot: Slot) -> u8 {
-        if slot == ZERO { Self::MOST } else { self.0.get(usize::from(slot)).copied().unwrap_or(0) }
-    }
-
-    pub fn forget(&mut self, slots: u64) {
-        slots_of(slots & u64::from(u32::MAX)).for_each(|slot| self.0[usize::from(slot)] = 0);
-    }
-
-    pub fn follow(&mut self, op: MicroOp, writes: u64) {
-        let (s, immediate) = (self.of(op.s), op.immediate.trailing_zeros() as u8);
-        let result = match op.kind {
-            Kind::Add | Kind::Addu | Kind::Sub | Kind::Subu | Kind::Or => s.min(self.of(op.t)),
-            Kind::Addi | Kind::Addiu | Kind::Ori => s.min(immediate),
-            Kind::Andi => s.max(immediate),
-            Kind::Sll => s + op.immediate as u8,
-            _ => return self.forget(writes),
-        };
-        if let Some(known) = self.0.get_mut(usize::from(op.d)) {
-            *known = result.min(Self::MOST);
-        }
-    }
-}
 
 /// Emits one instruction, with the guest address `base + offset` for the operand between its two groups.
 macro_rules! access {
@@ -58,28 +27,16 @@ impl Emitter<'_> {
     /// Tests the alignment of an access, and gives its base and offset. With a data cache, the whole address is in `eax`.
     /// The access itself must follow before anything changes.
     fn address(&mut self, op: MicroOp) -> (Host, i32) {
-        use Kind::*;
-        let low_bits = match op.kind {
-            Lb | Lbu | Sb | Lwl | Lwr | Swl | Swr => 0,
-            Lh | Lhu | Sh => 1,
-            LoadPair | StorePair => op.t.count_ones() as u8,
-            LoadPairIndexed | StorePairIndexed => 3,
-            _ => 2,
-        };
-        let (mask, mut offset) = ((1 << low_bits) - 1, op.immediate as i32);
+        let (mask, mut offset) = ((1 << op.aligned_bits()) - 1, op.immediate as i32);
+        let is_aligned = !op.is_indexed() && offset & mask == 0 && self.alignments.of(op.s) >= op.aligned_bits();
         let mut base = self.in_register(self.operand(op.s), EAX);
-        let mut is_aligned = false;
-        if matches!(op.kind, LoadIndexed | LoadPairIndexed | StoreIndexed | StorePairIndexed) {
+        if op.is_indexed() {
             self.copy(Register(EAX), Register(base));
             self.apply(Arithmetic::Add, Register(EAX), self.operand(op.t));
             if offset != -1 {
                 asm!(self; and eax, offset);
             }
             (base, offset) = (EAX, 0);
-        } else if offset & mask == 0 {
-            let known = self.alignments.of(op.s);
-            is_aligned = known >= low_bits;
-            self.alignments.0[usize::from(op.s)] = known.max(low_bits);
         }
         // An offset from `$zero` would wrap, and so fault in the guard.
         if (offset & mask != 0 || op.s == ZERO || self.has_data_cache()) && (base, offset) != (EAX, 0) {

@@ -11,6 +11,8 @@
 //! | `rax`, `rcx`, `xmm0` | scratch |
 //! | `rdx` | scratch too, but a branch's operand across a delay slot that overwrites it |
 
+#![expect(clippy::useless_conversion, reason = "`dynasm!` converts the number of every register")]
+
 /// Assembles into the `code` of its first argument.
 macro_rules! asm {
     ($owner:expr; $($instructions:tt)*) => {{

@@ -21,7 +21,7 @@ pub(in crate::jit) struct Routines {
     pub(super) execute: usize,
     /// Drops the control links below `eax`, and leaves the end of their list in `rcx`.
     pub(super) drop_links: usize,
-    /// By `Side`: uses the line whose number is in `eax`, and sets the carry if it missed. Keeps all but `rax` and `rcx`.
+    /// By `Side`: uses the line whose number is in `eax` in the set at `rcx`, and sets the carry if it missed.
     pub(super) use_line: [usize; 2],
     pub end: usize,
     pub(super) common_map: RegisterMap,
@@ -41,7 +41,7 @@ impl Routines {
             execute: generator.routine(Generator::execute),
             drop_links: generator.routine(Generator::drop_links),
             use_line: Side::BOTH.map(|side| {
-                meter.caches[side as usize].as_ref().map_or(0, |cache| generator.routine(|it| it.use_line(side, cache)))
+                meter.caches[side as usize].as_ref().map_or(0, |cache| generator.routine(|it| it.use_line(cache)))
             }),
             end: generator.routine(|_| {}),
             common_map: common_map(MAPPED_REGISTERS - usize::from(has_data_cache)),
@@ -135,21 +135,12 @@ impl Generator {
     }
 
     /// As `CacheState::access`.
-    fn use_line(&mut self, side: Side, cache: &CacheState) {
-        asm!(self; push rdx; push rsi
-            ; mov ecx, eax
-            ; and ecx, cache.shape.sets() as i32 - 1
-            ; imul ecx, ecx, 4 * cache.shape.ways as i32
-            ; add rcx, [rbx + field!(state.lines) + 8 * side as i32]
-            ; mov edx, eax);
+    fn use_line(&mut self, cache: &CacheState) {
+        asm!(self; push rdx; push rsi; mov edx, eax);
         for way in 0..cache.shape.ways as i32 {
             asm!(self; mov esi, [rcx + 4 * way]; mov [rcx + 4 * way], edx; mov edx, esi; cmp esi, eax; je >done);
         }
-        asm!(self; inc QWORD [rbx + field!(state.misses) + 8 * side as i32]
-            ; stc
-            ; done:
-            ; pop rsi; pop rdx
-            ; ret);
+        asm!(self; stc; done:; pop rsi; pop rdx; ret);
     }
 }
 

@@ -1,0 +1,98 @@
+//! Which registers are known to be aligned, so that most accesses need no test.
+//!
+//! An access that completes shows the alignment of its base, and arithmetic carries that along. What holds at the start of
+//! a node is found by the usual forward analysis. Rust may enter there too, so it tests those facts first.
+
+use super::region::{Region, Way};
+use crate::Cpu;
+use crate::blocks::Graph;
+use crate::calls::conventions::{Conventions, Popping};
+use crate::calls::slots_of;
+use crate::cpu::{RA, SP, Slot, ZERO};
+use crate::semantics::{Kind, MicroOp};
+
+/// For each integer register, how many of its low bits are zero.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Alignments([u8; 32]);
+
+impl Alignments {
+    const MOST: u8 = 3;
+
+    pub fn of(&self, slot: Slot) -> u8 {
+        if slot == ZERO { Self::MOST } else { self.0.get(usize::from(slot)).copied().unwrap_or(0) }
+    }
+
+    fn set(&mut self, slot: Slot, bits: u8) {
+        if let Some(known) = self.0.get_mut(usize::from(slot)) {
+            *known = bits.min(Self::MOST);
+        }
+    }
+
+    pub fn hold_in(&self, cpu: &Cpu) -> bool {
+        self.0.iter().zip(&cpu.slots).fold(0, |wrong, (bits, value)| wrong | value & ((1 << bits) - 1)) == 0
+    }
+
+    fn meet(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index].min(other.0[index])))
+    }
+
+    /// The operation has completed.
+    pub fn follow(&mut self, op: MicroOp) {
+        use Kind::*;
+        let op = op.plain();
+        let (s, immediate) = (self.of(op.s), op.immediate.trailing_zeros() as u8);
+        if !op.is_indexed() {
+            self.set(op.s, s.max(op.aligned_bits().min(immediate)));
+        }
+        match op.kind {
+            Add | Addu | Sub | Subu | Or => self.set(op.d, s.min(self.of(op.t))),
+            Addi | Addiu | Ori => self.set(op.d, s.min(immediate)),
+            Andi => self.set(op.d, s.max(immediate)),
+            Sll => self.set(op.d, s + op.immediate as u8),
+            Sb | Sh | Sw | Swl | Swr | PushLink | TrapIf | Beq | Bne | Blez | Bgtz | Bltz | Bgez => {}
+            OtherBranch => self.set(RA, 0),
+            _ => self.set(op.d, 0),
+        }
+    }
+
+    /// Only the slots in `kept` still have their values.
+    fn keeping(mut self, kept: u64) -> Self {
+        slots_of(!kept & u64::from(u32::MAX)).for_each(|slot| self.set(slot, 0));
+        self
+    }
+}
+
+/// What holds at the start of each node.
+pub(super) fn analyse(region: &Region, graph: &Graph, conventions: &Conventions) -> Vec<Alignments> {
+    let shape = |version: u32| &graph.versions[version as usize].shape;
+    // A return to translated code has passed the checks.
+    let kept_by = |callee: u32| {
+        let rules = conventions.rules(conventions.of_function(shape(callee).address));
+        rules.saved | u64::from(rules.popping == Popping::Nothing) << SP
+    };
+    let count = region.nodes.len();
+    let (mut starts, mut is_stale) = (vec![Alignments([Alignments::MOST; _]); count], vec![true; count]);
+    starts[0] = Alignments::default();
+    while is_stale.contains(&true) {
+        for (index, node) in region.nodes.iter().enumerate() {
+            if !std::mem::take(&mut is_stale[index]) {
+                continue;
+            }
+            let (mut end, mut before_last) = (starts[index], starts[index]);
+            for &op in &graph.ops[shape(node.version).ops()] {
+                before_last = end;
+                end.follow(op);
+            }
+            for edge in &node.edges {
+                let arriving = match edge.way {
+                    Way::Return(_) => end.keeping(node.callees.iter().fold(!0, |all, &callee| all & kept_by(callee))),
+                    Way::Branch(false) if graph.annuls(shape(node.version)) => before_last,
+                    _ => end,
+                };
+                let met = starts[edge.to].meet(arriving);
+                is_stale[edge.to] |= met != std::mem::replace(&mut starts[edge.to], met);
+            }
+        }
+    }
+    starts
+}
