@@ -24,6 +24,7 @@ passes! {
     Accumulate        "accumulate"         O2 "gathers sums of products with madd";
     Steps             "steps"              O2 "lets a loop variable and its next value share a register";
     EarlySchedule     "early-schedule"     O2 "hides stalls before registers are allocated";
+    Speculate         "speculate"          O2 "fills a block's stalls from its successors before registers are allocated";
     Literals          "literals"           O2 "loads a large integer instead of making it in two instructions";
     ShrinkWrap        "shrink-wrap"        O1 "makes the activation record only on the paths that need it";
     Layout            "layout"             O1 "orders blocks so that few jumps are run";

@@ -9,8 +9,11 @@ use super::code::{Register, RegisterSet};
 use super::storage::Storage;
 use crate::ids::Table;
 use crate::options::{Options, Target};
-use crate::program::{Globals, Linkage, Passing, SymbolId};
+use crate::program::{Globals, Linkage, Parameter, Passing, Signature, SymbolId};
 use crate::tac::{self, Operation};
+
+/// Far above any stack, and low enough that no offset overflows.
+const MOST_RECORD_BYTES: u64 = 1536 << 20;
 
 pub struct Unit<'a> {
     pub options: &'a Options,
@@ -34,6 +37,7 @@ impl<'a> Unit<'a> {
         let keeps_frame_pointer = program.functions.iter().any(moves_stack);
         check_convention(&own, program, keeps_frame_pointer)?;
         let globals = &program.globals;
+        program.functions.iter().try_for_each(|function| check_size(function, globals))?;
         Ok(Self {
             options,
             globals,
@@ -77,6 +81,25 @@ impl<'a> Unit<'a> {
 
 fn registers(list: &[impl Copy + Into<Register>]) -> RegisterSet {
     list.iter().copied().collect()
+}
+
+fn check_size(function: &tac::Function, globals: &Globals) -> Result<(), Diagnostic> {
+    let passed = |signature: &Signature| {
+        let size = |parameter: &Parameter| {
+            if let Parameter::Aggregate { size, .. } = *parameter { u64::from(size) } else { 8 }
+        };
+        signature.parameters.iter().map(size).sum::<u64>()
+    };
+    let variables: u64 = function.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.align)).sum();
+    if variables + function.calls().map(|call| passed(&call.signature)).max().unwrap_or(0) <= MOST_RECORD_BYTES {
+        return Ok(());
+    }
+    let name = globals.symbols[function.symbol].name();
+    let error = Diagnostic::error(format!(
+        "the variables of `{name}` take more than the limit of {} MiB",
+        MOST_RECORD_BYTES >> 20
+    ));
+    Err(error.at(globals.excerpt(function.start)).help("make the large ones `static`, or allocate them"))
 }
 
 fn check_convention(

@@ -24,7 +24,7 @@ use unwind::Unwinder;
 const REACH: usize = 32_000;
 const SPIM_REACH: usize = 8_000;
 /// The most that an assembler makes of one of our pseudo-instructions.
-const MACRO_WORDS: usize = 4;
+const MACRO_WORDS: usize = 6;
 
 /// All that is left of a function when its code is finished.
 pub struct Finished<'a> {

@@ -31,6 +31,11 @@ impl Writer<'_, '_> {
         } else if instruction.destination == Some(Register::AT) || instruction.sources().contains(&Register::AT) {
             self.out.allow_macros(false);
         }
+        if let (Op::Divu, Some(_), [dividend, _]) = (instruction.op(), instruction.destination, instruction.sources()) {
+            // SPIM takes 0x80000000 / 0xffffffff for an overflow, and leaves HI and LO as they were.
+            self.out.instruction("mthi", dividend);
+            self.out.instruction("mtlo", Register::ZERO);
+        }
         let speller = Speller { unit: self.unit, code: self.code };
         self.out.instruction(speller.mnemonic(instruction), from_fn(|f| speller.operands(f, instruction)));
         let is_spill =

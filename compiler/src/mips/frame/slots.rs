@@ -8,7 +8,7 @@ use crate::mips::abi::{Argument, Content, Field, Placement, Record, RecordBase};
 use crate::mips::code::{Constant, Function, Immediate, Operation, Purpose, Register, Slot, SlotId};
 use crate::mips::unit::Unit;
 use crate::options::Frames;
-use crate::tac::{self, Incoming};
+use crate::tac::{self, Incoming, Operand};
 
 pub struct Frame {
     /// How far `$sp` moves.
@@ -42,8 +42,7 @@ impl Frame {
         for id in in_order(function, unit.options.debug) {
             let slot = &function.slots[id];
             let start = end.next_multiple_of(slot.align);
-            (offsets[id], end, align) =
-                (Some(start), start.saturating_add(slot.size).min(1 << 31), align.max(slot.align));
+            (offsets[id], end, align) = (Some(start), start + slot.size, align.max(slot.align));
         }
         let fixed = is_static.then(|| StaticRecord { size: end, align, is_near: unit.storage.take_room(end + align) });
         let alignment = unit.conventions.of_function(function.symbol).alignment.max(8);
@@ -138,7 +137,7 @@ fn in_order(function: &Function, keeps_variables: bool) -> Vec<SlotId> {
 fn parameters_in_registers(source: &tac::Function, placement: &Placement) -> Vec<(String, String)> {
     let describe = |(number, (incoming, argument)): (usize, (&Incoming, &Argument))| {
         let name = match *incoming {
-            Incoming::Scalar(temp) => source.temps[temp].name.as_deref(),
+            Incoming::Scalar(temp) => source.temps[temp].name.as_deref().or_else(|| name_in_memory(source, temp)),
             Incoming::Aggregate(slot) => source.slots[slot].variable.name.as_deref(),
         };
         let registers = match argument {
@@ -148,4 +147,16 @@ fn parameters_in_registers(source: &tac::Function, placement: &Placement) -> Vec
         (!registers.is_empty()).then(|| (name.map_or_else(|| (number + 1).to_string(), str::to_owned), registers))
     };
     source.parameters.iter().zip(&placement.parameters).enumerate().filter_map(describe).collect()
+}
+
+/// The name of the variable that a parameter is stored to on entry.
+fn name_in_memory(source: &tac::Function, parameter: tac::Temp) -> Option<&str> {
+    source.blocks[Function::ENTRY].instructions.iter().find_map(|instruction| match instruction.operation {
+        tac::Operation::Store { address: tac::Address { base: Operand::Slot(slot, 0), .. }, value, .. }
+            if value == parameter.into() =>
+        {
+            source.slots[slot].variable.name.as_deref()
+        }
+        _ => None,
+    })
 }

@@ -7,11 +7,13 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::dependences::{Graph, MOST_NODES, Nodes};
+use super::hoist::Hoister;
 use super::list;
 use super::pipeline::Pipeline;
 use crate::ids::Table;
+use crate::mips::Pass;
 use crate::mips::code::{Class, Function, Instruction, Operation, Register, RegisterSet};
-use crate::options::Options;
+use crate::options::{Options, Target};
 use crate::regalloc::{LiveSet, Liveness, Palette};
 
 /// A store and a load.
@@ -20,6 +22,9 @@ const SPILL_CYCLES: f32 = 2.0;
 const CROWDING_CYCLES: f32 = 0.1;
 /// With more values live than this, so many are spilled that there is no telling what an order costs.
 const MOST_LIVE: u32 = 128;
+/// What a block is taken to need besides the values that outlive it.
+const WORKING_REGISTERS: i32 = 3;
+const MOST_HOISTED: i32 = 3;
 
 /// A number for each class of register.
 type Counts = [i32; 2];
@@ -39,8 +44,8 @@ pub fn run(function: &mut Function, options: &Options) {
         for run in code.chunk_by_mut(|first, second| is_movable(function, first) && is_movable(function, second)).rev()
         {
             for part in run.rchunks_mut(MOST_NODES) {
-                let graph =
-                    (part.len() > 2).then(|| Graph::of(part, function, &options.cpu, |register| mates[register]));
+                let is_worth_it = part.len() > 2 && live.values().len() <= MOST_LIVE as usize;
+                let graph = is_worth_it.then(|| Graph::of(part, function, &options.cpu, |register| mates[register]));
                 let values = graph.as_ref().map(|graph| Values::of(graph, function, &live));
                 part.iter().rev().for_each(|instruction| live.step_back(instruction));
                 if let Some((graph, values)) = graph.zip(values) {
@@ -53,10 +58,21 @@ pub fn run(function: &mut Function, options: &Options) {
         }
         function.blocks[id].instructions = code;
     }
+    if Pass::Speculate.runs(options) {
+        let hoister = Hoister::new(function, &options.cpu, &mates);
+        for id in function.blocks.ids() {
+            let is_worth_saves = function.blocks[id].frequency > SPILL_CYCLES;
+            let words =
+                liveness.live_out(id).iter().filter(|&&value| function.class(value) == Class::Integer).count() as i32;
+            let room =
+                if is_worth_saves { registers } else { unsaved }[Class::Integer as usize] - words - WORKING_REGISTERS;
+            hoister.fill(function, id, room.clamp(0, MOST_HOISTED) as usize, options.target == Target::Linux);
+        }
+    }
 }
 
 /// The copies to and from real registers stay next to the call, the entry or the return that they serve.
-fn is_movable(function: &Function, instruction: &Instruction) -> bool {
+pub fn is_movable(function: &Function, instruction: &Instruction) -> bool {
     use Operation::*;
     let is_fixed = |source: &Register| source.is_physical() && !function.reserved.contains(*source);
     let is_plain =
@@ -66,7 +82,9 @@ fn is_movable(function: &Function, instruction: &Instruction) -> bool {
 
 /// For each value, one that it is copied to and one that it is copied from. Such a pair can share a register only if
 /// the one is not written while the other is still needed.
-fn mates(function: &Function) -> Table<Register, [Option<Register>; 2]> {
+pub type Mates = Table<Register, [Option<Register>; 2]>;
+
+fn mates(function: &Function) -> Mates {
     let mut mates = Table::filled([None; 2], function.registers.len());
     for (to, from) in function
         .instructions()
@@ -144,7 +162,7 @@ impl Region {
         let mut best = self.with_spare_last((0..self.graph.nodes.len()).collect());
         let mut least = self.cost(&best);
         let Budget { registers, unsaved, .. } = self.budget;
-        let tighter = registers.map(|count| count - 3);
+        let tighter = registers.map(|count| count - WORKING_REGISTERS);
         for (by_height, limit) in [(false, registers), (true, registers), (true, tighter), (true, unsaved)] {
             if least <= best.len() as f32 {
                 break;

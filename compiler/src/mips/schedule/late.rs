@@ -43,8 +43,21 @@ pub fn run(listing: &mut Listing, function: &Function, unit: &Unit) {
         }
     }
     if fills {
+        let lengths: Table<PieceId, usize> = listing.pieces.values().map(|piece| piece.body.len()).collect();
         let entries = sources.values().map(|&source| scheduler.entry(source)).collect();
         steal::run(listing, function, cpu, &order, entries);
+        // What has lost an instruction to a thief may no longer need another to hide a stall.
+        scheduler.exits.grow(listing.pieces.len(), None);
+        for id in listing.order() {
+            let piece = &listing.pieces[id];
+            if piece.jump.is_some()
+                && piece.slot.is_none()
+                && !piece.body.is_empty()
+                && lengths.get(id) != Some(&piece.body.len())
+            {
+                scheduler.schedule(listing, id, None);
+            }
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 
 mod dependences;
 pub mod early;
+mod hoist;
 pub mod late;
 mod liveness;
 mod memory;

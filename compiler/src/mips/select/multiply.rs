@@ -116,7 +116,7 @@ impl Selector<'_, '_> {
             return both;
         }
         let sources = [self.register(left), self.register(right)];
-        let may_fault = divides && right.as_int().is_none_or(|divisor| divisor == 0);
+        let may_fault = divides && right.as_int().is_none_or(|divisor| divisor == 0 || divisor == -1);
         let both = if may_fault && self.unit.is_spim() {
             // With three operands it is a pseudo-instruction, which tests the divisor itself.
             Held { low: self.word(op, &sources), high: self.word(Op::Mfhi, &[]) }
@@ -173,5 +173,30 @@ impl Selector<'_, '_> {
         let borrow = self.word(Op::Sltu, &[left.low, right.low]);
         let high = self.word(Op::Subu, &[left.high, right.high]);
         Held { low: self.word(Op::Subu, &[left.low, right.low]), high: self.word(Op::Subu, &[high, borrow]) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_make_the_factor() {
+        let near_powers = (0..32).flat_map(|power| (-9..=9).map(move |offset| (1_i32 << power).wrapping_add(offset)));
+        for factor in near_powers.flat_map(|factor| [factor, factor.wrapping_neg()]) {
+            let Some(steps) = steps_to(factor, MOST_STEPS) else { continue };
+            let made = steps.into_iter().fold(1_i32, |last, step| match step {
+                Step::Shift(count) => last << count,
+                Step::Add => last.wrapping_add(1),
+                Step::Subtract => last.wrapping_sub(1),
+                Step::SubtractFrom => 1_i32.wrapping_sub(last),
+                Step::Negate => last.wrapping_neg(),
+            });
+            assert_eq!(made, factor);
+        }
+        assert_eq!(
+            [8, 7, -7, 10, 12345].map(|factor| Some(steps_to(factor, MOST_STEPS)?.len())),
+            [Some(1), Some(2), Some(2), Some(3), None]
+        );
     }
 }
