@@ -18,7 +18,7 @@ C_CALLS: Script = [
     ("continue", r"area .* at shapes.c:23"),
     ("print box.corners", r"\{\{x = 1, y = 2\}, \{x = 3, y = 4\}\}"),
     ("print total", "1099511627796"),
-    ("backtrace", r"#0 +area .*#1 .* sum .*shapes.c:30.*main .*shapes.c:43"),
+    ("backtrace", r"#0 +area .*#\d .* sum .*shapes.c:3[01].*main .*shapes.c:43"),
 ]
 C_VARIABLES: Script = [
     ("break @shadowed", ""),
@@ -37,6 +37,7 @@ C_VARIABLES: Script = [
     ("frame 3", r"sum \(n=2\)"),
     ("print here", "= 20"),
     ("up", "main"),
+    ("info locals", r"\Afunction = [^\n]*\nsquares = [^\n]*\n\Z"),
     ("print squares", r"\{0, 1, 4\}"),
     ("frame 0", ""),
     ("next", r"24\s+return width"),

@@ -149,7 +149,7 @@ struct Statics<'a> {
 struct Static<'a> {
     symbol: SymbolId,
     variable: Variable<'a>,
-    /// Its symbol has a suffix, since another had the name first.
+    /// Its symbol is `function.name`, or `name.N` since another had the name first.
     is_renamed: bool,
     is_in_function: bool,
 }
@@ -158,7 +158,7 @@ impl<'a> Statics<'a> {
     fn new(globals: &'a Globals) -> Self {
         let described = globals.data.iter().filter_map(|data| {
             let symbol = &globals.symbols[data.symbol];
-            let name = symbol.name().split('.').next().filter(|name| !name.is_empty())?;
+            let name = symbol.name().rsplit('.').find(|part| part.parse::<u32>().is_err())?;
             let place = Value::AtAddress(Name::of(globals, data.symbol).to_string());
             let variable = Variable { name, ty: data.source_type?, declared: symbol.defined?, last_line: 0, place };
             Some(Static { symbol: data.symbol, variable, is_renamed: name != symbol.name(), is_in_function: false })

@@ -16,7 +16,7 @@ struct Shape box = {"box", {{1, 2}, {3, 4}}, GREEN, 1, -3, {1.5f}, 0};
 static short grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
 long long total = 1LL << 40;
 
-static int area(const struct Shape *shape, double factor, char unit, int fourth, Point offset) {
+__attribute__((noinline)) static int area(const struct Shape *shape, double factor, char unit, int fourth, Point offset) {
     static int calls = 7;
     int width = shape->corners[1].x - shape->corners[0].x;
     int height = shape->corners[1].y - shape->corners[0].y;

@@ -145,7 +145,8 @@ impl Assembler<'_> {
         let standard_operand_counts = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
         self.output.push(&standard_operand_counts);
         let (path, string) = (DW_LNCT_path.0 as u8, DW_FORM_string.0 as u8);
-        self.output.push(&[1, path, string, 1, b'.', 0]);
+        // One folder, with no name, so that files are found from the debugger's own.
+        self.output.push(&[1, path, string, 1, 0]);
         self.output.push(&[1, path, string]);
         let count = self.debug.files.last_key_value().map_or(1, |(&number, _)| number + 1);
         self.push_unsigned(count);

@@ -346,10 +346,26 @@ impl Assembler<'_> {
                 let problem =
                     Problem::new(operands.spans[index].clone(), format!("expected {wanted}, found `{}`", text(index)));
                 let misspelt = unknown(index).filter(|_| wanted == "a constant").and_then(|it| self.suggest_symbol(it));
-                problem.help(misspelt.unwrap_or(usage))
+                problem.help(misspelt.or_else(|| usual_slip(&name, &operands.written)).unwrap_or(usage))
             }
         }
     }
+}
+
+/// The instruction or operand that a beginner has probably mistaken for this one.
+fn usual_slip(name: &str, written: &[Written]) -> Option<String> {
+    use Written::{Immediate, Integer};
+    Some(match (name, written) {
+        ("move", [Integer(_), Immediate(_)]) => "`li` loads a constant, and `la` an address".into(),
+        ("li" | "la", [Integer(_), Integer(_)]) => "`move` copies a register".into(),
+        ("addi" | "addiu" | "andi" | "ori" | "xori" | "slti" | "sltiu", [Integer(_), Integer(_), Integer(_)]) => {
+            format!("`{}` takes a register there", name.replace('i', ""))
+        }
+        ("lw" | "lh" | "lhu" | "lb" | "lbu" | "sw" | "sh" | "sb", [Integer(_), Integer(base)]) => {
+            format!("the memory that `{base}` points at is `0({base})`")
+        }
+        _ => return None,
+    })
 }
 
 /// An operand in words, and an example of it.

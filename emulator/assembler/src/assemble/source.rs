@@ -74,26 +74,25 @@ fn clean(source: &[u8]) -> Result<Cow<'_, [u8]>, (u32, &'static str)> {
         return Err((1, "this file is in UTF-16; save it as UTF-8"));
     }
     let mut text = Cow::Borrowed(source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source));
-    if let Some(zero) = memchr(0, &text) {
-        return Err((
-            line_of(&text, zero),
-            "this file has a zero byte, so it is binary or in UTF-16; assembly is plain text",
-        ));
-    }
     if memchr(b'\n', &text).is_none() {
         text = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
     }
-    if memmem::find(&text, b"/*").is_some() {
+    if memmem::find(&text, b"/*").is_some() || memchr(0, &text).is_some() {
         blank_comments(text.to_mut()).map_err(|start| (line_of(&text, start), "this comment has no closing `*/`"))?;
     }
-    Ok(text)
+    match memchr(0, &text) {
+        Some(zero) => {
+            Err((line_of(&text, zero), "this file has a zero byte, so it is binary or in UTF-16, not plain text"))
+        }
+        None => Ok(text),
+    }
 }
 
 fn line_of(text: &[u8], offset: usize) -> u32 {
     memchr::memchr_iter(b'\n', &text[..offset]).count() as u32 + 1
 }
 
-/// Fails with the start of a comment that never ends.
+/// Also blanks the zero bytes that clang writes in `#` comments. Fails with the start of a comment that never ends.
 fn blank_comments(text: &mut [u8]) -> Result<(), usize> {
     let (mut at, mut line_end) = (0, 0);
     while at < text.len() {
@@ -101,7 +100,10 @@ fn blank_comments(text: &mut [u8]) -> Result<(), usize> {
             line_end = memchr(b'\n', &text[at..]).map_or(text.len(), |newline| at + newline + 1);
         }
         at = match text[at..] {
-            [b'#', ..] => line_end,
+            [b'#', next, ..] if next != 0 => {
+                text[at..line_end].iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+                line_end
+            }
             [b'"' | b'\'', ..] => literal_end(&text[..line_end], at),
             [b'/', b'*', ..] => {
                 let end = at + 4 + memmem::find(&text[at + 2..], b"*/").ok_or(at)?;

@@ -23,7 +23,9 @@ const MISTAKES: &[(&str, &[&str])] = &[
     ("li t0, 1", &["did you mean `$t0`?"]),
     ("li $s9, 1", &["there are only `$s0` to `$s7`"]),
     ("lw $t0, 4($SP)", &["did you mean `$sp`?"]),
-    ("addi $t0, $t1, $t2", &["expected a constant, found `$t2`"]),
+    ("addi $t0, $t1, $t2", &["expected a constant, found `$t2`", "`add` takes a register"]),
+    ("move $t0, 5", &["`li` loads a constant"]),
+    ("lw $t0, $t1", &["`0($t1)`"]),
     ("lw $t0", &["needs more operands", "`lw $rt, offset($base)`"]),
     ("sll $t0, $t0, 32", &["from 0 to 31"]),
     ("add.d $f1, $f2, $f4", &["an even register"]),
@@ -76,8 +78,13 @@ fn a_misspelt_label_is_reported_with_the_other_errors() {
 }
 
 #[test]
+fn a_comment_may_hold_any_byte() {
+    assert_eq!(diagnostics(b"nop # \0 \xff\n"), []);
+}
+
+#[test]
 fn utf_16_is_named_with_or_without_its_mark() {
-    for text in [&b"\xff\xfen\0o\0p\0"[..], b"n\0o\0p\0"] {
+    for text in [&b"\xff\xfen\0o\0p\0"[..], b"n\0o\0p\0", b"#\0 \0a\0"] {
         assert!(diagnostics(text)[0].message.contains("UTF-16"));
     }
 }
