@@ -9,6 +9,8 @@ use super::cursor::{Cursor, literal_end};
 use crate::Position;
 
 const MAX_SHOWN: usize = 100;
+/// Each message holds its line, which in a generated file may be very long.
+const MAX_SHOWN_BYTES: usize = 1 << 20;
 
 /// Bytes of the current line.
 pub type Span = Range<usize>;
@@ -92,6 +94,7 @@ pub struct Report {
     diagnostics: Vec<Diagnostic>,
     pub errors: usize,
     warnings: usize,
+    shown_bytes: usize,
     /// A limit was passed, so nothing more is read.
     pub stopped: bool,
 }
@@ -99,14 +102,19 @@ pub struct Report {
 impl Report {
     /// Further errors are only counted, and need no suggestions.
     pub fn is_full(&self) -> bool {
-        self.errors >= MAX_SHOWN
+        self.errors >= MAX_SHOWN || self.errors > 0 && self.shown_bytes > MAX_SHOWN_BYTES
     }
 
     fn add(&mut self, severity: Severity, describe: impl FnOnce() -> Diagnostic) {
-        let count = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
+        let (is_shown, count) = match severity {
+            Severity::Error => (!self.is_full(), &mut self.errors),
+            Severity::Warning => (self.warnings < MAX_SHOWN && self.shown_bytes <= MAX_SHOWN_BYTES, &mut self.warnings),
+        };
         *count += 1;
-        if *count <= MAX_SHOWN {
-            self.diagnostics.push(Diagnostic { severity, ..describe() });
+        if is_shown {
+            let diagnostic = Diagnostic { severity, ..describe() };
+            self.shown_bytes += diagnostic.excerpt.as_ref().and_then(|at| at.text.as_ref()).map_or(0, String::len);
+            self.diagnostics.push(diagnostic);
         }
     }
 
@@ -116,8 +124,9 @@ impl Report {
         if self.diagnostics.windows(2).all(|pair| file(&pair[0]) == file(&pair[1])) {
             self.diagnostics.sort_by_key(|diagnostic| diagnostic.excerpt.as_ref().map(|at| at.line));
         }
-        if self.errors > MAX_SHOWN {
-            self.diagnostics.push(Diagnostic::error(format!("{} more errors are not shown", self.errors - MAX_SHOWN)));
+        let hidden = self.errors - self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+        if hidden > 0 {
+            self.diagnostics.push(Diagnostic::error(format!("{hidden} more errors are not shown")));
         }
         self.diagnostics
     }
@@ -125,7 +134,8 @@ impl Report {
 
 impl Assembler<'_> {
     pub(super) fn fail(&mut self, statement: &Cursor<'_>, problem: Box<Problem>) {
-        self.tell(Severity::Error, statement.line, Problem::pasted_character(statement).unwrap_or(problem));
+        let pasted = if self.report.is_full() { None } else { Problem::pasted_character(statement) };
+        self.tell(Severity::Error, statement.line, pasted.unwrap_or(problem));
     }
 
     pub(super) fn warn(&mut self, statement: &Cursor<'_>, problem: Box<Problem>) {
