@@ -41,6 +41,9 @@ pub fn run(program: &mut Program, options: &Options) {
         return;
     }
     for_each_function(program, options, &Effects::default(), |_, mut job| job.start());
+    if runs(options, BUILTINS) {
+        calls::printf::run(program);
+    }
     for round in 0..INLINING_ROUNDS {
         simplify(program, options, round == 0);
         remove_unused(program, options);

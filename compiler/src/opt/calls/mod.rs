@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod inline;
+pub mod printf;
 pub mod recursion;
 pub mod tail;
 pub mod unused;
