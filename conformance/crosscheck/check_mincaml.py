@@ -43,7 +43,8 @@ def check_random(seed: int) -> str | None:
         for way in WAYS:
             ours = attempt([MIPSKIT, "run", "--check", "all", "--deny", *way, folder / "random.ml"])
             if ours.returncode != 0 or ours.stdout != theirs:
-                return f"random_mincaml.py {seed}, with {' '.join(way)}: status {ours.returncode}\n{ours.stderr.decode()[:800]}"
+                ending = f"status {ours.returncode}\n{ours.stderr.decode()[:800]}"
+                return f"random_mincaml.py {seed} differs with {' '.join(way)}: {ending}"
     return None
 
 

@@ -72,7 +72,8 @@ class Generator:
             return text, scope + [(name, ty)]
         if ty.kind == "tuple" and self.random.random() < 0.5:
             fields = [(self.name(), part) for part in ty.parts]
-            return f"let ({', '.join(field for field, _ in fields)}) = {self.expr(ty, scope, depth)} in\n", scope + fields
+            pattern = ", ".join(field for field, _ in fields)
+            return f"let ({pattern}) = {self.expr(ty, scope, depth)} in\n", scope + fields
         return f"let {name} = {self.expr(ty, scope, depth)} in\n", scope + [(name, ty)]
 
     def uses(self, ty: Type, scope: Scope, depth: int) -> str | None:
@@ -115,7 +116,8 @@ class Generator:
             literals = {INT: range(-9, 99), FLOAT: [0.5, -2.25, 3.0, 0.1], BOOL: ["true", "false"], UNIT: [""]}
             return f"({choose(literals[ty])})"
         if ty == INT:
-            return choose([f"(({part(INT)} {choose('+-*')} {part(INT)}) mod 10007)", f"(truncate {part(FLOAT)} mod 999)"])
+            arithmetic = f"({part(INT)} {choose('+-*')} {part(INT)})"
+            return f"({choose([arithmetic, f'truncate {part(FLOAT)}'])} mod 10007)"
         if ty == FLOAT:
             return choose([f"(tame ({part(FLOAT)} {choose('+-*/')}. {part(FLOAT)}))", f"(float_of_int {part(INT)})"])
         compared = choose([INT, FLOAT, BOOL])
@@ -130,7 +132,8 @@ class Generator:
         if ty.kind == "array":
             return self.show(f"{value}.({self.random.randrange(3)})", ty.parts[0], scope)
         if ty.kind == "function":
-            return self.show(f"({value} {' '.join(self.expr(part, scope, 1) for part in ty.parts[:-1])})", ty.parts[-1], scope)
+            arguments = " ".join(self.expr(part, scope, 1) for part in ty.parts[:-1])
+            return self.show(f"({value} {arguments})", ty.parts[-1], scope)
         printer = {INT: "print_int {}", FLOAT: "print_float {}", BOOL: "print_int (if {} then 1 else 0)", UNIT: "{}"}
         return f"({printer[ty].format(value)}; print_newline ())"
 

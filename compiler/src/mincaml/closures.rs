@@ -2,6 +2,7 @@
 //!
 //! - A name for a literal is the literal.
 //! - Outside all functions nothing runs twice, so a variable bound there is *static*: it has one place in memory.
+//!   If it is a short array of a literal, so have its elements.
 //! - A function that is only ever called by name gets the rest as further arguments (lambda lifting; Johnsson, 1985).
 //! - Any other has a closure, which holds its code address and their values. With none to hold, the closure is static
 //!   data, and calls by name do without it.
@@ -9,12 +10,15 @@
 use std::collections::BTreeSet;
 
 use super::infer::Typing;
-use super::syntax::{Expr, ExprKind, FunctionId, Item, Literal, Program, VariableId, VariableKind};
+use super::syntax::{Expr, ExprKind, FunctionId, Literal, Program, VariableId, VariableKind};
 use super::types::Shape;
 use crate::ids::Table;
 
 /// Past this, a closure is cheaper than the arguments, and a chain of functions would otherwise grow quadratically.
 const MOST_LIFTED: usize = 32;
+
+/// Bounds what an array adds to the executable.
+const LONGEST_STATIC_ARRAY: i32 = 1024;
 
 pub struct Closures {
     pub reach: Table<VariableId, Reach>,
@@ -25,10 +29,20 @@ pub struct Closures {
 pub enum Reach {
     Literal(Literal),
     Static,
+    StaticArray {
+        length: i32,
+        element: Literal,
+    },
     /// A function without a closure of its own making, or an external.
     Label,
     /// Each activation has its own, and inner functions get a copy.
     Local,
+}
+
+impl Reach {
+    pub fn is_static(self) -> bool {
+        matches!(self, Self::Static | Self::StaticArray { .. })
+    }
 }
 
 pub struct Environment {
@@ -49,6 +63,7 @@ impl Closures {
         }
         closures.find_literals(program);
         let Uses { named, as_value } = closures.find_uses(program);
+        closures.find_static_arrays(program);
         for (id, function) in program.functions.iter() {
             let free = closures.free_variables(program, &named[id]);
             let in_closure = free.len() > if as_value[function.name] > 0 { 0 } else { MOST_LIFTED };
@@ -72,14 +87,20 @@ impl Closures {
     }
 
     fn find_literals(&mut self, program: &Program) {
-        program.for_each_expr(|_, expr| {
-            let ExprKind::Block(items, _) = &expr.kind else { return };
-            for item in items {
-                if let Item::Let(variable, value) = item
-                    && let Some(literal) = self.literal(value)
-                {
-                    self.reach[*variable] = Reach::Literal(literal);
-                }
+        program.for_each_let(|variable, value| {
+            if let Some(literal) = self.literal(value) {
+                self.reach[variable] = Reach::Literal(literal);
+            }
+        });
+    }
+
+    fn find_static_arrays(&mut self, program: &Program) {
+        program.for_each_let(|variable, value| {
+            if let (Reach::Static, ExprKind::MakeArray { length, element }) = (self.reach[variable], &value.kind)
+                && let Some(Literal::Int(length @ 0..=LONGEST_STATIC_ARRAY)) = self.literal(length)
+                && let Some(element) = self.literal(element)
+            {
+                self.reach[variable] = Reach::StaticArray { length, element };
             }
         });
     }

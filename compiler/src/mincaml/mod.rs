@@ -2,8 +2,8 @@
 //! the [`tree`].
 //!
 //! The parser resolves names, so there is one syntax tree throughout. Each later step is a table about it: the type of
-//! everything, how each function reaches its free variables, and what is known of arrays. `docs/mincaml.md` describes the
-//! language and its data; `compiler/runtime/library/mincaml` holds the collector.
+//! everything, how each function reaches its free variables, and what is known of arrays. `docs/mincaml.md` describes
+//! the language and its data; `compiler/runtime/library/mincaml` holds the collector.
 
 mod arrays;
 mod builtins;
@@ -14,6 +14,8 @@ mod layout;
 mod parser;
 mod print;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod types;
 

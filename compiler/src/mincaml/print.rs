@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::closures::{Closures, Reach};
 use super::infer::Typing;
 use super::syntax::{Expr, ExprKind, FunctionId, Item, Literal, Program, VariableId, VariableKind};
+use super::types::Shape;
 use crate::ids::Table;
 
 /// Deeper lines are indented no further, so that the text stays in proportion to the program.
@@ -20,7 +21,7 @@ pub fn syntax_tree(program: &Program) -> String {
 
 pub fn converted(program: &Program, typing: &Typing, closures: &Closures) -> String {
     let mut converted = Converted { out: Printer::new(program), typing, closures };
-    for variable in program.variables.ids().filter(|&variable| closures.reach[variable] == Reach::Static) {
+    for variable in program.variables.ids().filter(|&variable| closures.reach[variable].is_static()) {
         converted.out.line(0, format_args!("static {}", converted.typed(variable)));
     }
     program.functions.ids().for_each(|function| converted.function(function));
@@ -154,7 +155,7 @@ impl Converted<'_> {
 
     fn item(&mut self, item: &Item, depth: usize) {
         let (start, value, end) = match item {
-            Item::Let(variable, value) if self.closures.reach[*variable] == Reach::Static => {
+            Item::Let(variable, value) if self.closures.reach[*variable].is_static() => {
                 (format!("static {} := ", self.out.names[*variable]), value, ";")
             }
             Item::Let(variable, value) => (format!("let {} = ", self.out.names[*variable]), value, " in"),
@@ -209,7 +210,7 @@ impl Converted<'_> {
         let shape = self.typing.types.shape(self.typing.of_variable[variable]);
         match (self.closures.reach[variable], shape) {
             (Reach::Literal(literal), _) => self.out.put(literal_text(literal)),
-            (Reach::Label, super::types::Shape::Function(..)) => self.out.put(format_args!("static_closure({name})")),
+            (Reach::Label, Shape::Function(..)) => self.out.put(format_args!("static_closure({name})")),
             _ => self.out.put(name),
         }
     }

@@ -216,6 +216,18 @@ impl ExprKind {
 }
 
 impl Program {
+    /// Visits each `let x = e`.
+    pub fn for_each_let(&self, mut visit: impl FnMut(VariableId, &Expr)) {
+        self.for_each_expr(|_, expr| {
+            let ExprKind::Block(items, _) = &expr.kind else { return };
+            for item in items {
+                if let Item::Let(variable, value) = item {
+                    visit(*variable, value);
+                }
+            }
+        });
+    }
+
     /// Visits each expression before its parts, with the function that it lies in.
     pub fn for_each_expr<'a>(&'a self, mut visit: impl FnMut(Option<FunctionId>, &'a Expr)) {
         fn walk<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {

@@ -10,17 +10,20 @@ INLINE void set_bit(u32 *map, size_t bit) { map[bit / 32] |= 1u << bit % 32; }
 /* The range is not empty. */
 INLINE void set_bits(u32 *map, size_t from, size_t to) {
     u32 *next = map + from / 32, *last = map + (to - 1) / 32, mask = ~0u << from % 32;
-    for (; next != last; mask = ~0u) *next++ |= mask;
+    if (next != last) {
+        for (*next++ |= mask; next != last; next++) *next = ~0u;
+        mask = ~0u;
+    }
     *last |= mask & ~0u >> -to % 32;
 }
 
 /* The first bit from `from` on that has this value, or `limit`. */
 INLINE size_t next_bit(const u32 *map, bool value, size_t from, size_t limit) {
-    for (; from < limit; from = (from | 31) + 1) {
-        u32 found = (value ? map[from / 32] : ~map[from / 32]) >> from % 32;
-        if (found) return smaller(from + 31 - __builtin_clz(found & -found), limit);
-    }
-    return limit;
+    if (from >= limit) return limit;
+    const u32 *next = map + from / 32, *last = map + (limit - 1) / 32, none = value ? 0 : ~0u;
+    u32 found = (*next ^ none) & ~0u << from % 32;
+    while (!found && next != last) found = *++next ^ none;
+    return found ? smaller(32 * (next - map) + 31 - __builtin_clz(found & -found), limit) : limit;
 }
 
 /* The last bit up to `from` that is set. There must be one. */

@@ -22,7 +22,7 @@ enum {
     PER_MAP_WORD = 32 * GRANULE,
 };
 
-/* The bounds of what is left of the current run, each plus HEADER. The program defines it, and may bump `next` itself. */
+/* The ends of the rest of the current run, each plus HEADER. The program defines it, and may bump `next` itself. */
 extern struct { char *next, *limit; } __mincaml_run;
 #define run __mincaml_run
 
@@ -48,7 +48,7 @@ static size_t added_count, added_capacity;
 /* Marked objects whose pointers are yet to be followed. */
 static word *first_grey[128];
 static word **grey_base = first_grey, **grey_top = first_grey, **grey_end = first_grey + 128;
-static size_t live_bytes;
+static size_t live_granules;
 
 INLINE word *object_at(size_t granule) { return (word *)(base + granule * GRANULE); }
 INLINE size_t granule_of(u32 address) { return (address - (u32)base) / GRANULE; }
@@ -73,10 +73,11 @@ static NOINLINE void enlarge_grey(void) {
 INLINE void mark(size_t granule) {
     word *object = object_at(granule);
     u32 header = *object;
-    size_t size = size_of(header);
-    live_bytes += size;
+    size_t size = size_of(header) / GRANULE;
+    live_granules += size;
     set_bit(starts, granule);
-    set_bits(live, granule, granule + size / GRANULE);
+    if (granule % 32 + size < 32) live[granule / 32] |= ((1u << size) - 1) << granule % 32;
+    else set_bits(live, granule, granule + size);
     if (header % GRANULE == PLAIN) return;
     if (unlikely(grey_top == grey_end)) enlarge_grey();
     *grey_top++ = object;
@@ -118,7 +119,7 @@ static NOINLINE size_t collect(void) {
     setjmp(registers);
     memset(live, 0, granules / 8);
     for (size_t i = 0; i < gap_count; i++) set_bits(live, gaps[i].from, gaps[i].to);
-    live_bytes = 0;
+    live_granules = 0;
     mark_roots((word *)registers, __stack_top);
     for (u32 *const *root = static_roots; *root; root++) mark_roots(*root, *root + 1);
     for (size_t i = 0; i < added_capacity; i++)
@@ -128,9 +129,9 @@ static NOINLINE size_t collect(void) {
     u32 *survivors = live;
     live = taken;
     taken = survivors;
-    for (size_t i = 0; i < granules / 32; i++) starts[i] &= survivors[i];
+    for (u32 *next = starts, *end = next + granules / 32; next != end; next++) *next &= *survivors++;
     handed_out = small_cursor = large_cursor = 0;
-    return live_bytes + ((char *)__stack_top - (char *)registers);
+    return live_granules * GRANULE + ((char *)__stack_top - (char *)registers);
 }
 
 static u32 *move_map(u32 *to, const u32 *from, size_t words) {

@@ -1,17 +1,22 @@
 //! Expressions, for their value or in tail position. A `unit` is an expression of no type.
 
 use super::Body;
+use crate::mincaml::closures::Reach;
 use crate::mincaml::syntax::{self, Binary, ExprKind as Syntax, Item, Literal, Unary};
 use crate::scalar::{BinaryOp, Type, UnaryOp, Value};
 use crate::tree::{Expr, ExprKind, Statement, StatementKind};
 
-pub fn literal(literal: Literal) -> Expr {
+pub fn literal_value(literal: Literal) -> Option<Value> {
     match literal {
-        Literal::Unit => Expr::sequence(Vec::new(), None),
-        Literal::Bool(value) => Expr::int(value.into()),
-        Literal::Int(value) => Expr::int(value),
-        Literal::Float(value) => Expr::constant(Value::double(value)),
+        Literal::Unit => None,
+        Literal::Bool(value) => Some(Value::I32(value.into())),
+        Literal::Int(value) => Some(Value::I32(value)),
+        Literal::Float(value) => Some(Value::double(value)),
     }
+}
+
+pub fn literal(literal: Literal) -> Expr {
+    literal_value(literal).map_or_else(|| Expr::sequence(Vec::new(), None), Expr::constant)
 }
 
 pub fn is_nothing(expr: &Expr) -> bool {
@@ -77,6 +82,7 @@ impl Body<'_, '_> {
         for item in items {
             match item {
                 Item::Let(_, value) if self.unit.closures.literal(value).is_some() => {}
+                Item::Let(array, _) if matches!(self.unit.closures.reach[*array], Reach::StaticArray { .. }) => {}
                 Item::Let(variable, value) => {
                     let value = self.value(value);
                     statements.push(self.bind(*variable, value));

@@ -84,7 +84,7 @@ struct Unit<'a> {
     options: &'a Options,
     arrays: Arrays<'a>,
     code: Table<FunctionId, SymbolId>,
-    /// Static variables and static closures, each made when it is first needed.
+    /// Static variables, arrays and closures, each made when it is first needed.
     statics: FxHashMap<VariableId, SymbolId>,
     /// The static variables that hold pointers.
     roots: Vec<SymbolId>,
@@ -270,6 +270,7 @@ impl Body<'_, '_> {
         match (self.unit.closures.reach[variable], class) {
             (Reach::Literal(literal), _) => expressions::literal(literal),
             (_, None) => unreachable!("a unit is a literal"),
+            (Reach::StaticArray { length, element }, _) => self.unit.static_array(variable, length, element),
             (Reach::Label, _) => Expr::symbol(self.unit.label(variable)),
             (Reach::Static, Some(class)) => {
                 Expr::load(Expr::symbol(self.unit.static_variable(variable, class)), Access::immutable(class.ty()))
@@ -283,7 +284,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Has `setup` evaluate `value`, and gives an expression for it that can be repeated or put off. A `unit` gives none.
+    /// Has `setup` evaluate `value`, and gives what stands for it and can be repeated or put off. A `unit` has none.
     fn hold(&mut self, value: Expr, setup: &mut Vec<Statement>) -> Option<Expr> {
         use tree::ExprKind::{Constant, Read, Symbol};
         match (&value.kind, value.ty) {

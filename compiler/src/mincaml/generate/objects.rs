@@ -1,14 +1,15 @@
 //! Tuples, closures and arrays, as explicit allocations, loads and stores.
 
-use super::expressions::after;
+use super::expressions::{after, literal_value};
 use super::{Body, Unit};
 use crate::mincaml::arrays::Origin;
+use crate::mincaml::closures::Reach;
 use crate::mincaml::layout::{ALLOCATE, ARRAY_OF_POINTERS, Class, HEADER_BYTES, LENGTH_OFFSET, Record};
 use crate::mincaml::syntax::{self, FunctionId, Literal, VariableId};
 use crate::mincaml::types::TypeId;
 use crate::options::Level;
-use crate::program::{Access, Alias, Field, Location};
-use crate::scalar::{BinaryOp, Type};
+use crate::program::{Access, Alias, Data, DataItem, Field, Location, SymbolKind};
+use crate::scalar::{BinaryOp, Type, Value};
 use crate::tree::{Expr, Statement, StatementKind};
 
 /// To alias analysis, the classes of arrays are the members of one structure, whose number no C structure has.
@@ -19,6 +20,35 @@ impl Unit<'_> {
     pub(super) fn closure_record(&self, function: FunctionId) -> Record {
         let free = self.closures.environments[function].free.iter().map(|&variable| self.class_of_variable(variable));
         Record::of(&[Some(Class::Pointer)].into_iter().chain(free).collect::<Vec<_>>())
+    }
+
+    /// It lies outside the heap, so nothing reads the place of its header.
+    pub(super) fn static_array(&mut self, variable: VariableId, length: i32, element: Literal) -> Expr {
+        const ELEMENTS: i32 = HEADER_BYTES - LENGTH_OFFSET;
+        if !self.statics.contains_key(&variable) {
+            let symbol = self.define(variable, "", SymbolKind::Data);
+            let element = literal_value(element).unwrap_or(Value::I32(0));
+            let contents = element.bits().to_le_bytes()[..element.ty().size() as usize].repeat(length as usize);
+            let mut data = Data::zeroed(symbol, ELEMENTS as u32 + contents.len() as u32, 8);
+            data.items.push((HEADER_BYTES as u32, DataItem::Bytes(length.to_le_bytes().into())));
+            data.items.extend((element.bits() != 0).then_some((ELEMENTS as u32, DataItem::Bytes(contents))));
+            self.output.globals.data.push(data);
+            self.statics.insert(variable, symbol);
+        }
+        Expr::symbol(self.statics[&variable]).offset(ELEMENTS)
+    }
+
+    /// The least and the most that the array's length may be, if it has one.
+    fn length_range(&self, array: &syntax::Expr) -> Option<(i32, i32)> {
+        if let syntax::ExprKind::Variable(variable) = array.kind
+            && let Reach::StaticArray { length, .. } = self.closures.reach[variable]
+        {
+            return Some((length, length));
+        }
+        match self.arrays.origin(self.typing.of_expr[array.id]) {
+            Origin::Own { shortest, longest } => Some((shortest, longest)),
+            Origin::Foreign => None,
+        }
     }
 
     /// Of the fields of a tuple, or the element of an array.
@@ -152,7 +182,7 @@ impl Body<'_, '_> {
     ) -> Option<Element> {
         let ty = self.unit.typing.of_expr[array.id];
         let origin = self.unit.arrays.origin(ty);
-        if let Origin::Own { shortest, longest } = origin {
+        if let Some((shortest, longest)) = self.unit.length_range(array) {
             let optimising = self.unit.options.level > Level::O0;
             let is_within = matches!(self.unit.closures.literal(index), Some(Literal::Int(at @ 0..)) if at < shortest);
             let length = if optimising && shortest == longest {
