@@ -35,19 +35,19 @@ typedef double double_t;
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
 
-int __fpclassify(double), __fpclassifyf(float), __signbit(double), __isinf(double);
+int __fpclassify(double), __fpclassifyf(float), __isinf(double);
 #define fpclassify(x) (sizeof(x) == sizeof(float) ? __fpclassifyf(x) : __fpclassify(x))
-#define isfinite(x) (__builtin_fabs(x) < HUGE_VAL)
+#define isfinite(x) __builtin_isfinite(x)
 #define isinf(x) __isinf(x)
-#define isnan(x) (!(__builtin_fabs(x) <= HUGE_VAL))
-#define isnormal(x) (fpclassify(x) == FP_NORMAL)
-#define signbit(x) __signbit(x)
+#define isnan(x) __builtin_isnan(x)
+#define isnormal(x) __builtin_isnormal(x)
+#define signbit(x) __builtin_signbit(x)
 #define isgreater(x, y) ((x) > (y))
 #define isgreaterequal(x, y) ((x) >= (y))
 #define isless(x, y) ((x) < (y))
 #define islessequal(x, y) ((x) <= (y))
-#define islessgreater(x, y) (__builtin_fabs((double)(x) - (y)) > 0)
-#define isunordered(x, y) (isnan(x) | isnan(y))
+#define islessgreater(x, y) __builtin_islessgreater(x, y)
+#define isunordered(x, y) __builtin_isunordered(x, y)
 
 double acos(double), asin(double), atan(double), cos(double), sin(double), tan(double), acosh(double),
     asinh(double), atanh(double), cosh(double), sinh(double), tanh(double), exp(double), exp2(double),

@@ -28,3 +28,46 @@ pub fn library(target: Target) -> Library<'static> {
 pub fn standalone(text: &str) -> String {
     standalone::link(text, include_str!(concat!(env!("OUT_DIR"), "/spim.s")).split('\x0c'))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The names that stand straight before a parenthesis, outside comments and directives.
+    fn functions_in(header: &str) -> Vec<String> {
+        let code: String =
+            header.split("/*").map(|part| part.split_once("*/").map_or(part, |(_, code)| code)).collect();
+        let code = code.replace("\\\n", "");
+        let lines = code.lines().filter(|line| !line.starts_with('#'));
+        let calls = lines.flat_map(|line| line.split_inclusive('(').filter_map(|piece| piece.strip_suffix('(')));
+        let names = calls.filter_map(|start| start.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next());
+        names.filter(|name| name.starts_with(|c: char| c.is_ascii_lowercase())).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn every_declared_function_is_defined_for_both_targets() {
+        let texts = headers::HEADERS.iter().map(|(_, text)| str::from_utf8(text).unwrap());
+        let declared: Vec<String> = texts.flat_map(functions_in).collect();
+        assert!(declared.len() > 400);
+        for library in [Target::Linux, Target::Spim].map(library) {
+            let missing: Vec<_> = declared.iter().filter(|name| !library.defines(name)).collect();
+            assert!(missing.is_empty(), "{missing:?}");
+        }
+    }
+
+    #[test]
+    fn standalone_text_has_only_what_is_reached_under_names_that_spim_takes() {
+        let text = standalone(
+            "\t.section .text.main\n\t.globl main\nmain:\n\tjal b\n\tj abs\n\
+             \t.section .text.b\n\t.ent b\nb:\n\tb b\n\
+             \t.section .text.unused\nunused:\n\tj printf\n",
+        );
+        assert!(text.starts_with("\t.text\n\t.globl\tmain\nmain:\n"));
+        for wanted in ["_main:\n\tjal _b\n\tj _abs\n", "_b:\n\tb _b\n", "\n_abs:\n", "\n_exit:\n"] {
+            assert!(text.contains(wanted), "{wanted}");
+        }
+        for unwanted in ["unused", "printf", ".ent", ".section"] {
+            assert!(!text.contains(unwanted), "{unwanted}");
+        }
+    }
+}

@@ -77,7 +77,8 @@ static void print_date(void) {
     char text[300];
     time_t time = (int)random_bits();
     struct tm date = *gmtime(&time);
-    strftime(text, sizeof text, "%a %A %b %B %c %C %D %e %F %g %G %I %j %p %r %R %u %U %V %w %W %x %X %Ey %z %%", &date);
+    const char *format = "%a %A %b %B %c %C %D %e %F %g %G %I %j %p %r %R %u %U %V %w %W %x %X %Ey %z %%";
+    strftime(text, sizeof text, format, &date);
     date.tm_mon += (int)below(50) - 25;
     date.tm_mday += (int)below(200) - 100;
     date.tm_year = 10 + below(120);

@@ -28,7 +28,8 @@ static double error_in_ulps(double got, _Float128 truth, int bits, int lowest, d
 static void judge(const char *name, double x, double y, _Float128 wide, _Float128 narrow, double worst[2]) {
     double got[2];
     if (fread(got, sizeof got, 1, stdin) != 1) exit(2);
-    double errors[] = {error_in_ulps(got[0], wide, 53, -1022, wide), error_in_ulps(got[1], narrow, 24, -126, (float)narrow)};
+    double errors[] = {error_in_ulps(got[0], wide, 53, -1022, wide),
+                       error_in_ulps(got[1], narrow, 24, -126, (float)narrow)};
     for (int i = 0; i < 2; i++) {
         if (errors[i] > worst[i]) worst[i] = errors[i];
         if (errors[i] >= 1 && failures++ < 20) printf("%s%s(%a, %a) gave %a\n", name, i ? "f" : "", x, y, got[i]);

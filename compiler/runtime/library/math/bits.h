@@ -23,6 +23,10 @@ INLINE double with_sign_of(double size, double sign) { return is_negative(sign) 
 /* Rises with the magnitude, and comes quicker than a comparison of doubles. A NaN's is above all finite ones. */
 INLINE u32 size_class(double value) { return high_half(bits_of(value)) << 1; }
 
+INLINE bool has_size_between(double value, double low, double high) {
+    return size_class(value) - size_class(low) < size_class(high) - size_class(low);
+}
+
 /* With the last `dropped` bits of the fraction cleared, up to 32. */
 INLINE double shortened(double value, int dropped) { return from_bits(bits_of(value) & -(1ULL << dropped)); }
 
@@ -58,7 +62,7 @@ INLINE double check_range(double result) {
 
 INLINE float narrow(double value) {
     float result = value;
-    if (size_class(value) - size_class(0x1p-126) < size_class(0x1p127) - size_class(0x1p-126)) return result;
+    if (has_size_between(value, 0x1p-126, 0x1p127)) return result;
     return result != value && (result == 0 || magnitude(result) == HUGE_VAL) ? range_error(result) : result;
 }
 

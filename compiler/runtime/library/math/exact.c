@@ -12,7 +12,6 @@ static int classify(double x, double smallest_normal) {
 
 int __fpclassify(double x) { return classify(x, DBL_MIN); }
 int __fpclassifyf(float x) { return classify(x, FLT_MIN); }
-int __signbit(double x) { return is_negative(x); }
 int __isinf(double x) { return (x == HUGE_VAL) - (x == -HUGE_VAL); }
 
 double fabs(double x) { return from_bits(bits_of(x) & ~(1ULL << 63)); }
@@ -35,7 +34,8 @@ double rint(double x) { return is_whole_anyway(x) ? x : with_sign_of(nearest(mag
 double trunc(double x) { return is_whole_anyway(x) ? x : with_sign_of(at_most(magnitude(x)), x); }
 
 double floor(double x) {
-    if (unlikely(size_class(x) >= size_class(0x1p31))) return is_whole_anyway(x) ? x : x < 0 ? -at_least(-x) : at_most(x);
+    if (unlikely(size_class(x) >= size_class(0x1p31)))
+        return is_whole_anyway(x) ? x : x < 0 ? -at_least(-x) : at_most(x);
     double toward_zero = (int)x;
     return toward_zero < x ? toward_zero : toward_zero == x ? x : toward_zero - 1;
 }

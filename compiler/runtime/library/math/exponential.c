@@ -184,7 +184,8 @@ static double special_power(double x, double y) {
 
 double pow(double x, double y) {
     if (y == 2 && magnitude(x) < 0x1p500 && magnitude(x) > 0x1p-500) return x * x;
-    return has_logarithm(x) && x != 1 && size_class(y) < size_class(HUGE_VAL) ? positive_power(x, y) : special_power(x, y);
+    bool is_ordinary = has_logarithm(x) && x != 1 && size_class(y) < size_class(HUGE_VAL);
+    return is_ordinary ? positive_power(x, y) : special_power(x, y);
 }
 
 /* An estimate from the logarithm, and one step of Newton's method. */

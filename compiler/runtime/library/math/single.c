@@ -19,7 +19,7 @@ INLINE float turned_sine(double x, int turn) {
     return quadrant & 2 ? -value : value;
 }
 
-INLINE bool is_modest(double x) { return size_class(x) - size_class(0x1p-20) < size_class(0x1p20) - size_class(0x1p-20); }
+INLINE bool is_modest(double x) { return has_size_between(x, 0x1p-20, 0x1p20); }
 
 float sinf(float x) { return is_modest(x) ? turned_sine(x, 0) : (float)sin(x); }
 float cosf(float x) { return is_modest(x) ? turned_sine(x, 1) : (float)cos(x); }

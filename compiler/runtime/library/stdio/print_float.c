@@ -120,7 +120,8 @@ static void put_hexadecimal(struct output *out, const struct conversion *convers
     }
     hex.count = 1 + FRACTION_DIGITS;
     hex.point = value == 0 ? 1 : exponent + FRACTION_BITS + 1;
-    for (int i = FRACTION_DIGITS; i >= 0; i--, integer >>= 4) hex.digits[i] = "0123456789ABCDEF"[integer & 15] | lower_case;
+    for (int i = FRACTION_DIGITS; i >= 0; i--, integer >>= 4)
+        hex.digits[i] = "0123456789ABCDEF"[integer & 15] | lower_case;
     while (hex.count > 1 && hex.digits[hex.count - 1] == '0') hex.count--;
     char prefix[] = {*sign, '0', 'X' | lower_case, 0};
     put_scientific(out, conversion, prefix + !*sign, &hex, places < 0 ? hex.count - 1 : places, 'P');
@@ -129,7 +130,8 @@ static void put_hexadecimal(struct output *out, const struct conversion *convers
 void __put_float(struct output *out, const struct conversion *conversion, double value) {
     const char *sign = sign_prefix(is_negative(value), conversion->flags);
     int style = conversion->letter | 32, places = conversion->precision < 0 ? 6 : conversion->precision;
-    if (!isfinite(value)) {
+    /* By its bits, since SPIM raises an exception when a NaN is put in order. */
+    if (size_class(value) >= size_class(HUGE_VAL)) {
         struct conversion spaced = *conversion;
         spaced.flags &= ~ZEROS;
         int after = __begin_field(out, &spaced, sign, 3);

@@ -16,17 +16,18 @@ struct sorting {
     bool in_words;
 };
 
-enum element { ONE_WORD, WORDS, BYTES };
+enum element { ONE_WORD, TWO_WORDS, WORDS, BYTES };
 
 INLINE void copy_element(char *to, const char *from, size_t size, enum element kind) {
     if (kind == ONE_WORD) *(word *)to = *(const word *)from;
+    else if (kind == TWO_WORDS) *(word *)to = *(const word *)from, ((word *)to)[1] = ((const word *)from)[1];
     else if (kind == BYTES) memcpy(to, from, size);
-    else for (size_t i = 0; i < size; i += 4) *(word *)(to + i) = *(const word *)(from + i);
+    else for (const char *end = from + size; from != end; from += 4, to += 4) *(word *)to = *(const word *)from;
 }
 
 /* The left run moves out of the way, so the merged elements never overtake the right run. */
 INLINE void merge(const struct sorting *sorting, char *to, char *right, char *end, enum element kind) {
-    size_t size = kind == ONE_WORD ? 4 : sorting->size;
+    size_t size = kind == ONE_WORD ? 4 : kind == TWO_WORDS ? 8 : sorting->size;
     comparison compare = sorting->compare;
     char *left = sorting->spare, *left_end = left;
     for (char *from = to; from != right; from += size, left_end += size) copy_element(left_end, from, size, kind);
@@ -51,6 +52,7 @@ static void merge_sort(const struct sorting *sorting, char *base, size_t count) 
     if (count - half > 1) merge_sort(sorting, right, count - half);
     if (!sorting->in_words) merge(sorting, base, right, end, BYTES);
     else if (sorting->size == 4) merge(sorting, base, right, end, ONE_WORD);
+    else if (sorting->size == 8) merge(sorting, base, right, end, TWO_WORDS);
     else merge(sorting, base, right, end, WORDS);
 }
 

@@ -130,8 +130,8 @@ UNCHECKED void *memchr(const void *block, int value, size_t size) {
         if (*next == (byte)value) return (void *)next;
     u32 pattern = repeated(value);
     for (const byte *words_end = next + ((end - next) & -4); next != words_end; next += 4) {
-        u32 found = zero_bytes(load(next, true) ^ pattern);
-        if (found) return (void *)(next + first_flagged(found));
+        u32 differences = load(next, true) ^ pattern;
+        if (has_zero(differences)) return (void *)(next + first_flagged(zero_bytes(differences)));
     }
     for (; next != end; next++)
         if (*next == (byte)value) return (void *)next;

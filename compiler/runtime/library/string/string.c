@@ -11,12 +11,9 @@
 
 UNCHECKED size_t strlen(const char *text) {
     const word *next = word_around(text);
-    u32 zeros = zero_bytes(*next | bytes_before(text));
-    while (!zeros) {
-        if ((zeros = zero_bytes(*++next))) break;
-        zeros = zero_bytes(*++next);
-    }
-    return (const char *)next + first_flagged(zeros) - text;
+    u32 bytes = *next | bytes_before(text);
+    while (!has_zero(bytes) && !has_zero(bytes = *++next)) bytes = *++next;
+    return (const char *)next + first_flagged(zero_bytes(bytes)) - text;
 }
 
 UNCHECKED int strcmp(const char *left, const char *right) {
@@ -27,7 +24,7 @@ UNCHECKED int strcmp(const char *left, const char *right) {
         do {
             x = *(const word *)a, y = *(const word *)b;
             a += 4, b += 4;
-        } while (x == y && !zero_bytes(x));
+        } while (x == y && !has_zero(x));
         if (x == y) return 0;
         unsigned shift = 8 * first_flagged((x ^ y) | zero_bytes(x));
         return (byte)(x >> shift) - (byte)(y >> shift);
@@ -42,8 +39,10 @@ UNCHECKED int strcmp(const char *left, const char *right) {
 
 int strncmp(const char *left, const char *right, size_t most) {
     const byte *a = (const byte *)left, *b = (const byte *)right;
-    for (const byte *end = a + most; a != end; a++, b++)
-        if (!*a || *a != *b) return *a - *b;
+    for (const byte *end = a + most; a != end; a++, b++) {
+        int x = *a, y = *b;
+        if (x != y || !y) return x - y;
+    }
     return 0;
 }
 
@@ -105,9 +104,9 @@ char *strndup(const char *text, size_t most) { return duplicate(text, strnlen(te
 UNCHECKED char *strchr(const char *text, int wanted) {
     const word *next = word_around(text);
     u32 pattern = repeated(wanted), before = bytes_before(text);
-    u32 stops = zero_bytes(*next | before) | zero_bytes((*next ^ pattern) | before);
-    while (!stops) next++, stops = zero_bytes(*next) | zero_bytes(*next ^ pattern);
-    char *found = (char *)next + first_flagged(stops);
+    u32 bytes = *next | before, differences = (*next ^ pattern) | before;
+    while (!has_zero(bytes) && !has_zero(differences)) bytes = *++next, differences = bytes ^ pattern;
+    char *found = (char *)next + first_flagged(zero_bytes(bytes) | zero_bytes(differences));
     return *found == (char)wanted ? found : NULL;
 }
 

@@ -7,7 +7,10 @@
 INLINE u32 repeated(byte value) { return value * 0x01010101u; }
 
 /* Subtracting 1 from a zero byte sets its top bit. Only bytes above the first zero can be flagged wrongly. */
-INLINE u32 zero_bytes(u32 bytes) { return (bytes - 0x01010101) & ~(bytes | 0x7f7f7f7f); }
+INLINE u32 zero_bytes(u32 bytes) { return (bytes - 0x01010101) & 0x80808080 & ~bytes; }
+
+/* The first test is half the work, and settles it for ASCII. */
+INLINE bool has_zero(u32 bytes) { return unlikely((bytes - 0x01010101) & 0x80808080) && zero_bytes(bytes); }
 
 /* Which byte of a little-endian word holds its lowest set bit. */
 INLINE unsigned first_flagged(u32 flags) { return 3 - __builtin_clz(flags & -flags) / 8; }

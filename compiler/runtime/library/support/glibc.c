@@ -25,6 +25,7 @@ int __getdelim(char **line, size_t *size, int delimiter, FILE *file) { return ge
 void (*__sysv_signal(int number, void (*handler)(int)))(int) { return signal(number, handler); }
 size_t __ctype_get_mb_cur_max(void) { return MB_CUR_MAX; }
 int __isnan(double x) { return isnan(x); }
+int __signbit(double x) { return signbit(x); }
 int __finite(double x) { return isfinite(x); }
 
 /* gcc makes one call of a sine and a cosine of the same angle. */
@@ -73,7 +74,8 @@ enum { BELOW_ZERO = 128, TABLE_SIZE = BELOW_ZERO + 256 };
 
 const unsigned short **__ctype_b_loc(void) {
     static int (*const class_of_bit[16])(int) = {
-        isblank, iscntrl, ispunct, isalnum, [8] = isupper, islower, isalpha, isdigit, isxdigit, isspace, isprint, isgraph,
+        isblank, iscntrl, ispunct, isalnum,
+        [8] = isupper, islower, isalpha, isdigit, isxdigit, isspace, isprint, isgraph,
     };
     static unsigned short table[TABLE_SIZE];
     static const unsigned short *middle;

@@ -1,0 +1,4 @@
+/* test: exit 134 */
+#include <assert.h>
+
+int main(int count, char **arguments) { assert(count == 5); }
