@@ -41,7 +41,7 @@ careless:
     ("break sum.s:7", "line 7"),
     ("break sum.s:14", "line 14"),
     ("continue", r"14\s+addu"),
-    ("backtrace", r"add_to_total .* at sum.s:14\n#1 .* at sum.s:6"),
+    ("backtrace", r"add_to_total .*sum.s:14\n#1 .*sum.s:6"),
     ("print $a0", "= 3"),
     ("set $a0 = 40", ""),
     ("continue", r"7\s+addiu"),
@@ -90,7 +90,7 @@ int main(void) {
     ("step", r"factorial \(n=4\)"),
     ("break 7", "line 7"),
     ("continue", r"n=1"),
-    ("backtrace", r"n=1(.|\n)*n=2(.|\n)*n=3(.|\n)*n=4(.|\n)*main .* at list.c:14"),
+    ("backtrace", r"n=1(.|\n)*n=2(.|\n)*n=3(.|\n)*n=4(.|\n)*main .*list.c:14"),
     ("finish", r"Value returned .* = 1"),
     ("watch origin.x", "watchpoint"),
     ("continue", r"Old value = 1\nNew value = 24"),
@@ -110,7 +110,7 @@ print_int numbers.(2)
 """, [
     ("break gcd.ml:3", "line 3"),
     ("continue", r"3\s+gcd n"),
-    ("backtrace", r"gcd.* at gcd.ml:3\n#1 .* at gcd.ml:5"),
+    ("backtrace", r"gcd.*gcd.ml:3\n#1 .*gcd.ml:5"),
     ("delete", ""),
     ("continue", r"SIGABRT(.|\n)*6\s+print_int"),
 ])

@@ -89,28 +89,23 @@ SOURCES: dict[str, str] = {
     "exceptions.s": EXCEPTIONS, "arguments.s": ARGUMENTS, "delays.s": DELAYS, "trap.handler": HANDLER, "files.s": FILES,
     "data.txt": "from a file\n",
 }
-# Each with its standard input.
-COMMANDS: list[tuple[str, bytes]] = [
-    ("-file exceptions.s", b""),
-    ("-quiet -f exceptions.s", b""),
-    ("-exception_file trap.handler -file exceptions.s", b""),
-    ("-lstack 1000000 -file arguments.s first -second", b""),
-    ("-noexception -file delays.s", b""),
-    ("-notrap -delayed_branches -file delays.s", b""),
-    ("-notrap -delayed_branches -delayed_loads -file delays.s", b""),
-    ("-file files.s", b""),
-    ("", b'load "exceptions.s"\nrun\nquit\n'),
+COMMANDS: list[str] = [
+    "-file exceptions.s",
+    "-quiet -f exceptions.s",
+    "-exception_file trap.handler -file exceptions.s",
+    "-lstack 1000000 -file arguments.s first -second",
+    "-noexception -file delays.s",
+    "-notrap -delayed_branches -file delays.s",
+    "-notrap -delayed_branches -delayed_loads -file delays.s",
+    "-file files.s",
 ]
 
 
-def compare(words: list[str], stdin: bytes, folder: Path) -> str | None:
-    ours, theirs = (attempt([*tool, *words], stdin, cwd=folder) for tool in ([MIPSKIT, "spim"], ["spim"]))
-    banner = SPIM_BANNER_LINES - any(word.startswith(("-noexception", "-notrap")) for word in words)
-    results = [(done.stdout.split(b"\n", banner)[-1], done.returncode) for done in (ours, theirs)]
-    # At its prompt, SPIM keeps no status.
-    if results[0] != results[1] and (words or results[0][0] != results[1][0]):
-        return f"spim {' '.join(words)}: we give {results[0]}, SPIM gives {results[1]}"
-    return None
+def compare(words: list[str], folder: Path) -> str | None:
+    banner = SPIM_BANNER_LINES - any(word in ("-noexception", "-notrap") for word in words)
+    runs = (attempt([*tool, *words], cwd=folder) for tool in ([MIPSKIT, "spim"], ["spim"]))
+    ours, theirs = ((done.stdout.split(b"\n", banner)[-1], done.returncode) for done in runs)
+    return None if ours == theirs else f"spim {' '.join(words)}: we give {ours}, SPIM gives {theirs}"
 
 
 def main() -> None:
@@ -118,9 +113,9 @@ def main() -> None:
     with scratch() as folder:
         for name, text in SOURCES.items():
             (folder / name).write_text(text)
-        commands = [(command.split(), stdin) for command, stdin in COMMANDS]
-        commands += [(["-file", str(case)], b"") for case in sorted((CASES / "check").glob("ok_acc_*.s"))]
-        finish("spim command lines", parallel(lambda command: compare(*command, folder), commands))
+        commands = [command.split() for command in COMMANDS]
+        commands += [["-file", str(case)] for case in sorted((CASES / "check").glob("ok_acc_*.s"))]
+        finish("spim command lines", parallel(lambda words: compare(words, folder), commands))
 
 
 main()

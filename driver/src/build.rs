@@ -270,6 +270,9 @@ impl<'a> Build<'a> {
             self.diagnostics.extend(result.diagnostics);
             assembled.extend(result.object);
         }
+        if !is_padded {
+            assembled.iter_mut().for_each(Object::adopt_padding);
+        }
         let failed = self.diagnostics.iter().any(Diagnostic::is_error);
         (!failed).then(|| assembled.into_iter().chain(objects).collect())
     }

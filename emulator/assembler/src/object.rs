@@ -32,6 +32,13 @@ impl Object {
     pub fn is_gnu(&self) -> bool {
         self.dialect == Dialect::Gnu || self.delay_slots == DelaySlots::Padded
     }
+
+    /// Takes the padding for the author's own, so that it does not make the program one for Linux.
+    pub fn adopt_padding(&mut self) {
+        if self.delay_slots == DelaySlots::Padded {
+            self.delay_slots = DelaySlots::Filled;
+        }
+    }
 }
 
 /// Decides where the linker puts a section.

@@ -154,8 +154,9 @@ impl Mars {
             self.say_reports(errors, &prefix)?;
         }
         if self.counts_instructions {
-            // MARS counts fetches, so an instruction that faults is among them. A system call has been counted.
-            let has_fetched = report.outcome == Outcome::Fault && session.culprit() == Some(session.cpu().pc);
+            // MARS counts fetches, even of an instruction that faults and of the nothing after the last.
+            let has_faulted = report.outcome == Outcome::Fault && session.culprit() == Some(session.cpu().pc);
+            let has_fetched = has_faulted || session.has_run_off_the_end();
             self.say(&format!("\n{}\n", report.instructions + u64::from(has_fetched)))?;
         }
         self.say("\n")?;

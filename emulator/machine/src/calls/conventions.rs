@@ -1,6 +1,6 @@
 //! Which convention each function follows, and what that asks of its calls and returns.
 
-use mipskit_assembler::{Image, MarkKind};
+use mipskit_assembler::{Image, MarkKind, SymbolKind};
 use mipskit_isa::{Convention, Pops, Resource, StackPointer};
 
 use crate::{Check, Config};
@@ -119,6 +119,15 @@ impl<'a> Conventions<'a> {
             Err(_) if self.image.is_library(entry) => LIBRARY,
             Err(_) => self.unmarked,
         }
+    }
+
+    pub fn starts_function(&self, address: u32) -> bool {
+        self.image.symbols_at(address).first().is_some_and(|symbol| symbol.kind == SymbolKind::Function)
+    }
+
+    /// Whether `address` is past the start of the function at `entry`.
+    pub fn is_inside(&self, address: u32, entry: u32) -> bool {
+        address != entry && self.image.function_at(address).is_some_and(|function| function.address == entry)
     }
 
     /// The bits of `$sp` that must be zero at a call from `address`.

@@ -36,7 +36,7 @@ impl Guest<'_> {
             outermost.truncate(*count as usize);
             return;
         }
-        // Code that ends with an exit call seems to run on into what follows, so a caller's outline may have it too.
+        // In a recursion, a caller's outline has it too.
         let is_into_itself = role == Role::Return && self.outline(innermost).return_points.contains(&target);
         if !is_into_itself
             && self.is_return_point(target)
@@ -45,6 +45,13 @@ impl Guest<'_> {
             return self.unwind_to(owner, jump, observer);
         }
         if role != Role::Return {
+            // A `goto` out of a nested function restores the `$sp` of the function that holds its label.
+            if self.cpu[SP] > self.calls.current().stack_pointer && !self.calls.habits.control_links {
+                let holder = self.frame_at_stack_pointer();
+                if self.calls.conventions.is_inside(target, self.calls.frames[holder].activation.callee) {
+                    self.unwind_to(holder, jump, observer);
+                }
+            }
             return;
         }
         match self.outer_activation_returning_to(target) {
@@ -143,16 +150,18 @@ impl Guest<'_> {
             }
             let Some(instruction) = self.instruction_at(address).filter(|_| seen.insert(address)) else { continue };
             let after = habits.return_point(address);
+            // What follows an exit, or a call that never returns, is often another function.
+            let onward = |next: u32| Some(next).filter(|&next| !self.calls.conventions.starts_function(next));
             match (instruction.op.flow(), Role::of(instruction, address, habits)) {
-                (Flow::Next, _) => work.push(address.wrapping_add(4)),
+                (Flow::Next, _) => work.extend(onward(address.wrapping_add(4))),
                 (_, Role::Return) => {}
                 (_, Role::Indirect) => outline.open = true,
                 (_, Role::Call) => {
                     outline.return_points.insert(after);
-                    work.push(after);
+                    work.extend(onward(after));
                 }
                 (Flow::Jump, Role::Jump) => work.extend(instruction.target(address)),
-                (_, Role::Jump) => work.extend(instruction.target(address).into_iter().chain([after])),
+                (_, Role::Jump) => work.extend(instruction.target(address).into_iter().chain(onward(after))),
             }
         }
         outline

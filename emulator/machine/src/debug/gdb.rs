@@ -20,7 +20,7 @@ use gdbstub::target::{Target, TargetError, TargetResult};
 use mipskit_isa::{FReg, Reg, Resource};
 
 use super::{Debugger, Edit, Goal, Pause, Watchpoint};
-use crate::{FaultKind, Outcome, Run};
+use crate::{FaultKind, Outcome, PAGE_BYTES, Run};
 
 /// The only file that gdb can open through us.
 const EXECUTABLE: &[u8] = b"/program";
@@ -261,7 +261,14 @@ impl singlethread::SingleThreadBase for Server<'_, '_> {
     }
 
     fn read_addrs(&mut self, address: u32, buffer: &mut [u8]) -> TargetResult<usize, Self> {
-        let page = self.debugger.session().memory().rest_of_page(address).map_err(|_| TargetError::NonFatal)?;
+        const LOOK_BEHIND: [u8; 16] = [0; _];
+        let memory = self.debugger.session().memory();
+        let page = memory.rest_of_page(address).or_else(|_| {
+            // gdb looks for a stub just before each function, even the first, and gives up its step if it cannot.
+            let gap = address.wrapping_neg() % PAGE_BYTES;
+            let is_before_code = memory.permissions(address.wrapping_add(gap)).is_some_and(|next| next.execute);
+            LOOK_BEHIND.get(..gap as usize).filter(|_| is_before_code).ok_or(TargetError::NonFatal)
+        })?;
         Ok(copy_part(page, 0, buffer.len(), buffer))
     }
 

@@ -48,17 +48,24 @@ impl<'a> Scene<'a> {
         // A call that has just been made is the place itself, and not part of the way there.
         let is_place = |call: &Activation| call.call == pc && call.callee == guest.cpu.pc;
         let inner = &chain.inner[usize::from(chain.inner.first().is_some_and(is_place))..];
-        let calls = inner.iter().chain(&chain.outer).map(|activation| activation.call).collect();
-        Self {
-            image,
-            cpu: &guest.cpu,
-            memory: &guest.memory,
-            space,
-            shadow,
-            pc,
-            calls,
-            omitted: (chain.omitted, inner.len()),
+        let (cpu, memory) = (&guest.cpu, &guest.memory);
+        let mut scene = Self { image, cpu, memory, space, shadow, pc, calls: Vec::new(), omitted: (chain.omitted, 0) };
+        for activation in inner {
+            let jump = scene.jump_into_library(activation.callee, scene.calls.last().copied().unwrap_or(pc));
+            scene.calls.extend(jump.into_iter().chain([activation.call]));
         }
+        scene.omitted.1 = scene.calls.len();
+        scene.calls.extend(chain.outer.iter().map(|activation| activation.call));
+        scene
+    }
+
+    /// If the activation of the program's own `callee` is at `address` in the library, the tail call that took it there.
+    fn jump_into_library(&self, callee: u32, address: u32) -> Option<u32> {
+        let is_tail_call = self.is_own(callee) && self.image.is_library(address);
+        let entered = self.image.function_at(address).filter(|_| is_tail_call)?.address;
+        let exits = self.function_body(callee).filter(|(_, jump)| !jump.op.links());
+        let exits = exits.filter_map(|(at, jump)| Some((at, jump.target(at).filter(|&to| self.image.is_library(to))?)));
+        Some(exits.min_by_key(|&(_, target)| target != entered).map_or(callee, |(at, _)| at))
     }
 
     pub fn blamed_function(&self) -> String {
@@ -83,10 +90,11 @@ impl<'a> Scene<'a> {
         function.map_or_else(|| format!("{address:#010x}"), |function| function.name.clone())
     }
 
-    /// Whether the line shown is in a language other than assembly.
+    /// Whether the code at fault was most likely written in a language other than assembly.
     fn is_compiled(&self) -> bool {
         let address = self.blamed();
-        self.image.source_location(address).is_some_and(|at| !at.file.to_lowercase().ends_with(".s"))
+        let is_foreign = self.image.program_headers.is_some();
+        self.image.source_location(address).map_or(is_foreign, |at| !at.file.to_lowercase().ends_with(".s"))
     }
 
     /// The library function that the program called, if we are inside one.

@@ -201,6 +201,7 @@ impl Session<'_> {
             if self.image.style == Style::Spim || !self.config.peer.is_imitating && self.guest().calls.depth() > 0 {
                 self.tell(self.scene(last).ran_off_the_end());
             }
+            self.has_run_off_the_end = true;
             return self.exit(0);
         }
         let (pc, cause) = match exception.cause {

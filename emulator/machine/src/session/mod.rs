@@ -62,6 +62,7 @@ pub struct Session<'a> {
     watch: Watch<Watcher<'a>>,
     report: Report,
     has_ended: bool,
+    has_run_off_the_end: bool,
     is_one_call: bool,
     /// The instruction that the last violation or fault was about.
     culprit: Option<u32>,
@@ -125,6 +126,7 @@ impl<'a> Session<'a> {
             watch: Watch::new(Watcher { shadow, stops: None }),
             report: Report::new(Outcome::Exit),
             has_ended: false,
+            has_run_off_the_end: false,
             is_one_call: false,
             culprit: None,
             reported: FxHashSet::default(),
@@ -246,6 +248,11 @@ impl<'a> Session<'a> {
 
     pub fn has_ended(&self) -> bool {
         self.has_ended
+    }
+
+    /// Whether the program ended, as SPIM and MARS allow, by going past its last instruction.
+    pub fn has_run_off_the_end(&self) -> bool {
+        self.has_run_off_the_end
     }
 
     /// Whether the function given to [`Self::start_call`] has returned.

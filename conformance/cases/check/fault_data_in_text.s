@@ -1,0 +1,2 @@
+main:   nop
+        .word 0xfc000000            # test: fault bad-instruction

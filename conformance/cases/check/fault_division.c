@@ -1,0 +1,5 @@
+volatile int count;
+
+int main(void) {
+    return 100 / count; // test: fault divide-by-zero
+}
