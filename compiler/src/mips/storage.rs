@@ -10,7 +10,7 @@ use super::code::{Address, Label};
 use crate::graph::Flow;
 use crate::ids::Table;
 use crate::options::{Options, Target};
-use crate::program::{Linkage, SymbolId};
+use crate::program::{Data, Linkage, SymbolId};
 use crate::scalar::Value;
 use crate::tac::{self, Likelihood, Operand};
 
@@ -54,7 +54,8 @@ impl Storage {
             literals: Vec::new(),
             literal_numbers: FxHashMap::default(),
         };
-        globals.data.iter().for_each(|data| storage.alignment[data.symbol] = data.align);
+        let is_final = |data: &&Data| globals.symbols[data.symbol].linkage != Linkage::Weak;
+        globals.data.iter().filter(is_final).for_each(|data| storage.alignment[data.symbol] = data.align);
         globals.aliases.iter().flat_map(|&(new, old)| [new, old]).for_each(|name| storage.has_other_name[name] = true);
         if share.bytes > 0 {
             storage.choose_near(program, &share);
@@ -70,7 +71,7 @@ impl Storage {
             // Data near `$gp` can be written, so a constant goes there only if code reads it.
             .filter(|data| if data.read_only { weights[data.symbol].read } else { weights[data.symbol].mentions > 0.0 })
             .collect();
-        let worth = |data: &crate::program::Data| weights[data.symbol].mentions / (data.size + 64) as f32;
+        let worth = |data: &Data| weights[data.symbol].mentions / (data.size + 64) as f32;
         wanted.sort_by(|first, second| worth(second).total_cmp(&worth(first)));
         let mut room = share.bytes;
         for data in wanted {

@@ -63,7 +63,9 @@ impl fmt::Display for Content {
                     (Role::SavedDisplay, _) => "saved display entry",
                     (Role::BindingLink, _) => "binding link",
                 })?;
-                name.iter().filter(|_| matches!(role, Role::Parameter | Role::Local)).try_for_each(|name| write!(f, " {name}"))
+                name.iter()
+                    .filter(|_| matches!(role, Role::Parameter | Role::Local))
+                    .try_for_each(|name| write!(f, " {name}"))
             }
             Self::ReturnAddress => f.write_str("return address"),
             Self::ControlLink => f.write_str("control link (saved $fp)"),

@@ -2,6 +2,7 @@
 //! spells out what stood for several instructions. After this, every instruction is one of the machine's.
 
 mod expand;
+mod sink;
 mod slots;
 mod wrap;
 
@@ -16,6 +17,10 @@ use expand::Expander;
 
 /// `popped` is how many bytes of arguments the function takes off the stack.
 pub fn build(function: &mut Function, source: &tac::Function, popped: u32, unit: &mut Unit) -> Frame {
+    let shrinks = unit.runs(Pass::ShrinkWrap) && !function.returns_twice && function.frame_base == Register::SP;
+    if shrinks {
+        sink::run(function);
+    }
     let saved = wrap::to_save(function, function.instructions());
     let slots: Vec<(Register, SlotId)> = (saved.iter())
         .map(|register| {
@@ -24,7 +29,7 @@ pub fn build(function: &mut Function, source: &tac::Function, popped: u32, unit:
         })
         .collect();
     let frame = Frame::new(function, unit);
-    let regions = wrap::Regions::of(function, saved, unit.runs(Pass::ShrinkWrap));
+    let regions = wrap::Regions::of(function, saved, shrinks);
     for id in function.blocks.ids() {
         let old = std::mem::take(&mut function.blocks[id].instructions);
         let top = regions.top[id];

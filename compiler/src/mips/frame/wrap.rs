@@ -37,8 +37,7 @@ impl Regions {
             |id: &BlockId| function.blocks[*id].instructions.iter().any(|it| needs_record(function, it, saved));
         let needy: Vec<BlockId> = function.blocks.ids().filter(is_needy).collect();
         let tops = match needy[..] {
-            _ if function.frame_base != Register::SP || function.returns_twice => vec![Function::ENTRY],
-            [] => Vec::new(),
+            [] if function.frame_base == Register::SP => Vec::new(),
             _ if !shrinks => vec![Function::ENTRY],
             _ => choose_tops(function, &flow, &needy),
         };

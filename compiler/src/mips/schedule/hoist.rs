@@ -13,7 +13,7 @@ use crate::mips::code::{BlockId, Constant, Function, Immediate, Instruction, Ope
 /// How many instructions are looked at on each side of the branch.
 const HORIZON: usize = 12;
 /// The slot is left for the other successor, unless this one has at least this share of the runs.
-const LIKELY: f32 = 0.5;
+const LIKELY: f32 = 0.6;
 
 pub struct Hoister<'a> {
     cpu: &'a CpuModel,

@@ -56,13 +56,17 @@ impl Selector<'_, '_> {
     }
 
     fn incoming_slot(&mut self, offset: u32, size: u32, variable: Option<Variable>) -> SlotId {
-        self.code.slots.push(Slot { size, align: 4, purpose: Purpose::Incoming(offset as i32, variable) })
+        let align = 1 << (offset | STACK_ALIGNMENT).trailing_zeros();
+        self.code.slots.push(Slot { size, align, purpose: Purpose::Incoming(offset as i32, variable) })
     }
 
     fn incoming_bytes(&mut self, offset: u32, size: u32) -> Bytes {
         let slot = self.incoming_slot(offset, size, None);
-        let align = 1 << (offset | STACK_ALIGNMENT).trailing_zeros();
-        Bytes { pointer: Pointer::slot(slot), memory: Memory::of(Object::Slot(slot)), align }
+        Bytes {
+            pointer: Pointer::slot(slot),
+            memory: Memory::of(Object::Slot(slot)),
+            align: self.code.slots[slot].align,
+        }
     }
 
     pub(super) fn incoming_address(&mut self, offset: u32) -> Register {
@@ -87,8 +91,9 @@ impl Selector<'_, '_> {
         }
         for (id, tac::Slot { size, align, variable }) in self.source.slots.iter() {
             // Whole words are stored into a parameter.
-            let (size, align, purpose) =
-                (size.next_multiple_of(4), (*align).max(4), Purpose::Variable(variable.clone()));
+            let (size, purpose) = (size.next_multiple_of(4), Purpose::Variable(variable.clone()));
+            // A large object can then be copied and cleared by doubles.
+            let align = (*align).max(if size >= 16 { STACK_ALIGNMENT } else { 4 });
             let home = if let Some(offset) = arrivals[id] {
                 Home::Slot(self.incoming_slot(offset, size, Some(variable.clone())))
             } else if align <= STACK_ALIGNMENT || self.unit.options.frames == Frames::Static {

@@ -3,7 +3,7 @@
 use mipskit_isa::Op;
 
 use super::Selector;
-use super::address::Pointer;
+use super::address::{Anchor, Pointer};
 use crate::mips::code::{Immediate, Kind, Memory, Operation, Register};
 use crate::program::Access;
 use crate::scalar::{BinaryOp, Type, UnaryOp, Width};
@@ -32,7 +32,15 @@ impl Bytes {
 
 impl Selector<'_, '_> {
     pub(super) fn bytes_at(&mut self, address: Operand, align: u32) -> Bytes {
-        Bytes { pointer: self.pointer(address.into()), memory: Memory::of(self.object(address)), align }
+        let pointer = self.pointer(address.into());
+        // Programs get away with claiming 8 for what has only 4, as long as only words are loaded.
+        let certain = match pointer.anchor {
+            Anchor::Slot(slot) if pointer.index.is_none() => self.code.slots[slot].align,
+            Anchor::Symbol(symbol) if pointer.index.is_none() => self.unit.storage.alignment(symbol),
+            _ => 1,
+        };
+        let align = align.min(4).max(1 << (certain | pointer.offset as u32 | 8).trailing_zeros());
+        Bytes { pointer, memory: Memory::of(self.object(address)), align }
     }
 
     fn accessed(&mut self, address: tac::Address, access: Access) -> Bytes {
@@ -222,6 +230,7 @@ impl Selector<'_, '_> {
         let mut done = 0;
         while done < size {
             let width = match size - done {
+                8.. if align >= 8 && self.combines && (from.is_some() || size >= 16) => Width::F64,
                 4.. => Width::I32,
                 2.. if align >= 2 => Width::U16,
                 _ => Width::U8,
@@ -230,8 +239,9 @@ impl Selector<'_, '_> {
             done += width.size();
         }
         for pair in pieces.chunks(2) {
-            let read = |&(offset, width): &(u32, Width)| {
-                from.map_or(Register::ZERO, |from| self.read(from.plus(offset), width))
+            let read = |&(offset, width): &(u32, Width)| match from {
+                Some(from) => self.read(from.plus(offset), width),
+                None => self.register(Operand::zero(width.ty())),
             };
             let values: Vec<Register> = pair.iter().map(read).collect();
             pair.iter().zip(values).for_each(|(&(offset, width), value)| self.write(to.plus(offset), value, width));
