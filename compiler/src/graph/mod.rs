@@ -152,4 +152,17 @@ impl Flow {
         let loops = Loops::of(&cfg, &dominators);
         Self { cfg, dominators, loops }
     }
+
+    /// Reverse postorder, but with the blocks of each loop together.
+    pub fn reading_order(&self) -> Vec<BlockId> {
+        let mut order = self.cfg.reverse_postorder().to_vec();
+        order.sort_by_cached_key(|&block| {
+            let headers = self.loops.around(block).map(|id| self.loops.all[id].header);
+            let mut path: Vec<u32> =
+                std::iter::once(block).chain(headers).map(|block| self.cfg.position(block)).collect();
+            path.reverse();
+            path
+        });
+        order
+    }
 }

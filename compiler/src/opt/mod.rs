@@ -165,6 +165,7 @@ impl<'a> Job<'a> {
             self.clean();
         }
         self.run(TAIL_RECURSION, calls::tail::to_loop);
+        self.run(INTERVALS, control::intervals::run);
         self.run(THREAD, control::thread::run);
         self.run(STORES, memory::stores::run);
         self.clean();
@@ -183,6 +184,8 @@ impl<'a> Job<'a> {
             self.run(ROTATE, loops::rotate::run);
             self.clean();
             self.run(NARROW, loops::narrow::run);
+            self.clean();
+            self.run(PROPAGATE, scalar::propagate::run);
             self.clean();
             for _ in 0..UNROLLING_ROUNDS {
                 if !self.run(UNROLL_FULLY, loops::unroll::fully) {

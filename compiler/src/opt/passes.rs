@@ -33,6 +33,7 @@ passes! {
     BUILTINS "builtins" O1 "does short copies, `abs` and the like in place"
     LOADS "loads" O1 "removes loads of what is already known"
     STORES "stores" O1 "removes stores that nothing reads"
+    INTERVALS "intervals" O2 "tests with one comparison whether a word lies between two constants"
     THREAD "thread" O2 "leads a jump past a branch whose outcome it settles"
     TABLES "tables" O2 "reads from a table what a switch chooses among constants"
     SELECT "select" O2 "turns short branches into conditional moves"

@@ -4,6 +4,7 @@
 //! is assigned once, at a place that dominates its uses, and values meet at the *parameters* of a block, to which each
 //! edge passes arguments, all at once. A parameter is a φ-function whose operands travel with the edges.
 
+mod coalesce;
 pub mod edit;
 mod instruction;
 mod interpret;

@@ -23,11 +23,12 @@ fn behaviour(program: &Program, input: [i32; 2], steps: u64) -> (Vec<Value>, Res
     let mut reported = Vec::new();
     let mut host = |name: &str, arguments: &[Value], memory: &mut Memory| {
         let divide = |op: BinaryOp| op.evaluate(arguments[0], arguments[1]).ok_or(Stop::DivideByZero).map(Some);
+        let word = |place: usize| arguments[place].bits() as u32;
         match name {
             "emit" => reported.extend(arguments),
-            "dump" => {
-                reported.extend(memory.at(arguments[0].bits() as u32, 512)?.iter().map(|&byte| Value::I32(byte.into())))
-            }
+            "dump" => reported.extend(memory.at(word(0), 512)?.iter().map(|&byte| Value::I32(byte.into()))),
+            "memset" => memory.at(word(0), word(2))?.fill(word(1) as u8),
+            "memcpy" => memory.copy(word(0), word(1), word(2))?,
             "__divdi3" => return divide(BinaryOp::Div),
             "__udivdi3" => return divide(BinaryOp::DivUnsigned),
             "__moddi3" => return divide(BinaryOp::Rem),

@@ -38,7 +38,9 @@ pub fn decide(fact: Condition, query: Condition, ty: Type) -> Option<bool> {
     }
     if fact.right == query.right {
         let (possible, wanted) = (outcomes(fact.comparison, ty), outcomes(query.comparison, ty));
-        return if possible & !wanted == 0 { Some(true) } else { (possible & wanted == 0).then_some(false) };
+        if possible & !wanted == 0 || possible & wanted == 0 {
+            return Some(possible & wanted != 0);
+        }
     }
     let (start, length) = span(fact.comparison, fact.right.as_int()?);
     let lies_in = |comparison| {
@@ -83,4 +85,25 @@ pub fn span(comparison: Comparison, constant: i32) -> (u32, u64) {
         Gt | GtU => (constant.wrapping_add(1), ALL - below - 1),
         Ge | GeU => (constant, ALL - below),
     }
+}
+
+/// Two comparisons of one word with constants as a single one: the word plus the offset compares so with the constant.
+pub fn both(first: Condition, second: Condition) -> Option<(i32, Comparison, i32)> {
+    let span = |condition: Condition| Some(span(condition.comparison, condition.right.as_int()?));
+    let (start, length) = intersection(span(first)?, span(second)?).filter(|_| first.left == second.left)?;
+    Some(match (1 << 32) - length {
+        // The few words outside make the smaller constant.
+        others @ ..0x8000 => (start.wrapping_add(length as u32).wrapping_neg() as i32, GeU, others as i32),
+        _ => (start.wrapping_neg() as i32, LtU, length as i32),
+    })
+}
+
+/// Of two runs of words, if it is one run, and neither empty nor everything.
+fn intersection((start, length): (u32, u64), (other_start, other_length): (u32, u64)) -> Option<(u32, u64)> {
+    let from = u64::from(other_start.wrapping_sub(start));
+    let direct = (from.min(length), (from + other_length).min(length));
+    let wrapped = (0, (from + other_length).saturating_sub(1 << 32).min(length));
+    let mut runs = [direct, wrapped].into_iter().filter(|(first, end)| first < end);
+    let (first, end) = runs.next().filter(|&(first, end)| runs.next().is_none() && end - first < 1 << 32)?;
+    Some((start.wrapping_add(first as u32), end - first))
 }

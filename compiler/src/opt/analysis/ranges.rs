@@ -4,19 +4,20 @@
 //! runs, and follows only the edges that the ranges so far allow. Below a branch, its condition narrows its operands.
 
 use super::{Expression, Range, implication};
-use crate::graph::{Cfg, Dominators};
+use crate::graph::{Cfg, Dominators, Flow, Loops};
 use crate::ids::Table;
 use crate::scalar::{Comparison, Type};
-use crate::tac::{BlockId, Case, Condition, Function, Operand, Operation, Temp, Terminator};
+use crate::tac::{BlockId, Case, Condition, Edge, Function, Operand, Operation, Temp, Terminator};
 
 /// After so many sweeps a parameter that still grows is widened, and after the second number all hope is given up.
 const PATIENT_SWEEPS: u32 = 2;
-const MOST_SWEEPS: u32 = 8;
+const MOST_SWEEPS: u32 = 10;
 
 pub struct Ranges<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
     dominators: &'a Dominators,
+    loops: &'a Loops,
     current: Table<Temp, Range>,
     /// For each narrowing on the way down the tree: its block, its temporary, and the range that it hid.
     hidden: Vec<(BlockId, Temp, Range)>,
@@ -33,12 +34,12 @@ pub struct Ranges<'a> {
 /// Shows `visit` each instruction that can be reached, by its block and index, with the ranges just before it and of
 /// its result. The terminator comes last, with the index one past the end.
 pub fn walk(function: &Function, mut visit: impl FnMut(&Ranges, BlockId, usize)) {
-    let cfg = Cfg::of(function);
-    let dominators = Dominators::of(&cfg);
+    let Flow { cfg, dominators, loops } = Flow::of(function);
     let mut ranges = Ranges {
         function,
         cfg: &cfg,
         dominators: &dominators,
+        loops: &loops,
         current: Table::filled(Range::ANY, function.temps.len()),
         hidden: Vec::new(),
         incoming: Table::filled(None, function.temps.len()),
@@ -147,7 +148,10 @@ impl Ranges<'_> {
     fn leave(&mut self, id: BlockId) {
         let function = self.function;
         let terminator = &function.blocks[id].terminator;
-        let taken = self.taken(terminator);
+        // Loops are taken to end, or each of a row of them would wait for sweeps of the one before.
+        let leaves = |edge: &Edge| self.loops.is_exit(id, edge.target);
+        let edges = terminator.edges();
+        let taken = self.taken(terminator).filter(|&taken| leaves(&edges[taken]) || !edges.iter().any(leaves));
         for (index, edge) in terminator.edges().iter().enumerate().filter(|&(index, _)| taken.unwrap_or(index) == index)
         {
             let leads_back = self.swept[edge.target] == self.sweep;

@@ -1,6 +1,7 @@
 //! Passes that reshape the control-flow graph.
 
 pub mod factor;
+pub mod intervals;
 pub mod select;
 pub mod tables;
 pub mod thread;

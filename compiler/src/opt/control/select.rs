@@ -1,12 +1,11 @@
-//! If-conversion: a branch round a little arithmetic becomes that arithmetic and a choice. Two tests of one word that
-//! lead the same way become one test of its range.
+//! If-conversion: a branch round a little arithmetic becomes that arithmetic and a choice.
 //!
 //! A branch is never mispredicted on this machine, so only the smallest arms are worth running both.
 
 use crate::graph::Flow;
 use crate::ids::Table;
 use crate::opt::Context;
-use crate::opt::analysis::{cost, implication};
+use crate::opt::analysis::cost;
 use crate::opt::edit::Appender;
 use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tac::{Block, BlockId, Condition, Edge, Function, Instruction, Likelihood, Operand, Operation, Terminator};
@@ -18,8 +17,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     let mut changed = false;
     for &id in flow.cfg.reverse_postorder().iter().rev() {
         let probability = likelihood.probability(function, id, 0);
-        changed |= join_tests(function, id, &mut ways_in).is_some()
-            | convert(function, id, probability, &mut ways_in).is_some();
+        changed |= convert(function, id, probability, &mut ways_in).is_some();
     }
     function.remove_unreachable();
     changed
@@ -95,7 +93,7 @@ fn is_cheaper(
     probability: f32,
 ) -> bool {
     /// The branch, and its share of an empty delay slot and of the stalls that a longer block would hide.
-    const BRANCH: f32 = 1.8;
+    const BRANCH: f32 = 1.6;
     let differing = || choices.iter().filter(|(first, second)| first != second);
     if differing().any(|&(choice, _)| function.type_of(choice) != Type::I32)
         || function.type_of(condition.left) == Type::I64
@@ -130,54 +128,16 @@ fn is_cheaper(
         } else if is_truth {
             0.5
         } else {
-            1.0 + 0.5 * f32::from(constants)
+            1.0 + 0.75 * f32::from(constants)
         };
-        branching += if is_computed(first) || is_computed(second) { 0.0 } else { 0.5 + 0.25 * f32::from(constants) };
+        branching += if is_computed(first) || is_computed(second) { 0.0 } else { 0.35 + 0.25 * f32::from(constants) };
     }
     // A branch makes these tests by itself.
     let is_equality = matches!(condition.comparison, Comparison::Eq | Comparison::Ne);
     if is_equality != (condition.right == Operand::int(0)) {
-        choosing += if is_equality && condition.right.as_temp().is_none() { 0.5 } else { 1.0 };
+        choosing += if is_equality && condition.right.as_temp().is_none() { 0.5 } else { 0.8 };
     }
     choosing <= branching
-}
-
-/// `x >= 48 && x < 58` is `x - 48 <u 10`.
-fn join_tests(function: &mut Function, id: BlockId, ways_in: &mut Table<BlockId, usize>) -> Option<()> {
-    let Terminator::Branch { edges, probability: None, .. } = &function.blocks[id].terminator else { return None };
-    let (outer, inner, next) = [0, 1].into_iter().find_map(|outer| {
-        let next = edges[outer].target;
-        let block = &function.blocks[next];
-        let Terminator::Branch { edges: onward, .. } = &block.terminator else { return None };
-        let is_bare = ways_in[next] == 1 && block.instructions.is_empty() && block.parameters.is_empty();
-        Some((outer, 1 - onward.iter().position(|edge| *edge == edges[1 - outer] && is_bare)?, next))
-    })?;
-    let (first, second) = (implication::on_edge(function, id, outer)?, implication::on_edge(function, next, inner)?);
-    let span = |condition: Condition| Some(implication::span(condition.comparison, condition.right.as_int()?));
-    let (start, length) = intersection(span(first)?, span(second)?).filter(|_| first.left == second.left)?;
-    let (inside, outside) = (function.blocks[next].terminator.edges()[inner].clone(), edges[1 - outer].clone());
-    ways_in[outside.target] -= 1;
-    let left = Appender { function, block: id }.binary(BinaryOp::Sub, first.left, Operand::int(start as i32));
-    let condition = Condition { comparison: Comparison::LtU, left, right: Operand::int(length as i32) };
-    function.blocks[id].terminator = match (1 << 32) - length {
-        // The few words outside make the smaller constant.
-        others @ ..0x8000 => {
-            let left = Appender { function, block: id }.binary(BinaryOp::Sub, left, condition.right);
-            Terminator::branch(Condition { left, right: Operand::int(others as i32), ..condition }, outside, inside)
-        }
-        _ => Terminator::branch(condition, inside, outside),
-    };
-    Some(())
-}
-
-/// Of two runs of words, if it is one run, and neither empty nor everything.
-fn intersection((start, length): (u32, u64), (other_start, other_length): (u32, u64)) -> Option<(u32, u64)> {
-    let from = u64::from(other_start.wrapping_sub(start));
-    let direct = (from.min(length), (from + other_length).min(length));
-    let wrapped = (0, (from + other_length).saturating_sub(1 << 32).min(length));
-    let mut runs = [direct, wrapped].into_iter().filter(|(first, end)| first < end);
-    let (first, end) = runs.next().filter(|&(first, end)| runs.next().is_none() && end - first < 1 << 32)?;
-    Some((start.wrapping_add(first as u32), end - first))
 }
 
 /// The reverse, for a branch on a choice between two comparisons, as 64-bit ones become: it takes two branches, of which

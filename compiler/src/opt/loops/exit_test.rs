@@ -155,6 +155,8 @@ impl Rewriter<'_> {
             let rounded = distance.times(sign).offset(stride as i32 - 1);
             distance = if distance.terms.iter().all(|&(_, count)| count % step == 0) {
                 Linear { constant: rounded.constant & -(stride as i32), ..rounded }.times(sign)
+            } else if !self.shape.is_innermost || self.shape.has_call(self.function) {
+                return None;
             } else {
                 let sum = self.emit(&rounded);
                 let mut before = Appender { function: self.function, block: self.shape.preheader };

@@ -12,6 +12,9 @@ use crate::tac::{BlockId, Function, Instruction, Likelihood, Operand, Operation,
 
 /// In a loop with more, every load that is not immutable stays.
 const MOST_WRITES: usize = 200;
+/// A value that finds no register costs a load, so a single instruction leaves only while the loop holds fewer values
+/// than this. Half as many, if it runs on only some trips.
+const REGISTERS: usize = 22;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
@@ -71,6 +74,7 @@ impl Hoister<'_> {
         let writes: Vec<Touch> = touches.take(MOST_WRITES + 1).collect();
         let is_certain = certain_blocks(shape);
         let mut has_stopped = false;
+        let mut held = self.function.blocks[shape.header].parameters.len();
         for &block in shape.blocks {
             let is_own = shape.flow.loops.innermost(block) == Some(shape.id);
             if !is_own || self.frequency[block] < self.frequency[shape.preheader] && !is_certain(block) {
@@ -82,7 +86,14 @@ impl Hoister<'_> {
             }
             let mut kept = Vec::new();
             for mut instruction in std::mem::take(&mut self.function.blocks[block].instructions) {
-                if self.can_move(shape, &instruction.operation, &writes, is_certain(block) && !has_stopped) {
+                let operation = &instruction.operation;
+                let mut freed = 0;
+                operation.for_each_use(|temp| freed += usize::from(self.uses.get(temp) == Some(&1)));
+                let is_cheap = operation.is_arithmetic() && cost::cycles(self.function, operation) <= 1;
+                let room = if shape.runs_each_trip(block) { REGISTERS } else { REGISTERS / 2 };
+                let pays = freed > 0 || held < room || !is_cheap;
+                if pays && self.can_move(shape, operation, &writes, is_certain(block) && !has_stopped) {
+                    held = (held + 1).saturating_sub(freed);
                     self.append(shape, instruction);
                 } else {
                     has_stopped |= may_stop(&instruction.operation, self.context);

@@ -24,7 +24,8 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
     let frequency = Likelihood::of(function, &flow).frequency;
     let mut definitions = Definitions::of(function);
-    let count = function.temps.len();
+    let uses = (function.attributes.collected && function.calls().next().is_some()).then(|| function.use_counts());
+    let (uses, count) = (uses.as_ref(), function.temps.len());
     for shape in shapes(&flow) {
         let (counters, has_call) = (counters(function, shape, &definitions), shape.has_call(function));
         // A collector may run in a call, and must then find a pointer into each object.
@@ -33,7 +34,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             let forms =
                 counters.iter().map(|counter| (counter.current, Operand::from(counter.current).into())).collect();
             let first_new = function.temps.len();
-            Reducer { function, shape, definitions: &definitions, frequency: &frequency, counters, forms, room }
+            Reducer { function, shape, definitions: &definitions, frequency: &frequency, counters, forms, room, uses }
                 .reduce();
             // Only the loops around this one will ask, and to them any block within it will do.
             function.temps.ids().skip(first_new).for_each(|temp| definitions.place(temp, shape.header));
@@ -51,6 +52,8 @@ struct Reducer<'a> {
     /// In terms of counters and invariants.
     forms: FxHashMap<Temp, Linear>,
     room: usize,
+    /// Given where a collector may run after the loop. An address that is used there must not depend on a new counter.
+    uses: Option<&'a Table<Temp, u32>>,
 }
 
 /// The instructions whose results are one new counter, plus a constant.
@@ -69,6 +72,13 @@ impl Reducer<'_> {
                 is_address.extend(address.base.as_temp());
             }
         }
+        if let Some(uses) = self.uses {
+            let mut inside: FxHashMap<Operand, u32> = FxHashMap::default();
+            for &block in shape.blocks {
+                self.function.blocks[block].for_each_operand(|&operand| *inside.entry(operand).or_default() += 1);
+            }
+            is_address.retain(|&temp| uses.get(temp) == inside.get(&temp.into()));
+        }
         // The first addresses of inner loops.
         for edge in shape.blocks.iter().flat_map(|&block| self.function.blocks[block].terminator.edges()) {
             if edge.target != shape.header && shape.flow.loops.is_header(edge.target) {
@@ -85,8 +95,8 @@ impl Reducer<'_> {
                 else {
                     continue;
                 };
-                let is_product =
-                    matches!(expression, Expression::Binary(BinaryOp::Mul, ..)) && 3.0 * share >= LEAST_GAIN;
+                let is_product = matches!(expression, Expression::Binary(BinaryOp::Mul, _, factor) if factor.as_int().is_none_or(|factor| factor.count_ones() > 1))
+                    && 3.0 * share >= LEAST_GAIN;
                 let form = Linear::of(expression, |operand| self.form(operand))
                     .or_else(|| self.product(expression, block, index).filter(|_| is_product));
                 let Some(form) = form.filter(|form| form.terms.len() <= MOST_TERMS && self.varies(form)) else {

@@ -19,15 +19,9 @@ struct Step {
 }
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
-    let mut is_parameter = Table::filled(false, function.temps.len());
-    let mut is_passed = is_parameter.clone();
-    for block in function.blocks.values() {
-        block.parameters.iter().for_each(|&parameter| is_parameter[parameter] = true);
-        let arguments = block.terminator.edges().iter().flat_map(|edge| &edge.arguments);
-        arguments.filter_map(|argument| argument.as_temp()).for_each(|temp| is_passed[temp] = true);
-    }
+    let variables = variables(function);
     let as_step = |instruction: &Instruction| match (instruction.result?, &instruction.operation) {
-        (next, &Operation::Binary(BinaryOp::Add, Operand::Temp(old), step)) if is_parameter[old] && is_passed[next] => {
+        (next, &Operation::Binary(BinaryOp::Add, Operand::Temp(old), step)) if variables[old] == variables[next] => {
             Some(Step { old, next, step: step.as_int().filter(|step| step.unsigned_abs() < 0x1000)? })
         }
         _ => None,
@@ -77,6 +71,27 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
         }
     }
     true
+}
+
+/// Names the variable that each temporary is a value of: an argument belongs to the same one as its parameter.
+fn variables(function: &Function) -> Table<Temp, Temp> {
+    let mut parents: Table<Temp, Temp> = function.temps.ids().collect();
+    let root = |parents: &mut Table<Temp, Temp>, mut temp: Temp| {
+        while parents[temp] != temp {
+            parents[temp] = parents[parents[temp]];
+            temp = parents[temp];
+        }
+        temp
+    };
+    for edge in function.blocks.values().flat_map(|block| block.terminator.edges()) {
+        for (&parameter, argument) in function.blocks[edge.target].parameters.iter().zip(&edge.arguments) {
+            if let Operand::Temp(argument) = *argument {
+                let [first, second] = [parameter, argument].map(|temp| root(&mut parents, temp));
+                parents[second] = first;
+            }
+        }
+    }
+    function.temps.ids().map(|temp| root(&mut parents, temp)).collect()
 }
 
 fn rebase(operation: &mut Operation, taken: impl Fn(Operand) -> Option<Step>) {

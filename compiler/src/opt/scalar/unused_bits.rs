@@ -4,7 +4,7 @@ use crate::graph::Cfg;
 use crate::ids::Table;
 use crate::opt::Context;
 use crate::scalar::BinaryOp::*;
-use crate::scalar::{Type, UnaryOp};
+use crate::scalar::{Type, UnaryOp, Width};
 use crate::tac::{Function, Instruction, Operand, Operation, Temp};
 
 const ALL: u32 = u32::MAX;
@@ -16,13 +16,47 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
         return false;
     }
     let needed = needed_bits(function);
-    let mut changed = false;
+    let mut changed = narrow_loads(function);
     for instruction in function.blocks.values_mut().flat_map(|block| &mut block.instructions) {
         if let Some((operand, unchanged)) = passed_through(&instruction.operation)
             && instruction.result.is_some_and(|result| needed[result] & !unchanged == 0)
         {
             instruction.operation = Operation::Copy(operand);
             changed = true;
+        }
+    }
+    changed
+}
+
+/// A load whose only use is a mask or an extension becomes the narrow load that does the same.
+fn narrow_loads(function: &mut Function) -> bool {
+    let uses = function.use_counts();
+    let mut loads = Table::filled(None, function.temps.len());
+    let mut changed = false;
+    for (id, block) in function.blocks.iter_mut() {
+        for index in 0..block.instructions.len() {
+            let (operand, width) = match block.instructions[index].operation {
+                Operation::Load { .. } => {
+                    block.instructions[index].result.inspect(|&result| loads[result] = Some((id, index)));
+                    continue;
+                }
+                Operation::Binary(And, Operand::Temp(operand), mask) if mask == Operand::int(0xff) => {
+                    (operand, Width::U8)
+                }
+                Operation::Binary(And, Operand::Temp(operand), mask) if mask == Operand::int(0xffff) => {
+                    (operand, Width::U16)
+                }
+                Operation::Unary(UnaryOp::SignExtend8, Operand::Temp(operand)) => (operand, Width::I8),
+                Operation::Unary(UnaryOp::SignExtend16, Operand::Temp(operand)) => (operand, Width::I16),
+                _ => continue,
+            };
+            if let Some((_, load)) = loads[operand].filter(|&(at, _)| at == id && uses[operand] == 1)
+                && let Operation::Load { access, .. } = &mut block.instructions[load].operation
+                && (access.width.size() == width.size() || access.width.size() > width.size() && !access.volatile)
+            {
+                access.width = width;
+                (block.instructions[index].operation, changed) = (Operation::Copy(operand.into()), true);
+            }
         }
     }
     changed

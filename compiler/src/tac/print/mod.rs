@@ -7,6 +7,7 @@ mod tables;
 use std::fmt::Write;
 
 use super::{BlockId, Function, Incoming, Operand, Program, Terminator, ssa};
+use crate::graph::Flow;
 use crate::ids::Table;
 use crate::program::{Data, DataItem, Globals, Inline, Linkage, Location, Passing, Symbol, SymbolId, SymbolKind};
 use crate::scalar::Type;
@@ -84,9 +85,13 @@ fn in_form(function: &Function, view: View) -> Function {
                 }
             }
         }
-    } else {
+    } else if function.blocks.values().any(|block| !block.parameters.is_empty()) {
+        super::coalesce::coalesce(&mut function);
         ssa::destruct(&mut function);
+    } else {
+        return function;
     }
+    function.keep_blocks(&Flow::of(&function).reading_order());
     function
 }
 

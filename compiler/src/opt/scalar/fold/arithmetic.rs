@@ -119,6 +119,9 @@ impl Folder<'_> {
             _ if bits.is_power_of_two() => return Some(self.by_constant(ShiftLeft, left, bits.ilog2().into())),
             _ => {}
         }
+        if self.as_condition(left).is_some() {
+            return Some(self.select(left, integer(ty, factor), Operand::zero(ty)));
+        }
         let shifted = || self.with_constant(ShiftLeft, left).map(|(inner, count)| (inner, 1 << (count & 63)));
         let (inner, earlier) = self.with_constant(Mul, left).or_else(shifted).filter(|_| self.is_used_once(left))?;
         Some(self.by_constant(Mul, inner, earlier.wrapping_mul(factor)))

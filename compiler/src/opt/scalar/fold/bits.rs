@@ -1,7 +1,7 @@
 //! Identities of logic and shifts, and which bits of a result may be set.
 
 use super::{Folder, constant_of, integer};
-use crate::opt::analysis::Expression;
+use crate::opt::analysis::{Expression, implication};
 use crate::scalar::BinaryOp::{self, *};
 use crate::scalar::{Type, UnaryOp, Width};
 use crate::tac::{Condition, Operand};
@@ -73,12 +73,29 @@ impl Folder<'_> {
                 _ => {}
             }
         }
+        if let Some(truth) = self.interval(op, left, right) {
+            return Some(truth);
+        }
         if op == And {
             return self.factored(op, left, right);
         }
         self.rotation(left, right, op == Or)
             .or_else(|| self.factored(op, left, right))
             .or_else(|| self.blend(left, right))
+    }
+
+    /// `(x >= 48) & (x < 58)` is `x - 48 <u 10`.
+    fn interval(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Option<Operand> {
+        let tests = [self.as_condition(left)?, self.as_condition(right)?];
+        let [first, second] = tests.map(|test| if op == And { test } else { test.negated(Type::I32) });
+        let is_worthwhile = op != Xor && self.is_used_once(left) && self.is_used_once(right);
+        let (offset, comparison, limit) = implication::both(first, second).filter(|_| is_worthwhile)?;
+        let moved = self.by_constant(Add, first.left, offset.into());
+        Some(self.by_constant(
+            Compare(if op == And { comparison } else { comparison.negated(Type::I32) }),
+            moved,
+            limit.into(),
+        ))
     }
 
     /// `(a & c) | (b & c)` is `(a | b) & c`, and likewise for a shift by `c`.

@@ -1,0 +1,93 @@
+//! Gives a block's parameter and its arguments one name wherever their lives do not overlap, so that code which leaves
+//! SSA form needs few copies and reads like the source. The register allocators do their own coalescing.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashMap;
+
+use super::{BlockId, Function, Incoming, Operand, Temp};
+use crate::graph::Cfg;
+use crate::ids::Table;
+
+/// The stretches of each block in which a name is in use. Instruction n reads at 2n + 1 and writes at 2n + 2.
+type Life = FxHashMap<BlockId, Vec<RangeInclusive<usize>>>;
+
+/// Afterwards the function is fit only for [`super::ssa::destruct`].
+pub fn coalesce(function: &mut Function) {
+    let mut pairs = Vec::new();
+    for edge in function.blocks.values().flat_map(|block| block.terminator.edges()) {
+        let passed = function.blocks[edge.target].parameters.iter().zip(&edge.arguments);
+        pairs.extend(passed.filter_map(|(&parameter, argument)| Some([parameter, argument.as_temp()?])));
+    }
+    let mut lives = lives(function, pairs.iter().flatten().map(|&temp| (temp, Life::default())).collect());
+    let mut names: Table<Temp, Temp> = function.temps.ids().collect();
+    let name = |names: &Table<Temp, Temp>, mut temp: Temp| {
+        while names[temp] != temp {
+            temp = names[temp];
+        }
+        temp
+    };
+    for pair in pairs {
+        let mut pair = pair.map(|temp| name(&names, temp));
+        pair.sort_by_key(|temp| lives[temp].len());
+        let [shorter, longer] = pair;
+        if !overlap(&lives[&shorter], &lives[&longer]) {
+            for (block, stretches) in lives.remove(&shorter).into_iter().flatten() {
+                lives.entry(longer).or_default().entry(block).or_default().extend(stretches);
+            }
+            names[shorter] = longer;
+            function.temps[longer].name = pair.iter().rev().find_map(|&temp| function.temps[temp].name.clone());
+        }
+    }
+    let rename = |temp: &mut Temp| *temp = name(&names, *temp);
+    for incoming in &mut function.parameters {
+        if let Incoming::Scalar(temp) = incoming {
+            rename(temp);
+        }
+    }
+    for block in function.blocks.values_mut() {
+        let results = block.instructions.iter_mut().filter_map(|instruction| instruction.result.as_mut());
+        block.parameters.iter_mut().chain(results).for_each(rename);
+        block.for_each_operand_mut(|operand| {
+            if let Operand::Temp(temp) = operand {
+                rename(temp);
+            }
+        });
+    }
+}
+
+fn overlap(first: &Life, second: &Life) -> bool {
+    first.iter().any(|(block, stretches)| {
+        let mut others = second.get(block).into_iter().flatten();
+        others.any(|other| stretches.iter().any(|one| one.start() <= other.end() && other.start() <= one.end()))
+    })
+}
+
+/// Fills in the lives of the given temporaries, by walking back from each use to the definition.
+fn lives(function: &Function, mut lives: FxHashMap<Temp, Life>) -> FxHashMap<Temp, Life> {
+    let cfg = Cfg::of(function);
+    let mut uses = Vec::new();
+    for (id, block) in function.blocks.iter() {
+        let incoming = function.scalar_parameters().filter(|_| id == BlockId::ENTRY);
+        let parameters = incoming.chain(block.parameters.iter().copied()).map(|temp| (temp, 0));
+        let results =
+            block.instructions.iter().enumerate().filter_map(|(n, instruction)| Some((instruction.result?, 2 * n + 2)));
+        for (temp, at) in parameters.chain(results) {
+            lives.entry(temp).and_modify(|life| _ = life.insert(id, Vec::from([at..=at])));
+        }
+        for (n, instruction) in block.instructions.iter().enumerate() {
+            instruction.operation.for_each_use(|temp| uses.push((temp, id, 2 * n + 1)));
+        }
+        let end = 2 * block.instructions.len() + 1;
+        block.terminator.for_each_operand(|operand| uses.extend(operand.as_temp().map(|temp| (temp, id, end))));
+    }
+    while let Some((temp, block, at)) = uses.pop() {
+        let Some(life) = lives.get_mut(&temp) else { continue };
+        let stretch = &mut life.entry(block).or_insert_with(|| {
+            uses.extend(cfg.predecessors(block).iter().map(|&from| (temp, from, usize::MAX)));
+            Vec::from([0..=at])
+        })[0];
+        *stretch = *stretch.start()..=at.max(*stretch.end());
+    }
+    lives
+}
