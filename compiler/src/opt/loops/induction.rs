@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::counters::{Counter, counters};
 use super::linear::Linear;
 use super::{Shape, prepare, shapes};
-use crate::ids::Table;
+use crate::ids::{Id, Table};
 use crate::opt::Context;
 use crate::opt::analysis::{Definitions, Expression};
 use crate::opt::edit::Appender;
@@ -37,7 +37,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             Reducer { function, shape, definitions: &definitions, frequency: &frequency, counters, forms, room, uses }
                 .reduce();
             // Only the loops around this one will ask, and to them any block within it will do.
-            function.temps.ids().skip(first_new).for_each(|temp| definitions.place(temp, shape.header));
+            (first_new..function.temps.len()).for_each(|temp| definitions.place(Temp::new(temp), shape.header));
         }
     }
     function.temps.len() > count
