@@ -252,13 +252,10 @@ impl Rewriter<'_> {
                 *statement = self.outer_jump(*function, *label).at(location)
             }
             // A landing restores `$sp`, so the buffer is filled again whenever that moves.
-            &mut StatementKind::Allocate { address, .. } => {
-                let share = self.shared_address(address).map(|shared| store(shared, word(address)));
-                *statement =
-                    Statement::block([statement.take()].into_iter().chain(share).chain(self.landing()).collect());
-            }
-            StatementKind::RestoreStack(_) => {
-                *statement = Statement::block([statement.take()].into_iter().chain(self.landing()).collect());
+            StatementKind::Allocate { .. } | StatementKind::RestoreStack(_) => {
+                if let Some(landing) = self.landing() {
+                    *statement = Statement::block(vec![statement.take(), landing]);
+                }
             }
             _ => {}
         }

@@ -123,7 +123,7 @@ pub enum StatementKind {
         index: Expr,
         length: Expr,
     },
-    /// Takes `size` more bytes of stack, aligned to 8, until the function returns, and sets `address` to them.
+    /// Takes `size` more bytes of stack, aligned to 8, until the function returns. The temporary `address` is set to them.
     Allocate {
         address: LocalId,
         size: Expr,
