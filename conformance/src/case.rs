@@ -166,11 +166,8 @@ impl Trial<'_> {
         let expected = expected.unwrap_or_default();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         self.result.outputs = Some((text(expected), text(actual)));
-        let mut message = output::difference(expected, actual);
-        if output::has_windows_line_ends(input) {
-            message += "\nnote: the `.in` file has Windows line ends, and the program reads each `\\r`";
-        }
-        Err(message)
+        let note = output::hidden_cause(expected, actual, input).map(|cause| format!("\nnote: {cause}"));
+        Err(output::difference(expected, actual) + &note.unwrap_or_default())
     }
 }
 

@@ -9,13 +9,35 @@ const MAX_DIFF_LINES: usize = 60;
 const MAX_LINE_CHARACTERS: usize = 300;
 const MAX_COMPARED_LINES: usize = 2000;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// An `.out` saved on Windows matches too: line ends and a byte-order mark count only if it has none.
 pub fn matches(expected: &[u8], actual: &[u8]) -> bool {
-    let unmarked = expected.strip_prefix("\u{feff}".as_bytes()).unwrap_or(expected);
+    let unmarked = expected.strip_prefix(BYTE_ORDER_MARK).unwrap_or(expected);
     expected == actual || unmarked == actual || has_windows_line_ends(unmarked) && unix(unmarked).eq(unix(actual))
 }
 
-pub fn has_windows_line_ends(text: &[u8]) -> bool {
+/// A likely cause of a difference that is hard to see.
+pub fn hidden_cause(expected: &[u8], actual: &[u8], input: &[u8]) -> Option<&'static str> {
+    let is_utf16 = |text: &[u8]| text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff");
+    Some(if is_utf16(expected) || is_utf16(input) {
+        "the `.out` or `.in` file is saved as UTF-16; save it as UTF-8"
+    } else if input.starts_with(BYTE_ORDER_MARK) {
+        "the `.in` file starts with a byte-order mark, and the program reads it"
+    } else if has_windows_line_ends(input) {
+        "the `.in` file has Windows line ends, and the program reads each `\\r`"
+    } else if trimmed(&unix(expected).collect::<Vec<_>>()).eq(trimmed(actual)) {
+        "they differ only in line ends, or in white space at the end of a line or of the file"
+    } else {
+        return None;
+    })
+}
+
+fn trimmed(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.trim_ascii_end().split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii_end)
+}
+
+fn has_windows_line_ends(text: &[u8]) -> bool {
     text.windows(2).any(|pair| pair == b"\r\n")
 }
 

@@ -35,7 +35,7 @@ fn check(files: &[(&str, &str)], why: &str) {
 #[test]
 fn output_is_compared_exactly_but_for_windows_line_ends() {
     for (output, why) in
-        [("7\n", ""), ("7\r\n", ""), ("\u{feff}7\r\n", ""), ("7", "differs"), ("7 \n", "-7·"), ("8\n", "+7")]
+        [("7\n", ""), ("7\r\n", ""), ("\u{feff}7\r\n", ""), ("7", "only in line ends"), ("7 \n", "-7·"), ("8\n", "+7")]
     {
         check(&[("a.s", PRINTS_7), ("a.out", output)], why);
     }
