@@ -95,12 +95,14 @@ impl Speller<'_> {
         // Release 1 reaches the upper half of a double by the name of the odd register.
         let upper = |pair: Register| Register(pair.0 + u32::from(is_spim));
         match (instruction.operation, instruction.destination, instruction.sources()) {
-            (Operation::Load(..), Some(data), &[ref address @ ..])
-            | (Operation::Store(..), None, &[data, ref address @ ..]) => match address {
-                [Register::ZERO] if instruction.is_macro() => write!(f, "{data}, {offset}"),
-                [base, index] => write!(f, "{data}, {index}({base})"),
-                _ => write!(f, "{data}, {offset}({})", address[0]),
-            },
+            (Operation::Load(..) | Operation::Store(..), loaded, sources) => {
+                let data = loaded.unwrap_or(sources[0]);
+                match sources[instruction.base_position()..] {
+                    [Register::ZERO] if instruction.is_macro() => write!(f, "{data}, {offset}"),
+                    [base, index] => write!(f, "{data}, {index}({base})"),
+                    ref base => write!(f, "{data}, {offset}({})", base[0]),
+                }
+            }
             (Operation::Compute(Op::Addiu, Immediate::Absolute(_)), Some(to), _) => write!(f, "{to}, {offset}"),
             (_, Some(to), _) if loaded_number(instruction).is_some() => write!(f, "{to}, {offset}"),
             (Operation::Compute(Op::Mtc1, _), Some(to), [from]) => write!(f, "{from}, {to}"),
