@@ -7,7 +7,7 @@ from peers import CASES, GCC, GNU_LINK, QEMU, attempt, finish, parallel, scratch
 
 # What gcc has and we lack, what we have and it lacks, and our own limits.
 OURS_ALONE: re.Pattern[str] = re.compile(
-    r"supported|complex numbers|atomics|threads|128-bit|inline assembly|size is not a constant|argument must be 0"
+    r"supported|complex numbers|atomics|threads|128-bit|decimal|inline assembly|size is not a constant|argument must be 0"
     r"|1 GiB|make more than|takes 1, 2, 4|assembly can use|never defined"
 )
 # gcc recovers from a syntax error at another place, and nothing else knows `_Dynamic`.

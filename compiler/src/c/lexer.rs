@@ -108,14 +108,16 @@ impl Lexer {
             match &self.text[self.at..] {
                 // The last is the end-of-file mark of DOS editors.
                 [b' ' | b'\t' | 0x0b | 0x0c, ..] | [0x1a] => self.at += 1,
-                rest @ [b'/', b'/', ..] => self.at += rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len()),
-                [b'/', b'*', rest @ ..] => match rest.windows(2).position(|pair| pair == b"*/") {
-                    Some(length) => self.at += length + 4,
-                    None => {
-                        self.unclosed_comment = Some(Span { start: self.position(), length: 2, expanded: false });
-                        self.at = self.text.len();
+                rest @ [b'/', b'/', ..] => self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                [b'/', b'*', rest @ ..] => {
+                    match memchr::memchr_iter(b'*', rest).find(|&at| rest.get(at + 1) == Some(&b'/')) {
+                        Some(length) => self.at += length + 4,
+                        None => {
+                            self.unclosed_comment = Some(Span { start: self.position(), length: 2, expanded: false });
+                            self.at = self.text.len();
+                        }
                     }
-                },
+                }
                 _ => return self.at > start,
             }
         }

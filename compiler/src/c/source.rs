@@ -183,7 +183,7 @@ impl Sources {
 fn join_lines(mut rest: &[u8]) -> (Vec<u8>, Vec<u32>) {
     let mut text = Vec::with_capacity(rest.len());
     let mut line_starts = vec![0];
-    while let Some(end) = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')) {
+    while let Some(end) = memchr::memchr2(b'\n', b'\r', rest) {
         // Blanks after the backslash cannot be seen in an editor, so they are forgiven, as gcc does.
         match rest[..end].trim_ascii_end().strip_suffix(b"\\") {
             Some(continued) => text.extend_from_slice(continued),

@@ -9,6 +9,7 @@ mod nested;
 mod nesting;
 mod stubs;
 
+pub use nesting::JUMP_BUFFER_BYTES;
 pub use stubs::pool_text;
 
 use mipskit_diagnostics::Diagnostic;

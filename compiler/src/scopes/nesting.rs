@@ -11,7 +11,7 @@ use crate::program::SymbolId;
 use crate::tree::{Expr, ExprKind, Function, LabelId, LocalId, Node, Statement, StatementKind};
 
 /// Room for the library's `jmp_buf`, and for glibc's.
-const JUMP_BUFFER_BYTES: u32 = 256;
+pub const JUMP_BUFFER_BYTES: u32 = 256;
 
 #[derive(Default)]
 pub struct Scope {

@@ -10,7 +10,14 @@
 static_assert(__builtin_types_compatible_p(const int, signed) && !__builtin_types_compatible_p(int, long), "");
 static_assert(__builtin_constant_p(1 + 2) && sizeof __builtin_choose_expr(0, 1.0, 'a') == 4 && __builtin_ctz(8) == 3, "");
 
+static void *small_buffer[5];
+static void jump_back(void) { __builtin_longjmp(small_buffer, 1); }
+
 int main(void) {
+    if (!__builtin_setjmp(small_buffer)) {
+        jump_back();
+        return 1;
+    }
     GIVES(clz, 0x1000, 19);
     GIVES(clzll, 0x1000LL, 51);
     GIVES(ctz, 0x1800, 11);

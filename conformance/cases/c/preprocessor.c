@@ -42,7 +42,16 @@
 #include "once.h"
 #include "once.h"
 
+/* These only look guarded, so each inclusion counts. */
+int inclusions = 0
+#include "with_else.h"
+#include "with_else.h"
+#include "with_tail.h"
+#include "with_tail.h"
+    ;
+
 int main(void) <%
+    assert(inclusions == 211);
     GIVES("itself + 1", itself);
     GIVES("ping(1) ping", ping(1));
     GIVES("12 1 1 <<= 1e+", JOIN(ONE, TWO) JOIN(, ONE) THREE(, ONE, ) JOIN(<, <=) JOIN(1e, +));

@@ -1,6 +1,7 @@
 /* What we leave out is refused by name. */
 double _Complex z; /* test: error */ // complex numbers
 double imaginary = 1.0i; /* test: error */ // complex numbers
+double decimal = 1.0DD; /* test: error */ // decimal float
 _Atomic int counter; /* test: error */ // atomics
 int *_Atomic pointer; /* test: error */ // atomics
 _Thread_local int mine; /* test: error */ // threads

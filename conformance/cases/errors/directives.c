@@ -33,6 +33,7 @@
 #line x /* test: error */ // takes a line number
 #pragma pack(3) /* test: error */ // takes 1, 2, 4, 8 or 16
 #pragma weak f /* test: error */ // is not supported
+#pragma GCC optimize("no-strict-aliasing") /* test: error */ // is not supported
 #error stop here /* test: error */ // stop here
 
 #define PAIR(a, b) a + b

@@ -32,6 +32,8 @@ void block(int parameter) {
     static void inner(void); /* test: error */ // cannot be `static`
     undeclared = 1; /* test: error */ // is not declared
     undeclared = 2;
+    local = (uint8_t)local; /* test: error */ // unknown type `uint8_t`
+    local = *(size_t *)0; /* test: error */ // unknown type `size_t`
     early(); // warning: is called before it is declared
 }
 

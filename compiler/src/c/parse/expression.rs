@@ -133,7 +133,7 @@ impl Parser<'_> {
                 ExprKind::LabelAddress(self.identifier()?.0)
             }
             word::REAL | word::IMAG => return Err(self.unsupported(token.span, "complex numbers")),
-            word::LEFT_PAREN if self.begins_type_name(self.ahead(1)) => {
+            word::LEFT_PAREN if self.begins_type_name(self.ahead(1)) || self.is_unknown_cast(1) => {
                 let ty = self.parenthesized(Self::type_name)?;
                 if self.sees(word::LEFT_BRACE) {
                     return self.compound_literal(ty, token.span);

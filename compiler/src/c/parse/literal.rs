@@ -24,7 +24,11 @@ impl Parser<'_> {
         constant.map_err(|problem| {
             let imaginary = suffix.contains(['i', 'j', 'I', 'J'])
                 && suffix.trim_end_matches(char::is_alphabetic).len() + 2 >= suffix.len();
-            let problem = if imaginary { "is imaginary, and complex numbers are not supported" } else { problem };
+            let problem = match ["df", "dd", "dl"].iter().any(|end| suffix.to_lowercase().ends_with(end)) {
+                true if floating => "is a decimal float, and those are not supported",
+                _ if imaginary => "is imaginary, and complex numbers are not supported",
+                _ => problem,
+            };
             self.sources.error(token.span, format!("`{text}` {problem}"))
         })
     }

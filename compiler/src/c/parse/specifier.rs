@@ -90,7 +90,20 @@ impl Parser<'_> {
 
     /// Where a declaration is expected, a name before another name or a `*` can only be meant as a type.
     fn sees_unknown_type(&self) -> bool {
-        Self::is_identifier(self.peek()) && (Self::is_identifier(self.ahead(1)) || self.ahead(1).name == word::STAR)
+        let next = self.ahead(1);
+        Self::is_identifier(self.peek()) && (Self::is_identifier(next) || next.name == word::STAR)
+            || self.is_unknown_cast(0)
+    }
+
+    /// Whether an undeclared name that many tokens ahead stands as in `(name *)` or `(name) operand`.
+    pub(super) fn is_unknown_cast(&self, distance: usize) -> bool {
+        let [name, next, after] = [0, 1, 2].map(|more| self.ahead(distance + more));
+        let is_cast = match next.name {
+            word::STAR => after.name == word::RIGHT_PAREN,
+            word::RIGHT_PAREN => Self::is_identifier(after) || after.kind == Kind::Number,
+            _ => false,
+        };
+        is_cast && Self::is_identifier(name) && self.is_typedef.get(name.name).is_none()
     }
 
     fn specifier(&mut self, token: Token, specifiers: &mut Specifiers, keywords: &mut Keywords) -> Checked<()> {

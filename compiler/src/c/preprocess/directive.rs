@@ -108,6 +108,9 @@ impl Preprocessor<'_> {
             self.rest_of_line();
             return true;
         };
+        if matches!(grouping, Grouping::Elif(_) | Grouping::Else) && self.file().conditionals.is_empty() {
+            self.file().outermost_items += 1;
+        }
         if conditional.in_else && !matches!(grouping, Grouping::Endif) {
             self.error(directive.span, format!("`#{}` comes after `#else`", self.spell(&[directive])));
         }
@@ -136,6 +139,9 @@ impl Preprocessor<'_> {
         }
         let name = self.macro_name(directive)?.name;
         self.end_directive();
+        if matches!(test, Test::Undefined) && self.file().conditionals.is_empty() {
+            self.file().guard = Some(name);
+        }
         Ok(self.definition(name).is_some() == matches!(test, Test::Defined))
     }
 
@@ -201,6 +207,12 @@ impl Preprocessor<'_> {
                 if let Some(definition) = self.pushed_macros.get_mut(&name).and_then(Vec::pop) {
                     self.slot(name).definition = definition;
                 }
+            }
+            (b"GCC", _) if self.spell(line).contains("no-strict-aliasing") => {
+                self.error(
+                    first.span,
+                    "this pragma is not supported; give the functions the attribute `optimize` instead",
+                );
             }
             (b"scalar_storage_order" | b"weak" | b"redefine_extname", _) => {
                 self.error(first.span, format!("`#pragma {}` is not supported", self.spell(&line[..1])));

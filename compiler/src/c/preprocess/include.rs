@@ -48,7 +48,9 @@ impl<'a> Preprocessor<'a> {
             return Err(self.stop(span, format!("more than {} MiB of text is included", MAX_SOURCE_BYTES >> 20)));
         }
         let shown = header.path.as_ref().map_or_else(|| format!("<{}>", name.text), |path| path.display().to_string());
-        self.open_file(&shown, &header.bytes, header.path, header.next_folder);
+        if self.guards.get(&shown).is_none_or(|&guard| self.definition(guard).is_none()) {
+            self.open_file(&shown, &header.bytes, header.path, header.next_folder);
+        }
         Ok(())
     }
 

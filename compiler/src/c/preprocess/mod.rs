@@ -48,6 +48,11 @@ struct OpenFile {
     next_folder: usize,
     at_line_start: bool,
     conditionals: Vec<Conditional>,
+    name: String,
+    /// How many tokens and directives have stood outside any conditional. An outermost `#else` counts too.
+    outermost_items: usize,
+    /// What the latest outermost `#ifndef` asked about. If that is the only item, it guards the whole file.
+    guard: Option<Name>,
 }
 
 /// An `#if` whose `#endif` has not come yet.
@@ -78,6 +83,8 @@ struct Preprocessor<'a> {
     pushed_macros: FxHashMap<Name, Vec<Option<Rc<Macro>>>>,
     /// The contents of the files that said `#pragma once`. A file has many names, but one content.
     included_once: FxHashSet<Rc<[u8]>>,
+    /// The files that are empty while a macro is defined, and so need not be scanned again.
+    guards: FxHashMap<String, Name>,
     pushed_packing: Vec<Option<u32>>,
     inclusions: usize,
     counter: u32,
@@ -108,6 +115,7 @@ pub fn preprocess(
         macros: Vec::new(),
         pushed_macros: FxHashMap::default(),
         included_once: FxHashSet::default(),
+        guards: FxHashMap::default(),
         pushed_packing: Vec::new(),
         inclusions: 0,
         counter: 0,
@@ -159,7 +167,16 @@ impl Preprocessor<'_> {
         let (text, base) = self.sources.add(name, bytes, path.is_none());
         if self.included_once.is_empty() || !self.included_once.contains(&text) {
             let lexer = Lexer::new(text, base, self.language == Language::C);
-            self.open.push(OpenFile { lexer, path, next_folder, at_line_start: true, conditionals: Vec::new() });
+            self.open.push(OpenFile {
+                lexer,
+                path,
+                next_folder,
+                at_line_start: true,
+                conditionals: Vec::new(),
+                name: name.to_owned(),
+                outermost_items: 0,
+                guard: None,
+            });
         }
     }
 
@@ -178,7 +195,9 @@ impl Preprocessor<'_> {
     fn next_from_files(&mut self) -> Token {
         while let Some(file) = self.open.last_mut().filter(|_| !self.stopped) {
             let first_in_line = std::mem::take(&mut file.at_line_start);
-            match file.lexer.token(self.names) {
+            let token = file.lexer.token(self.names);
+            file.outermost_items += usize::from(token.is_some() && file.conditionals.is_empty());
+            match token {
                 Some(hash) if first_in_line && hash.name == word::HASH => self.directive(hash),
                 Some(token) => return Token { space_before: token.space_before || first_in_line, ..token },
                 None if file.lexer.next_line() => file.at_line_start = true,
@@ -196,6 +215,7 @@ impl Preprocessor<'_> {
         if let Some(conditional) = file.conditionals.last() {
             self.stop(conditional.opened, "this conditional has no `#endif`");
         }
+        self.guards.extend(file.guard.filter(|_| file.outermost_items == 1).map(|guard| (file.name, guard)));
     }
 
     /// The tokens as they were written, with one space wherever there was any.

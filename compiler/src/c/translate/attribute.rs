@@ -8,11 +8,11 @@ use crate::c::source::{Checked, Span};
 use crate::program::Inline;
 
 const OBEYED: &str = "alias aligned always_inline cleanup constructor destructor format gnu_inline may_alias mipskit_mark \
-    mipskit_replaceable mode noinline noipa noreturn packed returns_twice used weak";
+    mipskit_replaceable mode noinline noipa noreturn optimize packed returns_twice used weak";
 const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold common const deprecated \
     designated_init error externally_visible fallthrough fastcall flatten format_arg gcc_struct hot leaf malloc no_icf \
     no_instrument_function no_sanitize no_sanitize_address no_stack_protector noclone nocommon nomips16 nonnull nonstring \
-    nothrow optimize pure regparm returns_nonnull section sentinel stdcall unused visibility warn_unused_result warning";
+    nothrow pure regparm returns_nonnull section sentinel stdcall unused visibility warn_unused_result warning";
 const REFUSED: &str =
     "ext_vector_type ifunc interrupt ms_struct naked scalar_storage_order transparent_union vector_size weakref";
 
@@ -34,6 +34,8 @@ pub struct Attributes {
     pub returns_twice: bool,
     pub inline: Inline,
     pub gnu_inline: bool,
+    /// From `optimize("no-strict-aliasing")`, the one choice of that attribute that changes what a function means.
+    pub lax_aliasing: bool,
     pub constructor: Option<i128>,
     pub destructor: Option<i128>,
     pub format: Option<Format>,
@@ -59,6 +61,7 @@ impl Attributes {
         self.no_return |= later.no_return;
         self.returns_twice |= later.returns_twice;
         self.gnu_inline |= later.gnu_inline;
+        self.lax_aliasing |= later.lax_aliasing;
         self.replaceable &= later.replaceable;
         self.alias = later.alias.or(self.alias.take());
         self.constructor = later.constructor.or(self.constructor);
@@ -102,6 +105,10 @@ impl Translator<'_> {
                 ("always_inline", []) => all.inline = Inline::Always,
                 ("noinline" | "noipa", []) => all.inline = Inline::Never,
                 ("gnu_inline", []) => all.gnu_inline = true,
+                ("optimize", choices) => {
+                    all.lax_aliasing |=
+                        choices.iter().filter_map(string_text).any(|it| it.contains("no-strict-aliasing"));
+                }
                 ("constructor", [] | [_]) => all.constructor = Some(self.priority(arguments.first())?),
                 ("destructor", [] | [_]) => all.destructor = Some(self.priority(arguments.first())?),
                 ("format", [kind, string, first]) => all.format = self.format_attribute(kind, string, first)?,

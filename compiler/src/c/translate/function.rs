@@ -12,9 +12,9 @@ use crate::c::ast::{Declaration, Derivation, FunctionDefinition};
 use crate::c::names::{Name, word};
 use crate::c::source::{Checked, Span};
 use crate::c::types::{FunctionType, Ty};
-use crate::program::{Attributes, Location, Role, Signature, SymbolId, Variable};
+use crate::program::{Alias, Attributes, Location, Role, Signature, SymbolId, Variable};
 use crate::scalar::Type;
-use crate::tree::{Expr, Function, Local, LocalId, Statement, StatementKind};
+use crate::tree::{Expr, ExprKind, Function, Local, LocalId, NodeMut, Place, Statement, StatementKind};
 
 /// The function that is being translated.
 pub struct Body {
@@ -201,6 +201,9 @@ impl Translator<'_> {
         };
         (function.body, function.start, function.end) = (Statement::block(statements), start, end);
         self.resolve_jumps();
+        if self.entities[id].attributes.lax_aliasing {
+            forget_aliases(&mut self.body.function.body);
+        }
         // Before `void`, a function with no result was written with no type.
         if definition.specifiers.ty.is_some() {
             self.check_function(definition.body.end);
@@ -256,4 +259,14 @@ impl Translator<'_> {
         }
         conversions
     }
+}
+
+fn forget_aliases(body: &mut Statement) {
+    NodeMut::Statement(body).rewrite(&mut |node| {
+        if let NodeMut::Expr(Expr { kind: ExprKind::Read(place) | ExprKind::Assign(place, _), .. }) = node
+            && let Place::Memory(_, access) = place
+        {
+            access.alias = Alias::ANY;
+        }
+    });
 }

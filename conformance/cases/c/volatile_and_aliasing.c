@@ -13,6 +13,12 @@ static int overwritten(int *word, any_half *half, char *byte) {
     return *word;
 }
 
+__attribute__((optimize("no-strict-aliasing"), noinline)) static int punned(int *word, float *real) {
+    *word = 1;
+    *real = 0;
+    return *word;
+}
+
 int main(void) {
     volatile int tries = 0;
     volatile struct device device = {0};
@@ -25,5 +31,6 @@ int main(void) {
 
     int word;
     assert(overwritten(&word, (any_half *)&word, (char *)&word) == 0x03010002);
+    assert(punned(&word, (float *)&word) == 0);
     return 0;
 }

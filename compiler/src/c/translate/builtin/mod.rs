@@ -1,0 +1,268 @@
+//! GNU C's built-in functions. Those that are only another name for a function of the library are in [`super::call`].
+
+mod bits;
+mod float;
+mod overflow;
+
+use bits::BitOp;
+use float::{FloatComparison, FloatTest, bits_of, real};
+
+use super::constant::{fold_binary, fold_unary};
+use super::operand::{Operand, Rvalue, STACK_ALIGN};
+use super::{Meaning, Translator};
+use crate::c::ast::{self, Binary};
+use crate::c::counted;
+use crate::c::names::Name;
+use crate::c::source::{Checked, Span};
+use crate::c::types::{Class, Ty};
+use crate::program::{Access, SymbolKind, Variable};
+use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value};
+use crate::scopes::JUMP_BUFFER_BYTES;
+use crate::tree::{Expr, ExprKind, Local, Statement, StatementKind};
+
+#[derive(Clone, Copy)]
+pub enum Builtin {
+    /// Gives its first argument, as this type; the others are advice.
+    Hint(Ty),
+    Prefetch,
+    Trap,
+    IsConstant,
+    Choose,
+    ClassifyType,
+    ObjectSize,
+    Alloca,
+    FrameAddress,
+    SetJump,
+    LongJump,
+    VaStart,
+    VaCopy,
+    VaEnd,
+    Bits(BitOp, Ty),
+    Overflow(Binary, Option<Ty>),
+    /// Like `Overflow`, but only asks.
+    WouldOverflow(Binary),
+    Number(f64, Ty),
+    Float(UnaryOp, Ty),
+    CopySign(Ty),
+    Classify(FloatTest),
+    Compare(FloatComparison),
+}
+
+pub fn is_builtin(name: &str) -> bool {
+    Builtin::named(name).is_some()
+        || matches!(name, "__builtin_va_arg" | "__builtin_offsetof" | "__builtin_types_compatible_p")
+}
+
+impl Builtin {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name.strip_prefix("__builtin_")? {
+            "expect" | "expect_with_probability" => Self::Hint(Ty::LONG),
+            "assume_aligned" => Self::Hint(Ty::VOID_POINTER),
+            "prefetch" => Self::Prefetch,
+            "trap" | "unreachable" => Self::Trap,
+            "constant_p" => Self::IsConstant,
+            "choose_expr" => Self::Choose,
+            "classify_type" => Self::ClassifyType,
+            "object_size" => Self::ObjectSize,
+            "alloca" => Self::Alloca,
+            "frame_address" => Self::FrameAddress,
+            "setjmp" => Self::SetJump,
+            "longjmp" => Self::LongJump,
+            "va_start" => Self::VaStart,
+            "va_copy" => Self::VaCopy,
+            "va_end" => Self::VaEnd,
+            "bswap16" => Self::Bits(BitOp::Swap, Ty::UNSIGNED_SHORT),
+            "bswap32" => Self::Bits(BitOp::Swap, Ty::UNSIGNED),
+            "bswap64" => Self::Bits(BitOp::Swap, Ty::UNSIGNED_LONG_LONG),
+            "isnormal" => Self::Classify(FloatTest::Normal),
+            "isgreater" => Self::Compare(FloatComparison::Ordered(Comparison::Gt)),
+            "isgreaterequal" => Self::Compare(FloatComparison::Ordered(Comparison::Ge)),
+            "isless" => Self::Compare(FloatComparison::Ordered(Comparison::Lt)),
+            "islessequal" => Self::Compare(FloatComparison::Ordered(Comparison::Le)),
+            "islessgreater" => Self::Compare(FloatComparison::Differ),
+            "isunordered" => Self::Compare(FloatComparison::Unordered),
+            name => return Self::on_bits(name).or_else(|| Self::on_floats(name)).or_else(|| Self::checked(name)),
+        })
+    }
+
+    fn argument_counts(self) -> std::ops::RangeInclusive<usize> {
+        match self {
+            Self::Trap => 0..=0,
+            Self::Number(number, _) => {
+                if number.is_nan() {
+                    1..=1
+                } else {
+                    0..=0
+                }
+            }
+            Self::Hint(_) => 2..=3,
+            Self::Prefetch => 1..=3,
+            Self::ObjectSize | Self::LongJump | Self::VaStart | Self::VaCopy | Self::CopySign(_) | Self::Compare(_) => {
+                2..=2
+            }
+            Self::Choose | Self::Overflow(..) | Self::WouldOverflow(_) => 3..=3,
+            _ => 1..=1,
+        }
+    }
+}
+
+fn compare(comparison: Comparison, left: Expr, right: Expr) -> Expr {
+    fold_binary(BinaryOp::Compare(comparison), left, right)
+}
+
+impl Translator<'_> {
+    /// `alloca` cannot be a real function, however it was declared.
+    pub(super) fn builtin_named(&self, name: Name) -> Option<Builtin> {
+        match (self.names.bytes(name), self.meaning(name)) {
+            (b"alloca", None) => Some(Builtin::Alloca),
+            (b"alloca", Some(Meaning::Entity(id))) if self.entities[id].external => Some(Builtin::Alloca),
+            ([b'_', b'_', ..], None | Some(Meaning::Entity(_))) => Builtin::named(&self.text(name)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        name: Name,
+        arguments: &[ast::Expr],
+        span: Span,
+    ) -> Checked<Operand> {
+        let counts = builtin.argument_counts();
+        if !counts.contains(&arguments.len()) {
+            let (text, wanted, given) = (self.text(name), counted(*counts.start(), "argument"), arguments.len());
+            return Err(self.error(span, format!("`{text}` takes {wanted}, but is given {given}")));
+        }
+        let mut setup = Vec::new();
+        let value = match builtin {
+            Builtin::Choose => {
+                let first = self.integer_constant(&arguments[0], "the condition of `__builtin_choose_expr`")?.0 != 0;
+                self.unevaluated_if(true, |this| this.operand(&arguments[1 + usize::from(first)]))?;
+                return self.operand(&arguments[2 - usize::from(first)]);
+            }
+            Builtin::IsConstant | Builtin::ClassifyType | Builtin::ObjectSize => self.question(builtin, arguments)?,
+            Builtin::Hint(_) | Builtin::Prefetch => {
+                let ty = if let Builtin::Hint(ty) = builtin { ty } else { Ty::VOID };
+                let first = self.scalar(&arguments[0]).and_then(|first| self.cast(first, ty, span))?;
+                for advice in &arguments[1..] {
+                    let advice = self.scalar(advice)?;
+                    setup.extend(advice.constant.is_none().then(|| self.discard(advice)));
+                }
+                first
+            }
+            Builtin::Trap => Rvalue::void(vec![Statement::new(StatementKind::Trap).at(self.location(span))]),
+            Builtin::Alloca | Builtin::FrameAddress => self.stack_address(builtin, &arguments[0], &mut setup)?,
+            Builtin::SetJump | Builtin::LongJump => self.small_jump(builtin, &arguments[0], &mut setup)?,
+            Builtin::VaStart | Builtin::VaCopy | Builtin::VaEnd => self.on_argument_list(builtin, arguments, span)?,
+            Builtin::Bits(op, ty) => {
+                let operand = self.held_argument(&arguments[0], ty, &mut setup)?;
+                self.count_bits(op, ty, operand)
+            }
+            Builtin::Overflow(..) | Builtin::WouldOverflow(_) => {
+                self.checked_arithmetic(builtin, arguments, &mut setup)?
+            }
+            Builtin::Number(number, ty) => Rvalue::new(ty, real(number, ty)),
+            Builtin::Float(op, ty) => {
+                Rvalue::new(ty, fold_unary(op, self.argument(&arguments[0], Some(ty), 1)?.folded()))
+            }
+            Builtin::CopySign(ty) => {
+                let magnitude = bits_of(fold_unary(UnaryOp::Abs, self.argument(&arguments[0], Some(ty), 1)?.folded()));
+                let sign_bit = Expr::constant(Value::from_bits(magnitude.value_type(), 1 << (ty.bits() - 1)));
+                let sign =
+                    fold_binary(BinaryOp::And, bits_of(self.argument(&arguments[1], Some(ty), 2)?.folded()), sign_bit);
+                Rvalue::new(
+                    ty,
+                    fold_unary(UnaryOp::Reinterpret(ty.scalar()), fold_binary(BinaryOp::Or, magnitude, sign)),
+                )
+            }
+            Builtin::Classify(test) => self.classify(test, &arguments[0], &mut setup)?,
+            Builtin::Compare(comparison) => self.compare_floats(comparison, arguments, &mut setup)?,
+        };
+        Ok(Operand::Value(value.after(setup)))
+    }
+
+    fn held_argument(&mut self, argument: &ast::Expr, ty: Ty, setup: &mut Vec<Statement>) -> Checked<Expr> {
+        let value = self.argument(argument, Some(ty), 1)?;
+        Ok(self.hold(value.folded(), setup))
+    }
+
+    /// Those whose argument never runs.
+    fn question(&mut self, builtin: Builtin, arguments: &[ast::Expr]) -> Checked<Rvalue> {
+        let subject = self.unevaluated_if(true, |this| this.value(&arguments[0]))?;
+        let is_string = matches!(arguments[0].unparenthesized().kind, ast::ExprKind::String(_));
+        Ok(match builtin {
+            Builtin::IsConstant => Rvalue::integer(Ty::INT, subject.constant.is_some() || is_string),
+            // "Unknown" is all ones when a greatest size is asked for, and 0 when a least is.
+            Builtin::ObjectSize => Rvalue::integer(
+                Ty::SIZE,
+                if self.integer_constant(&arguments[1], "the kind of size")?.0 < 2 { -1 } else { 0 },
+            ),
+            _ => Rvalue::integer(
+                Ty::INT,
+                match subject.ty.class {
+                    Class::Void => 0,
+                    Class::Pointer => 5,
+                    Class::Record => 12 + i32::from(self.types.record(subject.ty).union),
+                    _ => {
+                        if subject.ty.is_floating() {
+                            8
+                        } else {
+                            1
+                        }
+                    }
+                },
+            ),
+        })
+    }
+
+    fn stack_address(&mut self, builtin: Builtin, argument: &ast::Expr, setup: &mut Vec<Statement>) -> Checked<Rvalue> {
+        let size = self.argument(argument, Some(Ty::SIZE), 1)?;
+        self.effects += 1;
+        let address = match builtin {
+            Builtin::Alloca => {
+                let address = self.body.function.temporary(Type::I32);
+                setup.push(Statement::new(StatementKind::Allocate { address, size: size.folded() }));
+                Expr::local(address, Type::I32)
+            }
+            _ if size.number() == Some(0) => Expr::new(ExprKind::FrameAddress, Some(Type::I32)),
+            _ => {
+                return Err(
+                    self.error(argument.span, "the frames of callers are not supported; the argument must be 0")
+                );
+            }
+        };
+        Ok(Rvalue::new(Ty::VOID_POINTER, address))
+    }
+
+    /// Their buffer has only five words, so it points at a full one in the record of the function that sets it.
+    fn small_jump(&mut self, builtin: Builtin, buffer: &ast::Expr, setup: &mut Vec<Statement>) -> Checked<Rvalue> {
+        let buffer = self.argument(buffer, Some(Ty::VOID_POINTER), 1)?.expr;
+        self.effects += 1;
+        let symbols = &mut self.program.globals.symbols;
+        if let Builtin::LongJump = builtin {
+            let longjmp = symbols.external("longjmp", SymbolKind::Function);
+            symbols[longjmp].no_return = true;
+            let arguments = vec![Expr::load(buffer, Access::WORD), Expr::int(1)];
+            return Ok(Rvalue::new(Ty::VOID, Expr::call_symbol(longjmp, arguments, None)));
+        }
+        let setjmp = symbols.external("_setjmp", SymbolKind::Function);
+        symbols[setjmp].returns_twice = true;
+        let full = self.body.function.locals.push(Local::bytes(JUMP_BUFFER_BYTES, STACK_ALIGN, Variable::TEMPORARY));
+        setup.push(Expr::store(buffer, Access::WORD, Expr::local_address(full)).into());
+        Ok(Rvalue::new(Ty::INT, Expr::call_symbol(setjmp, vec![Expr::local_address(full)], Some(Type::I32))))
+    }
+
+    fn on_argument_list(&mut self, builtin: Builtin, arguments: &[ast::Expr], span: Span) -> Checked<Rvalue> {
+        let list = self.argument_list(&arguments[0])?;
+        let next = match builtin {
+            Builtin::VaStart if !self.body.variadic => {
+                return Err(self.error(span, "`va_start` needs a function with `...`"));
+            }
+            Builtin::VaStart => Rvalue::new(Ty::VOID_POINTER, Expr::new(ExprKind::UnnamedArguments, Some(Type::I32))),
+            Builtin::VaCopy => self.argument(&arguments[1], Some(Ty::VOID_POINTER), 2)?,
+            _ => return self.load(Operand::Object(list), span).and_then(|list| self.cast(list, Ty::VOID, span)),
+        };
+        let stored = self.store(list, next, true);
+        self.cast(stored, Ty::VOID, span)
+    }
+}
