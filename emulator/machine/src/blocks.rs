@@ -33,6 +33,8 @@ pub(crate) const MAX_DECODED_OPS: usize = MAX_OPS + MAX_BLOCK_INSTRUCTIONS + 1;
 /// How many targets of one indirect jump are remembered.
 const MAX_TARGETS: usize = 512;
 const RECENT_JUMPS: usize = 1024;
+/// A page that has stayed the same for so long has repaid its decoding, and its earlier changes are forgiven.
+const SETTLED_INSTRUCTIONS: u64 = 1 << 18;
 
 /// How a block ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,7 +186,10 @@ impl<'a> Graph<'a> {
         let mut unsettled = std::mem::take(&mut self.unsettled);
         for &page in changed_pages {
             let (changes, until) = unsettled.entry(page).or_default();
-            *until = instructions + (((1 << (*changes).min(24)) - 1) << 8);
+            if instructions > *until + SETTLED_INSTRUCTIONS {
+                *changes = 0;
+            }
+            *until = instructions + (((1 << (*changes).min(16)) - 1) << 8);
             *changes += 1;
         }
         *self = Self { unsettled, generation: self.generation + 1, ..Self::new(self.model, self.habits, self.alarm) };

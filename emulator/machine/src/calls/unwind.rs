@@ -101,7 +101,9 @@ impl Guest<'_> {
             .rev()
             .filter(|&index| frames.get(index + 1).is_some_and(|callee| callee.activation.return_point != return_point))
             .collect();
-        let certain = candidates.iter().find(|&&index| self.outline(index).return_points.contains(&return_point));
+        // Without symbols an outline may run on into another function, so the holder has the first claim.
+        let mut by_claim = candidates.iter().filter(|&&index| index == holder).chain(&candidates);
+        let certain = by_claim.find(|&&index| self.outline(index).return_points.contains(&return_point));
         certain.or_else(|| candidates.iter().find(|&&index| index == holder && self.outline(index).open)).copied()
     }
 

@@ -17,6 +17,8 @@ mod region;
 mod registers;
 mod run;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::blocks::VersionId;
@@ -26,6 +28,8 @@ use run::Translator;
 
 /// How long the interpreter goes on when translated code cannot run for the moment.
 const RESPITE_INSTRUCTIONS: u64 = 1 << 12;
+/// How much time translated code may lose before it rests, and have in hand against that.
+const MAX_BALANCE: i64 = 1 << 13;
 
 /// Prices are in the time that the interpreter takes for one instruction.
 #[derive(Clone, Copy)]
@@ -39,10 +43,13 @@ struct Policy {
     departure: u64,
     /// After how many runs of a version its region is first considered.
     alarm: u64,
+    /// How long translated code goes unused once it has lost time by being left too often, as for system calls.
+    rest: u64,
 }
 
-const WHEN_IT_PAYS: Policy = Policy { start: 100_000, region: 2000, instruction: 60, departure: 100, alarm: 64 };
-const AT_ONCE: Policy = Policy { start: 0, region: 0, instruction: 0, departure: 100, alarm: 0 };
+const WHEN_IT_PAYS: Policy =
+    Policy { start: 100_000, region: 2000, instruction: 60, departure: 100, alarm: 64, rest: 1 << 16 };
+const AT_ONCE: Policy = Policy { start: 0, region: 0, instruction: 0, departure: 100, alarm: 0, rest: 0 };
 
 /// What is known of a version as the root of a region.
 #[derive(Default)]
@@ -58,6 +65,10 @@ pub(crate) struct Jit {
     policy: Option<Policy>,
     translator: Option<Box<Translator>>,
     roots: FxHashMap<VersionId, Root>,
+    /// The count of instructions up to which only the interpreter runs.
+    idle_until: u64,
+    /// The instructions that translated code has lately run, less the price of leaving it.
+    balance: i64,
 }
 
 impl Jit {
@@ -67,7 +78,13 @@ impl Jit {
             Engine::Jit => Some(AT_ONCE),
             Engine::Interpreter | Engine::Scoreboard => None,
         };
-        Self { policy, translator: None, roots: FxHashMap::default() }
+        Self {
+            policy,
+            translator: None,
+            roots: FxHashMap::default(),
+            idle_until: policy.map_or(0, |policy| policy.start),
+            balance: 0,
+        }
     }
 
     /// For new versions.
@@ -87,6 +104,13 @@ impl Jit {
         }
     }
 
+    fn account(&mut self, ran: Range<u64>, policy: Policy) {
+        self.balance = (self.balance + (ran.end - ran.start) as i64 - policy.departure as i64).min(MAX_BALANCE);
+        if self.balance < -MAX_BALANCE {
+            (self.idle_until, self.balance) = (ran.end + policy.rest, 0);
+        }
+    }
+
     fn has_translated(&self, version: VersionId) -> bool {
         self.translator.as_ref().is_some_and(|translator| translator.has_translated(version))
     }
@@ -103,8 +127,8 @@ impl Machine<'_> {
         let Some(policy) = self.jit.policy.filter(|_| !O::WATCHES && self.paths.is_none()) else {
             return self.interpret(id, budget, false, watch);
         };
-        let version = &self.graph.versions[id as usize];
-        if let Some(wait @ 1..) = policy.start.checked_sub(self.meter.totals.instructions) {
+        let (version, now) = (&self.graph.versions[id as usize], self.meter.totals.instructions);
+        if let Some(wait @ 1..) = self.jit.idle_until.checked_sub(now) {
             return self.interpret(id, budget.min(wait + u64::from(version.shape.length)), false, watch);
         }
         if version.runs() >= version.alarm && !self.jit.has_translated(id) {
@@ -121,6 +145,7 @@ impl Machine<'_> {
         let Some(departure) = translator.run(id, budget, &mut self.guest, &self.graph, &mut self.meter) else {
             return self.interpret(id, budget.min(RESPITE_INSTRUCTIONS), false, watch);
         };
+        self.jit.account(now..self.meter.totals.instructions, policy);
         let (stop, wanted) = self.take_over(departure);
         if let Some(root) = wanted {
             let departures = &mut self.jit.roots.entry(root).or_default().departures;

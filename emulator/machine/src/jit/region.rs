@@ -60,7 +60,8 @@ pub(super) struct Region {
 
 impl Region {
     pub fn around(root: VersionId, graph: &Graph) -> Self {
-        let mut region = Self { nodes: Vec::new(), instructions: 0, links: 0 };
+        let length = |version: VersionId| graph.versions[version as usize].shape.length as usize;
+        let mut region = Self { nodes: Vec::new(), instructions: length(root), links: 0 };
         let mut versions = vec![root];
         let mut indices: FxHashMap<VersionId, usize> = [(root, 0)].into_iter().collect();
         while let Some(&version) = versions.get(region.nodes.len()) {
@@ -71,12 +72,12 @@ impl Region {
                 if has_room && !indices.contains_key(&successor) {
                     indices.insert(successor, versions.len());
                     versions.push(successor);
+                    region.instructions += length(successor);
                 }
                 edges.extend(indices.get(&successor).map(|&to| Edge { way, to, runs }));
             }
             edges.sort_by_key(|edge| edge.runs);
             let callees = if region.links < MAX_EDGES { callees } else { SmallVec::new() };
-            region.instructions += graph.versions[version as usize].shape.length as usize;
             region.links += edges.len() + callees.len();
             region.nodes.push(Node { version, edges, callees });
         }

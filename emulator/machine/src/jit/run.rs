@@ -20,7 +20,7 @@ use crate::timing::{Meter, Side};
 use crate::{Cpu, Guest, Machine, Memory, Stop, Unobserved};
 
 /// The most instructions in one go: so few that a `Cost` cannot overflow.
-const SLICE: u64 = 1 << 22;
+const SLICE: u64 = 1 << 21;
 const SPARE_LINKS: usize = 256;
 
 /// Where translated code was left.
