@@ -4,7 +4,8 @@ usage: compare_engines.py                      the programs of benches/programs 
        compare_engines.py EXECUTABLE [ARG...]  any static executable, with this standard input and folder
 """
 
-import resource
+import os
+import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,24 +16,32 @@ import peers  # noqa: E402
 
 Command = Sequence[str | Path]
 
-# About a thousand million instructions a program.
-SCALE: int = 100
+# Each takes QEMU about a second.
+INTEGER_SCALE: int = 300
+FLOATING_POINT_SCALE: int = 20
 FLOATING_POINT: set[str] = {"fft", "nbody"}
-# SPIM does this many times less work, or it would take minutes.
-SPIM_HANDICAP: int = 50
 SPEED_REPEATS: dict[str, int] = {"fib": 1000, "sieve": 2000}
-TRIES: int = 3
+# SPIM does this many times less work, or it would take minutes.
+SPIM_HANDICAP: int = 100
 
 
-def timed(command: Command, stdin: bytes = b"") -> tuple[float, bytes]:
-    """The least user and system time of a few runs, and the output."""
-    times = []
-    for _ in range(TRIES):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        output = peers.run(command, stdin)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return min(times), output
+def side_by_side(jobs: Sequence[tuple[Command, bytes]]) -> list[tuple[float, bytes]]:
+    """The CPU time and output of each command with its input. They share one core, so other load disturbs them alike."""
+    core = {min(os.sched_getaffinity(0))}
+    with peers.scratch() as folder:
+        children = []
+        for index, (command, stdin) in enumerate(jobs):
+            (folder / f"{index}.in").write_bytes(stdin)
+            with open(folder / f"{index}.in", "rb") as source, open(folder / f"{index}.out", "wb") as sink:
+                children.append(subprocess.Popen(command, stdin=source, stdout=sink))
+            os.sched_setaffinity(children[-1].pid, core)
+        results = []
+        for index, child in enumerate(children):
+            _, status, usage = os.wait4(child.pid, 0)
+            if status != 0:
+                sys.exit(f"{' '.join(map(str, jobs[index][0]))} failed")
+            results.append((usage.ru_utime + usage.ru_stime, (folder / f"{index}.out").read_bytes()))
+        return results
 
 
 def row(name: str, cells: Sequence[float | str]) -> None:
@@ -41,20 +50,19 @@ def row(name: str, cells: Sequence[float | str]) -> None:
 
 def over_qemu(executable: Path, arguments: list[str], stdin: bytes, settings: dict[str, Command]) -> list[float]:
     """Prints a row, and gives our time over QEMU's for each of the settings."""
-    theirs, expected = timed([*peers.QEMU, executable, *arguments], stdin)
-    ratios = []
-    for flags in settings.values():
-        ours, output = timed([peers.MIPSKIT, "run", "--allow-dir", ".", *flags, executable, "--", *arguments], stdin)
-        if output != expected:
-            sys.exit(f"{executable.name} does not print what it does under QEMU")
-        ratios.append(ours / theirs)
+    commands = [[peers.MIPSKIT, "run", "--allow-dir", ".", *flags, executable, "--"] for flags in settings.values()]
+    (theirs, expected), *ours = side_by_side([([*it, *arguments], stdin) for it in [[*peers.QEMU, executable], *commands]])
+    if any(output != expected for _, output in ours):
+        sys.exit(f"{executable.name} does not print what it does under QEMU")
+    ratios = [seconds / theirs for seconds, _ in ours]
     row(executable.name, [theirs, *ratios])
     return ratios
 
 
 def compare_with_qemu(folder: Path, settings: dict[str, Command]) -> None:
     def build(source: Path) -> Path:
-        peers.run([*peers.GCC, "-O2", f"-DSCALE={SCALE}", "-c", source, "-o", folder / f"{source.stem}.o"])
+        scale = FLOATING_POINT_SCALE if source.stem in FLOATING_POINT else INTEGER_SCALE
+        peers.run([*peers.GCC, "-O2", f"-DSCALE={scale}", "-c", source, "-o", folder / f"{source.stem}.o"])
         peers.run([*peers.GNU_LINK, folder / f"{source.stem}.o", "-lm", "-o", folder / source.stem])
         return folder / source.stem
 
@@ -66,17 +74,14 @@ def compare_with_qemu(folder: Path, settings: dict[str, Command]) -> None:
 
 
 def compare_with_spim() -> None:
-    engines = ["scoreboard", "interpreter", "auto"]
+    engines = ["interpreter", "auto"]
     row("\nTimes as fast as SPIM   ", engines)
     for name, repeats in SPEED_REPEATS.items():
         program = peers.ROOT / "benches" / "speed" / f"{name}.s"
-
-        def per_repeat(command: Command, count: int) -> float:
-            """Without the time to start, which would count against the shorter run."""
-            return (timed(command, b"%d\n" % count)[0] - timed(command, b"0\n")[0]) / count
-
-        theirs = per_repeat([*peers.SPIM, "-file", program], repeats // SPIM_HANDICAP)
-        row(name, [theirs / per_repeat([peers.MIPSKIT, "run", "--engine", it, program], repeats) for it in engines])
+        spim = [*peers.SPIM, "-file", program]
+        ours = [([peers.MIPSKIT, "run", "--engine", engine, program], b"%d\n" % repeats) for engine in engines]
+        (idle, _), (busy, _), *results = side_by_side([(spim, b"0\n"), (spim, b"%d\n" % (repeats // SPIM_HANDICAP)), *ours])
+        row(name, [(busy - idle) * SPIM_HANDICAP / seconds for seconds, _ in results])
 
 
 def main() -> None:
