@@ -3,13 +3,17 @@
 //! It improves on Chaitin's in three ways. A node chosen when the graph is stuck goes on the stack all the same, and is
 //! spilled only if its neighbours do take every colour. A copy is coalesced only when that cannot make the graph harder
 //! to colour, and is tried again as the graph shrinks. And a spilled constant is made again, not stored and loaded.
+//!
+//! Caution does not pay once something has to be spilled. SSA form leaves a variable in pieces joined by copies; in a
+//! crowded graph none of those copies is safe to coalesce, and to spill a piece turns each into a load or a store. So if
+//! a first try spills, the pieces are joined as Chaitin joins them, and the rounds begin with whole variables.
 
 use std::collections::BTreeSet;
 
 use super::colouring::Colouring;
 use super::palette::SAVE_COST;
 use super::trace::Step;
-use super::{Allocate, Job, spilling};
+use super::{Allocate, Job, copies, spilling};
 use crate::ids::Table;
 use crate::mips::code::Register;
 
@@ -17,6 +21,7 @@ pub struct Briggs;
 
 impl Allocate for Briggs {
     fn allocate(&self, job: &mut Job) {
+        let mut is_first_try = true;
         loop {
             let mut round = Round::new(Colouring::new(job));
             round.simplify();
@@ -25,7 +30,11 @@ impl Allocate for Briggs {
                 let registers = round.colouring.finish();
                 return job.assign(&registers);
             }
-            spilling::spill_groups(job, spilled);
+            if std::mem::take(&mut is_first_try) && copies::coalesce(job) {
+                job.rounds.iter_mut().for_each(Vec::clear);
+            } else {
+                spilling::spill_groups(job, spilled);
+            }
         }
     }
 }

@@ -49,12 +49,13 @@ pub fn partners(function: &Function, affinities: &[Affinity]) -> Lists<Register>
     Lists::group(function.registers.len(), &pairs)
 }
 
-/// Merges what it can, heaviest copy first, and brings the job's liveness up to date.
-pub fn coalesce(job: &mut Job) {
+/// Merges what it can, heaviest copy first, and brings the job's liveness up to date. Says whether there were
+/// any copies between values.
+pub fn coalesce(job: &mut Job) -> bool {
     let mut copies = affinities(job.function);
     copies.retain(|copy| copy.to.is_virtual() && copy.from.is_virtual());
     if copies.is_empty() {
-        return;
+        return false;
     }
     let mut rivals = rivals(job.function, &job.liveness, &copies);
     let mut merged = Partition::new(job.function.registers.len());
@@ -72,6 +73,7 @@ pub fn coalesce(job: &mut Job) {
     }
     job.rename(|value| merged.find(value));
     job.liveness = Liveness::of(job.function);
+    true
 }
 
 /// For each value, the members of its family that it interferes with.
