@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::homes::Homes;
+use super::homes::{Homes, NEARBY};
 use super::plan::Plan;
 use super::segments::{Origin, SegmentId, Segments};
 use super::timeline::{End, Link, Start};
@@ -222,6 +222,9 @@ impl Walker<'_, '_> {
             choices = ahead.map(|&taken| choices & taken).find(|soon| !soon.is_empty()).unwrap_or(choices);
         }
         choices = narrowed(choices, self.plan.timeline.costly).unwrap_or(choices);
+        for &soon in taken[points.end..].iter().take(NEARBY) {
+            choices = narrowed(choices, soon).unwrap_or(choices);
+        }
         let longest_idle = choices.iter().min_by_key(|register| self.freed_at[register.index()]);
         longest_idle.expect("the plan leaves a register free")
     }

@@ -14,6 +14,10 @@ use crate::ids::Table;
 use crate::mips::code::{Register, RegisterSet};
 use crate::regalloc::partition::Partition;
 
+/// Within this many points, two values are better off in different registers: the scheduler cannot move the write of
+/// one above the last read of the other.
+pub const NEARBY: usize = 5;
+
 pub struct Homes {
     pub of: Table<SegmentId, Option<Register>>,
     /// At each point, the registers that are fixed or are some segment's home.
@@ -134,11 +138,16 @@ impl Chooser<'_> {
                 gain[register.0 as usize] += self.timeline.frequency[self.segments.all[id].block];
             }
         }
+        let mut near = RegisterSet::EMPTY;
+        for segment in members.iter().map(|&id| &self.segments.all[id]).filter(|it| it.origin != Origin::Entry) {
+            near |= self.homes.taken_during(segment.points.start.saturating_sub(NEARBY)..segment.points.start);
+        }
         let merit = |register: Register| {
             let save = if self.homes.unsaved.contains(register) { 2.0 * self.region.frequency } else { 0.0 };
             (
                 gain[register.0 as usize] - save,
                 !self.timeline.costly.contains(register),
+                !near.contains(register),
                 !self.wanted.contains(register),
             )
         };

@@ -8,7 +8,7 @@
 //!    the value in a register throughout it.
 //! 2. [`eviction`] walks forwards, and wherever too many gaps overlap drops the one whose value is wanted last.
 //! 3. [`plan`] takes each value in turn, and finds the cheapest places for its loads and stores in the room that the
-//!    others leave. This moves them out of loops and onto cold paths.
+//!    others leave. This moves them out of loops and onto cold paths. [`exchange`] then lets values trade room.
 //! 4. [`saves`] gives up callee-saved registers for as long as the spill code costs less than saving them would.
 //! 5. [`segments`] joins the kept gaps, and [`homes`] picks a register for those that connect across blocks.
 //! 6. [`assign`] walks forwards again, gives out the other registers, and writes the code.
@@ -17,6 +17,7 @@ mod assign;
 mod cut;
 mod distance;
 mod eviction;
+mod exchange;
 mod homes;
 mod plan;
 mod saves;
@@ -50,6 +51,7 @@ fn allocate_class(job: &mut Job, flow: &Flow, class: Class) {
     let timeline = Timeline::new(job, flow, class);
     let mut plan = Plan::new(&timeline, eviction::choose(job, flow, &timeline));
     plan.improve();
+    exchange::run(&mut plan, flow);
     let region = FramedRegion::of(job.function, flow);
     saves::economize(&mut plan, region.frequency);
     let segments = Segments::new(job.function, &plan);

@@ -71,15 +71,21 @@ impl<'t> Plan<'t> {
         self.cost[value] = choice.cost;
     }
 
+    /// Goes back to earlier choices, which are in the order in which they were replaced.
+    pub fn undo(&mut self, replaced: &[(Register, Choice)]) {
+        replaced.iter().rev().for_each(|(value, choice)| self.adopt(*value, choice));
+    }
+
+    pub fn has_room(&self, gap: GapId) -> bool {
+        let needed = i32::from(!self.kept[gap]);
+        self.room[self.timeline.gaps[gap].points.clone()].iter().all(|&room| room >= needed)
+    }
+
     /// The cheapest choice for the value in the room that the others leave.
     pub fn best(&self, value: Register) -> Choice {
         let timeline = self.timeline;
         let own = timeline.gaps_of.of(value);
-        let has_room = |&gap: &GapId| {
-            let needed = i32::from(!self.kept[gap]);
-            self.room[timeline.gaps[gap].points.clone()].iter().all(|&room| room >= needed)
-        };
-        let has_room: Vec<bool> = own.iter().map(has_room).collect();
+        let has_room: Vec<bool> = own.iter().map(|&gap| self.has_room(gap)).collect();
         let (mut kept, load_cost) = place_loads(timeline, own, has_room.clone());
         if timeline.constants[value].is_some() {
             return Choice { kept, dirty: vec![true; own.len()], cost: load_cost };

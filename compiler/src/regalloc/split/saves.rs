@@ -8,9 +8,6 @@ use crate::ids::Table;
 use crate::mips::code::{BlockId, Function, Register};
 use crate::regalloc::palette::SAVE_COST;
 
-/// How many times over the search may look at the function's gaps.
-const EFFORT: usize = 20;
-
 /// The blocks that will have a frame after shrink-wrapping: all below the nearest block, outside any loop, that
 /// dominates every call. The others are better off without callee-saved registers.
 pub struct FramedRegion {
@@ -39,12 +36,12 @@ pub fn economize(plan: &mut Plan, frame_frequency: f32) {
     let costly = plan.timeline.costly.len() as i32;
     let unused = plan.room.iter().copied().min().unwrap_or(0).min(costly);
     shrink(plan, unused);
-    let mut effort = EFFORT * plan.timeline.gaps.len();
+    let mut effort = plan.timeline.effort();
     for _ in unused..costly {
         shrink(plan, 1);
         let mut undo = Vec::new();
         if make_fit(plan, SAVE_COST * frame_frequency, &mut effort, &mut undo).is_none() {
-            undo.iter().rev().for_each(|(value, choice)| plan.adopt(*value, choice));
+            plan.undo(&undo);
             return shrink(plan, -1);
         }
     }

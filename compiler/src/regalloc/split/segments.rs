@@ -12,7 +12,7 @@ use crate::mips::code::{BlockId, Function, Register};
 define_id!(SegmentId, "segment");
 
 /// How many instructions early a reload is made if there is room, to hide its latency.
-const RELOAD_LEAD: usize = 1;
+const RELOAD_LEAD: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Segment {

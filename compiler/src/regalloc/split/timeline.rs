@@ -156,6 +156,11 @@ impl Timeline {
         self.gaps_in(block).take_while(|&gap| self.gaps[gap].start == Start::Entry)
     }
 
+    /// How many gaps a search for a better plan may look at: all of them many times over, unless the function is huge.
+    pub fn effort(&self) -> usize {
+        (30 * self.gaps.len()).min(100_000 + self.gaps.len())
+    }
+
     /// How many instructions it takes to bring the value into a register.
     pub fn fetch_cost(&self, value: Register) -> f32 {
         self.constants[value].map_or(1.0, |constant| constant.cost() as f32)
