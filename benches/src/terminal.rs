@@ -49,7 +49,8 @@ impl BenchResults {
 
     /// How many of the choices of `optimal` are proved, and the gap of each that is not.
     pub(crate) fn proofs(&self) -> Option<(String, Table)> {
-        let solved: Vec<_> = self.functions.iter().filter_map(|function| Some((function, function.gap?))).collect();
+        let spilling = self.functions.iter().filter(|function| function.row.spilled_values > 0);
+        let solved: Vec<_> = spilling.filter_map(|function| Some((function, function.gap?))).collect();
         let mut table = Table::new(&["program", "function", "allocator"], ["K", "gap"]);
         for (function, gap) in solved.iter().filter(|(_, gap)| *gap > 0.0) {
             let setup = &function.row.setup;
@@ -57,7 +58,8 @@ impl BenchResults {
             table.add(&[&setup.program, &function.function, &setup.allocator], numbers);
         }
         let (proved, all) = (solved.len() - table.rows.len(), counted(solved.len(), "function"));
-        (!solved.is_empty()).then(|| (format!("The choice of optimal is proved for {proved} of {all}."), table))
+        (!solved.is_empty())
+            .then(|| (format!("The choice of optimal is proved for {proved} of {all} with spills."), table))
     }
 }
 

@@ -60,7 +60,7 @@ fn every_pairing_is_right_and_costs_what_run_says() {
             assert_eq!((row.cycles, row.instructions), (run.report.cycles, run.report.instructions));
         }
     }
-    assert!(results.to_string().contains("The choice of optimal is proved for 8 of 8 functions."));
+    assert_eq!(results.functions.iter().filter_map(|function| function.gap).collect::<Vec<_>>(), [0.0; 8]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use mipskit_assembler::{self as assembler, Binary, DelaySlots, Dialect, Entry, Image, LinkOptions, MarkKind, Object};
 use mipskit_compiler::options::{Backend, Options, Target};
+use mipskit_compiler::regalloc::Outcome;
 use mipskit_compiler::{Compiled, Compiler, Insight, Prototype, Stage, tac};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_machine::{Checks, Config, Host, Limits};
@@ -25,6 +26,8 @@ pub struct Build<'a> {
     diagnostics: Vec<Diagnostic>,
     /// From the first run of `--spill profile`, which is made only once.
     block_counts: Option<Arc<[u64]>>,
+    /// What `--spill optimal` says of each function.
+    pub notes: Vec<String>,
     /// Functions that will be called alone, for whose sake the program needs no `main`.
     pub called: Vec<String>,
     /// The result of [`Self::optimise`] on the same sources, to be used in place of compiling them again.
@@ -49,6 +52,7 @@ impl<'a> Build<'a> {
             settings,
             sources,
             diagnostics: Vec::new(),
+            notes: Vec::new(),
             block_counts: None,
             called: Vec::new(),
             optimised: None,
@@ -157,7 +161,10 @@ impl<'a> Build<'a> {
 
     fn compile(&mut self) -> Option<Compiled> {
         let options = self.final_options()?;
-        self.compile_with(&options)
+        let compiled = self.compile_with(&options)?;
+        let proof = |(name, outcome): &(String, Outcome)| Some(format!("spills in `{name}`: {}", outcome.optimality?));
+        self.notes.extend(compiled.allocations.iter().filter_map(proof));
+        Some(compiled)
     }
 
     fn compile_with(&mut self, options: &Options) -> Option<Compiled> {

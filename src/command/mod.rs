@@ -95,6 +95,7 @@ pub fn execute() -> Status {
 /// Takes one step of a build, and shows its warnings.
 fn built<T>(mut build: Build, step: impl FnOnce(&mut Build) -> Option<T>) -> Result<T, Error> {
     let result = step(&mut build);
+    build.notes.iter().for_each(|note| terminal::tell(&format!("note: {note}\n")));
     let diagnostics = build.finish();
     if result.is_some() {
         diagnostics.iter().for_each(terminal::diagnose);
