@@ -143,6 +143,7 @@ impl<'a> Job<'a> {
 
     fn start(&mut self) {
         self.is_untidy = true;
+        self.run(STRUCTURES, calls::structures::run);
         self.clean();
         self.run(BUILTINS, memory::builtins::run);
         self.run(SCALARS, memory::promote::run);

@@ -53,6 +53,7 @@ passes! {
     REBASE "rebase" O1 "lets a variable and its next value share a register"
     INLINE "inline" O1 "puts copies of functions in place of calls"
     RECURSION "recursion" O2 "inlines a small function, or its base case, into itself"
+    STRUCTURES "structures" O2 "passes a small structure as its words"
     ARGUMENTS "arguments" O2 "stops passing constant and unused arguments to static functions"
     EFFECTS "effects" O1 "works out which memory each function may touch"
     UNUSED "unused" O1 "drops static functions and data that nothing uses"

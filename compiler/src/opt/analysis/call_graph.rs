@@ -77,13 +77,14 @@ impl CallGraph {
     }
 
     /// For each function, in how many loops it may run. Recursion counts as two, as does having unseen callers.
+    /// A program with a `main` is taken to have few of those.
     pub fn heat(&self, functions: &[Function], globals: &Globals) -> Vec<u32> {
         const UNSEEN: u32 = 2;
+        let has_main = globals.symbols.find("main").is_some_and(|main| self.numbers[main].is_some());
         let mut heat: Vec<Option<u32>> = vec![None; functions.len()];
         for &caller in self.bottom_up.iter().rev() {
             let function = &functions[caller];
-            let is_main = globals.symbols[function.symbol].name() == "main";
-            let called = heat[caller].unwrap_or(if is_main { 0 } else { UNSEEN });
+            let called = heat[caller].unwrap_or(if has_main { 0 } else { UNSEEN });
             let own = called.max(if self.address_taken[caller] { UNSEEN } else { 0 });
             let own = own + 2 * u32::from(self.is_recursive[caller]);
             heat[caller] = Some(own);
