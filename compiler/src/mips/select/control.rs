@@ -1,7 +1,7 @@
 //! Jumps, and the copies that give a block its parameters.
 
 use mipskit_isa::Op;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Selector;
 use crate::mips::code::{Block, BlockId, Fault, Operation, Register};
@@ -82,24 +82,39 @@ impl<'a> Selector<'a, '_> {
         middle
     }
 
-    /// The copies happen as if at once: a source that an earlier one would overwrite is set aside first.
     fn follow(&mut self, edge: &Edge) {
         let mut copies = Vec::new();
         for (&parameter, &argument) in self.source.blocks[edge.target].parameters.iter().zip(&edge.arguments) {
             let (to, from) = (self.held[parameter], self.value(argument));
             copies.extend([(to.low, from.low), (to.high, from.high)].into_iter().filter(|(to, from)| to != from));
         }
-        // Those that read a parameter go first, which leaves only chains and cycles to be broken.
-        let targets: FxHashSet<Register> = copies.iter().map(|&(to, _)| to).collect();
-        copies.sort_by_key(|(_, from)| !targets.contains(from));
-        let mut overwritten = FxHashSet::default();
-        for (to, from) in &mut copies {
-            if overwritten.contains(from) {
-                *from = self.copy_of(*from, self.code.kind(*from));
-            }
-            overwritten.insert(*to);
-        }
-        copies.into_iter().for_each(|(to, from)| self.copy(to, from));
+        self.copy_at_once(&copies);
         self.jump(edge.target);
+    }
+
+    /// A copy is made once nothing else has to read its destination. What that leaves is cycles, each of which is opened
+    /// by setting one value aside.
+    fn copy_at_once(&mut self, copies: &[(Register, Register)]) {
+        let mut waiting: FxHashMap<Register, Register> = copies.iter().copied().collect();
+        let mut readers: FxHashMap<Register, u32> = FxHashMap::default();
+        copies.iter().for_each(|&(_, from)| *readers.entry(from).or_default() += 1);
+        for &(mut to, _) in copies {
+            while readers.get(&to).is_none_or(|&count| count == 0)
+                && let Some(from) = waiting.remove(&to)
+            {
+                self.copy(to, from);
+                readers.entry(from).and_modify(|count| *count -= 1);
+                to = from;
+            }
+        }
+        for &(first, _) in copies {
+            if waiting.contains_key(&first) {
+                let (aside, mut to) = (self.copy_of(first, self.code.kind(first)), first);
+                while let Some(from) = waiting.remove(&to) {
+                    self.copy(to, if from == first { aside } else { from });
+                    to = from;
+                }
+            }
+        }
     }
 }
