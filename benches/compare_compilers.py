@@ -62,9 +62,8 @@ def measure(compiler: str, sources: list[Path], flags: list[str], cpu: str) -> F
 
 def ratios(figures: dict[str, Figures]) -> list[float]:
     ours, gcc, clang = figures["mipskit"], figures["gcc"], figures["clang"]
-    return [
-        ours.cycles / gcc.cycles, ours.cycles / clang.cycles, ours.code_bytes / gcc.code_bytes, ours.seconds / gcc.seconds
-    ]
+    cycles = [ours.cycles / gcc.cycles, ours.cycles / clang.cycles]
+    return [*cycles, ours.code_bytes / gcc.code_bytes, ours.seconds / gcc.seconds]
 
 
 def print_row(name: str, cycles: list[str], shares: list[str]) -> None:
@@ -74,7 +73,7 @@ def print_row(name: str, cycles: list[str], shares: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", nargs="*", type=Path, default=PROGRAMS, help="a C file, or a folder of them")
-    parser.add_argument("--with", dest="shared", action="append", default=[], type=Path, help="a file for every program")
+    parser.add_argument("--with", dest="shared", action="append", default=[], type=Path, help="a file for them all")
     parser.add_argument("--cpu", default="classic")
     parser.add_argument("-I", dest="includes", action="append", default=[])
     parser.add_argument("-D", dest="macros", action="append", default=[])
