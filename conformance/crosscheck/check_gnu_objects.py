@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
-from peers import CLANG, GCC, GNU_AS, GNU_LINK, MIPSKIT, PROGRAMS, QEMU, attempt, finish, parallel, run, scratch
+from peers import CLANG, GCC, GNU_LINK, MIPSKIT, PROGRAMS, QEMU, attempt, finish, parallel, run, scratch
+
+LINKING: Path = Path(__file__).with_name("linking.c")
 
 
 def compare(job: tuple[Path, list[str]]) -> list[str | None]:
@@ -15,12 +17,12 @@ def compare(job: tuple[Path, list[str]]) -> list[str | None]:
         done = attempt(command)
         if (done.returncode, done.stdout, done.stderr) == (0, expected, b""):
             return None
-        return f"{program.name}, {compiler[0]}, {what}: status {done.returncode}\n{done.stderr.decode()[:2000]}"
+        return f"{program.name}, {' '.join(compiler)}, {what}: status {done.returncode}\n{done.stderr.decode()[:2000]}"
 
     with scratch() as folder:
         assembly, theirs, ours, linked = (folder / name for name in ("a.s", "theirs.o", "ours.o", "linked"))
         run([*compiler, "-O2", "-g", "-S", program, "-o", assembly])
-        run([*(GNU_AS if compiler is GCC else [*compiler, "-c"]), assembly, "-o", theirs])
+        run([*compiler, "-c", assembly, "-o", theirs])
         results = [judge("its assembly", [MIPSKIT, "run", assembly]), judge("its object", [MIPSKIT, "run", theirs])]
         run([MIPSKIT, "build", assembly, "-o", linked])
         results.append(judge("our executable of its assembly, under QEMU", [*QEMU, linked]))
@@ -29,4 +31,9 @@ def compare(job: tuple[Path, list[str]]) -> list[str | None]:
         return [*results, judge("our object of its assembly, through GNU ld", [*QEMU, linked])]
 
 
-finish("gcc's and clang's files", [result for results in parallel(compare, product(PROGRAMS, [GCC, CLANG])) for result in results])
+JOBS: list[tuple[Path, list[str]]] = [
+    *product([*PROGRAMS, LINKING], [GCC, CLANG]),
+    (LINKING, [*GCC, "-G8", "-fcommon"]),
+    (LINKING, [*GCC, "-mabicalls", "-fpie"]),
+]
+finish("gcc's and clang's files", [result for results in parallel(compare, JOBS) for result in results])

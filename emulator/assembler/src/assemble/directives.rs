@@ -91,7 +91,7 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     (".cpadd", Other(|assembler, cursor| assembler.add_gp(cursor))),
     (".frame .mask .fmask .aent .insn .ident .nan .gnu_attribute .hidden .protected .internal .reloc", Ignored),
     (".addrsig .addrsig_sym .stabs .stabn .stabd .title .sbttl .list .nolist .print .psize .eject", Ignored),
-    (".alias .noalias .bgnb .endb .livereg .verstamp .vreg .asm0 .lab .struct", Ignored),
+    (".alias .noalias .bgnb .endb .livereg .verstamp .vreg .asm0 .lab", Ignored),
 ];
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
@@ -129,7 +129,7 @@ impl Assembler<'_> {
         Ok(true)
     }
 
-    /// `.text [address]`. To GNU as the number is a subsection, which we do not keep apart.
+    /// `.text [address]`
     fn segment(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Outcome {
         let name = match name {
             ".rdata" if self.is_gnu() => ".rodata",
@@ -141,7 +141,12 @@ impl Assembler<'_> {
         let address = cursor.more().then(|| self.constant(cursor)).transpose()?;
         let address = address.map(|address| Value::of(address).in_word(cursor.since(start))).transpose()?;
         let is_kernel = matches!(kind, SectionKind::KernelText | SectionKind::KernelData);
-        let address = address.map(|address| address.number as u32).filter(|_| is_kernel || !self.is_gnu());
+        let mut address = address.map(|address| address.number as u32);
+        if address.take_if(|_| self.is_gnu() && !is_kernel).is_some_and(|subsection| subsection != 0) {
+            let problem =
+                Problem::new(cursor.since(start), "in GNU assembly this names a subsection, which is not supported");
+            return Err(problem.help("use `.section` with another name"));
+        }
         if kind.is_code() && address.is_some_and(|address| !address.is_multiple_of(4)) {
             return Err(Problem::new(cursor.since(start), "code must start at a multiple of 4"));
         }

@@ -49,6 +49,7 @@ const MISTAKES: &[(&str, &[&str])] = &[
     ("j handler\n.ktext\nhandler: eret", &["warning", "no jump reaches"]),
     (".data\n.word 1", &["the program has no instructions"]),
     (".text 0x400000\nnop\n.text 0x400000\nnop", &["overlaps"]),
+    (".module fp=32\n.text 1", &["subsection"]),
     (".include \"none.inc\"", &["cannot include `none.inc`"]),
     // Each of these would otherwise take all the time or memory that there is.
     (".include \"one.inc\"", &["`one.inc` includes itself"]),
