@@ -55,7 +55,10 @@ pub fn discover(paths: &[PathBuf], selection: &Selection) -> Result<Vec<PathBuf>
         let visible =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(visible) {
-            let entry = entry.map_err(|error| error.to_string())?;
+            let entry = entry.map_err(|error| match error.path().zip(error.io_error()) {
+                Some((path, cause)) => format!("cannot read `{}`: {cause}", path.display()),
+                None => error.to_string(),
+            })?;
             if entry.file_type().is_file() && (entry.depth() == 0 || selection.takes(entry.path(), root)) {
                 cases.push(entry.into_path());
             }

@@ -55,6 +55,27 @@ impl Default for TestOptions {
     }
 }
 
+impl TestOptions {
+    /// What is wrong with the options themselves, before any file is looked at.
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<(), Error> {
+        self.foreign_compiler().and(self.selection()).map(drop)
+    }
+
+    fn foreign_compiler(&self) -> Result<Option<Compiler>, Error> {
+        let compiler = self.compiler.as_deref().map(|command| Compiler::new(command, self.compiler_timeout));
+        compiler.transpose().map_err(Error::new)
+    }
+
+    fn selection(&self) -> Result<Selection, Error> {
+        Ok(match &self.pattern {
+            Some(pattern) => Selection::Pattern(Glob::new(pattern).map_err(Error::new)?.compile_matcher()),
+            None if self.compiler.is_some() => Selection::WithExpectations,
+            None => Selection::OurLanguages,
+        })
+    }
+}
+
 /// Runs the cases in files and folders, as `mipskit test` does. Finding no case is an error.
 pub fn test(paths: impl IntoIterator<Item = impl AsRef<Path>>, options: &TestOptions) -> Result<TestResults, Error> {
     Suite::find(paths, options)?.run(&|_| ())
@@ -73,13 +94,7 @@ impl<'a> Suite<'a> {
     pub fn find(paths: impl IntoIterator<Item = impl AsRef<Path>>, asked: &'a TestOptions) -> Result<Self, Error> {
         let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
         let options = asked.options.after(&DEFAULT_FLAGS)?;
-        let compiler = asked.compiler.as_deref().map(|command| Compiler::new(command, asked.compiler_timeout));
-        let compiler = compiler.transpose().map_err(Error::new)?;
-        let selection = match &asked.pattern {
-            Some(pattern) => Selection::Pattern(Glob::new(pattern).map_err(Error::new)?.compile_matcher()),
-            None if compiler.is_some() => Selection::WithExpectations,
-            None => Selection::OurLanguages,
-        };
+        let (compiler, selection) = (asked.foreign_compiler()?, asked.selection()?);
         let found = discover(&paths, &selection).map_err(Error::new)?;
         let mut cases: Vec<_> = found.into_iter().map(|path| (path.clone(), Case::read(path, &asked.with))).collect();
         leave_out_companions(&mut cases);

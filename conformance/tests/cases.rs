@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use mipskit_conformance::{TestOptions, test};
+use mipskit_conformance::{TestOptions, TestResults, test};
 use mipskit_driver::Options;
 use pretty_assertions::assert_eq;
 
-fn check(folders: &[&str], flags: &[&str], matrix: bool) {
+fn check(folders: &[&str], flags: &[&str], matrix: bool) -> TestResults {
     let mut asked = TestOptions::default();
     asked.options = Options::new().flags(["--verify"].iter().chain(flags)).unwrap();
     asked.matrix = matrix;
@@ -20,6 +20,7 @@ fn check(folders: &[&str], flags: &[&str], matrix: bool) {
         assert_eq!(expected, actual, "the output of {}", case.title());
     }
     assert_eq!(failed.iter().map(|case| case.title()).collect::<Vec<_>>(), [""; 0]);
+    results
 }
 
 #[test]
@@ -57,4 +58,13 @@ fn each_scoping_method_works_on_each_kind_of_back_end() {
             );
         }
     }
+}
+
+#[test]
+fn each_back_end_passes_the_c_suite_in_fewer_cycles_than_the_one_before() {
+    let cycles = ["stack", "accumulator", "stack:4", "registers"].map(|backend| {
+        let results = check(&["conformance/cases/c", "examples/methods"], &["--backend", backend], false);
+        results.cases.iter().map(|case| case.cycles).sum::<u64>()
+    });
+    assert!(cycles.is_sorted_by(|earlier, later| earlier > later), "{cycles:?}");
 }

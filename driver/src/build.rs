@@ -230,7 +230,14 @@ impl<'a> Build<'a> {
         };
         let options = LinkOptions { entry, keep: self.called.clone(), memory: self.assembling.memory };
         let linked = assembler::link(&objects, library.as_ref(), &options, &ProgramFiles(self.sources));
-        linked.map_err(|errors| self.diagnostics.extend(errors)).ok()
+        let name_source = |mut error: Diagnostic| {
+            // What is wrong with the compiler's text as a whole is wrong with the user's program.
+            if let Some(at) = error.excerpt.as_mut().filter(|at| at.file == COMPILED_NAME && at.line == 0) {
+                at.file.clone_from(&self.sources[0].name);
+            }
+            error
+        };
+        linked.map_err(|errors| self.diagnostics.extend(errors.into_iter().map(name_source))).ok()
     }
 
     /// Goes on after a file that fails, so that one run shows the errors of all.

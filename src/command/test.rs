@@ -10,7 +10,7 @@ use mipskit_conformance::{CaseResult, Suite, TestOptions};
 use mipskit_driver::flags::Flags;
 use mipskit_driver::{Options, Shard};
 
-use super::{Status, refuse_overwriting, save};
+use super::{Failure, Status, refuse_overwriting, save};
 use crate::terminal::{self, BAD, GOOD};
 
 const USUAL_FOLDER: &str = "conformance/cases";
@@ -100,6 +100,7 @@ impl Arguments {
         asked.bless = self.bless;
         asked.jobs = self.jobs.map(NonZeroUsize::get);
         asked.shard = self.shard;
+        asked.validate().map_err(Failure::of_arguments)?;
 
         let suite = Suite::find(&self.paths, &asked)?;
         let progress = terminal::progress(suite.run_count());

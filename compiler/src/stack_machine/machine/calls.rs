@@ -19,12 +19,13 @@ impl<'a> Machine<'a, '_> {
 
     pub(super) fn prepare(&mut self, call: &Call) {
         self.flush();
-        let pushes = pushes_arguments(self.convention_of(call), &call.signature);
-        if pushes {
+        if pushes_arguments(self.convention_of(call), &call.signature) {
             op!(self, "sw", Reg::FP, At(0, Reg::SP));
             self.add_constant(Reg::SP, Reg::SP, -4);
+            self.operands.add_link();
+        } else {
+            self.operands.add_bytes(0);
         }
-        self.operands.add_bytes(if pushes { 4 } else { 0 });
     }
 
     pub(super) fn call(&mut self, call: &Call) -> Result<(), Diagnostic> {

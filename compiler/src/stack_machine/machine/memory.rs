@@ -262,6 +262,7 @@ impl Machine<'_, '_> {
         op!(self, "sll", size, size, 3);
         self.add_constant(Reg::SP, size, -4 - waiting as i32);
         self.copy_words(At(4, Reg::SP), At(4, old), waiting);
+        self.push_links_again();
         self.add_constant(old, size, -4);
         op!(self, "sw", old, floor);
         self.push(Type::I32);
@@ -284,5 +285,13 @@ impl Machine<'_, '_> {
         }
         op!(self, "sw", note, At(floor, Reg::FP));
         self.add_constant(Reg::SP, note, -waiting);
+        self.push_links_again();
+    }
+
+    /// The checker knows a control link only as a store of `$fp`, and not as a copied word.
+    fn push_links_again(&mut self) {
+        for offset in self.operands.links() {
+            op!(self, "sw", Reg::FP, At(offset, Reg::SP));
+        }
     }
 }

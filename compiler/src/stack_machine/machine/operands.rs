@@ -12,6 +12,8 @@ use crate::stack_machine::registers::Holder;
 struct Entry {
     /// `None` for plain bytes, which never leave memory.
     ty: Option<Type>,
+    /// It is the `$fp` that a call has pushed.
+    is_link: bool,
     bytes: u32,
     integers: usize,
     floats: usize,
@@ -44,8 +46,19 @@ impl Operands {
     /// Notes bytes that were just pushed, with all below them in memory too.
     pub fn add_bytes(&mut self, size: u32) {
         let below = self.totals(self.len());
-        self.entries.push(Entry { ty: None, bytes: below.bytes + size, ..below });
+        self.entries.push(Entry { ty: None, is_link: false, bytes: below.bytes + size, ..below });
         self.in_memory = self.len();
+    }
+
+    pub fn add_link(&mut self) {
+        self.add_bytes(4);
+        self.entries.last_mut().expect("it was just added").is_link = true;
+    }
+
+    /// How far above `$sp` each pushed `$fp` is, the outermost first.
+    pub fn links(&self) -> Vec<i32> {
+        let links = self.entries.iter().filter(|entry| entry.is_link);
+        links.map(|link| (self.bytes_in_memory() - link.bytes + 4) as i32).collect()
     }
 
     /// Forgets all but the lowest `count` entries.
@@ -61,6 +74,7 @@ impl Operands {
     fn with(&self, ty: Type) -> Entry {
         let below = self.totals(self.len());
         Entry {
+            is_link: false,
             ty: Some(ty),
             bytes: below.bytes + ty.size(),
             integers: below.integers + if ty.is_float() { 0 } else { ty.size() as usize / 4 },
