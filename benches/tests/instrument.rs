@@ -85,6 +85,24 @@ fn a_formula_a_trait_and_a_name_can_say_the_same() {
 }
 
 #[test]
+fn a_profile_knows_which_branch_is_cold() {
+    // Both arms look equally likely, and the one that never runs has more uses.
+    let lopsided = "volatile int v = 1;\n\
+        int main(void) {\n\
+            int a = v, b = v, c = v, x = v, y = v, z = v;\n\
+            for (int i = 0; i < 1000; i++)\n\
+                if (v > 5) { x += y * z; y ^= x + z; z -= x * y; x ^= z >> y; y += x & z; } else { a += b; b ^= c; c += a; }\n\
+            v = a + b + c + x + y + z;\n\
+        }";
+    let (_folder, file) = write(&[("lopsided.c", lopsided)]);
+    let allocators = [Allocator::Briggs, Allocator::Chaitin];
+    let results = bench([file], &options(&allocators, &[Spill::CostDegree, Spill::Profile], &[7])).unwrap();
+    for pair in results.rows.chunks(2) {
+        assert!(pair[1].cycles < pair[0].cycles, "{results}");
+    }
+}
+
+#[test]
 fn a_wrong_answer_fails() {
     let (_folder, file) = write(&[("crowded.c", CROWDED), ("crowded.in", "z"), ("crowded.out", "wrong")]);
     let error = bench([file], &BenchOptions::default()).unwrap_err().to_string();

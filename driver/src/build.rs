@@ -180,7 +180,10 @@ impl<'a> Build<'a> {
         let mut options = self.options();
         if options.allocation.wants_profile() && self.block_counts.is_none() {
             let earlier = self.diagnostics.len();
-            let counting = self.compile_with(&options)?;
+            // These would copy a block's mark, or let a jump pass it by.
+            let mut plain = options.clone();
+            plain.disabled_passes.extend(["tail-duplication", "schedule", "delay-slots"].map(String::from));
+            let counting = self.compile_with(&plain)?;
             let image = self.link(Some(&counting.text))?;
             // The second build will warn of the same things.
             self.diagnostics.truncate(earlier);

@@ -106,7 +106,11 @@ pub fn allocate(function: &mut Function, options: &crate::options::Options, firs
 
 /// Allocates once for each score that the heuristic has, and keeps the cheapest result.
 fn allocate_by_best_score(function: &mut Function, palette: Palette, options: &Options) -> Outcome {
-    let formulas = options.spill.formulas();
+    let formulas = match (options.allocator, &options.spill) {
+        // Its own score has no use for frequencies.
+        (Allocator::LinearScan, Spill::Profile) => Spill::CostDegree.formulas(),
+        (_, spill) => spill.formulas(),
+    };
     let once = |function: &mut Function, heuristic: Option<&dyn Heuristic>| {
         let allocator = options.allocator.implementation();
         let mut job = Job::new(function, palette, heuristic.map(|heuristic| heuristic as _));

@@ -1,8 +1,10 @@
 //! `--spill profile`: a first build marks each block with a number, a run counts them, and a second build weighs spill
 //! costs by those counts in place of the compiler's estimates.
 
+use mipskit_isa::Op;
+
 use super::{Options, Spill};
-use crate::mips::code::{Function, Instruction, Operation};
+use crate::mips::code::{Function, Immediate, Instruction, Operation};
 use crate::program::Location;
 
 /// A block that never ran counts as this share of one run, so that spilling there is cheap but still not free.
@@ -26,7 +28,9 @@ pub fn finish(function: &mut Function, options: &Options, first_block: u32, esti
     if options.wants_profile() {
         for (block, number) in function.blocks.values_mut().zip(first_block..) {
             let after_entry = usize::from(matches!(block.instructions[0].operation, Operation::Entry(_)));
-            block.instructions.insert(after_entry, Instruction::bare(Operation::Count(number), Location::NONE));
+            // Without an instruction of its own, an empty block would be counted whenever the next one runs.
+            let mark = [Operation::Count(number), Operation::Compute(Op::Nop, Immediate::None)];
+            block.instructions.splice(after_entry..after_entry, mark.map(|it| Instruction::bare(it, Location::NONE)));
         }
     }
 }
