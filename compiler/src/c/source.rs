@@ -153,7 +153,12 @@ impl Sources {
 
     pub fn would_show(&self, diagnostic: &Diagnostic, span: Span) -> bool {
         let warnings = self.messages.borrow().len() - self.errors.get();
-        !self.has_given_up() && (diagnostic.is_error() || warnings < MAX_MESSAGES && !self.is_system(span))
+        match diagnostic.is_error() {
+            _ if self.has_given_up() => false,
+            // The library's headers are sound, so after an error they can only echo it.
+            true => self.errors.get() == 0 || !self.is_system(span),
+            false => warnings < MAX_MESSAGES && !self.is_system(span),
+        }
     }
 
     pub fn error_count(&self) -> usize {

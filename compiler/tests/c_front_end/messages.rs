@@ -22,6 +22,8 @@ fn each_marked_line_has_its_message_and_no_other_has_any() {
     for (path, text) in cases("errors") {
         let name = path.to_str().unwrap();
         let (_, messages) = translate(name, text.as_bytes());
+        let elsewhere = messages.iter().filter(|message| message.excerpt.as_ref().is_none_or(|at| at.file != name));
+        faults.extend(elsewhere.map(ToString::to_string));
         let line_of = |message: &Diagnostic| message.excerpt.as_ref().unwrap().line;
         for (line, number) in text.lines().zip(1..) {
             let found: Vec<_> = messages.iter().filter(|message| line_of(message) == number).collect();
