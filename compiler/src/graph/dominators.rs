@@ -91,14 +91,17 @@ impl Dominators {
 fn immediate_dominators(cfg: &Cfg) -> Table<BlockId, Option<BlockId>> {
     let mut immediate = Table::filled(None, cfg.block_count());
     immediate[BlockId::ENTRY] = Some(BlockId::ENTRY);
+    // The latest search that climbed past each block. It need not do so twice, however many predecessors lie below.
+    let (mut climbed, mut search) = (Table::filled(0, cfg.block_count()), 0_u64);
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for &block in &cfg.reverse_postorder()[1..] {
-            // The latest predecessor first: a long chain of tests with one exit is then climbed only once.
-            let known = cfg.predecessors(block).iter().rev().copied().filter(|&from| immediate[from].is_some());
+            let known = cfg.predecessors(block).iter().copied().filter(|&from| immediate[from].is_some());
+            search += 1;
             let found = known.reduce(|mut first, mut second| {
-                while first != second {
+                while first != second && climbed[second] != search {
                     let later = if cfg.position(first) > cfg.position(second) { &mut first } else { &mut second };
+                    climbed[*later] = search;
                     *later = immediate[*later].expect("already visited");
                 }
                 first
