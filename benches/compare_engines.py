@@ -74,12 +74,12 @@ def compare_with_qemu(folder: Path, settings: dict[str, Command]) -> None:
 
 
 def compare_with_spim() -> None:
-    engines = ["interpreter", "auto"]
-    row("\nTimes as fast as SPIM   ", engines)
+    settings = {"interpreter": ["--engine", "interpreter"], "auto": [], "--check all": ["--check", "all"]}
+    row("\nTimes as fast as SPIM   ", list(settings))
     for name, repeats in SPEED_REPEATS.items():
         program = peers.ROOT / "benches" / "speed" / f"{name}.s"
         spim = [*peers.SPIM, "-file", program]
-        ours = [([peers.MIPSKIT, "run", "--engine", engine, program], b"%d\n" % repeats) for engine in engines]
+        ours = [([peers.MIPSKIT, "run", *flags, program], b"%d\n" % repeats) for flags in settings.values()]
         (idle, _), (busy, _), *results = side_by_side([(spim, b"0\n"), (spim, b"%d\n" % (repeats // SPIM_HANDICAP)), *ours])
         row(name, [(busy - idle) * SPIM_HANDICAP / seconds for seconds, _ in results])
 

@@ -96,8 +96,8 @@ impl<'a> Session<'a> {
         let (guest, shadow) = (&mut self.machine.guest, &mut self.watch.observer.shadow);
         match *edit {
             Edit::Register(register, value) => {
+                shadow.iter_mut().for_each(|shadow| shadow.define_register(register));
                 guest.cpu.set_resource(register, value);
-                self.watch.observer.witness().into_iter().for_each(|witness| witness.writes_register(register));
             }
             Edit::FloatStatus(value) => guest.cpu.set_fcsr(value),
             Edit::Jump(address) => self.machine.jump(address),

@@ -181,6 +181,12 @@ impl Shadow<'_> {
         }
     }
 
+    /// A debugger has written `register`, for which no callee is to blame.
+    pub fn define_register(&mut self, register: Resource) {
+        self.writes_register(register);
+        self.frames.forget(register);
+    }
+
     /// A debugger has written `bytes`.
     pub fn define(&mut self, bytes: Range<u32>) {
         Lane::covering(bytes).for_each(|lane| self.cells.store(lane.word, Shade::DEFINED, lane.mask));

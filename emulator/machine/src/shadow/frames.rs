@@ -56,6 +56,7 @@ struct Frame {
 }
 
 /// A register that mattered to the caller when it made its call.
+#[derive(Clone, Copy)]
 struct Kept {
     register: Resource,
     value: u32,
@@ -167,6 +168,12 @@ impl Frames {
         (registers.set, registers.pristine) = (frame.caller_set, frame.caller_pristine);
         self.current_rules = frame.caller_rules;
         self.saves.truncate(frame.first_save);
+    }
+
+    /// Stops comparing `register` with what the callers had in it.
+    pub fn forget(&mut self, register: Resource) {
+        let zero = Kept { register: Resource::integer(Reg::ZERO), value: 0, clobber: None };
+        self.kept.iter_mut().filter(|kept| kept.register == register).for_each(|kept| *kept = zero);
     }
 
     /// The save that a cell at `address` refers to by `number`, and whether it is the current activation's.

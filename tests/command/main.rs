@@ -1,5 +1,8 @@
 //! The command as scripts see it: statuses, streams and files.
 
+mod peers;
+mod watching;
+
 use std::fs;
 use std::io::Write;
 use std::process::{Command, Output, Stdio};

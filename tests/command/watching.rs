@@ -1,0 +1,115 @@
+//! `mipskit debug`, `--trace`, `--profile` and `--folded`.
+
+use std::io::Write;
+
+use pretty_assertions::assert_eq;
+use serde_json::Value;
+
+use crate::Folder;
+
+const SUM: &str = "\
+        .data
+total:  .word 0
+        .text
+main:   addiu $sp, $sp, -8
+        sw    $ra, 4($sp)
+again:  li    $v0, 5
+        syscall
+        move  $a0, $v0
+        jal   add_to_total
+        bnez  $a0, again
+        lw    $ra, 4($sp)
+        addiu $sp, $sp, 8
+        jr    $ra
+
+add_to_total:
+        lw    $t0, total
+        addu  $t0, $t0, $a0
+        sw    $t0, total
+        jr    $ra
+";
+
+/// Each command must print its text.
+fn converse(files: &[(&str, &str)], arguments: &str, dialogue: &[(&str, &str)]) {
+    let folder = Folder::with(files);
+    let mut child = folder.command(&format!("debug {arguments}")).spawn().unwrap();
+    let script: String = dialogue.iter().map(|(command, _)| format!("{command}\n")).collect();
+    child.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
+    let output = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    let answers: Vec<_> = output.split("(mipskit) ").skip(1).collect();
+    assert_eq!(answers.len(), dialogue.len() + 1, "{output}");
+    for ((command, wanted), answer) in dialogue.iter().zip(answers) {
+        assert!(answer[command.len()..].contains(wanted), "`{command}` should print `{wanted}`:\n{output}");
+    }
+}
+
+#[test]
+fn going_back_keeps_the_input_and_the_users_changes() {
+    let dialogue = [
+        ("break add_to_total", "p.s:16"),
+        ("continue", "breakpoint 1"),
+        ("stack", "4($sp)  0x00400018  __start+24      saved $ra"),
+        ("set $a0 = 100", "100"),
+        ("continue 2", "=>   16"),
+        ("print total", "120"),
+        ("delete", ""),
+        ("continue", "exited with status 0"),
+        ("watch total", "watching 4 bytes"),
+        ("rewind 2", "holds 120"),
+        ("previous 2", "=>   17"),
+        ("finish", "changed 0x10010000 (total) from 120 to 123"),
+        ("restart", "=>    4"),
+        ("continue", "from 0 to 1"),
+    ];
+    converse(&[("p.s", SUM), ("input", "1\n20\n3\n")], "p.s --input input", &dialogue);
+}
+
+#[test]
+fn it_stops_before_a_bad_return_and_can_back_out_of_a_fault() {
+    let source = "main: jal f\n li $t0, 0\n lw $t0, ($t0)\nf: li $s0, 1\n jr $ra";
+    let dialogue = [
+        ("continue", "stopped at the violation\nf at p.s:5"),
+        ("backtrace", "#1  main at p.s:1"),
+        ("continue", "cannot go on"),
+        ("back", "=>    2"),
+        ("rewind", "back at the start"),
+    ];
+    converse(&[("p.s", source)], "p.s", &dialogue);
+}
+
+#[test]
+fn it_steps_by_lines_of_c_and_passes_over_the_library() {
+    let source = "#include <stdio.h>\nint twice(int n) {\n  return 2 * n;\n}\nint main(void) {\n  puts(\"hi\");\n  return twice(4);\n}\n";
+    let dialogue = [
+        ("break 6", "main at p.c:6"),
+        ("continue", "=>    6"),
+        ("step", "=>    7"),
+        ("step", "twice at p.c"),
+        ("back", "=>    7"),
+        ("continue", "exited with status 8"),
+    ];
+    converse(&[("p.c", source)], "p.c", &dialogue);
+}
+
+#[test]
+fn a_trace_and_a_profile_account_for_the_whole_run() {
+    let folder = Folder::with(&[("p.s", SUM)]);
+    let (_, _, trace) = folder.run("run p.s --trace --report r.json");
+    let report: Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+    let cycles: Vec<u64> = trace.lines().filter_map(|line| line.split_whitespace().next()?.parse().ok()).collect();
+    assert_eq!((&report["instructions"], &report["cycles"]), (&cycles.len().into(), &cycles[cycles.len() - 1].into()));
+    assert!(trace.contains("$t0 = 0  [load-use +1]") && trace.contains("0 to 0x10010000 (total)"), "{trace}");
+
+    let (_, folded, profile) = folder.run("run p.s --profile --folded -");
+    let rows: Vec<(&str, u64)> = folded
+        .lines()
+        .map(|line| line.split_once(' ').map(|(chain, count)| (chain, count.parse().unwrap())).unwrap())
+        .collect();
+    let draining = 4;
+    assert_eq!(report["cycles"], rows.iter().map(|row| row.1).sum::<u64>() + draining);
+    assert_eq!(rows.last(), Some(&("__start;main;add_to_total", 8)));
+    assert!(
+        profile.lines().any(|row| row.trim_start().starts_with("8 ") && row.ends_with("add_to_total")),
+        "{profile}"
+    );
+}
