@@ -65,7 +65,12 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
+    /// What the build and the runs said may name the cause of a failure, so it goes with it.
     pub fn run(mut self) -> Result<(), String> {
+        self.attempt().map_err(|reason| [&[reason], &self.result.diagnostics[..]].concat().join("\n"))
+    }
+
+    fn attempt(&mut self) -> Result<(), String> {
         let expected = &self.case.expectations;
         let own = match self.compiler.map(|compiler| compiler.compile(&self.case.path)).transpose()? {
             Some(Compiled::Refused(_)) if expected.expects_error() => return Ok(()),
@@ -81,12 +86,12 @@ impl Trial<'_> {
 
         let input = self.case.beside("in")?.unwrap_or_default();
         let output = self.case.beside("out")?;
-        let mut runs = Vec::new();
+        let (mut runs, mut wrong_calls) = (Vec::new(), Vec::new());
         if expected.calls.is_empty() {
             runs.push(self.run_program(&sources, &input));
         } else {
-            self.run_calls(&sources, &input, &mut runs)?;
-            if (output.is_some() || expected.exit.is_some()) && self.has_main(&sources) {
+            wrong_calls = self.run_calls(&sources, &input, &mut runs)?;
+            if (output.is_some() || expected.exit.is_some() || self.bless) && self.has_main(&sources) {
                 // The `.out` file is then that of the program, and not of the calls.
                 runs.iter_mut().for_each(|run| run.stdout.clear());
                 runs.push(self.run_program(&sources, &input));
@@ -96,11 +101,14 @@ impl Trial<'_> {
         self.result.report = runs.last().map(|run| run.report.clone());
         self.result.cycles = runs.iter().map(|run| run.report.cycles).sum();
         self.result.instructions = runs.iter().map(|run| run.report.instructions).sum();
+        self.result.diagnostics.extend(runs.iter_mut().flat_map(|run| run.messages.drain(..)));
+        if !wrong_calls.is_empty() {
+            return Err(wrong_calls.join("\n"));
+        }
         let denies = self.options.settings().machine.deny;
         let judged = judge::Judge { expected, file: &self.result.name, is_foreign: self.compiler.is_some(), denies };
-        let ending = judged.endings(&runs);
+        judged.endings(&runs)?;
         let printed: Vec<u8> = runs.into_iter().flat_map(|run| run.stdout).collect();
-        ending?;
         self.compare_output(output.as_deref(), &printed, &input)?;
         if self.is_plain { judge::counts(expected, self.result) } else { Ok(()) }
     }
@@ -118,41 +126,44 @@ impl Trial<'_> {
         build.image().is_some_and(|built| built.image.symbol("main").is_some())
     }
 
-    fn run_program(&self, sources: &[Source], input: &[u8]) -> Run {
+    fn run_program(&mut self, sources: &[Source], input: &[u8]) -> Run {
         let mut first_input = input;
         let mut build = Build::new(sources, self.options.settings());
         build.profile_input = Some(&mut first_input);
         match build.image() {
             Some(built) => {
                 let config = self.config();
+                self.result.diagnostics.extend(build.finish().iter().map(ToString::to_string));
                 capture(&ProgramFiles(sources), input, |host| mipskit_machine::run(&built.image, &config, host).report)
             }
             None => not_built(sources, &build.finish()),
         }
     }
 
-    fn run_calls(&self, sources: &[Source], input: &[u8], runs: &mut Vec<Run>) -> Result<(), String> {
+    /// Returns what is wrong with each call that gave a wrong answer.
+    fn run_calls(&mut self, sources: &[Source], input: &[u8], runs: &mut Vec<Run>) -> Result<Vec<String>, String> {
         let calls = &self.case.expectations.calls;
         let mut build = Build::new(sources, self.options.settings());
         build.called = calls.iter().map(|call| call.function.clone()).collect();
         let Some((image, prototypes)) = image_and_prototypes(&mut build) else {
             runs.push(not_built(sources, &build.finish()));
-            return Ok(());
+            return Ok(Vec::new());
         };
-        let config = self.config();
+        self.result.diagnostics.extend(build.finish().iter().map(ToString::to_string));
+        let (config, mut wrong) = (self.config(), Vec::new());
         for call in calls {
             let prototype = prototypes.iter().find(|(name, _)| *name == call.function).map(|(_, prototype)| prototype);
             let about = |cause: String| format!("{}: {cause}", call.text);
             let plan = Plan::new(call, prototype, &image, &config.convention).map_err(about)?;
             let mut verdict = Ok(());
             let mut run = capture(&ProgramFiles(sources), input, |host| plan.run(&image, &config, host, &mut verdict));
-            verdict.map_err(about)?;
+            wrong.extend(verdict.err().map(about));
             if !run.messages.is_empty() {
                 run.messages.push(format!("in the call {}", call.text));
             }
             runs.push(run);
         }
-        Ok(())
+        Ok(wrong)
     }
 
     fn compare_output(&mut self, expected: Option<&[u8]>, actual: &[u8], input: &[u8]) -> Result<(), String> {

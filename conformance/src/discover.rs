@@ -55,6 +55,10 @@ pub fn discover(paths: &[PathBuf], selection: &Selection) -> Result<Vec<PathBuf>
         let visible =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(visible) {
+            let is_stray_link = |path: &Path| path != root && path.is_symlink() && !selection.takes(path, root);
+            if entry.as_ref().is_err_and(|error| error.path().is_some_and(is_stray_link)) {
+                continue;
+            }
             let entry = entry.map_err(|error| match error.path().zip(error.io_error()) {
                 Some((path, cause)) => format!("cannot read `{}`: {cause}", path.display()),
                 None => error.to_string(),

@@ -25,20 +25,13 @@ struct Found<'a> {
 
 impl Judge<'_> {
     pub fn endings(&self, runs: &[Run]) -> Result<(), String> {
-        let with_messages = |summary: String| {
-            let messages = runs.iter().flat_map(|run| &run.messages).map(String::as_str);
-            [summary.as_str()].into_iter().chain(messages).collect::<Vec<_>>().join("\n")
-        };
-        self.check(runs).map_err(with_messages)
-    }
-
-    fn check(&self, runs: &[Run]) -> Result<(), String> {
         let found: Vec<_> = runs.iter().flat_map(|run| found_in(&run.report)).collect();
         let last = &runs.last().expect("a case runs something").report;
         let is_limited = runs.iter().any(|run| run.report.outcome == Outcome::Limit);
         let stray = found.iter().find(|found| !self.allows(found));
         let happened = match stray.or(found.first()) {
-            Some(found) => format!("{} at {}:{}", found.ending, found.file, found.line).replace(" at :0", ""),
+            Some(Found { ending, line: 0, .. }) => ending.to_string(),
+            Some(Found { ending, file, line }) => format!("{ending} at {file}:{line}"),
             None if is_limited => "a limit".to_owned(),
             None => format!("exit status {}", last.exit),
         };

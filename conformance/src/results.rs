@@ -33,6 +33,8 @@ pub struct CaseResult {
     pub instructions: u64,
     /// Why it failed; empty if it passed.
     pub message: String,
+    /// The errors, warnings, violations and faults of its build and its runs, as `run` shows them.
+    pub diagnostics: Vec<String>,
     /// A shell command that runs just this again.
     pub command: String,
     /// Of the last run, if the case got so far.
@@ -55,6 +57,7 @@ impl CaseResult {
             cycles: 0,
             instructions: 0,
             message: String::new(),
+            diagnostics: Vec::new(),
             command,
             report: None,
             outputs: None,

@@ -157,6 +157,9 @@ impl<'a> Suite<'a> {
         let mut words = vec!["mipskit".to_owned(), "test".to_owned()];
         words.extend(self.asked.options.words().iter().map(text).chain(variant.iter().cloned()));
         words.extend(self.asked.compiler.iter().flat_map(|command| ["--compiler".to_owned(), command.clone()]));
+        if self.asked.compiler_timeout != TestOptions::default().compiler_timeout {
+            words.push(format!("--compiler-timeout={}", self.asked.compiler_timeout.as_secs_f64()));
+        }
         words.extend(self.asked.with.iter().flat_map(|file| ["--with".to_owned(), file.display().to_string()]));
         let name = path.display().to_string();
         words.extend(name.starts_with('-').then(|| "--".to_owned()).into_iter().chain([name]));

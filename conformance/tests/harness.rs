@@ -42,6 +42,18 @@ fn output_is_compared_exactly_but_for_windows_line_ends() {
 }
 
 #[test]
+fn a_call_must_be_of_the_cases_own_function_and_each_wrong_one_is_named() {
+    check(&[("a.c", "// test: call abs(-3) = 3\nint my_abs(int n) { return n; }\n")], "has no `abs`");
+    let text = "// test: call same(1) = 2\n// test: call same(3) = 4\nint same(int n) { return n; }\n";
+    check(&[("a.c", text)], "it returned 1\nsame(3) = 4: expected 4");
+}
+
+#[test]
+fn a_failure_comes_with_the_warning_that_explains_it() {
+    check(&[("a.s", &format!("li $s0, 1\n{PRINTS_7}")), ("a.out", "8\n")], "this code never runs");
+}
+
+#[test]
 fn each_expectation_can_fail() {
     for (comment, why) in [
         ("exit 0", ""),

@@ -69,7 +69,7 @@ pub struct Arguments {
     #[arg(long, value_name = "K/N", default_value = "1/1")]
     shard: Shard,
 
-    /// Also list the cases that pass, with their cycles
+    /// Also list the cases that pass, with their cycles and warnings
     #[arg(short, long)]
     verbose: bool,
 
@@ -125,13 +125,14 @@ impl Arguments {
 
 fn describe(result: &CaseResult, is_verbose: bool) -> String {
     let title = result.title();
+    let indented = |text: &str| text.lines().map(|line| format!("    {line}\n")).collect::<String>();
     if !result.passed {
-        let message: String = result.message.lines().map(|line| format!("    {line}\n")).collect();
-        format!("{BAD}FAIL{BAD:#} {title}\n{message}    repeat with: {}\n\n", result.command)
+        format!("{BAD}FAIL{BAD:#} {title}\n{}    repeat with: {}\n\n", indented(&result.message), result.command)
     } else if result.blessed {
         format!("{GOOD}blessed{GOOD:#} {title}\n")
     } else if is_verbose {
-        format!("{GOOD}ok{GOOD:#}   {title} ({} cycles)\n", terminal::grouped(result.cycles))
+        let diagnostics = indented(&result.diagnostics.join("\n"));
+        format!("{GOOD}ok{GOOD:#}   {title} ({} cycles)\n{diagnostics}", terminal::grouped(result.cycles))
     } else {
         String::new()
     }

@@ -40,12 +40,20 @@ impl<'a> Plan<'a> {
         let function = image.symbol(&call.function).ok_or_else(missing)?.address;
         let convention = convention_of(function, image, unmarked);
         let (shapes, result_shape) = shapes(call, prototype)?;
-        let signature = Signature {
+        let mut signature = Signature {
             parameters: shapes.iter().map(|shape| Parameter::Scalar(shape.ty)).collect(),
             result: prototype.map_or(result_shape.map(|shape| shape.ty), |prototype| prototype.signature.result),
             passing: prototype.map_or(Passing::Standard, |prototype| prototype.signature.passing),
         };
-        let placement = Placement::of(&signature, &convention);
+        // Our stack machines push arguments as they evaluate them. Code written by hand pushes the last first.
+        let is_reversed = prototype.is_some() && convention.control_link && signature.passing == Passing::Standard;
+        if is_reversed {
+            signature.parameters.reverse();
+        }
+        let mut placement = Placement::of(&signature, &convention);
+        if is_reversed {
+            placement.parameters.reverse();
+        }
         let top = if convention.stack_pointer == StackPointer::NextFree { 4 } else { 0 };
         let raise = |word| if let Word::Stack(offset) = word { Word::Stack(top + offset) } else { word };
 
@@ -122,7 +130,7 @@ fn convention_of(function: u32, image: &Image, unmarked: &Convention) -> Convent
         MarkKind::Convention(name) => Convention::preset(name).or_else(|| Some(unmarked.clone())),
         _ => None,
     });
-    marked.unwrap_or_else(|| if image.is_library(function) { Convention::o32() } else { unmarked.clone() })
+    marked.unwrap_or_else(|| unmarked.clone())
 }
 
 /// Of the arguments, and of the result if the call names one.
