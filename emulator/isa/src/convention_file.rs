@@ -24,9 +24,13 @@ const KEYS: [&str; 15] = [
 ];
 
 impl Convention {
+    /// The name of every convention that comes from a file.
+    pub const CUSTOM: &str = "custom";
+
     pub fn from_toml(text: &str) -> Result<Self, SettingsError> {
         let settings = settings::parse(text)?;
-        let mut convention = Self { name: "custom".into(), ..settings::base(&settings, &Self::PRESETS, Self::preset)? };
+        let mut convention =
+            Self { name: Self::CUSTOM.into(), ..settings::base(&settings, &Self::PRESETS, Self::preset)? };
         settings.iter().try_for_each(|setting| convention.change(setting))?;
         let Self { arguments, results, saved, reserved, .. } = &convention;
         check_roles(&settings, "", [arguments, results, saved, reserved])?;

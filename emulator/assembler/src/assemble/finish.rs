@@ -20,6 +20,7 @@ impl Assembler<'_> {
             self.name_sections();
             self.infer_functions();
             self.order_marks_and_labels();
+            self.warn_of_code_above_main();
             self.resolve_branches();
             self.disarm_far_jumps();
             self.check_undefined();
@@ -151,6 +152,21 @@ impl Assembler<'_> {
                 let skipped = usual.get(&(index as u32, marks[0].address)).map_or(0, |best| best.1);
                 marks.iter_mut().take(skipped as usize).for_each(|mark| mark.before_label = true);
             }
+        }
+    }
+
+    /// MARS starts at the first instruction and SPIM at `main`, so a program written for MARS would lose its opening.
+    fn warn_of_code_above_main(&mut self) {
+        let is_started_at_main = self.dialect == Dialect::Spim && self.symbols.find(b"__start").is_none();
+        let Some(main) = self.symbols.find(b"main").filter(|_| is_started_at_main) else { return };
+        let Some((index, offset)) = self.label_place(main) else { return };
+        let labels = self.all_symbols().filter(|&it| !self.is_temporary(it)).filter_map(|it| self.label_place(it));
+        let end = labels.filter(|place| place.0 == index).fold(offset, |end, place| end.min(place.1));
+        let section = &self.output.sections[index as usize];
+        let opens_with_main = section.relocations.first().is_some_and(|it| it.offset == 0 && it.symbol == main.0);
+        if let Some(row) = row_at(&section.notes.assembly_lines, 0).filter(|_| end > 0 && !opens_with_main) {
+            let help = "MARS would start here; for that, add `--dialect mars`";
+            self.warn_at(row.position, "this code never runs: the program starts at `main`", help);
         }
     }
 

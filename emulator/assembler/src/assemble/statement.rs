@@ -5,6 +5,8 @@
 //! statement = { label ":" } [ name "=" expression | directive | macro | instruction | values ]
 //! ```
 
+use mipskit_isa::Convention;
+
 use super::Assembler;
 use super::cursor::{Cursor, lossy};
 use super::directives;
@@ -23,7 +25,7 @@ impl Assembler<'_> {
             cursor.peek();
             self.written_at = written_at;
             self.note_column(cursor.at);
-            let mut mark = line[cursor.end..].strip_prefix(b"#@").and_then(MarkKind::parse);
+            let mut mark = self.mark_in(&line[cursor.end..]);
             match self.preprocess(&cursor) {
                 Ok(Step::Run) => self.run(&cursor, &mut mark),
                 Ok(Step::RunInstead(replaced)) => {
@@ -36,6 +38,18 @@ impl Assembler<'_> {
                 break;
             }
             start = cursor.end + 1;
+        }
+    }
+
+    fn mark_in(&mut self, comment: &[u8]) -> Option<MarkKind> {
+        match MarkKind::parse(comment.strip_prefix(b"#@")?)? {
+            // The checker would take it for a convention that it was not given, and leave the function alone.
+            MarkKind::Convention(name) if name != Convention::CUSTOM && Convention::preset(&name).is_none() => {
+                let help = format!("the names are {} and {}", Convention::PRESETS.join(", "), Convention::CUSTOM);
+                self.warn_at(self.written_at, &format!("unknown convention `{name}`, so this mark is ignored"), &help);
+                None
+            }
+            mark => Some(mark),
         }
     }
 

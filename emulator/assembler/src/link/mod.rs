@@ -187,7 +187,7 @@ impl<'a> Linker<'a> {
             self.use_unit(unit);
         }
         for name in &self.options.keep {
-            match self.find(name) {
+            match self.find_own(name) {
                 Some(target) => self.keep_target(target),
                 None => self.report_missing_root(name),
             }
@@ -268,6 +268,11 @@ impl<'a> Linker<'a> {
             Some(&(unit, symbol)) => self.defined(unit, symbol.definition),
             None => self.find_in_library(name).or(Landmark::named(name).map(Target::Landmark)),
         }
+    }
+
+    fn find_own(&mut self, name: &str) -> Option<Target> {
+        let &(unit, symbol) = self.globals.get(name)?;
+        self.defined(unit, symbol.definition)
     }
 
     fn find_in_library(&mut self, name: &str) -> Option<Target> {

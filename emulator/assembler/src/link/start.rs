@@ -28,8 +28,7 @@ pub struct Start {
 
 impl Linker<'_> {
     pub(super) fn choose_start(&mut self) -> Start {
-        let own = |linker: &mut Self, name| linker.globals.contains_key(name).then(|| linker.find(name)).flatten();
-        let (own_start, main) = (own(self, "__start"), own(self, "main"));
+        let (own_start, main) = (self.find_own("__start"), self.find_own("main"));
         let main_is_global = self.globals.get("main").is_some_and(|(_, symbol)| symbol.binding != Binding::Local);
         let mut own_entry = None;
         let entry = match (self.options.entry, self.style) {
@@ -37,7 +36,7 @@ impl Linker<'_> {
             (Entry::GlobalMain, Style::Mars) if main_is_global => main,
             (Entry::Usual | Entry::GlobalMain, Style::Mars) => self.first_instruction(),
             _ if own_start.is_some() => own_start,
-            (Entry::Library, _) | (_, Style::Linux) if main.is_none() => own(self, "_start"),
+            (Entry::Library, _) | (_, Style::Linux) if main.is_none() => self.find_own("_start"),
             (Entry::Library, _) | (_, Style::Linux) => self.library_start(),
             _ => {
                 own_entry = main.or_else(|| self.first_instruction());

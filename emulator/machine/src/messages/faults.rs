@@ -132,6 +132,9 @@ impl Scene<'_> {
                 let past = bytes(address - self.image.data_end);
                 error.help(format!("that is {past} past the end of the data: check an index or a loop's bound"))
             }
+            () if !self.is_compiled() && address.to_le_bytes().iter().all(|byte| (b' '..=b'~').contains(byte)) => {
+                error.help("that address reads as text: `la` gives a label's address, `lw` its contents")
+            }
             () => error.help("the pointer may never have been set, or an index may be far out of range"),
         }
     }

@@ -27,7 +27,7 @@ pub use self::finding::{Clobber, Finding, Harm, Holder, Origin, Sink};
 use self::frames::Frames;
 pub use self::heap::Block;
 use self::heap::{Heap, Request};
-use self::state::{Cells, Registers};
+use self::state::{Cells, Registers, Shade};
 use crate::{Check, Checks, Config, Cpu, Guest, Leaving, Memory};
 
 pub struct Shadow<'a> {
@@ -163,6 +163,11 @@ impl<'a> Shadow<'a> {
         self.follow_stack_pointer(&guest.cpu);
         if self.frames.is_full() {
             (self.frames, self.expressions) = (Frames::new(guest, &mut self.registers), Expressions::default());
+        }
+        // What SPIM's stub leaves in $v0 would hide a result that the program forgets to set.
+        if self.frames.depth() == 0 && self.image.own_entry == Some(guest.calls.current().callee) {
+            let result = Resource::integer(Reg::V0);
+            self.registers.darken(result, Shade::all(Origin::Register(result)));
         }
         self.frames.call(guest, &mut self.registers);
     }

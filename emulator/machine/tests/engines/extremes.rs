@@ -90,7 +90,7 @@ fn a_hot_loop_faults_at_either_end_of_the_address_space() {
 #[test]
 fn a_program_may_outgrow_the_cache_of_translations() {
     let mut words = vec![0x2409_0002]; // li $t1, 2
-    words.extend([0x8ba8_0001; 200_000]); // lwl $t0, 1($sp)
+    words.extend(vec![0x8ba8_0001; 200_000]); // lwl $t0, 1($sp)
     // addiu $t1, $t1, -1; beqz $t1, +3; nop; j second word; nop; li $v0, 4001; syscall
     words.extend([0x2529_ffff, 0x1120_0003, 0, 0x0810_0001, 0, 0x2402_0fa1, 0x0000_000c]);
     let report = agreed_report(&Image::from_words(&words), &Config { cpu: CpuModel::cached(), ..Config::default() });
