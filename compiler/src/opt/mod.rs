@@ -184,6 +184,9 @@ impl<'a> Job<'a> {
         if self.has_loops() {
             self.run(ROTATE, loops::rotate::run);
             self.clean();
+            self.run(REPEATS, calls::repeats::run);
+            self.run(INDUCTION, loops::trailing::run);
+            self.clean();
             self.run(NARROW, loops::narrow::run);
             self.clean();
             self.run(PROPAGATE, scalar::propagate::run);
@@ -211,6 +214,9 @@ impl<'a> Job<'a> {
         }
         self.clean();
         self.run(LOADS, memory::loads::run);
+        self.clean();
+        self.run(REPEATS, calls::repeats::run);
+        self.run(BYTES, memory::bytes::run);
         self.clean();
         self.run(THREAD, control::thread::run);
         self.run(STORES, memory::stores::run);

@@ -33,6 +33,8 @@ passes! {
     BUILTINS "builtins" O1 "does short copies, `abs` and the like in place"
     LOADS "loads" O1 "removes loads of what is already known"
     STORES "stores" O1 "removes stores that nothing reads"
+    REPEATS "repeats" O2 "reuses the result of a call that only reads, such as `strlen` or `sin`"
+    BYTES "bytes" O2 "loads and stores a word at once where the program does it by bytes"
     INTERVALS "intervals" O2 "tests with one comparison whether a word lies between two constants"
     THREAD "thread" O2 "leads a jump past a branch whose outcome it settles"
     TABLES "tables" O2 "reads from a table what a switch chooses among constants"

@@ -1,6 +1,6 @@
-// Ten million calls deep would overflow the stack, if each call did not replace its caller's record.
-// test: flags -O2 --backend registers
-// test: call is_even(10000001, 0.0) = 0
+// Ten thousand calls deep would overflow the stack, if each call did not replace its caller's record.
+// test: flags --max-stack 64K -O2 --backend registers
+// test: call is_even(10001, 0.0) = 0
 
 __attribute__((noinline)) int is_odd(unsigned n, double depth);
 int (*volatile through_pointer)(unsigned, double) = is_odd;

@@ -12,7 +12,7 @@ pub enum Origin {
     Plain,
     Symbol(SymbolId),
     Slot(SlotId),
-    /// It may be the distance between two objects, so even a sum with it may point anywhere.
+    /// It may be the distance between two pointers, so even a sum with it may point anywhere.
     Mixed,
 }
 
@@ -60,7 +60,8 @@ fn of_result(operation: &Operation, origins: &Table<Temp, Option<Origin>>) -> Or
     let of = |operand: Operand| of_operand(operand, origins).unwrap_or(Origin::Mixed);
     match *operation {
         Operation::Copy(pointer) => of(pointer),
-        Operation::Binary(BinaryOp::Add | BinaryOp::Sub, pointer, index) if of(index) == Origin::Plain => of(pointer),
+        Operation::Binary(BinaryOp::Sub, pointer, Operand::Constant(_)) => of(pointer),
+        Operation::Binary(BinaryOp::Add, pointer, index) if of(index) == Origin::Plain => of(pointer),
         Operation::Binary(BinaryOp::Add, index, pointer) if of(index) == Origin::Plain => of(pointer),
         Operation::Select { then, otherwise, .. } if of(then) == of(otherwise) => of(then),
         Operation::Binary(BinaryOp::Compare(_), ..) => Origin::Plain,

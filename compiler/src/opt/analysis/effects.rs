@@ -34,6 +34,12 @@ impl Footprint {
         self.named_kinds |= other.named_kinds;
         self.pointed_kinds |= other.pointed_kinds;
     }
+
+    fn meets(&self, other: &Self) -> bool {
+        self.variables & other.variables != 0
+            || self.pointed_kinds & (other.pointed_kinds | other.named_kinds) != 0
+            || self.named_kinds & other.pointed_kinds != 0
+    }
 }
 
 const fn kind_bits(kind: AliasKind) -> u8 {
@@ -46,39 +52,60 @@ pub struct Effect {
     pub writes: Footprint,
     /// It may stop, run for ever, or do input or output.
     pub is_observable: bool,
+    /// Even with the same arguments and memory, a second call is not like the first: it does input or output, or allocates.
+    is_unique: bool,
     /// Its result points where nothing else does.
     pub allocates: bool,
 }
 
 impl Effect {
-    const NONE: Self =
-        Self { reads: Footprint::NOTHING, writes: Footprint::NOTHING, is_observable: false, allocates: false };
-    pub const UNKNOWN: Self =
-        Self { reads: Footprint::EVERYTHING, writes: Footprint::EVERYTHING, is_observable: true, allocates: false };
+    const NONE: Self = Self {
+        reads: Footprint::NOTHING,
+        writes: Footprint::NOTHING,
+        is_observable: false,
+        is_unique: false,
+        allocates: false,
+    };
+    pub const UNKNOWN: Self = Self {
+        reads: Footprint::EVERYTHING,
+        writes: Footprint::EVERYTHING,
+        is_observable: true,
+        is_unique: true,
+        allocates: false,
+    };
 
     /// Whether a call is needed only for its result.
     pub fn is_removable(&self) -> bool {
         !self.is_observable && self.writes == Footprint::NOTHING
     }
 
-    /// Whether calls with the same arguments give the same result.
-    pub fn is_pure(&self) -> bool {
-        *self == Self::NONE
+    /// Whether a second call with the same arguments only gives the same result, if what it reads has not changed.
+    pub fn is_repeatable(&self) -> bool {
+        !self.is_unique && self.writes == Footprint::NOTHING
     }
 
-    fn of_library(behaviour: Behaviour, is_replaced: bool) -> Self {
+    pub fn reads_memory(&self) -> bool {
+        self.reads != Footprint::NOTHING
+    }
+
+    pub fn reads_what_is_written_by(&self, other: &Self) -> bool {
+        self.reads.meets(&other.writes)
+    }
+
+    fn of_library(behaviour: Behaviour, is_replaced: bool, is_errno_watched: bool) -> Self {
         let shared = Self { reads: Footprint::SHARED, writes: Footprint::SHARED, ..Self::NONE };
         match behaviour {
             Behaviour::Pure => Self::NONE,
-            Behaviour::AllocatesCollected => Self { allocates: true, ..Self::NONE },
+            Behaviour::AllocatesCollected => Self { is_unique: true, allocates: true, ..Self::NONE },
             _ if is_replaced => Self::UNKNOWN,
             Behaviour::Reads => Self { reads: Footprint::SHARED, ..Self::NONE },
-            Behaviour::Mathematics => Self { writes: Footprint::ERRNO, ..Self::NONE },
+            Behaviour::Mathematics if is_errno_watched => Self { writes: Footprint::ERRNO, ..Self::NONE },
+            Behaviour::Mathematics => Self::NONE,
             Behaviour::Allocates => {
-                Self { writes: Footprint::ERRNO, is_observable: true, allocates: true, ..Self::NONE }
+                Self { writes: Footprint::ERRNO, is_observable: true, is_unique: true, allocates: true, ..Self::NONE }
             }
             Behaviour::Copies => shared,
-            Behaviour::Closed => Self { is_observable: true, ..shared },
+            Behaviour::Closed => Self { is_observable: true, is_unique: true, ..shared },
         }
     }
 
@@ -86,6 +113,7 @@ impl Effect {
         self.reads.include(other.reads);
         self.writes.include(other.writes);
         self.is_observable |= other.is_observable;
+        self.is_unique |= other.is_unique;
     }
 }
 
@@ -111,7 +139,10 @@ impl Effects {
     pub fn of(program: &Program, graph: &CallGraph, options: &Options) -> Self {
         let Program { globals, functions } = program;
         let is_replaced = functions.iter().any(|function| library::is_replaced_by(&globals.symbols[function.symbol]));
-        let from_library = |symbol| Some(Effect::of_library(library::behaviour(library::name(symbol)?)?, is_replaced));
+        let is_errno_watched = library::is_errno_watched(program);
+        let from_library = |symbol| {
+            Some(Effect::of_library(library::behaviour(library::name(symbol)?)?, is_replaced, is_errno_watched))
+        };
         let mut effects = Self {
             functions: globals.symbols.iter().map(|(_, symbol)| from_library(symbol)).collect(),
             variables: variables(program, options),
@@ -151,6 +182,7 @@ impl Effects {
                 }
             }
             effect.is_observable |= is_volatile || matches!(operation, Operation::CheckBounds { .. });
+            effect.is_unique |= is_volatile || *operation == Operation::FrameAddress;
             if *operation == Operation::Barrier {
                 effect = Effect::UNKNOWN;
             }
@@ -159,7 +191,8 @@ impl Effects {
         if function.signature.parameters.iter().any(has_aggregate) {
             effect.reads.include(Footprint::SHARED);
         }
-        effect.is_observable |= !function.attributes.marks.is_empty()
+        effect.is_unique |= !function.attributes.marks.is_empty();
+        effect.is_observable |= effect.is_unique
             || function
                 .blocks
                 .values()

@@ -1,6 +1,9 @@
 //! What the C standard promises about functions that the program calls but does not define. Their names are reserved.
 
+use rustc_hash::FxHashSet;
+
 use crate::program::{Linkage, Symbol};
+use crate::tac::{Function, Operand, Operation, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Behaviour {
@@ -25,7 +28,7 @@ pub fn behaviour(name: &str) -> Option<Behaviour> {
         "abs" | "labs" | "llabs" | "fabs" | "fabsf" | "floor" | "floorf" | "ceil" | "ceilf" | "trunc" | "round"
         | "fmin" | "fmax" | "copysign" | "__fixsfdi" | "__fixunssfdi" | "__fixdfdi" | "__fixunsdfdi"
         | "__floatdisf" | "__floatundisf" | "__floatdidf" | "__floatundidf" | "__divdi3" | "__udivdi3" | "__moddi3"
-        | "__umoddi3" => Behaviour::Pure,
+        | "__umoddi3" | "__errno_location" => Behaviour::Pure,
         "strlen" | "strnlen" | "strcmp" | "strncmp" | "strchr" | "strrchr" | "strstr" | "strspn" | "strcspn"
         | "memcmp" | "memchr" | "isalnum" | "isalpha" | "isdigit" | "isspace" | "isupper" | "islower" | "ispunct"
         | "isxdigit" | "isprint" | "toupper" | "tolower" => Behaviour::Reads,
@@ -45,6 +48,25 @@ pub fn behaviour(name: &str) -> Option<Behaviour> {
 /// The symbol's name, if it is the library's to define.
 pub fn name(symbol: &Symbol) -> Option<&str> {
     (symbol.defined.is_none() && symbol.linkage == Linkage::External).then(|| symbol.name())
+}
+
+/// Whether anything may look at `errno`. A program is taken not to if the files that hold `main` only ever set it.
+pub fn is_errno_watched(program: &Program) -> bool {
+    let symbols = &program.globals.symbols;
+    let location = symbols.find("__errno_location").map(|symbol| Operand::Symbol(symbol, 0));
+    let reads = |function: &Function| {
+        let calls =
+            function.instructions().filter(|it| it.operation.as_call().is_some_and(|it| Some(it.callee) == location));
+        let addresses: FxHashSet<Operand> = calls.filter_map(|call| call.result.map(Operand::from)).collect();
+        let is_set = |operation: &Operation| matches!(operation, Operation::Store { address, .. } if addresses.contains(&address.base));
+        let mut uses = 0;
+        function.for_each_operand(|operand| uses += usize::from(addresses.contains(operand)));
+        uses > function.instructions().filter(|instruction| is_set(&instruction.operation)).count()
+    };
+    let mut calls = program.functions.iter().flat_map(Function::calls);
+    symbols.find("main").is_none_or(|main| symbols[main].defined.is_none())
+        || program.functions.iter().any(reads)
+        || calls.any(|call| call.direct().is_some_and(|callee| symbols[callee].name() == "perror"))
 }
 
 /// Whether the library may call this function of the program in place of its own.

@@ -76,7 +76,9 @@ impl Pointers {
             Operation::Select { then, otherwise, .. } => either(self.origin(then), self.origin(otherwise)),
             Operation::Binary(op, left, right) => match (op, self.origin(left), self.origin(right)) {
                 (BinaryOp::Compare(_), ..) | (_, Foreign, Foreign) => Foreign,
-                (BinaryOp::Add | BinaryOp::Sub, origin, Foreign) | (BinaryOp::Add, Foreign, origin) => origin,
+                (BinaryOp::Add, origin, Foreign) | (BinaryOp::Add, Foreign, origin) => origin,
+                // Any other word may be a pointer into the same object, which would make this a distance.
+                (BinaryOp::Sub, origin, Foreign) if right.as_constant().is_some() => origin,
                 (BinaryOp::Sub, Inside(first), Inside(second))
                     if first == second && !matches!(first, Object::Heap(_)) =>
                 {
@@ -249,6 +251,14 @@ impl<'a> Memory<'a> {
         match touch {
             Touch::Place(read) => self.may_overlap(read, place),
             Touch::Call(effect) => self.effects.reaches(&effect.reads, place, self.is_shared(place)),
+        }
+    }
+
+    /// Whether a call may give something else afterwards.
+    pub fn may_change_result(&self, touch: &Touch, call: &Effect) -> bool {
+        match touch {
+            Touch::Place(written) => self.effects.reaches(&call.reads, written, self.is_shared(written)),
+            Touch::Call(other) => call.reads_what_is_written_by(other),
         }
     }
 

@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod inline;
 pub mod printf;
 pub mod recursion;
+pub mod repeats;
 pub mod structures;
 pub mod tail;
 pub mod unused;

@@ -1,5 +1,5 @@
-//! Turns a `printf` of plain text, whose result is dropped, into an `fwrite`. A program that prints nothing else then
-//! links no formatting code.
+//! Turns a `printf` whose result is dropped into something simpler: `fwrite` for plain text, `putchar` for `"%c"` and
+//! `puts` for `"%s\n"`. A program that prints nothing else then links no formatting code.
 
 use crate::opt::analysis::{Statics, statics};
 use crate::program::{Access, AliasKind, Globals, Signature, SymbolKind};
@@ -9,44 +9,55 @@ use crate::tac::{Call, Instruction, Operand, Operation, Program};
 pub fn run(program: &mut Program) {
     let Program { globals, functions } = program;
     let is_the_programs = |name| globals.symbols.find(name).is_some_and(|id| globals.symbols[id].defined.is_some());
-    if ["printf", "fwrite", "stdout"].into_iter().any(is_the_programs) {
+    if ["printf", "fwrite", "putchar", "puts", "stdout"].into_iter().any(is_the_programs) {
         return;
     }
     let places = statics::places(globals);
     for function in functions {
         for id in function.blocks.ids() {
             for instruction in std::mem::take(&mut function.blocks[id].instructions) {
-                let Some((text, length)) = plain_text(&instruction, Statics::new(globals, &places)) else {
-                    function.blocks[id].instructions.push(instruction);
-                    continue;
-                };
-                let stream = function.new_temp(Type::I32);
-                let (load, call) = write(globals, [text, Operand::int(1), Operand::int(length), stream.into()]);
                 let location = instruction.location;
-                let steps = [Instruction::assign(stream, load, location), Instruction::effect(call, location)];
-                function.blocks[id].instructions.extend(steps);
+                let is_word = |value| function.type_of(value) == Type::I32;
+                let format = format(&instruction, Statics::new(globals, &places));
+                let operation = match format.as_ref().map(|(format, arguments)| (&format[..], *arguments)) {
+                    Some((b"%c", &[_, value])) if is_word(value) => call(globals, "putchar", &[value]),
+                    Some((b"%s\n", &[_, value])) if is_word(value) => call(globals, "puts", &[value]),
+                    Some((bytes, &[text])) if !bytes.contains(&b'%') => {
+                        let stream = function.new_temp(Type::I32);
+                        function.blocks[id].instructions.push(Instruction::assign(stream, stdout(globals), location));
+                        call(
+                            globals,
+                            "fwrite",
+                            &[text, Operand::int(1), Operand::int(bytes.len() as i32), stream.into()],
+                        )
+                    }
+                    _ => instruction.operation,
+                };
+                function.blocks[id].instructions.push(Instruction { result: instruction.result, operation, location });
             }
         }
     }
 }
 
-fn plain_text(instruction: &Instruction, statics: Statics) -> Option<(Operand, i32)> {
+/// The constant format of a `printf` whose result is dropped, and all its arguments.
+fn format<'a>(instruction: &'a Instruction, statics: Statics) -> Option<(Vec<u8>, &'a [Operand])> {
     let call = instruction.operation.as_call().filter(|_| instruction.result.is_none())?;
-    let &[text @ Operand::Symbol(symbol, start)] = &call.arguments[..] else { return None };
+    let &Operand::Symbol(symbol, start) = call.arguments.first()? else { return None };
     if !matches!(statics.globals.symbols[call.direct()?].name(), "printf" | "__printf_without_floats") {
         return None;
     }
-    let length = statics.string_length(symbol, start)?;
-    let is_percent = |index| statics.constant(symbol, start + index, Width::U8) == Some(Operand::int(b'%'.into()));
-    (!(0..length).any(is_percent)).then_some((text, length))
+    let byte = |index| Some(statics.constant(symbol, start + index, Width::U8)?.as_int()? as u8);
+    Some(((0..statics.string_length(symbol, start)?).map(byte).collect::<Option<_>>()?, &call.arguments))
 }
 
-/// The load of `stdout`, and the call.
-fn write(globals: &mut Globals, arguments: [Operand; 4]) -> (Operation, Operation) {
-    let stdout = Operand::Symbol(globals.symbols.external("stdout", SymbolKind::Data), 0);
-    let fwrite = Operand::Symbol(globals.symbols.external("fwrite", SymbolKind::Function), 0);
+fn call(globals: &mut Globals, name: &str, words: &[Operand]) -> Operation {
+    let callee = Operand::Symbol(globals.symbols.external(name, SymbolKind::Function), 0);
+    let signature = Signature::of_scalars(&vec![Type::I32; words.len()], Some(Type::I32));
+    Operation::Call(Box::new(Call::new(callee, words.into(), signature)))
+}
+
+fn stdout(globals: &mut Globals) -> Operation {
     let mut access = Access::WORD;
     access.alias.kind = AliasKind::Pointer;
-    let call = Call::new(fwrite, arguments.into(), Signature::of_scalars(&[Type::I32; 4], Some(Type::I32)));
-    (Operation::Load { address: stdout.into(), access }, Operation::Call(Box::new(call)))
+    Operation::Load { address: Operand::Symbol(globals.symbols.external("stdout", SymbolKind::Data), 0).into(), access }
 }

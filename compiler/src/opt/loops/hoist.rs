@@ -1,6 +1,6 @@
 //! Loop-invariant code motion: what gives the same value on every trip is done once, before the loop.
 //!
-//! A load or a division moves only if it cannot fault or the first trip is sure to do it. A sum of invariant and varying
+//! A load, a call or a division moves only if it cannot fault or the first trip is sure to do it. A sum of invariant and varying
 //! terms is first regrouped, so that its invariant terms can leave together.
 
 use super::{Shape, prepare, shapes};
@@ -125,7 +125,11 @@ impl Hoister<'_> {
                 let is_unchanged = || writes.len() <= MOST_WRITES && !writes.iter().any(|write| self.memory.may_change(write, &place));
                 (is_certain || exists(&place, self.function, self.context)) && (is_constant || is_unchanged())
             }),
-            Operation::Call(call) => is_certain && self.context.effects.of_call(call).is_pure(),
+            Operation::Call(call) => {
+                let effect = self.context.effects.of_call(call);
+                let is_unchanged = || writes.len() <= MOST_WRITES && !writes.iter().any(|write| self.memory.may_change_result(write, effect));
+                is_certain && effect.is_repeatable() && (!effect.reads_memory() || is_unchanged())
+            }
             _ => cost::is_harmless(self.function, operation) || is_certain && operation.is_arithmetic(),
         }
     }

@@ -13,6 +13,7 @@ mod linear;
 pub mod narrow;
 pub mod registers;
 pub mod rotate;
+pub mod trailing;
 pub mod unroll;
 pub mod unswitch;
 

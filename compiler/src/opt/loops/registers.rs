@@ -9,7 +9,7 @@ use super::hoist::{certain_blocks, exists, may_stop};
 use super::{Shape, prepare, shapes};
 use crate::ids::Table;
 use crate::opt::Context;
-use crate::opt::analysis::{Definitions, Memory, Object, Place};
+use crate::opt::analysis::{Definitions, Memory, Object, Place, Touch};
 use crate::opt::memory::as_loaded;
 use crate::program::{Access, Alias, Location};
 use crate::tac::{BlockId, Function, Instruction, Likelihood, Operation, Temp, ssa};
@@ -124,6 +124,18 @@ impl Promoter<'_> {
         )
     }
 
+    /// Allocated memory takes the type of its latest store, so a store must not be put off past one of another type.
+    fn may_be_retyped(&self, shape: Shape, candidate: &Candidate) -> bool {
+        let is_declared = matches!(candidate.place.object, Some(Object::Slot(_) | Object::Symbol(_)));
+        let bytes = Place { alias: Alias::ANY, ..candidate.place };
+        let is_other_type = |write: &Touch| match write {
+            Touch::Place(Place { object: Some(Object::Slot(_) | Object::Symbol(_)), .. }) => false,
+            _ => self.memory.may_change(write, &bytes) && !self.memory.may_change(write, &candidate.place),
+        };
+        let mut writes = shape.instructions(self.function).filter_map(|it| self.memory.touches(&it.operation).1);
+        !is_declared && writes.any(|write| is_other_type(&write))
+    }
+
     /// If promotion pays, says whether the stores are put off, or stay where they are.
     fn plan(&self, shape: Shape, candidate: &Candidate) -> Option<bool> {
         let is_lasting = exists(&candidate.place, self.function, self.context);
@@ -145,7 +157,7 @@ impl Promoter<'_> {
         }
         let is_read_only = matches!(candidate.place.object, Some(Object::Symbol(symbol)) if self.context.statics.data(symbol).is_none_or(|data| data.read_only));
         let is_writable = candidate.is_written || is_lasting && !is_read_only;
-        let delays_stores = is_writable && candidate.stores > flushes;
+        let delays_stores = is_writable && candidate.stores > flushes && !self.may_be_retyped(shape, candidate);
         let gain = candidate.loads - reloads + if delays_stores { candidate.stores - flushes } else { 0.0 };
         let least = LEAST_GAIN * self.frequency[shape.header] * if shape.has_call(self.function) { 2.0 } else { 1.0 };
         (gain >= least).then_some(delays_stores)

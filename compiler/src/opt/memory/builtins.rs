@@ -1,9 +1,10 @@
 //! Replaces calls to the C library by what they do, where the arguments allow: `memcpy` and `memset` of a constant size,
-//! `strlen` and `strcpy` of a constant string, `abs` and `fabs`.
+//! `strlen` and `strcpy` of a constant string, `strcmp` with an empty one, `pow` to square, `abs` and `fabs`.
 
 use crate::opt::Context;
 use crate::opt::analysis::library;
-use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp};
+use crate::program::Access;
+use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Width};
 use crate::tac::{Call, Function, Instruction, Operand, Operation};
 
 /// Beyond this many bytes the library's loops are as good.
@@ -39,8 +40,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
 fn expand(function: &mut Function, context: &Context, call: &Call) -> Option<(Vec<Instruction>, Operation)> {
     let name = library::name(&context.statics.globals.symbols[call.direct()?])?;
     let ty = match name {
-        "fabs" => Type::F64,
-        "fabsf" => Type::F32,
+        "fabs" | "pow" => Type::F64,
+        "fabsf" | "powf" => Type::F32,
         _ => Type::I32,
     };
     if call.signature.result.is_some_and(|result| result != ty)
@@ -80,6 +81,14 @@ fn expand(function: &mut Function, context: &Context, call: &Call) -> Option<(Ve
             Some((Vec::new(), Operation::Copy(Operand::int(context.statics.string_length(text, offset)?))))
         }
         ("fabs" | "fabsf", &[value]) => Some((Vec::new(), Operation::Unary(UnaryOp::Abs, value))),
+        ("pow" | "powf", &[value, power]) if context.effects.of_call(call).is_removable() => {
+            (power.as_constant()?.as_real()? == 2.0)
+                .then(|| (Vec::new(), Operation::Binary(BinaryOp::Mul, value, value)))
+        }
+        ("strcmp", &[text, Operand::Symbol(other, offset)]) if context.statics.string_length(other, offset)? == 0 => {
+            let access = Access::plain(Width::U8);
+            call.signature.result.map(|_| (Vec::new(), Operation::Load { address: text.into(), access }))
+        }
         ("abs" | "labs", &[value]) => {
             let [is_negative, negated] = [(); 2].map(|()| function.new_temp(ty));
             let steps = vec![

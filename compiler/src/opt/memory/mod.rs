@@ -1,6 +1,7 @@
 //! Passes that keep values out of memory.
 
 pub mod builtins;
+pub mod bytes;
 pub mod heap;
 pub mod loads;
 pub mod promote;
