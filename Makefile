@@ -29,6 +29,7 @@ baseline: debug
 bench: release
 	python3 benches/compare_compilers.py
 	python3 benches/compare_engines.py
+	python3 benches/compare_assemblers.py
 	target/release/mipskit bench
 	cargo bench -p mipskit-bench
 

@@ -65,6 +65,11 @@ impl<'a> Ranking<'a> {
         }
     }
 
+    /// How many pairs of a program and a K have no runs, as when a shard is missing.
+    pub fn gaps(&self) -> usize {
+        self.programs.len() * self.register_counts.len() - self.contenders.first().map_or(0, |first| first.rows.len())
+    }
+
     /// The contenders with the fewest and the most cycles. A tie goes to the higher rank.
     pub fn extremes(&self, scope: Scope) -> [&Contender<'a>; 2] {
         let by_cycles = |a: &&Contender, b: &&Contender| a.cycles(scope).total_cmp(&b.cycles(scope));
@@ -92,13 +97,15 @@ impl Contender<'_> {
         })
     }
 
-    /// Not a number if the scope has no rows.
-    pub fn mean(&self, scope: Scope, count: fn(&Row) -> u64) -> f64 {
-        geometric_mean(self.rows_in(scope).map(|row| count(row).max(1) as f64))
+    /// The mean percentage of a run's instructions. Such counts are often 0, which would rule a geometric mean.
+    pub fn share(&self, scope: Scope, count: fn(&Row) -> u64) -> f64 {
+        let shares = self.rows_in(scope).map(|row| count(row) as f64 / row.instructions.max(1) as f64);
+        100.0 * shares.sum::<f64>() / self.rows_in(scope).count() as f64
     }
 
+    /// Not a number if the scope has no rows.
     pub fn cycles(&self, scope: Scope) -> f64 {
-        self.mean(scope, |row| row.cycles)
+        geometric_mean(self.rows_in(scope).map(|row| row.cycles.max(1) as f64))
     }
 }
 

@@ -143,9 +143,9 @@ impl BenchResults {
             return Err(format!("it is neither JSON nor CSV that starts `{}`", COLUMNS.join(",")));
         }
         let mut results = Self::new(Vec::new(), Vec::new());
-        for record in reader.deserialize() {
+        for record in reader.records() {
             let (setup, [cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes]) =
-                record.map_err(|error: csv::Error| error.to_string())?;
+                record.and_then(|record| record.deserialize(None)).map_err(|error| error.to_string())?;
             let row = Row { setup, cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes };
             results.rows.push(row);
         }

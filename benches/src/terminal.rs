@@ -37,6 +37,10 @@ impl BenchResults {
             text +=
                 &format!(" The ranking leaves out {} that not all took part in.", counted(ranking.unmatched, "run"));
         }
+        if ranking.gaps() > 0 {
+            let pairs = counted(ranking.gaps(), "pair");
+            text += &format!(" It lacks {pairs} of a program and a K, as a shard does, so the columns do not compare.");
+        }
         if let [first, second, ..] = &ranking.contenders[..] {
             let (best, next) = (ranking.name(first), ranking.name(second));
             text += &match second.cycles(Scope::ALL) / first.cycles(Scope::ALL) {
@@ -66,7 +70,7 @@ impl BenchResults {
 impl Ranking<'_> {
     pub fn caption(&self) -> String {
         format!(
-            "Cycles, and executed spill code and moves: geometric means over {}",
+            "Geometric means of cycles over {}, and the share of instructions that are spill code and moves",
             counted(self.programs.len(), "program")
         )
     }
@@ -82,8 +86,8 @@ impl Ranking<'_> {
             let cycles = self.register_counts.iter().map(|&regs| rounded(contender.cycles(Scope::ALL.at(regs))));
             let overall = [
                 change(contender.cycles(Scope::ALL) / self.contenders[0].cycles(Scope::ALL)),
-                rounded(contender.mean(Scope::ALL, Row::spill_traffic)),
-                rounded(contender.mean(Scope::ALL, |row| row.moves)),
+                format!("{:.2}%", contender.share(Scope::ALL, Row::spill_traffic)),
+                format!("{:.2}%", contender.share(Scope::ALL, |row| row.moves)),
             ];
             table.add(&[&format!("{rank}"), contender.allocator, contender.spill], cycles.chain(overall));
         }

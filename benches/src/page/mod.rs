@@ -82,7 +82,7 @@ impl Page<'_> {
         let charts: [(_, _, Quantity); 3] = [
             ("Cycles", "", &|contender, scope| contender.cycles(scope)),
             ("Cycles behind the best", "%", &behind),
-            ("Spill loads and stores", "", &|contender, scope| contender.mean(scope, Row::spill_traffic)),
+            ("Spill code among instructions", "%", &|contender, scope| contender.share(scope, Row::spill_traffic)),
         ];
         let names: Vec<_> = ranking.contenders.iter().map(|contender| ranking.name(contender)).collect();
         writeln!(f, "<figure>")?;
