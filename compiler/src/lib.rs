@@ -2,39 +2,37 @@
 //! crate; this one may change in any release.
 //!
 //! [`Compiler`] is the whole pipeline, and `docs/architecture.md` says what each module holds.
+//!
+//! ```
+//! use mipskit_compiler::options::Options;
+//! use mipskit_compiler::{Compiler, Input, Language};
+//! use mipskit_diagnostics::Disk;
+//!
+//! let inputs = [Input { name: "a.c", source: b"int times8(int n) { return n * 8; }", language: Language::C }];
+//! let (options, mut diagnostics) = (Options::default(), Vec::new());
+//! let mut compiler = Compiler { inputs: &inputs, options: &options, files: &Disk, diagnostics: &mut diagnostics };
+//! assert!(compiler.compile().unwrap().text.contains("sll"));
+//! ```
 
-pub mod graph;
-
-pub mod ids;
-
-pub mod mincaml;
-
-pub mod opt;
-
-pub mod options;
-
-pub mod program;
-
-pub mod scalar;
-
-pub mod tac;
-
-pub mod tree;
-
-pub mod scopes;
-
-pub mod mips;
-
-pub mod regalloc;
-
-pub mod stack_machine;
-
-mod debug_info;
-mod insight;
 mod c;
+mod debug_info;
+pub mod graph;
+pub mod ids;
+mod insight;
+pub mod mincaml;
+pub mod mips;
+pub mod opt;
+pub mod options;
 mod pipeline;
+pub mod program;
 mod prototype;
+pub mod regalloc;
+pub mod scalar;
+pub mod scopes;
+pub mod stack_machine;
 mod stage;
+pub mod tac;
+pub mod tree;
 
 pub use insight::{Insight, Inspected, TacLine};
 pub use pipeline::{Compiled, Compiler, Input, Language, passes};

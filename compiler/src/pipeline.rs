@@ -8,12 +8,7 @@ use crate::mips::abi::Record;
 use crate::options::{Backend, Frames, Options};
 use crate::program::{Globals, Program};
 use crate::regalloc::Outcome;
-
-use crate::mincaml;
-
-use crate::mips;
-
-use crate::{c, opt, scopes, stack_machine, tac, tree};
+use crate::{c, mincaml, mips, opt, scopes, stack_machine, tac, tree};
 
 /// Enough for every pass to recurse over a tree of [`tree::MAX_DEPTH`]. Only the part that is used takes memory.
 const STACK_BYTES: usize = 512 << 20;

@@ -3,9 +3,9 @@
 use mipskit_diagnostics::{Diagnostic, Disk};
 use proptest::prelude::*;
 
-use crate::options::{Level, Options};
-use crate::tac::View;
-use crate::{Compiler, Input, Language, Stage};
+use mipskit_compiler::options::{Level, Options};
+use mipskit_compiler::tac::View;
+use mipskit_compiler::{Compiler, Input, Language, Stage};
 
 fn show(stage: Stage, level: Level, source: &[u8]) -> Result<String, Diagnostic> {
     let inputs = [Input { name: "a.ml", source, language: Language::MinCaml }];

@@ -43,6 +43,12 @@ C_VARIABLES: Script = [
     ("next", r"24\s+return width"),
     ("finish", r"Value returned is \$\d+ = 139"),
 ]
+SHARED: Script = [
+    ("break @added", ""),
+    ("continue", r"add \(amount=5\)"),
+    ("up", r"outer \(start=3, factor=1.5\)"),
+    ("info locals", r"total = 4\nhalves = \{0.5, 2.5\}"),
+]
 MINCAML: Script = [
     ("break @bottom", ""),
     ("continue", r"sum \(n=0\) at sum.ml:4"),
@@ -67,6 +73,8 @@ class Session:
 
 
 SESSIONS: list[Session] = [
+    Session("nested.c", ["-O0"], SHARED),
+    Session("nested.c", ["--backend", "accumulator"], SHARED),
     Session("shapes.c", ["-O0"], C_VARIABLES),
     Session("shapes.c", ["-O0"], C_CALLS, through_gnu_tools=True),
     Session("shapes.c", ["-O1"], C_CALLS),

@@ -197,7 +197,7 @@ impl<'a> Build<'a> {
         let machine = &self.settings.machine;
         let limits =
             Limits { instructions: machine.limits.instructions.or(Some(MAX_PROFILED_INSTRUCTIONS)), ..machine.limits };
-        let config = Config { profile: true, checks: Checks::OFF, limits, ..machine.clone() };
+        let config = Config { profile: true, is_rehearsal: true, checks: Checks::OFF, limits, ..machine.clone() };
         let mut nothing = io::empty();
         let input: &mut dyn Read = match &mut self.profile_input {
             Some(input) => input,

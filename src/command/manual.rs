@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Args, CommandFactory};
 use clap_complete::Shell;
+use mipskit_compiler::regalloc::{Allocator, Spill};
 use mipskit_driver::Error;
+use mipskit_machine::{Check, Engine};
 
 use super::{Command, Status};
 use crate::terminal;
@@ -20,10 +23,33 @@ pub struct Completions {
 impl Completions {
     pub fn execute(self) -> Status {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Command::command(), "mipskit", &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut Command::command().mut_subcommands(|command| command.mut_args(suggest)),
+            "mipskit",
+            &mut script,
+        );
         terminal::write(&script)?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// These flags also take lists, formulas or numbers, so their own parsers cannot name every value.
+fn suggest(flag: Arg) -> Arg {
+    let values: Vec<String> = match flag.get_long() {
+        Some("allocator") => Allocator::ALL.iter().map(ToString::to_string).collect(),
+        Some("spill") => Spill::ALL.iter().map(ToString::to_string).collect(),
+        Some("backend") => ["registers", "accumulator", "stack", "stack:4"].map(String::from).into(),
+        Some("check") => ["calls", "all", "off"]
+            .into_iter()
+            .chain(Check::ALL.iter().map(|check| check.name()))
+            .map(String::from)
+            .collect(),
+        Some("engine") => Engine::ALL.map(|engine| engine.to_string()).into(),
+        Some("disable-pass") => mipskit_compiler::passes().map(|(name, _)| name.into()).collect(),
+        _ => return flag,
+    };
+    flag.value_parser(PossibleValuesParser::new(values.into_iter().map(|value| &*value.leak())))
 }
 
 /// Write the manual page

@@ -111,13 +111,23 @@ fn fields(session: &Session, records: &[Record], activation: &Activation, pc: u3
         return fields;
     };
     let field = |field: &mipskit_compiler::mips::abi::Field| {
-        let address = entry.wrapping_add_signed(field.offset.wrapping_sub(record.entry_offset));
+        let start = entry.wrapping_add_signed(field.offset.wrapping_sub(record.entry_offset));
+        let address = start.wrapping_add(field.align - 1) & field.align.wrapping_neg();
         let link = match &field.content {
             Content::ControlLink => "control",
             Content::Variable(variable) if variable.role == Role::StaticLink => "static",
             _ => "",
         };
-        (address, Row(address, field.size, field.content.to_string().chars().take(60).collect(), link, None))
+        (
+            address,
+            Row(
+                address,
+                field.size - address.wrapping_sub(start),
+                field.content.to_string().chars().take(60).collect(),
+                link,
+                None,
+            ),
+        )
     };
     record.fields.iter().filter(|field| field.size > 0).map(field).collect()
 }

@@ -132,6 +132,9 @@ fn a_closed_pipe_is_no_panic() {
         let errors = folder.command(line).stdout(writer).output().unwrap().stderr;
         assert!(!String::from_utf8_lossy(&errors).contains("panic"), "{line}");
     }
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(folder.command("run p.c --trace").stderr(writer).output().unwrap().status.code(), Some(141));
 }
 
 #[test]

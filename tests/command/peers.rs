@@ -83,6 +83,14 @@ fn a_mars_project_takes_the_files_beside_the_first() {
 }
 
 #[test]
+fn the_first_run_of_the_profile_heuristic_changes_no_file() {
+    let folder =
+        Folder::with(&[("p.c", "#include <stdio.h>\nint main(void) { fputs(\"once\", fopen(\"log\", \"a\")); }")]);
+    assert_eq!(folder.run("run p.c --allow-dir . --spill profile").0, 0);
+    assert_eq!(folder.read("log"), "once");
+}
+
+#[test]
 fn files_open_only_in_allowed_folders() {
     let source = "lw $a0, ($a1)\n li $a1, 0\n li $v0, 13\n syscall\n move $a0, $v0\n li $v0, 1\n syscall";
     let folder = Folder::with(&[("p.s", source), ("outside", "")]);

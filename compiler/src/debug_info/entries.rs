@@ -33,6 +33,12 @@ pub enum Value<'a> {
     InFrame(i32),
     AtRegister(Reg, i32),
     AtAddress(String),
+    /// A place rounded up to a multiple of `align`, and then `offset` bytes further.
+    Within {
+        place: Box<Value<'a>>,
+        align: u32,
+        offset: i32,
+    },
 }
 
 impl Value<'_> {
@@ -46,17 +52,14 @@ impl Value<'_> {
             Self::Address(_) => DW_FORM_addr,
             Self::Distance(..) => DW_FORM_data4,
             Self::Ranges(_) | Self::LineTable => DW_FORM_sec_offset,
-            Self::FrameAddress | Self::InFrame(_) | Self::AtRegister(..) | Self::AtAddress(_) => DW_FORM_exprloc,
+            Self::FrameAddress | Self::InFrame(_) | Self::AtRegister(..) | Self::AtAddress(_) | Self::Within { .. } => {
+                DW_FORM_exprloc
+            }
         }
     }
 
     /// A directive and its operands.
     fn directive(&self) -> Option<(&'static str, String)> {
-        let with_offset = |operation: u8, offset: i32| {
-            let offset = Leb128::signed(offset.into());
-            let bytes: String = offset.bytes().iter().map(|byte| format!(", {byte:#x}")).collect();
-            (".byte", format!("{}, {operation:#x}{bytes}", 1 + offset.bytes().len()))
-        };
         Some(match self {
             Self::True => return None,
             Self::Number(number) => (".uleb128", number.to_string()),
@@ -67,13 +70,32 @@ impl Value<'_> {
             Self::Distance(from, to) => (".4byte", format!("{to} - {from}")),
             Self::Ranges(offset) => (".4byte", format!(".Ldebug_ranges + {offset}")),
             Self::LineTable => (".4byte", ".Ldebug_lines".into()),
-            Self::FrameAddress => (".byte", format!("1, {:#x}", DW_OP_call_frame_cfa.0)),
-            Self::InFrame(offset) => with_offset(DW_OP_fbreg.0, *offset),
-            Self::AtRegister(register, offset) => with_offset(DW_OP_breg0.0 + register.number(), *offset),
-            Self::AtAddress(address) => {
-                (".byte", format!("{}, {:#x}; .4byte {address}", 1 + ADDRESS_SIZE, DW_OP_addr.0))
+            _ => {
+                let (length, operations) = self.expression();
+                (".byte", format!("{length}, {operations}"))
             }
         })
+    }
+
+    /// The length in bytes of the expression for a place, and its text as operands of `.byte`.
+    fn expression(&self) -> (usize, String) {
+        let step = |operation: u8, number: i32| [&[operation], Leb128::signed(number.into()).bytes()].concat();
+        let spelled =
+            |bytes: Vec<u8>| (bytes.len(), Vec::from_iter(bytes.iter().map(|byte| format!("{byte:#x}"))).join(", "));
+        match self {
+            Self::InFrame(offset) => spelled(step(DW_OP_fbreg.0, *offset)),
+            Self::AtRegister(register, offset) => spelled(step(DW_OP_breg0.0 + register.number(), *offset)),
+            Self::AtAddress(address) => {
+                (usize::from(1 + ADDRESS_SIZE), format!("{:#x}; .4byte {address}", DW_OP_addr.0))
+            }
+            Self::Within { place, align, offset } => {
+                let steps = [(*align as i32 - 1, DW_OP_plus), (-(*align as i32), DW_OP_and), (*offset, DW_OP_plus)];
+                let bytes = steps.map(|(number, operation)| [step(DW_OP_consts.0, number), vec![operation.0]].concat());
+                let ((first, base), (second, rest)) = (place.expression(), spelled(bytes.concat()));
+                (first + second, format!("{base}; .byte {rest}"))
+            }
+            _ => spelled(vec![DW_OP_call_frame_cfa.0]),
+        }
     }
 }
 

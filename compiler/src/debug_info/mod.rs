@@ -22,6 +22,8 @@ pub struct Function<'a> {
     pub record: &'a Record,
     /// Each variable's value is in its field of the record at every statement. Optimised code does not see to that.
     pub keeps_variables: bool,
+    /// Otherwise a debugger can neither call it nor find its result.
+    pub is_o32: bool,
 }
 
 /// A name with a type and an address.
@@ -83,29 +85,41 @@ fn write_function(
     ];
     let external = (symbol.linkage != Linkage::Internal).then_some((DW_AT_external, Value::True));
     let result = types::reference(result_type(globals, function.attributes.source_type));
-    entries
-        .open(DW_TAG_subprogram, attributes.into_iter().chain(external).chain(result).chain(declared_at(extent.start)));
-    let in_record = |role| {
-        let fields = function.record.fields.iter().filter(|_| function.keeps_variables);
-        let mut variables: Vec<_> = fields
-            .filter_map(|field| match &field.content {
-                Content::Variable(variable) if variable.role == role => Some(Variable {
-                    name: variable.name.as_deref()?,
-                    ty: variable.source_type?,
-                    declared: variable.declared,
-                    last_line: variable.last_line,
-                    place: place_in(function.record, field.offset),
-                }),
-                _ => None,
-            })
-            .collect();
-        variables.sort_by_key(|variable| (variable.declared.line, variable.declared.column));
-        variables
-    };
+    let convention = (!function.is_o32).then_some((DW_AT_calling_convention, Value::Number(DW_CC_nocall.0.into())));
+    entries.open(
+        DW_TAG_subprogram,
+        attributes.into_iter().chain(convention).chain(external).chain(result).chain(declared_at(extent.start)),
+    );
+    let in_record = |role| if function.keeps_variables { variables_in(function.record, role) } else { Vec::new() };
     in_record(Role::Parameter).iter().for_each(|it| entries.leaf(DW_TAG_formal_parameter, it.attributes()));
     statics.within(extent).for_each(|variable| entries.leaf(DW_TAG_variable, variable.attributes()));
     scopes::write(entries, extent, &in_record(Role::Local));
     entries.close();
+}
+
+/// In the order of the source.
+fn variables_in(record: &Record, role: Role) -> Vec<Variable<'_>> {
+    let mut variables = Vec::new();
+    for field in &record.fields {
+        let Content::Variable(whole) = &field.content else { continue };
+        let parts = whole.parts.iter().map(|(offset, part)| (*offset, part));
+        for (offset, variable) in [(0, whole)].into_iter().chain(parts).filter(|(_, variable)| variable.role == role) {
+            let place = match field.align {
+                1 => place_in(record, field.offset + offset),
+                align => Value::Within { place: Box::new(place_in(record, field.offset)), align, offset },
+            };
+            let (described, declared) = (variable.name.as_deref().zip(variable.source_type), variable.declared);
+            variables.extend(described.map(|(name, ty)| Variable {
+                name,
+                ty,
+                declared,
+                last_line: variable.last_line,
+                place,
+            }));
+        }
+    }
+    variables.sort_by_key(|variable| (variable.declared.line, variable.declared.column));
+    variables
 }
 
 fn result_type(globals: &Globals, function: Option<TypeId>) -> Option<TypeId> {

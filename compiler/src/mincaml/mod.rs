@@ -14,8 +14,6 @@ mod layout;
 mod parser;
 mod print;
 mod syntax;
-#[cfg(test)]
-mod tests;
 mod tokens;
 mod types;
 

@@ -137,11 +137,19 @@ pub struct Variable {
     pub declared: Location,
     /// The last line on which the name is in scope.
     pub last_line: u32,
+    /// The variables of the source that lie within it, each at its offset.
+    pub parts: Vec<(i32, Variable)>,
 }
 
 impl Variable {
-    pub const TEMPORARY: Self =
-        Self { name: None, role: Role::Local, source_type: None, declared: Location::NONE, last_line: 0 };
+    pub const TEMPORARY: Self = Self {
+        name: None,
+        role: Role::Local,
+        source_type: None,
+        declared: Location::NONE,
+        last_line: 0,
+        parts: Vec::new(),
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

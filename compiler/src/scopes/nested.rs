@@ -12,7 +12,7 @@ use super::nesting::{Nesting, Record};
 use super::stubs::Pool;
 use super::{define_cell, load, named, return_after, set, store, word};
 use crate::options::{Nonlocal, Options};
-use crate::program::{Access, DataItem, Globals, Linkage, Parameter, Role, SymbolId, SymbolKind};
+use crate::program::{Access, DataItem, Globals, Linkage, Parameter, Role, SymbolId, SymbolKind, Variable};
 use crate::scalar::{Comparison, Type};
 use crate::tree::{
     Expr, ExprKind, Function, LabelId, Local, LocalId, NodeMut, Place, Program, Statement, StatementKind, Storage,
@@ -116,7 +116,14 @@ impl Rewriter<'_> {
     fn open_record(&mut self, entry: &mut Vec<Statement>, exit: &mut Vec<Statement>) {
         let scope = self.nesting.scope(self.function.symbol);
         let Some(record) = &scope.record else { return };
-        let local = self.function.locals.push(Local::bytes(record.size, record.align, named("shared", Role::Local)));
+        let mut shared = named("shared", Role::Local);
+        for (&moved, &offset) in &record.variables {
+            // Its old home goes stale, so a debugger must not find it there.
+            let home = &mut self.function.locals[moved].variable;
+            let nameless = Variable { role: home.role, ..Variable::TEMPORARY };
+            shared.parts.push((offset, std::mem::replace(home, nameless)));
+        }
+        let local = self.function.locals.push(Local::bytes(record.size, record.align, shared));
         self.record = Some((local, record));
         let at = |offset| Expr::local_address(local).offset(offset);
         if let Some(parent) = self.nesting.link_target(self.function.symbol) {

@@ -112,16 +112,13 @@ pub fn pool_text(globals: &Globals, target: Target) -> Option<String> {
         format!("\n\t.data\n\t.align 2\n{LINK}:\n\t.space 4\n{CELLS}:\n\t.space {}\n\t.text\n", count * ENTRY_BYTES);
     match target {
         Target::Linux => {
-            text += &format!(
-                "\t.align 2\n\t.set noreorder\n\t.set at\n\t#@ convention o32\n{STUBS}:\n\t.set .Lstub, 0\n\t.rept {count}\n"
-            );
-            text +=
-                "\tj __nested_enter\n\tori $v1, $zero, .Lstub\n\t.set .Lstub, .Lstub + 1\n\t.endr\n\t.set reorder\n";
+            text += &format!("\t.align 2\n\t.set noreorder\n\t.set at\n{STUBS}:\n\t.set .Lstub, 0\n\t.rept {count}\n");
+            text += "\tj __nested_enter\t#@ convention o32\n\tori $v1, $zero, .Lstub\n\t.set .Lstub, .Lstub + 1\n\t.endr\n\t.set reorder\n";
         }
         Target::Spim => {
-            text += &format!("\t#@ convention o32\n{STUBS}:\n");
+            text += &format!("{STUBS}:\n");
             for number in 0..count {
-                let _ = writeln!(text, "\tori $v1, $zero, {number}\n\tj __nested_enter");
+                let _ = writeln!(text, "\tori $v1, $zero, {number}\t#@ convention o32\n\tj __nested_enter");
             }
         }
     }

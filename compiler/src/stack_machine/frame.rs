@@ -112,14 +112,14 @@ impl Frame {
     pub fn add(&mut self, size: u32, content: Content) -> i32 {
         self.size += size.next_multiple_of(4);
         let offset = 4 - self.size as i32;
-        self.fields.push(Field { offset, size, content });
+        self.fields.push(Field::new(offset, size, content));
         offset
     }
 
     fn add_links(&mut self, saved: &[Word]) {
         self.add(4, Content::ReturnAddress);
         if self.pushed && !self.is_static {
-            self.fields.push(Field { offset: self.placement.popped as i32, size: 4, content: Content::ControlLink });
+            self.fields.push(Field::new(self.placement.popped as i32, 4, Content::ControlLink));
         } else {
             self.add(4, Content::ControlLink);
         }
@@ -143,23 +143,26 @@ impl Frame {
         let mut housed = Table::filled(false, function.locals.len());
         for (index, &local) in function.parameters.iter().enumerate() {
             let argument = &self.placement.parameters[index];
-            let (size, content) =
-                (4 * argument.word_count(), Content::Variable(function.locals[local].variable.clone()));
+            housed[local] = self.homes[local].align <= 4;
+            let variable = function.locals[local].variable.clone();
+            // One that moves to an aligned home is described there.
+            let source_type = variable.source_type.filter(|_| housed[local]);
+            let (size, content) = (4 * argument.word_count(), Content::Variable(Variable { source_type, ..variable }));
             let landing = match argument.word(0) {
                 Word::Stack(offset) if !self.is_static => {
                     let offset = self.entry_offset + offset as i32;
-                    self.fields.push(Field { offset, size, content });
+                    self.fields.push(Field::new(offset, size, content));
                     offset
                 }
                 _ => self.add(size, content),
             };
             self.landings.push(landing);
             self.homes[local].offset = landing;
-            housed[local] = self.homes[local].align <= 4;
         }
         for (id, local) in function.locals.iter().filter(|(id, _)| !housed[*id]) {
             let slack = self.homes[id].align.saturating_sub(4);
             self.homes[id].offset = self.add(local.storage.size() + slack, Content::Variable(local.variable.clone()));
+            self.fields.last_mut().expect("one was just added").align = if slack > 0 { slack + 4 } else { 1 };
         }
     }
 }

@@ -11,7 +11,7 @@ mod registers;
 mod walk;
 
 use mipskit_diagnostics::Diagnostic;
-use mipskit_isa::{Convention, Pops, StackPointer};
+use mipskit_isa::{Convention, Pops, Reg, StackPointer};
 
 pub use self::from_tac::tree_of_tac;
 
@@ -51,12 +51,13 @@ pub fn listing(program: &Program<Routine>) -> String {
 pub fn generate(program: Program<Routine>, options: &Options) -> Result<Output, Diagnostic> {
     let Program { mut globals, functions } = program;
     let own = options.convention.clone().unwrap_or_else(Convention::accumulator);
-    check_convention(&own, &functions)?;
+    check_convention(&own, &functions, options.frames)?;
     let registers = Registers::choose(&own, options.backend)?;
     let graph = CallGraph::new(functions.iter().map(Routine::summary).collect(), &globals, options);
     if options.frames == Frames::Static {
         graph.refuse_recursion(&globals)?;
     }
+    let is_o32 = own == Convention::o32();
     let conventions = Conventions::new(own, &graph, &globals);
     let stub = |routine: &Routine| {
         conventions.has_stub(routine.function.symbol).then(|| Routine::new(entry_stub(&routine.function), &mut globals))
@@ -77,6 +78,7 @@ pub fn generate(program: Program<Routine>, options: &Options) -> Result<Output, 
         attributes: &routine.function.attributes,
         record,
         keeps_variables: true,
+        is_o32: is_o32 && routine.function.signature.passing != Passing::Separate,
     });
     debug_info::write(&mut out, described);
     Ok(Output { text: out.finish(), records })
@@ -110,7 +112,7 @@ impl Routine {
     }
 }
 
-fn check_convention(convention: &Convention, functions: &[Routine]) -> Result<(), Diagnostic> {
+fn check_convention(convention: &Convention, functions: &[Routine], frames: Frames) -> Result<(), Diagnostic> {
     let next_free = convention.stack_pointer == StackPointer::NextFree;
     let like_accumulator = next_free
         && convention.control_link
@@ -124,6 +126,12 @@ fn check_convention(convention: &Convention, functions: &[Routine]) -> Result<()
         return Err(Diagnostic::error("the compiler cannot follow this convention").help(
             "a control link and a `$sp` at the next free word go together, as in `accumulator`: \
              the arguments are pushed, the callee pops them, and results come back in two registers",
+        ));
+    }
+    let allocates = |routine: &Routine| routine.code.iter().any(|step| matches!(step, code::Instruction::Allocate));
+    if convention.is_saved(Reg::T9) && (frames == Frames::Static || functions.iter().any(allocates)) {
+        return Err(Diagnostic::error("the compiler cannot follow this convention").help(
+            "with `alloca`, variable-length arrays or static records, a stack machine needs $t9 not to be saved",
         ));
     }
     if functions.iter().any(|routine| routine.function.signature.passing == Passing::Separate) {

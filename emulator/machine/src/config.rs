@@ -22,6 +22,8 @@ pub struct Config {
     pub arguments: Vec<Vec<u8>>,
     /// Where the program may open files.
     pub allowed_folders: Vec<PathBuf>,
+    /// Leaves files as they are: what is written to one is dropped.
+    pub is_rehearsal: bool,
     /// Count executions, cycles and stalls for each address.
     pub profile: bool,
     /// Count cycles for each path of calls, and record the first activations. Keeps the run in the interpreter.

@@ -53,7 +53,7 @@ pub use memory::{Access, BadAddress, Memory, OutOfMemory, PAGE_BYTES, Permission
 pub use observer::{Leaving, Observer, Unobserved, Watch};
 pub use profile::{CallPath, Profile, RecordedCall};
 pub use report::{BuildError, Check, Fault, FaultKind, Outcome, Report, Stalls, Violation};
-pub use session::{CallSetup, Run, Session, run};
+pub use session::{CLOSED_PIPE_STATUS, CallSetup, Run, Session, run};
 pub use stop::{Cause, Exception, Stop};
 pub use system::{Host, java_text};
 pub use timing::Counts;

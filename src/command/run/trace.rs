@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::Write;
 
 use mipskit_isa::{Class, Instruction, Op, Resource, ResourceSet};
-use mipskit_machine::{Counts, Cpu, Host, Run, Session};
+use mipskit_machine::{CLOSED_PIPE_STATUS, Counts, Cpu, Host, Run, Session};
 
 use crate::command::launch::Program;
 use crate::command::source_text::{SourceText, function_name};
@@ -23,7 +23,12 @@ pub fn run(program: &Program, host: Host) -> Run {
             while !session.has_ended() && std::io::stderr().write_all(tracer.step(&mut session).as_bytes()).is_ok() {
                 show_messages();
             }
-            session.finish()
+            let is_cut_short = !session.has_ended();
+            let mut run = session.finish();
+            if is_cut_short {
+                run.report.exit = CLOSED_PIPE_STATUS;
+            }
+            run
         }
         Err(run) => *run,
     };

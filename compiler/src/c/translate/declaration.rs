@@ -204,7 +204,7 @@ impl Translator<'_> {
 
     pub(super) fn variable(&mut self, name: Option<Name>, ty: Ty, role: Role, span: Span) -> Variable {
         let (name, source_type) = (name.map(|name| self.text(name).into_owned()), self.describe(ty));
-        Variable { name, role, source_type, declared: self.location(span), last_line: 0 }
+        Variable { name, role, source_type, declared: self.location(span), ..Variable::TEMPORARY }
     }
 
     /// Makes room for a variable whose size is known.

@@ -120,6 +120,9 @@ impl Placement {
                 "this convention leaves too few caller-saved registers for MinCaml's arguments",
             ));
         }
+        if [Type::I32, Type::F64].into_iter().any(|ty| in_result_registers(ty, convention).is_none()) {
+            return Err(Diagnostic::error("MinCaml's tail calls need `results` and `float-results` to name registers"));
+        }
         Ok(())
     }
 

@@ -34,6 +34,14 @@ pub struct Field {
     pub offset: i32,
     pub size: u32,
     pub content: Content,
+    /// The contents start at the first address that is a multiple of this, which only the run can tell.
+    pub align: u32,
+}
+
+impl Field {
+    pub fn new(offset: i32, size: u32, content: Content) -> Self {
+        Self { offset, size, content, align: 1 }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,12 +96,17 @@ impl fmt::Display for Record {
         }
         let mut fields: Vec<&Field> = self.fields.iter().collect();
         fields.sort_by_key(|field| std::cmp::Reverse(field.offset));
-        for Field { offset, size, content } in fields {
+        for Field { offset, size, content, .. } in fields {
             let address = match &self.base {
                 RecordBase::Register(register) => format!("{offset}({register})"),
                 RecordBase::Static(label) => format!("{label}+{offset}"),
             };
             writeln!(f, "    {address:>20}  {size:>6}  {content}")?;
+            if let Content::Variable(variable) = content {
+                for (offset, part) in &variable.parts {
+                    writeln!(f, "    {:>20}  {:>6}  {}", format!("+{offset}"), "", Content::Variable(part.clone()))?;
+                }
+            }
         }
         Ok(())
     }

@@ -5,6 +5,8 @@ mod unwind;
 
 use std::fmt::{Display, from_fn};
 
+use mipskit_isa::Convention;
+
 use super::FunctionReport;
 use super::abi::write_stub;
 use super::code::{Function, Instruction, Operation, TableId};
@@ -15,6 +17,7 @@ use super::unit::Unit;
 use crate::debug_info;
 use crate::ids::Table;
 use crate::options::Level;
+use crate::program::Passing;
 use crate::program::SymbolId;
 use crate::scalar::Value;
 use crate::tac;
@@ -48,10 +51,12 @@ pub fn program(unit: &Unit, functions: &[Finished], reports: &[FunctionReport]) 
         out.datum(data, section_of(data, unit.storage.is_near(data.symbol)));
     }
     let keeps_variables = unit.options.level == Level::O0;
+    let is_o32 = unit.options.convention.as_ref().is_none_or(|convention| *convention == Convention::o32());
     let described = functions.iter().zip(reports).map(|(code, report)| debug_info::Function {
         attributes: &code.source.attributes,
         record: &report.record,
         keeps_variables,
+        is_o32: is_o32 && code.source.signature.passing != Passing::Separate,
     });
     debug_info::write(&mut out, described);
     out.finish()

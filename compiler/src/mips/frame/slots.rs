@@ -83,12 +83,12 @@ impl Frame {
                 (Purpose::AboveOutgoing, _) if *size > 0 => (0, Content::Outgoing),
                 _ => continue,
             };
-            fields.push(Field { offset, size: *size, content });
+            fields.push(Field::new(offset, *size, content));
         }
         if let Some(Argument::Words { count, offset, .. }) =
             placement.result.as_ref().filter(|it| it.uses_stack() && self.fixed.is_none())
         {
-            fields.push(Field { offset: (self.size + offset) as i32, size: 4 * count, content: Content::Result });
+            fields.push(Field::new((self.size + offset) as i32, 4 * count, Content::Result));
         }
         let (base, size) = match self.fixed {
             Some(record) => (RecordBase::Static(format!("{name}.record")), record.size),

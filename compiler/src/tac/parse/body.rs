@@ -112,7 +112,7 @@ impl<'file, 'program> Body<'file, 'program> {
             scalar => {
                 let size = shape.size.ok_or_else(|| Mistake::new("a local array needs a size in bytes", span))?;
                 let (declared, last_line) = (self.location, self.function.end.line);
-                let variable = Variable { name: Some(name.clone()), role, source_type: None, declared, last_line };
+                let variable = Variable { name: Some(name.clone()), role, declared, last_line, ..Variable::TEMPORARY };
                 let address = Operand::Slot(self.function.slots.push(Slot { size, align: shape.align, variable }), 0);
                 scalar.map_or(Meaning::Array(address, shape.width), |width| Meaning::Scalar(address, width))
             }

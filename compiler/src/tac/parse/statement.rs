@@ -414,7 +414,7 @@ impl Body<'_, '_> {
             "goto" if line.eat("*") => Terminator::ComputedGoto { address: self.operand(line)?, edges: Vec::new() },
             "goto" => Terminator::Jump(self.target(line, 0)?),
             "switch" => return self.switch(line),
-            "return" if line.is_done() => Terminator::Return(None),
+            "return" if line.is_done() => Terminator::Return(self.function.signature.result.map(Operand::zero)),
             "return" => {
                 let result = self.function.signature.result.unwrap_or(Type::I32);
                 let value = adapted(self.operand(line)?, result);

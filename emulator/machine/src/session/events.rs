@@ -13,7 +13,7 @@ use crate::system::{Caller, END_OF_CODE, Emulated, Halt, OutputError, code};
 use crate::{Breach, Cause, Chain, Check, Exception, Fault, FaultKind, Outcome, Stop, Violation};
 
 /// What a shell shows for a program that `SIGPIPE` has ended.
-const CLOSED_PIPE_STATUS: u8 = 141;
+pub const CLOSED_PIPE_STATUS: u8 = 141;
 /// After so many, more violations would help nobody.
 const MAX_VIOLATIONS: usize = 1000;
 

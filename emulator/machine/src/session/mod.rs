@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 pub use self::call::CallSetup;
+pub use self::events::CLOSED_PIPE_STATUS;
 use self::watcher::Watcher;
 use crate::OutOfMemory;
 use crate::debug::Hit;
@@ -103,8 +104,8 @@ impl<'a> Session<'a> {
             console.diagnose(diagnostic);
             Box::new(Run { report, profile: None })
         };
-        let files =
-            Files::new(&config.allowed_folders).map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
+        let files = Files::new(&config.allowed_folders, config.is_rehearsal)
+            .map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
         let too_large = |_| refuse(messages::too_large(config.limits.memory), |_| Report::new(Outcome::Limit));
         let (machine, space, shadow) = load(image, config, call).map_err(too_large)?;
         let system = System::new(image, console, files, space);

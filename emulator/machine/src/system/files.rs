@@ -90,10 +90,12 @@ pub struct Files {
     refused: Option<String>,
     /// The program may have written, made or removed something.
     pub has_changed: bool,
+    /// Nothing is to be written, made or removed.
+    pub is_rehearsal: bool,
 }
 
 impl Files {
-    pub fn new(folders: &[PathBuf]) -> Result<Self, String> {
+    pub fn new(folders: &[PathBuf], is_rehearsal: bool) -> Result<Self, String> {
         let mut allowed = Vec::new();
         for folder in folders {
             let fail = |error| format!("cannot open the folder `{}`: {error}", folder.display());
@@ -101,17 +103,17 @@ impl Files {
             let directory = Rc::new(Dir::open_ambient_dir(&real, cap_std::ambient_authority()).map_err(fail)?);
             allowed.extend([(absolute(folder).map_err(fail)?, directory.clone()), (real, directory)]);
         }
-        Ok(Self::within(allowed))
+        Ok(Self::within(allowed, is_rehearsal))
     }
 
     /// The same folders, with only the standard streams open.
     pub fn afresh(&self) -> Self {
-        Self::within(self.allowed.clone())
+        Self::within(self.allowed.clone(), self.is_rehearsal)
     }
 
-    fn within(allowed: Vec<(PathBuf, Rc<Dir>)>) -> Self {
+    fn within(allowed: Vec<(PathBuf, Rc<Dir>)>, is_rehearsal: bool) -> Self {
         let descriptors = vec![Some(Stream::Input), Some(Stream::Output), Some(Stream::Errors)];
-        Self { allowed, descriptors, refused: None, has_changed: false }
+        Self { allowed, descriptors, refused: None, has_changed: false, is_rehearsal }
     }
 
     pub fn take_refused(&mut self) -> Option<String> {
@@ -138,6 +140,7 @@ impl Files {
             b"/dev/stdout" => Stream::Output,
             b"/dev/stderr" => Stream::Errors,
             b"/dev/null" => Stream::Null,
+            _ if self.is_rehearsal && (mode.write || mode.create) => self.locate(name).map(|_| Stream::Null)?,
             _ => {
                 let (folder, path) = self.locate(name)?;
                 // Rust creates a file only to write it, and will not both empty it and append.

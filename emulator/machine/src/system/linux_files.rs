@@ -226,6 +226,7 @@ impl System<'_> {
                 caller.write_out(if call == Statx { 4 } else { first + 1 }, &status.record(call))?;
             }
             Access | Faccessat => _ = self.files.metadata(&name)?,
+            _ if self.files.is_rehearsal => _ = self.files.locate(&name)?,
             _ => {
                 let (folder, path) = self.files.locate(&name)?;
                 self.files.has_changed = true;
