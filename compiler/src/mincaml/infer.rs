@@ -222,6 +222,7 @@ impl<'a> Inference<'a> {
             (Reason::Operand(operator), Shape::Int, Shape::Float) => {
                 error.help(format!("`{operator}` takes floats; write `2.0` for `2`, or convert with `float_of_int`"))
             }
+            (Reason::Operand("-" | "-."), Shape::Function(..), _) => error.help("`f -1` subtracts, so write `f (-1)`"),
             (Reason::Argument(callee), ..) => {
                 let [ty] = types.texts([self.typing.of_variable[callee]]);
                 let name = &self.program.variables[callee].name;

@@ -137,6 +137,8 @@ pub struct Variable {
     pub declared: Location,
     /// The last line on which the name is in scope.
     pub last_line: u32,
+    /// A pointer declared `restrict`: what is changed through it is reached in no other way (C11 6.7.3.1).
+    pub is_restricted: bool,
     /// The variables of the source that lie within it, each at its offset.
     pub parts: Vec<(i32, Variable)>,
 }
@@ -148,6 +150,7 @@ impl Variable {
         source_type: None,
         declared: Location::NONE,
         last_line: 0,
+        is_restricted: false,
         parts: Vec::new(),
     };
 }

@@ -66,6 +66,8 @@ pub struct TempInfo {
     pub ty: Type,
     /// The variable of the source that it holds, for people to read. Several may share a name.
     pub name: Option<Arc<str>>,
+    /// As [`Variable::is_restricted`]. It counts only for a parameter of the function.
+    pub is_restricted: bool,
 }
 
 /// Memory in the activation record.
@@ -132,7 +134,7 @@ impl Function {
     }
 
     pub fn new_temp(&mut self, ty: Type) -> Temp {
-        self.temps.push(TempInfo { ty, name: None })
+        self.temps.push(TempInfo { ty, name: None, is_restricted: false })
     }
 
     /// A new temporary with the type and name of `model`.

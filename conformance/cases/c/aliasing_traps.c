@@ -29,7 +29,24 @@ __attribute__((noinline)) void store_both(int *whole, float *real, int count) {
     for (int i = 0; i < count; i++) *whole = i, *real = 2;
 }
 
+/* A pointer that is made from a `restrict` one may still reach its object, by any route. */
+int *kept;
+__attribute__((noinline)) int *after(int *pointer) { return pointer + 1; }
+__attribute__((noinline)) void bump_kept(void) { ++*kept; }
+
+__attribute__((noinline)) int through_copies(int *restrict own, int *restrict other, int chooses_own) {
+    int *chosen = chooses_own ? own : other;
+    own[0] = own[1] = 1;
+    *chosen += 10;
+    *after(own) += 100;
+    kept = own;
+    bump_kept();
+    return own[0] + own[1];
+}
+
 int main(void) {
+    int pair[2], single = 0;
+    assert(through_copies(pair, &single, 1) == 113);
     assert(store_at_distance(text, 84, 2) == 43);
     assert(after_digits(text, 123) == '!');
     void *block = malloc(4);

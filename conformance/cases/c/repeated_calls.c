@@ -47,5 +47,6 @@ int main(void) {
     port = 2;
     assert(first + read_port() == 3);
     assert(overflows(1000, 3) == 3);
+    assert(strcmp(text, "a") == 0 && strcmp(text, "b") < 0 && strcmp(text + 1, "a") < 0 && strcmp(text + 2, "c") > 0);
     assert(strcmp(text + 1, "") == 0 && strcmp(text, "") > 0);
 }

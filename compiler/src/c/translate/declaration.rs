@@ -13,7 +13,7 @@ use crate::c::ast::{
 use crate::c::limits::MAX_OBJECT_BYTES;
 use crate::c::names::Name;
 use crate::c::source::{Checked, Span};
-use crate::c::types::{Length, Ty};
+use crate::c::types::{Length, Qualifiers, Ty};
 use crate::program::{Role, Variable};
 use crate::scalar::Type;
 use crate::tree::{Expr, Local, Statement, StatementKind};
@@ -204,7 +204,8 @@ impl Translator<'_> {
 
     pub(super) fn variable(&mut self, name: Option<Name>, ty: Ty, role: Role, span: Span) -> Variable {
         let (name, source_type) = (name.map(|name| self.text(name).into_owned()), self.describe(ty));
-        Variable { name, role, source_type, declared: self.location(span), ..Variable::TEMPORARY }
+        let is_restricted = ty.qualifiers.contains(Qualifiers::RESTRICT);
+        Variable { name, role, source_type, declared: self.location(span), is_restricted, ..Variable::TEMPORARY }
     }
 
     /// Makes room for a variable whose size is known.

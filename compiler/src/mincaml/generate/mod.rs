@@ -238,6 +238,7 @@ impl Body<'_, '_> {
         let class = self.unit.class_of_variable(variable)?;
         let written = &self.unit.program.variables[variable];
         let description = Variable {
+            is_restricted: false,
             parts: Vec::new(),
             name: Some(written.name.clone()),
             role,

@@ -108,7 +108,7 @@ impl Selector<'_, '_> {
     }
 
     fn receive_scalar(&mut self, temp: tac::Temp, argument: &Argument, arrived: &[Register]) {
-        let tac::TempInfo { ty, name } = &self.source.temps[temp];
+        let tac::TempInfo { ty, name, .. } = &self.source.temps[temp];
         let variable = Variable { name: name.as_deref().map(Into::into), role: Role::Parameter, ..Variable::TEMPORARY };
         let value = self.receive(argument, *ty, arrived, |selector, width, offset| {
             let slot = selector.incoming_slot(offset, width.size(), Some(variable.clone()));

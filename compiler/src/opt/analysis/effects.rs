@@ -248,7 +248,7 @@ impl Effects {
             || match place.object {
                 Some(Object::Symbol(symbol)) => footprint.variables >> self.variable(symbol).bit & 1 != 0,
                 Some(Object::Slot(_) | Object::Heap(_)) => false,
-                None => footprint.named_kinds & kinds != 0,
+                Some(Object::Restricted(_)) | None => footprint.named_kinds & kinds != 0,
             }
     }
 }

@@ -20,6 +20,8 @@ pub enum Object {
     Symbol(SymbolId),
     /// Whatever is allocated by the call with this result.
     Heap(Temp),
+    /// Whatever this `restrict` parameter points to. It is told apart from the function's other accesses, not from calls.
+    Restricted(Temp),
 }
 
 /// What a word derives from.
@@ -41,7 +43,11 @@ pub struct Pointers {
 impl Pointers {
     pub fn of(function: &Function, cfg: &Cfg, allocates: impl Fn(&Operation) -> bool) -> Self {
         let mut pointers = Self { origins: Table::filled(None, function.temps.len()), escaping: FxHashSet::default() };
-        function.scalar_parameters().for_each(|temp| pointers.origins[temp] = Some(Origin::Foreign));
+        for temp in function.scalar_parameters() {
+            let is_restricted = function.temps[temp].is_restricted;
+            pointers.origins[temp] =
+                Some(if is_restricted { Origin::Inside(Object::Restricted(temp)) } else { Origin::Foreign });
+        }
         while pointers.sweep(function, cfg, &allocates) {}
         cfg.reverse_postorder().iter().for_each(|&block| pointers.note_escapes(function, block));
         pointers
@@ -225,7 +231,7 @@ impl<'a> Memory<'a> {
             Some(object @ Object::Symbol(symbol)) => {
                 !self.effects.is_private(symbol) || self.pointers.escaping.contains(&object)
             }
-            Some(Object::Heap(_)) | None => true,
+            Some(Object::Heap(_) | Object::Restricted(_)) | None => true,
         }
     }
 
@@ -243,6 +249,9 @@ impl<'a> Memory<'a> {
         first.alias.may_overlap(second.alias)
             && match (first.object, second.object) {
                 (Some(one), Some(other)) => !self.are_apart(one, other),
+                (Some(object @ Object::Restricted(_)), None) | (None, Some(object @ Object::Restricted(_))) => {
+                    self.pointers.escaping.contains(&object)
+                }
                 _ => self.is_shared(first) && self.is_shared(second),
             }
     }

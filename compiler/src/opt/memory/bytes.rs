@@ -36,7 +36,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         return false;
     }
     let memory = Memory::of(function, &Cfg::of(function), context.effects);
-    let (merger, uses) = (Merger { definitions: Definitions::of(function), memory }, function.use_counts());
+    let merger = Merger { definitions: Definitions::of(function), memory };
     let mut changed = false;
     for id in blocks {
         let code = std::mem::take(&mut function.blocks[id].instructions);
@@ -46,7 +46,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         for (index, instruction) in code.iter().enumerate() {
             let location = instruction.location;
             if let (Operation::Load { access, .. }, Some(result)) = (&instruction.operation, instruction.result) {
-                loads.extend((access.width == Width::U8 && uses[result] == 1).then(|| (result.into(), index)));
+                loads.extend((access.width == Width::U8).then(|| (result.into(), index)));
             } else if let Some((address, swaps)) = merger.loaded_word(&code, index, &loads) {
                 let word = function.new_temp(Type::I32);
                 let load = Instruction::assign(word, Operation::Load { address, access: ANY_WORD }, location);

@@ -218,7 +218,14 @@ fn replace(function: &mut Function, layouts: &Table<SlotId, Option<Layout>>) -> 
         let pieces = layout.as_ref().filter(|layout| !layout.is_copied).map_or(&[][..], |layout| &layout.pieces);
         let name = function.slots[slot].variable.name.as_deref();
         let variable = |&piece: &Piece| {
-            (piece, function.temps.push(TempInfo { ty: piece.width.ty(), name: name.map(Into::into) }))
+            (
+                piece,
+                function.temps.push(TempInfo {
+                    ty: piece.width.ty(),
+                    name: name.map(Into::into),
+                    is_restricted: false,
+                }),
+            )
         };
         pieces.iter().map(variable).collect()
     };

@@ -191,7 +191,11 @@ fn choose_homes(
         let in_memory = addressed[id] || local.volatile || returns_twice || (debugging && name.is_some());
         let access = match local.storage {
             Storage::Scalar(width) if !in_memory => {
-                return Home::Temp(function.temps.push(TempInfo { ty: width.ty(), name: name.map(Into::into) }));
+                return Home::Temp(function.temps.push(TempInfo {
+                    ty: width.ty(),
+                    name: name.map(Into::into),
+                    is_restricted: local.variable.is_restricted,
+                }));
             }
             Storage::Scalar(width) => Access { volatile: local.volatile, ..Access::plain(width) },
             Storage::Bytes(_) => Access::plain(Type::I32),

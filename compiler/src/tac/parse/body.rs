@@ -107,7 +107,11 @@ impl<'file, 'program> Body<'file, 'program> {
         }
         let meaning = match shape.scalar() {
             Some(width) if width.size() >= 4 && !self.addressed.contains(name) => {
-                Meaning::Temp(self.function.temps.push(TempInfo { ty: width.ty(), name: Some(name.as_str().into()) }))
+                Meaning::Temp(self.function.temps.push(TempInfo {
+                    ty: width.ty(),
+                    name: Some(name.as_str().into()),
+                    is_restricted: false,
+                }))
             }
             scalar => {
                 let size = shape.size.ok_or_else(|| Mistake::new("a local array needs a size in bytes", span))?;
