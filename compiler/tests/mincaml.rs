@@ -56,7 +56,7 @@ main =
 
 #[test]
 fn records_that_do_not_escape_stay_off_the_heap() {
-    let source = include_str!("../../../conformance/cases/mincaml/no_escape.ml");
+    let source = include_str!("../../conformance/cases/mincaml/no_escape.ml");
     assert!(code(Level::O0, source).contains("call __mincaml_allocate"));
     assert!(!code(Level::O2, source).contains("call __mincaml_allocate"));
 }
@@ -105,7 +105,7 @@ proptest! {
 
     #[test]
     fn a_damaged_program_compiles_or_gets_an_error_with_a_place(from: prop::sample::Index, to: prop::sample::Index) {
-        let whole = include_str!("../../../conformance/cases/mincaml/closure_stored.ml");
+        let whole = include_str!("../../conformance/cases/mincaml/closure_stored.ml");
         let mut words: Vec<&str> = whole.split(' ').collect();
         let to = to.index(words.len());
         words[to] = *from.get(&words);

@@ -45,7 +45,7 @@ fn output_is_compared_exactly_but_for_windows_line_ends() {
 fn a_call_must_be_of_the_cases_own_function_and_each_wrong_one_is_named() {
     check(&[("a.c", "// test: call abs(-3) = 3\nint my_abs(int n) { return n; }\n")], "has no `abs`");
     let text = "// test: call same(1) = 2\n// test: call same(3) = 4\nint same(int n) { return n; }\n";
-    check(&[("a.c", text)], "it returned 1\nsame(3) = 4: expected 4");
+    check(&[("a.c", text)], "it returned 1\nsame(3): expected 4");
 }
 
 #[test]
