@@ -4,7 +4,7 @@
 //! Finished calls are not remembered, since that would tax every call. A `longjmp` is recognised instead by where it
 //! lands: just after a call, in the code of the live activation whose frame `$sp` now points into.
 
-use mipskit_isa::{Flow, Instruction};
+use mipskit_isa::{Flow, Instruction, Reg};
 use rustc_hash::FxHashSet;
 
 use super::{Role, Transfer};
@@ -88,8 +88,16 @@ impl Guest<'_> {
         self.calls.frames[1..].partition_point(|frame| frame.activation.stack_pointer > self.cpu[SP])
     }
 
+    /// Where operands are pushed, a later call may have begun above `$sp`. A frame pointer then tells better.
+    fn frame_of_caller(&self) -> usize {
+        let (holder, frame_pointer) = (self.frame_at_stack_pointer(), self.cpu.get(Reg::FP));
+        let is_at_top =
+            |&index: &usize| self.calls.frames[index].activation.stack_pointer.wrapping_sub(frame_pointer) <= 4;
+        (1..=holder).rev().take(SEARCH).find(is_at_top).unwrap_or(holder)
+    }
+
     fn owner_of_finished_call(&mut self, return_point: u32, role: Role) -> Option<usize> {
-        let (frames, holder) = (&self.calls.frames, self.frame_at_stack_pointer());
+        let (frames, holder) = (&self.calls.frames, self.frame_of_caller());
         if holder == 0 && frames.len() > 1 && self.calls.forgotten.is_some() {
             return Some(0);
         }
