@@ -79,7 +79,11 @@ fn damage_to_o32_code_is_named() {
     code.names("callee-saved", drop_lines("ldc1 $f20,"));
     code.names("callee-saved", rewrite(|line| Some(line.replace("$t0", "$s7"))));
     code.names("return-address", drop_lines("lw $ra,"));
-    code.names("clobbered-read", rewrite(|line| Some(line.replace("$s0", "$t9"))));
+    code.names("clobbered-read", |lines| {
+        drop_lines("sw $s0,")(lines);
+        drop_lines("lw $s0,")(lines);
+        rewrite(|line| Some(line.replace("$s0", "$t9")))(lines);
+    });
     code.names("stack-pointer", move_stack_pointer(|bytes| if bytes > 0 { bytes - 8 } else { bytes }));
     code.names("stack-alignment", move_stack_pointer(|bytes| bytes + 4 * bytes.signum()));
     code.names("frame-overwrite", move_stack_pointer(|bytes| 8 * bytes.signum()));
