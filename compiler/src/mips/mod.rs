@@ -12,6 +12,7 @@ mod listing;
 mod pass;
 mod schedule;
 mod select;
+mod snapshot;
 mod steps;
 mod storage;
 pub mod text;
@@ -105,6 +106,9 @@ impl<'a> Maker<'a> {
         }
         if self.unit.runs(Pass::EarlySchedule) {
             schedule::early::run(&mut selected.function, self.unit.options);
+        }
+        if selected.function.returns_twice {
+            snapshot::run(&mut selected.function, &self.unit.globals.symbols);
         }
         selected
     }

@@ -131,13 +131,13 @@ struct Job<'a> {
     is_untidy: bool,
     /// If nothing else has, loops have been given empty blocks.
     has_spare_blocks: bool,
-    /// It calls `setjmp`, so only cleaning is safe.
+    /// A jump may come back into it and read any variable, so only cleaning is safe.
     is_fragile: bool,
 }
 
 impl<'a> Job<'a> {
     fn new(function: &'a mut Function, context: Context<'a>, is_untidy: bool) -> Self {
-        let is_fragile = calls::returns_twice(function, &context.statics.globals.symbols);
+        let is_fragile = calls::is_fragile(function, &context.statics.globals.symbols);
         Self { function, context, is_untidy, has_spare_blocks: false, is_fragile }
     }
 
@@ -216,6 +216,7 @@ impl<'a> Job<'a> {
         self.run(LOADS, memory::loads::run);
         self.clean();
         self.run(REPEATS, calls::repeats::run);
+        self.run(STRINGS, calls::strings::run);
         self.run(BYTES, memory::bytes::run);
         self.clean();
         self.run(THREAD, control::thread::run);

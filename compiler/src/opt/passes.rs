@@ -34,6 +34,7 @@ passes! {
     LOADS "loads" O1 "removes loads of what is already known"
     STORES "stores" O1 "removes stores that nothing reads"
     REPEATS "repeats" O2 "reuses the result of a call that only reads, such as `strlen` or `sin`"
+    STRINGS "strings" O2 "compares a text with the start of a constant string in place"
     BYTES "bytes" O2 "loads and stores a word at once where the program does it by bytes"
     INTERVALS "intervals" O2 "tests with one comparison whether a word lies between two constants"
     THREAD "thread" O2 "leads a jump past a branch whose outcome it settles"

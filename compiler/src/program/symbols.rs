@@ -25,6 +25,12 @@ impl Symbol {
     pub fn name(&self) -> &str {
         &self.name
     }
+
+    /// Whether its second return may find a variable that is not volatile as its first did (C11 7.13.2.1). GNU C's jumps,
+    /// which go by way of `_setjmp`, may not.
+    pub fn may_lose_changes(&self) -> bool {
+        self.name == "setjmp"
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

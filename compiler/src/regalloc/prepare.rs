@@ -21,13 +21,7 @@ pub fn run(job: &mut Job) {
         spilling::spill(job, sparsest);
     }
     define_the_undefined(job);
-    let mut spilled = crowded_within_blocks(job);
-    if job.function.returns_twice {
-        // After `longjmp`, a value is right only if it has had a slot to itself all along.
-        job.liveness.walk(job.function, |_, instruction, live| {
-            spilled.extend(if instruction.is_call() { live.values() } else { &[] });
-        });
-    }
+    let spilled = crowded_within_blocks(job);
     if !spilled.is_empty() {
         spilling::spill(job, spilled);
     }

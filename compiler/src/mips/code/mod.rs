@@ -41,7 +41,7 @@ pub struct Function {
     pub reserved: RegisterSet,
     /// What the caller expects back unchanged. Each of these that is written costs a save and a restore.
     pub callee_saved: RegisterSet,
-    /// It calls `setjmp` or its like, so no two values may share a spill slot.
+    /// It calls `setjmp` or its like.
     pub returns_twice: bool,
 }
 

@@ -3,7 +3,7 @@
 //! Callers come after their callees, so a callee is judged by its size once optimised. A copy is made where it is no
 //! larger than the call, where it is the only one, or where the call is busy and the copies together stay small.
 
-use super::{agrees, returns_twice, uses_its_record};
+use super::{agrees, is_fragile, returns_twice, uses_its_record};
 use crate::graph::Flow;
 use crate::ids::Table;
 use crate::opt::analysis::{CallGraph, cost};
@@ -74,7 +74,7 @@ impl<'a> Inliner<'a> {
                 .callee(call)
                 .filter(|&callee| self.summaries[callee].is_some() && agrees(call, &functions[callee]))
         };
-        if !caller.calls().any(|call| candidate(call).is_some()) || returns_twice(caller, &self.globals.symbols) {
+        if !caller.calls().any(|call| candidate(call).is_some()) || is_fragile(caller, &self.globals.symbols) {
             return None;
         }
         let flow = Flow::of(caller);

@@ -5,6 +5,7 @@ pub mod inline;
 pub mod printf;
 pub mod recursion;
 pub mod repeats;
+pub mod strings;
 pub mod structures;
 pub mod tail;
 pub mod unused;
@@ -15,6 +16,14 @@ use crate::tac::{Call, Function, Operation};
 /// Whether the function calls something like `setjmp`, whose second return the control-flow graph does not show.
 pub fn returns_twice(function: &Function, symbols: &Symbols) -> bool {
     function.calls().any(|call| call.direct().is_some_and(|callee| symbols[callee].returns_twice))
+}
+
+/// Whether a second return may read variables that nothing marks as needed. After `setjmp` it reads only volatile ones,
+/// whose accesses say so, but for the copy of a structure, which stands between barriers.
+pub fn is_fragile(function: &Function, symbols: &Symbols) -> bool {
+    let has_barrier = || function.instructions().any(|instruction| instruction.operation == Operation::Barrier);
+    let mut callees = function.calls().filter_map(Call::direct).map(|callee| &symbols[callee]);
+    callees.any(|callee| callee.returns_twice && (!callee.may_lose_changes() || has_barrier()))
 }
 
 /// Whether the function depends on having a record of its own.

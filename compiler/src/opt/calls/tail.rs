@@ -3,7 +3,7 @@
 //!
 //! A function that has no way to return keeps its calls, so that endless recursion still overflows the stack.
 
-use super::{agrees, uses_its_record};
+use super::{agrees, returns_twice, uses_its_record};
 use crate::graph::Cfg;
 use crate::ids::Table;
 use crate::opt::Context;
@@ -148,6 +148,7 @@ pub fn to_loop(function: &mut Function, context: &Context) -> bool {
         || function.parameters.iter().any(|incoming| matches!(incoming, Incoming::Aggregate(_)))
         || !reaches_return(function, |call| call.direct() != Some(symbol))
         || !has_private_record(function)
+        || returns_twice(function, &context.statics.globals.symbols)
     {
         return false;
     }

@@ -1,25 +1,26 @@
-//! A loop that only fills bytes, or copies them between different objects, calls the library, which moves whole words.
+//! A loop that only fills bytes, copies them between objects or shifts them along one calls the library, which moves whole words.
 
-use super::counters::{Counter, counters, test};
+use super::counters::{EXPANSION, counters, test};
+use super::linear::Linear;
 use super::{Shape, prepare, shapes};
 use crate::opt::Context;
 use crate::opt::analysis::{Definitions, Memory};
 use crate::opt::edit::Appender;
 use crate::program::{Signature, SymbolId, SymbolKind, Symbols};
-use crate::scalar::{BinaryOp, Comparison, Type};
-use crate::tac::{Address, Call, Function, Instruction, Operand, Operation, Terminator};
+use crate::scalar::{Comparison, Type};
+use crate::tac::{Address, Block, Call, Condition, Function, Instruction, Operand, Operation, Terminator};
 
-/// A loop that is known to make fewer trips is quicker than a call.
+/// A loop that makes fewer trips is quicker than a call.
 const FEWEST_TRIPS: u32 = 48;
 
-/// `memset` and `memcpy`.
+/// `memset`, `memcpy` and `memmove`.
 #[derive(Clone, Copy)]
-pub struct Helpers([SymbolId; 2]);
+pub struct Helpers([SymbolId; 3]);
 
 impl Helpers {
-    /// `None` if the program has either name for something of its own, which may be the very loop.
+    /// `None` if the program has one of the names for something of its own, which may be the very loop.
     pub fn declare(symbols: &mut Symbols) -> Option<Self> {
-        const NAMES: [&str; 2] = ["memset", "memcpy"];
+        const NAMES: [&str; 3] = ["memset", "memcpy", "memmove"];
         let is_taken =
             NAMES.iter().filter_map(|name| symbols.find(name)).any(|symbol| symbols[symbol].defined.is_some());
         (!is_taken).then(|| Self(NAMES.map(|name| symbols.external(name, SymbolKind::Function))))
@@ -53,44 +54,54 @@ fn replace(
     shape: Shape,
     definitions: &Definitions,
     memory: &Memory,
-    Helpers([fill, copy]): Helpers,
+    Helpers([fill, copy, shift]): Helpers,
 ) -> Option<()> {
     let counters = counters(function, shape, definitions);
     let test = test(function, shape, definitions, &counters)
-        .filter(|test| test.comparison == Comparison::Ne && test.step == 1)?;
+        .filter(|test| test.comparison == Comparison::Ne && test.step.abs() == 1)?;
     // Of a loop in a nest, nothing says that it is long.
-    test.trips(definitions)
-        .map_or(shape.flow.loops.depth(shape.header) <= 2, |trips| trips >= FEWEST_TRIPS)
-        .then_some(())?;
+    let trips = test.trips(definitions);
+    trips.map_or(shape.flow.loops.depth(shape.header) <= 2, |trips| trips >= FEWEST_TRIPS).then_some(())?;
     let pointer = |address: Address| {
-        let walks = |counter: &&Counter| address.base == counter.current.into() && counter.step == Operand::int(1);
-        counters.iter().find(walks).map(|counter| (counter.start, address.offset))
+        let counter = counters.iter().find(|counter| address.base == counter.current.into())?;
+        let step = counter.step.as_int().filter(|step| step.abs() == 1)?;
+        Some((Linear::expanded(counter.start, definitions, EXPANSION).offset(address.offset), step))
     };
     let instructions = &function.blocks[shape.header].instructions;
     let others: Vec<&Instruction> =
         instructions.iter().filter(|instruction| !instruction.operation.is_arithmetic()).collect();
     let (store, earlier) = others.split_last()?;
     let Operation::Store { address, value, access } = store.operation else { return None };
-    let to = pointer(address).filter(|_| access.width.size() == 1 && !access.volatile)?;
+    let (to, step) = pointer(address).filter(|_| access.width.size() == 1 && !access.volatile)?;
+    let length = test.distance(definitions).times(test.step).offset(1);
+    let lowest = |first: &Linear| if step > 0 { first.clone() } else { first.clone().plus(&length, -1).offset(1) };
     let (helper, source) = match earlier {
-        [] if !shape.contains(definitions.block(value)) => (fill, (value, 0)),
+        [] if !shape.contains(definitions.block(value)) => (fill, value.into()),
         [Instruction { result: Some(loaded), operation: load @ Operation::Load { address, access }, .. }] => {
-            let objects =
-                memory.pointers.places(load).0?.object.zip(memory.pointers.places(&store.operation).1?.object)?;
             let is_copy = value == (*loaded).into() && access.width.size() == 1 && !access.volatile;
-            (copy, pointer(*address).filter(|_| is_copy && memory.are_apart(objects.0, objects.1))?)
+            let (from, _) = pointer(*address).filter(|&(_, its_step)| is_copy && its_step == step)?;
+            let objects =
+                memory.pointers.places(load).0?.object.zip(memory.pointers.places(&store.operation).1?.object);
+            let reads_ahead = from.clone().plus(&to, -1).as_constant().is_some_and(|lead| lead.signum() == step);
+            let are_apart = objects.is_some_and(|(first, second)| memory.are_apart(first, second));
+            (are_apart.then_some(copy).or(reads_ahead.then_some(shift))?, lowest(&from))
         }
         _ => return None,
     };
     let location = store.location;
-    let mut before = Appender { function, block: shape.preheader };
-    let [to, source] = [to, source].map(|(base, offset)| before.binary(BinaryOp::Add, base, Operand::int(offset)));
-    let length = test.distance(definitions).offset(1).emit(&mut before);
-    let call =
-        Call::new(Operand::Symbol(helper, 0), vec![to, source, length], Signature::of_scalars(&[Type::I32; 3], None));
     let exit = function.blocks[shape.header].terminator.edges()[1 - test.staying].clone();
-    let preheader = &mut function.blocks[shape.preheader];
-    preheader.instructions.push(Instruction::effect(Operation::Call(Box::new(call)), location));
-    preheader.terminator = Terminator::Jump(exit);
+    let calling = function.blocks.push(Block::new(Terminator::Jump(exit), location));
+    let count = length.emit(&mut Appender { function, block: shape.preheader });
+    let [to, source] = [lowest(&to), source].map(|it| it.emit(&mut Appender { function, block: calling }));
+    let call =
+        Call::new(Operand::Symbol(helper, 0), vec![to, source, count], Signature::of_scalars(&[Type::I32; 3], None));
+    function.blocks[calling].instructions.push(Instruction::effect(Operation::Call(Box::new(call)), location));
+    // Making room in a list is as often short as long.
+    function.blocks[shape.preheader].terminator = if helper == shift && trips.is_none() {
+        let is_short = Condition { comparison: Comparison::LtU, left: count, right: Operand::int(FEWEST_TRIPS as i32) };
+        Terminator::branch(is_short, shape.entry_edge(function).clone(), calling)
+    } else {
+        Terminator::Jump(calling.into())
+    };
     Some(())
 }

@@ -1,17 +1,14 @@
 //! Replaces calls to the C library by what they do, where the arguments allow: `memcpy` and `memset` of a constant size,
-//! `strlen` and `strcpy` of a constant string, `strcmp` with a short one, `pow` to square, `abs` and `fabs`.
+//! `strlen` and `strcpy` of a constant string, `pow` to square, `abs` and `fabs`.
 
 use crate::opt::Context;
 use crate::opt::analysis::library;
-use crate::program::Access;
-use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Width};
+use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp};
 use crate::tac::{Call, Function, Instruction, Operand, Operation};
 
 /// Beyond this many bytes the library's loops are as good.
 const MOST_BYTES: u32 = 128;
 const MOST_UNALIGNED_BYTES: u32 = 16;
-/// Most comparisons end at the first byte, so for a longer string the call is quicker.
-const MOST_COMPARED: i32 = 2;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let mut changed = false;
@@ -87,11 +84,6 @@ fn expand(function: &mut Function, context: &Context, call: &Call) -> Option<(Ve
             (power.as_constant()?.as_real()? == 2.0)
                 .then(|| (Vec::new(), Operation::Binary(BinaryOp::Mul, value, value)))
         }
-        ("strcmp", &[text, Operand::Symbol(other, offset)]) if call.signature.result.is_some() => {
-            let length = context.statics.string_length(other, offset).filter(|&length| length <= MOST_COMPARED)?;
-            let bytes = (0..=length).map(|index| context.statics.constant(other, offset + index, Width::U8));
-            Some(compare(function, text, &bytes.collect::<Option<Vec<_>>>()?))
-        }
         ("abs" | "labs", &[value]) => {
             let [is_negative, negated] = [(); 2].map(|()| function.new_temp(ty));
             let steps = vec![
@@ -106,23 +98,4 @@ fn expand(function: &mut Function, context: &Context, call: &Call) -> Option<(Ve
         }
         _ => None,
     }
-}
-
-/// Without a branch: the pointer stays at the first byte that differs, so it never passes the end of the text.
-fn compare(function: &mut Function, mut text: Operand, bytes: &[Operand]) -> (Vec<Instruction>, Operation) {
-    let mut steps = Vec::new();
-    let mut compute = |operation| {
-        let result = function.new_temp(Type::I32);
-        steps.push(Instruction::assign(result, operation, function.start));
-        Operand::from(result)
-    };
-    let mut difference = Operand::int(0);
-    for &byte in bytes {
-        let found = compute(Operation::Load { address: text.into(), access: Access::plain(Width::U8) });
-        let here = compute(Operation::Binary(BinaryOp::Sub, found, byte));
-        difference = compute(Operation::Select { condition: difference, then: difference, otherwise: here });
-        let is_same = compute(Operation::Binary(BinaryOp::Compare(Comparison::Eq), difference, Operand::int(0)));
-        text = compute(Operation::Binary(BinaryOp::Add, text, is_same));
-    }
-    (steps, Operation::Copy(difference))
 }

@@ -19,7 +19,6 @@ pub fn function(random: &mut TestRng) -> Function {
     let saved =
         convention.saved.iter().copied().collect::<RegisterSet>() | convention.float_saved.iter().copied().collect();
     let mut function = Function::new(SymbolId(0), reserved, saved);
-    function.returns_twice = random.random_ratio(1, 20);
     let most = [3, 10, 40][random.random_range(0..3)];
     let values = [Kind::Word, Kind::Single, Kind::Double]
         .map(|kind| (0..random.random_range(1..most)).map(|_| function.new_register(kind)).collect());

@@ -177,18 +177,19 @@ fn choose_homes(
     function: &mut Function,
 ) -> Table<LocalId, Home> {
     let mut addressed = Table::filled(false, source.locals.len());
-    let mut returns_twice = false;
+    let mut is_resumed = false;
     Node::Statement(&source.body).walk(&mut |node| match node {
         Node::Expr(tree::Expr { kind: ExprKind::LocalAddress(local), .. }) => addressed[*local] = true,
         Node::Expr(tree::Expr { kind: ExprKind::Symbol(symbol), .. }) => {
-            returns_twice |= symbols[*symbol].returns_twice
+            let symbol = &symbols[*symbol];
+            is_resumed |= symbol.returns_twice && (options.level == Level::O0 || !symbol.may_lose_changes());
         }
         _ => {}
     });
     let debugging = options.debug && options.level == Level::O0;
     let home = |(id, local): (LocalId, &tree::Local)| {
         let name = local.variable.name.as_deref();
-        let in_memory = addressed[id] || local.volatile || returns_twice || (debugging && name.is_some());
+        let in_memory = addressed[id] || local.volatile || is_resumed || (debugging && name.is_some());
         let access = match local.storage {
             Storage::Scalar(width) if !in_memory => {
                 return Home::Temp(function.temps.push(TempInfo {
