@@ -117,9 +117,11 @@ fn checker_rejects_every_harmful_fault() {
 #[test]
 fn checker_rejects_half_a_double_and_a_register_beyond_k() {
     let random = &mut TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    let original =
-        std::iter::repeat_with(|| generate::function(random)).find(|it| it.instructions().count() > 100).unwrap();
-    let (mut function, palette) = allocated(&original, &Options { float_regs: Some(4), ..Options::default() });
+    let allocate = |function: &Function| allocated(function, &Options { float_regs: Some(4), ..Options::default() });
+    let reloads_double = |it: &&Instruction| matches!(it.operation, Operation::Reload(Kind::Double, _));
+    let is_crowded = |it: &Function| allocate(it).0.instructions().filter(reloads_double).count() > 10;
+    let original = std::iter::repeat_with(|| generate::function(random)).take(200).find(is_crowded).unwrap();
+    let (mut function, palette) = allocate(&original);
     let fewer = Palette::new(&original, &Options { regs: Some(4), ..Options::default() });
     assert!(checker::check(&original, &function, fewer).is_err());
 
