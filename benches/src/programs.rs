@@ -22,20 +22,19 @@ struct BuiltIn {
 }
 
 macro_rules! built_in {
-    ($($folder:literal $extension:literal: $($name:ident)*;)*) => {
+    ($($extension:literal: $($name:ident)*;)*) => {
         &[$($(BuiltIn {
             name: stringify!($name),
             file: concat!(stringify!($name), $extension),
-            source: include_bytes!(concat!($folder, stringify!($name), $extension)),
-            expected: include_bytes!(concat!($folder, stringify!($name), ".out")),
+            source: include_bytes!(concat!("../programs/", stringify!($name), $extension)),
+            expected: include_bytes!(concat!("../programs/", stringify!($name), ".out")),
         },)*)*]
     };
 }
 
 const BUILT_IN: &[BuiltIn] = built_in! {
-    "../programs/" ".c":
-        align avltree calendar chachapoly dct8x8 dijkstra fft hotcold introsort lzss nbody queens sha256 stackvm;
-    "../../conformance/cases/mincaml/" ".ml": bench_heat bench_integrate bench_queens;
+    ".c": align avltree calendar chachapoly dct8x8 dijkstra fft hotcold introsort lzss nbody queens sha256 stackvm;
+    ".ml": bench_heat bench_integrate bench_queens;
 };
 
 /// Each path is a source file, a folder of them, or the name of a built-in program. None is all that are built in.

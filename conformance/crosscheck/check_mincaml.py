@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-from peers import CASES, MIPSKIT, attempt, finish, parallel, run, scratch
+from peers import CASES, MIPSKIT, ROOT, attempt, finish, parallel, run, scratch
 from random_mincaml import Generator
 
 # What MinCaml has and OCaml's library lacks, or reads differently.
@@ -54,5 +54,6 @@ def is_also_ocaml(case: Path) -> bool:
 
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:] or [0, 24])
-    cases = [] if sys.argv[1:] else list(filter(is_also_ocaml, sorted((CASES / "mincaml").glob("*.ml"))))
+    stored = [*(CASES / "mincaml").glob("*.ml"), *(ROOT / "benches" / "programs").glob("*.ml")]
+    cases = [] if sys.argv[1:] else list(filter(is_also_ocaml, sorted(stored)))
     finish("MinCaml and OCaml", parallel(check_case, cases) + parallel(check_random, range(first, first + count)))
