@@ -38,16 +38,16 @@ def install_from_git(source: Path, root: Path) -> None:
 
 def install_from_crates(source: Path, root: Path) -> None:
     run(["cargo", "package", "--workspace", "--no-verify", "--target-dir", source / "target"], cwd=source)
-    unpacked = source / "target" / "unpacked"
+    unpacked = root / "unpacked"
     for crate in (source / "target" / "package").glob("*.crate"):
         with tarfile.open(crate) as archive:
             archive.extractall(unpacked)
-    crates = {folder.name.rsplit("-", 1)[0]: folder for folder in shutil.move(unpacked, root).iterdir()}
+    crates = {folder.name.rsplit("-", 1)[0]: folder for folder in unpacked.iterdir()}
     main = crates.pop("mipskit")
     # The crates are not on a registry, so each is said to be where it was unpacked.
     patches = [word for name, folder in crates.items() for word in ["--config", f"patch.crates-io.{name}.path='{folder}'"]]
     run(["cargo", "install", "--path", main, "--root", root, *patches, *QUICK], seconds=BUILD_SECONDS)
-    shutil.rmtree(main.parent)
+    shutil.rmtree(unpacked)
 
 
 def try_out(root: Path) -> list[str | None]:
