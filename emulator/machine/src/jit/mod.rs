@@ -15,6 +15,7 @@ mod frames;
 mod host;
 mod region;
 mod registers;
+mod review;
 mod run;
 
 use std::ops::Range;
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 use crate::blocks::VersionId;
 use crate::{Engine, Machine, Observer, Stop, Watch};
 use region::Region;
+use review::Review;
 use run::Translator;
 
 /// How long the interpreter goes on when translated code cannot run for the moment.
@@ -45,11 +47,23 @@ struct Policy {
     alarm: u64,
     /// How long translated code goes unused once it has lost time by being left too often, as for system calls.
     rest: u64,
+    /// How many instructions a sample has, and how many at first lie between two.
+    sample: u64,
+    spacing: u64,
 }
 
-const WHEN_IT_PAYS: Policy =
-    Policy { start: 100_000, region: 2000, instruction: 60, departure: 100, alarm: 64, rest: 1 << 16 };
-const AT_ONCE: Policy = Policy { start: 0, region: 0, instruction: 0, departure: 100, alarm: 0, rest: 0 };
+const WHEN_IT_PAYS: Policy = Policy {
+    start: 100_000,
+    region: 2000,
+    instruction: 60,
+    departure: 100,
+    alarm: 64,
+    rest: 1 << 16,
+    sample: 1 << 12,
+    spacing: 1 << 20,
+};
+const AT_ONCE: Policy =
+    Policy { start: 0, region: 0, instruction: 0, departure: 100, alarm: 0, rest: 0, sample: 0, spacing: 1 << 4 };
 
 /// What is known of a version as the root of a region.
 #[derive(Default)]
@@ -69,6 +83,7 @@ pub(crate) struct Jit {
     idle_until: u64,
     /// The instructions that translated code has lately run, less the price of leaving it.
     balance: i64,
+    review: Review,
 }
 
 impl Jit {
@@ -84,6 +99,7 @@ impl Jit {
             roots: FxHashMap::default(),
             idle_until: policy.map_or(0, |policy| policy.start),
             balance: 0,
+            review: Review::new(policy.map_or(u64::MAX, |policy| policy.spacing)),
         }
     }
 
@@ -108,6 +124,8 @@ impl Jit {
         self.balance = (self.balance + (ran.end - ran.start) as i64 - policy.departure as i64).min(MAX_BALANCE);
         if self.balance < -MAX_BALANCE {
             (self.idle_until, self.balance) = (ran.end + policy.rest, 0);
+        } else if self.review.takes_sample(ran.end) {
+            self.idle_until = ran.end + policy.sample;
         }
     }
 
@@ -130,6 +148,9 @@ impl Machine<'_> {
         let (version, now) = (&self.graph.versions[id as usize], self.meter.totals.instructions);
         if let Some(wait @ 1..) = self.jit.idle_until.checked_sub(now) {
             return self.interpret(id, budget.min(wait + u64::from(version.shape.length)), false, watch);
+        }
+        if self.jit.review.falls_due(now) {
+            self.jit.clear();
         }
         if version.runs() >= version.alarm && !self.jit.has_translated(id) {
             self.consider(id, policy);
@@ -169,7 +190,8 @@ impl Machine<'_> {
         let known = self.jit.roots.entry(root).or_default();
         let knowledge = Some((region.links, self.guest.calls.breaches()));
         let size = region.instructions as u64;
-        let pays = interpreted + known.departures * policy.departure >= policy.region + policy.instruction * size;
+        let price = policy.region + policy.instruction * size;
+        let pays = interpreted + known.departures * policy.departure >= price;
         // Even at once, a large region waits for many departures, or growing it would take quadratic time.
         let is_due =
             known.knowledge.is_none() || known.knowledge != knowledge && known.departures * policy.departure >= size;
@@ -181,6 +203,7 @@ impl Machine<'_> {
             return;
         }
         *known = Root { departures: 0, knowledge };
+        self.jit.review.note_translation(price);
         members().for_each(|id| versions[id as usize].alarm = 0);
         if self.jit.translator.is_none() {
             self.jit.translator = Translator::start(&mut self.guest.memory, &self.meter);

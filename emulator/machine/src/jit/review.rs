@@ -1,0 +1,44 @@
+//! When to translate everything afresh. Translated code counts no runs, so the counts that a region was made from favour
+//! the paths that were found last, which are the rare ones. Short samples in the interpreter set them right.
+
+const SAMPLES: u32 = 64;
+/// How much further apart the samples are after each review.
+const BACKOFF: u64 = 8;
+/// How many instructions must have run for each unit of the translations' price, so that a review costs a few per cent.
+const PATIENCE: u64 = 128;
+
+pub(super) struct Review {
+    /// In instructions.
+    spacing: u64,
+    next_sample: u64,
+    /// Since the last review: how many samples were taken, and the price of what was translated.
+    samples: u32,
+    price: u64,
+}
+
+impl Review {
+    pub fn new(spacing: u64) -> Self {
+        Self { spacing, next_sample: spacing, samples: 0, price: 0 }
+    }
+
+    pub fn note_translation(&mut self, price: u64) {
+        self.price += price;
+    }
+
+    pub fn takes_sample(&mut self, now: u64) -> bool {
+        let is_time = now >= self.next_sample;
+        if is_time {
+            (self.next_sample, self.samples) = (now.saturating_add(self.spacing), self.samples.saturating_add(1));
+        }
+        is_time
+    }
+
+    /// After a yes, the next review begins.
+    pub fn falls_due(&mut self, now: u64) -> bool {
+        let is_due = self.samples >= SAMPLES && now / PATIENCE >= self.price;
+        if is_due {
+            *self = Self { next_sample: self.next_sample, ..Self::new(self.spacing.saturating_mul(BACKOFF)) };
+        }
+        is_due
+    }
+}
