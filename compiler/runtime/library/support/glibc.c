@@ -23,6 +23,9 @@ int __isoc99_vfscanf(FILE *file, const char *format, va_list list) { return vfsc
 int __isoc99_vsscanf(const char *text, const char *format, va_list list) { return vsscanf(text, format, list); }
 int __getdelim(char **line, size_t *size, int delimiter, FILE *file) { return getdelim(line, size, delimiter, file); }
 void (*__sysv_signal(int number, void (*handler)(int)))(int) { return signal(number, handler); }
+FILE *fopen64(const char *path, const char *mode) { return fopen(path, mode); }
+FILE *freopen64(const char *path, const char *mode, FILE *file) { return freopen(path, mode, file); }
+FILE *tmpfile64(void) { return tmpfile(); }
 size_t __ctype_get_mb_cur_max(void) { return MB_CUR_MAX; }
 int __isnan(double x) { return isnan(x); }
 int __signbit(double x) { return signbit(x); }
