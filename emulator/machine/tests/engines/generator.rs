@@ -243,6 +243,8 @@ impl Generator<'_> {
                 }
                 11 | 12 => self.call(),
                 13 => self.switch(depth),
+                // A long block moves values between host registers as it goes.
+                2 if self.random.one_in(4) => (0..50 + self.random.below(50)).for_each(|_| self.instruction()),
                 _ => (0..1 + self.random.below(6)).for_each(|_| self.instruction()),
             }
         }

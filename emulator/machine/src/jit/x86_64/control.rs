@@ -14,6 +14,7 @@ use crate::cpu::{DISCARD, RA, Slot};
 use crate::jit::code::Progress;
 use crate::jit::frames::FrameLayout;
 use crate::jit::region::{Edge, Way};
+use crate::jit::registers::{LONG_BLOCK, make_way};
 use crate::memory::PAGE_BYTES;
 use crate::semantics::{Kind, MicroOp, test, written_by};
 use crate::timing::Cost;
@@ -42,6 +43,10 @@ impl<'a> Emitter<'a> {
         let shape = &self.version().shape;
         for index in 0..shape.jump_index {
             self.at.restart = index as u16;
+            if shape.length >= LONG_BLOCK {
+                let rest = &self.job.graph.instructions[shape.ops()][index as usize..];
+                self.remap(make_way(self.at.standing.map, rest));
+            }
             self.instruction(index);
         }
         self.at.restart = shape.jump_index as u16;
