@@ -212,9 +212,9 @@ impl Assembler<'_> {
         match meaning {
             Meaning::Number(number) => Value::of(number),
             Meaning::Alias(symbol, number) => Value { symbol: Some(symbol), number },
-            // A name given by `=` may be set again, so a relocation must not refer to it.
+            // A name given by `=` may be set again, so a relocation must not refer to it. Its section may be yet to come.
             Meaning::Label { section, offset } if facts.first_assigned.is_some() && facts.binding.is_none() => {
-                Value { symbol: Some(self.output.start_of(section)), number: offset.into() }
+                Value { symbol: Some(self.symbols.section_start(section)), number: offset.into() }
             }
             Meaning::Label { .. } | Meaning::Undefined => Value { symbol: Some(symbol), number: 0 },
         }

@@ -1,5 +1,8 @@
 //! Damaged input must give an error or a program, never a panic. For a long run, set `PROPTEST_CASES`.
 
+use std::fs;
+use std::sync::LazyLock;
+
 use mipskit_assembler::{Binary, Dialect, Image, Object, Options, assemble};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -35,6 +38,23 @@ const FRAGMENTS: [&str; 24] = [
     "\n.eqv table ",
 ];
 
+/// Ours, and the cases in assembly.
+static TEXTS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../conformance/cases/asm");
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    let cases = paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "s"));
+    cases.map(|path| fs::read(path).unwrap()).chain(vec![VARIED.into(); 10]).collect()
+});
+
+/// A fragment, or a line of any text.
+fn insertion() -> impl Strategy<Value = &'static [u8]> {
+    let line = |(text, line): (Index, Index)| {
+        *line.get(&text.get(&TEXTS).split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>())
+    };
+    prop_oneof![select(&FRAGMENTS).prop_map(str::as_bytes), any::<(Index, Index)>().prop_map(line)]
+}
+
 fn use_image(image: &Image) {
     assert!(image.functions().all(|function| function.size > 0));
     assert!(image.segments.is_sorted_by(|low, high| low.range().end <= high.address));
@@ -51,20 +71,21 @@ fn use_objects(objects: &[Object]) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn damaged_text(
         dialect in select(&[Dialect::Spim, Dialect::Mars, Dialect::Gnu]),
-        edits in prop::collection::vec((any::<Index>(), 0..6usize, select(&FRAGMENTS)), 1..4),
+        victim: Index,
+        edits in prop::collection::vec((any::<Index>(), 0..6usize, insertion()), 1..4),
     ) {
-        let mut text = VARIED.to_owned();
+        let mut text = victim.get(&TEXTS).clone();
         for (place, length, fragment) in edits {
             let start = place.index(text.len() - length);
-            text.replace_range(start..start + length, fragment);
+            text.splice(start..start + length, fragment.iter().copied());
         }
         let options = Options { dialect: Some(dialect), debug: true, ..Options::default() };
-        let assembled = assemble("a.s", text.as_bytes(), &options, &NO_FILES);
+        let assembled = assemble("a.s", &text, &options, &NO_FILES);
         prop_assert_eq!(assembled.object.is_none(), assembled.diagnostics.iter().any(|it| it.is_error()));
         assembled.object.into_iter().for_each(|object| use_objects(&[object]));
     }
