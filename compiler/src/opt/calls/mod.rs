@@ -23,7 +23,8 @@ pub fn returns_twice(function: &Function, symbols: &Symbols) -> bool {
 pub fn is_fragile(function: &Function, symbols: &Symbols) -> bool {
     let has_barrier = || function.instructions().any(|instruction| instruction.operation == Operation::Barrier);
     let mut callees = function.calls().filter_map(Call::direct).map(|callee| &symbols[callee]);
-    callees.any(|callee| callee.returns_twice && (!callee.may_lose_changes() || has_barrier()))
+    callees.any(|callee| callee.returns_twice && !callee.may_lose_changes())
+        || returns_twice(function, symbols) && has_barrier()
 }
 
 /// Whether the function depends on having a record of its own.
