@@ -1,7 +1,7 @@
 """Csmith's random programs print the same checksum from mipskit, at -O0 and -O2, as from gcc under QEMU.
 
 With no arguments it tries a few fixed seeds. `check_csmith.py FIRST COUNT` goes on from FIRST until COUNT programs
-have finished in gcc's build; some that Csmith writes never do.
+have finished in gcc's build; some that Csmith writes run for ever, and a few crash.
 """
 
 import subprocess
@@ -24,9 +24,12 @@ def compare(seed: int, seconds: float = SECONDS) -> str | None:
         run([*GCC, "-O0", "-w", HEADERS, "-c", "random.c"], cwd=folder)
         run([*GNU_LINK, "random.o", "-o", "random"], cwd=folder)
         try:
-            expected = run([*QEMU, "random"], seconds=seconds, cwd=folder)
+            theirs = attempt([*QEMU, "random"], seconds=seconds, cwd=folder)
         except subprocess.TimeoutExpired:
             return UNFINISHED
+        if theirs.returncode != 0:
+            return UNFINISHED
+        expected = theirs.stdout
         for level in ["-O0", "-O2"]:
             limit = f"--max-instructions={INSTRUCTIONS}"
             done = attempt([MIPSKIT, "run", level, HEADERS, "--verify", "--deny", limit, "random.c"], cwd=folder)
