@@ -180,6 +180,7 @@ impl Assembler<'_> {
                 let symbol = self.symbols.numbered(number, *direction == b'f');
                 return Ok(self.value_of(symbol, start));
             }
+            [b'0', ..] if self.dialect == crate::Dialect::Mars && parse_digits(word, 8).is_none() => (word, 10),
             [b'0', ..] if self.dialect != crate::Dialect::Spim => (word, 8),
             _ => (word, 10),
         };
