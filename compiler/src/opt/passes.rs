@@ -50,7 +50,7 @@ passes! {
     BOUNDS "bounds" O2 "checks array bounds once, before a loop"
     INDUCTION "induction" O2 "turns indices and products in loops into counters of their own"
     EXIT_TEST "exit-test" O2 "ends loops by a test for equality, and drops spare counters"
-    IDIOMS "idioms" O2 "calls `memset` or `memcpy` for a loop that does just that"
+    IDIOMS "idioms" O2 "calls `memset`, `memcpy` or `memmove` for a loop that does just that"
     UNROLL_FULLY "unroll-fully" O2 "writes out loops of a few known trips"
     UNROLL "unroll" O2 "repeats the bodies of small loops"
     REBASE "rebase" O1 "lets a variable and its next value share a register"

@@ -1,5 +1,6 @@
 //! Facts about functions and programs. Each is a value, which a pass computes when it needs it.
 
+mod alignment;
 pub mod call_graph;
 pub mod cost;
 mod definitions;
@@ -11,6 +12,7 @@ mod range;
 pub mod ranges;
 pub mod statics;
 
+pub use alignment::Alignments;
 pub use call_graph::CallGraph;
 pub use definitions::{Definitions, Expression};
 pub use effects::Effects;

@@ -2,7 +2,7 @@
 //! `strlen` and `strcpy` of a constant string, `pow` to square, `abs` and `fabs`.
 
 use crate::opt::Context;
-use crate::opt::analysis::library;
+use crate::opt::analysis::{Alignments, library};
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp};
 use crate::tac::{Call, Function, Instruction, Operand, Operation};
 
@@ -11,15 +11,21 @@ const MOST_BYTES: u32 = 128;
 const MOST_UNALIGNED_BYTES: u32 = 16;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
+    let name = |call: &Call| library::name(&context.statics.globals.symbols[call.direct()?]);
+    let moves_bytes = function.calls().any(|call| matches!(name(call), Some("memcpy" | "memset" | "strcpy")));
+    let alignments = moves_bytes.then(|| Alignments::of(function, context.statics));
     let mut changed = false;
     for id in function.blocks.ids() {
         if function.blocks[id].calls().next().is_none() {
             continue;
         }
         let mut emitted = Vec::new();
-        for mut instruction in std::mem::take(&mut function.blocks[id].instructions) {
+        for (index, mut instruction) in std::mem::take(&mut function.blocks[id].instructions).into_iter().enumerate() {
+            let alignment = |function: &Function, address| {
+                alignments.as_ref().map_or(1, |it| it.at(function, (id, index), address))
+            };
             if let Some(call) = instruction.operation.as_call()
-                && let Some((steps, value)) = expand(function, context, call)
+                && let Some((steps, value)) = expand(function, context, call, alignment)
             {
                 let location = instruction.location;
                 emitted.extend(steps.into_iter().map(|step| Instruction { location, ..step }));
@@ -36,7 +42,12 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
 }
 
 /// The instructions that stand for the call, and the operation that gives its value.
-fn expand(function: &mut Function, context: &Context, call: &Call) -> Option<(Vec<Instruction>, Operation)> {
+fn expand(
+    function: &mut Function,
+    context: &Context,
+    call: &Call,
+    alignment: impl Fn(&Function, Operand) -> u32,
+) -> Option<(Vec<Instruction>, Operation)> {
     let name = library::name(&context.statics.globals.symbols[call.direct()?])?;
     let ty = match name {
         "fabs" | "pow" => Type::F64,
@@ -48,20 +59,12 @@ fn expand(function: &mut Function, context: &Context, call: &Call) -> Option<(Ve
     {
         return None;
     }
-    let alignment = |address: Operand| {
-        let (align, offset) = match address {
-            Operand::Slot(slot, offset) => (function.slots[slot].align, offset),
-            Operand::Symbol(symbol, offset) => (context.statics.data(symbol).map_or(1, |data| data.align), offset),
-            _ => (1, 0),
-        };
-        1 << (align | offset as u32 | 8).trailing_zeros()
-    };
     let short = |size: i32, align: u32| {
         Some(size as u32).filter(|&size| size <= if align >= 4 { MOST_BYTES } else { MOST_UNALIGNED_BYTES })
     };
     let step = |operation| Instruction::effect(operation, function.start);
     let copy = |to, from, size| {
-        let align = u32::min(alignment(to), alignment(from));
+        let align = u32::min(alignment(function, to), alignment(function, from));
         Some((vec![step(Operation::CopyBytes { to, from, size: short(size, align)?, align })], Operation::Copy(to)))
     };
     match (name, &call.arguments[..]) {
@@ -70,7 +73,7 @@ fn expand(function: &mut Function, context: &Context, call: &Call) -> Option<(Ve
             copy(to, from, context.statics.string_length(text, offset)? + 1)
         }
         ("memset", &[to, byte, size]) if byte == Operand::int(0) => {
-            let align = alignment(to);
+            let align = alignment(function, to);
             Some((
                 vec![step(Operation::ClearBytes { to, size: short(size.as_int()?, align)?, align })],
                 Operation::Copy(to),
