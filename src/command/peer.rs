@@ -58,7 +58,6 @@ impl CommandLine {
             Options::from_matches(&matches).and_then(|options| options.after(&["--check=off", "--allow-dir=."]));
         let mut settings = options.map_err(Failure::of_arguments)?.settings().clone();
         settings.dialect.get_or_insert(dialect);
-        settings.machine.peer.is_imitating = true;
         Ok(Self { words, reporting, settings })
     }
 }

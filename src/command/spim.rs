@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use mipskit_assembler::{DelaySlots, Dialect};
+use mipskit_assembler::{Behaviour, DelaySlots, Dialect};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::{Error, Settings};
 
@@ -43,6 +43,7 @@ struct Spim {
     is_quiet: bool,
     is_bare: bool,
     has_delayed_branches: bool,
+    has_delayed_loads: bool,
     has_no_pseudo_instructions: bool,
     /// The file, then its arguments.
     program: Vec<OsString>,
@@ -80,11 +81,11 @@ impl Spim {
                 "-asm" | "-a" | "-bare" | "-b" => {
                     let is_bare = flag.starts_with("-b");
                     (self.has_no_pseudo_instructions, self.has_delayed_branches) = (is_bare, is_bare);
-                    (machine.peer.delayed_loads, self.is_bare) = (is_bare, is_bare);
+                    (self.has_delayed_loads, self.is_bare) = (is_bare, is_bare);
                     self.is_quiet |= is_bare;
                 }
                 "-delayed_branches" | "-db" => self.has_delayed_branches = true,
-                "-delayed_loads" | "-dl" => machine.peer.delayed_loads = true,
+                "-delayed_loads" | "-dl" => self.has_delayed_loads = true,
                 "-exception" | "-e" | "-trap" | "-t" => self.has_no_handler = false,
                 "-noexception" | "-ne" | "-notrap" | "-nt" => self.has_no_handler = true,
                 "-pseudo" | "-p" => self.has_no_pseudo_instructions = false,
@@ -139,12 +140,10 @@ impl Spim {
     fn run(&self, files: &[PathBuf], reporting: &Reporting) -> Status {
         let mut settings = self.settings.clone();
         settings.machine.arguments = argument_vector(&files[0], self.program.get(1..).unwrap_or_default());
-        settings.machine.peer.skips_exceptions = !self.has_no_handler;
-        settings.machine.peer.announces_exceptions = !self.is_quiet;
         settings.no_warnings |= self.is_quiet;
         let files: Vec<_> = self.handler.iter().filter(|_| !self.has_no_handler).chain(files).cloned().collect();
         let report = reporting.of(&files, || {
-            let program = Program::build(read_sources(&files)?, settings, |build| {
+            let mut program = Program::build(read_sources(&files)?, settings, |build| {
                 if self.is_bare {
                     build.assembling.memory.data = build.assembling.memory.small_data;
                 }
@@ -152,6 +151,12 @@ impl Spim {
                 build.assembling.delay_slots =
                     if self.has_delayed_branches { DelaySlots::Filled } else { DelaySlots::None };
             })?;
+            program.config.behaviour = Some(Behaviour {
+                skips_exceptions: !self.has_no_handler,
+                announces_exceptions: !self.is_quiet,
+                delayed_loads: self.has_delayed_loads,
+                ..program.image.dialect.imitated()
+            });
             Ok(program.with_host(|host| mipskit_machine::run(&program.image, &program.config, host).report))
         })?;
         Ok(ExitCode::from(report.status()))

@@ -7,16 +7,7 @@ use mipskit_diagnostics::Excerpt;
 use serde::{Deserialize, Serialize};
 
 use crate::notes::{Notes, at_address, row_at};
-use crate::{LineRow, Mark, MemoryMap, Position};
-
-/// Whose start-up state and habits the program expects.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Style {
-    Spim,
-    Mars,
-    #[default]
-    Linux,
-}
+use crate::{Dialect, LineRow, Mark, MemoryMap, Position};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Segment {
@@ -103,7 +94,8 @@ pub struct ProgramHeaders {
 /// Every list is in order of address.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Image {
-    pub style: Style,
+    /// Whose start-up state and habits the program expects.
+    pub dialect: Dialect,
     pub delay_slots: bool,
     /// They do not overlap, but may share a page. In SPIM and MARS style the program's own text ends with its
     /// segment, and is writable only for SPIM.

@@ -17,6 +17,7 @@
 //! ```
 
 mod assemble;
+pub mod behaviour;
 mod elf;
 mod image;
 mod library;
@@ -29,8 +30,9 @@ mod relocation;
 mod suggest;
 
 pub use assemble::{Assembled, assemble};
+pub use behaviour::Behaviour;
 pub use elf::Binary;
-pub use image::{CodeRange, Image, Location, ProgramHeaders, Segment, Style, Symbol, SymbolKind};
+pub use image::{CodeRange, Image, Location, ProgramHeaders, Segment, Symbol, SymbolKind};
 pub use library::Library;
 pub use link::link;
 pub use notes::{HeapEntry, LineRow, Mark, MarkKind, Position};

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// Whose reading wins where the three assemblers disagree. Each dialect accepts the syntax of all three.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Whose [`Behaviour`](crate::Behaviour) wins where the three disagree. Each dialect accepts the syntax of all three.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dialect {
     Spim,
     Mars,
+    /// GNU as, and a program that runs as on Linux.
+    #[default]
     Gnu,
 }
 

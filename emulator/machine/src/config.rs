@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use mipskit_assembler::{Behaviour, Image};
 use mipskit_isa::{Convention, CpuModel};
 
 use crate::Check;
@@ -28,21 +29,14 @@ pub struct Config {
     pub profile: bool,
     /// Count cycles for each path of calls, and record the first activations. Keeps the run in the interpreter.
     pub call_paths: bool,
-    pub peer: Peer,
+    /// Takes the place of the behaviour of the program's dialect. `mipskit spim` and `mipskit mars` set it.
+    pub behaviour: Option<Behaviour>,
 }
 
-/// Habits of SPIM and MARS that only `mipskit spim` and `mipskit mars` take on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Peer {
-    /// Keeps to that simulator's memory, and adds no warnings that it would not give.
-    pub is_imitating: bool,
-    /// Without a handler of the program's, prints what SPIM's own would and skips the instruction.
-    pub skips_exceptions: bool,
-    /// Describes each handled exception on standard error, in SPIM's words.
-    pub announces_exceptions: bool,
-    pub delayed_loads: bool,
-    /// Code can be written, and data run.
-    pub self_modifying: bool,
+impl Config {
+    pub fn behaviour_of(&self, image: &Image) -> &Behaviour {
+        self.behaviour.as_ref().unwrap_or(image.dialect.behaviour())
+    }
 }
 
 /// What executes the program. All of them give the same results.

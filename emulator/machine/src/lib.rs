@@ -45,7 +45,7 @@ mod system;
 mod timing;
 
 pub use calls::{Activation, Breach, CallStack, Chain, Difference};
-pub use config::{Checks, Config, Engine, Limits, Peer};
+pub use config::{Checks, Config, Engine, Limits};
 pub use cpu::Cpu;
 pub use debug::{Debugger, Edit, Frame, Goal, Pause, StackWord, Watchpoint, serve_gdb};
 pub use machine::{Guest, Machine};

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use mipskit_assembler::{DelaySlots, Dialect, Entry};
+use mipskit_assembler::{Behaviour, DelaySlots, Dialect, Entry};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::{Build, Error, Settings};
 use mipskit_machine::{Host, Outcome, Report, Session};
@@ -91,7 +91,6 @@ impl Mars {
         let machine = &mut settings.machine;
         machine.arguments = argument_vector(&files[0], &self.arguments);
         machine.limits.instructions = self.steps.or(machine.limits.instructions);
-        machine.peer.self_modifying = self.is_self_modifying;
         let adjust = |build: &mut Build| {
             build.assembling.no_pseudo_instructions = self.has_no_pseudo_instructions;
             build.assembling.delay_slots =
@@ -110,7 +109,10 @@ impl Mars {
                 return Err(errors.into());
             }
         }
-        Program::build(sources, settings, adjust)
+        let mut program = Program::build(sources, settings, adjust)?;
+        program.config.behaviour =
+            Some(Behaviour { self_modifying: self.is_self_modifying, ..program.image.dialect.imitated() });
+        Ok(program)
     }
 
     /// `aftermath` takes any failure to show or dump the results.

@@ -5,9 +5,9 @@ use super::cursor::{Cursor, lossy};
 use super::directives;
 use super::problem::{Outcome, Problem, Span};
 use super::symbols::Meaning;
+use crate::SymbolKind;
 use crate::object::{Binding, MAX_ALIGNMENT, Section};
 use crate::relocation::RelocationKind;
-use crate::{Dialect, SymbolKind};
 
 /// What a list holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub enum Item {
 
 impl Assembler<'_> {
     pub(super) fn list(&mut self, item: Item, cursor: &mut Cursor<'_>) -> Outcome {
-        self.open_list = Some(item).filter(|_| !self.is_gnu());
+        self.open_list = Some(item).filter(|_| self.behaviour.loose_lists);
         let alignment = match item {
             Item::Integer { bytes, aligned: true } => bytes,
             Item::Float => 4,
@@ -123,7 +123,7 @@ impl Assembler<'_> {
             None => {
                 let bits = 8 * bytes;
                 let fits = |number: i64| (-(1 << (bits - 1))..1 << bits).contains(&number);
-                if bytes < 4 && !fits(i64::from(value.number as i32)) && self.dialect != Dialect::Spim {
+                if bytes < 4 && !fits(i64::from(value.number as i32)) {
                     self.warn(cursor, Problem::new(span, format!("{} is cut to {bits} bits", value.number)));
                 }
                 self.repeated(&value.number.to_le_bytes()[..bytes as usize], start, cursor)
@@ -167,7 +167,7 @@ impl Assembler<'_> {
     /// `.align n`, which takes the labels before it along; `.align 0` ends automatic alignment.
     pub(super) fn align_labels(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
         let (start, power) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT.ilog2(), "the power of two")?);
-        if power == 0 || self.is_gnu() {
+        if power == 0 || self.behaviour.align_resumes_alignment {
             self.output.aligns_data = power != 0;
         }
         self.pad(1 << power, true, start, cursor)
@@ -227,7 +227,9 @@ impl Assembler<'_> {
     pub(super) fn external(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
         let name = cursor.name()?;
         let span = cursor.span_of(name);
-        if let Some(size) = cursor.more().then(|| self.size(cursor)).transpose()?.filter(|_| !self.is_gnu()) {
+        if let Some(size) =
+            cursor.more().then(|| self.size(cursor)).transpose()?.filter(|_| self.behaviour.extern_reserves)
+        {
             self.externals.push((name.into(), size, self.written_at));
             self.make_room(0, size, span)?;
         }
@@ -254,8 +256,11 @@ impl Assembler<'_> {
         if self.symbols[symbol].binding == Some(Binding::Global) {
             self.symbols[symbol].binding = Some(Binding::Common);
         }
-        // GNU as puts up to eight bytes near `$gp`, and gcc counts on it.
-        let section = self.add_section(Section::common(size as u32, alignment, small || self.is_gnu() && size <= 8));
+        let section = self.add_section(Section::common(
+            size as u32,
+            alignment,
+            small || self.behaviour.small_commons && size <= 8,
+        ));
         self.define(symbol, Meaning::Label { section, offset: 0 }, span)?;
         (self.symbols[symbol].kind, self.symbols[symbol].size) = (Some(SymbolKind::Data), size as u32);
         Ok(())

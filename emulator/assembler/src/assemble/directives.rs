@@ -131,18 +131,17 @@ impl Assembler<'_> {
 
     /// `.text [address]`
     fn segment(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Outcome {
-        let name = match name {
-            ".rdata" if self.is_gnu() => ".rodata",
-            ".rdata" => ".data",
-            _ => name,
-        };
+        let name = if name == ".rdata" { self.behaviour.rdata } else { name };
         let kind = SectionKind::of_name(name).expect("each segment's name has a kind");
         let start = cursor.at;
         let address = cursor.more().then(|| self.constant(cursor)).transpose()?;
         let address = address.map(|address| Value::of(address).in_word(cursor.since(start))).transpose()?;
         let is_kernel = matches!(kind, SectionKind::KernelText | SectionKind::KernelData);
         let mut address = address.map(|address| address.number as u32);
-        if address.take_if(|_| self.is_gnu() && !is_kernel).is_some_and(|subsection| subsection != 0) {
+        if address
+            .take_if(|_| !self.behaviour.segments_take_addresses && !is_kernel)
+            .is_some_and(|subsection| subsection != 0)
+        {
             let problem =
                 Problem::new(cursor.since(start), "in GNU assembly this names a subsection, which is not supported");
             return Err(problem.help("use `.section` with another name"));
@@ -278,7 +277,11 @@ impl Assembler<'_> {
         let (start, option) = (cursor.at, cursor.rest());
         let problem = |message: &str| Problem::new(cursor.since(start), message);
         match option {
-            b"noreorder" if self.settings.reorder && !self.is_gnu() && self.delay_slots() != DelaySlots::Filled => {
+            b"noreorder"
+                if self.settings.reorder
+                    && !self.behaviour.obeys_noreorder
+                    && self.delay_slots() != DelaySlots::Filled =>
+            {
                 self.settings.reorder = false;
                 if !std::mem::replace(&mut self.warned_of_noreorder, true) {
                     let warning = problem("`.set noreorder` is ignored: in this file, branches have no delay slots");
@@ -299,7 +302,7 @@ impl Assembler<'_> {
     }
 
     fn choose_pic(&mut self, position_independent: bool) -> Outcome {
-        self.position_independent = position_independent && self.is_gnu();
+        self.position_independent = position_independent && self.behaviour.position_independence;
         Ok(())
     }
 

@@ -14,8 +14,9 @@ use super::expression::Value;
 use super::operands::{Operands, Written, suggest_register};
 use super::problem::{Outcome, Problem, Span};
 use super::pseudo::{PSEUDO_INSTRUCTIONS, Pseudo};
+use crate::behaviour::Expansions;
 use crate::relocation::{RelocationKind, read_word};
-use crate::{DelaySlots, Dialect, MarkKind};
+use crate::{DelaySlots, MarkKind};
 
 #[derive(Clone, Copy)]
 pub enum Mnemonic {
@@ -67,7 +68,7 @@ impl Assembler<'_> {
         cursor: &mut Cursor<'_>,
         mark: &mut Option<MarkKind>,
     ) -> Outcome {
-        if !self.output.in_code() && !self.is_gnu() {
+        if !self.output.in_code() && !self.behaviour.allows_code_in_data {
             return Err(Problem::new(span, "an instruction cannot go in a data segment").help("put `.text` before it"));
         }
         if let Some(opening) = mark.take_if(|mark| matches!(mark, MarkKind::Expr { .. })) {
@@ -112,7 +113,11 @@ impl Assembler<'_> {
             },
             Mnemonic::Pseudo(pseudo) => {
                 let has_offset = operands.spans.last().is_some_and(|last| cursor.line[last.start] != b'(');
-                match self.is_mars().then(|| self.expand_as_mars(pseudo, &operands.written, has_offset)).flatten() {
+                match self
+                    .expands_as(Expansions::Mars)
+                    .then(|| self.expand_as_mars(pseudo, &operands.written, has_offset))
+                    .flatten()
+                {
                     Some(()) => Ok(()),
                     None => self.pseudo(pseudo, &operands.written),
                 }
@@ -126,10 +131,10 @@ impl Assembler<'_> {
         if !is_machine && self.options.no_pseudo_instructions {
             return Err(problem("this is a pseudo-instruction, and only machine instructions are allowed"));
         }
-        if self.borrowed_at && !self.settings.at && self.is_gnu() {
+        if self.borrowed_at && !self.settings.at && self.behaviour.obeys_noat {
             return Err(problem("this expands into instructions that need `$at`, which `.set noat` forbids"));
         }
-        if is_long && self.output.slot_is_open && self.is_gnu() {
+        if is_long && self.output.slot_is_open && self.behaviour.obeys_noreorder {
             self.warn(
                 cursor,
                 problem("this expands into several instructions, and only the first is in the delay slot"),
@@ -153,7 +158,9 @@ impl Assembler<'_> {
             }
             // GNU as writes the machine's divide with `$zero` first, and takes `div a, b` for `div a, a, b`.
             (Op::Div | Op::Divu, [Written::Integer(Reg::ZERO), _, _]) => next = 1,
-            (Op::Div | Op::Divu, [Written::Integer(first), _]) if self.is_gnu() && *first != Reg::ZERO => {
+            (Op::Div | Op::Divu, [Written::Integer(first), _])
+                if self.behaviour.divide_is_macro && *first != Reg::ZERO =>
+            {
                 return Err(Mismatch::TooFew);
             }
             _ => {}
@@ -188,8 +195,8 @@ impl Assembler<'_> {
         };
         let Instruction { op, .. } = encoded.instruction;
         let position = i64::from(encoded.instruction.shift());
-        // `addiu r, r, 0xffff` adds 65535 in SPIM and MARS, but -1 for GNU as and on the bare machine.
-        let takes_bits = self.is_gnu() || self.dialect == Dialect::Spim && self.options.no_pseudo_instructions;
+        let takes_bits = self.behaviour.immediates_are_bits
+            || self.behaviour.bare_immediates_are_bits && self.options.no_pseudo_instructions;
         let mut set = |field, value: u32| encoded.instruction = encoded.instruction.with(field, value);
         match (wanted, given) {
             (Wanted::Integer(field, _), Given::Integer(register)) => set(field, register.number().into()),

@@ -7,6 +7,7 @@ use super::cursor::{Cursor, is_blank, lossy};
 use super::problem::{Outcome, Problem, Span};
 use super::symbols::{Meaning, SymbolId};
 use crate::Position;
+use crate::behaviour::LeadingZero;
 
 const MAX_NESTING: u32 = 100;
 
@@ -70,7 +71,7 @@ impl Assembler<'_> {
 
     /// One value of a data list. SPIM and MARS need no commas, so for them `1 -2` is two values.
     pub(super) fn list_item(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Value> {
-        self.binary(cursor, 0, 0, !self.is_gnu())
+        self.binary(cursor, 0, 0, self.behaviour.loose_lists)
     }
 
     pub(super) fn constant(&mut self, cursor: &mut Cursor<'_>) -> Outcome<i64> {
@@ -157,7 +158,7 @@ impl Assembler<'_> {
                     (_, Some(number)) => Ok(Value::of((number == 0).into())),
                 }
             }
-            b'\'' => Ok(Value::of(cursor.character(!self.is_gnu())?.into())),
+            b'\'' => Ok(Value::of(cursor.character(self.behaviour.closes_characters)?.into())),
             b'0'..=b'9' => self.number(cursor),
             _ => match cursor.word() {
                 b"" => Err(cursor.expected("a value")),
@@ -180,8 +181,11 @@ impl Assembler<'_> {
                 let symbol = self.symbols.numbered(number, *direction == b'f');
                 return Ok(self.value_of(symbol, start));
             }
-            [b'0', ..] if self.dialect == crate::Dialect::Mars && parse_digits(word, 8).is_none() => (word, 10),
-            [b'0', ..] if self.dialect != crate::Dialect::Spim => (word, 8),
+            [b'0', ..] => match self.behaviour.leading_zero {
+                LeadingZero::Octal => (word, 8),
+                LeadingZero::OctalIfValid if parse_digits(word, 8).is_some() => (word, 8),
+                LeadingZero::OctalIfValid | LeadingZero::Decimal => (word, 10),
+            },
             _ => (word, 10),
         };
         parse_digits(digits, radix).map(|number| Value::of(number as i64)).ok_or_else(|| {

@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 use super::operands::suggest_register;
 use super::symbols::{MADE_UP, Meaning, SymbolId};
 use super::{Assembled, Assembler};
+use crate::behaviour::Start;
 use crate::notes::{Landing, at_address, row_at};
 use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind, read_word, write_word};
 use crate::suggest::did_you_mean;
-use crate::{DelaySlots, Dialect, MarkKind, Object, SymbolKind};
+use crate::{DelaySlots, MarkKind, Object, SymbolKind};
 
 impl Assembler<'_> {
     pub(super) fn finish(mut self) -> Assembled {
@@ -72,7 +73,9 @@ impl Assembler<'_> {
     fn is_temporary(&self, symbol: SymbolId) -> bool {
         let name = &self.symbols.all[symbol.0 as usize].name;
         name.contains(&(MADE_UP as u8))
-            || self.is_gnu() && (name.starts_with(b"$") || name.starts_with(b".L")) && !self.is_exported(symbol)
+            || self.behaviour.has_temporary_labels
+                && (name.starts_with(b"$") || name.starts_with(b".L"))
+                && !self.is_exported(symbol)
     }
 
     /// Handwritten code seldom declares its functions, so a label that is called, global or `main` counts as one.
@@ -157,7 +160,7 @@ impl Assembler<'_> {
 
     /// MARS starts at the first instruction and SPIM at `main`, so a program written for MARS would lose its opening.
     fn warn_of_code_above_main(&mut self) {
-        let is_started_at_main = self.dialect == Dialect::Spim && self.symbols.find(b"__start").is_none();
+        let is_started_at_main = self.behaviour.start == Start::Stub && self.symbols.find(b"__start").is_none();
         let Some(main) = self.symbols.find(b"main").filter(|_| is_started_at_main) else { return };
         let Some((index, offset)) = self.label_place(main) else { return };
         let labels = self.all_symbols().filter(|&it| !self.is_temporary(it)).filter_map(|it| self.label_place(it));
@@ -197,7 +200,7 @@ impl Assembler<'_> {
 
     /// SPIM only complains of a jump between user and kernel code, which no `j` can make, and runs the program.
     fn disarm_far_jumps(&mut self) {
-        if self.dialect != Dialect::Spim {
+        if !self.behaviour.tolerates_far_jumps {
             return;
         }
         let memory = self.options.memory;
@@ -293,7 +296,7 @@ impl Assembler<'_> {
         Object {
             name: self.sources.name(0).into(),
             dialect: self.dialect,
-            delay_slots: if self.is_gnu() { DelaySlots::Filled } else { self.options.delay_slots },
+            delay_slots: if self.behaviour.obeys_noreorder { DelaySlots::Filled } else { self.options.delay_slots },
             from_archive: false,
             sections,
             symbols,

@@ -276,7 +276,7 @@ impl Assembler<'_> {
 
     /// `.eqv name text`. To GNU as it is `name = text`.
     pub(super) fn equivalence(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
-        if self.is_gnu() {
+        if !self.behaviour.textual_eqv {
             return self.equate(cursor);
         }
         let name = cursor.name()?;

@@ -6,7 +6,7 @@ use super::Assembler;
 use super::expression::Value;
 use super::operands::Written;
 use super::pseudo::fits_signed;
-use crate::Dialect;
+use crate::behaviour::Expansions::{Gnu, Mars};
 use crate::relocation::RelocationKind::{High, Low};
 
 /// An access that takes two instructions.
@@ -48,7 +48,7 @@ impl Assembler<'_> {
             (Operand::Single(..), Written::Float(register)) => register.number(),
             (Operand::Double(..), Written::Float(register)) if register == register.even() => register.number(),
             // SPIM lets a double start at an odd register, which the machine's own load does not.
-            (Operand::Double(..), Written::Float(register)) if self.dialect == Dialect::Spim => {
+            (Operand::Double(..), Written::Float(register)) if self.behaviour.doubles_move_as_words => {
                 let single = if op == Op::Ldc1 { Op::Lwc1 } else { Op::Swc1 };
                 self.compound_access(Compound::Pair(single), Reg::new(register.number()), offset, base);
                 return Some(());
@@ -69,12 +69,12 @@ impl Assembler<'_> {
             return self.with_part(op, data, base, Low, offset);
         }
         let is_integer = matches!(op.operands()[0], Operand::Integer(..));
-        if self.is_mars() && is_integer && matches!(offset.constant(), Some(0..=0xffff)) && base != Reg::AT {
+        if self.expands_as(Mars) && is_integer && matches!(offset.constant(), Some(0..=0xffff)) && base != Reg::AT {
             return self.unsigned_access(op, data, offset, base);
         }
         // As in GNU as, a load builds its address in the register that it is about to fill.
         let fills = op.operands()[0] == Operand::Integer(Field::RT, Access::Write) && data != base && data != Reg::ZERO;
-        let upper = if fills && (self.is_gnu() || base == Reg::AT) { data } else { self.at() };
+        let upper = if fills && (self.expands_as(Gnu) || base == Reg::AT) { data } else { self.at() };
         self.with_part(Op::Lui, upper, Reg::ZERO, High, offset);
         if base != Reg::ZERO {
             self.with_registers(Op::Addu, upper, upper, base);

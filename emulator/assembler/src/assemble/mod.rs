@@ -26,7 +26,8 @@ mod symbols;
 
 use mipskit_diagnostics::{Diagnostic, Files};
 
-use crate::{DelaySlots, Dialect, Object, Options, Position};
+use crate::behaviour::Expansions;
+use crate::{Behaviour, DelaySlots, Dialect, Object, Options, Position};
 use problem::Report;
 use source::Sources;
 use symbols::Symbols;
@@ -73,6 +74,7 @@ struct Settings {
 /// The state of one pass.
 struct Assembler<'a> {
     dialect: Dialect,
+    behaviour: &'static Behaviour,
     options: &'a Options,
     files: &'a dyn Files,
     sources: Sources<'a>,
@@ -112,6 +114,7 @@ impl<'a> Assembler<'a> {
     ) -> Self {
         Self {
             dialect,
+            behaviour: dialect.behaviour(),
             options,
             files,
             sources,
@@ -135,20 +138,16 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn is_gnu(&self) -> bool {
-        self.dialect == Dialect::Gnu
-    }
-
-    fn is_mars(&self) -> bool {
-        self.dialect == Dialect::Mars
+    fn expands_as(&self, expansions: Expansions) -> bool {
+        self.behaviour.expansions == expansions
     }
 
     /// What follows a branch at this point of the file.
     fn delay_slots(&self) -> DelaySlots {
-        match self.dialect {
-            Dialect::Gnu if self.settings.reorder => DelaySlots::Padded,
-            Dialect::Gnu => DelaySlots::Filled,
-            Dialect::Spim | Dialect::Mars => self.options.delay_slots,
+        match (self.behaviour.obeys_noreorder, self.settings.reorder) {
+            (true, true) => DelaySlots::Padded,
+            (true, false) => DelaySlots::Filled,
+            (false, _) => self.options.delay_slots,
         }
     }
 }

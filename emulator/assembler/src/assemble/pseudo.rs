@@ -13,6 +13,7 @@ use super::memory::Compound;
 use super::operands::Written::{self, Float, Immediate, Integer};
 use super::problem::{Outcome, Problem};
 use crate::DelaySlots;
+use crate::behaviour::Expansions::{Gnu, Mars, Spim};
 
 /// The codes of `break` that Linux, and our machine, take for these faults.
 const OVERFLOW: u8 = 6;
@@ -234,7 +235,7 @@ impl Assembler<'_> {
             (Op::Beq | Op::Bne | Op::Beql | Op::Bnel, &[left @ Integer(_), Immediate(_), _]) => {
                 let (right, label) = (source(written, 1).ok()?, label(written, 2).ok()?);
                 let right = Integer(self.in_register(right));
-                self.machine(op, &if self.is_mars() { [right, left, label] } else { [left, right, label] })
+                self.machine(op, &if self.expands_as(Mars) { [right, left, label] } else { [left, right, label] })
             }
             (Op::Div | Op::Divu, _) => self.binary_form(Binary::Divide(op, Op::Mflo), written),
             // Old compilers name a register that MIPS I needed for this.
@@ -290,7 +291,9 @@ impl Assembler<'_> {
             }
             Pseudo::Binary(binary) => self.binary_form(binary, written)?,
             Pseudo::Always { links: true } => self.machine(Op::Bgezal, &[zero, label(written, 0)?])?,
-            Pseudo::Always { .. } if self.is_gnu() => self.machine(Op::Beq, &[zero, zero, label(written, 0)?])?,
+            Pseudo::Always { .. } if self.expands_as(Gnu) => {
+                self.machine(Op::Beq, &[zero, zero, label(written, 0)?])?
+            }
             Pseudo::Always { .. } => self.machine(Op::Bgez, &[zero, label(written, 0)?])?,
             Pseudo::BranchOnZero(op) => {
                 self.machine(op, &[Integer(register(written, 0)?), zero, label(written, 1)?])?
@@ -318,7 +321,7 @@ impl Assembler<'_> {
 
     pub(super) fn load_immediate(&mut self, to: Reg, number: i64) {
         let unsigned = u16::try_from(number).is_ok();
-        if fits_signed(number) && !(unsigned && self.dialect == crate::Dialect::Spim) {
+        if fits_signed(number) && !(unsigned && self.expands_as(Spim)) {
             self.with_immediate(Op::Addiu, to, Reg::ZERO, number);
         } else if unsigned {
             self.with_immediate(Op::Ori, to, Reg::ZERO, number);
@@ -328,9 +331,9 @@ impl Assembler<'_> {
     }
 
     fn load_halves(&mut self, to: Reg, number: i64) {
-        let upper = if self.is_mars() { self.at() } else { to };
+        let upper = if self.expands_as(Mars) { self.at() } else { to };
         self.with_immediate(Op::Lui, upper, Reg::ZERO, number >> 16);
-        if number & 0xffff != 0 || self.is_mars() {
+        if number & 0xffff != 0 || self.expands_as(Mars) {
             self.with_immediate(Op::Ori, to, upper, number);
         }
     }
@@ -339,8 +342,8 @@ impl Assembler<'_> {
     fn in_register(&mut self, source: Source) -> Reg {
         match source {
             Source::Register(register) => return register,
-            Source::Constant(0) if !self.is_mars() => return Reg::ZERO,
-            Source::Constant(number) if !self.is_mars() => self.load_immediate(Reg::AT, number),
+            Source::Constant(0) if !self.expands_as(Mars) => return Reg::ZERO,
+            Source::Constant(number) if !self.expands_as(Mars) => self.load_immediate(Reg::AT, number),
             Source::Constant(number) if fits_signed(number) => {
                 self.with_immediate(Op::Addi, Reg::AT, Reg::ZERO, number)
             }
@@ -372,7 +375,7 @@ impl Assembler<'_> {
 
     fn unary_form(&mut self, unary: Unary, to: Reg, from: Reg) {
         match unary {
-            Unary::Move if self.is_gnu() => self.with_registers(Op::Or, to, from, Reg::ZERO),
+            Unary::Move if self.expands_as(Gnu) => self.with_registers(Op::Or, to, from, Reg::ZERO),
             Unary::Move => self.with_registers(Op::Addu, to, Reg::ZERO, from),
             Unary::Negate(op) => self.with_registers(op, to, Reg::ZERO, from),
             Unary::Not => self.with_registers(Op::Nor, to, from, Reg::ZERO),
@@ -418,13 +421,13 @@ impl Assembler<'_> {
     fn operate(&mut self, op: Op, to: Reg, left: Reg, right: Source) {
         let right = match right {
             // MARS has no short form of these two.
-            Source::Constant(number) if self.is_mars() && matches!(op, Op::Addu | Op::Subu) => {
+            Source::Constant(number) if self.expands_as(Mars) && matches!(op, Op::Addu | Op::Subu) => {
                 self.load_halves(Reg::AT, number);
                 self.at()
             }
             Source::Constant(number) => {
                 let (short, number) = match op {
-                    Op::Sub if !self.is_mars() => (Some(Op::Addi), -number),
+                    Op::Sub if !self.expands_as(Mars) => (Some(Op::Addi), -number),
                     Op::Subu => (Some(Op::Addiu), -number),
                     _ => (immediate_form(op), number),
                 };
@@ -442,7 +445,7 @@ impl Assembler<'_> {
 
     fn set_equal(&mut self, equal: bool, to: Reg, left: Reg, right: Source) {
         let mut difference = to;
-        if self.is_mars() {
+        if self.expands_as(Mars) {
             let right = self.in_register(right);
             self.with_registers(Op::Subu, to, left, right);
         } else if matches!(right, Source::Constant(0) | Source::Register(Reg::ZERO)) {
@@ -452,7 +455,7 @@ impl Assembler<'_> {
         }
         if !equal {
             self.with_registers(Op::Sltu, to, Reg::ZERO, difference);
-        } else if self.is_mars() {
+        } else if self.expands_as(Mars) {
             self.with_immediate(Op::Ori, Reg::AT, Reg::ZERO, 1);
             self.with_registers(Op::Sltu, to, difference, Reg::AT);
         } else {
@@ -461,9 +464,9 @@ impl Assembler<'_> {
     }
 
     fn set_if(&mut self, relation: Relation, compare: Op, to: Reg, left: Reg, right: Source) {
-        let right = if self.is_mars() { Source::Register(self.in_register(right)) } else { right };
+        let right = if self.expands_as(Mars) { Source::Register(self.in_register(right)) } else { right };
         if !self.test(relation, compare, to, left, right) {
-            if self.is_mars() {
+            if self.expands_as(Mars) {
                 self.with_immediate(Op::Ori, Reg::AT, Reg::ZERO, 1);
                 self.with_registers(Op::Subu, to, Reg::AT, to);
             } else {
@@ -484,7 +487,7 @@ impl Assembler<'_> {
     }
 
     fn branch(&mut self, relation: Relation, compare: Op, left: Reg, right: Source, label: Written) -> Fit {
-        let (signed, mars) = (compare == Op::Slt, self.is_mars());
+        let (signed, mars) = (compare == Op::Slt, self.expands_as(Mars));
         let holds_if_set = match right {
             Source::Constant(0) | Source::Register(Reg::ZERO) if signed && !mars => {
                 let op = [Op::Bltz, Op::Blez, Op::Bgtz, Op::Bgez][relation as usize];
@@ -530,7 +533,7 @@ impl Assembler<'_> {
     fn divide(&mut self, divide: Op, fetch: Op, to: Reg, left: Reg, right: Source) {
         let divisor = self.in_register(right);
         // To GNU as, `rem $zero, a, b` is the bare divide.
-        let is_bare = to == Reg::ZERO && self.is_gnu();
+        let is_bare = to == Reg::ZERO && self.behaviour.divide_is_macro;
         if matches!(right, Source::Register(_) | Source::Constant(0)) && !is_bare {
             self.break_unless(Op::Bne, divisor, Reg::ZERO, DIVIDE_BY_ZERO);
         }
@@ -563,7 +566,7 @@ impl Assembler<'_> {
             }
         };
         let amount = if let Source::Constant(bits) = amount { Source::Constant(bits & 31) } else { amount };
-        if self.is_mars() {
+        if self.expands_as(Mars) {
             let (forth, back) = if leftward { (Op::Sllv, Op::Srlv) } else { (Op::Srlv, Op::Sllv) };
             let opposite = opposite(self);
             self.operate(back, Reg::AT, from, opposite);

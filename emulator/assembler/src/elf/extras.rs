@@ -13,7 +13,7 @@ use super::{Outcome, damaged};
 use crate::library::serialise;
 use crate::notes::Notes;
 use crate::object::SectionKind;
-use crate::{CodeRange, DelaySlots, Dialect, MemoryMap, Position, Style};
+use crate::{CodeRange, DelaySlots, Dialect, MemoryMap, Position};
 
 pub const IMAGE_SECTION: &str = ".mipskit.image";
 /// Has the flag `SHF_EXCLUDE`, so GNU ld leaves it out of an executable.
@@ -22,7 +22,7 @@ const VERSION: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub struct ImageExtras<'a> {
-    pub style: Style,
+    pub dialect: Dialect,
     pub delay_slots: bool,
     pub own_entry: Option<u32>,
     pub exception_handler: Option<u32>,

@@ -135,7 +135,7 @@ impl Image {
     }
 
     fn take_extras(&mut self, extras: ImageExtras) -> Outcome {
-        let ImageExtras { style, delay_slots, own_entry, exception_handler, memory, data_end, code, files, notes } =
+        let ImageExtras { dialect, delay_slots, own_entry, exception_handler, memory, data_end, code, files, notes } =
             extras;
         let is_sound = MemoryMap::PRESETS.iter().any(|(_, preset)| *preset == memory)
             && code.iter().all(|code| self.holds_code(&code.range))
@@ -146,7 +146,7 @@ impl Image {
         }
         let (notes, loaded) = (notes.into_owned(), std::mem::take(self));
         *self =
-            Self { style, delay_slots, own_entry, exception_handler, memory, data_end, code, files, notes, ..loaded };
+            Self { dialect, delay_slots, own_entry, exception_handler, memory, data_end, code, files, notes, ..loaded };
         Ok(())
     }
 }

@@ -94,7 +94,7 @@ impl Image {
 
     fn extras(&self) -> Vec<u8> {
         extras::encode(&ImageExtras {
-            style: self.style,
+            dialect: self.dialect,
             delay_slots: self.delay_slots,
             own_entry: self.own_entry,
             exception_handler: self.exception_handler,

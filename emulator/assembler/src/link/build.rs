@@ -10,7 +10,7 @@ use super::{Linker, Origin, SectionId, Target};
 use crate::elf::lines::add_dwarf_lines;
 use crate::object::{Binding, Definition, SectionKind};
 use crate::relocation::{Relocation, RelocationKind, high_half, read_word, write_word};
-use crate::{CodeRange, Dialect, Image, Segment, Style, Symbol};
+use crate::{CodeRange, Image, Segment, Symbol};
 
 /// Where the handler of MIPS I lay, relative to that of MIPS32. The runtime of COOL still uses it.
 const OLD_HANDLER_DISTANCE: u32 = 0x100;
@@ -19,7 +19,7 @@ impl Linker<'_> {
     pub(super) fn build(&mut self, layout: &Layout, start: Start) -> Image {
         let memory = self.options.memory;
         let mut image = Image {
-            style: self.style,
+            dialect: self.dialect,
             delay_slots: self.has_delay_slots(),
             entry: start.entry.map_or(memory.text, |entry| self.address(entry, layout)),
             own_entry: start.own_entry.map(|entry| self.address(entry, layout)),
@@ -33,7 +33,8 @@ impl Linker<'_> {
             let (address, size) = (self.address_of(id), self.section(id).size);
             image.segments.extend(got.take_if(|got| got.address <= address));
             if size > 0 {
-                let writable = if group.is_code() { self.style == Style::Spim } else { group != Group::Constants };
+                let writable =
+                    if group.is_code() { self.dialect.behaviour().writable_code } else { group != Group::Constants };
                 let piece =
                     Segment { address, size, bytes: self.relocated(id, layout), writable, executable: group.is_code() };
                 add_piece(&mut image.segments, piece, self.section(id).alignment);
@@ -128,7 +129,7 @@ impl Linker<'_> {
 
     fn note_code(&self, id: SectionId, code: &mut Vec<CodeRange>) {
         let (unit, section, address) = (&self.units[id.unit], self.section(id), self.address_of(id));
-        let (spim_style, library) = (unit.object.dialect != Dialect::Gnu, unit.origin != Origin::Program);
+        let (spim_style, library) = (unit.object.dialect.behaviour().is_handwritten, unit.origin != Origin::Program);
         match code.last_mut() {
             _ if !section.kind.is_code() => {}
             Some(last) if (last.range.end, last.spim_style, last.library) == (address, spim_style, library) => {

@@ -3,11 +3,12 @@
 use mipskit_diagnostics::{Diagnostic, Excerpt};
 
 use super::{Linker, Origin, SectionId};
+use crate::behaviour::Start;
 use crate::notes::row_at;
 use crate::object::{Definition, ObjectSymbol};
 use crate::relocation::Relocation;
 use crate::suggest::did_you_mean;
-use crate::{DelaySlots, Entry, Position, Style};
+use crate::{DelaySlots, Entry, Position};
 
 const MAX_ERRORS: usize = 50;
 
@@ -101,9 +102,10 @@ impl Linker<'_> {
     }
 
     pub(super) fn report_no_start(&mut self, has_main: bool) {
-        if has_main && self.style != Style::Mars {
+        let start = self.dialect.behaviour().start;
+        if has_main && start != Start::FirstInstruction {
             self.report_missing_root("__start");
-        } else if self.style == Style::Linux || self.options.entry == Entry::Library {
+        } else if start == Start::Library || self.options.entry == Entry::Library {
             self.report_missing_root("main");
         } else {
             self.report("", |linker| linker.about_program("the program has no instructions".into()));

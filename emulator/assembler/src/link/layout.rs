@@ -17,7 +17,6 @@ use mipskit_diagnostics::Diagnostic;
 
 use super::{Linker, Origin, SectionId};
 use crate::object::{MAX_SIZE, MAX_STORED_BYTES, SectionKind};
-use crate::{Dialect, Style};
 
 pub const PAGE: u32 = 0x1000;
 
@@ -97,11 +96,13 @@ pub struct Layout {
 
 impl Linker<'_> {
     fn group_of(&self, id: SectionId) -> Group {
-        let (unit, section, is_linux) = (&self.units[id.unit], self.section(id), self.style == Style::Linux);
+        let (unit, section, program) = (&self.units[id.unit], self.section(id), self.dialect.behaviour());
         match section.kind {
             SectionKind::Text if unit.origin == Origin::Stub => Group::Stub,
-            SectionKind::Text if is_linux && unit.object.dialect != Dialect::Gnu => Group::LateText,
-            SectionKind::Text if !is_linux && unit.origin == Origin::Library => Group::LateText,
+            SectionKind::Text if !program.keeps_layout && unit.object.dialect.behaviour().keeps_layout => {
+                Group::LateText
+            }
+            SectionKind::Text if program.keeps_layout && unit.origin == Origin::Library => Group::LateText,
             SectionKind::Text => Group::Text,
             SectionKind::KernelText => Group::KernelText,
             SectionKind::KernelData => Group::KernelData,
@@ -109,7 +110,7 @@ impl Linker<'_> {
             SectionKind::Destructors => Group::Destructors,
             SectionKind::Small if section.fixed_address.is_none() && !self.is_needlessly_small(id) => Group::Small,
             _ if unit.placements[id.section].is_small => Group::Small,
-            SectionKind::ReadOnly if is_linux => Group::Constants,
+            SectionKind::ReadOnly if program.protects_constants => Group::Constants,
             SectionKind::Zero => Group::Zero,
             _ => Group::Data,
         }
@@ -117,7 +118,7 @@ impl Linker<'_> {
 
     /// A compiler's small data may lie anywhere unless it is reached through `$gp`, where room is short.
     fn is_needlessly_small(&self, id: SectionId) -> bool {
-        self.units[id.unit].object.dialect == Dialect::Gnu
+        !self.units[id.unit].object.dialect.behaviour().keeps_layout
     }
 
     /// The kept sections of each group, in the order of the files. `.init_array.N` goes by N, before the plain ones.
@@ -178,7 +179,7 @@ impl Linker<'_> {
         let (memory, new_page) = (self.options.memory, previous.next_multiple_of(PAGE.into()) + u64::from(PAGE));
         match group {
             Group::Stub => memory.text.into(),
-            Group::LateText if self.style != Style::Linux && has_sections => new_page,
+            Group::LateText if self.dialect.behaviour().keeps_layout && has_sections => new_page,
             Group::Constants if has_sections => new_page,
             Group::Small => memory.small_data.into(),
             Group::Data => memory.data.into(),

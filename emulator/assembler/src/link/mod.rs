@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind};
-use crate::{DelaySlots, Dialect, Image, Library, LinkOptions, Object, Style};
+use crate::{DelaySlots, Dialect, Image, Library, LinkOptions, Object};
 use layout::Landmark;
 pub(crate) use layout::PAGE;
 
@@ -97,7 +97,8 @@ struct Linker<'a> {
     library: &'a Library<'a>,
     options: &'a LinkOptions,
     files: &'a dyn Files,
-    style: Style,
+    /// That of the program as a whole.
+    dialect: Dialect,
     /// The definition that wins for each name, and its unit.
     globals: FxHashMap<&'a str, (usize, &'a ObjectSymbol)>,
     /// The unit of each library member that has been read.
@@ -111,15 +112,15 @@ struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     fn new(objects: &'a [Object], library: &'a Library<'a>, options: &'a LinkOptions, files: &'a dyn Files) -> Self {
-        let style = match objects {
-            _ if objects.iter().any(Object::is_gnu) => Style::Linux,
-            _ if objects.iter().any(|object| object.dialect == Dialect::Mars) => Style::Mars,
-            _ => Style::Spim,
+        let dialect = match objects {
+            _ if objects.iter().any(Object::is_gnu) => Dialect::Gnu,
+            _ if objects.iter().any(|object| object.dialect == Dialect::Mars) => Dialect::Mars,
+            _ => Dialect::Spim,
         };
         let (units, pending, errors) = Default::default();
         let (globals, members, got) = Default::default();
         let mut linker =
-            Self { units, objects, library, options, files, style, globals, members, pending, got, errors };
+            Self { units, objects, library, options, files, dialect, globals, members, pending, got, errors };
         for object in objects {
             linker.add_unit(Cow::Borrowed(object), Origin::Program);
         }
@@ -199,7 +200,7 @@ impl<'a> Linker<'a> {
             let object = &self.objects[unit];
             for (section, Section { kind, .. }) in object.sections.iter().enumerate() {
                 use SectionKind::{Constructors, Destructors, KernelText};
-                if object.dialect != Dialect::Gnu || matches!(kind, Constructors | Destructors | KernelText) {
+                if object.dialect.behaviour().keeps_layout || matches!(kind, Constructors | Destructors | KernelText) {
                     self.keep(SectionId { unit, section });
                 }
             }

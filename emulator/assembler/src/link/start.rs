@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Linker, Origin, SectionId, Target};
+use crate::behaviour;
 use crate::object::{Binding, SectionKind};
-use crate::{DelaySlots, Dialect, Entry, Options, Style, assemble};
+use crate::{DelaySlots, Dialect, Entry, Options, assemble};
 
 /// What SPIM puts before a program, which therefore begins at 0x00400024: `main(argc, argv, envp)`, then exit.
 const STUB: &str = "
@@ -30,14 +31,15 @@ impl Linker<'_> {
     pub(super) fn choose_start(&mut self) -> Start {
         let (own_start, main) = (self.find_own("__start"), self.find_own("main"));
         let main_is_global = self.globals.get("main").is_some_and(|(_, symbol)| symbol.binding != Binding::Local);
+        use behaviour::Start::{FirstInstruction, Library};
         let mut own_entry = None;
-        let entry = match (self.options.entry, self.style) {
+        let entry = match (self.options.entry, self.dialect.behaviour().start) {
             (Entry::Unneeded, _) => return Start::default(),
-            (Entry::GlobalMain, Style::Mars) if main_is_global => main,
-            (Entry::Usual | Entry::GlobalMain, Style::Mars) => self.first_instruction(),
+            (Entry::GlobalMain, FirstInstruction) if main_is_global => main,
+            (Entry::Usual | Entry::GlobalMain, FirstInstruction) => self.first_instruction(),
             _ if own_start.is_some() => own_start,
-            (Entry::Library, _) | (_, Style::Linux) if main.is_none() => self.find_own("_start"),
-            (Entry::Library, _) | (_, Style::Linux) => self.library_start(),
+            (Entry::Library, _) | (_, Library) if main.is_none() => self.find_own("_start"),
+            (Entry::Library, _) | (_, Library) => self.library_start(),
             _ => {
                 own_entry = main.or_else(|| self.first_instruction());
                 own_entry.map(|main| self.stub(main))

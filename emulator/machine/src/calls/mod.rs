@@ -10,7 +10,7 @@ pub(crate) mod conventions;
 mod judge;
 mod unwind;
 
-use mipskit_assembler::{Image, Style};
+use mipskit_assembler::Image;
 use mipskit_isa::{Convention, Flow, Instruction, Reg, Resource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -132,12 +132,10 @@ pub struct CallStack<'a> {
 impl<'a> CallStack<'a> {
     pub(crate) fn new(image: &'a Image, config: &Config, cpu: &Cpu) -> Self {
         let conventions = Conventions::new(image, config);
-        let plain_sc = config.peer.is_imitating && image.style == Style::Spim;
         let habits = Habits {
-            style: image.style,
+            behaviour: *config.behaviour_of(image),
             delay_slots: image.delay_slots,
             control_links: conventions.has_links,
-            plain_sc,
         };
         let activation = Activation {
             call: cpu.pc,

@@ -1,6 +1,7 @@
 //! What stops a program, and the likely cause.
 
-use mipskit_assembler::{MarkKind, Style, SymbolKind};
+use mipskit_assembler::behaviour::Start;
+use mipskit_assembler::{MarkKind, SymbolKind};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Class, Instruction, Op, Reg, Resource};
 
@@ -156,8 +157,9 @@ impl Scene<'_> {
         let what = if jump.is_some_and(|jump| jump.op.links()) { "call" } else { "jump" };
         let error = self.error(format!("{what} to {target:#010x}, where there is no instruction"));
         let is_return = jump.map_or(self.cpu.get(Reg::RA) == target, |jump| jump.op == Op::Jr && jump.rs() == Reg::RA);
+        let is_uncalled = self.image.dialect.behaviour().start == Start::FirstInstruction && self.calls.is_empty();
         error.help(match () {
-            () if is_return && target == 0 && self.image.style == Style::Mars && self.calls.is_empty() => {
+            () if is_return && target == 0 && is_uncalled => {
                 "nothing called this code, so it cannot return: end the program with `li $v0, 10` and `syscall`"
             }
             () if is_return && self.is_compiled() => {

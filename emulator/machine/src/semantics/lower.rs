@@ -1,6 +1,7 @@
 //! From an instruction to its micro-operation. The ways in which SPIM and MARS differ from the hardware are all here.
 
-use mipskit_assembler::Style;
+use mipskit_assembler::behaviour::FloatUnit;
+use mipskit_assembler::{Behaviour, Dialect};
 use mipskit_isa::{Class, FReg, Flow, Instruction, Op, Reg, Resource};
 
 use super::fpu::{FloatOp, Operation};
@@ -11,12 +12,10 @@ use crate::cpu::{DISCARD, FIRST_CONDITION, FIRST_FLOAT, HI, LO, RA, SP, Slot, TH
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Habits {
-    pub style: Style,
+    pub behaviour: Behaviour,
     pub delay_slots: bool,
     /// Some convention in the program has a control link, so pushes of `$fp` matter.
     pub control_links: bool,
-    /// SPIM's `sc` is a `sw`, and gives no sign of success.
-    pub plain_sc: bool,
 }
 
 const SIGN: u32 = 1 << 31;
@@ -57,9 +56,9 @@ pub(crate) fn written_by(instruction: Instruction, op: MicroOp) -> u64 {
 }
 
 impl MicroOp {
-    /// What a `WriteStack` stands for. It behaves as on the hardware in every style.
+    /// What a `WriteStack` stands for. It behaves as on the hardware in every dialect.
     pub fn unwrapped(self) -> Self {
-        let habits = Habits { style: Style::Linux, delay_slots: true, control_links: false, plain_sc: false };
+        let habits = Habits { behaviour: *Dialect::Gnu.behaviour(), delay_slots: true, control_links: false };
         habits.lower_plainly(Instruction::decode(self.immediate).expect("it was decoded before"))
     }
 }
@@ -112,10 +111,10 @@ impl Habits {
             return micro(Kind::Jump, if op.links() { RA } else { DISCARD }, ZERO, ZERO, return_point);
         }
         let likely = if op.flow() == Flow::BranchLikely && self.delay_slots { LIKELY } else { 0 };
-        let links = match (op.links(), self.style) {
+        let links = match (op.links(), self.behaviour.links_if_not_taken) {
             (false, _) => 0,
-            (true, Style::Mars) => LINKS_IF_TAKEN,
-            (true, _) => LINKS_IF_TAKEN | LINKS_IF_NOT_TAKEN,
+            (true, false) => LINKS_IF_TAKEN,
+            (true, true) => LINKS_IF_TAKEN | LINKS_IF_NOT_TAKEN,
         };
         let bits = order | likely | links;
         let kind = match bits {
@@ -137,7 +136,7 @@ impl Habits {
         let (offset, position) = (instruction.signed() as u32, instruction.shift());
         let condition = FIRST_CONDITION + instruction.condition();
         let field = ((1u64 << instruction.size()) - 1) as u32;
-        let simulated = self.style != Style::Linux;
+        let behaviour = &self.behaviour;
 
         let three = |kind| micro(kind, to_rd, rs, rt, 0);
         let signed = |kind| micro(kind, to_rt, rs, ZERO, offset);
@@ -149,10 +148,9 @@ impl Habits {
         let trap_immediate = |bits| micro(Kind::TrapIf, bits, rs, ZERO, offset);
         let move_single = |kind, test| micro(kind, single(fd), single(fs), test, 0);
         let move_pair = |kind, test| micro(kind, pair(fd), pair(fs), test, 0);
-        // SPIM moves a double as two words, to or from any two registers in a row.
-        let pair_access = |kind| match self.style {
-            Style::Spim if ft != FReg::F31 => micro(kind, single(ft), rs, 3, offset),
-            _ => micro(kind, pair(ft), rs, 7, offset),
+        let pair_access = |kind| match behaviour.doubles_move_as_words && ft != FReg::F31 {
+            true => micro(kind, single(ft), rs, 3, offset),
+            false => micro(kind, pair(ft), rs, 7, offset),
         };
 
         match instruction.op {
@@ -202,10 +200,10 @@ impl Habits {
             Op::Maddu => three(Kind::Maddu),
             Op::Msub => three(Kind::Msub),
             Op::Msubu => three(Kind::Msubu),
-            Op::Mul if simulated => three(Kind::MulAndMult),
+            Op::Mul if behaviour.mul_sets_hi_lo => three(Kind::MulAndMult),
             Op::Mul => three(Kind::Mul),
-            Op::Div => micro(Kind::Div, DISCARD, rs, rt, simulated.into()),
-            Op::Divu => micro(Kind::Divu, DISCARD, rs, rt, simulated.into()),
+            Op::Div => micro(Kind::Div, DISCARD, rs, rt, behaviour.zero_divisor_keeps_hi_lo.into()),
+            Op::Divu => micro(Kind::Divu, DISCARD, rs, rt, behaviour.zero_divisor_keeps_hi_lo.into()),
             Op::Mfhi => copy(to_rd, HI),
             Op::Mflo => copy(to_rd, LO),
             Op::Mthi => copy(HI, rs),
@@ -224,8 +222,8 @@ impl Habits {
             Op::Sw => store(Kind::Sw),
             Op::Swl => store(Kind::Swl),
             Op::Swr => store(Kind::Swr),
-            Op::Sc if self.plain_sc => store(Kind::Sw),
-            Op::Sc => micro(Kind::Sc, rt, rs, simulated.into(), offset),
+            Op::Sc if behaviour.sc_is_plain_store => store(Kind::Sw),
+            Op::Sc => micro(Kind::Sc, rt, rs, behaviour.sc_always_succeeds.into(), offset),
             Op::Lwc1 => micro(Kind::Lw, single(ft), rs, ZERO, offset),
             Op::Swc1 => micro(Kind::Sw, single(ft), rs, ZERO, offset),
             Op::Ldc1 => pair_access(Kind::LoadPair),
@@ -323,7 +321,7 @@ impl Habits {
                     RoundWS | RoundWD | RoundLS | RoundLD => Rounding::Nearest as u8,
                     CeilWS | CeilWD | CeilLS | CeilLD => Rounding::Up as u8,
                     FloorWS | FloorWD | FloorLS | FloorLD => Rounding::Down as u8,
-                    CvtWS | CvtWD | CvtLS | CvtLD if self.style == Style::Linux => FloatOp::CURRENT_ROUNDING,
+                    CvtWS | CvtWD | CvtLS | CvtLD if !self.behaviour.conversions_truncate => FloatOp::CURRENT_ROUNDING,
                     _ => Rounding::TowardZero as u8,
                 };
                 Operation::ToInteger
@@ -337,7 +335,13 @@ impl Habits {
             Operation::Compare => FIRST_CONDITION + instruction.condition(),
             _ => slot(instruction.fd(), wide_result),
         };
-        let float = FloatOp { operation, wide_source, wide_result, like_spim: self.style == Style::Spim, detail };
+        let float = FloatOp {
+            operation,
+            wide_source,
+            wide_result,
+            like_spim: self.behaviour.float_unit == FloatUnit::X86,
+            detail,
+        };
         micro(Kind::Float, d, slot(instruction.fs(), wide_source), slot(instruction.ft(), wide_source), float.pack())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use mipskit_assembler::Style;
+use mipskit_assembler::behaviour::PastTheEnd;
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Flow, Reg};
 
@@ -23,7 +23,7 @@ impl Session<'_> {
             Stop::Syscall { address } => self.system_call(address),
             Stop::Exception(exception) => self.exception(&exception),
             Stop::Breach(breach) => self.breach(&breach),
-            Stop::ZeroDivisor { .. } if self.config.peer.is_imitating => {}
+            Stop::ZeroDivisor { .. } if !self.behaviour.warns_of_zero_divisor => {}
             Stop::ZeroDivisor { address } => self.tell(self.scene(address).zero_divisor()),
             Stop::InstructionLimit => {
                 let limit = self.config.limits.instructions.unwrap_or_default();
@@ -90,7 +90,7 @@ impl Session<'_> {
 
     fn halt(&mut self, pc: u32, halt: Halt) {
         let (scene, limits) = (self.scene(pc), self.config.limits);
-        let handler = self.handler().filter(|_| self.image.style == Style::Mars);
+        let handler = self.handler().filter(|_| self.behaviour.failed_calls_raise);
         match (halt, handler) {
             (Halt::Exit(status), _) => self.exit(status),
             (Halt::UnknownCall(_) | Halt::BadCall(_), Some(handler)) => {
@@ -137,7 +137,7 @@ impl Session<'_> {
         if exception.instruction.is_none() {
             return self.failed_fetch(exception);
         }
-        if exception.cause == Cause::BranchInDelaySlot && self.config.peer.is_imitating {
+        if exception.cause == Cause::BranchInDelaySlot && self.behaviour.allows_branch_in_slot {
             return self.second_branch(exception.address);
         }
         let is_overflow = matches!(exception.cause, Cause::Unmapped { address, .. }
@@ -157,15 +157,13 @@ impl Session<'_> {
 
     /// Hands an exception to the program's handler, or to our stand-in for SPIM's, and tells whether there was one.
     fn recover(&mut self, exception: &Exception) -> bool {
-        let peer = self.config.peer;
-        let is_skipped = peer.skips_exceptions && self.image.exception_handler.is_none();
+        let is_skipped = self.behaviour.skips_exceptions && self.image.exception_handler.is_none();
         // Skipping a fetch from nowhere would only lead to another, for ever.
         let is_lost = exception.instruction.is_none() && self.image.code_at(exception.address).is_none();
-        // SPIM rounds the address of a misaligned fetch down, and so goes on with the next instruction.
-        let address = if self.image.style == Style::Spim { exception.address & !3 } else { exception.address };
+        let address = if self.behaviour.rounds_fetch_address { exception.address & !3 } else { exception.address };
         let exception = &Exception { address, ..*exception };
         let mut written = Ok(());
-        if peer.announces_exceptions && (is_skipped || self.handler().is_some()) {
+        if self.behaviour.announces_exceptions && (is_skipped || self.handler().is_some()) {
             written = self.system.announce_as_spim(exception);
         }
         if let Some(handler) = self.handler() {
@@ -197,8 +195,9 @@ impl Session<'_> {
         let (address, last) = (exception.address, exception.address.wrapping_sub(4));
         let is_word = matches!(exception.cause, Cause::Reserved { word } if word != END_OF_CODE);
         let is_at_end = !is_word && address.is_multiple_of(4) && self.image.code_at(last).is_some();
-        if is_at_end && self.image.style != Style::Linux {
-            if self.image.style == Style::Spim || !self.config.peer.is_imitating && self.guest().calls.depth() > 0 {
+        let ending = self.behaviour.past_the_end;
+        if is_at_end && ending != PastTheEnd::Fault {
+            if ending == PastTheEnd::Warning || ending == PastTheEnd::WarningInCall && self.guest().calls.depth() > 0 {
                 self.tell(self.scene(last).ran_off_the_end());
             }
             self.has_run_off_the_end = true;

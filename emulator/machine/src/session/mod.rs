@@ -5,7 +5,7 @@ mod control;
 mod events;
 mod watcher;
 
-use mipskit_assembler::Image;
+use mipskit_assembler::{Behaviour, Image};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Class, Instruction, Reg, Resource};
 use rustc_hash::FxHashSet;
@@ -58,6 +58,7 @@ pub(crate) enum Event {
 pub struct Session<'a> {
     image: &'a Image,
     config: &'a Config,
+    behaviour: &'a Behaviour,
     machine: Machine<'a>,
     system: System<'a>,
     watch: Watch<Watcher<'a>>,
@@ -108,7 +109,7 @@ impl<'a> Session<'a> {
             .map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
         let too_large = |_| refuse(messages::too_large(config.limits.memory), |_| Report::new(Outcome::Limit));
         let (machine, space, shadow) = load(image, config, call).map_err(too_large)?;
-        let system = System::new(image, console, files, space);
+        let system = System::new(image, config.behaviour_of(image), console, files, space);
         Ok(Self { is_one_call: call.is_some(), ..Self::new(image, config, machine, system, shadow) })
     }
 
@@ -122,6 +123,7 @@ impl<'a> Session<'a> {
         Self {
             image,
             config,
+            behaviour: config.behaviour_of(image),
             machine,
             system,
             watch: Watch::new(Watcher { shadow, stops: None }),
@@ -146,11 +148,8 @@ impl<'a> Session<'a> {
         let mut event = self.pending_event();
         while event.is_none() {
             let violations = self.report.violations.len();
-            let stop = if self.config.peer.delayed_loads {
-                self.step_with_delayed_loads()
-            } else {
-                self.run_machine(u64::MAX)
-            };
+            let stop =
+                if self.behaviour.delayed_loads { self.step_with_delayed_loads() } else { self.run_machine(u64::MAX) };
             self.handle(stop);
             let has_warned = self.report.violations.len() > violations && !self.has_ended;
             event = has_warned.then_some(Event::Violation).or_else(|| self.pending_event());
@@ -270,7 +269,7 @@ fn load<'a>(
     let (mut cpu, mut memory, space) = system::load(image, config)?;
     let given = match call {
         Some(call) => call.apply(image, &mut cpu, &mut memory)?,
-        None => system::argument_registers(image.style),
+        None => system::argument_registers(config.behaviour_of(image)),
     };
     let machine = Machine::new(image, config, cpu, memory);
     let shadow =

@@ -17,7 +17,7 @@ mod state;
 
 use std::ops::Range;
 
-use mipskit_assembler::{HeapEntry, Image, MarkKind, Style, Symbol};
+use mipskit_assembler::{HeapEntry, Image, MarkKind, Symbol};
 use mipskit_isa::{Op, Reg, Resource, ResourceSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -86,7 +86,7 @@ impl<'a> Shadow<'a> {
             was_load: false,
             overwritten: 0,
             exempt: false,
-            defers_stale_reads: image.delay_slots && image.style == Style::Linux,
+            defers_stale_reads: image.delay_slots && !image.dialect.behaviour().is_handwritten,
             deferred: FxHashMap::default(),
             found: FxHashSet::default(),
             findings: Vec::new(),
@@ -95,8 +95,7 @@ impl<'a> Shadow<'a> {
 
     pub fn add_marks(&self, mut facts: Facts) -> Facts {
         facts.exempt = self.is_exempt(facts.pc);
-        // The simulators leave the whole product there.
-        if facts.instruction.op == Op::Mul && self.image.style != Style::Linux {
+        if facts.instruction.op == Op::Mul && self.image.dialect.behaviour().mul_sets_hi_lo {
             facts.writes = facts.writes.with(Resource::HI).with(Resource::LO);
         }
         for mark in self.image.marks_at(facts.pc) {

@@ -1,7 +1,7 @@
 //! Coprocessor 0 and the memory-mapped console, as SPIM and MARS have them: enough for a program to handle its own
 //! exceptions and interrupts in `.ktext`.
 
-use mipskit_assembler::Style;
+use mipskit_assembler::Behaviour;
 use mipskit_isa::{Field, Instruction, Op};
 
 use super::clock::Clock;
@@ -60,9 +60,9 @@ pub struct Coprocessor {
 }
 
 impl Coprocessor {
-    pub fn new(style: Style) -> Self {
+    pub fn new(behaviour: &Behaviour) -> Self {
         let mut registers = [0; 32];
-        registers[STATUS] = if style == Style::Mars { 0xff11 } else { 0x3000_ff10 };
+        registers[STATUS] = behaviour.first_status;
         Self {
             registers,
             controls: [0; 32],
@@ -140,7 +140,7 @@ impl System<'_> {
         let (coprocessor, number) = (&mut self.coprocessor, instruction.rd().index());
         match (exception.cause, instruction.op) {
             (Cause::Unmapped { address, .. }, _) => return self.access_console(instruction, address, cpu),
-            _ if self.image.style == Style::Linux && self.image.exception_handler.is_none() => return Ok(None),
+            _ if !self.behaviour.open_coprocessor && self.image.exception_handler.is_none() => return Ok(None),
             (Cause::Privileged, Op::Mfc0) => cpu.set(instruction.rt(), coprocessor.read(number, cycles)),
             (Cause::Privileged, Op::Mtc0) => coprocessor.write(number, cpu.get(instruction.rt()), cycles),
             (Cause::Privileged, Op::Cfc0) => cpu.set(instruction.rt(), coprocessor.controls[number]),
@@ -225,11 +225,11 @@ impl System<'_> {
         match exception.cause {
             Cause::Unaligned { address, access: Access::Fetch }
             | Cause::Unmapped { address, access: Access::Fetch }
-                if self.image.style != Style::Mars =>
+                if self.behaviour.has_bus_errors =>
             {
                 (code::FETCH_BUS, Some(address))
             }
-            Cause::Unmapped { address, .. } if self.image.style != Style::Mars => (code::DATA_BUS, Some(address)),
+            Cause::Unmapped { address, .. } if self.behaviour.has_bus_errors => (code::DATA_BUS, Some(address)),
             Cause::Unaligned { address, access } | Cause::Unmapped { address, access } => {
                 (by_access(access), Some(address))
             }

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use mipskit_assembler::{Image, Style};
+use mipskit_assembler::behaviour::{Arguments, HeapStart};
+use mipskit_assembler::{Behaviour, Image};
 use mipskit_isa::{Reg, Resource, ResourceSet};
 
 use super::linux::{USER_ID, words};
@@ -22,8 +23,9 @@ const MARS_DATA_BYTES: u32 = 4 << 20;
 pub const END_OF_CODE: u32 = u32::MAX;
 
 pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutOfMemory> {
+    let behaviour = config.behaviour_of(image);
     let mut memory = Memory::new(config.limits.memory);
-    map_segments(image, config, &mut memory)?;
+    map_segments(image, behaviour, &mut memory)?;
     let stack = if image.memory.is_compact() {
         image.memory.heap..image.memory.stack_pointer + 4
     } else {
@@ -34,22 +36,23 @@ pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutO
     memory.map(stack.start, stack.len() as u32, permissions)?;
     let space = map_heap(image, config, stack, &mut memory)?;
     let mut cpu = Cpu::new(image.entry);
-    if image.style != Style::Linux {
+    if behaviour.sets_global_pointer {
         cpu.set(Reg::GP, image.memory.gp);
     }
-    match image.style {
-        Style::Mars => {
+    match behaviour.arguments {
+        Arguments::Mars => {
             mars_arguments(image, config.arguments.get(1..).unwrap_or_default(), &space, &mut cpu, &mut memory)?
         }
-        _ => unix_arguments(image, &config.arguments, &mut cpu, &mut memory)?,
+        layout => unix_arguments(image, layout, &config.arguments, &mut cpu, &mut memory)?,
     }
     Ok((cpu, memory, space))
 }
 
 /// The registers that hold something for the program when it starts.
-pub fn argument_registers(style: Style) -> ResourceSet {
+pub fn argument_registers(behaviour: &Behaviour) -> ResourceSet {
     // Under Linux, `$v0` is a function to call at exit, or null.
-    let registers: &[Reg] = if style == Style::Linux { &[Reg::V0] } else { &[Reg::A0, Reg::A1, Reg::A2] };
+    let registers: &[Reg] =
+        if behaviour.arguments == Arguments::Linux { &[Reg::V0] } else { &[Reg::A0, Reg::A1, Reg::A2] };
     registers.iter().copied().map(Resource::integer).fold(ResourceSet::EMPTY, ResourceSet::with)
 }
 
@@ -65,10 +68,10 @@ fn wants_executable_stack(image: &Image) -> bool {
     })
 }
 
-fn map_segments(image: &Image, config: &Config, memory: &mut Memory) -> Result<(), OutOfMemory> {
+fn map_segments(image: &Image, behaviour: &Behaviour, memory: &mut Memory) -> Result<(), OutOfMemory> {
     for segment in &image.segments {
         let permissions = Permissions { read: true, write: segment.writable, execute: segment.executable };
-        let permissions = if config.peer.self_modifying { Permissions::ALL } else { permissions };
+        let permissions = if behaviour.self_modifying { Permissions::ALL } else { permissions };
         memory.map(segment.address, segment.size, permissions)?;
         let end = segment.range().end;
         if segment.executable && image.program_headers.is_none() && end % 4 == 0 {
@@ -88,24 +91,20 @@ fn map_segments(image: &Image, config: &Config, memory: &mut Memory) -> Result<(
 }
 
 fn map_heap(image: &Image, config: &Config, stack: Range<u32>, memory: &mut Memory) -> Result<Space, OutOfMemory> {
-    let map = image.memory;
-    if image.style == Style::Linux {
+    let (map, behaviour) = (image.memory, config.behaviour_of(image));
+    if behaviour.heap == HeapStart::NextPage {
         let start = image.data_end.checked_next_multiple_of(PAGE_BYTES).ok_or(OutOfMemory)?;
         return Ok(Space::new(start, start, stack, config.limits.memory));
     }
-    let usual = if image.style == Style::Mars { map.heap } else { SPIM_HEAP };
+    let usual = if behaviour.heap == HeapStart::Mars { map.heap } else { SPIM_HEAP };
     let start = usual.max(image.data_end.checked_next_multiple_of(8).ok_or(OutOfMemory)?);
     let first = map.small_data.min(map.data);
     let end = match () {
         () if map.is_compact() => stack.end,
-        () if config.peer.is_imitating && image.style == Style::Spim
-            || config.limits.memory < 8 * u64::from(MARS_DATA_BYTES) =>
-        {
-            start
-        }
+        () if !behaviour.maps_spare_data || config.limits.memory < 8 * u64::from(MARS_DATA_BYTES) => start,
         () => start.max(first + MARS_DATA_BYTES),
     };
-    let permissions = if config.peer.self_modifying { Permissions::ALL } else { Permissions::READ_WRITE };
+    let permissions = if behaviour.self_modifying { Permissions::ALL } else { Permissions::READ_WRITE };
     memory.map(first, end.saturating_sub(first), permissions)?;
     if image.exception_handler.is_some() {
         memory.map(map.kernel_data, if map.is_compact() { 0x2000 } else { 0x1_0000 }, Permissions::READ_WRITE)?;
@@ -124,7 +123,13 @@ fn strings(arguments: impl IntoIterator<Item = impl AsRef<[u8]>>) -> (Vec<u8>, V
 }
 
 /// From `$sp` up: `argc`, `argv`, the environment and, for Linux, the auxiliary vector.
-fn unix_arguments(image: &Image, arguments: &[Vec<u8>], cpu: &mut Cpu, memory: &mut Memory) -> Result<(), OutOfMemory> {
+fn unix_arguments(
+    image: &Image,
+    layout: Arguments,
+    arguments: &[Vec<u8>],
+    cpu: &mut Cpu,
+    memory: &mut Memory,
+) -> Result<(), OutOfMemory> {
     const RANDOM_BYTES: &[u8; 16] = b"always the same\0";
     let (text, offsets) = strings(arguments);
     // A word of zeros at the very top lets string functions read ahead.
@@ -133,14 +138,14 @@ fn unix_arguments(image: &Image, arguments: &[Vec<u8>], cpu: &mut Cpu, memory: &
     let first_string = random + RANDOM_BYTES.len() as u32;
     let mut vector = vec![arguments.len() as u32];
     vector.extend(offsets.iter().map(|offset| first_string + offset).chain([0, 0]));
-    if image.style == Style::Linux {
+    if layout == Arguments::Linux {
         vector.extend(auxiliary_vector(image, random).as_flattened());
     }
     let stack_pointer = USUAL_STACK_POINTER.min(random.saturating_sub(4 * vector.len() as u32) & !15);
     memory.write(random, &[&RANDOM_BYTES[..], &text].concat()).map_err(|_| OutOfMemory)?;
     memory.write(stack_pointer, &words(&vector)).map_err(|_| OutOfMemory)?;
     cpu.set(Reg::SP, stack_pointer);
-    if image.style == Style::Spim {
+    if layout == Arguments::Spim {
         cpu.set(Reg::A0, vector[0]);
         cpu.set(Reg::A1, stack_pointer + 4);
         cpu.set(Reg::A2, stack_pointer + 8 + 4 * vector[0]);

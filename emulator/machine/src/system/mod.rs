@@ -16,7 +16,7 @@ mod space;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mipskit_assembler::Image;
+use mipskit_assembler::{Behaviour, Image};
 use mipskit_isa::Reg;
 
 pub use self::caller::{Caller, Witness};
@@ -68,6 +68,7 @@ pub enum Notice {
 
 pub struct System<'a> {
     image: &'a Image,
+    behaviour: &'a Behaviour,
     pub console: Console<'a>,
     pub coprocessor: Coprocessor,
     pub space: Space,
@@ -85,11 +86,12 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    pub fn new(image: &'a Image, console: Console<'a>, files: Files, space: Space) -> Self {
+    pub fn new(image: &'a Image, behaviour: &'a Behaviour, console: Console<'a>, files: Files, space: Space) -> Self {
         Self {
             image,
+            behaviour,
             console,
-            coprocessor: Coprocessor::new(image.style),
+            coprocessor: Coprocessor::new(behaviour),
             space,
             files,
             clock: Clock::default(),
@@ -106,7 +108,7 @@ impl<'a> System<'a> {
     /// As it was at the start, but for the console, which has recorded the input.
     pub fn rewound(mut self, space: Space, max_output: Option<u64>) -> Self {
         self.console.rewind(max_output);
-        Self::new(self.image, self.console, self.files.afresh(), space)
+        Self::new(self.image, self.behaviour, self.console, self.files.afresh(), space)
     }
 
     pub fn call(&mut self, caller: &mut Caller) -> Result<(), Halt> {

@@ -1,7 +1,6 @@
 //! The system calls of SPIM (1 to 17) and those that MARS adds (30 to 59). Where the two differ, a program in the MARS
 //! dialect gets MARS's behaviour and any other gets SPIM's. MARS's dialog boxes use the console.
 
-use mipskit_assembler::Style;
 use mipskit_isa::{FReg, Reg};
 
 use super::caller::Caller;
@@ -25,9 +24,9 @@ impl System<'_> {
     pub(super) fn simulator_call(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
         match number {
             1 => self.print((caller.get(Reg::A0)? as i32).to_string())?,
-            2 if self.is_mars() => self.print(java_text(caller.single(FReg::F12)?))?,
+            2 if self.behaviour.prints_java_floats => self.print(java_text(caller.single(FReg::F12)?))?,
             2 => self.print(spim_float(caller.single(FReg::F12)?))?,
-            3 if self.is_mars() => self.print(java_text(caller.double(FReg::F12)?))?,
+            3 if self.behaviour.prints_java_floats => self.print(java_text(caller.double(FReg::F12)?))?,
             3 => self.print(spim_double(caller.double(FReg::F12)?))?,
             4 => self.print(caller.string_in(Reg::A0)?)?,
             5 => caller.set(Reg::V0, self.read_number("an integer", atol)? as u32),
@@ -59,10 +58,6 @@ impl System<'_> {
         Ok(())
     }
 
-    fn is_mars(&self) -> bool {
-        self.image.style == Style::Mars
-    }
-
     fn print(&mut self, text: impl AsRef<[u8]>) -> Result<(), Halt> {
         Ok(self.console.print(text.as_ref())?)
     }
@@ -74,7 +69,7 @@ impl System<'_> {
     }
 
     fn read_number<T: std::str::FromStr>(&mut self, wanted: &str, lenient: fn(&[u8]) -> T) -> Result<T, Halt> {
-        if !self.is_mars() {
+        if !self.behaviour.reads_whole_lines {
             return Ok(lenient(&self.console.read_line(NUMBER_LINE_BYTES)));
         }
         let line = self.mars_line(NUMBER_LINE_BYTES, wanted)?;
@@ -85,12 +80,16 @@ impl System<'_> {
     fn read_string(&mut self, caller: &mut Caller) -> Result<(), Halt> {
         let (buffer, size) = (caller.get(Reg::A0)?, caller.get(Reg::A1)? as i32);
         let room = size.max(1) as usize - 1;
-        let line = if self.is_mars() { self.mars_line(room, "a line")? } else { self.console.read_line(room) };
-        if size > 0 { caller.write(buffer, &terminated(line, room, self.is_mars())) } else { Ok(()) }
+        let line = if self.behaviour.reads_whole_lines {
+            self.mars_line(room, "a line")?
+        } else {
+            self.console.read_line(room)
+        };
+        if size > 0 { caller.write(buffer, &terminated(line, room, self.behaviour.reads_whole_lines)) } else { Ok(()) }
     }
 
     fn read_character(&mut self) -> Result<u32, Halt> {
-        if self.is_mars() {
+        if self.behaviour.reads_whole_lines {
             let empty = || Halt::BadCall("the input line is empty where the program wanted a character".into());
             return self.mars_line(1, "a character")?.first().map(|&byte| byte.into()).ok_or_else(empty);
         }
@@ -116,7 +115,7 @@ impl System<'_> {
                 self.files.open(&name, open_mode(caller.get(Reg::A1)?))
             }
             16 => match caller.get(Reg::A0)? {
-                0..=2 if self.is_mars() => Ok(0),
+                0..=2 if self.behaviour.silent_close => Ok(0),
                 descriptor => self.files.close(descriptor).map(|()| 0),
             },
             _ => {
@@ -125,8 +124,7 @@ impl System<'_> {
                 transfer(self, caller, descriptor, buffer, count)?
             }
         };
-        // MARS's `close` has no result.
-        if number != 16 || !self.is_mars() {
+        if number != 16 || !self.behaviour.silent_close {
             caller.set(Reg::V0, result.unwrap_or(u32::MAX));
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! One program with one set of settings, and all that can be seen of its run by an engine.
 
-use mipskit_assembler::{Image, Style};
+use mipskit_assembler::{Dialect, Image};
 use mipskit_isa::{Cache, Class, Convention, CpuModel, Reg, Resource};
 use mipskit_machine::{
     Chain, Checks, Config, Counts, Cpu, Engine, Machine, Memory, Permissions, Profile, Stop, Unobserved, Watch,
@@ -85,7 +85,7 @@ impl Trial {
 
     pub fn of_words(words: &[u32], random: &mut Random) -> Self {
         let mut image = Image::from_words(words);
-        image.style = random.pick(&[Style::Linux, Style::Linux, Style::Spim, Style::Mars]);
+        image.dialect = random.pick(&[Dialect::Gnu, Dialect::Gnu, Dialect::Spim, Dialect::Mars]);
         let mut config = Config { cpu: cpu_model(random), profile: random.one_in(2), ..Config::default() };
         config.checks = random.pick(&[Checks::CALLS, Checks::CALLS, Checks::OFF]);
         config.convention = if random.one_in(5) { Convention::caller_save() } else { Convention::o32() };

@@ -1,0 +1,241 @@
+//! The one table of everything in which GNU's tools with Linux, SPIM and MARS differ.
+//!
+//! A [`Dialect`] chooses a column. The assembler, the linker and the machine read the column's named rows and never
+//! ask which dialect it came from, so a newly found difference is one more row here.
+//!
+//! A row has three values, for GNU, SPIM and MARS. Where `mipskit spim` and `mipskit mars` follow their simulator more
+//! closely than `mipskit run` does, the row has two more values, for those commands.
+
+use crate::Dialect;
+
+/// Declares [`Behaviour`], with a field for each row, and the function that reads a column.
+macro_rules! behaviours {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $values:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct Behaviour {
+            $($(#[$doc])* pub $name: $type,)*
+        }
+
+        const fn column(index: usize) -> Behaviour {
+            Behaviour { $($name: cell(&$values, index),)* }
+        }
+    };
+}
+
+/// In a row of three values, the two commands take those of their dialects.
+const fn cell<T: Copy>(row: &[T], index: usize) -> T {
+    assert!(row.len() == 3 || row.len() == 5);
+    row[if index < row.len() { index } else { index - 2 }]
+}
+
+const YES: bool = true;
+const NO: bool = false;
+
+behaviours! {
+    // Reading assembly.
+
+    leading_zero: LeadingZero = [LeadingZero::Octal, LeadingZero::Decimal, LeadingZero::OctalIfValid];
+    /// A character needs its closing apostrophe.
+    closes_characters: bool = [NO, YES, YES];
+    /// A list of data needs no commas, so `1 -2` is two values, and it may go on in the next line.
+    loose_lists: bool = [NO, YES, YES];
+    /// `.eqv` stands for any text, and not just for a value.
+    textual_eqv: bool = [NO, YES, YES];
+    /// Labels that start with `$` or `.L` are left out of the object.
+    has_temporary_labels: bool = [YES, NO, NO];
+
+    // Directives.
+
+    /// A number after `.text` or `.data` is an address, and not a subsection.
+    segments_take_addresses: bool = [NO, YES, YES];
+    /// The section that `.rdata` names.
+    rdata: &'static str = [".rodata", ".data", ".data"];
+    allows_code_in_data: bool = [YES, NO, NO];
+    /// Any later `.align` undoes `.align 0`.
+    align_resumes_alignment: bool = [YES, NO, NO];
+    /// `.extern name size` reserves room near `$gp`.
+    extern_reserves: bool = [NO, YES, YES];
+    /// A `.comm` of up to eight bytes lies near `$gp`, which gcc counts on.
+    small_commons: bool = [YES, NO, NO];
+    /// `.abicalls` and `.option pic2` are obeyed.
+    position_independence: bool = [YES, NO, NO];
+    /// The code always has delay slots, and `.set noreorder` says who fills them.
+    obeys_noreorder: bool = [YES, NO, NO];
+    /// After `.set noat`, an expansion that needs `$at` is an error.
+    obeys_noat: bool = [YES, NO, NO];
+
+    // Assembling instructions.
+
+    expansions: Expansions = [Expansions::Gnu, Expansions::Spim, Expansions::Mars];
+    /// `div a, b` means `div a, a, b`, and the machine's own divide is written `div $zero, a, b`.
+    divide_is_macro: bool = [YES, NO, NO];
+    /// `addiu r, r, 0xffff` adds -1, and not 65535.
+    immediates_are_bits: bool = [YES, NO, NO];
+    /// The same, where pseudo-instructions are forbidden.
+    bare_immediates_are_bits: bool = [YES, YES, NO];
+    /// A jump that cannot reach between `.text` and `.ktext` fails only when it is run.
+    tolerates_far_jumps: bool = [NO, YES, NO];
+
+    // Linking.
+
+    /// The code is taken to be handwritten, so the checker asks less of it.
+    is_handwritten: bool = [NO, YES, YES];
+    /// Every section is linked, used or not, and small data stays where the file put it.
+    keeps_layout: bool = [NO, YES, YES];
+    /// Constants lie in pages that cannot be written.
+    protects_constants: bool = [YES, NO, NO];
+    writable_code: bool = [NO, YES, NO];
+    start: Start = [Start::Library, Start::Stub, Start::FirstInstruction];
+
+    // The state in which a program starts.
+
+    sets_global_pointer: bool = [NO, YES, YES];
+    arguments: Arguments = [Arguments::Linux, Arguments::Spim, Arguments::Mars];
+    heap: HeapStart = [HeapStart::NextPage, HeapStart::Spim, HeapStart::Mars];
+    /// The first 4 MiB of the data segment can be used without `sbrk`.
+    maps_spare_data: bool = [NO, YES, YES, NO, YES];
+    /// Code can be written, and data can be run. MARS's `smc` turns this on.
+    self_modifying: bool = [NO, NO, NO];
+
+    // Instructions.
+
+    /// `bgezal` and `bltzal` set `$ra` even when they are not taken.
+    links_if_not_taken: bool = [YES, YES, NO];
+    /// `mul` also leaves the whole product in HI and LO.
+    mul_sets_hi_lo: bool = [NO, YES, YES];
+    /// A division by zero leaves HI and LO as they were.
+    zero_divisor_keeps_hi_lo: bool = [NO, YES, YES];
+    warns_of_zero_divisor: bool = [YES, YES, YES, NO, NO];
+    /// `sc` succeeds even without an `ll`.
+    sc_always_succeeds: bool = [NO, YES, YES];
+    /// `sc` is a `sw`, and gives no sign of success.
+    sc_is_plain_store: bool = [NO, NO, NO, YES, NO];
+    /// A double is moved as two words, at any word's address and in any two registers in a row.
+    doubles_move_as_words: bool = [NO, YES, NO];
+    /// `cvt.w.s` and its like round toward zero, whatever the rounding mode is.
+    conversions_truncate: bool = [NO, YES, YES];
+    float_unit: FloatUnit = [FloatUnit::Mips, FloatUnit::X86, FloatUnit::Java];
+    /// A branch in a delay slot is no fault. It counts only if the first branch is not taken.
+    allows_branch_in_slot: bool = [NO, NO, NO, YES, YES];
+    /// The instruction after a load still sees the old value. SPIM's `-delayed_loads` turns this on.
+    delayed_loads: bool = [NO, NO, NO];
+    past_the_end: PastTheEnd =
+        [PastTheEnd::Fault, PastTheEnd::Warning, PastTheEnd::WarningInCall, PastTheEnd::Warning, PastTheEnd::Exit];
+
+    // Exceptions.
+
+    /// Coprocessor 0 can be used even by a program that has no handler.
+    open_coprocessor: bool = [NO, YES, YES];
+    /// The Status register of coprocessor 0, at the start.
+    first_status: u32 = [0x3000_ff10, 0x3000_ff10, 0xff11];
+    /// An address where there is no memory is a bus error, and not an address error.
+    has_bus_errors: bool = [YES, YES, NO];
+    /// The address of a misaligned fetch is rounded down, so a handler goes on with the next instruction.
+    rounds_fetch_address: bool = [NO, YES, NO];
+    /// A system call that fails enters the program's handler.
+    failed_calls_raise: bool = [NO, NO, YES];
+    /// Without a handler of the program's, an exception prints what SPIM's own handler would, and is skipped.
+    skips_exceptions: bool = [NO, NO, NO, YES, NO];
+    /// Each handled exception is described on standard error, in SPIM's words.
+    announces_exceptions: bool = [NO, NO, NO, YES, NO];
+
+    // System calls.
+
+    /// Floats are printed as Java prints them, and not as C does.
+    prints_java_floats: bool = [NO, NO, YES];
+    /// Each read takes a whole line, which must be there and must hold what was asked for.
+    reads_whole_lines: bool = [NO, NO, YES];
+    /// `close` gives no result, and leaves the standard streams open.
+    silent_close: bool = [NO, NO, YES];
+}
+
+/// How a number that starts with `0` is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeadingZero {
+    Octal,
+    Decimal,
+    /// As octal, unless it has an 8 or a 9.
+    OctalIfValid,
+}
+
+/// Whose machine instructions a pseudo-instruction becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expansions {
+    /// Short ones, which are those of GNU as wherever compilers use them.
+    Gnu,
+    /// Short ones, with SPIM's choice of instruction for `li`, `move` and `b`.
+    Spim,
+    /// MARS's own, word for word.
+    Mars,
+}
+
+/// How a program is entered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// At the program's own `__start`, or else at the C library's.
+    Library,
+    /// At the program's own `__start`, or else through SPIM's stub, which calls `main`.
+    Stub,
+    /// At the first instruction, with nowhere to return to.
+    FirstInstruction,
+}
+
+/// Where a program finds its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arguments {
+    /// On the stack, with the auxiliary vector after them.
+    Linux,
+    /// On the stack, with `$a0` to `$a2` describing them.
+    Spim,
+    /// On the stack, without the program's name, with `$a0` and `$a1` describing them.
+    Mars,
+}
+
+/// Where the heap begins, unless the static data goes further.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeapStart {
+    /// On the page after the static data.
+    NextPage,
+    /// At 0x10020000.
+    Spim,
+    /// Where the memory map says.
+    Mars,
+}
+
+/// Whose results an invalid floating-point operation gives. The simulators take theirs from their hosts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatUnit {
+    Mips,
+    X86,
+    Java,
+}
+
+/// What happens when a program runs on past its last instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PastTheEnd {
+    Fault,
+    /// It exits, with a warning.
+    Warning,
+    /// It exits, with a warning if a call has yet to return.
+    WarningInCall,
+    Exit,
+}
+
+impl Dialect {
+    pub const fn behaviour(self) -> &'static Behaviour {
+        match self {
+            Self::Gnu => const { &column(0) },
+            Self::Spim => const { &column(1) },
+            Self::Mars => const { &column(2) },
+        }
+    }
+
+    /// The behaviour under `mipskit spim` and `mipskit mars`, which their flags then adjust.
+    pub const fn imitated(self) -> Behaviour {
+        match self {
+            Self::Gnu => column(0),
+            Self::Spim => column(3),
+            Self::Mars => column(4),
+        }
+    }
+}
