@@ -109,7 +109,7 @@ fn read(path: &Path) -> Result<Program, Error> {
     }
     let beside = |extension| {
         let path = path.with_extension(extension);
-        path.exists().then(|| Disk.read(&path).map_err(|error| unreadable(&path, &error))).transpose()
+        path.exists().then(|| Disk.read_text(&path).map_err(|error| unreadable(&path, &error))).transpose()
     };
     Ok(Program {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),

@@ -116,17 +116,13 @@ impl BenchResults {
     /// Reads what [`Self::to_json`] or [`Self::to_csv`] wrote.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let bytes = Disk.read(path).map_err(|error| unreadable(path, &error))?;
+        let bytes = Disk.read_text(path).map_err(|error| unreadable(path, &error))?;
         let problem =
             |cause| Error::new(format!("`{}` does not hold the results of a benchmark: {cause}", path.display()));
         Self::parse(&bytes).and_then(Self::in_order).map_err(problem)
     }
 
     fn parse(bytes: &[u8]) -> Result<Self, String> {
-        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-            return Err("it is saved as UTF-16; save it as UTF-8".into());
-        }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         if !bytes.trim_ascii_start().starts_with(b"{") {
             return Self::parse_csv(bytes);
         }

@@ -24,7 +24,7 @@ pub struct Case {
 impl Case {
     pub fn read(path: PathBuf, shared: &[PathBuf]) -> Result<Self, String> {
         let name = path.display().to_string();
-        let source = Disk.read(&path).map_err(|error| format!("cannot read `{name}`: {error}"))?;
+        let source = Disk.read_text(&path).map_err(|error| format!("cannot read `{name}`: {error}"))?;
         let expectations = Expectations::read(&name, &source).map_err(|error| error.to_string())?;
         let own = expectations.companions.iter().map(|companion| folder(&path).join(companion));
         Ok(Self { companions: own.chain(shared.iter().cloned()).collect(), path, expectations })

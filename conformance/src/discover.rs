@@ -28,7 +28,7 @@ impl Selection {
         match self {
             Self::OurLanguages => Language::of_path(path).is_some(),
             Self::WithExpectations => {
-                path.with_extension("out").is_file() || Disk.read(path).is_ok_and(|source| has_directive(&source))
+                path.with_extension("out").is_file() || Disk.read_text(path).is_ok_and(|source| has_directive(&source))
             }
             Self::Pattern(glob) => {
                 let names = [path.file_name().map(Path::new), path.strip_prefix(folder).ok(), Some(path)];

@@ -49,7 +49,7 @@ impl Excerpt {
     pub(crate) fn load_line(&mut self, files: &dyn Files) {
         if self.text.is_none()
             && self.line > 0
-            && let Ok(source) = files.read(Path::new(&self.file))
+            && let Ok(source) = files.read_text(Path::new(&self.file))
         {
             self.text = lines(&source).nth(self.line as usize - 1).map(decode);
         }
@@ -61,5 +61,5 @@ fn lines(source: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned()
+    String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned()
 }

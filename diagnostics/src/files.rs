@@ -1,14 +1,27 @@
 //! Where source text comes from, so that the compiler and the assembler do no I/O of their own.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// The largest input file. The limit also ends the reading of a device that has no end.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
+/// Every path that [`Disk`] has opened, so that no output replaces an input that was reached indirectly.
+static PATHS_READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
 pub trait Files: Sync {
+    /// The bytes of a file, exactly as they are stored.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The bytes of a text file, after [`decode_text`].
+    fn read_text(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read(path).map(|bytes| decode_text(&bytes))
+    }
 
     /// A header of the C library, by the name written between `<` and `>`.
     fn system_header(&self, _name: &str) -> Option<&[u8]> {
@@ -16,13 +29,29 @@ pub trait Files: Sync {
     }
 }
 
+/// Turns text that starts with a byte-order mark into UTF-8 without one. Any other text stays as it is.
+pub fn decode_text(bytes: &[u8]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(bytes.len());
+    let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    decoder.read_to_end(&mut text).expect("reading from memory does not fail");
+    text
+}
+
 /// The host's file system.
 pub struct Disk;
+
+impl Disk {
+    /// The paths of all the files that this process has read so far.
+    pub fn paths_read() -> Vec<PathBuf> {
+        PATHS_READ.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+}
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        PATHS_READ.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(io::Error::other(format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
         }

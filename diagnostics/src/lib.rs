@@ -15,7 +15,7 @@ mod files;
 mod render;
 
 pub use excerpt::Excerpt;
-pub use files::{Disk, Files, MAX_FILE_BYTES};
+pub use files::{Disk, Files, MAX_FILE_BYTES, decode_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {

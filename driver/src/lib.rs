@@ -15,11 +15,13 @@
 mod build;
 mod error;
 pub mod flags;
+pub mod interrupt;
 mod library;
 mod options;
 mod output_file;
 mod parallel;
 mod source;
+pub mod spreadsheet;
 pub mod values;
 
 pub use build::{Build, Built, COMPILED_NAME};

@@ -200,7 +200,7 @@ fn preset_or_file<T>(
         return Ok(found);
     }
     let file = name.display().to_string();
-    let bytes = Disk.read(name).map_err(|error| {
+    let bytes = Disk.read_text(name).map_err(|error| {
         Error::new(format!(
             "the {noun} `{file}` is none of {}, and cannot be read as a file: {error}",
             presets.join(", ")

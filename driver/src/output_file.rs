@@ -1,35 +1,67 @@
-//! Writing a file so that a failure leaves what was there before.
+//! Writing a file so that a failure or Ctrl-C leaves either what was there before or all of what is new.
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::Error;
+use crate::{Error, interrupt};
 
-/// An ELF executable gets the permission to run.
+/// Linux follows no longer a chain of symbolic links than this.
+const MAX_LINKS: usize = 40;
+
+/// A symbolic link stays a link, a file keeps its permissions, and an ELF executable gets the permission to run.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     write(path, bytes).map_err(|error| Error::new(format!("cannot write `{}`: {error}", path.display())))
 }
 
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A device, a pipe or a link is written through, never replaced.
-    if fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let existing = fs::metadata(path).ok();
+    // A device or a pipe is written through. So is `/dev/stdout`, whatever file the shell has opened for it.
+    let target = follow_links(path)?.filter(|_| existing.as_ref().is_none_or(fs::Metadata::is_file));
+    let Some(target) = target else { return fs::OpenOptions::new().append(true).open(path)?.write_all(bytes) };
+    let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     fs::metadata(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_executable(bytes) { 0o777 } else { 0o666 }));
-    let mut file = builder.tempfile_in(folder)?;
+
+    let _deferral = interrupt::defer();
+    let mut file = temporary_file(folder, existing.as_ref(), bytes)?;
     file.write_all(bytes)?;
-    file.persist(path)?;
+    file.persist(target)?;
     Ok(())
 }
 
+/// Where a chain of links ends, whether or not a file is there yet. A link to an open descriptor gives `None`.
+fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        if path.starts_with("/dev/fd") || path.starts_with("/proc") {
+            return Ok(None);
+        }
+        let Ok(target) = fs::read_link(&path) else { return Ok(Some(path)) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
 #[cfg(unix)]
-fn is_executable(bytes: &[u8]) -> bool {
+fn temporary_file(folder: &Path, old: Option<&fs::Metadata>, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    use std::os::unix::fs::PermissionsExt;
     const TYPE_OFFSET: usize = 16;
     const ET_EXEC: u8 = 2;
-    bytes.starts_with(b"\x7fELF") && bytes.get(TYPE_OFFSET) == Some(&ET_EXEC)
+
+    let is_executable = bytes.starts_with(b"\x7fELF") && bytes.get(TYPE_OFFSET) == Some(&ET_EXEC);
+    let mode = old.map_or(0o666, |old| old.permissions().mode() & 0o777);
+    // Whoever may read an executable may run it.
+    let permissions = fs::Permissions::from_mode(if is_executable { mode | (mode & 0o444) >> 2 } else { mode });
+    let file = tempfile::Builder::new().permissions(permissions.clone()).tempfile_in(folder)?;
+    if old.is_some() {
+        // The umask is for new files only.
+        file.as_file().set_permissions(permissions)?;
+    }
+    Ok(file)
+}
+
+#[cfg(not(unix))]
+fn temporary_file(folder: &Path, _: Option<&fs::Metadata>, _: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    tempfile::NamedTempFile::new_in(folder)
 }

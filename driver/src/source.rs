@@ -5,7 +5,7 @@ use std::path::Path;
 
 use mipskit_assembler::Binary;
 use mipskit_compiler::Input;
-use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files};
+use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files, decode_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -56,9 +56,7 @@ impl Source {
             let error = refuse("is not an ELF file, and its name does not tell its language");
             return Err(error.help("source files end in .c, .ml, .tac, .s, .asm, .mips or .S"));
         };
-        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-            return Err(refuse("is saved as UTF-16").help("save it as UTF-8"));
-        }
+        let bytes = if language == Language::Binary { bytes } else { decode_text(&bytes) };
         Ok(Self { name, bytes, language })
     }
 

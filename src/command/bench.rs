@@ -1,7 +1,7 @@
 //! `mipskit bench`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
@@ -10,7 +10,8 @@ use mipskit_compiler::regalloc::{Allocator, FEWEST_REGISTERS, Spill};
 use mipskit_driver::flags::{BuildFlags, RunFlags};
 use mipskit_driver::{Error, Options, Shard, values};
 
-use super::{Status, refuse_overwriting, save};
+use super::Status;
+use super::output::{Kind, Output};
 use crate::terminal;
 
 /// Compare allocators and spill heuristics by cycles
@@ -119,8 +120,10 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 
 impl Arguments {
     pub fn execute(self, options: Options) -> Status {
-        let outputs = || self.json.iter().chain(&self.csv).chain(&self.html);
-        outputs().try_for_each(|path| refuse_overwriting(path, &[&self.files[..], &self.with].concat()))?;
+        let inputs = [&self.files[..], &self.with].concat();
+        let json = Output::optional(&self.json, Kind::Json, &inputs)?;
+        let csv = Output::optional(&self.csv, Kind::Csv("program"), &inputs)?;
+        let html = Output::optional(&self.html, Kind::Markup, &inputs)?;
         let baseline = self.baseline.as_ref().map(BenchResults::read).transpose()?;
         let results = match self.merge {
             true => BenchResults::merge(self.files.iter().map(BenchResults::read).collect::<Result<Vec<_>, _>>()?)?,
@@ -131,14 +134,14 @@ impl Arguments {
 
         results.notes.iter().for_each(|note| terminal::tell(&format!("note: {note}\n")));
         let text = results.to_string() + &compared.map_or_else(String::new, |comparison| format!("\n{comparison}"));
-        if outputs().any(|path| path == Path::new("-")) {
+        if [&json, &csv, &html].into_iter().flatten().any(Output::is_standard) {
             terminal::tell(&text)
         } else {
             terminal::print(&text)?
         }
-        self.json.iter().try_for_each(|path| save(path, results.to_json().as_bytes()))?;
-        self.csv.iter().try_for_each(|path| save(path, results.to_csv().as_bytes()))?;
-        self.html.iter().try_for_each(|path| save(path, results.to_html(compared).as_bytes()))?;
+        json.iter().try_for_each(|file| file.save(results.to_json().as_bytes()))?;
+        csv.iter().try_for_each(|file| file.save(results.to_csv().as_bytes()))?;
+        html.iter().try_for_each(|file| file.save(results.to_html(compared).as_bytes()))?;
         let has_passed = results.failures.is_empty() && comparison?.is_none_or(|it| it.regressions() == 0);
         Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

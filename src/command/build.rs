@@ -9,7 +9,8 @@ use mipskit_driver::flags::Flags;
 use mipskit_driver::values::choice;
 use mipskit_driver::{Build, Options, Source};
 
-use super::{Failure, Status, built, hide_if_for_running, refuse_overwriting, save};
+use super::output::{Kind, Output};
+use super::{Failure, Status, built, hide_if_for_running};
 
 /// Write an ELF executable, an object, assembly or any stage of the compiler
 #[derive(Args)]
@@ -63,7 +64,13 @@ impl Arguments {
     }
 
     fn write(&self, files: &[PathBuf], output: &Path, options: &Options) -> Result<(), Failure> {
-        refuse_overwriting(output, &self.files)?;
+        let kind = match self.stage() {
+            None => Kind::Elf,
+            Some(Stage::Asm) => Kind::Named(&["s", "asm", "mips"]),
+            Some(Stage::Tac(_)) => Kind::Named(&["tac"]),
+            Some(_) => Kind::Named(&[]),
+        };
+        let output = Output::new(output, kind, &self.files)?;
         let sources = Source::read_all(files)?;
         let build = Build::new(&sources, options.settings());
         let bytes = match self.stage() {
@@ -71,6 +78,6 @@ impl Arguments {
             None if self.object => built(build, |build| build.object())?.to_elf().map_err(|error| vec![error])?,
             None => built(build, |build| build.image())?.image.to_elf(),
         };
-        Ok(save(output, &bytes)?)
+        output.save(&bytes)
     }
 }

@@ -8,8 +8,9 @@ use clap::Args;
 use mipskit_driver::flags::Flags;
 use mipskit_driver::{Language, Options, ProgramFiles, Source};
 
+use super::Status;
 use super::launch::{Program, argument_vector};
-use super::{Status, refuse_overwriting, save};
+use super::output::{Kind, Output};
 use crate::explain::{Subject, explain};
 
 /// Run a program, and write one HTML page about it that works offline
@@ -39,7 +40,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn execute(self, options: &Options) -> Status {
-        refuse_overwriting(&self.output, &self.files)?;
+        let output = Output::new(&self.output, Kind::Markup, &self.files)?;
         let sources = Source::read_all(&self.files)?;
         let mut settings = options.settings().clone();
         settings.machine.arguments = argument_vector(&self.files[0], &self.arguments);
@@ -60,7 +61,7 @@ impl Arguments {
             insight: insight.as_ref(),
         };
         let page = program.with_host(|host| explain(&subject, host.input));
-        save(&self.output, page.as_bytes())?;
+        output.save(page.as_bytes())?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -11,7 +11,8 @@ use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::{Build, Built, Error, ProgramFiles, Settings, Source};
 use mipskit_machine::{Config, Host, Outcome, Report};
 
-use super::{Failure, built, refuse_overwriting, save, stats};
+use super::output::{Kind, Output};
+use super::{Failure, built, stats};
 use crate::recorded::Recorded;
 use crate::terminal;
 
@@ -76,7 +77,7 @@ pub struct Reporting {
 impl Reporting {
     /// Does `work` on `inputs`, and tells how it went, even if the program does not build.
     pub fn of(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<Report, Error>) -> Result<Report, Failure> {
-        self.report.iter().try_for_each(|path| refuse_overwriting(path, inputs))?;
+        let output = Output::optional(&self.report, Kind::Json, inputs)?;
         let report = work().unwrap_or_else(|error| {
             error.diagnostics().iter().for_each(terminal::diagnose);
             error.report()
@@ -84,9 +85,9 @@ impl Reporting {
         if self.stats && report.outcome != Outcome::Error {
             terminal::tell(&stats::summary(&report));
         }
-        if let Some(path) = &self.report {
+        if let Some(output) = output {
             let json = serde_json::to_string_pretty(&report).expect("a report is plain data") + "\n";
-            save(path, json.as_bytes()).map_err(Failure::of_arguments)?;
+            output.save(json.as_bytes()).map_err(|failure| Failure::of_arguments(failure.error))?;
         }
         Ok(report)
     }

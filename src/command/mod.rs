@@ -8,6 +8,7 @@ mod explain;
 mod launch;
 mod manual;
 mod mars;
+mod output;
 mod passes;
 mod peer;
 mod run;
@@ -16,12 +17,11 @@ mod spim;
 mod stats;
 mod test;
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use mipskit_diagnostics::Diagnostic;
-use mipskit_driver::{Build, Error, Options, replace_file};
+use mipskit_driver::{Build, Error, Options, interrupt};
 
 use crate::terminal;
 
@@ -76,6 +76,10 @@ pub fn execute() -> Status {
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (_, flags) = matches.subcommand().expect("a command is required");
     let options = || Options::from_matches(flags).map_err(Failure::of_arguments);
+    // The debugger has its own use for Ctrl-C.
+    if !matches!(command, Command::Debug(_)) {
+        interrupt::install().map_err(Error::new)?;
+    }
     match command {
         Command::Run(arguments) => arguments.execute(&options()?),
         Command::Build(arguments) => arguments.execute(&options()?),
@@ -101,23 +105,6 @@ fn built<T>(mut build: Build, step: impl FnOnce(&mut Build) -> Option<T>) -> Res
         diagnostics.iter().for_each(terminal::diagnose);
     }
     result.ok_or_else(|| diagnostics.into())
-}
-
-/// A slip such as `-o prog.c` must not cost anyone their source.
-fn refuse_overwriting(output: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        return Err(Failure::of_arguments(Error::new(format!(
-            "`{}` is an input, so it is not written over",
-            output.display()
-        ))));
-    }
-    Ok(())
-}
-
-/// `-` is standard output.
-fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    if path == Path::new("-") { terminal::write(bytes) } else { replace_file(path, bytes) }
 }
 
 /// For a command that takes the flags of `run`, so that scripts can share them, but has little use for these.

@@ -26,8 +26,8 @@ impl<'a> SourceText<'a> {
     /// Missing if the file is gone or too short.
     pub fn line(&mut self, file: &'a str, number: u32) -> Option<&str> {
         let lines = self.lines.entry(file).or_insert_with(|| {
-            let bytes = self.files.read(Path::new(file)).unwrap_or_default();
-            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines().map(printable).collect()
+            let bytes = self.files.read_text(Path::new(file)).unwrap_or_default();
+            String::from_utf8_lossy(&bytes).lines().map(printable).collect()
         });
         lines.get((number as usize).checked_sub(1)?).map(String::as_str)
     }

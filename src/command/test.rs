@@ -10,7 +10,8 @@ use mipskit_conformance::{CaseResult, Suite, TestOptions};
 use mipskit_driver::flags::Flags;
 use mipskit_driver::{Options, Shard};
 
-use super::{Failure, Status, refuse_overwriting, save};
+use super::output::{Kind, Output};
+use super::{Failure, Status};
 use crate::terminal::{self, BAD, GOOD};
 
 const USUAL_FOLDER: &str = "conformance/cases";
@@ -86,7 +87,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Arguments {
     pub fn execute(mut self, options: Options) -> Status {
-        self.junit.iter().chain(&self.json).try_for_each(|path| refuse_overwriting(path, &self.paths))?;
+        let junit = Output::optional(&self.junit, Kind::Markup, &self.paths)?;
+        let json = Output::optional(&self.json, Kind::Json, &self.paths)?;
         if self.paths.is_empty() {
             self.paths.push(if Path::new(USUAL_FOLDER).is_dir() { USUAL_FOLDER } else { "." }.into());
         }
@@ -117,8 +119,8 @@ impl Arguments {
         let style = if results.failed == 0 { GOOD } else { BAD };
         text += &format!("{style}{} passed, {} failed{style:#}\n", results.passed, results.failed);
         terminal::print(&text)?;
-        self.junit.iter().try_for_each(|path| save(path, results.to_junit().as_bytes()))?;
-        self.json.iter().try_for_each(|path| save(path, results.to_json().as_bytes()))?;
+        junit.iter().try_for_each(|file| file.save(results.to_junit().as_bytes()))?;
+        json.iter().try_for_each(|file| file.save(results.to_json().as_bytes()))?;
         Ok(if results.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

@@ -55,11 +55,11 @@ impl<'a> Sources<'a> {
     /// The lines that are linked to, and then as much of the rest of `whole` as there is room for.
     pub fn finish(mut self, whole: &[&str], mut room: Budget) -> Vec<File> {
         let whole: Vec<_> = whole.iter().map(|name| self.index(name)).collect();
-        let read =
-            |name: &String| String::from_utf8_lossy(&self.files.read(Path::new(name)).unwrap_or_default()).into_owned();
+        let read = |name: &String| {
+            String::from_utf8_lossy(&self.files.read_text(Path::new(name)).unwrap_or_default()).into_owned()
+        };
         let texts: Vec<_> = self.names.iter().map(read).collect();
-        let lines: Vec<Vec<_>> =
-            texts.iter().map(|text| text.trim_start_matches('\u{feff}').lines().collect()).collect();
+        let lines: Vec<Vec<_>> = texts.iter().map(|text| text.lines().collect()).collect();
         let rest = whole.into_iter().flat_map(|file| (1..=lines[file].len() as u32).map(move |line| (file, line)));
 
         let mut files: Vec<_> = self.names.into_iter().map(|name| File { name, lines: BTreeMap::new() }).collect();

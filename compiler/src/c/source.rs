@@ -60,7 +60,7 @@ pub struct Sources {
 impl Sources {
     /// Returns the text with its lines joined, and the position of its first byte.
     pub fn add(&mut self, name: &str, bytes: &[u8], system: bool) -> (Rc<[u8]>, u32) {
-        let (text, line_starts) = join_lines(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes));
+        let (text, line_starts) = join_lines(bytes);
         let (text, base) = (Rc::<[u8]>::from(text), self.end);
         self.end += text.len() as u32 + 1;
         let numberings = vec![Numbering { first_index: 0, first_line: 1, name: self.file_names.len() }];

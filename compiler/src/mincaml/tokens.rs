@@ -77,11 +77,7 @@ pub fn ocaml_word(name: &str) -> Option<&'static str> {
 /// The last token is [`Kind::End`].
 pub fn scan<'a>(source: Source<'a>, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Token<'a>>> {
     let text = source.text;
-    let start = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
-    let mut scanner = Scanner { text, position: start, line: 1, column: 1 };
-    if matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..]) {
-        return Err(source.error(scanner.take(0), "this file is in UTF-16").help("save it as UTF-8"));
-    }
+    let mut scanner = Scanner { text, position: 0, line: 1, column: 1 };
     let mut tokens: Vec<Token> = Vec::new();
     loop {
         scanner.take(scanner.rest().iter().take_while(|byte| byte.is_ascii_whitespace()).count());

@@ -67,16 +67,9 @@ fn the_way_a_file_was_saved_changes_nothing() {
     let expected = translate("a.c", clean.as_bytes());
     assert!(expected.0.as_ref().is_some_and(|code| code.contains("5 * 2")), "{expected:?}");
     let latin_1 = clean.replace("cafe", "caf\u{e9}").chars().map(|letter| letter as u8).collect();
-    let texts = [
-        format!("\u{feff}{clean}"),
-        clean.replace('\n', "\r\n"),
-        clean.replace('\n', "\r"),
-        clean.replace('\n', " \n"),
-        clean.trim_end().into(),
-    ];
+    let texts =
+        [clean.replace('\n', "\r\n"), clean.replace('\n', "\r"), clean.replace('\n', " \n"), clean.trim_end().into()];
     for variant in texts.map(String::into_bytes).into_iter().chain([latin_1]) {
         assert_eq!(translate("a.c", &variant), expected, "{}", variant.escape_ascii());
     }
-    let utf_16: Vec<_> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert!(translate("a.c", &utf_16).1[0].message.contains("UTF-16"));
 }

@@ -190,9 +190,8 @@ impl<'a> Listing<'a> {
 
     fn source_line(&mut self, location: Location<'a>) -> &str {
         let lines = self.lines.entry(location.file).or_insert_with(|| {
-            let bytes = self.files.and_then(|files| files.read(Path::new(location.file)).ok()).unwrap_or_default();
-            let shown =
-                |line: &str| line.trim_start_matches('\u{feff}').trim().chars().take(MOST_CHARACTERS_SHOWN).collect();
+            let bytes = self.files.and_then(|files| files.read_text(Path::new(location.file)).ok()).unwrap_or_default();
+            let shown = |line: &str| line.trim().chars().take(MOST_CHARACTERS_SHOWN).collect();
             String::from_utf8_lossy(&bytes).lines().map(shown).collect()
         });
         lines.get(location.line as usize - 1).map_or("", |line| line)

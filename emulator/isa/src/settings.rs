@@ -35,11 +35,8 @@ pub(crate) struct Setting<'a> {
 
 /// The settings of `text`, in the order in which they are written.
 pub(crate) fn parse(text: &str) -> Outcome<Vec<Setting<'_>>> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     if text.len() > MAX_FILE_BYTES {
         return Err(error_at(text, 0, format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
-    } else if text.contains('\0') {
-        return Err(error_at(text, 0, "this file has a zero byte, as UTF-16 does; save it as UTF-8".into()));
     }
     let table =
         DeTable::parse(text).map_err(|error| syntax_error(text, error.span().unwrap_or(0..0), error.message()))?;

@@ -51,7 +51,7 @@ impl Arguments {
         let input: Box<dyn Read> = match &self.input {
             Some(path) => {
                 let unreadable = |error| Error::new(format!("cannot read `{}`: {error}", path.display()));
-                Box::new(io::Cursor::new(Disk.read(path).map_err(unreadable)?))
+                Box::new(io::Cursor::new(Disk.read_text(path).map_err(unreadable)?))
             }
             None => Box::new(TypedLines),
         };

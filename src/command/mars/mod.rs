@@ -19,8 +19,9 @@ use mipskit_machine::{Host, Outcome, Report, Session};
 
 use self::words::Mars;
 use super::launch::{Program, argument_vector};
+use super::output::{Kind, Output};
 use super::peer::{CommandLine, banner, read_sources};
-use super::{Failure, Status, refuse_overwriting, save};
+use super::{Failure, Status};
 use crate::terminal;
 
 /// Run a program with MARS's own arguments, in place of `java -jar Mars.jar`
@@ -36,13 +37,16 @@ pub struct Arguments {
     words: Vec<OsString>,
 }
 
+/// Scripts often name a dump `NAME.out`.
+const DUMP: Kind = Kind::Named(&["out"]);
+
 impl Arguments {
     pub fn execute(self) -> Status {
         let ends_with_pa = |words: &[OsString]| words.last().is_some_and(|word| word.eq_ignore_ascii_case("pa"));
         let CommandLine { words, reporting, settings } = CommandLine::parse(self.words, Dialect::Mars, ends_with_pa)?;
         let mars = Mars::parse(words).map_err(|reason| Failure::of_arguments(Error::new(reason)))?;
         let files = mars.all_files()?;
-        mars.dumps.iter().try_for_each(|dump| refuse_overwriting(&dump.file, &files))?;
+        mars.dumps.iter().try_for_each(|dump| Output::new(&dump.file, DUMP, &files).map(drop))?;
         if !mars.has_no_banner {
             mars.say(&banner(format!("MARS 4.5 command line, served by mipskit {}\n\n", env!("CARGO_PKG_VERSION"))))?;
         }
@@ -134,7 +138,9 @@ impl Mars {
             }
             for dump in &self.dumps {
                 let written = match display::dump(dump, &session) {
-                    Some(bytes) => save(&dump.file, &bytes),
+                    Some(bytes) => Output::new(&dump.file, DUMP, &[])
+                        .and_then(|file| file.save(&bytes))
+                        .map_err(|failure| failure.error),
                     None => self.say("This segment has not been written to, there is nothing to dump.\n"),
                 };
                 *aftermath = std::mem::replace(aftermath, Ok(())).and(written);

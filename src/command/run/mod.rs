@@ -15,7 +15,8 @@ use mipskit_driver::{Error, Options, Source};
 use mipskit_machine::Run;
 
 use super::launch::{Program, Reporting, argument_vector};
-use super::{Failure, Status, refuse_overwriting, save};
+use super::output::{Kind, Output};
+use super::{Failure, Status};
 use crate::terminal;
 
 /// Build a program and run it
@@ -60,7 +61,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn execute(self, options: &Options) -> Status {
-        self.folded.iter().try_for_each(|path| refuse_overwriting(path, &self.files))?;
+        let stacks = Output::optional(&self.folded, Kind::Named(&[]), &self.files)?;
         let mut folded = None;
         let report = self.reporting.of(&self.files, || {
             let program = self.build(options)?;
@@ -73,8 +74,8 @@ impl Arguments {
             }
             Ok(report)
         })?;
-        if let (Some(path), Some(folded)) = (&self.folded, folded) {
-            save(path, folded.as_bytes()).map_err(Failure::of_arguments)?;
+        if let (Some(stacks), Some(folded)) = (stacks, folded) {
+            stacks.save(folded.as_bytes()).map_err(|failure| Failure::of_arguments(failure.error))?;
         }
         Ok(ExitCode::from(report.status()))
     }

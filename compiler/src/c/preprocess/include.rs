@@ -73,7 +73,7 @@ impl<'a> Preprocessor<'a> {
         let folders = folders.skip(if next { file.next_folder } else { 0 });
         for (folder, next_folder) in beside.map(|folder| (folder, 0)).into_iter().chain(folders) {
             let path = folder.join(&name.text);
-            match self.files.read(&path) {
+            match self.files.read_text(&path) {
                 Ok(bytes) => return Ok(Some(Header { bytes: bytes.into(), path: Some(path), next_folder })),
                 Err(error) => match error.kind() {
                     ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => {}

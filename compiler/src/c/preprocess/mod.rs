@@ -125,9 +125,6 @@ pub fn preprocess(
         output: Preprocessed::default(),
     };
     preprocessor.open_file(name, source, Some(name.into()), 0);
-    if source.starts_with(b"\xff\xfe") || source.starts_with(b"\xfe\xff") {
-        return Err(preprocessor.stop(Span::default(), "this file is in UTF-16; save it as UTF-8"));
-    }
     preprocessor.predefine();
     preprocessor.run()
 }

@@ -29,11 +29,6 @@ const MOST_BYTES: u32 = 1 << 30;
 pub fn parse(program: &mut Program, name: &str, source: &[u8], diagnostics: &mut Vec<Diagnostic>) {
     let id = program.globals.file(name);
     let mut file = File { program, id, name, names: FxHashMap::default(), diagnostics: Vec::new() };
-    if matches!(source, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        let error = Diagnostic::error("this file is in UTF-16").help("save it as UTF-8");
-        return diagnostics.push(error.at(Excerpt::of_position(name, 0, 0)));
-    }
-    let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
     let separator = if source.contains(&b'\n') { b'\n' } else { b'\r' };
     let mut lines = Vec::new();
     for (text, number) in source.split(|&byte| byte == separator).zip(1..) {

@@ -68,12 +68,9 @@ fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// The text with no byte-order mark and no `/* */` comments, its lines and columns unmoved; or a line and a reason.
+/// The text with no `/* */` comments, its lines and columns unmoved; or a line and a reason.
 fn clean(source: &[u8]) -> Result<Cow<'_, [u8]>, (u32, &'static str)> {
-    if source.starts_with(b"\xff\xfe") || source.starts_with(b"\xfe\xff") {
-        return Err((1, "this file is in UTF-16; save it as UTF-8"));
-    }
-    let mut text = Cow::Borrowed(source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source));
+    let mut text = Cow::Borrowed(source);
     if memchr(b'\n', &text).is_none() {
         text = text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
     }
@@ -81,9 +78,7 @@ fn clean(source: &[u8]) -> Result<Cow<'_, [u8]>, (u32, &'static str)> {
         blank_comments(text.to_mut()).map_err(|start| (line_of(&text, start), "this comment has no closing `*/`"))?;
     }
     match memchr(0, &text) {
-        Some(zero) => {
-            Err((line_of(&text, zero), "this file has a zero byte, so it is binary or in UTF-16, not plain text"))
-        }
+        Some(zero) => Err((line_of(&text, zero), "this file has a zero byte, so it is not plain text")),
         None => Ok(text),
     }
 }
@@ -192,7 +187,7 @@ impl Assembler<'_> {
             if let Some(&file) = known {
                 return Ok(file);
             }
-            match self.files.read(&path) {
+            match if is_text { self.files.read_text(&path) } else { self.files.read(&path) } {
                 Ok(mut bytes) => {
                     if is_text {
                         bytes =

@@ -84,8 +84,8 @@ fn a_comment_may_hold_any_byte() {
 }
 
 #[test]
-fn utf_16_is_named_with_or_without_its_mark() {
-    for text in [&b"\xff\xfen\0o\0p\0"[..], b"n\0o\0p\0", b"#\0 \0a\0"] {
-        assert!(diagnostics(text)[0].message.contains("UTF-16"));
+fn a_file_that_is_not_text_is_named() {
+    for text in [&b"n\0o\0p\0"[..], b"#\0 \0a\0"] {
+        assert!(diagnostics(text)[0].message.contains("zero byte"));
     }
 }

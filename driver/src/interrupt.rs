@@ -1,0 +1,52 @@
+//! Ctrl-C and `kill`, put off until whatever must be tidied away has been.
+//!
+//! Such a signal ends the process at once, unless a [`Deferral`] exists. Then it is only noted, and it ends the process
+//! when the last deferral is dropped. Whoever holds one for long must poll [`is_pending`].
+
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+
+static DEFERRALS: Mutex<usize> = Mutex::new(0);
+static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+/// The number of the signal that was put off, or 0.
+static PENDING: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// Makes deferrals work. Only a command calls this, since a library must leave its host's signals alone.
+pub fn install() -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_usize(signal, PENDING.clone(), signal as usize)?;
+        flag::register_conditional_default(signal, ENDS_AT_ONCE.clone())?;
+    }
+    Ok(())
+}
+
+pub fn is_pending() -> bool {
+    PENDING.load(Ordering::SeqCst) != 0
+}
+
+/// Declare it before the things that it protects, so that it is dropped after them.
+pub struct Deferral(());
+
+pub fn defer() -> Deferral {
+    let mut deferrals = DEFERRALS.lock().unwrap_or_else(PoisonError::into_inner);
+    *deferrals += 1;
+    ENDS_AT_ONCE.store(false, Ordering::SeqCst);
+    Deferral(())
+}
+
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        let mut deferrals = DEFERRALS.lock().unwrap_or_else(PoisonError::into_inner);
+        *deferrals -= 1;
+        if *deferrals == 0 {
+            ENDS_AT_ONCE.store(true, Ordering::SeqCst);
+            if is_pending() {
+                let _ = low_level::emulate_default_handler(PENDING.load(Ordering::SeqCst) as i32);
+            }
+        }
+    }
+}
