@@ -38,6 +38,8 @@ pub struct Build<'a> {
     pub assembling: assembler::Options,
     /// Where a program written wholly in assembly starts.
     pub entry: Entry,
+    /// The name and the instructions of each assembled source, if `assembling.lists_instructions` is set.
+    pub instructions: Vec<(String, Vec<assembler::WrittenInstruction>)>,
 }
 
 pub struct Built {
@@ -59,6 +61,7 @@ impl<'a> Build<'a> {
             profile_input: None,
             assembling: assembler::Options::default(),
             entry: Entry::Usual,
+            instructions: Vec::new(),
         }
     }
 
@@ -216,7 +219,7 @@ impl<'a> Build<'a> {
     }
 
     fn link(&mut self, compiled: Option<&str>) -> Option<Image> {
-        if let [Source { name, bytes, language: Language::Binary }] = self.sources
+        if let [Source { name, bytes, language: Language::Binary, .. }] = self.sources
             && let Binary::Executable(image) = self.checked(Binary::read(name, bytes))?
         {
             return Some(*image);
@@ -249,7 +252,7 @@ impl<'a> Build<'a> {
         let mut texts = Vec::new();
         if let Some(text) = compiled {
             let dialect = if self.settings.compiler.target == Target::Spim { Dialect::Spim } else { Dialect::Gnu };
-            texts.push((COMPILED_NAME, text.as_bytes().into(), dialect));
+            texts.push((COMPILED_NAME, text.as_bytes().into(), dialect, assembler::Marks::All));
         }
         for source in self.sources {
             let text: Option<std::borrow::Cow<[u8]>> = match source.language {
@@ -267,10 +270,11 @@ impl<'a> Build<'a> {
             };
             if let Some(text) = text {
                 let dialect = self.settings.dialect.unwrap_or_else(|| Dialect::detect(&text));
-                texts.push((&source.name, text, dialect));
+                texts.push((&source.name, text, dialect, source.marks));
             }
         }
-        let has_gnu = texts.iter().any(|(.., dialect)| *dialect == Dialect::Gnu) || objects.iter().any(Object::is_gnu);
+        let has_gnu =
+            texts.iter().any(|(.., dialect, _)| *dialect == Dialect::Gnu) || objects.iter().any(Object::is_gnu);
         // An object may be linked with anything later.
         let is_padded = has_gnu || !is_whole_program && self.settings.compiler.target == Target::Linux;
         let mut options = assembler::Options {
@@ -281,10 +285,12 @@ impl<'a> Build<'a> {
             ..self.assembling.clone()
         };
         let mut assembled = Vec::new();
-        for (name, text, dialect) in texts {
-            options.dialect = Some(dialect);
+        self.instructions.clear();
+        for (name, text, dialect, marks) in texts {
+            (options.dialect, options.marks) = (Some(dialect), marks);
             let result = assembler::assemble(name, &text, &options, &ProgramFiles(self.sources));
             self.diagnostics.extend(result.diagnostics);
+            self.instructions.push((name.into(), result.instructions));
             assembled.extend(result.object);
         }
         if !is_padded {

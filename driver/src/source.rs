@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use mipskit_assembler::Binary;
+use mipskit_assembler::{Binary, Marks};
 use mipskit_compiler::Input;
 use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files, decode_text};
 
@@ -38,6 +38,8 @@ pub struct Source {
     pub name: String,
     pub bytes: Vec<u8>,
     pub language: Language,
+    /// Which `#@` marks are obeyed, if this is assembly.
+    pub marks: Marks,
 }
 
 impl Source {
@@ -57,7 +59,7 @@ impl Source {
             return Err(error.help("source files end in .c, .ml, .tac, .s, .asm, .mips or .S"));
         };
         let bytes = if language == Language::Binary { bytes } else { decode_text(&bytes) };
-        Ok(Self { name, bytes, language })
+        Ok(Self { name, bytes, language, marks: Marks::All })
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {

@@ -30,7 +30,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn execute(self, options: &Options) -> Status {
         let sources = Source::read_all(&self.files)?;
-        let listing = if let [Source { name, bytes, language: Language::Binary }] = &sources[..]
+        let listing = if let [Source { name, bytes, language: Language::Binary, .. }] = &sources[..]
             && let Binary::Objects(objects) = Binary::read(name, bytes).map_err(|error| vec![error])?
         {
             objects.iter().map(Object::disassemble).collect()

@@ -29,7 +29,7 @@ mod options;
 mod relocation;
 mod suggest;
 
-pub use assemble::{Assembled, assemble};
+pub use assemble::{Assembled, WrittenInstruction, assemble, is_mnemonic};
 pub use behaviour::Behaviour;
 pub use elf::Binary;
 pub use image::{CodeRange, Image, Location, ProgramHeaders, Segment, Symbol, SymbolKind};
@@ -37,4 +37,4 @@ pub use library::Library;
 pub use link::link;
 pub use notes::{HeapEntry, LineRow, Mark, MarkKind, Position};
 pub use object::Object;
-pub use options::{DelaySlots, Dialect, Entry, LinkOptions, MemoryMap, Options};
+pub use options::{DelaySlots, Dialect, Entry, LinkOptions, Marks, MemoryMap, Options};

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::MarkKind;
+
 /// Whose [`Behaviour`](crate::Behaviour) wins where the three disagree. Each dialect accepts the syntax of all three.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dialect {
@@ -27,6 +29,26 @@ pub enum DelaySlots {
     Filled,
 }
 
+/// Which of a file's `#@` marks are obeyed. The others are plain comments.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Marks {
+    #[default]
+    All,
+    /// All but `unchecked`, `convention` and `heap`, with which code could escape a check.
+    Untrusted,
+    None,
+}
+
+impl Marks {
+    pub(crate) fn obeys(self, mark: &MarkKind) -> bool {
+        match self {
+            Self::All => true,
+            Self::Untrusted => !matches!(mark, MarkKind::Unchecked | MarkKind::Convention(_) | MarkKind::Heap(_)),
+            Self::None => false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// `None` leaves it to [`Dialect::detect`].
@@ -42,6 +64,9 @@ pub struct Options {
     pub alone: bool,
     /// Searched by `.include` after the including file's folder.
     pub include_folders: Vec<PathBuf>,
+    pub marks: Marks,
+    /// Asks for [`Assembled::instructions`](crate::Assembled::instructions).
+    pub lists_instructions: bool,
 }
 
 /// Where a program starts, unless it defines `__start`, which always wins.

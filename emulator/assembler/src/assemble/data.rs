@@ -1,5 +1,7 @@
 //! The directives that make data: lists of numbers and strings, gaps, alignment and common symbols.
 
+use mipskit_isa::Op;
+
 use super::Assembler;
 use super::cursor::{Cursor, lossy};
 use super::directives;
@@ -125,6 +127,9 @@ impl Assembler<'_> {
                 let fits = |number: i64| (-(1 << (bits - 1))..1 << bits).contains(&number);
                 if bytes < 4 && !fits(i64::from(value.number as i32)) {
                     self.warn(cursor, Problem::new(span, format!("{} is cut to {bits} bits", value.number)));
+                }
+                if let Some(op) = Op::decode(value.number as u32).filter(|_| bytes == 4 && self.output.in_code()) {
+                    self.list_instruction(op.mnemonic().as_bytes(), false);
                 }
                 self.repeated(&value.number.to_le_bytes()[..bytes as usize], start, cursor)
             }

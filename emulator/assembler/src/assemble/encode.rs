@@ -40,6 +40,11 @@ impl Mnemonic {
     pub fn find(name: &[u8]) -> Option<Self> {
         find_ignoring_case(&MNEMONICS, name)
     }
+
+    /// The table's own spelling of `name`.
+    pub fn spelling(name: &[u8]) -> Option<&'static str> {
+        str::from_utf8(MNEMONICS.get_key_value(&*name.to_ascii_lowercase())?.0).ok()
+    }
 }
 
 pub fn find_ignoring_case<T: Copy>(table: &FxHashMap<&[u8], T>, name: &[u8]) -> Option<T> {
@@ -78,6 +83,7 @@ impl Assembler<'_> {
         let start = self.output.offset();
         self.borrowed_at = false;
         let is_machine = self.words_of(mnemonic, span.clone(), cursor)?;
+        self.list_instruction(&cursor.line[span.clone()], !is_machine);
         let last = self.output.offset() - 4;
         self.check_expansion(is_machine, last > start, span, cursor)?;
         // An expression ends after its last instruction, so that mark waits for the next.

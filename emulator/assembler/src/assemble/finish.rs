@@ -20,6 +20,7 @@ impl Assembler<'_> {
             self.reserve_externals();
             self.name_sections();
             self.infer_functions();
+            self.infer_data_sizes();
             self.order_marks_and_labels();
             self.warn_of_code_above_main();
             self.resolve_branches();
@@ -31,7 +32,7 @@ impl Assembler<'_> {
             self.write_frames();
             self.object()
         });
-        Assembled { object, diagnostics: self.report.into_diagnostics() }
+        Assembled { object, diagnostics: self.report.into_diagnostics(), instructions: self.instructions }
     }
 
     fn check_blocks_ended(&mut self) {
@@ -117,6 +118,29 @@ impl Assembler<'_> {
             let facts = &mut self.symbols[SymbolId(symbol)];
             facts.size = if facts.size == 0 { end.saturating_sub(offset) } else { facts.size };
             facts.kind = Some(if facts.size == 0 { SymbolKind::Label } else { SymbolKind::Function });
+        }
+    }
+
+    /// The data of a label without a `.size` runs to the next label, less any padding before that.
+    fn infer_data_sizes(&mut self) {
+        let sections = &self.output.sections;
+        let in_data = |&(section, _): &(u32, u32)| !sections[section as usize].kind.is_code();
+        let mut labels: Vec<_> = (self.all_symbols())
+            .filter_map(|symbol| Some((self.label_place(symbol).filter(in_data)?, symbol)))
+            .collect();
+        labels.sort_unstable_by_key(|&(place, _)| place);
+        // A name that is set with `=` may point into the middle of an array, so it ends nothing.
+        let ends: Vec<_> = (labels.iter().filter(|(_, symbol)| self.symbols[*symbol].first_assigned.is_none()))
+            .map(|&(place, _)| place)
+            .collect();
+        for (place @ (section, offset), symbol) in labels {
+            let next = ends.get(ends.partition_point(|&end| end <= place)).filter(|next| next.0 == section);
+            let end = next.map_or(sections[section as usize].size, |next| next.1);
+            let end = self.output.paddings.get(&(section, end)).copied().unwrap_or(end);
+            let size = &mut self.symbols[symbol].size;
+            if *size == 0 {
+                *size = end.saturating_sub(offset);
+            }
         }
     }
 

@@ -23,6 +23,7 @@ mod pseudo;
 mod source;
 mod statement;
 mod symbols;
+mod written;
 
 use mipskit_diagnostics::{Diagnostic, Files};
 
@@ -31,6 +32,7 @@ use crate::{Behaviour, DelaySlots, Dialect, Object, Options, Position};
 use problem::Report;
 use source::Sources;
 use symbols::Symbols;
+pub use written::{WrittenInstruction, is_mnemonic};
 
 const MAX_PASSES: u32 = 32;
 
@@ -38,11 +40,13 @@ pub struct Assembled {
     /// `None` if any diagnostic is an error.
     pub object: Option<Object>,
     pub diagnostics: Vec<Diagnostic>,
+    /// This is empty unless [`Options::lists_instructions`] is set.
+    pub instructions: Vec<WrittenInstruction>,
 }
 
 /// `files` serves `.include`.
 pub fn assemble(name: &str, source: &[u8], options: &Options, files: &dyn Files) -> Assembled {
-    let refuse = |error| Assembled { object: None, diagnostics: vec![error] };
+    let refuse = |error| Assembled { object: None, diagnostics: vec![error], instructions: Vec::new() };
     let mut sources = match Sources::new(name, source) {
         Ok(sources) => sources,
         Err(error) => return refuse(error),
@@ -102,6 +106,7 @@ struct Assembler<'a> {
     externals: Vec<(Vec<u8>, u64, Position)>,
     /// The function that `.ent` has opened.
     function: Option<symbols::SymbolId>,
+    instructions: Vec<WrittenInstruction>,
 }
 
 impl<'a> Assembler<'a> {
@@ -135,6 +140,7 @@ impl<'a> Assembler<'a> {
             warned_of_noreorder: false,
             externals: Vec::new(),
             function: None,
+            instructions: Vec::new(),
         }
     }
 

@@ -24,6 +24,8 @@ pub struct Output {
     /// The labels at the current offset, which move along if padding follows.
     fresh_labels: Vec<SymbolId>,
     waiting_marks: Vec<(MarkKind, Position)>,
+    /// For each gap that alignment has left, its section and end lead to its start.
+    pub paddings: FxHashMap<(u32, u32), u32>,
     /// Off after `.align 0`.
     pub aligns_data: bool,
     /// The last instruction has a delay slot, which the author must fill.
@@ -43,6 +45,7 @@ impl Output {
             pushed: Vec::new(),
             fresh_labels: Vec::new(),
             waiting_marks: Vec::new(),
+            paddings: FxHashMap::default(),
             aligns_data: true,
             slot_is_open: false,
             size: 0,
@@ -188,7 +191,10 @@ impl Assembler<'_> {
         section.alignment = section.alignment.max(alignment);
         let padding = section.fixed_address.unwrap_or(0).wrapping_add(section.size).wrapping_neg() & (alignment - 1);
         if padding > 0 {
+            let (section, start) = (self.output.current, self.output.offset());
             self.emit_zeros(padding.into(), span)?;
+            let earliest = self.output.paddings.get(&(section, start)).copied().unwrap_or(start);
+            self.output.paddings.insert((section, start + padding), earliest);
             if !moves_labels {
                 self.output.fresh_labels.clear();
             }

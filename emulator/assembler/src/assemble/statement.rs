@@ -42,7 +42,7 @@ impl Assembler<'_> {
     }
 
     fn mark_in(&mut self, comment: &[u8]) -> Option<MarkKind> {
-        match MarkKind::parse(comment.strip_prefix(b"#@")?)? {
+        match MarkKind::parse(comment.strip_prefix(b"#@")?).filter(|mark| self.options.marks.obeys(mark))? {
             // The checker would take it for a convention that it was not given, and leave the function alone.
             MarkKind::Convention(name) if name != Convention::CUSTOM && Convention::preset(&name).is_none() => {
                 let help = format!("the names are {} and {}", Convention::PRESETS.join(", "), Convention::CUSTOM);

@@ -5,6 +5,7 @@ mod encoding;
 mod linking;
 mod messages;
 mod robustness;
+mod written;
 
 use std::io;
 use std::path::Path;
