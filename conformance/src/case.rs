@@ -74,7 +74,7 @@ impl Trial<'_> {
         let expected = &self.case.expectations;
         let own = match self.compiler.map(|compiler| compiler.compile(&self.case.path)).transpose()? {
             Some(Compiled::Refused(_)) if expected.expects_error() => return Ok(()),
-            Some(Compiled::Refused(how)) => return Err(how),
+            Some(Compiled::Refused(how)) => return Err(how.to_string()),
             Some(Compiled::Assembly(_)) if expected.expects_error() => {
                 return Err("expected an error, but the compiler accepted the case".into());
             }

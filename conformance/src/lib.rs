@@ -17,7 +17,7 @@ mod call;
 mod case;
 mod discover;
 mod expectation;
-mod foreign;
+pub mod foreign;
 mod judge;
 mod matrix;
 pub mod output;

@@ -44,11 +44,13 @@ pub struct CaseResult {
     #[doc(hidden)]
     pub outputs: Option<(String, String)>,
     #[serde(skip)]
-    pub(crate) time: Duration,
+    #[doc(hidden)]
+    pub time: Duration,
 }
 
 impl CaseResult {
-    pub(crate) fn new(path: &Path, variant: String, command: String) -> Self {
+    #[doc(hidden)]
+    pub fn new(path: &Path, variant: String, command: String) -> Self {
         Self {
             name: path.display().to_string(),
             variant,
@@ -72,7 +74,8 @@ impl CaseResult {
 }
 
 impl TestResults {
-    pub(crate) fn new(cases: Vec<CaseResult>) -> Self {
+    #[doc(hidden)]
+    pub fn new(cases: Vec<CaseResult>) -> Self {
         let passed = cases.iter().filter(|case| case.passed).count();
         Self { version: 1, passed, failed: cases.len() - passed, cases }
     }
