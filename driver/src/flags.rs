@@ -58,7 +58,7 @@ pub struct BuildFlags {
     #[arg(long, default_value = "registers", value_parser = values::backend)]
     pub backend: Backend,
 
-    /// o32, caller-save, accumulator or a TOML file [default: o32; accumulator for the stack back ends]
+    /// o32, caller-save, accumulator, cool or a TOML file [default: o32; accumulator for the stack back ends]
     #[arg(long, value_name = "NAME|FILE")]
     pub convention: Option<PathBuf>,
 
@@ -126,6 +126,10 @@ pub struct RunFlags {
     /// calls, all, off, or names of checks with commas [default: calls; all in `test`]
     #[arg(long, value_name = "CHECKS")]
     pub check: Option<Checks>,
+
+    /// Hold the program to the letter of its convention, in any dialect; `--check` then defaults to all
+    #[arg(long)]
+    pub strict: bool,
 
     /// End the run at the first violation [default in `test`]
     #[arg(long, overrides_with = "no_deny")]

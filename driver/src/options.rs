@@ -10,7 +10,7 @@ use mipskit_compiler::options::{Backend, MacroFlag};
 use mipskit_compiler::regalloc::{self, Heuristic, Spill};
 use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files};
 use mipskit_isa::{Convention, CpuModel, SettingsError};
-use mipskit_machine::{Config, Limits};
+use mipskit_machine::{Check, Checks, Config, Limits};
 
 use crate::Error;
 use crate::flags::Flags;
@@ -150,7 +150,13 @@ fn settings(Flags { build, allocation, run }: Flags, words: &[OsString]) -> Resu
     let limits = Limits::default();
     let machine = Config {
         cpu: cpu.clone(),
-        checks: run.check.unwrap_or_default(),
+        checks: match (run.check, run.strict) {
+            (None, true) => Checks::STRICT,
+            (Some(checks), true) if checks != Checks::OFF => checks.with(Check::HomeArea),
+            (checks, _) => checks.unwrap_or_default(),
+        },
+        strict: run.strict,
+        is_convention_given: convention.is_some(),
         convention: convention.clone().unwrap_or_default(),
         deny: run.deny,
         engine: run.engine,

@@ -47,10 +47,14 @@ pub struct Convention {
     pub control_link: bool,
     /// The result comes back in a slot of the activation record, not in registers.
     pub result_in_record: bool,
+    /// A callee gives `$gp` back as it found it, unless its code is position-independent.
+    pub fixed_gp: bool,
+    /// The functions of a garbage collector that moves objects, and so changes pointers in saved registers.
+    pub collectors: Vec<String>,
 }
 
 impl Convention {
-    pub const PRESETS: [&str; 3] = ["o32", "caller-save", "accumulator"];
+    pub const PRESETS: [&str; 4] = ["o32", "caller-save", "accumulator", "cool"];
     pub const ALWAYS_RESERVED: [Reg; 6] = [Reg::ZERO, Reg::AT, Reg::K0, Reg::K1, Reg::GP, Reg::SP];
 
     pub fn o32() -> Self {
@@ -70,6 +74,8 @@ impl Convention {
             home_area: true,
             control_link: false,
             result_in_record: false,
+            fixed_gp: true,
+            collectors: Vec::new(),
         }
     }
 
@@ -97,8 +103,28 @@ impl Convention {
         }
     }
 
+    /// That of COOL's runtime, where `$a0` is `self` and the result, and the free heap lies between `$gp` and `$s7`.
+    pub fn cool() -> Self {
+        let collectors = ["_GenGC_Collect", "_GenGC_MinorC", "_GenGC_MajorC", "_GenGC_ChkCopy", "_GenGC_OfsCopy"];
+        Self {
+            name: "cool".into(),
+            arguments: vec![Reg::A0],
+            results: vec![Reg::A0],
+            float_results: Vec::new(),
+            saved: vec![Reg::S0, Reg::S1, Reg::S2, Reg::S3, Reg::S4, Reg::S5, Reg::S6, Reg::FP],
+            reserved: Self::ALWAYS_RESERVED.into_iter().chain([Reg::S7]).collect(),
+            control_link: false,
+            fixed_gp: false,
+            collectors: collectors.map(String::from).into(),
+            ..Self::accumulator()
+        }
+    }
+
     pub fn preset(name: &str) -> Option<Self> {
-        [Self::o32(), Self::caller_save(), Self::accumulator()].into_iter().find(|preset| preset.name == name)
+        [Self::o32, Self::caller_save, Self::accumulator, Self::cool]
+            .into_iter()
+            .map(|make| make())
+            .find(|preset| preset.name == name)
     }
 
     pub fn is_o32(&self) -> bool {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::settings::{self, Outcome, Setting};
 use crate::{Convention, FReg, Pops, Reg, SettingsError, StackPointer};
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 17] = [
     "base",
     "arguments",
     "results",
@@ -21,6 +21,8 @@ const KEYS: [&str; 15] = [
     "home-area",
     "control-link",
     "result-in-record",
+    "fixed-gp",
+    "collectors",
 ];
 
 impl Convention {
@@ -55,7 +57,8 @@ impl Convention {
             }
             "reserved" => {
                 let more = registers(setting, any_register)?.into_iter();
-                self.reserved.extend(more.filter(|register| !Self::ALWAYS_RESERVED.contains(register)));
+                let more = more.filter(|register| !Self::ALWAYS_RESERVED.contains(register));
+                self.reserved = Self::ALWAYS_RESERVED.into_iter().chain(more).collect();
             }
             "float-arguments" => self.float_arguments = registers(setting, float_pair)?,
             "float-results" => self.float_results = registers(setting, float_pair)?,
@@ -70,6 +73,11 @@ impl Convention {
             "home-area" => self.home_area = setting.boolean()?,
             "control-link" => self.control_link = setting.boolean()?,
             "result-in-record" => self.result_in_record = setting.boolean()?,
+            "fixed-gp" => self.fixed_gp = setting.boolean()?,
+            "collectors" => {
+                let names = setting.items().ok_or_else(|| setting.must_be("a list of functions' names in quotes"))?;
+                self.collectors = names.map(|name| name.string().map(String::from)).collect::<Outcome<_>>()?;
+            }
             _ => return Err(setting.unknown(KEYS)),
         }
         Ok(())

@@ -20,7 +20,8 @@ fn a_class_overrides_its_group_of_costs() {
 #[test]
 fn a_convention_file_changes_its_base() {
     let text = "base = 'caller-save'\r\narguments = ['$t0', 't1']\r\nsaved = ['$sp', '$s0']\r\nreserved = ['$t9']\r\n\
-                float-saved = ['$f20']\r\nalignment = 16\r\npops = 'callee'\r\nstack-pointer = 'next-free'";
+                float-saved = ['$f20']\r\nalignment = 16\r\npops = 'callee'\r\nstack-pointer = 'next-free'\r\n\
+                fixed-gp = false\r\ncollectors = ['collect']";
     let expected = Convention {
         name: "custom".into(),
         arguments: vec![Reg::T0, Reg::T1],
@@ -30,6 +31,8 @@ fn a_convention_file_changes_its_base() {
         alignment: 16,
         pops: Pops::Callee,
         stack_pointer: StackPointer::NextFree,
+        fixed_gp: false,
+        collectors: vec!["collect".into()],
         ..Convention::caller_save()
     };
     assert_eq!(Convention::from_toml(text), Ok(expected));
@@ -73,6 +76,7 @@ fn a_mistake_in_a_convention_file_names_its_key() {
         ("results = ['$sp']", "1:12: `results` has `$sp`, which is always reserved"),
         ("results = []", "1:11: `results` may be empty only"),
         ("float-saved = ['$f21']", "1:16: `float-saved` has `$f21`, which is odd"),
+        ("collectors = 'collect'", "1:14: `collectors` must be a list"),
         ("pops = 'both'", "1:8: `pops` must be `caller` or `callee`"),
     ];
     check(Convention::from_toml, &mistakes);

@@ -15,7 +15,14 @@ pub struct Config {
     pub checks: Checks,
     /// Of the program's own functions that have no `#@ convention` mark.
     pub convention: Convention,
-    /// The first violation ends the run.
+    /// The user chose `convention`, so it holds in full even for SPIM's and MARS's programs.
+    pub is_convention_given: bool,
+    /// Holds the program to the letter of its convention. It goes with [`Checks::STRICT`].
+    pub strict: bool,
+    /// In a whole program, tolerates a `main` that does not restore registers, and reads of registers that start as
+    /// zero. Both are still reported.
+    pub lenient: bool,
+    /// The first violation that is not tolerated ends the run.
     pub deny: bool,
     pub engine: Engine,
     pub limits: Limits,
@@ -116,7 +123,9 @@ impl Checks {
         .with(Check::ReturnAddress)
         .with(Check::CalleeSaved)
         .with(Check::StackAlignment);
-    pub const ALL: Self = Self((1 << Check::ALL.len()) - 1);
+    /// Every check but `home-area`, which right programs for SPIM and MARS seldom pass.
+    pub const ALL: Self = Self(Self::STRICT.0 & !(1 << Check::HomeArea as u32));
+    pub const STRICT: Self = Self((1 << Check::ALL.len()) - 1);
 
     pub const fn with(self, check: Check) -> Self {
         Self(self.0 | 1 << check as u32)
@@ -128,7 +137,7 @@ impl Checks {
 
     /// Whether any of them has to watch each instruction.
     pub const fn needs_shadow(self) -> bool {
-        self.0 & !Self::CALLS.0 != 0
+        self.0 & !Self::CALLS.with(Check::GlobalPointer).0 != 0
     }
 }
 
@@ -145,7 +154,7 @@ impl FromStr for Checks {
         names.split(',').try_fold(Self::OFF, |checks, name| match name.trim() {
             "off" => Ok(checks),
             "calls" => Ok(Self(checks.0 | Self::CALLS.0)),
-            "all" => Ok(Self::ALL),
+            "all" => Ok(Self(checks.0 | Self::ALL.0)),
             name => match name.parse() {
                 Ok(check) => Ok(checks.with(check)),
                 Err(message) => Err(format!("{message}; the groups are calls, all, off")),

@@ -152,12 +152,15 @@ pub struct Violation {
     pub line: u32,
     pub function: String,
     pub message: String,
+    /// SPIM and MARS allow it, and the run was told to do so too. It is a note, and fails nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tolerated: bool,
 }
 
 impl Violation {
     pub(crate) fn new(kind: Check, function: String, diagnostic: &Diagnostic) -> Self {
         let (file, line, _) = place(diagnostic);
-        Self { kind, file, line, function, message: diagnostic.message.clone() }
+        Self { kind, file, line, function, message: diagnostic.message.clone(), tolerated: false }
     }
 }
 
@@ -235,11 +238,17 @@ named! {
         Uninitialized = "uninitialized",
         /// A load from the stack below `$sp`.
         BelowStack = "below-stack",
-        /// A store onto a slot where an active caller saved a register.
+        /// A store onto a slot where an active caller saved a register, or above the arguments of `test: call`.
         FrameOverwrite = "frame-overwrite",
         /// A marked expression that leaves the stack changed.
         ExpressionStack = "expression-stack",
         /// An access outside a live block of `malloc`, or a bad `free`.
         Heap = "heap",
+        /// A return with `$gp` changed, in code that is not position-independent.
+        GlobalPointer = "global-pointer",
+        /// An access just outside an argument of `test: call`, or a string that passes the end of its label's data.
+        Overrun = "overrun",
+        /// A call whose caller uses, or has not reserved, the argument words that the callee owns.
+        HomeArea = "home-area",
     }
 }

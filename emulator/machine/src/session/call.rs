@@ -1,5 +1,7 @@
 //! Calling one function of a program alone, as a unit test does.
 
+use std::ops::Range;
+
 use mipskit_assembler::Image;
 use mipskit_isa::{Reg, Resource, ResourceSet};
 
@@ -9,6 +11,8 @@ use crate::{Cpu, Memory, OutOfMemory, Permissions};
 pub(super) const RETURN_POINT: u32 = 0x7000_0000;
 /// Misaligned and unmapped as an address, and huge as a number.
 const POISON: u32 = 0xdead_0001;
+/// The room that is left on each side of an argument.
+const GUARD_BYTES: usize = 256;
 
 /// A call whose arguments have been laid out by the function's convention.
 #[derive(Clone, Debug, Default)]
@@ -22,10 +26,31 @@ pub struct CallSetup {
     pub link_offset: Option<u32>,
     /// At [`Self::DATA_ADDRESS`].
     pub data: Vec<u8>,
+    /// The parts of `data` that the function may use, with their names. [`Self::place`] adds to both.
+    pub placed: Vec<(String, Range<u32>)>,
+    /// The labels that are arguments.
+    pub guarded_labels: Vec<String>,
+    /// Where other functions are known to start, though the program itself neither calls nor exports them.
+    pub entries: Vec<u32>,
 }
 
 impl CallSetup {
     pub const DATA_ADDRESS: u32 = 0x6000_0000;
+
+    /// Makes room for an argument that is passed by address, and gives that address. The `overrun` check reports an
+    /// access on either side of it, calling it `name`.
+    pub fn place(&mut self, name: &str, bytes: &[u8]) -> u32 {
+        self.data.resize(self.data.len().max(GUARD_BYTES).next_multiple_of(8), 0);
+        let start = Self::DATA_ADDRESS + self.data.len() as u32;
+        self.data.extend(bytes.iter().chain(&[0; GUARD_BYTES]));
+        self.placed.push((name.into(), start..start + bytes.len() as u32));
+        start
+    }
+
+    /// Has the `overrun` check watch both ends of the data at `label`, which is an argument.
+    pub fn guard_label(&mut self, label: &str) {
+        self.guarded_labels.push(label.into());
+    }
 
     /// Changes a loaded program, and gives the registers that now hold arguments.
     pub(super) fn apply(&self, image: &Image, cpu: &mut Cpu, memory: &mut Memory) -> Result<ResourceSet, OutOfMemory> {
