@@ -15,6 +15,7 @@
 //! ```
 
 mod c;
+mod c_dialect;
 mod debug_info;
 pub mod graph;
 pub mod ids;
@@ -29,11 +30,13 @@ mod prototype;
 pub mod regalloc;
 pub mod scalar;
 pub mod scopes;
+mod stack;
 pub mod stack_machine;
 mod stage;
 pub mod tac;
 pub mod tree;
 
+pub use c::{Dependency, Form, Preprocessed};
 pub use insight::{Insight, Inspected, TacLine};
 pub use pipeline::{Compiled, Compiler, Input, Language, passes};
 pub use prototype::Prototype;

@@ -4,14 +4,26 @@ use std::path::PathBuf;
 
 use mipskit_isa::{Convention, CpuModel};
 
+pub use crate::c_dialect::{CDialect, Standard};
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub level: Level,
+    pub sight: Sight,
     /// Names of passes to leave out.
     pub disabled_passes: Vec<String>,
     /// Describe frames, types and variables for a debugger. Lines are always given.
     pub debug: bool,
+    pub dialect: CDialect,
+    /// The folders of `-iquote`, which are searched first, and only for names in quotes.
+    pub quote_dirs: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
+    /// The folders of `-isystem`, which are searched after those of `-I`. Their headers draw no warnings.
+    pub system_dirs: Vec<PathBuf>,
+    /// The files of `-include`, which are read before each source.
+    pub forced_includes: Vec<PathBuf>,
+    /// Leave the library's headers out of the search, as `-nostdinc` does.
+    pub no_standard_includes: bool,
     /// `-D` and `-U`, in the order given.
     pub macros: Vec<MacroFlag>,
     /// Leave out MinCaml's checks of array indices.
@@ -45,6 +57,27 @@ pub enum Level {
     O1,
     #[default]
     O2,
+}
+
+/// How much of the program the compiler sees. It assumes nothing about the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sight {
+    /// These files and the library are the whole program.
+    Whole,
+    /// These files are about to be linked with objects or assembly.
+    Part,
+    /// These files become an object, which may be linked with any number of others.
+    #[default]
+    Object,
+    /// This file is a member of our own library.
+    Library,
+}
+
+impl Sight {
+    /// Whether a function that these files call and do not define can only be the library's.
+    pub fn knows_library(self) -> bool {
+        matches!(self, Self::Whole | Self::Library)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,17 +1,15 @@
 //! The way from source files to assembly text, top to bottom.
 
-use std::thread;
-
 use mipskit_diagnostics::{Diagnostic, Files};
 
 use crate::mips::abi::Record;
 use crate::options::{Backend, Frames, Options};
-use crate::program::{Globals, Program};
+use crate::program::{Globals, Program, library};
 use crate::regalloc::Outcome;
-use crate::{c, mincaml, mips, opt, scopes, stack_machine, tac, tree};
+use crate::{c, mincaml, mips, opt, scopes, stack, stack_machine, tac, tree};
 
-/// Enough for every pass to recurse over a tree of [`tree::MAX_DEPTH`]. Only the part that is used takes memory.
-const STACK_BYTES: usize = 512 << 20;
+/// Inference recurses over MinCaml's types, which can be as deep as the source is long.
+const STACK_PER_MINCAML_BYTE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -67,22 +65,30 @@ impl Compiler<'_> {
         self.on_large_stack(|compiler| compiler.registers(program))
     }
 
+    /// Runs C's preprocessor alone on a file, which need not be among the inputs.
+    pub fn preprocess(&mut self, name: &str, source: &[u8], form: c::Form) -> Option<c::Preprocessed> {
+        self.on_large_stack(|compiler| {
+            let file = c::File { name, source, options: compiler.options, files: compiler.files };
+            let preprocessed = file.preprocess(form, compiler.diagnostics);
+            compiler.unless_failed(preprocessed)
+        })
+    }
+
     /// The text of a `.S` file after C's preprocessor.
     pub fn preprocess_assembly(&mut self, name: &str, source: &[u8]) -> Option<Vec<u8>> {
-        self.on_large_stack(|compiler| {
-            let text = c::preprocess_assembly(name, source, compiler.options, compiler.files, compiler.diagnostics);
-            compiler.unless_failed(text)
-        })
+        self.preprocess(name, source, c::Form::Assembly).map(|preprocessed| preprocessed.text)
     }
 
     pub(crate) fn tree(&mut self) -> Option<tree::Program> {
         let mut program = tree::Program::default();
-        for &Input { name, source, language } in self.inputs {
-            match language {
-                Language::C => c::translate(&mut program, name, source, self.options, self.files, self.diagnostics),
-                Language::MinCaml => mincaml::translate(&mut program, name, source, self.options, self.diagnostics),
-                Language::Tac => {}
-            }
+        let (inputs, options, files) = (self.inputs, self.options, self.files);
+        let written_in = |language| inputs.iter().filter(move |input| input.language == language);
+        for &Input { name, source, .. } in written_in(Language::C) {
+            c::translate(&mut program, name, source, options, files, self.diagnostics);
+        }
+        // MinCaml comes last, so that its uses of C's functions can be checked against their definitions.
+        for &Input { name, source, .. } in written_in(Language::MinCaml) {
+            mincaml::translate(&mut program, name, source, options, &c::library_signatures(files), self.diagnostics);
         }
         self.unless_failed(())?;
         let resolved = scopes::resolve(&mut program, self.options);
@@ -138,6 +144,7 @@ impl Compiler<'_> {
         for input in self.inputs.iter().filter(|input| input.language == Language::Tac) {
             tac::parse(program, input.name, input.source, self.diagnostics);
         }
+        library::settle_trust(&mut program.globals.symbols, self.options.sight);
         self.unless_failed(())
     }
 
@@ -149,18 +156,14 @@ impl Compiler<'_> {
         result.map_err(|error| self.diagnostics.push(error)).ok()
     }
 
-    pub(crate) fn on_large_stack<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> Option<T> + Send) -> Option<T> {
-        let finished = thread::scope(|scope| {
-            let thread = thread::Builder::new().name("compiler".into()).stack_size(STACK_BYTES);
-            let thread = thread.spawn_scoped(scope, || work(self))?;
-            Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let refused = |error: std::io::Error| {
-            Diagnostic::error(format!(
-                "cannot reserve {} MiB of address space for the compiler: {error}",
-                STACK_BYTES >> 20
-            ))
-        };
-        self.checked(finished.map_err(refused))?
+    /// `work` may run more than once; only the messages of its last run are kept.
+    pub(crate) fn on_large_stack<T: Send>(&mut self, work: impl Fn(&mut Self) -> Option<T> + Sync) -> Option<T> {
+        let mincaml = self.inputs.iter().filter(|input| input.language == Language::MinCaml);
+        let longest = mincaml.map(|input| input.source.len()).max().unwrap_or(0);
+        let earlier = self.diagnostics.len();
+        stack::run(longest.saturating_mul(STACK_PER_MINCAML_BYTE), || {
+            self.diagnostics.truncate(earlier);
+            work(self)
+        })
     }
 }

@@ -31,6 +31,8 @@ pub struct Diagnostic {
     pub excerpt: Option<Box<Excerpt>>,
     pub notes: Vec<Note>,
     pub help: Option<String>,
+    /// The name that gcc gives a warning of this kind, as in `-Wformat`.
+    pub flag: Option<&'static str>,
 }
 
 /// A further fact, such as where a name was first defined.
@@ -42,7 +44,8 @@ pub struct Note {
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), excerpt: None, notes: Vec::new(), help: None }
+        let message = message.into();
+        Self { severity: Severity::Error, message, excerpt: None, notes: Vec::new(), help: None, flag: None }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {
@@ -66,6 +69,11 @@ impl Diagnostic {
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    pub fn flag(mut self, flag: &'static str) -> Self {
+        self.flag = Some(flag);
         self
     }
 

@@ -49,11 +49,23 @@ pub struct Lexer {
     /// In assembly, `$` begins a register and is no part of a name.
     dollars_in_names: bool,
     pub unclosed_comment: Option<Span>,
+    /// The places in the text at which a backslash joined two lines.
+    pub joins: Vec<u32>,
+    /// The `//` comments that such a join made longer.
+    pub joined_comments: Vec<Span>,
 }
 
 impl Lexer {
     pub fn new(text: Rc<[u8]>, base: u32, dollars_in_names: bool) -> Self {
-        Self { text, base, at: 0, dollars_in_names, unclosed_comment: None }
+        Self {
+            text,
+            base,
+            at: 0,
+            dollars_in_names,
+            unclosed_comment: None,
+            joins: Vec::new(),
+            joined_comments: Vec::new(),
+        }
     }
 
     pub fn text(&self) -> Rc<[u8]> {
@@ -108,7 +120,12 @@ impl Lexer {
             match &self.text[self.at..] {
                 // The last is the end-of-file mark of DOS editors.
                 [b' ' | b'\t' | 0x0b | 0x0c, ..] | [0x1a] => self.at += 1,
-                rest @ [b'/', b'/', ..] => self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                rest @ [b'/', b'/', ..] => {
+                    let (start, span) = (self.at, Span { start: self.position(), length: 2, expanded: false });
+                    self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                    let join = self.joins.get(self.joins.partition_point(|&join| (join as usize) < start + 2));
+                    self.joined_comments.extend(join.filter(|&&join| join as usize <= self.at).map(|_| span));
+                }
                 [b'/', b'*', rest @ ..] => {
                     match memchr::memchr_iter(b'*', rest).find(|&at| rest.get(at + 1) == Some(&b'/')) {
                         Some(length) => self.at += length + 4,

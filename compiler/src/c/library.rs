@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::File;
 use super::types::FunctionType;
 use crate::options::Options;
+use crate::program::{Passing, Signature};
 use crate::tree::Program;
 
 /// A name that several of them declare is credited to the first.
@@ -34,11 +35,20 @@ const HEADERS: [&str; 19] = [
     "unistd.h",
 ];
 
-/// A function whose type means the same in every file: each pointer in it has become `void *`.
+/// A function whose type means the same in every file: it points only to `void`, `const void` and `char`.
 #[derive(Clone)]
 pub struct Prototype {
     pub ty: FunctionType,
     pub no_return: bool,
+}
+
+impl Prototype {
+    pub fn signature(&self) -> Signature {
+        let FunctionType { result, parameters, variadic } = &self.ty;
+        let scalars: Vec<_> = parameters.iter().flatten().map(|ty| ty.scalar()).collect();
+        let signature = Signature::of_scalars(&scalars, (!result.is_void()).then(|| result.scalar()));
+        Signature { passing: if *variadic { Passing::Variadic } else { Passing::Standard }, ..signature }
+    }
 }
 
 pub type Declared = FxHashMap<String, Option<Prototype>>;

@@ -22,12 +22,15 @@ mod types;
 use mipskit_diagnostics::{Diagnostic, Files};
 
 use crate::options::Options;
+use crate::program::Signature;
 use crate::tree::Program;
 use names::Names;
 use parse::Parser;
-use preprocess::{Language, Preprocessed, preprocess};
+use preprocess::{Tokens, preprocess};
 use source::Sources;
 use translate::Translator;
+
+pub use preprocess::{Dependency, Form, Preprocessed};
 
 /// Adds a file's functions and data to `program`, which is of no use if there are errors.
 pub fn translate(
@@ -50,7 +53,7 @@ pub fn ast_text(
     files: &dyn Files,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> String {
-    File { name, source, options, files }.preprocessed(Language::C, diagnostics, |tokens, names, sources| {
+    File { name, source, options, files }.preprocessed(None, diagnostics, |tokens, names, sources| {
         print::outline(Parser::new(tokens, names, sources), names, sources)
     })
 }
@@ -67,38 +70,36 @@ pub fn layout_text(
     file.translated(&mut Program::default(), diagnostics, |translator| translator.layouts())
 }
 
-/// The text of a `.S` file, with its lines where they were.
-pub fn preprocess_assembly(
-    name: &str,
-    source: &[u8],
-    options: &Options,
-    files: &dyn Files,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<u8> {
-    File { name, source, options, files }.preprocessed(
-        Language::Assembly,
-        diagnostics,
-        |preprocessed, names, sources| preprocess::assembly_text(&preprocessed.tokens, names, sources),
-    )
+/// Gives the signature of each function that the library's headers declare.
+pub fn library_signatures(files: &dyn Files) -> impl Fn(&str) -> Option<Signature> {
+    let library = library::Library::new(files);
+    move |name| library.prototype(name).map(|prototype| prototype.signature())
 }
 
 #[derive(Clone, Copy)]
-struct File<'a> {
-    name: &'a str,
-    source: &'a [u8],
-    options: &'a Options,
-    files: &'a dyn Files,
+pub struct File<'a> {
+    pub name: &'a str,
+    pub source: &'a [u8],
+    pub options: &'a Options,
+    pub files: &'a dyn Files,
 }
 
 impl File<'_> {
+    pub fn preprocess(self, form: Form, diagnostics: &mut Vec<Diagnostic>) -> Preprocessed {
+        self.preprocessed(Some(form), diagnostics, |tokens, names, sources| Preprocessed {
+            text: preprocess::text(&tokens, form, names, sources),
+            dependencies: tokens.dependencies,
+        })
+    }
+
     fn preprocessed<T: Default>(
         self,
-        language: Language,
+        form: Option<Form>,
         diagnostics: &mut Vec<Diagnostic>,
-        then: impl FnOnce(Preprocessed, &Names, &Sources) -> T,
+        then: impl FnOnce(Tokens, &Names, &Sources) -> T,
     ) -> T {
         let (mut names, mut sources) = (Names::default(), Sources::default());
-        let tokens = preprocess((self.name, self.source), language, self.options, self.files, &mut names, &mut sources);
+        let tokens = preprocess(self, form, &mut names, &mut sources);
         let result = tokens.map(|tokens| then(tokens, &names, &sources)).unwrap_or_default();
         diagnostics.extend(sources.into_messages());
         result
@@ -110,8 +111,9 @@ impl File<'_> {
         diagnostics: &mut Vec<Diagnostic>,
         then: impl FnOnce(Translator<'_>) -> T,
     ) -> T {
-        self.preprocessed(Language::C, diagnostics, |tokens, names, sources| {
-            let mut translator = Translator::new(program, names, sources, self.options, self.files);
+        self.preprocessed(None, diagnostics, |tokens, names, sources| {
+            let dialect = tokens.dialect.clone();
+            let mut translator = Translator::new(program, names, sources, self.options, &dialect, self.files);
             for declaration in Parser::new(tokens, names, sources) {
                 translator.declaration(&declaration, &mut Vec::new());
             }

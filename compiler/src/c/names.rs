@@ -124,6 +124,12 @@ impl Names {
         })
     }
 
+    /// A different name with the same spelling, which makes an ordinary name of a keyword.
+    pub fn namesake(&mut self, name: Name) -> Name {
+        self.spellings.push(self.spellings[name.index()].clone());
+        Name::new(self.spellings.len() - 1)
+    }
+
     pub fn find(&self, spelling: &[u8]) -> Option<Name> {
         self.by_spelling.get(spelling).copied()
     }

@@ -31,16 +31,23 @@ struct SourceFile {
     line_starts: Vec<u32>,
     /// The first is the file's own name, and the rest come from `#line`.
     numberings: Vec<Numbering>,
-    system: bool,
+}
+
+impl SourceFile {
+    fn numbering(&self, line_index: usize) -> &Numbering {
+        &self.numberings[self.numberings.partition_point(|it| it.first_index <= line_index) - 1]
+    }
 }
 
 struct Numbering {
     first_index: usize,
     first_line: u32,
     name: usize,
+    is_system: bool,
 }
 
 /// A place as the user numbers it.
+#[derive(Clone, Copy)]
 pub struct Position {
     /// An index for [`Sources::file_name`].
     pub file: usize,
@@ -55,18 +62,19 @@ pub struct Sources {
     end: u32,
     messages: RefCell<Vec<Diagnostic>>,
     errors: Cell<usize>,
+    pub hides_warnings: bool,
 }
 
 impl Sources {
-    /// Returns the text with its lines joined, and the position of its first byte.
-    pub fn add(&mut self, name: &str, bytes: &[u8], system: bool) -> (Rc<[u8]>, u32) {
-        let (text, line_starts) = join_lines(bytes);
+    /// Returns the text with its lines joined, the position of its first byte, and the places of the joins.
+    pub fn add(&mut self, name: &str, bytes: &[u8], is_system: bool) -> (Rc<[u8]>, u32, Vec<u32>) {
+        let (text, line_starts, joins) = join_lines(bytes);
         let (text, base) = (Rc::<[u8]>::from(text), self.end);
         self.end += text.len() as u32 + 1;
-        let numberings = vec![Numbering { first_index: 0, first_line: 1, name: self.file_names.len() }];
+        let numberings = vec![Numbering { first_index: 0, first_line: 1, name: self.file_names.len(), is_system }];
         self.file_names.push(name.to_owned());
-        self.files.push(SourceFile { base, text: text.clone(), line_starts, numberings, system });
-        (text, base)
+        self.files.push(SourceFile { base, text: text.clone(), line_starts, numberings });
+        (text, base, joins)
     }
 
     pub fn total_bytes(&self) -> usize {
@@ -74,7 +82,7 @@ impl Sources {
     }
 
     /// Gives a number, and perhaps a file name, to the line after the one that holds `position`.
-    pub fn renumber(&mut self, position: u32, first_line: u32, name: Option<String>) {
+    pub fn renumber(&mut self, position: u32, first_line: u32, name: Option<String>, is_system: bool) {
         let (file, index) = self.find(position);
         let name = match name {
             Some(name) => {
@@ -83,7 +91,7 @@ impl Sources {
             }
             None => self.position(position).file,
         };
-        self.files[file].numberings.push(Numbering { first_index: index + 1, first_line, name });
+        self.files[file].numberings.push(Numbering { first_index: index + 1, first_line, name, is_system });
     }
 
     pub fn file_name(&self, file: usize) -> &str {
@@ -93,7 +101,7 @@ impl Sources {
     pub fn position(&self, position: u32) -> Position {
         let (file, index) = self.find(position);
         let file = &self.files[file];
-        let numbering = &file.numberings[file.numberings.partition_point(|it| it.first_index <= index) - 1];
+        let numbering = file.numbering(index);
         Position {
             file: numbering.name,
             line: numbering.first_line.saturating_add((index - numbering.first_index) as u32),
@@ -110,9 +118,10 @@ impl Sources {
         self.file_index(span.start) == 0
     }
 
-    /// Whether the place is in a header of the C library.
+    /// Whether the place is in a header of the C library, or in one that was found through `-isystem`.
     pub fn is_system(&self, span: Span) -> bool {
-        self.files[self.file_index(span.start)].system
+        let (file, index) = self.find(span.start);
+        self.files[file].numbering(index).is_system
     }
 
     pub fn excerpt(&self, span: Span) -> Excerpt {
@@ -130,6 +139,11 @@ impl Sources {
 
     pub fn warn(&self, span: Span, message: impl Into<String>) {
         self.report(span, Diagnostic::warning(message));
+    }
+
+    /// A warning that gcc has too, and calls `-Wflag`.
+    pub fn warn_as(&self, flag: &'static str, span: Span, message: impl Into<String>) {
+        self.report(span, Diagnostic::warning(message).flag(flag));
     }
 
     /// An error about something that clashes with an earlier one.
@@ -157,7 +171,7 @@ impl Sources {
             _ if self.has_given_up() => false,
             // The library's headers are sound, so after an error they can only echo it.
             true => self.errors.get() == 0 || !self.is_system(span),
-            false => warnings < MAX_MESSAGES && !self.is_system(span),
+            false => warnings < MAX_MESSAGES && !self.hides_warnings && !self.is_system(span),
         }
     }
 
@@ -184,14 +198,18 @@ impl Sources {
     }
 }
 
-/// Turns every kind of line ending into `\n` and removes those after a backslash. Also gives the start of each line.
-fn join_lines(mut rest: &[u8]) -> (Vec<u8>, Vec<u32>) {
+/// Turns every kind of line ending into `\n` and removes those after a backslash. Also gives the start of each line,
+/// and of each that was joined to the one before.
+fn join_lines(mut rest: &[u8]) -> (Vec<u8>, Vec<u32>, Vec<u32>) {
     let mut text = Vec::with_capacity(rest.len());
-    let mut line_starts = vec![0];
+    let (mut line_starts, mut joins) = (vec![0], Vec::new());
     while let Some(end) = memchr::memchr2(b'\n', b'\r', rest) {
         // Blanks after the backslash cannot be seen in an editor, so they are forgiven, as gcc does.
         match rest[..end].trim_ascii_end().strip_suffix(b"\\") {
-            Some(continued) => text.extend_from_slice(continued),
+            Some(continued) => {
+                text.extend_from_slice(continued);
+                joins.push(text.len() as u32);
+            }
             None => {
                 text.extend_from_slice(&rest[..end]);
                 text.push(b'\n');
@@ -201,5 +219,5 @@ fn join_lines(mut rest: &[u8]) -> (Vec<u8>, Vec<u32>) {
         rest = &rest[end + if rest[end..].starts_with(b"\r\n") { 2 } else { 1 }..];
     }
     text.extend_from_slice(rest);
-    (text, line_starts)
+    (text, line_starts, joins)
 }

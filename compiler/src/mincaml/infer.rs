@@ -3,6 +3,7 @@
 
 use mipskit_diagnostics::Diagnostic;
 
+use super::externals::{self, Foreign};
 use super::syntax::{
     Binary, Expr, ExprId, ExprKind, FunctionId, Item, Literal, Number, Program, Unary, VariableId, VariableKind,
 };
@@ -17,7 +18,7 @@ pub struct Typing {
     pub of_expr: Table<ExprId, TypeId>,
 }
 
-pub fn run(source: Source, program: &Program) -> Result<Typing> {
+pub fn run(source: Source, program: &Program, foreign: Option<Foreign>) -> Result<Typing> {
     let mut types = Types::new();
     let first_type = |variable: &super::syntax::Variable| match builtins::find(&variable.name) {
         Some(builtin) if variable.kind == VariableKind::External => {
@@ -29,6 +30,9 @@ pub fn run(source: Source, program: &Program) -> Result<Typing> {
     let typing = Typing { types, of_variable, of_expr: Table::filled(Types::UNIT, program.expr_count) };
     let mut inference = Inference { source, program, typing, compared: Vec::new() };
     inference.check(&program.main, Types::UNIT, Reason::Program)?;
+    if let Some(foreign) = foreign {
+        externals::check(source, program, &mut inference.typing, foreign)?;
+    }
     inference.typing.types.settle();
     inference.check_externals()?;
     inference.check_comparisons()?;

@@ -8,6 +8,7 @@
 mod arrays;
 mod builtins;
 mod closures;
+mod externals;
 mod generate;
 mod infer;
 mod layout;
@@ -20,23 +21,28 @@ mod types;
 use mipskit_diagnostics::{Diagnostic, Excerpt};
 
 use crate::options::Options;
+use crate::program::Signature;
 use crate::tree;
 use closures::Closures;
+use externals::Foreign;
 use infer::Typing;
 use syntax::{Program, Span};
 
 pub use layout::{ALLOCATE, HEADER_BYTES, RUN};
 
-/// Adds the program in `text` to `output`, as `main` and its functions.
+/// Adds the program in `text` to `output`, as `main` and its functions. `library` gives the signatures of the C
+/// library's functions.
 pub fn translate(
     output: &mut tree::Program,
     name: &str,
     text: &[u8],
     options: &Options,
+    library: &dyn Fn(&str) -> Option<Signature>,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     let source = Source { name, text };
-    let translated = analyse(source, diagnostics)
+    let foreign = Foreign { program: output, library, sight: options.sight };
+    let translated = analyse(source, Some(foreign), diagnostics)
         .and_then(|(program, typing, closures)| generate::run(output, source, &program, &typing, &closures, options));
     diagnostics.extend(translated.err());
 }
@@ -49,14 +55,18 @@ pub fn ast_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> S
 
 /// The program after closure conversion, with every function at the top level.
 pub fn closures_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> String {
-    let shown = analyse(Source { name, text }, diagnostics)
+    let shown = analyse(Source { name, text }, None, diagnostics)
         .map(|(program, typing, closures)| print::converted(&program, &typing, &closures));
     shown.map_err(|error| diagnostics.push(error)).unwrap_or_default()
 }
 
-fn analyse(source: Source, warnings: &mut Vec<Diagnostic>) -> Result<(Program, Typing, Closures)> {
+fn analyse(
+    source: Source,
+    foreign: Option<Foreign>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Program, Typing, Closures)> {
     let program = parser::parse(source, warnings)?;
-    let typing = infer::run(source, &program)?;
+    let typing = infer::run(source, &program, foreign)?;
     let closures = Closures::of(&program, &typing);
     Ok((program, typing, closures))
 }

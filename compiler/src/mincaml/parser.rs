@@ -12,12 +12,16 @@ use super::tokens::{self, Kind, Token};
 use super::{Result, Source};
 use crate::ids::Table;
 use crate::scalar::Comparison;
+use crate::stack;
 use crate::tree::MAX_DEPTH;
 
 /// The most levels of tree that one level of syntax becomes. An operator becomes one.
 const LEVELS_PER_FORM: u32 = 8;
-const DEEPEST: u32 = MAX_DEPTH as u32 / LEVELS_PER_FORM;
 const EQUALS: Kind = Kind::Operator(Binary::Compare(Comparison::Eq));
+
+fn max_height() -> u32 {
+    stack::share_of(MAX_DEPTH) as u32
+}
 
 pub fn parse(source: Source, warnings: &mut Vec<Diagnostic>) -> Result<Program> {
     let mut parser = Parser {
@@ -327,7 +331,7 @@ impl<'a> Parser<'a> {
         let mut below = 0;
         kind.for_each_part(|part| below = below.max(part.height));
         let height = below + if matches!(kind, ExprKind::Binary(..)) { 1 } else { LEVELS_PER_FORM };
-        if height > MAX_DEPTH as u32 - LEVELS_PER_FORM {
+        if height > max_height() - LEVELS_PER_FORM {
             return Err(self.too_deep());
         }
         self.expr_count += 1;
@@ -335,7 +339,7 @@ impl<'a> Parser<'a> {
     }
 
     fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
-        if self.depth == DEEPEST {
+        if self.depth == max_height() / LEVELS_PER_FORM {
             return Err(self.too_deep());
         }
         self.depth += 1;
@@ -345,8 +349,9 @@ impl<'a> Parser<'a> {
     }
 
     fn too_deep(&self) -> Diagnostic {
-        let message =
-            format!("this is nested too deeply: the limit is about {DEEPEST} forms, or {MAX_DEPTH} operators");
+        stack::ran_out();
+        let (forms, operators) = (max_height() / LEVELS_PER_FORM, max_height());
+        let message = format!("this is nested too deeply: the limit is about {forms} forms, or {operators} operators");
         self.source.error(self.span(), message).help("name the parts with `let`")
     }
 

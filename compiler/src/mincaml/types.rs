@@ -36,6 +36,7 @@ pub enum Clash {
     Circular,
 }
 
+#[derive(Clone)]
 struct Node {
     shape: Shape,
     /// Itself, if it stands for its class.
@@ -46,6 +47,7 @@ struct Node {
     complete: bool,
 }
 
+#[derive(Clone)]
 pub struct Types {
     nodes: Table<TypeId, Node>,
     visits: u32,

@@ -1,7 +1,8 @@
 //! Where static things lie. What is within 32 KiB of `$gp` takes one instruction to reach, and no register.
 //!
 //! All of a program's objects share that room, so only the one that has `main` takes much of it. It gives its share to
-//! the data that are mentioned most often for their size. Any other takes only what gcc's `-G8` would.
+//! the data that are mentioned most often for their size. A member of the library takes what gcc's `-G8`
+//! would. Any other object takes none, since there may be any number of those.
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +10,7 @@ use super::Pass;
 use super::code::{Address, Label};
 use crate::graph::Flow;
 use crate::ids::Table;
-use crate::options::{Options, Target};
+use crate::options::{Options, Sight, Target};
 use crate::program::{Data, Linkage, SymbolId};
 use crate::scalar::Value;
 use crate::tac::{self, Likelihood, Operand};
@@ -43,6 +44,7 @@ impl Storage {
         let share = match globals.symbols.find("main") {
             _ if options.target == Target::Spim || !Pass::GlobalPointer.runs(options) => NO_SHARE,
             Some(main) if globals.symbols[main].defined.is_some() => MAIN_SHARE,
+            _ if options.sight == Sight::Object => NO_SHARE,
             _ => OTHER_SHARE,
         };
         let count = globals.symbols.len();
@@ -68,8 +70,10 @@ impl Storage {
         let weights = weights(program);
         let mut wanted: Vec<_> = (globals.data.iter())
             .filter(|data| data.size <= share.largest && globals.symbols[data.symbol].linkage != Linkage::Weak)
-            // Data near `$gp` can be written, so a constant goes there only if code reads it.
-            .filter(|data| if data.read_only { weights[data.symbol].read } else { weights[data.symbol].mentions > 0.0 })
+            .filter(|data| globals.symbols[data.symbol].section.is_none())
+            // Data near `$gp` can be written, so a constant goes there only if no store can reach it.
+            .filter(|data| !data.read_only || data.is_never_written && weights[data.symbol].read)
+            .filter(|data| weights[data.symbol].mentions > 0.0)
             .collect();
         let worth = |data: &Data| weights[data.symbol].mentions / (data.size + 64) as f32;
         wanted.sort_by(|first, second| worth(second).total_cmp(&worth(first)));

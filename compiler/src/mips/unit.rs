@@ -20,6 +20,7 @@ pub struct Unit<'a> {
     pub globals: &'a Globals,
     pub conventions: Conventions<'a>,
     pub storage: Storage,
+    pub has_fixed_record: Table<SymbolId, bool>,
     /// All that a call can change, for each function whose code is finished.
     changes: Table<SymbolId, Option<RegisterSet>>,
     /// Some function reaches its record through `$fp`, so all must keep that, whatever their convention allows.
@@ -43,6 +44,7 @@ impl<'a> Unit<'a> {
             globals,
             conventions: Conventions::new(own, graph, globals).widen_private(Pass::RegisterArguments.runs(options)),
             storage: Storage::new(program, options),
+            has_fixed_record: graph.fixed_records(globals, options),
             changes: Table::filled(None, globals.symbols.len()),
             keeps_frame_pointer,
         })

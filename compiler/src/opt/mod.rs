@@ -41,7 +41,8 @@ pub fn run(program: &mut Program, options: &Options) {
         return;
     }
     for_each_function(program, options, &Effects::default(), |_, mut job| job.start());
-    if runs(options, BUILTINS) {
+    // Another part of the program may have a `putchar` of its own, which the library's `printf` does not call.
+    if runs(options, BUILTINS) && options.sight.knows_library() {
         calls::printf::run(program);
     }
     for round in 0..INLINING_ROUNDS {

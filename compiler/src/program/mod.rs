@@ -4,6 +4,7 @@
 //! visible all the same, since assembly or objects may be linked in later; the linker drops what nothing reaches.
 
 mod access;
+pub mod library;
 mod signature;
 mod source_type;
 mod symbols;
@@ -13,7 +14,7 @@ use mipskit_diagnostics::Excerpt;
 pub use access::{Access, Alias, AliasKind, Field};
 pub use signature::{Parameter, Passing, Signature};
 pub use source_type::{Encoding, Member, SourceType, TypeId};
-pub use symbols::{Linkage, Symbol, SymbolId, SymbolKind, Symbols};
+pub use symbols::{Linkage, Symbol, SymbolId, SymbolKind, Symbols, Trust};
 
 use crate::ids::{Table, define_id};
 
@@ -37,14 +38,41 @@ pub struct Globals {
     pub data: Vec<Data>,
     /// Further names for things defined here: the new name, then the old.
     pub aliases: Vec<(SymbolId, SymbolId)>,
-    /// Functions to run before `main`, in order.
-    pub constructors: Vec<SymbolId>,
-    /// Functions to run at exit, last first.
-    pub destructors: Vec<SymbolId>,
+    /// Functions to run before `main`, by rising priority and then in order.
+    pub constructors: Vec<Hook>,
+    /// Functions to run at exit, in the opposite order.
+    pub destructors: Vec<Hook>,
     pub types: Table<TypeId, SourceType>,
+    /// What this code takes for granted about the other parts of the program, as keys and values for the linker to check.
+    pub assumptions: Vec<(&'static str, String)>,
+}
+
+/// A constructor or a destructor.
+#[derive(Clone, Copy, Debug)]
+pub struct Hook {
+    pub function: SymbolId,
+    pub priority: u16,
+}
+
+impl Hook {
+    pub const DEFAULT_PRIORITY: u16 = u16::MAX;
 }
 
 impl Globals {
+    pub fn hooks(&self) -> impl Iterator<Item = SymbolId> {
+        self.constructors.iter().chain(&self.destructors).map(|hook| hook.function)
+    }
+
+    /// The symbols that code out of sight may use, so that they must stay as they are.
+    pub fn exported(&self, entry_points: &[String]) -> Table<SymbolId, bool> {
+        let is_exported = |symbol: &Symbol| symbol.linkage != Linkage::Internal || symbol.is_kept;
+        let mut exported: Table<SymbolId, bool> = self.symbols.iter().map(|(_, symbol)| is_exported(symbol)).collect();
+        let named = entry_points.iter().filter_map(|name| self.symbols.find(name));
+        let aliased = self.aliases.iter().flat_map(|&(new, old)| [new, old]);
+        named.chain(self.hooks()).chain(aliased).for_each(|symbol| exported[symbol] = true);
+        exported
+    }
+
     pub fn file(&mut self, name: &str) -> FileId {
         let known = self.files.iter().find(|(_, file)| *file == name).map(|(id, _)| id);
         known.unwrap_or_else(|| self.files.push(name.to_owned()))
@@ -82,6 +110,8 @@ pub struct Data {
     pub size: u32,
     pub align: u32,
     pub read_only: bool,
+    /// No store can reach it, not even a mistaken one, so it needs no protection.
+    pub is_never_written: bool,
     /// Offsets and contents, in rising order and without overlap. All else is zero.
     pub items: Vec<(u32, DataItem)>,
     pub source_type: Option<TypeId>,
@@ -89,7 +119,7 @@ pub struct Data {
 
 impl Data {
     pub fn zeroed(symbol: SymbolId, size: u32, align: u32) -> Self {
-        Self { symbol, size, align, read_only: false, items: Vec::new(), source_type: None }
+        Self { symbol, size, align, read_only: false, is_never_written: false, items: Vec::new(), source_type: None }
     }
 }
 

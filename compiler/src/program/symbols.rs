@@ -19,6 +19,23 @@ pub struct Symbol {
     pub no_return: bool,
     /// As `setjmp` does.
     pub returns_twice: bool,
+    pub trust: Trust,
+    /// Assembly may name it, even if it is internal.
+    pub is_kept: bool,
+    /// Its definition is a tentative one under `-fcommon`, which the linker merges with others. Its linkage is weak.
+    pub is_common: bool,
+    /// The section that the source puts it in.
+    pub section: Option<String>,
+}
+
+/// Whether a function that the program does not define can be taken for the library's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trust {
+    Unstated,
+    /// A header of the library declared it.
+    Library,
+    /// Its name tells nothing about what it does.
+    Opaque,
 }
 
 impl Symbol {
@@ -80,6 +97,11 @@ impl Symbols {
         self.by_name.get(name).copied()
     }
 
+    /// The symbol that other files mean by `name`, if there is one yet.
+    pub fn external_named(&self, name: &str) -> Option<SymbolId> {
+        self.find(name).filter(|&id| self[id].linkage != Linkage::Internal)
+    }
+
     pub fn len(&self) -> usize {
         self.table.len()
     }
@@ -92,6 +114,10 @@ impl Symbols {
         self.table.iter()
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Symbol> {
+        self.table.values_mut()
+    }
+
     fn unused_name(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while self.by_name.contains_key(&name) {
@@ -102,8 +128,18 @@ impl Symbols {
     }
 
     fn add(&mut self, name: String, kind: SymbolKind, linkage: Linkage) -> SymbolId {
-        let symbol =
-            Symbol { name: name.clone(), kind, linkage, defined: None, no_return: false, returns_twice: false };
+        let symbol = Symbol {
+            name: name.clone(),
+            kind,
+            linkage,
+            defined: None,
+            no_return: false,
+            returns_twice: false,
+            trust: Trust::Unstated,
+            is_kept: false,
+            is_common: false,
+            section: None,
+        };
         let id = self.table.push(symbol);
         self.by_name.insert(name, id);
         id

@@ -36,6 +36,10 @@ pub fn resolve(program: &mut Program, method: Dynamic) -> Vec<SymbolId> {
     if names.is_empty() {
         return Vec::new();
     }
+    if names.iter().any(|&name| program.globals.symbols[name].linkage != Linkage::Internal) {
+        let value = if method == Dynamic::Deep { "deep" } else { "shallow" };
+        program.globals.assumptions.push(("dynamic", value.to_owned()));
+    }
     let method = match method {
         Dynamic::Shallow => {
             Method::Shallow(names.iter().map(|&name| (name, shallow_cell(&mut program.globals, name))).collect())

@@ -2,7 +2,8 @@
 //!
 //! Each method keeps some state in static cells: the display, the count of stubs in use, the current bindings. Code
 //! that leaves a scope in the ordinary way puts its cell back. `longjmp` skips that code, so a function that calls
-//! `setjmp` notes every cell before the call and restores them after it.
+//! `setjmp` notes every cell before the call and restores them after it. It cannot restore the cells of another
+//! object, so each object records which cells it changes and which it restores, and the linker compares the lists.
 
 mod dynamic;
 mod nested;
@@ -14,10 +15,12 @@ pub use stubs::pool_text;
 
 use mipskit_diagnostics::Diagnostic;
 
-use crate::options::Options;
-use crate::program::{Access, Data, DataItem, Globals, Linkage, Location, Role, SymbolId, SymbolKind, Variable};
+use crate::options::{Options, Sight};
+use crate::program::{
+    Access, Data, DataItem, Globals, Linkage, Location, Role, Symbol, SymbolId, SymbolKind, Variable,
+};
 use crate::scalar::Type;
-use crate::tree::{Expr, ExprKind, Function, Local, LocalId, NodeMut, Program, Statement, StatementKind};
+use crate::tree::{Expr, ExprKind, Function, Local, LocalId, Node, NodeMut, Program, Statement, StatementKind};
 
 /// Afterwards the program has none of the tree's scoped forms.
 pub fn resolve(program: &mut Program, options: &Options) -> Result<(), Diagnostic> {
@@ -28,7 +31,40 @@ pub fn resolve(program: &mut Program, options: &Options) -> Result<(), Diagnosti
             restore_after_setjmp(function, &program.globals, &cells);
         }
     }
+    if options.sight != Sight::Whole {
+        record_cells(program, &cells, options.sight);
+    }
     Ok(())
+}
+
+fn record_cells(program: &mut Program, cells: &[SymbolId], sight: Sight) {
+    let globals = &mut program.globals;
+    // A private cell is told from another object's by the name of its file.
+    let file = globals.files.values().next().map_or("", |file| file.as_str());
+    let file = file.replace(|character: char| !character.is_ascii_alphanumeric() && character != '.', "_");
+    let name = |cell: &Symbol| match cell.linkage {
+        Linkage::Internal => format!("{file}:{}", cell.name()),
+        _ => cell.name().to_owned(),
+    };
+    // If the count of stubs in use is not restored, some stubs only stay taken for longer.
+    let vital = cells.iter().map(|&cell| &globals.symbols[cell]).filter(|cell| cell.name() != stubs::USED);
+    let list = vital.map(name).collect::<Vec<_>>().join(",");
+    let mut calls_setjmp = false;
+    if sight != Sight::Library && globals.symbols.iter().any(|(_, symbol)| symbol.returns_twice) {
+        for function in &program.functions {
+            Node::Statement(&function.body).walk(&mut |node| {
+                if let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node {
+                    calls_setjmp |= call.target().is_some_and(|callee| globals.symbols[callee].returns_twice);
+                }
+            });
+        }
+    }
+    if calls_setjmp {
+        globals.assumptions.push(("restores", if list.is_empty() { "-".to_owned() } else { list.clone() }));
+    }
+    if !list.is_empty() {
+        globals.assumptions.push(("rebinds", list));
+    }
 }
 
 fn restore_after_setjmp(function: &mut Function, globals: &Globals, cells: &[SymbolId]) {

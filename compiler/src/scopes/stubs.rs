@@ -13,6 +13,7 @@ use crate::program::{Access, Globals, Inline, Linkage, Location, Role, Signature
 use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tree::{Expr, Function, Local, Program, Statement, StatementKind};
 
+pub const USED: &str = "__nested_used";
 const STUBS: &str = "__nested_stubs";
 const CELLS: &str = "__nested_cells";
 const LINK: &str = "__nested_link";
@@ -41,7 +42,7 @@ pub struct Pool {
 impl Pool {
     pub fn new(program: &mut Program, target: Target) -> Self {
         let globals = &mut program.globals;
-        let used = define_cell(globals, "__nested_used", Linkage::Internal, None);
+        let used = define_cell(globals, USED, Linkage::Internal, None);
         let link = globals.symbols.external(LINK, SymbolKind::Data);
         let refuse = refusal(globals);
         let take = take_function(globals, used, refuse.symbol, capacity(target));

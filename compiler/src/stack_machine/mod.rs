@@ -57,6 +57,7 @@ pub fn generate(program: Program<Routine>, options: &Options) -> Result<Output, 
     if options.frames == Frames::Static {
         graph.refuse_recursion(&globals)?;
     }
+    let fixed_records = graph.fixed_records(&globals, options);
     let is_o32 = own == Convention::o32();
     let conventions = Conventions::new(own, &graph, &globals);
     let stub = |routine: &Routine| {
@@ -64,7 +65,7 @@ pub fn generate(program: Program<Routine>, options: &Options) -> Result<Output, 
     };
     let stubs: Vec<_> = functions.iter().map(stub).collect();
 
-    let shared = Shared::new(&conventions, registers, options, &functions);
+    let shared = Shared::new(&conventions, registers, options, &functions, fixed_records);
     let mut out = Assembly::new(&globals, options);
     let mut records = Vec::new();
     for (routine, stub) in functions.iter().zip(&stubs) {

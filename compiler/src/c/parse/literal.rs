@@ -38,11 +38,15 @@ impl Parser<'_> {
         let mut units = Vec::new();
         self.decode(inside, element.unwrap_or(Ty::CHAR), token, &mut units)?;
         if units.len() > 1 {
-            self.sources.warn(token.span, "this constant holds more than one character; a string needs double quotes");
+            self.sources.warn_as(
+                "multichar",
+                token.span,
+                "this constant holds more than one character; a string needs double quotes",
+            );
         }
         let value = match (&units[..], element) {
             ([], _) => return Err(self.sources.error(token.span, "a character constant cannot be empty")),
-            (&[byte], None) => i64::from(byte as i8),
+            (&[byte], None) if self.plain_char.is_signed() => i64::from(byte as i8),
             (_, None) => i64::from(units.iter().fold(0, |packed, byte| packed << 8 | byte) as i32),
             (&[.., last], Some(ty)) if ty.is_signed() => i64::from(last as i32),
             (&[.., last], Some(_)) => i64::from(last),
@@ -65,7 +69,7 @@ impl Parser<'_> {
                 return Err(self.sources.error(piece.span, "strings with different prefixes cannot be joined"));
             }
         }
-        let element = element.flatten().unwrap_or(Ty::CHAR);
+        let element = element.flatten().filter(|ty| !ty.is_plain_char()).unwrap_or(self.plain_char);
         let mut units = Vec::new();
         for &piece in pieces {
             self.decode(split_prefix(self.names.bytes(piece.name)).1, element, piece, &mut units)?;
@@ -92,7 +96,7 @@ impl Parser<'_> {
         loop {
             let (plain, rest) = text.split_at(text.iter().position(|&byte| byte == b'\\').unwrap_or(text.len()));
             if plain.windows(3).any(|three| matches!(three, [b'?', b'?', last] if b"=/'()!<>-".contains(last))) {
-                self.sources.warn(token.span, "a trigraph inside a literal is kept as it is written");
+                self.sources.warn_as("trigraphs", token.span, "a trigraph inside a literal is kept as it is written");
             }
             for chunk in plain.utf8_chunks() {
                 chunk.valid().chars().for_each(|character| push(units, character));

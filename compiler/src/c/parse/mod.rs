@@ -15,8 +15,10 @@ use super::ast::{Declaration, Expr};
 use super::lexer::{Kind, Token};
 use super::limits::MAX_NESTING;
 use super::names::{Name, Names, Scoped, word};
-use super::preprocess::Preprocessed;
+use super::preprocess::Tokens;
 use super::source::{Checked, Reported, Sources, Span};
+use super::types::Ty;
+use crate::stack;
 
 pub struct Parser<'a> {
     tokens: Vec<Token>,
@@ -29,6 +31,8 @@ pub struct Parser<'a> {
     depth: usize,
     /// How far below the root the deepest node of the current chain of operators lies.
     deepest: usize,
+    max_nesting: usize,
+    plain_char: Ty,
     /// The end of the file or the limit on nesting has been reported, so there is nothing to go on with.
     stopped: bool,
 }
@@ -52,7 +56,7 @@ impl Iterator for Parser<'_> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(Preprocessed { mut tokens, packing }: Preprocessed, names: &'a Names, sources: &'a Sources) -> Self {
+    pub fn new(Tokens { mut tokens, packing, dialect, .. }: Tokens, names: &'a Names, sources: &'a Sources) -> Self {
         for token in &mut tokens {
             token.name = token.name.canonical();
         }
@@ -65,6 +69,8 @@ impl<'a> Parser<'a> {
             is_typedef: Scoped::default(),
             depth: 0,
             deepest: 0,
+            max_nesting: stack::share_of(MAX_NESTING),
+            plain_char: Ty::plain_char(&dialect),
             stopped: false,
         }
     }
@@ -185,10 +191,11 @@ impl<'a> Parser<'a> {
     /// Notes that what has been parsed at this level is becoming the operand of something more.
     fn deepen(&mut self) -> Checked<()> {
         self.deepest += 1;
-        if self.deepest <= MAX_NESTING {
+        if self.deepest <= self.max_nesting {
             return Ok(());
         }
-        self.error(self.peek().span, format!("this is nested more than {MAX_NESTING} levels deep"));
+        stack::ran_out();
+        self.error(self.peek().span, format!("this is nested more than {} levels deep", self.max_nesting));
         self.stopped = true;
         Err(Reported)
     }

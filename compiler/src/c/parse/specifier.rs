@@ -132,7 +132,7 @@ impl Parser<'_> {
         let basic =
             if is_basic && has_type == (*keywords != Keywords::default()) { keywords.add(token.name) } else { None };
         Ok(match (token.name, basic) {
-            (_, Some(ty)) => TypeSpecifier::Basic(ty),
+            (_, Some(ty)) => TypeSpecifier::Basic(if ty.is_plain_char() { self.plain_char } else { ty }),
             (name, None) if has_type => {
                 let mut error = Diagnostic::error(format!(
                     "`{}` cannot be combined with the type before it",

@@ -50,7 +50,11 @@ impl Parser<'_> {
         let (close, token, next) = (self.tokens[self.at - 1].span, self.peek(), self.ahead(1).name);
         let touches = token.name == word::SEMICOLON && token.span.start == close.start + 1 && !token.span.expanded;
         if touches && if is_if { next != word::ELSE } else { next == word::LEFT_BRACE } {
-            self.sources.warn(token.span, "this `;` is the whole body, so what follows is not part of it");
+            self.sources.warn_as(
+                "empty-body",
+                token.span,
+                "this `;` is the whole body, so what follows is not part of it",
+            );
         }
         self.statement()
     }

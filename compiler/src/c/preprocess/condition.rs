@@ -1,7 +1,7 @@
 //! The expression of an `#if` (C11 6.10.1). The ordinary parser reads it; all its integers have 64 bits.
 
 use super::predefined::Computed;
-use super::{Preprocessed, Preprocessor};
+use super::{Preprocessor, Tokens};
 use crate::c::ast::{Binary, Expr, ExprKind, Unary};
 use crate::c::lexer::{Kind, Token};
 use crate::c::names::word;
@@ -46,7 +46,7 @@ impl Preprocessor<'_> {
         }
         outcome?;
         tokens.push(Token::end(line.last().unwrap_or(&directive).span));
-        let input = Preprocessed { tokens, packing: Vec::new() };
+        let input = Tokens { tokens, dialect: self.output.dialect.clone(), ..Tokens::default() };
         let expr = Parser::new(input, self.names, self.sources).whole_expression()?;
         Ok(self.evaluate(&expr, true)?.value != 0)
     }

@@ -6,7 +6,7 @@ use mipskit_diagnostics::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::predefined::Computed;
-use super::{Language, MacroSlot, Preprocessor};
+use super::{Form, Language, MacroSlot, Preprocessor};
 use crate::c::lexer::{Kind, Token};
 use crate::c::names::{Name, word};
 use crate::c::source::{Checked, Span};
@@ -18,6 +18,8 @@ pub struct Macro {
     pub parameters: Option<Parameters>,
     pub body: Vec<Piece>,
     pub computed: Option<Computed>,
+    /// What followed `#define`, if the macros are to be listed.
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,6 +81,10 @@ impl Preprocessor<'_> {
             }
             _ => (None, &line[..]),
         };
+        let text = (self.form == Some(Form::Macros)).then(|| {
+            let head: String = line[..line.len() - body.len()].iter().map(|it| self.names.text(it.name)).collect();
+            format!("{}{head} {}", self.names.text(name.name), self.spell(body))
+        });
         let mut body = self.pieces(body, parameters, &numbers)?;
         if let Some(first) = body.first_mut() {
             first.space_before = false;
@@ -93,7 +99,8 @@ impl Preprocessor<'_> {
             }
             self.sources.report(name.span, warning);
         }
-        self.slot(name.name).definition = Some(Rc::new(Macro { span: name.span, parameters, body, computed: None }));
+        self.slot(name.name).definition =
+            Some(Rc::new(Macro { span: name.span, parameters, body, computed: None, text }));
         Ok(())
     }
 

@@ -54,7 +54,7 @@ impl Preprocessor<'_> {
             }
             b"warning" => {
                 let line = self.rest_of_line();
-                self.sources.warn(directive.span, format!("#warning {}", self.spell(&line)));
+                self.sources.warn_as("cpp", directive.span, format!("#warning {}", self.spell(&line)));
             }
             b"pragma" => {
                 let line = self.rest_of_line();
@@ -79,7 +79,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn end_directive(&mut self) {
         if let Some(extra) = self.rest_of_line().first().filter(|_| self.language == Language::C) {
-            self.sources.warn(extra.span, "text after the directive is ignored");
+            self.sources.warn_as("endif-labels", extra.span, "text after the directive is ignored");
         }
     }
 
@@ -169,7 +169,10 @@ impl Preprocessor<'_> {
             return Err(self.error(directive.span, "`#line` takes a line number and perhaps a file name in quotes"));
         };
         let position = self.file().lexer.position();
-        self.sources.renumber(position, number as u32, name.flatten());
+        // In a line marker, the flag 3 after the name says that a system header follows.
+        let is_flagged = line.iter().skip(2).any(|flag| self.names.bytes(flag.name) == b"3");
+        let is_system = is_flagged || self.file().is_system;
+        self.sources.renumber(position, number as u32, name.flatten(), is_system);
         Ok(())
     }
 
@@ -217,7 +220,7 @@ impl Preprocessor<'_> {
             (b"scalar_storage_order" | b"weak" | b"redefine_extname", _) => {
                 self.error(first.span, format!("`#pragma {}` is not supported", self.spell(&line[..1])));
             }
-            _ => {}
+            _ => self.output.pragmas.push((self.output.tokens.len(), self.spell(line))),
         }
     }
 
@@ -240,5 +243,6 @@ impl Preprocessor<'_> {
             }
         }
         self.output.packing.push((self.output.tokens.len(), packing));
+        self.output.pragmas.push((self.output.tokens.len(), format!("pack({})", packing.unwrap_or(0))));
     }
 }

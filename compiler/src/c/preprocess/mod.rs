@@ -10,34 +10,71 @@ mod directive;
 mod expand;
 mod include;
 mod predefined;
+mod text;
 
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use mipskit_diagnostics::Files;
+use mipskit_diagnostics::{Diagnostic, Files};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use assembly::assembly_text;
+pub use text::text;
 
+use super::File;
 use super::lexer::{Kind, Lexer, Token};
 use super::limits::MAX_TOKENS;
 use super::names::{Name, Names, word};
 use super::source::{Checked, Reported, Sources, Span};
-use crate::options::Options;
+use crate::options::{CDialect, Options, Standard};
 use define::Macro;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
+enum Language {
     C,
     Assembly,
 }
 
-#[derive(Default)]
+/// What the preprocessor writes when it runs alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// C with line markers, as from `-E`.
+    Marked,
+    /// C without them, as from `-E -P`.
+    Bare,
+    /// The macros that are defined at the end, as from `-E -dM`.
+    Macros,
+    /// C that carries its own dialect, and means the same whatever flags it is later compiled with.
+    Portable,
+    /// The text of a `.S` file, with its lines where they were.
+    Assembly,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Preprocessed {
+    pub text: Vec<u8>,
+    /// The files that were included, each once and in order. The library's headers are not files.
+    pub dependencies: Vec<Dependency>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dependency {
+    pub path: String,
+    /// It was found through `-isystem`.
+    pub is_system: bool,
+}
+
+#[derive(Default)]
+pub struct Tokens {
     /// The last is [`Kind::End`].
     pub tokens: Vec<Token>,
     /// Each change made by `#pragma pack`, after the index of the first token that it applies to.
     pub packing: Vec<(usize, Option<u32>)>,
+    /// The text of each pragma that is for the compiler, after the index of the token that follows it.
+    pub pragmas: Vec<(usize, String)>,
+    pub dialect: CDialect,
+    pub dependencies: Vec<Dependency>,
+    /// For [`Form::Macros`], what follows `#define` for each macro.
+    macros: Vec<String>,
 }
 
 struct OpenFile {
@@ -46,6 +83,7 @@ struct OpenFile {
     path: Option<PathBuf>,
     /// Where `#include_next` goes on in the list of folders.
     next_folder: usize,
+    is_system: bool,
     at_line_start: bool,
     conditionals: Vec<Conditional>,
     name: String,
@@ -75,6 +113,9 @@ struct Preprocessor<'a> {
     options: &'a Options,
     files: &'a dyn Files,
     language: Language,
+    /// `None` if the tokens are for the parser.
+    form: Option<Form>,
+    included: FxHashSet<String>,
     open: Vec<OpenFile>,
     /// The next token is the last.
     pending: Vec<Token>,
@@ -92,24 +133,28 @@ struct Preprocessor<'a> {
     argument_depth: usize,
     /// After a missing header or a passed limit, anything further would only mislead.
     stopped: bool,
-    output: Preprocessed,
+    output: Tokens,
 }
 
 /// Fails if the errors were such that the tokens are not worth parsing.
 pub fn preprocess(
-    (name, source): (&str, &[u8]),
-    language: Language,
-    options: &Options,
-    files: &dyn Files,
+    File { name, source, options, files }: File<'_>,
+    form: Option<Form>,
     names: &mut Names,
     sources: &mut Sources,
-) -> Checked<Preprocessed> {
+) -> Checked<Tokens> {
+    let own_dialect = portable_dialect(source);
+    let is_portable = own_dialect.is_some();
+    // Its warnings were given when it was made.
+    sources.hides_warnings = is_portable;
     let mut preprocessor = Preprocessor {
         names,
         sources,
         options,
         files,
-        language,
+        language: if form == Some(Form::Assembly) { Language::Assembly } else { Language::C },
+        form,
+        included: FxHashSet::default(),
         open: Vec::new(),
         pending: Vec::new(),
         macros: Vec::new(),
@@ -122,21 +167,29 @@ pub fn preprocess(
         expansion_work: 0,
         argument_depth: 0,
         stopped: false,
-        output: Preprocessed::default(),
+        output: Tokens { dialect: own_dialect.unwrap_or_else(|| options.dialect.clone()), ..Tokens::default() },
     };
-    preprocessor.open_file(name, source, Some(name.into()), 0);
-    preprocessor.predefine();
+    preprocessor.open_file(name, source, Some(name.into()), 0, false);
+    if !is_portable {
+        preprocessor.predefine();
+    }
     preprocessor.run()
 }
 
+fn portable_dialect(source: &[u8]) -> Option<CDialect> {
+    let flags = source.strip_prefix(text::PORTABLE.as_bytes())?.split(|&byte| byte == b'\n').next()?;
+    let mut dialect = CDialect::default();
+    String::from_utf8_lossy(flags).split_whitespace().all(|flag| dialect.set(flag)).then_some(dialect)
+}
+
 impl Preprocessor<'_> {
-    fn run(mut self) -> Checked<Preprocessed> {
+    fn run(mut self) -> Checked<Tokens> {
         loop {
             let token = self.next_expanded();
             if token.kind == Kind::End {
                 let last = self.output.tokens.last().map_or(Span::default(), |last| last.span);
                 self.output.tokens.push(Token::end(last));
-                return if self.stopped { Err(Reported) } else { Ok(self.output) };
+                return if self.stopped { Err(Reported) } else { Ok(self.finish()) };
             } else if token.name == word::PRAGMA {
                 self.pragma_operator(token);
             } else if token.name == word::EXTENSION {
@@ -147,6 +200,26 @@ impl Preprocessor<'_> {
                 self.stop(token.span, format!("this file has more than {MAX_TOKENS} tokens after preprocessing"));
             }
         }
+    }
+
+    fn finish(mut self) -> Tokens {
+        let CDialect { standard, is_strict, .. } = self.output.dialect;
+        let is_old = standard < Standard::C99;
+        let keywords = [
+            (word::ASM, is_strict),
+            (word::TYPEOF, is_strict),
+            (word::RESTRICT, is_old),
+            (word::INLINE, is_old && is_strict),
+        ];
+        for (keyword, _) in keywords.into_iter().filter(|&(_, is_ordinary)| is_ordinary) {
+            let ordinary = self.names.namesake(keyword);
+            // The library's headers are written in one dialect for all.
+            let uses =
+                self.output.tokens.iter_mut().filter(|it| it.name == keyword && !self.sources.is_system(it.span));
+            uses.for_each(|token| token.name = ordinary);
+        }
+        self.output.macros = self.macros.iter().filter_map(|slot| slot.definition.as_ref()?.text.clone()).collect();
+        self.output
     }
 
     /// Reports an error after which nothing more is read.
@@ -160,14 +233,16 @@ impl Preprocessor<'_> {
         if self.stopped { Reported } else { self.sources.error(span, message) }
     }
 
-    fn open_file(&mut self, name: &str, bytes: &[u8], path: Option<PathBuf>, next_folder: usize) {
-        let (text, base) = self.sources.add(name, bytes, path.is_none());
+    fn open_file(&mut self, name: &str, bytes: &[u8], path: Option<PathBuf>, next_folder: usize, is_system: bool) {
+        let (text, base, joins) = self.sources.add(name, bytes, is_system);
         if self.included_once.is_empty() || !self.included_once.contains(&text) {
-            let lexer = Lexer::new(text, base, self.language == Language::C);
+            let mut lexer = Lexer::new(text, base, self.language == Language::C);
+            lexer.joins = joins;
             self.open.push(OpenFile {
                 lexer,
                 path,
                 next_folder,
+                is_system,
                 at_line_start: true,
                 conditionals: Vec::new(),
                 name: name.to_owned(),
@@ -206,6 +281,11 @@ impl Preprocessor<'_> {
 
     fn close_file(&mut self) {
         let file = self.open.pop().expect("a file is open");
+        for &span in &file.lexer.joined_comments {
+            let warning = Diagnostic::warning("this comment ends in a backslash, so the next line is part of it")
+                .help("end the line with another character; in Shift-JIS and GBK, many characters end in that byte");
+            self.sources.report(span, warning.flag("comment"));
+        }
         if let Some(span) = file.lexer.unclosed_comment {
             self.stop(span, "this comment is never closed");
         }

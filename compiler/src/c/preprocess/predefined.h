@@ -1,7 +1,5 @@
 /* The language. The date is fixed, so that the same input gives the same bytes. */
 #define __STDC__ 1
-#define __STDC_VERSION__ 201710L
-#define __STDC_HOSTED__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1
 #define __STDC_NO_ATOMICS__ 1
@@ -15,7 +13,6 @@
 #define __GNUC__ 4
 #define __GNUC_MINOR__ 2
 #define __GNUC_PATCHLEVEL__ 1
-#define __GNUC_STDC_INLINE__ 1
 #define __VERSION__ "mipskit"
 #define __USER_LABEL_PREFIX__
 
@@ -28,6 +25,8 @@
 #define __MIPSEL__ 1
 #define __MIPSEL 1
 #define _MIPSEL 1
+#define _MIPS_ISA_MIPS32 6
+#define _MIPS_ISA _MIPS_ISA_MIPS32
 #define _ABIO32 1
 #define _MIPS_SIM _ABIO32
 #define _MIPS_SZINT 32

@@ -38,10 +38,18 @@ impl Preprocessor<'_> {
     pub(super) fn predefine(&mut self) {
         for (name, computed) in COMPUTED {
             let name = self.names.intern(name.as_bytes());
-            let definition =
-                Macro { span: Span::default(), parameters: None, body: Vec::new(), computed: Some(computed) };
+            let definition = Macro {
+                span: Span::default(),
+                parameters: None,
+                body: Vec::new(),
+                computed: Some(computed),
+                text: None,
+            };
             self.slot(name).definition = Some(Rc::new(definition));
         }
+        let forced = self.options.forced_includes.iter().map(|path| format!("#include \"{}\"\n", path.display()));
+        // This file's folder is the current one, which is where `-include` looks first.
+        self.open_file("<command line>", forced.collect::<String>().as_bytes(), Some("-include".into()), 0, false);
         let mut flags = String::new();
         for flag in &self.options.macros {
             let line = match flag {
@@ -51,15 +59,23 @@ impl Preprocessor<'_> {
             };
             writeln!(flags, "{}", line.replace(['\n', '\r'], " ")).expect("a string takes any text");
         }
-        self.open_file("<command line>", flags.as_bytes(), None, 0);
+        self.open_file("<command line>", flags.as_bytes(), None, 0, true);
         let mut text = String::from(include_str!("predefined.h"));
-        if self.language == Language::Assembly {
-            text += "#define __ASSEMBLER__ 1\n#undef __STDC_VERSION__\n";
+        let (dialect, is_assembly) = (&self.output.dialect, self.language == Language::Assembly);
+        if let Some(version) = dialect.standard.version().filter(|_| !is_assembly) {
+            text += &format!("#define __STDC_VERSION__ {version}L\n");
         }
-        if self.options.target == Target::Spim {
-            text += "#define __mipskit_spim__ 1\n";
-        }
-        self.open_file("<built-in>", text.as_bytes(), None, 0);
+        text += &format!("#define __STDC_HOSTED__ {}\n", u8::from(!dialect.freestanding));
+        let switches = [
+            ("__ASSEMBLER__", is_assembly),
+            ("__STRICT_ANSI__", dialect.is_strict),
+            ("__CHAR_UNSIGNED__", dialect.unsigned_char),
+            ("__GNUC_GNU_INLINE__", dialect.has_gnu89_inline()),
+            ("__GNUC_STDC_INLINE__", !dialect.has_gnu89_inline()),
+            ("__mipskit_spim__", self.options.target == Target::Spim),
+        ];
+        text.extend(switches.into_iter().filter(|&(_, is_on)| is_on).map(|(name, _)| format!("#define {name} 1\n")));
+        self.open_file("<built-in>", text.as_bytes(), None, 0, true);
     }
 
     pub(super) fn compute(&mut self, computed: Computed, token: Token) -> Token {

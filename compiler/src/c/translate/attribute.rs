@@ -5,19 +5,16 @@ use crate::c::ast::{Attribute, Expr, ExprKind};
 use crate::c::limits::MAX_ALIGNMENT;
 use crate::c::names::Name;
 use crate::c::source::{Checked, Span};
-use crate::program::Inline;
+use crate::program::{Hook, Inline};
 
 const OBEYED: &str = "alias aligned always_inline cleanup constructor destructor format gnu_inline may_alias mipskit_mark \
-    mipskit_replaceable mode noinline noipa noreturn optimize packed returns_twice used weak";
+    mipskit_replaceable mode noinline noipa noreturn optimize packed returns_twice section used weak";
 const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold common const deprecated \
     designated_init error externally_visible fallthrough fastcall flatten format_arg gcc_struct hot leaf malloc no_icf \
     no_instrument_function no_sanitize no_sanitize_address no_stack_protector noclone nocommon nomips16 nonnull nonstring \
-    nothrow pure regparm returns_nonnull section sentinel stdcall unused visibility warn_unused_result warning";
+    nothrow pure regparm returns_nonnull sentinel stdcall unused visibility warn_unused_result warning";
 const REFUSED: &str =
     "ext_vector_type ifunc interrupt ms_struct naked scalar_storage_order transparent_union vector_size weakref";
-
-/// Constructors with no priority run last.
-const DEFAULT_PRIORITY: i128 = 65_535;
 
 #[derive(Clone, Default)]
 pub struct Attributes {
@@ -29,6 +26,7 @@ pub struct Attributes {
     pub cleanup: Option<(Name, Span)>,
     pub weak: bool,
     pub used: bool,
+    pub section: Option<String>,
     pub alias: Option<(String, Span)>,
     pub no_return: bool,
     pub returns_twice: bool,
@@ -36,8 +34,8 @@ pub struct Attributes {
     pub gnu_inline: bool,
     /// From `optimize("no-strict-aliasing")`, the one choice of that attribute that changes what a function means.
     pub lax_aliasing: bool,
-    pub constructor: Option<i128>,
-    pub destructor: Option<i128>,
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
     pub format: Option<Format>,
     pub marks: Vec<String>,
     /// The library's headers offer this name beyond the standard, so a program may declare it otherwise.
@@ -64,6 +62,7 @@ impl Attributes {
         self.lax_aliasing |= later.lax_aliasing;
         self.replaceable &= later.replaceable;
         self.alias = later.alias.or(self.alias.take());
+        self.section = later.section.or(self.section.take());
         self.constructor = later.constructor.or(self.constructor);
         self.destructor = later.destructor.or(self.destructor);
         self.format = later.format.or(self.format);
@@ -76,6 +75,10 @@ impl Attributes {
 
 fn plain(name: &str) -> &str {
     name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+fn is_section_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|character| character.is_ascii_alphanumeric() || "_.$-".contains(character))
 }
 
 fn lists(list: &str, name: &str) -> bool {
@@ -100,6 +103,9 @@ impl Translator<'_> {
                 ("weak", []) => all.weak = true,
                 ("used", []) => all.used = true,
                 ("alias", [target]) if let Some(target) = string_text(target) => all.alias = Some((target, *span)),
+                ("section", [name]) if let Some(name) = string_text(name).filter(|name| is_section_name(name)) => {
+                    all.section = Some(name);
+                }
                 ("noreturn", []) => all.no_return = true,
                 ("returns_twice", []) => all.returns_twice = true,
                 ("always_inline", []) => all.inline = Inline::Always,
@@ -121,7 +127,7 @@ impl Translator<'_> {
                 (name, _) if lists(REFUSED, name) => {
                     return Err(self.error(*span, format!("attribute `{name}` is not supported")));
                 }
-                (name, _) => self.warn(*span, format!("unknown attribute `{name}` is ignored")),
+                (name, _) => self.warn_as("attributes", *span, format!("unknown attribute `{name}` is ignored")),
             }
         }
         Ok(all)
@@ -150,8 +156,10 @@ impl Translator<'_> {
         }
     }
 
-    fn priority(&mut self, written: Option<&Expr>) -> Checked<i128> {
-        written.map_or(Ok(DEFAULT_PRIORITY), |priority| Ok(self.integer_constant(priority, "a priority")?.0))
+    fn priority(&mut self, written: Option<&Expr>) -> Checked<u16> {
+        let Some(written) = written else { return Ok(Hook::DEFAULT_PRIORITY) };
+        let priority = self.integer_constant(written, "a priority")?.0;
+        u16::try_from(priority).map_err(|_| self.error(written.span, "a priority must be from 0 to 65535"))
     }
 
     fn format_attribute(&mut self, kind: &Expr, string: &Expr, first: &Expr) -> Checked<Option<Format>> {

@@ -139,7 +139,12 @@ impl Translator<'_> {
         let entity = match self.linked.get(&name) {
             Some(&entity) => entity,
             None => {
-                self.unknown(Diagnostic::warning(format!("`{text}` is called before it is declared")), name, span);
+                self.unknown(
+                    Diagnostic::warning(format!("`{text}` is called before it is declared"))
+                        .flag("implicit-function-declaration"),
+                    name,
+                    span,
+                );
                 let known = self.library.prototype(&text).filter(|known| takes(&known.ty, argument_count));
                 self.implicit_entity(name, known, span)
             }

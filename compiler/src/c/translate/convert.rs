@@ -109,19 +109,21 @@ impl Translator<'_> {
             _ if from.is_record() && self.types.compatible(from, to) => return Ok(value),
             _ if from.is_arithmetic() && to.is_arithmetic() => self.warn_if_changed(&value, to, span),
             (Some(given), Some(wanted)) => {
-                let same_but_for_sign =
-                    given.is_integer() && wanted.is_integer() && given.width().size() == wanted.width().size();
                 let agree = given.is_void() || wanted.is_void() || self.types.compatible_unqualified(given, wanted);
-                if !agree && !same_but_for_sign {
-                    self.warn(span, mismatch("has the wrong type of pointer"));
+                if !agree && !given.differs_only_in_sign(wanted) {
+                    self.warn_as("incompatible-pointer-types", span, mismatch("has the wrong type of pointer"));
                 } else if let Some(lost) = given.qualifiers.without(wanted.qualifiers).keywords().next() {
-                    self.warn(span, mismatch(&format!("discards `{lost}`")));
+                    self.warn_as("discarded-qualifiers", span, mismatch(&format!("discards `{lost}`")));
                 }
             }
             (Some(_), None) if to.class == Class::Bool => {}
-            (Some(_), None) if to.is_integer() => self.warn(span, mismatch("makes an integer from a pointer")),
+            (Some(_), None) if to.is_integer() => {
+                self.warn_as("int-conversion", span, mismatch("makes an integer from a pointer"))
+            }
             (None, Some(_)) if self.is_null(&value) => {}
-            (None, Some(_)) if from.is_integer() => self.warn(span, mismatch("makes a pointer from an integer")),
+            (None, Some(_)) if from.is_integer() => {
+                self.warn_as("int-conversion", span, mismatch("makes a pointer from an integer"))
+            }
             _ => return Err(self.error(span, mismatch("has the wrong type"))),
         }
         Ok(value.convert(to))
@@ -135,7 +137,11 @@ impl Translator<'_> {
             && !(-(1 << (to.bits() - 1))..1 << to.bits()).contains(&number)
         {
             let kept = to.number(to.width().read(number as u64));
-            self.warn(span, format!("{number} does not fit in `{}`, and becomes {kept}", self.spell(to)));
+            self.warn_as(
+                "overflow",
+                span,
+                format!("{number} does not fit in `{}`, and becomes {kept}", self.spell(to)),
+            );
         }
     }
 

@@ -40,7 +40,7 @@ impl Translator<'_> {
         let span = specifiers.span;
         let ty = match &specifiers.ty {
             None => {
-                self.warn(span, "the type is missing, so it is `int`");
+                self.warn_as("implicit-int", span, "the type is missing, so it is `int`");
                 Ty::INT
             }
             Some(TypeSpecifier::Basic(ty)) => *ty,

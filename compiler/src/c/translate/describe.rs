@@ -67,7 +67,7 @@ impl Translator<'_> {
             }
             Class::Bool => base(Encoding::Boolean),
             Class::Char | Class::SignedChar => base(Encoding::SignedChar),
-            Class::UnsignedChar => base(Encoding::UnsignedChar),
+            Class::CharWithoutSign | Class::UnsignedChar => base(Encoding::UnsignedChar),
             _ if ty.is_floating() => base(Encoding::Float),
             _ => base(if ty.is_signed() { Encoding::Signed } else { Encoding::Unsigned }),
         })

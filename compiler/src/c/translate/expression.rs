@@ -117,7 +117,7 @@ impl Translator<'_> {
             Some(Meaning::Invalid) => return Err(Reported),
             None if matches!(self.names.bytes(name), b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__") => {
                 let bytes = self.body.name.map(|name| self.names.bytes(name).to_vec()).unwrap_or_default();
-                let string = self.string(&StringLiteral { element: Ty::CHAR, bytes });
+                let string = self.string(&StringLiteral { element: Ty::plain_char(self.dialect), bytes });
                 Object { ty: string.ty.qualified(Qualifiers::CONST), ..string }
             }
             None if let Some(function) = self.library_builtin(name, span) => self.entity_object(function, span),
@@ -200,7 +200,7 @@ impl Translator<'_> {
             && !span.expanded
             && !self.body.unevaluated
         {
-            self.warn(span, format!("index {number} is outside this array of {length}"));
+            self.warn_as("array-bounds", span, format!("index {number} is outside this array of {length}"));
         }
         let address = self.move_pointer(Binary::Add, pointer, position, span)?.folded();
         let element = self.object_at(ty, address);
@@ -320,7 +320,8 @@ impl Translator<'_> {
             && let Some(Meaning::Automatic(variable)) = self.meaning(name)
             && variable.storage == Kept::AsPointer
         {
-            self.warn(
+            self.warn_as(
+                "sizeof-array-argument",
                 span,
                 format!("`{}` is a parameter, so this is the size of a pointer and not of the array", self.text(name)),
             );

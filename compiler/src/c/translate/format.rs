@@ -18,7 +18,7 @@ struct Wanted {
 /// The text of a literal format.
 fn literal(format: &ast::Expr) -> Option<&[u8]> {
     match &format.unparenthesized().kind {
-        Syntax::String(string) if string.element == Ty::CHAR => string.bytes.split(|&byte| byte == 0).next(),
+        Syntax::String(string) if string.element.is_plain_char() => string.bytes.split(|&byte| byte == 0).next(),
         _ => None,
     }
 }
@@ -74,7 +74,7 @@ impl Translator<'_> {
         let mut given = arguments.iter().zip(values).skip(format.first_argument - 1);
         for Wanted { text, ty, by_pointer } in wanted {
             let Some((argument, value)) = given.next() else {
-                return self.warn(string.span, format!("`{text}` has no argument"));
+                return self.warn_as("format", string.span, format!("`{text}` has no argument"));
             };
             let alike = |given: Ty| {
                 given.is_arithmetic()
@@ -89,11 +89,15 @@ impl Translator<'_> {
             };
             if !suits {
                 let needed = self.types.declare(ty, if by_pointer { "*" } else { "" }, self.names);
-                self.warn(argument.span, format!("`{text}` needs `{needed}`, but this is `{}`", self.spell(value.ty)));
+                self.warn_as(
+                    "format",
+                    argument.span,
+                    format!("`{text}` needs `{needed}`, but this is `{}`", self.spell(value.ty)),
+                );
             }
         }
         if let Some((extra, _)) = given.next() {
-            self.warn(extra.span, "the format has no conversion for this argument");
+            self.warn_as("format-extra-args", extra.span, "the format has no conversion for this argument");
         }
     }
 }

@@ -76,9 +76,11 @@ impl Translator<'_> {
         if !result.is_void() && self.types.size(result).is_none() {
             return Err(self.incomplete(span, "the result of this function", result));
         }
+        let was_for_inlining = self.linked.get(&name).is_some_and(|&id| self.is_only_for_inlining(id));
         let id = self.declare_function(Declared { specifiers, declarator, name, span, ty, attributes }, true)?;
         // GNU C lets a real definition follow one that served only for inlining.
-        if self.entities[id].attributes.gnu_inline && self.entities[id].state == State::Defined {
+        let earlier = &self.entities[id];
+        if was_for_inlining && earlier.state == State::Defined {
             self.unit.functions.retain(|&(earlier, _)| earlier != id);
         } else {
             self.claim_definition(id, span)?;
@@ -151,7 +153,11 @@ impl Translator<'_> {
     ) -> Checked<()> {
         let mut declared: FxHashMap<_, _> = names.iter().map(|&(name, _)| (name, None)).collect();
         if let Some(&(_, span)) = names.first() {
-            self.warn(span, "this is an old-style definition, so calls of it are not checked");
+            self.warn_as(
+                "old-style-definition",
+                span,
+                "this is an old-style definition, so calls of it are not checked",
+            );
         }
         for declaration in declarations {
             let Declaration::Names(specifiers, declarators) = declaration else { continue };
@@ -201,7 +207,7 @@ impl Translator<'_> {
         };
         (function.body, function.start, function.end) = (Statement::block(statements), start, end);
         self.resolve_jumps();
-        if self.entities[id].attributes.lax_aliasing {
+        if self.entities[id].attributes.lax_aliasing || self.dialect.no_strict_aliasing {
             forget_aliases(&mut self.body.function.body);
         }
         // Before `void`, a function with no result was written with no type.

@@ -12,7 +12,7 @@ use crate::c::names::Name;
 use crate::c::source::{Checked, Span};
 use crate::c::types::{FunctionType, Length, Ty};
 use crate::ids::define_id;
-use crate::program::{Linkage, SymbolId, SymbolKind};
+use crate::program::{Linkage, SymbolId, SymbolKind, Trust};
 use crate::scalar::Type;
 use crate::tree::{Expr, ExprKind};
 
@@ -30,6 +30,8 @@ pub struct Entity {
     pub symbol: Option<SymbolId>,
     pub first_use: Option<Span>,
     pub state: State,
+    /// Its only definition in this file is a tentative one, under `-fcommon`.
+    pub is_common: bool,
     pub dynamic: bool,
     pub inline: bool,
     /// So far, the declarations ask for a definition that serves calls in this file alone (C11 6.7.4p7).
@@ -59,6 +61,7 @@ impl Entity {
             symbol,
             first_use,
             state,
+            is_common: false,
             dynamic: false,
             inline: false,
             inline_only: true,
@@ -78,6 +81,14 @@ impl Translator<'_> {
         let record = &mut symbols[symbol];
         record.no_return |= entity.attributes.no_return;
         record.returns_twice |= entity.attributes.returns_twice || matches!(record.name(), "setjmp" | "_setjmp");
+        if entity.external && record.trust != Trust::Opaque {
+            let is_the_librarys = self.sources.is_system(entity.span) || entity.attributes.replaceable;
+            if !self.dialect.allows_builtin(record.name()) {
+                record.trust = Trust::Opaque;
+            } else if is_the_librarys {
+                record.trust = Trust::Library;
+            }
+        }
         if entity.attributes.weak && entity.external && record.defined.is_none() {
             record.linkage = Linkage::Weak;
         }
@@ -114,14 +125,18 @@ impl Translator<'_> {
 
     /// All that the file has declared at its outermost scope.
     pub fn declared(&self) -> library::Declared {
-        let portable = |ty: Ty| {
-            if ty.is_pointer() { Some(Ty::VOID_POINTER) } else { (!ty.is_record()).then_some(Ty::of(ty.class)) }
+        let portable = |ty: Ty| match self.types.pointee(ty) {
+            Some(target) if target.is_const() => Some(Ty::CONST_VOID_POINTER),
+            Some(_) => Some(Ty::VOID_POINTER),
+            None => (!ty.is_record()).then_some(Ty::of(ty.class)),
         };
         let prototype = |name: Name| {
             let entity = Some(&self.entities[*self.linked.get(&name)?]).filter(|entity| entity.ty.is_function())?;
             let function = self.types.function(entity.ty);
             let parameters = Some(function.parameters.as_ref()?.iter().map(|&ty| portable(ty)).collect::<Option<_>>()?);
-            let ty = FunctionType { result: portable(function.result)?, parameters, variadic: function.variadic };
+            let is_string = self.types.pointee(function.result).is_some_and(|target| target.is_plain_char());
+            let result = if is_string { Ty::CHAR_POINTER } else { portable(function.result)? };
+            let ty = FunctionType { result, parameters, variadic: function.variadic };
             Some(Prototype { ty, no_return: entity.attributes.no_return })
         };
         self.ordinary.visible_names().map(|name| (self.text(name).into_owned(), prototype(name))).collect()
@@ -145,12 +160,19 @@ impl Translator<'_> {
         let entity = &mut self.entities[id];
         entity.inline |= specifiers.inline;
         let is_extern = specifiers.storage == Some(StorageClass::Extern);
-        if entity.attributes.gnu_inline && defines {
+        let is_gnu = entity.attributes.gnu_inline || self.dialect.has_gnu89_inline();
+        if is_gnu && defines {
             entity.inline_only = specifiers.inline && is_extern;
-        } else if !in_block && !entity.attributes.gnu_inline {
+        } else if !in_block && !is_gnu {
             entity.inline_only &= specifiers.inline && !is_extern;
         }
         Ok(id)
+    }
+
+    /// Whether it has the `extern inline` definition of GNU's C89.
+    pub(super) fn is_only_for_inlining(&self, id: EntityId) -> bool {
+        let entity = &self.entities[id];
+        (entity.attributes.gnu_inline || self.dialect.has_gnu89_inline()) && entity.inline_only
     }
 
     /// GNU C declares one ahead of its definition with `auto`.

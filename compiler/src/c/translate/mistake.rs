@@ -14,15 +14,16 @@ use crate::scalar::{BinaryOp, Comparison};
 use crate::tree::{Expr, ExprKind, LabelId, LocalId, Node, Place, Statement, StatementKind};
 
 impl Translator<'_> {
-    fn suspect(&self, span: Span, message: impl Into<String>, help: &str) {
+    fn suspect(&self, flag: &'static str, span: Span, message: impl Into<String>, help: &str) {
         if !span.expanded {
-            self.sources.report(span, Diagnostic::warning(message).help(help));
+            self.sources.report(span, Diagnostic::warning(message).help(help).flag(flag));
         }
     }
 
     pub(super) fn check_condition(&self, condition: &ast::Expr) {
         if let Syntax::Assign(None, ..) = condition.kind {
             self.suspect(
+                "parentheses",
                 condition.span,
                 "this condition assigns",
                 "compare with `==`, or put parentheses around the assignment",
@@ -34,7 +35,12 @@ impl Translator<'_> {
         if let ExprKind::Binary(BinaryOp::Compare(Comparison::GeU), _, bound) = &condition.kind
             && super::operator::truth(bound) == Some(false)
         {
-            self.suspect(span, "an unsigned number is never below 0, so this always holds", "count with a signed type");
+            self.suspect(
+                "type-limits",
+                span,
+                "an unsigned number is never below 0, so this always holds",
+                "count with a signed type",
+            );
         }
     }
 
@@ -43,10 +49,16 @@ impl Translator<'_> {
         let is_ordering = |op: Binary| op.is_comparison() && !matches!(op, Binary::Eq | Binary::Ne);
         match op {
             Binary::And | Binary::Or | Binary::Xor if is_comparison(operands[0]) != is_comparison(operands[1]) => {
-                self.suspect(span, format!("the comparison is done before `{}`", op.symbol()), "add parentheses");
+                self.suspect(
+                    "parentheses",
+                    span,
+                    format!("the comparison is done before `{}`", op.symbol()),
+                    "add parentheses",
+                );
             }
             _ if is_ordering(op) && matches!(operands[0].kind, Syntax::Binary(first, ..) if is_ordering(first)) => {
                 self.suspect(
+                    "parentheses",
                     span,
                     "this compares the 0 or 1 that the first comparison gives",
                     "write `a < b && b < c`",
@@ -55,7 +67,12 @@ impl Translator<'_> {
             _ if op.is_comparison()
                 && operands.iter().any(|it| matches!(it.kind, Syntax::String(_)) && !it.span.expanded) =>
             {
-                self.suspect(span, "this compares addresses, not characters", "compare strings with `strcmp`");
+                self.suspect(
+                    "address",
+                    span,
+                    "this compares addresses, not characters",
+                    "compare strings with `strcmp`",
+                );
             }
             _ => {}
         }
@@ -72,7 +89,7 @@ impl Translator<'_> {
             }
             _ => "cast it to `void` if that is meant",
         };
-        self.suspect(expr.span, "this has no effect", help);
+        self.suspect("unused-value", expr.span, "this has no effect", help);
     }
 
     pub(super) fn check_returned(&self, value: &Rvalue, span: Span) {
@@ -81,7 +98,12 @@ impl Translator<'_> {
             && let Some(name) = &self.body.function.locals[local].variable.name
         {
             let message = format!("this points at `{name}`, which is gone once the function returns");
-            self.suspect(span, message, "make it `static`, take it from `malloc`, or let the caller pass it in");
+            self.suspect(
+                "return-local-addr",
+                span,
+                message,
+                "make it `static`, take it from `malloc`, or let the caller pass it in",
+            );
         }
     }
 
@@ -93,7 +115,11 @@ impl Translator<'_> {
         }
         let mut flow = Flow { symbols: &self.program.globals.symbols, targets: FxHashSet::default() };
         if !self.body.result.is_void() && flow.passes(&function.body, true) {
-            self.warn(end, format!("the function can end here without returning `{}`", self.spell(self.body.result)));
+            self.warn_as(
+                "return-type",
+                end,
+                format!("the function can end here without returning `{}`", self.spell(self.body.result)),
+            );
         }
         // A nested function may set any variable.
         if self.body.has_nested {
@@ -103,7 +129,12 @@ impl Translator<'_> {
         uses.collect(Node::Statement(&function.body));
         for &(local, span) in self.body.unset.iter().filter(|&&(local, _)| uses.of[local] == Use::Read) {
             let name = function.locals[local].variable.name.as_deref().unwrap_or_default();
-            self.suspect(span, format!("`{name}` is used, but is never given a first value"), "initialise it");
+            self.suspect(
+                "uninitialized",
+                span,
+                format!("`{name}` is used, but is never given a first value"),
+                "initialise it",
+            );
         }
     }
 }

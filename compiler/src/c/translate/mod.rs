@@ -42,7 +42,7 @@ use super::names::{Name, Names, Scoped};
 use super::source::{Reported, Sources, Span};
 use super::types::{Ty, Types};
 use crate::ids::Table;
-use crate::options::{Backend, Level, Options};
+use crate::options::{Backend, CDialect, Level, Options};
 use crate::program::{FileId, Location, TypeId};
 use crate::tree::{LabelId, LocalId, Program};
 use function::Body;
@@ -93,6 +93,7 @@ pub struct Translator<'a> {
     names: &'a Names,
     sources: &'a Sources,
     options: &'a Options,
+    dialect: &'a CDialect,
     library: Library<'a>,
     types: Types,
     ordinary: Scoped<(Meaning, Span)>,
@@ -124,6 +125,7 @@ impl<'a> Translator<'a> {
         names: &'a Names,
         sources: &'a Sources,
         options: &'a Options,
+        dialect: &'a CDialect,
         files: &'a dyn Files,
     ) -> Self {
         Self {
@@ -131,8 +133,9 @@ impl<'a> Translator<'a> {
             names,
             sources,
             options,
+            dialect,
             library: Library::new(files),
-            types: Types::default(),
+            types: Types::new(dialect),
             ordinary: Scoped::default(),
             tags: Scoped::default(),
             local_labels: Scoped::default(),
@@ -197,6 +200,10 @@ impl<'a> Translator<'a> {
 
     fn warn(&self, span: Span, message: impl Into<String>) {
         self.sources.warn(span, message);
+    }
+
+    fn warn_as(&self, flag: &'static str, span: Span, message: impl Into<String>) {
+        self.sources.warn_as(flag, span, message);
     }
 
     /// Reports a name that means nothing, with the header or the spelling that was probably meant.

@@ -76,9 +76,10 @@ impl Translator<'_> {
         let precision = (33..64).contains(&bits).then_some(bits);
         let machine_op = op.on_scalars(ty.is_signed());
         match right.number().filter(|_| ty.is_integer() && !span.expanded && !self.body.unevaluated) {
-            Some(0) if machine_op.is_division() => self.warn(span, "division by zero"),
+            Some(0) if machine_op.is_division() => self.warn_as("div-by-zero", span, "division by zero"),
             Some(count) if op.is_shift() && !(0..ty.bits().into()).contains(&count) => {
-                self.warn(
+                self.warn_as(
+                    "shift-count-overflow",
                     span,
                     format!("a shift of `{}` must be by 0 to {} places, not {count}", self.spell(ty), ty.bits() - 1),
                 );

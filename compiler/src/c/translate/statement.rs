@@ -7,6 +7,7 @@ use super::jump::{Guard, GuardId};
 use super::operand::{Operand, Rvalue};
 use super::{Meaning, Translator};
 use crate::c::ast::{self, AsmOperand, Block, Declaration, For, Label, StatementKind as Syntax, StorageClass};
+use crate::c::names::Name;
 use crate::c::source::{Checked, Span};
 use crate::c::types::Ty;
 use crate::scalar::Type;
@@ -144,6 +145,11 @@ impl Translator<'_> {
             self.error(start.span, format!("a declaration in the head of a `for` cannot be `{}`", storage.keyword()));
         }
         self.statement(start, out);
+        for (name, (meaning, span)) in self.ordinary.innermost() {
+            if matches!(meaning, Meaning::Entity(id) if self.entities[id].ty.is_function()) && declares(start, name) {
+                self.error(span, "the head of a `for` can declare only variables, and this is a function");
+            }
+        }
         out.extend(self.repeat_while(condition.as_ref(), step.as_ref(), body, true));
     }
 
@@ -278,12 +284,16 @@ impl Translator<'_> {
         let mut returned = match value.map(|expr| Ok((self.value(expr)?, expr.span))).transpose()? {
             None if result.is_void() => None,
             None => {
-                self.warn(span, format!("`return` has no value, but the function returns `{}`", self.spell(result)));
+                self.warn_as(
+                    "return-type",
+                    span,
+                    format!("`return` has no value, but the function returns `{}`", self.spell(result)),
+                );
                 None
             }
             Some((value, span)) if result.is_void() => {
                 if !value.ty.is_void() {
-                    self.warn(span, "the function returns `void`, so this value is dropped");
+                    self.warn_as("return-type", span, "the function returns `void`, so this value is dropped");
                 }
                 steps.push(self.discard(value));
                 None
@@ -378,6 +388,11 @@ impl Translator<'_> {
             Some(self.load(Operand::Object(copy), expr.span)?)
         })
     }
+}
+
+fn declares(statement: &ast::Statement, name: Name) -> bool {
+    let Syntax::Declaration(declaration) = &statement.kind else { return false };
+    matches!(&**declaration, Declaration::Names(_, names) if names.iter().any(|(it, _)| it.name == Some(name)))
 }
 
 /// The steps, and then one more.

@@ -10,7 +10,7 @@ use super::constant::Constant;
 use super::linkage::{EntityId, State};
 use crate::c::source::{Checked, Span};
 use crate::c::types::Length;
-use crate::program::{Data, DataItem, Inline, Linkage, Location, SymbolId, SymbolKind};
+use crate::program::{Data, DataItem, Hook, Inline, Linkage, Location, SymbolId, SymbolKind, Trust};
 use crate::scalar::Width;
 use crate::tree::{Expr, ExprKind, Function, Node, NodeMut};
 
@@ -112,7 +112,9 @@ impl Translator<'_> {
         for data in data.into_iter().filter(|data| reached.contains(&data.symbol)) {
             if literals.contains(&data.symbol) {
                 self.program.globals.symbols[data.symbol].defined = Some(Location::NONE);
-            } else if !self.wins(spans[&data.symbol], data.symbol) {
+            } else if self.merges_with_common(spans[&data.symbol], &data)
+                || !self.wins(spans[&data.symbol], data.symbol)
+            {
                 continue;
             }
             self.program.globals.data.push(data);
@@ -123,6 +125,7 @@ impl Translator<'_> {
             }
         }
         self.list_constructors();
+        self.distrust_library();
     }
 
     /// Settles what only the end of the file can tell.
@@ -144,7 +147,10 @@ impl Translator<'_> {
                 let size = self.object_size(ty, &format!("`{}`", self.text(name)), span)?;
                 let symbol = self.symbol_of(id);
                 self.unit.add_data(self.static_data(symbol, ty, size, Vec::new()));
-                self.entities[id].state = State::Defined;
+                let entity = &mut self.entities[id];
+                entity.state = State::Defined;
+                let is_plain = !entity.attributes.weak && entity.attributes.section.is_none();
+                entity.is_common = self.dialect.common && entity.external && is_plain;
             }
             State::Defined => {}
             State::Implicit | State::Declared => {
@@ -272,14 +278,26 @@ impl Translator<'_> {
         reached
     }
 
+    /// Under `-fcommon`, tentative definitions in several files are one variable, as large and as aligned as any.
+    fn merges_with_common(&mut self, id: EntityId, data: &Data) -> bool {
+        let globals = &mut self.program.globals;
+        let merges = self.entities[id].is_common && globals.symbols[data.symbol].is_common;
+        if merges && let Some(earlier) = globals.data.iter_mut().find(|earlier| earlier.symbol == data.symbol) {
+            (earlier.size, earlier.align) = (earlier.size.max(data.size), earlier.align.max(data.align));
+        }
+        merges
+    }
+
     /// Whether this file's definition is the one that the program keeps. Another file may have one too, if either is weak.
     fn wins(&mut self, id: EntityId, symbol: SymbolId) -> bool {
         let (entity, earlier) = (&self.entities[id], &self.program.globals.symbols[symbol]);
-        let (span, weak) = (entity.span, entity.attributes.weak);
+        let (span, weak, is_common) = (entity.span, entity.attributes.weak, entity.is_common);
+        let (is_kept, section) = (entity.attributes.used, entity.attributes.section.clone());
         match earlier.defined {
             None => {}
             Some(_) if weak => return false,
             Some(_) if earlier.linkage == Linkage::Weak => self.program.remove_definition(symbol),
+            Some(_) if is_common => return false,
             Some(location) => {
                 let error = Diagnostic::error(format!("`{}` is defined in two files", earlier.name()));
                 let error = error.note_at("the earlier one is here", self.program.globals.excerpt(location));
@@ -292,9 +310,10 @@ impl Translator<'_> {
         }
         let defined = Some(self.location(span));
         let symbol = &mut self.program.globals.symbols[symbol];
-        symbol.defined = defined;
+        (symbol.defined, symbol.is_common, symbol.section) = (defined, is_common, section);
+        symbol.is_kept |= is_kept;
         if symbol.linkage != Linkage::Internal {
-            symbol.linkage = if weak { Linkage::Weak } else { Linkage::External };
+            symbol.linkage = if weak || is_common { Linkage::Weak } else { Linkage::External };
         }
         true
     }
@@ -302,14 +321,24 @@ impl Translator<'_> {
     fn list_constructors(&mut self) {
         let defined =
             || self.entities.values().filter(|entity| entity.state == State::Defined && entity.ty.is_function());
-        let in_order = |priority: fn(&super::attribute::Attributes) -> Option<i128>| {
-            let mut listed: Vec<_> =
-                defined().filter_map(|entity| priority(&entity.attributes).zip(entity.symbol)).collect();
-            listed.sort_by_key(|&(priority, _)| priority);
-            listed.into_iter().map(|(_, symbol)| symbol)
+        let hooks = |priority: fn(&super::attribute::Attributes) -> Option<u16>| {
+            defined().filter_map(move |entity| {
+                Some(Hook { priority: priority(&entity.attributes)?, function: entity.symbol? })
+            })
         };
-        self.program.globals.constructors.extend(in_order(|attributes| attributes.constructor));
-        self.program.globals.destructors.extend(in_order(|attributes| attributes.destructor));
+        self.program.globals.constructors.extend(hooks(|attributes| attributes.constructor));
+        self.program.globals.destructors.extend(hooks(|attributes| attributes.destructor));
+    }
+
+    /// Keeps the optimiser from adding calls that `-fno-builtin` forbids, such as one of `memset` in place of a loop.
+    fn distrust_library(&mut self) {
+        for name in ["memset", "memcpy", "memmove", "puts", "putchar", "fwrite"] {
+            let symbols = &mut self.program.globals.symbols;
+            if !self.dialect.allows_builtin(name) {
+                let symbol = symbols.find(name).unwrap_or_else(|| symbols.external(name, SymbolKind::Function));
+                symbols[symbol].trust = Trust::Opaque;
+            }
+        }
     }
 }
 

@@ -16,6 +16,7 @@ pub use layout::{Layout, Member, Placement};
 
 use super::names::Name;
 use super::source::Span;
+use crate::options::CDialect;
 use crate::program::TypeId;
 use crate::scalar::{Type, Value, Width};
 use crate::tree::LocalId;
@@ -26,6 +27,8 @@ pub enum Class {
     Void,
     Bool,
     Char,
+    /// Plain `char` under `-funsigned-char`.
+    CharWithoutSign,
     SignedChar,
     UnsignedChar,
     Short,
@@ -113,12 +116,35 @@ impl Ty {
     pub const FLOAT: Self = Self::of(Class::Float);
     pub const DOUBLE: Self = Self::of(Class::Double);
     pub const LONG_DOUBLE: Self = Self::of(Class::LongDouble);
-    /// The first derived type of every table.
+    /// These are the first three derived types of every table.
     pub const VOID_POINTER: Self = Self::of(Class::Pointer);
+    pub const CONST_VOID_POINTER: Self = Self { index: 1, ..Self::VOID_POINTER };
+    pub const CHAR_POINTER: Self = Self { index: 2, ..Self::VOID_POINTER };
     pub const SIZE: Self = Self::UNSIGNED;
 
     pub const fn of(class: Class) -> Self {
         Self { class, index: 0, qualifiers: Qualifiers::NONE, alignment: None, may_alias: false, typedef: 0 }
+    }
+
+    pub fn plain_char(dialect: &CDialect) -> Self {
+        Self::of(if dialect.unsigned_char { Class::CharWithoutSign } else { Class::Char })
+    }
+
+    pub fn is_plain_char(self) -> bool {
+        matches!(self.class, Class::Char | Class::CharWithoutSign)
+    }
+
+    /// Whether both are integer types that differ in nothing but their sign.
+    pub fn differs_only_in_sign(self, other: Self) -> bool {
+        let signed = |ty: Self| match ty.class {
+            Class::CharWithoutSign | Class::SignedChar | Class::UnsignedChar => Class::Char,
+            Class::UnsignedShort => Class::Short,
+            Class::Unsigned => Class::Int,
+            Class::UnsignedLong => Class::Long,
+            Class::UnsignedLongLong => Class::LongLong,
+            class => class,
+        };
+        self.is_integer() && signed(self) == signed(other)
     }
 
     /// The integer type of that many bytes.
@@ -198,7 +224,7 @@ impl Ty {
     pub fn width(self) -> Width {
         match self.class {
             Class::Char | Class::SignedChar => Width::I8,
-            Class::Bool | Class::UnsignedChar => Width::U8,
+            Class::Bool | Class::CharWithoutSign | Class::UnsignedChar => Width::U8,
             Class::Short => Width::I16,
             Class::UnsignedShort => Width::U16,
             Class::LongLong | Class::UnsignedLongLong => Width::I64,
@@ -302,16 +328,16 @@ pub struct Types {
     typedefs: Vec<(Name, Ty)>,
 }
 
-impl Default for Types {
-    fn default() -> Self {
+impl Types {
+    pub fn new(dialect: &CDialect) -> Self {
         let (derived, records, enumerations, typedefs) = Default::default();
         let mut types = Self { derived, pointers: FxHashMap::default(), records, enumerations, typedefs };
-        types.pointer_to(Ty::VOID);
+        for target in [Ty::VOID, Ty::VOID.qualified(Qualifiers::CONST), Ty::plain_char(dialect)] {
+            types.pointer_to(target);
+        }
         types
     }
-}
 
-impl Types {
     pub fn pointer_to(&mut self, target: Ty) -> Ty {
         if let Some(&pointer) = self.pointers.get(&target) {
             return pointer;

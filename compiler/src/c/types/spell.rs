@@ -8,7 +8,7 @@ impl Class {
         match self {
             Self::Void => "void",
             Self::Bool => "_Bool",
-            Self::Char => "char",
+            Self::Char | Self::CharWithoutSign => "char",
             Self::SignedChar => "signed char",
             Self::UnsignedChar => "unsigned char",
             Self::Short => "short",

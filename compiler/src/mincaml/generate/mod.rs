@@ -164,7 +164,12 @@ impl<'a> Unit<'a> {
 
     fn addresses(&self, symbol: SymbolId, targets: &[SymbolId]) -> Data {
         let items = (0..).step_by(4).zip(targets.iter().map(|&symbol| DataItem::Address { symbol, offset: 0 }));
-        Data { read_only: true, items: items.collect(), ..Data::zeroed(symbol, 4 * targets.len() as u32, 4) }
+        Data {
+            read_only: true,
+            is_never_written: true,
+            items: items.collect(),
+            ..Data::zeroed(symbol, 4 * targets.len() as u32, 4)
+        }
     }
 
     fn body<'u>(&'u mut self, symbol: SymbolId, result: Option<Type>, span: Span) -> Body<'a, 'u> {

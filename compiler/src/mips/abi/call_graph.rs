@@ -3,8 +3,8 @@
 use mipskit_diagnostics::Diagnostic;
 
 use crate::ids::Table;
-use crate::options::Options;
-use crate::program::{DataItem, Globals, Linkage, Location, Signature, SymbolId};
+use crate::options::{Frames, Options};
+use crate::program::{DataItem, Globals, Linkage, Location, Signature, SymbolId, library};
 
 /// What a function's code says about other functions.
 #[derive(Clone, Debug)]
@@ -49,13 +49,7 @@ impl<'a> CallGraph<'a> {
         for symbol in functions.iter().flat_map(|function| function.mentions.iter().copied()).chain(in_data) {
             address_taken[symbol] = true;
         }
-        let mut exported: Table<SymbolId, bool> =
-            globals.symbols.iter().map(|(_, symbol)| symbol.linkage != Linkage::Internal).collect();
-        let named = options.entry_points.iter().filter_map(|name| globals.symbols.find(name));
-        let listed = globals.constructors.iter().chain(&globals.destructors).copied();
-        for symbol in named.chain(listed).chain(globals.aliases.iter().map(|&(_, old)| old)) {
-            exported[symbol] = true;
-        }
+        let exported = globals.exported(&options.entry_points);
         Self { functions, number, address_taken, exported }
     }
 
@@ -90,6 +84,43 @@ impl<'a> CallGraph<'a> {
         Err(error.help("each function has one fixed record; recursion needs `--frames stack`"))
     }
 
+    /// The functions that have a fixed record. Under `--frames static` that is all of them, except those that code out
+    /// of sight may enter again while they run, which no check here can rule out.
+    pub fn fixed_records(&self, globals: &Globals, options: &Options) -> Table<SymbolId, bool> {
+        let mut is_fixed = Table::filled(false, globals.symbols.len());
+        if options.frames == Frames::Stack {
+            return is_fixed;
+        }
+        let mut arcs = self.possible_arcs();
+        // The library calls only what it is given the address of. Other parts may also call what is exported.
+        let (callbacks, other_parts) = (arcs.len(), arcs.len() + 1);
+        arcs.extend([Vec::new(), vec![(callbacks, Location::NONE)]]);
+        let outside = if options.sight.knows_library() { callbacks } else { other_parts };
+        for (number, function) in self.functions.iter().enumerate() {
+            arcs[callbacks].extend(self.address_taken[function.symbol].then_some((number, Location::NONE)));
+            arcs[other_parts].extend(self.exported[function.symbol].then_some((number, Location::NONE)));
+            let leads_to = |call: &CallSite| {
+                let Some(callee) = call.callee else { return (outside == other_parts).then_some(outside) };
+                let symbol = &globals.symbols[callee];
+                match library::name(symbol) {
+                    _ if symbol.no_return => None,
+                    Some(name) => library::behaviour(name).is_none().then_some(callbacks),
+                    None => (self.number[callee].is_none() || symbol.linkage == Linkage::Weak).then_some(outside),
+                }
+            };
+            arcs[number].extend(function.calls.iter().filter_map(|call| Some((leads_to(call)?, call.location))));
+        }
+        let mut reversed = vec![Vec::new(); arcs.len()];
+        for (caller, arcs) in arcs.iter().enumerate() {
+            arcs.iter().for_each(|&(callee, location)| reversed[callee].push((caller, location)));
+        }
+        let cycles = [callbacks, other_parts].map(|node| (reached(&arcs, node), reached(&reversed, node)));
+        for (number, function) in self.functions.iter().enumerate() {
+            is_fixed[function.symbol] = !cycles.iter().any(|(after, before)| after[number] && before[number]);
+        }
+        is_fixed
+    }
+
     fn direct_arcs(&self, function: &Summary<'a>) -> impl Iterator<Item = Arc> {
         function.calls.iter().filter_map(|call| Some((self.number[call.callee?]?, call.location)))
     }
@@ -117,6 +148,16 @@ impl<'a> CallGraph<'a> {
         }
         arcs
     }
+}
+
+fn reached(arcs: &[Vec<Arc>], start: usize) -> Vec<bool> {
+    let (mut is_reached, mut work) = (vec![false; arcs.len()], vec![start]);
+    while let Some(node) = work.pop() {
+        if !std::mem::replace(&mut is_reached[node], true) {
+            work.extend(arcs[node].iter().map(|&(next, _)| next));
+        }
+    }
+    is_reached
 }
 
 /// A depth-first search. Gives the postorder, and the first cycle met: each caller with the place of its call.

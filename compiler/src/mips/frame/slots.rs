@@ -7,7 +7,6 @@ use crate::ids::Table;
 use crate::mips::abi::{Argument, Content, Field, Placement, Record, RecordBase};
 use crate::mips::code::{Constant, Function, Immediate, Operation, Purpose, Register, Slot, SlotId};
 use crate::mips::unit::Unit;
-use crate::options::Frames;
 use crate::tac::{self, Incoming, Operand};
 
 pub struct Frame {
@@ -36,7 +35,7 @@ impl Frame {
     pub fn new(function: &Function, unit: &mut Unit) -> Self {
         let is_outgoing = |slot: &&Slot| slot.purpose == Purpose::AboveOutgoing;
         let outgoing = function.slots.values().find(is_outgoing).map_or(0, |slot| slot.size.next_multiple_of(8));
-        let is_static = unit.options.frames == Frames::Static;
+        let is_static = unit.has_fixed_record[function.symbol];
         let mut offsets = Table::filled(None, function.slots.len());
         let (mut end, mut align) = (if is_static { 0 } else { outgoing }, 8);
         for id in in_order(function, unit.options.debug) {

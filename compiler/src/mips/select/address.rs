@@ -4,7 +4,6 @@ use mipskit_isa::Op;
 
 use super::{Home, Selector};
 use crate::mips::code::{Address, Constant, Immediate, Kind, Label, Register, SlotId, fits_signed};
-use crate::options::Frames;
 use crate::program::SymbolId;
 use crate::scalar::BinaryOp;
 use crate::tac::{self, Operand, Operation};
@@ -103,7 +102,7 @@ impl Selector<'_, '_> {
         let Pointer { index, anchor, offset } = pointer;
         match anchor {
             Anchor::None => self.offset_from(index.unwrap_or(Register::ZERO), offset),
-            Anchor::Slot(slot) if index.is_none() || self.unit.options.frames == Frames::Stack => {
+            Anchor::Slot(slot) if index.is_none() || !self.unit.has_fixed_record[self.source.symbol] => {
                 (self.indexed(self.code.frame_base, index), Immediate::Slot(slot, offset))
             }
             Anchor::Slot(slot) => {

@@ -10,7 +10,6 @@ use crate::mips::abi::{Argument, HOME_BYTES, Word};
 use crate::mips::code::{
     Constant, Function, Immediate, Kind, Memory, Object, Operation, Purpose, Register, RegisterSet, Slot, SlotId,
 };
-use crate::options::Frames;
 use crate::program::{Passing, Role, Variable};
 use crate::scalar::{BinaryOp, Width};
 use crate::tac::{self, Incoming, Operand};
@@ -79,7 +78,7 @@ impl Selector<'_, '_> {
         let Argument::Words { registers, offset, .. } = argument else { return None };
         let has_room = registers.is_empty() || self.unit.conventions.of_function(self.source.symbol).home_area;
         let is_aligned = align <= STACK_ALIGNMENT && offset % align == 0;
-        (has_room && is_aligned && self.unit.options.frames == Frames::Stack).then_some(*offset)
+        (has_room && is_aligned && !self.unit.has_fixed_record[self.source.symbol]).then_some(*offset)
     }
 
     fn choose_homes(&mut self) {
@@ -96,7 +95,7 @@ impl Selector<'_, '_> {
             let align = (*align).max(if size >= 16 { STACK_ALIGNMENT } else { 4 });
             let home = if let Some(offset) = arrivals[id] {
                 Home::Slot(self.incoming_slot(offset, size, Some(variable.clone())))
-            } else if align <= STACK_ALIGNMENT || self.unit.options.frames == Frames::Static {
+            } else if align <= STACK_ALIGNMENT || self.unit.has_fixed_record[self.source.symbol] {
                 Home::Slot(self.code.slots.push(Slot { size, align, purpose }))
             } else {
                 let padded = self.code.slots.push(Slot { size: size + align, align: STACK_ALIGNMENT, purpose });

@@ -45,9 +45,17 @@ impl Assembly<'_> {
 
     pub fn datum(&mut self, data: &Data, section: Section) {
         let name = self.name(data.symbol);
+        let symbol = &self.globals.symbols[data.symbol];
+        if symbol.is_common && self.target == Target::Linux {
+            return self.instruction(".comm", format_args!("{name}, {}, {}", data.size.max(1), data.align));
+        }
         let is_written_late = data.items.iter().any(|(position, item)| self.is_late(data, *position, item));
         let section = if is_written_late { Section::Data } else { section };
-        self.open_section(name, section, data.align);
+        match &symbol.section {
+            // Constants and variables may share such a section, so it is always writable.
+            Some(own) => self.start_section(format_args!("{own},\"aw\""), data.align),
+            None => self.open_section(name, section, data.align),
+        }
         self.export(data.symbol);
         self.instruction(".type", format_args!("{name}, @object"));
         self.instruction(".size", format_args!("{name}, {}", data.size));
@@ -84,8 +92,12 @@ impl Assembly<'_> {
             Section::SmallData => (".sdata", "\"aw\",@progbits"),
             Section::SmallZeroed => (".sbss", "\"aw\",@nobits"),
         };
+        self.start_section(format_args!("{prefix}.{name},{flags}"), align);
+    }
+
+    fn start_section(&mut self, operands: impl Display, align: u32) {
         self.line("");
-        self.instruction(".section", format_args!("{prefix}.{name},{flags}"));
+        self.instruction(".section", operands);
         // `.align 0` would turn off the automatic alignment of what follows.
         if align > 1 {
             self.instruction(".align", align.ilog2());

@@ -14,7 +14,7 @@ pub use data::{Escaped, Section, section_of};
 pub use extent::{CodeLabel, Extent};
 
 use crate::options::{Options, Target};
-use crate::program::{Globals, Linkage, Location, SymbolId};
+use crate::program::{Globals, Hook, Linkage, Location, SymbolId};
 
 /// Of the label of a function that has an entry stub.
 pub const BODY_SUFFIX: &str = ".body";
@@ -92,6 +92,9 @@ impl<'a> Assembly<'a> {
             out.instruction(".option", "pic0");
             out.instruction(".set", "noreorder");
         }
+        for (key, value) in &globals.assumptions {
+            out.line(format_args!("\t#@ assume {key} {value}"));
+        }
         for (id, name) in globals.files.iter() {
             out.instruction(".file", format_args!("{} \"{}\"", id.0 + 1, data::Escaped(name.as_bytes())));
         }
@@ -155,7 +158,8 @@ impl<'a> Assembly<'a> {
     pub fn begin_function(&mut self, header: &Header) {
         let name = self.label_of(header);
         self.line("");
-        self.instruction(".section", format_args!(".text.{name},\"ax\",@progbits"));
+        let section = self.globals.symbols[header.symbol].section.clone().filter(|_| self.target == Target::Linux);
+        self.instruction(".section", format_args!("{},\"ax\",@progbits", section.unwrap_or(format!(".text.{name}"))));
         self.instruction(".align", 2);
         if !header.is_body {
             self.export(header.symbol);
@@ -182,17 +186,10 @@ impl<'a> Assembly<'a> {
     /// Ends the file, after all functions and data, with what ties its symbols together.
     pub fn finish(mut self) -> String {
         let globals = self.globals;
-        let first = self.write_late_words();
-        let constructors = globals.constructors.iter().map(|&symbol| self.name(symbol).to_string());
-        let constructors: Vec<String> = first.into_iter().chain(constructors).collect();
-        let destructors = globals.destructors.iter().map(|&symbol| self.name(symbol).to_string()).collect();
-        for (section, functions) in [(".init_array", constructors), (".fini_array", destructors)] {
-            if !functions.is_empty() {
-                self.instruction(".section", format_args!("{section},\"aw\""));
-                self.instruction(".align", 2);
-                functions.iter().for_each(|function| self.instruction(".word", function));
-            }
-        }
+        let named = |hook: &Hook| (hook.priority, Name::of(globals, hook.function).to_string());
+        let first = self.write_late_words().map(|name| (0, name));
+        self.hooks(".init_array", first.into_iter().chain(globals.constructors.iter().map(named)).collect());
+        self.hooks(".fini_array", globals.destructors.iter().map(named).collect());
         for &(new, old) in &globals.aliases {
             self.export(new);
             let (new, old) = (self.name(new), self.name(old));
@@ -204,6 +201,19 @@ impl<'a> Assembly<'a> {
             }
         }
         self.text
+    }
+
+    /// The linker sorts the sections by the priorities in their names, and puts the one without a number last.
+    fn hooks(&mut self, section: &str, mut functions: Vec<(u16, String)>) {
+        functions.sort_by_key(|&(priority, _)| priority);
+        for alike in functions.chunk_by(|first, second| first.0 == second.0) {
+            match alike[0].0 {
+                Hook::DEFAULT_PRIORITY => self.instruction(".section", format_args!("{section},\"aw\"")),
+                priority => self.instruction(".section", format_args!("{section}.{priority:05},\"aw\"")),
+            }
+            self.instruction(".align", 2);
+            alike.iter().for_each(|(_, function)| self.instruction(".word", function));
+        }
     }
 
     fn label_of(&self, header: &Header) -> Name<'a> {

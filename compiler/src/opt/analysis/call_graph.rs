@@ -19,17 +19,6 @@ pub struct CallGraph {
     pub exported: Vec<bool>,
 }
 
-/// The symbols that must stay as they are, whatever the program does with them.
-pub fn exported(globals: &Globals, options: &Options) -> Table<SymbolId, bool> {
-    let mut exported: Table<SymbolId, bool> =
-        globals.symbols.iter().map(|(_, symbol)| symbol.linkage != Linkage::Internal).collect();
-    let named = options.entry_points.iter().filter_map(|name| globals.symbols.find(name));
-    let listed = globals.constructors.iter().chain(&globals.destructors).copied();
-    let aliased = globals.aliases.iter().flat_map(|&(new, old)| [new, old]);
-    named.chain(listed).chain(aliased).for_each(|symbol| exported[symbol] = true);
-    exported
-}
-
 impl CallGraph {
     pub fn of(program: &Program, options: &Options) -> Self {
         let Program { globals, functions } = program;
@@ -54,7 +43,7 @@ impl CallGraph {
             callees.push(called);
             named.push(mentions);
         }
-        let exported = exported(globals, options);
+        let exported = globals.exported(&options.entry_points);
         let (bottom_up, is_recursive) = components(&named);
         Self {
             numbers,

@@ -3,14 +3,16 @@
 //! A static variable is *private* if its name is not exported and its address never escapes. Then only the functions
 //! that name it can touch it. A summary stays true as functions are optimised, if ever less exact.
 
-use super::library::{self, Behaviour};
-use super::{CallGraph, Object, Place, Pointers, call_graph};
+use rustc_hash::FxHashSet;
+
+use super::{CallGraph, Object, Place, Pointers};
 use crate::graph::Cfg;
 use crate::ids::Table;
-use crate::options::Options;
-use crate::program::{AliasKind, Linkage, Parameter, SymbolId};
+use crate::options::{Options, Sight};
+use crate::program::library::{self, Behaviour};
+use crate::program::{AliasKind, Data, DataItem, Linkage, Parameter, SymbolId};
 use crate::tac::edit::symbols_in;
-use crate::tac::{Call, Function, Operation, Program, Terminator};
+use crate::tac::{Call, Function, Operand, Operation, Program, Terminator};
 
 /// Some memory outside the function's own record.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,12 +122,20 @@ impl Effect {
 #[derive(Clone, Copy, Default)]
 pub struct Variable {
     pub is_private: bool,
+    /// Every access to it is in sight. In a whole program, that can hold of an exported variable too.
+    pub is_tracked: bool,
     pub is_read: bool,
     pub is_written: bool,
     pub is_volatile: bool,
     /// No other symbol names the same bytes.
     is_distinct: bool,
     bit: u8,
+}
+
+impl Variable {
+    fn escape(&mut self) {
+        (self.is_private, self.is_tracked) = (false, false);
+    }
 }
 
 /// The default knows nothing.
@@ -138,8 +148,9 @@ pub struct Effects {
 impl Effects {
     pub fn of(program: &Program, graph: &CallGraph, options: &Options) -> Self {
         let Program { globals, functions } = program;
-        let is_replaced = functions.iter().any(|function| library::is_replaced_by(&globals.symbols[function.symbol]));
-        let is_errno_watched = library::is_errno_watched(program);
+        let is_replaced = !options.sight.knows_library()
+            || functions.iter().any(|function| library::is_replaced_by(&globals.symbols[function.symbol]));
+        let is_errno_watched = options.sight != Sight::Whole || reads_errno(program);
         let from_library = |symbol| {
             Some(Effect::of_library(library::behaviour(library::name(symbol)?)?, is_replaced, is_errno_watched))
         };
@@ -154,7 +165,7 @@ impl Effects {
         let analyses: Vec<_> = functions.iter().map(analyse).collect();
         for object in analyses.iter().flat_map(|(pointers, _)| &pointers.escaping) {
             if let Object::Symbol(symbol) = *object {
-                effects.variables[symbol].is_private = false;
+                effects.variables[symbol].escape();
             }
         }
         for (number, (function, (pointers, loops))) in functions.iter().zip(&analyses).enumerate() {
@@ -256,16 +267,45 @@ impl Effects {
 /// As far as the data tell.
 fn variables(program: &Program, options: &Options) -> Table<SymbolId, Variable> {
     let globals = &program.globals;
-    let exported = call_graph::exported(globals, options);
+    let exported = globals.exported(&options.entry_points);
     let mut variables = Table::filled(Variable::default(), globals.symbols.len());
     let mut bits = (1..128).cycle();
     for data in &globals.data {
         let bit = if data.read_only { 0 } else { bits.next().expect("it cycles") };
-        let is_distinct = globals.symbols[data.symbol].linkage != Linkage::Weak;
-        variables[data.symbol] =
-            Variable { is_private: !exported[data.symbol], is_distinct, bit, ..Variable::default() };
+        let symbol = &globals.symbols[data.symbol];
+        // A program may walk a section of its own from the linker's symbol for its start.
+        let is_distinct = symbol.linkage != Linkage::Weak && symbol.section.is_none();
+        let is_private = is_distinct && !exported[data.symbol];
+        let is_tracked = is_private || is_distinct && options.sight == Sight::Whole && !symbol.is_kept;
+        variables[data.symbol] = Variable { is_private, is_tracked, is_distinct, bit, ..Variable::default() };
     }
-    globals.data.iter().flat_map(symbols_in).for_each(|symbol| variables[symbol].is_private = false);
-    globals.aliases.iter().for_each(|&(_, old)| variables[old].is_distinct = false);
+    globals.data.iter().flat_map(symbols_in).for_each(|symbol| variables[symbol].escape());
+    globals
+        .aliases
+        .iter()
+        .for_each(|&(_, old)| (variables[old].is_distinct, variables[old].is_tracked) = (false, false));
     variables
+}
+
+/// Whether the program does anything with `errno` but set it, by itself or through the library.
+fn reads_errno(program: &Program) -> bool {
+    let symbols = &program.globals.symbols;
+    let location = symbols.find("__errno_location").map(|symbol| Operand::Symbol(symbol, 0));
+    let reads = |function: &Function| {
+        let calls =
+            function.instructions().filter(|it| it.operation.as_call().is_some_and(|it| Some(it.callee) == location));
+        let addresses: FxHashSet<Operand> = calls.filter_map(|call| call.result.map(Operand::from)).collect();
+        let is_set = |operation: &Operation| matches!(operation, Operation::Store { address, .. } if addresses.contains(&address.base));
+        let mut uses = 0;
+        function.for_each_operand(|operand| uses += usize::from(addresses.contains(operand)));
+        uses > function.instructions().filter(|instruction| is_set(&instruction.operation)).count()
+    };
+    // `printf` turns `%m` into the message for `errno`.
+    let has_format = |data: &Data| {
+        let has = |bytes: &[u8]| memchr::memmem::find(bytes, b"%m").is_some();
+        data.items.iter().any(|(_, item)| matches!(item, DataItem::Bytes(bytes) if has(bytes)))
+    };
+    ["perror", "err", "verr", "warn", "vwarn"].into_iter().any(|name| symbols.find(name).is_some())
+        || location.is_some() && program.functions.iter().any(reads)
+        || program.globals.data.iter().any(has_format)
 }

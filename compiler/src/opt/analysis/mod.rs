@@ -6,7 +6,6 @@ pub mod cost;
 mod definitions;
 mod effects;
 pub mod implication;
-pub mod library;
 mod pointers;
 mod range;
 pub mod ranges;

@@ -15,6 +15,10 @@ use crate::tac::{
 
 /// Sizes are in instructions. No caller grows beyond this, unless by order.
 const LARGEST_CALLER: u32 = 3000;
+/// Even `always_inline` stops here, since each function of a chain may double the size of the last.
+const LARGEST_FORCED_CALLER: u32 = 30_000;
+/// What `always_inline` may add to a program: this much, and so many times the program's own size.
+const FORCED_GROWTH: (u32, u32) = (50_000, 20);
 /// Copied code is optimised again at each level, so a long chain of calls is cut into lengths.
 const DEEPEST: u32 = 7;
 /// What all the copies of one busy callee may add.
@@ -40,6 +44,8 @@ pub struct Inliner<'a> {
     /// How many calls of each function are left.
     sites: Vec<u32>,
     growth: Vec<u32>,
+    /// What `always_inline` may still add.
+    forced_room: u32,
     /// How deeply copies are nested in each function.
     depth: Vec<u32>,
     /// Of the functions that are finished and can be copied.
@@ -51,7 +57,9 @@ impl<'a> Inliner<'a> {
         let mut sites = vec![0; functions.len()];
         graph.callees.iter().flatten().for_each(|&callee| sites[callee] += 1);
         let (heat, growth, summaries) = (graph.heat(functions, globals), vec![0; sites.len()], vec![None; sites.len()]);
-        Self { graph, globals, level, heat, depth: growth.clone(), sites, growth, summaries }
+        let size: u32 = functions.iter().map(cost::function_size).sum();
+        let forced_room = size.saturating_mul(FORCED_GROWTH.1).saturating_add(FORCED_GROWTH.0);
+        Self { graph, globals, level, heat, depth: growth.clone(), sites, growth, forced_room, summaries }
     }
 
     /// From now on the function may be copied.
@@ -119,9 +127,12 @@ impl<'a> Inliner<'a> {
         let arguments = &site.call.arguments;
         let constants = arguments.iter().filter(|argument| argument.as_temp().is_none()).count() as u32;
         let added = summary.size.saturating_sub(4 + arguments.len() as u32);
-        if callee.attributes.inline == Inline::Always && caller.size < 100 * LARGEST_CALLER
-            || added == 0 && summary.record == 0
-        {
+        if added == 0 && summary.record == 0 {
+            return true;
+        }
+        let fits_by_force = caller.size + added <= LARGEST_FORCED_CALLER && added <= self.forced_room;
+        if callee.attributes.inline == Inline::Always && fits_by_force {
+            self.forced_room -= added;
             return true;
         }
         let is_last = self.sites[site.callee] == 1 && !self.graph.address_taken[site.callee];

@@ -2,14 +2,14 @@
 //! `puts` for `"%s\n"`. A program that prints nothing else then links no formatting code.
 
 use crate::opt::analysis::{Statics, statics};
-use crate::program::{Access, AliasKind, Globals, Signature, SymbolKind};
+use crate::program::{Access, AliasKind, Globals, Signature, SymbolKind, library};
 use crate::scalar::{Type, Width};
 use crate::tac::{Call, Instruction, Operand, Operation, Program};
 
 pub fn run(program: &mut Program) {
     let Program { globals, functions } = program;
-    let is_the_programs = |name| globals.symbols.find(name).is_some_and(|id| globals.symbols[id].defined.is_some());
-    if ["printf", "fwrite", "putchar", "puts", "stdout"].into_iter().any(is_the_programs) {
+    let is_available = |name| library::is_available(&globals.symbols, name);
+    if !["printf", "fwrite", "putchar", "puts", "stdout"].into_iter().all(is_available) {
         return;
     }
     let places = statics::places(globals);

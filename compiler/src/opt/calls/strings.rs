@@ -3,8 +3,7 @@
 
 use crate::graph::Flow;
 use crate::opt::Context;
-use crate::opt::analysis::library;
-use crate::program::Access;
+use crate::program::{Access, library};
 use crate::scalar::{BinaryOp, Comparison, Type, Width};
 use crate::tac::{
     Address, Block, BlockId, Call, Condition, Edge, Function, Instruction, Operand, Operation, Terminator,

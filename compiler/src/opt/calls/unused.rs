@@ -2,7 +2,7 @@
 
 use crate::graph::Lists;
 use crate::ids::Table;
-use crate::opt::analysis::{Effects, call_graph};
+use crate::opt::analysis::Effects;
 use crate::options::Options;
 use crate::program::SymbolKind;
 use crate::tac::edit::symbols_in;
@@ -22,7 +22,7 @@ pub fn remove(program: &mut Program, options: &Options) {
     mentions.extend(globals.data.iter().flat_map(|data| symbols_in(data).map(|symbol| (data.symbol, symbol))));
     let mentions = Lists::group(globals.symbols.len(), &mentions);
 
-    let exported = call_graph::exported(globals, options);
+    let exported = globals.exported(&options.entry_points);
     // A debugger may be asked for any variable.
     let is_root = |symbol| exported[symbol] || options.debug && globals.symbols[symbol].kind == SymbolKind::Data;
     let mut work: Vec<_> = exported.ids().filter(|&symbol| is_root(symbol)).collect();
@@ -42,5 +42,6 @@ pub fn mark_read_only(program: &mut Program, effects: &Effects) {
         // Zeros take no room in the file unless they are read-only.
         let is_worthwhile = !data.items.is_empty() || data.size <= 8;
         data.read_only |= variable.is_private && !variable.is_written && !variable.is_volatile && is_worthwhile;
+        data.is_never_written |= variable.is_tracked && !variable.is_written;
     }
 }

@@ -69,6 +69,7 @@ fn look_up(mut appender: Appender, globals: &mut Globals, column: &[Operand], in
     let items = (0..).step_by(width.size() as usize).zip(column.iter().map(item)).collect();
     globals.data.push(Data {
         read_only: true,
+        is_never_written: true,
         items,
         ..Data::zeroed(symbol, column.len() as u32 * width.size(), width.size())
     });

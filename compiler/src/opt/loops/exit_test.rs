@@ -1,8 +1,9 @@
 //! Rewrites a counted loop's test as one for equality, which a branch makes by itself, and moves the test from a counter
 //! that nothing else needs to one that is needed anyway.
 //!
-//! Words wrap, so each rewrite needs a reason why no wrapping can be seen. Two serve often: a loop with no other way to
-//! end may be taken to end (C11 6.8.5p6), and a pointer that is followed on each trip cannot go all round memory.
+//! Words wrap, so each rewrite needs a reason why no wrapping can be seen. One serves often: a pointer that is followed on
+//! each trip cannot go all round memory. No loop is assumed to end: C11 6.8.5p6 allows that only for some, and MinCaml
+//! for none.
 
 use rustc_hash::FxHashMap;
 
@@ -73,7 +74,7 @@ impl Rewriter<'_> {
     /// Says whether temporaries were assigned anew.
     fn rewrite(&mut self, counters: &[Counter], uses: &Table<Temp, u32>) -> bool {
         let Test { counter, step, tested, offset, .. } = self.test;
-        let Some(distance) = self.distance() else { return false };
+        let Some(distance) = self.distance(counters) else { return false };
         let own = [counter.current.into(), counter.next, tested];
         let mut inside = 0;
         for block in self.shape.blocks.iter().map(|&block| &self.function.blocks[block]) {
@@ -125,7 +126,7 @@ impl Rewriter<'_> {
     }
 
     /// How far the counter goes from the first trip to the one on which the test fails.
-    fn distance(&mut self) -> Option<Linear> {
+    fn distance(&mut self, counters: &[Counter]) -> Option<Linear> {
         use Comparison::*;
         let Test { step, comparison, limit, .. } = self.test;
         if let Some(trips) = self.test.trips(self.definitions) {
@@ -143,9 +144,10 @@ impl Rewriter<'_> {
         let ((least, most), (low, high)) =
             (Range::ANY.bounds(comparison.is_unsigned()), self.limit.bounds(comparison.is_unsigned()));
         let is_far_from_wrapping = (least..=most).contains(&(if step > 0 { high } else { low } + i64::from(step)));
+        let cannot_be_endless = self.is_closed && counters.iter().any(|&counter| self.is_followed(counter));
         if !stride.is_power_of_two()
             || stride > LONGEST_STRIDE
-            || !(is_strict && stride == 1 || self.is_closed || is_far_from_wrapping)
+            || !(is_strict && stride == 1 || cannot_be_endless || is_far_from_wrapping)
         {
             return None;
         }
@@ -209,15 +211,21 @@ impl Rewriter<'_> {
         let ratio = stride.checked_div(self.test.step)?;
         let is_short = distance.as_constant().is_some_and(|distance| distance.checked_mul(ratio).is_some())
             || self.test.comparison != Comparison::Ne && self.is_narrow(ratio);
+        let cannot_wrap = || self.is_followed(other) && (self.is_closed || self.indexes_from_constant(other, ratio));
+        (ratio % 2 != 0 || is_short || cannot_wrap()).then_some(ratio)
+    }
+
+    /// Whether the counter is a pointer that moves in short strides, and through which each trip loads or stores.
+    fn is_followed(&self, pointer: Counter) -> bool {
         let follows = |instruction: &Instruction| match instruction.operation {
-            Operation::Load { address, .. } | Operation::Store { address, .. } => address.base == other.current.into(),
+            Operation::Load { address, .. } | Operation::Store { address, .. } => {
+                address.base == pointer.current.into()
+            }
             _ => false,
         };
         let mut always_run = self.shape.blocks.iter().filter(|&&block| self.shape.runs_each_trip(block));
-        let is_followed = stride.unsigned_abs() <= LONGEST_STRIDE
-            && always_run.any(|&block| self.function.blocks[block].instructions.iter().any(follows));
-        (ratio % 2 != 0 || is_short || is_followed && (self.is_closed || self.indexes_from_constant(other, ratio)))
-            .then_some(ratio)
+        pointer.step.as_int().is_some_and(|stride| (1..=LONGEST_STRIDE).contains(&stride.unsigned_abs()))
+            && always_run.any(|&block| self.function.blocks[block].instructions.iter().any(follows))
     }
 
     /// Whether the start and the limit lie so close that their distance can be multiplied by `ratio`.

@@ -6,7 +6,7 @@ use super::{Shape, prepare, shapes};
 use crate::opt::Context;
 use crate::opt::analysis::{Definitions, Memory};
 use crate::opt::edit::Appender;
-use crate::program::{Signature, SymbolId, SymbolKind, Symbols};
+use crate::program::{Signature, SymbolId, SymbolKind, Symbols, library};
 use crate::scalar::{Comparison, Type};
 use crate::tac::{Address, Block, Call, Condition, Function, Instruction, Operand, Operation, Terminator};
 
@@ -21,9 +21,8 @@ impl Helpers {
     /// `None` if the program has one of the names for something of its own, which may be the very loop.
     pub fn declare(symbols: &mut Symbols) -> Option<Self> {
         const NAMES: [&str; 3] = ["memset", "memcpy", "memmove"];
-        let is_taken =
-            NAMES.iter().filter_map(|name| symbols.find(name)).any(|symbol| symbols[symbol].defined.is_some());
-        (!is_taken).then(|| Self(NAMES.map(|name| symbols.external(name, SymbolKind::Function))))
+        let are_available = NAMES.iter().all(|name| library::is_available(symbols, name));
+        are_available.then(|| Self(NAMES.map(|name| symbols.external(name, SymbolKind::Function))))
     }
 }
 

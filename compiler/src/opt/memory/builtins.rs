@@ -2,7 +2,8 @@
 //! `strlen` and `strcpy` of a constant string, `pow` to square, `abs` and `fabs`.
 
 use crate::opt::Context;
-use crate::opt::analysis::{Alignments, library};
+use crate::opt::analysis::Alignments;
+use crate::program::library;
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp};
 use crate::tac::{Call, Function, Instruction, Operand, Operation};
 

@@ -7,6 +7,7 @@ use crate::graph::Flow;
 use crate::ids::{Table, define_id};
 use crate::opt::Context;
 use crate::opt::analysis::{Memory, Place, Touch};
+use crate::program::Alias;
 use crate::scalar::{UnaryOp, Width};
 use crate::tac::{BlockId, Function, Instruction, Operand, Operation, Temp};
 
@@ -31,6 +32,9 @@ struct Known {
     width: Width,
     /// The contents are extended as a load of that width would extend them.
     is_extended: bool,
+    /// No store of any type may have reached the place since. Otherwise the contents are good only for a load, which
+    /// could not legally follow a store of another type; a store could, and gives the place its type back (C11 6.5p6).
+    is_untouched: bool,
 }
 
 /// A parameter that is made only once a load needs it.
@@ -101,6 +105,7 @@ impl Forwarder<'_> {
                 let matches = |other: &&Known| other.place == entry.place && other.width.ty() == entry.width.ty();
                 let Some(other) = at_end[from].iter().find(matches) else { return false };
                 entry.is_extended &= other.is_extended && other.width == entry.width;
+                entry.is_untouched &= other.is_untouched;
                 inputs.push(other.contents);
             }
             if inputs.iter().all(|&input| input == entry.contents) {
@@ -122,11 +127,20 @@ impl Forwarder<'_> {
         for (count, write) in
             instructions.filter_map(|instruction| self.memory.touches(&instruction.operation).1).enumerate()
         {
-            known.retain(|entry| count < MOST_WRITES_IN_LOOP && !self.memory.may_change(&write, &entry.place));
+            known.retain_mut(|entry| count < MOST_WRITES_IN_LOOP && self.survives(entry, &write));
             if known.is_empty() {
                 return;
             }
         }
+    }
+
+    fn survives(&self, entry: &mut Known, write: &Touch) -> bool {
+        if self.memory.may_change(write, &entry.place) {
+            return false;
+        }
+        entry.is_untouched =
+            entry.is_untouched && !self.memory.may_change(write, &Place { alias: Alias::ANY, ..entry.place });
+        true
     }
 
     /// Says whether the instruction stays.
@@ -146,23 +160,27 @@ impl Forwarder<'_> {
                     return true;
                 }
                 let contents = Contents::Value(instruction.result.expect("a load has a result").into());
-                Some(Known { place, contents, width: access.width, is_extended: true })
+                Some(Known { place, contents, width: access.width, is_extended: true, is_untouched: true })
             }
             (&Operation::Store { value, access, .. }, _, Some(Touch::Place(place))) if !access.volatile => {
                 let contents = Contents::Value(value);
-                if known.iter().any(|entry| entry.place == place && entry.contents == contents) {
+                if known.iter().any(|entry| entry.place == place && entry.contents == contents && entry.is_untouched) {
                     self.changed = true;
                     return false;
                 }
-                Some(Known { place, contents, width: access.width, is_extended: false })
+                Some(Known { place, contents, width: access.width, is_extended: false, is_untouched: true })
             }
-            (Operation::ClearBytes { .. }, _, Some(Touch::Place(place))) => {
-                Some(Known { place, contents: Contents::Zero, width: Width::I32, is_extended: true })
-            }
+            (Operation::ClearBytes { .. }, _, Some(Touch::Place(place))) => Some(Known {
+                place,
+                contents: Contents::Zero,
+                width: Width::I32,
+                is_extended: true,
+                is_untouched: true,
+            }),
             _ => None,
         };
         if let Some(write) = write {
-            known.retain(|entry| !self.memory.may_change(&write, &entry.place));
+            known.retain_mut(|entry| self.survives(entry, &write));
         }
         if learnt.is_some() && known.len() == MOST_KNOWN {
             known.drain(..MOST_KNOWN / 4);

@@ -22,6 +22,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     }
     let is_never_read = |place: &Place| match place.object {
         Some(Object::Slot(slot)) => !is_read[slot] && !memory.is_shared(place),
+        // A store to a constant stays, so that it faults.
+        Some(Object::Symbol(symbol)) if context.statics.data(symbol).is_some_and(|data| data.read_only) => false,
         Some(Object::Symbol(symbol)) => !context.effects.variable(symbol).is_read && !memory.is_shared(place),
         _ => false,
     };

@@ -30,7 +30,8 @@ use super::registers::Registers;
 use crate::ids::Table;
 use crate::mips::abi::{Argument, Conventions, Record, RecordBase, Word};
 use crate::mips::text::{Assembly, Header, Section};
-use crate::options::{Frames, Options};
+use crate::options::Options;
+use crate::program::SymbolId;
 use crate::scalar::Type;
 use crate::tree::{Function, LabelId};
 
@@ -43,6 +44,7 @@ pub struct Shared<'a> {
     o32: Convention,
     registers: Registers,
     options: &'a Options,
+    has_fixed_record: Table<SymbolId, bool>,
     /// What a call into another convention may change: o32's caller-saved registers, and whatever carries an argument.
     foreign_changes: Vec<Word>,
 }
@@ -53,6 +55,7 @@ impl<'a> Shared<'a> {
         registers: Registers,
         options: &'a Options,
         functions: &[Routine],
+        has_fixed_record: Table<SymbolId, bool>,
     ) -> Self {
         let o32 = Convention::o32();
         let pairs = o32.float_caller_saved().flat_map(|pair| [pair, pair.odd()]);
@@ -65,7 +68,7 @@ impl<'a> Shared<'a> {
                 }
             }
         }
-        Self { conventions, o32, registers, options, foreign_changes }
+        Self { conventions, o32, registers, options, has_fixed_record, foreign_changes }
     }
 
     /// The working registers are caller-saved, so only calls can change what `convention` must keep.
@@ -138,7 +141,7 @@ impl<'a, 'globals> Machine<'a, 'globals> {
     ) -> Result<Record, Diagnostic> {
         let function = &routine.function;
         let convention = if is_stub { &shared.o32 } else { shared.conventions.of_function(function.symbol) };
-        let is_static = shared.options.frames == Frames::Static && !is_stub;
+        let is_static = shared.has_fixed_record[function.symbol] && !is_stub;
         let mut frame = Frame::lay_out(routine, convention, &shared.registers_to_save(routine, convention), is_static)
             .ok_or_else(|| {
                 Diagnostic::error("the function's locals take more than 512 MiB")

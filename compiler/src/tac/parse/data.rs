@@ -4,7 +4,7 @@ use super::header::{Qualities, Shape};
 use super::operand::converted;
 use super::tokens::{Line, Mistake, Parsed};
 use super::{File, MOST_BYTES, opening};
-use crate::program::{Data, DataItem, SymbolId, SymbolKind};
+use crate::program::{Data, DataItem, Hook, SymbolId, SymbolKind};
 use crate::scalar::{Type, Width};
 use crate::tac::edit::item_size;
 
@@ -17,9 +17,13 @@ impl File<'_> {
             "alias" => self.alias(line)?,
             _ => {
                 let function = self.symbol(&line.name()?, SymbolKind::Function);
+                let priority = match line.eat("priority") {
+                    true => line.count("a priority", u16::MAX.into())? as u16,
+                    false => Hook::DEFAULT_PRIORITY,
+                };
                 let globals = &mut self.program.globals;
                 if keyword == "constructor" { &mut globals.constructors } else { &mut globals.destructors }
-                    .push(function);
+                    .push(Hook { function, priority });
             }
         }
         line.end()

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use super::{BlockId, Function, Incoming, Operand, Program, Terminator, ssa};
 use crate::graph::Flow;
 use crate::ids::Table;
-use crate::program::{Data, DataItem, Globals, Inline, Linkage, Location, Passing, Symbol, SymbolId, SymbolKind};
+use crate::program::{Data, DataItem, Globals, Hook, Inline, Linkage, Location, Passing, Symbol, SymbolId, SymbolKind};
 use crate::scalar::Type;
 use listing::{Listing, Records};
 use names::{quoted, symbol_name};
@@ -196,7 +196,11 @@ fn declarations(program: &Program) -> String {
         _ = writeln!(out, "alias {}{} = {}", name(new), qualities(&globals.symbols[new]), name(old));
     }
     for (word, functions) in [("constructor", &globals.constructors), ("destructor", &globals.destructors)] {
-        functions.iter().for_each(|&function| _ = writeln!(out, "{word} {}", name(function)));
+        for hook in functions {
+            let priority = format!(" priority {}", hook.priority);
+            let is_given = hook.priority != Hook::DEFAULT_PRIORITY;
+            _ = writeln!(out, "{word} {}{}", name(hook.function), when(is_given, &priority));
+        }
     }
     out
 }
@@ -212,7 +216,7 @@ fn undefined_symbols(program: &Program) -> Vec<SymbolId> {
         });
     }
     globals.data.iter().flat_map(super::edit::symbols_in).for_each(|symbol| wanted[symbol] = true);
-    globals.constructors.iter().chain(&globals.destructors).for_each(|&symbol| wanted[symbol] = true);
+    globals.hooks().for_each(|symbol| wanted[symbol] = true);
     globals.aliases.iter().for_each(|&(_, old)| wanted[old] = true);
 
     globals.aliases.iter().for_each(|&(new, _)| wanted[new] = false);

@@ -1,9 +1,7 @@
 //! What the C standard promises about functions that the program calls but does not define. Their names are reserved.
 
-use rustc_hash::FxHashSet;
-
-use crate::program::{Linkage, Symbol};
-use crate::tac::{Function, Operand, Operation, Program};
+use super::{Linkage, Symbol, Symbols, Trust};
+use crate::options::Sight;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Behaviour {
@@ -47,26 +45,22 @@ pub fn behaviour(name: &str) -> Option<Behaviour> {
 
 /// The symbol's name, if it is the library's to define.
 pub fn name(symbol: &Symbol) -> Option<&str> {
-    (symbol.defined.is_none() && symbol.linkage == Linkage::External).then(|| symbol.name())
+    let is_trusted = symbol.trust != Trust::Opaque;
+    (symbol.defined.is_none() && symbol.linkage == Linkage::External && is_trusted).then(|| symbol.name())
 }
 
-/// Whether anything may look at `errno`. A program is taken not to if the files that hold `main` only ever set it.
-pub fn is_errno_watched(program: &Program) -> bool {
-    let symbols = &program.globals.symbols;
-    let location = symbols.find("__errno_location").map(|symbol| Operand::Symbol(symbol, 0));
-    let reads = |function: &Function| {
-        let calls =
-            function.instructions().filter(|it| it.operation.as_call().is_some_and(|it| Some(it.callee) == location));
-        let addresses: FxHashSet<Operand> = calls.filter_map(|call| call.result.map(Operand::from)).collect();
-        let is_set = |operation: &Operation| matches!(operation, Operation::Store { address, .. } if addresses.contains(&address.base));
-        let mut uses = 0;
-        function.for_each_operand(|operand| uses += usize::from(addresses.contains(operand)));
-        uses > function.instructions().filter(|instruction| is_set(&instruction.operation)).count()
-    };
-    let mut calls = program.functions.iter().flat_map(Function::calls);
-    symbols.find("main").is_none_or(|main| symbols[main].defined.is_none())
-        || program.functions.iter().any(reads)
-        || calls.any(|call| call.direct().is_some_and(|callee| symbols[callee].name() == "perror"))
+/// Whether the compiler may add a call of the library's function of this name.
+pub fn is_available(symbols: &Symbols, wanted: &str) -> bool {
+    symbols.find(wanted).is_none_or(|symbol| name(&symbols[symbol]).is_some())
+}
+
+/// Where other parts may be linked in, a `log` that no header declared may well be the program's own.
+pub fn settle_trust(symbols: &mut Symbols, sight: Sight) {
+    for symbol in symbols.iter_mut().filter(|_| !sight.knows_library()) {
+        if symbol.trust == Trust::Unstated && !symbol.name().starts_with("__") {
+            symbol.trust = Trust::Opaque;
+        }
+    }
 }
 
 /// Whether the library may call this function of the program in place of its own.
