@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use mipskit_diagnostics::{Disk, Files};
-use mipskit_driver::Error;
+use mipskit_driver::{Error, spreadsheet};
 use serde::{Deserialize, Serialize};
 
 use crate::programs::unreadable;
@@ -101,6 +101,13 @@ impl fmt::Display for Setup {
     }
 }
 
+impl Setup {
+    fn map_text(&self, change: impl Fn(&str) -> String) -> Self {
+        let [program, allocator, spill] = [&self.program, &self.allocator, &self.spill].map(|text| change(text));
+        Self { program, allocator, spill, regs: self.regs }
+    }
+}
+
 impl Row {
     /// Executed spill loads and stores together.
     pub fn spill_traffic(&self) -> u64 {
@@ -142,6 +149,7 @@ impl BenchResults {
         for record in reader.records() {
             let (setup, [cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes]) =
                 record.and_then(|record| record.deserialize(None)).map_err(|error| error.to_string())?;
+            let setup = Setup::map_text(&setup, |cell| spreadsheet::from_cell(cell).to_owned());
             let row = Row { setup, cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes };
             results.rows.push(row);
         }
@@ -202,7 +210,7 @@ impl BenchResults {
         for row in &self.rows {
             let Row { setup, cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes } = row;
             let counts = [cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes];
-            writer.serialize((setup, counts)).expect("writing to memory does not fail");
+            writer.serialize((setup.map_text(spreadsheet::to_cell), counts)).expect("writing to memory does not fail");
         }
         String::from_utf8_lossy(&writer.into_inner().expect("writing to memory does not fail")).into_owned()
     }

@@ -161,3 +161,11 @@ fn other_files_are_not_results() {
         assert!(message.contains(problem), "{message}");
     }
 }
+
+#[test]
+fn a_name_is_never_a_formula_in_a_spreadsheet() {
+    let (_folder, file) = write(&[("=1+1.c", CROWDED), ("=1+1.in", "z")]);
+    let results = bench([file], &options(&[Allocator::Split], &[], &[8])).unwrap();
+    assert!(results.to_csv().contains("\n'=1+1,split,"), "{}", results.to_csv());
+    assert_eq!(read("results.csv", &results.to_csv()).unwrap().rows, results.rows);
+}

@@ -43,6 +43,8 @@ struct Round<'a, 'f> {
     colouring: Colouring<'a, 'f>,
     /// Each node's copies, by their positions in the list of all.
     copies_of: Table<Register, Vec<usize>>,
+    /// Those of them that were tried in vain, and wait for the graph around them to shrink.
+    stalled: Table<Register, Vec<usize>>,
     /// Which copies may yet be coalesced.
     is_open: Vec<bool>,
     /// The open copies that are worth a try now. The heaviest is first.
@@ -59,7 +61,8 @@ impl<'a, 'f> Round<'a, 'f> {
             copies_of[copy.from].push(index);
         }
         let count = colouring.copies.len();
-        Self { colouring, copies_of, is_open: vec![true; count], ready: (0..count).collect(), waiting: Vec::new() }
+        let (stalled, is_open) = (Table::filled(Vec::new(), copies_of.len()), vec![true; count]);
+        Self { colouring, copies_of, stalled, is_open, ready: (0..count).collect(), waiting: Vec::new() }
     }
 
     /// Empties the graph, always by the most harmless step that is possible.
@@ -88,8 +91,9 @@ impl<'a, 'f> Round<'a, 'f> {
         }
         // Its fall below K may be what a copy nearby was waiting for.
         if self.colouring.slack(node) == 0 {
-            let near = self.colouring.neighbours(node).chain([node]).flat_map(|near| &self.copies_of[near]);
-            self.ready.extend(near.filter(|&&copy| self.is_open[copy]));
+            for near in self.colouring.neighbours(node).chain([node]) {
+                self.ready.extend(self.stalled[near].drain(..).filter(|&copy| self.is_open[copy]));
+            }
         }
         while self.copies_of[node].pop_if(|copy| !self.is_open[*copy]).is_some() {}
         if self.copies_of[node].is_empty() { self.colouring.push(node) } else { self.waiting.push(node) }
@@ -132,6 +136,8 @@ impl<'a, 'f> Round<'a, 'f> {
             self.ready.extend(inherited.iter().filter(|&&copy| self.is_open[copy]));
             self.copies_of[kept].extend(inherited);
             self.close(copy);
+        } else {
+            sides.into_iter().for_each(|side| self.stalled[side].push(copy));
         }
     }
 

@@ -7,15 +7,21 @@
 //! instruction must appear in both, read the same symbols in both, and gives both a new one. Where paths join, two
 //! places still share a symbol only if they did on every path.
 //!
-//! It asks the allocator nothing. Liveness serves only to forget, and forgetting cannot make it accept a wrong program.
+//! Thousands of values may be live through thousands of blocks, and nearly all of them are then *residents*, which live
+//! in one slot throughout. No facts about those are carried from block to block. A block that touches a resident may
+//! assume that its slot holds it on entry, and must leave it so; by induction, the slot always does.
+//!
+//! It trusts nothing. Liveness serves only to forget, the claim about each resident is proved, and so neither can make
+//! it accept a wrong program.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::liveness::{Liveness, registers_written};
+use super::liveness::{Liveness, registers_written, value_written, values_read};
 use super::palette::Palette;
-use super::prepare;
+use super::prepare::{self, Residents};
+use super::spilling::Backing;
 use crate::graph::Cfg;
 use crate::ids::{Id, Table};
 use crate::mips::code::{BlockId, Constant, Function, Instruction, Kind, Operation, Register, RegisterSet, SlotId};
@@ -44,13 +50,16 @@ struct Contents {
 type Facts = Vec<(Place, Contents)>;
 
 /// Says what is wrong, if `allocated` is not a faithful allocation of `original` to the registers of `palette`.
-pub fn check(original: &Function, allocated: &Function, palette: Palette) -> Result<(), String> {
+pub fn check(original: &Function, allocated: &Function, palette: Palette, residents: &Residents) -> Result<(), String> {
     let mut pairs = original.blocks.values().zip(allocated.blocks.values());
     if original.blocks.len() != allocated.blocks.len() || pairs.any(|(old, new)| old.successors != new.successors) {
         return Err("the control flow has changed".into());
     }
-    let (cfg, liveness) = (Cfg::of(original), Liveness::of(original));
-    let mut checker = Checker { original, allocated, palette, places: FxHashMap::default(), symbols: 0 };
+    let travellers = original.virtual_registers().filter(|value| !residents.contains_key(value));
+    let (cfg, (liveness, _)) = (Cfg::of(original), Liveness::trace(original, travellers, u32::MAX));
+    let owners = owners(residents)?;
+    let mut checker =
+        Checker { original, allocated, palette, residents, owners, places: FxHashMap::default(), symbols: 0 };
     let mut at_entry: Table<BlockId, Option<Facts>> = Table::filled(None, original.blocks.len());
     original.reserved.iter().for_each(|register| checker.define(register, register));
     for &unwritten in liveness.live_in(Function::ENTRY) {
@@ -63,6 +72,10 @@ pub fn check(original: &Function, allocated: &Function, palette: Palette) -> Res
     while let Some((_, block)) = work.pop_first() {
         checker.assume(at_entry[block].as_deref().unwrap_or_default());
         checker.block(block).map_err(|problem| format!("in {block}, {problem}"))?;
+        if cfg.predecessors(block).len() == 1 {
+            // Only a join needs its old facts again.
+            at_entry[block] = None;
+        }
         for &successor in cfg.successors(block) {
             let arriving = checker.facts(liveness.live_in(successor));
             let met = Some(meet(at_entry[successor].as_ref().unwrap_or(&arriving), &arriving));
@@ -73,6 +86,19 @@ pub fn check(original: &Function, allocated: &Function, palette: Palette) -> Res
         }
     }
     Ok(())
+}
+
+/// The resident of each slot that has one.
+fn owners(residents: &Residents) -> Result<FxHashMap<SlotId, Register>, String> {
+    let mut owners = FxHashMap::default();
+    for (&value, &backing) in residents {
+        if let Backing::Slot(slot) = backing
+            && let Some(other) = owners.insert(slot, value)
+        {
+            return Err(format!("{value} and {other} both live in {slot}"));
+        }
+    }
+    Ok(owners)
 }
 
 /// What holds on both of two paths.
@@ -94,6 +120,8 @@ struct Checker<'a> {
     original: &'a Function,
     allocated: &'a Function,
     palette: Palette,
+    residents: &'a Residents,
+    owners: FxHashMap<SlotId, Register>,
     /// A place that is missing holds nothing of use.
     places: FxHashMap<Place, Contents>,
     symbols: usize,
@@ -110,13 +138,64 @@ impl Checker<'_> {
         let names = live.iter().copied().chain(self.original.reserved.iter()).map(Place::Original);
         let mut facts: Facts = names.filter_map(|place| Some((place, *self.places.get(&place)?))).collect();
         let wanted: FxHashSet<Symbol> = facts.iter().map(|fact| fact.1.symbol).collect();
-        let holders = self.places.iter().filter(|(place, _)| !matches!(place, Place::Original(_)));
+        let holders = self.places.iter().filter(|(place, _)| match place {
+            Place::Original(_) => false,
+            Place::Real(_) => true,
+            Place::Slot(slot) => !self.owners.contains_key(slot),
+        });
         facts.extend(holders.filter(|(_, held)| wanted.contains(&held.symbol)).map(|(&place, &held)| (place, held)));
         facts.sort_by_key(|fact| fact.0);
         facts
     }
 
     fn block(&mut self, id: BlockId) -> Result<(), String> {
+        let touched = self.residents_touched(id);
+        for &value in &touched {
+            self.symbols += 1;
+            let held = |symbol| Contents { symbol, is_narrow: false };
+            let opaque = held(Symbol::Opaque(self.symbols));
+            match self.residents[&value] {
+                Backing::Slot(slot) => {
+                    self.places.extend([(Place::Original(value), opaque), (Place::Slot(slot), opaque)])
+                }
+                Backing::Constant(made) => self.places.extend([(Place::Original(value), held(Symbol::Constant(made)))]),
+            }
+        }
+        self.instructions(id)?;
+        match touched.into_iter().find(|&value| !self.is_at_home(value)) {
+            Some(value) => Err(format!("{value} is not left where it lives")),
+            None => Ok(()),
+        }
+    }
+
+    /// The residents that the block names, or whose slots it uses.
+    fn residents_touched(&self, id: BlockId) -> BTreeSet<Register> {
+        let named =
+            self.original.blocks[id].instructions.iter().flat_map(|it| values_read(it).chain(value_written(it)));
+        let by_slot = self.allocated.blocks[id].instructions.iter().filter_map(|it| match it.operation {
+            Operation::Spill(_, slot) | Operation::Reload(_, slot) => self.owners.get(&slot).copied(),
+            _ => None,
+        });
+        named.filter(|value| self.residents.contains_key(value)).chain(by_slot).collect()
+    }
+
+    fn is_at_home(&self, value: Register) -> bool {
+        let Some(&wanted) = self.places.get(&Place::Original(value)) else { return false };
+        match self.residents[&value] {
+            Backing::Constant(constant) => wanted.symbol == Symbol::Constant(constant),
+            Backing::Slot(slot) => self.holds(Place::Slot(slot), value, wanted),
+        }
+    }
+
+    /// Whether the place has all of `wanted`, the contents of `name`.
+    fn holds(&self, place: Place, name: Register, wanted: Contents) -> bool {
+        let needs_both_halves = self.original.kind(name) == Kind::Double && !wanted.is_narrow;
+        self.places
+            .get(&place)
+            .is_some_and(|held| held.symbol == wanted.symbol && !(held.is_narrow && needs_both_halves))
+    }
+
+    fn instructions(&mut self, id: BlockId) -> Result<(), String> {
         let mut old_code = self.original.blocks[id].instructions.iter();
         let fixed =
             old_code.clone().map(|old| registers_written(old) - old.clobbers()).fold(RegisterSet::EMPTY, |a, b| a | b);
@@ -193,10 +272,9 @@ impl Checker<'_> {
     fn expect(&self, name: Register, register: Register) -> Result<(), String> {
         let wanted =
             self.places.get(&Place::Original(name)).ok_or_else(|| format!("reads {name}, which has no value"))?;
-        let needs_both_halves = self.original.kind(name) == Kind::Double && !wanted.is_narrow;
-        match self.places.get(&Place::Real(register)) {
-            Some(held) if held.symbol == wanted.symbol && !(held.is_narrow && needs_both_halves) => Ok(()),
-            _ => Err(format!("does not find {name} in {register}")),
+        match self.holds(Place::Real(register), name, *wanted) {
+            true => Ok(()),
+            false => Err(format!("does not find {name} in {register}")),
         }
     }
 

@@ -4,17 +4,21 @@
 //! It rests on Kempe's observation: a node with fewer than K neighbours can be coloured whatever they get, so it can be
 //! set aside, which lowers their degrees in turn.
 
-use std::collections::BTreeSet;
+use std::cell::Cell;
 
 use super::candidates::{self, Rank, Relief};
 use super::copies::{self, Affinity};
 use super::interference::Interference;
 use super::palette::Picker;
+use super::tournament::Tournament;
 use super::trace::Step;
 use super::{Candidate, Job};
 use crate::graph::Lists;
-use crate::ids::Table;
+use crate::ids::{Id, Table};
 use crate::mips::code::{Register, RegisterSet};
+
+/// A list of neighbours up to this length is quick to walk, however many of them have left the graph.
+const SHORT_LIST: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -22,7 +26,7 @@ enum State {
     /// On the stack, spilled, or not in the code at all.
     Removed,
     /// Coalesced with another value, or with a physical register.
-    Merged(Register),
+    Merged,
 }
 
 pub struct Colouring<'a, 'f> {
@@ -37,10 +41,14 @@ pub struct Colouring<'a, 'f> {
     state: Table<Register, State>,
     /// Counts only the neighbours that are present, and physical ones.
     degree: Table<Register, usize>,
-    queue: BTreeSet<Rank>,
-    /// Each node's entry in the queue. A node whose degree changes leaves it, and waits in `unranked`.
-    ranks: Table<Register, Option<Rank>>,
+    /// How many of the first neighbours in each node's list are known to have left the graph.
+    departed: Table<Register, usize>,
+    /// What each node was merged into, or else itself. Looking one up shortens the chain.
+    pub(super) aliases: Table<Register, Cell<Register>>,
+    queue: Tournament<Rank>,
+    /// The nodes whose entries in the queue are out of date.
     unranked: Vec<Register>,
+    is_ranked: Table<Register, bool>,
     colours: Table<Register, Option<Register>>,
     partners: Lists<Register>,
     pub picker: Picker,
@@ -56,11 +64,13 @@ impl<'a, 'f> Colouring<'a, 'f> {
         let mut colouring = Self {
             state: ids.clone().map(state).collect(),
             degree: ids.clone().map(|id| graph.degree(id, job.colours(id))).collect(),
-            ranks: Table::filled(None, ids.len()),
+            departed: Table::filled(0, ids.len()),
+            aliases: ids.clone().map(Cell::new).collect(),
+            is_ranked: Table::filled(false, ids.len()),
             colours: ids.clone().map(|id: Register| id.is_physical().then_some(id)).collect(),
             partners: copies::partners(job.function, &copies),
             picker: Picker::new(job.palette),
-            queue: BTreeSet::new(),
+            queue: Tournament::new(ids.len()),
             low: Vec::new(),
             stack: Vec::new(),
             unranked: Vec::new(),
@@ -89,15 +99,19 @@ impl<'a, 'f> Colouring<'a, 'f> {
     }
 
     pub fn neighbours(&self, node: Register) -> impl Iterator<Item = Register> {
-        self.graph.neighbours[node].iter().copied().filter(|&other| self.is_present(other))
+        self.graph.neighbours[node][self.departed[node]..].iter().copied().filter(|&other| self.is_present(other))
     }
 
     /// What the value has been merged into.
     pub fn alias(&self, mut node: Register) -> Register {
-        while let State::Merged(into) = self.state[node] {
-            node = into;
+        let mut end = node;
+        while self.aliases[end].get() != end {
+            end = self.aliases[end].get();
         }
-        node
+        while node != end {
+            node = self.aliases[node].replace(end);
+        }
+        end
     }
 
     /// Takes the node out of the graph.
@@ -115,28 +129,30 @@ impl<'a, 'f> Colouring<'a, 'f> {
     /// Gives the edges of `gone` to `kept`, which may be physical.
     pub fn merge(&mut self, kept: Register, gone: Register, copy: Affinity) {
         self.job.record(Step::Coalesce { kept, gone });
+        self.aliases[gone].set(kept);
         if kept.is_physical() {
             self.picker.unsaved = self.picker.unsaved.without(kept);
-            return self.leave(gone, State::Merged(kept), |graph, other| {
+            return self.leave(gone, State::Merged, |graph, other| {
                 let before = graph.forbidden[other];
                 graph.forbidden[other].insert(kept);
                 !before.contains(kept)
             });
         }
-        self.leave(gone, State::Merged(kept), |graph, other| graph.add(kept, other));
-        let (inherited, other) = (self.graph.forbidden[gone], self.candidates[gone]);
+        let listed = self.graph.neighbours[kept].len();
+        self.leave(gone, State::Merged, |graph, other| graph.add(kept, other));
+        let (inherited, other) = (self.graph.forbidden[gone] - self.graph.forbidden[kept], self.candidates[gone]);
         self.graph.forbidden[kept] |= inherited;
         let frequency = copy.weight / copies::copy_cost(self.job.function.class(kept));
         self.candidates[kept].absorb(other, frequency.into());
-        let degree = self.neighbours(kept).count() + (self.graph.forbidden[kept] & self.job.colours(kept)).len();
-        self.set_degree(kept, degree);
+        let gained = self.graph.neighbours[kept].len() - listed + (inherited & self.job.colours(kept)).len();
+        self.set_degree(kept, self.degree[kept] + gained);
     }
 
     /// `replace_edge` says whether it gave a neighbour a new edge for the one that it loses.
     fn leave(&mut self, node: Register, state: State, replace_edge: impl Fn(&mut Interference, Register) -> bool) {
         self.state[node] = state;
         self.unrank(node);
-        for index in 0..self.graph.neighbours[node].len() {
+        for index in self.departed[node]..self.graph.neighbours[node].len() {
             let other = self.graph.neighbours[node][index];
             if self.is_present(other) && !replace_edge(&mut self.graph, other) {
                 self.set_degree(other, self.degree[other] - 1);
@@ -150,11 +166,26 @@ impl<'a, 'f> Colouring<'a, 'f> {
     fn set_degree(&mut self, node: Register, degree: usize) {
         self.degree[node] = degree;
         self.unrank(node);
+        if self.graph.neighbours[node].len() - self.departed[node] > 4 * degree + SHORT_LIST {
+            self.set_aside_departed(node);
+        }
+    }
+
+    /// Moves the neighbours that have left to the front of the list, so that a walk over the rest stays short.
+    fn set_aside_departed(&mut self, node: Register) {
+        let list = &mut self.graph.neighbours[node][self.departed[node]..];
+        let mut first_present = list.len();
+        for index in (0..list.len()).rev() {
+            if self.state[list[index]] == State::Present {
+                first_present -= 1;
+                list.swap(index, first_present);
+            }
+        }
+        self.departed[node] += first_present;
     }
 
     fn unrank(&mut self, node: Register) {
-        if let Some(rank) = self.ranks[node].take() {
-            self.queue.remove(&rank);
+        if std::mem::take(&mut self.is_ranked[node]) {
             self.unranked.push(node);
         }
     }
@@ -170,14 +201,12 @@ impl<'a, 'f> Colouring<'a, 'f> {
     /// The node that the heuristic would spill, unless the graph is empty.
     pub fn choose(&mut self) -> Option<Rank> {
         while let Some(node) = self.unranked.pop() {
-            if self.is_present(node) {
-                self.ranks[node] = Some(self.rank(node));
-                self.queue.extend(self.ranks[node]);
-            }
+            self.is_ranked[node] = true;
+            self.queue.set(node.index(), self.is_present(node).then(|| self.rank(node)));
         }
-        let best = *self.queue.first()?;
+        let best = self.queue.least()?;
         if self.job.is_tracing() {
-            let scores = self.queue.iter().map(|rank| (rank.value, rank.score)).collect();
+            let scores = self.queue.sorted().iter().map(|rank| (rank.value, rank.score)).collect();
             self.job.record(Step::Choose { node: best.value, candidate: self.candidate(best.value), scores });
         }
         Some(best)

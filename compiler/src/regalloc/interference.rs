@@ -12,33 +12,44 @@ pub struct Interference {
     pub neighbours: Table<Register, Vec<Register>>,
     /// The physical ones: what calls destroy, and what carries arguments, while the value is live.
     pub forbidden: Table<Register, RegisterSet>,
-    edges: FxHashSet<(Register, Register)>,
+    /// Each value's neighbours with lower numbers, sorted for searching, as the graph was first built.
+    earlier: Table<Register, Vec<Register>>,
+    /// The edges that coalescing has added since, lower number first.
+    added: FxHashSet<(Register, Register)>,
 }
 
 impl Interference {
     pub fn of(function: &Function, liveness: &Liveness) -> Self {
-        let neighbours = Table::filled(Vec::new(), function.registers.len());
-        let mut graph = Self { neighbours, forbidden: forbidden(function, liveness), edges: FxHashSet::default() };
+        let count = function.registers.len();
+        let mut neighbours: Table<Register, Vec<Register>> = Table::filled(Vec::new(), count);
         liveness.walk(function, |_, instruction, live| {
             let Some(written) = value_written(instruction) else { return };
-            let copied = instruction.as_copy().map(|(_, from)| from);
+            let (copied, class) = (instruction.as_copy().map(|(_, from)| from), function.class(written));
             for &other in live.values() {
-                if other != written && Some(other) != copied && function.class(other) == function.class(written) {
-                    graph.add(written, other);
+                if other != written && Some(other) != copied && function.class(other) == class {
+                    neighbours[written].push(other);
+                    neighbours[other].push(written);
                 }
             }
         });
-        graph
+        let (mut last_seen_by, mut earlier) = (Table::filled(Register::ZERO, count), Table::filled(Vec::new(), count));
+        for (value, list) in neighbours.iter_mut() {
+            list.retain(|&other| std::mem::replace(&mut last_seen_by[other], value) != value);
+            list.iter().filter(|&&other| other > value).for_each(|&other| earlier[other].push(value));
+        }
+        Self { neighbours, forbidden: forbidden(function, liveness), earlier, added: FxHashSet::default() }
     }
 
     pub fn joins(&self, first: Register, second: Register) -> bool {
-        self.edges.contains(&(first.min(second), first.max(second)))
+        let (low, high) = (first.min(second), first.max(second));
+        self.earlier[high].binary_search(&low).is_ok() || self.added.contains(&(low, high))
     }
 
     /// Says whether the edge is new.
     pub fn add(&mut self, first: Register, second: Register) -> bool {
-        let is_new = self.edges.insert((first.min(second), first.max(second)));
+        let is_new = !self.joins(first, second);
         if is_new {
+            self.added.insert((first.min(second), first.max(second)));
             self.neighbours[first].push(second);
             self.neighbours[second].push(first);
         }

@@ -32,6 +32,7 @@ mod spilling;
 mod split;
 #[cfg(test)]
 mod tests;
+mod tournament;
 mod trace;
 
 pub use formula::Formula;
@@ -96,8 +97,8 @@ pub fn allocate(function: &mut Function, options: &crate::options::Options, firs
     let allocation = &options.allocation;
     let palette = Palette::new(function, allocation);
     let estimates = profile::weigh_blocks(function, allocation, first_block);
-    let outcome = allocate_by_best_score(function, palette, allocation);
-    if let Some(Err(problem)) = original.map(|original| checker::check(&original, function, palette)) {
+    let (outcome, residents) = allocate_by_best_score(function, palette, allocation);
+    if let Some(Err(problem)) = original.map(|original| checker::check(&original, function, palette, &residents)) {
         panic!("`{}` allocated function {} wrongly: {problem}", allocation.allocator, function.symbol);
     }
     profile::finish(function, allocation, first_block, estimates);
@@ -105,7 +106,11 @@ pub fn allocate(function: &mut Function, options: &crate::options::Options, firs
 }
 
 /// Allocates once for each score that the heuristic has, and keeps the cheapest result.
-fn allocate_by_best_score(function: &mut Function, palette: Palette, options: &Options) -> Outcome {
+fn allocate_by_best_score(
+    function: &mut Function,
+    palette: Palette,
+    options: &Options,
+) -> (Outcome, prepare::Residents) {
     let formulas = match (options.allocator, &options.spill) {
         // Its own score has no use for frequencies.
         (Allocator::LinearScan, Spill::Profile) => Spill::CostDegree.formulas(),
@@ -116,10 +121,10 @@ fn allocate_by_best_score(function: &mut Function, palette: Palette, options: &O
         let mut job = Job::new(function, palette, heuristic.map(|heuristic| heuristic as _));
         job.rematerializes = allocator.rematerializes();
         job.rounds = options.trace.then(Vec::new);
-        prepare::run(&mut job);
+        let residents = prepare::run(&mut job);
         let optimality = matches!(options.spill, Spill::Optimal).then(|| optimal::spill(&mut job));
         allocator.allocate(&mut job);
-        Outcome { optimality, ..job.finish() }
+        (Outcome { optimality, ..job.finish() }, residents)
     };
     match (&options.spill, &formulas[..]) {
         (Spill::Custom(heuristic), _) => once(function, Some(&**heuristic)),

@@ -1,7 +1,10 @@
 //! What is settled before any allocator starts, so that none needs a special case.
 
+use std::collections::BTreeMap;
+
+use super::Job;
 use super::liveness::{LiveSet, Liveness, value_written, values_read};
-use super::{Job, spilling};
+use super::spilling::{self, Backing};
 use crate::graph::Cfg;
 use crate::ids::Table;
 use crate::mips::code::{Constant, Function, Instruction, Kind, Register};
@@ -12,19 +15,28 @@ use crate::scalar::Value;
 /// anyway, and to send them there at once keeps every allocator's time in proportion to the code.
 const LARGEST_CROWD: usize = 128;
 
-/// Works out the job's liveness.
-pub fn run(job: &mut Job) {
+/// The values that are spilled everywhere to thin a crowd, and where each of them lives.
+pub type Residents = BTreeMap<Register, Backing>;
+
+/// Thins any crowd, gives every value a definition, and works out the job's liveness.
+pub fn run(job: &mut Job) -> Residents {
+    let mut residents = Residents::new();
+    let mut evict = |job: &mut Job, values: Vec<Register>| {
+        let backing = spilling::spill_groups(job, values.iter().map(|&value| (value, value)));
+        residents.extend(values.into_iter().filter_map(|value| Some((value, backing[value]?))));
+    };
     let (liveness, given_up) = Liveness::trace(job.function, job.function.virtual_registers(), LARGEST_CROWD as u32);
     job.liveness = liveness;
     if !given_up.is_empty() {
         let (_, sparsest) = Liveness::trace(job.function, densest_first(job.function), LARGEST_CROWD as u32);
-        spilling::spill(job, sparsest);
+        evict(job, sparsest);
     }
     define_the_undefined(job);
     let spilled = crowded_within_blocks(job);
     if !spilled.is_empty() {
-        spilling::spill(job, spilled);
+        evict(job, spilled);
     }
+    residents
 }
 
 /// Orders the values by how often they are touched for the number of blocks that they span.

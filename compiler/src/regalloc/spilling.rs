@@ -46,8 +46,12 @@ pub fn spill(job: &mut Job, values: impl IntoIterator<Item = Register>) {
     spill_groups(job, values.into_iter().map(|value| (value, value)));
 }
 
-/// Spills the first of each pair. Those with the same second do not interfere, and share a slot.
-pub fn spill_groups(job: &mut Job, values: impl IntoIterator<Item = (Register, Register)>) {
+/// Spills the first of each pair. Those with the same second do not interfere, and share a slot. Returns where each
+/// value went.
+pub fn spill_groups(
+    job: &mut Job,
+    values: impl IntoIterator<Item = (Register, Register)>,
+) -> Table<Register, Option<Backing>> {
     let count = job.function.registers.len();
     let constants = job.constants();
     let (mut backing, mut slots) = (Table::filled(None, count), Table::filled(None, count));
@@ -63,6 +67,7 @@ pub fn spill_groups(job: &mut Job, values: impl IntoIterator<Item = (Register, R
         job.function.blocks[id].instructions = rewriter.code;
     }
     job.liveness = Liveness::of(job.function);
+    backing
 }
 
 struct Rewriter<'a> {

@@ -10,6 +10,7 @@ use super::{allocated, generate};
 use crate::ids::Id;
 use crate::mips::code::{BlockId, Class, Constant, Function, Instruction, Kind, Operation, Register, SlotId};
 use crate::regalloc::palette::Palette;
+use crate::regalloc::prepare::Residents;
 use crate::regalloc::{Allocator, Options, checker};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,7 +107,7 @@ fn checker_rejects_every_harmful_fault() {
             let code = &mut broken.blocks[BlockId::new(random.random_range(0..function.blocks.len()))].instructions;
             let at = random.random_range(0..code.len());
             if fault(code, at, palette).is_some() && behaves_differently(&original, &broken, random) {
-                assert!(checker::check(&original, &broken, palette).is_err(), "missed a {name}");
+                assert!(checker::check(&original, &broken, palette, &Residents::new()).is_err(), "missed a {name}");
                 harmful[index] += 1;
             }
         }
@@ -123,12 +124,12 @@ fn checker_rejects_half_a_double_and_a_register_beyond_k() {
     let original = std::iter::repeat_with(|| generate::function(random)).take(200).find(is_crowded).unwrap();
     let (mut function, palette) = allocate(&original);
     let fewer = Palette::new(&original, &Options { regs: Some(4), ..Options::default() });
-    assert!(checker::check(&original, &function, fewer).is_err());
+    assert!(checker::check(&original, &function, fewer, &Residents::new()).is_err());
 
     for instruction in function.blocks.values_mut().flat_map(|block| &mut block.instructions) {
         if let Operation::Reload(kind @ Kind::Double, _) = &mut instruction.operation {
             *kind = Kind::Single;
         }
     }
-    assert!(checker::check(&original, &function, palette).unwrap_err().contains("does not find"));
+    assert!(checker::check(&original, &function, palette, &Residents::new()).unwrap_err().contains("does not find"));
 }

@@ -2,10 +2,12 @@
 
 mod broken;
 mod generate;
+mod growth;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::prepare::Residents;
 use super::{Allocator, Options, Spill, allocate_by_best_score, checker, palette::Palette};
 use crate::mips::code::Function;
 
@@ -43,7 +45,7 @@ macro_rules! allocates_correctly {
             #[test]
             fn $name(original in functions(), options in options(Allocator::$allocator)) {
                 let (function, palette) = allocated(&original, &options);
-                prop_assert_eq!(checker::check(&original, &function, palette), Ok(()));
+                prop_assert_eq!(checker::check(&original, &function, palette, &Residents::new()), Ok(()));
             }
         }
     )*};
