@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io, process, thread};
 
 use mipskit_assembler::{Dialect, Library, Object, assemble};
-use mipskit_compiler::options::{Options, Target};
+use mipskit_compiler::options::{Options, Sight, Target};
 use mipskit_compiler::{Compiler, Input, Language};
 use mipskit_diagnostics::{Diagnostic, Disk, Files};
 
@@ -73,7 +73,7 @@ fn member(name: &str, target: Target) -> (String, Object) {
 
 fn compile(name: &str, source: &str, target: Target) -> String {
     let inputs = [Input { name, source: source.as_bytes(), language: Language::C }];
-    let options = Options { target, ..Options::default() };
+    let options = Options { target, sight: Sight::Library, ..Options::default() };
     let mut diagnostics = Vec::new();
     let mut compiler = Compiler { inputs: &inputs, options: &options, files: &Sources, diagnostics: &mut diagnostics };
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compiler.compile())) {

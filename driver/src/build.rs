@@ -3,8 +3,8 @@
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use mipskit_assembler::{self as assembler, Binary, DelaySlots, Dialect, Entry, Image, LinkOptions, MarkKind, Object};
-use mipskit_compiler::options::{Backend, Options, Target};
+use mipskit_assembler::{self as assembler, Binary, Entry, Image, LinkOptions, MarkKind, Object};
+use mipskit_compiler::options::{Backend, Options, Sight, Target};
 use mipskit_compiler::regalloc::Outcome;
 use mipskit_compiler::{Compiled, Compiler, Insight, Prototype, Stage, tac};
 use mipskit_diagnostics::Diagnostic;
@@ -21,15 +21,19 @@ const MAX_PROFILED_INSTRUCTIONS: u64 = 20_000_000_000;
 
 /// One program on its way. A step that fails gives `None`; [`Build::finish`] has the reasons, and any warnings.
 pub struct Build<'a> {
-    settings: &'a Settings,
-    sources: &'a [Source],
-    diagnostics: Vec<Diagnostic>,
+    pub(crate) settings: &'a Settings,
+    pub(crate) sources: &'a [Source],
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// How much of the program the compiler will see.
+    sight: Sight,
     /// From the first run of `--spill profile`, which is made only once.
     block_counts: Option<Arc<[u64]>>,
     /// What `--spill optimal` says of each function.
     pub notes: Vec<String>,
     /// Functions that will be called alone, for whose sake the program needs no `main`.
     pub called: Vec<String>,
+    /// More names to link even if nothing reaches them.
+    pub kept: Vec<String>,
     /// The result of [`Self::optimise`] on the same sources, to be used in place of compiling them again.
     pub optimised: Option<&'a tac::Program>,
     /// The standard input of the run that `--spill profile` makes first.
@@ -55,8 +59,10 @@ impl<'a> Build<'a> {
             sources,
             diagnostics: Vec::new(),
             notes: Vec::new(),
+            sight: if sources.iter().all(|it| it.as_input().is_some()) { Sight::Whole } else { Sight::Part },
             block_counts: None,
             called: Vec::new(),
+            kept: Vec::new(),
             optimised: None,
             profile_input: None,
             assembling: assembler::Options::default(),
@@ -78,6 +84,7 @@ impl<'a> Build<'a> {
     }
 
     pub fn object(&mut self) -> Option<Object> {
+        self.sight = Sight::Object;
         let compiled = if self.needs_compiler() { Some(self.compile()?.text) } else { None };
         match <[Object; 1]>::try_from(self.objects(compiled.as_deref(), false)?) {
             Ok([object]) => Some(object),
@@ -88,10 +95,11 @@ impl<'a> Build<'a> {
     /// For SPIM, this is the whole program with the library code that it needs.
     pub fn assembly(&mut self) -> Option<String> {
         self.require_only_compiled()?;
-        let text = self.compile()?.text;
         if self.settings.compiler.target == Target::Linux {
-            return Some(text);
+            self.sight = Sight::Object;
+            return Some(self.compile()?.text);
         }
+        let text = self.compile()?.text;
         // Linking finds what is undefined, which the standalone text could only leave for SPIM to find.
         self.link(Some(&text))?;
         Some(mipskit_runtime::standalone(&text))
@@ -153,13 +161,14 @@ impl<'a> Build<'a> {
         }
     }
 
-    fn refuse<T>(&mut self, reason: &str) -> Option<T> {
+    pub(crate) fn refuse<T>(&mut self, reason: &str) -> Option<T> {
         self.diagnostics.push(Diagnostic::error(reason));
         None
     }
 
-    fn options(&self) -> Options {
-        Options { entry_points: self.called.clone(), ..self.settings.compiler.clone() }
+    pub(crate) fn options(&self) -> Options {
+        let sight = if self.called.is_empty() { self.sight } else { Sight::Part };
+        Options { sight, entry_points: self.called.clone(), ..self.settings.compiler.clone() }
     }
 
     fn compile(&mut self) -> Option<Compiled> {
@@ -234,7 +243,8 @@ impl<'a> Build<'a> {
             Some(_) => Entry::Library,
             None => self.entry,
         };
-        let options = LinkOptions { entry, keep: self.called.clone(), memory: self.assembling.memory };
+        let options =
+            LinkOptions { entry, keep: [&self.called[..], &self.kept].concat(), memory: self.assembling.memory };
         let linked = assembler::link(&objects, library.as_ref(), &options, &ProgramFiles(self.sources));
         let name_source = |mut error: Diagnostic| {
             // What is wrong with the compiler's text as a whole is wrong with the user's program.
@@ -246,70 +256,7 @@ impl<'a> Build<'a> {
         linked.map_err(|errors| self.diagnostics.extend(errors.into_iter().map(name_source))).ok()
     }
 
-    /// Goes on after a file that fails, so that one run shows the errors of all.
-    fn objects(&mut self, compiled: Option<&str>, is_whole_program: bool) -> Option<Vec<Object>> {
-        let mut objects = Vec::new();
-        let mut texts = Vec::new();
-        if let Some(text) = compiled {
-            let dialect = if self.settings.compiler.target == Target::Spim { Dialect::Spim } else { Dialect::Gnu };
-            texts.push((COMPILED_NAME, text.as_bytes().into(), dialect, assembler::Marks::All));
-        }
-        for source in self.sources {
-            let text: Option<std::borrow::Cow<[u8]>> = match source.language {
-                Language::Compiled(_) => None,
-                Language::Assembly => Some(source.bytes.as_slice().into()),
-                Language::Preprocessed => self
-                    .with_compiler(&self.options(), |compiler| {
-                        compiler.preprocess_assembly(&source.name, &source.bytes)
-                    })
-                    .map(Into::into),
-                Language::Binary => {
-                    objects.extend(self.read_objects(source).into_iter().flatten());
-                    None
-                }
-            };
-            if let Some(text) = text {
-                let dialect = self.settings.dialect.unwrap_or_else(|| Dialect::detect(&text));
-                texts.push((&source.name, text, dialect, source.marks));
-            }
-        }
-        let has_gnu =
-            texts.iter().any(|(.., dialect, _)| *dialect == Dialect::Gnu) || objects.iter().any(Object::is_gnu);
-        // An object may be linked with anything later.
-        let is_padded = has_gnu || !is_whole_program && self.settings.compiler.target == Target::Linux;
-        let mut options = assembler::Options {
-            delay_slots: if is_padded { DelaySlots::Padded } else { self.assembling.delay_slots },
-            debug: self.settings.compiler.debug,
-            alone: is_whole_program && self.sources.len() == 1 && compiled.is_none() && !has_gnu,
-            include_folders: self.settings.compiler.include_dirs.clone(),
-            ..self.assembling.clone()
-        };
-        let mut assembled = Vec::new();
-        self.instructions.clear();
-        for (name, text, dialect, marks) in texts {
-            (options.dialect, options.marks) = (Some(dialect), marks);
-            let result = assembler::assemble(name, &text, &options, &ProgramFiles(self.sources));
-            self.diagnostics.extend(result.diagnostics);
-            self.instructions.push((name.into(), result.instructions));
-            assembled.extend(result.object);
-        }
-        if !is_padded {
-            assembled.iter_mut().for_each(Object::adopt_padding);
-        }
-        let failed = self.diagnostics.iter().any(Diagnostic::is_error);
-        (!failed).then(|| assembled.into_iter().chain(objects).collect())
-    }
-
-    fn read_objects(&mut self, source: &Source) -> Option<Vec<Object>> {
-        match self.checked(Binary::read(&source.name, &source.bytes))? {
-            Binary::Objects(objects) => Some(objects),
-            Binary::Executable(_) => {
-                self.refuse(&format!("`{}` is an executable, which cannot be linked again", source.name))
-            }
-        }
-    }
-
-    fn checked<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+    pub(crate) fn checked<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|error| self.diagnostics.push(error)).ok()
     }
 }

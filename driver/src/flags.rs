@@ -66,8 +66,8 @@ pub struct BuildFlags {
     #[arg(long, value_name = "NAME|FILE", default_value = "classic")]
     pub cpu: PathBuf,
 
-    /// How many floating-point registers may hold values, from 4 [default: all]
-    #[arg(long, value_name = "K", value_parser = values::register_count)]
+    /// How many floating-point registers may hold values, from 4 to 16 [default: all]
+    #[arg(long, value_name = "K", value_parser = values::float_register_count)]
     pub float_regs: Option<u32>,
 
     /// How nested functions reach the variables around them
@@ -86,7 +86,7 @@ pub struct BuildFlags {
     #[arg(long, default_value = "linux", value_parser = choice(&[("linux", Target::Linux), ("spim", Target::Spim)]))]
     pub target: Target,
 
-    /// Whose reading of assembly wins where they differ
+    /// Whose reading of assembly wins where they differ; if it is given, a file of any other name is assembly too
     #[arg(long, default_value = "auto", value_parser = choice(&values::DIALECTS))]
     pub dialect: values::DialectChoice,
 
@@ -115,7 +115,7 @@ pub struct AllocationFlags {
     #[arg(long, value_name = "HEURISTIC")]
     pub spill: Option<Spill>,
 
-    /// How many integer registers may hold values, from 4 [default: all]
+    /// How many integer registers may hold values, from 4 to 25 [default: all]
     #[arg(long, value_name = "K", value_parser = values::register_count)]
     pub regs: Option<u32>,
 }

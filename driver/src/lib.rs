@@ -14,9 +14,11 @@
 
 mod build;
 mod error;
+mod false_directives;
 pub mod flags;
 pub mod interrupt;
 mod library;
+mod objects;
 mod options;
 mod output_file;
 mod parallel;

@@ -47,7 +47,12 @@ impl Options {
     /// Adds flags such as `["-O1", "--regs", "8"]` after those already given. Of a repeated flag, the last one wins.
     pub fn flags(&self, flags: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Self, Error> {
         let added = flags.into_iter().map(|flag| flag.as_ref().to_owned());
-        Self::parse(self.words.iter().cloned().chain(added).collect(), self.heuristic.clone())
+        self.followed_by(added.collect())
+    }
+
+    fn followed_by(&self, added: Vec<OsString>) -> Result<Self, Error> {
+        refuse_idle_flags(&matches_of(&added)?)?;
+        Self::parse([&self.words[..], &added].concat(), self.heuristic.clone())
     }
 
     /// Spills by `heuristic`, whatever `--spill` says.
@@ -58,7 +63,7 @@ impl Options {
     /// Takes the flags that we know from a command line, which may have others too.
     #[doc(hidden)]
     pub fn from_matches(matches: &ArgMatches) -> Result<Self, Error> {
-        Self::parse(words_of(matches, Path::new("")), None)
+        Self::new().followed_by(words_of(matches, Path::new("")))
     }
 
     /// Adds the flags of a file in `folder`, where a path that exists there is taken from there.
@@ -103,6 +108,18 @@ fn matches_of(words: &[impl Into<OsString> + Clone]) -> Result<ArgMatches, Error
         let cause = text.split("\n\n").next().unwrap_or_default();
         Error::new(cause.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
     })
+}
+
+/// Only flags that are given together are compared, since a case may choose its back end in a run that sets `--regs`.
+fn refuse_idle_flags(matches: &ArgMatches) -> Result<(), Error> {
+    let is_given = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
+    match ["allocator", "spill", "regs", "float_regs"].into_iter().find(is_given) {
+        Some(id) if matches.get_one::<Backend>("backend") != Some(&Backend::Registers) => Err(Error::new(format!(
+            "`--{}` needs `--backend registers`: the stack and accumulator back ends allocate no registers",
+            id.replace('_', "-")
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// The flags that were given, in order and each as one word.

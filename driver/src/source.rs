@@ -15,17 +15,19 @@ pub enum Language {
     Preprocessed,
     /// An ELF file or an archive.
     Binary,
+    /// Text whose name does not tell. It is assembly if `--dialect` is given, and otherwise an error.
+    Unknown,
 }
 
 impl Language {
-    /// Of a text file, by its extension.
+    /// The language that the extension of a text file stands for.
     pub fn of_path(path: &Path) -> Option<Self> {
         use mipskit_compiler::Language::*;
         let extension = path.extension()?.to_str()?;
         Some(match extension.to_ascii_lowercase().as_str() {
             "s" if extension == "S" => Self::Preprocessed,
             "s" | "asm" | "mips" => Self::Assembly,
-            "c" => Self::Compiled(C),
+            "c" | "i" => Self::Compiled(C),
             "ml" => Self::Compiled(MinCaml),
             "tac" => Self::Compiled(Tac),
             _ => return None,
@@ -44,22 +46,16 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
-        Self::in_language(name.into(), bytes, None)
+        Ok(Self::in_language(name.into(), bytes, None))
     }
 
-    fn in_language(name: String, bytes: Vec<u8>, given: Option<Language>) -> Result<Self, Diagnostic> {
-        let refuse = |cause: &str| Diagnostic::error(format!("`{name}` {cause}")).at(Excerpt::of_position(&name, 0, 0));
-        let language = if Binary::recognises(&bytes) {
-            Some(Language::Binary)
-        } else {
-            given.or(Language::of_path(Path::new(&name)))
+    /// Text is in the `given` language, or else in the one that its name tells.
+    pub fn in_language(name: String, bytes: Vec<u8>, given: Option<Language>) -> Self {
+        let (language, bytes) = match Binary::recognises(&bytes) {
+            true => (Language::Binary, bytes),
+            false => (given.or(Language::of_path(Path::new(&name))).unwrap_or(Language::Unknown), decode_text(&bytes)),
         };
-        let Some(language) = language else {
-            let error = refuse("is not an ELF file, and its name does not tell its language");
-            return Err(error.help("source files end in .c, .ml, .tac, .s, .asm, .mips or .S"));
-        };
-        let bytes = if language == Language::Binary { bytes } else { decode_text(&bytes) };
-        Ok(Self { name, bytes, language, marks: Marks::All })
+        Self { name, bytes, language, marks: Marks::All }
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
@@ -71,7 +67,7 @@ impl Source {
         let name = path.display().to_string();
         let unreadable =
             |error| Diagnostic::error(format!("cannot read `{name}`: {error}")).at(Excerpt::of_position(&name, 0, 0));
-        Self::in_language(name.clone(), Disk.read(path).map_err(unreadable)?, language)
+        Ok(Self::in_language(name.clone(), Disk.read(path).map_err(unreadable)?, language))
     }
 
     /// Reports every file that cannot be read.
@@ -84,6 +80,12 @@ impl Source {
             }
         }
         if errors.is_empty() { Ok(sources) } else { Err(errors) }
+    }
+
+    pub(crate) fn unknown_language(&self) -> Diagnostic {
+        Diagnostic::error(format!("`{}` is not an ELF file, and its name does not tell its language", self.name))
+            .at(Excerpt::of_position(&self.name, 0, 0))
+            .help("source files end in .c, .ml, .tac, .s, .asm, .mips or .S; with `--dialect`, any other is assembly")
     }
 
     pub(crate) fn as_input(&self) -> Option<Input<'_>> {

@@ -4,6 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mipskit_assembler::Dialect;
 use mipskit_compiler::options::{Backend, Level};
 use mipskit_compiler::regalloc::MOST_REGISTERS;
+use mipskit_isa::FReg;
 
 /// `None` is `auto`. The alias keeps clap from taking the flag for an optional one.
 pub type DialectChoice = Option<Dialect>;
@@ -37,7 +38,21 @@ pub fn backend(text: &str) -> Result<Backend, String> {
 }
 
 pub fn register_count(text: &str) -> Result<u32, String> {
-    if text == "all" { Ok(MOST_REGISTERS) } else { text.parse().map_err(|_| "expected a number or `all`".into()) }
+    count_up_to(MOST_REGISTERS, text)
+}
+
+pub fn float_register_count(text: &str) -> Result<u32, String> {
+    // A double takes an even register and the odd one after it.
+    count_up_to(FReg::all().count() as u32 / 2, text)
+}
+
+fn count_up_to(most: u32, text: &str) -> Result<u32, String> {
+    match text.parse() {
+        Ok(count) if count > most => Err(format!("only {most} registers can hold such values")),
+        Ok(count) => Ok(count),
+        Err(_) if text == "all" => Ok(most),
+        Err(_) => Err("expected a number or `all`".into()),
+    }
 }
 
 pub fn pass(name: &str) -> Result<String, String> {

@@ -7,7 +7,7 @@ use mipskit_diagnostics::Excerpt;
 use serde::{Deserialize, Serialize};
 
 use crate::notes::{Notes, at_address, row_at};
-use crate::{Dialect, LineRow, Mark, MemoryMap, Position};
+use crate::{Behaviour, Dialect, LineRow, Mark, MemoryMap, Position};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Segment {
@@ -34,6 +34,14 @@ pub struct CodeRange {
     pub spim_style: bool,
     /// From our C library, or the stub that calls a SPIM program's `main`.
     pub library: bool,
+}
+
+/// A stretch of instructions from one object.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub range: Range<u32>,
+    pub unit: u32,
+    pub is_position_independent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -96,6 +104,8 @@ pub struct ProgramHeaders {
 pub struct Image {
     /// Whose start-up state and habits the program expects.
     pub dialect: Dialect,
+    /// In a Linux program, the dialect of any files that were written for a simulator.
+    pub guest_dialect: Option<Dialect>,
     pub delay_slots: bool,
     /// They do not overlap, but may share a page. In SPIM and MARS style the program's own text ends with its
     /// segment, and is writable only for SPIM.
@@ -112,6 +122,8 @@ pub struct Image {
     /// Set if an ELF file maps its own headers, as GNU ld's do.
     pub program_headers: Option<ProgramHeaders>,
     pub code: Vec<CodeRange>,
+    /// Which object each stretch of the program's own code came from. This is empty if that tells nothing.
+    pub(crate) parts: Vec<Part>,
     /// At one address, the best name comes first.
     pub symbols: Vec<Symbol>,
     /// What a [`Position`] counts in.
@@ -148,6 +160,42 @@ impl Image {
 
     pub fn is_spim_style(&self, address: u32) -> bool {
         self.code_at(address).is_some_and(|code| code.spim_style)
+    }
+
+    /// How the program starts and how its system calls act. Files written for MARS keep its system calls.
+    pub fn behaviour(&self) -> &'static Behaviour {
+        const MARS: &Behaviour = Dialect::Mars.behaviour();
+        const LINUX_WITH_MARS: &Behaviour = &Behaviour {
+            prints_java_floats: MARS.prints_java_floats,
+            reads_whole_lines: MARS.reads_whole_lines,
+            silent_close: MARS.silent_close,
+            failed_calls_raise: MARS.failed_calls_raise,
+            ..*Dialect::Gnu.behaviour()
+        };
+        if self.guest_dialect == Some(Dialect::Mars) { LINUX_WITH_MARS } else { self.dialect.behaviour() }
+    }
+
+    /// How the instruction at `address` acts: as in the dialect that it was written in, whatever it is linked with.
+    pub fn behaviour_at(&self, address: u32) -> &'static Behaviour {
+        self.guest_dialect.filter(|_| self.is_spim_style(address)).unwrap_or(self.dialect).behaviour()
+    }
+
+    /// The first and last address of the code in [`Self::guest_dialect`], which the linker puts after all other code.
+    pub fn guest_code(&self) -> Option<(u32, u32, Dialect)> {
+        let guests = || self.code.iter().filter(|code| code.spim_style).map(|code| &code.range);
+        Some((guests().next()?.start, guests().next_back()?.end - 1, self.guest_dialect?))
+    }
+
+    /// A number for the object whose code lies at `address`. The whole library has one number, and so has the whole of
+    /// an executable that does not say where its code came from.
+    pub fn unit_at(&self, address: u32) -> Option<u32> {
+        let own = || containing(&self.parts, address, |part| part.range.clone()).map_or(0, |part| part.unit);
+        self.code_at(address).map(|code| if code.library { u32::MAX } else { own() })
+    }
+
+    /// Whether the code at `address` follows the conventions of `.abicalls`, under which a callee may change `$gp`.
+    pub fn is_position_independent(&self, address: u32) -> bool {
+        containing(&self.parts, address, |part| part.range.clone()).is_some_and(|part| part.is_position_independent)
     }
 
     pub fn is_library(&self, address: u32) -> bool {

@@ -26,6 +26,7 @@ mod listing;
 mod notes;
 mod object;
 mod options;
+mod padding;
 mod relocation;
 mod suggest;
 
@@ -34,7 +35,7 @@ pub use behaviour::Behaviour;
 pub use elf::Binary;
 pub use image::{CodeRange, Image, Location, ProgramHeaders, Segment, Symbol, SymbolKind};
 pub use library::Library;
-pub use link::link;
+pub use link::{link, select};
 pub use notes::{HeapEntry, LineRow, Mark, MarkKind, Position};
 pub use object::Object;
 pub use options::{DelaySlots, Dialect, Entry, LinkOptions, Marks, MemoryMap, Options};

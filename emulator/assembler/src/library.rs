@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use mipskit_diagnostics::Diagnostic;
 use serde::{Deserialize, Serialize};
 
-use crate::object::{Binding, Definition, ObjectSymbol, SectionKind};
+use crate::object::{Binding, Definition, FLOAT_ASSUMPTION, ObjectSymbol, Section, SectionKind};
 use crate::{Object, Position};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -41,10 +41,15 @@ impl<'a> Library<'a> {
         let exports = exports(objects, &firsts)?;
         let (mut members, mut roots) = (Vec::new(), Vec::new());
         for (object, &first) in objects.iter().zip(&firsts) {
+            let is_hard = object.sections.iter().any(Section::uses_float_unit);
+            let assumptions: Vec<_> = is_hard.then(|| (FLOAT_ASSUMPTION.into(), "hard".into())).into_iter().collect();
             for (index, section) in (0..).zip(&object.sections) {
                 members.push(match section.kind {
                     SectionKind::Debug | SectionKind::Ignored => Vec::new(),
-                    _ => serialise(&member(object, index, first, &exports)),
+                    _ => serialise(&Object {
+                        assumptions: assumptions.clone(),
+                        ..member(object, index, first, &exports)
+                    }),
                 });
                 if matches!(section.kind, SectionKind::Constructors | SectionKind::Destructors) {
                     roots.push(first + index);
@@ -132,5 +137,15 @@ fn member(object: &Object, index: u32, first: u32, exports: &Exports<'_>) -> Obj
             symbols.len() as u32 - 1
         });
     }
-    Object { name: object.name.clone(), sections: vec![section], symbols, files: Vec::new(), ..*object }
+    let (files, assumptions, archive, source) = Default::default();
+    Object {
+        name: object.name.clone(),
+        sections: vec![section],
+        symbols,
+        files,
+        assumptions,
+        archive,
+        source,
+        ..*object
+    }
 }

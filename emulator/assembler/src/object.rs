@@ -1,5 +1,6 @@
 //! A file after assembly: sections that have no addresses yet, symbols, and the places that wait for them.
 
+use mipskit_isa::{Instruction, Op};
 use serde::{Deserialize, Serialize};
 
 use crate::notes::Notes;
@@ -13,14 +14,22 @@ pub(crate) const MAX_STORED_BYTES: u64 = 256 << 20;
 /// A larger one would move the start of a segment.
 pub(crate) const MAX_ALIGNMENT: u32 = 1 << 16;
 
+/// The assumption of code that does not keep doubles in floating-point registers. Its value is `soft` or `single`.
+/// In the C library it has the value `hard`, and marks the functions that such code cannot call.
+pub(crate) const FLOAT_ASSUMPTION: &str = "float";
+
 /// One assembled file, or one member of an archive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Object {
     pub name: String,
     pub dialect: Dialect,
     pub(crate) delay_slots: DelaySlots,
-    /// Linked only if something refers to it.
-    pub(crate) from_archive: bool,
+    /// The archive that this is a member of. Such an object is linked only if something refers to it.
+    pub archive: Option<String>,
+    /// What it takes for granted about the rest of the program, as keys with values.
+    pub(crate) assumptions: Vec<(String, String)>,
+    /// For `-flto`: the preprocessed C that it was compiled from, to be compiled again with the other objects'.
+    pub source: Option<Vec<u8>>,
     pub(crate) sections: Vec<Section>,
     pub(crate) symbols: Vec<ObjectSymbol>,
     /// What a [`Position`] counts in.
@@ -31,6 +40,19 @@ impl Object {
     /// Whether a program that has this object is a Linux program, with delay slots.
     pub fn is_gnu(&self) -> bool {
         self.dialect == Dialect::Gnu || self.delay_slots == DelaySlots::Padded
+    }
+
+    pub fn has_debug_information(&self) -> bool {
+        self.sections.iter().any(|section| section.kind == SectionKind::Debug && section.name == ".debug_info")
+    }
+
+    /// Such code sets `$gp` in each function that uses it.
+    pub(crate) fn is_position_independent(&self) -> bool {
+        self.symbols.iter().any(|symbol| matches!(&*symbol.name, "_gp_disp" | "__gnu_local_gp"))
+    }
+
+    pub(crate) fn assumption(&self, key: &str) -> Option<&str> {
+        self.assumptions.iter().find(|(known, _)| known == key).map(|(_, value)| &**value)
     }
 
     /// Takes the padding for the author's own, so that it does not make the program one for Linux.
@@ -66,6 +88,11 @@ impl SectionKind {
         matches!(self, Self::Text | Self::KernelText)
     }
 
+    /// Whether it takes room in the running program.
+    pub fn is_loaded(self) -> bool {
+        !matches!(self, Self::Debug | Self::Ignored)
+    }
+
     /// For the names that mean something by custom. `.text.main` is of the kind of `.text`.
     pub fn of_name(name: &str) -> Option<Self> {
         if name.starts_with(".debug_") {
@@ -77,8 +104,8 @@ impl SectionKind {
             "sdata" | "sbss" | "scommon" | "lit4" | "lit8" => Self::Small,
             "data" => Self::Data,
             "tdata" | "tbss" => Self::ThreadLocal,
-            "init_array" | "preinit_array" => Self::Constructors,
-            "fini_array" => Self::Destructors,
+            "init_array" | "preinit_array" | "ctors" => Self::Constructors,
+            "fini_array" | "dtors" => Self::Destructors,
             "bss" => Self::Zero,
             "ktext" => Self::KernelText,
             "kdata" => Self::KernelData,
@@ -116,6 +143,18 @@ impl Section {
             relocations: Vec::new(),
             notes: Notes::default(),
         }
+    }
+
+    /// `.ctors` and `.dtors` list their functions in the opposite order to `.init_array` and `.fini_array`.
+    pub fn is_backward_list(&self) -> bool {
+        matches!(self.kind, SectionKind::Constructors | SectionKind::Destructors)
+            && (self.name.starts_with(".ctors") || self.name.starts_with(".dtors"))
+    }
+
+    pub fn uses_float_unit(&self) -> bool {
+        let words = self.bytes.as_chunks().0.iter().filter_map(|&word| Instruction::decode(u32::from_le_bytes(word)));
+        let mut used = words.filter(|it| it.op != Op::Syscall).map(|it| it.reads() | it.writes());
+        self.kind.is_code() && used.any(|resources| resources.floats() != 0)
     }
 
     /// The room for one common symbol, which the linker drops if another definition wins.

@@ -42,7 +42,7 @@ pub struct Config {
 
 impl Config {
     pub fn behaviour_of(&self, image: &Image) -> &Behaviour {
-        self.behaviour.as_ref().unwrap_or(image.dialect.behaviour())
+        self.behaviour.as_ref().unwrap_or(image.behaviour())
     }
 }
 

@@ -290,6 +290,8 @@ impl Assembler<'_> {
             }
             b"reorder" | b"noreorder" => self.settings.reorder = option == b"reorder",
             b"at" | b"noat" => self.settings.at = option == b"at",
+            b"softfloat" => self.assumptions.push((crate::object::FLOAT_ASSUMPTION.into(), "soft".into())),
+            b"singlefloat" => self.assumptions.push((crate::object::FLOAT_ASSUMPTION.into(), "single".into())),
             b"push" => self.pushed_settings.push(self.settings),
             b"pop" => self.settings = self.pushed_settings.pop().ok_or_else(|| problem("there is no `.set push`"))?,
             b"mips16" | b"micromips" | b"fp=64" | b"mips32r6" | b"arch=mips32r6" => {

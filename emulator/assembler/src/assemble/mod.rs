@@ -89,6 +89,8 @@ struct Assembler<'a> {
     conditions: Vec<conditions::Condition>,
     debug: debug::DebugInfo,
     frames: frames::Frames,
+    /// From `#@ assume KEY VALUE`, for the linker to check.
+    assumptions: Vec<(String, String)>,
     settings: Settings,
     pushed_settings: Vec<Settings>,
     /// Where the text of the current statement was written, which may be in a macro.
@@ -131,6 +133,7 @@ impl<'a> Assembler<'a> {
             debug: debug::DebugInfo::default(),
             frames: frames::Frames::default(),
             settings: Settings { reorder: true, at: true },
+            assumptions: Vec::new(),
             pushed_settings: Vec::new(),
             written_at: Position::default(),
             position: Position::default(),

@@ -42,6 +42,11 @@ impl Assembler<'_> {
     }
 
     fn mark_in(&mut self, comment: &[u8]) -> Option<MarkKind> {
+        if let Some(words) = comment.strip_prefix(b"#@ assume ")
+            && let [key, value] = String::from_utf8_lossy(words).split_ascii_whitespace().collect::<Vec<_>>()[..]
+        {
+            self.assumptions.push((key.into(), value.into()));
+        }
         match MarkKind::parse(comment.strip_prefix(b"#@")?).filter(|mark| self.options.marks.obeys(mark))? {
             // The checker would take it for a convention that it was not given, and leave the function alone.
             MarkKind::Convention(name) if name != Convention::CUSTOM && Convention::preset(&name).is_none() => {

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, damaged};
+use crate::image::Part;
 use crate::library::serialise;
 use crate::notes::Notes;
 use crate::object::SectionKind;
@@ -18,6 +19,12 @@ use crate::{CodeRange, DelaySlots, Dialect, MemoryMap, Position};
 pub const IMAGE_SECTION: &str = ".mipskit.image";
 /// Has the flag `SHF_EXCLUDE`, so GNU ld leaves it out of an executable.
 pub const OBJECT_SECTION: &str = ".mipskit.object";
+/// Holds [`PartsExtras`], if the executable was linked from several objects.
+pub const PARTS_SECTION: &str = ".mipskit.parts";
+/// Holds an object's assumptions as text, with a key and its value on each line, so that `ld -r` can join several.
+pub const ASSUMPTIONS_SECTION: &str = ".mipskit.assumptions";
+/// Holds the preprocessed C of an object that was compiled with `-flto`.
+pub const SOURCE_SECTION: &str = ".mipskit.source";
 const VERSION: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -31,6 +38,12 @@ pub struct ImageExtras<'a> {
     pub code: Vec<CodeRange>,
     pub files: Vec<String>,
     pub notes: Cow<'a, Notes>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PartsExtras {
+    pub guest_dialect: Option<Dialect>,
+    pub parts: Vec<Part>,
 }
 
 #[derive(Serialize, Deserialize)]

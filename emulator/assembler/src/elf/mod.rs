@@ -25,6 +25,7 @@ use crate::{Image, Object, SymbolKind};
 
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
+const THIN_ARCHIVE_MAGIC: &[u8] = b"!<thin>\n";
 const ABI_FLAGS_SECTION: &str = ".MIPS.abiflags";
 const REBUILD: &str = "build it with `mipsel-linux-gnu-gcc -static -march=mips32r2`";
 
@@ -38,13 +39,17 @@ pub enum Binary {
 impl Binary {
     /// Whether `bytes` begin as an ELF file or an archive does.
     pub fn recognises(bytes: &[u8]) -> bool {
-        bytes.starts_with(ELF_MAGIC) || bytes.starts_with(ARCHIVE_MAGIC)
+        [ELF_MAGIC, ARCHIVE_MAGIC, THIN_ARCHIVE_MAGIC].iter().any(|magic| bytes.starts_with(magic))
     }
 
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let budget = Budget(Cell::new(MAX_STORED_BYTES));
         let binary = match bytes.starts_with(ARCHIVE_MAGIC) {
             true => read_archive(name, bytes, &budget).map(Self::Objects),
+            false if bytes.starts_with(THIN_ARCHIVE_MAGIC) => {
+                Err(Diagnostic::error("this is a thin archive, which only names its members")
+                    .help("make it without the `T` or `--thin` of `ar`"))
+            }
             false => read_elf(name, bytes, &budget),
         };
         binary.map_err(|error| error.at(Excerpt::of_position(name, 0, 0)))
@@ -73,7 +78,9 @@ fn read_archive(name: &str, bytes: &[u8], budget: &Budget) -> Outcome<Vec<Object
         let member_name = format!("{name}({})", budget.name(member.extended_name())?);
         let contents = slice(bytes, member.offset, member.size() as u64)?;
         match read_elf(&member_name, contents, budget).map_err(|error| error.note(format!("in {member_name}")))? {
-            Binary::Objects(one) => objects.extend(one.into_iter().map(|it| Object { from_archive: true, ..it })),
+            Binary::Objects(one) => {
+                objects.extend(one.into_iter().map(|it| Object { archive: Some(name.into()), ..it }))
+            }
             Binary::Executable(_) => return Err(Diagnostic::error(format!("{member_name} is not an object"))),
         }
     }
@@ -166,12 +173,17 @@ impl<'a> File<'a> {
         self.budget.name(if is_nameless { "" } else { name })
     }
 
+    /// How the file's code passes real numbers, if it says.
+    fn float_abi(&self) -> Outcome<Option<u8>> {
+        const FP_ABI_OFFSET: usize = 7;
+        Ok(self.contents_of(ABI_FLAGS_SECTION)?.and_then(|flags| flags.get(FP_ABI_OFFSET).copied()))
+    }
+
     /// The flags of the header do not tell of `-mfp64` in every version of the GNU tools.
     fn check_floating_point(&self) -> Outcome {
-        const FP_ABI_OFFSET: usize = 7;
         const NEEDS_64_BIT_REGISTERS: [u8; 3] = [4, 6, 7];
-        match self.contents_of(ABI_FLAGS_SECTION)?.and_then(|flags| flags.get(FP_ABI_OFFSET)) {
-            Some(abi) if NEEDS_64_BIT_REGISTERS.contains(abi) => {
+        match self.float_abi()? {
+            Some(abi) if NEEDS_64_BIT_REGISTERS.contains(&abi) => {
                 Err(unsupported("for 64-bit floating-point registers"))
             }
             _ => Ok(()),

@@ -5,8 +5,9 @@ use goblin::elf::section_header::{SHF_COMPRESSED, SHN_ABS, SHN_UNDEF};
 use goblin::elf::{ProgramHeader, sym};
 use mipskit_diagnostics::Diagnostic;
 
-use super::extras::{self, IMAGE_SECTION, ImageExtras};
+use super::extras::{self, IMAGE_SECTION, ImageExtras, PARTS_SECTION, PartsExtras};
 use super::{File, Outcome, damaged, lines, slice, symbol_kind};
+use crate::image::Part;
 use crate::object::MAX_SIZE;
 use crate::{CodeRange, Image, MemoryMap, ProgramHeaders, Segment, Symbol, SymbolKind};
 
@@ -36,6 +37,11 @@ impl File<'_> {
                 image.code = self.code_ranges(&image);
                 lines::add_dwarf_lines(&mut image);
             }
+        }
+        if let Some(extras) = self.contents_of(PARTS_SECTION)?.map(extras::decode).transpose()?.flatten() {
+            PartsExtras { guest_dialect: image.guest_dialect, parts: image.parts } = extras;
+        } else if self.elf.header.e_flags & (object::elf::EF_MIPS_PIC | object::elf::EF_MIPS_CPIC).0 != 0 {
+            image.parts = vec![Part { range: 0..u32::MAX, unit: 0, is_position_independent: true }];
         }
         image.symbols = self.image_symbols(&image)?;
         Ok(image)

@@ -2,20 +2,22 @@
 
 use std::collections::VecDeque;
 
-use goblin::elf::section_header::{SHF_COMPRESSED, SHF_TLS, SHN_ABS, SHN_COMMON, SHN_UNDEF, SHT_NOBITS};
+use goblin::elf::section_header::{SHF_COMPRESSED, SHF_GROUP, SHF_TLS, SHN_ABS, SHN_COMMON, SHN_UNDEF, SHT_NOBITS};
 use goblin::elf::{SectionHeader, Sym, reloc, sym};
 use mipskit_diagnostics::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use super::extras::{self, OBJECT_SECTION, ObjectExtras};
+use super::extras::{self, ASSUMPTIONS_SECTION, OBJECT_SECTION, ObjectExtras, SOURCE_SECTION};
 use super::relocations::{clear_addend, read_addends};
-use super::{File, Outcome, damaged, symbol_kind};
-use crate::object::{Binding, Definition, MAX_ALIGNMENT, ObjectSymbol, Section, SectionKind};
+use super::{ABI_FLAGS_SECTION, File, Outcome, damaged, symbol_kind};
+use crate::object::{Binding, Definition, FLOAT_ASSUMPTION, MAX_ALIGNMENT, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind};
 use crate::{DelaySlots, Dialect, Object, Position, SymbolKind};
 
 const SHN_MIPS_SCOMMON: u32 = object::elf::SHN_MIPS_SCOMMON.0 as u32;
 const SHN_MIPS_SUNDEFINED: u32 = object::elf::SHN_MIPS_SUNDEFINED.0 as u32;
+const FP_ABI_SINGLE: u8 = 2;
+const FP_ABI_SOFT: u8 = 3;
 
 impl File<'_> {
     /// Sections and symbols keep the numbers that they have in the file.
@@ -26,17 +28,37 @@ impl File<'_> {
             name: name.into(),
             dialect: Dialect::Gnu,
             delay_slots: DelaySlots::Filled,
-            from_archive: false,
+            archive: None,
+            assumptions: self.assumptions()?,
+            source: None,
             sections,
             symbols,
             files: Vec::new(),
         };
         self.read_relocations(&mut object)?;
         match self.contents_of(OBJECT_SECTION)?.map(extras::decode).transpose()?.flatten() {
-            Some(extras) => object.take_extras(extras)?,
+            Some(extras) => {
+                object.take_extras(extras)?;
+                // Only `ld -r` adds this section to an object of ours, whose source may then be just a part of it.
+                if self.contents_of(ABI_FLAGS_SECTION)?.is_none() {
+                    object.source = self.contents_of(SOURCE_SECTION)?.map(|text| self.copy(text)).transpose()?;
+                }
+            }
             None => object.size_functions(),
         }
         Ok(object)
+    }
+
+    fn assumptions(&self) -> Outcome<Vec<(String, String)>> {
+        let text = self.copy(self.contents_of(ASSUMPTIONS_SECTION)?.unwrap_or_default())?;
+        let text = String::from_utf8_lossy(&text);
+        let float = match self.float_abi()? {
+            Some(FP_ABI_SINGLE) => Some((FLOAT_ASSUMPTION, "single")),
+            Some(FP_ABI_SOFT) => Some((FLOAT_ASSUMPTION, "soft")),
+            _ => None,
+        };
+        let pairs = text.lines().filter_map(|line| line.split_once(' ')).chain(float);
+        Ok(pairs.map(|(key, value)| (key.into(), value.into())).collect())
     }
 
     fn section(&self, header: &SectionHeader) -> Outcome<Section> {
@@ -78,7 +100,13 @@ impl File<'_> {
                 sections.push(Section::common(size, alignment(value.into())?, index == SHN_MIPS_SCOMMON));
                 Definition::InSection { section: sections.len() as u32 - 1, offset: 0 }
             }
-            section if (section as usize) < self.elf.section_headers.len() => {
+            section if let Some(header) = self.elf.section_headers.get(section as usize) => {
+                // Several objects may hold the same group of sections, such as an inline function's. The first wins.
+                let is_shared = header.sh_flags & u64::from(SHF_GROUP) != 0
+                    || self.section_name(header).starts_with(".gnu.linkonce.");
+                if is_shared && binding == Binding::Global {
+                    binding = Binding::Weak;
+                }
                 Definition::InSection { section, offset: value }
             }
             _ => return Err(damaged("a symbol is in no section")),

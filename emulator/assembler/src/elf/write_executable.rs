@@ -7,7 +7,7 @@ use object::write::elf::{ProgramHeader, SectionHeader};
 
 use super::ABI_FLAGS_SECTION;
 use super::container::{Container, FP_ABI_DOUBLE, NamedSymbol, loaded_flags, section_header, symbol_type};
-use super::extras::{self, IMAGE_SECTION, ImageExtras};
+use super::extras::{self, IMAGE_SECTION, ImageExtras, PARTS_SECTION, PartsExtras};
 use crate::link::PAGE;
 use crate::{Image, Segment};
 
@@ -26,6 +26,10 @@ impl Image {
             file.add(name, section_header(elf::SHT_MIPS_DWARF, elf::SectionFlags(0), 1), contents);
         }
         file.add(IMAGE_SECTION, section_header(elf::SHT_PROGBITS, elf::SectionFlags(0), 1), &self.extras());
+        if self.guest_dialect.is_some() || !self.parts.is_empty() {
+            let extras = extras::encode(&PartsExtras { guest_dialect: self.guest_dialect, parts: self.parts.clone() });
+            file.add(PARTS_SECTION, section_header(elf::SHT_PROGBITS, elf::SectionFlags(0), 1), &extras);
+        }
         let section_of = |address| {
             let started = &starts[..starts.partition_point(|&(start, _)| start <= address)];
             let index = started.last().map(|&(_, index)| index).filter(|&index| index < elf::SHN_LORESERVE.into());

@@ -7,7 +7,7 @@ use object::write::elf::{AttributesWriter, Rel, SectionHeader};
 use object::{Endianness, elf};
 
 use super::container::{Container, FP_ABI_DOUBLE, NamedSymbol, encoder, loaded_flags, section_header, symbol_type};
-use super::extras::{self, OBJECT_SECTION, ObjectExtras, SectionExtras};
+use super::extras::{self, ASSUMPTIONS_SECTION, OBJECT_SECTION, ObjectExtras, SOURCE_SECTION, SectionExtras};
 use super::relocations::{read_addends, store_addends};
 use crate::object::{Binding, Definition, MAX_STORED_BYTES, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind};
@@ -45,7 +45,16 @@ impl Object {
             file.add(&format!(".rel{}", self.sections[number].name), header, &table);
         }
         add_abi(&mut file);
-        file.add(OBJECT_SECTION, section_header(elf::SHT_PROGBITS, elf::SHF_EXCLUDE, 1), &self.extras(sections));
+        let assumptions: String = self.assumptions.iter().map(|(key, value)| format!("{key} {value}\n")).collect();
+        let extras = self.extras(sections);
+        let own_sections = [
+            (OBJECT_SECTION, &extras[..]),
+            (ASSUMPTIONS_SECTION, assumptions.as_bytes()),
+            (SOURCE_SECTION, self.source.as_deref().unwrap_or_default()),
+        ];
+        for (name, contents) in own_sections.into_iter().filter(|(_, contents)| !contents.is_empty()) {
+            file.add(name, section_header(elf::SHT_PROGBITS, elf::SHF_EXCLUDE, 1), contents);
+        }
         Ok(file.finish(elf::ET_REL, 0))
     }
 
@@ -157,6 +166,7 @@ fn header_of(section: &Section) -> SectionHeader {
         SectionKind::Small => (elf::SHT_PROGBITS, data | elf::SHF_MIPS_GPREL),
         SectionKind::Data | SectionKind::KernelData | SectionKind::Zero => (elf::SHT_PROGBITS, data),
         SectionKind::ThreadLocal => (elf::SHT_PROGBITS, data | elf::SHF_TLS),
+        _ if section.is_backward_list() => (elf::SHT_PROGBITS, data),
         SectionKind::Constructors if section.name.starts_with(".preinit") => (elf::SHT_PREINIT_ARRAY, data),
         SectionKind::Constructors => (elf::SHT_INIT_ARRAY, data),
         SectionKind::Destructors => (elf::SHT_FINI_ARRAY, data),

@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::layout::{Group, Landmark, Layout, PAGE};
 use super::start::Start;
-use super::{Linker, Origin, SectionId, Target};
+use super::{Linker, Origin, SectionId, Target, simulator_dialect};
 use crate::elf::lines::add_dwarf_lines;
+use crate::image::Part;
 use crate::object::{Binding, Definition, SectionKind};
 use crate::relocation::{Relocation, RelocationKind, high_half, read_word, write_word};
-use crate::{CodeRange, Image, Segment, Symbol};
+use crate::{CodeRange, Dialect, Image, Segment, Symbol};
 
 /// Where the handler of MIPS I lay, relative to that of MIPS32. The runtime of COOL still uses it.
 const OLD_HANDLER_DISTANCE: u32 = 0x100;
@@ -18,8 +19,10 @@ const OLD_HANDLER_DISTANCE: u32 = 0x100;
 impl Linker<'_> {
     pub(super) fn build(&mut self, layout: &Layout, start: Start) -> Image {
         let memory = self.options.memory;
+        let has_guests = self.dialect == Dialect::Gnu && self.objects.iter().any(|it| it.dialect != Dialect::Gnu);
         let mut image = Image {
             dialect: self.dialect,
+            guest_dialect: has_guests.then(|| simulator_dialect(self.objects)),
             delay_slots: self.has_delay_slots(),
             entry: start.entry.map_or(memory.text, |entry| self.address(entry, layout)),
             own_entry: start.own_entry.map(|entry| self.address(entry, layout)),
@@ -37,13 +40,14 @@ impl Linker<'_> {
                     if group.is_code() { self.dialect.behaviour().writable_code } else { group != Group::Constants };
                 let piece =
                     Segment { address, size, bytes: self.relocated(id, layout), writable, executable: group.is_code() };
-                add_piece(&mut image.segments, piece, self.section(id).alignment);
+                add_piece(&mut image.segments, piece, self.alignment_of(id));
                 let file = |file: u32| file_numbers[id.unit].get(file as usize).copied().unwrap_or(u32::MAX);
                 image.notes.append(&self.section(id).notes, address, size, file);
                 self.note_code(id, &mut image.code);
             }
         }
         image.segments.extend(got);
+        image.parts = self.parts(layout);
         let handlers = [memory.exception_handler, memory.exception_handler - OLD_HANDLER_DISTANCE];
         let starts_at = |address| layout.pieces.iter().any(|&(id, _)| self.section(id).fixed_address == Some(address));
         let written = |address: &u32| image.code_at(*address).is_some();
@@ -51,7 +55,7 @@ impl Linker<'_> {
             .or(Some(memory.exception_handler).filter(written));
         image.symbols = self.symbols();
         image.debug_sections = self.debug_sections(layout);
-        let is_foreign = |object: &crate::Object| object.files.is_empty();
+        let is_foreign = |object: &&crate::Object| object.files.is_empty();
         if !image.debug_sections.is_empty() && self.objects.iter().any(is_foreign) {
             add_dwarf_lines(&mut image);
         }
@@ -111,6 +115,10 @@ impl Linker<'_> {
                 Err(why) => self.report_unreachable(id, relocation, target, why),
             }
         }
+        if self.section(id).is_backward_list() {
+            bytes.resize(self.section(id).size as usize, 0);
+            bytes.as_chunks_mut::<4>().0.reverse();
+        }
         bytes
     }
 
@@ -137,6 +145,20 @@ impl Linker<'_> {
             }
             _ => code.push(CodeRange { range: address..address + section.size, spim_style, library }),
         }
+    }
+
+    fn parts(&self, layout: &Layout) -> Vec<Part> {
+        let position_independent: Vec<bool> = self.objects.iter().map(|it| it.is_position_independent()).collect();
+        let mut parts: Vec<Part> = Vec::new();
+        for &(id, _) in layout.pieces.iter().filter(|(id, group)| group.is_code() && self.section(*id).size > 0) {
+            let Some(&is_position_independent) = position_independent.get(id.unit) else { continue };
+            let (range, unit) = (self.address_of(id)..self.address_of(id) + self.section(id).size, id.unit as u32);
+            match parts.last_mut() {
+                Some(last) if last.unit == unit => last.range.end = range.end,
+                _ => parts.push(Part { range, unit, is_position_independent }),
+            }
+        }
+        if matches!(parts[..], [Part { is_position_independent: false, .. }]) { Vec::new() } else { parts }
     }
 
     fn symbols(&self) -> Vec<Symbol> {
@@ -169,9 +191,9 @@ impl Linker<'_> {
     fn debug_sections(&mut self, layout: &Layout) -> Vec<(String, Vec<u8>)> {
         let mut joined = std::collections::BTreeMap::<&str, Vec<u8>>::new();
         let mut pieces = Vec::new();
-        for (unit, object) in self.objects.iter().enumerate() {
+        for (unit, &object) in self.objects.iter().enumerate() {
             for (index, section) in object.sections.iter().enumerate() {
-                if section.kind == SectionKind::Debug && self.units[unit].is_used {
+                if section.kind == SectionKind::Debug {
                     let bytes = joined.entry(&section.name).or_default();
                     let start = bytes.len();
                     bytes.extend(&section.bytes);

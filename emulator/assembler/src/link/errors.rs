@@ -8,7 +8,7 @@ use crate::notes::row_at;
 use crate::object::{Definition, ObjectSymbol};
 use crate::relocation::Relocation;
 use crate::suggest::did_you_mean;
-use crate::{DelaySlots, Entry, Position};
+use crate::{Entry, Position};
 
 const MAX_ERRORS: usize = 50;
 
@@ -92,7 +92,7 @@ impl Linker<'_> {
 
     fn about_program(&self, message: String) -> Diagnostic {
         let excerpt =
-            self.objects.iter().rfind(|object| !object.from_archive).map(|it| Excerpt::of_position(&it.name, 0, 0));
+            self.objects.iter().rfind(|object| object.archive.is_none()).map(|it| Excerpt::of_position(&it.name, 0, 0));
         Diagnostic { excerpt: excerpt.map(Box::new), ..Diagnostic::error(message) }
     }
 
@@ -109,22 +109,6 @@ impl Linker<'_> {
             self.report_missing_root("main");
         } else {
             self.report("", |linker| linker.about_program("the program has no instructions".into()));
-        }
-    }
-
-    pub(super) fn check_delay_slots(&mut self) {
-        let expected = self.has_delay_slots();
-        let has_code = |unit: &super::Unit<'_>| {
-            let mut sections = unit.object.sections.iter().zip(&unit.placements);
-            sections.any(|(section, placement)| placement.is_kept && section.kind.is_code() && section.size > 0)
-        };
-        let is_odd =
-            |unit: &&super::Unit<'_>| (unit.object.delay_slots != DelaySlots::None) != expected && has_code(unit);
-        if let Some(odd) = self.units.iter().find(is_odd) {
-            let error = Diagnostic::error("this code and the rest of the program disagree about delay slots")
-                .at(Excerpt::of_position(&odd.object.name, 0, 0))
-                .help("give the assembly source, not an object made from it");
-            self.errors.push(error);
         }
     }
 }

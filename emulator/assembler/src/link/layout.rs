@@ -8,7 +8,8 @@
 //! data          data, lists of constructors and destructors, zeros; then the heap
 //! ```
 //!
-//! SPIM-style code comes last in its segment, so that running off its end is noticed.
+//! SPIM-style code comes last in its segment, so that running off its end is noticed. SPIM-style data comes first, so
+//! that it has the addresses that it has in the simulators.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,7 +17,7 @@ use std::ops::Range;
 use mipskit_diagnostics::Diagnostic;
 
 use super::{Linker, Origin, SectionId};
-use crate::object::{MAX_SIZE, MAX_STORED_BYTES, SectionKind};
+use crate::object::{MAX_SIZE, MAX_STORED_BYTES, Section, SectionKind};
 
 pub const PAGE: u32 = 0x1000;
 
@@ -97,7 +98,8 @@ pub struct Layout {
 impl Linker<'_> {
     fn group_of(&self, id: SectionId) -> Group {
         let (unit, section, program) = (&self.units[id.unit], self.section(id), self.dialect.behaviour());
-        match section.kind {
+        let placement = unit.placements[id.section];
+        match placement.bundle.map_or(section.kind, |(_, kind)| kind) {
             SectionKind::Text if unit.origin == Origin::Stub => Group::Stub,
             SectionKind::Text if !program.keeps_layout && unit.object.dialect.behaviour().keeps_layout => {
                 Group::LateText
@@ -109,7 +111,7 @@ impl Linker<'_> {
             SectionKind::Constructors => Group::Constructors,
             SectionKind::Destructors => Group::Destructors,
             SectionKind::Small if section.fixed_address.is_none() && !self.is_needlessly_small(id) => Group::Small,
-            _ if unit.placements[id.section].is_small => Group::Small,
+            _ if placement.is_small && placement.bundle.is_none() => Group::Small,
             SectionKind::ReadOnly if program.protects_constants => Group::Constants,
             SectionKind::Zero => Group::Zero,
             _ => Group::Data,
@@ -121,19 +123,24 @@ impl Linker<'_> {
         !self.units[id.unit].object.dialect.behaviour().keeps_layout
     }
 
-    /// The kept sections of each group, in the order of the files. `.init_array.N` goes by N, before the plain ones.
+    /// The compiler's text for `--target spim` is in SPIM's dialect too, but has a section for each datum.
+    fn is_handwritten(&self, id: SectionId) -> bool {
+        let unit = &self.units[id.unit];
+        unit.origin == Origin::Program
+            && unit.object.dialect.behaviour().keeps_layout
+            && self.section(id).name == ".data"
+    }
+
+    /// The kept sections of each group, in the order of the files.
     fn groups(&self) -> Vec<Vec<SectionId>> {
         let mut groups = vec![Vec::new(); Group::ALL.len()];
         let mut kept = self.pending.clone();
-        kept.sort_unstable();
+        kept.sort_unstable_by_key(|&id| (self.units[id.unit].placements[id.section].bundle.map_or(id, |it| it.0), id));
         kept.into_iter().for_each(|id| groups[self.group_of(id) as usize].push(id));
         for list in [Group::Constructors, Group::Destructors] {
-            groups[list as usize].sort_by_key(|&id| {
-                let name = &self.section(id).name;
-                let priority = name.rsplit('.').next().and_then(|suffix| suffix.parse::<u32>().ok());
-                (!name.starts_with(".preinit"), priority.unwrap_or(u32::MAX))
-            });
+            groups[list as usize].sort_by_key(|&id| list_order(self.section(id)));
         }
+        groups[Group::Data as usize].sort_by_key(|&id| !self.is_handwritten(id));
         groups
     }
 
@@ -155,7 +162,7 @@ impl Linker<'_> {
             let mut end = next;
             for id in sections {
                 let section = self.section(id);
-                let (size, alignment) = (u64::from(section.size), u64::from(section.alignment));
+                let (size, alignment) = (u64::from(section.size), u64::from(self.alignment_of(id)));
                 let address = section.fixed_address.map_or_else(|| first_fit(&fixed, next, size, alignment), u64::from);
                 if address + size > u32::MAX.into() {
                     self.report_section(id, "this segment runs past the end of memory");
@@ -194,6 +201,10 @@ impl Linker<'_> {
         self.units[id.unit].placements[id.section].address
     }
 
+    pub(super) fn alignment_of(&self, id: SectionId) -> u32 {
+        self.units[id.unit].placements[id.section].alignment
+    }
+
     fn check_overlaps(&mut self, layout: &Layout) -> bool {
         let (mut end, mut unstored, mut stored) = (0, 0, 0);
         for &(id, group) in &layout.pieces {
@@ -228,6 +239,17 @@ impl Linker<'_> {
 
     fn report_section(&mut self, id: SectionId, message: &str) {
         self.report("", |linker| Diagnostic::error(message).at(linker.excerpt_in(id, 0)));
+    }
+}
+
+/// `.init_array.N` and `.fini_array.N` go by N, before the plain ones. The older `.ctors.N` and `.dtors.N` count down.
+fn list_order(section: &Section) -> (bool, u32, &str) {
+    const LAST_PRIORITY: u32 = 65535;
+    let is_late = !section.name.starts_with(".preinit");
+    match section.name.rsplit('.').next().and_then(|suffix| suffix.parse::<u32>().ok()) {
+        Some(number) if section.is_backward_list() => (is_late, LAST_PRIORITY.saturating_sub(number), &section.name),
+        Some(number) => (is_late, number, &section.name),
+        None => (is_late, u32::MAX, ""),
     }
 }
 

@@ -1,25 +1,29 @@
-//! Objects to an image, in three steps: find the sections that the program reaches (here), give them addresses
-//! (`layout`), and fill in the references (`build`).
+//! Objects to an image. The linker chooses among the members of archives (`select`), decides what each name stands for
+//! (`resolve`), finds the sections that the program reaches (here), checks that its parts agree (`assumptions`), gives
+//! the sections addresses (`layout`), and fills in the references (`build`).
 //!
 //! Sections of GNU files and of the library are linked only if something reaches them. A SPIM or MARS file is taken
 //! whole, since its code may run on from one label to the next and its data may be found by number.
 
+mod assumptions;
 mod build;
 mod errors;
 mod layout;
+mod resolve;
+mod select;
 mod start;
 
 use std::borrow::Cow;
-use std::collections::hash_map::Entry as Slot;
 
 use mipskit_diagnostics::{Diagnostic, Files};
 use rustc_hash::FxHashMap;
 
-use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
+use crate::object::{Binding, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind};
 use crate::{DelaySlots, Dialect, Image, Library, LinkOptions, Object};
 use layout::Landmark;
 pub(crate) use layout::PAGE;
+pub use select::select;
 
 /// Objects are laid out in the order given, so an exception file goes first. `files` is read only to show errors.
 pub fn link(
@@ -29,15 +33,22 @@ pub fn link(
     files: &dyn Files,
 ) -> Result<Image, Vec<Diagnostic>> {
     let no_library = Library::default();
-    let mut linker = Linker::new(objects, library.unwrap_or(&no_library), options, files);
+    let selected: Vec<&Object> = select(objects, library, options).into_iter().map(|index| &objects[index]).collect();
+    let dialect = if objects.iter().any(Object::is_gnu) { Dialect::Gnu } else { simulator_dialect(&selected) };
+    let mut linker = Linker::new(&selected, dialect, library.unwrap_or(&no_library), options, files);
     linker.collect_globals();
     linker.keep_roots();
     let start = linker.choose_start();
     linker.follow_references();
-    linker.check_delay_slots();
+    linker.check_assumptions();
     let layout = linker.errors.is_empty().then(|| linker.lay_out()).flatten();
     let image = layout.map(|layout| linker.build(&layout, start));
     image.filter(|_| linker.errors.is_empty()).ok_or(linker.errors)
+}
+
+/// Whose behaviour the files that were written for a simulator expect.
+fn simulator_dialect(objects: &[&Object]) -> Dialect {
+    if objects.iter().any(|object| object.dialect == Dialect::Mars) { Dialect::Mars } else { Dialect::Spim }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,6 +78,9 @@ struct Placement {
     is_kept: bool,
     /// Something reaches it through `$gp`.
     is_small: bool,
+    alignment: u32,
+    /// If `__start_NAME` or `__stop_NAME` is used: the first section of that name, and the kind that they all count as.
+    bundle: Option<(SectionId, SectionKind)>,
     address: u32,
 }
 
@@ -93,14 +107,16 @@ struct GotEntry {
 struct Linker<'a> {
     /// First the given objects, in order.
     units: Vec<Unit<'a>>,
-    objects: &'a [Object],
+    objects: &'a [&'a Object],
     library: &'a Library<'a>,
     options: &'a LinkOptions,
     files: &'a dyn Files,
-    /// That of the program as a whole.
+    /// The dialect of the program as a whole.
     dialect: Dialect,
     /// The definition that wins for each name, and its unit.
     globals: FxHashMap<&'a str, (usize, &'a ObjectSymbol)>,
+    /// The sections whose names could be names in C.
+    named_sections: FxHashMap<&'a str, Vec<SectionId>>,
     /// The unit of each library member that has been read.
     members: FxHashMap<u32, usize>,
     /// Kept sections whose references are still to be followed.
@@ -111,25 +127,43 @@ struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    fn new(objects: &'a [Object], library: &'a Library<'a>, options: &'a LinkOptions, files: &'a dyn Files) -> Self {
-        let dialect = match objects {
-            _ if objects.iter().any(Object::is_gnu) => Dialect::Gnu,
-            _ if objects.iter().any(|object| object.dialect == Dialect::Mars) => Dialect::Mars,
-            _ => Dialect::Spim,
-        };
+    fn new(
+        objects: &'a [&'a Object],
+        dialect: Dialect,
+        library: &'a Library<'a>,
+        options: &'a LinkOptions,
+        files: &'a dyn Files,
+    ) -> Self {
         let (units, pending, errors) = Default::default();
-        let (globals, members, got) = Default::default();
-        let mut linker =
-            Self { units, objects, library, options, files, dialect, globals, members, pending, got, errors };
-        for object in objects {
-            linker.add_unit(Cow::Borrowed(object), Origin::Program);
+        let (globals, named_sections, members, got) = Default::default();
+        let mut linker = Self {
+            units,
+            objects,
+            library,
+            options,
+            files,
+            dialect,
+            globals,
+            named_sections,
+            members,
+            pending,
+            got,
+            errors,
+        };
+        for &object in objects {
+            let unit = linker.add_unit(Cow::Borrowed(object), Origin::Program);
+            for (section, Section { name, kind, .. }) in object.sections.iter().enumerate() {
+                if kind.is_loaded() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+                    linker.named_sections.entry(name).or_default().push(SectionId { unit, section });
+                }
+            }
         }
         linker
     }
 
     fn add_unit(&mut self, object: Cow<'a, Object>, origin: Origin) -> usize {
-        let (placements, targets) =
-            (vec![Placement::default(); object.sections.len()], vec![None; object.symbols.len()]);
+        let placement = |section: &Section| Placement { alignment: section.alignment, ..Placement::default() };
+        let (placements, targets) = (object.sections.iter().map(placement).collect(), vec![None; object.symbols.len()]);
         self.units.push(Unit { object, origin, is_used: false, placements, targets });
         self.units.len() - 1
     }
@@ -146,47 +180,8 @@ impl<'a> Linker<'a> {
         self.objects.iter().any(|object| object.delay_slots != DelaySlots::None)
     }
 
-    fn collect_globals(&mut self) {
-        let objects = self.objects;
-        let rank = |unit: usize, symbol: &ObjectSymbol| {
-            let size = if symbol.binding == Binding::Common { symbol.size } else { 0 };
-            (!objects[unit].from_archive, symbol.binding, size)
-        };
-        for (unit, object) in objects.iter().enumerate() {
-            for symbol in object.symbols.iter().filter(|symbol| symbol.is_exported()) {
-                match self.globals.entry(&symbol.name) {
-                    Slot::Vacant(slot) => drop(slot.insert((unit, symbol))),
-                    Slot::Occupied(mut slot) => {
-                        let (old, new) = (rank(slot.get().0, slot.get().1), rank(unit, symbol));
-                        if new > old {
-                            slot.insert((unit, symbol));
-                        } else if new == (true, Binding::Global, 0) {
-                            let first = *slot.get();
-                            self.report_duplicate(first, (unit, symbol));
-                        }
-                    }
-                }
-            }
-        }
-        for name in self.options.keep.iter().map(String::as_str).chain(["main", "__start"]) {
-            if !self.globals.contains_key(name) {
-                self.globals.extend(self.find_private(name).map(|definition| (name, definition)));
-            }
-        }
-    }
-
-    fn find_private(&self, name: &str) -> Option<(usize, &'a ObjectSymbol)> {
-        let mut given = self.objects.iter().enumerate().filter(|(_, object)| !object.from_archive);
-        given.find_map(|(unit, object)| {
-            let mut private = object.symbols.iter().filter(|symbol| symbol.binding == Binding::Local);
-            private.find(|symbol| symbol.name == name).map(|symbol| (unit, symbol))
-        })
-    }
-
     fn keep_roots(&mut self) {
-        for (unit, _) in self.objects.iter().enumerate().filter(|(_, object)| !object.from_archive) {
-            self.use_unit(unit);
-        }
+        (0..self.objects.len()).for_each(|unit| self.use_unit(unit));
         for name in &self.options.keep {
             match self.find_own(name) {
                 Some(target) => self.keep_target(target),
@@ -197,7 +192,7 @@ impl<'a> Linker<'a> {
 
     fn use_unit(&mut self, unit: usize) {
         if !std::mem::replace(&mut self.units[unit].is_used, true) && self.units[unit].origin == Origin::Program {
-            let object = &self.objects[unit];
+            let object = self.objects[unit];
             for (section, Section { kind, .. }) in object.sections.iter().enumerate() {
                 use SectionKind::{Constructors, Destructors, KernelText};
                 if object.dialect.behaviour().keeps_layout || matches!(kind, Constructors | Destructors | KernelText) {
@@ -208,8 +203,7 @@ impl<'a> Linker<'a> {
     }
 
     fn keep(&mut self, id: SectionId) {
-        let is_loaded = !matches!(self.section(id).kind, SectionKind::Debug | SectionKind::Ignored);
-        if is_loaded && !std::mem::replace(&mut self.placement(id).is_kept, true) {
+        if self.section(id).kind.is_loaded() && !std::mem::replace(&mut self.placement(id).is_kept, true) {
             self.pending.push(id);
             self.use_unit(id.unit);
         }
@@ -246,58 +240,5 @@ impl<'a> Linker<'a> {
     fn got_entry(&self, unit: usize, relocation: Relocation, target: Target) -> GotEntry {
         let is_local = self.units[unit].object.symbols[relocation.symbol as usize].binding == Binding::Local;
         GotEntry { target, addend: relocation.addend, is_page: is_local && relocation.kind == RelocationKind::Got }
-    }
-
-    fn target_of(&mut self, unit: usize, index: u32) -> Option<Target> {
-        if let known @ Some(_) = self.units[unit].targets[index as usize] {
-            return known;
-        }
-        let symbol = &self.units[unit].object.symbols[index as usize];
-        let target = if symbol.binding == Binding::Local {
-            self.defined(unit, symbol.definition)
-        } else {
-            let (name, is_weak) = (symbol.name.clone(), symbol.binding == Binding::Weak);
-            self.find(&name).or(is_weak.then_some(Target::Absolute(0)))
-        };
-        self.units[unit].targets[index as usize] = target;
-        target
-    }
-
-    /// The program's own definition of `name`, or else an archive's, the library's or the linker's.
-    fn find(&mut self, name: &str) -> Option<Target> {
-        match self.globals.get(name) {
-            Some(&(unit, symbol)) => self.defined(unit, symbol.definition),
-            None => self.find_in_library(name).or(Landmark::named(name).map(Target::Landmark)),
-        }
-    }
-
-    fn find_own(&mut self, name: &str) -> Option<Target> {
-        let &(unit, symbol) = self.globals.get(name)?;
-        self.defined(unit, symbol.definition)
-    }
-
-    fn find_in_library(&mut self, name: &str) -> Option<Target> {
-        let export = self.library.find(name)?;
-        Some(Target::Inside(self.member(export.member), export.offset))
-    }
-
-    fn defined(&mut self, unit: usize, definition: Definition) -> Option<Target> {
-        Some(match definition {
-            Definition::Undefined => return None,
-            Definition::Absolute(address) => Target::Absolute(address),
-            Definition::InSection { section, offset } => {
-                Target::Inside(SectionId { unit, section: section as usize }, offset)
-            }
-            Definition::InMember { member, offset } => Target::Inside(self.member(member), offset),
-        })
-    }
-
-    fn member(&mut self, member: u32) -> SectionId {
-        let unit = self.members.get(&member).copied().unwrap_or_else(|| {
-            let unit = self.add_unit(Cow::Owned(self.library.member(member)), Origin::Library);
-            self.members.insert(member, unit);
-            unit
-        });
-        SectionId { unit, section: 0 }
     }
 }

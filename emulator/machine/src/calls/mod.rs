@@ -134,6 +134,7 @@ impl<'a> CallStack<'a> {
         let conventions = Conventions::new(image, config);
         let habits = Habits {
             behaviour: *config.behaviour_of(image),
+            guest: image.guest_code(),
             delay_slots: image.delay_slots,
             control_links: conventions.has_links,
         };

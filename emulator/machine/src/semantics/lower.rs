@@ -13,6 +13,8 @@ use crate::cpu::{DISCARD, FIRST_CONDITION, FIRST_FLOAT, HI, LO, RA, SP, Slot, TH
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Habits {
     pub behaviour: Behaviour,
+    /// In a Linux program, the first and last address of the code that was written for a simulator, and its dialect.
+    pub guest: Option<(u32, u32, Dialect)>,
     pub delay_slots: bool,
     /// Some convention in the program has a control link, so pushes of `$fp` matter.
     pub control_links: bool,
@@ -58,7 +60,8 @@ pub(crate) fn written_by(instruction: Instruction, op: MicroOp) -> u64 {
 impl MicroOp {
     /// What a `WriteStack` stands for. It behaves as on the hardware in every dialect.
     pub fn unwrapped(self) -> Self {
-        let habits = Habits { behaviour: *Dialect::Gnu.behaviour(), delay_slots: true, control_links: false };
+        let habits =
+            Habits { behaviour: *Dialect::Gnu.behaviour(), guest: None, delay_slots: true, control_links: false };
         habits.lower_plainly(Instruction::decode(self.immediate).expect("it was decoded before"))
     }
 }
@@ -69,7 +72,10 @@ impl Habits {
         address.wrapping_add(if self.delay_slots { 8 } else { 4 })
     }
 
-    pub fn lower(self, instruction: Instruction, address: u32) -> MicroOp {
+    pub fn lower(mut self, instruction: Instruction, address: u32) -> MicroOp {
+        if let Some((.., dialect)) = self.guest.filter(|&(first, last, _)| (first..=last).contains(&address)) {
+            self.behaviour = *dialect.behaviour();
+        }
         if instruction.op.has_delay_slot() {
             return self.lower_jump(instruction, self.return_point(address));
         }

@@ -1,0 +1,130 @@
+//! From assembly text, object files and archives to the objects that the linker takes.
+
+use std::borrow::Cow;
+
+use mipskit_assembler::{self as assembler, Binary, DelaySlots, Dialect, Marks, Object};
+use mipskit_compiler::options::Target;
+use mipskit_diagnostics::Diagnostic;
+
+use crate::build::{Build, COMPILED_NAME};
+use crate::false_directives;
+use crate::source::{Language, ProgramFiles, Source};
+
+/// A file that is still to be assembled.
+struct Text<'a> {
+    name: &'a str,
+    bytes: Cow<'a, [u8]>,
+    dialect: Dialect,
+    marks: Marks,
+}
+
+enum Part<'a> {
+    Text(Text<'a>),
+    Objects(Vec<Object>),
+}
+
+impl<'a> Build<'a> {
+    /// The objects are in the order of the files. This goes on after a file that fails, to show the errors of all.
+    pub(crate) fn objects(&mut self, compiled: Option<&str>, is_whole_program: bool) -> Option<Vec<Object>> {
+        let mut parts: Vec<Part> = self.sources.iter().filter_map(|source| self.part(source)).collect();
+        if let Some(text) = compiled {
+            let dialect = if self.settings.compiler.target == Target::Spim { Dialect::Spim } else { Dialect::Gnu };
+            let text = Text { name: COMPILED_NAME, bytes: text.as_bytes().into(), dialect, marks: Marks::All };
+            let binaries_before = self.sources.iter().take_while(|it| it.language == Language::Binary).count();
+            parts.insert(binaries_before.min(parts.len()), Part::Text(text));
+        }
+        let has_gnu = parts.iter().any(|part| match part {
+            Part::Text(text) => text.dialect == Dialect::Gnu,
+            Part::Objects(objects) => objects.iter().any(Object::is_gnu),
+        });
+        // An object may be linked with anything later.
+        let is_padded = has_gnu || !is_whole_program && self.settings.compiler.target == Target::Linux;
+        let options = assembler::Options {
+            delay_slots: if is_padded { DelaySlots::Padded } else { self.assembling.delay_slots },
+            debug: self.settings.compiler.debug,
+            alone: is_whole_program && self.sources.len() == 1 && compiled.is_none() && !has_gnu,
+            include_folders: self.settings.compiler.include_dirs.clone(),
+            ..self.assembling.clone()
+        };
+        self.instructions.clear();
+        let mut objects = Vec::new();
+        for part in parts {
+            match part {
+                Part::Text(text) => objects.extend(self.assemble(&text, &options, has_gnu)),
+                Part::Objects(read) => objects.extend(read),
+            }
+        }
+        (!self.diagnostics.iter().any(Diagnostic::is_error)).then_some(objects)
+    }
+
+    fn part(&mut self, source: &'a Source) -> Option<Part<'a>> {
+        let bytes: Cow<[u8]> = match source.language {
+            Language::Compiled(_) => return None,
+            Language::Binary => return self.read_objects(source).map(Part::Objects),
+            Language::Unknown if self.settings.dialect.is_none() => {
+                return self.checked(Err(source.unknown_language()));
+            }
+            Language::Assembly | Language::Unknown => source.bytes.as_slice().into(),
+            Language::Preprocessed => self.preprocess_assembly(source)?.into(),
+        };
+        let dialect = self.settings.dialect.unwrap_or_else(|| Dialect::detect(&bytes));
+        Some(Part::Text(Text { name: &source.name, bytes, dialect, marks: source.marks }))
+    }
+
+    fn preprocess_assembly(&mut self, source: &Source) -> Option<Vec<u8>> {
+        let (earlier, text) = (self.diagnostics.len(), false_directives::disarm(&source.bytes));
+        let text = self.with_compiler(&self.options(), |compiler| compiler.preprocess_assembly(&source.name, &text));
+        if let Some(error) = self.diagnostics[earlier..].iter_mut().find(|it| it.is_error() && it.help.is_none()) {
+            error.help = Some(
+                "a file that ends in `.S` goes through C's preprocessor, where a comment such as `# if` is a directive; \
+                 one that ends in `.s` does not"
+                    .into(),
+            );
+        }
+        text
+    }
+
+    /// A file that would go wrong with delay slots is left without them, unless the program must have them.
+    fn assemble(&mut self, text: &Text, options: &assembler::Options, needs_slots: bool) -> Option<Object> {
+        let files = ProgramFiles(self.sources);
+        let assemble = |delay_slots| {
+            let options =
+                assembler::Options { dialect: Some(text.dialect), marks: text.marks, delay_slots, ..options.clone() };
+            assembler::assemble(text.name, &text.bytes, &options, &files)
+        };
+        let result = assemble(options.delay_slots);
+        self.diagnostics.extend(result.diagnostics);
+        self.instructions.push((text.name.into(), result.instructions));
+        let mut object = result.object?;
+        if options.delay_slots != DelaySlots::Padded || text.dialect == Dialect::Gnu {
+            return Some(object);
+        }
+        let plain = assemble(DelaySlots::None).object;
+        match plain.as_ref().and_then(|plain| plain.line_broken_by_padding(&object)) {
+            Some(line) if needs_slots => self.checked(Err(Diagnostic::error(
+                "this counts on the distance between instructions, which changes in a program with delay slots",
+            )
+            .at(line)
+            .note(
+                "C, GNU assembly and objects have delay slots, so each branch in this file would get a `nop` after it",
+            )
+            .help("use a table of labels, such as `.word case0, case1`; or compile the C with `--target spim`"))),
+            Some(_) => plain,
+            None => {
+                if !needs_slots && self.assembling.delay_slots == DelaySlots::Padded {
+                    object.adopt_padding();
+                }
+                Some(object)
+            }
+        }
+    }
+
+    fn read_objects(&mut self, source: &Source) -> Option<Vec<Object>> {
+        match self.checked(Binary::read(&source.name, &source.bytes))? {
+            Binary::Objects(objects) => Some(objects),
+            Binary::Executable(_) => {
+                self.refuse(&format!("`{}` is an executable, which cannot be linked again", source.name))
+            }
+        }
+    }
+}
