@@ -190,7 +190,7 @@ fn image_and_prototypes(build: &mut Build) -> Option<(Image, Vec<(String, Protot
 
 fn not_built(sources: &[Source], diagnostics: &[Diagnostic]) -> Run {
     capture(&ProgramFiles(sources), b"", |host| {
-        diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).cloned().for_each(host.diagnose);
+        diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).for_each(|error| host.diagnose(error.clone()));
         Report::of_errors(diagnostics)
     })
 }

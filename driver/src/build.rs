@@ -8,7 +8,7 @@ use mipskit_compiler::options::{Backend, Options, Sight, Target};
 use mipskit_compiler::regalloc::Outcome;
 use mipskit_compiler::{Compiled, Compiler, Insight, Prototype, Stage, tac};
 use mipskit_diagnostics::Diagnostic;
-use mipskit_machine::{Checks, Config, Host, Limits};
+use mipskit_machine::{Checks, Config, Limits, Streams};
 
 use crate::options::Settings;
 use crate::source::{Language, ProgramFiles, Source};
@@ -215,7 +215,7 @@ impl<'a> Build<'a> {
             Some(input) => input,
             None => &mut nothing,
         };
-        let host = Host { input, output: &mut io::sink(), errors: &mut io::sink(), diagnose: &mut drop };
+        let host = &mut Streams { input, output: &mut io::sink(), errors: &mut io::sink(), diagnose: &mut drop };
         let profile = self.called.is_empty().then(|| mipskit_machine::run(image, &config, host).profile).flatten();
         let mut counts = Vec::new();
         for mark in image.marks() {

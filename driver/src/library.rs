@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mipskit_assembler::Image;
 use mipskit_diagnostics::{Diagnostic, Files};
-use mipskit_machine::{Config, Host, Report};
+use mipskit_machine::{Config, Host, Report, Streams};
 
 use crate::{Build, Error, Options, ProgramFiles, Source};
 
@@ -58,12 +58,12 @@ pub fn run(program: &Program, options: &Options, arguments: &[&str], input: &[u8
 }
 
 /// Gives `execute` streams in memory.
-pub fn capture(files: &dyn Files, mut input: &[u8], execute: impl FnOnce(Host) -> Report) -> Run {
+pub fn capture(files: &dyn Files, mut input: &[u8], execute: impl FnOnce(&mut dyn Host) -> Report) -> Run {
     let (mut stdout, mut stderr, mut messages) = (Vec::new(), Vec::new(), Vec::new());
     let diagnose = &mut |mut diagnostic: Diagnostic| {
         diagnostic.load_lines(files);
         messages.push(diagnostic.to_string());
     };
-    let report = execute(Host { input: &mut input, output: &mut stdout, errors: &mut stderr, diagnose });
+    let report = execute(&mut Streams { input: &mut input, output: &mut stdout, errors: &mut stderr, diagnose });
     Run { report, stdout, stderr, messages }
 }

@@ -60,7 +60,7 @@ impl Arguments {
             records: &program.records,
             insight: insight.as_ref(),
         };
-        let page = program.with_host(|host| explain(&subject, host.input));
+        let page = explain(&subject, &mut program.input(std::io::stdin()));
         output.save(page.as_bytes())?;
         Ok(ExitCode::SUCCESS)
     }

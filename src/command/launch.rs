@@ -9,7 +9,7 @@ use mipskit_assembler::Image;
 use mipskit_compiler::mips::abi::Record;
 use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::{Build, Built, Error, ProgramFiles, Settings, Source};
-use mipskit_machine::{Config, Host, Outcome, Report};
+use mipskit_machine::{Config, Host, Outcome, Report, Streams};
 
 use super::output::{Kind, Output};
 use super::{Failure, built, stats};
@@ -42,14 +42,19 @@ impl Program {
         terminal::diagnose(&diagnostic);
     }
 
+    /// All of the program's input, given the `rest` that building it has not read.
+    pub fn input(&self, rest: impl Read) -> impl Read {
+        self.input_taken.as_slice().chain(rest)
+    }
+
     /// Gives `execute` the standard streams.
-    pub fn with_host<T>(&self, execute: impl FnOnce(Host) -> T) -> T {
+    pub fn with_host<T>(&self, execute: impl FnOnce(&mut dyn Host) -> T) -> T {
         self.with_input(io::stdin(), execute)
     }
 
-    pub fn with_input<T>(&self, input: impl Read, execute: impl FnOnce(Host) -> T) -> T {
-        execute(Host {
-            input: &mut self.input_taken.as_slice().chain(input),
+    pub fn with_input<T>(&self, input: impl Read, execute: impl FnOnce(&mut dyn Host) -> T) -> T {
+        execute(&mut Streams {
+            input: &mut self.input(input),
             output: &mut terminal::ProgramOutput,
             errors: &mut io::stderr(),
             diagnose: &mut |diagnostic| self.diagnose(diagnostic),

@@ -15,6 +15,7 @@ mod run;
 mod source_text;
 mod spim;
 mod stats;
+mod tap;
 mod test;
 
 use std::process::ExitCode;

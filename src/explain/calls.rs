@@ -3,12 +3,10 @@
 //! The first run has told which calls there are. A second one stops in each of them wherever `$sp` moves or a call is
 //! made, and keeps the stack as it is at the first call, or else where `$sp` is lowest.
 
-use std::io;
-
 use mipskit_assembler::Image;
 use mipskit_compiler::mips::abi::Record;
 use mipskit_isa::{Reg, Resource};
-use mipskit_machine::{Checks, Config, Debugger, Host, Pause, Profile, RecordedCall};
+use mipskit_machine::{Breakpoint, Checks, Config, Debugger, Pause, Profile, RecordedCall, Silent};
 use serde::Serialize;
 
 use super::flow::{Code, Exit};
@@ -93,9 +91,9 @@ fn word_parameters(image: &Image, call: &RecordedCall, replay: Option<&Replay>) 
 impl Replay<'_> {
     fn add_stacks(&self, image: &Image, recorded: &[RecordedCall], calls: &mut [Call]) {
         let config = Config { checks: Checks::OFF, ..self.config.clone() };
-        let host =
-            Host { input: &mut { self.input }, output: &mut io::sink(), errors: &mut io::sink(), diagnose: &mut drop };
-        let Ok(mut debugger) = Debugger::start(image, &config, host) else { return };
+        let Ok(mut debugger) = Debugger::start(image, &config, &mut Silent) else { return };
+        debugger.push_input(self.input);
+        debugger.end_input();
         let Some(end) = calls.last().map(|call| recorded[call.recorded].cycles.end) else { return };
 
         let code = Code(image);
@@ -106,16 +104,24 @@ impl Replay<'_> {
             functions.filter(|range| calls.iter().any(|call| range.contains(&recorded[call.recorded].function)));
         let is_moment =
             |&address: &u32| is_call(address) || moves_stack(address) || code.exit(address) == Some(Exit::Return);
-        debugger.set_stops(called.flat_map(|range| range.step_by(4)).filter(is_moment), Vec::new());
+        debugger.set_stops(
+            called.flat_map(|range| range.step_by(4)).filter(is_moment).map(Breakpoint::from),
+            Vec::new(),
+            &[],
+        );
 
         // For each call, how low `$sp` has to be for a better picture. None can be once it has made a call.
         let mut lowest = vec![u32::MAX; calls.len()];
         loop {
             let pause = debugger.forward(None);
+            debugger.take_output();
             let session = debugger.session();
             let counts = session.counts();
             if pause == Pause::Ended || counts.cycles > end || counts.instructions > REPLAYED_INSTRUCTIONS {
                 return;
+            }
+            if pause != Pause::Breakpoint {
+                continue;
             }
             let activation = session.guest().calls.current();
             let started = calls.partition_point(|call| recorded[call.recorded].cycles.start <= counts.cycles);

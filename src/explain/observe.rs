@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::sync::mpsc;
 
 use mipskit_diagnostics::Diagnostic;
-use mipskit_machine::{Config, Host, Run, Session};
+use mipskit_machine::{Config, Run, Session, Streams};
 
 use super::Subject;
 use super::stack::Stack;
@@ -24,7 +24,7 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) 
     let config = Config { profile: true, call_paths: true, ..subject.config.clone() };
     let (sender, said) = mpsc::channel();
     let output = RefCell::new(output);
-    let host = Host {
+    let host = &mut Streams {
         input,
         output: &mut Shared(&output),
         errors: &mut Shared(&output),
@@ -43,7 +43,7 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) 
     let mut events = Vec::new();
     let mut goes_on = true;
     while goes_on {
-        goes_on = session.run_to_violation();
+        goes_on = session.run_to_violation(host);
         let earlier = events.len();
         events.extend(said.try_iter().map(|diagnostic| (diagnostic, None)));
         let is_kept = events.len() <= MOST_EVENTS || !goes_on;

@@ -83,15 +83,13 @@ impl<'a> Plan<'a> {
     }
 
     /// Leaves in `verdict` what is wrong with the result or the arguments after a return.
-    pub fn run(&self, image: &Image, config: &Config, host: Host, verdict: &mut Result<(), String>) -> Report {
-        let Host { input, output, errors, diagnose } = host;
-        let mut session =
-            match Session::start_call(image, config, Host { input, output, errors, diagnose }, &self.setup) {
-                Ok(session) => session,
-                Err(run) => return run.report,
-            };
+    pub fn run(&self, image: &Image, config: &Config, host: &mut dyn Host, verdict: &mut Result<(), String>) -> Report {
+        let mut session = match Session::start_call(image, config, host, &self.setup) {
+            Ok(session) => session,
+            Err(run) => return run.report,
+        };
         let stack_pointer = session.cpu().get(Reg::SP);
-        session.run_to_end();
+        session.run_to_end(host);
         if session.report().outcome == Outcome::Exit {
             *verdict = self.check(&session, stack_pointer);
         }

@@ -27,6 +27,7 @@ mod calls;
 mod config;
 mod cpu;
 mod debug;
+mod host;
 mod interpreter;
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "jit/absent.rs")]
 mod jit;
@@ -39,6 +40,7 @@ mod report;
 mod semantics;
 mod session;
 mod shadow;
+mod snapshot;
 mod step;
 mod stop;
 mod system;
@@ -47,13 +49,16 @@ mod timing;
 pub use calls::{Activation, Breach, CallStack, Chain, Difference};
 pub use config::{Checks, Config, Engine, Limits};
 pub use cpu::Cpu;
-pub use debug::{Debugger, Edit, Frame, Goal, Pause, StackWord, Watchpoint, serve_gdb};
+pub use debug::{
+    Breakpoint, Condition, Debugger, Edit, Frame, Goal, Pause, RegisterChange, StackWord, Watchpoint, serve_gdb,
+};
+pub use host::{Host, INPUT_CHUNK_BYTES, Output, Silent, Streams, Wanted};
 pub use machine::{Guest, Machine};
 pub use memory::{Access, BadAddress, Memory, OutOfMemory, PAGE_BYTES, Permissions};
 pub use observer::{Leaving, Observer, Unobserved, Watch};
 pub use profile::{CallPath, Profile, RecordedCall};
 pub use report::{BuildError, Check, Fault, FaultKind, Outcome, Report, Stalls, Violation};
-pub use session::{CLOSED_PIPE_STATUS, CallSetup, Run, Session, run};
+pub use session::{CLOSED_PIPE_STATUS, CallSetup, Event, Run, Session, Snapshot, run};
 pub use stop::{Cause, Exception, Stop};
-pub use system::{Host, java_text};
+pub use system::java_text;
 pub use timing::Counts;

@@ -7,6 +7,7 @@ use crate::calls::{CallStack, Transfer};
 use crate::cpu::{Cpu, RA, SP, StackDepth};
 use crate::jit::Jit;
 use crate::memory::Memory;
+use crate::memory::snapshot::SavedMemory;
 use crate::profile::{PathRecorder, Profile};
 use crate::timing::{Counts, Meter, Scoreboard};
 use crate::{Config, Engine, Observer, Stop, Watch};
@@ -46,6 +47,8 @@ pub struct Machine<'a> {
     pub(crate) stub_until: Option<u32>,
     pub(crate) divided_by_zero: bool,
     pub(crate) instruction_limit: u64,
+    /// Guest memory as it was at the latest snapshot that was taken or restored.
+    pub(crate) saved_memory: SavedMemory,
     /// Counts the stub's instructions too.
     pause_at: u64,
     engine: Engine,
@@ -70,6 +73,7 @@ impl<'a> Machine<'a> {
             stub_until: image.own_entry.filter(|_| cpu.pc == image.entry),
             divided_by_zero: false,
             instruction_limit: config.limits.instructions.unwrap_or(u64::MAX),
+            saved_memory: SavedMemory::default(),
             pause_at: u64::MAX,
             engine: config.engine,
             guest: Guest { cpu, memory, calls },
@@ -194,7 +198,7 @@ impl<'a> Machine<'a> {
         self.graph.version(address, state, &mut self.guest.memory, self.meter.totals.instructions)
     }
 
-    fn drop_decoded_code(&mut self) {
+    pub(crate) fn drop_decoded_code(&mut self) {
         self.resume_stepping();
         self.gather_translated_counts();
         self.jit.clear();

@@ -64,12 +64,14 @@ pub struct RecordedCall {
     pub cycles: Range<u64>,
 }
 
+#[derive(Clone)]
 struct Level {
     path: usize,
     call: Option<usize>,
     result: Reg,
 }
 
+#[derive(Clone)]
 pub(crate) struct PathRecorder {
     profile: Profile,
     children: FxHashMap<(usize, u32), usize>,

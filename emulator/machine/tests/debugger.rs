@@ -1,11 +1,9 @@
 //! A debugger that goes back must find the program as it was. The plain twin is a list of every state on the way forward.
 
-use std::io;
-
 use mipskit_assembler::{DelaySlots, LinkOptions, Options, assemble, link};
 use mipskit_diagnostics::Disk;
 use mipskit_isa::Reg;
-use mipskit_machine::{Checks, Config, Debugger, Goal, Host, Pause};
+use mipskit_machine::{Checks, Config, Debugger, Goal, Pause, Silent};
 use proptest::prelude::*;
 
 /// Recursion, input, and an exception with its handler.
@@ -45,8 +43,9 @@ proptest! {
         object.adopt_padding();
         let image = link(&[object], None, &LinkOptions::default(), &Disk).unwrap();
         let config = Config { checks: Checks::OFF, ..Config::default() };
-        let (input, output, errors, diagnose) = (&mut &b"3\n2\n1\n"[..], &mut io::sink(), &mut io::sink(), &mut drop);
-        let mut debugger = Debugger::start(&image, &config, Host { input, output, errors, diagnose }).unwrap();
+        let mut debugger = Debugger::start(&image, &config, &mut Silent).unwrap();
+        debugger.push_input(b"3\n2\n1\n");
+        debugger.end_input();
 
         let mut states = vec![state(&debugger)];
         while debugger.forward(Some(Goal::INSTRUCTION)) != Pause::Ended {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mipskit_machine::{Debugger, Edit, Goal, Outcome, Pause, Watchpoint};
+use mipskit_machine::{Breakpoint, Debugger, Edit, Goal, Host, Outcome, Pause, Watchpoint};
 
 use super::operands::{self, register};
 use crate::command::launch::Program;
@@ -84,6 +84,7 @@ pub struct Dialogue<'a> {
     pub program: &'a Program,
     pub debugger: Debugger<'a>,
     pub text: SourceText<'a>,
+    host: &'a mut dyn Host,
     /// By number, each with its description.
     stops: BTreeMap<u32, (String, Stop)>,
     stops_made: u32,
@@ -91,15 +92,28 @@ pub struct Dialogue<'a> {
 }
 
 impl<'a> Dialogue<'a> {
-    pub fn new(program: &'a Program, debugger: Debugger<'a>, interrupted: Arc<AtomicBool>) -> Self {
-        Self { program, debugger, text: SourceText::new(program), stops: BTreeMap::new(), stops_made: 0, interrupted }
+    pub fn new(
+        program: &'a Program,
+        debugger: Debugger<'a>,
+        host: &'a mut dyn Host,
+        interrupted: Arc<AtomicBool>,
+    ) -> Self {
+        Self {
+            program,
+            debugger,
+            text: SourceText::new(program),
+            host,
+            stops: BTreeMap::new(),
+            stops_made: 0,
+            interrupted,
+        }
     }
 
     /// Passes the start-up code.
     pub fn begin(&mut self) -> String {
         let start = self.debugger.address();
         if !self.debugger.line_starts().any(|line| line == start) {
-            while self.debugger.forward(Some(Goal::LINE)) == Pause::Tick {}
+            self.travel(Forward, Some(Goal::LINE));
         }
         self.place()
     }
@@ -148,13 +162,12 @@ impl<'a> Dialogue<'a> {
     }
 
     fn travel(&mut self, direction: Direction, goal: Option<Goal>) -> Pause {
-        if direction == Backward {
-            return self.debugger.backward(goal);
-        }
+        let go = if direction == Forward { Debugger::forward } else { Debugger::backward };
         loop {
-            match self.debugger.forward(goal) {
-                Pause::Tick if !self.interrupted.load(Ordering::Relaxed) => {}
-                pause => return pause,
+            let pause = go(&mut self.debugger, goal);
+            self.debugger.attend(&pause, self.host);
+            if !pause.is_under_way() || self.interrupted.load(Ordering::Relaxed) {
+                return pause;
             }
         }
     }
@@ -173,7 +186,8 @@ impl<'a> Dialogue<'a> {
                 )
             }
             Pause::Watchpoint(watchpoint) => self.watched_store(&watchpoint, direction),
-            Pause::Tick => {
+            Pause::Register(change) => format!("{} has changed", change.register),
+            Pause::Tick | Pause::NeedsInput(_) | Pause::Sleep(_) => {
                 self.debugger.interrupt();
                 "interrupted".into()
             }
@@ -204,7 +218,7 @@ impl<'a> Dialogue<'a> {
         if direction == Backward {
             return format!("this line is about to store to {place}, which holds {before}");
         }
-        self.debugger.interrupt();
+        self.debugger.step();
         format!("{} changed {place} from {before} to {}", self.where_is(store), value(&self.debugger))
     }
 
@@ -259,7 +273,7 @@ impl<'a> Dialogue<'a> {
                 Stop::Watchpoint(watchpoint) => watchpoints.push(watchpoint.clone()),
             }
         }
-        self.debugger.set_stops(breakpoints, watchpoints);
+        self.debugger.set_stops(breakpoints.into_iter().map(Breakpoint::from), watchpoints, &[]);
     }
 
     fn set(&mut self, change: &str) -> Answer {

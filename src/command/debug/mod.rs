@@ -56,23 +56,21 @@ impl Arguments {
             None => Box::new(TypedLines),
         };
         let program = Program::build(Source::read_all(&self.files)?, settings, |_| {})?;
-        program.with_input(input, |Host { input, output, errors, diagnose }| {
-            match Debugger::start(&program.image, &program.config, Host { input, output, errors, diagnose }) {
-                Ok(debugger) => converse(&program, debugger),
-                Err(_) => Ok(ExitCode::FAILURE),
-            }
+        program.with_input(input, |host| match Debugger::start(&program.image, &program.config, host) {
+            Ok(debugger) => converse(&program, debugger, host),
+            Err(_) => Ok(ExitCode::FAILURE),
         })
     }
 }
 
-fn converse<'a>(program: &'a Program, debugger: Debugger<'a>) -> Status {
+fn converse<'a>(program: &'a Program, debugger: Debugger<'a>, host: &'a mut dyn Host) -> Status {
     let interrupted = Arc::new(AtomicBool::new(false));
     let is_typed = io::stdin().is_terminal();
     if is_typed {
         signal_hook::flag::register(signal_hook::consts::SIGINT, interrupted.clone()).map_err(Error::new)?;
         terminal::print("Type `help` for the commands.\n")?;
     }
-    let mut dialogue = Dialogue::new(program, debugger, interrupted);
+    let mut dialogue = Dialogue::new(program, debugger, host, interrupted);
     terminal::print(&dialogue.begin())?;
     let mut last = String::new();
     loop {

@@ -122,18 +122,18 @@ impl Mars {
     /// `aftermath` takes any failure to show or dump the results.
     fn run(&self, program: &Program, aftermath: &mut Result<(), Error>) -> Report {
         let errors = RefCell::new(Vec::new());
-        program.with_host(|Host { input, output, errors: program_errors, diagnose }| {
-            let diagnose = &mut |diagnostic: Diagnostic| {
+        program.with_host(|host| {
+            let diagnose = |host: &mut dyn Host, diagnostic: Diagnostic| {
                 errors.borrow_mut().extend(diagnostic.is_error().then(|| diagnostic.clone()));
-                diagnose(diagnostic);
+                host.diagnose(diagnostic);
             };
-            let host = Host { input, output, errors: program_errors, diagnose };
+            let host = &mut super::tap::Tap { host, diagnose };
             let mut session = match Session::start(&program.image, &program.config, host) {
                 Ok(session) => session,
                 Err(run) => return run.report,
             };
             if !self.only_assembles {
-                session.run_to_end();
+                session.run_to_end(host);
                 *aftermath = self.say_ending(&session, &errors.take());
             }
             for dump in &self.dumps {

@@ -9,9 +9,8 @@ use mipskit_machine::{Debugger, Host, Run, serve_gdb};
 use crate::command::launch::Program;
 use crate::terminal;
 
-pub fn serve(program: &Program, host: Host, port: u16) -> Result<Run, Error> {
-    let Host { input, output, errors, diagnose } = host;
-    let debugger = match Debugger::start(&program.image, &program.config, Host { input, output, errors, diagnose }) {
+pub fn serve(program: &Program, host: &mut dyn Host, port: u16) -> Result<Run, Error> {
+    let debugger = match Debugger::start(&program.image, &program.config, host) {
         Ok(debugger) => debugger,
         Err(run) => return Ok(*run),
     };
@@ -23,7 +22,7 @@ pub fn serve(program: &Program, host: Host, port: u16) -> Result<Run, Error> {
     };
     let (connection, _) =
         accept().map_err(|error| Error::new(format!("cannot wait for gdb on port {port}: {error}")))?;
-    let (run, failure) = serve_gdb(debugger, &executable(program), connection);
+    let (run, failure) = serve_gdb(debugger, host, &executable(program), connection);
     if let Some(failure) = failure {
         terminal::diagnose(&Diagnostic::warning(format!("the link to gdb broke: {failure}")));
     }

@@ -1,6 +1,5 @@
 //! `--trace`: a line for each instruction, with the cycle in which it ended and what it changed.
 
-use std::cell::RefCell;
 use std::io::Write;
 
 use mipskit_isa::{Class, Instruction, Op, Resource, ResourceSet};
@@ -8,31 +7,29 @@ use mipskit_machine::{CLOSED_PIPE_STATUS, Counts, Cpu, Host, Run, Session};
 
 use crate::command::launch::Program;
 use crate::command::source_text::{SourceText, function_name};
+use crate::command::tap::Tap;
 
 /// Ends early if nobody reads the trace any more.
-pub fn run(program: &Program, host: Host) -> Run {
-    // A message belongs after the line of the instruction that it is about.
-    let messages = RefCell::new(Vec::new());
-    let Host { input, output, errors, .. } = host;
-    let host = Host { input, output, errors, diagnose: &mut |message| messages.borrow_mut().push(message) };
-    let show_messages = || messages.take().into_iter().for_each(|message| program.diagnose(message));
-    let run = match Session::start(&program.image, &program.config, host) {
-        Ok(mut session) => {
-            let mut tracer = Tracer { program, text: SourceText::new(program), place: None };
-            session.step();
-            while !session.has_ended() && std::io::stderr().write_all(tracer.step(&mut session).as_bytes()).is_ok() {
-                show_messages();
-            }
-            let is_cut_short = !session.has_ended();
-            let mut run = session.finish();
-            if is_cut_short {
-                run.report.exit = CLOSED_PIPE_STATUS;
-            }
-            run
-        }
-        Err(run) => *run,
+pub fn run(program: &Program, host: &mut dyn Host) -> Run {
+    let mut session = match Session::start(&program.image, &program.config, host) {
+        Ok(session) => session,
+        Err(run) => return *run,
     };
-    show_messages();
+    let mut tracer = Tracer { program, text: SourceText::new(program), place: None };
+    // A message belongs after the line of the instruction that it is about.
+    let mut messages = Vec::new();
+    session.step(host);
+    let mut is_read = true;
+    while is_read && !session.has_ended() {
+        let line = tracer.step(&mut session, &mut Tap { host, diagnose: |_: &mut dyn Host, it| messages.push(it) });
+        is_read = std::io::stderr().write_all(line.as_bytes()).is_ok();
+        messages.drain(..).for_each(|message| host.diagnose(message));
+    }
+    let is_cut_short = !session.has_ended();
+    let mut run = session.finish();
+    if is_cut_short {
+        run.report.exit = CLOSED_PIPE_STATUS;
+    }
     run
 }
 
@@ -44,10 +41,10 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-    fn step(&mut self, session: &mut Session) -> String {
+    fn step(&mut self, session: &mut Session, host: &mut dyn Host) -> String {
         let (before, counts, data) = (session.cpu().clone(), session.counts(), session.data_address());
         let word = session.memory().word(before.pc).unwrap_or_default();
-        session.step();
+        session.step(host);
         let has_run = session.counts().instructions > counts.instructions;
         let cycle = if has_run { session.counts().cycles.to_string() } else { "-".into() };
         let instruction = Instruction::decode(word).filter(|_| has_run || !session.has_ended());

@@ -21,6 +21,7 @@ pub(crate) enum Popping {
     ThroughLink,
 }
 
+#[derive(Clone)]
 pub(crate) struct Rules {
     /// Missing for a function that is `#@ unchecked`.
     pub convention: Option<Convention>,
@@ -56,6 +57,7 @@ impl Rules {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Conventions<'a> {
     image: &'a Image,
     rules: Vec<Rules>,

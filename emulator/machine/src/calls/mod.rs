@@ -102,6 +102,7 @@ pub(crate) struct Transfer {
     pub target: u32,
 }
 
+#[derive(Clone)]
 struct Frame {
     activation: Activation,
     /// Where its part of `CallStack::records` begins.
@@ -111,6 +112,7 @@ struct Frame {
     excused: u64,
 }
 
+#[derive(Clone)]
 pub struct CallStack<'a> {
     pub(crate) conventions: Conventions<'a>,
     pub(crate) habits: Habits,

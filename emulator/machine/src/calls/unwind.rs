@@ -17,7 +17,7 @@ const MAX_OUTLINE_INSTRUCTIONS: usize = 1 << 15;
 const MAX_OUTLINES: usize = 1 << 10;
 
 /// What can be reached from a function's entry by direct branches.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Outline {
     return_points: FxHashSet<u32>,
     /// It has an indirect jump, or is too large, so it may reach more.

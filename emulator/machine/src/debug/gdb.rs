@@ -20,7 +20,7 @@ use gdbstub::target::{Target, TargetError, TargetResult};
 use mipskit_isa::{FReg, Reg, Resource};
 
 use super::{Debugger, Edit, Goal, Pause, Watchpoint};
-use crate::{FaultKind, Outcome, PAGE_BYTES, Run};
+use crate::{FaultKind, Host, Outcome, PAGE_BYTES, Run};
 
 /// The only file that gdb can open through us.
 const EXECUTABLE: &[u8] = b"/program";
@@ -36,16 +36,33 @@ const REGISTERS: usize = 72;
 type StopReason = SingleThreadStopReason<u32>;
 
 /// Serves one gdb until it leaves. If it detaches, the program runs on to its end. Also gives any failure of the link.
-pub fn serve_gdb(debugger: Debugger, executable: &[u8], connection: TcpStream) -> (Run, Option<String>) {
-    let mut server = Server { debugger, executable, motion: Motion::default(), has_shown_end: false };
+pub fn serve_gdb(
+    debugger: Debugger,
+    host: &mut dyn Host,
+    executable: &[u8],
+    connection: TcpStream,
+) -> (Run, Option<String>) {
+    let mut server = Server {
+        debugger,
+        host,
+        executable,
+        hardware_breakpoints: Vec::new(),
+        motion: Motion::default(),
+        has_shown_end: false,
+    };
     let parting = GdbStub::new(connection).run_blocking::<EventLoop>(&mut server);
-    let run = server.debugger.finish(matches!(parting, Ok(DisconnectReason::Disconnect)));
-    (run, parting.err().map(|error| error.to_string()))
+    if matches!(parting, Ok(DisconnectReason::Disconnect)) {
+        server.debugger.detach(server.host);
+    }
+    (server.debugger.finish(), parting.err().map(|error| error.to_string()))
 }
 
 struct Server<'a, 'b> {
     debugger: Debugger<'a>,
+    host: &'b mut dyn Host,
     executable: &'b [u8],
+    /// gdb expects to hear which kind of breakpoint it has reached.
+    hardware_breakpoints: Vec<u32>,
     motion: Motion,
     /// gdb has been shown the fault or limit, so going on ends the program.
     has_shown_end: bool,
@@ -67,21 +84,25 @@ impl Server<'_, '_> {
         if pause == Pause::Goal && self.debugger.session().delayed_branch().is_some() {
             pause = go(&mut self.debugger, Some(Goal::INSTRUCTION));
         }
+        self.debugger.attend(&pause, self.host);
         self.has_shown_end &= pause == Pause::Ended;
         Some(match pause {
-            Pause::Goal => StopReason::DoneStep,
+            Pause::Goal | Pause::Register(_) => StopReason::DoneStep,
+            Pause::Breakpoint if self.hardware_breakpoints.contains(&self.debugger.address()) => {
+                StopReason::HwBreak(())
+            }
             Pause::Breakpoint => StopReason::SwBreak(()),
             Pause::Watchpoint(_) if is_step && is_backward => StopReason::DoneStep,
             Pause::Watchpoint(Watchpoint { bytes, loads, stores }) => {
                 // gdb steps over the access itself, in whichever direction it is going.
                 if is_backward {
-                    self.debugger.interrupt();
+                    self.debugger.step();
                 }
                 let kind = [WatchKind::Write, WatchKind::Read, WatchKind::ReadWrite];
                 StopReason::Watch { tid: (), kind: kind[usize::from(loads) << usize::from(stores)], addr: bytes.start }
             }
             Pause::Violation => StopReason::Signal(Signal::SIGUSR1),
-            Pause::Tick => return None,
+            Pause::Tick | Pause::NeedsInput(_) | Pause::Sleep(_) => return None,
             Pause::Start | Pause::Irreversible => StopReason::ReplayLog { tid: None, pos: ReplayLogPosition::Begin },
             Pause::Ended => self.ending(),
         })
@@ -312,18 +333,32 @@ impl reverse_exec::ReverseCont<()> for Server<'_, '_> {
 impl breakpoints::Breakpoints for Server<'_, '_> {
     supports! {
         support_sw_breakpoint -> breakpoints::SwBreakpointOps<'_, Self>,
+        support_hw_breakpoint -> breakpoints::HwBreakpointOps<'_, Self>,
         support_hw_watchpoint -> breakpoints::HwWatchpointOps<'_, Self>,
     }
 }
 
 impl breakpoints::SwBreakpoint for Server<'_, '_> {
     fn add_sw_breakpoint(&mut self, address: u32, _: usize) -> TargetResult<bool, Self> {
-        self.debugger.stops().breakpoints.insert(address);
+        self.debugger.stops().breakpoints.entry(address).or_default().push(None);
         Ok(true)
     }
 
     fn remove_sw_breakpoint(&mut self, address: u32, _: usize) -> TargetResult<bool, Self> {
-        Ok(self.debugger.stops().breakpoints.remove(&address))
+        Ok(self.debugger.stops().breakpoints.get_mut(&address).and_then(Vec::pop).is_some())
+    }
+}
+
+/// No breakpoint changes the program's code, so the two kinds are the same.
+impl breakpoints::HwBreakpoint for Server<'_, '_> {
+    fn add_hw_breakpoint(&mut self, address: u32, kind: usize) -> TargetResult<bool, Self> {
+        self.hardware_breakpoints.push(address);
+        breakpoints::SwBreakpoint::add_sw_breakpoint(self, address, kind)
+    }
+
+    fn remove_hw_breakpoint(&mut self, address: u32, kind: usize) -> TargetResult<bool, Self> {
+        self.hardware_breakpoints.retain(|&known| known != address);
+        breakpoints::SwBreakpoint::remove_sw_breakpoint(self, address, kind)
     }
 }
 

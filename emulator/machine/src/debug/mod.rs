@@ -1,20 +1,23 @@
 //! Running a program under control, forwards and backwards (`docs/debugging.md`).
 //!
-//! A run is deterministic, so a moment of it is just a number: how many instructions have been reached. Nothing is
-//! saved along the way but the input and the user's own changes. To go back, the program runs again in silence, once to
-//! find the last moment that suits, and once more to stop there.
+//! A run is deterministic, so a moment of it is just a number, its *position*: how many instructions have been reached.
+//! Snapshots are taken along the way, and the user's own changes are logged. To go back, the program runs again in
+//! silence from the nearest snapshot, once to find the last moment that suits, and once more to stop there.
 
 mod gdb;
+mod history;
 mod stops;
+
+use std::time::Duration;
 
 use mipskit_assembler::Image;
 use mipskit_isa::{Reg, Resource};
 
 pub use self::gdb::serve_gdb;
-pub use self::stops::{Goal, Watchpoint};
+use self::history::{Checkpoint, History};
+pub use self::stops::{Breakpoint, Condition, Goal, RegisterChange, Watchpoint};
 pub(crate) use self::stops::{Hit, Stops};
-use crate::session::Event;
-use crate::{Checks, Config, Host, Run, Session};
+use crate::{Checks, Config, Event, Host, Output, Run, Session, Wanted};
 
 /// The position of the first instruction.
 const START: u64 = 1;
@@ -45,15 +48,26 @@ pub enum Pause {
     Breakpoint,
     /// The next instruction is the one that it sees.
     Watchpoint(Watchpoint),
-    /// The host has been told of it.
+    /// Going forward, the change has just been made. Going back, the next instruction makes it.
+    Register(RegisterChange),
+    /// Its message is in the output.
     Violation,
-    /// Some millions of instructions have run and nothing has happened: time to ask whether the user is still waiting.
+    /// Nothing has happened for a while, in either direction: time to ask whether the user is still waiting.
     Tick,
+    NeedsInput(Wanted),
+    Sleep(Duration),
     /// Going back found nothing before the first instruction.
     Start,
     /// The program has changed files, so running it again would not be the same.
     Irreversible,
     Ended,
+}
+
+impl Pause {
+    /// Whether the program has only come up for air, and the same command should be given again.
+    pub fn is_under_way(&self) -> bool {
+        matches!(self, Self::Tick | Self::NeedsInput(_) | Self::Sleep(_))
+    }
 }
 
 /// An activation, as a backtrace shows it.
@@ -76,47 +90,84 @@ pub struct StackWord {
 }
 
 pub struct Debugger<'a> {
-    /// Missing only while it is rewound.
-    session: Option<Session<'a>>,
+    session: Session<'a>,
+    history: History<'a>,
     /// In order, each with the position at which it was made.
     edits: Vec<(u64, Edit)>,
+    /// Whether the instruction at the current position has yet to begin.
+    is_before_instruction: bool,
     first_stack_pointer: u32,
 }
 
 impl<'a> Debugger<'a> {
-    /// Stands before the first instruction. If the program does not load, the host has been told why.
-    pub fn start(image: &'a Image, config: &'a Config, host: Host<'a>) -> Result<Self, Box<Run>> {
+    /// Stands before the first instruction. If the program does not load, `host` has been told why.
+    pub fn start(image: &'a Image, config: &'a Config, host: &mut dyn Host) -> Result<Self, Box<Run>> {
         let mut session = Session::start(image, config, host)?;
-        session.console().record();
         session.stops().line_starts = stops::line_starts(image).collect();
-        session.step();
-        Ok(Self { first_stack_pointer: session.cpu().get(Reg::SP), session: Some(session), edits: Vec::new() })
+        let (history, first_stack_pointer) = (History::new(session.snapshot()), session.cpu().get(Reg::SP));
+        let mut debugger =
+            Self { session, history, edits: Vec::new(), is_before_instruction: false, first_stack_pointer };
+        debugger.step();
+        debugger.session.show_output(host);
+        Ok(debugger)
     }
 
     pub fn session(&self) -> &Session<'a> {
-        self.session.as_ref().expect("rewinding puts it back")
-    }
-
-    fn session_mut(&mut self) -> &mut Session<'a> {
-        self.session.as_mut().expect("rewinding puts it back")
+        &self.session
     }
 
     fn stops(&mut self) -> &mut Stops {
-        self.session_mut().stops()
+        self.session.stops()
     }
 
-    /// Lets the program run on freely, if it is to, and gives what the run leaves behind.
-    pub fn finish(mut self, runs_on: bool) -> Run {
-        if runs_on {
-            self.set_stops([], Vec::new());
-            while self.forward(None) != Pause::Ended {}
-        }
-        self.session.expect("rewinding puts it back").finish()
+    /// See [`Session::push_input`].
+    pub fn push_input(&mut self, bytes: &[u8]) {
+        self.session.push_input(bytes);
     }
 
-    pub fn set_stops(&mut self, breakpoints: impl IntoIterator<Item = u32>, watchpoints: Vec<Watchpoint>) {
+    pub fn end_input(&mut self) {
+        self.session.end_input();
+    }
+
+    /// See [`Session::take_output`]. Going back adds nothing to it.
+    pub fn take_output(&mut self) -> Vec<Output> {
+        self.session.take_output()
+    }
+
+    /// Shows the output so far on `host`, and then does there what `pause` asks for.
+    pub fn attend(&mut self, pause: &Pause, host: &mut dyn Host) {
+        let event = match *pause {
+            Pause::NeedsInput(wanted) => Event::NeedsInput(wanted),
+            Pause::Sleep(time) => Event::Sleep(time),
+            _ => Event::Stopped,
+        };
+        self.session.attend(event, host);
+    }
+
+    /// Lets the program run freely to its end.
+    pub fn detach(&mut self, host: &mut dyn Host) {
+        self.session.remove_stops();
+        self.session.run_to_end(host);
+    }
+
+    pub fn finish(self) -> Run {
+        self.session.finish()
+    }
+
+    /// Replaces all breakpoints, watchpoints and watched registers.
+    pub fn set_stops(
+        &mut self,
+        breakpoints: impl IntoIterator<Item = Breakpoint>,
+        watchpoints: Vec<Watchpoint>,
+        registers: &[Resource],
+    ) {
+        let registers = registers.iter().map(|&register| (register, self.session.cpu().resource(register))).collect();
         let stops = self.stops();
-        (stops.breakpoints, stops.watchpoints) = (breakpoints.into_iter().collect(), watchpoints);
+        (stops.watchpoints, stops.registers) = (watchpoints, registers);
+        stops.breakpoints.clear();
+        for Breakpoint { address, condition } in breakpoints {
+            stops.breakpoints.entry(address).or_default().push(condition);
+        }
     }
 
     /// The first instruction of each stretch of code that came from one line, in no order.
@@ -126,12 +177,13 @@ impl<'a> Debugger<'a> {
 
     /// Tells whether the place exists.
     pub fn edit(&mut self, edit: Edit) -> bool {
-        let (exists, position) = (self.session_mut().apply(&edit), self.stops().position);
+        self.interrupt();
+        let (exists, position) = (self.apply(&edit), self.stops().position);
         if exists {
             let moves = edit.moves();
             self.edits.push((position, edit));
             if moves {
-                self.session_mut().step();
+                self.step();
             }
         }
         exists
@@ -158,90 +210,152 @@ impl<'a> Debugger<'a> {
         })
     }
 
-    /// Runs at least one instruction, and on to `goal`, a breakpoint, a watchpoint, a violation or the end.
+    /// Runs at least one instruction, and on towards `goal`, a breakpoint, a watchpoint, a violation or the end.
     pub fn forward(&mut self, goal: Option<Goal>) -> Pause {
         self.stops().goal = goal;
-        match self.session_mut().resume() {
-            Event::Hit(hit) => self.pause_for(hit),
-            Event::Violation => {
-                self.settle_at_violation();
-                Pause::Violation
-            }
-            Event::Tick => Pause::Tick,
-            Event::Ended => Pause::Ended,
+        let pause = self.run_up_to(u64::MAX);
+        if pause == Pause::Violation {
+            self.settle_at_violation();
+        }
+        pause
+    }
+
+    /// Runs one instruction, whatever stops there are. It falls short only at the end, or for want of input.
+    pub fn step(&mut self) {
+        let next = self.stops().position + 1;
+        self.run_to(next);
+    }
+
+    /// Stops between two instructions, after a pause that [is under way](Pause::is_under_way). An instruction that is
+    /// waiting for input is taken back.
+    pub fn interrupt(&mut self) {
+        if !self.is_before_instruction && !self.session.has_ended() {
+            self.step();
+        }
+        if !self.is_before_instruction && !self.session.has_ended() {
+            let position = self.stops().position;
+            self.go_to(position);
         }
     }
 
-    /// Stops between instructions, after a [`Pause::Tick`].
-    pub fn interrupt(&mut self) {
-        self.session_mut().step();
-    }
-
-    /// Goes back to the last moment that meets `goal`, a breakpoint or a watchpoint.
+    /// Goes back towards the last moment that meets `goal`, a breakpoint or a watchpoint. It searches from one snapshot
+    /// at a time, and gives [`Pause::Tick`] if there is further to go.
     pub fn backward(&mut self, goal: Option<Goal>) -> Pause {
-        if !self.session().is_repeatable() {
+        if !self.session.is_repeatable() {
             return Pause::Irreversible;
         }
         // The instruction that ended the program with an exit has run; one that faulted has not.
-        let before = self.stops().position - u64::from(!self.has_exited());
-        self.stops().goal = goal;
-        let found = match goal {
-            _ if before < START => None,
-            Some(Goal { is_line: false, depth: u64::MAX, .. }) if self.stops().watchpoints.is_empty() => {
-                Some((before, Hit::Goal))
-            }
-            _ => {
-                self.replay(before, false);
-                self.stops().passed
+        let end = self.stops().position + u64::from(self.has_exited());
+        let stops = self.stops();
+        stops.goal = goal;
+        let is_one_instruction = matches!(goal, Some(Goal { is_line: false, depth: u64::MAX }));
+        let (position, pause) = if end <= START {
+            (START, Pause::Start)
+        } else if is_one_instruction && stops.watchpoints.is_empty() {
+            (end - 1, Pause::Goal)
+        } else {
+            // A hit at a checkpoint's own position is seen only by a replay from an earlier one.
+            let searched = self.replay(end - 2, end) + 1;
+            match self.stops().passed {
+                Some((position, hit)) => (position, self.pause_for(hit)),
+                None => (searched, if searched == START { Pause::Start } else { Pause::Tick }),
             }
         };
-        self.go_to(found.map_or(START, |(position, _)| position), false);
-        found.map_or(Pause::Start, |(_, hit)| self.pause_for(hit))
+        self.go_to(position);
+        pause
     }
 
-    /// Goes back to the first instruction.
+    /// Goes back to the first instruction, and forgets the user's changes.
     pub fn restart(&mut self) {
         self.edits.clear();
-        self.go_to(START, false);
+        self.go_to(START);
     }
 
     fn pause_for(&mut self, hit: Hit) -> Pause {
         match hit {
             Hit::Breakpoint => Pause::Breakpoint,
             Hit::Watchpoint(index) => Pause::Watchpoint(self.stops().watchpoints[index].clone()),
+            Hit::Register(change) => Pause::Register(change),
             Hit::Goal => Pause::Goal,
+            Hit::Pause => Pause::Tick,
         }
+    }
+
+    /// Runs until anything happens, no further than `position`, and makes a checkpoint if one falls due.
+    fn run_up_to(&mut self, position: u64) -> Pause {
+        let due = self.history.next_due();
+        self.stops().pause_at = position.min(due);
+        let event = self.session.run_for(u64::MAX);
+        let Stops { hit, position, landing, .. } = self.stops();
+        let (hit, position, landing) = (hit.take(), *position, *landing);
+        self.is_before_instruction = hit.is_some();
+        if self.is_before_instruction && position >= due && !self.session.has_ended() {
+            let checkpoint = Checkpoint { position, landing, snapshot: self.session.snapshot() };
+            self.history.add(checkpoint, || self.session.outdated_page_bytes());
+        }
+        match event {
+            Event::Stopped => self.pause_for(hit.expect("only a hit stops a session")),
+            Event::Tick => Pause::Tick,
+            Event::NeedsInput(wanted) => Pause::NeedsInput(wanted),
+            Event::Sleep(time) => Pause::Sleep(time),
+            Event::Violation => Pause::Violation,
+            Event::Ended => Pause::Ended,
+        }
+    }
+
+    fn run_to(&mut self, position: u64) {
+        while self.stops().position < position
+            && !matches!(self.run_up_to(position), Pause::Ended | Pause::NeedsInput(_))
+        {}
     }
 
     /// A call or return is judged after it has run, but the place to look around is just before it.
     fn settle_at_violation(&mut self) {
         let (position, reached) = (self.stops().position, self.stops().address);
-        self.stops().hit = None;
-        let session = self.session();
-        let is_jump = session.report().violations.last().is_some_and(|last| Checks::CALLS.contains(last.kind));
-        if is_jump && session.is_repeatable() {
-            self.go_to(position - u64::from(session.culprit() != Some(reached)), true);
-        } else if is_jump || session.cpu().pc != reached {
-            self.interrupt();
+        let is_jump = self.session.report().violations.last().is_some_and(|last| Checks::CALLS.contains(last.kind));
+        if is_jump && self.session.is_repeatable() {
+            let known = self.session.known_violations();
+            self.go_to(position - u64::from(self.session.culprit() != Some(reached)));
+            self.session.remember_violations(known);
+        } else if is_jump || self.session.cpu().pc != reached {
+            self.step();
+        } else {
+            self.is_before_instruction = true;
         }
     }
 
-    fn go_to(&mut self, position: u64, remembers_violations: bool) {
+    fn go_to(&mut self, position: u64) {
         self.edits.retain(|(made, edit)| *made + u64::from(edit.moves()) <= position);
-        self.replay(position, remembers_violations);
+        self.replay(position, position);
     }
 
-    fn replay(&mut self, position: u64, remembers_violations: bool) {
-        let mut session = self.session.take().expect("rewinding puts it back").rewound(remembers_violations);
-        session.console().is_muted = true;
-        let edits = self.edits.iter().filter(|(made, _)| *made <= position).map(|(made, edit)| (*made, Some(edit)));
-        for (until, edit) in edits.chain([(position, None)]) {
-            session.stops().replay_until = until;
-            while session.stops().position < until && session.resume() != Event::Ended {}
-            session.stops().hit = None;
-            edit.map(|edit| session.apply(edit));
+    /// Runs again in silence up to `end`, from the last checkpoint that is not after `latest_start`. Gives the position
+    /// of that checkpoint.
+    fn replay(&mut self, latest_start: u64, end: u64) -> u64 {
+        self.history.forget_after(latest_start);
+        let Checkpoint { position: start, landing, ref snapshot } = *self.history.latest();
+        self.session.restore(snapshot);
+        let cpu = self.session.cpu().clone();
+        let stops = self.stops();
+        stops.register_change(&cpu);
+        (stops.position, stops.address, stops.landing) = (start, cpu.pc, landing);
+        (stops.replay_end, stops.passed, stops.hit) = (Some(end), None, None);
+        (self.session.is_muted, self.is_before_instruction) = (true, start >= START);
+        let edits: Vec<_> = self.edits.iter().filter(|(made, _)| (start..=end).contains(made)).cloned().collect();
+        for (made, edit) in edits {
+            self.run_to(made);
+            self.apply(&edit);
         }
-        session.console().is_muted = false;
-        self.session = Some(session);
+        self.run_to(end);
+        (self.session.is_muted, self.stops().replay_end) = (false, None);
+        start
+    }
+
+    /// A change that the user makes to a watched register is no reason to stop.
+    fn apply(&mut self, edit: &Edit) -> bool {
+        let exists = self.session.apply(edit);
+        let cpu = self.session.cpu().clone();
+        self.stops().register_change(&cpu);
+        exists
     }
 }

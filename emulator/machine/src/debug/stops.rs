@@ -1,12 +1,14 @@
 //! Where a debugger wants the program to stop. It stops before an instruction runs.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use mipskit_assembler::Image;
-use rustc_hash::FxHashSet;
+use mipskit_isa::Resource;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Guest;
 use crate::shadow::Facts;
+use crate::{Cpu, Guest};
 
 /// The moments that a command such as `step` or `finish` is waiting for.
 #[derive(Clone, Copy, Debug)]
@@ -15,20 +17,29 @@ pub struct Goal {
     pub is_line: bool,
     /// With at most so many calls under way.
     pub depth: u64,
-    /// From this position on.
-    position: u64,
 }
 
 impl Goal {
-    pub const INSTRUCTION: Self = Self { is_line: false, depth: u64::MAX, position: 0 };
+    pub const INSTRUCTION: Self = Self { is_line: false, depth: u64::MAX };
     pub const LINE: Self = Self { is_line: true, ..Self::INSTRUCTION };
 
     pub fn within(self, depth: u64) -> Self {
         Self { depth, ..self }
     }
+}
 
-    pub(crate) fn at(position: u64) -> Self {
-        Self { position, ..Self::INSTRUCTION }
+/// Decides, each time that a breakpoint is reached, whether to stop there.
+pub type Condition = Rc<dyn Fn(&Guest) -> bool>;
+
+#[derive(Clone)]
+pub struct Breakpoint {
+    pub address: u32,
+    pub condition: Option<Condition>,
+}
+
+impl From<u32> for Breakpoint {
+    fn from(address: u32) -> Self {
+        Self { address, condition: None }
     }
 }
 
@@ -48,27 +59,42 @@ impl Watchpoint {
     }
 }
 
+/// The instruction at `writer` has given a watched register another value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegisterChange {
+    pub register: Resource,
+    pub writer: u32,
+    pub old: u32,
+    pub new: u32,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hit {
     Breakpoint,
     /// With its index.
     Watchpoint(usize),
+    Register(RegisterChange),
     Goal,
+    /// Nothing has happened, but the position has reached [`Stops::pause_at`].
+    Pause,
 }
 
 #[derive(Default)]
 pub struct Stops {
-    pub breakpoints: FxHashSet<u32>,
+    /// For each address, the condition of every breakpoint there.
+    pub breakpoints: FxHashMap<u32, Vec<Option<Condition>>>,
     pub watchpoints: Vec<Watchpoint>,
+    /// The watched registers, each with the value that it had at `position`.
+    pub registers: Vec<(Resource, u32)>,
     pub goal: Option<Goal>,
     pub line_starts: FxHashSet<u32>,
     /// How many instructions have been reached, the next one included. The same on every run of a program.
     pub position: u64,
-    /// Of the instruction at `position`.
+    /// The address of the instruction at `position`.
     pub address: u32,
-    /// Up to this position the program is being run again, and nothing stops it sooner.
-    pub replay_until: u64,
-    /// The last hit that a replay has passed, with its position.
+    pub pause_at: u64,
+    /// During a replay only `pause_at` stops the program. The last hit before this position is kept in `passed`.
+    pub replay_end: Option<u64>,
     pub passed: Option<(u64, Hit)>,
     pub hit: Option<Hit>,
     /// Where the last call that the debugger made returns to.
@@ -76,20 +102,19 @@ pub struct Stops {
 }
 
 impl Stops {
-    pub fn rewound(self) -> Self {
-        Self { position: 0, passed: None, hit: None, landing: None, ..self }
-    }
-
     /// Tells whether to stop before this instruction.
     pub fn reach(&mut self, guest: &Guest, facts: &Facts) -> bool {
+        let change = self.register_change(&guest.cpu).map(Hit::Register);
         (self.position, self.address) = (self.position + 1, facts.pc);
-        let hit = self.test(guest, facts);
-        if self.position <= self.replay_until {
-            self.passed = hit.map(|hit| (self.position, hit)).or(self.passed);
-            self.hit = (self.position == self.replay_until).then_some(Hit::Goal);
+        let mut hit = self.test(guest, facts);
+        if let Some(end) = self.replay_end {
+            // Going back stops before the instruction that changed the register, as it does before a store.
+            let hits = [change.map(|hit| (self.position - 1, hit)), hit.take().map(|hit| (self.position, hit))];
+            self.passed = hits.into_iter().flatten().rfind(|&(position, _)| position < end).or(self.passed);
         } else {
-            self.hit = hit;
+            hit = change.or(hit);
         }
+        self.hit = hit.or((self.position >= self.pause_at).then_some(Hit::Pause));
         self.hit.is_some()
     }
 
@@ -102,14 +127,27 @@ impl Stops {
         has_landed
     }
 
+    /// Notes the values of the watched registers, and gives one that has changed since they were last noted.
+    pub fn register_change(&mut self, cpu: &Cpu) -> Option<RegisterChange> {
+        let mut change = None;
+        for (register, value) in &mut self.registers {
+            let (register, old) = (*register, std::mem::replace(value, cpu.resource(*register)));
+            if old != *value {
+                change = Some(RegisterChange { register, writer: self.address, old, new: *value });
+            }
+        }
+        change
+    }
+
     fn test(&self, guest: &Guest, facts: &Facts) -> Option<Hit> {
         let is_reached = |goal: Goal| {
             let is_place = !goal.is_line || self.line_starts.is_empty() || self.line_starts.contains(&facts.pc);
-            self.position >= goal.position && guest.calls.depth() <= goal.depth && is_place
+            guest.calls.depth() <= goal.depth && is_place
         };
+        let holds = |condition: &Option<Condition>| condition.as_ref().is_none_or(|condition| condition(guest));
         let watchpoint = self.watchpoints.iter().position(|watchpoint| watchpoint.sees(guest, facts));
         (watchpoint.map(Hit::Watchpoint))
-            .or_else(|| self.breakpoints.contains(&facts.pc).then_some(Hit::Breakpoint))
+            .or_else(|| self.breakpoints.get(&facts.pc)?.iter().any(holds).then_some(Hit::Breakpoint))
             .or_else(|| self.goal.is_some_and(is_reached).then_some(Hit::Goal))
     }
 }

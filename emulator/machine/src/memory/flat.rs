@@ -124,6 +124,13 @@ impl Memory {
         }
     }
 
+    /// Stores by translated code leave no trace, so any page of flat memory may have changed.
+    pub(super) fn mark_flat_pages_dirty(&mut self) {
+        if self.flat.is_some() {
+            self.mapped_runs().into_iter().flatten().for_each(|number| self.mark_dirty(number));
+        }
+    }
+
     fn unflatten(&mut self, flat: &Flat) {
         let readable = flat.mapping.protect(flat.bytes_of(0..PAGES), Protection::Read);
         readable.expect("making a whole reservation read-only needs neither memory nor another mapping");
@@ -131,6 +138,7 @@ impl Memory {
             // SAFETY: the whole reservation has just been made readable.
             let frame = unsafe { flat.frame(number).as_ref() };
             self.page_mut(number).frame = (*frame != ZEROS).then(|| Box::leak(Box::new(*frame)).into());
+            self.mark_dirty(number);
         }
         self.forget_translations(0..PAGES);
     }

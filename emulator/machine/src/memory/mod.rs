@@ -12,6 +12,7 @@
 pub(crate) mod flat;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 pub(crate) mod mapping;
+pub(crate) mod snapshot;
 
 use std::ops::Range;
 use std::ptr::{self, NonNull};
@@ -86,6 +87,8 @@ struct Page {
     /// Missing if the page is not mapped.
     permissions: Option<Permissions>,
     watched: bool,
+    /// Its number is in `Memory::dirty_pages`.
+    is_dirty: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -110,6 +113,8 @@ pub struct Memory {
     flat: Option<Flat>,
     /// The numbers of pages that changed while they were watched.
     changed_code: Vec<u32>,
+    /// The numbers of pages whose bytes or permissions may have changed since `take_dirty_pages`.
+    dirty_pages: Vec<u32>,
 }
 
 // SAFETY: every pointer leads into host memory that this value alone owns.
@@ -126,6 +131,7 @@ impl Memory {
             limit,
             flat: None,
             changed_code: Vec::new(),
+            dirty_pages: Vec::new(),
         }
     }
 
@@ -206,6 +212,7 @@ impl Memory {
         self.check(address, u32::try_from(bytes.len()).map_err(|_| BadAddress(address))?, Access::Store)?;
         for (at, part) in pieces(address, bytes.len()) {
             self.unwatch(at / PAGE_BYTES);
+            self.mark_dirty(at / PAGE_BYTES);
             // SAFETY: the page is writable and not watched, so the host may write it, and the piece ends within it.
             let frame = unsafe { self.touch(at / PAGE_BYTES).as_mut() };
             frame[(at % PAGE_BYTES) as usize..][..part.len()].copy_from_slice(&bytes[part]);
@@ -272,6 +279,22 @@ impl Memory {
         std::mem::take(&mut self.changed_code)
     }
 
+    /// The numbers of the pages that may have been stored to, mapped, unmapped or protected since the last call.
+    pub(crate) fn take_dirty_pages(&mut self) -> Vec<u32> {
+        self.mark_flat_pages_dirty();
+        let numbers = std::mem::take(&mut self.dirty_pages);
+        numbers.iter().for_each(|&number| self.page_mut(number).is_dirty = false);
+        // The next store to each page has to come through `translate`.
+        self.for_stores = [Translation::NONE; _];
+        numbers
+    }
+
+    fn mark_dirty(&mut self, number: u32) {
+        if !std::mem::replace(&mut self.page_mut(number).is_dirty, true) {
+            self.dirty_pages.push(number);
+        }
+    }
+
     #[cold]
     #[inline(never)]
     fn translate(&mut self, address: u32, bytes: u32, access: Access) -> Result<*mut u8, Refusal> {
@@ -282,6 +305,9 @@ impl Memory {
         let number = address / PAGE_BYTES;
         if access == Access::Store && self.unwatch(number) {
             return Err(Refusal::CodeChanged);
+        }
+        if access == Access::Store {
+            self.mark_dirty(number);
         }
         let page = number * PAGE_BYTES;
         let base = self.touch(number).as_ptr().cast::<u8>().wrapping_sub(page as usize);
@@ -323,6 +349,7 @@ impl Memory {
             }
             self.mapped_bytes += permissions.map_or(0, |_| u64::from(PAGE_BYTES));
             self.mapped_bytes -= old.permissions.map_or(0, |_| u64::from(PAGE_BYTES));
+            self.mark_dirty(number);
             let page = self.page_mut(number);
             (page.permissions, page.watched) = (permissions, false);
             if permissions.is_none() {

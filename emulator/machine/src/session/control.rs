@@ -1,31 +1,40 @@
-//! What a debugger or a trace does to a session: stop it, change it, and take it back to the start.
+//! What a debugger or a trace does to a session: stop it, look at it and change it.
 
 use std::ops::Range;
 
 use mipskit_isa::{Instruction, Reg};
+use rustc_hash::FxHashSet;
 
-use super::{Event, Session, load};
-use crate::debug::{Edit, Goal, StackWord, Stops};
+use super::{Event, Session};
+use crate::debug::{Edit, StackWord, Stops};
 use crate::messages::value_text;
 use crate::shadow::Facts;
-use crate::system::Console;
+use crate::{Check, Host, Violation};
 
-impl<'a> Session<'a> {
+pub(crate) struct KnownViolations(Vec<Violation>, FxHashSet<(Check, String, u32)>);
+
+impl Session<'_> {
     /// Runs one instruction. The first call only reaches the first instruction.
-    pub fn step(&mut self) {
+    pub fn step(&mut self, host: &mut dyn Host) {
         let stops = self.stops();
-        stops.goal = Some(Goal::at(stops.position + 1));
-        while !matches!(self.resume(), Event::Hit(_) | Event::Ended) {}
+        (stops.pause_at, stops.hit) = (stops.position + 1, None);
+        while !matches!(self.run_slice(host), Event::Stopped | Event::Ended) {}
     }
 
     /// Runs on, and tells whether it stopped for a violation and can go on.
-    pub fn run_to_violation(&mut self) -> bool {
-        std::iter::repeat_with(|| self.resume()).find(|event| *event != Event::Tick) == Some(Event::Violation)
+    pub fn run_to_violation(&mut self, host: &mut dyn Host) -> bool {
+        loop {
+            match self.run_slice(host) {
+                Event::Violation => return true,
+                Event::Ended => return false,
+                Event::Tick | Event::NeedsInput(_) | Event::Sleep(_) | Event::Stopped => {}
+            }
+        }
     }
 
     /// The instruction that the last violation or fault was about.
     pub fn culprit(&self) -> Option<u32> {
-        self.culprit
+        self.progress.culprit
     }
 
     /// A word as messages show it: a number, or an address with its name.
@@ -67,8 +76,8 @@ impl<'a> Session<'a> {
         self.watch.observer.stops.get_or_insert_default()
     }
 
-    pub(crate) fn console(&mut self) -> &mut Console<'a> {
-        &mut self.system.console
+    pub(crate) fn remove_stops(&mut self) {
+        self.watch.observer.stops = None;
     }
 
     /// Whether running the program again would find the world as this run found it.
@@ -76,19 +85,14 @@ impl<'a> Session<'a> {
         !self.system.has_changed_files()
     }
 
-    /// The same program at its start, with the same input and the same [`Stops`]. If it `remembers_violations`, those
-    /// found so far are not reported again.
-    pub(crate) fn rewound(self, remembers_violations: bool) -> Self {
-        let Self { image, config, machine, system, watch, report, reported, .. } = self;
-        // Two guests at once could take twice the limit on memory.
-        drop(machine);
-        let (machine, space, shadow) = load(image, config, None).expect("the program has loaded before");
-        let mut session = Self::new(image, config, machine, system.rewound(space, config.limits.output), shadow);
-        session.watch.observer.stops = watch.observer.stops.map(Stops::rewound);
-        if remembers_violations {
-            (session.report.violations, session.reported) = (report.violations, reported);
-        }
-        session
+    /// The violations so far, for [`Self::remember_violations`].
+    pub(crate) fn known_violations(&self) -> KnownViolations {
+        KnownViolations(self.progress.report.violations.clone(), self.progress.reported.clone())
+    }
+
+    /// Keeps violations from a later moment in the report, so that they are not reported again when they recur.
+    pub(crate) fn remember_violations(&mut self, known: KnownViolations) {
+        KnownViolations(self.progress.report.violations, self.progress.reported) = known;
     }
 
     /// Makes a change, which the checks take as a write. Tells whether the place exists.

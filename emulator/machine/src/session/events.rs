@@ -1,7 +1,5 @@
 //! What a session does when the machine stops: a system call, an exception, a violation or a limit.
 
-use std::io::ErrorKind;
-
 use mipskit_assembler::behaviour::PastTheEnd;
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Flow, Reg};
@@ -9,11 +7,9 @@ use mipskit_isa::{Flow, Reg};
 use super::Session;
 use crate::memory::Access;
 use crate::messages::Scene;
-use crate::system::{Caller, END_OF_CODE, Emulated, Halt, OutputError, code};
-use crate::{Breach, Cause, Chain, Check, Exception, Fault, FaultKind, Outcome, Stop, Violation};
+use crate::system::{Caller, END_OF_CODE, Emulated, Halt, code};
+use crate::{Breach, Cause, Chain, Check, Counts, Exception, Fault, FaultKind, Outcome, Stop, Violation};
 
-/// What a shell shows for a program that `SIGPIPE` has ended.
-pub const CLOSED_PIPE_STATUS: u8 = 141;
 /// After so many, more violations would help nobody.
 const MAX_VIOLATIONS: usize = 1000;
 
@@ -47,35 +43,29 @@ impl Session<'_> {
 
     fn end(&mut self, outcome: Outcome, diagnostic: Diagnostic) {
         self.tell(diagnostic);
-        (self.report.outcome, self.report.exit, self.has_ended) = (outcome, 0, true);
+        (self.progress.report.outcome, self.progress.report.exit, self.progress.has_ended) = (outcome, 0, true);
     }
 
     fn exit(&mut self, status: u8) {
-        (self.report.outcome, self.report.exit, self.has_ended) = (Outcome::Exit, status, true);
+        (self.progress.report.outcome, self.progress.report.exit, self.progress.has_ended) =
+            (Outcome::Exit, status, true);
     }
 
     fn fault(&mut self, pc: u32, (kind, diagnostic): (FaultKind, Diagnostic)) {
-        self.culprit = Some(pc);
+        self.progress.culprit = Some(pc);
         // A null pointer or an abort is how most programs take the news that memory has run out.
         if self.system.ran_out_of_memory() && matches!(kind, FaultKind::Unmapped | FaultKind::Trap) {
             let limit = self.scene(pc).memory_limit(self.config.limits.memory);
             return self
                 .end(Outcome::Limit, limit.note(format!("it was refused memory, and then: {}", diagnostic.message)));
         }
-        self.report.fault = Some(Fault::new(kind, &diagnostic));
+        self.progress.report.fault = Some(Fault::new(kind, &diagnostic));
         self.end(Outcome::Fault, diagnostic);
     }
 
-    pub(super) fn flush(&mut self) {
-        if let Err(error) = self.system.console.flush()
-            && self.report.outcome == Outcome::Exit
-        {
-            self.halt(self.cpu().pc, error.into());
-        }
-    }
-
-    fn system_call(&mut self, address: u32) {
-        let cycles = self.machine.counts().cycles;
+    pub(super) fn system_call(&mut self, address: u32) {
+        let Counts { instructions, cycles, .. } = self.machine.counts();
+        self.system.console.begin(instructions);
         let (guest, mut nobody) = (&mut self.machine.guest, ());
         let witness = self.watch.observer.witness().unwrap_or(&mut nobody);
         let result = self.system.call(&mut Caller { cpu: &mut guest.cpu, memory: &mut guest.memory, witness, cycles });
@@ -84,11 +74,12 @@ impl Session<'_> {
             self.tell(self.scene(address).notice(&notice, &self.config.limits));
         }
         if let Err(halt) = result {
+            self.progress.waiting_call = matches!(halt, Halt::NeedsInput(_)).then_some(address);
             self.halt(address, halt);
         }
     }
 
-    fn halt(&mut self, pc: u32, halt: Halt) {
+    pub(super) fn halt(&mut self, pc: u32, halt: Halt) {
         let (scene, limits) = (self.scene(pc), self.config.limits);
         let handler = self.handler().filter(|_| self.behaviour.failed_calls_raise);
         match (halt, handler) {
@@ -102,14 +93,12 @@ impl Session<'_> {
             (Halt::BadAddress { address, access }, _) => self.fault(pc, scene.bad_call_address(address, access)),
             (Halt::Signal(signal), _) => self.fault(pc, scene.signal(signal)),
             (Halt::OutOfMemory, _) => self.end(Outcome::Limit, scene.memory_limit(limits.memory)),
-            (Halt::Output(OutputError::Limit), _) => {
+            (Halt::OutputLimit, _) => {
                 self.end(Outcome::Limit, scene.output_limit(limits.output.unwrap_or_default()));
             }
-            (Halt::Output(OutputError::Host(error)), _) if error.kind() == ErrorKind::BrokenPipe => {
-                self.exit(CLOSED_PIPE_STATUS);
-            }
-            (Halt::Output(OutputError::Host(error)), _) => {
-                self.end(Outcome::Limit, Diagnostic::error(format!("cannot write the program's output: {error}")));
+            (Halt::NeedsInput(wanted), _) => {
+                self.system.console.undo();
+                self.progress.wanted = Some(wanted);
             }
             // The violation has ended the run.
             (Halt::Denied, _) => {}
@@ -122,7 +111,8 @@ impl Session<'_> {
     }
 
     fn exception(&mut self, exception: &Exception) {
-        let cycles = self.machine.counts().cycles;
+        let Counts { instructions, cycles, .. } = self.machine.counts();
+        self.system.console.begin(instructions);
         match self.system.emulate(exception, &mut self.machine.guest.cpu, cycles) {
             Ok(None) => {}
             Ok(Some(emulated)) => {
@@ -200,7 +190,7 @@ impl Session<'_> {
             if ending == PastTheEnd::Warning || ending == PastTheEnd::WarningInCall && self.guest().calls.depth() > 0 {
                 self.tell(self.scene(last).ran_off_the_end());
             }
-            self.has_run_off_the_end = true;
+            self.progress.has_run_off_the_end = true;
             return self.exit(0);
         }
         let (pc, cause) = match exception.cause {
@@ -227,7 +217,7 @@ impl Session<'_> {
         };
         let call = (activation.callee == target).then_some(activation.call);
         let inside = scene.function_body(activation.callee).map(|(address, _)| address);
-        call.or_else(|| self.culprit.into_iter().chain(inside.rev()).find(|&address| goes_there(address)))
+        call.or_else(|| self.progress.culprit.into_iter().chain(inside.rev()).find(|&address| goes_there(address)))
             .unwrap_or(target)
     }
 
@@ -247,11 +237,14 @@ impl Session<'_> {
     fn violation(&mut self, check: Check, pc: u32, function: String, mut diagnostic: Diagnostic) {
         let violation = Violation::new(check, function, &diagnostic);
         let place = (check, violation.file.clone(), if violation.line == 0 { pc } else { violation.line });
-        if self.has_ended || self.report.violations.len() >= MAX_VIOLATIONS || !self.reported.insert(place) {
+        if self.progress.has_ended
+            || self.progress.report.violations.len() >= MAX_VIOLATIONS
+            || !self.progress.reported.insert(place)
+        {
             return;
         }
-        self.culprit = Some(pc);
-        self.report.violations.push(violation);
+        self.progress.culprit = Some(pc);
+        self.progress.report.violations.push(violation);
         diagnostic.message = format!("{check}: {}", diagnostic.message);
         if self.config.deny {
             self.end(Outcome::Violation, Diagnostic { severity: mipskit_diagnostics::Severity::Error, ..diagnostic });

@@ -1,9 +1,17 @@
 //! One run of a program, from loading to report: the loop that lets the machine run, and deals with whatever stops it.
+//!
+//! A session holds all the state of its run and never waits. It runs for as many instructions as it is told, and comes
+//! back sooner when it needs input or has something to show. Only the image and the configuration, which nothing
+//! changes, are borrowed.
 
 mod call;
 mod control;
 mod events;
+mod hosting;
+mod snapshot;
 mod watcher;
+
+use std::time::Duration;
 
 use mipskit_assembler::{Behaviour, Image};
 use mipskit_diagnostics::Diagnostic;
@@ -12,16 +20,16 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 pub use self::call::CallSetup;
-pub use self::events::CLOSED_PIPE_STATUS;
+pub use self::hosting::CLOSED_PIPE_STATUS;
+pub use self::snapshot::Snapshot;
 use self::watcher::Watcher;
 use crate::OutOfMemory;
-use crate::debug::Hit;
 use crate::shadow::Shadow;
-use crate::system::{self, Console, Files, Host, INSTRUCTIONS_PER_POLL, Space, System, code};
-use crate::{Check, Config, Cpu, Guest, Machine, Memory, Outcome, Profile, Report, Stop, Unobserved, Watch, messages};
-
-/// Output is flushed this often, so that a program stuck in a loop still shows what it has printed.
-const INSTRUCTIONS_PER_FLUSH: u64 = 1 << 23;
+use crate::system::{self, Console, Files, INSTRUCTIONS_PER_POLL, Space, System, code};
+use crate::{
+    Check, Config, Cpu, Guest, Host, Machine, Memory, Outcome, Profile, Report, Stop, Unobserved, Wanted, Watch,
+    messages,
+};
 
 /// What a run leaves behind.
 #[derive(Clone, Debug)]
@@ -32,26 +40,29 @@ pub struct Run {
 }
 
 /// Runs a program to its end.
-pub fn run(image: &Image, config: &Config, host: Host) -> Run {
-    let Host { input, output, errors, diagnose } = host;
-    match Session::start(image, config, Host { input, output, errors, diagnose }) {
+pub fn run(image: &Image, config: &Config, host: &mut dyn Host) -> Run {
+    match Session::start(image, config, host) {
         Ok(mut session) => {
-            session.run_to_end();
+            session.run_to_end(host);
             session.finish()
         }
         Err(run) => *run,
     }
 }
 
-/// Why [`Session::resume`] came back.
+/// Why [`Session::run_for`] came back. After any of them there may be output to take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Event {
-    /// One of the [`Stops`], before the instruction at the program counter.
-    Hit(Hit),
+pub enum Event {
+    /// The instructions have run, or there is output that should be shown now.
+    Tick,
+    /// The program cannot go on until input has been pushed or ended.
+    NeedsInput(Wanted),
+    /// A program on a live host has asked to sleep. Its own clock has moved on already.
+    Sleep(Duration),
     /// A violation has been reported, and the program can go on.
     Violation,
-    /// Some millions of instructions have run, and nothing has happened.
-    Tick,
+    /// A debugger has stopped the program, before the instruction at the program counter.
+    Stopped,
     Ended,
 }
 
@@ -62,24 +73,37 @@ pub struct Session<'a> {
     machine: Machine<'a>,
     system: System<'a>,
     watch: Watch<Watcher<'a>>,
+    progress: Progress,
+    is_one_call: bool,
+    /// Snapshots may exist, so the logs that they replay from must stay.
+    is_recording: bool,
+    /// Output and messages are dropped, as they should be while a replay repeats them.
+    pub is_muted: bool,
+}
+
+/// What the session itself knows of the run so far. It is part of a snapshot.
+#[derive(Clone)]
+struct Progress {
     report: Report,
     has_ended: bool,
     has_run_off_the_end: bool,
-    is_one_call: bool,
     /// The instruction that the last violation or fault was about.
     culprit: Option<u32>,
     /// Each check is reported once for a place in the source.
     reported: FxHashSet<(Check, String, u32)>,
-    /// The instruction count at which output is next flushed.
-    next_flush: u64,
+    /// The instruction count at which devices may next interrupt.
     next_poll: u64,
     /// Under SPIM's delayed loads, what the last instruction loaded.
     arriving: SmallVec<[(Resource, u32); 2]>,
+    /// The program has found too little input, and the caller has not been told yet.
+    wanted: Option<Wanted>,
+    /// The address of a `syscall` that has been counted, but found too little input to complete.
+    waiting_call: Option<u32>,
 }
 
 impl<'a> Session<'a> {
-    /// Loads the program. If that fails, the host has been told why.
-    pub fn start(image: &'a Image, config: &'a Config, host: Host<'a>) -> Result<Self, Box<Run>> {
+    /// Loads the program. If that fails, `host` has been told why.
+    pub fn start(image: &'a Image, config: &'a Config, host: &mut dyn Host) -> Result<Self, Box<Run>> {
         Self::open(image, config, host, None)
     }
 
@@ -87,7 +111,7 @@ impl<'a> Session<'a> {
     pub fn start_call(
         image: &'a Image,
         config: &'a Config,
-        host: Host<'a>,
+        host: &mut dyn Host,
         call: &CallSetup,
     ) -> Result<Self, Box<Run>> {
         let mut session = Self::open(image, config, host, Some(call))?;
@@ -98,94 +122,126 @@ impl<'a> Session<'a> {
         Ok(session)
     }
 
-    fn open(image: &'a Image, config: &'a Config, host: Host<'a>, call: Option<&CallSetup>) -> Result<Self, Box<Run>> {
-        let mut console = Console::new(host, config.limits.output);
+    fn open(
+        image: &'a Image,
+        config: &'a Config,
+        host: &mut dyn Host,
+        call: Option<&CallSetup>,
+    ) -> Result<Self, Box<Run>> {
+        let mut console = Console::new(config.limits.output);
+        console.is_live = host.is_live();
         let mut refuse = |diagnostic: Diagnostic, report: fn(&[Diagnostic]) -> Report| {
             let report = report(std::slice::from_ref(&diagnostic));
-            console.diagnose(diagnostic);
+            host.diagnose(diagnostic);
             Box::new(Run { report, profile: None })
         };
         let files = Files::new(&config.allowed_folders, config.is_rehearsal)
             .map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
         let too_large = |_| refuse(messages::too_large(config.limits.memory), |_| Report::new(Outcome::Limit));
         let (machine, space, shadow) = load(image, config, call).map_err(too_large)?;
-        let system = System::new(image, config.behaviour_of(image), console, files, space);
-        Ok(Self { is_one_call: call.is_some(), ..Self::new(image, config, machine, system, shadow) })
-    }
-
-    fn new(
-        image: &'a Image,
-        config: &'a Config,
-        machine: Machine<'a>,
-        system: System<'a>,
-        shadow: Option<Shadow<'a>>,
-    ) -> Self {
-        Self {
+        let behaviour = config.behaviour_of(image);
+        Ok(Self {
             image,
             config,
-            behaviour: config.behaviour_of(image),
+            behaviour,
             machine,
-            system,
+            system: System::new(image, behaviour, console, files, space),
             watch: Watch::new(Watcher { shadow, stops: None }),
-            report: Report::new(Outcome::Exit),
-            has_ended: false,
-            has_run_off_the_end: false,
-            is_one_call: false,
-            culprit: None,
-            reported: FxHashSet::default(),
-            next_flush: INSTRUCTIONS_PER_FLUSH,
-            next_poll: 0,
-            arriving: SmallVec::new(),
-        }
-    }
-
-    pub fn run_to_end(&mut self) {
-        while self.resume() != Event::Ended {}
-    }
-
-    /// Runs until there is something to tell. All output so far has then been written.
-    pub(crate) fn resume(&mut self) -> Event {
-        let mut event = self.pending_event();
-        while event.is_none() {
-            let violations = self.report.violations.len();
-            let stop =
-                if self.behaviour.delayed_loads { self.step_with_delayed_loads() } else { self.run_machine(u64::MAX) };
-            self.handle(stop);
-            let has_warned = self.report.violations.len() > violations && !self.has_ended;
-            event = has_warned.then_some(Event::Violation).or_else(|| self.pending_event());
-        }
-        self.flush();
-        if self.has_ended { Event::Ended } else { event.unwrap_or(Event::Tick) }
-    }
-
-    fn pending_event(&mut self) -> Option<Event> {
-        if self.has_ended {
-            return Some(Event::Ended);
-        }
-        if let Some(hit) = self.watch.observer.stops.as_mut().and_then(|stops| stops.hit.take()) {
-            return Some(Event::Hit(hit));
-        }
-        let instructions = self.machine.counts().instructions;
-        (instructions >= self.next_flush).then(|| {
-            self.next_flush = instructions + INSTRUCTIONS_PER_FLUSH;
-            Event::Tick
+            progress: Progress {
+                report: Report::new(Outcome::Exit),
+                has_ended: false,
+                has_run_off_the_end: false,
+                culprit: None,
+                reported: FxHashSet::default(),
+                next_poll: 0,
+                arriving: SmallVec::new(),
+                wanted: None,
+                waiting_call: None,
+            },
+            is_one_call: call.is_some(),
+            is_recording: false,
+            is_muted: false,
         })
     }
 
-    fn run_machine(&mut self, most: u64) -> Stop {
-        let instructions = self.machine.counts().instructions;
-        let mut deadline = self.next_flush;
-        if let Some(handler) = self.image.exception_handler.filter(|_| self.system.coprocessor.expects_interrupts()) {
-            if instructions >= self.next_poll && self.machine.delayed_branch().is_none() {
-                self.next_poll = instructions + INSTRUCTIONS_PER_POLL;
-                if self.system.poll_interrupts(self.machine.counts().cycles) {
-                    self.system.coprocessor.raise(code::INTERRUPT, self.cpu().pc, false, None);
-                    self.machine.jump(handler);
-                }
+    /// Runs at most so many instructions. How a run is cut into such pieces changes nothing about it.
+    pub fn run_for(&mut self, instructions: u64) -> Event {
+        let deadline = self.machine.counts().instructions.saturating_add(instructions);
+        let had_polled = self.system.console.has_polled;
+        let unshown = self.is_muted.then(|| self.take_output());
+        let event = loop {
+            if let Some(event) = self.pending_event(deadline) {
+                break event;
             }
-            deadline = deadline.min(self.next_poll);
+            let violations = self.progress.report.violations.len();
+            self.advance(deadline);
+            match () {
+                () if self.progress.has_ended => break Event::Ended,
+                () if self.progress.report.violations.len() > violations => break Event::Violation,
+                // A host that learns of the first poll can start to hand over keys.
+                () if self.system.console.is_due() || self.system.console.has_polled != had_polled => {
+                    break self.pending_event(deadline).unwrap_or(Event::Tick);
+                }
+                () => {}
+            }
+        };
+        if let Some(unshown) = unshown {
+            self.system.console.queue = unshown;
         }
-        self.machine.pause_after(deadline.saturating_sub(instructions).clamp(1, most));
+        event
+    }
+
+    fn pending_event(&mut self, deadline: u64) -> Option<Event> {
+        let sleep = std::mem::take(&mut self.system.clock.fresh_sleep);
+        match self.progress.wanted.take() {
+            _ if self.progress.has_ended => Some(Event::Ended),
+            Some(wanted) => Some(Event::NeedsInput(wanted)),
+            None if self.system.console.is_live && !sleep.is_zero() => Some(Event::Sleep(sleep)),
+            None if self.watch.observer.stops.as_ref().is_some_and(|stops| stops.hit.is_some()) => Some(Event::Stopped),
+            None if self.progress.waiting_call.is_some() => None,
+            None => (self.machine.counts().instructions >= deadline).then_some(Event::Tick),
+        }
+    }
+
+    /// Lets the machine run until it stops or the count of instructions reaches `deadline`, and deals with that.
+    fn advance(&mut self, deadline: u64) {
+        if let Some(address) = self.progress.waiting_call.take() {
+            return self.system_call(address);
+        }
+        match self.take_interrupt() {
+            Ok(next_poll) => {
+                let deadline = deadline.min(next_poll);
+                let stop = if self.behaviour.delayed_loads {
+                    self.step_with_delayed_loads()
+                } else {
+                    self.run_machine(deadline.saturating_sub(self.machine.counts().instructions).max(1))
+                };
+                self.handle(stop);
+            }
+            Err(wanted) => self.halt(self.cpu().pc, wanted.into()),
+        }
+    }
+
+    /// Enters the handler if a device interrupts now. Gives the instruction count at which to ask again.
+    fn take_interrupt(&mut self) -> Result<u64, Wanted> {
+        let Some(handler) = self.image.exception_handler.filter(|_| self.system.coprocessor.expects_interrupts())
+        else {
+            return Ok(u64::MAX);
+        };
+        let crate::Counts { instructions, cycles, .. } = self.machine.counts();
+        if instructions >= self.progress.next_poll && self.machine.delayed_branch().is_none() {
+            self.system.console.begin(instructions);
+            if self.system.poll_interrupts(cycles)? {
+                self.system.coprocessor.raise(code::INTERRUPT, self.cpu().pc, false, None);
+                self.machine.jump(handler);
+            }
+            self.progress.next_poll = instructions + INSTRUCTIONS_PER_POLL;
+        }
+        Ok(self.progress.next_poll)
+    }
+
+    fn run_machine(&mut self, most: u64) -> Stop {
+        self.machine.pause_after(most);
         if self.watch.observer.is_idle() {
             self.machine.run(&mut Watch::new(Unobserved))
         } else {
@@ -207,7 +263,7 @@ impl<'a> Session<'a> {
                 let old = std::mem::replace(value, cpu.resource(*register));
                 cpu.set_resource(*register, old);
             }
-            for (register, value) in std::mem::replace(&mut self.arriving, values) {
+            for (register, value) in std::mem::replace(&mut self.progress.arriving, values) {
                 cpu.set_resource(register, value);
             }
         }
@@ -223,7 +279,7 @@ impl<'a> Session<'a> {
     pub fn report(&self) -> Report {
         let crate::Counts { instructions, cycles, loads, stores, stalls } = self.machine.counts();
         let max_stack_bytes = Some(self.machine.max_stack_bytes());
-        Report { instructions, cycles, loads, stores, stalls, max_stack_bytes, ..self.report.clone() }
+        Report { instructions, cycles, loads, stores, stalls, max_stack_bytes, ..self.progress.report.clone() }
     }
 
     pub fn counts(&self) -> crate::Counts {
@@ -247,12 +303,12 @@ impl<'a> Session<'a> {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.has_ended
+        self.progress.has_ended
     }
 
     /// Whether the program ended, as SPIM and MARS allow, by going past its last instruction.
     pub fn has_run_off_the_end(&self) -> bool {
-        self.has_run_off_the_end
+        self.progress.has_run_off_the_end
     }
 
     /// Whether the function given to [`Self::start_call`] has returned.

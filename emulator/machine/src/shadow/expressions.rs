@@ -13,6 +13,7 @@ const MAX_OPEN: usize = 1 << 20;
 /// The most words that one expression with `writes` copies: the nearest temporaries.
 const MAX_COPIED: usize = 256;
 
+#[derive(Clone)]
 struct Open {
     mark: usize,
     depth: usize,
@@ -24,6 +25,7 @@ struct Open {
 }
 
 /// An open expression without `writes`.
+#[derive(Clone)]
 struct Pure {
     /// Stores to words from here up matter to this expression or to one around it.
     floor: u32,
@@ -38,7 +40,7 @@ pub struct Closed {
     pub changes: Vec<[u32; 3]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Expressions {
     open: Vec<Open>,
     pure: Vec<Pure>,

@@ -46,6 +46,7 @@ impl Rules {
     }
 }
 
+#[derive(Clone)]
 struct Frame {
     activation: Activation,
     caller_rules: Rules,
@@ -71,6 +72,7 @@ pub struct Save {
     pub pc: u32,
 }
 
+#[derive(Clone)]
 pub struct Frames {
     /// By the machine's numbering of conventions.
     rules: Vec<Option<Rules>>,

@@ -41,6 +41,7 @@ pub struct Request {
     pub stack_pointer: u32,
 }
 
+#[derive(Clone)]
 pub struct Heap {
     words: Paged<u8, 4096>,
     /// By start. A freed block stays until its memory is used again, for the sake of messages.
@@ -51,6 +52,11 @@ pub struct Heap {
 impl Heap {
     pub fn new() -> Self {
         Self { words: Paged::new(), blocks: BTreeMap::new(), request: None }
+    }
+
+    /// Roughly the room that it takes. The nodes of a B-tree are at least half full.
+    pub fn bytes(&self) -> usize {
+        self.words.bytes() + 2 * self.blocks.len() * size_of::<Block>()
     }
 
     /// The system has given out or taken back `range`.

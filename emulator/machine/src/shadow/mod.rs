@@ -30,6 +30,7 @@ use self::heap::{Heap, Request};
 use self::state::{Cells, Registers, Shade};
 use crate::{Check, Checks, Config, Cpu, Guest, Leaving, Memory};
 
+#[derive(Clone)]
 pub struct Shadow<'a> {
     image: &'a Image,
     checks: Checks,
@@ -91,6 +92,11 @@ impl<'a> Shadow<'a> {
             found: FxHashSet::default(),
             findings: Vec::new(),
         }
+    }
+
+    /// Roughly the room that the shadow of memory takes, and so what a snapshot of it costs.
+    pub fn table_bytes(&self) -> usize {
+        self.cells.bytes() + self.heap.bytes()
     }
 
     pub fn add_marks(&self, mut facts: Facts) -> Facts {

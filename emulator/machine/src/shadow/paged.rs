@@ -8,6 +8,7 @@ const DIRECTORY_BYTES: usize = 1 << 20;
 type Directory<T, const WORDS: usize> = Box<[Option<Box<[T; WORDS]>>]>;
 
 /// Each page has `WORDS` entries.
+#[derive(Clone)]
 pub struct Paged<T, const WORDS: usize> {
     directories: Box<[Option<Directory<T, WORDS>>; 1 << 12]>,
 }
@@ -17,6 +18,14 @@ impl<T: Copy, const WORDS: usize> Paged<T, WORDS> {
 
     pub fn new() -> Self {
         Self { directories: Box::new([const { None }; _]) }
+    }
+
+    /// The room that the table takes.
+    pub fn bytes(&self) -> usize {
+        let pages = |directory: &Directory<T, WORDS>| directory.iter().flatten().count() * size_of::<[T; WORDS]>();
+        let directories =
+            self.directories.iter().flatten().map(|directory| size_of_val(&**directory) + pages(directory));
+        size_of_val(&*self.directories) + directories.sum::<usize>()
     }
 
     /// The directory, the page in it and the entry in that.

@@ -28,6 +28,7 @@ impl Shade {
     }
 }
 
+#[derive(Clone)]
 pub struct Registers {
     /// Those with any undefined bit. Only their entries in `shades` mean anything.
     pub undefined: ResourceSet,
@@ -113,6 +114,7 @@ impl Cell {
     const FRESH: Self = Self { shade: Shade::all(Origin::Stack), ..Self::DEFINED };
 }
 
+#[derive(Clone)]
 pub struct Cells {
     cells: Paged<Cell, 64>,
     /// The stack below the first `$sp`: the only memory that starts undefined.
@@ -122,6 +124,10 @@ pub struct Cells {
 impl Cells {
     pub fn new(fresh: Range<u32>) -> Self {
         Self { cells: Paged::new(), fresh }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.cells.bytes()
     }
 
     fn blank(fresh: &Range<u32>, address: u32) -> Cell {

@@ -7,9 +7,11 @@ const NANOSECONDS_PER_CYCLE: u64 = 10;
 /// Every run starts at midnight on 1 January 2000, UTC.
 pub const START: Duration = Duration::from_secs(946_684_800);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Clock {
     slept: Duration,
+    /// Sleep that a live host has yet to be told of.
+    pub fresh_sleep: Duration,
 }
 
 impl Clock {
@@ -28,5 +30,6 @@ impl Clock {
     /// Moves the clock on, without waiting.
     pub fn sleep(&mut self, time: Duration) {
         self.slept = self.slept.saturating_add(time);
+        self.fresh_sleep = time;
     }
 }

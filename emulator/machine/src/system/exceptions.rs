@@ -7,7 +7,7 @@ use mipskit_isa::{Field, Instruction, Op};
 use super::clock::Clock;
 use super::{Halt, System};
 use crate::memory::Access;
-use crate::{Cause, Cpu, Exception};
+use crate::{Cause, Cpu, Exception, Wanted};
 
 const BAD_ADDRESS: usize = 8;
 const COUNT: usize = 9;
@@ -45,6 +45,7 @@ pub mod code {
     pub const FLOATING_POINT: u32 = 15;
 }
 
+#[derive(Clone)]
 pub struct Coprocessor {
     /// `COUNT` holds its difference from the clock's ticks.
     registers: [u32; 32],
@@ -171,9 +172,11 @@ impl System<'_> {
             _ if offset >= 16 => return Ok(None),
             Op::Lw | Op::Lh | Op::Lhu | Op::Lb | Op::Lbu => {
                 let byte = match offset {
-                    0 => control(self.console.peek_byte().is_some(), device.receiver_interrupts),
+                    0 => control(self.console.poll_byte()?.is_some(), device.receiver_interrupts),
                     4 => {
-                        device.last_key = self.console.read_byte().unwrap_or(device.last_key);
+                        if self.console.poll_byte()?.is_some() {
+                            device.last_key = self.console.read_byte()?.unwrap_or_default();
+                        }
                         device.polls_until_key = POLLS_PER_KEY;
                         device.registers[CAUSE] &= !RECEIVER_LINE;
                         device.last_key
@@ -200,8 +203,9 @@ impl System<'_> {
     }
 
     /// Lets the devices move on, and tells whether the processor must now take an interrupt.
-    pub fn poll_interrupts(&mut self, cycles: u64) -> bool {
+    pub fn poll_interrupts(&mut self, cycles: u64) -> Result<bool, Wanted> {
         let device = &mut self.coprocessor;
+        let has_key = device.receiver_interrupts && device.polls_until_key <= 1 && self.console.poll_byte()?.is_some();
         let count = device.count(cycles);
         let ticks_to_compare = device.registers[COMPARE].wrapping_sub(device.last_count).wrapping_sub(1);
         if device.timer_is_set && ticks_to_compare < count.wrapping_sub(device.last_count) {
@@ -212,11 +216,11 @@ impl System<'_> {
             device.registers[CAUSE] |= TRANSMITTER_LINE;
         }
         device.polls_until_key = device.polls_until_key.saturating_sub(1);
-        if device.receiver_interrupts && device.polls_until_key == 0 && self.console.peek_byte().is_some() {
+        if has_key {
             device.registers[CAUSE] |= RECEIVER_LINE;
         }
         let [status, cause] = [STATUS, CAUSE].map(|register| device.registers[register]);
-        status & (INTERRUPTS_ENABLED | IN_EXCEPTION) == INTERRUPTS_ENABLED && status & cause & INTERRUPT_LINES != 0
+        Ok(status & (INTERRUPTS_ENABLED | IN_EXCEPTION) == INTERRUPTS_ENABLED && status & cause & INTERRUPT_LINES != 0)
     }
 
     /// The exception's code, and the address to blame.

@@ -82,6 +82,7 @@ pub enum Stream {
     File(Rc<cap_std::fs::File>, Mode),
 }
 
+#[derive(Clone)]
 pub struct Files {
     /// Each allowed folder, by every absolute name that we know for it.
     allowed: Vec<(PathBuf, Rc<Dir>)>,
@@ -104,11 +105,6 @@ impl Files {
             allowed.extend([(absolute(folder).map_err(fail)?, directory.clone()), (real, directory)]);
         }
         Ok(Self::within(allowed, is_rehearsal))
-    }
-
-    /// The same folders, with only the standard streams open.
-    pub fn afresh(&self) -> Self {
-        Self::within(self.allowed.clone(), self.is_rehearsal)
     }
 
     fn within(allowed: Vec<(PathBuf, Rc<Dir>)>, is_rehearsal: bool) -> Self {

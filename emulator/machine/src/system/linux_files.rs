@@ -72,9 +72,13 @@ impl System<'_> {
         count: u32,
     ) -> Result<Result<u32, Errno>, Halt> {
         // Programs often ask for more than their buffer holds, knowing that the input is shorter.
-        let mut bytes = vec![0; caller.writable_length(buffer, count)? as usize];
+        let most = caller.writable_length(buffer, count)? as usize;
+        if let Ok(Stream::Input) = self.files.get(descriptor) {
+            let bytes = self.console.input.read(most)?;
+            return caller.write(buffer, &bytes).map(|()| Ok(bytes.len() as u32));
+        }
+        let mut bytes = vec![0; most];
         let length = self.files.get(descriptor).and_then(|stream| match stream {
-            Stream::Input => Ok(self.console.read(&mut bytes)),
             Stream::Null => Ok(0),
             Stream::File(file, Mode { read: true, .. }) => Ok((&*file).read(&mut bytes)?),
             _ => Err(Errno::BAD_DESCRIPTOR),

@@ -6,6 +6,7 @@ mod clock;
 mod console;
 mod exceptions;
 mod files;
+mod input;
 mod linux;
 mod linux_files;
 mod loader;
@@ -21,13 +22,14 @@ use mipskit_isa::Reg;
 
 pub use self::caller::{Caller, Witness};
 use self::clock::Clock;
-pub use self::console::{Console, Host, OutputError};
+pub use self::console::{Console, OutputLimit};
 pub use self::exceptions::{Coprocessor, Emulated, INSTRUCTIONS_PER_POLL, code};
 pub use self::files::Files;
 pub use self::loader::{END_OF_CODE, argument_registers, load};
 pub use self::numbers::java_text;
 use self::random::JavaRandom;
 pub use self::space::{NULL_BYTES, Space};
+use crate::Wanted;
 use crate::memory::Access;
 
 /// A program that is refused memory this often is taken to be asking for ever.
@@ -47,14 +49,22 @@ pub enum Halt {
     },
     Signal(u32),
     OutOfMemory,
-    Output(OutputError),
+    OutputLimit,
+    /// The call is to be made again when more input has arrived. It must have changed nothing but the console.
+    NeedsInput(Wanted),
     /// The witness objected.
     Denied,
 }
 
-impl From<OutputError> for Halt {
-    fn from(error: OutputError) -> Self {
-        Self::Output(error)
+impl From<OutputLimit> for Halt {
+    fn from(_: OutputLimit) -> Self {
+        Self::OutputLimit
+    }
+}
+
+impl From<Wanted> for Halt {
+    fn from(wanted: Wanted) -> Self {
+        Self::NeedsInput(wanted)
     }
 }
 
@@ -66,14 +76,15 @@ pub enum Notice {
     MemoryRefused,
 }
 
+#[derive(Clone)]
 pub struct System<'a> {
     image: &'a Image,
     behaviour: &'a Behaviour,
-    pub console: Console<'a>,
+    pub console: Console,
     pub coprocessor: Coprocessor,
     pub space: Space,
     files: Files,
-    clock: Clock,
+    pub clock: Clock,
     random_streams: BTreeMap<u32, JavaRandom>,
     streams_opened: i64,
     entropy: JavaRandom,
@@ -86,7 +97,7 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    pub fn new(image: &'a Image, behaviour: &'a Behaviour, console: Console<'a>, files: Files, space: Space) -> Self {
+    pub fn new(image: &'a Image, behaviour: &'a Behaviour, console: Console, files: Files, space: Space) -> Self {
         Self {
             image,
             behaviour,
@@ -105,10 +116,9 @@ impl<'a> System<'a> {
         }
     }
 
-    /// As it was at the start, but for the console, which has recorded the input.
-    pub fn rewound(mut self, space: Space, max_output: Option<u64>) -> Self {
-        self.console.rewind(max_output);
-        Self::new(self.image, self.behaviour, self.console, self.files.afresh(), space)
+    /// Frees what only a replay from an earlier moment would need.
+    pub fn forget_the_past(&self) {
+        self.console.input.forget_the_past();
     }
 
     pub fn call(&mut self, caller: &mut Caller) -> Result<(), Halt> {

@@ -4,6 +4,7 @@
 const MULTIPLIER: u64 = 0x5_DEEC_E66D;
 const MASK: u64 = (1 << 48) - 1;
 
+#[derive(Clone)]
 pub struct JavaRandom {
     state: u64,
 }

@@ -65,12 +65,12 @@ impl System<'_> {
     /// MARS stops at the end of input.
     fn mars_line(&mut self, most: usize, wanted: &str) -> Result<Vec<u8>, Halt> {
         let ended = || Halt::BadCall(format!("the input ended where the program wanted {wanted}"));
-        self.console.take_line(most).ok_or_else(ended)
+        self.console.take_line(most)?.ok_or_else(ended)
     }
 
     fn read_number<T: std::str::FromStr>(&mut self, wanted: &str, lenient: fn(&[u8]) -> T) -> Result<T, Halt> {
         if !self.behaviour.reads_whole_lines {
-            return Ok(lenient(&self.console.read_line(NUMBER_LINE_BYTES)));
+            return Ok(lenient(&self.console.read_line(NUMBER_LINE_BYTES)?));
         }
         let line = self.mars_line(NUMBER_LINE_BYTES, wanted)?;
         parse_whole(&line)
@@ -83,7 +83,7 @@ impl System<'_> {
         let line = if self.behaviour.reads_whole_lines {
             self.mars_line(room, "a line")?
         } else {
-            self.console.read_line(room)
+            self.console.read_line(room)?
         };
         if size > 0 { caller.write(buffer, &terminated(line, room, self.behaviour.reads_whole_lines)) } else { Ok(()) }
     }
@@ -93,7 +93,7 @@ impl System<'_> {
             let empty = || Halt::BadCall("the input line is empty where the program wanted a character".into());
             return self.mars_line(1, "a character")?.first().map(|&byte| byte.into()).ok_or_else(empty);
         }
-        Ok(self.console.read_byte().filter(|&byte| byte != 0).unwrap_or(b'\n') as i8 as u32)
+        Ok(self.console.read_byte()?.filter(|&byte| byte != 0).unwrap_or(b'\n') as i8 as u32)
     }
 
     fn sbrk(&mut self, caller: &mut Caller) -> Result<(), Halt> {
@@ -159,7 +159,7 @@ impl System<'_> {
         if number == 54 {
             return self.string_dialog(caller);
         }
-        let line = self.console.take_line(NUMBER_LINE_BYTES);
+        let line = self.console.take_line(NUMBER_LINE_BYTES)?;
         let text = line.as_deref().unwrap_or_default();
         let parsed = match number {
             50 => {
@@ -184,7 +184,7 @@ impl System<'_> {
 
     fn string_dialog(&mut self, caller: &mut Caller) -> Result<(), Halt> {
         let (buffer, room) = (caller.get(Reg::A1)?, (caller.get(Reg::A2)? as i32).max(1) as usize - 1);
-        let status = match self.console.take_line(room + 1) {
+        let status = match self.console.take_line(room + 1)? {
             None => CANCELLED,
             Some(line) if line.is_empty() => EMPTY,
             Some(line) => {

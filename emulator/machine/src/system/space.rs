@@ -10,6 +10,7 @@ const MAPPINGS_END: u32 = 0x6000_0000;
 /// Nothing is mapped this low, so that a null pointer always faults.
 pub const NULL_BYTES: u32 = 0x1_0000;
 
+#[derive(Clone)]
 pub struct Space {
     pub heap: Range<u32>,
     pub stack: Range<u32>,

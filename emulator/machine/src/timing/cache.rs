@@ -2,6 +2,7 @@
 
 use mipskit_isa::Cache;
 
+#[derive(Clone)]
 pub(crate) struct CacheState {
     pub shape: Cache,
     line_shift: u32,

@@ -125,6 +125,7 @@ impl Side {
 }
 
 /// Everything that a run counts.
+#[derive(Clone)]
 pub(crate) struct Meter {
     /// Without the cycles to drain the pipeline.
     pub totals: Counts,

@@ -1,11 +1,9 @@
 //! Whole programs that reach the engines' own limits, or go wrong long after they became hot.
 
-use std::io;
-
 use mipskit_assembler::{Image, LinkOptions, Options, assemble, link};
 use mipskit_diagnostics::Disk;
 use mipskit_isa::CpuModel;
-use mipskit_machine::{Check, Config, Engine, FaultKind, Host, Outcome, Report, run};
+use mipskit_machine::{Check, Config, Engine, FaultKind, Outcome, Report, Silent, run};
 use pretty_assertions::assert_eq;
 
 const EXIT: &str = "li $v0, 17\n syscall\n";
@@ -24,8 +22,7 @@ pub fn image_of(text: &str) -> Image {
 /// The report, which must be the same from every engine, as must the profile.
 fn agreed_report(image: &Image, config: &Config) -> Report {
     let [first, others @ ..] = Engine::ALL.map(|engine| {
-        let host =
-            Host { input: &mut io::empty(), output: &mut io::sink(), errors: &mut io::sink(), diagnose: &mut drop };
+        let host = &mut Silent;
         run(image, &Config { engine, profile: true, ..config.clone() }, host)
     });
     for other in others {

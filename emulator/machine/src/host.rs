@@ -1,0 +1,108 @@
+//! What a run needs from the world outside: somewhere to write, somewhere to read, and time to pass.
+//!
+//! A [`Session`](crate::Session) holds none of this. It collects its output and returns when it needs input, so a
+//! caller that cannot block, such as a web page, needs no [`Host`] beyond one that takes messages.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::time::Duration;
+
+use mipskit_diagnostics::Diagnostic;
+
+/// How much input a host reads at once. A shorter piece that ends a line is taken for a pause in the input.
+pub const INPUT_CHUNK_BYTES: usize = 1 << 15;
+
+/// The kind of input that the program is waiting for. Only a terminal treats the two differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Line,
+    Key,
+}
+
+/// A piece of what a run has to show, in the order in which it happened.
+#[derive(Clone, Debug)]
+pub enum Output {
+    Stdout(Vec<u8>),
+    Stderr(Vec<u8>),
+    /// A warning, violation, fault or limit.
+    Message(Diagnostic),
+}
+
+pub trait Host {
+    /// Waits for some input. An empty result means that the input has ended.
+    fn read(&mut self, wanted: Wanted) -> Vec<u8>;
+
+    fn write_stdout(&mut self, bytes: &[u8]) -> io::Result<()>;
+
+    fn write_stderr(&mut self, bytes: &[u8]) -> io::Result<()>;
+
+    fn diagnose(&mut self, diagnostic: Diagnostic);
+
+    /// Whether a person is at the keyboard. Polling the keyboard then never waits, and sleeping does.
+    fn is_live(&self) -> bool {
+        false
+    }
+
+    /// The keys that have been typed since the last call, without waiting. Only a live host is asked, and only once
+    /// the program has polled the keyboard.
+    fn typed_keys(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// Lets real time pass. Only a live host is asked.
+    fn wait(&mut self, _time: Duration) {}
+}
+
+/// A host made of ordinary streams. A run on it does not depend on when its input arrives.
+pub struct Streams<'a> {
+    pub input: &'a mut dyn Read,
+    pub output: &'a mut dyn Write,
+    /// The program's own standard error.
+    pub errors: &'a mut dyn Write,
+    pub diagnose: &'a mut dyn FnMut(Diagnostic),
+}
+
+impl Host for Streams<'_> {
+    fn read(&mut self, _: Wanted) -> Vec<u8> {
+        let mut chunk = vec![0; INPUT_CHUNK_BYTES];
+        let length = loop {
+            match self.input.read(&mut chunk) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                // Input that cannot be read has ended.
+                result => break result.unwrap_or(0),
+            }
+        };
+        chunk.truncate(length);
+        chunk
+    }
+
+    fn write_stdout(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.output.write_all(bytes).and_then(|()| self.output.flush())
+    }
+
+    fn write_stderr(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.errors.write_all(bytes)
+    }
+
+    fn diagnose(&mut self, diagnostic: Diagnostic) {
+        (self.diagnose)(diagnostic);
+    }
+}
+
+/// A host with no input, which drops all output and messages.
+pub struct Silent;
+
+impl Host for Silent {
+    fn read(&mut self, _: Wanted) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn write_stdout(&mut self, _: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn write_stderr(&mut self, _: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn diagnose(&mut self, _: Diagnostic) {}
+}

@@ -1,0 +1,158 @@
+//! The program's standard input: a log of what has been pushed in, and a position in it.
+//!
+//! A read that waits gives the same bytes however early they arrived, so for it the log alone decides. A poll of a
+//! live keyboard does not wait, so each arrival also records the instruction count from which polls can see it. A
+//! snapshot keeps only the position, and a replay from it reads exactly what the first run read.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use crate::host::{INPUT_CHUNK_BYTES, Wanted};
+
+/// Offsets count from the first byte that was ever pushed.
+#[derive(Default)]
+struct Log {
+    bytes: VecDeque<u8>,
+    /// The offset of the first of `bytes`.
+    start: u64,
+    /// The offset at which each arrival begins, and the instruction count from which polls see it.
+    arrivals: VecDeque<(u64, u64)>,
+    /// The offsets at which a short arrival ended a line: a person, or a program in dialogue, may await an answer there.
+    pauses: VecDeque<u64>,
+    has_ended: bool,
+}
+
+impl Log {
+    fn end(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
+
+    fn from(&self, offset: u64) -> impl Iterator<Item = u8> {
+        self.bytes.range((offset - self.start) as usize..).copied()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {
+    offset: u64,
+    /// The rest of the current line is to be dropped when it arrives.
+    skips_line: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Input {
+    log: Rc<RefCell<Log>>,
+    pub cursor: Cursor,
+    /// The first instruction count at which no poll has yet come back empty.
+    unpolled_from: u64,
+}
+
+impl Input {
+    /// Adds bytes that arrive when `now` instructions have run.
+    pub fn push(&mut self, bytes: &[u8], now: u64) {
+        let mut log = self.log.borrow_mut();
+        let (start, end) = (log.end(), log.end() + bytes.len() as u64);
+        if bytes.is_empty() || log.has_ended {
+            return;
+        }
+        log.bytes.extend(bytes);
+        log.arrivals.push_back((start, now.max(self.unpolled_from)));
+        if bytes.len() < INPUT_CHUNK_BYTES && bytes.ends_with(b"\n") {
+            log.pauses.push_back(end);
+        }
+    }
+
+    pub fn end(&mut self) {
+        self.log.borrow_mut().has_ended = true;
+    }
+
+    /// Frees what has been read up to here. No earlier snapshot can be restored afterwards.
+    pub fn forget_the_past(&self) {
+        let (log, offset) = (&mut *self.log.borrow_mut(), self.cursor.offset);
+        log.bytes.drain(..offset.saturating_sub(log.start) as usize);
+        log.start = log.start.max(offset);
+        log.arrivals.drain(..log.arrivals.partition_point(|&(start, _)| start < offset));
+        log.pauses.drain(..log.pauses.partition_point(|&pause| pause <= offset));
+    }
+
+    /// Drops as much of a line that was cut short as has arrived.
+    pub fn skip_rest_of_line(&mut self) {
+        if self.cursor.skips_line {
+            let log = self.log.borrow();
+            self.cursor = match log.from(self.cursor.offset).position(|byte| byte == b'\n') {
+                Some(newline) => Cursor { offset: self.cursor.offset + newline as u64 + 1, skips_line: false },
+                None => Cursor { offset: log.end(), skips_line: true },
+            };
+        }
+    }
+
+    /// The next byte, or `None` at the end of input.
+    pub fn peek(&mut self, wanted: Wanted) -> Result<Option<u8>, Wanted> {
+        self.skip_rest_of_line();
+        let log = self.log.borrow();
+        let next = log.from(self.cursor.offset).next();
+        if next.is_some() || log.has_ended { Ok(next) } else { Err(wanted) }
+    }
+
+    /// The next byte if it had arrived when `now` instructions had run.
+    pub fn poll(&mut self, now: u64) -> Option<u8> {
+        let next = self.peek(Wanted::Key).ok().flatten();
+        let log = self.log.borrow();
+        let arrival = log.arrivals.binary_search_by_key(&self.cursor.offset, |&(start, _)| start);
+        let seen = next.filter(|_| !arrival.is_ok_and(|index| log.arrivals[index].1 > now));
+        if seen.is_none() {
+            self.unpolled_from = now + 1;
+        }
+        seen
+    }
+
+    pub fn read_byte(&mut self, wanted: Wanted) -> Result<Option<u8>, Wanted> {
+        let byte = self.peek(wanted)?;
+        self.cursor.offset += u64::from(byte.is_some());
+        Ok(byte)
+    }
+
+    /// Up to `most` bytes, ending after the first newline. Empty at the end of input.
+    pub fn read_line(&mut self, most: usize) -> Result<Vec<u8>, Wanted> {
+        self.skip_rest_of_line();
+        let newline = self.log.borrow().from(self.cursor.offset).take(most).position(|byte| byte == b'\n');
+        self.take(newline.map_or(most, |newline| newline + 1))
+    }
+
+    /// Takes a whole line, and gives up to `most` bytes of it without its ending; `None` at the end of input.
+    pub fn take_line(&mut self, most: usize) -> Result<Option<Vec<u8>>, Wanted> {
+        let mut line = self.read_line(most.saturating_add(2))?;
+        if line.is_empty() {
+            return Ok(None);
+        }
+        if line.pop_if(|last| *last == b'\n').is_some() {
+            line.pop_if(|last| *last == b'\r');
+        } else {
+            self.cursor.skips_line = true;
+        }
+        line.truncate(most);
+        Ok(Some(line))
+    }
+
+    /// Gives `most` bytes unless the input ends or pauses first, so that counts do not depend on how a pipe cuts it up.
+    pub fn read(&mut self, most: usize) -> Result<Vec<u8>, Wanted> {
+        self.skip_rest_of_line();
+        let (log, offset) = (self.log.borrow(), self.cursor.offset);
+        let pause = log.pauses.get(log.pauses.partition_point(|&pause| pause <= offset));
+        let count = pause.map_or(most, |pause| most.min((pause - offset) as usize));
+        drop(log);
+        self.take(count)
+    }
+
+    /// Takes `count` bytes, or what is left if the input has ended.
+    fn take(&mut self, count: usize) -> Result<Vec<u8>, Wanted> {
+        let log = self.log.borrow();
+        if log.end() - self.cursor.offset < count as u64 && !log.has_ended {
+            return Err(Wanted::Line);
+        }
+        let bytes: Vec<u8> = log.from(self.cursor.offset).take(count).collect();
+        self.cursor.offset += bytes.len() as u64;
+        Ok(bytes)
+    }
+}

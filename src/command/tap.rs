@@ -1,0 +1,43 @@
+//! A host whose messages take a detour.
+
+use std::io;
+use std::time::Duration;
+
+use mipskit_diagnostics::Diagnostic;
+use mipskit_machine::{Host, Wanted};
+
+/// Passes everything on to `host` except messages. Those go to `diagnose`, which may pass them on itself.
+pub struct Tap<'a, F: FnMut(&mut dyn Host, Diagnostic)> {
+    pub host: &'a mut dyn Host,
+    pub diagnose: F,
+}
+
+impl<F: FnMut(&mut dyn Host, Diagnostic)> Host for Tap<'_, F> {
+    fn read(&mut self, wanted: Wanted) -> Vec<u8> {
+        self.host.read(wanted)
+    }
+
+    fn write_stdout(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.host.write_stdout(bytes)
+    }
+
+    fn write_stderr(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.host.write_stderr(bytes)
+    }
+
+    fn diagnose(&mut self, diagnostic: Diagnostic) {
+        (self.diagnose)(self.host, diagnostic);
+    }
+
+    fn is_live(&self) -> bool {
+        self.host.is_live()
+    }
+
+    fn typed_keys(&mut self) -> Vec<u8> {
+        self.host.typed_keys()
+    }
+
+    fn wait(&mut self, time: Duration) {
+        self.host.wait(time);
+    }
+}
