@@ -62,7 +62,7 @@ pub struct BuildFlags {
     #[arg(long, value_name = "NAME|FILE")]
     pub convention: Option<PathBuf>,
 
-    /// The CPU to count cycles on and to schedule for: classic, textbook, cached or a TOML file
+    /// The CPU to count cycles on and to schedule for: classic, textbook, cached, 4kc, 24kf or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = "classic")]
     pub cpu: PathBuf,
 

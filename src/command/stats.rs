@@ -19,6 +19,17 @@ pub fn summary(report: &Report) -> String {
     }
     text += &row("loads", report.loads, "");
     text += &row("stores", report.stores, "");
+    let of = |part, whole, noun| format!("{:5.1}% of {noun}", 100.0 * ratio(part, whole));
+    let caches = report.caches.into_iter().flat_map(|caches| [("icache", caches.icache), ("dcache", caches.dcache)]);
+    for (name, counts) in caches.filter_map(|(name, counts)| Some((name, counts?))) {
+        let accesses = counts.hits + counts.misses;
+        text += &row(&format!("{name} hits"), counts.hits, &of(counts.hits, accesses, "accesses"));
+        text += &row(&format!("{name} misses"), counts.misses, &of(counts.misses, accesses, "accesses"));
+    }
+    if let Some(branches) = report.branches {
+        text += &row("branches", branches.count, "");
+        text += &row("  mispredicted", branches.mispredicted, &of(branches.mispredicted, branches.count, "branches"));
+    }
     text.extend(report.max_stack_bytes.map(|bytes| row("stack depth", bytes.into(), "bytes")));
     text
 }

@@ -1,10 +1,23 @@
 //! A [`CpuModel`] from a TOML file, which changes a preset key by key (`docs/cpu.md`).
 
 use crate::settings::{self, Outcome, Setting};
-use crate::{Cache, Class, CpuModel, SettingsError};
+use crate::{Cache, Class, CpuModel, Op, Prediction, Predictor, Replacement, SettingsError};
 
-const KEYS: [&str; 7] = ["base", "branch-lead", "latency", "busy", "cost", "icache", "dcache"];
-const CACHE_KEYS: [&str; 4] = ["bytes", "ways", "line-bytes", "miss-cycles"];
+const KEYS: [&str; 9] =
+    ["base", "branch-lead", "forwarding", "latency", "busy", "cost", "icache", "dcache", "predictor"];
+const PIPELINE_KEYS: [&str; 5] = ["branch-lead", "forwarding", "latency", "busy", "predictor"];
+const CACHE_KEYS: [&str; 5] = ["bytes", "ways", "line-bytes", "miss-cycles", "replacement"];
+const PREDICTOR_KEYS: [&str; 3] = ["kind", "entries", "penalty"];
+const REPLACEMENTS: [(&str, Replacement); 3] =
+    [("lru", Replacement::LeastRecentlyUsed), ("fifo", Replacement::FirstInFirstOut), ("random", Replacement::Random)];
+const PREDICTIONS: [(&str, Prediction); 4] = [
+    ("not-taken", Prediction::NotTaken),
+    ("backward-taken", Prediction::BackwardTaken),
+    ("one-bit", Prediction::OneBit),
+    ("two-bit", Prediction::TwoBit),
+];
+const MAX_CACHE_BYTES: u32 = 16 << 20;
+const MAX_PREDICTOR_ENTRIES: u32 = 1 << 20;
 const MAX_BRANCH_LEAD: u32 = 4;
 const MAX_CYCLES: u32 = 1000;
 
@@ -18,16 +31,18 @@ const COST_GROUPS: [(&str, &[Class]); 3] = [
 impl CpuModel {
     pub fn from_toml(text: &str) -> Result<Self, SettingsError> {
         let settings = settings::parse(text)?;
-        let mut model = Self { name: "custom".into(), ..settings::base(&settings, &Self::PRESETS, Self::preset)? };
+        let mut model = settings::base(&settings, &Self::PRESETS, Self::preset)?;
+        model.name = "custom".into();
         for setting in settings.iter().filter(|setting| !setting.key.contains('.')) {
             let table = Table { header: setting, settings: &settings };
             match &*setting.key {
-                "base" | "busy" => {}
+                "base" | "busy" | "forwarding" => {}
                 "branch-lead" => model.branch_lead = setting.number(0..=MAX_BRANCH_LEAD)?,
                 "latency" => model.read_latencies(&table)?,
                 "cost" => model.costs = Some(costs(&table)?),
                 "icache" => model.icache = cache(&table)?,
                 "dcache" => model.dcache = cache(&table)?,
+                "predictor" => model.predictor = predictor(&table)?,
                 _ => return Err(setting.unknown(KEYS)),
             }
         }
@@ -39,7 +54,10 @@ impl CpuModel {
         if let Some(header) = find(&settings, "busy") {
             model.read_busy_times(&Table { header, settings: &settings })?;
         }
-        let of_pipeline = ["branch-lead", "latency", "busy"].into_iter().find_map(|key| find(&settings, key));
+        if find(&settings, "forwarding").map(Setting::boolean).transpose()? == Some(false) {
+            model.remove_forwarding();
+        }
+        let of_pipeline = PIPELINE_KEYS.into_iter().find_map(|key| find(&settings, key));
         match of_pipeline.filter(|_| model.costs.is_some()) {
             Some(setting) => Err(setting.error("cannot go with `cost`, which replaces the pipeline")),
             None => Ok(model),
@@ -49,25 +67,34 @@ impl CpuModel {
     /// A unit's busy time moves with the latency, so that `div = 10` alone makes a faster divider.
     fn read_latencies(&mut self, table: &Table<'_>) -> Outcome {
         for (name, setting) in table.entries()? {
-            let class = class_named(name).ok_or_else(|| setting.unknown(Class::all().map(Class::name)))?;
+            let class = class_named(name).ok_or_else(|| table.unknown(name, setting, Class::all().map(Class::name)))?;
             let latency = setting.number(1..=Self::MAX_LATENCY)?;
             if class.stall().is_none() && latency != 1 {
                 return Err(setting.must_be("1, since this class never stalls the next instruction; see `cost`"));
             }
-            self.latencies[class as usize] = latency;
-            if class.unit().is_some() {
-                self.busy_times[class as usize] = (latency + class.busy()).saturating_sub(class.latency()).max(1);
+            for (_, timing) in self.timings_mut().filter(|(op, _)| op.class() == class) {
+                let old = std::mem::replace(&mut timing.latency, latency);
+                let moved = |cycles: u32| (latency + cycles).saturating_sub(old).max(1);
+                if class.unit().is_some() {
+                    timing.busy = moved(timing.busy);
+                }
+                if timing.interval > 1 {
+                    timing.interval = moved(timing.interval);
+                }
             }
         }
         Ok(())
     }
 
     fn read_busy_times(&mut self, table: &Table<'_>) -> Outcome {
-        let with_unit = Class::all().filter(|class| class.unit().is_some());
+        let has_unit = |class: &Class| Op::ALL.iter().any(|&op| op.class() == *class && self.timing(op).unit.is_some());
+        let with_unit: Vec<_> = Class::all().filter(has_unit).collect();
         for (name, setting) in table.entries()? {
-            let class = with_unit.clone().find(|class| class.name() == name);
-            let class = class.ok_or_else(|| setting.unknown(with_unit.clone().map(Class::name)))?;
-            self.busy_times[class as usize] = setting.number(1..=Self::MAX_LATENCY)?;
+            let class = class_named(name).filter(|class| with_unit.contains(class));
+            let class =
+                class.ok_or_else(|| table.unknown(name, setting, with_unit.iter().map(|class| class.name())))?;
+            let busy = setting.number(1..=Self::MAX_LATENCY)?;
+            self.timings_mut().filter(|(op, _)| op.class() == class).for_each(|(_, timing)| timing.busy = busy);
         }
         Ok(())
     }
@@ -83,6 +110,20 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
+    /// The error for a key that the table does not have. In TOML, a key meant for the whole file must come first.
+    fn unknown<'k>(
+        &self,
+        name: &str,
+        setting: &Setting<'_>,
+        known: impl IntoIterator<Item = &'k str>,
+    ) -> SettingsError {
+        let mut error = setting.unknown(known);
+        if KEYS.contains(&name) {
+            error.message += &format!("; to set `{name}` for the whole CPU, move it above `[{}]`", self.header.key);
+        }
+        error
+    }
+
     /// Each with its key within the table. To TOML, `fdiv.s = 9` is a table `fdiv`, which is passed over.
     fn entries(&self) -> Outcome<impl Iterator<Item = (&'a str, &'a Setting<'a>)>> {
         if !self.header.is_table() {
@@ -113,7 +154,7 @@ fn costs(table: &Table<'_>) -> Outcome<[u32; Class::COUNT]> {
             other = cost()?;
         } else {
             let groups = COST_GROUPS.into_iter().map(|(group, _)| group).chain(["other"]);
-            return Err(setting.unknown(groups.chain(Class::all().map(Class::name))));
+            return Err(table.unknown(name, setting, groups.chain(Class::all().map(Class::name))));
         }
     }
     Ok(std::array::from_fn(|class| by_class[class].or(by_group[class]).unwrap_or(other)))
@@ -123,18 +164,45 @@ fn cache(table: &Table<'_>) -> Outcome<Option<Cache>> {
     if let Ok(is_present) = table.header.boolean() {
         return Ok(is_present.then_some(Cache::STANDARD));
     }
-    let mut cache = Cache::STANDARD;
+    let (mut cache, mut is_fully_associative) = (Cache::STANDARD, false);
     for (name, setting) in table.entries()? {
         match name {
-            "bytes" => cache.bytes = setting.power_of_two(8..=16 << 20)?,
-            "ways" => cache.ways = setting.power_of_two(1..=16)?,
-            "line-bytes" => cache.line_bytes = setting.power_of_two(8..=4096)?,
+            "bytes" => cache.bytes = setting.power_of_two(4..=MAX_CACHE_BYTES)?,
+            "ways" if setting.string() == Ok("all") => is_fully_associative = true,
+            "ways" => {
+                let ways = setting.power_of_two(1..=MAX_CACHE_BYTES);
+                cache.ways = ways.map_err(|_| setting.must_be("a power of two, or `\"all\"`"))?;
+            }
+            "line-bytes" => cache.line_bytes = setting.power_of_two(4..=4096)?,
             "miss-cycles" => cache.miss_cycles = setting.number(0..=MAX_CYCLES)?,
-            _ => return Err(setting.unknown(CACHE_KEYS)),
+            "replacement" => cache.replacement = setting.choice(&REPLACEMENTS)?,
+            _ => return Err(table.unknown(name, setting, CACHE_KEYS)),
         }
     }
+    if is_fully_associative {
+        cache.ways = (cache.bytes / cache.line_bytes).max(1);
+    }
+    let Cache { bytes, ways, line_bytes, .. } = cache;
     match cache.sets() {
-        0 => Err(table.header.error("has fewer `bytes` than `ways` times `line-bytes`")),
+        0 => Err(table.header.error(&format!(
+            "has fewer `bytes` than `ways` times `line-bytes`: {bytes} is less than {ways} times {line_bytes}"
+        ))),
         _ => Ok(Some(cache)),
     }
+}
+
+fn predictor(table: &Table<'_>) -> Outcome<Option<Predictor>> {
+    if let Ok(is_present) = table.header.boolean() {
+        return Ok(is_present.then_some(Predictor::STANDARD));
+    }
+    let mut predictor = Predictor::STANDARD;
+    for (name, setting) in table.entries()? {
+        match name {
+            "kind" => predictor.kind = setting.choice(&PREDICTIONS)?,
+            "entries" => predictor.entries = setting.power_of_two(1..=MAX_PREDICTOR_ENTRIES)?,
+            "penalty" => predictor.penalty = setting.number(0..=MAX_CYCLES)?,
+            _ => return Err(table.unknown(name, setting, PREDICTOR_KEYS)),
+        }
+    }
+    Ok(Some(predictor))
 }

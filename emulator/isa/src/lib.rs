@@ -10,11 +10,12 @@
 //! assert_eq!((load.op, load.rt(), load.rs(), load.signed()), (Op::Lw, Reg::T0, Reg::S0, 4));
 //! assert_eq!(load.display(0x40_0000).to_string(), "lw $t0, 4($s0)");
 //! assert_eq!(load.op.class(), Class::Load);
-//! assert_eq!(CpuModel::classic().latency(Class::Load), 2);
+//! assert_eq!(CpuModel::classic().timing(load.op).latency, 2);
 //! ```
 
 mod convention;
 mod convention_file;
+mod cores;
 mod cpu;
 mod cpu_file;
 mod instruction;
@@ -25,7 +26,7 @@ mod settings;
 mod table;
 
 pub use convention::{Convention, Pops, StackPointer};
-pub use cpu::{Cache, Class, CpuModel, Stall, Unit};
+pub use cpu::{Bypass, Cache, Class, CpuModel, Prediction, Predictor, Replacement, Stall, Timing, Unit};
 pub use instruction::Instruction;
 pub use op::Flow;
 pub use operand::{Access, Field, Operand};

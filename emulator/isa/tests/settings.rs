@@ -1,4 +1,4 @@
-use mipskit_isa::{Cache, Class, Convention, CpuModel, FReg, Pops, Reg, SettingsError, StackPointer};
+use mipskit_isa::{Cache, Class, Convention, CpuModel, FReg, Op, Pops, Reg, SettingsError, StackPointer};
 
 #[test]
 fn a_cpu_file_changes_its_base() {
@@ -6,8 +6,8 @@ fn a_cpu_file_changes_its_base() {
                 [busy]\nmul = 1\n[dcache]\nways = 4\n";
     let model = CpuModel::from_toml(text).unwrap();
     assert_eq!((model.branch_lead, model.icache, model.dcache), (2, None, Some(Cache { ways: 4, ..Cache::STANDARD })));
-    let classes = [Class::Div, Class::FdivS, Class::FmulD, Class::Mul];
-    assert_eq!(classes.map(|class| (model.latency(class), model.busy(class))), [(10, 10), (9, 6), (7, 0), (4, 1)]);
+    let timings = [Op::Div, Op::DivS, Op::MulD, Op::Mul].map(|op| model.timing(op));
+    assert_eq!(timings.map(|timing| (timing.latency, timing.busy)), [(10, 10), (9, 6), (7, 0), (4, 1)]);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_mistake_in_a_cpu_file_names_its_key() {
     let mistakes = [
         ("\nbranch_lead = 1", "2:1: unknown key `branch_lead`; expected `base`, `branch-lead`"),
         ("'latency.load' = 3", "1:1: unknown key `latency.load`"),
-        ("base = 'fast'", "1:8: `base` must be `classic`, `textbook` or `cached`"),
+        ("base = 'fast'", "1:8: `base` must be `classic`, `textbook`, `cached`, `4kc` or `24kf`"),
         ("latency = 3", "1:11: `latency` must be a table"),
         ("[latency]\nlaod = 3", "2:1: unknown key `latency.laod`"),
         ("[latency]\nload = '3'", "2:8: `latency.load` must be a whole number from 1 to 200"),
@@ -59,6 +59,19 @@ fn a_mistake_in_a_cpu_file_names_its_key() {
         ("[busy]\nload = 2", "2:1: unknown key `busy.load`"),
         ("[icache]\nbytes = 1000", "2:9: `icache.bytes` must be a power of two"),
         ("[icache]\nbytes = 32", "1:2: `icache` has fewer `bytes`"),
+        ("[dcache]\nways = 'full'", "2:8: `dcache.ways` must be a power of two, or `\"all\"`"),
+        ("[dcache]\nways = 'all'\nbytes = 16", "1:2: `dcache` has fewer `bytes`"),
+        ("[dcache]\nline-bytes = 2", "2:14: `dcache.line-bytes` must be a power of two from 4"),
+        ("[dcache]\nreplacement = 'mru'", "2:15: `dcache.replacement` must be `lru`, `fifo` or `random`"),
+        ("forwarding = 'no'", "1:14: `forwarding` must be `true` or `false`"),
+        ("predictor = 'two-bit'", "1:13: `predictor` must be a table"),
+        ("[predictor]\nkind = 'gshare'", "2:8: `predictor.kind` must be `not-taken`, `backward-taken`"),
+        ("[predictor]\nentries = 0", "2:11: `predictor.entries` must be a power of two"),
+        (
+            "[predictor]\nforwarding = false",
+            "2:1: unknown key `predictor.forwarding`; expected `kind`, `entries` or `penalty`; to set",
+        ),
+        ("[predictor]\n[cost]", "1:2: `predictor` cannot go with `cost`"),
         ("branch-lead = 1\n[cost]", "1:15: `branch-lead` cannot go with `cost`"),
     ];
     check(CpuModel::from_toml, &mistakes);

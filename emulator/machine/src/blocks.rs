@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use mipskit_assembler::Image;
 use mipskit_isa::{CpuModel, Flow, Instruction, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -25,9 +26,12 @@ pub(crate) const IDLE: StateId = 0;
 const MAX_BLOCK_INSTRUCTIONS: usize = 255;
 /// Beyond this, the block is left to the scoreboard when it is entered in a new state.
 const MAX_VERSIONS_OF_BLOCK: usize = 128;
-/// When either is reached, the whole graph is dropped.
-pub(crate) const MAX_VERSIONS: usize = 1 << 17;
-const MAX_OPS: usize = 1 << 20;
+/// The graph has room for this many versions, and for two more for each instruction in the program's image, up to the
+/// maximum. So a large program fits, while one that generates code cannot exhaust the host. A full graph is dropped.
+const BASIC_VERSIONS: usize = 1 << 17;
+pub(crate) const MAX_VERSIONS: usize = 1 << 22;
+const OPS_PER_VERSION: usize = 8;
+const MAX_OPS: usize = 1 << 24;
 /// With the last block, and its delay slot.
 pub(crate) const MAX_DECODED_OPS: usize = MAX_OPS + MAX_BLOCK_INSTRUCTIONS + 1;
 /// How many targets of one indirect jump are remembered.
@@ -142,6 +146,8 @@ impl RecentJumps {
 pub(crate) struct Graph<'a> {
     model: &'a CpuModel,
     habits: Habits,
+    /// How many versions it has room for.
+    capacity: usize,
     pub ops: Vec<MicroOp>,
     /// For each of `ops`, its address and what it was lowered from.
     pub instructions: Vec<(u32, Instruction)>,
@@ -159,10 +165,17 @@ pub(crate) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(model: &'a CpuModel, habits: Habits, alarm: u64) -> Self {
+    pub fn new(image: &Image, model: &'a CpuModel, habits: Habits, alarm: u64) -> Self {
+        let code = image.segments.iter().filter(|segment| segment.executable);
+        let instructions: usize = code.map(|segment| segment.bytes.len() / 4).sum();
+        Self::with_capacity((BASIC_VERSIONS + 2 * instructions).min(MAX_VERSIONS), model, habits, alarm)
+    }
+
+    fn with_capacity(capacity: usize, model: &'a CpuModel, habits: Habits, alarm: u64) -> Self {
         Self {
             model,
             habits,
+            capacity,
             ops: Vec::new(),
             instructions: Vec::new(),
             blocks: FxHashMap::default(),
@@ -177,7 +190,8 @@ impl<'a> Graph<'a> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.versions.len() >= MAX_VERSIONS || self.states.len() >= MAX_VERSIONS || self.ops.len() >= MAX_OPS
+        self.versions.len().max(self.states.len()) >= self.capacity
+            || self.ops.len() >= (OPS_PER_VERSION * self.capacity).min(MAX_OPS)
     }
 
     /// Drops everything, because it is full or because `changed_pages` held code. Each time a page changes it is left to
@@ -192,7 +206,8 @@ impl<'a> Graph<'a> {
             *until = instructions + (((1 << (*changes).min(16)) - 1) << 8);
             *changes += 1;
         }
-        *self = Self { unsettled, generation: self.generation + 1, ..Self::new(self.model, self.habits, self.alarm) };
+        let empty = Self::with_capacity(self.capacity, self.model, self.habits, self.alarm);
+        *self = Self { unsettled, generation: self.generation + 1, ..empty };
     }
 
     pub fn scoreboard(&self, state: StateId) -> Scoreboard<'a> {
@@ -357,7 +372,9 @@ impl<'a> Graph<'a> {
         {
             charge(address, scoreboard.issue(instruction));
         }
-        if annulled || taken && !self.habits.delay_slots {
+        let bubbles =
+            !self.habits.delay_slots && self.jump_of(shape).is_some_and(|jump| scoreboard.bubbles_after(jump));
+        if annulled || taken && bubbles {
             charge(shape.jump(), scoreboard.bubble());
         }
         scoreboard

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use crate::blocks::{End, UNLINKED, VersionId};
 use crate::calls::{Role, Transfer};
 use crate::machine::{Machine, Position};
-use crate::semantics::{Decision, Interruption, execute};
+use crate::semantics::{Decision, Interruption, Kind, MicroOp, execute};
 use crate::timing::{Cost, Lane};
 use crate::{Observer, Stop, Watch};
 
@@ -45,7 +45,7 @@ impl Machine<'_> {
                 .extend(fresh.iter().map(|&(address, instruction)| watch.observer.prepare(address, instruction)));
         }
         let (budget, mut spent) = (budget.min(SLICE) as u32, Cost::default());
-        let pause = if self.meter.has_caches() {
+        let pause = if self.meter.has_mishaps() {
             self.run_blocks::<O, true>(version, budget, heed_alarms, &mut spent, watch)
         } else {
             self.run_blocks::<O, false>(version, budget, heed_alarms, &mut spent, watch)
@@ -64,7 +64,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn run_blocks<O: Observer, const CACHES: bool>(
+    fn run_blocks<O: Observer, const MISHAPS: bool>(
         &mut self,
         mut id: VersionId,
         budget: u32,
@@ -92,13 +92,14 @@ impl Machine<'_> {
                         break 'run Pause::Inside { version: id, index: index(), decision, by_observer: true };
                     }
                 }
-                let data = if CACHES { op.data_address(&guest.cpu) } else { None };
+                let data = if MISHAPS { op.data_access(&guest.cpu) } else { None };
                 let outcome = execute(op, guest, &mut decision);
                 if outcome.is_err_and(|interruption| interruption != Interruption::Annul) {
                     break 'run Pause::Inside { version: id, index: index(), decision, by_observer: false };
                 }
-                if CACHES {
+                if MISHAPS {
                     meter.access_caches(address(), data);
+                    meter.uncached_accesses += u64::from(data.is_none() && op.plain().kind == Kind::Sc);
                 }
                 if outcome.is_err() {
                     break;
@@ -106,6 +107,11 @@ impl Machine<'_> {
             }
 
             let taken = decision.taken;
+            if MISHAPS
+                && all_ops[shape.ops()].get(shape.jump_index as usize).is_some_and(|op| op.is_conditional_branch())
+            {
+                meter.predict(shape.jump(), version.exits[1].address, taken);
+            }
             // A real branch, which the host predicts: with an index, each block would wait for the last one's result.
             let exit = if taken {
                 black_box(());
@@ -181,6 +187,9 @@ impl Machine<'_> {
         }
         if completed > shape.jump_index as usize {
             let (address, jump) = instructions[shape.jump_index as usize];
+            if self.graph.jump_of(&shape).is_some_and(MicroOp::is_conditional_branch) {
+                self.meter.predict(address, version.exits[1].address, decision.taken);
+            }
             self.delayed = Some(self.transfer(address, jump, decision));
         }
         self.guest.cpu.pc = shape.address_of(completed as u32);

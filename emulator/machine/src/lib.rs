@@ -61,4 +61,4 @@ pub use report::{BuildError, Check, Fault, FaultKind, Outcome, Report, Stalls, V
 pub use session::{CLOSED_PIPE_STATUS, CallSetup, Event, Run, Session, Snapshot, run};
 pub use stop::{Cause, Exception, Stop};
 pub use system::java_text;
-pub use timing::Counts;
+pub use timing::{BranchCounts, CacheCounts, Caches, Counts, Rates};

@@ -7,6 +7,8 @@ use std::str::FromStr;
 use mipskit_diagnostics::Diagnostic;
 use serde::{Deserialize, Serialize};
 
+use crate::{BranchCounts, Caches, Rates};
+
 /// How a run ended and what it cost.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -23,6 +25,15 @@ pub struct Report {
     /// How far `$sp` went below its first value. It may be unknown when all checks are off.
     pub max_stack_bytes: Option<u32>,
     pub stalls: Stalls,
+    /// Missing if the CPU has no cache.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caches: Option<Caches>,
+    /// Missing if the CPU has no branch predictor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branches: Option<BranchCounts>,
+    /// Missing if the CPU has neither.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rates: Option<Rates>,
     /// Why the program did not build or load.
     pub errors: Vec<BuildError>,
     pub fault: Option<Fault>,
@@ -43,6 +54,9 @@ impl Report {
             stores: 0,
             max_stack_bytes: Some(0),
             stalls: Stalls::default(),
+            caches: None,
+            branches: None,
+            rates: None,
             errors: Vec::new(),
             fault: None,
             violations: Vec::new(),

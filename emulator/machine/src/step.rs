@@ -7,6 +7,7 @@ use crate::calls::{Role, Transfer};
 use crate::machine::{Machine, Position};
 use crate::memory::{Access, Refusal};
 use crate::semantics::{Decision, Interruption, MicroOp, execute, written_by};
+use crate::timing::DataAccess;
 use crate::{Cause, Exception, Observer, Stop};
 
 /// The hardware register that counts cycles.
@@ -36,7 +37,7 @@ impl Machine<'_> {
 
         let op = self.guest.calls.habits.lower(instruction, address);
         self.guest.calls.note_writes(written_by(instruction, op), &self.guest.cpu);
-        let data = op.data_address(&self.guest.cpu);
+        let data = op.data_access(&self.guest.cpu);
         let (mut decision, mut annulled) = (Decision::default(), false);
         let mut stop = (instruction.op == Op::Syscall).then_some(Stop::Syscall { address });
         match execute(&op, &mut self.guest, &mut decision) {
@@ -63,8 +64,13 @@ impl Machine<'_> {
             return stop;
         }
         let delay_slots = self.guest.calls.habits.delay_slots;
-        if (annulled || decision.taken && !delay_slots) && self.stub_until.is_none() {
-            self.meter.charge(address, self.scoreboard.bubble());
+        if self.stub_until.is_none() {
+            if annulled || decision.taken && !delay_slots && self.scoreboard.bubbles_after(op) {
+                self.meter.charge(address, self.scoreboard.bubble());
+            }
+            if let Some(target) = instruction.target(address).filter(|_| op.is_conditional_branch()) {
+                self.meter.predict(address, target, decision.taken);
+            }
         }
         self.delayed = Some(self.transfer(address, instruction, decision));
         if delay_slots && !annulled {
@@ -90,10 +96,11 @@ impl Machine<'_> {
         Instruction::decode(word).ok_or(Cause::Reserved { word })
     }
 
-    pub(crate) fn count(&mut self, address: u32, instruction: Instruction, data: Option<u32>) {
+    pub(crate) fn count(&mut self, address: u32, instruction: Instruction, data: Option<DataAccess>) {
         if self.stub_until.is_none() {
             self.meter.charge(address, self.scoreboard.issue(instruction));
             self.meter.access_caches(address, data);
+            self.meter.uncached_accesses += u64::from(data.is_none() && instruction.op.memory_bytes() > 0);
         }
     }
 
@@ -121,7 +128,7 @@ impl Machine<'_> {
 
     fn refused_access(&self, instruction: Instruction, op: MicroOp, refusal: Refusal) -> Cause {
         let access = if instruction.op.class() == Class::Load { Access::Load } else { Access::Store };
-        let address = op.data_address(&self.guest.cpu).expect("memory refused an access");
+        let address = op.data_access(&self.guest.cpu).expect("memory refused an access").address;
         cause_of(refusal, address, access)
     }
 }
@@ -129,6 +136,6 @@ impl Machine<'_> {
 fn cause_of(refusal: Refusal, address: u32, access: Access) -> Cause {
     match refusal {
         Refusal::Unaligned => Cause::Unaligned { address, access },
-        _ => Cause::Unmapped { address, access },
+        Refusal::Unmapped | Refusal::CodeChanged => Cause::Unmapped { address, access },
     }
 }

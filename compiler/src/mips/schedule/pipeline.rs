@@ -1,6 +1,6 @@
 //! The scheduler's model of the pipeline: the scoreboard of `docs/cpu.md`, kept as a list of the results still on their way.
 
-use mipskit_isa::{Class, CpuModel, Resource, ResourceSet};
+use mipskit_isa::{Class, CpuModel, Resource, ResourceSet, Unit};
 use smallvec::SmallVec;
 
 use crate::mips::code::{Instruction, Register};
@@ -27,7 +27,10 @@ pub struct Step {
 
 impl Step {
     pub fn of(instruction: &Instruction, cpu: &CpuModel) -> Self {
-        let class = instruction.op().class();
+        let (class, timing) = (instruction.op().class(), cpu.timing(instruction.op()));
+        // Lanes that work side by side are taken for one that is so many times as quick.
+        let shares = timing.unit == Some(Unit::MultiplyDivide) && !timing.takes_all_lanes;
+        let busy = timing.busy.div_ceil(if shares { cpu.multiplier_lanes as u32 } else { 1 });
         let updated = instruction.destination.filter(|_| instruction.reads_destination());
         let values = instruction.sources().iter().copied().chain(updated).filter(|source| source.is_virtual());
         let written = ResourceSet(instruction.writes().0 & !instruction.state_spoiled().0);
@@ -40,9 +43,9 @@ impl Step {
                 .filter(|result| result.is_virtual())
                 .chain(cells(written))
                 .collect(),
-            latency: if has_pipeline { cpu.latency(class) } else { 1 },
+            latency: if has_pipeline { timing.latency } else { 1 },
             lead: if has_pipeline && class == Class::Jump { cpu.branch_lead } else { 0 },
-            unit: class.unit().filter(|_| has_pipeline).map(|unit| (unit as usize, cpu.busy(class))),
+            unit: timing.unit.filter(|_| has_pipeline).map(|unit| (unit as usize, busy)),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::blocks::Graph;
 use crate::calls::conventions::{Conventions, Popping};
 use crate::calls::slots_of;
 use crate::cpu::{RA, SP, Slot, ZERO};
-use crate::semantics::{Kind, MicroOp};
+use crate::semantics::{Kind, MicroOp, kinds};
 
 /// For each integer register, how many of its low bits are zero.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -49,9 +49,36 @@ impl Alignments {
             Addi | Addiu | Ori => self.set(op.d, s.min(immediate)),
             Andi => self.set(op.d, s.max(immediate)),
             Sll => self.set(op.d, s + op.immediate as u8),
-            Sb | Sh | Sw | Swl | Swr | PushLink | TrapIf | Beq | Bne | Blez | Bgtz | Bltz | Bgez => {}
+            Sb | Sh | Sw | Swl | Swr | StorePair | StoreIndexed | StorePairIndexed | PushLink => {}
+            TrapIf | Beq | Bne | Blez | Bgtz | Bltz | Bgez => {}
             OtherBranch => self.set(RA, 0),
-            _ => self.set(op.d, 0),
+            Sc
+            | Xor
+            | Xori
+            | And
+            | Nor
+            | Slt
+            | Slti
+            | Sltu
+            | Sltiu
+            | Srl
+            | Sra
+            | Rotr
+            | Sllv
+            | Srlv
+            | Srav
+            | Rotrv
+            | Clz
+            | Clo
+            | Ext
+            | Ins
+            | Seb
+            | Seh
+            | Wsbh
+            | Movz
+            | Movn
+            | Mul
+            | kinds!(products, pair_moves, loads, stack_writes, jumps, rarities) => self.set(op.d, 0),
         }
     }
 
@@ -87,7 +114,7 @@ pub(super) fn analyse(region: &Region, graph: &Graph, conventions: &Conventions)
                 let arriving = match edge.way {
                     Way::Return(_) => end.keeping(node.callees.iter().fold(!0, |all, &callee| all & kept_by(callee))),
                     Way::Branch(false) if graph.annuls(shape(node.version)) => before_last,
-                    _ => end,
+                    Way::Branch(_) | Way::Target(_) => end,
                 };
                 let met = starts[edge.to].meet(arriving);
                 is_stale[edge.to] |= met != std::mem::replace(&mut starts[edge.to], met);

@@ -3,6 +3,7 @@
 use crate::blocks::{MAX_DECODED_OPS, MAX_VERSIONS};
 use crate::cpu::Cpu;
 use crate::memory::flat::GUARD_BYTES;
+use crate::timing::cache::CacheState;
 
 use super::host::MAPPED_REGISTERS;
 
@@ -13,8 +14,8 @@ pub(super) const STACK_RESERVE_WORDS: usize = 64 << 10;
 /// All zeros is a valid value, and the system provides pages only as they are touched.
 #[repr(C, align(4096))]
 pub(super) struct Context {
-    /// For a profile: the cache misses of each of the graph's ops, by `Side`.
-    pub blame: [[u64; 2]; MAX_DECODED_OPS],
+    /// For a profile: how often each of the graph's ops has had each `Mishap`.
+    pub blame: [[u64; 3]; MAX_DECODED_OPS],
     /// For a profile: how often each version has ended by each exit.
     pub runs: [[u64; 2]; MAX_VERSIONS],
     /// For each version that translated code calls, the host address to call.
@@ -36,10 +37,15 @@ pub(super) struct State {
     pub budget: i32,
     /// The other counts, in the host's own arrangement.
     pub tallies: [[u32; 4]; 2],
-    /// By `Side`.
-    pub misses: [u64; 2],
-    /// The lines that each cache holds, by `Side`.
+    /// What is to be added to the counts of these names in `Meter`.
+    pub mishaps: [u64; 3],
+    pub guesses: u64,
+    pub second_accesses: u64,
+    /// Each cache and the lines that it holds, by `Side`.
+    pub caches: [*mut CacheState; 2],
     pub lines: [*mut u32; 2],
+    /// The predictor's counters.
+    pub counters: *mut u8,
     /// `CallStack::links`: its start, its end, and the end of its capacity.
     pub links: [*mut u32; 3],
     /// The bits in which `$sp` was misaligned when the outermost frame's activation began.

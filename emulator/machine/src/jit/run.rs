@@ -16,7 +16,7 @@ use crate::cpu::ZERO;
 use crate::machine::Position;
 use crate::memory::mapping::Mapping;
 use crate::semantics::Decision;
-use crate::timing::{Meter, Side};
+use crate::timing::{Meter, Mishap};
 use crate::{Cpu, Guest, Machine, Memory, Stop, Unobserved};
 
 /// The most instructions in one go: so few that a `Cost` cannot overflow.
@@ -149,10 +149,10 @@ impl Translator {
         for (version, runs) in graph.versions.iter_mut().zip(runs) {
             version.exits.iter_mut().zip(runs).for_each(|(exit, runs)| exit.runs += std::mem::take(runs));
         }
-        if meter.has_caches() {
-            for (&(address, _), misses) in graph.instructions.iter().zip(blame) {
-                for (side, misses) in Side::BOTH.into_iter().zip(std::mem::take(misses)) {
-                    meter.blame_misses(address, side, misses);
+        if meter.has_mishaps() {
+            for (&(address, _), counts) in graph.instructions.iter().zip(blame) {
+                for (mishap, count) in Mishap::ALL.into_iter().zip(std::mem::take(counts)) {
+                    meter.blame_mishaps(address, mishap, count);
                 }
             }
         }
@@ -169,25 +169,27 @@ impl State {
         self.cpu.copy_from(&guest.cpu);
         self.float_environment = host::float_environment(&guest.cpu.float_status);
         self.lines = meter.caches.each_mut().map(|it| it.as_mut().map_or(ptr::null_mut(), |it| it.lines.as_mut_ptr()));
+        self.caches = meter.caches.each_mut().map(|it| it.as_mut().map_or(ptr::null_mut(), ptr::from_mut));
+        self.counters = meter.predictor.as_mut().map_or(ptr::null_mut(), |it| it.counters.as_mut_ptr());
         self.misalignment = guest.calls.inherited_misalignment();
-        if guest.calls.habits.control_links {
-            let links = &mut guest.calls.links;
-            links.reserve(SPARE_LINKS);
-            let start = links.as_mut_ptr();
-            self.links = [0, links.len(), links.capacity()].map(|count| start.wrapping_add(count));
-        }
+        // The links are lent even to code that has no use for them. So the pointers are valid whatever stack of
+        // activations the guest has been given since the code was made.
+        let links = &mut guest.calls.links;
+        links.reserve(SPARE_LINKS);
+        let start = links.as_mut_ptr();
+        self.links = [0, links.len(), links.capacity()].map(|count| start.wrapping_add(count));
     }
 
     fn give_back(&mut self, guest: &mut Guest, meter: &mut Meter) {
         host::note_float_flags(self.float_environment, &mut self.cpu.float_status);
         guest.cpu.copy_from(&self.cpu);
-        for (side, misses) in Side::BOTH.into_iter().zip(std::mem::take(&mut self.misses)) {
-            meter.charge_misses(side, misses);
+        for (mishap, count) in Mishap::ALL.into_iter().zip(std::mem::take(&mut self.mishaps)) {
+            meter.charge_mishaps(mishap, count);
         }
-        if guest.calls.habits.control_links {
-            // SAFETY: translated code keeps the end within the capacity, and writes each link that it adds.
-            unsafe { guest.calls.links.set_len(self.links[1].offset_from_unsigned(self.links[0])) };
-        }
+        meter.guesses += std::mem::take(&mut self.guesses);
+        meter.second_accesses += std::mem::take(&mut self.second_accesses);
+        // SAFETY: translated code keeps the end within the capacity, and writes each link that it adds.
+        unsafe { guest.calls.links.set_len(self.links[1].offset_from_unsigned(self.links[0])) };
     }
 }
 

@@ -13,7 +13,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::mapping::{Mapping, Protection};
-use super::{Access, Frame, Memory, PAGE_BYTES, PAGES, Page, TABLE_PAGES, ZEROS};
+use super::{Access, Frame, Memory, OwnedFrame, PAGE_BYTES, PAGES, Page, ZEROS};
 
 pub(crate) const GUARD_BYTES: usize = 64 << 10;
 pub(crate) const GUEST_BYTES: usize = 1 << 32;
@@ -63,7 +63,7 @@ impl Flat {
     }
 
     /// Makes the host's protection follow that of the guest's pages.
-    fn follow(&mut self, pages: Range<u32>, page: impl Fn(u32) -> Page) -> Option<()> {
+    fn follow<'a>(&mut self, pages: Range<u32>, page: impl Fn(u32) -> &'a Page) -> Option<()> {
         let mut start = pages.start;
         while start < pages.end {
             let protection = protection_of(page(start));
@@ -75,7 +75,7 @@ impl Flat {
     }
 }
 
-fn protection_of(page: Page) -> Protection {
+fn protection_of(page: &Page) -> Protection {
     match page.permissions {
         Some(permissions) if permissions.write && !page.watched => Protection::Write,
         Some(permissions) if permissions.allow(Access::Load) => Protection::Read,
@@ -92,13 +92,15 @@ impl Memory {
         let mut flat = Flat { mapping: mapping.clone(), origin, runs: BTreeMap::new() };
         for pages in self.mapped_runs() {
             flat.protect(pages.clone(), Protection::Write)?;
-            for (number, frame) in pages.clone().filter_map(|number| Some((number, self.page(number).frame?))) {
+            for (number, frame) in
+                pages.clone().filter_map(|number| Some((number, self.page(number).frame.as_ref()?.0)))
+            {
                 // SAFETY: the page owns its frame, and its place in the reservation has just been made writable.
                 unsafe { flat.frame(number).copy_from_nonoverlapping(frame, 1) };
             }
             flat.follow(pages, |number| self.page(number))?;
         }
-        self.free_frames();
+        self.tables.iter_mut().flatten().flatten().for_each(|page| page.frame = None);
         self.forget_translations(0..PAGES);
         self.flat = Some(flat);
         Some(mapping)
@@ -124,35 +126,15 @@ impl Memory {
         }
     }
 
-    /// Stores by translated code leave no trace, so any page of flat memory may have changed.
-    pub(super) fn mark_flat_pages_dirty(&mut self) {
-        if self.flat.is_some() {
-            self.mapped_runs().into_iter().flatten().for_each(|number| self.mark_dirty(number));
-        }
-    }
-
     fn unflatten(&mut self, flat: &Flat) {
         let readable = flat.mapping.protect(flat.bytes_of(0..PAGES), Protection::Read);
         readable.expect("making a whole reservation read-only needs neither memory nor another mapping");
         for number in self.mapped_runs().into_iter().flatten() {
             // SAFETY: the whole reservation has just been made readable.
             let frame = unsafe { flat.frame(number).as_ref() };
-            self.page_mut(number).frame = (*frame != ZEROS).then(|| Box::leak(Box::new(*frame)).into());
-            self.mark_dirty(number);
+            self.page_mut(number).frame = (*frame != ZEROS).then(|| OwnedFrame::new(frame));
         }
+        self.mark_writable_pages_dirty();
         self.forget_translations(0..PAGES);
-    }
-
-    fn mapped_runs(&self) -> Vec<Range<u32>> {
-        let tables = (0..).step_by(TABLE_PAGES).zip(&self.tables);
-        let pages = tables.filter_map(|(first, table)| Some((first..).zip(table.as_ref()?))).flatten();
-        let mut runs: Vec<Range<u32>> = Vec::new();
-        for (number, _) in pages.filter(|(_, page)| page.permissions.is_some()) {
-            match runs.last_mut() {
-                Some(run) if run.end == number => run.end += 1,
-                _ => runs.push(number..number + 1),
-            }
-        }
-        runs
     }
 }

@@ -80,15 +80,34 @@ pub(crate) enum Refusal {
     CodeChanged,
 }
 
-#[derive(Clone, Copy, Default)]
+/// The host memory of one page. It is a raw pointer and no `Box`, since cached translations point into it too.
+struct OwnedFrame(NonNull<Frame>);
+
+impl OwnedFrame {
+    fn new(bytes: &Frame) -> Self {
+        Self(Box::leak(Box::new(*bytes)).into())
+    }
+}
+
+impl Drop for OwnedFrame {
+    fn drop(&mut self) {
+        // SAFETY: the pointer came from a box, and this value, which cannot be copied, is its only owner.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
 struct Page {
-    /// Owned. Missing if the page is untouched, or memory is flat.
-    frame: Option<NonNull<Frame>>,
+    /// Missing if the page is untouched, or memory is flat.
+    frame: Option<OwnedFrame>,
     /// Missing if the page is not mapped.
     permissions: Option<Permissions>,
     watched: bool,
-    /// Its number is in `Memory::dirty_pages`.
+    /// Whether the page is in `Memory::dirty`.
     is_dirty: bool,
+}
+
+impl Page {
+    const UNMAPPED: Self = Self { frame: None, permissions: None, watched: false, is_dirty: false };
 }
 
 #[derive(Clone, Copy)]
@@ -113,8 +132,8 @@ pub struct Memory {
     flat: Option<Flat>,
     /// The numbers of pages that changed while they were watched.
     changed_code: Vec<u32>,
-    /// The numbers of pages whose bytes or permissions may have changed since `take_dirty_pages`.
-    dirty_pages: Vec<u32>,
+    /// The numbers of pages that have changed since `take_dirty_pages`, but for the stores of translated code.
+    dirty: Vec<u32>,
 }
 
 // SAFETY: every pointer leads into host memory that this value alone owns.
@@ -126,12 +145,12 @@ impl Memory {
         Self {
             for_loads: [Translation::NONE; _],
             for_stores: [Translation::NONE; _],
-            tables: vec![None; PAGES as usize / TABLE_PAGES],
+            tables: (0..PAGES as usize / TABLE_PAGES).map(|_| None).collect(),
             mapped_bytes: 0,
             limit,
             flat: None,
             changed_code: Vec::new(),
-            dirty_pages: Vec::new(),
+            dirty: Vec::new(),
         }
     }
 
@@ -279,20 +298,43 @@ impl Memory {
         std::mem::take(&mut self.changed_code)
     }
 
-    /// The numbers of the pages that may have been stored to, mapped, unmapped or protected since the last call.
+    /// The numbers of the pages that may have been written, mapped, unmapped or protected since the last call.
     pub(crate) fn take_dirty_pages(&mut self) -> Vec<u32> {
-        self.mark_flat_pages_dirty();
-        let numbers = std::mem::take(&mut self.dirty_pages);
-        numbers.iter().for_each(|&number| self.page_mut(number).is_dirty = false);
-        // The next store to each page has to come through `translate`.
+        if self.flat.is_some() {
+            self.mark_writable_pages_dirty();
+        }
+        let dirty = std::mem::take(&mut self.dirty);
+        dirty.iter().for_each(|&number| self.page_mut(number).is_dirty = false);
         self.for_stores = [Translation::NONE; _];
-        numbers
+        dirty
+    }
+
+    /// Translated code writes without telling, so any page that it can write may have changed.
+    fn mark_writable_pages_dirty(&mut self) {
+        for number in self.mapped_runs().into_iter().flatten() {
+            if self.page(number).permissions.is_some_and(|permissions| permissions.write) {
+                self.mark_dirty(number);
+            }
+        }
     }
 
     fn mark_dirty(&mut self, number: u32) {
         if !std::mem::replace(&mut self.page_mut(number).is_dirty, true) {
-            self.dirty_pages.push(number);
+            self.dirty.push(number);
         }
+    }
+
+    fn mapped_runs(&self) -> Vec<Range<u32>> {
+        let tables = (0..).step_by(TABLE_PAGES).zip(&self.tables);
+        let pages = tables.filter_map(|(first, table)| Some((first..).zip(table.as_ref()?))).flatten();
+        let mut runs: Vec<Range<u32>> = Vec::new();
+        for (number, _) in pages.filter(|(_, page)| page.permissions.is_some()) {
+            match runs.last_mut() {
+                Some(run) if run.end == number => run.end += 1,
+                _ => runs.push(number..number + 1),
+            }
+        }
+        runs
     }
 
     #[cold]
@@ -303,11 +345,11 @@ impl Memory {
         }
         self.check(address, 1, access).map_err(|_| Refusal::Unmapped)?;
         let number = address / PAGE_BYTES;
-        if access == Access::Store && self.unwatch(number) {
-            return Err(Refusal::CodeChanged);
-        }
         if access == Access::Store {
             self.mark_dirty(number);
+            if self.unwatch(number) {
+                return Err(Refusal::CodeChanged);
+            }
         }
         let page = number * PAGE_BYTES;
         let base = self.touch(number).as_ptr().cast::<u8>().wrapping_sub(page as usize);
@@ -338,22 +380,22 @@ impl Memory {
     fn change(&mut self, pages: Range<u32>, new: impl Fn(Option<Permissions>) -> Option<Permissions>) {
         let mut changed: Option<Range<u32>> = None;
         for number in pages {
-            let old = self.page(number);
-            let permissions = new(old.permissions);
-            if permissions == old.permissions {
+            let &Page { permissions: old, watched, .. } = self.page(number);
+            let permissions = new(old);
+            if permissions == old {
                 continue;
             }
             changed = Some(changed.map_or(number, |range| range.start)..number + 1);
-            if old.watched {
+            self.mark_dirty(number);
+            if watched {
                 self.changed_code.push(number);
             }
             self.mapped_bytes += permissions.map_or(0, |_| u64::from(PAGE_BYTES));
-            self.mapped_bytes -= old.permissions.map_or(0, |_| u64::from(PAGE_BYTES));
-            self.mark_dirty(number);
+            self.mapped_bytes -= old.map_or(0, |_| u64::from(PAGE_BYTES));
             let page = self.page_mut(number);
             (page.permissions, page.watched) = (permissions, false);
             if permissions.is_none() {
-                page.take_frame();
+                page.frame = None;
             }
         }
         if let Some(changed) = changed {
@@ -374,27 +416,24 @@ impl Memory {
         }
     }
 
-    fn free_frames(&mut self) {
-        for page in self.tables.iter_mut().flatten().flatten() {
-            page.take_frame();
-        }
-    }
-
     #[inline]
-    fn page(&self, number: u32) -> Page {
-        self.tables[number as usize / TABLE_PAGES]
-            .as_ref()
-            .map_or(Page::default(), |table| table[number as usize % TABLE_PAGES])
+    fn page(&self, number: u32) -> &Page {
+        match &self.tables[number as usize / TABLE_PAGES] {
+            Some(table) => &table[number as usize % TABLE_PAGES],
+            None => const { &Page::UNMAPPED },
+        }
     }
 
     fn page_mut(&mut self, number: u32) -> &mut Page {
         let table = &mut self.tables[number as usize / TABLE_PAGES];
-        &mut table.get_or_insert_with(|| vec![Page::default(); TABLE_PAGES].into())[number as usize % TABLE_PAGES]
+        let table = table.get_or_insert_with(|| (0..TABLE_PAGES).map(|_| Page::UNMAPPED).collect());
+        &mut table[number as usize % TABLE_PAGES]
     }
 
     /// The bytes of a page that the guest may read.
     fn frame(&self, number: u32) -> &Frame {
-        let frame = self.flat.as_ref().map(|flat| flat.frame(number)).or(self.page(number).frame);
+        let frame =
+            self.flat.as_ref().map(|flat| flat.frame(number)).or(self.page(number).frame.as_ref().map(|it| it.0));
         // SAFETY: the host may read what the guest may, and no frame changes or goes while `self` is borrowed.
         frame.map_or(&ZEROS, |frame| unsafe { frame.as_ref() })
     }
@@ -403,21 +442,8 @@ impl Memory {
     fn touch(&mut self, number: u32) -> NonNull<Frame> {
         match &self.flat {
             Some(flat) => flat.frame(number),
-            None => *self.page_mut(number).frame.get_or_insert_with(|| Box::leak(Box::new(ZEROS)).into()),
+            None => self.page_mut(number).frame.get_or_insert_with(|| OwnedFrame::new(&ZEROS)).0,
         }
-    }
-}
-
-impl Page {
-    fn take_frame(&mut self) -> Option<Box<Frame>> {
-        // SAFETY: the frame came from a box, and only the page in the table is ever asked to give it up.
-        self.frame.take().map(|frame| unsafe { Box::from_raw(frame.as_ptr()) })
-    }
-}
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        self.free_frames();
     }
 }
 

@@ -15,6 +15,4 @@ impl Flat {
 
 impl Memory {
     pub(super) fn refresh_flat(&mut self, _: Range<u32>) {}
-
-    pub(super) fn mark_flat_pages_dirty(&mut self) {}
 }

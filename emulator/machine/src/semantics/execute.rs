@@ -1,10 +1,11 @@
 //! Runs one micro-operation.
 
 use super::test::{self, LIKELY, LINKS_IF_NOT_TAKEN, LINKS_IF_TAKEN};
-use super::{Kind, MicroOp, fpu};
+use super::{Kind, MicroOp, fpu, kinds};
 use crate::Guest;
 use crate::cpu::{Cpu, HI, LINKED, LO, RA, SP, Slot, ZERO};
 use crate::memory::{Access, Memory, Refusal};
+use crate::timing::DataAccess;
 
 /// What a branch or jump chose.
 #[derive(Clone, Copy, Default)]
@@ -149,7 +150,11 @@ pub(crate) fn execute_rarity(op: &MicroOp, cpu: &mut Cpu) -> Result<(), Interrup
         Kind::Div | Kind::Divu => divide(op, cpu)?,
         Kind::Cfc1 => cpu[op.d] = cpu.float_control(op.immediate),
         Kind::Ctc1 => cpu.write_float_control(op.immediate, cpu[op.s])?,
-        _ => fpu::execute(op, cpu)?,
+        Kind::Float => fpu::execute(op, cpu)?,
+        Kind::Privileged => return Err(Interruption::Privileged),
+        kinds!(computations, trapping, products, pair_moves, loads, stores, stack_writes, branches, jumps) => {
+            unreachable!("translated code does {:?} itself", op.kind)
+        }
     }
     Ok(())
 }
@@ -199,11 +204,11 @@ fn access_part_of_word(op: &MicroOp, address: u32, cpu: &mut Cpu, memory: &mut M
     let (below, above) = (address % 4 * 8, 24 - address % 4 * 8);
     let into_left = |old: u32, new: u32, shift: u32| old & !(u32::MAX << shift) | new << shift;
     let into_right = |old: u32, new: u32, shift: u32| old & !(u32::MAX >> shift) | new >> shift;
-    match op.kind {
-        Kind::Lwl => cpu[op.d] = into_left(register, word, above),
-        Kind::Lwr => cpu[op.d] = into_right(register, word, below),
-        Kind::Swl => memory.store(address & !3, into_right(word, register, above).to_le_bytes())?,
-        _ => memory.store(address & !3, into_left(word, register, below).to_le_bytes())?,
+    match (matches!(op.kind, kinds!(loads)), matches!(op.kind, Kind::Lwl | Kind::Swl)) {
+        (true, true) => cpu[op.d] = into_left(register, word, above),
+        (true, false) => cpu[op.d] = into_right(register, word, below),
+        (false, true) => memory.store(address & !3, into_right(word, register, above).to_le_bytes())?,
+        (false, false) => memory.store(address & !3, into_left(word, register, below).to_le_bytes())?,
     }
     Ok(())
 }
@@ -227,12 +232,12 @@ fn access_pair_by_words(op: &MicroOp, address: u32, cpu: &mut Cpu, memory: &mut 
 
 #[inline(never)]
 fn access_indexed(op: &MicroOp, cpu: &mut Cpu, memory: &mut Memory) -> Result<(), Refusal> {
-    let address = op.data_address(cpu).expect("an indexed access has an address");
-    match op.kind {
-        Kind::LoadIndexed => cpu[op.d] = u32::from_le_bytes(memory.load(address)?),
-        Kind::LoadPairIndexed => cpu.set_pair(op.d, u64::from_le_bytes(memory.load(address)?)),
-        Kind::StoreIndexed => memory.store(address, cpu[op.d].to_le_bytes())?,
-        _ => memory.store(address, cpu.pair(op.d).to_le_bytes())?,
+    let DataAccess { address, is_pair } = op.data_access(cpu).expect("an indexed access has an address");
+    match (matches!(op.kind, kinds!(loads)), is_pair) {
+        (true, false) => cpu[op.d] = u32::from_le_bytes(memory.load(address)?),
+        (true, true) => cpu.set_pair(op.d, u64::from_le_bytes(memory.load(address)?)),
+        (false, false) => memory.store(address, cpu[op.d].to_le_bytes())?,
+        (false, true) => memory.store(address, cpu.pair(op.d).to_le_bytes())?,
     }
     Ok(())
 }

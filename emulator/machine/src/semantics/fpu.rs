@@ -171,7 +171,7 @@ macro_rules! by_host {
             NegatedMultiplyAdd => sum(-(product()? + addend)),
             NegatedMultiplySubtract => sum(-(product()? - addend)),
             Compare => return Some($op.holds(Some(left.partial_cmp(&right)?))),
-            _ => None,
+            Negate | Absolute | Reciprocal | ReciprocalRoot | Convert | FromInteger | ToInteger => None,
         };
         result.map(|value| value.to_bits().into())
     }};

@@ -2,12 +2,12 @@
 
 use mipskit_assembler::behaviour::FloatUnit;
 use mipskit_assembler::{Behaviour, Dialect};
-use mipskit_isa::{Class, FReg, Flow, Instruction, Op, Reg, Resource};
+use mipskit_isa::{FReg, Flow, Instruction, Op, Operand, Reg, Resource};
 
 use super::fpu::{FloatOp, Operation};
 use super::softfloat::Rounding;
 use super::test::{EQUAL, GREATER, LESS, LIKELY, LINKS_IF_NOT_TAKEN, LINKS_IF_TAKEN, UNSIGNED};
-use super::{Kind, MicroOp};
+use super::{Kind, MicroOp, kinds};
 use crate::cpu::{DISCARD, FIRST_CONDITION, FIRST_FLOAT, HI, LO, RA, SP, Slot, THREAD_POINTER, ZERO};
 
 #[derive(Clone, Copy, Debug)]
@@ -50,10 +50,12 @@ fn pair(register: FReg) -> Slot {
 /// The integer and floating-point registers that may change, a bit for each slot.
 pub(crate) fn written_by(instruction: Instruction, op: MicroOp) -> u64 {
     let results = [Reg::V0, Reg::V1, Reg::A0, Reg::A1, Reg::A3].map(Reg::number).into_iter();
-    match (instruction.op, op.kind) {
-        (Op::Syscall, _) => results.chain([FIRST_FLOAT, FIRST_FLOAT + 1]).map(|slot| 1 << slot).sum(),
-        (_, Kind::LoadPair) => 3 << op.d,
-        _ => instruction.writes().0 as u64,
+    if instruction.op == Op::Syscall {
+        results.chain([FIRST_FLOAT, FIRST_FLOAT + 1]).map(|slot| 1 << slot).sum()
+    } else if op.kind == Kind::LoadPair {
+        3 << op.d
+    } else {
+        instruction.writes().0 as u64
     }
 }
 
@@ -62,7 +64,7 @@ impl MicroOp {
     pub fn unwrapped(self) -> Self {
         let habits =
             Habits { behaviour: *Dialect::Gnu.behaviour(), guest: None, delay_slots: true, control_links: false };
-        habits.lower_plainly(Instruction::decode(self.immediate).expect("it was decoded before"))
+        habits.lower_plainly(Instruction::decode(self.immediate).expect("it was decoded before"), 0)
     }
 }
 
@@ -76,43 +78,23 @@ impl Habits {
         if let Some((.., dialect)) = self.guest.filter(|&(first, last, _)| (first..=last).contains(&address)) {
             self.behaviour = *dialect.behaviour();
         }
-        if instruction.op.has_delay_slot() {
-            return self.lower_jump(instruction, self.return_point(address));
-        }
-        let op = self.lower_plainly(instruction);
-        match op.kind {
-            Kind::Addiu if op.d == SP => MicroOp { kind: Kind::AddiuStack, ..op },
-            Kind::Addi if op.d == SP => MicroOp { kind: Kind::AddiStack, ..op },
-            Kind::Sw if self.control_links && (op.d, op.s) == (Reg::FP.number(), SP) => {
-                MicroOp { kind: Kind::PushLink, ..op }
-            }
-            Kind::Privileged | Kind::Sw => op,
-            _ if op.d == SP && instruction.writes().contains(Resource::integer(Reg::SP)) => {
-                micro(Kind::WriteStack, SP, ZERO, ZERO, instruction.word)
-            }
-            _ => op,
+        let op = self.lower_plainly(instruction, self.return_point(address));
+        let writes_stack_pointer = op.d == SP && instruction.writes().contains(Resource::integer(Reg::SP));
+        if op.kind == Kind::Sw && self.control_links && (op.d, op.s) == (Reg::FP.number(), SP) {
+            MicroOp { kind: Kind::PushLink, ..op }
+        } else if !writes_stack_pointer || matches!(op.kind, kinds!(branches, jumps) | Kind::Sw) {
+            op
+        } else if op.kind == Kind::Addiu {
+            MicroOp { kind: Kind::AddiuStack, ..op }
+        } else if op.kind == Kind::Addi {
+            MicroOp { kind: Kind::AddiStack, ..op }
+        } else {
+            micro(Kind::WriteStack, SP, ZERO, ZERO, instruction.word)
         }
     }
 
-    fn lower_jump(self, instruction: Instruction, return_point: u32) -> MicroOp {
-        let (op, mut s) = (instruction.op, instruction.rs().number());
-        let (order, t) = match op {
-            Op::J => return micro(Kind::Jump, DISCARD, ZERO, ZERO, return_point),
-            Op::Jal => return micro(Kind::Jump, RA, ZERO, ZERO, return_point),
-            Op::Jr | Op::JrHb | Op::Jalr | Op::JalrHb => {
-                return micro(Kind::JumpRegister, destination(instruction.rd()), s, ZERO, return_point);
-            }
-            Op::Beq | Op::Beql => (EQUAL, instruction.rt().number()),
-            Op::Bne | Op::Bnel => (LESS | GREATER, instruction.rt().number()),
-            Op::Blez | Op::Blezl => (LESS | EQUAL, ZERO),
-            Op::Bgtz | Op::Bgtzl => (GREATER, ZERO),
-            Op::Bltz | Op::Bltzl | Op::Bltzal | Op::Bltzall => (LESS, ZERO),
-            Op::Bgez | Op::Bgezl | Op::Bgezal | Op::Bgezall => (GREATER | EQUAL, ZERO),
-            _ => {
-                s = FIRST_CONDITION + instruction.condition();
-                (if matches!(op, Op::Bc1f | Op::Bc1fl) { EQUAL } else { LESS | GREATER }, ZERO)
-            }
-        };
+    /// A branch that is taken if `s` and `t` are in that `order`.
+    fn lower_branch(self, op: Op, order: u8, s: Slot, t: Slot, return_point: u32) -> MicroOp {
         if s == t && order & EQUAL != 0 {
             return micro(Kind::Jump, if op.links() { RA } else { DISCARD }, ZERO, ZERO, return_point);
         }
@@ -135,7 +117,7 @@ impl Habits {
         micro(kind, bits, s, t, return_point)
     }
 
-    fn lower_plainly(self, instruction: Instruction) -> MicroOp {
+    fn lower_plainly(self, instruction: Instruction, return_point: u32) -> MicroOp {
         let (rs, rt) = (instruction.rs().number(), instruction.rt().number());
         let (to_rd, to_rt) = (destination(instruction.rd()), destination(instruction.rt()));
         let (fs, ft, fd) = (instruction.fs(), instruction.ft(), instruction.fd());
@@ -158,6 +140,9 @@ impl Habits {
             true => micro(kind, single(ft), rs, 3, offset),
             false => micro(kind, pair(ft), rs, 7, offset),
         };
+        let branch = |order, s, t| self.lower_branch(instruction.op, order, s, t, return_point);
+        let float = |operation| self.lower_float(instruction, operation, 0);
+        let to_integer = |rounding: Rounding| self.lower_float(instruction, Operation::ToInteger, rounding as u8);
 
         match instruction.op {
             Op::Addu | Op::Or | Op::Add if rt == ZERO => copy(to_rd, rs),
@@ -214,6 +199,18 @@ impl Habits {
             Op::Mflo => copy(to_rd, LO),
             Op::Mthi => copy(HI, rs),
             Op::Mtlo => copy(LO, rs),
+
+            Op::J => micro(Kind::Jump, DISCARD, ZERO, ZERO, return_point),
+            Op::Jal => micro(Kind::Jump, RA, ZERO, ZERO, return_point),
+            Op::Jr | Op::JrHb | Op::Jalr | Op::JalrHb => micro(Kind::JumpRegister, to_rd, rs, ZERO, return_point),
+            Op::Beq | Op::Beql => branch(EQUAL, rs, rt),
+            Op::Bne | Op::Bnel => branch(LESS | GREATER, rs, rt),
+            Op::Blez | Op::Blezl => branch(LESS | EQUAL, rs, ZERO),
+            Op::Bgtz | Op::Bgtzl => branch(GREATER, rs, ZERO),
+            Op::Bltz | Op::Bltzl | Op::Bltzal | Op::Bltzall => branch(LESS, rs, ZERO),
+            Op::Bgez | Op::Bgezl | Op::Bgezal | Op::Bgezall => branch(GREATER | EQUAL, rs, ZERO),
+            Op::Bc1f | Op::Bc1fl => branch(EQUAL, condition, ZERO),
+            Op::Bc1t | Op::Bc1tl => branch(LESS | GREATER, condition, ZERO),
 
             Op::Lb => signed(Kind::Lb),
             Op::Lbu => signed(Kind::Lbu),
@@ -284,62 +281,79 @@ impl Habits {
             Op::MovnD => move_pair(Kind::MovnPair, rt),
             Op::MovfD => move_pair(Kind::MovzPair, condition),
             Op::MovtD => move_pair(Kind::MovnPair, condition),
-            _ => self.lower_arithmetic(instruction),
+
+            Op::AddS | Op::AddD => float(Operation::Add),
+            Op::SubS | Op::SubD => float(Operation::Subtract),
+            Op::MulS | Op::MulD => float(Operation::Multiply),
+            Op::DivS | Op::DivD => float(Operation::Divide),
+            Op::SqrtS | Op::SqrtD => float(Operation::SquareRoot),
+            Op::RecipS | Op::RecipD => float(Operation::Reciprocal),
+            Op::RsqrtS | Op::RsqrtD => float(Operation::ReciprocalRoot),
+            Op::MaddS | Op::MaddD => float(Operation::MultiplyAdd),
+            Op::MsubS | Op::MsubD => float(Operation::MultiplySubtract),
+            Op::NmaddS | Op::NmaddD => float(Operation::NegatedMultiplyAdd),
+            Op::NmsubS | Op::NmsubD => float(Operation::NegatedMultiplySubtract),
+            Op::NegD => float(Operation::Negate),
+            Op::AbsD => float(Operation::Absolute),
+            Op::CvtSD | Op::CvtDS => float(Operation::Convert),
+            Op::CvtSW | Op::CvtSL | Op::CvtDW | Op::CvtDL => float(Operation::FromInteger),
+            Op::RoundWS | Op::RoundWD | Op::RoundLS | Op::RoundLD => to_integer(Rounding::Nearest),
+            Op::CeilWS | Op::CeilWD | Op::CeilLS | Op::CeilLD => to_integer(Rounding::Up),
+            Op::FloorWS | Op::FloorWD | Op::FloorLS | Op::FloorLD => to_integer(Rounding::Down),
+            Op::TruncWS | Op::TruncWD | Op::TruncLS | Op::TruncLD => to_integer(Rounding::TowardZero),
+            Op::CvtWS | Op::CvtWD | Op::CvtLS | Op::CvtLD if behaviour.conversions_truncate => {
+                to_integer(Rounding::TowardZero)
+            }
+            Op::CvtWS | Op::CvtWD | Op::CvtLS | Op::CvtLD => {
+                self.lower_float(instruction, Operation::ToInteger, FloatOp::CURRENT_ROUNDING)
+            }
+            Op::CFS
+            | Op::CFD
+            | Op::CUnS
+            | Op::CUnD
+            | Op::CEqS
+            | Op::CEqD
+            | Op::CUeqS
+            | Op::CUeqD
+            | Op::COltS
+            | Op::COltD
+            | Op::CUltS
+            | Op::CUltD
+            | Op::COleS
+            | Op::COleD
+            | Op::CUleS
+            | Op::CUleD
+            | Op::CSfS
+            | Op::CSfD
+            | Op::CNgleS
+            | Op::CNgleD
+            | Op::CSeqS
+            | Op::CSeqD
+            | Op::CNglS
+            | Op::CNglD
+            | Op::CLtS
+            | Op::CLtD
+            | Op::CNgeS
+            | Op::CNgeD
+            | Op::CLeS
+            | Op::CLeD
+            | Op::CNgtS
+            | Op::CNgtD => self.lower_float(instruction, Operation::Compare, instruction.op.compare_condition()),
         }
     }
 
-    /// The floating-point instructions that compute.
-    fn lower_arithmetic(self, instruction: Instruction) -> MicroOp {
-        use Op::*;
-        let op = instruction.op;
-        let mut wide_source = op.mnemonic().ends_with(".d") || op.mnemonic().ends_with(".l");
-        let mut wide_result = wide_source;
-        let mut detail = 0;
-        let operation = match op {
-            AddS | AddD => Operation::Add,
-            SubS | SubD => Operation::Subtract,
-            MulS | MulD => Operation::Multiply,
-            DivS | DivD => Operation::Divide,
-            SqrtS | SqrtD => Operation::SquareRoot,
-            RecipS | RecipD => Operation::Reciprocal,
-            RsqrtS | RsqrtD => Operation::ReciprocalRoot,
-            NegD => Operation::Negate,
-            AbsD => Operation::Absolute,
-            MaddS | MaddD => Operation::MultiplyAdd,
-            MsubS | MsubD => Operation::MultiplySubtract,
-            NmaddS | NmaddD => Operation::NegatedMultiplyAdd,
-            NmsubS | NmsubD => Operation::NegatedMultiplySubtract,
-            CvtSD | CvtDS => {
-                (wide_source, wide_result) = (op == CvtSD, op == CvtDS);
-                Operation::Convert
-            }
-            CvtSW | CvtSL | CvtDW | CvtDL => {
-                wide_result = matches!(op, CvtDW | CvtDL);
-                Operation::FromInteger
-            }
-            _ if op.class() == Class::Fcmp => {
-                (wide_result, detail) = (false, op.compare_condition());
-                Operation::Compare
-            }
-            _ => {
-                wide_result = op.mnemonic().contains(".l.");
-                detail = match op {
-                    RoundWS | RoundWD | RoundLS | RoundLD => Rounding::Nearest as u8,
-                    CeilWS | CeilWD | CeilLS | CeilLD => Rounding::Up as u8,
-                    FloorWS | FloorWD | FloorLS | FloorLD => Rounding::Down as u8,
-                    CvtWS | CvtWD | CvtLS | CvtLD if !self.behaviour.conversions_truncate => FloatOp::CURRENT_ROUNDING,
-                    _ => Rounding::TowardZero as u8,
-                };
-                Operation::ToInteger
-            }
-        };
+    /// A floating-point instruction that computes. Its operands in the table tell how wide each is.
+    fn lower_float(self, instruction: Instruction, operation: Operation, mut detail: u8) -> MicroOp {
+        let is_wide = |position: usize| matches!(instruction.op.operands()[position], Operand::Double(..));
+        let (wide_result, wide_source) = (is_wide(0), is_wide(1));
         let slot = |register, wide| if wide { pair(register) } else { single(register) };
         if operation.has_addend() {
             detail = slot(instruction.fr(), wide_source);
         }
-        let d = match operation {
-            Operation::Compare => FIRST_CONDITION + instruction.condition(),
-            _ => slot(instruction.fd(), wide_result),
+        let d = if operation == Operation::Compare {
+            FIRST_CONDITION + instruction.condition()
+        } else {
+            slot(instruction.fd(), wide_result)
         };
         let float = FloatOp {
             operation,

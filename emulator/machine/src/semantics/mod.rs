@@ -3,6 +3,9 @@
 //! An instruction is lowered once (`lower`) into a [`MicroOp`] of 8 bytes, with its fields extracted and the habits of
 //! the program's style settled. The scoreboard and the interpreter run it through `execute`; the translator compiles it.
 
+// A new kind of operation must be given its place in every match.
+#![deny(clippy::wildcard_enum_match_arm)]
+
 mod execute;
 pub(crate) mod fpu;
 mod lower;
@@ -11,7 +14,8 @@ mod softfloat;
 pub(crate) use execute::{Decision, Interruption, execute, execute_rarity};
 pub(crate) use lower::{Habits, written_by};
 
-use crate::cpu::{Cpu, Slot};
+use crate::cpu::{Cpu, LINKED, Slot};
+use crate::timing::DataAccess;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
@@ -135,6 +139,45 @@ pub(crate) enum Kind {
     Privileged,
 }
 
+/// A pattern for the kinds in some groups, so that a match can be exhaustive and still be short.
+macro_rules! kinds {
+    // These only write their destination, and cannot fail.
+    (computations) => {
+        Kind::Addu | Kind::Addiu | Kind::Subu | Kind::And | Kind::Andi | Kind::Or | Kind::Ori | Kind::Xor | Kind::Xori
+            | Kind::Nor | Kind::Slt | Kind::Slti | Kind::Sltu | Kind::Sltiu | Kind::Sll | Kind::Srl | Kind::Sra
+            | Kind::Rotr | Kind::Sllv | Kind::Srlv | Kind::Srav | Kind::Rotrv | Kind::Clz | Kind::Clo | Kind::Ext
+            | Kind::Ins | Kind::Seb | Kind::Seh | Kind::Wsbh | Kind::Movz | Kind::Movn | Kind::Mul
+    };
+    (trapping) => { Kind::Add | Kind::Addi | Kind::Sub | Kind::TrapIf };
+    (products) => { Kind::Mult | Kind::Multu | Kind::Madd | Kind::Maddu | Kind::Msub | Kind::Msubu | Kind::MulAndMult };
+    (pair_moves) => { Kind::MovzPair | Kind::MovnPair };
+    (loads) => {
+        Kind::Lb | Kind::Lbu | Kind::Lh | Kind::Lhu | Kind::Lw | Kind::Lwl | Kind::Lwr | Kind::Ll | Kind::LoadPair
+            | Kind::LoadIndexed | Kind::LoadPairIndexed
+    };
+    (stores) => {
+        Kind::Sb | Kind::Sh | Kind::Sw | Kind::Swl | Kind::Swr | Kind::Sc | Kind::StorePair | Kind::StoreIndexed
+            | Kind::StorePairIndexed | Kind::PushLink
+    };
+    (stack_writes) => { Kind::AddiuStack | Kind::AddiStack | Kind::WriteStack };
+    (branches) => { Kind::Beq | Kind::Bne | Kind::Blez | Kind::Bgtz | Kind::Bltz | Kind::Bgez | Kind::OtherBranch };
+    (jumps) => { Kind::Jump | Kind::JumpRegister };
+    // Translated code leaves these to Rust, always or for some operands.
+    (rarities) => { Kind::Div | Kind::Divu | Kind::Float | Kind::Cfc1 | Kind::Ctc1 | Kind::Privileged };
+    ($($group:ident),+) => { $(kinds!($group))|+ };
+}
+
+pub(crate) use kinds;
+
+/// How much a load or store moves at most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Width {
+    Byte = 1,
+    Half = 2,
+    Word = 4,
+    Pair = 8,
+}
+
 /// Bits that describe a comparison. It holds if the bit for the operands' order is set.
 pub(crate) mod test {
     pub const LESS: u8 = 1;
@@ -164,7 +207,7 @@ impl MicroOp {
             Kind::AddiuStack => Self { kind: Kind::Addiu, ..self },
             Kind::AddiStack => Self { kind: Kind::Addi, ..self },
             Kind::WriteStack => self.unwrapped(),
-            _ => self,
+            kinds!(computations, trapping, products, pair_moves, loads, stores, branches, jumps, rarities) => self,
         }
     }
 
@@ -172,36 +215,47 @@ impl MicroOp {
         matches!(self.kind, Kind::LoadIndexed | Kind::LoadPairIndexed | Kind::StoreIndexed | Kind::StorePairIndexed)
     }
 
-    /// How many low bits of its address must be zero.
-    pub fn aligned_bits(self) -> u8 {
+    pub fn is_conditional_branch(self) -> bool {
+        matches!(self.kind, kinds!(branches))
+    }
+
+    /// What a plain load or store moves, and how many low bits of its address must be zero.
+    #[inline]
+    fn memory_operand(self) -> Option<(Width, u8)> {
         use Kind::*;
         match self.kind {
-            Lh | Lhu | Sh => 1,
-            Lw | Ll | Sw | Sc | PushLink | LoadIndexed | StoreIndexed => 2,
-            LoadPairIndexed | StorePairIndexed => 3,
-            LoadPair | StorePair => self.t.count_ones() as u8,
-            _ => 0,
+            Lb | Lbu | Sb => Some((Width::Byte, 0)),
+            Lh | Lhu | Sh => Some((Width::Half, 1)),
+            Lwl | Lwr | Swl | Swr => Some((Width::Word, 0)),
+            Lw | Ll | Sw | Sc | PushLink | LoadIndexed | StoreIndexed => Some((Width::Word, 2)),
+            LoadPairIndexed | StorePairIndexed => Some((Width::Pair, 3)),
+            LoadPair | StorePair => Some((Width::Pair, self.t.count_ones() as u8)),
+            kinds!(computations, trapping, products, pair_moves, stack_writes, branches, jumps, rarities) => None,
         }
     }
 
-    /// The address that it is about to load from or store to, if any.
+    pub fn width(self) -> Width {
+        self.memory_operand().expect("only a load or a store has a width").0
+    }
+
+    /// How many low bits of its address must be zero.
+    pub fn aligned_bits(self) -> u8 {
+        self.memory_operand().map_or(0, |(_, bits)| bits)
+    }
+
+    /// What it is about to load from or store to, if anything.
     #[inline]
-    pub fn data_address(self, cpu: &Cpu) -> Option<u32> {
-        use Kind::*;
-        match self.kind {
-            Lb | Lbu | Lh | Lhu | Lw | Lwl | Lwr | Ll | LoadPair | Sb | Sh | Sw | Swl | Swr | StorePair | PushLink => {
-                Some(cpu[self.s].wrapping_add(self.immediate))
-            }
-            Sc => self.sc_succeeds(cpu).then(|| cpu[self.s].wrapping_add(self.immediate)),
-            LoadIndexed | LoadPairIndexed | StoreIndexed | StorePairIndexed => {
-                Some(cpu[self.s].wrapping_add(cpu[self.t]) & self.immediate)
-            }
-            WriteStack => self.unwrapped().data_address(cpu),
-            _ => None,
-        }
+    pub fn data_access(self, cpu: &Cpu) -> Option<DataAccess> {
+        let op = self.plain();
+        let (width, _) = op.memory_operand().filter(|_| op.kind != Kind::Sc || op.sc_succeeds(cpu))?;
+        let address = match op.is_indexed() {
+            true => cpu[op.s].wrapping_add(cpu[op.t]) & op.immediate,
+            false => cpu[op.s].wrapping_add(op.immediate),
+        };
+        Some(DataAccess { address, is_pair: width == Width::Pair })
     }
 
     fn sc_succeeds(self, cpu: &Cpu) -> bool {
-        self.t == 1 || cpu[crate::cpu::LINKED] == 1
+        self.t == 1 || cpu[LINKED] == 1
     }
 }

@@ -279,7 +279,15 @@ impl<'a> Session<'a> {
     pub fn report(&self) -> Report {
         let crate::Counts { instructions, cycles, loads, stores, stalls } = self.machine.counts();
         let max_stack_bytes = Some(self.machine.max_stack_bytes());
-        Report { instructions, cycles, loads, stores, stalls, max_stack_bytes, ..self.progress.report.clone() }
+        self.machine.meter.add_statistics(Report {
+            instructions,
+            cycles,
+            loads,
+            stores,
+            stalls,
+            max_stack_bytes,
+            ..self.progress.report.clone()
+        })
     }
 
     pub fn counts(&self) -> crate::Counts {

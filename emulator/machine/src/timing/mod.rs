@@ -1,16 +1,20 @@
-//! The cycle model (`docs/cpu.md`): a scoreboard for the pipeline, caches, and the counts that they feed.
+//! The cycle model (`docs/cpu.md`): a scoreboard for the pipeline, caches, a branch predictor, and the counts that they feed.
 
 pub(crate) mod cache;
+pub(crate) mod predictor;
 mod scoreboard;
+mod statistics;
 
 use std::ops::{AddAssign, Index, IndexMut};
 
 use mipskit_isa::CpuModel;
 use rustc_hash::FxHashMap;
 
-use crate::Stalls;
+use crate::{Report, Stalls};
 use cache::CacheState;
+use predictor::PredictorState;
 pub(crate) use scoreboard::{Pending, Scoreboard};
+pub use statistics::{BranchCounts, CacheCounts, Caches, Rates};
 
 /// The cycles in which the last instruction passes through the rest of the pipeline.
 const DRAIN_CYCLES: u64 = 4;
@@ -42,11 +46,12 @@ impl Counts {
         }
     }
 
-    fn add_miss_cycles(&mut self, side: Side, cycles: u64) {
+    fn add_freeze(&mut self, mishap: Mishap, cycles: u64) {
         self.cycles += cycles;
-        match side {
-            Side::Instruction => self.stalls.icache += cycles,
-            Side::Data => self.stalls.dcache += cycles,
+        match mishap {
+            Mishap::InstructionMiss => self.stalls.icache += cycles,
+            Mishap::DataMiss => self.stalls.dcache += cycles,
+            Mishap::Misprediction => self.stalls.branch += cycles,
         }
     }
 }
@@ -122,6 +127,32 @@ pub(crate) enum Side {
 
 impl Side {
     pub const BOTH: [Self; 2] = [Self::Instruction, Self::Data];
+
+    pub fn miss(self) -> Mishap {
+        match self {
+            Self::Instruction => Mishap::InstructionMiss,
+            Self::Data => Mishap::DataMiss,
+        }
+    }
+}
+
+/// What freezes the whole pipeline, and so adds to the total without changing any other stall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mishap {
+    InstructionMiss,
+    DataMiss,
+    Misprediction,
+}
+
+impl Mishap {
+    pub const ALL: [Self; 3] = [Self::InstructionMiss, Self::DataMiss, Self::Misprediction];
+}
+
+/// The bytes that a load or store has reached.
+#[derive(Clone, Copy)]
+pub(crate) struct DataAccess {
+    pub address: u32,
+    pub is_pair: bool,
 }
 
 /// Everything that a run counts.
@@ -132,16 +163,33 @@ pub(crate) struct Meter {
     drain_cycles: u64,
     /// By `Side`.
     pub caches: [Option<CacheState>; 2],
+    pub predictor: Option<PredictorState>,
+    /// How often each `Mishap` has happened, and the cycles that one costs.
+    mishaps: [u64; 3],
+    penalties: [u64; 3],
+    /// How many branches the predictor has guessed.
+    pub guesses: u64,
+    /// The data cache sees one access for each load and store, but for these two kinds: those that reach no memory, such
+    /// as a failing `sc`, and doubles that take two lines of one word.
+    pub uncached_accesses: u64,
+    pub second_accesses: u64,
     /// Kept only for a profile. Whole blocks are counted elsewhere, and added in when the profile is asked for.
     pub by_address: Option<FxHashMap<u32, Counts>>,
 }
 
 impl Meter {
     pub fn new(model: &CpuModel, profile: bool) -> Self {
+        let [icache, dcache] = [model.icache, model.dcache].map(|cache| cache.map_or(0, |cache| cache.miss_cycles));
         Self {
             totals: Counts::default(),
             drain_cycles: if model.costs.is_some() { 0 } else { DRAIN_CYCLES },
             caches: [model.icache, model.dcache].map(|shape| shape.map(CacheState::new)),
+            predictor: model.predictor.map(PredictorState::new),
+            mishaps: [0; _],
+            penalties: [icache, dcache, model.predictor.map_or(0, |predictor| predictor.penalty)].map(u64::from),
+            guesses: 0,
+            uncached_accesses: 0,
+            second_accesses: 0,
             by_address: profile.then(FxHashMap::default),
         }
     }
@@ -151,8 +199,31 @@ impl Meter {
         Counts { cycles: self.totals.cycles + drain, ..self.totals }
     }
 
-    pub fn has_caches(&self) -> bool {
-        self.caches.iter().any(Option::is_some)
+    /// Adds what the caches and the predictor have counted.
+    pub fn add_statistics(&self, report: Report) -> Report {
+        let (caches, branches) = (self.cache_counts(), self.branch_counts());
+        Report { caches, branches, rates: Rates::of(caches, branches), ..report }
+    }
+
+    fn cache_counts(&self) -> Option<Caches> {
+        let Counts { instructions, loads, stores, .. } = self.totals;
+        let counts = |side: Side, accesses: u64| {
+            let misses = self.mishaps[side.miss() as usize];
+            self.caches[side as usize].as_ref().map(|_| CacheCounts { hits: accesses - misses, misses })
+        };
+        let icache = counts(Side::Instruction, instructions);
+        let dcache = counts(Side::Data, loads + stores + self.second_accesses - self.uncached_accesses);
+        icache.or(dcache).map(|_| Caches { icache, dcache })
+    }
+
+    fn branch_counts(&self) -> Option<BranchCounts> {
+        let mispredicted = self.mishaps[Mishap::Misprediction as usize];
+        self.predictor.as_ref().map(|_| BranchCounts { count: self.guesses, mispredicted })
+    }
+
+    /// Whether there is a cache or a predictor, whose costs depend on more than the state of the pipeline.
+    pub fn has_mishaps(&self) -> bool {
+        self.caches.iter().any(Option::is_some) || self.predictor.is_some()
     }
 
     /// Counts a cost of the instruction at `address`.
@@ -165,30 +236,50 @@ impl Meter {
 
     /// Takes the completed instruction at `address`, and its data, through the caches.
     #[inline]
-    pub fn access_caches(&mut self, address: u32, data: Option<u32>) {
-        for (side, accessed) in [(Side::Instruction, Some(address)), (Side::Data, data)] {
-            if let (Some(cache), Some(accessed)) = (&mut self.caches[side as usize], accessed)
-                && !cache.access(accessed)
-            {
-                self.charge_misses(side, 1);
-                self.blame_misses(address, side, 1);
-            }
+    pub fn access_caches(&mut self, address: u32, data: Option<DataAccess>) {
+        self.access_cache(Side::Instruction, address, address);
+        let Some(data) = data else { return };
+        self.access_cache(Side::Data, address, data.address);
+        if data.is_pair && self.splits_pairs() {
+            self.second_accesses += 1;
+            self.access_cache(Side::Data, address, data.address.wrapping_add(4));
         }
     }
 
-    pub fn charge_misses(&mut self, side: Side, misses: u64) {
-        self.totals.add_miss_cycles(side, misses * self.miss_cycles(side));
+    pub fn splits_pairs(&self) -> bool {
+        self.caches[Side::Data as usize].as_ref().is_some_and(|cache| cache.shape.line_bytes == 4)
     }
 
-    /// Puts misses that are in the totals down to an instruction.
-    pub fn blame_misses(&mut self, address: u32, side: Side, misses: u64) {
-        let cycles = misses * self.miss_cycles(side);
+    #[inline]
+    fn access_cache(&mut self, side: Side, instruction: u32, address: u32) {
+        if self.caches[side as usize].as_mut().is_some_and(|cache| !cache.access(address)) {
+            self.suffer(instruction, side.miss());
+        }
+    }
+
+    /// Shows the predictor, if there is one, a conditional branch that has been decided.
+    pub fn predict(&mut self, branch: u32, target: u32, taken: bool) {
+        let Some(predictor) = &mut self.predictor else { return };
+        self.guesses += 1;
+        if !predictor.observe(branch, target, taken) {
+            self.suffer(branch, Mishap::Misprediction);
+        }
+    }
+
+    fn suffer(&mut self, address: u32, mishap: Mishap) {
+        self.charge_mishaps(mishap, 1);
+        self.blame_mishaps(address, mishap, 1);
+    }
+
+    pub fn charge_mishaps(&mut self, mishap: Mishap, count: u64) {
+        self.mishaps[mishap as usize] += count;
+        self.totals.add_freeze(mishap, count * self.penalties[mishap as usize]);
+    }
+
+    /// Puts mishaps that are in the totals down to an instruction.
+    pub fn blame_mishaps(&mut self, address: u32, mishap: Mishap, count: u64) {
         if let Some(by_address) = &mut self.by_address {
-            by_address.entry(address).or_default().add_miss_cycles(side, cycles);
+            by_address.entry(address).or_default().add_freeze(mishap, count * self.penalties[mishap as usize]);
         }
-    }
-
-    fn miss_cycles(&self, side: Side) -> u64 {
-        self.caches[side as usize].as_ref().map_or(0, |cache| cache.shape.miss_cycles.into())
     }
 }

@@ -1,20 +1,51 @@
 //! The rule of the cycle model: an instruction issues when its sources are ready and its unit is free.
 
-use mipskit_isa::{Class, CpuModel, Instruction, Resource, Stall, Unit};
+use std::ops::Range;
+
+use mipskit_isa::{Bypass, Class, CpuModel, Instruction, Resource, Stall, Timing, Unit};
 use smallvec::SmallVec;
 
 use super::{Cost, Lane};
+use crate::semantics::MicroOp;
 
-/// The registers, then the two units.
-const ENTRIES: usize = Resource::COUNT + 2;
+/// After the registers come entries for the pipeline as a whole, the floating-point divider and the multiplier's lanes.
+const PIPELINE: usize = Resource::COUNT;
+const FLOAT_DIVIDER: usize = PIPELINE + 1;
+const FIRST_LANE: usize = PIPELINE + 2;
+const ENTRIES: usize = FIRST_LANE + CpuModel::MAX_MULTIPLIER_LANES;
 /// Late enough that what was ready at time 0 holds up no branch.
 const START: u64 = 8;
 
-/// A time, above two bits for the cause of a wait until then. So of two the greater ends last, or wins the tie.
-type Ready = u64;
+/// A time, above two bits for the cause of a wait until then and two for the bypass that the result can take. So of two
+/// the greater ends last, or wins the tie.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Ready(u64);
 
-fn ready_at(time: u64, cause: Option<Stall>) -> Ready {
-    time << 2 | cause.map_or(0, |cause| cause as u64 + 1)
+impl Ready {
+    fn new(time: u64, cause: Stall, bypass: Option<Bypass>) -> Self {
+        Self(time << 4 | (cause as u64) << 2 | bypass.map_or(0, |bypass| bypass as u64 + 1))
+    }
+
+    fn time(self) -> u64 {
+        self.0 >> 4
+    }
+
+    fn cause(self) -> Lane {
+        [Lane::LoadUse, Lane::Fpu, Lane::Muldiv][self.0 as usize >> 2 & 3]
+    }
+
+    fn has_bypass(self) -> bool {
+        self.0 & 3 != 0
+    }
+
+    fn shifted(self, cycles: i64) -> Self {
+        Self(self.0.wrapping_add_signed(cycles << 4))
+    }
+
+    /// When the result arrives for a reader that this bypass leads to.
+    fn through(self, bypass: Bypass) -> Self {
+        if self.0 & 3 == bypass as u64 + 1 { self.shifted(bypass.extra_cycles()) } else { self }
+    }
 }
 
 /// What is still in flight, counted from now: all of the past that can affect the future. Each item is a `Ready`
@@ -32,17 +63,22 @@ pub(crate) struct Scoreboard<'a> {
 
 impl<'a> Scoreboard<'a> {
     pub fn new(model: &'a CpuModel, pending: &Pending) -> Self {
-        let mut ready = [0; ENTRIES];
+        let mut ready = [Ready::default(); ENTRIES];
         for item in &pending.0 {
-            ready[(item & 0xff) as usize] = (item >> 8).into();
+            ready[(item & 0xff) as usize] = Ready((item >> 8).into());
         }
         Self { model, now: START, ready }
     }
 
     pub fn pending(&self) -> Pending {
         let harmless = self.now + 1 - u64::from(self.model.branch_lead);
-        let waiting = (0..).zip(self.ready).filter(|(_, ready)| ready >> 2 > harmless);
-        Pending(waiting.map(|(entry, ready)| ((ready - ((self.now - START) << 2)) as u32) << 8 | entry).collect())
+        let mut items = SmallVec::new();
+        for (entry, ready) in (0..).zip(&self.ready) {
+            if ready.time() + u64::from(ready.has_bypass()) > harmless {
+                items.push((ready.shifted(START as i64 - self.now as i64).0 as u32) << 8 | entry);
+            }
+        }
+        Pending(items)
     }
 
     pub fn issue(&mut self, instruction: Instruction) -> Cost {
@@ -56,25 +92,55 @@ impl<'a> Scoreboard<'a> {
             return cost;
         }
 
-        let sources = instruction.reads().iter().map(|source| self.ready[source.index()]).max().unwrap_or(0);
-        let last = sources.max(class.unit().map_or(0, |unit| self.ready[entry_of(unit)]));
-        let unhurried = (self.now + 1).max(last >> 2);
+        let timing = self.model.timing(instruction.op);
+        let sources = self.sources_ready(instruction, timing);
+        // The lanes are kept in the order in which they become free.
+        let lanes = timing.unit.map_or(0..0, |unit| self.lanes_of(unit));
+        let taken = if timing.takes_all_lanes { lanes.clone() } else { lanes.start..lanes.end.min(lanes.start + 1) };
+        let last = self.ready[taken.clone()].iter().copied().fold(sources.max(self.ready[PIPELINE]), Ready::max);
+        let unhurried = (self.now + 1).max(last.time());
         let lead = if class == Class::Jump { self.model.branch_lead.into() } else { 0 };
-        let time = unhurried.max((sources >> 2) + lead);
-        // A result that has no cause is ready in one cycle, so nothing waits for it here.
-        let cause = [Lane::Branch, Lane::LoadUse, Lane::Fpu, Lane::Muldiv][last as usize & 3];
-        cost.charge(cause, (unhurried - self.now - 1) as u32);
+        let time = unhurried.max(sources.time() + lead);
+        cost.charge(last.cause(), (unhurried - self.now - 1) as u32);
         cost.charge(Lane::Branch, (time - unhurried) as u32);
         cost.charge(Lane::Cycles, (time - self.now) as u32);
 
         self.now = time;
         for destination in instruction.writes().iter() {
-            self.ready[destination.index()] = ready_at(time + u64::from(self.model.latency(class)), class.stall());
+            self.ready[destination.index()] =
+                Ready::new(time + u64::from(timing.latency), timing.stall, timing.bypass_out);
         }
-        if let Some(unit) = class.unit() {
-            self.ready[entry_of(unit)] = ready_at(time + u64::from(self.model.busy(class)), Some(unit.stall()));
+        if timing.interval > 1 {
+            self.ready[PIPELINE] = Ready::new(time + u64::from(timing.interval), timing.stall, None);
+        }
+        if let Some(unit) = timing.unit {
+            self.ready[taken].fill(Ready::new(time + u64::from(timing.busy), unit.stall(), None));
+            self.ready[lanes].sort_unstable();
         }
         cost
+    }
+
+    fn sources_ready(&self, instruction: Instruction, timing: &Timing) -> Ready {
+        let is_store = matches!(instruction.op.class(), Class::Store | Class::Sc);
+        let arrival = |source: Resource| {
+            // The data of a store is no part of its address.
+            let bypass = timing.bypass_in.filter(|_| !is_store || source == Resource::integer(instruction.rs()));
+            bypass.map_or(self.ready[source.index()], |bypass| self.ready[source.index()].through(bypass))
+        };
+        instruction.reads().iter().map(arrival).max().unwrap_or_default()
+    }
+
+    fn lanes_of(&self, unit: Unit) -> Range<usize> {
+        match unit {
+            Unit::MultiplyDivide => FIRST_LANE..FIRST_LANE + self.model.multiplier_lanes,
+            Unit::FloatDivide => FLOAT_DIVIDER..FLOAT_DIVIDER + 1,
+        }
+    }
+
+    /// Whether a branch or jump that is taken loses a cycle where there are no delay slots. A predictor takes the place
+    /// of that for the branches that it guesses.
+    pub fn bubbles_after(&self, jump: MicroOp) -> bool {
+        !(jump.is_conditional_branch() && self.model.predictor.is_some())
     }
 
     /// The cycle lost to an annulled delay slot, or to a taken branch where there are no delay slots.
@@ -87,8 +153,4 @@ impl<'a> Scoreboard<'a> {
         }
         cost
     }
-}
-
-fn entry_of(unit: Unit) -> usize {
-    Resource::COUNT + unit as usize
 }

@@ -20,7 +20,7 @@ pub fn image_of(text: &str) -> Image {
 }
 
 /// The report, which must be the same from every engine, as must the profile.
-fn agreed_report(image: &Image, config: &Config) -> Report {
+pub fn agreed_report(image: &Image, config: &Config) -> Report {
     let [first, others @ ..] = Engine::ALL.map(|engine| {
         let host = &mut Silent;
         run(image, &Config { engine, profile: true, ..config.clone() }, host)

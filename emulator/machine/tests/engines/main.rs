@@ -2,6 +2,7 @@
 //!
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer run, or another.
 
+mod cpus;
 mod extremes;
 mod generator;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]

@@ -1,7 +1,7 @@
 //! One program with one set of settings, and all that can be seen of its run by an engine.
 
 use mipskit_assembler::{Dialect, Image};
-use mipskit_isa::{Cache, Class, Convention, CpuModel, Reg, Resource};
+use mipskit_isa::{Class, Convention, CpuModel, Reg, Resource};
 use mipskit_machine::{
     Chain, Checks, Config, Counts, Cpu, Engine, Machine, Memory, Permissions, Profile, Stop, Unobserved, Watch,
 };
@@ -46,29 +46,32 @@ fn registers() -> impl Iterator<Item = Resource> {
 }
 
 fn cpu_model(random: &mut Random) -> CpuModel {
-    let cache = |random: &mut Random| {
-        let (ways, line_bytes) = (1 << random.below(4), 8 << random.below(4));
-        (!random.one_in(4)).then(|| Cache {
-            bytes: (ways * line_bytes) << random.below(5),
-            ways,
-            line_bytes,
-            miss_cycles: 7,
-        })
-    };
-    match random.below(8) {
-        0 => CpuModel::textbook(),
-        1 => CpuModel::cached(),
-        2 => CpuModel { icache: cache(random), dcache: cache(random), ..CpuModel::classic() },
-        3 => CpuModel { costs: Some([(); Class::COUNT].map(|()| random.below(10))), ..CpuModel::classic() },
-        4 => {
-            let mut model = CpuModel { branch_lead: random.below(5), ..CpuModel::classic() };
-            for class in Class::all().filter(|class| class.stall().is_some()) {
-                model.latencies[class as usize] = 1 + random.below(12);
-            }
-            model
-        }
-        _ => CpuModel::classic(),
+    if random.one_in(2) {
+        return CpuModel::preset(random.pick(&CpuModel::PRESETS)).unwrap();
     }
+    let mut text = format!("base = '{}'\n", random.pick(&CpuModel::PRESETS));
+    if random.one_in(6) {
+        text += "[cost]\n";
+        text.extend(Class::all().map(|class| format!("'{}' = {}\n", class.name(), random.below(10))));
+    } else {
+        text += &format!("branch-lead = {}\nforwarding = {}\n[latency]\n", random.below(5), !random.one_in(3));
+        let slow = Class::all().filter(|class| class.stall().is_some());
+        text.extend(slow.map(|class| format!("'{}' = {}\n", class.name(), 1 + random.below(12))));
+        if random.one_in(2) {
+            let kind = random.pick(&["not-taken", "backward-taken", "one-bit", "two-bit"]);
+            text += &format!("[predictor]\nkind = '{kind}'\nentries = {}\npenalty = 3\n", 1 << random.below(8));
+        }
+    }
+    for name in ["icache", "dcache"] {
+        let (ways, line_bytes) = (random.pick(&[1, 2, 2, 2, 4, 32]), 4 << random.below(5));
+        let (bytes, policy) = ((ways * line_bytes) << random.below(5), random.pick(&["lru", "lru", "fifo", "random"]));
+        if random.one_in(2) {
+            text += &format!(
+                "[{name}]\nbytes = {bytes}\nways = {ways}\nline-bytes = {line_bytes}\nreplacement = '{policy}'\n"
+            );
+        }
+    }
+    CpuModel::from_toml(&text).unwrap()
 }
 
 impl Trial {

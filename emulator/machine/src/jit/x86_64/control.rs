@@ -100,10 +100,10 @@ impl<'a> Emitter<'a> {
 
     /// The slot that a branch or jump may write.
     fn link_of(&self, jump: MicroOp) -> Slot {
-        match jump.kind {
-            Kind::Jump | Kind::JumpRegister => jump.d,
-            _ if jump.d & LINKS != 0 => RA,
-            _ => DISCARD,
+        match jump.is_conditional_branch() {
+            false => jump.d,
+            true if jump.d & LINKS != 0 => RA,
+            true => DISCARD,
         }
     }
 
@@ -148,8 +148,9 @@ impl<'a> Emitter<'a> {
         // The way that falls through. If neither leads to the next node, it is the one that is less used.
         let near = rank(true) > rank(false) || self.version().shape.end == End::Call;
         let to_far = if near { Condition(jump.d).negated() } else { Condition(jump.d) };
-        let Some([left, right]) = (jump.kind != Kind::OtherBranch).then(|| self.keep_operands(jump)).flatten() else {
-            // The delay slot depends on the decision, so each way gets a copy of it.
+        let decides_first = jump.kind == Kind::OtherBranch || self.job.meter.predictor.is_some();
+        let Some([left, right]) = (!decides_first).then(|| self.keep_operands(jump)).flatten() else {
+            // Each way gets a copy of the delay slot.
             self.compare(self.operand(jump.s), self.operand(jump.t));
             let far = self.aside(move |emitter| {
                 (emitter.alignments, emitter.copies) = Default::default();
@@ -173,6 +174,9 @@ impl<'a> Emitter<'a> {
 
     fn finish_branch(&mut self, jump: MicroOp, taken: bool, in_line: bool) {
         self.link_and_fill(jump, taken);
+        if jump.is_conditional_branch() {
+            self.predict(taken);
+        }
         self.count_run(taken, 1);
         self.follow(taken, in_line);
     }

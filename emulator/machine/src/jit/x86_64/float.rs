@@ -111,9 +111,9 @@ impl Emitter<'_> {
         }
         self.compare(self.operand(op.t), super::operands::Operand::Constant(0));
         asm!(self; mov rax, [rbx + home(op.d)]);
-        match op.kind {
-            Kind::MovzPair => asm!(self; cmovz rax, [rbx + home(op.s)]),
-            _ => asm!(self; cmovnz rax, [rbx + home(op.s)]),
+        match op.kind == Kind::MovzPair {
+            true => asm!(self; cmovz rax, [rbx + home(op.s)]),
+            false => asm!(self; cmovnz rax, [rbx + home(op.s)]),
         }
         asm!(self; mov [rbx + home(op.d)], rax);
         None
@@ -131,8 +131,8 @@ impl Emitter<'_> {
         }
         let count = match operation {
             Add | Subtract | Multiply | Divide | Compare => 2,
-            _ if operation.has_addend() => 3,
-            _ => 1,
+            MultiplyAdd | MultiplySubtract | NegatedMultiplyAdd | NegatedMultiplySubtract => 3,
+            Negate | Absolute | SquareRoot | Reciprocal | ReciprocalRoot | Convert | FromInteger | ToInteger => 1,
         };
         let mut operands = [0; 3];
         for (vector, slot) in operands.iter_mut().zip([micro.s, micro.t, op.detail]).take(count) {
@@ -172,7 +172,10 @@ impl Emitter<'_> {
                 by_width!(self, wide; cvtsd2si | cvtss2si eax, Rx(left))
             }
             ToInteger => by_width!(self, wide; cvttsd2si | cvttss2si eax, Rx(left)),
-            _ => self.multiply_and_add(op, work, right, addend),
+            MultiplyAdd | MultiplySubtract | NegatedMultiplyAdd | NegatedMultiplySubtract => {
+                self.multiply_and_add(op, work, right, addend)
+            }
+            Compare | Reciprocal | ReciprocalRoot => unreachable!("{operation:?} has been translated above"),
         }
         let (invalid, back) = self.detour(move |emitter| {
             emitter.execute_in_rust(micro);
@@ -193,9 +196,9 @@ impl Emitter<'_> {
     fn multiply_and_add(&mut self, op: FloatOp, work: u8, factor: u8, addend: u8) {
         use Operation::*;
         by_width!(self, op.wide_source; mulsd | mulss Rx(work), Rx(factor));
-        match op.operation {
-            MultiplyAdd | NegatedMultiplyAdd => by_width!(self, op.wide_source; addsd | addss Rx(work), Rx(addend)),
-            _ => by_width!(self, op.wide_source; subsd | subss Rx(work), Rx(addend)),
+        match matches!(op.operation, MultiplyAdd | NegatedMultiplyAdd) {
+            true => by_width!(self, op.wide_source; addsd | addss Rx(work), Rx(addend)),
+            false => by_width!(self, op.wide_source; subsd | subss Rx(work), Rx(addend)),
         }
         if matches!(op.operation, NegatedMultiplyAdd | NegatedMultiplySubtract) {
             let sign = self.constant(if op.wide_source { [0, SIGN, 0, 0] } else { [SIGN, 0, 0, 0] });

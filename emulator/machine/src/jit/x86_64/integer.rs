@@ -8,7 +8,7 @@ use super::{EAX, ECX, EDX, Host};
 use crate::cpu::{DISCARD, FIRST_FLOAT, HI, LO, SP, Slot};
 use crate::jit::code::Progress;
 use crate::jit::context::field;
-use crate::semantics::{Kind, MicroOp, written_by};
+use crate::semantics::{Kind, MicroOp, kinds, written_by};
 
 impl Emitter<'_> {
     /// The block's instruction at `index`.
@@ -52,8 +52,9 @@ impl Emitter<'_> {
             }
             Cfc1 | Ctc1 => self.execute_in_rust(op),
             Privileged => self.leave(Progress::Inside(self.at.restart)),
-            _ if op.d == DISCARD => {}
-            _ => self.compute(op),
+            kinds!(computations) if op.d == DISCARD => {}
+            kinds!(computations) => self.compute(op),
+            kinds!(stack_writes, branches, jumps) => unreachable!("{:?} is no plain operation", op.kind),
         }
         None
     }
@@ -117,9 +118,9 @@ impl Emitter<'_> {
             Kind::Movz | Kind::Movn => {
                 let source = self.in_register(s, ECX);
                 self.compare(t, Constant(0));
-                self.in_place(d, d, |it, work| match op.kind {
-                    Kind::Movz => asm!(it; cmovz Rd(work), Rd(source)),
-                    _ => asm!(it; cmovnz Rd(work), Rd(source)),
+                self.in_place(d, d, |it, work| match op.kind == Kind::Movz {
+                    true => asm!(it; cmovz Rd(work), Rd(source)),
+                    false => asm!(it; cmovnz Rd(work), Rd(source)),
                 });
             }
             Kind::Mul => {
@@ -127,7 +128,9 @@ impl Emitter<'_> {
                 let factor = self.in_register(t, ECX);
                 self.in_place(d, s, |it, work| asm!(it; imul Rd(work), Rd(factor)));
             }
-            kind => unreachable!("{kind:?} is a branch, or has a translation of its own"),
+            kinds!(trapping, products, pair_moves, loads, stores, stack_writes, branches, jumps, rarities) => {
+                unreachable!("{:?} has a translation of its own", op.kind)
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use super::operands::{Arithmetic, home};
 use super::{EAX, ECX, EDX, Host};
 use crate::cpu::{FIRST_FLOAT, HI, LINKED, Slot, ZERO};
 use crate::jit::code::Progress;
-use crate::semantics::{Kind, MicroOp};
+use crate::semantics::{Kind, MicroOp, Width};
 
 /// Emits one instruction, with the guest address `base + offset` for the operand between its two groups.
 macro_rules! access {
@@ -53,7 +53,8 @@ impl Emitter<'_> {
 
     pub fn load(&mut self, op: MicroOp, index: u32) -> Option<FloatCopy> {
         let address = self.address(op);
-        let wide = matches!(op.kind, Kind::LoadPair | Kind::LoadPairIndexed);
+        let width = op.width();
+        let wide = width == Width::Pair;
         let copy = is_float(op.d).then(|| FloatCopy { vector: self.copies.vacate(), slot: op.d, wide });
         if let Some(copy @ FloatCopy { vector, .. }) = copy {
             if wide {
@@ -65,19 +66,19 @@ impl Emitter<'_> {
         } else {
             let destination = self.operand(op.d);
             let value = if let Register(host) = destination { host } else { ECX };
-            match op.kind {
-                Kind::Lb => access!(self, address; (movsx Rd(value), BYTE) ()),
-                Kind::Lbu => access!(self, address; (movzx Rd(value), BYTE) ()),
-                Kind::Lh => access!(self, address; (movsx Rd(value), WORD) ()),
-                Kind::Lhu => access!(self, address; (movzx Rd(value), WORD) ()),
-                _ => access!(self, address; (mov Rd(value), DWORD) ()),
+            match width {
+                Width::Byte if op.kind == Kind::Lb => access!(self, address; (movsx Rd(value), BYTE) ()),
+                Width::Byte => access!(self, address; (movzx Rd(value), BYTE) ()),
+                Width::Half if op.kind == Kind::Lh => access!(self, address; (movsx Rd(value), WORD) ()),
+                Width::Half => access!(self, address; (movzx Rd(value), WORD) ()),
+                Width::Word | Width::Pair => access!(self, address; (mov Rd(value), DWORD) ()),
             }
             self.copy(destination, Register(value));
         }
         if op.kind == Kind::Ll {
             asm!(self; mov DWORD [rbx + home(LINKED)], 1);
         }
-        self.note_access(index);
+        self.note_access(index, wide);
         copy
     }
 
@@ -86,8 +87,8 @@ impl Emitter<'_> {
             self.require_room_for_link();
         }
         let address = self.address(op);
+        let wide = op.width() == Width::Pair;
         if is_float(op.d) {
-            let wide = matches!(op.kind, Kind::StorePair | Kind::StorePairIndexed);
             let vector = self.read_float(op.d, wide);
             if wide {
                 access!(self, address; (movsd QWORD) (, Rx(vector)));
@@ -96,13 +97,13 @@ impl Emitter<'_> {
             }
         } else {
             let value = self.in_register(self.operand(op.d), ECX);
-            match op.kind {
-                Kind::Sb => access!(self, address; (mov BYTE) (, Rb(value))),
-                Kind::Sh => access!(self, address; (mov WORD) (, Rw(value))),
-                _ => access!(self, address; (mov DWORD) (, Rd(value))),
+            match op.width() {
+                Width::Byte => access!(self, address; (mov BYTE) (, Rb(value))),
+                Width::Half => access!(self, address; (mov WORD) (, Rw(value))),
+                Width::Word | Width::Pair => access!(self, address; (mov DWORD) (, Rd(value))),
             }
         }
-        self.note_access(index);
+        self.note_access(index, wide);
         if op.kind == Kind::PushLink {
             self.note_link(op.immediate as i32);
         }
@@ -142,6 +143,6 @@ impl Emitter<'_> {
         } else {
             asm!(self; mov [rbx + rax], edx);
         }
-        self.note_access(index);
+        self.note_access(index, false);
     }
 }

@@ -32,6 +32,7 @@ mod float;
 mod integer;
 mod memory;
 mod operands;
+mod predictor;
 mod routines;
 
 pub(super) use counting::cost_of;

@@ -21,7 +21,7 @@ pub(in crate::jit) struct Routines {
     pub(super) execute: usize,
     /// Drops the control links below `eax`, and leaves the end of their list in `rcx`.
     pub(super) drop_links: usize,
-    /// By `Side`: uses the line whose number is in `eax` in the set at `rcx`, and sets the carry if it missed.
+    /// By `Side`: uses the line whose number is in `eax`, and sets the carry if it missed.
     pub(super) use_line: [usize; 2],
     pub end: usize,
     pub(super) common_map: RegisterMap,
@@ -40,9 +40,7 @@ impl Routines {
             leave: generator.routine(Generator::leave),
             execute: generator.routine(Generator::execute),
             drop_links: generator.routine(Generator::drop_links),
-            use_line: Side::BOTH.map(|side| {
-                meter.caches[side as usize].as_ref().map_or(0, |cache| generator.routine(|it| it.use_line(cache)))
-            }),
+            use_line: Side::BOTH.map(|side| generator.routine(|it| it.use_line(side))),
             end: generator.routine(|_| {}),
             common_map: common_map(MAPPED_REGISTERS - usize::from(has_data_cache)),
         };
@@ -93,7 +91,8 @@ impl Generator {
             ; ret);
     }
 
-    fn execute(&mut self) {
+    /// Emits `body` where it may call Rust: every register but `rax` and `rcx` is kept, and the stack is aligned.
+    fn keeping_registers(&mut self, body: impl FnOnce(&mut Self)) {
         let (integers, vectors) = ([2u8, 5, 6, 7, 8, 9, 10, 11], (1..16u8).zip((0..).step_by(16)));
         for host in integers {
             asm!(self; push Rq(host));
@@ -102,13 +101,7 @@ impl Generator {
         for (vector, place) in vectors.clone() {
             asm!(self; movaps [rsp + place], Rx(vector));
         }
-        asm!(self; stmxcsr [rbx + field!(state.float_environment)]
-            ; ldmxcsr [rbx + field!(state.outer_float_environment)]
-            ; lea rdi, [rbx + field!(state)]
-            ; mov rsi, rax
-            ; mov rax, QWORD execute as *const () as i64
-            ; call rax
-            ; ldmxcsr [rbx + field!(state.float_environment)]);
+        body(self);
         for (vector, place) in vectors {
             asm!(self; movaps Rx(vector), [rsp + place]);
         }
@@ -116,6 +109,18 @@ impl Generator {
         for host in integers.into_iter().rev() {
             asm!(self; pop Rq(host));
         }
+    }
+
+    fn execute(&mut self) {
+        self.keeping_registers(|it| {
+            asm!(it; stmxcsr [rbx + field!(state.float_environment)]
+                ; ldmxcsr [rbx + field!(state.outer_float_environment)]
+                ; lea rdi, [rbx + field!(state)]
+                ; mov rsi, rax
+                ; mov rax, QWORD execute as *const () as i64
+                ; call rax
+                ; ldmxcsr [rbx + field!(state.float_environment)]);
+        });
         asm!(self; test al, al; ret);
     }
 
@@ -134,14 +139,19 @@ impl Generator {
             ; ret);
     }
 
-    /// As `CacheState::access`.
-    fn use_line(&mut self, cache: &CacheState) {
-        asm!(self; push rdx; push rsi; mov edx, eax);
-        for way in 0..cache.shape.ways as i32 {
-            asm!(self; mov esi, [rcx + 4 * way]; mov [rcx + 4 * way], edx; mov edx, esi; cmp esi, eax; je >done);
-        }
-        asm!(self; stc; done:; pop rsi; pop rdx; ret);
+    fn use_line(&mut self, side: Side) {
+        self.keeping_registers(|it| {
+            asm!(it; mov rdi, [rbx + field!(state.caches) + 8 * side as i32]
+                ; mov esi, eax
+                ; mov rax, QWORD use_line as *const () as i64
+                ; call rax);
+        });
+        asm!(self; cmp al, 1; ret);
     }
+}
+
+extern "sysv64" fn use_line(cache: &mut CacheState, line: u32) -> bool {
+    cache.use_line(line)
 }
 
 /// Says whether the operation completed. If not, it has changed nothing.
