@@ -1,5 +1,7 @@
 //! The data that translated code works on. It lies just below guest memory, so one host register reaches both.
 
+use mipskit_isa::Replacement;
+
 use crate::blocks::{MAX_DECODED_OPS, MAX_VERSIONS};
 use crate::cpu::Cpu;
 use crate::memory::flat::GUARD_BYTES;
@@ -10,6 +12,15 @@ use super::host::MAPPED_REGISTERS;
 pub(super) const STACK_WORDS: usize = 2 << 20;
 /// Kept free for signal handlers, and for the Rust functions that translated code calls.
 pub(super) const STACK_RESERVE_WORDS: usize = 64 << 10;
+
+pub(super) const NEAR_LINES: usize = 2048;
+
+/// Whether translated code works on a copy of the cache's lines, with no help from Rust.
+pub(super) fn is_near(cache: &CacheState) -> bool {
+    let is_simple =
+        cache.shape.ways == 1 || cache.shape.ways == 2 && cache.shape.replacement == Replacement::LeastRecentlyUsed;
+    is_simple && cache.lines.len() <= NEAR_LINES
+}
 
 /// All zeros is a valid value, and the system provides pages only as they are touched.
 #[repr(C, align(4096))]
@@ -44,6 +55,8 @@ pub(super) struct State {
     /// Each cache and the lines that it holds, by `Side`.
     pub caches: [*mut CacheState; 2],
     pub lines: [*mut u32; 2],
+    /// The lines of each cache that `is_near`.
+    pub near_lines: [[u32; NEAR_LINES]; 2],
     /// The predictor's counters.
     pub counters: *mut u8,
     /// `CallStack::links`: its start, its end, and the end of its capacity.

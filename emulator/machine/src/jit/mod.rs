@@ -8,21 +8,25 @@
 #![allow(unsafe_code)]
 
 mod alignment;
+mod bursts;
 mod code;
 mod context;
 mod frames;
 #[path = "x86_64/mod.rs"]
 mod host;
+mod pins;
 mod region;
 mod registers;
 mod review;
 mod run;
+mod simplify;
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use crate::blocks::VersionId;
+use crate::timing::Side;
 use crate::{Engine, Machine, Observer, Stop, Watch};
 use region::Region;
 use review::Review;
@@ -120,6 +124,11 @@ impl Jit {
         }
     }
 
+    fn drop_pins(&mut self) {
+        self.review.note_waste();
+        self.clear();
+    }
+
     fn account(&mut self, ran: Range<u64>, policy: Policy) {
         self.balance = (self.balance + (ran.end - ran.start) as i64 - policy.departure as i64).min(MAX_BALANCE);
         if self.balance < -MAX_BALANCE {
@@ -151,6 +160,10 @@ impl Machine<'_> {
         }
         if self.jit.review.falls_due(now) {
             self.jit.clear();
+        }
+        let icache = self.meter.caches[Side::Instruction as usize].as_ref();
+        if self.jit.translator.as_mut().zip(icache).is_some_and(|(translator, cache)| !translator.pins.hold_in(cache)) {
+            self.jit.drop_pins();
         }
         if version.runs() >= version.alarm && !self.jit.has_translated(id) {
             self.consider(id, policy);
@@ -206,7 +219,14 @@ impl Machine<'_> {
         self.jit.review.note_translation(price);
         members().for_each(|id| versions[id as usize].alarm = 0);
         if self.jit.translator.is_none() {
-            self.jit.translator = Translator::start(&mut self.guest.memory, &self.meter);
+            self.jit.translator = Translator::start(&mut self.guest.memory);
+        }
+        let may_pin = self.jit.review.may_gamble(self.meter.totals.instructions);
+        if let (Some(translator), Some(cache)) =
+            (&mut self.jit.translator, &self.meter.caches[Side::Instruction as usize])
+            && !translator.pins.claim(&region, &self.graph, cache, may_pin)
+        {
+            return self.jit.drop_pins();
         }
         let translator = self.jit.translator.as_mut();
         if translator.and_then(|it| it.translate(&region, &self.guest, &self.graph, &self.meter)).is_none() {

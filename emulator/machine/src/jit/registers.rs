@@ -3,10 +3,11 @@
 //! Calls and returns use one common map. A region starts from that, and each loop from the map of the loop around it,
 //! and swaps in a register where the interpreter's counts say that its uses repay the moves at the boundary.
 
-use mipskit_isa::{Instruction, Reg};
+use mipskit_isa::Reg;
 
 use super::host::MAPPED_REGISTERS;
 use super::region::Region;
+use super::simplify::Usage;
 use crate::blocks::{End, Graph};
 use crate::calls::Role;
 use crate::cpu::{FIRST_FLOAT, HI, LO, Slot, ZERO};
@@ -18,7 +19,7 @@ const SLOTS: usize = LO as usize + 1;
 /// How many nodes may be visited, for each in the region, before deeper loops go without maps of their own.
 const EFFORT: usize = 16;
 /// A block of this many instructions changes its map as it goes, since that repays putting it back at the end.
-pub(super) const LONG_BLOCK: u32 = 48;
+pub(super) const LONG_BLOCK: u32 = 32;
 /// How far ahead such a block looks, and how much sooner a value must be wanted to take another's register.
 const HORIZON: usize = 24;
 const MARGIN: usize = 4;
@@ -85,23 +86,19 @@ pub(super) fn choose_maps(region: &Region, graph: &Graph, common: RegisterMap) -
     maps
 }
 
-/// The map for the first of these instructions, the rest of a long block. If its result is wanted sooner than some value
-/// that has a host register, it takes that register.
-pub(super) fn make_way(mut map: RegisterMap, rest: &[(u32, Instruction)]) -> RegisterMap {
-    let wait = |slot: Slot, code: &[(u32, Instruction)]| {
-        let touches = |(_, it): &(u32, Instruction)| (it.reads().0 | it.writes().0) >> slot & 1 != 0;
-        let next = code.iter().take(HORIZON).position(touches);
-        next.filter(|&next| code[next].1.reads().0 >> slot & 1 != 0).unwrap_or(HORIZON)
+/// If the result of the first of these instructions, the rest of a long block, is wanted sooner than some value that has
+/// a host register, it takes that register. This gives the register's place in the map, and the result's slot.
+pub(super) fn make_way(map: RegisterMap, rest: &[Usage]) -> Option<(usize, Slot)> {
+    let wait = |slot: Slot, code: &[Usage]| {
+        let next = code.iter().take(HORIZON).position(|usage| (usage.reads | usage.writes) >> slot & 1 != 0);
+        next.filter(|&next| code[next].reads >> slot & 1 != 0).unwrap_or(HORIZON)
     };
-    let written = rest[0].1.writes().0;
-    let result = written.trailing_zeros() as Slot;
-    if written.is_power_of_two() && (1..FIRST_FLOAT).contains(&result) && !map.contains(&result) {
-        let idlest = (1..map.len()).filter(|&index| map[index] != ZERO).max_by_key(|&index| wait(map[index], rest));
-        if let Some(index) = idlest.filter(|&index| wait(result, &rest[1..]) + MARGIN < wait(map[index], rest)) {
-            map[index] = result;
-        }
+    let result = rest[0].writes.trailing_zeros() as Slot;
+    if !rest[0].writes.is_power_of_two() || result >= FIRST_FLOAT || map.contains(&result) {
+        return None;
     }
-    map
+    let idlest = (1..map.len()).filter(|&index| map[index] != ZERO).max_by_key(|&index| wait(map[index], rest))?;
+    (wait(result, &rest[1..]) + MARGIN < wait(map[idlest], rest)).then_some((idlest, result))
 }
 
 /// How many accesses to memory each slot would cost these instructions. A write weighs more, since a later read waits.

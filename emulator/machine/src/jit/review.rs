@@ -14,15 +14,27 @@ pub(super) struct Review {
     /// Since the last review: how many samples were taken, and the price of what was translated.
     samples: u32,
     price: u64,
+    /// The price of all that was translated on a wrong guess, and dropped. Missing until the first review.
+    waste: Option<u64>,
 }
 
 impl Review {
     pub fn new(spacing: u64) -> Self {
-        Self { spacing, next_sample: spacing, samples: 0, price: 0 }
+        Self { spacing, next_sample: spacing, samples: 0, price: 0, waste: None }
     }
 
     pub fn note_translation(&mut self, price: u64) {
         self.price += price;
+    }
+
+    /// All translations are dropped, since they took for granted what is no longer so.
+    pub fn note_waste(&mut self) {
+        self.waste = self.waste.map(|waste| waste + std::mem::take(&mut self.price));
+    }
+
+    /// Whether the program has run for so long that a wrong guess costs little.
+    pub fn may_gamble(&self, now: u64) -> bool {
+        self.waste.is_some_and(|waste| waste <= now / PATIENCE)
     }
 
     pub fn takes_sample(&mut self, now: u64) -> bool {
@@ -37,7 +49,8 @@ impl Review {
     pub fn falls_due(&mut self, now: u64) -> bool {
         let is_due = self.samples >= SAMPLES && now / PATIENCE >= self.price;
         if is_due {
-            *self = Self { next_sample: self.next_sample, ..Self::new(self.spacing.saturating_mul(BACKOFF)) };
+            let waste = self.waste.or(Some(0));
+            *self = Self { next_sample: self.next_sample, waste, ..Self::new(self.spacing.saturating_mul(BACKOFF)) };
         }
         is_due
     }

@@ -5,17 +5,20 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::bursts;
 use super::code::{CodeCache, Progress, Tables};
-use super::context::{Context, ORIGIN, STACK_RESERVE_WORDS, STACK_WORDS, State};
+use super::context::{Context, ORIGIN, STACK_RESERVE_WORDS, STACK_WORDS, State, is_near};
 use super::frames::{self, FrameLayout};
 use super::host::{self, Job, Routines};
+use super::pins::Pins;
 use super::region::Region;
 use crate::blocks::{End, Graph, VersionId};
 use crate::calls::{Role, Transfer};
 use crate::cpu::ZERO;
 use crate::machine::Position;
 use crate::memory::mapping::Mapping;
-use crate::semantics::Decision;
+use crate::semantics::{Decision, execute};
+use crate::timing::cache::CacheState;
 use crate::timing::{Meter, Mishap};
 use crate::{Cpu, Guest, Machine, Memory, Stop, Unobserved};
 
@@ -39,19 +42,27 @@ pub(super) struct Translator {
     code: CodeCache,
     routines: Routines,
     tables: Tables,
+    pub pins: Pins,
     /// The versions at which a translated region can be called.
     callable: FxHashSet<VersionId>,
 }
 
 impl Translator {
     /// Missing if the system refuses the address space or executable memory.
-    pub fn start(memory: &mut Memory, meter: &Meter) -> Option<Box<Self>> {
+    pub fn start(memory: &mut Memory) -> Option<Box<Self>> {
         let mut code = CodeCache::reserve()?;
-        let (routines, bytes) = Routines::generate(meter);
+        let (routines, bytes) = Routines::generate();
         code.append(&bytes)?;
         host::catch_faults()?;
         let reservation = memory.flatten(size_of::<Context>())?;
-        Some(Box::new(Self { reservation, code, routines, tables: Tables::default(), callable: FxHashSet::default() }))
+        Some(Box::new(Self {
+            reservation,
+            code,
+            routines,
+            tables: Tables::default(),
+            pins: Pins::default(),
+            callable: FxHashSet::default(),
+        }))
     }
 
     /// Memory stops being flat when the system will not protect it as the guest asks.
@@ -75,6 +86,7 @@ impl Translator {
     pub fn clear(&mut self) {
         (self.tables, self.code.used) = (Tables::default(), self.routines.end);
         self.callable.clear();
+        self.pins.release();
     }
 
     fn context(&mut self) -> &mut Context {
@@ -84,7 +96,7 @@ impl Translator {
     /// After a failure, the translator must not be run.
     pub fn translate(&mut self, region: &Region, guest: &Guest, graph: &Graph, meter: &Meter) -> Option<()> {
         let offset = self.code.used;
-        let job = Job { region, guest, graph, meter, routines: &self.routines, offset };
+        let job = Job { region, guest, graph, meter, routines: &self.routines, pins: &self.pins, offset };
         self.code.append(&host::translate(job, &mut self.tables))?;
         let root = region.nodes[0].version;
         self.callable.insert(root);
@@ -169,6 +181,11 @@ impl State {
         self.cpu.copy_from(&guest.cpu);
         self.float_environment = host::float_environment(&guest.cpu.float_status);
         self.lines = meter.caches.each_mut().map(|it| it.as_mut().map_or(ptr::null_mut(), |it| it.lines.as_mut_ptr()));
+        for (cache, copy) in meter.caches.iter().zip(&mut self.near_lines) {
+            if let Some(cache) = cache.as_ref().filter(|cache| is_near(cache)) {
+                copy[..cache.lines.len()].copy_from_slice(&cache.lines);
+            }
+        }
         self.caches = meter.caches.each_mut().map(|it| it.as_mut().map_or(ptr::null_mut(), ptr::from_mut));
         self.counters = meter.predictor.as_mut().map_or(ptr::null_mut(), |it| it.counters.as_mut_ptr());
         self.misalignment = guest.calls.inherited_misalignment();
@@ -186,6 +203,11 @@ impl State {
         for (mishap, count) in Mishap::ALL.into_iter().zip(std::mem::take(&mut self.mishaps)) {
             meter.charge_mishaps(mishap, count);
         }
+        for (cache, copy) in meter.caches.iter_mut().zip(&self.near_lines) {
+            if let Some(CacheState { lines, .. }) = cache.as_mut().filter(|cache| is_near(cache)) {
+                lines.copy_from_slice(&copy[..lines.len()]);
+            }
+        }
         meter.guesses += std::mem::take(&mut self.guesses);
         meter.second_accesses += std::mem::take(&mut self.second_accesses);
         // SAFETY: translated code keeps the end within the capacity, and writes each link that it adds.
@@ -200,7 +222,12 @@ impl Machine<'_> {
         let version = &self.graph.versions[id as usize];
         let taken = match progress {
             Progress::Inside(completed) => {
-                self.abandon_block(id, completed.into(), Decision::default());
+                let (shape, mut decision) = (version.shape, Decision::default());
+                bursts::catch_up(&self.graph, &shape, completed.into(), &self.guest.cpu, &mut self.meter);
+                if let Some(jump) = self.graph.jump_of(&shape).filter(|_| u32::from(completed) > shape.jump_index) {
+                    execute(&jump, &mut self.guest, &mut decision).expect("a branch whose slot runs cannot fail");
+                }
+                self.abandon_block(id, completed.into(), decision);
                 return (None, None);
             }
             Progress::Returned => {

@@ -84,6 +84,9 @@ impl Habits {
             MicroOp { kind: Kind::PushLink, ..op }
         } else if !writes_stack_pointer || matches!(op.kind, kinds!(branches, jumps) | Kind::Sw) {
             op
+        } else if op.kind == Kind::Addiu && op.s == SP && op.immediate as i32 >= 0 {
+            // A pop makes the stack no deeper.
+            op
         } else if op.kind == Kind::Addiu {
             MicroOp { kind: Kind::AddiuStack, ..op }
         } else if op.kind == Kind::Addi {

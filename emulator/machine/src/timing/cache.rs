@@ -42,20 +42,29 @@ impl CacheState {
         if self.index.is_some() { 1 } else { self.shape.ways }
     }
 
-    /// Says whether it was a hit.
     #[inline]
-    pub fn access(&mut self, address: u32) -> bool {
-        self.use_line(address >> self.line_shift)
+    pub fn line_of(&self, address: u32) -> u32 {
+        address >> self.line_shift
+    }
+
+    #[inline]
+    pub fn set_of(&self, line: u32) -> u32 {
+        line & self.set_mask
+    }
+
+    #[inline]
+    pub fn is_first(&self, line: u32) -> bool {
+        self.lines[(self.set_of(line) * self.stride()) as usize] == line
     }
 
     /// Says whether it was a hit.
     #[inline]
     pub fn use_line(&mut self, line: u32) -> bool {
-        let first = ((line & self.set_mask) * self.stride()) as usize;
-        self.lines[first] == line || self.search(first, line)
+        self.is_first(line) || self.search(line)
     }
 
-    fn search(&mut self, first: usize, line: u32) -> bool {
+    fn search(&mut self, line: u32) -> bool {
+        let first = (self.set_of(line) * self.stride()) as usize;
         let Cache { ways, replacement, .. } = self.shape;
         if let Some(index) = &mut self.index {
             self.lines[first] = line;

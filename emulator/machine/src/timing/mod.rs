@@ -173,6 +173,8 @@ pub(crate) struct Meter {
     /// as a failing `sc`, and doubles that take two lines of one word.
     pub uncached_accesses: u64,
     pub second_accesses: u64,
+    /// A hint for the translator: by instruction, how often its data was not in the first line of the set.
+    pub searches: FxHashMap<u32, u64>,
     /// Kept only for a profile. Whole blocks are counted elsewhere, and added in when the profile is asked for.
     pub by_address: Option<FxHashMap<u32, Counts>>,
 }
@@ -190,6 +192,7 @@ impl Meter {
             guesses: 0,
             uncached_accesses: 0,
             second_accesses: 0,
+            searches: FxHashMap::default(),
             by_address: profile.then(FxHashMap::default),
         }
     }
@@ -251,8 +254,16 @@ impl Meter {
     }
 
     #[inline]
-    fn access_cache(&mut self, side: Side, instruction: u32, address: u32) {
-        if self.caches[side as usize].as_mut().is_some_and(|cache| !cache.access(address)) {
+    pub fn access_cache(&mut self, side: Side, instruction: u32, address: u32) {
+        let Some(cache) = &mut self.caches[side as usize] else { return };
+        let line = cache.line_of(address);
+        if cache.is_first(line) {
+            return;
+        }
+        if side == Side::Data {
+            *self.searches.entry(instruction).or_default() += 1;
+        }
+        if !cache.use_line(line) {
             self.suffer(instruction, side.miss());
         }
     }

@@ -1,43 +1,55 @@
-//! The model's caches. The code in line only tests whether a line is the first of its set.
-
-use mipskit_isa::Replacement;
+//! The model's caches. Most code in line only tests whether a line is the first of its set.
+//!
+//! A small cache with one way, or with two and LRU, is *near*: its lines are copied into the context, and translated code
+//! does all the work. For any other, Rust searches the set.
 
 use super::emitter::Emitter;
-use crate::jit::context::field;
+use crate::jit::context::{NEAR_LINES, field, is_near};
 use crate::timing::cache::CacheState;
 use crate::timing::{Mishap, Side};
+
+/// An access is made without a branch if one in so many has had to search its set, since the host would guess wrong.
+const RESTLESS_RATIO: u64 = 12;
+
+fn near_lines(side: Side) -> i32 {
+    field!(state.near_lines) + 4 * (side as usize * NEAR_LINES) as i32
+}
 
 impl<'a> Emitter<'a> {
     fn cache(&self, side: Side) -> Option<&'a CacheState> {
         self.job.meter.caches[side as usize].as_ref()
     }
 
-    pub fn has_data_cache(&self) -> bool {
-        self.cache(Side::Data).is_some()
+    /// Whether the access of the block's instruction at `index` goes through a data cache.
+    pub fn notes_access(&self, index: u32) -> bool {
+        self.cache(Side::Data).is_some() && !self.plans[self.at.node].skipped_accesses[index as usize]
     }
 
     /// Takes the block's instruction at `index` through the instruction cache, once it has completed.
     pub fn fetch(&mut self, index: u32) {
-        let Some(cache) = self.cache(Side::Instruction) else { return };
-        let (shape, address) = (cache.shape, self.version().shape.address_of(index));
-        if index > 0 && !address.is_multiple_of(shape.line_bytes) {
+        const SIDE: Side = Side::Instruction;
+        let Some(cache) = self.cache(SIDE) else { return };
+        let address = self.version().shape.address_of(index);
+        let line = cache.line_of(address);
+        if index > 0 && !address.is_multiple_of(cache.shape.line_bytes) || self.job.pins.is_pinned(line, cache) {
             return;
         }
-        let line = address / shape.line_bytes;
-        let set = (line % shape.sets() * cache.stride() * 4) as i32;
         let (other, back) = self.detour(move |emitter| {
-            asm!(emitter; lea rcx, [rax + set]; mov eax, line as i32);
-            emitter.use_line(Side::Instruction, cache, index);
+            asm!(emitter; mov eax, line as i32; mov ecx, cache.set_of(line) as i32);
+            emitter.search(SIDE, cache, index);
         });
-        asm!(self; mov rax, [rbx + field!(state.lines) + 8 * Side::Instruction as i32]
-            ; cmp DWORD [rax + set], line as i32
-            ; jne =>other
-            ; =>back);
+        let first = (4 * cache.set_of(line) * cache.stride()) as i32;
+        if is_near(cache) {
+            asm!(self; cmp DWORD [rbx + near_lines(SIDE) + first], line as i32);
+        } else {
+            asm!(self; mov rax, [rbx + field!(state.lines) + 8 * SIDE as i32]; cmp DWORD [rax + first], line as i32);
+        }
+        asm!(self; jne =>other; =>back);
     }
 
     /// Takes the address in `eax` through the data cache, once the access has succeeded.
     pub fn note_access(&mut self, index: u32, is_pair: bool) {
-        let Some(cache) = self.cache(Side::Data) else { return };
+        let Some(cache) = self.cache(Side::Data).filter(|_| self.notes_access(index)) else { return };
         let splits = is_pair && self.job.meter.splits_pairs();
         if splits {
             asm!(self; push rax);
@@ -50,27 +62,65 @@ impl<'a> Emitter<'a> {
     }
 
     fn note_word(&mut self, cache: &'a CacheState, index: u32) {
-        let (shape, stride) = (cache.shape, cache.stride());
-        let (other, back) = self.detour(move |emitter| {
-            asm!(emitter; lea rcx, [r14 + rcx * 8]);
-            emitter.use_line(Side::Data, cache, index);
-        });
+        const SIDE: Side = Side::Data;
+        let (shape, lines) = (cache.shape, near_lines(SIDE));
         asm!(self; shr eax, shape.line_bytes.ilog2() as i8; mov ecx, eax; and ecx, shape.sets() as i32 - 1);
-        match stride {
-            1 => asm!(self; cmp eax, [r14 + rcx * 4]),
-            2 => asm!(self; cmp eax, [r14 + rcx * 8]),
-            _ => asm!(self; imul ecx, ecx, stride as i32; cmp eax, [r14 + rcx * 4]),
+        match (is_near(cache), shape.ways) {
+            (true, 1) if self.is_restless(index) => return self.search(SIDE, cache, index),
+            (true, 1) => asm!(self; cmp eax, [rbx + rcx * 4 + lines]),
+            (true, _) if self.is_restless(index) => return self.use_either_way(lines, index),
+            (true, _) => asm!(self; cmp eax, [rbx + rcx * 8 + lines]),
+            (false, _) => asm!(self; imul ecx, ecx, 4 * cache.stride() as i32
+                ; add rcx, [rbx + field!(state.lines) + 8 * SIDE as i32]
+                ; cmp eax, [rcx]),
         }
+        let (other, back) = self.detour(move |emitter| emitter.search(SIDE, cache, index));
         asm!(self; jne =>other; =>back);
     }
 
-    /// Uses the line in `eax`, which is not the first of its set. If the set has two ways, it is at `rcx`.
-    fn use_line(&mut self, side: Side, cache: &CacheState, index: u32) {
-        // Either way, the carry says whether it missed. The host cannot guess that, so with two ways nothing branches.
-        if (cache.shape.ways, cache.shape.replacement) == (2, Replacement::LeastRecentlyUsed) {
-            asm!(self; movd xmm0, [rcx]; mov [rcx], eax; sub eax, [rcx + 4]; movd [rcx + 4], xmm0; neg eax);
-        } else {
-            self.call_routine(self.job.routines.use_line[side as usize]);
+    fn is_restless(&self, index: u32) -> bool {
+        let (graph, shape) = (self.job.graph, &self.version().shape);
+        let versions = graph.blocks[&shape.address].versions.iter();
+        let runs: u64 = versions.map(|&version| graph.versions[version as usize].runs()).sum();
+        self.job.meter.searches.get(&shape.address_of(index)).is_some_and(|searches| searches * RESTLESS_RATIO > runs)
+    }
+
+    /// Uses the line in `eax` in the set of two ways whose number is in `ecx`, with no branch at all.
+    fn use_either_way(&mut self, lines: i32, index: u32) {
+        let is_in_slot = index > self.version().shape.jump_index;
+        if is_in_slot {
+            asm!(self; push rdx);
+        }
+        // If the line is first already, the second stands in for it: it is found, and stays where it is.
+        asm!(self; mov edx, [rbx + rcx * 8 + lines]
+            ; mov [rbx + rcx * 8 + lines], eax
+            ; cmp edx, eax
+            ; cmove edx, [rbx + rcx * 8 + lines + 4]
+            ; cmove eax, edx
+            ; sub eax, [rbx + rcx * 8 + lines + 4]
+            ; mov [rbx + rcx * 8 + lines + 4], edx
+            ; neg eax);
+        if is_in_slot {
+            asm!(self; pop rdx);
+        }
+        self.count_mishap_if_carry(Mishap::DataMiss, index);
+    }
+
+    /// Uses the line in `eax`, which is not the first of a set with several ways. A near cache has the set's number in `ecx`.
+    fn search(&mut self, side: Side, cache: &CacheState, index: u32) {
+        let lines = near_lines(side);
+        // Each of these sets the carry for a miss.
+        match (is_near(cache), cache.shape.ways) {
+            (true, 1) => asm!(self; movd xmm0, eax
+                ; sub eax, [rbx + rcx * 4 + lines]
+                ; movd [rbx + rcx * 4 + lines], xmm0
+                ; neg eax),
+            (true, _) => asm!(self; movd xmm0, [rbx + rcx * 8 + lines]
+                ; mov [rbx + rcx * 8 + lines], eax
+                ; sub eax, [rbx + rcx * 8 + lines + 4]
+                ; movd [rbx + rcx * 8 + lines + 4], xmm0
+                ; neg eax),
+            (false, _) => self.call_routine(self.job.routines.use_line[side as usize]),
         }
         self.count_mishap_if_carry(side.miss(), index);
     }

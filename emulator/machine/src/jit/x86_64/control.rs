@@ -1,7 +1,7 @@
 //! Blocks, and the branches and jumps between them.
 //!
 //! A delay slot runs before its branch is decided, on a copy of any operand that it overwrites. If the slot cannot complete,
-//! the scoreboard starts again from the branch, which does no harm.
+//! it has overwritten nothing, so Rust can decide the branch.
 
 use dynasmrt::{DynamicLabel, DynasmApi};
 
@@ -10,11 +10,10 @@ use super::emitter::Emitter;
 use super::operands::{Condition, Operand};
 use crate::blocks::End;
 use crate::calls::Role;
-use crate::cpu::{DISCARD, RA, Slot};
+use crate::cpu::{DISCARD, RA, Slot, ZERO};
 use crate::jit::code::Progress;
 use crate::jit::frames::FrameLayout;
 use crate::jit::region::{Edge, Way};
-use crate::jit::registers::{LONG_BLOCK, make_way};
 use crate::memory::PAGE_BYTES;
 use crate::semantics::{Kind, MicroOp, test, written_by};
 use crate::timing::Cost;
@@ -32,7 +31,7 @@ impl<'a> Emitter<'a> {
         (self.at.node, self.at.restart) = (node, 0);
         let standing = &mut self.at.standing;
         (standing.version, standing.map, standing.owed) = (self.job.region.nodes[node].version, landing.map, owed);
-        (self.alignments, self.copies) = (landing.alignments, Default::default());
+        (self.alignments, self.copies, self.flags) = (landing.alignments, Default::default(), None);
         if landing.heads_loop {
             self.align_loop();
         }
@@ -41,14 +40,7 @@ impl<'a> Emitter<'a> {
         self.pay_ahead();
 
         let shape = &self.version().shape;
-        for index in 0..shape.jump_index {
-            self.at.restart = index as u16;
-            if shape.length >= LONG_BLOCK {
-                let rest = &self.job.graph.instructions[shape.ops()][index as usize..];
-                self.remap(make_way(self.at.standing.map, rest));
-            }
-            self.instruction(index);
-        }
+        (0..shape.jump_index).for_each(|index| self.instruction(index));
         self.at.restart = shape.jump_index as u16;
         match self.job.graph.jump_of(shape) {
             Some(jump) if self.link_of(jump) == jump.s => self.leave(Progress::Inside(self.at.restart)),
@@ -159,9 +151,18 @@ impl<'a> Emitter<'a> {
             self.jump_if(to_far, far);
             return self.finish_branch(jump, near, true);
         };
+        let tests_zero = matches!(jump.kind, Kind::Beq | Kind::Bne) && jump.t == ZERO;
+        let flags = self.live_flags().filter(|flags| tests_zero && flags.slot == jump.s);
         self.link_and_fill(jump, true);
         self.count_run(!near, 1);
-        self.compare(left, right);
+        let to_far = match flags.filter(|flags| self.live_flags().is_some_and(|live| live.start == flags.start)) {
+            Some(flags) if near == (jump.kind == Kind::Beq) => flags.condition,
+            Some(flags) => flags.condition.negated(),
+            None => {
+                self.compare(left, right);
+                to_far
+            }
+        };
         let far = self.label_of_way(!near);
         self.jump_if(to_far, far);
         // With delay slots, both ways cost the same and a profile need not tell them apart.

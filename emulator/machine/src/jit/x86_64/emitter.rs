@@ -4,14 +4,20 @@ use dynasmrt::{DynamicLabel, DynasmApi};
 use rustc_hash::FxHashMap;
 
 use super::float::FloatCopies;
+use super::operands::Flags;
 use super::{Assembler, Routines};
 use crate::Guest;
 use crate::blocks::{Graph, Version};
+use crate::cpu::ZERO;
 use crate::jit::alignment::{self, Alignments};
+use crate::jit::bursts::skipped_accesses;
 use crate::jit::code::{Entry, Progress, Site, Standing, Summary, Tables};
 use crate::jit::frames::FrameLayout;
+use crate::jit::pins::Pins;
 use crate::jit::region::Region;
 use crate::jit::registers::{RegisterMap, choose_maps};
+use crate::jit::simplify::{Usage, simplify};
+use crate::semantics::MicroOp;
 use crate::timing::{Cost, Meter};
 
 #[derive(Clone, Copy)]
@@ -21,6 +27,7 @@ pub(in crate::jit) struct Job<'a> {
     pub graph: &'a Graph<'a>,
     pub meter: &'a Meter,
     pub routines: &'a Routines,
+    pub pins: &'a Pins,
     /// Where in the cache the code will lie. It starts with what a call enters.
     pub offset: usize,
 }
@@ -38,13 +45,22 @@ pub(super) struct Landing {
     pub heads_loop: bool,
 }
 
+/// What is to be emitted for the instructions of a node.
+pub(super) struct Plan {
+    pub ops: Vec<MicroOp>,
+    pub usage: Vec<Usage>,
+    pub skipped_accesses: Vec<bool>,
+}
+
 /// Where in the guest's code the emitter is.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor {
     pub node: usize,
-    /// The instruction that the scoreboard is to redo if this one cannot complete. For a delay slot it is the branch.
+    /// The instruction that the scoreboard is to redo if this one cannot complete.
     pub restart: u16,
     pub standing: Standing,
+    /// The place in the map of a host register that does not yet hold the value of its slot.
+    pub unfilled: Option<usize>,
 }
 
 type Aside<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -57,7 +73,9 @@ pub(super) struct Emitter<'a> {
     /// The slots that the region's own instructions write.
     pub writes: u64,
     pub landings: Vec<Landing>,
+    pub plans: Vec<Plan>,
     pub at: Cursor,
+    pub flags: Option<Flags>,
     pub alignments: Alignments,
     pub copies: FloatCopies,
     /// The most instructions that are owed at the end of a block that tests the budget.
@@ -111,6 +129,10 @@ impl<'a> Emitter<'a> {
             map: routines.common_map,
             owed: Cost::default(),
         };
+        let plan = |shape| {
+            let (ops, usage) = simplify(graph, shape, true);
+            Plan { ops, usage, skipped_accesses: skipped_accesses(graph, shape, job.meter) }
+        };
         tables.regions.push(Summary { root, frame, writes: all_writes });
         tables.entries.resize(graph.versions.len(), None);
         Self {
@@ -120,7 +142,9 @@ impl<'a> Emitter<'a> {
             frame,
             writes,
             landings,
-            at: Cursor { node: 0, restart: 0, standing },
+            plans: region.nodes.iter().map(|node| plan(shape(node.version))).collect(),
+            at: Cursor { node: 0, restart: 0, standing, unfilled: None },
+            flags: None,
             alignments: Alignments::default(),
             copies: FloatCopies::default(),
             most_owed: 0,
@@ -132,7 +156,7 @@ impl<'a> Emitter<'a> {
 
     fn finish(mut self) -> Vec<u8> {
         while let Some((label, at, aside)) = self.asides.pop() {
-            self.at = at;
+            (self.at, self.flags) = (at, None);
             asm!(self; =>label);
             aside(&mut self);
         }
@@ -155,7 +179,7 @@ impl<'a> Emitter<'a> {
         &self.job.graph.versions[self.at.standing.version as usize]
     }
 
-    fn offset(&self) -> u32 {
+    pub fn offset(&self) -> u32 {
         (self.job.offset + self.code.offset().0) as u32
     }
 
@@ -191,6 +215,12 @@ impl<'a> Emitter<'a> {
         (there, back)
     }
 
+    fn intern_standing(&mut self) -> u32 {
+        let mut standing = self.at.standing;
+        self.at.unfilled.into_iter().for_each(|index| standing.map[index] = ZERO);
+        self.tables.intern(standing)
+    }
+
     /// Rust may enter the cursor's version here.
     pub fn mark_entry(&mut self) {
         let entry = Entry {
@@ -203,7 +233,7 @@ impl<'a> Emitter<'a> {
 
     /// The code that follows may call the routine that leaves, or fault.
     pub fn mark_site(&mut self, progress: Progress) {
-        let site = Site { offset: self.offset(), standing: self.tables.intern(self.at.standing), progress };
+        let site = Site { offset: self.offset(), standing: self.intern_standing(), progress };
         self.tables.sites.push(site);
     }
 
@@ -214,7 +244,7 @@ impl<'a> Emitter<'a> {
 
     /// A label that leaves.
     pub fn departure(&mut self, progress: Progress) -> DynamicLabel {
-        let standing = self.tables.intern(self.at.standing);
+        let standing = self.intern_standing();
         match self.departures.last() {
             Some(&(label, same_standing, same_progress)) if (same_standing, same_progress) == (standing, progress) => {
                 label

@@ -3,28 +3,54 @@
 use super::emitter::Emitter;
 use super::operands::Arithmetic::{self, Add, And, Or, Subtract, Xor};
 use super::operands::Operand::{self, Constant, Memory, Register};
-use super::operands::{Condition, home};
+use super::operands::{Condition, Flags, home};
 use super::{EAX, ECX, EDX, Host};
-use crate::cpu::{DISCARD, FIRST_FLOAT, HI, LO, SP, Slot};
+use crate::cpu::{DISCARD, FIRST_FLOAT, HI, LO, SP, Slot, ZERO};
 use crate::jit::code::Progress;
 use crate::jit::context::field;
-use crate::semantics::{Kind, MicroOp, kinds, written_by};
+use crate::jit::registers::{LONG_BLOCK, make_way};
+use crate::semantics::{Kind, MicroOp, kinds, test, written_by};
 
 impl Emitter<'_> {
     /// The block's instruction at `index`.
     pub fn instruction(&mut self, index: u32) {
         let place = (self.version().shape.first_op + index) as usize;
-        let (op, instruction) = (self.job.graph.ops[place], self.job.graph.instructions[place].1);
-        let plain = op.plain();
+        let (original, instruction) = (self.job.graph.ops[place], self.job.graph.instructions[place].1);
+        let op = self.plans[self.at.node].ops[index as usize];
+        self.at.restart = index as u16;
+        self.find_register_for_result(index as usize);
+        let (plain, start) = (op.plain(), self.offset());
         let copy = self.operation(plain, index);
-        self.alignments.follow(plain);
-        if (FIRST_FLOAT..HI).contains(&op.d) {
-            self.copies.follow(written_by(instruction, op), copy);
+        self.at.unfilled = None;
+        self.alignments.follow(original);
+        let writes = instruction.writes().0;
+        if let Some(flags) = self.flags.as_mut().filter(|flags| flags.start < start && writes >> flags.slot & 1 != 0) {
+            flags.slot = ZERO;
+        }
+        if (FIRST_FLOAT..HI).contains(&original.d) {
+            self.copies.follow(written_by(instruction, original), copy);
         }
         if plain != op {
             self.note_stack_depth();
         }
         self.fetch(index);
+    }
+
+    /// A long block moves values in and out of host registers as it goes.
+    fn find_register_for_result(&mut self, index: usize) {
+        let (shape, mut map) = (&self.version().shape, self.at.standing.map);
+        if shape.length < LONG_BLOCK || index >= shape.jump_index as usize {
+            return;
+        }
+        let usage = &self.plans[self.at.node].usage;
+        let Some((place, result)) = make_way(map, &usage[index..]) else { return };
+        if usage[index].reads >> result & 1 == 0 {
+            let dead_before = index.checked_sub(1).map_or(0, |before| usage[before].dead);
+            self.hand_over(place, result, dead_before >> map[place] & 1 != 0);
+        } else {
+            map[place] = result;
+            self.remap(map);
+        }
     }
 
     /// Gives the vector register that it leaves a floating-point result in, if any.
@@ -37,9 +63,11 @@ impl Emitter<'_> {
             Sb | Sh | Sw | StorePair | StoreIndexed | StorePairIndexed | PushLink => self.store(op, index),
             Lwl | Lwr | Swl | Swr => self.access_part_of_word(op, index),
             Sc => self.store_conditionally(op, index),
-            Mult | Multu | Madd | Maddu | Msub | Msubu => self.multiply(op),
+            Mult | Multu | Madd | Maddu | Msub | Msubu => {
+                self.multiply(op, self.plans[self.at.node].usage[index as usize].dead)
+            }
             MulAndMult => {
-                self.multiply(MicroOp { kind: Mult, ..op });
+                self.multiply(MicroOp { kind: Mult, ..op }, 0);
                 self.copy(self.operand(op.d), self.operand(LO));
             }
             Div | Divu => self.divide(op),
@@ -72,6 +100,15 @@ impl Emitter<'_> {
             }};
         }
         match op.kind {
+            Kind::Addu if immediate != 0 => {
+                let (base, index, work) = (self.in_register(s, EAX), self.in_register(t, ECX), work_register(d));
+                match immediate {
+                    1 => asm!(self; lea Rd(work), [Rq(base) + Rq(index) * 2]),
+                    2 => asm!(self; lea Rd(work), [Rq(base) + Rq(index) * 4]),
+                    _ => asm!(self; lea Rd(work), [Rq(base) + Rq(index) * 8]),
+                }
+                self.copy(d, Register(work));
+            }
             Kind::Addu => self.binary(Add, d, s, t),
             Kind::Addiu => self.binary(Add, d, s, Constant(immediate)),
             Kind::Subu => self.binary(Subtract, d, s, t),
@@ -87,8 +124,8 @@ impl Emitter<'_> {
                 asm!(self; not Rd(work));
                 self.copy(d, Register(work));
             }
-            Kind::Slt | Kind::Sltu => self.set_if_less(op.kind == Kind::Slt, d, s, t),
-            Kind::Slti | Kind::Sltiu => self.set_if_less(op.kind == Kind::Slti, d, s, Constant(immediate)),
+            Kind::Slt | Kind::Sltu => self.set_if_less(op.kind == Kind::Slt, op.d, s, t),
+            Kind::Slti | Kind::Sltiu => self.set_if_less(op.kind == Kind::Slti, op.d, s, Constant(immediate)),
             Kind::Sll => shift!(shl),
             Kind::Srl => shift!(shr),
             Kind::Sra => shift!(sar),
@@ -112,16 +149,22 @@ impl Emitter<'_> {
                 asm!(self; shl ecx, op.t as i8; and ecx, immediate);
                 self.in_place(d, d, |it, work| asm!(it; and Rd(work), !immediate; or Rd(work), ecx));
             }
-            Kind::Seb => self.in_place(d, s, |it, work| asm!(it; movsx Rd(work), Rb(work))),
-            Kind::Seh => self.in_place(d, s, |it, work| asm!(it; movsx Rd(work), Rw(work))),
+            Kind::Seb | Kind::Seh => {
+                let (source, work) = (self.in_register(s, EAX), work_register(d));
+                match op.kind == Kind::Seb {
+                    true => asm!(self; movsx Rd(work), Rb(source)),
+                    false => asm!(self; movsx Rd(work), Rw(source)),
+                }
+                self.copy(d, Register(work));
+            }
             Kind::Wsbh => self.in_place(d, s, |it, work| asm!(it; bswap Rd(work); ror Rd(work), 16)),
             Kind::Movz | Kind::Movn => {
                 let source = self.in_register(s, ECX);
-                self.compare(t, Constant(0));
-                self.in_place(d, d, |it, work| match op.kind == Kind::Movz {
-                    true => asm!(it; cmovz Rd(work), Rd(source)),
-                    false => asm!(it; cmovnz Rd(work), Rd(source)),
-                });
+                let if_zero = self.test_zero(op.t);
+                let (condition, start) =
+                    (if op.kind == Kind::Movz { if_zero } else { if_zero.negated() }, self.offset());
+                self.in_place(d, d, |it, work| it.move_if(condition, work, source));
+                self.keep_flags_from(start);
             }
             Kind::Mul => {
                 let (s, t) = if d == t { (t, s) } else { (s, t) };
@@ -146,11 +189,14 @@ impl Emitter<'_> {
         let swaps = arithmetic != Subtract && (d == t || matches!(s, Constant(_)) && !matches!(t, Constant(_)));
         let (s, t) = if swaps { (t, s) } else { (s, t) };
         let work = if d == t && d != s { EAX } else { work_register(d) };
+        // These additions leave the flags alone, which a branch may yet use.
+        let (start, is_lea) =
+            (self.offset(), matches!((arithmetic, s, t), (Add, Register(_), Register(_) | Constant(_))));
         match (arithmetic, s, t) {
             (Add | Subtract | Or | Xor, _, Constant(0)) => return self.copy(d, s),
             (Add, Constant(0), _) => return self.copy(d, t),
             (Subtract, Constant(0), _) => return self.in_place(d, t, |it, work| asm!(it; neg Rd(work))),
-            _ if d == s => return self.apply(arithmetic, d, t),
+            _ if d == s && !(is_lea && self.live_flags().is_some()) => return self.apply(arithmetic, d, t),
             (Add, Register(s), Register(t)) => asm!(self; lea Rd(work), [Rq(s) + Rq(t)]),
             (Add, Register(s), Constant(small @ -128..128)) => asm!(self; lea Rd(work), [BYTE Rq(s) + small as i8]),
             (Add, Register(s), Constant(value)) => asm!(self; lea Rd(work), [Rq(s) + value]),
@@ -160,10 +206,14 @@ impl Emitter<'_> {
                 self.apply(arithmetic, Register(work), t);
             }
         }
+        if is_lea {
+            self.keep_flags_from(start);
+        }
         self.copy(d, Register(work));
     }
 
-    fn set_if_less(&mut self, signed: bool, d: Operand, s: Operand, t: Operand) {
+    fn set_if_less(&mut self, signed: bool, slot: Slot, s: Operand, t: Operand) {
+        let (d, start) = (self.operand(slot), self.offset());
         let result = match d {
             Register(host) if d != s && d != t => host,
             _ => ECX,
@@ -175,6 +225,8 @@ impl Emitter<'_> {
         } else {
             asm!(self; setb Rb(result));
         }
+        let condition = Condition(if signed { test::LESS } else { test::LESS | test::UNSIGNED });
+        self.flags = Some(Flags { slot, condition, start, end: self.offset() });
         self.copy(d, Register(result));
     }
 
@@ -187,7 +239,8 @@ impl Emitter<'_> {
         self.copy(self.operand(op.d), Register(EAX));
     }
 
-    fn multiply(&mut self, op: MicroOp) {
+    /// Nothing can see the slots that are `dead` afterwards.
+    fn multiply(&mut self, op: MicroOp, dead: u128) {
         for (scratch, slot) in [(EAX, op.s), (ECX, op.t)] {
             match self.operand(slot) {
                 Register(host) if matches!(op.kind, Kind::Mult | Kind::Madd | Kind::Msub) => {
@@ -205,9 +258,14 @@ impl Emitter<'_> {
             asm!(self; neg rax);
         }
         if matches!(op.kind, Kind::Mult | Kind::Multu) {
-            self.copy(low, Register(EAX));
-            asm!(self; shr rax, 32);
-            return self.copy(high, Register(EAX));
+            if dead >> LO & 1 == 0 {
+                self.copy(low, Register(EAX));
+            }
+            if dead >> HI & 1 == 0 {
+                asm!(self; shr rax, 32);
+                self.copy(high, Register(EAX));
+            }
+            return;
         }
         asm!(self; mov rcx, rax; shr rcx, 32);
         self.apply(Add, low, Register(EAX));

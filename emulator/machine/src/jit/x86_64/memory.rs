@@ -26,7 +26,7 @@ fn is_float(slot: Slot) -> bool {
 impl Emitter<'_> {
     /// Tests the alignment of an access, and gives its base and offset. With a data cache, the whole address is in `eax`.
     /// The access itself must follow before anything changes.
-    fn address(&mut self, op: MicroOp) -> (Host, i32) {
+    fn address(&mut self, op: MicroOp, index: u32) -> (Host, i32) {
         let (mask, mut offset) = ((1 << op.aligned_bits()) - 1, op.immediate as i32);
         let is_aligned = !op.is_indexed() && offset & mask == 0 && self.alignments.of(op.s) >= op.aligned_bits();
         let mut base = self.in_register(self.operand(op.s), EAX);
@@ -39,7 +39,7 @@ impl Emitter<'_> {
             (base, offset) = (EAX, 0);
         }
         // An offset from `$zero` would wrap, and so fault in the guard.
-        if (offset & mask != 0 || op.s == ZERO || self.has_data_cache()) && (base, offset) != (EAX, 0) {
+        if (offset & mask != 0 || op.s == ZERO || self.notes_access(index)) && (base, offset) != (EAX, 0) {
             asm!(self; lea eax, [Rq(base) + offset]);
             (base, offset) = (EAX, 0);
         }
@@ -52,8 +52,8 @@ impl Emitter<'_> {
     }
 
     pub fn load(&mut self, op: MicroOp, index: u32) -> Option<FloatCopy> {
-        let address = self.address(op);
-        let width = op.width();
+        let address = self.address(op, index);
+        let (width, start) = (op.width(), self.offset());
         let wide = width == Width::Pair;
         let copy = is_float(op.d).then(|| FloatCopy { vector: self.copies.vacate(), slot: op.d, wide });
         if let Some(copy @ FloatCopy { vector, .. }) = copy {
@@ -75,6 +75,7 @@ impl Emitter<'_> {
             }
             self.copy(destination, Register(value));
         }
+        self.keep_flags_from(start);
         if op.kind == Kind::Ll {
             asm!(self; mov DWORD [rbx + home(LINKED)], 1);
         }
@@ -86,8 +87,8 @@ impl Emitter<'_> {
         if op.kind == Kind::PushLink {
             self.require_room_for_link();
         }
-        let address = self.address(op);
-        let wide = op.width() == Width::Pair;
+        let address = self.address(op, index);
+        let (wide, start) = (op.width() == Width::Pair, self.offset());
         if is_float(op.d) {
             let vector = self.read_float(op.d, wide);
             if wide {
@@ -103,6 +104,7 @@ impl Emitter<'_> {
                 Width::Word | Width::Pair => access!(self, address; (mov DWORD) (, Rd(value))),
             }
         }
+        self.keep_flags_from(start);
         self.note_access(index, wide);
         if op.kind == Kind::PushLink {
             self.note_link(op.immediate as i32);
@@ -123,7 +125,7 @@ impl Emitter<'_> {
 
     /// Shifts one word into another, from the left or the right. Needs `edx`.
     pub fn access_part_of_word(&mut self, op: MicroOp, index: u32) {
-        let (base, offset) = self.address(op);
+        let (base, offset) = self.address(op, index);
         let (register, loads) = (self.operand(op.d), matches!(op.kind, Kind::Lwl | Kind::Lwr));
         asm!(self; lea eax, [Rq(base) + offset]; lea ecx, [rax * 8]; and eax, -4; movd xmm0, eax);
         if matches!(op.kind, Kind::Lwl | Kind::Swl) {

@@ -4,7 +4,6 @@
 //! |---|---|
 //! | `rbx` | guest address 0, with the context below it |
 //! | `rbp`, `rsi`, `rdi`, `r8` to `r14` | guest registers, zero-extended; `rbp` is `$sp` |
-//! | `r14`, with a data cache | its lines |
 //! | `r15d` | the budget of instructions |
 //! | `xmm14`, `xmm15` | the other counts |
 //! | `xmm1` to `xmm13` | copies of floating-point registers, within a block |

@@ -39,6 +39,29 @@ impl Condition {
     pub fn negated(self) -> Self {
         Self(self.0 ^ Self::ORDER)
     }
+
+    /// The host's number for a test of equality or of `less`, or for the negation of one.
+    fn code(self) -> u8 {
+        let (order, unsigned) = (self.0 & Self::ORDER, self.0 & test::UNSIGNED != 0);
+        match order {
+            test::EQUAL => 4,
+            test::LESS if unsigned => 2,
+            test::LESS => 12,
+            _ => self.negated().code() | 1,
+        }
+    }
+}
+
+/// The host's flags still show the comparison by which `slt` or the like has set a register.
+#[derive(Clone, Copy)]
+pub(super) struct Flags {
+    /// `ZERO` once the register has been overwritten.
+    pub slot: Slot,
+    /// Under this condition it was set to 1.
+    pub condition: Condition,
+    /// The offsets of the code that made the flags, and of the end of the code that is known to have kept them.
+    pub start: u32,
+    pub end: u32,
 }
 
 /// The displacement of a slot's place in the context.
@@ -57,6 +80,7 @@ impl Emitter<'_> {
 
     /// Leaves the host's flags alone. From memory to memory it goes through `eax`.
     pub fn copy(&mut self, to: Operand, from: Operand) {
+        let start = self.offset();
         match (to, from) {
             _ if to == from => {}
             (Register(to), Register(from)) => asm!(self; mov Rd(to), Rd(from)),
@@ -69,6 +93,32 @@ impl Emitter<'_> {
             }
             (Constant(_), _) => unreachable!("a write to $zero is lowered to one that is discarded"),
         }
+        self.keep_flags_from(start);
+    }
+
+    /// The code from `start` on has left the host's flags alone.
+    pub fn keep_flags_from(&mut self, start: u32) {
+        let now = self.offset();
+        self.flags.iter_mut().filter(|flags| flags.end >= start).for_each(|flags| flags.end = now);
+    }
+
+    pub fn live_flags(&self) -> Option<Flags> {
+        self.flags.filter(|flags| flags.end == self.offset())
+    }
+
+    /// Makes the host's flags tell whether a slot is zero, and gives the condition for that.
+    pub fn test_zero(&mut self, slot: Slot) -> Condition {
+        if let Some(flags) = self.live_flags().filter(|flags| flags.slot == slot && slot != ZERO) {
+            return flags.condition.negated();
+        }
+        self.compare(self.operand(slot), Constant(0));
+        Condition(test::EQUAL)
+    }
+
+    pub fn move_if(&mut self, condition: Condition, to: Host, from: Host) {
+        // The opcode of `cmovcc` is 0f 40 plus the condition's code.
+        let prefix = 0x40 | (to >> 3) << 2 | from >> 3;
+        self.code.extend([prefix, 0x0f, 0x40 | condition.code(), 0xc0 | (to & 7) << 3 | from & 7]);
     }
 
     /// The operand's own register, or else `scratch` with its value.
@@ -147,12 +197,22 @@ impl Emitter<'_> {
     pub fn remap(&mut self, map: RegisterMap) {
         let old = std::mem::replace(&mut self.at.standing.map, map);
         let changes = || (0..map.len()).filter(|&index| old[index] != map[index]);
-        for index in changes() {
-            let slot = old[index];
-            if slot >= FIRST_FLOAT || self.writes >> slot & 1 != 0 || self.job.routines.common_map.contains(&slot) {
-                self.copy(Memory(home(slot)), Register(MAPPED[index]));
-            }
-        }
+        changes().for_each(|index| self.spill(index, old[index]));
         changes().for_each(|index| self.copy(Register(MAPPED[index]), Memory(home(map[index]))));
+    }
+
+    /// Gives a host register to the slot that the next instruction writes without reading it.
+    pub fn hand_over(&mut self, index: usize, result: Slot, is_old_value_dead: bool) {
+        let old = std::mem::replace(&mut self.at.standing.map[index], result);
+        if !is_old_value_dead {
+            self.spill(index, old);
+        }
+        self.at.unfilled = Some(index);
+    }
+
+    fn spill(&mut self, index: usize, slot: Slot) {
+        if slot >= FIRST_FLOAT || self.writes >> slot & 1 != 0 || self.job.routines.common_map.contains(&slot) {
+            self.copy(Memory(home(slot)), Register(MAPPED[index]));
+        }
     }
 }

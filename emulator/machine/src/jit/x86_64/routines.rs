@@ -8,8 +8,8 @@ use crate::jit::code::ALIGNMENT;
 use crate::jit::context::{State, field};
 use crate::jit::registers::{RegisterMap, common_map};
 use crate::semantics::{Kind, MicroOp, execute_rarity};
+use crate::timing::Side;
 use crate::timing::cache::CacheState;
-use crate::timing::{Meter, Side};
 
 /// The offset of each routine.
 pub(in crate::jit) struct Routines {
@@ -32,17 +32,16 @@ struct Generator {
 }
 
 impl Routines {
-    pub fn generate(meter: &Meter) -> (Self, Vec<u8>) {
-        let has_data_cache = meter.caches[Side::Data as usize].is_some();
+    pub fn generate() -> (Self, Vec<u8>) {
         let mut generator = Generator { code: Assembler::new(0) };
         let routines = Self {
-            enter: generator.routine(|it| it.enter(has_data_cache)),
+            enter: generator.routine(Generator::enter),
             leave: generator.routine(Generator::leave),
             execute: generator.routine(Generator::execute),
             drop_links: generator.routine(Generator::drop_links),
             use_line: Side::BOTH.map(|side| generator.routine(|it| it.use_line(side))),
             end: generator.routine(|_| {}),
-            common_map: common_map(MAPPED_REGISTERS - usize::from(has_data_cache)),
+            common_map: common_map(MAPPED_REGISTERS),
         };
         (routines, generator.code.finalize().expect("every label is defined"))
     }
@@ -56,7 +55,7 @@ impl Generator {
         start
     }
 
-    fn enter(&mut self, has_data_cache: bool) {
+    fn enter(&mut self) {
         asm!(self; push rbx; push rbp; push r12; push r13; push r14; push r15
             ; mov rbx, rdi
             ; mov [rbx + field!(state.outer_stack_pointer)], rsp
@@ -68,9 +67,6 @@ impl Generator {
             ; ldmxcsr [rbx + field!(state.float_environment)]);
         for (host, place) in MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)) {
             asm!(self; mov Rd(host), [rbx + place]);
-        }
-        if has_data_cache {
-            asm!(self; mov r14, [rbx + field!(state.lines) + 8 * Side::Data as i32]);
         }
         asm!(self; jmp QWORD [rbx + field!(state.resume)]);
     }

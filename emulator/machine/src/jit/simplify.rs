@@ -1,0 +1,88 @@
+//! Simplifies the operations of one block before they are translated: constants are folded, a shift is merged into the
+//! addition that follows it, and results that nothing can see are dropped.
+//!
+//! Translated code may be left before any operation that can fail. Every register must be right there, and at the branch.
+
+use crate::blocks::{Graph, Shape};
+use crate::cpu::{DISCARD, FIRST_FLOAT, Slot, ZERO};
+use crate::semantics::{Kind, MicroOp, kinds};
+
+/// The slots that an operation reads and writes, a bit for each.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    pub reads: u128,
+    pub writes: u128,
+    /// The slots whose values just after the operation nothing can see.
+    pub dead: u128,
+}
+
+/// What is known of the value of an integer register.
+#[derive(Clone, Copy)]
+enum Value {
+    Unknown,
+    Constant(u32),
+    /// That of another register, shifted to the left by 1, 2 or 3.
+    Scaled(Slot, u32),
+}
+
+/// Gives the block's operations and their usage. An `Addu` with an `immediate` first shifts `t` to the left by so much.
+/// Unless it `may_drop` results, the code can be left anywhere.
+pub(super) fn simplify(graph: &Graph, shape: &Shape, may_drop: bool) -> (Vec<MicroOp>, Vec<Usage>) {
+    let mut values = [Value::Unknown; FIRST_FLOAT as usize];
+    values[usize::from(ZERO)] = Value::Constant(0);
+    let (mut simplified, mut uses) = (Vec::new(), Vec::new());
+    for place in shape.ops() {
+        let (original, instruction) = (graph.ops[place], graph.instructions[place].1);
+        let op = fold(original, |slot| values.get(usize::from(slot)).copied().unwrap_or(Value::Unknown));
+        let reads = if op == original { instruction.reads().0 } else { 1 << op.s | 1 << op.t };
+        let writes = instruction.writes().0;
+        for (slot, value) in values.iter_mut().enumerate() {
+            if writes >> slot & 1 != 0 || matches!(*value, Value::Scaled(source, _) if writes >> source & 1 != 0) {
+                *value = Value::Unknown;
+            }
+        }
+        if let Some(result) = value_of(op) {
+            values[usize::from(op.d)] = result;
+        }
+        simplified.push(op);
+        uses.push(Usage { reads, writes, dead: 0 });
+    }
+
+    let mut dead = 0;
+    for (op, usage) in simplified.iter_mut().zip(&mut uses).rev() {
+        usage.dead = dead;
+        if !may_drop || !matches!(op.kind, kinds!(computations, products)) {
+            dead = 0;
+        } else if matches!(op.kind, kinds!(computations)) && dead >> op.d & 1 != 0 {
+            (op.d, usage.reads, usage.writes) = (DISCARD, 0, 0);
+        } else {
+            dead = (dead | usage.writes) & !usage.reads;
+        }
+    }
+    (simplified, uses)
+}
+
+fn fold(op: MicroOp, value: impl Fn(Slot) -> Value) -> MicroOp {
+    let add_constant = |s, immediate| MicroOp { kind: Kind::Addiu, s, t: ZERO, immediate, ..op };
+    match (op.kind, value(op.s), value(op.t)) {
+        (Kind::Addiu, Value::Constant(left), _) => add_constant(ZERO, left.wrapping_add(op.immediate)),
+        (Kind::Ori, Value::Constant(left), _) => add_constant(ZERO, left | op.immediate),
+        (Kind::Addu, _, Value::Constant(right)) => add_constant(op.s, right),
+        (Kind::Addu, Value::Constant(left), _) => add_constant(op.t, left),
+        (Kind::Addu, _, Value::Scaled(t, immediate)) => MicroOp { t, immediate, ..op },
+        (Kind::Addu, Value::Scaled(t, immediate), _) => MicroOp { s: op.t, t, immediate, ..op },
+        _ => op,
+    }
+}
+
+/// What is known of the integer register that `op` writes, if anything.
+fn value_of(op: MicroOp) -> Option<Value> {
+    if op.d >= FIRST_FLOAT {
+        None
+    } else if (op.kind, op.s) == (Kind::Addiu, ZERO) {
+        Some(Value::Constant(op.immediate))
+    } else {
+        let scales = op.kind == Kind::Sll && (1..=3).contains(&op.immediate) && op.d != op.s;
+        scales.then_some(Value::Scaled(op.s, op.immediate))
+    }
+}
