@@ -10,8 +10,9 @@ use mipskit_compiler::{Compiled, Compiler, Insight, Prototype, Stage, tac};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_machine::{Checks, Config, Limits, Streams};
 
+use crate::Fence;
 use crate::options::Settings;
-use crate::source::{Language, ProgramFiles, Source};
+use crate::source::{IncludedFiles, Language, ProgramFiles, Source};
 
 /// What the assembler calls the compiler's text.
 pub const COMPILED_NAME: &str = "<compiled>";
@@ -34,6 +35,10 @@ pub struct Build<'a> {
     pub called: Vec<String>,
     /// More names to link even if nothing reaches them.
     pub kept: Vec<String>,
+    /// The names of the sources that a student handed in, to be joined to those of a case.
+    pub submitted: Vec<String>,
+    /// How they were joined.
+    pub joined: Option<assembler::Joined>,
     /// The result of [`Self::optimise`] on the same sources, to be used in place of compiling them again.
     pub optimised: Option<&'a tac::Program>,
     /// The standard input of the run that `--spill profile` makes first.
@@ -63,6 +68,8 @@ impl<'a> Build<'a> {
             block_counts: None,
             called: Vec::new(),
             kept: Vec::new(),
+            submitted: Vec::new(),
+            joined: None,
             optimised: None,
             profile_input: None,
             assembling: assembler::Options::default(),
@@ -140,11 +147,21 @@ impl<'a> Build<'a> {
 
     /// Runs any step of the compiler on the files that are for it.
     pub fn with_compiler<T>(&mut self, options: &Options, step: impl FnOnce(&mut Compiler) -> T) -> T {
+        let mut compiled = self.sources.iter().filter(|source| source.as_input().is_some());
+        self.with_compiler_within(compiled.find_map(|source| source.fence.as_deref()), options, step)
+    }
+
+    pub(crate) fn with_compiler_within<T>(
+        &mut self,
+        fence: Option<&Fence>,
+        options: &Options,
+        step: impl FnOnce(&mut Compiler) -> T,
+    ) -> T {
         let inputs: Vec<_> = self.sources.iter().filter_map(Source::as_input).collect();
         step(&mut Compiler {
             inputs: &inputs,
             options,
-            files: &ProgramFiles(self.sources),
+            files: &IncludedFiles { sources: self.sources, fence },
             diagnostics: &mut self.diagnostics,
         })
     }
@@ -167,8 +184,9 @@ impl<'a> Build<'a> {
     }
 
     pub(crate) fn options(&self) -> Options {
-        let sight = if self.called.is_empty() { self.sight } else { Sight::Part };
-        Options { sight, entry_points: self.called.clone(), ..self.settings.compiler.clone() }
+        let entry_points = [&self.called[..], &self.kept].concat();
+        let sight = if entry_points.is_empty() { self.sight } else { Sight::Part };
+        Options { sight, entry_points, ..self.settings.compiler.clone() }
     }
 
     fn compile(&mut self) -> Option<Compiled> {
@@ -233,7 +251,7 @@ impl<'a> Build<'a> {
         {
             return Some(*image);
         }
-        let objects = self.objects(compiled, true)?;
+        let mut objects = self.objects(compiled, true)?;
         let gnu = objects.iter().any(Object::is_gnu);
         // In a program written wholly for SPIM, `j exit` to a missing label is a mistake and no call of the library.
         let library = (gnu || compiled.is_some())
@@ -245,6 +263,9 @@ impl<'a> Build<'a> {
         };
         let options =
             LinkOptions { entry, keep: [&self.called[..], &self.kept].concat(), memory: self.assembling.memory };
+        if !self.submitted.is_empty() {
+            self.joined = Some(self.checked(assembler::join_submission(&mut objects, &self.submitted, &options))?);
+        }
         let linked = assembler::link(&objects, library.as_ref(), &options, &ProgramFiles(self.sources));
         let name_source = |mut error: Diagnostic| {
             // What is wrong with the compiler's text as a whole is wrong with the user's program.

@@ -15,6 +15,7 @@
 mod build;
 mod error;
 mod false_directives;
+mod fence;
 pub mod flags;
 pub mod interrupt;
 mod library;
@@ -28,6 +29,7 @@ pub mod values;
 
 pub use build::{Build, Built, COMPILED_NAME};
 pub use error::Error;
+pub use fence::Fence;
 pub use library::{Program, Run, build, capture, run};
 pub use options::{Options, Settings};
 pub use output_file::replace_file;

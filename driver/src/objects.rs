@@ -7,8 +7,8 @@ use mipskit_compiler::options::Target;
 use mipskit_diagnostics::Diagnostic;
 
 use crate::build::{Build, COMPILED_NAME};
-use crate::false_directives;
-use crate::source::{Language, ProgramFiles, Source};
+use crate::source::{IncludedFiles, Language, Source};
+use crate::{Fence, false_directives};
 
 /// A file that is still to be assembled.
 struct Text<'a> {
@@ -16,6 +16,7 @@ struct Text<'a> {
     bytes: Cow<'a, [u8]>,
     dialect: Dialect,
     marks: Marks,
+    fence: Option<&'a Fence>,
 }
 
 enum Part<'a> {
@@ -29,7 +30,8 @@ impl<'a> Build<'a> {
         let mut parts: Vec<Part> = self.sources.iter().filter_map(|source| self.part(source)).collect();
         if let Some(text) = compiled {
             let dialect = if self.settings.compiler.target == Target::Spim { Dialect::Spim } else { Dialect::Gnu };
-            let text = Text { name: COMPILED_NAME, bytes: text.as_bytes().into(), dialect, marks: Marks::All };
+            let text =
+                Text { name: COMPILED_NAME, bytes: text.as_bytes().into(), dialect, marks: Marks::All, fence: None };
             let binaries_before = self.sources.iter().take_while(|it| it.language == Language::Binary).count();
             parts.insert(binaries_before.min(parts.len()), Part::Text(text));
         }
@@ -68,12 +70,20 @@ impl<'a> Build<'a> {
             Language::Preprocessed => self.preprocess_assembly(source)?.into(),
         };
         let dialect = self.settings.dialect.unwrap_or_else(|| Dialect::detect(&bytes));
-        Some(Part::Text(Text { name: &source.name, bytes, dialect, marks: source.marks }))
+        Some(Part::Text(Text {
+            name: &source.name,
+            bytes,
+            dialect,
+            marks: source.marks,
+            fence: source.fence.as_deref(),
+        }))
     }
 
     fn preprocess_assembly(&mut self, source: &Source) -> Option<Vec<u8>> {
         let (earlier, text) = (self.diagnostics.len(), false_directives::disarm(&source.bytes));
-        let text = self.with_compiler(&self.options(), |compiler| compiler.preprocess_assembly(&source.name, &text));
+        let text = self.with_compiler_within(source.fence.as_deref(), &self.options(), |compiler| {
+            compiler.preprocess_assembly(&source.name, &text)
+        });
         if let Some(error) = self.diagnostics[earlier..].iter_mut().find(|it| it.is_error() && it.help.is_none()) {
             error.help = Some(
                 "a file that ends in `.S` goes through C's preprocessor, where a comment such as `# if` is a directive; \
@@ -86,7 +96,7 @@ impl<'a> Build<'a> {
 
     /// A file that would go wrong with delay slots is left without them, unless the program must have them.
     fn assemble(&mut self, text: &Text, options: &assembler::Options, needs_slots: bool) -> Option<Object> {
-        let files = ProgramFiles(self.sources);
+        let files = IncludedFiles { sources: self.sources, fence: text.fence };
         let assemble = |delay_slots| {
             let options =
                 assembler::Options { dialect: Some(text.dialect), marks: text.marks, delay_slots, ..options.clone() };

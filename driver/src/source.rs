@@ -2,10 +2,13 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use mipskit_assembler::{Binary, Marks};
 use mipskit_compiler::Input;
 use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files, decode_text};
+
+use crate::Fence;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -42,6 +45,8 @@ pub struct Source {
     pub language: Language,
     /// Which `#@` marks are obeyed, if this is assembly.
     pub marks: Marks,
+    /// An untrusted source can read only what lies within its fence.
+    pub fence: Option<Arc<Fence>>,
 }
 
 impl Source {
@@ -55,7 +60,7 @@ impl Source {
             true => (Language::Binary, bytes),
             false => (given.or(Language::of_path(Path::new(&name))).unwrap_or(Language::Unknown), decode_text(&bytes)),
         };
-        Self { name, bytes, language, marks: Marks::All }
+        Self { name, bytes, language, marks: Marks::All, fence: None }
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
@@ -94,13 +99,36 @@ impl Source {
     }
 }
 
-/// A program's own sources, the C library's headers, and beyond those the disk.
+/// The files whose lines a message about a program may quote. Since a source can claim to come from any file, a program
+/// with an untrusted source is quoted only from within that source's fence.
 pub struct ProgramFiles<'a>(pub &'a [Source]);
 
 impl Files for ProgramFiles<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let own = self.0.iter().find(|source| Path::new(&source.name) == path);
-        own.map_or_else(|| Disk.read(path), |source| Ok(source.bytes.clone()))
+        let fence = self.0.iter().find_map(|source| source.fence.as_deref());
+        IncludedFiles { sources: self.0, fence }.read(path)
+    }
+
+    fn system_header(&self, name: &str) -> Option<&[u8]> {
+        mipskit_runtime::header(name)
+    }
+}
+
+/// What one source can include: the program's other sources, the C library's headers, and beyond those the disk.
+pub(crate) struct IncludedFiles<'a> {
+    pub sources: &'a [Source],
+    /// The source's fence, which takes the place of the disk and of the trusted sources.
+    pub fence: Option<&'a Fence>,
+}
+
+impl Files for IncludedFiles<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut within_reach = self.sources.iter().filter(|source| self.fence.is_none() || source.fence.is_some());
+        match (within_reach.find(|source| Path::new(&source.name) == path), self.fence) {
+            (Some(source), _) => Ok(source.bytes.clone()),
+            (None, Some(fence)) => fence.read(path),
+            (None, None) => Disk.read(path),
+        }
     }
 
     fn system_header(&self, name: &str) -> Option<&[u8]> {

@@ -78,3 +78,8 @@ pub fn bytes(text: &str) -> Result<u64, String> {
     let bytes = shift.zip(count(digits.trim_end()).ok()).and_then(|(shift, count)| count.checked_mul(1 << shift));
     bytes.ok_or_else(|| "expected a number of bytes, such as 65536, 64K, 16M or 1G".into())
 }
+
+/// A number from 0, with or without `%`.
+pub fn percentage(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%').parse().ok().filter(|&percent| percent >= 0.0).ok_or("expected a number from 0")
+}

@@ -28,6 +28,7 @@ mod object;
 mod options;
 mod padding;
 mod relocation;
+mod submission;
 mod suggest;
 
 pub use assemble::{Assembled, WrittenInstruction, assemble, is_mnemonic};
@@ -39,3 +40,4 @@ pub use link::{link, select};
 pub use notes::{HeapEntry, LineRow, Mark, MarkKind, Position};
 pub use object::Object;
 pub use options::{DelaySlots, Dialect, Entry, LinkOptions, Marks, MemoryMap, Options};
+pub use submission::{Joined, SUBMITTED_MAIN, join_submission};

@@ -37,6 +37,11 @@ pub struct Object {
 }
 
 impl Object {
+    /// How many bytes its sections take.
+    pub fn size(&self) -> u64 {
+        self.sections.iter().map(|section| u64::from(section.size)).sum()
+    }
+
     /// Whether a program that has this object is a Linux program, with delay slots.
     pub fn is_gnu(&self) -> bool {
         self.dialect == Dialect::Gnu || self.delay_slots == DelaySlots::Padded

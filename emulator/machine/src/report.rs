@@ -73,6 +73,42 @@ impl Report {
         Self { errors: errors.collect(), ..Self::new(Outcome::Error) }
     }
 
+    /// The report of this run and then another. The first that did not end well gives the outcome.
+    #[doc(hidden)]
+    pub fn followed_by(mut self, next: Self) -> Self {
+        if self.status() == 0 {
+            (self.outcome, self.exit) = (next.outcome, next.exit);
+        }
+        let (own, other) = (&mut self.stalls, next.stalls);
+        for (count, more) in [
+            (&mut self.instructions, next.instructions),
+            (&mut self.cycles, next.cycles),
+            (&mut self.loads, next.loads),
+            (&mut self.stores, next.stores),
+            (&mut own.load_use, other.load_use),
+            (&mut own.muldiv, other.muldiv),
+            (&mut own.fpu, other.fpu),
+            (&mut own.branch, other.branch),
+            (&mut own.icache, other.icache),
+            (&mut own.dcache, other.dcache),
+        ] {
+            *count += more;
+        }
+        self.max_stack_bytes = self.max_stack_bytes.zip(next.max_stack_bytes).map(|(own, other)| own.max(other));
+        self.fault = self.fault.or(next.fault);
+        let errors: Vec<_> = next.errors.into_iter().filter(|error| !self.errors.contains(error)).collect();
+        self.errors.extend(errors);
+        for violation in next.violations {
+            let is_same = |known: &Violation| {
+                (known.kind, &known.file, known.line) == (violation.kind, &violation.file, violation.line)
+            };
+            if !self.violations.iter().any(is_same) {
+                self.violations.push(violation);
+            }
+        }
+        self
+    }
+
     /// The status with which `mipskit run` exits: the program's own, or 121 to 124.
     pub fn status(&self) -> u8 {
         match self.outcome {

@@ -1,0 +1,126 @@
+//! Joining a student's objects to those of a test case, before they are linked.
+//!
+//! Students test their functions in one file, so they leave out `.globl` and add a `main` of their own. The case must
+//! reach the first and not be replaced by the second. So the labels that the case needs become global, and those that
+//! would take the place of the case's get other names.
+
+use mipskit_diagnostics::Diagnostic;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::object::{Binding, Definition, ObjectSymbol, SectionKind};
+use crate::{LinkOptions, Object};
+
+/// A program starts at one of these.
+const STARTS: [&str; 3] = ["main", "__start", "_start"];
+const RENAMED_SUFFIX: &str = " (submitted)";
+/// What a submission's `main` is called in a program that starts elsewhere.
+pub const SUBMITTED_MAIN: &str = "main (submitted)";
+
+#[derive(Clone, Debug)]
+pub struct Joined {
+    /// The case has a start of its own, so the submission's `main` does not run.
+    pub case_starts: bool,
+    /// The labels of the submission that the case's code refers to.
+    pub used: Vec<String>,
+}
+
+/// `submitted` names the student's objects. The one that starts the program is put first.
+pub fn join_submission(
+    objects: &mut Vec<Object>,
+    submitted: &[String],
+    options: &LinkOptions,
+) -> Result<Joined, Diagnostic> {
+    let (mut own, case): (Vec<_>, Vec<_>) = objects.drain(..).partition(|object| submitted.contains(&object.name));
+    let is_start = |symbol: &ObjectSymbol| is_defined(symbol) && STARTS.contains(&symbol.name.as_str());
+    let case_starts = !names(&case, is_start).is_empty() || case.first().is_some_and(starts_at_first_instruction);
+    let runs_own_main = !case_starts && options.entry != crate::Entry::Unneeded;
+
+    let is_asked_for = |symbol: &ObjectSymbol| is_defined(symbol) && options.keep.contains(&symbol.name);
+    let mut taken =
+        names(&case, |it| it.is_exported() && it.binding != Binding::Weak || is_start(it) || is_asked_for(it));
+    let referenced = &names(&case, |symbol| !is_defined(symbol)) - &taken;
+    let mut needed: FxHashSet<_> =
+        options.keep.iter().filter(|it| !taken.contains(*it)).chain(&referenced).cloned().collect();
+    if runs_own_main {
+        needed.insert("main".into());
+    } else {
+        taken.extend(STARTS.map(String::from).into_iter().filter(|start| !needed.contains(start)));
+    }
+    let mut used = expose(&mut own, &needed, &taken)?;
+    used.retain(|name| referenced.contains(name));
+
+    if let Some(first) = case.first().filter(|_| case_starts) {
+        own.iter_mut().for_each(|object| make_room(object, first, options));
+    }
+    own.sort_by_key(|object| !object.symbols.iter().any(is_start));
+    *objects = if case_starts { [case, own] } else { [own, case] }.concat();
+    Ok(Joined { case_starts, used })
+}
+
+fn is_defined(symbol: &ObjectSymbol) -> bool {
+    symbol.definition != Definition::Undefined
+}
+
+fn names(objects: &[Object], is_chosen: impl Fn(&ObjectSymbol) -> bool) -> FxHashSet<String> {
+    let symbols = objects.iter().flat_map(|object| &object.symbols);
+    symbols.filter(|symbol| !symbol.name.is_empty() && is_chosen(symbol)).map(|symbol| symbol.name.clone()).collect()
+}
+
+/// A program for MARS needs no `main`. Unlike a file of helpers, it calls something and exports nothing at its start.
+fn starts_at_first_instruction(object: &Object) -> bool {
+    let text = object.sections.iter().position(|section| section.kind == SectionKind::Text && section.size > 0);
+    text.is_some_and(|section| {
+        let first = Definition::InSection { section: section as u32, offset: 0 };
+        let is_exported = object.symbols.iter().any(|symbol| symbol.is_exported() && symbol.definition == first);
+        object.dialect.behaviour().keeps_layout && !is_exported && !object.symbols.iter().all(is_defined)
+    })
+}
+
+/// Makes each `needed` label global and renames each `taken` one. Returns the needed labels that exist, in order.
+fn expose(
+    own: &mut [Object],
+    needed: &FxHashSet<String>,
+    taken: &FxHashSet<String>,
+) -> Result<Vec<String>, Diagnostic> {
+    let shared = names(own, |symbol| !is_defined(symbol));
+    // The files that define each name, and whether they export it.
+    let mut definitions: FxHashMap<String, Vec<(String, bool)>> = FxHashMap::default();
+    for object in own.iter() {
+        for symbol in
+            object.symbols.iter().filter(|it| is_defined(it) && (it.is_exported() || needed.contains(&it.name)))
+        {
+            definitions.entry(symbol.name.clone()).or_default().push((object.name.clone(), symbol.is_exported()));
+        }
+    }
+    let mut used: Vec<_> = needed.iter().filter(|name| definitions.contains_key(*name)).cloned().collect();
+    used.sort();
+    let is_exported = |name: &str| definitions[name].iter().any(|(_, is_exported)| *is_exported);
+    for name in used.iter().filter(|name| !is_exported(name)) {
+        if let Some((second, _)) = definitions[name].iter().find(|(file, _)| *file != definitions[name][0].0) {
+            let both = format!("both `{}` and `{second}` define `{name}`", definitions[name][0].0);
+            return Err(Diagnostic::error(both).help("hand in only one of them, or mark the right one with `.globl`"));
+        }
+    }
+    for symbol in own.iter_mut().flat_map(|object| &mut object.symbols).filter(|symbol| is_defined(symbol)) {
+        let name = symbol.name.as_str();
+        if taken.contains(name) {
+            (symbol.binding, symbol.name) = (Binding::Local, format!("{name}{RENAMED_SUFFIX}"));
+        } else if needed.contains(name) {
+            symbol.binding = if is_exported(name) { symbol.binding } else { Binding::Global };
+        } else if symbol.binding == Binding::Global && definitions[name].len() > 1 && !shared.contains(name) {
+            // The answers to two questions may each have a helper of this name.
+            symbol.binding = Binding::Local;
+        }
+    }
+    Ok(used)
+}
+
+/// The case decides how the program starts, and its code and data come first.
+fn make_room(object: &mut Object, case: &Object, options: &LinkOptions) {
+    if object.dialect.behaviour().keeps_layout && case.dialect.behaviour().keeps_layout {
+        object.dialect = case.dialect;
+    }
+    for section in &mut object.sections {
+        section.fixed_address.take_if(|address| [options.memory.text, options.memory.data].contains(address));
+    }
+}
