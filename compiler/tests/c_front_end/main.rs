@@ -1,8 +1,10 @@
 //! The C front end's messages, limits and stages. That C programs run correctly is shown by `conformance/cases/c`.
 
+mod flags;
 mod fuzz;
 mod limits;
 mod messages;
+mod sight;
 mod stages;
 
 use std::fs;
@@ -55,6 +57,13 @@ fn show(stage: Stage, sources: &[(&str, &[u8])]) -> (Option<String>, Vec<Diagnos
     let text =
         Compiler { inputs: &inputs, options: &options, files: &*FILES, diagnostics: &mut diagnostics }.show(stage);
     (text, diagnostics)
+}
+
+/// The assembly text of the files, if they have no errors.
+fn compile(sources: &[&str], options: &Options) -> Option<String> {
+    let inputs: Vec<_> =
+        sources.iter().map(|source| Input { name: "a.c", source: source.as_bytes(), language: Language::C }).collect();
+    Compiler { inputs: &inputs, options, files: &*FILES, diagnostics: &mut Vec::new() }.compile().map(|it| it.text)
 }
 
 /// Verified three-address code, if the file has no errors.

@@ -73,3 +73,13 @@ fn the_way_a_file_was_saved_changes_nothing() {
         assert_eq!(translate("a.c", &variant), expected, "{}", variant.escape_ascii());
     }
 }
+
+#[test]
+fn a_comment_that_swallows_the_next_line_draws_a_warning() {
+    // The second is a character of Shift-JIS whose last byte is a backslash.
+    for comment in [&b"// C:\\"[..], b"// \x95\x5c", b"//\\"] {
+        let (_, messages) = translate("a.c", &[b"int a; \\\n", comment, b"\r\nint b;\n// plain\nint c;"].concat());
+        let found: Vec<_> = messages.iter().map(|it| (it.flag, it.excerpt.as_ref().unwrap().line)).collect();
+        assert_eq!(found, [(Some("comment"), 2)]);
+    }
+}

@@ -2,6 +2,7 @@
 //! `MIPSKIT_SEEDS=1000..50000` tries more of them.
 
 mod generate;
+mod termination;
 
 use mipskit_compiler::opt::{self, PASSES};
 use mipskit_compiler::options::{Level, Options};

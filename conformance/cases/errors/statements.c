@@ -43,3 +43,7 @@ void entering(int n) {
     case 1:; /* test: error */ // cannot enter the scope of a variable-length array
     }
 }
+
+void function_in_for(void) {
+    for (int i = 0, g(void); i < 1; i++) {} /* test: error */ // only variables
+}

@@ -91,3 +91,9 @@ int quiet(int n, char *name, long wide) {
 }
 
 int main(void) { return 0; }
+
+/* Two integer types of one size are different types only if they differ in more than sign. */
+unsigned *same_but_for_sign(int *number) { return number; }
+long *another_type(int *number) { return number; } // warning: wrong type of pointer
+
+void copy_constant(char *to, const char *from) { __builtin_memcpy(to, from, __builtin_strchr(from, 'x') - from); }

@@ -282,11 +282,12 @@ impl Body<'_, '_> {
             (Reach::Static, Some(class)) => {
                 Expr::load(Expr::symbol(self.unit.static_variable(variable, class)), Access::immutable(class.ty()))
             }
-            (Reach::Local, Some(class)) => match self.homes[&variable] {
-                Home::Local(local) => Expr::local(local, class.ty()),
-                Home::InClosure { closure, offset } => {
+            (Reach::Local, Some(class)) => match self.homes.get(&variable) {
+                Some(&Home::Local(local)) => Expr::local(local, class.ty()),
+                Some(&Home::InClosure { closure, offset }) => {
                     Expr::load(Expr::local(closure, Type::I32).offset(offset), Access::immutable(class.ty()))
                 }
+                None => self.read_through_links(variable, class),
             },
         }
     }

@@ -84,6 +84,33 @@ impl Body<'_, '_> {
         Some(self.bind(name, closure))
     }
 
+    /// The links are followed by a loop, so that the code does not grow with their number.
+    pub(super) fn read_through_links(&mut self, variable: VariableId, class: Class) -> Expr {
+        const LINK_OFFSET: i32 = 4;
+        let (program, closures) = (self.unit.program, self.unit.closures);
+        let (user, _) = self.itself.expect("only a function has variables from outside");
+        let (holder, links) = closures.holder(program, user, variable);
+        let [closure, left] = [(); 2].map(|()| self.function.temporary(Type::I32));
+        let word = |local| Expr::local(local, Type::I32);
+        let link = Expr::load(word(closure).offset(LINK_OFFSET), Access::immutable(Type::I32));
+        let step = [Expr::set_local(closure, link), Expr::set_local(left, word(left).offset(-1))];
+        let body = Box::new(Statement::block(step.map(Statement::from).into()));
+        let search = vec![
+            Expr::set_local(closure, self.read(program.functions[user].name)).into(),
+            Expr::set_local(left, Expr::int(links as i32)).into(),
+            Statement::new(StatementKind::Loop { condition: Some(word(left)), test_first: false, body }),
+        ];
+        let value = match closures.environments[holder].free.iter().position(|&held| held == variable) {
+            Some(place) => {
+                let offset = self.unit.closure_record(holder).offsets[place + 1];
+                Expr::load(word(closure).offset(offset), Access::immutable(class.ty()))
+            }
+            // The variable is the holder's own name.
+            None => word(closure),
+        };
+        after(search, value)
+    }
+
     /// No value may make a call, or the collector could meet the record half filled.
     fn make_record(
         &mut self,

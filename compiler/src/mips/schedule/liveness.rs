@@ -14,12 +14,18 @@ pub fn live_in(listing: &Listing, function: &Function, order: &[PieceId]) -> Tab
         listing.pieces[id].successors().for_each(|successor| sources[successor].push(position));
     }
     let (mut work, mut is_waiting): (Vec<usize>, _) = ((0..order.len()).collect(), vec![true; order.len()]);
+    // Each piece tells those before it what it needs, so a jump with many targets is not summed up again for each.
+    let mut after = vec![ResourceSet::EMPTY; order.len()];
     while let Some(position) = work.pop() {
         is_waiting[position] = false;
         let id = order[position];
-        let before = effects[position].before(&listing.pieces[id], &live);
+        let before = effects[position].given(after[position]);
         if std::mem::replace(&mut live[id], before) != before {
-            work.extend(sources[id].iter().filter(|&&source| !std::mem::replace(&mut is_waiting[source], true)));
+            for &source in &sources[id] {
+                let grew = before - after[source] != ResourceSet::EMPTY;
+                after[source] = after[source] | before;
+                work.extend((grew && !std::mem::replace(&mut is_waiting[source], true)).then_some(source));
+            }
         }
     }
     live
@@ -48,8 +54,11 @@ impl Effect {
     }
 
     pub fn before(&self, piece: &Piece, live: &Table<PieceId, ResourceSet>) -> ResourceSet {
-        let after = piece.successors().fold(0, |all, successor| all | live[successor].0);
-        ResourceSet(after & !self.overwrites.0) | self.needs
+        self.given(piece.successors().fold(ResourceSet::EMPTY, |all, successor| all | live[successor]))
+    }
+
+    fn given(&self, after: ResourceSet) -> ResourceSet {
+        (after - self.overwrites) | self.needs
     }
 }
 

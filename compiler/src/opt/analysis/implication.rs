@@ -14,8 +14,8 @@ pub fn on_edge(function: &Function, block: BlockId, edge: usize) -> Option<Condi
 /// The condition that holds on the only way into the block.
 pub fn on_entry(function: &Function, cfg: &Cfg, block: BlockId) -> Option<Condition> {
     let &[from] = cfg.predecessors(block) else { return None };
-    let edge = function.blocks[from].terminator.edges().iter().position(|edge| edge.target == block)?;
-    on_edge(function, from, edge)
+    let Terminator::Branch { edges, .. } = &function.blocks[from].terminator else { return None };
+    on_edge(function, from, usize::from(edges[0].target != block))
 }
 
 /// Some of the conditions that hold throughout the block, the nearest first.

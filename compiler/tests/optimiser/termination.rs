@@ -1,0 +1,35 @@
+//! A counted loop that never ends, since its counter wraps round, must not end once it is optimised.
+
+use mipskit_compiler::opt;
+use mipskit_compiler::options::Options;
+use mipskit_compiler::tac::Stop;
+
+use super::{behaviour, parsed};
+
+const STEPS: u64 = 2_000;
+
+#[test]
+fn a_loop_ends_just_when_it_did_before() {
+    let (mut endless, mut ending) = (0, 0);
+    for comparison in ["<", "<=", ">", ">=", "!=", "<u", "<=u", ">u", ">=u"] {
+        for step in [1, 2, 3, 8, 4096, -1, -2, -8] {
+            let text = format!(
+                "function main(i, limit)\n s = 0\n goto test\nbody:\n s = s * 3\n s = s + i\n i = i + {step}\n\
+                 test:\n if i {comparison} limit goto body\n return s\nend\n"
+            );
+            let original = parsed(&text);
+            let mut optimised = original.clone();
+            opt::run(&mut optimised, &Options::default());
+            for edge in [0, -1, i32::MAX, i32::MIN] {
+                for limit in [edge, edge.wrapping_sub(step.signum())] {
+                    for start in [limit.wrapping_sub(5 * step), limit.wrapping_sub(5 * step + 1)] {
+                        let expected = behaviour(&original, [start, limit], 10 * STEPS).1;
+                        assert_eq!(behaviour(&optimised, [start, limit], STEPS).1, expected, "{start} {limit}\n{text}");
+                        *if expected == Err(Stop::OutOfSteps) { &mut endless } else { &mut ending } += 1;
+                    }
+                }
+            }
+        }
+    }
+    assert!(endless > 100 && ending > 100);
+}
