@@ -19,6 +19,13 @@ pub enum ExprKind {
         written_unsigned: bool,
     },
     Floating(Value, Ty),
+    /// A constant with GNU C's suffix `i`.
+    Imaginary(Box<Expr>),
+    /// `__real__` or `__imag__`.
+    ComplexPart {
+        is_imaginary: bool,
+        operand: Box<Expr>,
+    },
     String(Box<StringLiteral>),
     Name(Name),
     /// Kept because writing them is how a programmer silences some warnings.
@@ -173,6 +180,8 @@ pub struct Specifiers {
     pub span: Span,
     pub storage: Option<StorageClass>,
     pub dynamic: bool,
+    pub thread_local: bool,
+    pub complex: bool,
     pub inline: bool,
     pub no_return: bool,
     pub qualifiers: Qualifiers,
@@ -314,6 +323,8 @@ pub enum Declaration {
     Names(Specifiers, Vec<(Declarator, Option<Initializer>)>),
     Function(Box<FunctionDefinition>),
     StaticAssert(StaticAssert),
+    /// The text of an `asm` outside any function.
+    Asm(String),
     /// What is left of one with a syntax error: the names that it may have meant to declare.
     Invalid(Vec<Name>),
 }
@@ -344,11 +355,7 @@ pub enum StatementKind {
     Declaration(Box<Declaration>),
     Block(Block),
     Labeled(Vec<(Label, Span)>, Box<Statement>),
-    If {
-        condition: Expr,
-        then: Box<Statement>,
-        otherwise: Option<Box<Statement>>,
-    },
+    If { condition: Expr, then: Box<Statement>, otherwise: Option<Box<Statement>> },
     Switch(Expr, Box<Statement>),
     While(Expr, Box<Statement>),
     DoWhile(Box<Statement>, Expr),
@@ -358,11 +365,7 @@ pub enum StatementKind {
     Continue,
     Break,
     Return(Option<Expr>),
-    /// An `asm` with an empty template.
-    Asm {
-        outputs: Vec<AsmOperand>,
-        inputs: Vec<AsmOperand>,
-    },
+    Asm(Box<Asm>),
 }
 
 pub struct For {
@@ -379,7 +382,19 @@ pub enum Label {
     Default,
 }
 
+#[derive(Default)]
+pub struct Asm {
+    pub template: String,
+    /// It has a colon, so `%` in its template is special.
+    pub is_extended: bool,
+    pub outputs: Vec<AsmOperand>,
+    pub inputs: Vec<AsmOperand>,
+    pub clobbers: Vec<(String, Span)>,
+    pub labels: Vec<(Name, Span)>,
+}
+
 pub struct AsmOperand {
+    pub name: Option<Name>,
     pub constraint: String,
     pub value: Expr,
 }

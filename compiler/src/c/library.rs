@@ -7,7 +7,7 @@ use mipskit_diagnostics::Files;
 use rustc_hash::FxHashMap;
 
 use super::File;
-use super::types::FunctionType;
+use super::types::{FunctionType, Ty};
 use crate::options::Options;
 use crate::program::{Passing, Signature};
 use crate::tree::Program;
@@ -65,6 +65,23 @@ impl<'a> Library<'a> {
 
     pub fn prototype(&self, name: &str) -> Option<Prototype> {
         self.find(name)?.1.cloned()
+    }
+
+    /// A function such as `__memcpy_chk` has the parameters of `memcpy`, with the size of the destination among them.
+    /// Those like `printf` also take a flag.
+    pub fn checked_prototype(&self, name: &str) -> Option<Prototype> {
+        let plain = name.strip_prefix("__")?.strip_suffix("_chk")?;
+        let mut prototype = self.prototype(plain)?;
+        let parameters = prototype.ty.parameters.as_mut()?;
+        let (place, added): (usize, &[Ty]) = match plain.strip_prefix('v').unwrap_or(plain) {
+            "printf" => (0, &[Ty::INT]),
+            "fprintf" => (1, &[Ty::INT]),
+            "sprintf" => (1, &[Ty::INT, Ty::SIZE]),
+            "snprintf" => (2, &[Ty::INT, Ty::SIZE]),
+            _ => (parameters.len(), &[Ty::SIZE]),
+        };
+        parameters.splice(place..place, added.iter().copied());
+        Some(prototype)
     }
 
     /// Which header to include.

@@ -25,3 +25,5 @@ pub const MAX_ALIGNMENT: u32 = 1 << 16;
 pub const MAX_REPEATED_VALUES: u64 = 1 << 22;
 /// Of errors, and of warnings, in one file.
 pub const MAX_MESSAGES: usize = 100;
+/// The elements of a vector, for each of which an operator makes its own code.
+pub const MAX_LANES: u32 = 256;

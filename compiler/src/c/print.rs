@@ -19,7 +19,7 @@ pub fn outline(declarations: impl Iterator<Item = Declaration>, names: &Names, s
             Declaration::Names(specifiers, _) => specifiers.span,
             Declaration::Function(definition) => definition.specifiers.span,
             Declaration::StaticAssert(assertion) => assertion.span,
-            Declaration::Invalid(_) => continue,
+            Declaration::Asm(_) | Declaration::Invalid(_) => continue,
         };
         if !sources.is_system(span) {
             printer.declaration(&declaration);
@@ -74,13 +74,18 @@ impl Printer<'_> {
                 })
             }
             Declaration::StaticAssert(assertion) => self.with("static assertion", [&assertion.condition]),
-            Declaration::Invalid(_) => {}
+            Declaration::Asm(_) | Declaration::Invalid(_) => {}
         }
     }
 
     fn specifiers(&mut self, specifiers: &Specifiers) {
-        let flags =
-            [(specifiers.dynamic, "_Dynamic"), (specifiers.inline, "inline"), (specifiers.no_return, "_Noreturn")];
+        let flags = [
+            (specifiers.dynamic, "_Dynamic"),
+            (specifiers.inline, "inline"),
+            (specifiers.no_return, "_Noreturn"),
+            (specifiers.thread_local, "_Thread_local"),
+            (specifiers.complex, "_Complex"),
+        ];
         let mut words: Vec<_> = specifiers.storage.map(|storage| storage.keyword()).into_iter().collect();
         words.extend(
             flags
@@ -242,9 +247,10 @@ impl Printer<'_> {
             StatementKind::Continue => self.leaf("continue"),
             StatementKind::Break => self.leaf("break"),
             StatementKind::Return(value) => self.with("return", value),
-            StatementKind::Asm { outputs, inputs } => {
-                self.with("asm", outputs.iter().chain(inputs).map(|operand| &operand.value))
-            }
+            StatementKind::Asm(asm) => self.with(
+                &format!("asm {:?}", asm.template),
+                asm.outputs.iter().chain(&asm.inputs).map(|operand| &operand.value),
+            ),
         }
     }
 
@@ -258,6 +264,10 @@ impl Printer<'_> {
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Integer { value, ty, .. } => self.leaf(&ty.number(ty.width().read(*value)).to_string()),
+            ExprKind::Imaginary(real) => self.with("imaginary", [&**real]),
+            ExprKind::ComplexPart { is_imaginary, operand } => {
+                self.with(if *is_imaginary { "__imag__" } else { "__real__" }, [&**operand])
+            }
             ExprKind::Floating(value, _) => self.leaf(&value.to_string()),
             ExprKind::String(literal) => self.leaf(&format!("\"{}\"", literal.bytes.escape_ascii())),
             ExprKind::Name(name) => self.leaf(&self.names.text(*name)),

@@ -4,6 +4,7 @@
 //! visible all the same, since assembly or objects may be linked in later; the linker drops what nothing reaches.
 
 mod access;
+pub mod assembly;
 pub mod library;
 mod signature;
 mod source_type;
@@ -43,6 +44,8 @@ pub struct Globals {
     /// Functions to run at exit, in the opposite order.
     pub destructors: Vec<Hook>,
     pub types: Table<TypeId, SourceType>,
+    /// The text of each `asm` that stands outside any function.
+    pub assembly: Vec<String>,
     /// What this code takes for granted about the other parts of the program, as keys and values for the linker to check.
     pub assumptions: Vec<(&'static str, String)>,
 }

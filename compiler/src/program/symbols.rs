@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::FxHashMap;
 
 use super::Location;
+use super::assembly::InlineAssembly;
 use crate::ids::{Table, define_id};
 
 define_id!(SymbolId, "symbol");
@@ -26,6 +27,8 @@ pub struct Symbol {
     pub is_common: bool,
     /// The section that the source puts it in.
     pub section: Option<String>,
+    /// It is no real function, and each call of it stands for this.
+    pub assembly: Option<Box<InlineAssembly>>,
 }
 
 /// Whether a function that the program does not define can be taken for the library's.
@@ -139,6 +142,7 @@ impl Symbols {
             is_kept: false,
             is_common: false,
             section: None,
+            assembly: None,
         };
         let id = self.table.push(symbol);
         self.by_name.insert(name, id);

@@ -1,1 +1,1 @@
-#include <complex.h> /* test: error */ // complex numbers are not supported
+#include <complex.h> /* test: error */ // no functions of complex numbers

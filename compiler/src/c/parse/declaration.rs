@@ -21,7 +21,10 @@ impl Parser<'_> {
     pub(super) fn external_declaration(&mut self) -> Checked<Declaration> {
         let token = self.peek();
         if token.name == word::ASM {
-            return self.asm().map(|_| Declaration::Invalid(Vec::new()));
+            return match self.asm()? {
+                asm if asm.is_extended => Err(self.error(token.span, "an `asm` outside a function has no operands")),
+                asm => Ok(Declaration::Asm(asm.template)),
+            };
         }
         let may_begin = matches!(token.name, word::STATIC_ASSERT | word::STAR | word::LEFT_PAREN);
         if may_begin || token.name.is_specifier() || Self::is_identifier(token) {
@@ -179,7 +182,6 @@ impl Parser<'_> {
             self.attributes(attributes)?;
             match qualifier(self.peek().name) {
                 Some(qualifier) => qualifiers |= qualifier,
-                None if self.sees(word::ATOMIC) => return Err(self.unsupported(self.peek().span, "atomics")),
                 None => return Ok(qualifiers),
             }
             self.advance();

@@ -132,7 +132,9 @@ impl Parser<'_> {
                 self.advance();
                 ExprKind::LabelAddress(self.identifier()?.0)
             }
-            word::REAL | word::IMAG => return Err(self.unsupported(token.span, "complex numbers")),
+            word::REAL | word::IMAG => {
+                ExprKind::ComplexPart { is_imaginary: token.name == word::IMAG, operand: operand(self)? }
+            }
             word::LEFT_PAREN if self.begins_type_name(self.ahead(1)) || self.is_unknown_cast(1) => {
                 let ty = self.parenthesized(Self::type_name)?;
                 if self.sees(word::LEFT_BRACE) {

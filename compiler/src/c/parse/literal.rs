@@ -2,7 +2,7 @@
 //! other bytes in a narrow string stay as they are.
 
 use super::Parser;
-use crate::c::ast::{ExprKind, StringLiteral};
+use crate::c::ast::{Expr, ExprKind, StringLiteral};
 use crate::c::lexer::{Kind, Token, universal_character};
 use crate::c::source::Checked;
 use crate::c::types::Ty;
@@ -11,22 +11,26 @@ use crate::scalar::{Type, Value};
 impl Parser<'_> {
     pub(super) fn number(&self, token: Token) -> Checked<ExprKind> {
         let text = self.names.text(token.name);
+        let suffix_start = text.trim_end_matches(|letter| "ijIJlLuUfF".contains(letter)).len();
+        let Some(mark) = text[suffix_start..].find(['i', 'j', 'I', 'J']) else { return self.real_number(&text, token) };
+        let real = [&text[..suffix_start + mark], &text[suffix_start + mark + 1..]].concat();
+        Ok(ExprKind::Imaginary(Box::new(Expr { kind: self.real_number(&real, token)?, span: token.span })))
+    }
+
+    fn real_number(&self, text: &str, token: Token) -> Checked<ExprKind> {
         let (radix, rest) = match text.as_bytes() {
             [b'0', b'x' | b'X', ..] => (16, &text[2..]),
             [b'0', b'b' | b'B', ..] => (2, &text[2..]),
-            [b'0', ..] => (8, &*text),
-            _ => (10, &*text),
+            [b'0', ..] => (8, text),
+            _ => (10, text),
         };
         let (digits, suffix) =
             rest.split_at(rest.find(|digit: char| !digit.is_digit(radix.max(10))).unwrap_or(rest.len()));
         let floating = suffix.starts_with(if radix == 16 { ['.', 'p', 'P'] } else { ['.', 'e', 'E'] });
-        let constant = if floating { floating_constant(&text) } else { integer_constant(digits, radix, suffix) };
+        let constant = if floating { floating_constant(text) } else { integer_constant(digits, radix, suffix) };
         constant.map_err(|problem| {
-            let imaginary = suffix.contains(['i', 'j', 'I', 'J'])
-                && suffix.trim_end_matches(char::is_alphabetic).len() + 2 >= suffix.len();
             let problem = match ["df", "dd", "dl"].iter().any(|end| suffix.to_lowercase().ends_with(end)) {
                 true if floating => "is a decimal float, and those are not supported",
-                _ if imaginary => "is imaginary, and complex numbers are not supported",
                 _ => problem,
             };
             self.sources.error(token.span, format!("`{text}` {problem}"))

@@ -5,7 +5,7 @@ use mipskit_diagnostics::Diagnostic;
 use super::Parser;
 use crate::c::ast::{
     Attribute, Declarator, Enumerator, Expr, ExprKind, MemberDeclaration, RecordSpecifier, Specifiers, StorageClass,
-    Tagged, TypeSpecifier,
+    Tagged, TypeOrExpr, TypeSpecifier,
 };
 use crate::c::lexer::{Kind, Token};
 use crate::c::names::{Name, word};
@@ -54,6 +54,7 @@ pub fn qualifier(keyword: Name) -> Option<Qualifiers> {
         word::CONST => Some(Qualifiers::CONST),
         word::VOLATILE => Some(Qualifiers::VOLATILE),
         word::RESTRICT => Some(Qualifiers::RESTRICT),
+        word::ATOMIC => Some(Qualifiers::ATOMIC),
         _ => None,
     }
 }
@@ -108,6 +109,11 @@ impl Parser<'_> {
 
     fn specifier(&mut self, token: Token, specifiers: &mut Specifiers, keywords: &mut Keywords) -> Checked<()> {
         match token.name {
+            word::ATOMIC if self.sees(word::LEFT_PAREN) && specifiers.ty.is_none() => {
+                let ty = self.parenthesized(Self::type_name)?;
+                specifiers.ty = Some(TypeSpecifier::TypeOf(Box::new(TypeOrExpr::Type(ty))));
+                specifiers.qualifiers |= Qualifiers::ATOMIC;
+            }
             name if let Some(qualifier) = qualifier(name) => specifiers.qualifiers |= qualifier,
             name if let Some(storage) = storage_class(name) => {
                 if specifiers.storage.replace(storage).is_some() {
@@ -118,9 +124,9 @@ impl Parser<'_> {
             word::INLINE => specifiers.inline = true,
             word::NORETURN => specifiers.no_return = true,
             word::ALIGNAS => specifiers.alignments.push(self.type_or_expression()?),
-            word::THREAD_LOCAL => return Err(self.unsupported(token.span, "threads and thread-local variables")),
-            word::ATOMIC => return Err(self.unsupported(token.span, "atomics")),
-            word::COMPLEX | word::IMAGINARY => return Err(self.unsupported(token.span, "complex numbers")),
+            word::THREAD_LOCAL => specifiers.thread_local = true,
+            word::COMPLEX => specifiers.complex = true,
+            word::IMAGINARY => return Err(self.unsupported(token.span, "imaginary types")),
             word::INT128 => return Err(self.unsupported(token.span, "128-bit integers")),
             _ => specifiers.ty = Some(self.type_specifier(token, specifiers.ty.is_some(), keywords)?),
         }
@@ -201,7 +207,12 @@ impl Parser<'_> {
         let specifiers = self.specifiers()?;
         if self.at == start {
             Err(self.expected(wanted))
-        } else if specifiers.storage.is_some() || specifiers.inline || specifiers.no_return || specifiers.dynamic {
+        } else if specifiers.storage.is_some()
+            || specifiers.inline
+            || specifiers.no_return
+            || specifiers.dynamic
+            || specifiers.thread_local
+        {
             Err(self.error(specifiers.span, "a storage class or function specifier is not allowed here"))
         } else {
             Ok(specifiers)

@@ -1,10 +1,7 @@
 //! Statements (C11 6.8).
 
-use mipskit_diagnostics::Diagnostic;
-
 use super::Parser;
-use crate::c::ast::{AsmOperand, Block, Expr, For, Label, Statement, StatementKind};
-use crate::c::lexer::Kind;
+use crate::c::ast::{Asm, AsmOperand, Block, Expr, For, Label, Statement, StatementKind};
 use crate::c::names::{Name, word};
 use crate::c::source::{Checked, Reported, Span};
 
@@ -100,7 +97,7 @@ impl Parser<'_> {
             word::LEFT_BRACE => self.block().map(StatementKind::Block),
             word::IF | word::SWITCH | word::WHILE | word::DO | word::FOR => self.scoped(Self::control),
             word::GOTO | word::CONTINUE | word::BREAK | word::RETURN => self.jump(),
-            word::ASM => self.asm(),
+            word::ASM => Ok(StatementKind::Asm(Box::new(self.asm()?))),
             word::ELSE => Err(self.error(self.peek().span, "this `else` has no `if` before it")),
             _ => self.expression_statement(),
         }
@@ -164,37 +161,39 @@ impl Parser<'_> {
         Ok(kind)
     }
 
-    pub(super) fn asm(&mut self) -> Checked<StatementKind> {
-        let span = self.advance().span;
+    pub(super) fn asm(&mut self) -> Checked<Asm> {
+        self.advance();
         while self.eat(word::VOLATILE) || self.eat(word::INLINE) || self.eat(word::GOTO) {}
         self.expect(word::LEFT_PAREN)?;
-        if !self.string_text()?.trim().is_empty() {
-            let error = Diagnostic::error("inline assembly is not supported, except with an empty template");
-            return Err(self.sources.report(span, error.help("put the code in a `.s` file and call it as a function")));
-        }
-        let (outputs, inputs) = (self.asm_operands()?, self.asm_operands()?);
-        // What an empty template is said to clobber, and where it may jump, make no difference.
-        while matches!(self.peek().kind, Kind::String | Kind::Identifier)
-            || self.sees(word::COLON)
-            || self.sees(word::COMMA)
-        {
-            self.advance();
-        }
+        let asm = Asm {
+            template: self.string_text()?,
+            is_extended: self.sees(word::COLON),
+            outputs: self.asm_list(Self::asm_operand)?,
+            inputs: self.asm_list(Self::asm_operand)?,
+            clobbers: self.asm_list(|parser| {
+                let span = parser.peek().span;
+                Ok((parser.string_text()?, span))
+            })?,
+            labels: self.asm_list(Self::identifier)?,
+        };
         self.expect(word::RIGHT_PAREN)?;
         self.expect(word::SEMICOLON)?;
-        Ok(StatementKind::Asm { outputs, inputs })
+        Ok(asm)
     }
 
-    fn asm_operands(&mut self) -> Checked<Vec<AsmOperand>> {
+    fn asm_list<T>(&mut self, item: impl FnMut(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
         if !self.eat(word::COLON) || self.sees(word::COLON) || self.sees(word::RIGHT_PAREN) {
             return Ok(Vec::new());
         }
-        self.separated(|parser| {
-            if parser.eat(word::LEFT_BRACKET) {
-                parser.identifier()?;
-                parser.expect(word::RIGHT_BRACKET)?;
-            }
-            Ok(AsmOperand { constraint: parser.string_text()?, value: parser.parenthesized(Self::expression)? })
-        })
+        self.separated(item)
+    }
+
+    fn asm_operand(&mut self) -> Checked<AsmOperand> {
+        let mut name = None;
+        if self.eat(word::LEFT_BRACKET) {
+            name = Some(self.identifier()?.0);
+            self.expect(word::RIGHT_BRACKET)?;
+        }
+        Ok(AsmOperand { name, constraint: self.string_text()?, value: self.parenthesized(Self::expression)? })
     }
 }

@@ -102,8 +102,9 @@ impl<'a> Preprocessor<'a> {
 
 fn missing(header: &str) -> String {
     match header {
-        "complex.h" | "tgmath.h" => format!("complex numbers are not supported, so there is no `{header}`"),
-        "stdatomic.h" => format!("atomics are not supported, so there is no `{header}`"),
+        "complex.h" | "tgmath.h" => {
+            format!("the library has no functions of complex numbers, so there is no `{header}`")
+        }
         "threads.h" | "pthread.h" => format!("threads are not supported, so there is no `{header}`"),
         _ => format!("cannot find the header `{header}`"),
     }

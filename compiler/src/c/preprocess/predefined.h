@@ -2,19 +2,34 @@
 #define __STDC__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1
-#define __STDC_NO_ATOMICS__ 1
 #define __STDC_NO_COMPLEX__ 1
 #define __STDC_NO_THREADS__ 1
 #define __DATE__ "Jan  1 1970"
 #define __TIME__ "00:00:00"
 #define __mipskit__ 1
 
-/* Programs ask for these before they use GNU extensions. Like clang, we answer with an old version. */
-#define __GNUC__ 4
-#define __GNUC_MINOR__ 2
-#define __GNUC_PATCHLEVEL__ 1
+/* Programs ask for these before they use GNU extensions. Current libraries accept this version. */
+#define __GNUC__ 8
+#define __GNUC_MINOR__ 5
+#define __GNUC_PATCHLEVEL__ 0
+#define __REGISTER_PREFIX__
 #define __VERSION__ "mipskit"
 #define __USER_LABEL_PREFIX__
+
+/* Atomic operations. The lock-free sizes are those that gcc gives for MIPS32. */
+#define __ATOMIC_RELAXED 0
+#define __ATOMIC_CONSUME 1
+#define __ATOMIC_ACQUIRE 2
+#define __ATOMIC_RELEASE 3
+#define __ATOMIC_ACQ_REL 4
+#define __ATOMIC_SEQ_CST 5
+#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1
+#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1
+#define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1
+#define __GCC_ATOMIC_INT_LOCK_FREE 2
+#define __GCC_ATOMIC_LONG_LOCK_FREE 2
+#define __GCC_ATOMIC_LLONG_LOCK_FREE 1
+#define __GCC_ATOMIC_POINTER_LOCK_FREE 2
 
 /* The machine. */
 #define __mips__ 1

@@ -38,20 +38,32 @@ impl Translator<'_> {
 
     pub(super) fn step(&mut self, op: Binary, gives_old: bool, target: &ast::Expr, span: Span) -> Checked<Rvalue> {
         let (object, mut steps) = (self.modifiable(target)?, Vec::new());
-        if !object.ty.is_scalar() {
+        if !object.ty.is_scalar() && self.types.lanes(object.ty).is_none() {
             return Err(self.error(span, format!("`{0}{0}` cannot take `{1}`", op.symbol(), self.spell(object.ty))));
         }
         let object = self.hold_object(object, &mut steps);
         let mut old = self.load(Operand::Object(object.clone()), span)?;
         if gives_old {
-            old = self.hold_value(old, &mut steps);
+            old = self.snapshot(old, &mut steps);
         }
         let kept = gives_old.then(|| old.clone());
-        let new = self.binary(op, old, Rvalue::integer(Ty::INT, 1), span)?.convert(object.ty);
+        let new = self.binary(op, old, Rvalue::integer(Ty::INT, 1), span)?;
+        let new = self.cast(new, object.ty, span)?;
         let stored = self.store(object, new, true);
         let Some(kept) = kept else { return Ok(stored.after(steps)) };
         steps.push(self.discard(stored));
         Ok(kept.after(steps))
+    }
+
+    /// Works a value out once, in `setup`, so that no later store can change it.
+    pub(super) fn snapshot(&mut self, value: Rvalue, setup: &mut Vec<Statement>) -> Rvalue {
+        if value.ty.is_scalar() {
+            return self.hold_value(value, setup);
+        }
+        let (ty, copy) = (value.ty, self.temporary_object(value.ty));
+        let stored = self.store(copy.clone(), value, true);
+        setup.push(self.discard(stored));
+        Rvalue::new(ty, copy.address())
     }
 
     /// C11 6.3.2.1p1.

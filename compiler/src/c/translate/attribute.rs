@@ -8,13 +8,14 @@ use crate::c::source::{Checked, Span};
 use crate::program::{Hook, Inline};
 
 const OBEYED: &str = "alias aligned always_inline cleanup constructor destructor format gnu_inline may_alias mipskit_mark \
-    mipskit_replaceable mode noinline noipa noreturn optimize packed returns_twice section used weak";
+    mipskit_replaceable mode noinline noipa noreturn optimize packed returns_twice section used vector_size weak";
 const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned cdecl cold common const deprecated \
     designated_init error externally_visible fallthrough fastcall flatten format_arg gcc_struct hot leaf malloc no_icf \
-    no_instrument_function no_sanitize no_sanitize_address no_stack_protector noclone nocommon nomips16 nonnull nonstring \
-    nothrow pure regparm returns_nonnull sentinel stdcall unused visibility warn_unused_result warning";
-const REFUSED: &str =
-    "ext_vector_type ifunc interrupt ms_struct naked scalar_storage_order transparent_union vector_size weakref";
+    no_instrument_function no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack \
+    no_stack_protector noclone nocommon nomips16 nonnull nonstring \
+    nothrow pure regparm returns_nonnull sentinel stdcall tls_model unused visibility warn_unused_result \
+    warning";
+const REFUSED: &str = "ext_vector_type ifunc interrupt ms_struct naked scalar_storage_order transparent_union weakref";
 
 #[derive(Clone, Default)]
 pub struct Attributes {
@@ -23,6 +24,7 @@ pub struct Attributes {
     pub may_alias: bool,
     /// The size in bytes that `mode` gives an integer or floating type.
     pub mode: Option<u32>,
+    pub vector_size: Option<i128>,
     pub cleanup: Option<(Name, Span)>,
     pub weak: bool,
     pub used: bool,
@@ -100,6 +102,7 @@ impl Translator<'_> {
                 ("may_alias", []) => all.may_alias = true,
                 ("mode", [mode]) => all.mode = Some(self.mode_size(mode)?),
                 ("cleanup", &[Expr { kind: ExprKind::Name(function), span }]) => all.cleanup = Some((function, span)),
+                ("vector_size", [size]) => all.vector_size = Some(self.integer_constant(size, "a vector's size")?.0),
                 ("weak", []) => all.weak = true,
                 ("used", []) => all.used = true,
                 ("alias", [target]) if let Some(target) = string_text(target) => all.alias = Some((target, *span)),

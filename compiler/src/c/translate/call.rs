@@ -160,7 +160,11 @@ impl Translator<'_> {
         }
         let text = self.text(name);
         let plain = text.strip_prefix("__builtin_")?;
-        let entity = self.implicit_entity(name, Some(self.library.prototype(plain)?), span);
+        let entity = self.implicit_entity(
+            name,
+            Some(self.library.prototype(plain).or_else(|| self.library.checked_prototype(plain))?),
+            span,
+        );
         self.entities[entity].assembly_name = Some(plain.to_owned());
         Some(entity)
     }

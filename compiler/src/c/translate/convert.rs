@@ -6,7 +6,7 @@ use super::Translator;
 use super::constant::{fold_binary, fold_unary};
 use super::operand::Rvalue;
 use crate::c::source::{Checked, Reported, Span};
-use crate::c::types::{Class, Ty};
+use crate::c::types::{Class, Qualifiers, Ty};
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value, Width};
 use crate::tree::{Expr, ExprKind};
 
@@ -102,6 +102,11 @@ impl Translator<'_> {
         span: Span,
     ) -> Checked<Rvalue> {
         let (from, to) = (value.ty, self.types.current(to).unqualified());
+        if self.common_complex(from, to).is_some() {
+            return Ok(self.convert_complex(value, to));
+        } else if self.types.vector(from).and(self.types.vector(to)).is_some() && self.is_vector_cast(from, to) {
+            return Ok(self.reinterpret(value, to));
+        }
         let mismatch =
             |what: &str| format!("{purpose} {what}: `{}` is given for `{}`", self.spell(from), self.spell(to));
         match (self.types.pointee(from), self.types.pointee(to)) {
@@ -112,7 +117,9 @@ impl Translator<'_> {
                 let agree = given.is_void() || wanted.is_void() || self.types.compatible_unqualified(given, wanted);
                 if !agree && !given.differs_only_in_sign(wanted) {
                     self.warn_as("incompatible-pointer-types", span, mismatch("has the wrong type of pointer"));
-                } else if let Some(lost) = given.qualifiers.without(wanted.qualifiers).keywords().next() {
+                } else if let Some(lost) =
+                    given.qualifiers.without(wanted.qualifiers | Qualifiers::ATOMIC).keywords().next()
+                {
                     self.warn_as("discarded-qualifiers", span, mismatch(&format!("discards `{lost}`")));
                 }
             }
@@ -155,6 +162,10 @@ impl Translator<'_> {
             Err(self.no_value(span))
         } else if from.is_scalar() && to.is_scalar() && !floating_and_pointer && self.types.is_complete(to) {
             Ok(value.convert(to))
+        } else if self.common_complex(from, to).is_some() {
+            Ok(self.convert_complex(value, to))
+        } else if self.is_vector_cast(from, to) {
+            Ok(self.reinterpret(value, to))
         } else if to.is_record() && self.types.compatible_unqualified(from, to) {
             Ok(value)
         } else if let Some(member) = self.union_member_of_type(to, from) {

@@ -39,6 +39,7 @@ impl Translator<'_> {
                 }
             }
             Declaration::StaticAssert(assertion) => _ = self.static_assert(assertion),
+            Declaration::Asm(text) => self.outer_assembly(text),
             Declaration::Invalid(names) => {
                 for &name in names {
                     if self.meaning(name).is_none() {
@@ -129,6 +130,12 @@ impl Translator<'_> {
                 Some("only a function can be `inline` or `_Noreturn`")
             }
             _ if specifiers.dynamic && (is_typedef || ty.is_function()) => Some("only a variable can be `_Dynamic`"),
+            _ if specifiers.thread_local && (is_typedef || ty.is_function()) => {
+                Some("only a variable can be `_Thread_local`")
+            }
+            None | Some(StorageClass::Auto | StorageClass::Register) if specifiers.thread_local && !at_file_scope => {
+                Some("inside a function, a `_Thread_local` variable must be `static` or `extern`")
+            }
             _ if initializer.is_some() && (is_typedef || ty.is_function()) => {
                 Some("only a variable can have an initialiser")
             }
@@ -241,6 +248,7 @@ impl Translator<'_> {
             _ => self.new_automatic(&declared, ty)?,
         };
         self.bind_new(name, Meaning::Automatic(variable), span)?;
+        let is_set = self.bind_register(variable, declared.declarator, out)?;
         if let Some(initializer) = initializer {
             let contents = self.contents(ty, initializer)?;
             if contents.ty != ty {
@@ -248,7 +256,7 @@ impl Translator<'_> {
                 self.ordinary.bind(name, (Meaning::Automatic(variable), span));
             }
             self.initialize(self.automatic_object(variable), contents, out)?;
-        } else if ty.is_scalar() && !ty.is_volatile() {
+        } else if ty.is_scalar() && !ty.is_volatile() && !is_set {
             self.body.unset.push((variable.local, span));
         }
         match declared.attributes.cleanup {

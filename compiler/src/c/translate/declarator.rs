@@ -39,6 +39,7 @@ impl Translator<'_> {
     pub(super) fn base(&mut self, specifiers: &Specifiers, setup: &mut Vec<Statement>) -> Checked<Base> {
         let span = specifiers.span;
         let ty = match &specifiers.ty {
+            None if specifiers.complex => Ty::DOUBLE,
             None => {
                 self.warn_as("implicit-int", span, "the type is missing, so it is `int`");
                 Ty::INT
@@ -51,6 +52,11 @@ impl Translator<'_> {
             Some(TypeSpecifier::Inferred) => {
                 return Err(self.error(span, "`__auto_type` needs one plain name with an initialiser"));
             }
+        };
+        let ty = match specifiers.complex {
+            true if ty.is_arithmetic() => self.complex_type(ty),
+            true => return Err(self.error(span, format!("`{}` cannot be `_Complex`", self.spell(ty)))),
+            false => ty,
         };
         self.base_of_type(ty, specifiers)
     }
@@ -88,6 +94,9 @@ impl Translator<'_> {
         if qualifiers.contains(Qualifiers::RESTRICT) && !points_at_object() {
             return Err(self.error(span, "only a pointer to an object can be `restrict`"));
         }
+        if qualifiers.contains(Qualifiers::ATOMIC) && (ty.is_array() || ty.is_function()) {
+            return Err(self.error(span, "an array or a function cannot be `_Atomic`"));
+        }
         Ok(if ty.is_function() { ty } else { ty.qualified(qualifiers) })
     }
 
@@ -122,6 +131,9 @@ impl Translator<'_> {
             }
             _ => base.ty,
         };
+        if let Some(size) = attributes.vector_size {
+            ty = self.vector_of_size(ty, size, declarator.span)?;
+        }
         ty.may_alias |= attributes.may_alias;
         Ok((ty, attributes))
     }
@@ -272,7 +284,11 @@ impl Translator<'_> {
     ) -> Checked<Formal> {
         let span = if declarator.name.is_some() { declarator.span } else { specifiers.span };
         let register = specifiers.storage == Some(StorageClass::Register);
-        let is_marked = specifiers.inline || specifiers.no_return || specifiers.dynamic || base.align.is_some();
+        let is_marked = specifiers.inline
+            || specifiers.no_return
+            || specifiers.dynamic
+            || specifiers.thread_local
+            || base.align.is_some();
         if specifiers.storage.is_some() && !register || is_marked {
             return Err(self.error(specifiers.span, "a parameter can have only a type and `register`"));
         }

@@ -52,6 +52,7 @@ impl Translator<'_> {
             Syntax::String(literal) => self.string(literal),
             Syntax::Index(base, index) => self.index(base, index, span)?,
             Syntax::Member { record, member, arrow } => self.member(record, *member, *arrow, span)?,
+            Syntax::ComplexPart { is_imaginary, operand } => return self.complex_part(*is_imaginary, operand, span),
             Syntax::Dereference(pointer) => self.dereference(pointer, "*", span)?,
             Syntax::CompoundLiteral(ty, initializer) => self.compound_literal(ty, initializer, span)?,
             _ => return self.computed(expr).map(Operand::Value),
@@ -64,6 +65,7 @@ impl Translator<'_> {
         match &expr.kind {
             &Syntax::Integer { value, ty, .. } => Ok(Rvalue::integer(ty, value)),
             &Syntax::Floating(value, ty) => Ok(Rvalue::new(ty, Expr::constant(value))),
+            Syntax::Imaginary(real) => self.value(real).map(|real| self.imaginary(real)),
             Syntax::Step { op, postfix, target } => self.step(*op, *postfix, target, span),
             Syntax::AddressOf(operand) => self.address_of(operand, span),
             Syntax::Unary(op, operand) => self.value(operand).and_then(|operand| self.unary(*op, operand, span)),
@@ -180,6 +182,7 @@ impl Translator<'_> {
         if base_operand.ty().is_integer() {
             std::mem::swap(&mut base_operand, &mut index_operand);
         }
+        let base_operand = self.vector_as_array(base_operand);
         let (base_type, punned) = (base_operand.ty(), is_cast(base));
         let array = match &base_operand {
             Operand::Object(array) if array.ty.is_array() => Some((array.align, array.field, array.punned)),
@@ -225,11 +228,8 @@ impl Translator<'_> {
     }
 
     fn member(&mut self, record: &ast::Expr, name: Name, arrow: bool, span: Span) -> Checked<Object> {
-        let mut object =
-            match if arrow { Operand::Object(self.dereference(record, "->", span)?) } else { self.operand(record)? } {
-                Operand::Object(object) => object,
-                Operand::Value(value) => Object { origin: Origin::Temporary, ..self.object_at(value.ty, value.expr) },
-            };
+        let record = if arrow { Operand::Object(self.dereference(record, "->", span)?) } else { self.operand(record)? };
+        let mut object = self.in_memory(record);
         for (_, member) in self.path_to_member(object.ty, name, span)? {
             object = self.member_object(object, &member);
         }

@@ -1,5 +1,6 @@
 //! Function definitions (C11 6.9.1), old-style and nested ones too.
 
+use mipskit_isa::{Reg, Resource};
 use rustc_hash::FxHashMap;
 
 use super::declaration::Declared;
@@ -32,6 +33,10 @@ pub struct Body {
     pub has_nested: bool,
     /// The scalar variables that were declared with no initialiser.
     pub unset: Vec<(LocalId, Span)>,
+    /// The variables that were declared with `register` and `asm("name")`.
+    pub registers: FxHashMap<LocalId, Resource>,
+    /// The local that gets the return address on entry, if the function asks for that.
+    pub return_address: Option<LocalId>,
 }
 
 impl Default for Body {
@@ -48,6 +53,8 @@ impl Default for Body {
             unevaluated: false,
             has_nested: false,
             unset: Vec::new(),
+            registers: FxHashMap::default(),
+            return_address: None,
         }
     }
 }
@@ -188,6 +195,9 @@ impl Translator<'_> {
         let mut statements = self.receive(id, &head.parameters, definition);
         statements.extend(head.setup);
         statements.extend(self.in_block(|this, out| this.block_items(&definition.body, out)));
+        if let Some(local) = self.body.return_address {
+            statements.insert(0, Expr::set_local(local, self.read_register(Reg::RA)).into());
+        }
         let (start, end) = (self.location(span), self.location(definition.body.end));
         if is_main {
             // Even `void main()` has an exit status.

@@ -178,6 +178,12 @@ impl Translator<'_> {
             {
                 return self.put_string(contents, slot, string, expr.span);
             }
+            [InitializerItem { designators, value: Initializer::Expr(expr) }]
+                if designators.is_empty() && self.types.complex_part(slot.ty).is_some() =>
+            {
+                let value = self.value(expr)?;
+                return self.put_value(contents, slot, value, expr.span).map(|()| 0);
+            }
             _ => {}
         }
         let (mut levels, mut length, mut outcome) = (vec![(slot, 0)], 0, Ok(()));
@@ -214,7 +220,8 @@ impl Translator<'_> {
                 return self.put_string(contents, slot, string, span).map(|_| true);
             }
             let given = operand.take().map_or_else(|| self.operand(expr), Ok)?;
-            if slot.ty.is_scalar() || slot.ty.is_record() && self.types.compatible_unqualified(slot.ty, given.ty()) {
+            let is_number = slot.ty.is_scalar() || self.types.complex_part(slot.ty).is_some();
+            if is_number || slot.ty.is_record() && self.types.compatible_unqualified(slot.ty, given.ty()) {
                 let value = self.load(given, span)?;
                 return self.put_value(contents, slot, value, span).map(|()| true);
             } else if self.types.size(slot.ty) == Some(0) {

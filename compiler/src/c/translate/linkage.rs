@@ -76,6 +76,10 @@ impl Translator<'_> {
         let symbol = *entity.symbol.get_or_insert_with(|| {
             let kind = if entity.ty.is_function() { SymbolKind::Function } else { SymbolKind::Data };
             let name = entity.assembly_name.as_deref().map_or_else(|| self.names.text(entity.name), Into::into);
+            // gcc returns complex numbers and vectors in registers, and we as structures. The two must not link.
+            let result = entity.ty.is_function().then(|| self.types.target(entity.ty));
+            let has_lanes = result.is_some_and(|result| self.types.lanes(result).is_some());
+            let name = if has_lanes { format!("{name}.returns_in_memory").into() } else { name };
             if entity.external { symbols.external(&name, kind) } else { symbols.internal(&name, kind) }
         });
         let record = &mut symbols[symbol];

@@ -5,11 +5,13 @@
 //! [`statement`] and [`jump`] are 6.8, and [`function`] and [`unit`] are 6.9. An expression becomes an
 //! [`operand::Operand`]: a piece of tree, with the C type that the tree no longer knows.
 
+mod asm;
 mod assign;
 mod attribute;
 mod bit_field;
 mod builtin;
 mod call;
+mod complex;
 mod constant;
 mod convert;
 mod declaration;
@@ -21,6 +23,7 @@ mod function;
 mod image;
 mod initializer;
 mod jump;
+mod lanes;
 mod linkage;
 mod mistake;
 mod operand;
@@ -28,6 +31,7 @@ mod operator;
 mod statement;
 mod tag;
 mod unit;
+mod vector;
 
 use std::borrow::Cow;
 

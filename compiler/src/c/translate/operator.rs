@@ -32,6 +32,8 @@ impl Translator<'_> {
             Unary::Complement if ty.is_integer() => fold_unary(UnaryOp::Complement, operand.folded()),
             Unary::Not if ty.is_scalar() => return Ok(Rvalue::new(Ty::INT, not(operand.condition()))),
             _ if ty.is_void() => return Err(self.no_value(span)),
+            _ if self.types.complex_part(ty).is_some() => return self.complex_unary(op, operand, span),
+            _ if self.types.vector(ty).is_some() && op != Unary::Not => return self.vector_unary(op, operand, span),
             _ => return Err(self.error(span, format!("`{}` cannot take `{}`", op.symbol(), self.spell(operand.ty)))),
         };
         Ok(Rvalue::new(ty, expr).wrapped(precision))
@@ -52,11 +54,15 @@ impl Translator<'_> {
                 let [left, right] = [left, right].map(|side| side.convert(Ty::VOID_POINTER).folded());
                 Ok(Rvalue::new(Ty::INT, fold_binary(op.on_scalars(false), left, right)))
             }
+            _ if self.common_complex(left.ty, right.ty).is_some() => self.complex_binary(op, left, right, span),
+            _ if self.types.vector(left.ty).or(self.types.vector(right.ty)).is_some() => {
+                self.vector_binary(op, left, right, span)
+            }
             _ => Err(self.bad_operands(op.symbol(), left.ty, right.ty, span)),
         }
     }
 
-    fn bad_operands(&self, symbol: &str, left: Ty, right: Ty, span: Span) -> Reported {
+    pub(super) fn bad_operands(&self, symbol: &str, left: Ty, right: Ty, span: Span) -> Reported {
         self.error(span, format!("`{symbol}` cannot take `{}` and `{}`", self.spell(left), self.spell(right)))
     }
 
@@ -157,6 +163,7 @@ impl Translator<'_> {
     pub(super) fn scalar(&mut self, expr: &ast::Expr) -> Checked<Rvalue> {
         match self.value(expr)? {
             value if value.ty.is_scalar() => Ok(value),
+            value if self.types.complex_part(value.ty).is_some() => Ok(self.convert_complex(value, Ty::BOOL)),
             value if value.ty.is_void() => Err(self.no_value(expr.span)),
             value => {
                 Err(self
@@ -210,6 +217,7 @@ impl Translator<'_> {
         let ty = self.type_of_arms(&then, &otherwise, span)?;
         let [then, otherwise] = [then, otherwise].map(|arm| match ty {
             _ if ty.is_void() => Rvalue::void(vec![self.discard(arm)]),
+            _ if self.types.complex_part(ty).is_some() => self.convert_complex(arm, ty),
             _ if ty.is_record() => arm,
             _ => arm.convert(ty),
         });
@@ -228,6 +236,8 @@ impl Translator<'_> {
             return Ok(first.common(second));
         } else if first.is_void() || second.is_void() {
             return Ok(Ty::VOID);
+        } else if let Some(part) = self.common_complex(first, second) {
+            return Ok(self.complex_type(part));
         } else if first.is_record() && self.types.compatible(first, second) {
             return Ok(first);
         } else if ![first, second].iter().all(|ty| ty.is_pointer() || ty.is_integer()) {

@@ -6,7 +6,7 @@ use super::convert::Purpose;
 use super::jump::{Guard, GuardId};
 use super::operand::{Operand, Rvalue};
 use super::{Meaning, Translator};
-use crate::c::ast::{self, AsmOperand, Block, Declaration, For, Label, StatementKind as Syntax, StorageClass};
+use crate::c::ast::{self, Block, Declaration, For, Label, StatementKind as Syntax, StorageClass};
 use crate::c::names::Name;
 use crate::c::source::{Checked, Span};
 use crate::c::types::Ty;
@@ -112,7 +112,7 @@ impl Translator<'_> {
             Syntax::Break => self.leave_construct(true, span),
             Syntax::Continue => self.leave_construct(false, span),
             Syntax::Return(value) => self.return_statement(value.as_ref(), span),
-            Syntax::Asm { outputs, inputs } => self.empty_asm(outputs, inputs),
+            Syntax::Asm(asm) => self.asm_statement(asm, span),
             _ => unreachable!("it holds other statements"),
         }
     }
@@ -317,28 +317,6 @@ impl Translator<'_> {
             steps.extend(cleanups);
         }
         Ok(then(steps, StatementKind::Return(returned.or_else(|| self.is_main().then(|| Expr::int(0))))))
-    }
-
-    /// It does nothing, but an output that is tied to an input takes its value, and the optimiser cannot see past it.
-    fn empty_asm(&mut self, outputs: &[AsmOperand], inputs: &[AsmOperand]) -> Checked<Statement> {
-        let (mut steps, mut objects) = (Vec::new(), Vec::new());
-        for output in outputs {
-            objects.push(match self.operand(&output.value)? {
-                Operand::Object(object) => self.hold_object(object, &mut steps),
-                Operand::Value(_) => {
-                    return Err(self.error(output.value.span, "the output of an `asm` must be an object"));
-                }
-            });
-        }
-        for input in inputs {
-            let mut value = self.value(&input.value)?;
-            if let Some(output) = input.constraint.parse().ok().and_then(|index: usize| objects.get(index).cloned()) {
-                value = self.cast(value, output.ty, input.value.span)?;
-                value = if output.ty.is_void() { value } else { self.store(output, value, true) };
-            }
-            steps.push(self.discard(value));
-        }
-        Ok(then(steps, StatementKind::Barrier))
     }
 
     /// Its value is that of its last statement, if that is an expression.

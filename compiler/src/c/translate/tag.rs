@@ -79,8 +79,15 @@ impl Translator<'_> {
             align: 1,
             members: Vec::new(),
         });
-        let ty =
-            self.types.new_record(Record { tag: *tag, union, span: *span, id, being_defined: false, layout: None });
+        let ty = self.types.new_record(Record {
+            tag: *tag,
+            union,
+            span: *span,
+            id,
+            being_defined: false,
+            layout: None,
+            lanes: None,
+        });
         if let Some(tag) = *tag {
             self.tags.bind(tag, ty);
             if self.in_prototype {

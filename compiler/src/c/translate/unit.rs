@@ -22,6 +22,8 @@ pub struct Unit {
     /// The data that no declaration names, and that never changes before the program starts.
     literals: FxHashSet<SymbolId>,
     strings: FxHashMap<(Vec<u8>, u32), SymbolId>,
+    /// The words of this file's inline assembly, and whether the assembly defines each as a label.
+    pub assembly_words: FxHashMap<String, bool>,
 }
 
 impl Unit {
@@ -86,15 +88,27 @@ impl Translator<'_> {
         symbol
     }
 
+    /// Read-only data that no declaration names.
+    pub(super) fn constant_symbol(&mut self, bytes: Vec<u8>, align: u32) -> SymbolId {
+        let symbol = self.literal_symbol("constant");
+        let zeroed = Data::zeroed(symbol, bytes.len() as u32, align);
+        self.unit.add_data(Data { read_only: true, items: vec![(0, DataItem::Bytes(bytes))], ..zeroed });
+        symbol
+    }
+
     /// A table for each structure and union that the program itself defines.
     pub fn layouts(&self) -> String {
-        let own = self.types.records().filter(|&ty| !self.sources.is_system(self.types.record(ty).span));
+        let own = self
+            .types
+            .records()
+            .filter(|&ty| self.types.lanes(ty).is_none() && !self.sources.is_system(self.types.record(ty).span));
         let show =
             |ty| Some(self.types.show_layout(self.types.best_name(ty), self.types.layout(ty)?, self.names) + "\n");
         own.filter_map(show).collect()
     }
 
     pub fn finish(mut self) {
+        self.keep_names_in_assembly();
         for id in self.entities.ids() {
             _ = self.complete(id);
         }
@@ -265,6 +279,7 @@ impl Translator<'_> {
             .entities
             .values()
             .filter(|it| !it.external && it.state != State::Defined && it.attributes.alias.is_none())
+            .filter(|it| self.unit.assembly_words.get(&*self.text(it.name)) != Some(&true))
         {
             if let Some(used) =
                 entity.first_use.filter(|_| entity.symbol.is_some_and(|symbol| reached.contains(&symbol)))

@@ -56,6 +56,7 @@ impl Qualifiers {
     pub const CONST: Self = Self(1);
     pub const VOLATILE: Self = Self(2);
     pub const RESTRICT: Self = Self(4);
+    pub const ATOMIC: Self = Self(8);
 
     pub fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
@@ -66,7 +67,12 @@ impl Qualifiers {
     }
 
     pub fn keywords<'a>(self) -> impl Iterator<Item = &'a str> {
-        let all = [(Self::CONST, "const"), (Self::VOLATILE, "volatile"), (Self::RESTRICT, "restrict")];
+        let all = [
+            (Self::CONST, "const"),
+            (Self::VOLATILE, "volatile"),
+            (Self::RESTRICT, "restrict"),
+            (Self::ATOMIC, "_Atomic"),
+        ];
         all.into_iter().filter(move |&(qualifier, _)| self.contains(qualifier)).map(|(_, keyword)| keyword)
     }
 }
@@ -170,8 +176,9 @@ impl Ty {
         self.qualifiers.contains(Qualifiers::CONST)
     }
 
+    /// With one thread, an atomic object needs no more than a volatile one: that each access happens, and in its place.
     pub fn is_volatile(self) -> bool {
-        self.qualifiers.contains(Qualifiers::VOLATILE)
+        self.qualifiers.contains(Qualifiers::VOLATILE) || self.qualifiers.contains(Qualifiers::ATOMIC)
     }
 
     pub fn is_void(self) -> bool {
@@ -311,6 +318,15 @@ pub struct Record {
     pub id: TypeId,
     pub being_defined: bool,
     pub layout: Option<Rc<Layout>>,
+    pub lanes: Option<Lanes>,
+}
+
+/// A complex number or a vector. It is stored, copied and passed as a structure that holds an array of its *lanes*.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Lanes {
+    pub element: Ty,
+    pub count: u32,
+    pub is_complex: bool,
 }
 
 pub struct Enumeration {
@@ -324,14 +340,15 @@ pub struct Types {
     derived: Vec<Derived>,
     pointers: FxHashMap<Ty, Ty>,
     records: Vec<Record>,
+    pub with_lanes: FxHashMap<Lanes, Ty>,
     enumerations: Vec<Enumeration>,
     typedefs: Vec<(Name, Ty)>,
 }
 
 impl Types {
     pub fn new(dialect: &CDialect) -> Self {
-        let (derived, records, enumerations, typedefs) = Default::default();
-        let mut types = Self { derived, pointers: FxHashMap::default(), records, enumerations, typedefs };
+        let (derived, records, with_lanes, enumerations, typedefs) = Default::default();
+        let mut types = Self { derived, pointers: FxHashMap::default(), records, with_lanes, enumerations, typedefs };
         for target in [Ty::VOID, Ty::VOID.qualified(Qualifiers::CONST), Ty::plain_char(dialect)] {
             types.pointer_to(target);
         }
@@ -437,6 +454,19 @@ impl Types {
         if ty.is_record() { self.record(ty).layout.as_ref() } else { None }
     }
 
+    pub fn lanes(&self, ty: Ty) -> Option<Lanes> {
+        if ty.is_record() { self.record(ty).lanes } else { None }
+    }
+
+    /// The type of the parts of a complex type.
+    pub fn complex_part(&self, ty: Ty) -> Option<Ty> {
+        self.lanes(ty).filter(|lanes| lanes.is_complex).map(|lanes| lanes.element)
+    }
+
+    pub fn vector(&self, ty: Ty) -> Option<Lanes> {
+        self.lanes(ty).filter(|lanes| !lanes.is_complex)
+    }
+
     pub fn enumeration(&self, ty: Ty) -> &Enumeration {
         &self.enumerations[ty.index as usize - 1]
     }
@@ -469,7 +499,11 @@ impl Types {
             _ if let Some(logarithm) = ty.alignment => 1 << logarithm,
             Class::Void => 1,
             Class::Array => self.align(self.target(ty)),
-            Class::Record => self.layout(ty).map_or(1, |layout| layout.align),
+            Class::Record => self.layout(ty).map_or(1, |layout| {
+                // gcc aligns an atomic structure like the integer of its size.
+                let is_whole = ty.qualifiers.contains(Qualifiers::ATOMIC) && matches!(layout.size, 2 | 4 | 8);
+                layout.align.max(if is_whole { layout.size } else { 1 })
+            }),
             _ => ty.width().size(),
         }
     }

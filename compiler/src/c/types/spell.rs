@@ -76,6 +76,10 @@ impl Types {
         };
         match self.typedef(ty) {
             Some((name, _)) => names.text(name).into_owned(),
+            None if let Some(part) = self.complex_part(ty) => format!("_Complex {}", part.class.keywords()),
+            None if let Some(lanes) = self.vector(ty) => {
+                format!("vector of {} {}", lanes.count, lanes.element.class.keywords())
+            }
             None if ty.is_record() => {
                 tagged(if self.record(ty).union { "union" } else { "struct" }, self.record(ty).tag)
             }

@@ -92,7 +92,8 @@ impl Body<'_, '_> {
         let (holder, links) = closures.holder(program, user, variable);
         let [closure, left] = [(); 2].map(|()| self.function.temporary(Type::I32));
         let word = |local| Expr::local(local, Type::I32);
-        let link = Expr::load(word(closure).offset(LINK_OFFSET), Access::immutable(Type::I32));
+        // Linked closures differ in shape, so the optimiser must not read this as a field of one kind of record.
+        let link = Expr::load(word(closure).offset(LINK_OFFSET), Access::WORD);
         let step = [Expr::set_local(closure, link), Expr::set_local(left, word(left).offset(-1))];
         let body = Box::new(Statement::block(step.map(Statement::from).into()));
         let search = vec![

@@ -6,9 +6,10 @@
 //! class, or else goes wholly on the stack.
 
 use mipskit_diagnostics::Diagnostic;
-use mipskit_isa::{Convention, FReg, Pops, Reg};
+use mipskit_isa::{Convention, FReg, Pops, Reg, Resource};
 use smallvec::SmallVec;
 
+use crate::program::assembly::InlineAssembly;
 use crate::program::{Parameter, Passing, Signature};
 use crate::scalar::Type;
 
@@ -93,6 +94,29 @@ impl Placement {
             })
         });
         Self { parameters, result, end, stack_bytes, popped }
+    }
+
+    /// The operands of inline assembly are in the registers that its text was written for.
+    pub fn of_assembly(assembly: &InlineAssembly, signature: &Signature) -> Self {
+        let argument = |register: Resource, ty: Type| match register.as_float() {
+            Some(float) => Argument::Float(float, ty),
+            None => {
+                let count = ty.size() / 4;
+                let registers = (register.index() as u8..).take(count as usize).map(Reg::new).collect();
+                Argument::Words { registers, count, offset: 0 }
+            }
+        };
+        let types = signature.parameters.iter().map(|parameter| match *parameter {
+            Parameter::Scalar(ty) => ty,
+            Parameter::Aggregate { .. } => unreachable!("assembly takes a structure by its address"),
+        });
+        Self {
+            parameters: assembly.arguments.iter().zip(types).map(|(&register, ty)| argument(register, ty)).collect(),
+            result: assembly.result.zip(signature.result).map(|(register, ty)| argument(register, ty)),
+            end: 0,
+            stack_bytes: if assembly.calls { HOME_BYTES } else { 0 },
+            popped: 0,
+        }
     }
 
     /// Every register that the convention lets a callee change carries arguments, its own choices first, and only what

@@ -190,6 +190,8 @@ pub struct Call {
     pub clobbers: RegisterSet,
     /// It goes past the callee's entry stub.
     pub to_body: bool,
+    /// The callee is inline assembly, whose text is written in place of a jump.
+    pub is_inline: bool,
     /// The bytes of arguments that the callee takes off the stack.
     pub popped: u32,
 }

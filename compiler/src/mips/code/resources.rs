@@ -60,6 +60,7 @@ impl Instruction {
         let named: RegisterSet = self.destination.into_iter().filter(|it| it.is_physical()).collect();
         let written = ResourceSet::from(named) | self.state_written();
         match self.operation {
+            Operation::Call(call) if call.is_inline => written,
             Operation::Call(_) => written.with(Resource::integer(Reg::RA)),
             _ if self.is_macro() => written.with(Resource::integer(Reg::AT)),
             _ => written | self.state_spoiled(),

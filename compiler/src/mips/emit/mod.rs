@@ -19,6 +19,7 @@ use crate::ids::Table;
 use crate::options::Level;
 use crate::program::Passing;
 use crate::program::SymbolId;
+use crate::program::assembly::InlineAssembly;
 use crate::scalar::Value;
 use crate::tac;
 use unwind::Unwinder;
@@ -94,7 +95,7 @@ struct Writer<'a, 'unit> {
     code: &'a Finished<'unit>,
 }
 
-impl Writer<'_, '_> {
+impl<'unit> Writer<'_, 'unit> {
     fn function(&mut self) {
         let Finished { source, listing, .. } = self.code;
         let (conventions, symbol) = (&self.unit.conventions, source.symbol);
@@ -136,6 +137,15 @@ impl Writer<'_, '_> {
             unwinder.step(self.out, instruction);
         }
         let Some(jump) = piece.jump else { return };
+        if let Some(assembly) = self.assembly_of(piece) {
+            // What fills the delay slot of a call runs before the callee.
+            if let Some(slot) = &piece.slot {
+                self.instruction(slot);
+                unwinder.step(self.out, slot);
+            }
+            self.out.locate(jump.location);
+            return self.out.inline_assembly(&assembly.text);
+        }
         let target = piece.targets.first().map(|&target| self.piece_label(target).to_string()).unwrap_or_default();
         let past = is_far.then(|| format!("{}_past", self.piece_label(id)));
         self.jump(&if is_far { inverted(jump) } else { jump }, past.as_ref().unwrap_or(&target));
@@ -153,6 +163,11 @@ impl Writer<'_, '_> {
         }
     }
 
+    fn assembly_of(&self, piece: &Piece) -> Option<&'unit InlineAssembly> {
+        let Operation::Call(call) = piece.jump?.operation else { return None };
+        self.unit.globals.symbols[call.callee?].assembly.as_deref()
+    }
+
     /// The branches that may not reach their targets, and so must branch round a jump instead.
     fn far_branches(&self, order: &[PieceId]) -> Table<PieceId, bool> {
         let pieces = &self.code.listing.pieces;
@@ -161,6 +176,7 @@ impl Writer<'_, '_> {
         for &id in order {
             let start = end;
             end += pieces[id].body.iter().map(words).sum::<usize>() + if pieces[id].is_branch() { 4 } else { 2 };
+            end += self.assembly_of(&pieces[id]).map_or(0, |it| it.text.split(['\n', ';']).count() * MACRO_WORDS);
             spans[id] = (start, end);
         }
         let reach = if self.unit.is_spim() { SPIM_REACH } else { REACH };

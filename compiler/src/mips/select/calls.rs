@@ -6,6 +6,7 @@ use crate::mips::Pass;
 use crate::mips::abi::{Argument, Placement, Word};
 use crate::mips::code::{Call, Kind, Memory, Object, Operation, Register, RegisterSet};
 use crate::program::Parameter;
+use crate::program::assembly::InlineAssembly;
 use crate::scalar::{Type, Width};
 use crate::tac::{self, Operand};
 
@@ -27,7 +28,14 @@ impl Selector<'_, '_> {
     }
 
     fn placement_of(&self, call: &tac::Call) -> Placement {
-        self.unit.conventions.at_call(self.source.symbol, call.direct(), &call.signature)
+        match self.assembly_of(call) {
+            Some(assembly) => Placement::of_assembly(assembly, &call.signature),
+            None => self.unit.conventions.at_call(self.source.symbol, call.direct(), &call.signature),
+        }
+    }
+
+    fn assembly_of(&self, call: &tac::Call) -> Option<&InlineAssembly> {
+        self.unit.globals.symbols[call.direct()?].assembly.as_deref()
     }
 
     pub(super) fn call(&mut self, call: &tac::Call, wants_result: bool) -> Option<Held> {
@@ -47,7 +55,10 @@ impl Selector<'_, '_> {
 
     /// Jumps to the callee if the optimiser's mark and the conventions allow it, and says whether it did.
     pub(super) fn sibling_call(&mut self, call: &tac::Call) -> bool {
-        self.unit.runs(Pass::SiblingCalls) && !self.code.returns_twice && self.tail_call(call)
+        self.unit.runs(Pass::SiblingCalls)
+            && !self.code.returns_twice
+            && self.assembly_of(call).is_none()
+            && self.tail_call(call)
     }
 
     /// The same for a call that returns to our caller at every level of optimisation.
@@ -93,8 +104,13 @@ impl Selector<'_, '_> {
         let has_stub = callee.is_some_and(|callee| conventions.has_stub(callee));
         let convention = conventions.of_call(caller, callee, &call.signature);
         let results = placement.result.as_ref().map_or(RegisterSet::EMPTY, registers_of);
-        let clobbers = self.unit.clobbers(convention, callee.filter(|_| reaches_body || !has_stub)) | results;
-        Call { callee, arguments, results, clobbers, to_body: reaches_body && has_stub, popped: placement.popped }
+        let assembly = self.assembly_of(call);
+        let clobbers = match assembly {
+            Some(assembly) => RegisterSet(assembly.changed.0 as u64),
+            None => self.unit.clobbers(convention, callee.filter(|_| reaches_body || !has_stub)),
+        };
+        let (to_body, is_inline) = (reaches_body && has_stub, assembly.is_some());
+        Call { callee, arguments, results, clobbers: clobbers | results, to_body, is_inline, popped: placement.popped }
     }
 
     pub(super) fn set_registers(&mut self, copies: &Copies) -> RegisterSet {

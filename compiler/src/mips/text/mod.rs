@@ -7,8 +7,11 @@
 
 mod data;
 mod extent;
+mod inline;
 
 use std::fmt::{self, Display, Write};
+
+use rustc_hash::FxHashSet;
 
 pub use data::{Escaped, Section, section_of};
 pub use extent::{CodeLabel, Extent};
@@ -29,6 +32,10 @@ pub struct Assembly<'a> {
     late_words: Vec<data::LateWord>,
     /// Kept for `-g`, which SPIM has no use for.
     extents: Option<extent::Extents>,
+    /// The operands of the `.section` that holds the current function.
+    code_section: String,
+    /// The labels that inline assembly has defined so far.
+    inline_labels: FxHashSet<String>,
 }
 
 /// What is said of a function before its first instruction.
@@ -85,6 +92,8 @@ impl<'a> Assembly<'a> {
             macros_allowed: true,
             late_words: Vec::new(),
             extents: (options.debug && target == Target::Linux).then(Default::default),
+            code_section: String::new(),
+            inline_labels: FxHashSet::default(),
         };
         if target == Target::Linux {
             out.instruction(".module", "arch=mips32r2");
@@ -98,6 +107,7 @@ impl<'a> Assembly<'a> {
         for (id, name) in globals.files.iter() {
             out.instruction(".file", format_args!("{} \"{}\"", id.0 + 1, data::Escaped(name.as_bytes())));
         }
+        out.outer_assembly();
         out
     }
 
@@ -159,7 +169,8 @@ impl<'a> Assembly<'a> {
         let name = self.label_of(header);
         self.line("");
         let section = self.globals.symbols[header.symbol].section.clone().filter(|_| self.target == Target::Linux);
-        self.instruction(".section", format_args!("{},\"ax\",@progbits", section.unwrap_or(format!(".text.{name}"))));
+        self.code_section = format!("{},\"ax\",@progbits", section.unwrap_or(format!(".text.{name}")));
+        self.instruction(".section", self.code_section.clone());
         self.instruction(".align", 2);
         if !header.is_body {
             self.export(header.symbol);

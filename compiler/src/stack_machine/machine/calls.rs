@@ -31,7 +31,12 @@ impl<'a> Machine<'a, '_> {
     pub(super) fn call(&mut self, call: &Call) -> Result<(), Diagnostic> {
         self.flush();
         let convention = self.convention_of(call);
-        let placement = frame::placement(convention, &call.signature);
+        let globals = self.out.globals;
+        let assembly = call.target.and_then(|callee| globals.symbols[callee].assembly.as_deref());
+        let placement = match assembly {
+            Some(assembly) => Placement::of_assembly(assembly, &call.signature),
+            None => frame::placement(convention, &call.signature),
+        };
         let pushed = pushes_arguments(convention, &call.signature);
         let remaining = self.operands.len() - call.entries();
         let waiting = self.operands.bytes_of(remaining);
@@ -49,7 +54,10 @@ impl<'a> Machine<'a, '_> {
         if !pushed {
             self.place_arguments(call, &placement, convention.alignment);
         }
-        self.transfer(call, "jal", "jalr");
+        match assembly {
+            Some(assembly) => self.out.inline_assembly(&assembly.text),
+            None => self.transfer(call, "jal", "jalr"),
+        }
         self.operands.truncate(remaining);
         self.take_result(call, &placement);
         if let Some(stash) = stash {

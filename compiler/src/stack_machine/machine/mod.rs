@@ -31,7 +31,7 @@ use crate::ids::Table;
 use crate::mips::abi::{Argument, Conventions, Record, RecordBase, Word};
 use crate::mips::text::{Assembly, Header, Section};
 use crate::options::Options;
-use crate::program::SymbolId;
+use crate::program::{Globals, SymbolId};
 use crate::scalar::Type;
 use crate::tree::{Function, LabelId};
 
@@ -71,17 +71,28 @@ impl<'a> Shared<'a> {
         Self { conventions, o32, registers, options, has_fixed_record, foreign_changes }
     }
 
-    /// The working registers are caller-saved, so only calls can change what `convention` must keep.
-    fn registers_to_save(&self, routine: &Routine, convention: &Convention) -> Vec<Word> {
+    /// The working registers are caller-saved, so only calls and inline assembly can change what `convention` must keep.
+    fn registers_to_save(&self, routine: &Routine, convention: &Convention, globals: &Globals) -> Vec<Word> {
         let callee =
             |call: &super::code::Call| self.conventions.of_call(routine.function.symbol, call.target, &call.signature);
         let crosses = routine.calls().any(|call| callee(call).name != convention.name);
-        let must_keep = |word: &Word| match *word {
+        let keeps = |convention: &Convention, word: Word| match word {
             Word::Integer(register) => convention.is_saved(register),
             Word::Float(register) => convention.is_float_saved(register),
             Word::Stack(_) => false,
         };
-        self.foreign_changes.iter().copied().filter(|word| crosses && must_keep(word)).collect()
+        let mut changes = self.foreign_changes.clone();
+        changes.retain(|&word| crosses && keeps(convention, word));
+        let blocks = routine.calls().filter_map(|call| globals.symbols[call.target?].assembly.as_ref());
+        for register in blocks.flat_map(|assembly| assembly.changed.iter()) {
+            let floats = register.as_float().into_iter().flat_map(|pair| [pair, pair.odd()]).map(Word::Float);
+            for word in register.as_integer().map(Word::Integer).into_iter().chain(floats) {
+                // Entry stubs count on no function changing what o32 keeps.
+                let must_keep = keeps(convention, word) || keeps(&self.o32, word);
+                changes.extend((must_keep && !changes.contains(&word)).then_some(word));
+            }
+        }
+        changes
     }
 }
 
@@ -142,11 +153,12 @@ impl<'a, 'globals> Machine<'a, 'globals> {
         let function = &routine.function;
         let convention = if is_stub { &shared.o32 } else { shared.conventions.of_function(function.symbol) };
         let is_static = shared.has_fixed_record[function.symbol] && !is_stub;
-        let mut frame = Frame::lay_out(routine, convention, &shared.registers_to_save(routine, convention), is_static)
-            .ok_or_else(|| {
-                Diagnostic::error("the function's locals take more than 512 MiB")
-                    .at(out.globals.excerpt(function.start))
-            })?;
+        let mut frame =
+            Frame::lay_out(routine, convention, &shared.registers_to_save(routine, convention, out.globals), is_static)
+                .ok_or_else(|| {
+                    Diagnostic::error("the function's locals take more than 512 MiB")
+                        .at(out.globals.excerpt(function.start))
+                })?;
         let calls_setjmp =
             routine.calls().filter_map(|call| call.target).any(|callee| out.globals.symbols[callee].returns_twice);
         let stash = calls_setjmp.then(|| frame.add(calls::STASH_BYTES, frame::named("operands across setjmp")));

@@ -178,6 +178,9 @@ fn declarations(program: &Program) -> String {
         undefined_symbols(program).into_iter().map(|id| (name(id), &globals.symbols[id])).collect();
     externals.sort_by(|first, second| first.0.cmp(&second.0));
     for (name, symbol) in externals {
+        if let Some(assembly) = &symbol.assembly {
+            _ = writeln!(out, "# {name} is the inline assembly {}", quoted(assembly.text.as_bytes()));
+        }
         let kind = if symbol.kind == SymbolKind::Function { "function" } else { "data" };
         _ = writeln!(out, "extern {kind} {name}{}", qualities(symbol).replace(" static", ""));
     }

@@ -1,14 +1,16 @@
 //! GNU C's built-in functions. Those that are only another name for a function of the library are in [`super::call`].
 
+mod atomic;
 mod bits;
 mod float;
 mod overflow;
 
+use atomic::Atomic;
 use bits::BitOp;
-use float::{FloatComparison, FloatTest, bits_of, real};
+use float::{ComplexOp, FloatComparison, FloatTest, bits_of, real};
 
 use super::constant::{fold_binary, fold_unary};
-use super::operand::{Operand, Rvalue, STACK_ALIGN};
+use super::operand::{Operand, Rvalue, STACK_ALIGN, round_up};
 use super::{Meaning, Translator};
 use crate::c::ast::{self, Binary};
 use crate::c::counted;
@@ -46,6 +48,21 @@ pub enum Builtin {
     CopySign(Ty),
     Classify(FloatTest),
     Compare(FloatComparison),
+    /// `fpclassify`, which chooses among its first five arguments.
+    Category,
+    IntegerPower(Ty),
+    Complex(ComplexOp, Ty),
+    MakeComplex,
+    Shuffle,
+    Atomic(Atomic),
+    ReturnAddress,
+    /// Gives its one argument, an address, as it is.
+    SameAddress,
+    /// Code is never stale in the emulator, so this only keeps stores in their place.
+    ClearCache,
+    Line,
+    File,
+    Function,
 }
 
 pub fn is_builtin(name: &str) -> bool {
@@ -55,7 +72,18 @@ pub fn is_builtin(name: &str) -> bool {
 
 impl Builtin {
     fn named(name: &str) -> Option<Self> {
-        Some(match name.strip_prefix("__builtin_")? {
+        let Some(name) = name.strip_prefix("__builtin_") else { return Atomic::named(name).map(Self::Atomic) };
+        Some(match name {
+            "fpclassify" => Self::Category,
+            "isinf_sign" => Self::Classify(FloatTest::SignOfInfinite),
+            "complex" => Self::MakeComplex,
+            "shuffle" => Self::Shuffle,
+            "return_address" => Self::ReturnAddress,
+            "extract_return_addr" | "frob_return_addr" => Self::SameAddress,
+            "__clear_cache" => Self::ClearCache,
+            "LINE" => Self::Line,
+            "FILE" => Self::File,
+            "FUNCTION" => Self::Function,
             "expect" | "expect_with_probability" => Self::Hint(Ty::LONG),
             "assume_aligned" => Self::Hint(Ty::VOID_POINTER),
             "prefetch" => Self::Prefetch,
@@ -63,8 +91,8 @@ impl Builtin {
             "constant_p" => Self::IsConstant,
             "choose_expr" => Self::Choose,
             "classify_type" => Self::ClassifyType,
-            "object_size" => Self::ObjectSize,
-            "alloca" => Self::Alloca,
+            "object_size" | "dynamic_object_size" => Self::ObjectSize,
+            "alloca" | "alloca_with_align" => Self::Alloca,
             "frame_address" => Self::FrameAddress,
             "setjmp" => Self::SetJump,
             "longjmp" => Self::LongJump,
@@ -87,7 +115,11 @@ impl Builtin {
 
     fn argument_counts(self) -> std::ops::RangeInclusive<usize> {
         match self {
-            Self::Trap => 0..=0,
+            Self::Trap | Self::Line | Self::File | Self::Function => 0..=0,
+            Self::Atomic(atomic) => atomic.arguments..=atomic.arguments,
+            Self::Alloca => 1..=2,
+            Self::Category => 6..=6,
+            Self::IntegerPower(_) | Self::MakeComplex | Self::ClearCache => 2..=2,
             Self::Number(number, _) => {
                 if number.is_nan() {
                     1..=1
@@ -95,7 +127,7 @@ impl Builtin {
                     0..=0
                 }
             }
-            Self::Hint(_) => 2..=3,
+            Self::Hint(_) | Self::Shuffle => 2..=3,
             Self::Prefetch => 1..=3,
             Self::ObjectSize | Self::LongJump | Self::VaStart | Self::VaCopy | Self::CopySign(_) | Self::Compare(_) => {
                 2..=2
@@ -151,7 +183,34 @@ impl Translator<'_> {
                 first
             }
             Builtin::Trap => Rvalue::void(vec![Statement::new(StatementKind::Trap).at(self.location(span))]),
-            Builtin::Alloca | Builtin::FrameAddress => self.stack_address(builtin, &arguments[0], &mut setup)?,
+            Builtin::Alloca | Builtin::FrameAddress | Builtin::ReturnAddress => {
+                self.stack_address(builtin, arguments, &mut setup)?
+            }
+            Builtin::SameAddress => self.argument(&arguments[0], Some(Ty::VOID_POINTER), 1)?,
+            Builtin::ClearCache => {
+                for argument in arguments {
+                    setup.push(self.scalar(argument).map(|address| self.discard(address))?);
+                }
+                Rvalue::void(vec![Statement::new(StatementKind::Barrier)])
+            }
+            Builtin::Line => Rvalue::integer(Ty::INT, self.location(span).line),
+            Builtin::File | Builtin::Function => {
+                let text = match builtin {
+                    Builtin::File => self.sources.file_name(self.sources.position(span.start).file).into(),
+                    _ => self.body.name.map(|name| self.text(name)).unwrap_or_default(),
+                };
+                Rvalue::new(Ty::CHAR_POINTER, Expr::symbol(self.string_symbol(text.as_bytes(), 1)))
+            }
+            Builtin::Atomic(atomic) => self.atomic(atomic, arguments, span)?,
+            Builtin::Shuffle => self.shuffle(arguments, span)?,
+            Builtin::Category => self.category(arguments, &mut setup)?,
+            Builtin::IntegerPower(ty) => self.integer_power(ty, arguments, &mut setup)?,
+            Builtin::Complex(op, part) => self.on_complex(op, part, &arguments[0])?,
+            Builtin::MakeComplex => {
+                let (real, imaginary) =
+                    (self.floating_argument(&arguments[0])?, self.floating_argument(&arguments[1])?);
+                self.make_complex(real, imaginary)
+            }
             Builtin::SetJump | Builtin::LongJump => self.small_jump(builtin, &arguments[0], &mut setup)?,
             Builtin::VaStart | Builtin::VaCopy | Builtin::VaEnd => self.on_argument_list(builtin, arguments, span)?,
             Builtin::Bits(op, ty) => {
@@ -215,20 +274,33 @@ impl Translator<'_> {
         })
     }
 
-    fn stack_address(&mut self, builtin: Builtin, argument: &ast::Expr, setup: &mut Vec<Statement>) -> Checked<Rvalue> {
-        let size = self.argument(argument, Some(Ty::SIZE), 1)?;
+    fn stack_address(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[ast::Expr],
+        setup: &mut Vec<Statement>,
+    ) -> Checked<Rvalue> {
+        let count = self.argument(&arguments[0], Some(Ty::SIZE), 1)?;
         self.effects += 1;
-        let address = match builtin {
-            Builtin::Alloca => {
-                let address = self.body.function.temporary(Type::I32);
-                setup.push(Statement::new(StatementKind::Allocate { address, size: size.folded() }));
-                Expr::local(address, Type::I32)
+        let address = match (builtin, count.number()) {
+            (Builtin::Alloca, _) => {
+                let bits = arguments.get(1).map(|bits| self.written_alignment(bits)).transpose()?.flatten();
+                let (address, align) = (self.body.function.temporary(Type::I32), bits.unwrap_or(0) / 8);
+                let size = count.folded().offset(align.saturating_sub(STACK_ALIGN) as i32);
+                setup.push(Statement::new(StatementKind::Allocate { address, size }));
+                let address = Expr::local(address, Type::I32);
+                if align > STACK_ALIGN { round_up(address, align) } else { address }
             }
-            _ if size.number() == Some(0) => Expr::new(ExprKind::FrameAddress, Some(Type::I32)),
+            (Builtin::FrameAddress, Some(0)) => Expr::new(ExprKind::FrameAddress, Some(Type::I32)),
+            (Builtin::ReturnAddress, Some(0)) => {
+                let function = &mut self.body.function;
+                Expr::local(*self.body.return_address.get_or_insert_with(|| function.temporary(Type::I32)), Type::I32)
+            }
+            // o32 gives no way to find a caller's return address, so gcc answers with a null pointer too.
+            (Builtin::ReturnAddress, Some(_)) => Expr::int(0),
             _ => {
-                return Err(
-                    self.error(argument.span, "the frames of callers are not supported; the argument must be 0")
-                );
+                let message = "the frames of callers are not supported; the argument must be 0";
+                return Err(self.error(arguments[0].span, message));
             }
         };
         Ok(Rvalue::new(Ty::VOID_POINTER, address))

@@ -1,1 +1,0 @@
-#include <stdatomic.h> /* test: error */ // atomics are not supported
