@@ -8,7 +8,7 @@ macro_rules! headers {
 
 pub(crate) const HEADERS: &[(&str, &[u8])] = headers! {
     "alloca.h" "assert.h" "ctype.h" "errno.h" "fcntl.h" "float.h" "inttypes.h" "iso646.h" "limits.h"
-    "locale.h" "malloc.h" "math.h" "memory.h" "setjmp.h" "signal.h" "spim.h" "stdalign.h" "stdarg.h"
+    "locale.h" "malloc.h" "math.h" "memory.h" "setjmp.h" "signal.h" "spim.h" "stdalign.h" "stdarg.h" "stdatomic.h"
     "stdbool.h" "stddef.h" "stdint.h" "stdio.h" "stdlib.h" "stdnoreturn.h" "string.h" "strings.h"
     "sys/time.h" "sys/types.h" "time.h" "uchar.h" "unistd.h" "wchar.h"
 };
