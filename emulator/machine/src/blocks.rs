@@ -5,6 +5,7 @@
 //! exits; an exit is linked to the next version when it is first taken.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use mipskit_assembler::Image;
 use mipskit_isa::{CpuModel, Flow, Instruction, Op};
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::calls::Role;
+use crate::calls::unusual::UnusualJumps;
 use crate::memory::{Memory, PAGE_BYTES};
 use crate::semantics::{Habits, Kind, MicroOp, test, written_by};
 use crate::timing::{Cost, Counts, Pending, Scoreboard};
@@ -146,6 +148,8 @@ impl RecentJumps {
 pub(crate) struct Graph<'a> {
     model: &'a CpuModel,
     habits: Habits,
+    /// These are left to the scoreboard.
+    unusual: Arc<UnusualJumps>,
     /// How many versions it has room for.
     capacity: usize,
     pub ops: Vec<MicroOp>,
@@ -165,16 +169,23 @@ pub(crate) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(image: &Image, model: &'a CpuModel, habits: Habits, alarm: u64) -> Self {
+    pub fn new(image: &Image, model: &'a CpuModel, habits: Habits, unusual: Arc<UnusualJumps>, alarm: u64) -> Self {
         let code = image.segments.iter().filter(|segment| segment.executable);
         let instructions: usize = code.map(|segment| segment.bytes.len() / 4).sum();
-        Self::with_capacity((BASIC_VERSIONS + 2 * instructions).min(MAX_VERSIONS), model, habits, alarm)
+        Self::with_capacity((BASIC_VERSIONS + 2 * instructions).min(MAX_VERSIONS), model, habits, unusual, alarm)
     }
 
-    fn with_capacity(capacity: usize, model: &'a CpuModel, habits: Habits, alarm: u64) -> Self {
+    fn with_capacity(
+        capacity: usize,
+        model: &'a CpuModel,
+        habits: Habits,
+        unusual: Arc<UnusualJumps>,
+        alarm: u64,
+    ) -> Self {
         Self {
             model,
             habits,
+            unusual,
             capacity,
             ops: Vec::new(),
             instructions: Vec::new(),
@@ -206,7 +217,7 @@ impl<'a> Graph<'a> {
             *until = instructions + (((1 << (*changes).min(16)) - 1) << 8);
             *changes += 1;
         }
-        let empty = Self::with_capacity(self.capacity, self.model, self.habits, self.alarm);
+        let empty = Self::with_capacity(self.capacity, self.model, self.habits, self.unusual.clone(), self.alarm);
         *self = Self { unsettled, generation: self.generation + 1, ..empty };
     }
 
@@ -300,7 +311,7 @@ impl<'a> Graph<'a> {
             if instruction.op.has_delay_slot() {
                 let slot = fetch(next.wrapping_add(4)).filter(|_| self.habits.delay_slots);
                 let slot = slot.filter(|(_, slot)| !slot.op.has_delay_slot() && slot.op != Op::Syscall);
-                if slot.is_some() == self.habits.delay_slots {
+                if slot.is_some() == self.habits.delay_slots && self.unusual.at(next).is_none() {
                     jump_index = Some((self.instructions.len() - first_op) as u32);
                     self.instructions.extend([found].into_iter().chain(slot));
                     end = match (Role::of(instruction, next, self.habits), instruction.op.flow()) {

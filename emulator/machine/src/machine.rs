@@ -60,7 +60,7 @@ impl<'a> Machine<'a> {
         cpu.stack = StackDepth { start: cpu[SP], lowest: cpu[SP], floor: cpu[SP].saturating_sub(config.limits.stack) };
         let calls = CallStack::new(image, config, &cpu);
         let jit = Jit::new(config.engine);
-        let graph = Graph::new(image, &config.cpu, calls.habits, jit.alarm());
+        let graph = Graph::new(image, &config.cpu, calls.habits, calls.unusual.clone(), jit.alarm());
         Self {
             scoreboard: graph.scoreboard(IDLE),
             graph,

@@ -112,7 +112,7 @@ impl Machine<'_> {
             return;
         };
         self.guest.cpu.pc = transfer.target;
-        self.guest.follow(transfer, observer);
+        self.guest.follow_any(transfer, observer);
         self.note_path();
         self.position = Position::Boundary;
     }

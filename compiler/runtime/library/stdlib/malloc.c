@@ -31,6 +31,15 @@ static size_t blocks_in_bins;
 /* The block before the top is never free, and a word is kept after top_end for a last tag. */
 static char *heap_start, *top, *top_end;
 
+/* While the heap check is on, the emulator sets this limit. That many bytes of freed blocks then wait in a queue
+   before they are used again, so that a use after free cannot land in a new block. */
+volatile size_t __heap_quarantine_limit;
+static struct block *oldest_held, *newest_held;
+static size_t bytes_held;
+
+/* Blocks above this are freed at once. It is heap_start, or with a quarantine an address above every block. */
+static char *direct_start;
+
 INLINE size_t size_of(const struct block *block) { return block->tag & ~FLAGS; }
 INLINE struct block *block_at(void *base, int offset) { return (struct block *)((char *)base + offset); }
 INLINE void *contents(struct block *block) { return (char *)block + TAG; }
@@ -128,6 +137,16 @@ static bool release_quick_lists(void) {
     return released;
 }
 
+/* Frees the oldest blocks of the quarantine in earnest, until it holds at most this many bytes. */
+static NOINLINE void release_held(size_t most) {
+    while (bytes_held > most) {
+        struct block *block = oldest_held;
+        oldest_held = block->next;
+        bytes_held -= size_of(block);
+        release(block);
+    }
+}
+
 /* Someone else has moved the end of the heap. A used block of no size keeps merging out of their memory. */
 static void start_new_top(char *start) {
     if (top) {
@@ -137,6 +156,7 @@ static void start_new_top(char *start) {
         else block_at(top, 0)->tag = USED;
     } else {
         heap_start = start;
+        direct_start = __heap_quarantine_limit ? (char *)-1 : start;
     }
     top = (char *)(((u32)start + 7) & -8) + TAG;
 }
@@ -174,6 +194,11 @@ static NOINLINE void *allocate(size_t size) {
             return trim(block, size);
         }
     } while ((size_t)(top_end - top) < size && top && release_quick_lists());
+    /* The quarantine is a 32nd of the free memory at most, and must not be what makes the program run out. */
+    if (bytes_held && (size_t)(top_end - top) < size && (top - heap_start + size) / 16 > __heap_quarantine_limit) {
+        release_held(0);
+        return allocate(size);
+    }
     return grow(size) ? cut_from_top(size) : out_of_memory();
 }
 
@@ -194,8 +219,8 @@ ENTRY(malloc) void *malloc(size_t request) {
 }
 
 /* A cheap test that keeps the commonest mistakes from wrecking the heap. The heap check is the thorough one. */
-INLINE bool is_live(void *pointer) {
-    return (char *)pointer < top && (char *)pointer > heap_start && (u32)pointer % 8 == 0 &&
+INLINE bool is_live(void *pointer, char *start) {
+    return (char *)pointer < top && (char *)pointer > start && (u32)pointer % 8 == 0 &&
            (block_at(pointer, -TAG)->tag & (USED | QUICK)) == USED;
 }
 
@@ -205,9 +230,24 @@ static NOINLINE void *refuse(void) {
     return NULL;
 }
 
+static NOINLINE void hold_or_refuse(void *pointer) {
+    struct block *block = block_at(pointer, -TAG);
+    if (!is_live(pointer, heap_start)) {
+        refuse();
+    } else if (size_of(block) > __heap_quarantine_limit) {
+        release(block);
+    } else {
+        block->tag |= QUICK;
+        *(bytes_held ? &newest_held->next : &oldest_held) = block;
+        newest_held = block;
+        bytes_held += size_of(block);
+        release_held(__heap_quarantine_limit);
+    }
+}
+
 ENTRY(free) void free(void *pointer) {
-    if (!is_live(pointer)) {
-        if (pointer) refuse();
+    if (!is_live(pointer, direct_start)) {
+        if (pointer) hold_or_refuse(pointer);
         return;
     }
     struct block *block = block_at(pointer, -TAG);
@@ -249,7 +289,7 @@ ENTRY(realloc) void *realloc(void *pointer, size_t request) {
         free(pointer);
         return NULL;
     }
-    if (!is_live(pointer)) return refuse();
+    if (!is_live(pointer, heap_start)) return refuse();
     if (request > LARGEST_REQUEST) return out_of_memory();
     struct block *block = block_at(pointer, -TAG);
     size_t size = size_for(request);

@@ -1,15 +1,19 @@
 //! Which convention each function follows, and what that asks of its calls and returns.
 
-use mipskit_assembler::{Image, MarkKind, SymbolKind};
-use mipskit_isa::{Convention, Pops, Resource, StackPointer};
+use mipskit_assembler::{Image, MarkKind};
+use mipskit_isa::{Convention, Pops, Reg, Resource, StackPointer};
 
+use crate::cpu::Slot;
 use crate::{Check, Config};
 
 pub(crate) type RulesId = u8;
 
+pub(super) const GP: Slot = Reg::GP.number();
 pub(crate) const UNCHECKED: RulesId = 0;
 const LIBRARY: RulesId = 1;
 const CACHE_ENTRIES: usize = 256;
+/// Every COOL compiler must define these for the runtime.
+const COOL_SYMBOLS: [&str; 3] = ["class_nameTab", "Main_protObj", "Main.main"];
 
 /// Where `$sp` may be at a return, besides where it was at the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +48,9 @@ impl Rules {
             let pairs = convention.float_saved.iter().map(|pair| 3 << Resource::float(pair.even()).index());
             rules.saved = integers.chain(pairs).fold(0, |all, bits: u64| all | bits);
         }
+        if config.checks.contains(Check::GlobalPointer) && convention.fixed_gp {
+            rules.saved |= 1 << GP;
+        }
         if config.checks.contains(Check::StackAlignment) {
             rules.misalignment = convention.alignment - 1;
         }
@@ -59,10 +66,15 @@ impl Rules {
 
 #[derive(Clone)]
 pub(crate) struct Conventions<'a> {
-    image: &'a Image,
+    pub(super) image: &'a Image,
     rules: Vec<Rules>,
     /// For the program's own functions that have no mark.
     unmarked: RulesId,
+    /// The user gave the convention of those functions.
+    is_given: bool,
+    is_strict: bool,
+    /// Where the functions of that convention's garbage collector start. They are unchecked.
+    pub collectors: Vec<u32>,
     /// In order of address.
     marked: Vec<(u32, RulesId)>,
     recent: [(u32, RulesId); CACHE_ENTRIES],
@@ -86,19 +98,35 @@ impl<'a> Conventions<'a> {
             // Nothing is known of a custom convention that was not given, and a false alarm is worse than a miss.
             id.map_or(UNCHECKED, |id| id as RulesId)
         };
-        let unmarked = named(&config.convention.name);
+        let is_open = !config.is_convention_given && config.convention.is_o32();
+        let is_cool = is_open && COOL_SYMBOLS.iter().all(|name| image.symbol(name).is_some());
+        let own = if is_cool { &Convention::cool() } else { &config.convention };
+        let unmarked = named(&own.name);
+        let collectors: Vec<u32> = own.collectors.iter().filter_map(|name| Some(image.symbol(name)?.address)).collect();
         let marks = image.marks().iter().filter_map(|mark| match &mark.kind {
             MarkKind::Convention(name) => Some((mark.address, named(name))),
             MarkKind::Unchecked => Some((mark.address, UNCHECKED)),
             _ => None,
         });
-        let mut marked: Vec<_> = marks.collect();
+        let mut marked: Vec<_> = marks.chain(collectors.iter().map(|&entry| (entry, UNCHECKED))).collect();
         marked.sort_unstable();
         marked.dedup_by_key(|(address, _)| *address);
         let tracked = rules.iter().fold(0, |all, rules| all | rules.saved);
         let has_links = rules.iter().any(|rules| rules.popping == Popping::ThroughLink);
         let has_pushes = has_links || image.marks().iter().any(|mark| mark.kind == MarkKind::End);
-        Self { image, rules, unmarked, marked, recent: [(u32::MAX, UNCHECKED); _], tracked, has_links, has_pushes }
+        Self {
+            image,
+            rules,
+            unmarked,
+            is_given: config.is_convention_given,
+            is_strict: config.strict,
+            collectors,
+            marked,
+            recent: [(u32::MAX, UNCHECKED); _],
+            tracked,
+            has_links,
+            has_pushes,
+        }
     }
 
     #[inline]
@@ -123,17 +151,18 @@ impl<'a> Conventions<'a> {
         }
     }
 
-    pub fn starts_function(&self, address: u32) -> bool {
-        self.image.symbols_at(address).first().is_some_and(|symbol| symbol.kind == SymbolKind::Function)
-    }
-
-    /// Whether `address` is past the start of the function at `entry`.
-    pub fn is_inside(&self, address: u32, entry: u32) -> bool {
-        address != entry && self.image.function_at(address).is_some_and(|function| function.address == entry)
-    }
-
-    /// The bits of `$sp` that must be zero at a call from `address`.
+    /// The bits of `$sp` that must be zero at a call from `address`. SPIM and MARS themselves ask only for whole words.
     pub fn misalignment(&self, address: u32, callee: RulesId) -> u32 {
-        self.rules(callee).misalignment & if self.image.is_spim_style(address) { 3 } else { !0 }
+        let is_in_full =
+            self.is_strict || self.is_given && callee == self.unmarked || !self.image.is_spim_style(address);
+        self.rules(callee).misalignment & if is_in_full { !0 } else { 3 }
+    }
+
+    /// Whether the function at `entry` may leave `value` in `$gp` when it returns at `jump`. Position-independent code
+    /// may leave anything there, and any code may set the value that the linker chose.
+    pub fn may_set_gp(&self, entry: u32, jump: u32, value: u32) -> bool {
+        [entry, jump].into_iter().any(|address| self.image.is_position_independent(address))
+            || value == self.image.memory.gp
+            || self.image.symbols_at(value).iter().any(|symbol| symbol.name == "_gp")
     }
 }

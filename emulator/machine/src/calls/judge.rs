@@ -2,12 +2,13 @@
 
 use mipskit_isa::{FReg, Reg, Resource};
 
-use super::conventions::{Popping, UNCHECKED};
-use super::{Activation, Breach, CallStack, Difference, Role, Transfer};
+use super::conventions::{GP, Popping, UNCHECKED};
+use super::{Activation, Breach, CallStack, Difference, Frame, Role, Transfer};
 use crate::cpu::{FIRST_FLOAT, SP, Slot};
 use crate::{Check, Guest, Leaving, Observer};
 
 const SP_BIT: u64 = 1 << SP;
+const GP_BIT: u64 = 1 << GP;
 
 impl Guest<'_> {
     /// Takes a transfer whose delay slot has run.
@@ -18,8 +19,8 @@ impl Guest<'_> {
             Role::Jump => {}
             Role::Call => self.call(jump, target, self.calls.habits.return_point(jump), observer),
             _ if target == self.calls.current().return_point => self.come_back(jump, observer),
-            Role::Indirect if self.cpu[SP] < self.calls.current().stack_pointer => {}
-            _ => self.go_elsewhere(transfer, observer),
+            Role::Indirect => {}
+            Role::Return => self.go_astray(jump, target, observer),
         }
     }
 
@@ -45,7 +46,7 @@ impl Guest<'_> {
         let first_record = frame.first_record as usize;
         let unchanged = self.cpu[SP] == frame.activation.stack_pointer
             && calls.records[first_record..].iter().all(|&(slot, value)| self.cpu[slot] == value);
-        if unchanged && frame.excused == 0 && !calls.habits.control_links {
+        if unchanged && frame.excused == 0 && !frame.is_watched && !calls.habits.control_links {
             observer.leaving(self, jump, Leaving::Returned);
             self.calls.records.truncate(first_record);
             self.calls.frames.pop();
@@ -61,18 +62,32 @@ impl Guest<'_> {
     #[inline(never)]
     fn judge_return(&mut self, jump: u32) -> u64 {
         let stack_is_wrong = self.judge_stack_pointer(jump, true);
-        let (calls, cpu) = (&mut self.calls, &self.cpu);
-        let (activation, excused) = (*calls.current(), calls.top().excused);
+        let Self { cpu, memory, calls } = self;
+        let Frame { activation, first_record, excused, has_seen_collection, is_watched, .. } = *calls.top();
+        if is_watched {
+            calls.returned = Some(Box::new(cpu.clone()));
+        }
         let saved = calls.conventions.rules(activation.rules).saved;
-        let records = &calls.records[calls.top().first_record as usize..];
-        let changed = || records.iter().filter(|&&(slot, value)| saved >> slot & 1 != 0 && cpu[slot] != value);
-        let changed_slots: u64 = changed().map(|(slot, _)| 1 << slot).sum();
+        let was_moved =
+            |old: u32, new: u32| has_seen_collection && [old, new].iter().all(|&it| memory.word(it).is_ok());
+        let changed = calls.records[first_record as usize..]
+            .iter()
+            .filter(|&&(slot, value)| saved >> slot & 1 != 0 && cpu[slot] != value && !was_moved(value, cpu[slot]));
+        let changed_slots: u64 = changed.clone().map(|(slot, _)| 1 << slot).sum();
         let blamed_for_stack = stack_is_wrong && calls.checks.contains(Check::StackPointer) && excused & SP_BIT == 0;
-        if changed_slots & !excused != 0 && !blamed_for_stack && calls.is_news(Check::CalleeSaved, jump) {
-            let blamed = changed().filter(|(slot, _)| excused >> slot & 1 == 0);
+        let blamed = if blamed_for_stack { 0 } else { changed_slots & !excused };
+        let broken = if blamed & !GP_BIT != 0 && calls.is_news(Check::CalleeSaved, jump) {
+            Some((Check::CalleeSaved, blamed & !GP_BIT))
+        } else if blamed & GP_BIT != 0 && !calls.conventions.may_set_gp(activation.callee, jump, cpu[GP]) {
+            calls.is_news(Check::GlobalPointer, jump).then_some((Check::GlobalPointer, GP_BIT))
+        } else {
+            None
+        };
+        if let Some((check, slots)) = broken {
+            let blamed = changed.filter(|(slot, _)| slots >> slot & 1 != 0);
             let mut differences: Vec<_> = blamed.map(|&(slot, value)| difference(slot, value, cpu[slot])).collect();
             differences.sort_by_key(|difference| difference.register);
-            calls.report(Check::CalleeSaved, jump, activation, differences, None);
+            calls.report(check, jump, activation, differences, None);
         }
         changed_slots | excused & !saved & !SP_BIT | if stack_is_wrong { SP_BIT } else { 0 }
     }

@@ -8,16 +8,25 @@
 
 pub(crate) mod conventions;
 mod judge;
+pub(crate) mod reading;
+mod stacks;
+pub(crate) mod unusual;
 mod unwind;
+
+use std::sync::Arc;
 
 use mipskit_assembler::Image;
 use mipskit_isa::{Convention, Flow, Instruction, Reg, Resource};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::cpu::{Cpu, RA, SP, Slot};
 use crate::semantics::Habits;
 use crate::{Check, Checks, Config};
 use conventions::{Conventions, RulesId, UNCHECKED};
+use reading::Code;
+pub use stacks::StackId;
+use stacks::Suspended;
+use unusual::UnusualJumps;
 
 /// When there are this many, the older half is forgotten.
 const MAX_ACTIVATIONS: usize = 1 << 18;
@@ -53,7 +62,7 @@ pub struct Breach {
     pub address: u32,
     /// The activation that was returning, or for `stack-alignment` the one that the call began.
     pub activation: Activation,
-    /// For `callee-saved`, every register that was not restored; otherwise one item, for `$sp` or `$ra`.
+    /// For `callee-saved`, every register that was not restored; otherwise one item, for `$sp`, `$gp` or `$ra`.
     /// For `stack-alignment`, `expected` is the alignment.
     pub differences: Vec<Difference>,
     /// Under a convention with a control link: the other value that `$sp` might have had.
@@ -110,13 +119,33 @@ struct Frame {
     /// Tracked slots that have no record. For the innermost frame the truth is `CallStack::unrecorded`.
     unrecorded: u64,
     excused: u64,
+    /// A collector has run during this activation, and may have moved what its caller's registers point to.
+    has_seen_collection: bool,
+    /// Its return sets `CallStack::returned`.
+    is_watched: bool,
+}
+
+impl Frame {
+    #[inline]
+    fn new(activation: Activation, first_record: u32) -> Self {
+        Self { activation, first_record, unrecorded: 0, excused: 0, has_seen_collection: false, is_watched: false }
+    }
+
+    /// The frame of the code that nobody called, which starts with the registers of `cpu`.
+    fn outermost(cpu: &Cpu) -> Self {
+        let (call, callee) = (cpu.pc, cpu.pc);
+        Self::new(Activation { call, callee, return_point: cpu[RA], stack_pointer: cpu[SP], rules: UNCHECKED }, 0)
+    }
 }
 
 #[derive(Clone)]
 pub struct CallStack<'a> {
     pub(crate) conventions: Conventions<'a>,
     pub(crate) habits: Habits,
+    pub(crate) unusual: Arc<UnusualJumps>,
     checks: Checks,
+    stack_id: StackId,
+    suspended: Suspended,
     /// The first stands for the code that nobody called, and is never popped.
     frames: Vec<Frame>,
     /// Slots, with the values that they had when their activation began.
@@ -126,7 +155,8 @@ pub struct CallStack<'a> {
     pub(crate) links: Vec<u32>,
     /// How many activations were dropped for lack of room, and the first few of them. Missing if none ever was.
     forgotten: Option<(u64, Vec<Activation>)>,
-    outlines: FxHashMap<u32, unwind::Outline>,
+    /// The registers as the watched activation left them.
+    pub(crate) returned: Option<Box<Cpu>>,
     reported: FxHashSet<(Check, u32)>,
     pub(crate) breach: Option<Box<Breach>>,
 }
@@ -140,23 +170,19 @@ impl<'a> CallStack<'a> {
             delay_slots: image.delay_slots,
             control_links: conventions.has_links,
         };
-        let activation = Activation {
-            call: cpu.pc,
-            callee: cpu.pc,
-            return_point: cpu[RA],
-            stack_pointer: cpu[SP],
-            rules: UNCHECKED,
-        };
         Self {
+            unusual: Arc::new(UnusualJumps::find(Code(image), &conventions.collectors)),
             conventions,
             habits,
             checks: config.checks,
-            frames: vec![Frame { activation, first_record: 0, unrecorded: 0, excused: 0 }],
+            stack_id: 0,
+            suspended: Suspended::default(),
+            frames: vec![Frame::outermost(cpu)],
             records: Vec::new(),
             unrecorded: 0,
             links: Vec::new(),
             forgotten: None,
-            outlines: FxHashMap::default(),
+            returned: None,
             reported: FxHashSet::default(),
             breach: None,
         }
@@ -197,6 +223,20 @@ impl<'a> CallStack<'a> {
             _ => self.activations().take(CHAIN_OUTER.min(self.frames.len() - 1 - inner.len())).rev().copied().collect(),
         };
         Chain { omitted: self.depth() - (inner.len() + outer.len()) as u64, inner, outer }
+    }
+
+    fn code(&self) -> Code<'a> {
+        Code(self.conventions.image)
+    }
+
+    /// Keeps the registers with which the innermost activation will return, in `returned`.
+    pub(crate) fn watch_return(&mut self) {
+        self.top_mut().is_watched = true;
+    }
+
+    fn note_collection(&mut self) {
+        let frames = self.frames.iter_mut().rev();
+        frames.take_while(|frame| !frame.has_seen_collection).for_each(|frame| frame.has_seen_collection = true);
     }
 
     /// How many more activations fit before any is forgotten.
@@ -251,7 +291,7 @@ impl<'a> CallStack<'a> {
         }
         self.top_mut().unrecorded = self.unrecorded;
         self.unrecorded = self.conventions.tracked;
-        self.frames.push(Frame { activation, first_record: self.records.len() as u32, unrecorded: 0, excused: 0 });
+        self.frames.push(Frame::new(activation, self.records.len() as u32));
     }
 
     /// Ends the innermost activation. Its caller inherits the records of registers that have changed.

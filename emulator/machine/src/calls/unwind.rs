@@ -1,61 +1,142 @@
-//! Jumps through a register that neither return nor plainly stay where they are: `longjmp`, a non-local `goto`, or a
-//! return gone astray.
+//! Jumps that neither call nor return in the plain way: `longjmp`, C++ exceptions, a non-local `goto`, a switch of
+//! coroutines, a call made by hand, and a return gone astray.
 //!
-//! Finished calls are not remembered, since that would tax every call. A `longjmp` is recognised instead by where it
-//! lands: just after a call, in the code of the live activation whose frame `$sp` now points into.
+//! Only a jump that comes with a new `$sp` may leave its activation other than by returning, and [`super::unusual`] knows
+//! which those are. The new `$sp` and the target then name the activation that goes on. If none fits, the jump begins a
+//! new stack. That choice loses nothing, because the old stack is kept, and is taken up again as soon as any of its calls
+//! returns.
 
-use mipskit_isa::{Flow, Instruction, Reg};
-use rustc_hash::FxHashSet;
+use mipskit_isa::{Flow, Reg};
 
-use super::{Role, Transfer};
-use crate::cpu::SP;
+use super::conventions::UNCHECKED;
+use super::reading::is_return;
+use super::unusual::Unusual;
+use super::{Activation, Frame, Role, Transfer};
+use crate::cpu::{RA, SP};
 use crate::{Guest, Leaving, Observer};
 
-/// How many activations are tried around the one that `$sp` suggests.
-const SEARCH: usize = 32;
-const MAX_OUTLINE_INSTRUCTIONS: usize = 1 << 15;
-const MAX_OUTLINES: usize = 1 << 10;
-
-/// What can be reached from a function's entry by direct branches.
-#[derive(Clone, Default)]
-pub(super) struct Outline {
-    return_points: FxHashSet<u32>,
-    /// It has an indirect jump, or is too large, so it may reach more.
-    open: bool,
-}
+/// How many of the innermost activations are searched for the one that a stray return belongs to.
+const SEARCH: usize = 64;
+/// The return point of an activation that was not called. No jump can go there.
+const NOWHERE: u32 = u32::MAX;
 
 impl Guest<'_> {
+    /// As [`Self::follow`], for the scoreboard, which alone runs the unusual jumps.
+    pub(crate) fn follow_any(&mut self, transfer: Transfer, observer: &mut impl Observer) {
+        let Transfer { jump, target, .. } = transfer;
+        match self.calls.unusual.at(jump) {
+            Some(Unusual::Call { return_point }) if self.calls_by_hand(transfer, return_point) => {
+                return self.call(jump, target, return_point, observer);
+            }
+            Some(kind @ (Unusual::Leap | Unusual::Lift)) if self.leap(transfer, kind, observer) => return,
+            Some(Unusual::Collected) => self.calls.note_collection(),
+            _ => {}
+        }
+        self.follow(transfer, observer);
+    }
+
+    fn calls_by_hand(&self, Transfer { jump, target, .. }: Transfer, return_point: u32) -> bool {
+        let current = self.calls.current();
+        let is_tail_call = (current.return_point, current.stack_pointer) == (return_point, self.cpu[SP]);
+        self.cpu[RA] == return_point && target != self.calls.habits.return_point(jump) && !is_tail_call
+    }
+
+    /// Follows a jump that may come with a new `$sp`. Tells whether it did go to another activation in that way.
+    fn leap(&mut self, Transfer { role, jump, target }: Transfer, kind: Unusual, observer: &mut impl Observer) -> bool {
+        let (code, current, stack_pointer) = (self.calls.code(), *self.calls.current(), self.cpu[SP]);
+        let (is_to_caller, has_moved) = (target == current.return_point, stack_pointer != current.stack_pointer);
+        if is_to_caller && !has_moved {
+            return false;
+        }
+        if kind == Unusual::Leap && self.return_on_other_stack(jump, target, observer) {
+            return true;
+        }
+        let is_local = code.0.function_at(jump).is_some() && code.may_share_function(jump, target);
+        if role == Role::Indirect && is_local && stack_pointer <= current.stack_pointer {
+            return false;
+        }
+        if let Some(owner) = self.owner_in(&self.calls.frames, target).or_else(|| self.forgotten_owner()) {
+            self.unwind_to(owner, jump, observer);
+            return true;
+        }
+        if kind == Unusual::Lift || self.memory.fetch(target).is_err() {
+            return false;
+        }
+        if let Some((key, owner)) = self.calls.suspended.find(stack_pointer, |frames| self.owner_in(frames, target)) {
+            self.calls.resume(key, &self.cpu);
+            self.unwind_to(owner, jump, observer);
+            return true;
+        }
+        let begins_stack = has_moved && (!is_to_caller || self.calls.suspended.has_forgotten);
+        if begins_stack {
+            self.calls.begin_stack(&self.cpu);
+            if role == Role::Indirect && code.starts_function(target) {
+                // This is how `makecontext` starts a function, which returns to `$ra` like any other.
+                self.call(jump, target, self.cpu[RA], observer);
+            } else {
+                let (call, callee, return_point) = (jump, target, NOWHERE);
+                self.calls.push(Activation { call, callee, return_point, stack_pointer, rules: UNCHECKED });
+                observer.called(self);
+            }
+        }
+        begins_stack
+    }
+
+    /// If the jump goes to the return point of a call on a suspended stack, with that call's `$sp`, then that returns.
+    fn return_on_other_stack(&mut self, jump: u32, target: u32, observer: &mut impl Observer) -> bool {
+        let wanted = (target, self.cpu[SP]);
+        let returns = |frame: &Frame| (frame.activation.return_point, frame.activation.stack_pointer) == wanted;
+        let found = self.calls.suspended.find(self.cpu[SP], |frames| frames[1..].iter().rposition(returns));
+        let Some((key, caller)) = found else { return false };
+        self.calls.resume(key, &self.cpu);
+        self.unwind_to(caller + 1, jump, observer);
+        self.come_back(jump, observer);
+        true
+    }
+
+    /// The activation that is waiting for a call, and whose code and frame the target and `$sp` belong to.
+    fn owner_in(&self, frames: &[Frame], target: u32) -> Option<usize> {
+        let (code, stack_pointer) = (self.calls.code(), self.cpu[SP]);
+        let is_second_return = self.cpu[RA] == target && code.follows_call(target);
+        frames.windows(2).rposition(|pair| {
+            let (owner, pending) = (&pair[0].activation, &pair[1].activation);
+            let is_in_frame = match self.calls.conventions.has_pushes {
+                // `$sp` differs from one call of a function to its next, but `$fp` stays in its frame.
+                true => stack_pointer < owner.stack_pointer && self.cpu.get(Reg::FP) <= owner.stack_pointer,
+                false => (pending.stack_pointer..owner.stack_pointer).contains(&stack_pointer),
+            };
+            let is_as_at_call =
+                stack_pointer == pending.stack_pointer && !(self.calls.conventions.has_pushes && is_second_return);
+            (target, stack_pointer) == (pending.return_point, pending.stack_pointer)
+                || (is_second_return && is_in_frame || is_as_at_call)
+                    && code.may_share_function(target, pending.call)
+                    && !code.starts_function(target)
+        })
+    }
+
+    /// The first frame stands for the activations that were dropped for lack of room.
+    fn forgotten_owner(&self) -> Option<usize> {
+        let outermost = self.calls.activations().next().filter(|_| self.calls.forgotten.is_some())?;
+        (self.cpu[SP] >= outermost.stack_pointer).then_some(0)
+    }
+
+    /// Follows a `jr $ra` that does not go to the return point of the innermost activation.
     #[inline(never)]
-    pub(super) fn go_elsewhere(&mut self, transfer: Transfer, observer: &mut impl Observer) {
-        let Transfer { role, jump, target } = transfer;
-        let innermost = self.calls.frames.len() - 1;
+    pub(super) fn go_astray(&mut self, jump: u32, target: u32, observer: &mut impl Observer) {
+        let (innermost, current) = (self.calls.frames.len() - 1, *self.calls.current());
         if innermost == 0
             && let Some((count, outermost)) = &mut self.calls.forgotten
         {
-            *count = count.saturating_sub((role == Role::Return).into());
-            outermost.truncate(*count as usize);
-            return;
+            *count = count.saturating_sub(1);
+            return outermost.truncate(*count as usize);
         }
-        // In a recursion, a caller's outline has it too.
-        let is_into_itself = role == Role::Return && self.outline(innermost).return_points.contains(&target);
-        if !is_into_itself
-            && self.is_return_point(target)
-            && let Some(owner) = self.owner_of_finished_call(target, role)
-        {
-            return self.unwind_to(owner, jump, observer);
-        }
-        if role != Role::Return {
-            // A `goto` out of a nested function restores the `$sp` of the function that holds its label.
-            if self.cpu[SP] > self.calls.current().stack_pointer && !self.calls.habits.control_links {
-                let holder = self.frame_at_stack_pointer();
-                if self.calls.conventions.is_inside(target, self.calls.frames[holder].activation.callee) {
-                    self.unwind_to(holder, jump, observer);
-                }
-            }
+        // Nothing is known of where the first code on a coroutine's stack should return.
+        let is_uncalled = current.return_point == NOWHERE || innermost == 0;
+        if self.return_on_other_stack(jump, target, observer) || is_uncalled && self.calls.stack_id != 0 {
             return;
         }
         match self.outer_activation_returning_to(target) {
-            Some(returning) if self.was_left_quietly(returning) => {
+            Some(returning) if self.was_left_quietly(returning, jump) => {
                 self.unwind_to(returning, jump, observer);
                 self.come_back(jump, observer);
             }
@@ -66,69 +147,39 @@ impl Guest<'_> {
             None => {
                 self.judge_stray(jump, target);
                 // With `$ra` not saved it jumps back into itself. Otherwise it has at least tried to leave.
-                if !is_into_itself {
+                let (code, call) = (self.calls.code(), self.calls.code().before(target));
+                let is_own = [jump, current.callee].into_iter().any(|own| code.may_share_function(own, call));
+                if !(is_own && (code.follows_call(target) || self.calls.unusual.at(call).is_some())) {
                     self.unwind_to(innermost.saturating_sub(1), jump, observer);
                 }
             }
         }
     }
 
-    /// Whether `address` follows a call.
-    pub(crate) fn is_return_point(&self, address: u32) -> bool {
-        let call = address.wrapping_sub(self.calls.habits.return_point(0));
-        self.instruction_at(call).is_some_and(|instruction| instruction.op.links())
-    }
-
-    fn instruction_at(&self, address: u32) -> Option<Instruction> {
-        Instruction::decode(self.memory.fetch(address).ok()?)
-    }
-
-    /// The innermost frame that began above `$sp`.
-    fn frame_at_stack_pointer(&self) -> usize {
-        self.calls.frames[1..].partition_point(|frame| frame.activation.stack_pointer > self.cpu[SP])
-    }
-
-    /// Where operands are pushed, a later call may have begun above `$sp`. A frame pointer then tells better.
-    fn frame_of_caller(&self) -> usize {
-        let (holder, frame_pointer) = (self.frame_at_stack_pointer(), self.cpu.get(Reg::FP));
-        let is_at_top =
-            |&index: &usize| self.calls.frames[index].activation.stack_pointer.wrapping_sub(frame_pointer) <= 4;
-        (1..=holder).rev().take(SEARCH).find(is_at_top).unwrap_or(holder)
-    }
-
-    fn owner_of_finished_call(&mut self, return_point: u32, role: Role) -> Option<usize> {
-        let (frames, holder) = (&self.calls.frames, self.frame_of_caller());
-        if holder == 0 && frames.len() > 1 && self.calls.forgotten.is_some() {
-            return Some(0);
-        }
-        // Functions without a frame share `$sp`. And where arguments are pushed, `$sp` differs from call to call.
-        let frameless =
-            (holder + 1..frames.len()).take_while(|&index| frames[index].activation.stack_pointer == self.cpu[SP]);
-        let outer = if self.calls.conventions.has_pushes && role == Role::Return { SEARCH } else { 0 };
-        let candidates: Vec<usize> = (holder.saturating_sub(outer)..=holder + frameless.take(SEARCH).count())
-            .rev()
-            .filter(|&index| frames.get(index + 1).is_some_and(|callee| callee.activation.return_point != return_point))
-            .collect();
-        // Without symbols an outline may run on into another function, so the holder has the first claim.
-        let mut by_claim = candidates.iter().filter(|&&index| index == holder).chain(&candidates);
-        let certain = by_claim.find(|&&index| self.outline(index).return_points.contains(&return_point));
-        certain.or_else(|| candidates.iter().find(|&&index| index == holder && self.outline(index).open)).copied()
-    }
-
     fn outer_activation_returning_to(&self, target: u32) -> Option<usize> {
         let frames = &self.calls.frames;
         let outer = 1..frames.len() - 1;
-        let mut candidates = [self.frame_at_stack_pointer() + 1].into_iter().chain(outer.clone().rev().take(SEARCH));
+        let at_stack_pointer = 1 + frames[1..].partition_point(|frame| frame.activation.stack_pointer > self.cpu[SP]);
+        let mut candidates = [at_stack_pointer].into_iter().chain(outer.clone().rev().take(SEARCH));
         candidates.find(|index| outer.contains(index) && frames[*index].activation.return_point == target)
     }
 
-    /// Whether the activations inside `returning` may have ended without a return: they were begun by a `bal` that
-    /// jumped over data, or left by a non-local `goto`.
-    fn was_left_quietly(&mut self, returning: usize) -> bool {
-        let frames = &self.calls.frames;
-        let is_bal = |call| self.instruction_at(call).is_some_and(|instruction| instruction.op.flow() == Flow::Branch);
-        frames[returning + 1..].iter().all(|frame| is_bal(frame.activation.call))
-            || frames[returning].activation.stack_pointer == self.cpu[SP] && self.outline(frames.len() - 1).open
+    /// Whether the activations inside `returning` had the right to end without a return, as it now returns at `jump`.
+    fn was_left_quietly(&self, returning: usize, jump: u32) -> bool {
+        let (code, frames) = (self.calls.code(), &self.calls.frames);
+        // A `bal` may only jump over data, and a jump after `la $ra` may be just a jump.
+        let may_be_jump = |call| code.at(call).is_some_and(|it| it.op.flow() == Flow::Branch || !it.op.links());
+        // A callee may go to a label that its caller has passed to it.
+        let has_computed_jump = |callee| {
+            let function = code.0.function_at(callee);
+            let body = function.map_or(0..0, |function| callee..function.address + function.size);
+            let mut instructions = body.step_by(4).filter_map(|address| code.at(address));
+            instructions.any(|it| it.op.flow() == Flow::JumpRegister && it.writes().is_empty() && !is_return(it))
+        };
+        frames[returning + 1..].iter().all(|frame| may_be_jump(frame.activation.call))
+            || frames[returning].activation.stack_pointer == self.cpu[SP]
+                && code.may_share_function(jump, frames[returning + 1].activation.call)
+                && has_computed_jump(self.calls.current().callee)
     }
 
     fn unwind_to(&mut self, frame: usize, jump: u32, observer: &mut impl Observer) {
@@ -136,44 +187,5 @@ impl Guest<'_> {
             observer.leaving(self, jump, Leaving::Unwound);
             self.calls.pop(&self.cpu, self.calls.top().excused);
         }
-    }
-
-    fn outline(&mut self, frame: usize) -> &Outline {
-        let entry = self.calls.frames[frame].activation.callee;
-        if !self.calls.outlines.contains_key(&entry) {
-            if self.calls.outlines.len() == MAX_OUTLINES {
-                self.calls.outlines.clear();
-            }
-            let outline = self.trace_outline(entry);
-            self.calls.outlines.insert(entry, outline);
-        }
-        &self.calls.outlines[&entry]
-    }
-
-    fn trace_outline(&self, entry: u32) -> Outline {
-        let habits = self.calls.habits;
-        let (mut outline, mut seen, mut work) = (Outline::default(), FxHashSet::default(), vec![entry]);
-        while let Some(address) = work.pop() {
-            if seen.len() == MAX_OUTLINE_INSTRUCTIONS {
-                outline.open = true;
-                break;
-            }
-            let Some(instruction) = self.instruction_at(address).filter(|_| seen.insert(address)) else { continue };
-            let after = habits.return_point(address);
-            // What follows an exit, or a call that never returns, is often another function.
-            let onward = |next: u32| Some(next).filter(|&next| !self.calls.conventions.starts_function(next));
-            match (instruction.op.flow(), Role::of(instruction, address, habits)) {
-                (Flow::Next, _) => work.extend(onward(address.wrapping_add(4))),
-                (_, Role::Return) => {}
-                (_, Role::Indirect) => outline.open = true,
-                (_, Role::Call) => {
-                    outline.return_points.insert(after);
-                    work.extend(onward(after));
-                }
-                (Flow::Jump, Role::Jump) => work.extend(instruction.target(address)),
-                (_, Role::Jump) => work.extend(instruction.target(address).into_iter().chain(onward(after))),
-            }
-        }
-        outline
     }
 }

@@ -9,13 +9,14 @@ use crate::{Breach, Check, Difference};
 
 impl Scene<'_> {
     pub fn breach(&self, breach: &Breach) -> Diagnostic {
-        let function = self.function(breach.activation.callee);
+        let function = self.label(breach.activation.callee);
         let diagnostic = match (breach.check, &breach.differences[..]) {
             (Check::StackPointer, [difference]) => {
                 self.stack_pointer(&function, difference, breach.popped_stack_pointer)
             }
             (Check::ReturnAddress, [difference]) => self.return_address(breach, &function, difference),
             (Check::StackAlignment, [difference]) => self.stack_alignment(&function, difference),
+            (Check::GlobalPointer, [difference]) => self.global_pointer(&function, difference),
             _ => self.callee_saved(breach, &function),
         };
         self.with_chain(self.with_fall_through(diagnostic, breach))
@@ -47,7 +48,7 @@ impl Scene<'_> {
                 "the callee pops its return address, its arguments and the saved $fp: 4 × n + 8 bytes for n arguments"
             }
             (None, true) => "on every path to a return, add to $sp all that was subtracted from it",
-            (None, false) => "pop only what this function pushed; if callees pop their arguments, give `--convention`",
+            (None, false) => "pop only what this function pushed; if callees pop their arguments, give `--convention cool` or another",
         })
     }
 
@@ -118,6 +119,17 @@ impl Scene<'_> {
         self.with_advice_on_saving(warning, breach, registers[0], write)
     }
 
+    fn global_pointer(&self, function: &str, difference: &Difference) -> Diagnostic {
+        let Difference { register, expected, found } = *difference;
+        let warning = self.warning(format!("`{function}` returns with $gp changed"));
+        let note = format!("$gp was {} at entry and is {} now", self.value(expected), self.value(found));
+        let warning = match self.last_write(register, self.pc + 8) {
+            Some((address, _)) => self.point_at(warning, format!("{note}; it is written here"), address),
+            None => warning.note(note),
+        };
+        warning.help("all code finds its small variables through $gp: use another register, or save and restore it")
+    }
+
     /// Tells which half of saving and restoring `register` went wrong. `write` gave it its present value.
     fn with_advice_on_saving(
         &self,
@@ -162,6 +174,11 @@ impl Scene<'_> {
         let caller = self.function(self.pc);
         let warning = self
             .warning(format!("`{caller}` calls `{callee}` with $sp = {found:#010x}, not a multiple of {alignment}"));
+        let start = self.cpu.stack.start;
+        let warning = match start.is_multiple_of(alignment) {
+            true => warning,
+            false => warning.note(format!("$sp starts at {start:#010x}, so the program must first align it")),
+        };
         self.with_last_move(warning).help(format!("round the size of the frame up to a multiple of {alignment}"))
     }
 }

@@ -6,9 +6,10 @@
 
 mod calls;
 mod faults;
+mod missing_return;
 mod shadow;
 
-use mipskit_assembler::{Image, SymbolKind};
+use mipskit_assembler::{Image, Symbol, SymbolKind};
 use mipskit_diagnostics::{Diagnostic, Excerpt};
 use mipskit_isa::{Instruction, Op, Operand, Reg, Resource};
 
@@ -32,6 +33,8 @@ pub struct Scene<'a> {
     pc: u32,
     /// The instructions that made the calls under way, the innermost first.
     calls: Vec<u32>,
+    /// Addresses in the activations under way, each with the address at which its activation began.
+    entries: Vec<(u32, u32)>,
     /// Of a long chain, how many calls are missing from `calls`, and from where.
     omitted: (u64, usize),
 }
@@ -49,7 +52,11 @@ impl<'a> Scene<'a> {
         let is_place = |call: &Activation| call.call == pc && call.callee == guest.cpu.pc;
         let inner = &chain.inner[usize::from(chain.inner.first().is_some_and(is_place))..];
         let (cpu, memory) = (&guest.cpu, &guest.memory);
-        let mut scene = Self { image, cpu, memory, space, shadow, pc, calls: Vec::new(), omitted: (chain.omitted, 0) };
+        let places = [pc].into_iter().chain(inner.iter().map(|activation| activation.call));
+        let entries = places.zip(inner.iter().map(|activation| activation.callee));
+        let entries = entries.chain(chain.inner.iter().map(|it| (it.callee, it.callee))).collect();
+        let mut scene =
+            Self { image, cpu, memory, space, shadow, pc, calls: Vec::new(), entries, omitted: (chain.omitted, 0) };
         for activation in inner {
             let jump = scene.jump_into_library(activation.callee, scene.calls.last().copied().unwrap_or(pc));
             scene.calls.extend(jump.into_iter().chain([activation.call]));
@@ -86,8 +93,22 @@ impl<'a> Scene<'a> {
     }
 
     fn function(&self, address: u32) -> String {
-        let function = self.image.function_at(address).or_else(|| self.image.symbol_before(address));
+        let function = self.function_start(address).or_else(|| self.image.symbol_before(address));
         function.map_or_else(|| format!("{address:#010x}"), |function| function.name.clone())
+    }
+
+    /// The label of the function that holds `address`. One that is called only through a register, or by hand, is not
+    /// known as a function until the call is made.
+    fn function_start(&self, address: u32) -> Option<&'a Symbol> {
+        let known = self.image.function_at(address);
+        let entry = self.entries.iter().find(|&&(place, _)| place == address).map(|&(_, entry)| entry);
+        let entry = entry.filter(|&entry| entry <= address && self.image.function_at(entry) == known);
+        entry.and_then(|entry| self.image.symbols_at(entry).first()).or(known)
+    }
+
+    /// The name of the function that a call of `entry` begins.
+    fn label(&self, entry: u32) -> String {
+        self.image.symbols_at(entry).first().map_or_else(|| self.function(entry), |label| label.name.clone())
     }
 
     /// Whether the code at fault was most likely written in a language other than assembly.
@@ -231,7 +252,8 @@ impl<'a> Scene<'a> {
     /// Every instruction of the function that holds `address`.
     pub fn function_body(&self, address: u32) -> impl DoubleEndedIterator<Item = (u32, Instruction)> {
         let function = self.image.function_at(address);
-        let body = function.map_or(0..0, |function| function.address..function.address + function.size);
+        let body = self.function_start(address).zip(function);
+        let body = body.map_or(0..0, |(start, function)| start.address..function.address + function.size);
         body.step_by(4).filter_map(|address| Some((address, self.instruction(address)?)))
     }
 

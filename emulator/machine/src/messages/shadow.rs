@@ -5,7 +5,7 @@ use mipskit_diagnostics::{Diagnostic, Excerpt};
 use mipskit_isa::{Reg, Resource};
 
 use super::{Scene, bytes};
-use crate::shadow::{Block, Clobber, Finding, Harm, Holder, Origin, Sink};
+use crate::shadow::{Block, Clobber, Finding, Harm, Holder, HomeUse, Origin, Sink, label_at};
 
 impl Scene<'_> {
     pub fn finding(&self, finding: &Finding) -> Diagnostic {
@@ -16,6 +16,10 @@ impl Scene<'_> {
             Harm::FrameOverwrite { address, register, saved_at, saved_value } => {
                 self.frame_overwrite(address, register, saved_at, saved_value)
             }
+            Harm::AboveArguments { address, frame } => self.above_arguments(address, frame),
+            Harm::Overrun { argument, address, bytes, is_store } => self.overrun(argument, address, bytes, is_store),
+            Harm::StringOverrun { start, end, is_store } => self.string_overrun(start, end, is_store),
+            Harm::HomeArea { misuse } => self.home_area(misuse),
             Harm::ExpressionMovedStack { opened, before, after } => self.expression_moved_stack(opened, before, after),
             Harm::ExpressionChangedStack { opened, address, before, after, writer, writes } => {
                 let [before, after] = [before, after].map(|word| self.value(word));
@@ -40,18 +44,27 @@ impl Scene<'_> {
     }
 
     fn clobbered_read(&self, register: Resource, clobber: Clobber) -> Diagnostic {
-        let [reader, caller, callee] = [self.pc, clobber.call, clobber.callee].map(|address| self.function(address));
-        let warning = self.warning(format!("`{reader}` reads {register}, which an earlier call of `{callee}` changed"));
+        let ([reader, caller], callee) =
+            ([self.pc, clobber.call].map(|at| self.function(at)), self.label(clobber.callee));
         let [before, after] = [clobber.before, clobber.after].map(|word| self.register_value(register, word));
-        let warning =
-            self.point_at(warning, format!("`{caller}` had {before} in {register} at this call"), clobber.call);
-        let warning = self.point_at(warning, format!("this left {after} there"), clobber.writer);
+        let warning = if clobber.before == clobber.after {
+            let message =
+                format!("`{reader}` reads {register}, which an earlier call of `{callee}` was free to change");
+            self.point_at(self.warning(message), format!("`{callee}` is in another file than this call"), clobber.call)
+        } else {
+            let warning =
+                self.warning(format!("`{reader}` reads {register}, which an earlier call of `{callee}` changed"));
+            let warning =
+                self.point_at(warning, format!("`{caller}` had {before} in {register} at this call"), clobber.call);
+            self.point_at(warning, format!("this left {after} there"), clobber.writer)
+        };
         if [Resource::HI, Resource::LO].contains(&register) {
             return warning
                 .help("any call may change HI and LO: take the result with `mflo` or `mfhi` before the call");
         }
         let safe = if register.as_float().is_some() { "$f20-$f30" } else { "$s0-$s7" };
-        let is_advanced = self.instruction(clobber.writer).is_some_and(|write| write.reads().contains(register));
+        let is_advanced = clobber.before != clobber.after
+            && self.instruction(clobber.writer).is_some_and(|write| write.reads().contains(register));
         let is_argument =
             is_advanced && register.as_integer().is_some_and(|register| (Reg::A0..=Reg::A3).contains(&register));
         let result = if is_argument {
@@ -137,6 +150,70 @@ impl Scene<'_> {
                 "a buffer in the frame may be too small (a string needs a byte for its zero), or an offset wrong".into()
             }
         })
+    }
+
+    fn above_arguments(&self, address: u32, frame: u32) -> Diagnostic {
+        let writer = self.blamed_function();
+        let warning =
+            self.warning(format!("`{writer}` stores to {}, which is in its caller's frame", self.slot(address)));
+        let warning = self.with_operands(warning).note(format!("the caller's frame begins at {}", self.slot(frame)));
+        warning.help(match self.is_compiled() {
+            true => "a local array may be too small, or its index too large",
+            false => "lower $sp far enough to make room for all that the function stores, and check the offset",
+        })
+    }
+
+    fn overrun(&self, argument: usize, address: u32, width: u32, is_store: bool) -> Diagnostic {
+        let argument = self.shadow.expect("the shadow found it").guarded(argument);
+        let access =
+            format!("`{}` {} {}", self.blamed_function(), if is_store { "writes" } else { "reads" }, bytes(width));
+        let (offset, size) = (address.wrapping_sub(argument.data.start) as i32, bytes(argument.data.len() as u32));
+        let (side, help) = match offset < 0 {
+            true => ("before the start", "check for an index below 0"),
+            false => ("past the end", "check the loop's bound: the last of n elements has the index n - 1"),
+        };
+        let warning =
+            self.warning(format!("{access} at offset {offset}, {side} of {}, which has {size}", argument.name));
+        self.with_operands(warning).help(help)
+    }
+
+    fn string_overrun(&self, start: u32, end: u32, is_store: bool) -> Diagnostic {
+        let label = label_at(self.image, start).expect("the string starts in a label's data");
+        let (name, size, excess) = (&label.name, bytes(label.size), bytes(end - label.address - label.size));
+        let (access, help) = match is_store {
+            true => {
+                ("`read_string` stores", "give the buffer at least as many bytes as the length in $a1, with `.space`")
+            }
+            false => (
+                "`print_string` reads",
+                "a string must end with a zero byte, which `.asciiz` adds and `.ascii` does not",
+            ),
+        };
+        let warning = self.warning(format!("{access} {excess} past the end of `{name}`, which has {size}"));
+        match label_at(self.image, end - 1) {
+            Some(next) => warning.note(format!("it runs on into `{}`", next.name)).help(help),
+            None => warning.help(help),
+        }
+    }
+
+    fn home_area(&self, misuse: HomeUse) -> Diagnostic {
+        let target = self.instruction(self.pc).and_then(|call| call.target(self.pc));
+        let callee = target.map_or_else(|| "its callee".into(), |entry| format!("`{}`", self.label(entry)));
+        let caller = self.function(self.pc);
+        let warning = match misuse {
+            HomeUse::Unreserved { reserved } => self
+                .warning(format!("`{caller}` calls without reserving the argument words that {callee} owns"))
+                .note(format!("the frame of `{caller}` has {}", bytes(reserved))),
+            HomeUse::Save { register, saved_at } => {
+                let message = format!("`{caller}` keeps its saved {register} in the argument words that {callee} owns");
+                self.point_at(self.warning(message), format!("{register} is saved here"), saved_at)
+            }
+            HomeUse::Value { used_at } => {
+                let message = format!("`{caller}` keeps a value in the argument words that {callee} owns");
+                self.point_at(self.warning(message), "the value is needed here", used_at)
+            }
+        };
+        warning.help("at a call, the callee may overwrite a word for each argument register: 0($sp) to 15($sp) in o32")
     }
 
     fn expression_moved_stack(&self, opened: usize, before: u32, after: u32) -> Diagnostic {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use mipskit_assembler::Image;
 use mipskit_isa::{Reg, Resource, ResourceSet};
 
-use crate::{Cpu, Memory, OutOfMemory, Permissions};
+use crate::shadow::{Guarded, Shadow};
+use crate::{Check, Config, Cpu, Memory, OutOfMemory, Permissions};
 
 /// Nothing is mapped here, so the machine stops when the function returns.
 pub(super) const RETURN_POINT: u32 = 0x7000_0000;
@@ -50,6 +51,19 @@ impl CallSetup {
     /// Has the `overrun` check watch both ends of the data at `label`, which is an argument.
     pub fn guard_label(&mut self, label: &str) {
         self.guarded_labels.push(label.into());
+    }
+
+    /// Has the checks watch what lies around the arguments. `stack_pointer` is that at the call, and the program's heap
+    /// begins at `heap`.
+    pub(super) fn guard(&self, shadow: &mut Shadow, image: &Image, config: &Config, stack_pointer: u32, heap: u32) {
+        shadow.protect_callers_frame(stack_pointer + (self.stack.len() as u32).next_multiple_of(4));
+        if config.checks.contains(Check::Overrun) {
+            let placed = self.placed.iter().map(|(name, data)| {
+                let with_guards = data.start - GUARD_BYTES as u32..data.end + GUARD_BYTES as u32;
+                Guarded { name: name.clone(), data: data.clone(), with_guards }
+            });
+            shadow.guard(placed.chain(Guarded::labels(image, &self.guarded_labels, self.function, heap)).collect());
+        }
     }
 
     /// Changes a loaded program, and gives the registers that now hold arguments.

@@ -11,7 +11,7 @@ use crate::messages::value_text;
 use crate::shadow::Facts;
 use crate::{Check, Host, Violation};
 
-pub(crate) struct KnownViolations(Vec<Violation>, FxHashSet<(Check, String, u32)>);
+pub(crate) struct KnownViolations(Vec<Violation>, FxHashSet<(Check, String, u32, bool)>);
 
 impl Session<'_> {
     /// Runs one instruction. The first call only reaches the first instruction.

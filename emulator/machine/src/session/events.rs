@@ -29,7 +29,7 @@ impl Session<'_> {
         }
     }
 
-    fn scene(&self, pc: u32) -> Scene<'_> {
+    pub(super) fn scene(&self, pc: u32) -> Scene<'_> {
         self.scene_with(pc, &self.guest().calls.chain())
     }
 
@@ -67,6 +67,7 @@ impl Session<'_> {
         let Counts { instructions, cycles, .. } = self.machine.counts();
         self.system.console.begin(instructions);
         let (guest, mut nobody) = (&mut self.machine.guest, ());
+        self.watch.observer.shadow.iter_mut().for_each(|shadow| shadow.begin_system_call(guest.cpu.get(Reg::V0)));
         let witness = self.watch.observer.witness().unwrap_or(&mut nobody);
         let result = self.system.call(&mut Caller { cpu: &mut guest.cpu, memory: &mut guest.memory, witness, cycles });
         self.report_findings();
@@ -223,22 +224,27 @@ impl Session<'_> {
 
     fn breach(&mut self, breach: &Breach) {
         let scene = self.scene_with(breach.address, &breach.chain);
-        self.violation(breach.check, breach.address, scene.blamed_function(), scene.breach(breach));
+        let is_tolerated = self.config.lenient
+            && self.call.is_none()
+            && matches!(breach.check, Check::CalleeSaved | Check::GlobalPointer)
+            && self.main() == Some(breach.activation.callee);
+        self.violation(breach.check, breach.address, scene.blamed_function(), scene.breach(breach), is_tolerated);
     }
 
     fn report_findings(&mut self) {
         let findings = self.watch.observer.shadow.as_mut().map(|shadow| std::mem::take(&mut shadow.findings));
         for finding in findings.unwrap_or_default() {
             let scene = self.scene_with(finding.pc, finding.chain.as_ref().unwrap_or(&self.guest().calls.chain()));
-            self.violation(finding.harm.check(), finding.pc, scene.blamed_function(), scene.finding(&finding));
+            let (function, diagnostic) = (scene.blamed_function(), scene.finding(&finding));
+            self.violation(finding.harm.check(), finding.pc, function, diagnostic, finding.is_tolerated);
         }
     }
 
-    fn violation(&mut self, check: Check, pc: u32, function: String, mut diagnostic: Diagnostic) {
-        let violation = Violation::new(check, function, &diagnostic);
-        let place = (check, violation.file.clone(), if violation.line == 0 { pc } else { violation.line });
+    fn violation(&mut self, check: Check, pc: u32, function: String, mut diagnostic: Diagnostic, tolerated: bool) {
+        let violation = Violation { tolerated, ..Violation::new(check, function, &diagnostic) };
+        let place = (check, violation.file.clone(), if violation.line == 0 { pc } else { violation.line }, tolerated);
         if self.progress.has_ended
-            || self.progress.report.violations.len() >= MAX_VIOLATIONS
+            || self.progress.report.violations.len() >= if tolerated { MAX_VIOLATIONS / 2 } else { MAX_VIOLATIONS }
             || !self.progress.reported.insert(place)
         {
             return;
@@ -246,7 +252,7 @@ impl Session<'_> {
         self.progress.culprit = Some(pc);
         self.progress.report.violations.push(violation);
         diagnostic.message = format!("{check}: {}", diagnostic.message);
-        if self.config.deny {
+        if self.config.deny && !tolerated {
             self.end(Outcome::Violation, Diagnostic { severity: mipskit_diagnostics::Severity::Error, ..diagnostic });
         } else {
             self.tell(diagnostic);

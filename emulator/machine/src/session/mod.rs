@@ -5,6 +5,7 @@
 //! changes, are borrowed.
 
 mod call;
+mod case;
 mod control;
 mod events;
 mod hosting;
@@ -24,7 +25,7 @@ pub use self::hosting::CLOSED_PIPE_STATUS;
 pub use self::snapshot::Snapshot;
 use self::watcher::Watcher;
 use crate::OutOfMemory;
-use crate::shadow::Shadow;
+use crate::shadow::{Shadow, start_quarantine};
 use crate::system::{self, Console, Files, INSTRUCTIONS_PER_POLL, Space, System, code};
 use crate::{
     Check, Config, Cpu, Guest, Host, Machine, Memory, Outcome, Profile, Report, Stop, Unobserved, Wanted, Watch,
@@ -74,7 +75,8 @@ pub struct Session<'a> {
     system: System<'a>,
     watch: Watch<Watcher<'a>>,
     progress: Progress,
-    is_one_call: bool,
+    /// The call that the session runs in place of the whole program.
+    call: Option<CallSetup>,
     /// Snapshots may exist, so the logs that they replay from must stay.
     is_recording: bool,
     /// Output and messages are dropped, as they should be while a replay repeats them.
@@ -89,8 +91,8 @@ struct Progress {
     has_run_off_the_end: bool,
     /// The instruction that the last violation or fault was about.
     culprit: Option<u32>,
-    /// Each check is reported once for a place in the source.
-    reported: FxHashSet<(Check, String, u32)>,
+    /// Each check is reported once for a place in the source, and once more if it was tolerated there at first.
+    reported: FxHashSet<(Check, String, u32, bool)>,
     /// The instruction count at which devices may next interrupt.
     next_poll: u64,
     /// Under SPIM's delayed loads, what the last instruction loaded.
@@ -158,7 +160,7 @@ impl<'a> Session<'a> {
                 wanted: None,
                 waiting_call: None,
             },
-            is_one_call: call.is_some(),
+            call: call.cloned(),
             is_recording: false,
             is_muted: false,
         })
@@ -321,7 +323,7 @@ impl<'a> Session<'a> {
 
     /// Whether the function given to [`Self::start_call`] has returned.
     pub fn has_returned(&self) -> bool {
-        self.is_one_call && self.cpu().pc == call::RETURN_POINT
+        self.call.is_some() && self.cpu().pc == call::RETURN_POINT
     }
 }
 
@@ -335,8 +337,18 @@ fn load<'a>(
         Some(call) => call.apply(image, &mut cpu, &mut memory)?,
         None => system::argument_registers(config.behaviour_of(image)),
     };
+    if config.checks.contains(Check::Heap) {
+        start_quarantine(image, &mut memory, config.limits.memory);
+    }
     let machine = Machine::new(image, config, cpu, memory);
-    let shadow =
+    let mut shadow =
         config.checks.needs_shadow().then(|| Shadow::new(image, config, &machine.guest, space.stack.clone(), given));
+    match (&mut shadow, call) {
+        (Some(shadow), Some(call)) => {
+            call.guard(shadow, image, config, machine.guest.cpu.get(Reg::SP), space.heap.start)
+        }
+        (Some(shadow), None) if config.lenient => shadow.tolerate_initial_zeros(),
+        _ => {}
+    }
     Ok((machine, space, shadow))
 }

@@ -3,13 +3,15 @@
 
 use std::ops::Range;
 
-use mipskit_isa::{FReg, Op, Resource, ResourceSet};
+use mipskit_isa::{FReg, Op, Reg, Resource, ResourceSet};
 
 use super::Shadow;
 use super::code::Facts;
 use super::finding::{Harm, Holder, Origin, Sink};
 use super::frames::Save;
-use super::state::Shade;
+use super::overrun::{PRINT_STRING, READ_STRING};
+use super::state::{Cell, Shade};
+use crate::calls::reading::Code;
 use crate::system::Witness;
 use crate::{Cpu, Memory, StackWord};
 
@@ -109,9 +111,13 @@ impl Shadow<'_> {
     }
 
     /// The shade of a whole register, from that of the bits loaded into it.
-    fn widen(&self, facts: &Facts, lane: Lane, mut loaded: Shade, register: Resource) -> Shade {
-        if loaded.origin == Origin::Stack {
-            loaded.origin = Origin::Load(self.pc);
+    fn widen(&mut self, facts: &Facts, lane: Lane, mut loaded: Shade, register: Resource) -> Shade {
+        match loaded.origin {
+            Origin::Stack => loaded.origin = Origin::Load(self.pc),
+            Origin::HomeArea(call) if loaded.undefined != 0 && self.load_from_home_area(lane.word, call) => {
+                loaded = Shade::DEFINED;
+            }
+            _ => {}
         }
         match facts.instruction.op {
             _ if facts.exempt && !self.in_handler() => Shade::DEFINED,
@@ -125,6 +131,10 @@ impl Shadow<'_> {
     /// Tells whether it was reported.
     #[cold]
     fn load_below(&mut self, lane: Lane) -> bool {
+        // A coroutine's stack may lie inside the first one, above frames that are still in use.
+        if self.stack_id != 0 || self.unusual.replaces_stack(self.registers.writers[Reg::SP.index()]) {
+            return false;
+        }
         let address = lane.first();
         let popped_at = self.last_pop.clone().filter(|(bytes, _)| bytes.contains(&address)).map(|(_, pc)| pc);
         self.find(Harm::BelowStack { address, popped_at });
@@ -140,7 +150,10 @@ impl Shadow<'_> {
     fn find_heap_access(&mut self, lane: Lane, is_store: bool) {
         if !self.exempt {
             let (address, bytes) = (lane.first(), lane.mask.count_ones() / 8);
-            self.find(Harm::HeapAccess { address, bytes, is_store, nearest: self.heap.nearest(address) });
+            self.find(match self.argument_near(lane.last()) {
+                Some(argument) => Harm::Overrun { argument, address, bytes, is_store },
+                None => Harm::HeapAccess { address, bytes, is_store, nearest: self.heap.nearest(address) },
+            });
         }
     }
 
@@ -158,10 +171,21 @@ impl Shadow<'_> {
         let number = std::mem::take(&mut cell.save);
         if let Some((save, false)) = self.frames.save_at(lane.word, number) {
             self.find_overwrite(lane, save, memory);
+        } else if number == Cell::CALLERS {
+            self.find(Harm::AboveArguments { address: lane.first(), frame: self.callers_frame });
         }
     }
 
+    /// Gives the stack from `start` up to the caller that `test: call` stands for, so that a store there is reported.
+    pub fn protect_callers_frame(&mut self, start: u32) {
+        self.callers_frame = start;
+        (start..self.stack.end).step_by(4).for_each(|word| self.cells.entry(word).save = Cell::CALLERS);
+    }
+
     fn find_overwrite(&mut self, lane: Lane, save: Save, memory: &Memory) {
+        if self.unusual.is_in_unwinder(Code(self.image), save.pc) {
+            return;
+        }
         let saved_value = memory.word(lane.word).unwrap_or(0);
         self.find(Harm::FrameOverwrite {
             address: lane.first(),
@@ -205,6 +229,9 @@ impl Witness for Shadow<'_> {
     }
 
     fn reads(&mut self, bytes: Range<u32>, is_text: bool) {
+        if self.system_call == PRINT_STRING {
+            self.judge_string(&bytes, false);
+        }
         if let Some(lane) = Lane::covering(bytes.clone()).find(|lane| !self.heap.allows(lane.last())) {
             self.find_heap_access(lane, false);
         }
@@ -220,6 +247,9 @@ impl Witness for Shadow<'_> {
 
     /// A system call is a callee, so it may not overwrite even the latest saves.
     fn writes(&mut self, bytes: Range<u32>, memory: &Memory) {
+        if self.system_call == READ_STRING {
+            self.judge_string(&bytes, true);
+        }
         for lane in Lane::covering(bytes) {
             if let Some((save, true)) = self.frames.save_at(lane.word, self.cells.get(lane.word).save) {
                 self.find_overwrite(lane, save, memory);
@@ -234,6 +264,6 @@ impl Witness for Shadow<'_> {
     }
 
     fn objects(&self) -> bool {
-        self.deny && !self.findings.is_empty()
+        self.deny && self.findings.iter().any(|finding| !finding.is_tolerated)
     }
 }

@@ -16,6 +16,8 @@ pub enum Origin {
     Load(u32),
     /// The instruction at this address read a stale register, and we wait to see whether that matters.
     StaleRead(u32),
+    /// The value lay in the home area of the call at this address, where the callee may have overwritten it.
+    HomeArea(u32),
 }
 
 /// What an undefined value was about to decide.
@@ -27,7 +29,7 @@ pub enum Sink {
     Allocator,
 }
 
-/// How a call changed a register that its caller had set.
+/// How a call changed a register that its caller had set. If `after` equals `before`, it only had the right to.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Clobber {
     pub call: u32,
@@ -42,6 +44,23 @@ pub struct Clobber {
 pub enum Holder {
     Register(Resource),
     Memory(u32),
+}
+
+/// What a caller has done wrong with its callee's home area.
+#[derive(Clone, Copy, Debug)]
+pub enum HomeUse {
+    /// The caller's whole frame has only so many bytes.
+    Unreserved {
+        reserved: u32,
+    },
+    Save {
+        register: Resource,
+        saved_at: u32,
+    },
+    /// The instruction at `used_at` needs a value that was kept there.
+    Value {
+        used_at: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +84,27 @@ pub enum Harm {
         register: Resource,
         saved_at: u32,
         saved_value: u32,
+    },
+    /// A store into the frame of the caller that `test: call` stands for, which begins at `frame`.
+    AboveArguments {
+        address: u32,
+        frame: u32,
+    },
+    /// `argument` is an index for [`super::Shadow::guarded`].
+    Overrun {
+        argument: usize,
+        address: u32,
+        bytes: u32,
+        is_store: bool,
+    },
+    /// A system call's string starts in a label's data and ends outside it.
+    StringOverrun {
+        start: u32,
+        end: u32,
+        is_store: bool,
+    },
+    HomeArea {
+        misuse: HomeUse,
     },
     /// `opened` is the index of the `#@ expr` mark.
     ExpressionMovedStack {
@@ -98,7 +138,9 @@ impl Harm {
             Self::ClobberedRead { .. } => Check::ClobberedRead,
             Self::Uninitialized { .. } => Check::Uninitialized,
             Self::BelowStack { .. } => Check::BelowStack,
-            Self::FrameOverwrite { .. } => Check::FrameOverwrite,
+            Self::FrameOverwrite { .. } | Self::AboveArguments { .. } => Check::FrameOverwrite,
+            Self::Overrun { .. } | Self::StringOverrun { .. } => Check::Overrun,
+            Self::HomeArea { .. } => Check::HomeArea,
             Self::ExpressionMovedStack { .. } | Self::ExpressionChangedStack { .. } => Check::ExpressionStack,
             Self::HeapAccess { .. } | Self::BadFree { .. } => Check::Heap,
         }
@@ -114,4 +156,12 @@ pub struct Finding {
     pub mark: Option<usize>,
     /// The calls under way when `pc` ran, if that was some time ago.
     pub chain: Option<Chain>,
+    /// A lenient run reports it, but does not hold it against the program.
+    pub is_tolerated: bool,
+}
+
+impl Finding {
+    pub fn new(harm: Harm, pc: u32) -> Self {
+        Self { harm, pc, mark: None, chain: None, is_tolerated: false }
+    }
 }

@@ -6,7 +6,7 @@ use mipskit_isa::{Class, Op, Reg, Resource, ResourceSet};
 use super::Shadow;
 use super::bits::{self, Partial};
 use super::code::Facts;
-use super::finding::{Finding, Harm, Holder, Origin, Sink};
+use super::finding::{Finding, Harm, Holder, HomeUse, Origin, Sink};
 use super::state::Shade;
 use crate::Cpu;
 
@@ -52,7 +52,14 @@ impl Shadow<'_> {
         match origin {
             _ if self.exempt => {}
             Origin::StaleRead(pc) => self.deferred.remove(&pc).into_iter().for_each(|finding| self.record(finding)),
-            _ => self.find(Harm::Uninitialized { holder, origin, sink }),
+            Origin::HomeArea(call) => self.find_home_use(call, HomeUse::Value { used_at: self.pc }),
+            Origin::Register(_) | Origin::Stack | Origin::Load(_) => {
+                let is_tolerated = matches!(origin, Origin::Register(register) if self.tolerated.contains(register));
+                self.record(Finding {
+                    is_tolerated,
+                    ..Finding::new(Harm::Uninitialized { holder, origin, sink }, self.pc)
+                });
+            }
         }
     }
 
@@ -62,12 +69,9 @@ impl Shadow<'_> {
         for register in (registers & self.registers.stale).iter() {
             let harm = Harm::ClobberedRead { register, clobber: self.registers.clobbers[register.index()] };
             if defer && !self.exempt {
-                self.deferred.entry(self.pc).or_insert_with(|| Finding {
-                    harm,
-                    pc: self.pc,
-                    mark: None,
-                    chain: Some(self.frames.chain()),
-                });
+                self.deferred
+                    .entry(self.pc)
+                    .or_insert_with(|| Finding { chain: Some(self.frames.chain()), ..Finding::new(harm, self.pc) });
             } else {
                 self.find(harm);
                 self.registers.forgive(register);

@@ -7,7 +7,8 @@ use mipskit_isa::{Convention, FReg, Reg, Resource, ResourceSet, StackPointer};
 
 use super::finding::Clobber;
 use super::state::{Cells, Registers};
-use crate::{Activation, Chain, Cpu, Guest, Leaving};
+use crate::calls::conventions::UNCHECKED;
+use crate::{Activation, Chain, Cpu, Guest, Leaving, StackId};
 
 /// Past this many remembered values, deeper calls are not checked for clobbered registers.
 const MAX_KEPT: usize = 1 << 19;
@@ -22,6 +23,8 @@ pub struct Rules {
     arguments: ResourceSet,
     /// Those that can become stale.
     volatile: ResourceSet,
+    /// Those that may carry a result, and no argument.
+    results: ResourceSet,
     /// Those whose store can be a save.
     saved: ResourceSet,
     pub next_free: bool,
@@ -39,6 +42,7 @@ impl Rules {
         let results = listed(&convention.results, &convention.float_results);
         Self {
             arguments: listed(&convention.arguments, &convention.float_arguments),
+            results: results - listed(&convention.arguments, &convention.float_arguments),
             volatile: changeable.with(Resource::HI).with(Resource::LO) - results - link,
             saved: listed(&convention.saved, &convention.float_saved) | link,
             next_free: convention.stack_pointer == StackPointer::NextFree,
@@ -54,6 +58,10 @@ struct Frame {
     caller_pristine: ResourceSet,
     first_kept: usize,
     first_save: usize,
+    /// The call is a strict one into another file, so it is taken to change all that it may.
+    changes_all: bool,
+    /// The words that the caller has handed over, if `home-area` watches them.
+    home_area: Range<u32>,
 }
 
 /// A register that mattered to the caller when it made its call.
@@ -94,6 +102,8 @@ impl Frames {
             caller_pristine: empty,
             first_kept: 0,
             first_save: 0,
+            changes_all: false,
+            home_area: 0..0,
         };
         let current_rules = guest.calls.convention_at(activation.callee).map(Rules::of).unwrap_or_default();
         registers.pristine = current_rules.saved;
@@ -118,6 +128,19 @@ impl Frames {
         &self.current_rules
     }
 
+    /// Where the current activation's part of the stack ends, if that is known. It is not for the first code on a
+    /// coroutine's stack.
+    pub fn end_of_frame(&self, stack: StackId) -> Option<u32> {
+        let activation = &self.top().activation;
+        let is_known = if self.depth() == 0 { stack == 0 } else { activation.rules != UNCHECKED };
+        is_known.then(|| activation.stack_pointer.wrapping_add(if self.current_rules.next_free { 4 } else { 0 }))
+    }
+
+    /// The call that began the current activation, and the words that it handed over.
+    pub fn home_area(&self) -> (u32, Range<u32>) {
+        (self.top().activation.call, self.top().home_area.clone())
+    }
+
     /// The calls under way, the innermost first.
     pub fn calls(&self) -> impl Iterator<Item = u32> {
         self.frames[1..].iter().rev().map(|frame| frame.activation.call)
@@ -128,19 +151,21 @@ impl Frames {
         Chain { inner, ..Chain::default() }
     }
 
-    pub fn call(&mut self, guest: &Guest, registers: &mut Registers) {
+    pub fn call(&mut self, guest: &Guest, registers: &mut Registers, changes_all: bool, home_area: Range<u32>) {
         let (activation, cpu) = (*guest.calls.current(), &guest.cpu);
         let number = usize::from(activation.rules);
         self.rules.resize(self.rules.len().max(number + 1), None);
         let of_callee = || guest.calls.convention(&activation).map(Rules::of).unwrap_or_default();
-        let Rules { arguments, volatile, saved, next_free } = *self.rules[number].get_or_insert_with(of_callee);
+        let rules @ Rules { arguments, volatile, saved, .. } = *self.rules[number].get_or_insert_with(of_callee);
         self.frames.push(Frame {
             activation,
-            caller_rules: std::mem::replace(&mut self.current_rules, Rules { arguments, volatile, saved, next_free }),
+            caller_rules: std::mem::replace(&mut self.current_rules, rules),
             caller_set: registers.set,
             caller_pristine: registers.pristine,
             first_kept: self.kept.len(),
             first_save: self.saves.len(),
+            changes_all,
+            home_area,
         });
         if self.kept.len() < MAX_KEPT {
             self.kept.extend((registers.set & volatile).iter().map(|register| Kept {
@@ -154,7 +179,7 @@ impl Frames {
     }
 
     /// Ends the innermost activation. If it has returned, what it changed under its caller becomes stale.
-    pub fn leave(&mut self, how: Leaving, cpu: &Cpu, registers: &mut Registers) {
+    pub fn leave(&mut self, how: Leaving, cpu: &Cpu, registers: &mut Registers, is_strict: bool) {
         registers.stale = ResourceSet::EMPTY;
         let is_callee = self.depth() > 0;
         let Some(frame) = self.frames.pop_if(|_| is_callee) else { return };
@@ -167,9 +192,27 @@ impl Frames {
                 registers.clobbers[index] = clobber;
             }
         }
-        (registers.set, registers.pristine) = (frame.caller_set, frame.caller_pristine);
+        if frame.changes_all && how == Leaving::Returned {
+            self.assume_changes(&frame.activation, cpu, registers);
+        }
+        // A strict return must know which results its callee has written, at whatever depth.
+        let written = if is_strict { registers.set | registers.stale } else { ResourceSet::EMPTY };
+        (registers.set, registers.pristine) = (frame.caller_set | written, frame.caller_pristine);
         self.current_rules = frame.caller_rules;
         self.saves.truncate(frame.first_save);
+    }
+
+    /// Makes stale all that the returning activation was allowed to change, but for the results that it has written.
+    fn assume_changes(&self, &Activation { call, callee, .. }: &Activation, cpu: &Cpu, registers: &mut Registers) {
+        let Rules { volatile, results, .. } = self.current_rules;
+        // A function that is `#@ unchecked` has no rules.
+        let conditions = (0..8).filter(|_| !volatile.is_empty()).map(Resource::condition);
+        let allowed = conditions.fold(volatile | (results - registers.set), ResourceSet::with);
+        for register in (allowed - registers.stale).iter() {
+            let (writer, value) = (registers.writers[register.index()], cpu.resource(register));
+            registers.clobbers[register.index()] = Clobber { call, callee, writer, before: value, after: value };
+        }
+        registers.stale = registers.stale | allowed;
     }
 
     /// Stops comparing `register` with what the callers had in it.

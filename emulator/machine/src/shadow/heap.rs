@@ -1,12 +1,20 @@
 //! The `heap` check. Marks name the allocator's functions; we read their arguments on the way in and their result on
 //! the way out. Memory that the allocator got from the system is forbidden to the program, but for its live blocks.
+//!
+//! A use after `free` shows only until the block is handed out again, so our allocator holds freed blocks back while
+//! this check is on.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mipskit_assembler::HeapEntry;
+use mipskit_assembler::{HeapEntry, Image};
 
 use super::paged::Paged;
+use crate::Memory;
+
+/// The variable in which our allocator is told how many bytes of freed blocks to hold back.
+const QUARANTINE_VARIABLE: &str = "__heap_quarantine_limit";
+const MAX_QUARANTINE_BYTES: u64 = 8 << 20;
 
 // The state of a word is how many of its first bytes the program may use.
 const OPEN: u8 = 4;
@@ -65,6 +73,15 @@ impl Heap {
             self.words.fill(words_around(range), FORBIDDEN, OPEN);
         } else {
             self.words.clear(words_around(range), OPEN);
+        }
+    }
+
+    /// Forbids `bytes`, as far as the table can say so: it leaves out a last word of which they are only the start.
+    pub fn forbid(&mut self, bytes: Range<u32>) {
+        let end = bytes.end & !3;
+        if bytes.start < end {
+            self.words.fill(bytes.start & !3..end, FORBIDDEN, OPEN);
+            *self.words.entry(bytes.start, |_| OPEN) = (bytes.start % 4) as u8;
         }
     }
 
@@ -127,6 +144,15 @@ impl Heap {
         if !block.end().is_multiple_of(4) {
             *self.words.entry(block.end(), |_| OPEN) = (block.end() % 4) as u8;
         }
+    }
+}
+
+/// Asks the allocator of a program that has just been loaded to hold back a small share of the memory left to it.
+pub fn start_quarantine(image: &Image, memory: &mut Memory, memory_limit: u64) {
+    if let Some(variable) = image.symbol(QUARANTINE_VARIABLE) {
+        let bytes = (memory_limit.saturating_sub(memory.mapped_bytes()) / 32).min(MAX_QUARANTINE_BYTES) as u32;
+        // A program may give that name to something that cannot be written, and then has no use for the word.
+        memory.write(variable.address, &bytes.to_le_bytes()).ok();
     }
 }
 

@@ -1,5 +1,5 @@
 //! The checks that need shadow state: `clobbered-read`, `uninitialized`, `below-stack`, `frame-overwrite`,
-//! `expression-stack` and `heap` (`docs/checks.md`).
+//! `expression-stack`, `heap`, `overrun` and `home-area` (`docs/checks.md`).
 //!
 //! [`Shadow`] is shown each instruction before it runs, each call and return, and what each system call touches. It
 //! never changes the machine. What it finds waits in a list, as facts, until the machine puts it into words.
@@ -12,10 +12,14 @@ mod finding;
 mod flow;
 mod frames;
 mod heap;
+mod home_area;
+mod overrun;
 mod paged;
 mod state;
 
+use std::mem::{replace, take};
 use std::ops::Range;
+use std::sync::Arc;
 
 use mipskit_assembler::{HeapEntry, Image, MarkKind, Symbol};
 use mipskit_isa::{Op, Reg, Resource, ResourceSet};
@@ -23,25 +27,65 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::code::Facts;
 use self::expressions::Expressions;
-pub use self::finding::{Clobber, Finding, Harm, Holder, Origin, Sink};
+pub use self::finding::{Clobber, Finding, Harm, Holder, HomeUse, Origin, Sink};
 use self::frames::Frames;
-pub use self::heap::Block;
+pub use self::heap::{Block, start_quarantine};
 use self::heap::{Heap, Request};
+use self::home_area::crosses_files;
+pub use self::overrun::{Guarded, label_at};
 use self::state::{Cells, Registers, Shade};
-use crate::{Check, Checks, Config, Cpu, Guest, Leaving, Memory};
+use crate::calls::unusual::UnusualJumps;
+use crate::{Check, Checks, Config, Cpu, Guest, Leaving, Memory, StackId};
+
+/// The functions of glibc that compare whole words past the end of a string.
+const GLIBC_STRING_FUNCTIONS: [&str; 20] = [
+    "memchr",
+    "memrchr",
+    "rawmemchr",
+    "stpcpy",
+    "stpncpy",
+    "strcasestr",
+    "strcat",
+    "strchr",
+    "strchrnul",
+    "strcmp",
+    "strcpy",
+    "strcspn",
+    "strlen",
+    "strncat",
+    "strncmp",
+    "strncpy",
+    "strnlen",
+    "strrchr",
+    "strspn",
+    "strstr",
+];
 
 #[derive(Clone)]
 pub struct Shadow<'a> {
     image: &'a Image,
     checks: Checks,
     deny: bool,
+    is_strict: bool,
+    /// The registers that a lenient run lets the program read before it has written them.
+    tolerated: ResourceSet,
+    unusual: Arc<UnusualJumps>,
     /// In order.
     unchecked: Vec<Range<u32>>,
     registers: Registers,
     cells: Cells,
     frames: Frames,
     expressions: Expressions,
+    /// The stack of activations that `frames` and `expressions` belong to.
+    stack_id: StackId,
+    /// Those of the other stacks.
+    suspended: FxHashMap<StackId, (Frames, Expressions)>,
     heap: Heap,
+    guarded: Vec<Guarded>,
+    /// Under `test: call`, the first address above the function's arguments.
+    callers_frame: u32,
+    /// The number of the latest system call.
+    system_call: u32,
     stack: Range<u32>,
     stack_pointer: u32,
     /// The bytes that `$sp` last rose past, and the instruction that raised it.
@@ -59,7 +103,7 @@ pub struct Shadow<'a> {
     /// By the address of the reading instruction.
     deferred: FxHashMap<u32, Finding>,
     /// What has been found, by the place in the program's own code.
-    found: FxHashSet<(Check, u32, Option<usize>)>,
+    found: FxHashSet<(Check, u32, Option<usize>, bool)>,
     pub findings: Vec<Finding>,
 }
 
@@ -73,12 +117,20 @@ impl<'a> Shadow<'a> {
             image,
             checks: config.checks,
             deny: config.deny,
-            unchecked: unchecked_functions(image),
+            is_strict: config.strict,
+            tolerated: ResourceSet::EMPTY,
+            unusual: guest.calls.unusual.clone(),
+            unchecked: unchecked_functions(image, &guest.calls.conventions.collectors),
             frames: Frames::new(guest, &mut registers),
             registers,
             cells: Cells::new(stack.start..stack_pointer),
             expressions: Expressions::default(),
+            stack_id: guest.calls.stack_id(),
+            suspended: FxHashMap::default(),
             heap: Heap::new(),
+            guarded: Vec::new(),
+            callers_frame: u32::MAX,
+            system_call: 0,
             stack,
             stack_pointer,
             last_pop: None,
@@ -99,9 +151,15 @@ impl<'a> Shadow<'a> {
         self.cells.bytes() + self.heap.bytes()
     }
 
+    /// Tolerates reads of the registers that are zero when a whole program starts. SPIM's stub leaves `$v0` otherwise.
+    pub fn tolerate_initial_zeros(&mut self) {
+        let has_stub = self.image.own_entry.is_some();
+        self.tolerated = if has_stub { ResourceSet::ALL.without(Resource::integer(Reg::V0)) } else { ResourceSet::ALL };
+    }
+
     pub fn add_marks(&self, mut facts: Facts) -> Facts {
         facts.exempt = self.is_exempt(facts.pc);
-        if facts.instruction.op == Op::Mul && self.image.dialect.behaviour().mul_sets_hi_lo {
+        if facts.instruction.op == Op::Mul && self.image.behaviour_at(facts.pc).mul_sets_hi_lo {
             facts.writes = facts.writes.with(Resource::HI).with(Resource::LO);
         }
         for mark in self.image.marks_at(facts.pc) {
@@ -134,7 +192,7 @@ impl<'a> Shadow<'a> {
         if let Some(request) = self.heap.request.filter(|request| request.return_address == facts.pc) {
             self.leave_allocator(request, cpu);
         }
-        let previous = std::mem::replace(&mut self.pc, facts.pc);
+        let previous = replace(&mut self.pc, facts.pc);
         (self.was_load, self.exempt) = (facts.is_load, facts.exempt || self.heap.request.is_some());
         if facts.has_expression_marks || facts.heap_entry.is_some() {
             self.arrive(facts, previous, guest);
@@ -166,34 +224,66 @@ impl<'a> Shadow<'a> {
     /// A call has begun the innermost activation.
     pub fn call(&mut self, guest: &Guest) {
         self.follow_stack_pointer(&guest.cpu);
+        self.follow_stack(guest);
         if self.frames.is_full() {
             (self.frames, self.expressions) = (Frames::new(guest, &mut self.registers), Expressions::default());
         }
         // What SPIM's stub leaves in $v0 would hide a result that the program forgets to set.
-        if self.frames.depth() == 0 && self.image.own_entry == Some(guest.calls.current().callee) {
+        if self.frames.depth() == 0 && self.stack_id == 0 && self.image.own_entry == Some(guest.calls.current().callee)
+        {
             let result = Resource::integer(Reg::V0);
             self.registers.darken(result, Shade::all(Origin::Register(result)));
         }
-        self.frames.call(guest, &mut self.registers);
+        let (activation, watches_home_area) = (guest.calls.current(), self.checks.contains(Check::HomeArea));
+        let is_far =
+            (self.is_strict || watches_home_area) && crosses_files(self.image, activation.call, activation.callee);
+        let home_area = if is_far && watches_home_area { self.hand_over_home_area(guest) } else { 0..0 };
+        self.frames.call(guest, &mut self.registers, is_far && self.is_strict, home_area);
     }
 
     /// The innermost activation is about to end.
     pub fn leave(&mut self, guest: &Guest, how: Leaving) {
         self.follow_stack_pointer(&guest.cpu);
+        self.follow_stack(guest);
         self.last_jump = None;
+        if how == Leaving::Returned {
+            let (call, home_area) = self.frames.home_area();
+            self.spoil(home_area, Origin::HomeArea(call));
+        }
         while self.expressions.close(self.frames.depth(), &guest.memory).is_some() {}
-        self.frames.leave(how, &guest.cpu, &mut self.registers);
+        self.frames.leave(how, &guest.cpu, &mut self.registers, self.is_strict);
+    }
+
+    #[inline]
+    fn follow_stack(&mut self, guest: &Guest) {
+        if guest.calls.stack_id() != self.stack_id {
+            self.switch_stacks(guest);
+        }
+    }
+
+    /// Another coroutine runs now.
+    #[cold]
+    fn switch_stacks(&mut self, guest: &Guest) {
+        let id = guest.calls.stack_id();
+        let fresh = || (Frames::new(guest, &mut self.registers), Expressions::default());
+        let (frames, expressions) = self.suspended.remove(&id).unwrap_or_else(fresh);
+        let left = (replace(&mut self.frames, frames), replace(&mut self.expressions, expressions));
+        self.suspended.insert(replace(&mut self.stack_id, id), left);
+        if self.suspended.len() > 2 * guest.calls.suspended_stacks().len() {
+            let mut all = take(&mut self.suspended);
+            self.suspended = guest.calls.suspended_stacks().filter_map(|id| all.remove_entry(&id)).collect();
+        }
     }
 
     fn find(&mut self, harm: Harm) {
-        self.record(Finding { harm, pc: self.pc, mark: None, chain: None });
+        self.record(Finding::new(harm, self.pc));
     }
 
     fn record(&mut self, finding: Finding) {
         let check = finding.harm.check();
         if !self.exempt
             && self.checks.contains(check)
-            && self.found.insert((check, self.own_site(finding.pc), finding.mark))
+            && self.found.insert((check, self.own_site(finding.pc), finding.mark, finding.is_tolerated))
         {
             self.findings.push(finding);
         }
@@ -218,8 +308,8 @@ impl<'a> Shadow<'a> {
     }
 
     fn pop(&mut self, bytes: Range<u32>) {
-        if self.was_load {
-            // A `$sp` from memory may belong to another coroutine, whose stack lies inside this one.
+        if self.was_load || self.unusual.replaces_stack(self.pc) {
+            // A `$sp` from elsewhere may belong to another coroutine, whose stack lies inside this one.
             self.frames.release_saves(bytes.clone(), &mut self.cells);
         } else {
             self.cells.pop(bytes.clone());
@@ -262,7 +352,7 @@ impl<'a> Shadow<'a> {
             })
         };
         if let Some(harm) = harm {
-            self.record(Finding { harm, pc: self.pc, mark: Some(mark), chain: None });
+            self.record(Finding { mark: Some(mark), ..Finding::new(harm, self.pc) });
         }
     }
 
@@ -292,16 +382,17 @@ impl<'a> Shadow<'a> {
     }
 }
 
-/// Those that are marked, and glibc's functions on strings, which compare whole words past a string's end.
-fn unchecked_functions(image: &Image) -> Vec<Range<u32>> {
-    let marks = image.marks().iter().filter(|mark| mark.kind == MarkKind::Unchecked);
-    let is_on_strings = |function: &&Symbol| {
-        let name = function.name.trim_start_matches('_');
-        ["str", "stp", "memchr", "memrchr", "rawmemchr"].iter().any(|prefix| name.starts_with(prefix))
-            && image.location(function.address).is_none()
+/// Those that are marked, the convention's collectors, and glibc's functions on strings.
+fn unchecked_functions(image: &Image, collectors: &[u32]) -> Vec<Range<u32>> {
+    let marks = image.marks().iter().filter(|mark| mark.kind == MarkKind::Unchecked).map(|mark| mark.address);
+    let has_glibc = image.program_headers.is_some() && image.symbol("__libc_start_main").is_some();
+    let is_on_strings = |symbol: &&Symbol| {
+        GLIBC_STRING_FUNCTIONS.contains(&symbol.name.trim_start_matches('_'))
+            && image.location(symbol.address).is_none()
     };
-    let of_glibc = image.functions().take_while(|_| image.program_headers.is_some()).filter(is_on_strings);
-    let functions = marks.filter_map(|mark| image.function_at(mark.address)).chain(of_glibc);
+    let of_glibc = image.symbols.iter().take_while(|_| has_glibc).filter(is_on_strings).map(|symbol| symbol.address);
+    let entries = marks.chain(collectors.iter().copied()).chain(of_glibc);
+    let functions = entries.filter_map(|entry| image.function_at(entry));
     let mut ranges: Vec<_> =
         functions.map(|function| function.address..function.address.saturating_add(function.size)).collect();
     ranges.sort_by_key(|range| range.start);

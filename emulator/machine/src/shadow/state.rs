@@ -110,6 +110,9 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// In place of the number of a save: the word belongs to the caller that `test: call` stands for.
+    pub const CALLERS: u32 = u32::MAX;
+
     const DEFINED: Self = Self { shade: Shade::DEFINED, writer: 0, save: 0 };
     const FRESH: Self = Self { shade: Shade::all(Origin::Stack), ..Self::DEFINED };
 }

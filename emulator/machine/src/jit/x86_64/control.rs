@@ -12,9 +12,7 @@ use crate::blocks::End;
 use crate::calls::Role;
 use crate::cpu::{DISCARD, RA, Slot, ZERO};
 use crate::jit::code::Progress;
-use crate::jit::frames::FrameLayout;
 use crate::jit::region::{Edge, Way};
-use crate::memory::PAGE_BYTES;
 use crate::semantics::{Kind, MicroOp, test, written_by};
 use crate::timing::Cost;
 
@@ -245,21 +243,14 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// As `Guest::follow` for a jump that may return or unwind. Those are left to it.
+    /// As `Guest::follow` for a jump that may return. A return is left to it.
     fn jump_to_known_target(&mut self) {
         let unusual = self.departure(Progress::Completed { taken: true });
         asm!(self; cmp edx, [rsp + self.frame.return_point()]; je =>unusual);
-        let (guest, mut cases) = (self.job.guest, Vec::new());
+        let mut cases = Vec::new();
         for &edge in self.job.region.nodes[self.at.node].edges.iter().rev() {
             let Way::Target(target) = edge.way else { continue };
-            let mut label = self.label_of_edge(edge);
-            // Nobody would hear of a change to the page before.
-            if guest.is_return_point(target) || target % PAGE_BYTES < guest.calls.habits.return_point(0) {
-                label = self.aside(move |emitter| {
-                    asm!(emitter; cmp ebp, [rsp + FrameLayout::STACK_POINTER]; jb =>label; jmp =>unusual);
-                });
-            }
-            cases.push((target, label));
+            cases.push((target, self.label_of_edge(edge)));
         }
         let unknown = self.departure(Progress::Strayed { taken: true });
         self.switch(&cases, unknown);

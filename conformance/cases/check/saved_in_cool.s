@@ -1,0 +1,26 @@
+# In COOL's convention, only a collection may change a saved register.
+        .data
+class_nameTab:
+Main_protObj:
+old:    .word 0
+new:    .word 0
+        .text
+__start:
+        la    $s0, old
+        sw    $s0, 0($sp)
+        addiu $sp, $sp, -4
+        jal   Main.main
+        li    $v0, 10
+        syscall
+
+Main.main:
+        addiu $sp, $sp, -4
+        sw    $ra, 4($sp)
+        jal   Main.other
+        lw    $ra, 4($sp)
+        addiu $sp, $sp, 8
+        jr    $ra
+
+Main.other:
+        la    $s0, new
+        jr    $ra                   # test: violation callee-saved

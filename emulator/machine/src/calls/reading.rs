@@ -1,0 +1,184 @@
+//! Reads a program's code without running it: where control can go next, and where a register's value comes from.
+//!
+//! It reads the image and not memory, so its answers hold for the whole run and are the same for every engine.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use mipskit_assembler::{Image, SymbolKind};
+use mipskit_isa::{Flow, Instruction, Op, Reg, Resource};
+
+/// How many instructions back the writer of a register is looked for.
+const LOOK_BACK: u32 = 128;
+/// The same for `$fp`, which is taken to point into the frame unless it has only just been changed.
+const FRAME_POINTER_LOOK_BACK: u32 = 16;
+/// How many instructions are read in all to trace one value.
+const TRACE_FUEL: u32 = 256;
+/// The system calls that end a program: SPIM's two, and Linux's `exit` and `exit_group`.
+const EXIT_CALLS: [u32; 4] = [10, 17, 4001, 4246];
+
+/// Where a value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Constant(u32),
+    /// The function computed it from its own `$sp` or `$fp`.
+    Frame,
+    /// The function loaded it from its own frame, and what put it there is not in sight.
+    Kept,
+    /// It is an argument, or was loaded from somewhere else.
+    Foreign,
+}
+
+impl Source {
+    /// Whether a function that gives this value to `$sp` is only taking back what it had before.
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::Frame | Self::Kept)
+    }
+}
+
+/// The instructions that can run once a function has been called, those of its callees included.
+pub(crate) struct Reach {
+    pub addresses: BTreeSet<u32>,
+    /// There is a call or jump through a register among them, so more may run.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Code<'a>(pub &'a Image);
+
+impl Code<'_> {
+    pub fn at(self, address: u32) -> Option<Instruction> {
+        self.0.code_at(address).filter(|_| address.is_multiple_of(4))?;
+        Instruction::decode(self.0.word_at(address)?)
+    }
+
+    /// The address that follows the jump at `jump` and its delay slot.
+    pub fn after(self, jump: u32) -> u32 {
+        jump.wrapping_add(if self.0.delay_slots { 8 } else { 4 })
+    }
+
+    /// The address of the jump that `address` would follow.
+    pub fn before(self, address: u32) -> u32 {
+        address.wrapping_sub(self.after(0))
+    }
+
+    /// The jump whose delay slot is at `address`, or else `address` itself.
+    pub fn with_its_jump(self, address: u32) -> u32 {
+        let previous = address.wrapping_sub(4);
+        let is_slot = self.0.delay_slots && self.at(previous).is_some_and(|jump| jump.op.has_delay_slot());
+        if is_slot { previous } else { address }
+    }
+
+    pub fn starts_function(self, address: u32) -> bool {
+        self.0.symbols_at(address).first().is_some_and(|symbol| symbol.kind == SymbolKind::Function)
+    }
+
+    /// In a program without symbols, any two addresses may be.
+    pub fn may_share_function(self, one: u32, other: u32) -> bool {
+        let start = |address| self.0.function_at(address).map(|function| function.address);
+        start(one) == start(other)
+    }
+
+    pub fn follows_call(self, address: u32) -> bool {
+        self.at(self.before(address)).is_some_and(|call| call.op.links())
+    }
+
+    /// Where control goes on if the instruction does not jump, or once its callee has returned.
+    pub fn onward(self, address: u32, instruction: Instruction) -> Option<u32> {
+        let is_unconditional = match instruction.op {
+            Op::Beq | Op::Beql => instruction.rs() == instruction.rt(),
+            Op::Bgez | Op::Bgezl => instruction.rs() == Reg::ZERO,
+            Op::Syscall => {
+                matches!(self.source(Reg::V0, address), Source::Constant(number) if EXIT_CALLS.contains(&number))
+            }
+            Op::Break | Op::Eret => true,
+            op => matches!(op.flow(), Flow::Jump | Flow::JumpRegister) && !op.links(),
+        };
+        let next = if instruction.op.has_delay_slot() { self.after(address) } else { address.wrapping_add(4) };
+        (!is_unconditional).then_some(next)
+    }
+
+    /// `stops` are the addresses that control is not followed into when it merely runs on.
+    pub fn reach(self, entry: u32, stops: impl Fn(u32) -> bool) -> Reach {
+        let (mut reach, mut work) = (Reach { addresses: BTreeSet::new(), is_open: false }, vec![entry]);
+        while let Some(address) = work.pop() {
+            let Some(instruction) = self.at(address).filter(|_| reach.addresses.insert(address)) else { continue };
+            reach.is_open |= instruction.op.flow() == Flow::JumpRegister && !is_return(instruction);
+            work.extend(instruction.target(address));
+            work.extend(self.onward(address, instruction).filter(|&next| !stops(next)));
+        }
+        reach
+    }
+
+    /// Where the value comes from that `register` has at `address`, judging by the lines above it.
+    pub fn source(self, register: Reg, address: u32) -> Source {
+        self.trace(register, address, &Cell::new(TRACE_FUEL))
+    }
+
+    /// Where the value comes from that the instruction at `address` writes.
+    pub fn result(self, address: u32, instruction: Instruction) -> Source {
+        self.evaluate(address, instruction, &Cell::new(TRACE_FUEL))
+    }
+
+    fn trace(self, register: Reg, address: u32, fuel: &Cell<u32>) -> Source {
+        let (look_back, at_entry) = match register {
+            Reg::ZERO => return Source::Constant(0),
+            Reg::SP => return Source::Frame,
+            Reg::FP => (FRAME_POINTER_LOOK_BACK, Source::Frame),
+            _ => (LOOK_BACK, Source::Foreign),
+        };
+        let mut lines = self.lines_above(address, look_back, fuel);
+        let writer = lines.find(|(_, writer)| writer.writes().contains(Resource::integer(register)));
+        writer.map_or(at_entry, |(at, writer)| self.evaluate(at, writer, fuel))
+    }
+
+    /// At most `count` instructions of the same function, the nearest first. Each uses up one unit of `fuel`.
+    fn lines_above(self, address: u32, count: u32, fuel: &Cell<u32>) -> impl Iterator<Item = (u32, Instruction)> {
+        (1..=count).map_while(move |back| {
+            fuel.set(fuel.get().checked_sub(1)?);
+            let line = address.wrapping_sub(4 * back);
+            Some((line, self.at(line).filter(|_| !self.starts_function(line.wrapping_add(4)))?))
+        })
+    }
+
+    fn evaluate(self, address: u32, instruction: Instruction, fuel: &Cell<u32>) -> Source {
+        use Source::{Constant, Foreign, Frame, Kept};
+        let rs = || self.trace(instruction.rs(), address, fuel);
+        let rt = || self.trace(instruction.rt(), address, fuel);
+        let combine = |left, right, operation: fn(u32, u32) -> u32| match (left, right) {
+            (Constant(left), Constant(right)) => Constant(operation(left, right)),
+            (Frame, _) | (_, Frame) => Frame,
+            (Kept, Constant(_)) | (Constant(_), Kept) => Kept,
+            _ => Foreign,
+        };
+        let (signed, unsigned) = (Constant(instruction.signed() as u32), Constant(instruction.unsigned()));
+        match instruction.op {
+            Op::Lui => Constant(instruction.unsigned() << 16),
+            Op::Addi | Op::Addiu => combine(rs(), signed, u32::wrapping_add),
+            Op::Ori => combine(rs(), unsigned, |left, right| left | right),
+            Op::Add | Op::Addu => combine(rs(), rt(), u32::wrapping_add),
+            Op::Sub | Op::Subu => combine(rs(), rt(), u32::wrapping_sub),
+            Op::Or => combine(rs(), rt(), |left, right| left | right),
+            Op::And => combine(rs(), rt(), |left, right| left & right),
+            Op::Sll | Op::Srl | Op::Ins if rt() == Frame => Frame,
+            Op::Lw if rs() == Frame => {
+                let slot = (Op::Sw, instruction.rs(), instruction.signed());
+                let mut lines = self.lines_above(address, LOOK_BACK, fuel);
+                let store = lines.find(|(_, store)| (store.op, store.rs(), store.signed()) == slot);
+                // A saved register holds the caller's value, which says nothing about the stack.
+                let store = store.filter(|(_, store)| (Reg::V0..=Reg::T7).contains(&store.rt()));
+                store.map_or(Kept, |(at, store)| self.trace(store.rt(), at, fuel))
+            }
+            // This is how code reads the program counter.
+            op if op.links() && instruction.target(address) == Some(self.after(address)) => {
+                Constant(self.after(address))
+            }
+            _ => Foreign,
+        }
+    }
+}
+
+/// Whether it is `jr $ra`.
+pub(crate) fn is_return(instruction: Instruction) -> bool {
+    instruction.op.flow() == Flow::JumpRegister && instruction.writes().is_empty() && instruction.rs() == Reg::RA
+}

@@ -1,0 +1,159 @@
+//! The few jumps that mean more than their opcode says, found once by reading the program.
+//!
+//! A wrong return and a `longjmp` can leave the machine in just the same state. What tells them apart is the code before
+//! the jump: only the second replaces `$sp`. Likewise a `j` is a call only if the code before it has set `$ra`.
+//!
+//! Blocks never hold these jumps, so the scoreboard runs them, and the faster engines need not know of them.
+
+use mipskit_isa::{Field, Flow, Instruction, Op, Reg, Resource};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::reading::{Code, Source, is_return};
+
+/// How many instructions may come between `la $ra` and the jump that calls.
+const CALL_DISTANCE: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unusual {
+    /// A jump or branch after `la $ra, return_point`.
+    Call { return_point: u32 },
+    /// A `jr` after `$sp` has been given a value from outside the frame, as in `longjmp` and `swapcontext`.
+    Leap,
+    /// A `jr $ra` after a variable has been added to `$sp`, which is how gcc's unwinder reaches a handler.
+    Lift,
+    /// A return of one of the convention's collectors.
+    Collected,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct UnusualJumps {
+    jumps: FxHashMap<u32, Unusual>,
+    /// The instructions that give `$sp` a value from outside the frame, in order.
+    replacements: Vec<u32>,
+    has_lifts: bool,
+}
+
+impl UnusualJumps {
+    pub fn find(code: Code, collectors: &[u32]) -> Self {
+        let (mut found, mut additions) = (Self::default(), Vec::new());
+        for (address, instruction) in candidates(code) {
+            let writes = |register| instruction.writes().contains(Resource::integer(register));
+            if writes(Reg::RA) && !instruction.op.links() && instruction.op != Op::Lw {
+                found.note_calls(code, address, instruction);
+            } else if writes(Reg::SP) && !code.result(address, instruction).is_own() {
+                found.replacements.push(address);
+            } else if writes(Reg::SP) && adds_variable(code, address, instruction) {
+                additions.push(address);
+            }
+        }
+        let meanings = [
+            (collectors, Unusual::Collected),
+            (&additions[..], Unusual::Lift),
+            (&found.replacements[..], Unusual::Leap),
+        ];
+        for (starts, meaning) in meanings {
+            let jumps = register_jumps_after(code, starts).into_iter();
+            let jumps = jumps.filter(|&(_, jump)| meaning == Unusual::Leap || is_return(jump));
+            found.jumps.extend(jumps.map(|(address, _)| (address, meaning)));
+        }
+        Self { has_lifts: !additions.is_empty(), ..found }
+    }
+
+    #[inline]
+    pub fn at(&self, address: u32) -> Option<Unusual> {
+        self.jumps.get(&address).copied()
+    }
+
+    /// Whether the instruction at `address` gives `$sp` a value from outside the frame.
+    #[inline]
+    pub fn replaces_stack(&self, address: u32) -> bool {
+        self.replacements.binary_search(&address).is_ok()
+    }
+
+    /// Whether the instruction at `address` belongs to a compiled function that returns as gcc's unwinder does. Such a
+    /// function has the registers for the handler written over those that it has saved.
+    pub fn is_in_unwinder(&self, code: Code, address: u32) -> bool {
+        let lifts = |&(jump, _): &(u32, Instruction)| self.at(jump) == Some(Unusual::Lift);
+        self.has_lifts && !code.0.is_spim_style(address) && register_jumps_after(code, &[address]).iter().any(lifts)
+    }
+
+    /// If the instruction at `start` points `$ra` at code, the jumps that follow it in a straight line are calls.
+    fn note_calls(&mut self, code: Code, start: u32, instruction: Instruction) {
+        let Source::Constant(return_point) = code.result(start, instruction) else { return };
+        if code.at(return_point).is_none() {
+            return;
+        }
+        let mut next = Some(code.with_its_jump(start));
+        for _ in 0..CALL_DISTANCE {
+            let Some((address, line)) = next.and_then(|address| Some((address, code.at(address)?))) else { return };
+            if is_return(line) || address != start && line.writes().contains(Resource::integer(Reg::RA)) {
+                return;
+            }
+            if line.op.has_delay_slot() && leaves_for_callee(code, address, line.target(address), return_point) {
+                self.jumps.insert(address, Unusual::Call { return_point });
+            }
+            next = code.onward(address, line);
+        }
+    }
+}
+
+/// The instructions that may write `$sp` or `$ra`, less the commonest, so that a large program is quickly read.
+fn candidates(code: Code<'_>) -> impl Iterator<Item = (u32, Instruction)> {
+    let words = code.0.code.iter().filter_map(move |code_range| {
+        let (range, segment) = (&code_range.range, code.0.segment_at(code_range.range.start)?);
+        let bytes = segment.bytes.get((range.start - segment.address) as usize..)?;
+        Some(range.clone().step_by(4).zip(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))))
+    });
+    let is_watched = |number: u32| [Reg::SP, Reg::RA].contains(&Reg::new(number as u8));
+    words
+        .flatten()
+        .filter(move |&(_, word)| is_watched(Field::RT.get(word)) || is_watched(Field::RD.get(word)))
+        .filter_map(|(address, word)| Some((address, Instruction::decode(word)?)))
+        .filter(|(_, it)| it.op != Op::Sw && (it.op, it.rs(), it.rt()) != (Op::Addiu, Reg::SP, Reg::SP))
+}
+
+/// Whether the jump at `jump` goes to a function that is meant to come back to `return_point`.
+fn leaves_for_callee(code: Code, jump: u32, target: Option<u32>, return_point: u32) -> bool {
+    match target {
+        // It only skips the call, or part of what prepares it.
+        Some(target) if (jump..=return_point).contains(&target) && code.may_share_function(jump, target) => {
+            code.starts_function(target)
+        }
+        Some(target) if target == return_point => false,
+        _ if return_point == code.after(jump) || code.0.is_spim_style(jump) => true,
+        // A compiler that is short of registers may keep the address of a function or a label in `$ra`.
+        Some(target) => !code.may_share_function(jump, target) && !code.starts_function(return_point),
+        None => false,
+    }
+}
+
+fn adds_variable(code: Code, address: u32, instruction: Instruction) -> bool {
+    let other = if instruction.rs() == Reg::SP { instruction.rt() } else { instruction.rs() };
+    // The unwinder shares its epilogue with a path that adds zero.
+    matches!(instruction.op, Op::Add | Op::Addu)
+        && other != Reg::ZERO
+        && [instruction.rs(), instruction.rt()].contains(&Reg::SP)
+        && !matches!(code.source(other, address), Source::Constant(1..))
+}
+
+/// The first `jr` on each path from `starts`. A path ends where the function takes `$sp` back from its own frame.
+fn register_jumps_after(code: Code, starts: &[u32]) -> Vec<(u32, Instruction)> {
+    let mut work: Vec<u32> = starts.iter().map(|&start| code.with_its_jump(start)).collect();
+    let (mut jumps, mut seen) = (Vec::new(), FxHashSet::default());
+    while let Some(address) = work.pop() {
+        let Some(instruction) = code.at(address).filter(|_| seen.insert(address)) else { continue };
+        let stack_pointer = Resource::integer(Reg::SP);
+        let takes_back = instruction.writes().contains(stack_pointer)
+            && !instruction.reads().contains(stack_pointer)
+            && code.result(address, instruction).is_own();
+        if instruction.op.links() {
+            // What follows a call that never returns is often another function.
+            work.extend(Some(code.after(address)).filter(|&next| !code.starts_function(next)));
+        } else if instruction.op.flow() == Flow::JumpRegister {
+            jumps.push((address, instruction));
+        } else if !takes_back {
+            work.extend(instruction.target(address).into_iter().chain(code.onward(address, instruction)));
+        }
+    }
+    jumps
+}

@@ -1,0 +1,42 @@
+//! Explains a failed `test: call` by a function that lacks its `jr $ra`.
+
+use mipskit_diagnostics::Diagnostic;
+use mipskit_isa::Flow;
+
+use super::Scene;
+use crate::calls::reading::{Code, is_return};
+
+impl Scene<'_> {
+    /// Looks for a path from `function`, or from a function that it calls, that runs on past that function's last line.
+    /// Functions start where the program says so, and at `entries`.
+    pub fn missing_return(&self, function: u32, entries: &[u32]) -> Option<Diagnostic> {
+        let code = Code(self.image);
+        let starts_function =
+            |address| address == function || entries.contains(&address) || code.starts_function(address);
+        let is_outside = |address| starts_function(address) || code.at(address).is_none();
+        let reach = code.reach(function, is_outside).addresses;
+        let start_of = |line: u32| reach.range(..=line).rev().copied().find(|&address| starts_function(address));
+        let runs_on = |line: u32| {
+            let instruction =
+                code.at(line).filter(|_| self.is_own(line) && self.image.source_location(line).is_none())?;
+            let next = code.onward(line, instruction).filter(|&next| is_outside(next))?;
+            let start = start_of(line).or(Some(function).filter(|_| next != function))?;
+            // A last call may be one that never returns, and the last of several branches may always be taken.
+            let previous = code.at(code.before(line)).map(|previous| previous.op.flow());
+            let is_doubtful =
+                instruction.op.links() || instruction.op.has_delay_slot() && previous == Some(Flow::Branch);
+            let returns = || reach.range(start.min(line)..line).any(|&address| code.at(address).is_some_and(is_return));
+            (!(is_doubtful && returns())).then_some((start, line, next))
+        };
+        let (start, line, next) =
+            reach.iter().filter_map(|&line| runs_on(line)).min_by_key(|&(start, ..)| start != function)?;
+        let onward = match code.at(next) {
+            Some(_) => format!("into `{}`", self.label(next)),
+            None => "past the last instruction".into(),
+        };
+        let error =
+            Diagnostic::error(format!("`{}` has no `jr $ra` at its end, so it runs on {onward}", self.label(start)));
+        let error = self.excerpt(line).into_iter().fold(error, Diagnostic::at);
+        Some(error.help("a function goes back to its caller only by `jr $ra`: put one after this line"))
+    }
+}
