@@ -1,8 +1,11 @@
 //! Compiles the library with our own compiler, for both targets.
 //!
 //! Leaves in `OUT_DIR` a packed library for each, and for SPIM also the assembly text, with a form feed between files.
+//! It also leaves the table of headers.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::{env, fs, io, process, thread};
 
 use mipskit_assembler::{Dialect, Library, Object, assemble};
@@ -10,8 +13,11 @@ use mipskit_compiler::options::{Options, Sight, Target};
 use mipskit_compiler::{Compiler, Input, Language};
 use mipskit_diagnostics::{Diagnostic, Disk, Files};
 
-#[path = "src/headers.rs"]
-mod headers;
+/// The text of each header, by the name that `#include` gives it.
+static HEADERS: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
+    let read = |path: String| (path["include/".len()..].to_owned(), fs::read(path).expect("the headers can be read"));
+    files_in("include").map(read).collect()
+});
 
 struct Sources;
 
@@ -21,13 +27,18 @@ impl Files for Sources {
     }
 
     fn system_header(&self, name: &str) -> Option<&[u8]> {
-        headers::header(name)
+        HEADERS.get(name).map(Vec::as_slice)
     }
 }
 
 fn main() {
     println!("cargo::rerun-if-changed=library");
+    println!("cargo::rerun-if-changed=include");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let entry =
+        |name| format!(r#"("{name}", include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/include/{name}"))),"#);
+    let table = format!("&[{}]", HEADERS.keys().map(entry).collect::<String>());
+    fs::write(out.join("headers.rs"), table).expect("OUT_DIR can be written");
     let written = thread::scope(|scope| {
         let spim = scope.spawn(|| {
             let (packed, text) = build(Target::Spim);
@@ -50,13 +61,17 @@ fn sources(target: Target) -> Vec<String> {
         Target::Linux => ["spim.c", "spim_start.s"],
         Target::Spim => ["linux.c", "linux_start.s"],
     };
-    let entries = walkdir::WalkDir::new("library").sort_by_file_name().into_iter();
-    let paths = entries.map(|entry| entry.expect("the library's folder can be read").into_path());
-    paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "c" || extension == "s"))
-        .filter(|path| !others.iter().any(|other| path.ends_with(other)))
-        .map(|path| path.to_string_lossy().replace('\\', "/"))
+    let is_source = |path: &String| path.ends_with(".c") || path.ends_with(".s");
+    files_in("library")
+        .filter(is_source)
+        .filter(|path| !others.iter().any(|it| Path::new(path).ends_with(it)))
         .collect()
+}
+
+fn files_in(folder: &str) -> impl Iterator<Item = String> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.expect("the library's folders can be read").into_path());
+    paths.filter(|path| path.is_file()).map(|path| path.to_string_lossy().replace('\\', "/"))
 }
 
 fn member(name: &str, target: Target) -> (String, Object) {

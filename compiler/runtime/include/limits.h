@@ -7,8 +7,13 @@
 #define SCHAR_MIN (-128)
 #define SCHAR_MAX 127
 #define UCHAR_MAX 255
+#ifdef __CHAR_UNSIGNED__
+#define CHAR_MIN 0
+#define CHAR_MAX UCHAR_MAX
+#else
 #define CHAR_MIN SCHAR_MIN
 #define CHAR_MAX SCHAR_MAX
+#endif
 #define SHRT_MIN (-32768)
 #define SHRT_MAX 32767
 #define USHRT_MAX 65535
@@ -24,5 +29,7 @@
 
 #define SSIZE_MAX INT_MAX
 #define PATH_MAX 4096
+#define NAME_MAX 255
+#define PIPE_BUF 4096
 
 #endif

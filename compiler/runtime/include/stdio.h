@@ -13,6 +13,7 @@ typedef struct { long __offset, __state[2]; } fpos_t;
 #define FOPEN_MAX 16
 #define L_tmpnam 20
 #define TMP_MAX 238328
+#define P_tmpdir "/tmp"
 #define SEEK_SET 0
 #define SEEK_CUR 1
 #define SEEK_END 2
@@ -67,9 +68,16 @@ int feof(FILE *), ferror(FILE *);
 /* From POSIX and older C. A program may use these names for things of its own. */
 __attribute__((__mipskit_replaceable__)) int getline(char **, size_t *, FILE *),
     getdelim(char **, size_t *, int, FILE *), fileno(FILE *), dprintf(int, const char *, ...),
-    asprintf(char **, const char *, ...), vasprintf(char **, const char *, __builtin_va_list);
-__attribute__((__mipskit_replaceable__)) FILE *fdopen(int, const char *);
+    asprintf(char **, const char *, ...), vasprintf(char **, const char *, __builtin_va_list),
+    vdprintf(int, const char *, __builtin_va_list), fseeko(FILE *, long, int), pclose(FILE *),
+    renameat(int, const char *, int, const char *), getc_unlocked(FILE *), getchar_unlocked(void),
+    putc_unlocked(int, FILE *), putchar_unlocked(int), ftrylockfile(FILE *);
+__attribute__((__mipskit_replaceable__)) FILE *fdopen(int, const char *), *popen(const char *, const char *),
+    *fmemopen(void *, size_t, const char *), *open_memstream(char **, size_t *);
+__attribute__((__mipskit_replaceable__)) void flockfile(FILE *), funlockfile(FILE *), setlinebuf(FILE *);
+__attribute__((__mipskit_replaceable__)) long ftello(FILE *);
 __attribute__((__mipskit_replaceable__)) char *gets(char *);
 __attribute__((__mipskit_replaceable__)) typedef int ssize_t;
+__attribute__((__mipskit_replaceable__)) typedef long off_t;
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef _STDLIB_H
 #define _STDLIB_H
 
+#include <bits/byte_order.h>
+
 typedef unsigned size_t;
 typedef int wchar_t;
 typedef struct { int quot, rem; } div_t;
@@ -54,7 +56,11 @@ size_t mbstowcs(wchar_t *, const char *, size_t), wcstombs(char *, const wchar_t
 __attribute__((__mipskit_replaceable__)) long random(void), lrand48(void);
 __attribute__((__mipskit_replaceable__)) void srandom(unsigned), srand48(long);
 __attribute__((__mipskit_replaceable__)) double drand48(void);
-__attribute__((__mipskit_replaceable__)) int posix_memalign(void **, size_t, size_t);
+__attribute__((__mipskit_replaceable__)) int posix_memalign(void **, size_t, size_t), mkstemp(char *),
+    mkstemps(char *, int), setenv(const char *, const char *, int), unsetenv(const char *), putenv(char *),
+    rand_r(unsigned *);
+__attribute__((__mipskit_replaceable__)) char *mkdtemp(char *), *realpath(const char *, char *);
+__attribute__((__mipskit_replaceable__)) void *reallocarray(void *, size_t, size_t);
 #define alloca(size) __builtin_alloca(size)
 
 #endif

@@ -25,10 +25,22 @@ char *strerror(int);
 
 /* From POSIX and BSD. A program may use these names for things of its own. */
 __attribute__((__mipskit_replaceable__)) char *strdup(const char *), *strndup(const char *, size_t),
-    *stpcpy(char *, const char *), *strtok_r(char *, const char *, char **), *strsep(char **, const char *);
+    *stpcpy(char *, const char *), *strtok_r(char *, const char *, char **), *strsep(char **, const char *),
+    *stpncpy(char *, const char *, size_t), *strchrnul(const char *, int), *strcasestr(const char *, const char *),
+    *strsignal(int);
 __attribute__((__mipskit_replaceable__)) size_t strnlen(const char *, size_t);
 __attribute__((__mipskit_replaceable__)) int strcasecmp(const char *, const char *),
-    strncasecmp(const char *, const char *, size_t);
-__attribute__((__mipskit_replaceable__)) void bzero(void *, size_t), *mempcpy(void *, const void *, size_t);
+    strncasecmp(const char *, const char *, size_t), ffs(int);
+__attribute__((__mipskit_replaceable__)) void bzero(void *, size_t), *mempcpy(void *, const void *, size_t),
+    bcopy(const void *, void *, size_t), explicit_bzero(void *, size_t), *memrchr(const void *, int, size_t),
+    *memccpy(void *, const void *, int, size_t), *memmem(const void *, size_t, const void *, size_t);
+
+/* As in glibc, strerror_r gives the text under _GNU_SOURCE, and otherwise an error number. */
+#ifdef _GNU_SOURCE
+__attribute__((__mipskit_replaceable__)) char *strerror_r(int, char *, size_t);
+#else
+int __xpg_strerror_r(int, char *, size_t);
+#define strerror_r __xpg_strerror_r
+#endif
 
 #endif

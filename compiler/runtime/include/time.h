@@ -2,6 +2,8 @@
 #ifndef _TIME_H
 #define _TIME_H
 
+#include <bits/timespec.h>
+
 typedef unsigned size_t;
 typedef long clock_t, time_t;
 
@@ -11,11 +13,9 @@ typedef long clock_t, time_t;
 #define CLOCK_REALTIME 0
 #define CLOCK_MONOTONIC 1
 #define CLOCK_PROCESS_CPUTIME_ID 2
-
-struct timespec {
-    time_t tv_sec;
-    long tv_nsec;
-};
+#define CLOCK_THREAD_CPUTIME_ID 3
+#define CLOCK_MONOTONIC_RAW 4
+#define TIMER_ABSTIME 1
 
 struct tm {
     int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
@@ -33,8 +33,17 @@ size_t strftime(char *, size_t, const char *, const struct tm *);
 
 /* From POSIX. A program may use these names for things of its own. */
 __attribute__((__mipskit_replaceable__)) int clock_gettime(int, struct timespec *),
-    nanosleep(const struct timespec *, struct timespec *);
+    clock_getres(int, struct timespec *), nanosleep(const struct timespec *, struct timespec *),
+    clock_nanosleep(int, int, const struct timespec *, struct timespec *);
 __attribute__((__mipskit_replaceable__)) struct tm *gmtime_r(const time_t *, struct tm *),
     *localtime_r(const time_t *, struct tm *);
+__attribute__((__mipskit_replaceable__)) char *strptime(const char *, const char *, struct tm *),
+    *asctime_r(const struct tm *, char *), *ctime_r(const time_t *, char *);
+__attribute__((__mipskit_replaceable__)) time_t timegm(struct tm *);
+__attribute__((__mipskit_replaceable__)) void tzset(void);
+__attribute__((__mipskit_replaceable__)) extern char *tzname[2];
+__attribute__((__mipskit_replaceable__)) extern long timezone;
+__attribute__((__mipskit_replaceable__)) extern int daylight;
+__attribute__((__mipskit_replaceable__)) typedef int clockid_t;
 
 #endif

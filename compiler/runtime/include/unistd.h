@@ -1,18 +1,31 @@
-/* The plainest system calls of POSIX. */
+/* The system calls of POSIX. Those that need another process fail with ENOSYS. */
 #ifndef _UNISTD_H
 #define _UNISTD_H
 
-typedef unsigned size_t, useconds_t;
-typedef int ssize_t, pid_t, intptr_t;
-typedef long off_t;
+#include <bits/types.h>
+
+typedef int intptr_t;
 
 #define NULL ((void *)0)
+#define _POSIX_VERSION 200809L
+#define _POSIX_TIMERS 200809L
+#define _POSIX_MONOTONIC_CLOCK 0
 #define STDIN_FILENO 0
 #define STDOUT_FILENO 1
 #define STDERR_FILENO 2
 #define SEEK_SET 0
 #define SEEK_CUR 1
 #define SEEK_END 2
+#define F_OK 0
+#define X_OK 1
+#define W_OK 2
+#define R_OK 4
+#define _SC_CLK_TCK 2
+#define _SC_OPEN_MAX 4
+#define _SC_PAGESIZE 30
+#define _SC_PAGE_SIZE _SC_PAGESIZE
+#define _SC_NPROCESSORS_CONF 83
+#define _SC_NPROCESSORS_ONLN 84
 
 ssize_t read(int, void *, size_t), write(int, const void *, size_t);
 off_t lseek(int, off_t, int);
@@ -25,5 +38,25 @@ _Noreturn void _exit(int);
 extern char *optarg;
 extern int optind, opterr, optopt;
 int getopt(int, char *const[], const char *);
+
+/* A program may use these names for things of its own. */
+__attribute__((__mipskit_replaceable__)) ssize_t pread(int, void *, size_t, off_t),
+    pwrite(int, const void *, size_t, off_t), readlink(const char *, char *, size_t);
+__attribute__((__mipskit_replaceable__)) int access(const char *, int), faccessat(int, const char *, int, int),
+    chdir(const char *), fchdir(int), rmdir(const char *), unlinkat(int, const char *, int),
+    link(const char *, const char *), symlink(const char *, const char *), truncate(const char *, off_t),
+    ftruncate(int, off_t), fsync(int), fdatasync(int), dup(int), dup2(int, int), pipe(int[2]),
+    chown(const char *, uid_t, gid_t), lchown(const char *, uid_t, gid_t), fchown(int, uid_t, gid_t),
+    getpagesize(void), gethostname(char *, size_t), getentropy(void *, size_t), setuid(uid_t), setgid(gid_t),
+    seteuid(uid_t), setegid(gid_t), setpgid(pid_t, pid_t), nice(int), pause(void),
+    execl(const char *, const char *, ...), execle(const char *, const char *, ...),
+    execlp(const char *, const char *, ...), execv(const char *, char *const[]), execvp(const char *, char *const[]),
+    execve(const char *, char *const[], char *const[]);
+__attribute__((__mipskit_replaceable__)) pid_t getppid(void), fork(void), vfork(void), setsid(void);
+__attribute__((__mipskit_replaceable__)) unsigned getuid(void), geteuid(void), getgid(void), getegid(void),
+    alarm(unsigned);
+__attribute__((__mipskit_replaceable__)) char *getcwd(char *, size_t), *getlogin(void), *ttyname(int);
+__attribute__((__mipskit_replaceable__)) long sysconf(int), syscall(long, ...);
+__attribute__((__mipskit_replaceable__)) extern char **environ;
 
 #endif

@@ -8,13 +8,18 @@
 //! assert!(mipskit_runtime::library(Target::Linux).defines("printf"));
 //! ```
 
-mod headers;
 mod standalone;
 
 use mipskit_assembler::Library;
 use mipskit_compiler::options::Target;
 
-pub use headers::header;
+/// Each header's name and text, in order of name.
+const HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
+
+/// The text of the header that `#include <name>` asks for.
+pub fn header(name: &str) -> Option<&'static [u8]> {
+    HEADERS.binary_search_by_key(&name, |(known, _)| known).ok().map(|index| HEADERS[index].1)
+}
 
 pub fn library(target: Target) -> Library<'static> {
     Library::open(match target {
@@ -41,12 +46,15 @@ mod tests {
         let lines = code.lines().filter(|line| !line.starts_with('#'));
         let calls = lines.flat_map(|line| line.split_inclusive('(').filter_map(|piece| piece.strip_suffix('(')));
         let names = calls.filter_map(|start| start.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next());
-        names.filter(|name| name.starts_with(|c: char| c.is_ascii_lowercase())).map(str::to_owned).collect()
+        names
+            .filter(|name| name.starts_with(|c: char| c.is_ascii_lowercase()) && !["int", "void"].contains(name))
+            .map(str::to_owned)
+            .collect()
     }
 
     #[test]
     fn every_declared_function_is_defined_for_both_targets() {
-        let texts = headers::HEADERS.iter().map(|(_, text)| str::from_utf8(text).unwrap());
+        let texts = HEADERS.iter().map(|(_, text)| str::from_utf8(text).unwrap());
         let declared: Vec<String> = texts.flat_map(functions_in).collect();
         assert!(declared.len() > 400);
         for library in [Target::Linux, Target::Spim].map(library) {

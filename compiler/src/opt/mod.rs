@@ -50,6 +50,9 @@ pub fn run(program: &mut Program, options: &Options) {
         remove_unused(program, options);
     }
     tune(program, options);
+    if runs(options, BUILTINS) && options.sight.knows_library() {
+        calls::scanf::run(program);
+    }
     remove_unused(program, options);
 }
 

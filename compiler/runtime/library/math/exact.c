@@ -30,8 +30,13 @@ INLINE double at_most(double size) { return nearest(size) > size ? nearest(size)
 INLINE double at_least(double size) { return nearest(size) < size ? nearest(size) + 1 : nearest(size); }
 INLINE bool is_whole_anyway(double x) { return !(magnitude(x) < ALL_WHOLE); }
 
-double rint(double x) { return is_whole_anyway(x) ? x : with_sign_of(nearest(magnitude(x)), x); }
-double trunc(double x) { return is_whole_anyway(x) ? x : with_sign_of(at_most(magnitude(x)), x); }
+/* The sum keeps the sign of x, so that it is rounded in the current direction. */
+double rint(double x) {
+    double shift = with_sign_of(ALL_WHOLE, x);
+    return is_whole_anyway(x) ? x : with_sign_of(magnitude(x + shift - shift), x);
+}
+
+double trunc(double x) { return is_whole_anyway(x) ? x : with_sign_of(magnitude(at_most(magnitude(x))), x); }
 
 double floor(double x) {
     if (unlikely(size_class(x) >= size_class(0x1p31)))
@@ -46,7 +51,7 @@ double nearbyint(double x) { return rint(x); }
 double round(double x) {
     if (is_whole_anyway(x)) return x;
     double below = at_most(magnitude(x));
-    return with_sign_of(magnitude(x) - below < 0.5 ? below : below + 1, x);
+    return with_sign_of(magnitude(x) - below < 0.5 ? magnitude(below) : below + 1, x);
 }
 
 long lrint(double x) { return rint(x); }

@@ -20,8 +20,26 @@ struct _IO_FILE {
     FILE *older; /* in the list of opened files */
 };
 
-enum { READABLE = 1, WRITABLE = 2, UNBUFFERED = 4, AT_END = 8, FAILED = 16, APPENDS = 32 };
+enum { READABLE = 1, WRITABLE = 2, UNBUFFERED = 4, AT_END = 8, FAILED = 16, APPENDS = 32, ON_DEVICE = 64 };
 enum { PUSHBACK = 8 };
+
+/* What stands in for the system behind a stream that is ON_DEVICE, whose `descriptor` is then the address of this.
+   The results are as those of the system. */
+struct device {
+    int (*read)(struct device *, void *, size_t);
+    int (*write)(struct device *, const void *, size_t);
+    long (*seek)(struct device *, long, int);
+    int (*close)(struct device *);
+};
+
+INLINE struct device *device_of(const FILE *file) { return (struct device *)file->descriptor; }
+
+/* Calls the stream's device, or else the system. */
+#define ASK(file, call, ...)                                                                \
+    ((file)->flags & ON_DEVICE ? device_of(file)->call(device_of(file), ##__VA_ARGS__)      \
+                               : __system_##call((file)->descriptor, ##__VA_ARGS__))
+
+FILE *__open_device(struct device *device, const char *mode);
 
 /* Gives how many bytes were written. */
 size_t __write_bytes(FILE *file, const void *bytes, size_t size);

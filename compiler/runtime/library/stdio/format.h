@@ -55,6 +55,8 @@ struct output {
     size_t earlier; /* how many bytes came before `start` */
     FILE *file;
     bool failed;
+    const char *format; /* from its start, as `arguments` are, for "%2$s" and its like */
+    va_list arguments;
     /* Null in programs that are known to print no floating-point number, which then link none of that. */
     void (*put_float)(struct output *, const struct conversion *, double);
     char space[256];

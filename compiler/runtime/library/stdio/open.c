@@ -3,13 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../system/call.h"
 #include "file.h"
 
 enum { CAPACITY = 4096 };
 
 extern void (*__flush_at_exit)(void);
 extern size_t (*__write_opened)(FILE *, const void *, size_t);
+extern int (*__flush_opened)(FILE *);
 size_t __write_buffered(FILE *, const void *, size_t);
+int __flush_buffered(FILE *);
 
 static FILE *newest;
 
@@ -48,10 +51,11 @@ static FILE *attach(FILE *file, int descriptor, const char *mode) {
                   (flags & O_APPEND ? APPENDS : 0);
     __flush_at_exit = flush_all;
     __write_opened = __write_buffered;
+    __flush_opened = __flush_buffered;
     return file;
 }
 
-FILE *fdopen(int descriptor, const char *mode) {
+static FILE *new_stream(int descriptor, const char *mode) {
     FILE *file = descriptor < 0 || open_flags(mode) < 0 ? NULL : malloc(sizeof *file + PUSHBACK + CAPACITY);
     if (!file) return NULL;
     *file = (FILE){.buffer = (byte *)(file + 1) + PUSHBACK, .capacity = CAPACITY, .older = newest};
@@ -60,9 +64,25 @@ FILE *fdopen(int descriptor, const char *mode) {
     return file;
 }
 
+/* SPIM and MARS cannot tell how a descriptor was opened, so there it is taken on trust. */
+FILE *fdopen(int descriptor, const char *mode) {
+    int actual = __system_call(SYS_fcntl, descriptor, F_GETFL), wanted = open_flags(mode);
+    if (actual == -EBADF) return errno = EBADF, NULL;
+    if (actual >= 0 && (actual & O_ACCMODE) != O_RDWR && (actual ^ wanted) & O_ACCMODE) return errno = EINVAL, NULL;
+    if (actual >= 0 && wanted >= 0 && wanted & ~actual & O_APPEND)
+        __system_call(SYS_fcntl, descriptor, F_SETFL, actual | O_APPEND);
+    return new_stream(descriptor, mode);
+}
+
+FILE *__open_device(struct device *device, const char *mode) {
+    FILE *file = new_stream(0, mode);
+    if (file) file->descriptor = (int)device, file->flags |= ON_DEVICE;
+    return file;
+}
+
 FILE *fopen(const char *path, const char *mode) {
     int descriptor = open_descriptor(path, mode);
-    FILE *file = fdopen(descriptor, mode);
+    FILE *file = new_stream(descriptor, mode);
     if (!file && descriptor >= 0) __system_close(descriptor);
     return file;
 }
@@ -75,10 +95,10 @@ static FILE **link_to(FILE *file) {
 }
 
 static int detach(FILE *file) {
-    int settled = __settle(file);
+    int settled = __settle(file), closed = ASK(file, close);
     file->next = file->read_end = NULL;
     file->flags = 0;
-    return posix_result(__system_close(file->descriptor)) < 0 ? EOF : settled;
+    return posix_result(closed) < 0 ? EOF : settled;
 }
 
 int fclose(FILE *file) {
@@ -110,7 +130,13 @@ int setvbuf(FILE *file, char *buffer, int mode, size_t size) {
 }
 
 void setbuf(FILE *file, char *buffer) { setvbuf(file, buffer, buffer ? _IOFBF : _IONBF, BUFSIZ); }
-int remove(const char *path) { return posix_result(__system_unlink(path)); }
+void setlinebuf(FILE *file) { setvbuf(file, NULL, _IOLBF, 0); }
+
+int remove(const char *path) {
+    int result = __system_unlink(path);
+    return posix_result(result == -EISDIR ? __system_call(SYS_rmdir, path) : result);
+}
+
 int rename(const char *from, const char *to) { return posix_result(__system_rename(from, to)); }
 
 /* The name is in /tmp or the current folder, whichever the program is allowed. */

@@ -139,21 +139,55 @@ INLINE unsigned flag_for(char c) {
     return c == '0' ? ZEROS : c == '-' ? LEFT : c == '+' ? PLUS : c == ' ' ? SPACE : c == '#' ? ALTERNATE : 0;
 }
 
-INLINE int read_amount(const char **format, va_list *arguments) {
-    if (**format == '*') return ++*format, va_arg(*arguments, int);
-    unsigned amount = 0;
-    for (unsigned digit; (digit = **format - '0') < 10; ++*format) amount = amount * 10 + digit;
-    return amount;
+INLINE int read_number(const char **format) {
+    unsigned number = 0;
+    for (unsigned digit; (digit = **format - '0') < 10; ++*format) number = number * 10 + digit;
+    return number;
 }
 
-INLINE const char *read_layout(const char *format, va_list *arguments, struct conversion *conversion) {
-    for (unsigned flag; (flag = flag_for(*format)) || *format == '\''; format++) conversion->flags |= flag;
-    conversion->width = read_amount(&format, arguments);
-    if (conversion->width < 0) conversion->width = -conversion->width, conversion->flags |= LEFT;
-    if (*format == '.') {
-        format++;
-        conversion->precision = read_amount(&format, arguments);
+/* Where the argument that "%N$" means lies. One of 64 bits takes an even pair of words, so the format is searched for
+   what it says of each earlier argument. */
+static NOINLINE va_list numbered(const struct output *out, int number) {
+    u32 address = (u32)out->arguments;
+    for (int earlier = 1; earlier < number; earlier++) {
+        u32 size = 4;
+        for (const char *next = out->format; *next;) {
+            if (*next++ != '%' || (*next == '%' && next++) || read_number(&next) != earlier || *next != '$') continue;
+            while (*next && *next < 'A') next++;
+            int c = *next == 'l' ? next[1] : *next;
+            if (c == 'a' || c == 'A' || (unsigned)(c | 32) - 'e' < 3 || c == 'j' || (c | 32) == 'l') size = 8;
+        }
+        address = (address + 2 * size - 1) & -size;
     }
+    return (va_list)address;
+}
+
+/* Reads flags, a width and a precision. A number with `$` after it chooses an argument, for a star or for the value. */
+INLINE const char *read_layout(const struct output *out, const char *format, va_list *arguments,
+                               struct conversion *conversion) {
+    for (int *amount = &conversion->width;;) {
+        if (amount == &conversion->width)
+            for (unsigned flag; (flag = flag_for(*format)) || *format == '\''; format++) conversion->flags |= flag;
+        bool is_star = *format == '*';
+        format += is_star;
+        int number = read_number(&format);
+        if (unlikely(*format == '$')) {
+            format++;
+            va_list chosen = numbered(out, number);
+            if (!is_star) {
+                *arguments = chosen;
+                continue;
+            }
+            number = *(int *)chosen;
+        } else if (is_star) {
+            number = va_arg(*arguments, int);
+        }
+        *amount = number;
+        if (*format != '.' || amount != &conversion->width) break;
+        format++;
+        amount = &conversion->precision;
+    }
+    if (conversion->width < 0) conversion->width = -conversion->width, conversion->flags |= LEFT;
     return format;
 }
 
@@ -215,13 +249,14 @@ INLINE bool convert(struct output *out, struct conversion *conversion, enum size
 static int put_formatted(struct output *out, const char *format, va_list given) {
     va_list arguments;
     va_copy(arguments, given);
+    out->format = format, out->arguments = given;
     out->start = out->next;
     out->earlier = 0;
     out->failed = false;
     while (*(format = put_until(out, format, '%'))) {
         const char *percent = format++;
         struct conversion conversion = {0, 0, -1, 0};
-        if (*format <= '9') format = read_layout(format, &arguments, &conversion);
+        if (*format <= '9') format = read_layout(out, format, &arguments, &conversion);
         enum size size = read_size(&format);
         if ((conversion.letter = *format)) format++;
         if (!convert(out, &conversion, size, &arguments)) __put_text(out, percent, format - percent);
@@ -271,6 +306,10 @@ int vasprintf(char **text, const char *format, va_list arguments) {
     return *text ? vsprintf(*text, format, arguments) : -1;
 }
 
+int vdprintf(int descriptor, const char *format, va_list arguments) {
+    return vfprintf(&(FILE){.descriptor = descriptor, .flags = WRITABLE | UNBUFFERED}, format, arguments);
+}
+
 int vprintf(const char *format, va_list arguments) { return vfprintf(stdout, format, arguments); }
 int vsprintf(char *text, const char *format, va_list arguments) { return vsnprintf(text, -1, format, arguments); }
 
@@ -279,8 +318,7 @@ VARIADIC(fprintf(FILE *file, const char *format, ...), vfprintf(file, format, ar
 VARIADIC(sprintf(char *text, const char *format, ...), vsnprintf(text, -1, format, arguments))
 VARIADIC(snprintf(char *text, size_t size, const char *format, ...), vsnprintf(text, size, format, arguments))
 VARIADIC(asprintf(char **text, const char *format, ...), vasprintf(text, format, arguments))
-VARIADIC(dprintf(int descriptor, const char *format, ...),
-         vfprintf(&(FILE){.descriptor = descriptor, .flags = WRITABLE | UNBUFFERED}, format, arguments))
+VARIADIC(dprintf(int descriptor, const char *format, ...), vdprintf(descriptor, format, arguments))
 
 /* For a format that the compiler has seen to be free of floating-point conversions. */
 VARIADIC(__printf_without_floats(const char *format, ...), vprintf_without_floats(format, arguments))

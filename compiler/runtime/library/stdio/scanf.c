@@ -1,8 +1,10 @@
 /* Formatted input (C11 7.21.6.2). */
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
+#include "../math/bits.h"
 #include "file.h"
 #include "format.h"
 #include "scanner.h"
@@ -43,6 +45,8 @@ static bool scan_integer(struct scanner *scanner, unsigned base, bool is_signed,
 static bool scan_real(struct scanner *scanner, enum size size, void *to) {
     size_t good;
     double value = __scan_float(scanner, size >= LONG ? DOUBLE : SINGLE, &good);
+    /* "infinit" is no number, and it is too late to give back all but its "inf". */
+    if (good != scanner->taken && size_class(value) == size_class(HUGE_VAL)) return false;
     if (good && to && size >= LONG) *(double *)to = value;
     else if (good && to) *(float *)to = value;
     return good != 0;
@@ -103,7 +107,35 @@ static bool scan_field(struct scanner *scanner, const char **format, enum size s
     }
 }
 
-static int scan(struct scanner *scanner, const char *format, va_list arguments) {
+/* For "%ms" and its like. The text is read in ever larger pieces, into a block from the heap. */
+static bool scan_allocated(struct scanner *scanner, const char **format, enum size size, void *to) {
+    const char *conversion = *format;
+    if (!*conversion || !strchr("cs[", *conversion)) return false;
+    size_t start = scanner->taken, limit = scanner->limit, length = 0;
+    char *text = NULL;
+    do {
+        size_t room = 2 * length + 64;
+        char *larger = realloc(text, room + 1);
+        if (!larger) return free(text), false;
+        text = larger, *format = conversion;
+        scanner->limit = smaller(limit, start + room);
+        scan_field(scanner, format, INT, text + length);
+        length = scanner->taken - start;
+    } while (scanner->taken == scanner->limit && scanner->limit != limit);
+    text[length] = 0;
+    void *result = length ? text : NULL;
+    if (result && size == LONG && (result = reallocarray(NULL, length + 1, sizeof(wchar_t))))
+        mbstowcs(result, text, length + 1);
+    if (result != text) free(text);
+    if (to) *(void **)to = result;
+    else free(result);
+    return result != NULL;
+}
+
+/* Reads one field. The reader for "%m" is passed down, so that a program that needs none can link none. */
+typedef bool field_reader(struct scanner *, const char **, enum size, void *);
+
+static int scan(struct scanner *scanner, const char *format, va_list arguments, field_reader *allocating) {
     int assigned = 0;
     for (; *format; format++) {
         if (is_space(*format)) {
@@ -120,6 +152,7 @@ static int scan(struct scanner *scanner, const char *format, va_list arguments) 
         void *to = *format == '*' ? format++, NULL : va_arg(arguments, void *);
         size_t width = 0;
         for (; digit_value(*format) < 10; format++) width = width * 10 + (*format - '0');
+        field_reader *read_field = *format == 'm' ? format++, allocating : scan_field;
         enum size size = read_size(&format);
         if (*format == 'n') {
             if (to) store_integer(to, size, scanner->taken);
@@ -128,7 +161,7 @@ static int scan(struct scanner *scanner, const char *format, va_list arguments) 
         if (*format != 'c' && *format != '[') skip_space(scanner);
         if (peek(scanner) == EOF) return assigned == 0 ? EOF : assigned;
         if (width > 0 || *format == 'c') scanner->limit = scanner->taken + (width ? width : 1);
-        if (!scan_field(scanner, &format, size, to)) break;
+        if (!read_field(scanner, &format, size, to)) break;
         scanner->limit = NO_LIMIT;
         assigned += to != NULL;
     }
@@ -144,9 +177,9 @@ static int refill_from_file(struct scanner *scanner) {
     return c;
 }
 
-int vfscanf(FILE *file, const char *format, va_list arguments) {
+int __scan_file(FILE *file, const char *format, va_list arguments, field_reader *allocating) {
     struct scanner scanner = {NULL, NULL, 0, NO_LIMIT, refill_from_file, file};
-    int result = scan(&scanner, format, arguments);
+    int result = scan(&scanner, format, arguments, allocating);
     if (scanner.next) file->next = (byte *)scanner.next;
     return result;
 }
@@ -157,11 +190,13 @@ static int refill_from_string(struct scanner *scanner) {
     return *scanner->next ? *scanner->next : EOF;
 }
 
-int vsscanf(const char *text, const char *format, va_list arguments) {
+int __scan_string(const char *text, const char *format, va_list arguments, field_reader *allocating) {
     struct scanner scanner = {(const byte *)text, (const byte *)text, 0, NO_LIMIT, refill_from_string, NULL};
-    return scan(&scanner, format, arguments);
+    return scan(&scanner, format, arguments, allocating);
 }
 
+int vfscanf(FILE *file, const char *format, va_list list) { return __scan_file(file, format, list, scan_allocated); }
+int vsscanf(const char *text, const char *format, va_list list) { return __scan_string(text, format, list, scan_allocated); }
 int vscanf(const char *format, va_list arguments) { return vfscanf(stdin, format, arguments); }
 
 VARIADIC(scanf(const char *format, ...), vfscanf(stdin, format, arguments))

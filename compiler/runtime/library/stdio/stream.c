@@ -26,14 +26,27 @@ static size_t write_through(FILE *file, const byte *bytes, size_t size) {
     return done;
 }
 
+/* A device takes all that it has room for at once. */
+static size_t write_out(FILE *file, const byte *bytes, size_t size) {
+    if (!(file->flags & ON_DEVICE) || size == 0) return write_through(file, bytes, size);
+    int count = device_of(file)->write(device_of(file), bytes, size);
+    if (count != (int)size) fail(file, count < 0 ? -count : ENOSPC);
+    return count < 0 ? 0 : count;
+}
+
+/* Only an opened file has a buffer to write into. Pointers keep that code out of programs that open none. */
+size_t (*__write_opened)(FILE *, const void *, size_t);
+int (*__flush_opened)(FILE *);
+
+int __flush_buffered(FILE *file) {
+    size_t size = file->next - file->buffer;
+    file->next = file->write_end = NULL;
+    return write_out(file, file->buffer, size) == size ? 0 : EOF;
+}
+
 int __settle(FILE *file) {
-    if (file->write_end) {
-        size_t size = file->next - file->buffer;
-        file->next = file->write_end = NULL;
-        return write_through(file, file->buffer, size) == size ? 0 : EOF;
-    }
-    if (file->next < file->read_end && __system_seek(file->descriptor, file->next - file->read_end, SEEK_CUR) < 0)
-        return 0;
+    if (file->write_end) return __flush_opened(file);
+    if (file->next < file->read_end && ASK(file, seek, file->next - file->read_end, SEEK_CUR) < 0) return 0;
     file->next = file->read_end = NULL;
     return 0;
 }
@@ -49,16 +62,13 @@ static NOINLINE bool start_writing(FILE *file) {
 }
 
 INLINE bool writes_directly(const FILE *file) {
-    return (file->flags & (READABLE | WRITABLE | UNBUFFERED)) == (WRITABLE | UNBUFFERED);
+    return (file->flags & (READABLE | WRITABLE | UNBUFFERED | ON_DEVICE)) == (WRITABLE | UNBUFFERED);
 }
-
-/* Only an opened file has a buffer to write into. A pointer keeps this out of programs that open none. */
-size_t (*__write_opened)(FILE *, const void *, size_t);
 
 size_t __write_buffered(FILE *file, const void *bytes, size_t size) {
     if (!file->write_end || size > (size_t)(file->write_end - file->next)) {
         if (!start_writing(file)) return 0;
-        if (!file->write_end || size > file->capacity) return write_through(file, bytes, size);
+        if (!file->write_end || size > file->capacity) return write_out(file, bytes, size);
     }
     file->next = mempcpy(file->next, bytes, size);
     return size;
@@ -101,7 +111,7 @@ size_t fwrite(const void *elements, size_t size, size_t count, FILE *file) {
 static size_t read_through(FILE *file, void *to, size_t size) {
     if (!(file->flags & READABLE)) return !fail(file, EBADF);
     if (file->flags & AT_END || __settle(file) == EOF) return 0;
-    int count = __system_read(file->descriptor, to, size);
+    int count = ASK(file, read, to, size);
     if (count < 0) return !fail(file, -count);
     if (count == 0) file->flags |= AT_END;
     return count;
@@ -204,7 +214,7 @@ int getdelim(char **line, size_t *size, int delimiter, FILE *file) {
 int getline(char **line, size_t *size, FILE *file) { return getdelim(line, size, '\n', file); }
 
 int fseek(FILE *file, long offset, int origin) {
-    if (__settle(file) == EOF || posix_result(__system_seek(file->descriptor, offset, origin)) < 0) return -1;
+    if (__settle(file) == EOF || posix_result(ASK(file, seek, offset, origin)) < 0) return -1;
     file->next = file->read_end = NULL;
     file->flags &= ~AT_END;
     return 0;
@@ -212,7 +222,7 @@ int fseek(FILE *file, long offset, int origin) {
 
 long ftell(FILE *file) {
     int origin = file->write_end && file->flags & APPENDS ? SEEK_END : SEEK_CUR;
-    long position = posix_result(__system_seek(file->descriptor, 0, origin));
+    long position = posix_result(ASK(file, seek, 0, origin));
     if (position < 0) return -1;
     if (file->write_end) return position + (file->next - file->buffer);
     return file->read_end ? position - (file->read_end - file->next) : position;
@@ -229,7 +239,18 @@ void rewind(FILE *file) {
 void clearerr(FILE *file) { file->flags &= ~(AT_END | FAILED); }
 int feof(FILE *file) { return (file->flags & AT_END) != 0; }
 int ferror(FILE *file) { return (file->flags & FAILED) != 0; }
-int fileno(FILE *file) { return file->descriptor; }
+int fileno(FILE *file) { return file->flags & ON_DEVICE ? posix_result(-EBADF) : file->descriptor; }
+int fseeko(FILE *file, off_t offset, int origin) { return fseek(file, offset, origin); }
+off_t ftello(FILE *file) { return ftell(file); }
+
+/* With one thread, a stream needs no lock. */
+void flockfile(FILE *file) {}
+void funlockfile(FILE *file) {}
+int ftrylockfile(FILE *file) { return 0; }
+int getc_unlocked(FILE *file) { return get(file); }
+int getchar_unlocked(void) { return get(stdin); }
+int putc_unlocked(int c, FILE *file) { return put(c, file); }
+int putchar_unlocked(int c) { return putchar(c); }
 
 void perror(const char *prefix) {
     const char *message = strerror(errno);

@@ -326,3 +326,20 @@ int posix_memalign(void **result, size_t alignment, size_t size) {
     *result = pointer;
     return 0;
 }
+
+void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
+
+void *reallocarray(void *pointer, size_t count, size_t size) {
+    return high_half((u64)count * size) ? out_of_memory() : realloc(pointer, count * size);
+}
+
+/* To the heap check this is a realloc that leaves the block in place. */
+__attribute__((noipa, mipskit_mark("heap realloc"))) void *__claim_block(void *pointer, size_t size) { return pointer; }
+
+/* The program may then use the whole block, so the heap check is told of its full size. */
+UNCHECKED size_t malloc_usable_size(void *pointer) {
+    if (!is_live(pointer)) return 0;
+    size_t size = size_of(block_at(pointer, -TAG)) - TAG;
+    __claim_block(pointer, size);
+    return size;
+}

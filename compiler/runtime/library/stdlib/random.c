@@ -48,3 +48,13 @@ static u64 step48(void) { return state48 = (state48 * 0x5deece66dULL + 11) & 0xf
 void srand48(long seed) { state48 = (u64)(u32)seed << 16 | 0x330e; }
 long lrand48(void) { return step48() >> 17; }
 double drand48(void) { return (long long)step48() * 0x1p-48; }
+
+/* Three steps of a linear congruential generator give 11, 10 and 10 bits, as in glibc. */
+int rand_r(unsigned *state) {
+    u32 result = 0;
+    for (int i = 0; i < 3; i++) {
+        *state = *state * 1103515245 + 12345;
+        result = result << 10 ^ (*state >> 16) % (i == 0 ? 2048 : 1024);
+    }
+    return result;
+}

@@ -1,31 +1,26 @@
 /* The names that glibc's headers turn standard calls into, so that code which gcc compiled against them links. */
 #include <assert.h>
 #include <ctype.h>
+#include <libgen.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "../stdio/format.h"
 
 VARIADIC(__isoc99_scanf(const char *format, ...), vscanf(format, arguments))
 VARIADIC(__isoc99_fscanf(FILE *file, const char *format, ...), vfscanf(file, format, arguments))
 VARIADIC(__isoc99_sscanf(const char *text, const char *format, ...), vsscanf(text, format, arguments))
-VARIADIC(__printf_chk(int level, const char *format, ...), vprintf(format, arguments))
-VARIADIC(__fprintf_chk(FILE *file, int level, const char *format, ...), vfprintf(file, format, arguments))
-VARIADIC(__sprintf_chk(char *text, int level, size_t room, const char *format, ...),
-         vsnprintf(text, room, format, arguments))
-VARIADIC(__snprintf_chk(char *text, size_t size, int level, size_t room, const char *format, ...),
-         vsnprintf(text, smaller(size, room), format, arguments))
 
 int __isoc99_vscanf(const char *format, va_list list) { return vscanf(format, list); }
 int __isoc99_vfscanf(FILE *file, const char *format, va_list list) { return vfscanf(file, format, list); }
 int __isoc99_vsscanf(const char *text, const char *format, va_list list) { return vsscanf(text, format, list); }
 int __getdelim(char **line, size_t *size, int delimiter, FILE *file) { return getdelim(line, size, delimiter, file); }
 void (*__sysv_signal(int number, void (*handler)(int)))(int) { return signal(number, handler); }
-FILE *fopen64(const char *path, const char *mode) { return fopen(path, mode); }
-FILE *freopen64(const char *path, const char *mode, FILE *file) { return freopen(path, mode, file); }
-FILE *tmpfile64(void) { return tmpfile(); }
+char *__xpg_basename(char *path) { return basename(path); }
+long __sysconf(int name) { return sysconf(name); }
 size_t __ctype_get_mb_cur_max(void) { return MB_CUR_MAX; }
 int __isnan(double x) { return isnan(x); }
 int __signbit(double x) { return signbit(x); }
@@ -53,24 +48,6 @@ void __stack_chk_fail(void) {
     complain("stack smashing detected\n");
     abort();
 }
-
-static void check_room(size_t size, size_t room) {
-    if (size <= room) return;
-    complain("buffer overflow detected\n");
-    abort();
-}
-
-void *__memcpy_chk(void *to, const void *from, size_t size, size_t room) {
-    check_room(size, room);
-    return memcpy(to, from, size);
-}
-
-void *__memset_chk(void *to, int value, size_t size, size_t room) {
-    check_room(size, room);
-    return memset(to, value, size);
-}
-
-char *__strcpy_chk(char *to, const char *from, size_t room) { return __memcpy_chk(to, from, strlen(from) + 1, room); }
 
 /* glibc's <ctype.h> indexes tables, by anything from a negative char to the largest unsigned one. */
 enum { BELOW_ZERO = 128, TABLE_SIZE = BELOW_ZERO + 256 };

@@ -36,3 +36,25 @@ __linux_call:
 	movn	$v0, $v1, $a3
 	.set	reorder
 	.end	__linux_call
+
+# The same for up to six arguments, which follow the number. The kernel finds the last two on the stack.
+	.section .text.__system_call,"ax",@progbits
+	.globl	__system_call
+	.ent	__system_call
+__system_call:
+	move	$v0, $a0
+	move	$a0, $a1
+	move	$a1, $a2
+	move	$a2, $a3
+	lw	$a3, 16($sp)
+	lw	$t0, 20($sp)
+	lw	$t1, 24($sp)
+	addiu	$sp, $sp, -24
+	sw	$t0, 16($sp)
+	sw	$t1, 20($sp)
+	syscall
+	addiu	$sp, $sp, 24
+	negu	$v1, $v0
+	movn	$v0, $v1, $a3
+	jr	$ra
+	.end	__system_call

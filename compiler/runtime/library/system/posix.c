@@ -1,8 +1,6 @@
-/* The few functions of <unistd.h> and <fcntl.h> that ordinary programs use. */
+/* The functions of <unistd.h> and <fcntl.h> that SPIM and MARS can serve too. */
 #include <fcntl.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -59,32 +57,4 @@ unsigned sleep(unsigned seconds) {
     struct timespec duration = {seconds, 0};
     nanosleep(&duration, NULL);
     return 0;
-}
-
-char *optarg;
-int optind = 1, opterr = 1, optopt;
-
-static int bad_option(const char *program, const char *letters, const char *complaint) {
-    if (opterr && letters[0] != ':') fprintf(stderr, "%s: %s -- '%c'\n", program, complaint, optopt);
-    return '?';
-}
-
-/* As POSIX has it: the options end at the first argument that is not one. */
-int getopt(int count, char *const arguments[], const char *letters) {
-    static char *rest = "";
-    optarg = NULL;
-    if (!*rest) {
-        if (optind >= count || arguments[optind][0] != '-' || !arguments[optind][1]) return -1;
-        if (strcmp(arguments[optind++], "--") == 0) return -1;
-        rest = arguments[optind - 1] + 1;
-    }
-    optopt = (byte)*rest++;
-    const char *known = optopt == ':' ? NULL : strchr(letters, optopt);
-    if (!known) return bad_option(arguments[0], letters, "invalid option");
-    if (known[1] != ':') return optopt;
-    if (!*rest && optind >= count)
-        return letters[0] == ':' ? ':' : bad_option(arguments[0], letters, "option requires an argument");
-    optarg = *rest ? rest : arguments[optind++];
-    rest = "";
-    return optopt;
 }

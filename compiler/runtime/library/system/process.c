@@ -1,4 +1,4 @@
-/* The beginning and the end of a program (C11 5.1.2.2, 7.22.4), and its signals (7.14). */
+/* The beginning and the end of a program (C11 5.1.2.2, 7.22.4). */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +14,10 @@ int __errno;
 char **__arguments, **environ;
 void *__stack_top;
 
-/* Pointers rather than calls, so that a program that needs neither links neither. */
+/* Pointers rather than calls, so that a program links only those that it needs. */
 action __flush_at_exit;
 static action run_exit_handlers;
+int (*__raise_handled)(int);
 
 int *__errno_location(void) { return &__errno; }
 
@@ -82,33 +83,7 @@ char *getenv(const char *name) {
 /* There is no command processor. */
 int system(const char *command) { return command ? posix_result(-ENOSYS) : 0; }
 
-enum { SIGNALS = 32 };
-
-static void (*signal_handlers[SIGNALS])(int);
-
-/* The status by which a shell reports death from a signal. */
-static _Noreturn void die_of(int number) { __system_exit(128 + number); }
-
-void (*signal(int number, void (*handler)(int)))(int) {
-    if (number <= 0 || number >= SIGNALS || number == SIGKILL) {
-        errno = EINVAL;
-        return SIG_ERR;
-    }
-    void (*old)(int) = signal_handlers[number];
-    signal_handlers[number] = handler;
-    return old;
-}
-
-int raise(int number) {
-    if (number < 0 || number >= SIGNALS) return posix_result(-EINVAL);
-    void (*handler)(int) = signal_handlers[number];
-    if (number == 0 || handler == SIG_IGN) return 0;
-    if (handler == SIG_DFL) die_of(number);
-    handler(number);
-    return 0;
-}
-
 void abort(void) {
-    raise(SIGABRT);
+    if (__raise_handled) __raise_handled(SIGABRT);
     die_of(SIGABRT);
 }

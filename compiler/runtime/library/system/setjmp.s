@@ -4,11 +4,9 @@
 	.section .text.setjmp,"ax",@progbits
 	.globl	setjmp
 	.globl	_setjmp
-	.globl	__sigsetjmp
 	.ent	setjmp
 setjmp:
 _setjmp:
-__sigsetjmp:
 	sw	$ra, 0($a0)
 	sw	$sp, 4($a0)
 	sw	$s0, 8($a0)
@@ -30,15 +28,24 @@ __sigsetjmp:
 	jr	$ra
 	.end	setjmp
 
+# This also stores its second argument and the blocked signals, for siglongjmp.
+	.section .text.__sigsetjmp,"ax",@progbits
+	.globl	__sigsetjmp
+	.ent	__sigsetjmp
+__sigsetjmp:
+	lw	$t0, __blocked_signals
+	sw	$a1, 96($a0)
+	sw	$t0, 100($a0)
+	j	setjmp
+	.end	__sigsetjmp
+
 	.section .text.longjmp,"ax",@progbits
 	.globl	longjmp
 	.globl	_longjmp
-	.globl	siglongjmp
 	.globl	__longjmp_chk
 	.ent	longjmp
 longjmp:
 _longjmp:
-siglongjmp:
 __longjmp_chk:
 	lw	$ra, 0($a0)
 	lw	$s0, 8($a0)

@@ -36,6 +36,7 @@ int __system_write(int descriptor, const void *bytes, size_t size) {
 }
 
 long __system_seek(int descriptor, long offset, int origin) { return -ESPIPE; }
+int __system_call(int number, ...) { return -ENOSYS; }
 int __system_unlink(const char *path) { return -ENOSYS; }
 int __system_rename(const char *from, const char *to) { return -ENOSYS; }
 int __system_clock(int clock, struct timespec *now) { return -ENOSYS; }

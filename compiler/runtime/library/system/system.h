@@ -25,6 +25,9 @@ char *__system_grow_heap(int bytes);
 extern char **__arguments, **environ;
 extern void *__stack_top;
 
+/* Ends with the status by which a shell reports death from a signal. */
+INLINE _Noreturn void die_of(int signal) { __system_exit(128 + signal); }
+
 /* Turns a result of the above into POSIX's kind: -1, with errno set. */
 INLINE int posix_result(int result) {
     if (result >= 0) return result;

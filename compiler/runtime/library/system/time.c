@@ -4,9 +4,7 @@
 #include <sys/time.h>
 #include <time.h>
 
-#include "system.h"
-
-enum { SECONDS_A_DAY = 24 * 60 * 60, THURSDAY = 4 };
+#include "calendar.h"
 
 int clock_gettime(int clock, struct timespec *now) { return posix_result(__system_clock(clock, now)); }
 
@@ -36,21 +34,6 @@ int gettimeofday(struct timeval *time, void *zone) {
 }
 
 double difftime(time_t end, time_t start) { return (double)end - start; }
-
-static int floor_divide(int dividend, int divisor) { return dividend / divisor - (dividend % divisor < 0); }
-static int floor_modulo(int dividend, int divisor) { return (dividend % divisor + divisor) % divisor; }
-static bool is_leap(int year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); }
-
-static int days_before_month(int year, int month) {
-    static const short days[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
-    return days[month] + (month > 1 && is_leap(year));
-}
-
-/* Counted from 1970, before which there were 477 leap years. */
-static int days_before_year(int year) {
-    int leap_years = (year - 1) / 4 - (year - 1) / 100 + (year - 1) / 400;
-    return (year - 1970) * 365 + leap_years - 477;
-}
 
 struct tm *gmtime_r(const time_t *time, struct tm *date) {
     int days = floor_divide(*time, SECONDS_A_DAY), seconds = floor_modulo(*time, SECONDS_A_DAY);
@@ -95,12 +78,12 @@ static int iso_week(const struct tm *date, int *year) {
     return thursday / 7 + 1;
 }
 
-static const char *day_name(unsigned day) {
+const char *__day_name(unsigned day) {
     static const char names[][10] = {"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
     return day < 7 ? names[day] : "?";
 }
 
-static const char *month_name(unsigned month) {
+const char *__month_name(unsigned month) {
     static const char names[][10] = {"January", "February", "March",     "April",   "May",      "June",
                                      "July",    "August",   "September", "October", "November", "December"};
     return month < 12 ? names[month] : "?";
@@ -113,10 +96,10 @@ static int format_field(char *text, char conversion, const struct tm *date) {
     if (conversion == 'g' || conversion == 'G' || conversion == 'V') week = iso_week(date, &year);
     int days_since_monday = (date->tm_wday + 6) % 7;
     switch (conversion) {
-    case 'a': return sprintf(text, "%.3s", day_name(date->tm_wday));
-    case 'A': return sprintf(text, "%s", day_name(date->tm_wday));
-    case 'b': case 'h': return sprintf(text, "%.3s", month_name(date->tm_mon));
-    case 'B': return sprintf(text, "%s", month_name(date->tm_mon));
+    case 'a': return sprintf(text, "%.3s", __day_name(date->tm_wday));
+    case 'A': return sprintf(text, "%s", __day_name(date->tm_wday));
+    case 'b': case 'h': return sprintf(text, "%.3s", __month_name(date->tm_mon));
+    case 'B': return sprintf(text, "%s", __month_name(date->tm_mon));
     case 'c': return strftime(text, LONGEST_FIELD, "%a %b %e %T %Y", date);
     case 'C': return sprintf(text, "%02d", year / 100);
     case 'd': return sprintf(text, "%02d", date->tm_mday);
@@ -174,3 +157,14 @@ char *asctime(const struct tm *date) {
 }
 
 char *ctime(const time_t *time) { return asctime(localtime(time)); }
+
+/* The program's buffer has room for 26 bytes. */
+char *asctime_r(const struct tm *date, char *text) { return strftime(text, 26, "%c\n", date) ? text : NULL; }
+char *ctime_r(const time_t *time, char *text) { return asctime_r(localtime_r(time, &(struct tm){0}), text); }
+time_t timegm(struct tm *date) { return mktime(date); }
+
+char *tzname[2] = {"UTC", "UTC"};
+long timezone;
+int daylight;
+
+void tzset(void) {}

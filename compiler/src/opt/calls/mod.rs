@@ -5,6 +5,7 @@ pub mod inline;
 pub mod printf;
 pub mod recursion;
 pub mod repeats;
+pub mod scanf;
 pub mod strings;
 pub mod structures;
 pub mod tail;
