@@ -74,11 +74,6 @@ impl Compiler<'_> {
         })
     }
 
-    /// The text of a `.S` file after C's preprocessor.
-    pub fn preprocess_assembly(&mut self, name: &str, source: &[u8]) -> Option<Vec<u8>> {
-        self.preprocess(name, source, c::Form::Assembly).map(|preprocessed| preprocessed.text)
-    }
-
     pub(crate) fn tree(&mut self) -> Option<tree::Program> {
         let mut program = tree::Program::default();
         let (inputs, options, files) = (self.inputs, self.options, self.files);

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use mipskit_assembler::{self as assembler, Binary, Entry, Image, LinkOptions, MarkKind, Object};
 use mipskit_compiler::options::{Backend, Options, Sight, Target};
 use mipskit_compiler::regalloc::Outcome;
-use mipskit_compiler::{Compiled, Compiler, Insight, Prototype, Stage, tac};
+use mipskit_compiler::{Compiled, Compiler, Form, Insight, Preprocessed, Prototype, Stage, tac};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_machine::{Checks, Config, Limits, Streams};
 
-use crate::Fence;
 use crate::options::Settings;
 use crate::source::{IncludedFiles, Language, ProgramFiles, Source};
+use crate::{Fence, false_directives};
 
 /// What the assembler calls the compiler's text.
 pub const COMPILED_NAME: &str = "<compiled>";
@@ -26,7 +26,7 @@ pub struct Build<'a> {
     pub(crate) sources: &'a [Source],
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// How much of the program the compiler will see.
-    sight: Sight,
+    pub(crate) sight: Sight,
     /// From the first run of `--spill profile`, which is made only once.
     block_counts: Option<Arc<[u64]>>,
     /// What `--spill optimal` says of each function.
@@ -39,6 +39,8 @@ pub struct Build<'a> {
     pub submitted: Vec<String>,
     /// How they were joined.
     pub joined: Option<assembler::Joined>,
+    /// The names of the archives whose members are all linked, needed or not.
+    pub whole_archives: Vec<String>,
     /// The result of [`Self::optimise`] on the same sources, to be used in place of compiling them again.
     pub optimised: Option<&'a tac::Program>,
     /// The standard input of the run that `--spill profile` makes first.
@@ -59,17 +61,19 @@ pub struct Built {
 
 impl<'a> Build<'a> {
     pub fn new(sources: &'a [Source], settings: &'a Settings) -> Self {
+        let is_all_compiled = sources.iter().all(|source| source.as_input().is_some()) && settings.archives.is_empty();
         Self {
             settings,
             sources,
             diagnostics: Vec::new(),
             notes: Vec::new(),
-            sight: if sources.iter().all(|it| it.as_input().is_some()) { Sight::Whole } else { Sight::Part },
+            sight: if is_all_compiled { Sight::Whole } else { Sight::Part },
             block_counts: None,
             called: Vec::new(),
             kept: Vec::new(),
             submitted: Vec::new(),
             joined: None,
+            whole_archives: Vec::new(),
             optimised: None,
             profile_input: None,
             assembling: assembler::Options::default(),
@@ -86,17 +90,45 @@ impl<'a> Build<'a> {
 
     pub fn image(&mut self) -> Option<Built> {
         let compiled = if self.needs_compiler() { Some(self.compile()?) } else { None };
-        let image = self.link(compiled.as_ref().map(|compiled| compiled.text.as_str()))?;
-        Some(Built { image, compiled })
+        if let [Source { name, bytes, language: Language::Binary, .. }] = self.sources
+            && let Binary::Executable(image) = self.checked(Binary::read(name, bytes))?
+        {
+            return Some(Built { image: *image, compiled });
+        }
+        let mut objects = self.objects(compiled.as_ref().map(|compiled| compiled.text.as_str()), true)?;
+        let compiled = self.compile_together(&mut objects).or(compiled);
+        Some(Built { image: self.link_objects(objects, compiled.is_some())?, compiled })
     }
 
     pub fn object(&mut self) -> Option<Object> {
         self.sight = Sight::Object;
         let compiled = if self.needs_compiler() { Some(self.compile()?.text) } else { None };
         match <[Object; 1]>::try_from(self.objects(compiled.as_deref(), false)?) {
-            Ok([object]) => Some(object),
+            Ok([mut object]) => {
+                object.source = self.source_for_lto();
+                Some(object)
+            }
             Err(_) => self.refuse("one object is made of one assembly file, or of files for the compiler alone"),
         }
+    }
+
+    /// Only looks for mistakes in the sources.
+    pub fn check(&mut self) -> Option<()> {
+        if self.needs_compiler() { self.stage(Stage::Tree).map(drop) } else { self.object().map(drop) }
+    }
+
+    pub fn preprocess(&mut self, source: &Source, form: Form) -> Option<Preprocessed> {
+        let earlier = self.diagnostics.len();
+        let text =
+            if form == Form::Assembly { false_directives::disarm(&source.bytes) } else { source.bytes[..].into() };
+        let preprocessed = self.with_compiler_within(source.fence.as_deref(), &self.options(), |compiler| {
+            compiler.preprocess(&source.name, &text, form)
+        });
+        let mut errors = self.diagnostics[earlier..].iter_mut().filter(|it| it.is_error() && it.help.is_none());
+        if let Some(error) = errors.next().filter(|_| form == Form::Assembly) {
+            error.help = Some(false_directives::HELP.into());
+        }
+        self.unless_failed(preprocessed?)
     }
 
     /// For SPIM, this is the whole program with the library code that it needs.
@@ -124,7 +156,8 @@ impl<'a> Build<'a> {
         if !self.needs_compiler() {
             self.require_only_compiled()?;
         }
-        self.with_compiler(&options, |compiler| compiler.show(stage))
+        let text = self.with_compiler(&options, |compiler| compiler.show(stage))?;
+        self.unless_failed(text)
     }
 
     pub fn optimise(&mut self) -> Option<tac::Program> {
@@ -133,11 +166,10 @@ impl<'a> Build<'a> {
 
     /// Leaves any errors and warnings to the step that builds the program.
     pub fn inspect(&mut self) -> Option<Insight> {
-        let earlier = self.diagnostics.len();
-        let options = self.needs_compiler().then(|| self.final_options()).flatten();
-        let insight = options.and_then(|options| self.with_compiler(&options, |compiler| compiler.inspect()));
-        self.diagnostics.truncate(earlier);
-        insight
+        self.quietly(|build| {
+            let options = build.needs_compiler().then(|| build.final_options())??;
+            build.with_compiler(&options, |compiler| compiler.inspect())
+        })
     }
 
     /// Of the functions that the compiler sees.
@@ -158,12 +190,18 @@ impl<'a> Build<'a> {
         step: impl FnOnce(&mut Compiler) -> T,
     ) -> T {
         let inputs: Vec<_> = self.sources.iter().filter_map(Source::as_input).collect();
-        step(&mut Compiler {
+        let earlier = self.diagnostics.len();
+        let result = step(&mut Compiler {
             inputs: &inputs,
             options,
             files: &IncludedFiles { sources: self.sources, fence },
             diagnostics: &mut self.diagnostics,
-        })
+        });
+        if !self.settings.no_warnings {
+            let new = self.diagnostics.split_off(earlier);
+            self.diagnostics.extend(new.into_iter().filter_map(|it| self.settings.warnings.apply(it)));
+        }
+        result
     }
 
     fn needs_compiler(&self) -> bool {
@@ -189,12 +227,12 @@ impl<'a> Build<'a> {
         Options { sight, entry_points, ..self.settings.compiler.clone() }
     }
 
-    fn compile(&mut self) -> Option<Compiled> {
+    pub(crate) fn compile(&mut self) -> Option<Compiled> {
         let options = self.final_options()?;
         let compiled = self.compile_with(&options)?;
         let proof = |(name, outcome): &(String, Outcome)| Some(format!("spills in `{name}`: {}", outcome.optimality?));
         self.notes.extend(compiled.allocations.iter().filter_map(proof));
-        Some(compiled)
+        self.unless_failed(compiled)
     }
 
     fn compile_with(&mut self, options: &Options) -> Option<Compiled> {
@@ -246,23 +284,25 @@ impl<'a> Build<'a> {
     }
 
     fn link(&mut self, compiled: Option<&str>) -> Option<Image> {
-        if let [Source { name, bytes, language: Language::Binary, .. }] = self.sources
-            && let Binary::Executable(image) = self.checked(Binary::read(name, bytes))?
-        {
-            return Some(*image);
-        }
-        let mut objects = self.objects(compiled, true)?;
+        let objects = self.objects(compiled, true)?;
+        self.link_objects(objects, compiled.is_some())
+    }
+
+    pub(crate) fn link_options(&self, has_compiled: bool) -> LinkOptions {
+        let entry = match has_compiled {
+            _ if !self.called.is_empty() => Entry::Unneeded,
+            true => Entry::Library,
+            false => self.entry,
+        };
+        LinkOptions { entry, keep: [&self.called[..], &self.kept].concat(), memory: self.assembling.memory }
+    }
+
+    fn link_objects(&mut self, mut objects: Vec<Object>, has_compiled: bool) -> Option<Image> {
         let gnu = objects.iter().any(Object::is_gnu);
         // In a program written wholly for SPIM, `j exit` to a missing label is a mistake and no call of the library.
-        let library = (gnu || compiled.is_some())
-            .then(|| mipskit_runtime::library(if gnu { Target::Linux } else { Target::Spim }));
-        let entry = match compiled {
-            _ if !self.called.is_empty() => Entry::Unneeded,
-            Some(_) => Entry::Library,
-            None => self.entry,
-        };
-        let options =
-            LinkOptions { entry, keep: [&self.called[..], &self.kept].concat(), memory: self.assembling.memory };
+        let library =
+            (gnu || has_compiled).then(|| mipskit_runtime::library(if gnu { Target::Linux } else { Target::Spim }));
+        let options = self.link_options(has_compiled);
         if !self.submitted.is_empty() {
             self.joined = Some(self.checked(assembler::join_submission(&mut objects, &self.submitted, &options))?);
         }
@@ -275,6 +315,19 @@ impl<'a> Build<'a> {
             error
         };
         linked.map_err(|errors| self.diagnostics.extend(errors.into_iter().map(name_source))).ok()
+    }
+
+    /// Takes a step whose errors and warnings another step will give.
+    pub(crate) fn quietly<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let earlier = self.diagnostics.len();
+        let result = step(self);
+        self.diagnostics.truncate(earlier);
+        result
+    }
+
+    /// A step that succeeds may still have left a warning that `-Werror` has made an error.
+    pub(crate) fn unless_failed<T>(&self, value: T) -> Option<T> {
+        (!self.diagnostics.iter().any(Diagnostic::is_error)).then_some(value)
     }
 
     pub(crate) fn checked<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {

@@ -6,6 +6,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+/// The advice that goes with an error from preprocessing assembly.
+pub const HELP: &str = "a file that ends in `.S` goes through C's preprocessor, where a comment such as `# if` is a \
+    directive; one that ends in `.s` does not";
+
 /// The text without its whole-line comments if it has no directives, and otherwise as it is. Lines keep their numbers.
 pub fn disarm(text: &[u8]) -> Cow<'_, [u8]> {
     if has_directives(text) {

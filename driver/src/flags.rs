@@ -7,6 +7,7 @@ use mipskit_compiler::options::{Backend, Dynamic, Frames, Level, Nonlocal, Targe
 use mipskit_compiler::regalloc::{Allocator, Spill};
 use mipskit_machine::{Checks, Engine};
 
+use crate::gcc_flags::GccFlags;
 use crate::values::{self, choice};
 
 #[derive(Parser, Clone, Debug)]
@@ -46,13 +47,8 @@ pub struct BuildFlags {
     #[arg(short = 'w')]
     pub no_warnings: bool,
 
-    /// Taken so that a `cc` command line works: the library includes mathematics
-    #[arg(short = 'l', hide = true, value_parser = ["m", "c"])]
-    pub libraries: Vec<String>,
-
-    /// Taken likewise: all warnings are on
-    #[arg(short = 'W', hide = true, value_parser = ["all", "extra"])]
-    pub warnings: Vec<String>,
+    #[command(flatten)]
+    pub gcc: GccFlags,
 
     /// registers, accumulator, stack, or stack:N with the top N entries in registers
     #[arg(long, default_value = "registers", value_parser = values::backend)]

@@ -12,13 +12,17 @@
 //! assert_eq!((run.report.exit, run.report.cycles), (3, 7));
 //! ```
 
+mod archives;
 mod build;
+pub mod cc;
 mod error;
 mod false_directives;
 mod fence;
 pub mod flags;
+pub mod gcc_flags;
 pub mod interrupt;
 mod library;
+mod lto;
 mod objects;
 mod options;
 mod output_file;
@@ -26,6 +30,7 @@ mod parallel;
 mod source;
 pub mod spreadsheet;
 pub mod values;
+mod warnings;
 
 pub use build::{Build, Built, COMPILED_NAME};
 pub use error::Error;

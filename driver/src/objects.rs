@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use mipskit_assembler::{self as assembler, Binary, DelaySlots, Dialect, Marks, Object};
+use mipskit_compiler::Form;
 use mipskit_compiler::options::Target;
-use mipskit_diagnostics::Diagnostic;
+use mipskit_diagnostics::{Diagnostic, Excerpt};
 
+use crate::Fence;
 use crate::build::{Build, COMPILED_NAME};
 use crate::source::{IncludedFiles, Language, Source};
-use crate::{Fence, false_directives};
 
 /// A file that is still to be assembled.
 struct Text<'a> {
@@ -35,6 +36,9 @@ impl<'a> Build<'a> {
             let binaries_before = self.sources.iter().take_while(|it| it.language == Language::Binary).count();
             parts.insert(binaries_before.min(parts.len()), Part::Text(text));
         }
+        if is_whole_program {
+            parts.extend(self.settings.archives.names.iter().filter_map(|name| self.archive(name)).map(Part::Objects));
+        }
         let has_gnu = parts.iter().any(|part| match part {
             Part::Text(text) => text.dialect == Dialect::Gnu,
             Part::Objects(objects) => objects.iter().any(Object::is_gnu),
@@ -56,7 +60,7 @@ impl<'a> Build<'a> {
                 Part::Objects(read) => objects.extend(read),
             }
         }
-        (!self.diagnostics.iter().any(Diagnostic::is_error)).then_some(objects)
+        self.unless_failed(objects)
     }
 
     fn part(&mut self, source: &'a Source) -> Option<Part<'a>> {
@@ -67,7 +71,7 @@ impl<'a> Build<'a> {
                 return self.checked(Err(source.unknown_language()));
             }
             Language::Assembly | Language::Unknown => source.bytes.as_slice().into(),
-            Language::Preprocessed => self.preprocess_assembly(source)?.into(),
+            Language::Preprocessed => self.preprocess(source, Form::Assembly)?.text.into(),
         };
         let dialect = self.settings.dialect.unwrap_or_else(|| Dialect::detect(&bytes));
         Some(Part::Text(Text {
@@ -79,21 +83,6 @@ impl<'a> Build<'a> {
         }))
     }
 
-    fn preprocess_assembly(&mut self, source: &Source) -> Option<Vec<u8>> {
-        let (earlier, text) = (self.diagnostics.len(), false_directives::disarm(&source.bytes));
-        let text = self.with_compiler_within(source.fence.as_deref(), &self.options(), |compiler| {
-            compiler.preprocess_assembly(&source.name, &text)
-        });
-        if let Some(error) = self.diagnostics[earlier..].iter_mut().find(|it| it.is_error() && it.help.is_none()) {
-            error.help = Some(
-                "a file that ends in `.S` goes through C's preprocessor, where a comment such as `# if` is a directive; \
-                 one that ends in `.s` does not"
-                    .into(),
-            );
-        }
-        text
-    }
-
     /// A file that would go wrong with delay slots is left without them, unless the program must have them.
     fn assemble(&mut self, text: &Text, options: &assembler::Options, needs_slots: bool) -> Option<Object> {
         let files = IncludedFiles { sources: self.sources, fence: text.fence };
@@ -103,7 +92,7 @@ impl<'a> Build<'a> {
             assembler::assemble(text.name, &text.bytes, &options, &files)
         };
         let result = assemble(options.delay_slots);
-        self.diagnostics.extend(result.diagnostics);
+        self.diagnostics.extend(result.diagnostics.into_iter().map(|it| at_source_line(it, text)));
         self.instructions.push((text.name.into(), result.instructions));
         let mut object = result.object?;
         if options.delay_slots != DelaySlots::Padded || text.dialect == Dialect::Gnu {
@@ -129,12 +118,43 @@ impl<'a> Build<'a> {
         }
     }
 
+    /// The members of the archive that `-l` names, unless that is a part of the C library.
+    fn archive(&mut self, name: &str) -> Option<Vec<Object>> {
+        let path = self.checked(self.settings.archives.find(name))??;
+        let source = self.checked(Source::read(&path))?;
+        self.read_objects(&source)
+    }
+
     fn read_objects(&mut self, source: &Source) -> Option<Vec<Object>> {
         match self.checked(Binary::read(&source.name, &source.bytes))? {
-            Binary::Objects(objects) => Some(objects),
+            Binary::Objects(mut objects) => {
+                if self.whole_archives.contains(&source.name) {
+                    objects.iter_mut().for_each(|object| object.archive = None);
+                }
+                Some(objects)
+            }
             Binary::Executable(_) => {
                 self.refuse(&format!("`{}` is an executable, which cannot be linked again", source.name))
             }
         }
+    }
+}
+
+/// A mistake in the compiler's text lies in inline assembly, so it is shown at the line of C that the text came from.
+fn at_source_line(diagnostic: Diagnostic, text: &Text) -> Diagnostic {
+    let Some(at) = diagnostic.excerpt.as_deref().filter(|at| at.file == COMPILED_NAME) else { return diagnostic };
+    let text = String::from_utf8_lossy(&text.bytes);
+    let operands = |line: &'_ str, directive: &str| -> Option<(String, String)> {
+        let (number, rest) = line.trim().strip_prefix(directive)?.trim().split_once([' ', '\t'])?;
+        Some((number.into(), rest.into()))
+    };
+    let place = text.lines().take(at.line as usize).filter_map(|line| operands(line, ".loc")).last();
+    let excerpt = place.and_then(|(number, rest)| {
+        let (_, file) = text.lines().filter_map(|line| operands(line, ".file")).find(|(known, _)| *known == number)?;
+        Some(Excerpt::of_position(file.trim_matches('"'), rest.split_whitespace().next()?.parse().ok()?, 0))
+    });
+    match (excerpt, at.clone()) {
+        (Some(excerpt), assembly) => diagnostic.at(excerpt).note_at("this is the assembly that it makes", assembly),
+        (None, _) => diagnostic,
     }
 }

@@ -13,10 +13,14 @@ use mipskit_isa::{Convention, CpuModel, SettingsError};
 use mipskit_machine::{Check, Checks, Config, Limits};
 
 use crate::Error;
+use crate::archives::Archives;
 use crate::flags::Flags;
+use crate::gcc_flags::respell;
+use crate::warnings::Warnings;
 
 /// The flags whose values may be paths.
-const PATH_FLAGS: [&str; 4] = ["include", "convention", "cpu", "allow_dir"];
+const PATH_FLAGS: [&str; 8] =
+    ["include", "isystem", "iquote", "forced_includes", "library_dirs", "convention", "cpu", "allow_dir"];
 
 /// What fits between the heap and the top of the stack.
 const MOST_STACK_BYTES: u64 = 1 << 28;
@@ -35,6 +39,10 @@ pub struct Settings {
     /// `None` is `auto`.
     pub dialect: Option<Dialect>,
     pub no_warnings: bool,
+    pub warnings: Warnings,
+    pub archives: Archives,
+    /// Whether `-flto` or `-fno-lto` was given. With neither, objects carry no source, and those that do are joined.
+    pub lto: Option<bool>,
     pub machine: Config,
 }
 
@@ -103,7 +111,7 @@ impl Options {
 
 fn matches_of(words: &[impl Into<OsString> + Clone]) -> Result<ArgMatches, Error> {
     let command = Flags::command().no_binary_name(true).args_override_self(true).disable_help_flag(true);
-    command.try_get_matches_from(words.iter().cloned()).map_err(|error| {
+    command.try_get_matches_from(respell(words.iter().cloned().map(Into::into))?).map_err(|error| {
         let text = error.to_string();
         let cause = text.split("\n\n").next().unwrap_or_default();
         Error::new(cause.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
@@ -202,9 +210,17 @@ fn settings(Flags { build, allocation, run }: Flags, words: &[OsString]) -> Resu
         target: build.target,
         cpu,
         verify: build.verify,
-        ..Default::default()
+        ..build.gcc.compiler_options()?
     };
-    Ok(Settings { compiler, dialect: build.dialect, no_warnings: build.no_warnings, machine })
+    Ok(Settings {
+        compiler,
+        dialect: build.dialect,
+        no_warnings: build.no_warnings,
+        lto: build.gcc.lto(),
+        warnings: Warnings(build.gcc.warnings),
+        archives: Archives { names: build.gcc.libraries, folders: build.gcc.library_dirs },
+        machine,
+    })
 }
 
 fn macro_flag(word: &str) -> Option<MacroFlag> {

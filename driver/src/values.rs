@@ -22,7 +22,8 @@ pub fn level(text: &str) -> Result<Level, String> {
     match text {
         "0" => Ok(Level::O0),
         "1" | "g" => Ok(Level::O1),
-        "2" | "3" | "s" => Ok(Level::O2),
+        "2" | "s" | "z" | "fast" => Ok(Level::O2),
+        _ if text.parse::<u8>().is_ok_and(|level| level > 2) => Ok(Level::O2),
         _ => Err("the levels are -O0, -O1 and -O2".into()),
     }
 }

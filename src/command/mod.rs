@@ -2,6 +2,7 @@
 
 mod bench;
 mod build;
+mod cc;
 mod debug;
 mod disasm;
 mod explain;
@@ -20,8 +21,9 @@ mod test;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use mipskit_diagnostics::Diagnostic;
+use mipskit_driver::gcc_flags::respell;
 use mipskit_driver::{Build, Error, Options, interrupt};
 
 use crate::terminal;
@@ -34,6 +36,7 @@ use crate::terminal;
 enum Command {
     Run(run::Arguments),
     Build(build::Arguments),
+    Cc(cc::Arguments),
     Test(test::Arguments),
     Bench(bench::Arguments),
     Explain(explain::Arguments),
@@ -73,7 +76,7 @@ impl From<Vec<Diagnostic>> for Failure {
 type Status = Result<ExitCode, Failure>;
 
 pub fn execute() -> Status {
-    let matches = Command::command().get_matches();
+    let matches = matches()?;
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (_, flags) = matches.subcommand().expect("a command is required");
     let options = || Options::from_matches(flags).map_err(Failure::of_arguments);
@@ -84,6 +87,7 @@ pub fn execute() -> Status {
     match command {
         Command::Run(arguments) => arguments.execute(&options()?),
         Command::Build(arguments) => arguments.execute(&options()?),
+        Command::Cc(arguments) => arguments.execute(),
         Command::Test(arguments) => arguments.execute(options()?),
         Command::Bench(arguments) => arguments.execute(options()?),
         Command::Explain(arguments) => arguments.execute(&options()?),
@@ -95,6 +99,14 @@ pub fn execute() -> Status {
         Command::Completions(arguments) => arguments.execute(),
         Command::Man(arguments) => arguments.execute(),
     }
+}
+
+/// Any command that builds takes gcc's spelling of its flags too, such as `-std=c99`.
+fn matches() -> Result<ArgMatches, Failure> {
+    let (command, words) = (Command::command(), std::env::args_os().collect::<Vec<_>>());
+    let chosen = words.get(1).and_then(|name| command.find_subcommand(name));
+    let builds = chosen.is_some_and(|chosen| chosen.get_arguments().any(|flag| flag.get_long() == Some("std")));
+    Ok(command.get_matches_from(if builds { respell(words).map_err(Failure::of_arguments)? } else { words }))
 }
 
 /// Takes one step of a build, and shows its warnings.

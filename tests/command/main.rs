@@ -1,5 +1,6 @@
 //! The command as scripts see it: statuses, streams and files.
 
+mod cc;
 mod linking;
 mod peers;
 mod watching;
