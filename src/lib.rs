@@ -18,7 +18,7 @@
 
 pub use mipskit_bench::{BenchFailure, BenchOptions, BenchResults, Comparison, FunctionRow, Row, Setup, bench};
 pub use mipskit_compiler::regalloc::{Allocator, Candidate, Formula, Heuristic, Spill};
-pub use mipskit_conformance::{CaseResult, TestOptions, TestResults, test};
+pub use mipskit_conformance::{CaseResult, Compare, Mnemonics, Rules, TestOptions, TestResults, test};
 pub use mipskit_driver::{Error, Options, Program, Run, Shard, build, run};
 pub use mipskit_machine::{
     BranchCounts, BuildError, CacheCounts, Caches, Check, Fault, FaultKind, Outcome, Rates, Report, Stalls, Violation,

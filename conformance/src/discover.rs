@@ -1,14 +1,16 @@
 //! Finding the cases among files and folders.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use globset::GlobMatcher;
-use mipskit_diagnostics::{Disk, Files};
 use mipskit_driver::Language;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::expectation::has_directive;
+use crate::case::{Case, Neighbours, Role, directives, read_text};
 
 /// What counts as a case in a folder. A file that is named outright always does.
 pub enum Selection {
@@ -21,14 +23,13 @@ pub enum Selection {
 }
 
 impl Selection {
-    fn takes(&self, path: &Path, folder: &Path) -> bool {
-        if path.extension().is_some_and(|extension| extension == "in" || extension == "out") {
-            return false;
-        }
+    fn takes(&self, path: &Path, folder: &Path, neighbours: &mut Neighbours) -> bool {
         match self {
+            _ if Role::of(path).is_some() => false,
             Self::OurLanguages => Language::of_path(path).is_some(),
             Self::WithExpectations => {
-                path.with_extension("out").is_file() || Disk.read_text(path).is_ok_and(|source| has_directive(&source))
+                let has_directive = |source: Vec<u8>| !directives(&String::from_utf8_lossy(&source)).is_empty();
+                neighbours.find(path, Role::Output) != Ok(None) || read_text(path).is_ok_and(has_directive)
             }
             Self::Pattern(glob) => {
                 let names = [path.file_name().map(Path::new), path.strip_prefix(folder).ok(), Some(path)];
@@ -48,27 +49,83 @@ impl fmt::Display for Selection {
     }
 }
 
-/// In an order that is the same on every host, which sharding relies on.
-pub fn discover(paths: &[PathBuf], selection: &Selection) -> Result<Vec<PathBuf>, String> {
-    let mut cases = Vec::new();
-    for root in paths {
-        let visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(visible) {
-            let is_stray_link = |path: &Path| path != root && path.is_symlink() && !selection.takes(path, root);
-            if entry.as_ref().is_err_and(|error| error.path().is_some_and(is_stray_link)) {
-                continue;
-            }
-            let entry = entry.map_err(|error| match error.path().zip(error.io_error()) {
-                Some((path, cause)) => format!("cannot read `{}`: {cause}", path.display()),
-                None => error.to_string(),
-            })?;
-            if entry.file_type().is_file() && (entry.depth() == 0 || selection.takes(entry.path(), root)) {
-                cases.push(entry.into_path());
+/// Both lists are in an order that is the same on every host, which sharding relies on.
+pub struct Discovered {
+    /// Each case, or why it cannot be read.
+    pub cases: Vec<(PathBuf, Result<Case, String>)>,
+    /// The expected outputs that belong to no case.
+    pub strays: Vec<PathBuf>,
+    pub neighbours: Neighbours,
+}
+
+/// `shared` is linked with every case. Nothing in `left_out`, whose paths are canonical, is searched.
+pub fn discover(
+    roots: &[PathBuf],
+    selection: &Selection,
+    shared: &[PathBuf],
+    left_out: &HashSet<PathBuf>,
+) -> Result<Discovered, String> {
+    let (mut paths, mut strays, mut neighbours) = (Vec::new(), Vec::new(), Neighbours::default());
+    let is_searched = |entry: &DirEntry| {
+        let is_left_out = || !left_out.is_empty() && entry.path().canonicalize().is_ok_and(|it| left_out.contains(&it));
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".") && !is_left_out()
+    };
+    for root in roots {
+        for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_searched) {
+            let entry = match entry {
+                Ok(entry) if entry.file_type().is_file() => entry,
+                Ok(_) => continue,
+                Err(error) => match error.path().zip(error.io_error()) {
+                    Some((path, _)) if is_stray_link(path, root, selection, &mut neighbours) => continue,
+                    Some((path, cause)) => return Err(format!("cannot read `{}`: {cause}", path.display())),
+                    None if error.loop_ancestor().is_some() => continue,
+                    None => return Err(error.to_string()),
+                },
+            };
+            let (path, is_named) = (entry.path().to_owned(), entry.depth() == 0);
+            if is_expected_output(&path) {
+                // A pattern leaves out some cases on purpose, and their outputs with them.
+                let is_left_out = matches!(selection, Selection::Pattern(_)) && neighbours.has_source(&path);
+                strays.extend((!is_left_out).then_some(path));
+            } else if is_named && Role::of(&path).is_none() || selection.takes(&path, root, &mut neighbours) {
+                paths.push(path);
             }
         }
     }
-    cases.sort();
-    cases.dedup();
-    Ok(cases)
+    for list in [&mut paths, &mut strays] {
+        list.sort();
+        list.dedup();
+    }
+    let mut cases: Vec<_> = paths.into_iter().map(|it| (it.clone(), Case::read(it, shared, &mut neighbours))).collect();
+    leave_out_companions(&mut cases);
+    let used: HashSet<_> = cases.iter().filter_map(|(path, _)| neighbours.find(path, Role::Output).ok()?).collect();
+    strays.retain(|path| !used.contains(path) && !is_from_another_tool(path));
+    Ok(Discovered { cases, strays, neighbours })
+}
+
+fn is_stray_link(path: &Path, root: &Path, selection: &Selection, neighbours: &mut Neighbours) -> bool {
+    path != root && path.is_symlink() && !selection.takes(path, root, neighbours)
+}
+
+fn is_expected_output(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.ends_with(".out") || name.ends_with(".out.txt")
+}
+
+/// Compilers, `nohup` and Slurm leave `.out` files of their own.
+fn is_from_another_tool(path: &Path) -> bool {
+    const EXECUTABLE_MAGIC: [&[u8; 4]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
+    let (name, mut magic) = (path.file_name().unwrap_or_default().to_string_lossy(), [0; 4]);
+    let is_executable =
+        File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && EXECUTABLE_MAGIC.contains(&&magic);
+    is_executable || name == "nohup.out" || name.starts_with("slurm-")
+}
+
+/// A file that is part of another case's program is no case itself.
+fn leave_out_companions(cases: &mut Vec<(PathBuf, Result<Case, String>)>) {
+    let named = cases.iter().filter_map(|(_, case)| case.as_ref().ok()).flat_map(|case| &case.companions);
+    let companions: HashSet<_> = named.filter_map(|path| path.canonicalize().ok()).collect();
+    if !companions.is_empty() {
+        cases.retain(|(path, _)| !path.canonicalize().is_ok_and(|path| companions.contains(&path)));
+    }
 }

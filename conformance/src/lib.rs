@@ -13,16 +13,19 @@
 //! assert_eq!((results.passed, results.failed), (1, 0));
 //! ```
 
+mod baseline;
 mod call;
 mod case;
 mod discover;
-mod expectation;
 pub mod foreign;
-mod judge;
+pub mod grade;
 mod matrix;
 pub mod output;
 mod results;
 mod suite;
+mod trial;
 
+pub use case::{Mnemonics, Rules};
+pub use output::Compare;
 pub use results::{CaseResult, TestResults};
 pub use suite::{Suite, TestOptions, test};

@@ -4,12 +4,17 @@ use mipskit_compiler::options::Backend;
 use mipskit_compiler::regalloc::{Allocator, FEWEST_REGISTERS};
 use mipskit_driver::Options;
 
-use crate::case::Case;
+use crate::case::{Case, Rules};
 
 /// What the command line or the case has chosen stays as it is, and so some variants fall together.
 pub fn variants(case: &Case, options: &Options) -> Vec<Vec<String>> {
-    let Ok(plain) = case.options(options, &[]) else { return Vec::new() };
-    if !case.is_compiled() || case.expectations.expects_error() {
+    let with = |flags: &[String]| case.settings(options, &Rules::default(), flags);
+    let Ok((plain, _)) = with(&[]) else { return Vec::new() };
+    if !case.is_compiled()
+        || case.expectations.expects_error()
+        || case.expectations.skip.is_some()
+        || case.expectations.xfail.is_some()
+    {
         return Vec::new();
     }
     let is_chosen = |flag: &str| {
@@ -20,7 +25,7 @@ pub fn variants(case: &Case, options: &Options) -> Vec<Vec<String>> {
     if plain.settings().compiler.backend == Backend::Registers {
         for mut flags in all() {
             flags.retain(|flag| !is_chosen(flag));
-            if !flags.is_empty() && !variants.contains(&flags) && case.options(options, &flags).is_ok() {
+            if !flags.is_empty() && !variants.contains(&flags) && with(&flags).is_ok() {
                 variants.push(flags);
             }
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mipskit_machine::Report;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The results of a suite, in the order of the cases' paths.
 #[derive(Clone, Debug, Serialize)]
@@ -14,11 +14,13 @@ pub struct TestResults {
     version: u32,
     pub passed: usize,
     pub failed: usize,
+    /// These have neither passed nor failed.
+    pub skipped: usize,
     pub cases: Vec<CaseResult>,
 }
 
 /// One case, run one way.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CaseResult {
     /// The path of the case's file.
@@ -26,18 +28,24 @@ pub struct CaseResult {
     /// The flags that the matrix added; empty for the plain run.
     pub variant: String,
     pub passed: bool,
+    /// It has a `test: skip`, and was not run.
+    #[serde(default)]
+    pub skipped: bool,
+    /// It has a `test: xfail`, so it passes by failing.
+    #[serde(default)]
+    pub xfail: bool,
     /// Its `.out` file was written.
     pub blessed: bool,
-    /// Over all of the case's runs.
+    /// This and the instructions are added up over the case's runs.
     pub cycles: u64,
     pub instructions: u64,
-    /// Why it failed; empty if it passed.
+    /// Why it failed, was skipped or was expected to fail; otherwise empty.
     pub message: String,
     /// The errors, warnings, violations and faults of its build and its runs, as `run` shows them.
     pub diagnostics: Vec<String>,
     /// A shell command that runs just this again.
     pub command: String,
-    /// Of the last run, if the case got so far.
+    /// The report of all the case's runs together, if the case got so far.
     pub report: Option<Report>,
     /// The expected and the actual output, if they differ.
     #[serde(skip)]
@@ -55,6 +63,8 @@ impl CaseResult {
             name: path.display().to_string(),
             variant,
             passed: false,
+            skipped: false,
+            xfail: false,
             blessed: false,
             cycles: 0,
             instructions: 0,
@@ -67,6 +77,11 @@ impl CaseResult {
         }
     }
 
+    /// Whether it was run, and did not pass.
+    pub fn has_failed(&self) -> bool {
+        !self.passed && !self.skipped
+    }
+
     /// The name, and the variant in brackets if there is one.
     pub fn title(&self) -> String {
         if self.variant.is_empty() { self.name.clone() } else { format!("{} [{}]", self.name, self.variant) }
@@ -76,8 +91,9 @@ impl CaseResult {
 impl TestResults {
     #[doc(hidden)]
     pub fn new(cases: Vec<CaseResult>) -> Self {
-        let passed = cases.iter().filter(|case| case.passed).count();
-        Self { version: 1, passed, failed: cases.len() - passed, cases }
+        let count = |is_counted: fn(&&CaseResult) -> bool| cases.iter().filter(is_counted).count();
+        let (passed, failed) = (count(|case| case.passed), count(|case| case.has_failed()));
+        Self { version: 1, passed, failed, skipped: cases.len() - passed - failed, cases }
     }
 
     /// What `--json` writes.
@@ -91,13 +107,17 @@ impl TestResults {
         suite.add_test_cases(self.cases.iter().map(junit_case));
         let mut report = quick_junit::Report::new("mipskit");
         report.add_test_suite(suite);
-        report.to_string().expect("writing to memory does not fail")
+        // XML cannot hold these two characters, even escaped.
+        report.to_string().expect("writing to memory does not fail").replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
     }
 }
 
 fn junit_case(case: &CaseResult) -> TestCase {
     let mut status = TestCaseStatus::success();
-    if !case.passed {
+    if case.skipped {
+        status = TestCaseStatus::skipped();
+        status.set_message(&case.message);
+    } else if !case.passed {
         status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status.set_message(case.message.lines().next().unwrap_or_default());
         status.set_description(format!("{}\nrepeat with: {}", case.message, case.command));

@@ -1,17 +1,18 @@
 //! A suite: the cases found, each in its variants, run side by side.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
 
 use globset::Glob;
+use mipskit_assembler::Marks;
 use mipskit_driver::{Error, Options, Shard, in_parallel};
 
-use crate::case::{Case, Trial};
-use crate::discover::{Selection, discover};
+use crate::baseline::Baseline;
+use crate::case::{Case, Rules, common_folder};
+use crate::discover::{Discovered, Selection, discover};
 use crate::foreign::Compiler;
+use crate::trial::{Subject, Trial};
 use crate::{CaseResult, TestResults, matrix};
 
 const DEFAULT_FLAGS: [&str; 4] = ["--check=all", "--deny", "--max-instructions=2000000000", "--max-output=16M"];
@@ -22,10 +23,20 @@ const DEFAULT_FLAGS: [&str; 4] = ["--check=all", "--deny", "--max-instructions=2
 pub struct TestOptions {
     /// How to build and run. These come after `--check all --deny`, and before each case's own flags.
     pub options: Options,
+    /// How output is compared, and which instructions may be used.
+    pub rules: Rules,
     /// The command of someone else's compiler, with `{input}` and `{output}`.
     pub compiler: Option<String>,
     /// How long that compiler may take over one case.
     pub compiler_timeout: Duration,
+    /// Obey the marks that loosen checks in what that compiler writes.
+    pub trust_marks: bool,
+    /// The folder in which to keep what that compiler writes.
+    pub keep: Option<PathBuf>,
+    /// The JSON of an earlier test. A case fails if its cycles have risen since then.
+    pub baseline: Option<PathBuf>,
+    /// By how many per cent they may rise.
+    pub tolerance: f64,
     /// Which files in a folder are cases, such as `*.cl`.
     pub pattern: Option<String>,
     /// Files to link with every case.
@@ -43,6 +54,11 @@ impl Default for TestOptions {
     fn default() -> Self {
         Self {
             options: Options::new(),
+            rules: Rules::default(),
+            trust_marks: false,
+            keep: None,
+            baseline: None,
+            tolerance: 0.0,
             compiler: None,
             compiler_timeout: Duration::from_secs(20),
             pattern: None,
@@ -62,12 +78,29 @@ impl TestOptions {
         self.foreign_compiler().and(self.selection()).map(drop)
     }
 
-    fn foreign_compiler(&self) -> Result<Option<Compiler>, Error> {
+    pub(crate) fn foreign_compiler(&self) -> Result<Option<Compiler>, Error> {
         let compiler = self.compiler.as_deref().map(|command| Compiler::new(command, self.compiler_timeout));
         compiler.transpose().map_err(Error::new)
     }
 
-    fn selection(&self) -> Result<Selection, Error> {
+    pub(crate) fn compiler_marks(&self) -> Marks {
+        if self.trust_marks { Marks::All } else { Marks::Untrusted }
+    }
+
+    /// The flags that say how one case is built, run and judged.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let mut words: Vec<_> = self.options.words().iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        words.extend(self.rules.words());
+        words.extend(self.compiler.iter().flat_map(|command| ["--compiler".to_owned(), command.clone()]));
+        if self.compiler_timeout != Self::default().compiler_timeout {
+            words.push(format!("--compiler-timeout={}", self.compiler_timeout.as_secs_f64()));
+        }
+        words.extend(self.trust_marks.then(|| "--trust-marks".to_owned()));
+        words.extend(self.with.iter().flat_map(|file| ["--with".to_owned(), file.display().to_string()]));
+        words
+    }
+
+    pub(crate) fn selection(&self) -> Result<Selection, Error> {
         Ok(match &self.pattern {
             Some(pattern) => Selection::Pattern(Glob::new(pattern).map_err(Error::new)?.compile_matcher()),
             None if self.compiler.is_some() => Selection::WithExpectations,
@@ -85,7 +118,10 @@ pub struct Suite<'a> {
     asked: &'a TestOptions,
     options: Options,
     compiler: Option<Compiler>,
+    baseline: Option<Baseline>,
     cases: Vec<(PathBuf, Result<Case, String>)>,
+    /// The deepest folder that holds all the cases.
+    folder: PathBuf,
     /// The index of a case, and the flags that the matrix adds.
     runs: Vec<(usize, Vec<String>)>,
 }
@@ -95,13 +131,21 @@ impl<'a> Suite<'a> {
         let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
         let options = asked.options.after(&DEFAULT_FLAGS)?;
         let (compiler, selection) = (asked.foreign_compiler()?, asked.selection()?);
-        let found = discover(&paths, &selection).map_err(Error::new)?;
-        let mut cases: Vec<_> = found.into_iter().map(|path| (path.clone(), Case::read(path, &asked.with))).collect();
-        leave_out_companions(&mut cases);
+        let kept: HashSet<_> = asked.keep.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        let Discovered { mut cases, strays, .. } =
+            discover(&paths, &selection, &asked.with, &kept).map_err(Error::new)?;
+        if compiler.is_some() {
+            leave_out_kept_files(&mut cases);
+        }
         if cases.is_empty() {
             let places: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
-            return Err(Error::new(format!("found no case in {}: {selection}", places.join(", "))));
+            let stray = strays.first().map(|path| format!("; `{}` belongs to no case", path.display()));
+            let (places, stray) = (places.join(", "), stray.unwrap_or_default());
+            return Err(Error::new(format!("found no case in {places}: {selection}{stray}")));
         }
+        let unused = format!("this expected output belongs to no case, so nothing was compared with it; {selection}");
+        cases.extend(strays.into_iter().map(|path| (path, Err(unused.clone()))));
+        cases.sort_by(|(left, _), (right, _)| left.cmp(right));
 
         let mut runs = Vec::new();
         for (index, (_, case)) in cases.iter().enumerate() {
@@ -110,8 +154,12 @@ impl<'a> Suite<'a> {
                 runs.extend(matrix::variants(case, &options).into_iter().map(|flags| (index, flags)));
             }
         }
+        let names = || cases.iter().map(|(path, _)| path.as_path());
+        let baseline =
+            asked.baseline.as_ref().map(|path| Baseline::read(path, asked.tolerance, names())).transpose()?;
+        let folder = common_folder(names()).to_owned();
         let runs = runs.into_iter().enumerate().filter(|(at, _)| asked.shard.takes(*at)).map(|(_, run)| run).collect();
-        Ok(Self { asked, options, compiler, cases, runs })
+        Ok(Self { asked, options, compiler, baseline, cases, folder, runs })
     }
 
     pub fn run_count(&self) -> usize {
@@ -135,49 +183,88 @@ impl<'a> Suite<'a> {
         Ok(TestResults::new(results.into_iter().map(|(_, result)| result).collect()))
     }
 
+    /// A sentence on how the cycles compare with those of the baseline, if there is one.
+    pub fn baseline_summary(&self, results: &TestResults) -> Option<String> {
+        self.baseline.as_ref().map(|baseline| baseline.summary(results))
+    }
+
     fn run_one(&self, index: usize, variant: &[String]) -> CaseResult {
         let (path, case) = &self.cases[index];
-        let mut result = CaseResult::new(path, variant.join(" "), self.command(path, variant));
-        let start = Instant::now();
-        let attempt = AssertUnwindSafe(|| {
-            let case = case.as_ref().map_err(String::clone)?;
-            let options = case.options(&self.options, variant).map_err(|error| error.to_string())?;
-            let (compiler, is_plain) = (self.compiler.as_ref(), variant.is_empty());
-            Trial { case, options, compiler, is_plain, bless: self.asked.bless && is_plain, result: &mut result }.run()
-        });
-        let verdict =
-            catch_unwind(attempt).unwrap_or_else(|_| Err("mipskit itself failed here, which is a bug".into()));
-        (result.passed, result.time) = (verdict.is_ok(), start.elapsed());
-        result.message = verdict.err().unwrap_or_default().trim_end().to_owned();
+        let words = ["test".to_owned()].into_iter().chain(self.asked.words()).chain(variant.iter().cloned());
+        let mut result = CaseResult::new(path, variant.join(" "), shell_command(words, &[path]));
+        if let Err(cause) = case.as_ref().map_err(String::clone).and_then(|it| self.try_case(it, variant, &mut result))
+        {
+            result.message = cause.trim_end().to_owned();
+        }
         result
     }
 
-    fn command(&self, path: &Path, variant: &[String]) -> String {
-        let text = |word: &OsString| word.to_string_lossy().into_owned();
-        let mut words = vec!["mipskit".to_owned(), "test".to_owned()];
-        words.extend(self.asked.options.words().iter().map(text).chain(variant.iter().cloned()));
-        words.extend(self.asked.compiler.iter().flat_map(|command| ["--compiler".to_owned(), command.clone()]));
-        if self.asked.compiler_timeout != TestOptions::default().compiler_timeout {
-            words.push(format!("--compiler-timeout={}", self.asked.compiler_timeout.as_secs_f64()));
+    fn try_case(&self, case: &Case, variant: &[String], result: &mut CaseResult) -> Result<(), String> {
+        let (expected, is_plain) = (&case.expectations, variant.is_empty());
+        if let Some(why) = &expected.skip {
+            (result.skipped, result.message) = (true, why.clone());
+            return Ok(());
         }
-        words.extend(self.asked.with.iter().flat_map(|file| ["--with".to_owned(), file.display().to_string()]));
-        let name = path.display().to_string();
-        words.extend(name.starts_with('-').then(|| "--".to_owned()).into_iter().chain([name]));
-        // shlex would quote `--name=value` for its equals sign, which is harmless after the first word.
-        let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-=:,./_".contains(&byte));
-        let quote = |word: String| match shlex::try_quote(&word) {
-            Ok(quoted) if !is_plain(&word) => quoted.into_owned(),
-            _ => word,
+        let (options, rules) = case.settings(&self.options, &self.asked.rules, variant)?;
+        let subject = self.compiler.as_ref().map_or(Subject::Itself, |compiler| Subject::Compiler {
+            compiler,
+            marks: self.asked.compiler_marks(),
+            kept: self.kept_path(&case.path),
+        });
+        let blessed;
+        let case = if self.asked.bless && !is_plain {
+            blessed = Case::read(case.path.clone(), &self.asked.with, &mut Default::default())?;
+            &blessed
+        } else {
+            case
         };
-        words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+        let bless = self.asked.bless && is_plain && expected.xfail.is_none();
+        Trial { case, settings: options.settings(), rules: &rules, subject, is_plain, bless }.run(result);
+        if let Some(why) = &expected.xfail {
+            (result.xfail, result.passed) = (true, !result.passed);
+            result.message = match result.passed {
+                true => why.clone(),
+                false => format!("the case passes, but it is marked `test: xfail {why}`; remove that comment"),
+            };
+        } else if let Some(cause) = self.baseline.as_ref().and_then(|baseline| baseline.regression(result)) {
+            (result.passed, result.message) = (false, cause);
+        }
+        Ok(())
+    }
+
+    /// The files are laid out in the folder of `--keep` as the cases are in theirs.
+    fn kept_path(&self, case: &Path) -> Option<PathBuf> {
+        let relative = case.strip_prefix(&self.folder).unwrap_or(case).components().filter_map(|part| match part {
+            Component::Normal(name) => Some(name),
+            Component::ParentDir => Some("parent".as_ref()),
+            _ => None,
+        });
+        Some(self.asked.keep.as_ref()?.join(relative.collect::<PathBuf>()).with_added_extension("s"))
     }
 }
 
-/// A file that is part of another case's program is no case itself.
-fn leave_out_companions(cases: &mut Vec<(PathBuf, Result<Case, String>)>) {
-    let named = cases.iter().filter_map(|(_, case)| case.as_ref().ok()).flat_map(|case| &case.companions);
-    let companions: HashSet<_> = named.filter_map(|path| path.canonicalize().ok()).collect();
-    if !companions.is_empty() {
-        cases.retain(|(path, _)| !path.canonicalize().is_ok_and(|path| companions.contains(&path)));
-    }
+/// `a.c.s` beside the case `a.c` is what a compiler made of that case, and may have copied its comments.
+fn leave_out_kept_files(cases: &mut Vec<(PathBuf, Result<Case, String>)>) {
+    let kept: HashSet<_> = cases.iter().map(|(path, _)| path.with_added_extension("s")).collect();
+    cases.retain(|(path, _)| !kept.contains(path));
+}
+
+/// A line for a shell that runs mipskit with `words` on `paths`.
+pub(crate) fn shell_command(words: impl Iterator<Item = String>, paths: &[&Path]) -> String {
+    let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    let separator = paths.iter().any(|path| path.starts_with('-')).then(|| "--".to_owned());
+    // shlex would quote `--name=value` for its equals sign, which is harmless after the first word.
+    let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-=:,./_".contains(&byte));
+    let quote = |word: String| match shlex::try_quote(&word) {
+        Ok(quoted) if !is_plain(&word) => quoted.into_owned(),
+        _ => word,
+    };
+    ["mipskit".to_owned()]
+        .into_iter()
+        .chain(words)
+        .chain(separator)
+        .chain(paths)
+        .map(quote)
+        .collect::<Vec<_>>()
+        .join(" ")
 }

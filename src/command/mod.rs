@@ -3,9 +3,11 @@
 mod bench;
 mod build;
 mod cc;
+mod confined;
 mod debug;
 mod disasm;
 mod explain;
+mod grade;
 mod launch;
 mod manual;
 mod mars;
@@ -16,6 +18,7 @@ mod run;
 mod source_text;
 mod spim;
 mod stats;
+mod suite_flags;
 mod tap;
 mod test;
 
@@ -38,6 +41,7 @@ enum Command {
     Build(build::Arguments),
     Cc(cc::Arguments),
     Test(test::Arguments),
+    Grade(grade::Arguments),
     Bench(bench::Arguments),
     Explain(explain::Arguments),
     Debug(debug::Arguments),
@@ -47,6 +51,7 @@ enum Command {
     Passes(passes::Arguments),
     Completions(manual::Completions),
     Man(manual::Page),
+    Confined(confined::Arguments),
 }
 
 /// Why a command stopped early, and the status to exit with.
@@ -89,6 +94,8 @@ pub fn execute() -> Status {
         Command::Build(arguments) => arguments.execute(&options()?),
         Command::Cc(arguments) => arguments.execute(),
         Command::Test(arguments) => arguments.execute(options()?),
+        Command::Grade(arguments) => arguments.execute(options()?),
+        Command::Confined(arguments) => arguments.execute(),
         Command::Bench(arguments) => arguments.execute(options()?),
         Command::Explain(arguments) => arguments.execute(&options()?),
         Command::Debug(arguments) => arguments.execute(&options()?),

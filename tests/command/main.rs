@@ -1,7 +1,9 @@
 //! The command as scripts see it: statuses, streams and files.
 
 mod cc;
+mod grading;
 mod linking;
+mod outputs;
 mod peers;
 mod watching;
 
@@ -21,7 +23,10 @@ struct Folder(TempDir);
 impl Folder {
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        for (path, text) in files.iter().map(|(name, text)| (folder.path().join(name), text)) {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
         Self(folder)
     }
 

@@ -1,11 +1,11 @@
 //! Literals to the bits and bytes of the guest, and back.
 
-use std::slice;
-
-use mipskit_compiler::scalar::{Type, Width};
+use mipskit_assembler::{Image, Symbol};
+use mipskit_compiler::scalar::Width;
 use mipskit_machine::{CallSetup, Memory};
 
-use super::syntax::{Argument, Literal};
+use super::layout::Value;
+use super::literal::Literal;
 
 /// The relative errors that a result may have, since it is written in decimal.
 const SINGLE_TOLERANCE: f64 = 1e-6;
@@ -13,135 +13,111 @@ const DOUBLE_TOLERANCE: f64 = 1e-12;
 /// How much of a wrong string is shown beyond the length of the right one.
 const EXTRA_TEXT_BYTES: usize = 64;
 
-/// How a literal is represented.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    /// A string or an array travels as its address.
-    pub ty: Type,
-    /// Of the numbers within an array.
-    pub element: Width,
+/// The program's own symbol of that name. One in the library does not count.
+pub fn own_symbol<'a>(image: &'a Image, name: &str) -> Result<&'a Symbol, String> {
+    let own = image.symbol(name).filter(|symbol| !image.is_library(symbol.address));
+    own.ok_or_else(|| format!("the program has no `{name}`"))
 }
 
-impl Shape {
-    pub fn of_literal(literal: &Literal) -> Self {
-        let element = widest(slice::from_ref(literal));
-        Self { ty: if literal.is_number() { element.ty() } else { Type::I32 }, element }
-    }
-
-    pub fn of_argument(argument: &Argument) -> Self {
-        let shape = Self::of_literal(&argument.before);
-        Self { element: shape.element.max(widest(argument.after.as_slice())), ..shape }
-    }
-
-    fn of_item(self, item: &Literal) -> Width {
-        if item.is_number() { self.element } else { Width::I32 }
+/// The address that a label or a number stands for.
+pub fn address_of(literal: &Literal, image: &Image) -> Result<u32, String> {
+    match literal {
+        Literal::Label { name, offset } => Ok(own_symbol(image, name)?.address.wrapping_add_signed(*offset)),
+        _ => number_bits(literal, Width::I32).map(|bits| bits as u32),
     }
 }
 
-fn widest(literals: &[Literal]) -> Width {
-    let width = |literal: &Literal| match literal {
-        Literal::Integer { long: true, .. } => Width::I64,
-        Literal::Integer { .. } | Literal::Text(_) => Width::I32,
-        Literal::Real { single: true, .. } => Width::F32,
-        Literal::Real { .. } => Width::F64,
-        Literal::Array(items) => widest(items),
-    };
-    literals.iter().map(width).max().unwrap_or(Width::I32)
+/// Turns values into bits. The blocks that they point to are placed in the guest's memory.
+pub struct Writer<'a> {
+    pub image: &'a Image,
+    pub setup: &'a mut CallSetup,
+    /// What a message about an access outside those blocks calls them.
+    pub name: String,
 }
 
-/// The strings and arrays of one call.
-#[derive(Default)]
-pub struct Data {
-    pub bytes: Vec<u8>,
-}
-
-impl Data {
-    /// The value to pass. A string or an array has room for what it must hold afterwards.
-    pub fn argument(&mut self, argument: &Argument, shape: Shape) -> Result<u64, String> {
-        let bits = self.encode(&argument.before, shape.ty.into(), shape)?;
-        let room = match &argument.after {
-            Some(Literal::Text(text)) => text.len() + 1,
-            Some(Literal::Array(items)) => 8 * items.len(),
-            _ => 0,
-        };
-        self.bytes.resize(self.bytes.len() + room, 0);
-        Ok(bits)
+impl Writer<'_> {
+    /// The bits of a number, or the address of a block. The block gets at least `room` bytes.
+    pub fn scalar(&mut self, value: Value, width: Width, room: u32) -> Result<u64, String> {
+        match value.literal {
+            Literal::Label { .. } if width == Width::I32 => address_of(value.literal, self.image).map(u64::from),
+            block if block.is_block() && width == Width::I32 => {
+                let mut bytes = self.contents(value)?;
+                bytes.resize(bytes.len().max(room as usize), 0);
+                Ok(self.setup.place(&self.name, &bytes).into())
+            }
+            literal => number_bits(literal, width),
+        }
     }
 
-    fn encode(&mut self, literal: &Literal, width: Width, shape: Shape) -> Result<u64, String> {
-        let bytes = match literal {
-            Literal::Text(text) if width == Width::I32 => [text, &[0][..]].concat(),
-            Literal::Array(items) if width == Width::I32 => {
-                let mut bytes = Vec::new();
-                for item in items {
-                    let width = shape.of_item(item);
-                    bytes.extend(&self.encode(item, width, shape)?.to_le_bytes()[..width.size() as usize]);
+    /// The bytes of a value as it lies in memory.
+    pub fn contents(&mut self, value: Value) -> Result<Vec<u8>, String> {
+        if let Literal::Text(text) = value.literal {
+            return Ok([text, &[0][..]].concat());
+        }
+        let layout = value.layout();
+        let mut bytes = Vec::new();
+        for (offset, member) in layout.members {
+            bytes.resize(offset as usize, 0);
+            match member.inlined() {
+                Some(block) => bytes.extend(self.contents(block)?),
+                None => {
+                    let width = member.width();
+                    bytes.extend(&self.scalar(member, width, 0)?.to_le_bytes()[..width.size() as usize]);
                 }
-                bytes
             }
-            _ => {
-                return number_bits(literal, width)
-                    .ok_or_else(|| format!("{literal} is not a value of type {}", width.name()));
-            }
-        };
-        let start = self.bytes.len().next_multiple_of(8);
-        self.bytes.resize(start, 0);
-        self.bytes.extend(bytes);
-        Ok(u64::from(CallSetup::DATA_ADDRESS) + start as u64)
+        }
+        bytes.resize(layout.size as usize, 0);
+        Ok(bytes)
     }
 }
 
 /// An integer may be written as signed or as unsigned.
-fn number_bits(literal: &Literal, width: Width) -> Option<u64> {
+fn number_bits(literal: &Literal, width: Width) -> Result<u64, String> {
     let bits = 8 * width.size();
-    match (literal, width) {
-        (_, Width::F32) => Some((literal.as_real()? as f32).to_bits().into()),
-        (_, Width::F64) => Some(literal.as_real()?.to_bits()),
-        (&Literal::Integer { value, .. }, _) if (-1 << (bits - 1)..1 << bits).contains(&value) => {
-            Some(value as u64 & u64::MAX >> (64 - bits))
+    match (literal, literal.as_real(), width) {
+        (_, Some(real), Width::F32) => Ok((real as f32).to_bits().into()),
+        (_, Some(real), Width::F64) => Ok(real.to_bits()),
+        (&Literal::Integer { value, .. }, ..) if (-1 << (bits - 1)..1 << bits).contains(&value) => {
+            Ok(value as u64 & u64::MAX >> (64 - bits))
         }
-        _ => None,
+        _ => Err(format!("{literal} is not a value of type {}", width.name())),
     }
 }
 
-/// The guest's memory after a call.
-pub struct Reader<'a>(pub &'a Memory);
+/// Reads the guest's memory after a run. Each comparison that fails says what was found.
+pub struct Reader<'a> {
+    pub image: &'a Image,
+    pub memory: &'a Memory,
+}
 
 impl Reader<'_> {
-    /// If `bits` are not the expected value, or its address, says what they are.
-    pub fn compare(&self, expected: &Literal, shape: Shape, bits: u64) -> Result<(), String> {
+    /// Compares `bits` with a number, or what they point to with a block.
+    pub fn compare_scalar(&self, expected: Value, width: Width, bits: u64) -> Result<(), String> {
         let unmapped = || format!("the address {bits:#x}, which leads to no such value");
-        let actual = self.decode(expected, shape.ty.into(), shape, bits).ok_or_else(unmapped)?;
-        if agree(expected, &actual) { Ok(()) } else { Err(actual.to_string()) }
+        let actual = self.scalar(expected, width, bits).ok_or_else(unmapped)?;
+        if agree(expected.literal, &actual) { Ok(()) } else { Err(actual.to_string()) }
+    }
+
+    /// Compares the memory at `address` with a value.
+    pub fn compare_contents(&self, expected: Value, address: u32) -> Result<(), String> {
+        let actual = self.contents(expected, address).ok_or("no such value, as memory is not mapped there")?;
+        if agree(expected.literal, &actual) { Ok(()) } else { Err(actual.to_string()) }
     }
 
     /// Reads a value of the same form as `like`.
-    fn decode(&self, like: &Literal, width: Width, shape: Shape, bits: u64) -> Option<Literal> {
-        let address = bits as u32;
-        Some(match (like, width) {
-            (_, Width::F32) => Literal::Real { value: f32::from_bits(address).into(), single: true },
+    fn scalar(&self, like: Value, width: Width, bits: u64) -> Option<Literal> {
+        Some(match (like.literal, width) {
+            (_, Width::F32) => Literal::Real { value: f32::from_bits(bits as u32).into(), single: true },
             (_, Width::F64) => Literal::Real { value: f64::from_bits(bits), single: false },
-            (Literal::Text(text), _) => {
-                let mut bytes = Vec::new();
-                while bytes.len() < text.len() + EXTRA_TEXT_BYTES {
-                    match self.load(address.wrapping_add(bytes.len() as u32), Width::U8)? {
-                        0 => break,
-                        byte => bytes.push(byte as u8),
-                    }
+            (block, _) if block.is_block() => self.contents(like, bits as u32)?,
+            (Literal::Label { name, .. }, _) => {
+                let offset = (bits as u32).wrapping_sub(own_symbol(self.image, name).ok()?.address) as i32;
+                match i16::try_from(offset).is_ok() || address_of(like.literal, self.image) == Ok(bits as u32) {
+                    true => Literal::Label { name: name.clone(), offset },
+                    false => Literal::Integer { value: bits.into(), long: false },
                 }
-                Literal::Text(bytes)
             }
-            (Literal::Array(items), _) => {
-                let mut next = address;
-                let read = |item| {
-                    let width = shape.of_item(item);
-                    let bits = self.load(next, width)?;
-                    next = next.wrapping_add(width.size());
-                    self.decode(item, width, shape, bits)
-                };
-                Literal::Array(items.iter().map(read).collect::<Option<_>>()?)
-            }
-            _ => {
+            (like, _) => {
                 let unused = 64 - 8 * width.size();
                 let signed = i128::from((bits << unused) as i64 >> unused);
                 let is_unsigned =
@@ -151,17 +127,45 @@ impl Reader<'_> {
         })
     }
 
+    fn contents(&self, like: Value, address: u32) -> Option<Literal> {
+        let read = |(offset, member): (u32, Value)| {
+            let address = address.wrapping_add(offset);
+            match member.inlined() {
+                Some(block) => self.contents(block, address),
+                None => self.scalar(member, member.width(), self.load(address, member.width())?),
+            }
+        };
+        let members = || like.layout().members.into_iter().map(read).collect::<Option<Vec<_>>>();
+        match like.literal {
+            Literal::Text(text) => self.text(address, text.len() + EXTRA_TEXT_BYTES).map(Literal::Text),
+            Literal::Array(_) => members().map(Literal::Array),
+            Literal::Struct(_) => members().map(Literal::Struct),
+            _ => members()?.pop(),
+        }
+    }
+
+    fn text(&self, address: u32, max_bytes: usize) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while bytes.len() < max_bytes {
+            match self.load(address.wrapping_add(bytes.len() as u32), Width::U8)? {
+                0 => break,
+                byte => bytes.push(byte as u8),
+            }
+        }
+        Some(bytes)
+    }
+
     fn load(&self, address: u32, width: Width) -> Option<u64> {
         let mut bytes = [0; 8];
-        self.0.read(address, &mut bytes[..width.size() as usize]).ok()?;
+        self.memory.read(address, &mut bytes[..width.size() as usize]).ok()?;
         Some(u64::from_le_bytes(bytes))
     }
 }
 
 fn agree(expected: &Literal, actual: &Literal) -> bool {
     match (expected, actual) {
-        (Literal::Text(expected), Literal::Text(actual)) => expected == actual,
-        (Literal::Array(expected), Literal::Array(actual)) => {
+        (Literal::Typed(_, expected) | Literal::Inline(expected), _) => agree(expected, actual),
+        (Literal::Array(expected), Literal::Array(actual)) | (Literal::Struct(expected), Literal::Struct(actual)) => {
             expected.iter().zip(actual).all(|(left, right)| agree(left, right))
         }
         (_, &Literal::Real { value: actual, single }) => expected.as_real().is_some_and(|expected| {
@@ -170,6 +174,7 @@ fn agree(expected: &Literal, actual: &Literal) -> bool {
             is_close || actual == expected || actual.is_nan() && expected.is_nan()
         }),
         (Literal::Integer { value: expected, .. }, Literal::Integer { value: actual, .. }) => expected == actual,
-        _ => expected.as_real().is_some() && expected.as_real() == actual.as_real(),
+        (Literal::Real { .. }, _) => expected.as_real() == actual.as_real(),
+        _ => expected == actual,
     }
 }

@@ -65,9 +65,15 @@ impl From<Breakdown> for String {
     }
 }
 
+impl From<String> for Breakdown {
+    fn from(cause: String) -> Self {
+        Self { cause, is_runaway: false }
+    }
+}
+
 impl From<io::Error> for Breakdown {
     fn from(error: io::Error) -> Self {
-        Self { cause: format!("the compiler could not be run: {error}"), is_runaway: false }
+        format!("the compiler could not be run: {error}").into()
     }
 }
 

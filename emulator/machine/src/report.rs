@@ -7,7 +7,7 @@ use std::str::FromStr;
 use mipskit_diagnostics::Diagnostic;
 use serde::{Deserialize, Serialize};
 
-use crate::{BranchCounts, Caches, Rates};
+use crate::{BranchCounts, CacheCounts, Caches, Rates};
 
 /// How a run ended and what it cost.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +94,18 @@ impl Report {
         ] {
             *count += more;
         }
+        self.caches = added(self.caches, next.caches, |own, other| {
+            let add = |own: CacheCounts, other: CacheCounts| CacheCounts {
+                hits: own.hits + other.hits,
+                misses: own.misses + other.misses,
+            };
+            Caches { icache: added(own.icache, other.icache, add), dcache: added(own.dcache, other.dcache, add) }
+        });
+        self.branches = added(self.branches, next.branches, |own, other| BranchCounts {
+            count: own.count + other.count,
+            mispredicted: own.mispredicted + other.mispredicted,
+        });
+        self.rates = Rates::of(self.caches, self.branches);
         self.max_stack_bytes = self.max_stack_bytes.zip(next.max_stack_bytes).map(|(own, other)| own.max(other));
         self.fault = self.fault.or(next.fault);
         let errors: Vec<_> = next.errors.into_iter().filter(|error| !self.errors.contains(error)).collect();
@@ -119,6 +131,11 @@ impl Report {
             Outcome::Limit => 124,
         }
     }
+}
+
+/// A run that never started has no counts to add.
+fn added<T>(own: Option<T>, other: Option<T>, add: impl FnMut(T, T) -> T) -> Option<T> {
+    [own, other].into_iter().flatten().reduce(add)
 }
 
 /// The ways in which a run ends.

@@ -47,7 +47,12 @@ impl Session<'_> {
     /// Explains a call that has failed, if the function or one that it calls can run on past its last line.
     pub fn missing_return(&self) -> Option<Diagnostic> {
         let call = self.call.as_ref()?;
-        self.scene(call.function).missing_return(call.function, &call.entries)
+        self.missing_return_in(call.function, &call.entries)
+    }
+
+    /// The same for any `function`. `entries` are where other functions are known to start.
+    pub fn missing_return_in(&self, function: u32, entries: &[u32]) -> Option<Diagnostic> {
+        self.scene(function).missing_return(function, entries)
     }
 
     pub(super) fn main(&self) -> Option<u32> {

@@ -1,0 +1,80 @@
+//! The flags that say how cases are found, run and judged, which `test` and `grade` share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use mipskit_conformance::{Compare, Mnemonics, TestOptions};
+use mipskit_driver::{Options, Shard};
+
+use super::Failure;
+
+#[derive(Args)]
+pub struct SuiteFlags {
+    /// Someone else's compiler, which writes assembly; it runs without a shell
+    #[arg(long, value_name = "COMMAND {input} {output}")]
+    pub compiler: Option<String>,
+
+    /// How long that compiler may take over one case [default: 20; 10 in `grade`]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub compiler_timeout: Option<Duration>,
+
+    /// Obey `#@ unchecked`, `#@ convention` and `#@ heap` in what that compiler writes
+    #[arg(long, requires = "compiler")]
+    trust_marks: bool,
+
+    /// Which files in a folder are cases, such as '*.cl'
+    #[arg(long, value_name = "GLOB")]
+    pattern: Option<String>,
+
+    /// Link this file with every case
+    #[arg(long, value_name = "FILE")]
+    pub with: Vec<PathBuf>,
+
+    /// How much of the output must match: exact, trimmed or numbers [default: exact; trimmed in `grade`]
+    #[arg(long, value_name = "HOW")]
+    compare: Option<Compare>,
+
+    /// Instructions that the code under test may not use, with commas; `pseudo` is every pseudo-instruction
+    #[arg(long, value_name = "NAMES")]
+    forbid: Vec<Mnemonics>,
+
+    /// The only instructions that it may use
+    #[arg(long, value_name = "NAMES")]
+    permit: Vec<Mnemonics>,
+
+    /// How many run at once [default: one for each processor]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Run only part K of N, counted from 1
+    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    shard: Shard,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds")
+}
+
+impl SuiteFlags {
+    pub fn test_options(&self, options: Options) -> Result<TestOptions, Failure> {
+        let mut asked = TestOptions::default();
+        asked.options = options;
+        asked.compiler.clone_from(&self.compiler);
+        asked.compiler_timeout = self.compiler_timeout.unwrap_or(asked.compiler_timeout);
+        asked.trust_marks = self.trust_marks;
+        asked.pattern.clone_from(&self.pattern);
+        asked.with.clone_from(&self.with);
+        asked.rules.compare = self.compare;
+        asked.rules.forbid = self.forbid.iter().cloned().collect();
+        asked.rules.permit = self.permit.iter().cloned().collect();
+        asked.jobs = self.jobs.map(NonZeroUsize::get);
+        asked.shard = self.shard;
+        asked.validate().map_err(Failure::of_arguments)?;
+        Ok(asked)
+    }
+}
