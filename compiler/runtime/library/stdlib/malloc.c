@@ -338,7 +338,7 @@ __attribute__((noipa, mipskit_mark("heap realloc"))) void *__claim_block(void *p
 
 /* The program may then use the whole block, so the heap check is told of its full size. */
 UNCHECKED size_t malloc_usable_size(void *pointer) {
-    if (!is_live(pointer)) return 0;
+    if (!is_live(pointer, heap_start)) return 0;
     size_t size = size_of(block_at(pointer, -TAG)) - TAG;
     __claim_block(pointer, size);
     return size;
