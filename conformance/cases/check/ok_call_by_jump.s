@@ -14,12 +14,15 @@ second: move  $a0, $v0
         beqz  $a0, sum              # not taken
         bnez  $a0, twice            # 60
 third:  move  $a0, $v0
-        la    $ra, again            # the return point need not follow the jump
 again:  addiu $a0, $a0, 2
         bge   $a0, 64, done
-        la    $ra, again
+        la    $ra, again            # the return point need not follow the jump
         j     nothing
-done:   li    $v0, 17
+done:   la    $ra, leave
+        j     between               # the callee may lie before the return point
+between:
+        jr    $ra
+leave:  li    $v0, 17
         syscall
 
 sum:    li    $v0, 0

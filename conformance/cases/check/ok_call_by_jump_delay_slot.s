@@ -6,7 +6,11 @@ __start:
         lui   $ra, %hi(back)
         j     seven
         addiu $ra, $ra, %lo(back)
-back:   move  $a0, $v0
+back:   la    $ra, last
+        j     seven
+        nop
+        break
+last:   move  $a0, $v0
         li    $v0, 4001
         syscall
 

@@ -5,6 +5,8 @@
 //!
 //! Blocks never hold these jumps, so the scoreboard runs them, and the faster engines need not know of them.
 
+use std::iter::successors;
+
 use mipskit_isa::{Field, Flow, Instruction, Op, Reg, Resource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -83,16 +85,19 @@ impl UnusualJumps {
         if code.at(return_point).is_none() {
             return;
         }
-        let mut next = Some(code.with_its_jump(start));
-        for _ in 0..CALL_DISTANCE {
-            let Some((address, line)) = next.and_then(|address| Some((address, code.at(address)?))) else { return };
-            if is_return(line) || address != start && line.writes().contains(Resource::integer(Reg::RA)) {
-                return;
-            }
-            if line.op.has_delay_slot() && leaves_for_callee(code, address, line.target(address), return_point) {
+        let line_at = |address: u32| Some((address, code.at(address)?));
+        let lines = successors(line_at(code.with_its_jump(start)), |&(at, line)| line_at(code.onward(at, line)?));
+        let keeps_link = |&(address, line): &(u32, Instruction)| {
+            !is_return(line) && (address == start || !line.writes().contains(Resource::integer(Reg::RA)))
+        };
+        let lines: Vec<_> = lines.take(CALL_DISTANCE).take_while(keeps_link).collect();
+        // A branch to one of these lines only skips or repeats part of what prepares the call.
+        let is_local = |target: u32| target == return_point || lines.iter().any(|&(address, _)| address == target);
+        for &(address, line) in lines.iter().filter(|(_, line)| line.op.has_delay_slot()) {
+            let target = line.target(address);
+            if !target.is_some_and(is_local) && leaves_for_callee(code, address, target, return_point) {
                 self.jumps.insert(address, Unusual::Call { return_point });
             }
-            next = code.onward(address, line);
         }
     }
 }
@@ -114,17 +119,10 @@ fn candidates(code: Code<'_>) -> impl Iterator<Item = (u32, Instruction)> {
 
 /// Whether the jump at `jump` goes to a function that is meant to come back to `return_point`.
 fn leaves_for_callee(code: Code, jump: u32, target: Option<u32>, return_point: u32) -> bool {
-    match target {
-        // It only skips the call, or part of what prepares it.
-        Some(target) if (jump..=return_point).contains(&target) && code.may_share_function(jump, target) => {
-            code.starts_function(target)
-        }
-        Some(target) if target == return_point => false,
-        _ if return_point == code.after(jump) || code.0.is_spim_style(jump) => true,
-        // A compiler that is short of registers may keep the address of a function or a label in `$ra`.
-        Some(target) => !code.may_share_function(jump, target) && !code.starts_function(return_point),
-        None => false,
-    }
+    // A compiler that is short of registers may keep in `$ra` the address of a function, or of a label without a symbol.
+    let has_label = !code.0.symbols_at(return_point).is_empty();
+    let leaves = has_label || target.is_some_and(|target| !code.may_share_function(jump, target));
+    return_point == code.after(jump) || code.0.is_spim_style(jump) || leaves && !code.starts_function(return_point)
 }
 
 fn adds_variable(code: Code, address: u32, instruction: Instruction) -> bool {

@@ -38,7 +38,9 @@ impl Guest<'_> {
     fn calls_by_hand(&self, Transfer { jump, target, .. }: Transfer, return_point: u32) -> bool {
         let current = self.calls.current();
         let is_tail_call = (current.return_point, current.stack_pointer) == (return_point, self.cpu[SP]);
-        self.cpu[RA] == return_point && target != self.calls.habits.return_point(jump) && !is_tail_call
+        let code = self.calls.code();
+        let is_taken = code.at(jump).is_some_and(|instruction| code.onward(jump, instruction) != Some(target));
+        self.cpu[RA] == return_point && is_taken && !is_tail_call
     }
 
     /// Follows a jump that may come with a new `$sp`. Tells whether it did go to another activation in that way.
