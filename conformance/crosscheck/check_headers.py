@@ -1,7 +1,7 @@
 """Our POSIX headers and functions against glibc's.
 
-The constants and the sizes of the structures must be glibc's, since gcc's objects are linked with our library. Each case
-of the library must also run when gcc compiles it, with the names that _FORTIFY_SOURCE and -ftrapv call for.
+The constants and the sizes of the structures must be glibc's, since gcc's objects are linked with our library. Each
+case of the library must also run when gcc compiles it, with the names that _FORTIFY_SOURCE and -ftrapv need.
 """
 
 import re
@@ -19,10 +19,11 @@ TYPES: list[str] = [
     "struct stat", "struct dirent", "struct flock", "struct sigaction", "struct rusage", "struct termios", "struct tm",
     "struct sockaddr_storage", "struct sockaddr_in6", "struct addrinfo", "struct utsname", "sigset_t", "siginfo_t",
     "fd_set", "glob_t", "fenv_t", "jmp_buf", "pthread_mutex_t", "pthread_cond_t", "pthread_attr_t", "pthread_rwlock_t",
-    "dev_t", "ino_t", "off_t",
+    "struct stat64", "struct dirent64", "dev_t", "ino_t", "off_t",
 ]
 MEMBERS: list[str] = [
     "struct stat, st_size", "struct stat, st_mtime", "struct stat, st_blocks", "struct dirent, d_name",
+    "struct stat64, st_blocks",
     "struct flock, l_pid", "struct sigaction, sa_mask", "siginfo_t, si_pid", "struct termios, c_cc",
 ]
 PROGRAMS: list[Path] = [
@@ -66,8 +67,10 @@ def compare_program(program: Path) -> list[str | None]:
         for form in (program, folder / "theirs.o"):
             done = attempt([MIPSKIT, "run", "--allow-dir", ".", form], cwd=folder)
             agrees = (done.returncode, done.stdout, done.stderr) == (0, expected, b"")
-            results.append(None if agrees else f"{program.name} as {form.name}:\n{(done.stdout + done.stderr).decode()}")
+            printed = (done.stdout + done.stderr).decode()
+            results.append(None if agrees else f"{program.name} as {form.name}:\n{printed}")
     return results
 
 
-finish("POSIX as in glibc", compare_constants() + [it for all_of in parallel(compare_program, PROGRAMS) for it in all_of])
+RUNS: list[str | None] = [result for results in parallel(compare_program, PROGRAMS) for result in results]
+finish("POSIX as in glibc", compare_constants() + RUNS)

@@ -95,6 +95,11 @@ int ilogbl(long double);
 long lrintl(long double), lroundl(long double);
 long long llrintl(long double), llroundl(long double);
 
+/* From GNU. */
+#ifdef _GNU_SOURCE
+void sincos(double, double *, double *), sincosf(float, float *, float *);
+#endif
+
 /* These are one instruction each. The definitions here serve for inlining alone. */
 #ifndef __MIPSKIT_NO_INLINE_MATH
 int *__errno_location(void) __attribute__((__const__));

@@ -2,6 +2,8 @@
 #ifndef _STDIO_H
 #define _STDIO_H
 
+#include <bits/large_files.h>
+
 typedef unsigned size_t;
 typedef struct _IO_FILE FILE;
 typedef struct { long __offset, __state[2]; } fpos_t;

@@ -61,6 +61,7 @@ __attribute__((__mipskit_replaceable__)) int posix_memalign(void **, size_t, siz
     rand_r(unsigned *);
 __attribute__((__mipskit_replaceable__)) char *mkdtemp(char *), *realpath(const char *, char *);
 __attribute__((__mipskit_replaceable__)) void *reallocarray(void *, size_t, size_t);
+__attribute__((__mipskit_replaceable__)) size_t malloc_usable_size(void *);
 #define alloca(size) __builtin_alloca(size)
 
 #endif

@@ -15,7 +15,7 @@ mod scalar;
 pub use passes::PASSES;
 
 use crate::graph::Cfg;
-use crate::options::{Level, Options};
+use crate::options::{Level, Options, Sight};
 use crate::tac::{self, Function, Program};
 use analysis::{CallGraph, Effects, Statics, statics};
 use loops::idioms::Helpers;
@@ -37,9 +37,15 @@ pub fn run(program: &mut Program, options: &Options) {
         tac::ssa::construct(function);
         verify(function, "SSA construction", &program.globals, options);
     }
-    if options.level == Level::O0 {
-        return;
+    if options.level > Level::O0 {
+        optimise(program, options);
     }
+    if options.sight == Sight::Whole {
+        calls::formats::run(program);
+    }
+}
+
+fn optimise(program: &mut Program, options: &Options) {
     for_each_function(program, options, &Effects::default(), |_, mut job| job.start());
     // Another part of the program may have a `putchar` of its own, which the library's `printf` does not call.
     if runs(options, BUILTINS) && options.sight.knows_library() {
@@ -50,9 +56,6 @@ pub fn run(program: &mut Program, options: &Options) {
         remove_unused(program, options);
     }
     tune(program, options);
-    if runs(options, BUILTINS) && options.sight.knows_library() {
-        calls::scanf::run(program);
-    }
     remove_unused(program, options);
 }
 

@@ -9,7 +9,8 @@
 #include <string.h>
 
 int main(void) {
-    static const char *patterns[] = {"*", "*.c", "a?c", "[a-c]*", "[!a]*", "*/*", "\\*", "[[:upper:]]*", "[a", "*b*b*c", ".*"};
+    static const char *patterns[] = {"*", "*.c", "a?c", "[a-c]*", "[!a]*", "*/*", "\\*", "[[:upper:]]*",
+                                     "[a", "*b*b*c", ".*"};
     static const char *names[] = {"", "abc", "x.c", ".c", "a/b.c", "a/.c", "*", "Abbc", "[a"};
     static const int flags[] = {0, FNM_PATHNAME | FNM_PERIOD, FNM_NOESCAPE | FNM_CASEFOLD};
     for (int p = 0; p < 11; p++, puts(""))

@@ -2,6 +2,8 @@
 #ifndef _BITS_TYPES_H
 #define _BITS_TYPES_H
 
+#include <bits/large_files.h>
+
 typedef unsigned size_t;
 __attribute__((__mipskit_replaceable__)) typedef unsigned mode_t, uid_t, gid_t, id_t, nlink_t, useconds_t;
 __attribute__((__mipskit_replaceable__)) typedef int ssize_t, pid_t, clockid_t, key_t;

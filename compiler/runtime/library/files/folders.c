@@ -1,4 +1,5 @@
 /* Reading folders, and walking trees of them, from POSIX. */
+#define _LARGEFILE64_SOURCE
 #include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -9,18 +10,10 @@
 
 #include "../system/call.h"
 
-/* What the kernel gives, which is also glibc's `struct dirent64`. */
-struct record {
-    u64 inode, next_offset;
-    unsigned short length;
-    byte type;
-    char name[];
-};
-
 struct __folder {
     int descriptor, next, end;
     struct dirent entry;
-    _Alignas(struct record) byte records[2048];
+    _Alignas(struct dirent64) byte records[2048];
 };
 
 DIR *fdopendir(int descriptor) {
@@ -36,24 +29,25 @@ DIR *opendir(const char *path) {
     return folder;
 }
 
-struct record *readdir64(DIR *folder) {
+/* The kernel's records have this layout, with only as much room as each name needs. */
+struct dirent64 *readdir64(DIR *folder) {
     if (folder->next >= folder->end) {
         folder->next = 0;
         folder->end = CALL(getdents64, folder->descriptor, folder->records, sizeof folder->records);
         if (folder->end <= 0) return NULL;
     }
-    struct record *record = (struct record *)(folder->records + folder->next);
-    folder->next += record->length;
+    struct dirent64 *record = (struct dirent64 *)(folder->records + folder->next);
+    folder->next += record->d_reclen;
     return record;
 }
 
 struct dirent *readdir(DIR *folder) {
-    struct record *record = readdir64(folder);
+    struct dirent64 *record = readdir64(folder);
     struct dirent *entry = &folder->entry;
     if (!record) return NULL;
-    entry->d_ino = record->inode, entry->d_off = record->next_offset;
-    entry->d_reclen = sizeof *entry, entry->d_type = record->type;
-    strcpy(entry->d_name, record->name);
+    entry->d_ino = record->d_ino, entry->d_off = record->d_off;
+    entry->d_reclen = sizeof *entry, entry->d_type = record->d_type;
+    strcpy(entry->d_name, record->d_name);
     return entry;
 }
 
@@ -112,7 +106,8 @@ struct ancestor {
 };
 
 static int visit(struct walk *walk, const struct stat *status, int kind, struct FTW place) {
-    return walk->visit ? walk->visit(walk->path, status, kind) : walk->visit_with_place(walk->path, status, kind, &place);
+    if (walk->visit) return walk->visit(walk->path, status, kind);
+    return walk->visit_with_place(walk->path, status, kind, &place);
 }
 
 static int walk_from(struct walk *walk, struct FTW place, const struct ancestor *parent) {
@@ -148,6 +143,7 @@ int ftw(const char *path, int (*visit)(const char *, const struct stat *, int), 
     return start_walk(&(struct walk){.visit = visit}, path);
 }
 
-int nftw(const char *path, int (*visit)(const char *, const struct stat *, int, struct FTW *), int most_open, int flags) {
+int nftw(const char *path, int (*visit)(const char *, const struct stat *, int, struct FTW *), int most_open,
+         int flags) {
     return start_walk(&(struct walk){.flags = flags, .visit_with_place = visit}, path);
 }

@@ -15,7 +15,7 @@ static int folded(int c, int flags) { return flags & FNM_CASEFOLD ? tolower(c) :
 /* Takes the next character of a pattern, after any backslash that quotes it. */
 static int take(const char **pattern, int flags) {
     if (**pattern == '\\' && (*pattern)[1] && !(flags & FNM_NOESCAPE)) ++*pattern;
-    return folded((byte) * (*pattern)++, flags);
+    return folded((byte)*(*pattern)++, flags);
 }
 
 /* Takes a class such as "[:digit:]" if there is one, and says through `found` whether `c` is in it. */
@@ -27,7 +27,10 @@ static bool take_class(const char **pattern, int c, bool *found) {
     };
     for (size_t i = 0; **pattern == '[' && i < sizeof classes / sizeof *classes; i++) {
         size_t length = strlen(classes[i].name);
-        if (strncmp(*pattern, classes[i].name, length) == 0) return *pattern += length, *found |= classes[i].has(c) != 0, true;
+        if (strncmp(*pattern, classes[i].name, length) != 0) continue;
+        *pattern += length;
+        *found |= classes[i].has(c) != 0;
+        return true;
     }
     return false;
 }
@@ -111,7 +114,8 @@ static int search_below(struct search *search, size_t length, const char *patter
     *(char *)mempcpy(part, pattern, part_length) = 0;
     DIR *folder = opendir(length ? path : ".");
     if (!folder) {
-        bool stops = errno != ENOTDIR && ((search->on_error && search->on_error(path, errno)) || search->flags & GLOB_ERR);
+        if (errno == ENOTDIR) return 0;
+        bool stops = (search->on_error && search->on_error(path, errno)) || search->flags & GLOB_ERR;
         return stops ? GLOB_ABORTED : 0;
     }
     for (struct dirent *entry; result == 0 && (entry = readdir(folder));)

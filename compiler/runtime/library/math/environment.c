@@ -9,7 +9,9 @@ enum { ROUNDING = 3, TRAPS = FE_ALL_EXCEPT << 5, CAUSES = 0x3f << 12 };
 u32 __float_status(void);
 int __set_float_status(u32 status);
 
-static int set_bits(u32 mask, u32 bits) { return __set_float_status((__float_status() & ~mask & ~CAUSES) | (bits & mask)); }
+static int set_bits(u32 mask, u32 bits) {
+    return __set_float_status((__float_status() & ~mask & ~CAUSES) | (bits & mask));
+}
 
 int fetestexcept(int flags) { return __float_status() & flags & FE_ALL_EXCEPT; }
 int feclearexcept(int flags) { return set_bits(flags & FE_ALL_EXCEPT, 0); }

@@ -17,6 +17,9 @@
         return result;               \
     }
 
+/* The linker leaves such a function out if the compiler has seen that no format in the program needs it. */
+#define RARE_FEATURE __attribute__((weak))
+
 /* What a length modifier asks for. size_t and ptrdiff_t are as wide as int. */
 enum size { CHAR, SHORT, INT, LONG, LONG_LONG };
 

@@ -147,7 +147,7 @@ INLINE int read_number(const char **format) {
 
 /* Where the argument that "%N$" means lies. One of 64 bits takes an even pair of words, so the format is searched for
    what it says of each earlier argument. */
-static NOINLINE va_list numbered(const struct output *out, int number) {
+RARE_FEATURE va_list __numbered_argument(const struct output *out, int number) {
     u32 address = (u32)out->arguments;
     for (int earlier = 1; earlier < number; earlier++) {
         u32 size = 4;
@@ -173,7 +173,7 @@ INLINE const char *read_layout(const struct output *out, const char *format, va_
         int number = read_number(&format);
         if (unlikely(*format == '$')) {
             format++;
-            va_list chosen = numbered(out, number);
+            va_list chosen = __numbered_argument(out, number);
             if (!is_star) {
                 *arguments = chosen;
                 continue;

@@ -108,7 +108,7 @@ static bool scan_field(struct scanner *scanner, const char **format, enum size s
 }
 
 /* For "%ms" and its like. The text is read in ever larger pieces, into a block from the heap. */
-static bool scan_allocated(struct scanner *scanner, const char **format, enum size size, void *to) {
+RARE_FEATURE bool __scan_allocated(struct scanner *scanner, const char **format, enum size size, void *to) {
     const char *conversion = *format;
     if (!*conversion || !strchr("cs[", *conversion)) return false;
     size_t start = scanner->taken, limit = scanner->limit, length = 0;
@@ -132,10 +132,7 @@ static bool scan_allocated(struct scanner *scanner, const char **format, enum si
     return result != NULL;
 }
 
-/* Reads one field. The reader for "%m" is passed down, so that a program that needs none can link none. */
-typedef bool field_reader(struct scanner *, const char **, enum size, void *);
-
-static int scan(struct scanner *scanner, const char *format, va_list arguments, field_reader *allocating) {
+static int scan(struct scanner *scanner, const char *format, va_list arguments) {
     int assigned = 0;
     for (; *format; format++) {
         if (is_space(*format)) {
@@ -152,7 +149,8 @@ static int scan(struct scanner *scanner, const char *format, va_list arguments, 
         void *to = *format == '*' ? format++, NULL : va_arg(arguments, void *);
         size_t width = 0;
         for (; digit_value(*format) < 10; format++) width = width * 10 + (*format - '0');
-        field_reader *read_field = *format == 'm' ? format++, allocating : scan_field;
+        bool allocates = *format == 'm';
+        format += allocates;
         enum size size = read_size(&format);
         if (*format == 'n') {
             if (to) store_integer(to, size, scanner->taken);
@@ -161,7 +159,7 @@ static int scan(struct scanner *scanner, const char *format, va_list arguments, 
         if (*format != 'c' && *format != '[') skip_space(scanner);
         if (peek(scanner) == EOF) return assigned == 0 ? EOF : assigned;
         if (width > 0 || *format == 'c') scanner->limit = scanner->taken + (width ? width : 1);
-        if (!read_field(scanner, &format, size, to)) break;
+        if (!(allocates ? __scan_allocated : scan_field)(scanner, &format, size, to)) break;
         scanner->limit = NO_LIMIT;
         assigned += to != NULL;
     }
@@ -177,9 +175,9 @@ static int refill_from_file(struct scanner *scanner) {
     return c;
 }
 
-int __scan_file(FILE *file, const char *format, va_list arguments, field_reader *allocating) {
+int vfscanf(FILE *file, const char *format, va_list arguments) {
     struct scanner scanner = {NULL, NULL, 0, NO_LIMIT, refill_from_file, file};
-    int result = scan(&scanner, format, arguments, allocating);
+    int result = scan(&scanner, format, arguments);
     if (scanner.next) file->next = (byte *)scanner.next;
     return result;
 }
@@ -190,13 +188,11 @@ static int refill_from_string(struct scanner *scanner) {
     return *scanner->next ? *scanner->next : EOF;
 }
 
-int __scan_string(const char *text, const char *format, va_list arguments, field_reader *allocating) {
+int vsscanf(const char *text, const char *format, va_list arguments) {
     struct scanner scanner = {(const byte *)text, (const byte *)text, 0, NO_LIMIT, refill_from_string, NULL};
-    return scan(&scanner, format, arguments, allocating);
+    return scan(&scanner, format, arguments);
 }
 
-int vfscanf(FILE *file, const char *format, va_list list) { return __scan_file(file, format, list, scan_allocated); }
-int vsscanf(const char *text, const char *format, va_list list) { return __scan_string(text, format, list, scan_allocated); }
 int vscanf(const char *format, va_list arguments) { return vfscanf(stdin, format, arguments); }
 
 VARIADIC(scanf(const char *format, ...), vfscanf(stdin, format, arguments))

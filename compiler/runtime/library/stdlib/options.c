@@ -41,9 +41,9 @@ static void move_skipped(char **arguments) {
     if (skipped_end > optind) skipped_end = optind;
     if (skipped_start >= skipped_end) skipped_start = skipped_end = optind;
     for (; skipped_end < optind; skipped_start++, skipped_end++) {
-        char *option = arguments[skipped_end];
-        memmove(arguments + skipped_start + 1, arguments + skipped_start, (skipped_end - skipped_start) * sizeof option);
-        arguments[skipped_start] = option;
+        char *option = arguments[skipped_end], **skipped = arguments + skipped_start;
+        memmove(skipped + 1, skipped, (skipped_end - skipped_start) * sizeof option);
+        *skipped = option;
     }
 }
 
@@ -67,7 +67,8 @@ static int long_option(const struct request *request, const char *dashes, char *
     optind++;
     if (matches != 1) {
         optopt = 0;
-        return complain(request, matches ? "option '%s%s' is ambiguous\n" : "unrecognized option '%s%s'\n", dashes, name);
+        const char *format = matches ? "option '%s%s' is ambiguous\n" : "unrecognized option '%s%s'\n";
+        return complain(request, format, dashes, name);
     }
     if (name[length] && option->has_arg == no_argument) {
         optopt = option->val;
@@ -92,8 +93,10 @@ static int short_option(const struct request *request) {
     if (!*rest) optind++;
     if (!known) return optopt = (byte)*letter, complain(request, "invalid option -- '%s'\n", letter, NULL);
     if (takes_argument && !optarg && known[2] != ':') {
-        if (optind >= request->count)
-            return optopt = (byte)*letter, lacks_argument(request, "option requires an argument -- '%s'\n", letter, NULL);
+        if (optind >= request->count) {
+            optopt = (byte)*letter;
+            return lacks_argument(request, "option requires an argument -- '%s'\n", letter, NULL);
+        }
         optarg = request->arguments[optind++];
     }
     return (byte)*letter;
@@ -132,7 +135,8 @@ int getopt_long(int count, char *const arguments[], const char *letters, const s
     return next_option((struct request){count, (char **)arguments, letters, options, index}, false);
 }
 
-int getopt_long_only(int count, char *const arguments[], const char *letters, const struct option *options, int *index) {
+int getopt_long_only(int count, char *const arguments[], const char *letters, const struct option *options,
+                     int *index) {
     return next_option((struct request){count, (char **)arguments, letters, options, index}, true);
 }
 

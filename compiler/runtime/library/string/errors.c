@@ -24,13 +24,14 @@
     _(ECONNRESET, "Connection reset by peer") _(ETIMEDOUT, "Connection timed out") \
     _(ECONNREFUSED, "Connection refused") _(ECANCELED, "Operation canceled")
 #define NUMBER(number, text) number,
+#define SIZE(number, text) sizeof text,
 #define TEXT(number, text) text "\0"
 
 /* The texts lie end to end, which takes far less room than a table of pointers. */
 char *strerror(int number) {
-    static const byte numbers[] = {ERRORS(NUMBER)};
+    static const byte numbers[] = {ERRORS(NUMBER)}, sizes[] = {ERRORS(SIZE)};
     const char *text = ERRORS(TEXT) "Unknown error";
-    for (size_t i = 0; i < sizeof numbers && numbers[i] != number; i++) text += strlen(text) + 1;
+    for (size_t i = 0; i < sizeof numbers && numbers[i] != number; i++) text += sizes[i];
     return (char *)text;
 }
 

@@ -1,4 +1,5 @@
 /* What glibc's headers turn calls into under _FILE_OFFSET_BITS=64. The structures are the kernel's own. */
+#define _LARGEFILE64_SOURCE
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,17 +13,20 @@ FILE *fopen64(const char *path, const char *mode) { return fopen(path, mode); }
 FILE *freopen64(const char *path, const char *mode, FILE *file) { return freopen(path, mode, file); }
 FILE *tmpfile64(void) { return tmpfile(); }
 int mkstemp64(char *pattern) { return mkstemp(pattern); }
-int open64(const char *path, int flags, int mode) { return open(path, flags, mode); }
-int openat64(int folder, const char *path, int flags, int mode) { return openat(folder, path, flags, mode); }
+int open64(const char *path, int flags, ...) { return open(path, flags, LAST_ARGUMENT(flags)); }
+int openat64(int folder, const char *path, int flags, ...) { return openat(folder, path, flags, LAST_ARGUMENT(flags)); }
 int creat64(const char *path, mode_t mode) { return creat(path, mode); }
-int fcntl64(int descriptor, int command, int argument) { return CALL(fcntl64, descriptor, command, argument); }
-int stat64(const char *path, void *status) { return CALL(stat64, path, status); }
-int lstat64(const char *path, void *status) { return CALL(lstat64, path, status); }
-int fstat64(int descriptor, void *status) { return CALL(fstat64, descriptor, status); }
-int fstatat64(int folder, const char *path, void *to, int flags) { return CALL(fstatat64, folder, path, to, flags); }
+int fcntl64(int descriptor, int command, ...) { return CALL(fcntl64, descriptor, command, LAST_ARGUMENT(command)); }
+int stat64(const char *path, struct stat64 *status) { return CALL(stat64, path, status); }
+int lstat64(const char *path, struct stat64 *status) { return CALL(lstat64, path, status); }
+int fstat64(int descriptor, struct stat64 *status) { return CALL(fstat64, descriptor, status); }
 int truncate64(const char *path, long long size) { return CALL(truncate64, path, 0, HALVES(size)); }
 int ftruncate64(int descriptor, long long size) { return CALL(ftruncate64, descriptor, 0, HALVES(size)); }
 long long ftello64(FILE *file) { return ftell(file); }
+
+int fstatat64(int folder, const char *path, struct stat64 *status, int flags) {
+    return CALL(fstatat64, folder, path, status, flags);
+}
 
 int fseeko64(FILE *file, long long offset, int origin) {
     return offset == (long)offset ? fseek(file, offset, origin) : posix_result(-EOVERFLOW);

@@ -2,6 +2,7 @@
 #ifndef CALL_H
 #define CALL_H
 
+#include <stdarg.h>
 #include <sys/syscall.h>
 
 #include "system.h"
@@ -11,5 +12,12 @@ int __system_call(int number, ...);
 
 /* Makes the call, and gives its result in POSIX's way. */
 #define CALL(name, ...) posix_result(__system_call(SYS_##name, __VA_ARGS__))
+
+/* The optional last argument of a function such as fcntl, which is passed on whether it was given or not. */
+#define LAST_ARGUMENT(previous) ({ \
+    va_list list;                  \
+    va_start(list, previous);      \
+    va_arg(list, int);             \
+})
 
 #endif

@@ -1,4 +1,5 @@
 /* The functions of POSIX that are one system call each, or nearly. Under `--target spim` they fail with ENOSYS. */
+#define _LARGEFILE64_SOURCE
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
@@ -19,13 +20,6 @@
 #include <utime.h>
 
 #include "call.h"
-
-/* The optional last argument of a function such as fcntl, which is passed on whether it was given or not. */
-#define LAST_ARGUMENT(previous) ({    \
-    va_list list;                     \
-    va_start(list, previous);         \
-    va_arg(list, int);                \
-})
 
 long syscall(long number, ...) {
     va_list list;
@@ -64,22 +58,14 @@ int openat(int folder, const char *path, int flags, ...) {
 
 /* The kernel has this call only for the wide structure, which is narrowed here. */
 int fstatat(int folder, const char *path, struct stat *status, int flags) {
-    struct {
-        unsigned long device, after_device[3];
-        u64 inode;
-        unsigned mode, links, user, group, special_device, before_size[3];
-        long long size;
-        struct timespec times[3];
-        long block_size;
-        long long blocks;
-    } wide;
-    if (CALL(fstatat64, folder, path, &wide, flags) < 0) return -1;
-    if (high_half(wide.inode) || wide.size != (off_t)wide.size) return posix_result(-EOVERFLOW);
+    struct stat64 wide;
+    if (fstatat64(folder, path, &wide, flags) < 0) return -1;
+    if (high_half(wide.st_ino) || wide.st_size != (off_t)wide.st_size) return posix_result(-EOVERFLOW);
     *status = (struct stat){
-        .st_dev = wide.device, .st_ino = wide.inode, .st_mode = wide.mode, .st_nlink = wide.links,
-        .st_uid = wide.user, .st_gid = wide.group, .st_rdev = wide.special_device, .st_size = wide.size,
-        .st_atim = wide.times[0], .st_mtim = wide.times[1], .st_ctim = wide.times[2],
-        .st_blksize = wide.block_size, .st_blocks = wide.blocks,
+        .st_dev = wide.st_dev, .st_ino = wide.st_ino, .st_mode = wide.st_mode, .st_nlink = wide.st_nlink,
+        .st_uid = wide.st_uid, .st_gid = wide.st_gid, .st_rdev = wide.st_rdev, .st_size = wide.st_size,
+        .st_atim = wide.st_atim, .st_mtim = wide.st_mtim, .st_ctim = wide.st_ctim,
+        .st_blksize = wide.st_blksize, .st_blocks = wide.st_blocks,
     };
     return 0;
 }

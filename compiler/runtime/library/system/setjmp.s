@@ -3,10 +3,8 @@
 
 	.section .text.setjmp,"ax",@progbits
 	.globl	setjmp
-	.globl	_setjmp
 	.ent	setjmp
 setjmp:
-_setjmp:
 	sw	$ra, 0($a0)
 	sw	$sp, 4($a0)
 	sw	$s0, 8($a0)
@@ -28,25 +26,26 @@ _setjmp:
 	jr	$ra
 	.end	setjmp
 
-# This also stores its second argument and the blocked signals, for siglongjmp.
+# These also store whether to restore the blocked signals, and which those are, for siglongjmp.
 	.section .text.__sigsetjmp,"ax",@progbits
 	.globl	__sigsetjmp
-	.ent	__sigsetjmp
+	.globl	_setjmp
+	.ent	_setjmp
+_setjmp:
+	li	$a1, 0
 __sigsetjmp:
 	lw	$t0, __blocked_signals
 	sw	$a1, 96($a0)
 	sw	$t0, 100($a0)
 	j	setjmp
-	.end	__sigsetjmp
+	.end	_setjmp
 
 	.section .text.longjmp,"ax",@progbits
 	.globl	longjmp
 	.globl	_longjmp
-	.globl	__longjmp_chk
 	.ent	longjmp
 longjmp:
 _longjmp:
-__longjmp_chk:
 	lw	$ra, 0($a0)
 	lw	$s0, 8($a0)
 	lw	$s1, 12($a0)

@@ -47,7 +47,9 @@ int raise(int number) {
     return block_only(blocked);
 }
 
-int kill(pid_t process, int number) { return process == 0 || process == getpid() ? raise(number) : posix_result(-ESRCH); }
+int kill(pid_t process, int number) {
+    return process == 0 || process == getpid() ? raise(number) : posix_result(-ESRCH);
+}
 
 static bool set_action(int number, struct action action) {
     if (!is_signal(number) || ONLY(number) & UNSTOPPABLE) return errno = EINVAL, false;
@@ -66,7 +68,8 @@ int sigaction(int number, const struct sigaction *new, struct sigaction *old) {
     if (!is_signal(number)) return posix_result(-EINVAL);
     struct action before = actions[number];
     if (new && !set_action(number, (struct action){new->sa_handler, new->sa_flags, new->sa_mask.__bits[0]})) return -1;
-    if (old) *old = (struct sigaction){.sa_flags = before.flags, .sa_handler = before.handler, .sa_mask = {{before.mask}}};
+    if (old)
+        *old = (struct sigaction){.sa_flags = before.flags, .sa_handler = before.handler, .sa_mask = {{before.mask}}};
     return 0;
 }
 
@@ -101,6 +104,9 @@ void siglongjmp(sigjmp_buf place, int value) {
     if (words[SAVES_MASK]) block_only(words[MASK]);
     longjmp(place, value);
 }
+
+/* Under _FORTIFY_SOURCE, glibc's header turns every kind of longjmp into this. */
+void __longjmp_chk(sigjmp_buf place, int value) { siglongjmp(place, value); }
 
 char *strsignal(int number) {
     switch (number) {

@@ -1,11 +1,11 @@
 //! Passes that look across calls.
 
 pub mod arguments;
+pub mod formats;
 pub mod inline;
 pub mod printf;
 pub mod recursion;
 pub mod repeats;
-pub mod scanf;
 pub mod strings;
 pub mod structures;
 pub mod tail;

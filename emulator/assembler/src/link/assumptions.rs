@@ -2,11 +2,12 @@
 //!
 //! An object records its assumptions as pairs of a key and a value, which assembly text gives as `#@ assume KEY VALUE`.
 //! All the objects that have a key must have the same value for it; one that lacks it goes with any. The exceptions
-//! are three keys whose values are lists of names:
+//! are four keys whose values are lists of names:
 //!
 //! - `rebinds`: the variables that the object changes for the length of a call, and that `longjmp` has to put back.
 //! - `restores`: those that the object puts back when one of its calls of `setjmp` returns again.
 //! - `own`: functions whose types the object has guessed, so that the C library's will not do.
+//! - `unused`: functions that the C library calls only for features that this program is known not to use.
 
 use std::collections::BTreeSet;
 
@@ -20,6 +21,7 @@ use crate::{DelaySlots, Object};
 const REBINDS: &str = "rebinds";
 const RESTORES: &str = "restores";
 const OWN: &str = "own";
+const UNUSED: &str = "unused";
 
 impl Linker<'_> {
     /// Each check gives its first conflict only, since one wrong flag usually explains all the others.
@@ -35,10 +37,16 @@ impl Linker<'_> {
         self.errors.splice(0..0, conflicts.into_iter().flatten());
     }
 
+    /// Only an object that is the whole program can know this.
+    pub(super) fn is_unused(&self, name: &str) -> bool {
+        matches!(self.objects, [whole] if whole.assumption(UNUSED).is_some_and(|it| it.split(',').any(|it| it == name)))
+    }
+
     fn differing_values(&self) -> Option<Diagnostic> {
         let mut first_seen = FxHashMap::default();
         for object in self.objects {
-            for (key, value) in object.assumptions.iter().filter(|(key, _)| ![REBINDS, RESTORES, OWN].contains(&&**key))
+            for (key, value) in
+                object.assumptions.iter().filter(|(key, _)| ![REBINDS, RESTORES, OWN, UNUSED].contains(&&**key))
             {
                 let (other, other_value) = *first_seen.entry(key).or_insert((object, value));
                 if other_value != value {

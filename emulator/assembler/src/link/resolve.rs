@@ -84,6 +84,7 @@ impl<'a> Linker<'a> {
 
     fn find(&mut self, name: &str) -> Option<Target> {
         (self.find_own(name))
+            .or_else(|| self.is_unused(name).then_some(Target::Absolute(0)))
             .or_else(|| self.find_in_library(name))
             .or_else(|| Landmark::named(name).map(Target::Landmark))
             .or_else(|| self.find_section_bound(name))
