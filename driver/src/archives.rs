@@ -24,7 +24,10 @@ impl Archives {
             return Ok(None);
         }
         let file = name.strip_prefix(':').map_or_else(|| format!("lib{name}.a"), String::from);
-        let found = self.folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file());
+        // `mipskit cc -shared` writes an archive too.
+        let files = [file.clone(), format!("lib{name}.so")];
+        let mut paths = self.folders.iter().flat_map(|folder| files.iter().map(|file| folder.join(file)));
+        let found = paths.find(|path| path.is_file());
         let missing = || Diagnostic::error(format!("cannot find `-l{name}`: no folder of `-L` holds `{file}`"));
         found.map(Some).ok_or_else(missing)
     }

@@ -28,8 +28,8 @@ const VERSION: &str = concat!("mipskit cc ", env!("CARGO_PKG_VERSION"), ", which
   mipskit cc -o prog main.o util.o -L. -lz
   make CC='mipskit cc'")]
 pub struct Arguments {
-    /// Files, -c, -S, -E, -o FILE, -std=, -O, -g, -I, -D, -U, -L, -l, -x, -M and its family, -W..., -f..., @FILE, and the
-    /// long flags of `mipskit build`. A flag that cannot be obeyed is refused by name
+    /// Files, -c, -S, -E, -o FILE, -std=, -O, -g, -I, -D, -U, -L, -l, -x, -M and its family, -W..., -f..., @FILE,
+    /// and the long flags of `mipskit build`. A flag that cannot be obeyed is refused by name
     #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "ARG")]
     words: Vec<OsString>,
 }
@@ -77,13 +77,16 @@ impl Cc {
 
     fn work(&mut self) -> Result<(), Failure> {
         let (sources, whole_archives) = self.read_inputs()?;
-        let Invocation { step, output, kept, .. } = &self.invocation;
+        let Invocation { step, output, kept, is_shared, .. } = &self.invocation;
         if *step == Step::Link {
             let path = output.as_deref().unwrap_or(Path::new("a.out"));
-            let output = Output::new(path, Kind::Elf, &self.paths)?;
+            let output = Output::new(path, if *is_shared { Kind::Named(&["so"]) } else { Kind::Elf }, &self.paths)?;
             let mut build = self.build(&sources);
             (build.kept, build.whole_archives) = (kept.clone(), whole_archives);
-            output.save(&built(build, |build| build.image())?.image.to_elf())?;
+            output.save(&match is_shared {
+                true => built(build, |build| build.shared_library())?,
+                false => built(build, |build| build.image())?.image.to_elf(),
+            })?;
             return self.write_rules_beside(path, &sources);
         }
         let (sources, unused): (Vec<_>, Vec<_>) = sources.into_iter().partition(|it| it.language != Language::Binary);

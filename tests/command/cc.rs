@@ -124,6 +124,31 @@ fn an_archive_can_be_linked_whole() {
 }
 
 #[test]
+fn a_named_shared_library_becomes_an_archive() {
+    let hook = ("hook.c", "int puts(const char *); __attribute__((constructor)) void hook(void) { puts(\"once\"); }");
+    let folder = Folder::with(&[MAIN, HEADER, TWICE, hook]);
+    folder.prepare(&["cc -fPIC -c hook.c", "cc -shared -Wl,-soname,libtwice.so twice.c hook.o -o libtwice.so"]);
+    folder.prepare(&["cc main.c -L. -ltwice libtwice.so"]);
+    assert_eq!(folder.run("run a.out"), (42, "once\n".into(), String::new()));
+}
+
+#[test]
+fn rare_features_of_formats_are_linked_only_if_they_can_be_reached() {
+    for (statement, is_linked) in [
+        ("printf(\"%d\", count); scanf(\"%d\", &count);", false),
+        ("printf(\"%1$d\", count); scanf(\"%ms\", words);", true),
+        ("printf(\"%d\", count); scanf(\"%d\", &count); printf(words[0], 1); scanf(words[0], words);", true),
+    ] {
+        let program = format!("#include <stdio.h>\nint main(int count, char **words) {{ {statement} }}");
+        let folder = Folder::with(&[("p.c", &program)]);
+        folder.prepare(&["build p.c -o p"]);
+        let bytes = std::fs::read(folder.0.path().join("p")).unwrap();
+        let has = |name: &str| bytes.windows(name.len()).any(|window| window == name.as_bytes());
+        assert_eq!([has("__numbered_argument"), has("realloc")], [is_linked; 2], "{statement}");
+    }
+}
+
+#[test]
 fn build_systems_get_their_questions_answered() {
     let folder = Folder::with(&[]);
     assert!(folder.run("cc --version").1.contains(env!("CARGO_PKG_VERSION")));

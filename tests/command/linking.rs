@@ -64,6 +64,43 @@ fn the_files_of_the_first_release_still_link_and_run() {
 }
 
 #[test]
+fn an_object_means_what_its_source_means() {
+    let main =
+        "double log(double); int error(void); volatile double x = -1; int main(void) { log(x); return error(); }";
+    let folder = Folder::with(&[
+        ("main.c", &format!("#include <math.h>\n{main}")),
+        ("error.c", "#include <errno.h>\nint error(void) { return errno; }"),
+        ("show.c", "_Dynamic int base = 10; int show(void) { return base; }"),
+        (
+            "bind.c",
+            "extern _Dynamic int base; int show(void); int main(void) { _Dynamic int base = 2; return show(); }",
+        ),
+        ("even.c", "int odd(int); int even(int n) { volatile int k = n; return n ? odd(n - 1) + k : 0; }"),
+        (
+            "odd.c",
+            "int even(int); int odd(int n) { volatile int k = n; return even(n - 1) + k; } int main() { return even(6); }",
+        ),
+    ]);
+    folder.prepare(&["build -c error.c show.c even.c"]);
+    assert_eq!([folder.run("run main.c error.o").0, folder.run("run bind.c show.o").0], [33, 2]);
+    folder.refuses("run bind.c show.o --dynamic deep", 121, "`--dynamic shallow`");
+    let (status, _, errors) = folder.run("run odd.c even.o --frames static");
+    assert!(status == 21 || status == 122 && errors.contains("recursion"), "{status}: {errors}");
+}
+
+#[test]
+fn the_small_data_of_many_objects_fits() {
+    let numbers = |count| (0..count).map(|number: u32| number.to_string());
+    let variables: String = numbers(100).map(|n| format!("static volatile int v{n} = 1;")).collect();
+    let sum = numbers(100).map(|n| format!("v{n}")).collect::<Vec<_>>().join("+");
+    let part = format!(
+        "{variables} extern int total; __attribute__((constructor)) static void add(void) {{ total += {sum}; }}"
+    );
+    let folder = Folder::with(&[("part.c", &part), ("main.c", "int total; int main(void) { return total != 30000; }")]);
+    folder.prepare(&["build -c part.c", &format!("run main.c{}", " part.o".repeat(300))]);
+}
+
+#[test]
 fn code_that_counts_instructions_is_never_padded() {
     let folder = Folder::with(&[("table.s", JUMP_TABLE), UNUSED]);
     folder.prepare(&["build -c table.s"]);

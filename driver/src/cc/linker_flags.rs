@@ -11,7 +11,7 @@ const HARMLESS: &str = "E export-dynamic as-needed no-as-needed Bstatic Bdynamic
     no-relax eh-frame-hdr enable-new-dtags disable-new-dtags exclude-libs=* push-state pop-state z* EL v";
 
 /// The value of each of these is the next word.
-const TAKE_A_VALUE: &str = "rpath rpath-link R z exclude-libs u undefined";
+const TAKE_A_VALUE: &str = "rpath rpath-link R z exclude-libs u undefined soname";
 
 impl Invocation {
     pub(super) fn linker_word(&mut self, word: &str) -> Result<(), Error> {
@@ -19,13 +19,14 @@ impl Invocation {
         let name = word.trim_start_matches('-');
         match self.open_linker_flag.take() {
             Some(flag) if matches!(flag.trim_start_matches('-'), "u" | "undefined") => self.kept.push(word.into()),
-            Some(_) => {}
+            Some(flag) => self.has_soname |= flag.ends_with("soname"),
             None if name == word => self.add(Input::File(word.into(), None)),
             None if lists(TAKE_A_VALUE, name) => self.open_linker_flag = Some(word.into()),
             None if lists("whole-archive no-whole-archive", name) => self.is_in_whole_archive = name == "whole-archive",
             None if let Some(symbol) = name.strip_prefix("undefined=") => self.kept.push(symbol.into()),
             None if let Some(library) = word.strip_prefix("-l") => self.add(Input::Library(library.into())),
             None if word.starts_with("-L") => self.flags.push(word.into()),
+            None if name.starts_with("soname=") => self.has_soname = true,
             None if lists(HARMLESS, name) => {}
             None => return Err(refusal(&format!("-Wl,{word}"))),
         }

@@ -5,6 +5,7 @@
 
 mod dependencies;
 mod linker_flags;
+mod shared;
 mod words;
 
 use std::ffi::OsString;
@@ -61,6 +62,9 @@ pub struct Invocation {
     pub whole_archives: Vec<usize>,
     /// The names of `-u`.
     pub kept: Vec<String>,
+    /// Set by `-shared`.
+    pub is_shared: bool,
+    has_soname: bool,
     language: Option<Language>,
     is_in_whole_archive: bool,
     /// A flag for the linker whose value is still to come.
@@ -79,6 +83,10 @@ impl Invocation {
         }
         if let Some(flag) = &invocation.open_linker_flag {
             return Err(Error::new(format!("the linker's flag `{flag}` needs a value")));
+        }
+        // A library with a name is for programs to link with. One without is for `dlopen`, which nothing can imitate.
+        if invocation.is_shared && !invocation.has_soname {
+            return Err(refusal("-shared"));
         }
         // A link without `-O` still optimises the objects of `-flto`, as gcc's does.
         let has_source = |input: &Input| match input {
@@ -102,6 +110,7 @@ impl Invocation {
             "-S" => self.step = self.step.min(Step::Assembly),
             "-fsyntax-only" => self.step = self.step.min(Step::Check),
             "-E" => self.step = Step::Preprocess,
+            "-shared" => self.is_shared = true,
             "-P" => self.omits_line_markers = true,
             "-dM" => self.lists_macros = true,
             "-v" | "--verbose" => self.is_verbose = true,

@@ -9,6 +9,7 @@ pub(crate) mod lines;
 mod read_executable;
 mod read_object;
 mod relocations;
+mod write_archive;
 mod write_executable;
 mod write_object;
 

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::object::{Binding, Definition, ObjectSymbol};
+use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
 use crate::{Library, LinkOptions, Object, SymbolKind};
 
 /// The indices of the objects that take part, in the order in which they are laid out.
@@ -32,7 +32,12 @@ pub fn select(objects: &[Object], library: Option<&Library<'_>>, options: &LinkO
     for run in indices.chunk_by(|&left, &right| objects[left].archive == objects[right].archive) {
         match objects[run[0]].archive {
             None => run.iter().for_each(|&index| selection.take(index)),
-            Some(_) => selection.search(run, is_needed),
+            Some(ref archive) => {
+                if archive.ends_with(".so") || archive.contains(".so.") {
+                    selection.take_constructors(run);
+                }
+                selection.search(run, is_needed);
+            }
         }
     }
     selection.search(&members, |known, offered| {
@@ -68,6 +73,17 @@ impl<'a> Selection<'a> {
             };
             let known = self.names.entry(&symbol.name).or_default();
             *known = definition.max(*known);
+        }
+    }
+
+    /// An archive that stands in for a shared library runs all its constructors, once however often it is named.
+    fn take_constructors(&mut self, members: &[usize]) {
+        let objects = self.objects;
+        let has_list = |it: &Section| matches!(it.kind, SectionKind::Constructors | SectionKind::Destructors);
+        for &member in members.iter().filter(|&&member| objects[member].sections.iter().any(has_list)) {
+            if !self.taken.iter().any(|&taken| objects[taken].sections == objects[member].sections) {
+                self.take(member);
+            }
         }
     }
 
