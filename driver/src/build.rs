@@ -7,7 +7,7 @@ use mipskit_assembler::{self as assembler, Binary, Entry, Image, LinkOptions, Ma
 use mipskit_compiler::options::{Backend, Options, Sight, Target};
 use mipskit_compiler::regalloc::Outcome;
 use mipskit_compiler::{Compiled, Compiler, Form, Insight, Preprocessed, Prototype, Stage, tac};
-use mipskit_diagnostics::Diagnostic;
+use mipskit_diagnostics::{Diagnostic, Severity};
 use mipskit_machine::{Checks, Config, Limits, Streams};
 
 use crate::options::Settings;
@@ -49,6 +49,8 @@ pub struct Build<'a> {
     pub assembling: assembler::Options,
     /// Where a program written wholly in assembly starts.
     pub entry: Entry,
+    /// Where it starts if it is the submission's own `main` that runs.
+    pub(crate) submitted_entry: Entry,
     /// The name and the instructions of each assembled source, if `assembling.lists_instructions` is set.
     pub instructions: Vec<(String, Vec<assembler::WrittenInstruction>)>,
 }
@@ -78,6 +80,7 @@ impl<'a> Build<'a> {
             profile_input: None,
             assembling: assembler::Options::default(),
             entry: Entry::Usual,
+            submitted_entry: Entry::Usual,
             instructions: Vec::new(),
         }
     }
@@ -302,11 +305,25 @@ impl<'a> Build<'a> {
         // In a program written wholly for SPIM, `j exit` to a missing label is a mistake and no call of the library.
         let library =
             (gnu || has_compiled).then(|| mipskit_runtime::library(if gnu { Target::Linux } else { Target::Spim }));
-        let options = self.link_options(has_compiled);
+        let mut options = self.link_options(has_compiled);
         if !self.submitted.is_empty() {
             self.joined = Some(self.checked(assembler::join_submission(&mut objects, &self.submitted, &options))?);
         }
-        let linked = assembler::link(&objects, library.as_ref(), &options, &ProgramFiles(self.sources));
+        if self.joined.as_ref().is_some_and(|joined| !joined.case_starts) && options.entry == self.entry {
+            options.entry = self.submitted_entry;
+        }
+        let files = ProgramFiles(self.sources);
+        let linked = assembler::link(&objects, library.as_ref(), &options, &files);
+        let is_tolerant = self.settings.dialect.is_some_and(|dialect| dialect.behaviour().tolerates_undefined_labels);
+        if let Some(errors) = linked.as_ref().err().filter(|_| is_tolerant && library.is_none()) {
+            assembler::trap_undefined(&mut objects, &options);
+            if let Ok(image) = assembler::link(&objects, None, &options, &files) {
+                let as_warning = |error: &Diagnostic| Diagnostic { severity: Severity::Warning, ..error.clone() };
+                let note = "as in SPIM, the program runs until it reaches a use of this label";
+                self.diagnostics.extend(errors.iter().map(|error| as_warning(error).note(note)));
+                return Some(image);
+            }
+        }
         let name_source = |mut error: Diagnostic| {
             // What is wrong with the compiler's text as a whole is wrong with the user's program.
             if let Some(at) = error.excerpt.as_mut().filter(|at| at.file == COMPILED_NAME && at.line == 0) {

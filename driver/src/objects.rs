@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mipskit_assembler::{self as assembler, Binary, DelaySlots, Dialect, Marks, Object};
+use mipskit_assembler::{self as assembler, Assembled, Binary, DelaySlots, Dialect, Entry, Guess, Marks, Object};
 use mipskit_compiler::Form;
 use mipskit_compiler::options::Target;
 use mipskit_diagnostics::{Diagnostic, Excerpt};
@@ -17,6 +17,8 @@ struct Text<'a> {
     bytes: Cow<'a, [u8]>,
     dialect: Dialect,
     marks: Marks,
+    /// Guessing its dialect has assembled it already.
+    assembled: Option<Box<Assembled>>,
     fence: Option<&'a Fence>,
 }
 
@@ -31,8 +33,14 @@ impl<'a> Build<'a> {
         let mut parts: Vec<Part> = self.sources.iter().filter_map(|source| self.part(source)).collect();
         if let Some(text) = compiled {
             let dialect = if self.settings.compiler.target == Target::Spim { Dialect::Spim } else { Dialect::Gnu };
-            let text =
-                Text { name: COMPILED_NAME, bytes: text.as_bytes().into(), dialect, marks: Marks::All, fence: None };
+            let text = Text {
+                name: COMPILED_NAME,
+                assembled: None,
+                bytes: text.as_bytes().into(),
+                dialect,
+                marks: Marks::All,
+                fence: None,
+            };
             let binaries_before = self.sources.iter().take_while(|it| it.language == Language::Binary).count();
             parts.insert(binaries_before.min(parts.len()), Part::Text(text));
         }
@@ -47,20 +55,55 @@ impl<'a> Build<'a> {
         let is_padded = has_gnu || !is_whole_program && self.settings.compiler.target == Target::Linux;
         let options = assembler::Options {
             delay_slots: if is_padded { DelaySlots::Padded } else { self.assembling.delay_slots },
+            is_dialect_given: self.settings.dialect.is_some(),
             debug: self.settings.compiler.debug,
-            alone: is_whole_program && self.sources.len() == 1 && compiled.is_none() && !has_gnu,
+            alone: is_whole_program
+                && self.sources.len() == 1
+                && compiled.is_none()
+                && !has_gnu
+                && self.called.is_empty(),
             include_folders: self.settings.compiler.include_dirs.clone(),
             ..self.assembling.clone()
         };
+        let is_all_text = parts.iter().all(|part| matches!(part, Part::Text(_)));
+        if self.settings.dialect.is_none() && compiled.is_none() && is_all_text && !is_padded {
+            // A student's syntax must not change how the case runs.
+            self.entry = self.guess_dialect(&mut parts, false, &options);
+            self.submitted_entry = self.guess_dialect(&mut parts, true, &options);
+        }
         self.instructions.clear();
         let mut objects = Vec::new();
         for part in parts {
             match part {
-                Part::Text(text) => objects.extend(self.assemble(&text, &options, has_gnu)),
+                Part::Text(text) => objects.extend(self.assemble(text, &options, has_gnu)),
                 Part::Objects(read) => objects.extend(read),
             }
         }
         self.unless_failed(objects)
+    }
+
+    /// Assembles the submitted texts, or the others, in the dialect that suits them, and says how they would start.
+    fn guess_dialect(&self, parts: &mut [Part], are_submitted: bool, options: &assembler::Options) -> Entry {
+        let as_text = |part| if let &mut Part::Text(ref mut text) = part { Some(text) } else { None };
+        let is_chosen = |text: &&mut Text| self.submitted.iter().any(|name| name == text.name) == are_submitted;
+        let texts: Vec<&mut Text> = parts.iter_mut().filter_map(as_text).filter(is_chosen).collect();
+        let Guess { dialect, entry, files } = assembler::guess_dialect(options, |options| {
+            texts.iter().map(|text| self.assemble_with(text, options.clone())).collect()
+        });
+        for (text, assembled) in texts.into_iter().zip(files) {
+            (text.dialect, text.assembled) = (dialect, Some(Box::new(assembled)));
+        }
+        entry
+    }
+
+    fn assemble_with(&self, text: &Text, options: assembler::Options) -> Assembled {
+        let options = assembler::Options { marks: text.marks, ..options };
+        assembler::assemble(
+            text.name,
+            &text.bytes,
+            &options,
+            &IncludedFiles { sources: self.sources, fence: text.fence },
+        )
     }
 
     fn part(&mut self, source: &'a Source) -> Option<Part<'a>> {
@@ -76,6 +119,7 @@ impl<'a> Build<'a> {
         let dialect = self.settings.dialect.unwrap_or_else(|| Dialect::detect(&bytes));
         Some(Part::Text(Text {
             name: &source.name,
+            assembled: None,
             bytes,
             dialect,
             marks: source.marks,
@@ -84,21 +128,18 @@ impl<'a> Build<'a> {
     }
 
     /// A file that would go wrong with delay slots is left without them, unless the program must have them.
-    fn assemble(&mut self, text: &Text, options: &assembler::Options, needs_slots: bool) -> Option<Object> {
-        let files = IncludedFiles { sources: self.sources, fence: text.fence };
-        let assemble = |delay_slots| {
-            let options =
-                assembler::Options { dialect: Some(text.dialect), marks: text.marks, delay_slots, ..options.clone() };
-            assembler::assemble(text.name, &text.bytes, &options, &files)
-        };
-        let result = assemble(options.delay_slots);
-        self.diagnostics.extend(result.diagnostics.into_iter().map(|it| at_source_line(it, text)));
+    fn assemble(&mut self, mut text: Text, options: &assembler::Options, needs_slots: bool) -> Option<Object> {
+        let with_slots =
+            |delay_slots| assembler::Options { dialect: Some(text.dialect), delay_slots, ..options.clone() };
+        let result =
+            text.assembled.take().map_or_else(|| self.assemble_with(&text, with_slots(options.delay_slots)), |it| *it);
+        self.diagnostics.extend(result.diagnostics.into_iter().map(|it| at_source_line(it, &text)));
         self.instructions.push((text.name.into(), result.instructions));
         let mut object = result.object?;
         if options.delay_slots != DelaySlots::Padded || text.dialect == Dialect::Gnu {
             return Some(object);
         }
-        let plain = assemble(DelaySlots::None).object;
+        let plain = self.assemble_with(&text, with_slots(DelaySlots::None)).object;
         match plain.as_ref().and_then(|plain| plain.line_broken_by_padding(&object)) {
             Some(line) if needs_slots => self.checked(Err(Diagnostic::error(
                 "this counts on the distance between instructions, which changes in a program with delay slots",

@@ -39,6 +39,19 @@ behaviours! {
     closes_characters: bool = [NO, YES, YES];
     /// A list of data needs no commas, so `1 -2` is two values, and it may go on in the next line.
     loose_lists: bool = [NO, YES, YES];
+    /// In such a list `3+4` is two values too. After `.data`, values with no directive continue the last list.
+    mars_lists: bool = [NO, NO, YES];
+    escapes: Escapes = [Escapes::Gnu, Escapes::Spim, Escapes::Mars];
+    /// A string may hold line breaks as they are.
+    strings_span_lines: bool = [YES, YES, NO];
+    /// A string with no closing quote ends with its line, whose last character is taken for the quote.
+    lines_close_strings: bool = [NO, NO, YES];
+    /// Strings with no comma between them are one string.
+    joins_strings: bool = [YES, NO, NO];
+    /// A number of more than 32 bits is cut, if this dialect was asked for.
+    cuts_wide_numbers: bool = [NO, YES, YES];
+    /// The file may be for mipsy, whose operators bind as in C. Where that would give another value, there is a warning.
+    warns_of_precedence: bool = [NO, YES, NO];
     /// `.eqv` stands for any text, and not just for a value.
     textual_eqv: bool = [NO, YES, YES];
     /// Labels that start with `$` or `.L` are left out of the object.
@@ -48,9 +61,13 @@ behaviours! {
 
     /// A number after `.text` or `.data` is an address, and not a subsection.
     segments_take_addresses: bool = [NO, YES, YES];
+    /// A directive that is unknown is skipped, and so is anything but an address after `.text` or `.data`.
+    skips_unknown_directives: bool = [NO, NO, YES];
     /// The section that `.rdata` names.
     rdata: &'static str = [".rodata", ".data", ".data"];
     allows_code_in_data: bool = [YES, NO, NO];
+    /// An instruction in a data segment is skipped, if this dialect was asked for.
+    skips_code_in_data: bool = [NO, NO, YES];
     /// Any later `.align` undoes `.align 0`.
     align_resumes_alignment: bool = [YES, NO, NO];
     /// `.extern name size` reserves room near `$gp`.
@@ -75,6 +92,10 @@ behaviours! {
     bare_immediates_are_bits: bool = [YES, YES, NO];
     /// A jump that cannot reach between `.text` and `.ktext` fails only when it is run.
     tolerates_far_jumps: bool = [NO, YES, NO];
+    /// A branch may go between `.text` and `.ktext`.
+    branches_leave_segments: bool = [NO, YES, YES];
+    /// A branch may go any distance.
+    branches_reach_anywhere: bool = [NO, NO, YES];
 
     // Linking.
 
@@ -84,6 +105,8 @@ behaviours! {
     keeps_layout: bool = [NO, YES, YES];
     /// Constants lie in pages that cannot be written.
     protects_constants: bool = [YES, NO, NO];
+    /// An undefined label fails only when an instruction that names it is reached, if this dialect was asked for.
+    tolerates_undefined_labels: bool = [NO, YES, NO];
     writable_code: bool = [NO, YES, NO];
     start: Start = [Start::Library, Start::Stub, Start::FirstInstruction];
 
@@ -156,6 +179,17 @@ pub enum LeadingZero {
     Decimal,
     /// As octal, unless it has an 8 or a 9.
     OctalIfValid,
+}
+
+/// What a backslash does in a string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Escapes {
+    /// It starts one of C's escapes, or else is dropped.
+    Gnu,
+    /// It starts one of C's escapes, or else stands for itself.
+    Spim,
+    /// It starts one of `\n \t \r \b \f \0 \\ \' \"`, or else is dropped.
+    Mars,
 }
 
 /// Whose machine instructions a pseudo-instruction becomes.

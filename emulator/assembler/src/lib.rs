@@ -31,12 +31,12 @@ mod relocation;
 mod submission;
 mod suggest;
 
-pub use assemble::{Assembled, WrittenInstruction, assemble, is_mnemonic};
+pub use assemble::{Assembled, Guess, WrittenInstruction, assemble, guess_dialect, is_mnemonic};
 pub use behaviour::Behaviour;
 pub use elf::Binary;
 pub use image::{CodeRange, Image, Location, ProgramHeaders, Segment, Symbol, SymbolKind};
 pub use library::Library;
-pub use link::{link, select};
+pub use link::{UNDEFINED_LABEL_TRAP, link, select, trap_undefined};
 pub use notes::{HeapEntry, LineRow, Mark, MarkKind, Position};
 pub use object::Object;
 pub use options::{DelaySlots, Dialect, Entry, LinkOptions, Marks, MemoryMap, Options};

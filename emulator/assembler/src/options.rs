@@ -53,6 +53,10 @@ impl Marks {
 pub struct Options {
     /// `None` leaves it to [`Dialect::detect`].
     pub dialect: Option<Dialect>,
+    /// The user asked for the dialect, so input that is plainly wrong gets only a warning if the simulator takes it.
+    pub is_dialect_given: bool,
+    /// Leaves out the warnings of beginners' slips, which no simulator gives.
+    pub overlooks_slips: bool,
     pub delay_slots: DelaySlots,
     /// Refuses whatever is not one machine instruction: SPIM's `-bare`, MARS's `np`.
     pub no_pseudo_instructions: bool,
@@ -78,6 +82,8 @@ pub enum Entry {
     Usual,
     /// MARS's `sm`: a global `main`, if there is one.
     GlobalMain,
+    /// As in SPIM, whatever the dialect: for a file in MARS's syntax whose `main` needs a caller.
+    Stub,
     /// The library's `__start`, whatever the dialect: for C compiled with `--target spim`.
     Library,
     /// Nowhere: the caller will call one of [`LinkOptions::keep`].

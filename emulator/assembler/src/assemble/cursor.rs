@@ -120,10 +120,11 @@ impl<'t> Cursor<'t> {
         let start = self.at;
         loop {
             self.take_while(is_name_byte);
-            let beyond_ascii = if self.byte() < 0x80 { None } else { self.character_at(self.at) };
-            match beyond_ascii.filter(|letter| letter.is_alphabetic()) {
-                Some(letter) => self.at += letter.len_utf8(),
-                None => return &self.line[start..self.at],
+            match (self.byte() >= 0x80).then(|| self.character_at(self.at)) {
+                Some(Some(letter)) if letter.is_alphabetic() => self.at += letter.len_utf8(),
+                // The letters of Latin-1, and of the other old Windows code pages, lie from here up.
+                Some(None) if self.byte() >= 0xc0 => self.at += 1,
+                _ => return &self.line[start..self.at],
             }
         }
     }
@@ -166,76 +167,6 @@ impl<'t> Cursor<'t> {
         if self.more() { Err(self.expected("the end of the statement")) } else { Ok(()) }
     }
 
-    /// A string in double quotes, with the escapes of C.
-    pub fn string(&mut self) -> Outcome<Vec<u8>> {
-        if !self.eat(b'"') {
-            return Err(self.expected("a string in double quotes"));
-        }
-        let (start, mut bytes) = (self.at - 1, Vec::new());
-        while self.at < self.end {
-            bytes.extend_from_slice(self.take_while(|byte| byte != b'"' && byte != b'\\'));
-            match self.byte() {
-                b'"' => {
-                    self.at += 1;
-                    return Ok(bytes);
-                }
-                // SPIM and MARS both keep the backslash of an escape that they do not know.
-                b'\\' => bytes.push(self.escape().unwrap_or(b'\\')),
-                _ => {}
-            }
-        }
-        Err(Problem::new(self.since(start), "this string has no closing quote"))
-    }
-
-    /// A character in apostrophes.
-    pub fn character(&mut self, needs_closing: bool) -> Outcome<u8> {
-        let start = self.at;
-        self.at += 1;
-        let value = match self.byte() {
-            b'\\' => self.escape(),
-            byte => (self.at < self.end).then(|| (self.at += 1, byte).1),
-        };
-        let closed = self.byte() == b'\'';
-        self.at += usize::from(closed);
-        value.filter(|_| closed || !needs_closing).ok_or_else(|| {
-            let problem = Problem::new(start..self.at, "apostrophes must hold one ASCII character or one escape");
-            problem.help("a string goes in double quotes")
-        })
-    }
-
-    /// Reads an escape, or just its backslash if it is unknown.
-    fn escape(&mut self) -> Option<u8> {
-        self.at += 1;
-        let simple = match self.byte() {
-            b'n' => b'\n',
-            b't' => b'\t',
-            b'r' => b'\r',
-            b'a' => 7,
-            b'b' => 8,
-            b'v' => 11,
-            b'f' => 12,
-            b'e' => 27,
-            byte @ (b'\\' | b'"' | b'\'') => byte,
-            b'0'..=b'7' => return Some(self.digits(8, 3)),
-            b'x' | b'X' if self.byte_after(1).is_ascii_hexdigit() => {
-                self.at += 1;
-                return Some(self.digits(16, 2));
-            }
-            _ => return None,
-        };
-        self.at += 1;
-        Some(simple)
-    }
-
-    fn digits(&mut self, radix: u32, most: usize) -> u8 {
-        let (start, mut value) = (self.at, 0);
-        while let Some(digit) = char::from(self.byte()).to_digit(radix).filter(|_| self.at < start + most) {
-            value = value * radix + digit;
-            self.at += 1;
-        }
-        value as u8
-    }
-
     /// A floating-point number. It is parsed straight to its type, so that it is rounded once.
     pub fn real<T: std::str::FromStr>(&mut self) -> Outcome<T> {
         self.more();
@@ -245,7 +176,12 @@ impl<'t> Cursor<'t> {
             self.at += 1;
             self.take_while(is_name_byte);
         }
-        lossy(&self.line[start..self.at]).parse().map_err(|_| {
+        // MARS reads it as Java does, which allows a letter for its type.
+        let number = match &self.line[start..self.at] {
+            [number @ .., b'f' | b'F' | b'd' | b'D'] if number.last().is_some_and(u8::is_ascii_digit) => number,
+            number => number,
+        };
+        lossy(number).parse().map_err(|_| {
             self.at = start;
             self.expected("a floating-point number")
         })

@@ -3,8 +3,9 @@
 use mipskit_isa::Op;
 
 use super::Assembler;
-use super::cursor::{Cursor, lossy};
+use super::cursor::{Cursor, is_blank, is_name_byte, literal_end, lossy};
 use super::directives;
+use super::expression::Value;
 use super::problem::{Outcome, Problem, Span};
 use super::symbols::Meaning;
 use crate::SymbolKind;
@@ -24,6 +25,8 @@ pub enum Item {
     Double,
     String {
         terminated: bool,
+        /// Only GNU as has the directive, so strings with no comma between them are one in every dialect.
+        joined: bool,
     },
     Leb128 {
         signed: bool,
@@ -33,6 +36,7 @@ pub enum Item {
 impl Assembler<'_> {
     pub(super) fn list(&mut self, item: Item, cursor: &mut Cursor<'_>) -> Outcome {
         self.open_list = Some(item).filter(|_| self.behaviour.loose_lists);
+        self.note_data(matches!(item, Item::String { .. }));
         let alignment = match item {
             Item::Integer { bytes, aligned: true } => bytes,
             Item::Float => 4,
@@ -48,10 +52,24 @@ impl Assembler<'_> {
         Ok(())
     }
 
+    /// A new segment or an instruction ends a list, except in MARS.
+    pub(super) fn end_list(&mut self) {
+        self.open_list.take_if(|_| !self.behaviour.mars_lists);
+    }
+
+    /// What a line of bare values would hold. Before any data directive, MARS takes them for words.
+    fn continued_item(&self) -> Option<Item> {
+        match self.behaviour.mars_lists {
+            true if self.output.in_code() => None,
+            true => self.open_list.or(Some(Item::Integer { bytes: 4, aligned: true })),
+            false => self.open_list,
+        }
+    }
+
     /// Whether a statement that begins with `word` is more values for the list before it, as MARS allows.
     pub(super) fn starts_list_item(&self, word: &[u8], after: &Cursor<'_>) -> bool {
         let mut after = after.clone();
-        self.open_list.is_some()
+        self.continued_item().is_some()
             && match word {
                 [] => matches!(after.byte(), b'"' | b'\'' | b'-' | b'+' | b'('),
                 [b'.', b'2' | b'4' | b'8', b'b' | b'B', ..] => false,
@@ -61,26 +79,40 @@ impl Assembler<'_> {
             }
     }
 
-    /// Whether `name`, which is no instruction, can be a value of the list before it.
+    /// Whether `name`, which is none of MARS's instructions, can be a value of the list before it.
     pub(super) fn may_continue_list(&self, name: &[u8]) -> bool {
-        let looks_like_directive = name[0] == b'.' && !name.starts_with(b".L")
-            || directives::names().any(|known| known.as_bytes()[1..] == *name);
-        matches!(self.open_list, Some(Item::Integer { .. })) && !self.output.in_code() && !looks_like_directive
+        let looks_like_directive =
+            || name[0] == b'.' && !name.starts_with(b".L") || directives::names().any(|it| it.as_bytes()[1..] == *name);
+        matches!(self.open_list, Some(Item::Integer { .. })) && !self.output.in_code() && !looks_like_directive()
     }
 
     pub(super) fn continue_list(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
-        self.open_list.map_or(Ok(()), |item| self.list(item, cursor))
+        self.clues.rules_out_spim = true;
+        if self.open_list.is_none() {
+            let problem = Problem::new(cursor.at..cursor.end, "these values have no directive, so they are words");
+            self.warn(cursor, problem.help("put `.word` before them"));
+        }
+        self.continued_item().map_or(Ok(()), |item| self.list(item, cursor))
     }
 
     fn item(&mut self, item: Item, cursor: &mut Cursor<'_>) -> Outcome {
         let start = cursor.at;
+        if matches!(item, Item::Float | Item::Double) {
+            // SPIM wants digits on both sides of a point.
+            let mut number = cursor.clone();
+            number.eat(b'-');
+            self.clues.rules_out_spim |= !matches!(number.word(), word @ [b'0'..=b'9', ..] if word.contains(&b'.'));
+        }
         match item {
             Item::Integer { bytes, .. } => self.integer(bytes, RelocationKind::Word, cursor),
             Item::Address(kind) => self.integer(4, kind, cursor),
             Item::Float => self.repeated(&self.real::<f32>(cursor, |n| n as f32)?.to_le_bytes(), start, cursor),
             Item::Double => self.repeated(&self.real::<f64>(cursor, |n| n as f64)?.to_le_bytes(), start, cursor),
-            Item::String { terminated } => {
-                let mut bytes = cursor.string()?;
+            Item::String { terminated, joined } => {
+                let mut bytes = self.data_string(cursor)?;
+                while (joined || self.behaviour.joins_strings) && cursor.peek() == b'"' {
+                    bytes.extend(self.data_string(cursor)?);
+                }
                 bytes.extend(terminated.then_some(0));
                 self.emit(&bytes, cursor.since(start))
             }
@@ -110,10 +142,10 @@ impl Assembler<'_> {
         if cursor.byte() == b'"' {
             return Err(cursor.expected("a number").help("a string goes in `.ascii` or `.asciiz`"));
         }
-        let value = self.list_item(cursor)?;
+        let mut value = self.list_value(cursor)?;
         let span = cursor.since(start);
-        if bytes < 8 {
-            value.in_word(span.clone())?;
+        if bytes < 8 && value.in_word(span.clone()).is_err() {
+            value = self.word_value(value, cursor, start)?;
         }
         match value.symbol {
             Some(symbol) if bytes == 4 => {
@@ -136,6 +168,21 @@ impl Assembler<'_> {
         }
     }
 
+    /// One integer of a list. To SPIM and MARS the sign in `3-4` belongs to the 4, which is the next value.
+    fn list_value(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Value> {
+        // SPIM has no macros, so what comes out of one was not written for it.
+        let reads_signs = self.behaviour.mars_lists || self.behaviour.loose_lists && !self.macros.is_nested();
+        let signs: &[u8] = if self.behaviour.mars_lists { b"-+" } else { b"-" };
+        let Some(end) = reads_signs.then(|| first_of_tight_numbers(cursor, signs)).flatten() else {
+            return self.list_item(cursor);
+        };
+        let problem = Problem::new(end..end + 1, "this sign starts the next value, as it does in SPIM and MARS");
+        self.warn(cursor, problem.help("put a comma between two values, or brackets round one"));
+        let value = self.list_item(&mut Cursor { end, ..*cursor })?;
+        cursor.at = end;
+        Ok(value)
+    }
+
     /// The `n` of `value:n`.
     fn repeat_count(&mut self, cursor: &mut Cursor<'_>) -> Outcome<u64> {
         Ok(if cursor.eat(b':') { self.size(cursor)? } else { 1 })
@@ -156,6 +203,7 @@ impl Assembler<'_> {
 
     /// `.space size [, fill]`
     pub(super) fn space(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+        self.note_data(true);
         let (start, size) = (cursor.at, self.size(cursor)?);
         let fill = self.constant_or(cursor, 0)?;
         self.emit_repeated(&[fill as u8], size, cursor.since(start))
@@ -270,4 +318,21 @@ impl Assembler<'_> {
         (self.symbols[symbol].kind, self.symbols[symbol].size) = (Some(SymbolKind::Data), size as u32);
         Ok(())
     }
+}
+
+/// Where the first number ends, if the cursor is at two plain numbers with only one of `signs` between them.
+fn first_of_tight_numbers(cursor: &Cursor<'_>, signs: &[u8]) -> Option<usize> {
+    let mut rest = cursor.clone();
+    rest.at += usize::from(signs.contains(&rest.byte()));
+    match rest.byte() {
+        b'\'' => rest.at = literal_end(&rest.line[..rest.end], rest.at),
+        b'0'..=b'9' => drop(rest.take_while(is_name_byte)),
+        _ => return None,
+    }
+    let end = rest.at;
+    let is_tight = signs.contains(&rest.byte()) && rest.byte_after(1).is_ascii_digit();
+    rest.at += usize::from(is_tight);
+    rest.take_while(is_name_byte);
+    rest.take_while(is_blank);
+    (is_tight && !b"*/%<>&|^!=:)".contains(&rest.byte())).then_some(end)
 }

@@ -12,9 +12,9 @@ use super::encode::find_ignoring_case;
 use super::expression::Value;
 use super::problem::{Outcome, Problem, Span};
 use super::symbols::Meaning;
+use crate::SymbolKind;
 use crate::object::{Binding, SectionKind};
 use crate::relocation::RelocationKind;
-use crate::{DelaySlots, SymbolKind};
 
 #[derive(Clone, Copy)]
 enum Directive {
@@ -47,8 +47,9 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     (".dtprelword", List(Item::Address(RelocationKind::ThreadWord))),
     (".float .single", List(Item::Float)),
     (".double", List(Item::Double)),
-    (".ascii", List(Item::String { terminated: false })),
-    (".asciiz .asciz .string", List(Item::String { terminated: true })),
+    (".ascii", List(Item::String { terminated: false, joined: false })),
+    (".asciiz", List(Item::String { terminated: true, joined: false })),
+    (".asciz .string", List(Item::String { terminated: true, joined: true })),
     (".uleb128", List(Item::Leb128 { signed: false })),
     (".sleb128", List(Item::Leb128 { signed: true })),
     (".space .skip .zero", Other(|assembler, cursor| assembler.space(cursor))),
@@ -102,6 +103,10 @@ static BY_NAME: LazyLock<FxHashMap<&[u8], Directive>> = LazyLock::new(|| {
     DIRECTIVES.iter().flat_map(|&(names, it)| names.split(' ').map(move |name| (name.as_bytes(), it))).collect()
 });
 
+pub fn is_segment(name: &[u8]) -> bool {
+    matches!(find_ignoring_case(&BY_NAME, name), Some(Segment))
+}
+
 /// The text of `.error` or `.warning`.
 fn message(cursor: &mut Cursor<'_>) -> Outcome<Box<Problem>> {
     let start = cursor.at;
@@ -119,6 +124,7 @@ impl Assembler<'_> {
             };
         };
         cursor.peek();
+        self.weigh_directive(name);
         match directive {
             List(item) => self.list(item, cursor)?,
             Segment => self.segment(&lossy(name).to_ascii_lowercase(), cursor)?,
@@ -133,6 +139,7 @@ impl Assembler<'_> {
     fn segment(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Outcome {
         let name = if name == ".rdata" { self.behaviour.rdata } else { name };
         let kind = SectionKind::of_name(name).expect("each segment's name has a kind");
+        self.skip_segment_junk(cursor);
         let start = cursor.at;
         let address = cursor.more().then(|| self.constant(cursor)).transpose()?;
         let address = address.map(|address| Value::of(address).in_word(cursor.since(start))).transpose()?;
@@ -149,9 +156,26 @@ impl Assembler<'_> {
         if kind.is_code() && address.is_some_and(|address| !address.is_multiple_of(4)) {
             return Err(Problem::new(cursor.since(start), "code must start at a multiple of 4"));
         }
-        self.open_list = None;
+        self.end_list();
         self.enter(name, kind, address);
         Ok(())
+    }
+
+    /// MARS looks for nothing but an address after `.data`, so its users write `.data:` and `.text main`.
+    fn skip_segment_junk(&mut self, cursor: &mut Cursor<'_>) {
+        let (start, mut after) = (cursor.at, cursor.clone());
+        if after.eat(b':') && after.at_end() {
+            self.clues.rules_out_spim = true;
+            self.warn(cursor, Problem::new(start..start + 1, "a directive takes no colon, so this one is ignored"));
+            cursor.at = cursor.end;
+        } else if self.behaviour.skips_unknown_directives && cursor.more() && !cursor.byte().is_ascii_digit() {
+            let meaning = self.symbols.find(cursor.clone().word()).map(|symbol| self.symbols[symbol].meaning);
+            if !matches!(meaning, Some(Meaning::Number(_))) && !matches!(cursor.byte(), b'(' | b'-') {
+                cursor.rest();
+                let problem = Problem::new(cursor.since(start), "this is no address, so it is ignored, as in MARS");
+                self.warn(cursor, problem.help("put it in a line of its own"));
+            }
+        }
     }
 
     /// `.section name [, "flags" [, @type ...]]`
@@ -172,7 +196,7 @@ impl Assembler<'_> {
             Some(flags) if flags.contains(&b'w') => SectionKind::Data,
             Some(_) => SectionKind::ReadOnly,
         });
-        self.open_list = None;
+        self.end_list();
         self.enter(&name, kind, None);
         Ok(())
     }
@@ -277,21 +301,17 @@ impl Assembler<'_> {
         let (start, option) = (cursor.at, cursor.rest());
         let problem = |message: &str| Problem::new(cursor.since(start), message);
         match option {
-            b"noreorder"
-                if self.settings.reorder
-                    && !self.behaviour.obeys_noreorder
-                    && self.delay_slots() != DelaySlots::Filled =>
-            {
-                self.settings.reorder = false;
-                if !std::mem::replace(&mut self.warned_of_noreorder, true) {
-                    let warning = problem("`.set noreorder` is ignored: in this file, branches have no delay slots");
-                    self.warn(cursor, warning.help("for delay slots, pass `--dialect gnu` or add `.module fp=32`"));
-                }
-            }
             b"reorder" | b"noreorder" => self.settings.reorder = option == b"reorder",
-            b"at" | b"noat" => self.settings.at = option == b"at",
             b"softfloat" => self.assumptions.push((crate::object::FLOAT_ASSUMPTION.into(), "soft".into())),
             b"singlefloat" => self.assumptions.push((crate::object::FLOAT_ASSUMPTION.into(), "single".into())),
+            b"at" | b"noat" => (self.settings.at, self.settings.scratch) = (option == b"at", Reg::AT),
+            [b'a', b't', rest @ ..] if rest.trim_ascii_start().starts_with(b"=") => {
+                cursor.at = start + 2;
+                cursor.expect(b'=')?;
+                let register = super::operands::integer_register(cursor)?;
+                self.settings.at = register != Reg::ZERO;
+                self.settings.scratch = if self.settings.at { register } else { Reg::AT };
+            }
             b"push" => self.pushed_settings.push(self.settings),
             b"pop" => self.settings = self.pushed_settings.pop().ok_or_else(|| problem("there is no `.set push`"))?,
             b"mips16" | b"micromips" | b"fp=64" | b"mips32r6" | b"arch=mips32r6" => {

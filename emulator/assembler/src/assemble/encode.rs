@@ -41,6 +41,17 @@ impl Mnemonic {
         find_ignoring_case(&MNEMONICS, name)
     }
 
+    /// Whether its last operand is a label or an address.
+    fn ends_with_address(self) -> bool {
+        match self {
+            Self::Machine(op) => {
+                matches!(op.operands().last(), Some(Operand::Memory | Operand::Branch | Operand::Jump))
+            }
+            Self::Pseudo(Pseudo::LoadImmediate) => true,
+            Self::Pseudo(pseudo) => pseudo.usage().ends_with("address") || pseudo.usage().ends_with("label"),
+        }
+    }
+
     /// The table's own spelling of `name`.
     pub fn spelling(name: &[u8]) -> Option<&'static str> {
         str::from_utf8(MNEMONICS.get_key_value(&*name.to_ascii_lowercase())?.0).ok()
@@ -74,7 +85,10 @@ impl Assembler<'_> {
         mark: &mut Option<MarkKind>,
     ) -> Outcome {
         if !self.output.in_code() && !self.behaviour.allows_code_in_data {
-            return Err(Problem::new(span, "an instruction cannot go in a data segment").help("put `.text` before it"));
+            let problem = Problem::new(span, "an instruction cannot go in a data segment");
+            let is_skipped = self.behaviour.skips_code_in_data && self.options.is_dialect_given;
+            cursor.at = cursor.end;
+            return self.doubt(is_skipped, cursor, problem.help("put `.text` before it"));
         }
         if let Some(opening) = mark.take_if(|mark| matches!(mark, MarkKind::Expr { .. })) {
             self.await_instruction(opening);
@@ -82,10 +96,14 @@ impl Assembler<'_> {
         self.begin_instruction(span.clone())?;
         let start = self.output.offset();
         self.borrowed_at = false;
-        let is_machine = self.words_of(mnemonic, span.clone(), cursor)?;
+        let mut operands = Operands::default();
+        let is_machine = self.words_of(mnemonic, &mut operands, span.clone(), cursor)?;
         self.list_instruction(&cursor.line[span.clone()], !is_machine);
+        self.weigh_instruction(&cursor.line[span.clone()], &operands.written, is_machine);
         let last = self.output.offset() - 4;
-        self.check_expansion(is_machine, last > start, span, cursor)?;
+        self.check_expansion(is_machine, last > start, span.clone(), cursor)?;
+        self.review_instruction(last, &operands, cursor);
+        self.stretch_branch(last, cursor.since(span.start), cursor);
         // An expression ends after its last instruction, so that mark waits for the next.
         if let Some(mark) = mark.take_if(|mark| *mark != MarkKind::End) {
             let about_function = matches!(mark, MarkKind::Convention(_) | MarkKind::Unchecked | MarkKind::Heap(_));
@@ -100,11 +118,19 @@ impl Assembler<'_> {
     }
 
     /// Reads the operands and makes at least one word. Says whether the statement was a machine instruction.
-    fn words_of(&mut self, mnemonic: Mnemonic, span: Span, cursor: &mut Cursor<'_>) -> Outcome<bool> {
+    fn words_of(
+        &mut self,
+        mnemonic: Mnemonic,
+        operands: &mut Operands,
+        span: Span,
+        cursor: &mut Cursor<'_>,
+    ) -> Outcome<bool> {
         if let Mnemonic::Pseudo(Pseudo::LoadReal { double }) = mnemonic {
             return self.load_real(double, cursor).map(|()| false);
         }
-        let mut operands = self.operands(cursor, 6)?;
+        *operands = self.operands(cursor, 6)?;
+        self.read_bare_registers(operands, mnemonic.ends_with_address(), cursor.line);
+        let has_loaded_constant = self.load_misplaced_constant(mnemonic, &mut operands.written);
         if let [Written::Indexed(register, base)] = operands.written[..] {
             operands.written = [Written::Integer(register), Written::Memory(Value::of(0), base)].into_iter().collect();
             operands.spans.push(operands.spans[0].clone());
@@ -113,7 +139,7 @@ impl Assembler<'_> {
             Mnemonic::Machine(op) => match self.encode(op, &operands.written) {
                 Ok(encoded) => {
                     self.put(encoded);
-                    return Ok(true);
+                    return Ok(!has_loaded_constant);
                 }
                 Err(mismatch) => self.loose_form(op, &operands.written).ok_or(mismatch),
             },
@@ -129,7 +155,7 @@ impl Assembler<'_> {
                 }
             }
         };
-        outcome.map(|()| false).map_err(|mismatch| self.explain(mnemonic, mismatch, &operands, span, cursor))
+        outcome.map(|()| false).map_err(|mismatch| self.explain(mnemonic, mismatch, operands, span, cursor))
     }
 
     fn check_expansion(&mut self, is_machine: bool, is_long: bool, span: Span, cursor: &Cursor<'_>) -> Outcome {
@@ -287,7 +313,12 @@ impl Assembler<'_> {
     /// `$at`, for an expansion to use.
     pub(super) fn at(&mut self) -> Reg {
         self.borrowed_at = true;
-        Reg::AT
+        self.scratch()
+    }
+
+    /// `$at`, or the register that `.set at=` has put in its place.
+    pub(super) fn scratch(&self) -> Reg {
+        self.settings.scratch
     }
 
     /// `op` with these in its register, number and shift operands, in the order written.

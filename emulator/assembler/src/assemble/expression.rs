@@ -42,7 +42,7 @@ impl Value {
 type Arithmetic = fn(i64, i64) -> Option<i64>;
 
 /// Each with its precedence. Of two that begin alike, the longer comes first. A true comparison is -1.
-const OPERATORS: [(&str, u8, Arithmetic); 19] = [
+const OPERATORS: [(&str, u8, Arithmetic); 20] = [
     ("+", 4, |a, b| Some(a.wrapping_add(b))),
     ("-", 4, |a, b| Some(a.wrapping_sub(b))),
     ("*", 6, |a, b| Some(a.wrapping_mul(b))),
@@ -57,6 +57,7 @@ const OPERATORS: [(&str, u8, Arithmetic); 19] = [
     ("^", 5, |a, b| Some(a ^ b)),
     ("==", 3, |a, b| Some(-i64::from(a == b))),
     ("!=", 3, |a, b| Some(-i64::from(a != b))),
+    ("!", 5, |a, b| Some(a | !b)),
     ("<>", 3, |a, b| Some(-i64::from(a != b))),
     ("<=", 3, |a, b| Some(-i64::from(a <= b))),
     (">=", 3, |a, b| Some(-i64::from(a >= b))),
@@ -64,14 +65,35 @@ const OPERATORS: [(&str, u8, Arithmetic); 19] = [
     (">", 3, |a, b| Some(-i64::from(a > b))),
 ];
 
+/// An operator, with its precedence.
+type Bond = (&'static str, u8);
+
+/// What stands before the first operand of an expression.
+const NO_OPERATOR: Bond = ("", 0);
+
+/// Whether `a first b second c` is grouped in one way by GNU as and in the other by C.
+fn differs_from_c((first, first_precedence): Bond, (second, second_precedence): Bond) -> bool {
+    const LOOSEST_FIRST: [&[&str]; 6] = [&["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]];
+    let in_c = |operator| LOOSEST_FIRST.iter().position(|level| level.contains(&operator));
+    in_c(first).zip(in_c(second)).is_some_and(|(a, b)| (a >= b) != (first_precedence >= second_precedence))
+}
+
 impl Assembler<'_> {
     pub(super) fn expression(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Value> {
-        self.binary(cursor, 0, 0, false)
+        self.binary(cursor, NO_OPERATOR, 0, false)
+    }
+
+    /// `value`, which was written from `start` on, as a machine word would hold it.
+    pub(super) fn word_value(&mut self, value: Value, cursor: &Cursor<'_>, start: usize) -> Outcome<Value> {
+        value.in_word(cursor.since(start)).or_else(|problem| {
+            self.doubt(self.behaviour.cuts_wide_numbers && self.options.is_dialect_given, cursor, problem)?;
+            Ok(Value { number: (value.number as i32).into(), ..value })
+        })
     }
 
     /// One value of a data list. SPIM and MARS need no commas, so for them `1 -2` is two values.
     pub(super) fn list_item(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Value> {
-        self.binary(cursor, 0, 0, self.behaviour.loose_lists)
+        self.binary(cursor, NO_OPERATOR, 0, self.behaviour.loose_lists)
     }
 
     pub(super) fn constant(&mut self, cursor: &mut Cursor<'_>) -> Outcome<i64> {
@@ -103,10 +125,10 @@ impl Assembler<'_> {
         self.symbols[symbol].meaning == Meaning::Undefined && self.symbols.guess(symbol) == Meaning::Undefined
     }
 
-    fn binary(&mut self, cursor: &mut Cursor<'_>, above: u8, depth: u32, in_list: bool) -> Outcome<Value> {
+    fn binary(&mut self, cursor: &mut Cursor<'_>, before: Bond, depth: u32, in_list: bool) -> Outcome<Value> {
         cursor.peek();
         let start = cursor.at;
-        let mut left = self.unary(cursor, depth)?;
+        let (mut left, mut previous) = (self.unary(cursor, depth)?, before);
         while !matches!(cursor.peek(), 0 | b',' | b'(' | b')') {
             let rest = &cursor.line[cursor.at..cursor.end];
             let signs_next_item = matches!(rest, [b'-', b'0'..=b'9', ..])
@@ -115,9 +137,16 @@ impl Assembler<'_> {
                 break;
             }
             let operator = OPERATORS.iter().find(|(text, ..)| rest.starts_with(text.as_bytes()));
-            let Some(&(text, precedence, arithmetic)) = operator.filter(|operator| operator.1 > above) else { break };
-            cursor.at += text.len();
-            let right = self.binary(cursor, precedence, depth, in_list)?;
+            let Some(&(text, precedence, arithmetic)) = operator.filter(|operator| operator.1 > before.1) else {
+                break;
+            };
+            if self.behaviour.warns_of_precedence && differs_from_c(previous, (text, precedence)) {
+                let message = format!("`{}` and `{text}` bind here as in GNU as, and not as in C or mipsy", previous.0);
+                self.warn(cursor, Problem::new(cursor.at..cursor.at + text.len(), message).help("add brackets"));
+            }
+            self.clues.rules_out_mars |= text != "+" || left.symbol.is_none();
+            (previous, cursor.at) = ((text, precedence), cursor.at + text.len());
+            let right = self.binary(cursor, previous, depth, in_list)?;
             let span = || cursor.since(start);
             left = match (text, left.symbol, right.symbol) {
                 (_, None, None) => Value::of(arithmetic(left.number, right.number).ok_or_else(|| {
@@ -141,10 +170,11 @@ impl Assembler<'_> {
         if depth > MAX_NESTING {
             return Err(Problem::new(start..start + 1, format!("an expression may nest {MAX_NESTING} deep")));
         }
+        self.clues.rules_out_mars |= matches!(first, b'(' | b'~' | b'!');
         match first {
             b'(' => {
                 cursor.at += 1;
-                let value = self.binary(cursor, 0, depth + 1, false)?;
+                let value = self.binary(cursor, NO_OPERATOR, depth + 1, false)?;
                 cursor.expect(b')').map(|()| value)
             }
             b'+' | b'-' | b'~' | b'!' => {
@@ -174,9 +204,11 @@ impl Assembler<'_> {
     /// A number, or a numbered label such as `1f`.
     fn number(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Value> {
         let (start, word) = (cursor.at, cursor.word());
+        self.clues.rules_out_mars |= matches!(word, [b'0', b'b' | b'B' | b'o', ..]);
         let (digits, radix) = match word {
             [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
             [b'0', b'b' | b'B', digits @ ..] if !digits.is_empty() => (digits, 2),
+            [b'0', b'o', digits @ ..] => (digits, 8),
             [digits @ .., direction @ (b'b' | b'f')] if let Some(number) = parse_digits(digits, 10) => {
                 let symbol = self.symbols.numbered(number, *direction == b'f');
                 return Ok(self.value_of(symbol, start));

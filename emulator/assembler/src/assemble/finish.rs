@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 use super::operands::suggest_register;
 use super::symbols::{MADE_UP, Meaning, SymbolId};
 use super::{Assembled, Assembler};
-use crate::behaviour::Start;
 use crate::notes::{Landing, at_address, row_at};
-use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
+use crate::object::{Binding, Definition, ObjectSymbol, SectionKind};
 use crate::relocation::{Relocation, RelocationKind, read_word, write_word};
 use crate::suggest::did_you_mean;
 use crate::{DelaySlots, MarkKind, Object, SymbolKind};
@@ -22,7 +21,8 @@ impl Assembler<'_> {
             self.infer_functions();
             self.infer_data_sizes();
             self.order_marks_and_labels();
-            self.warn_of_code_above_main();
+            self.weigh_opening();
+            self.warn_of_slips();
             self.resolve_branches();
             self.disarm_far_jumps();
             self.check_undefined();
@@ -32,7 +32,12 @@ impl Assembler<'_> {
             self.write_frames();
             self.object()
         });
-        Assembled { object, diagnostics: self.report.into_diagnostics(), instructions: self.instructions }
+        Assembled {
+            object,
+            diagnostics: self.report.into_diagnostics(),
+            instructions: self.instructions,
+            clues: self.clues,
+        }
     }
 
     fn check_blocks_ended(&mut self) {
@@ -54,11 +59,11 @@ impl Assembler<'_> {
         }
     }
 
-    fn all_symbols(&self) -> impl Iterator<Item = SymbolId> + use<> {
+    pub(super) fn all_symbols(&self) -> impl Iterator<Item = SymbolId> + use<> {
         (0..self.symbols.all.len() as u32).map(SymbolId)
     }
 
-    fn label_place(&self, symbol: SymbolId) -> Option<(u32, u32)> {
+    pub(super) fn label_place(&self, symbol: SymbolId) -> Option<(u32, u32)> {
         if let Meaning::Label { section, offset } = self.symbols[symbol].meaning {
             Some((section, offset))
         } else {
@@ -66,12 +71,12 @@ impl Assembler<'_> {
         }
     }
 
-    fn is_exported(&self, symbol: SymbolId) -> bool {
+    pub(super) fn is_exported(&self, symbol: SymbolId) -> bool {
         self.symbols[symbol].binding.is_some_and(|binding| binding != Binding::Local)
     }
 
     /// Whether the name is of no use outside the file, so that the object need not keep it.
-    fn is_temporary(&self, symbol: SymbolId) -> bool {
+    pub(super) fn is_temporary(&self, symbol: SymbolId) -> bool {
         let name = &self.symbols.all[symbol.0 as usize].name;
         name.contains(&(MADE_UP as u8))
             || self.behaviour.has_temporary_labels
@@ -182,21 +187,6 @@ impl Assembler<'_> {
         }
     }
 
-    /// MARS starts at the first instruction and SPIM at `main`, so a program written for MARS would lose its opening.
-    fn warn_of_code_above_main(&mut self) {
-        let is_started_at_main = self.behaviour.start == Start::Stub && self.symbols.find(b"__start").is_none();
-        let Some(main) = self.symbols.find(b"main").filter(|_| is_started_at_main) else { return };
-        let Some((index, offset)) = self.label_place(main) else { return };
-        let labels = self.all_symbols().filter(|&it| !self.is_temporary(it)).filter_map(|it| self.label_place(it));
-        let end = labels.filter(|place| place.0 == index).fold(offset, |end, place| end.min(place.1));
-        let section = &self.output.sections[index as usize];
-        let opens_with_main = section.relocations.first().is_some_and(|it| it.offset == 0 && it.symbol == main.0);
-        if let Some(row) = row_at(&section.notes.assembly_lines, 0).filter(|_| end > 0 && !opens_with_main) {
-            let help = "MARS would start here; for that, add `--dialect mars`";
-            self.warn_at(row.position, "this code never runs: the program starts at `main`", help);
-        }
-    }
-
     /// A branch within a section needs no linker.
     fn resolve_branches(&mut self) {
         for index in 0..self.output.sections.len() {
@@ -222,42 +212,10 @@ impl Assembler<'_> {
         }
     }
 
-    /// SPIM only complains of a jump between user and kernel code, which no `j` can make, and runs the program.
-    fn disarm_far_jumps(&mut self) {
-        if !self.behaviour.tolerates_far_jumps {
-            return;
-        }
-        let memory = self.options.memory;
-        let region = |section: &Section| {
-            let usual = if section.kind == SectionKind::KernelText { memory.kernel_text } else { memory.text };
-            section.kind.is_code().then_some(section.fixed_address.unwrap_or(usual) >> 31)
-        };
-        let regions: Vec<_> = self.output.sections.iter().map(region).collect();
-        for (index, &own) in regions.iter().enumerate() {
-            let mut relocations = std::mem::take(&mut self.output.sections[index].relocations);
-            relocations.retain(|&Relocation { offset, kind, symbol, .. }| {
-                let theirs = self.label_place(SymbolId(symbol)).and_then(|(section, _)| regions[section as usize]);
-                let is_far = kind == RelocationKind::Jump && theirs.is_some() && theirs != own;
-                if is_far {
-                    let section = &mut self.output.sections[index];
-                    write_word(&mut section.bytes, offset, Op::Break.bits());
-                    let position = row_at(&section.notes.assembly_lines, offset).map(|row| row.position);
-                    let message = "no jump reaches between `.text` and `.ktext`, so this is assembled as `break`";
-                    self.warn_at(
-                        position.unwrap_or_default(),
-                        message,
-                        "load the address with `la`, and use `jr` or `jalr`",
-                    );
-                }
-                !is_far
-            });
-            self.output.sections[index].relocations = relocations;
-        }
-    }
-
     /// Reports the undefined names that no other file could define.
     fn check_undefined(&mut self) {
         let report_misspelt = self.options.alone && self.report.errors > 0;
+        let is_tolerated = self.behaviour.tolerates_undefined_labels && self.options.is_dialect_given;
         let mut referenced = vec![false; self.symbols.all.len()];
         let relocations = self.output.sections.iter().flat_map(|section| &section.relocations);
         relocations.for_each(|relocation| referenced[relocation.symbol as usize] = true);
@@ -267,7 +225,8 @@ impl Assembler<'_> {
                 continue;
             }
             let name = self.symbols.name(symbol).into_owned();
-            let is_private = (name.starts_with('$') || name.starts_with(".L")) && !self.is_exported(symbol);
+            let is_private =
+                (name.starts_with('$') || name.starts_with(".L")) && !self.is_exported(symbol) && !is_tolerated;
             let mut help = None;
             if (is_private || report_misspelt) && suggestions_left > 0 {
                 (help, suggestions_left) = (self.suggest_symbol(symbol), suggestions_left - 1);

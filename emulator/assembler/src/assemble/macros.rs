@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Assembler;
 use super::cursor::{Cursor, is_blank, is_name_byte, literal_end, lossy};
-use super::encode::Mnemonic;
+use super::guess::is_mars_mnemonic;
 use super::problem::{Outcome, Problem, Span};
 use crate::Position;
 
@@ -70,6 +70,11 @@ pub struct Macros {
 impl Macros {
     pub fn is_expanding(&self) -> bool {
         !self.active.is_empty()
+    }
+
+    /// Whether the current line comes from a macro, a repeat or an included file.
+    pub fn is_nested(&self) -> bool {
+        self.depth > 0
     }
 
     pub fn defines(&self, name: &[u8]) -> bool {
@@ -262,16 +267,29 @@ impl Assembler<'_> {
             let word = first_word(&mut cursor, |_| {});
             // The name that `.eqv` defines is not replaced, so that a second definition can be told.
             let kept = if word.eq_ignore_ascii_case(b".eqv") { (cursor.word(), cursor.at).1 } else { statement.at };
-            let equivalent = |word: &[u8]| self.macros.equivalences.get(word).map(|(text, _)| Cow::Borrowed(&**text));
-            let (original, span) = (&statement.line[kept..statement.end], statement.at..statement.end);
-            let replaced = replace_words(original, equivalent);
-            if replaced == original {
+            let Some(replaced) = self.replace_equivalents(&statement.line[kept..statement.end], statement)? else {
                 return Ok(Step::Run);
-            }
-            self.spend(0, replaced.len().saturating_sub(original.len()), span)?;
+            };
             let indent = if statement.line[..statement.at].trim_ascii().is_empty() { 0 } else { statement.at };
             Ok(Step::RunInstead([&statement.line[indent..kept], &replaced].concat()))
         }
+    }
+
+    /// `text` with each name that `.eqv` has defined replaced, if it has any. A replacement may hold such names too.
+    fn replace_equivalents(&mut self, text: &[u8], statement: &Cursor<'_>) -> Outcome<Option<Text>> {
+        let (mut result, span) = (None::<Text>, statement.at..statement.end);
+        for _ in 0..MAX_DEPTH {
+            let equivalent = |word: &[u8]| self.macros.equivalences.get(word).map(|(text, _)| Cow::Borrowed(&**text));
+            let before = result.as_deref().unwrap_or(text);
+            let replaced = replace_words(before, equivalent);
+            if replaced == before {
+                return Ok(result);
+            }
+            let added = if result.is_some() { replaced.len() } else { replaced.len().saturating_sub(text.len()) };
+            self.spend(0, added, span.clone())?;
+            result = Some(replaced);
+        }
+        Err(Problem::new(span, "a name here stands for text that holds the name itself"))
     }
 
     /// `.eqv name text`. To GNU as it is `name = text`.
@@ -372,6 +390,8 @@ impl Assembler<'_> {
     }
 
     fn define_macro(&mut self, name: Text, parameters: &[u8], body: Body, is_mars: bool, position: Position) {
+        self.clues.is_surely_mars |= is_mars;
+        self.clues.rules_out_mars |= !is_mars;
         let positional =
             |name: &[u8]| Parameter { name: name.into(), default: Text::new(), required: true, takes_the_rest: false };
         let parameters = if is_mars {
@@ -395,16 +415,20 @@ impl Assembler<'_> {
             format!("the parameter `{}` must start with `%`", lossy(&parameter.name))
         } else if parameters.len() > MAX_PARAMETERS {
             format!("a macro may have {MAX_PARAMETERS} parameters")
-        } else if is_mars && Mnemonic::find(&name).is_some() {
+        } else if is_mars && is_mars_mnemonic(&name) {
             format!("`{}` is an instruction, so it cannot be the name of a macro", lossy(&name))
         } else {
             let known = self.macros.definitions.entry(name.clone()).or_default();
-            // MARS keeps the first of two definitions, so that a file of macros can be included twice.
-            let clashes = known.iter().any(|other| !is_mars || other.parameters.len() == parameters.len());
-            if !clashes {
+            let clashes = |other: &Rc<Macro>| !is_mars || other.parameters.len() == parameters.len();
+            let earlier = known.iter().position(clashes);
+            if earlier.is_none() || is_mars {
+                let texts = |body: &Body| body.iter().map(|(line, _)| line.trim_ascii().to_vec()).collect::<Vec<_>>();
+                let differs = earlier.is_some_and(|index| texts(&known.remove(index).body) != texts(&body));
                 known.push(Rc::new(Macro { parameters, body, own_labels, position }));
-            }
-            if !clashes || is_mars {
+                if differs {
+                    let message = format!("the macro `{}` is defined again", lossy(&name));
+                    self.warn_at(position, &message, "as in MARS, this definition counts from here on");
+                }
                 return;
             }
             format!("the macro `{}` is defined twice", lossy(&name))

@@ -16,7 +16,7 @@ impl Assembler<'_> {
     pub(super) fn expand_as_mars(&mut self, pseudo: Pseudo, written: &[Written], has_offset: bool) -> Option<()> {
         let (data, offset, base) = match *written {
             [data, Immediate(address)] => (data, address, Reg::ZERO),
-            [data, Memory(offset, base)] if base != Reg::AT => (data, offset, base),
+            [data, Memory(offset, base)] if base != self.scratch() => (data, offset, base),
             _ => return None,
         };
         let is_number = offset.symbol.is_none();
@@ -30,7 +30,7 @@ impl Assembler<'_> {
                 let fits = op.memory_bytes() == 4 || data == data.even();
                 fits.then(|| self.far_access(op, Reg::new(data.number()), offset, base))?;
             }
-            (Pseudo::Memory(compound), Integer(data)) if data != base && data != Reg::AT => {
+            (Pseudo::Memory(compound), Integer(data)) if data != base && data != self.scratch() => {
                 self.compound_as_mars(compound, data, offset, base, has_offset);
             }
             _ => return None,
@@ -43,33 +43,39 @@ impl Assembler<'_> {
             None if self.is_near(offset) && offset.number == 0 => {
                 return self.with_part(Op::Addi, to, base, Low, offset);
             }
-            Some(0..=0xffff) => self.with_part(Op::Ori, Reg::AT, Reg::ZERO, Low, offset),
+            Some(0..=0xffff) => self.with_part(Op::Ori, self.scratch(), Reg::ZERO, Low, offset),
             _ => {
-                self.with_part(Op::Lui, Reg::AT, Reg::ZERO, Upper, offset);
-                self.with_part(Op::Ori, if base == Reg::ZERO { to } else { Reg::AT }, Reg::AT, Low, offset);
+                self.with_part(Op::Lui, self.scratch(), Reg::ZERO, Upper, offset);
+                self.with_part(
+                    Op::Ori,
+                    if base == Reg::ZERO { to } else { self.scratch() },
+                    self.scratch(),
+                    Low,
+                    offset,
+                );
             }
         }
         if base != Reg::ZERO {
-            self.with_registers(Op::Add, to, base, Reg::AT);
+            self.with_registers(Op::Add, to, base, self.scratch());
         }
     }
 
     /// A load or store at an offset that has 16 bits only if it has no sign.
     pub(super) fn unsigned_access(&mut self, op: Op, data: Reg, offset: Value, base: Reg) {
-        self.with_part(Op::Ori, Reg::AT, Reg::ZERO, Low, offset);
+        self.with_part(Op::Ori, self.scratch(), Reg::ZERO, Low, offset);
         self.add_base(base);
-        self.with_immediate(op, data, Reg::AT, 0);
+        self.with_immediate(op, data, self.scratch(), 0);
     }
 
     fn far_access(&mut self, op: Op, data: Reg, offset: Value, base: Reg) {
-        self.with_part(Op::Lui, Reg::AT, Reg::ZERO, High, offset);
+        self.with_part(Op::Lui, self.scratch(), Reg::ZERO, High, offset);
         self.add_base(base);
-        self.with_part(op, data, Reg::AT, Low, offset);
+        self.with_part(op, data, self.scratch(), Low, offset);
     }
 
     fn add_base(&mut self, base: Reg) {
         if base != Reg::ZERO {
-            self.with_registers(Op::Addu, Reg::AT, Reg::AT, base);
+            self.with_registers(Op::Addu, self.scratch(), self.scratch(), base);
         }
     }
 
@@ -80,9 +86,9 @@ impl Assembler<'_> {
             false => assembler.far_access(op, data, offset.plus(further), base),
         };
         let turn = |assembler: &mut Self, out: Op, along: Op| {
-            assembler.with_fields(out, &[Reg::AT.number(), data.number(), 24]);
+            assembler.with_fields(out, &[assembler.scratch().number(), data.number(), 24]);
             assembler.with_fields(along, &[data.number(), data.number(), 8]);
-            assembler.with_registers(Op::Or, data, data, Reg::AT);
+            assembler.with_registers(Op::Or, data, data, assembler.scratch());
         };
         match compound {
             Compound::Word(left, right) => {
@@ -91,9 +97,9 @@ impl Assembler<'_> {
             }
             Compound::LoadHalf(upper) => {
                 part(self, upper, data, 1);
-                part(self, Op::Lbu, Reg::AT, 0);
+                part(self, Op::Lbu, self.scratch(), 0);
                 self.with_fields(Op::Sll, &[data.number(), data.number(), 8]);
-                self.with_registers(Op::Or, data, data, Reg::AT);
+                self.with_registers(Op::Or, data, data, self.scratch());
             }
             Compound::StoreHalf => {
                 part(self, Op::Sb, data, 0);

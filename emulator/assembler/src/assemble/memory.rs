@@ -69,12 +69,16 @@ impl Assembler<'_> {
             return self.with_part(op, data, base, Low, offset);
         }
         let is_integer = matches!(op.operands()[0], Operand::Integer(..));
-        if self.expands_as(Mars) && is_integer && matches!(offset.constant(), Some(0..=0xffff)) && base != Reg::AT {
+        if self.expands_as(Mars)
+            && is_integer
+            && matches!(offset.constant(), Some(0..=0xffff))
+            && base != self.scratch()
+        {
             return self.unsigned_access(op, data, offset, base);
         }
         // As in GNU as, a load builds its address in the register that it is about to fill.
         let fills = op.operands()[0] == Operand::Integer(Field::RT, Access::Write) && data != base && data != Reg::ZERO;
-        let upper = if fills && (self.expands_as(Gnu) || base == Reg::AT) { data } else { self.at() };
+        let upper = if fills && (self.expands_as(Gnu) || base == self.scratch()) { data } else { self.at() };
         self.with_part(Op::Lui, upper, Reg::ZERO, High, offset);
         if base != Reg::ZERO {
             self.with_registers(Op::Addu, upper, upper, base);
@@ -104,7 +108,7 @@ impl Assembler<'_> {
             Compound::StoreHalf => {
                 self.with_immediate(Op::Sb, data, base, offset);
                 // If `$at` holds the address, the data is turned round in place and turned back.
-                let upper = if base == Reg::AT { data } else { self.at() };
+                let upper = if base == self.scratch() { data } else { self.at() };
                 self.with_fields(if upper == data { Op::Rotr } else { Op::Srl }, &[upper.number(), data.number(), 8]);
                 self.with_immediate(Op::Sb, upper, base, offset + 1);
                 if upper == data {

@@ -12,23 +12,31 @@ mod directives;
 mod encode;
 mod expression;
 mod finish;
+mod flow;
 mod frames;
+mod guess;
 mod macros;
 mod mars;
 mod memory;
+mod mipsy;
 mod operands;
 mod output;
 mod problem;
 mod pseudo;
+mod reach;
+mod slips;
 mod source;
 mod statement;
+mod strings;
 mod symbols;
 mod written;
 
 use mipskit_diagnostics::{Diagnostic, Files};
+use mipskit_isa::Reg;
 
 use crate::behaviour::Expansions;
 use crate::{Behaviour, DelaySlots, Dialect, Object, Options, Position};
+pub use guess::{Guess, guess_dialect};
 use problem::Report;
 use source::Sources;
 use symbols::Symbols;
@@ -42,11 +50,17 @@ pub struct Assembled {
     pub diagnostics: Vec<Diagnostic>,
     /// This is empty unless [`Options::lists_instructions`] is set.
     pub instructions: Vec<WrittenInstruction>,
+    clues: guess::Clues,
 }
 
 /// `files` serves `.include`.
 pub fn assemble(name: &str, source: &[u8], options: &Options, files: &dyn Files) -> Assembled {
-    let refuse = |error| Assembled { object: None, diagnostics: vec![error], instructions: Vec::new() };
+    let refuse = |error| Assembled {
+        object: None,
+        diagnostics: vec![error],
+        instructions: Vec::new(),
+        clues: guess::Clues::default(),
+    };
     let mut sources = match Sources::new(name, source) {
         Ok(sources) => sources,
         Err(error) => return refuse(error),
@@ -56,7 +70,7 @@ pub fn assemble(name: &str, source: &[u8], options: &Options, files: &dyn Files)
     for _ in 0..MAX_PASSES {
         let mut assembler = Assembler::new(dialect, options, files, sources, symbols);
         assembler.read_file(0);
-        if assembler.report.stopped || assembler.symbols.guessed_right() {
+        if assembler.report.stopped || assembler.symbols.guessed_right() && !assembler.finds_far_branches() {
             return assembler.finish();
         }
         (sources, symbols) = (assembler.sources, assembler.symbols.for_next_pass());
@@ -73,6 +87,8 @@ struct Settings {
     reorder: bool,
     /// Expansions may use `$at`.
     at: bool,
+    /// The register that they take for `$at`.
+    scratch: Reg,
 }
 
 /// The state of one pass.
@@ -101,7 +117,10 @@ struct Assembler<'a> {
     open_list: Option<data::Item>,
     /// After `.abicalls`, where `.cpload` and its like make code.
     position_independent: bool,
-    warned_of_noreorder: bool,
+    /// The file has written a register without its `$`.
+    has_bare_registers: bool,
+    clues: guess::Clues,
+    slips: slips::Slips,
     /// The expansion of the current instruction has used `$at`.
     borrowed_at: bool,
     /// The name, size and place of each `.extern`.
@@ -132,15 +151,17 @@ impl<'a> Assembler<'a> {
             conditions: Vec::new(),
             debug: debug::DebugInfo::default(),
             frames: frames::Frames::default(),
-            settings: Settings { reorder: true, at: true },
             assumptions: Vec::new(),
+            settings: Settings { reorder: true, at: true, scratch: Reg::AT },
             pushed_settings: Vec::new(),
             written_at: Position::default(),
             position: Position::default(),
             open_list: None,
             position_independent: false,
             borrowed_at: false,
-            warned_of_noreorder: false,
+            has_bare_registers: false,
+            clues: guess::Clues::default(),
+            slips: slips::Slips::default(),
             externals: Vec::new(),
             function: None,
             instructions: Vec::new(),

@@ -34,7 +34,15 @@ pub struct Operands {
 }
 
 fn register(name: &[u8]) -> Option<Written> {
-    name.starts_with(b"$").then_some(())?;
+    name.starts_with(b"$").then(|| register_by_any_name(name))?
+}
+
+/// A register written without its `$`, as some courses' versions of MARS allow. A bare number is never one.
+fn bare_register(name: &[u8]) -> Option<Written> {
+    name.first().is_some_and(u8::is_ascii_lowercase).then(|| register_by_any_name(name))?
+}
+
+fn register_by_any_name(name: &[u8]) -> Option<Written> {
     Reg::from_name(name).map(Written::Integer).or_else(|| FReg::from_name(name).map(Written::Float)).or(match name {
         [b'$', b'f', b'c', b'c', digit @ b'0'..=b'7'] => Some(Written::Condition(digit - b'0')),
         _ => None,
@@ -68,7 +76,7 @@ pub fn suggest_register(name: &str) -> Option<String> {
 pub fn integer_register(cursor: &mut Cursor<'_>) -> Outcome<Reg> {
     let before = cursor.clone();
     let name = cursor.word();
-    match register(name) {
+    match register(name).or(bare_register(name)) {
         Some(Written::Integer(register)) => Ok(register),
         _ => Err(before.expected("an integer register").help_if(suggest_register(&lossy(name)))),
     }
@@ -78,13 +86,13 @@ impl Assembler<'_> {
     pub(super) fn operands(&mut self, cursor: &mut Cursor<'_>, most: usize) -> Outcome<Operands> {
         let mut operands = Operands::default();
         while operands.written.len() < most && cursor.more() {
-            let (start, written) = (cursor.at, self.operand(cursor)?);
+            let (start, written) = (cursor.at, self.operand(cursor, operands.spans.first())?);
             match (operands.written.last_mut(), written) {
                 // Commas mean nothing to SPIM and MARS, so `4, ($sp)` is `4($sp)`.
                 (
                     Some(last @ &mut Written::Immediate(offset)),
                     Written::Memory(Value { symbol: None, number: 0 }, base),
-                ) if cursor.line[start] == b'(' => {
+                ) if cursor.line[start] == b'(' && operands.spans.len() > 1 => {
                     *last = Written::Memory(offset, base);
                 }
                 _ => {
@@ -96,7 +104,31 @@ impl Assembler<'_> {
         Ok(operands)
     }
 
-    fn operand(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Written> {
+    /// Turns each operand such as `t0`, which has been read as a label, into a register. Programs do have labels such as
+    /// `s1` and `zero`, so it stays one where the instruction wants an address, and beside registers that have a `$`.
+    pub(super) fn read_bare_registers(&mut self, operands: &mut Operands, ends_with_address: bool, line: &[u8]) {
+        let count = operands.written.len().saturating_sub(ends_with_address.into());
+        for (written, span) in operands.written[..count].iter_mut().zip(&operands.spans) {
+            if let Written::Immediate(Value { symbol: Some(symbol), .. }) = *written
+                && let Some(register) = bare_register(&line[span.clone()])
+                && !(operands.spans.iter().any(|other| line[other.start] == b'$') && self.place_of(symbol).is_some())
+            {
+                *written = register;
+                (self.has_bare_registers, self.clues.is_surely_mars) = (true, true);
+            }
+        }
+    }
+
+    /// Whether the `(` at the cursor holds a register, and not an expression. `(sp)` does, among other such names.
+    fn opens_base(&self, cursor: &Cursor<'_>, first_operand: Option<&Span>) -> bool {
+        let mut inside = Cursor { at: cursor.at + 1, ..*cursor };
+        let name = inside.word();
+        let is_first_bare = || first_operand.is_some_and(|span| bare_register(&cursor.line[span.clone()]).is_some());
+        is_register(name)
+            || bare_register(name).is_some() && inside.eat(b')') && (self.has_bare_registers || is_first_bare())
+    }
+
+    fn operand(&mut self, cursor: &mut Cursor<'_>, first_operand: Option<&Span>) -> Outcome<Written> {
         let start = cursor.at;
         match cursor.byte() {
             b'$' => match register(cursor.word()) {
@@ -107,7 +139,7 @@ impl Assembler<'_> {
                 Some(register) => return Ok(register),
                 None => cursor.at = start,
             },
-            b'(' if opens_base(cursor) => return Ok(Written::Memory(Value::of(0), base(cursor)?)),
+            b'(' if self.opens_base(cursor, first_operand) => return Ok(Written::Memory(Value::of(0), base(cursor)?)),
             b'%' => {
                 let (kind, value) = self.part(cursor)?;
                 let based = cursor.peek() == b'(';
@@ -119,7 +151,8 @@ impl Assembler<'_> {
             }
             _ => {}
         }
-        let value = self.expression(cursor)?.in_word(cursor.since(start))?;
+        let value = self.expression(cursor)?;
+        let value = self.word_value(value, cursor, start)?;
         Ok(if cursor.peek() == b'(' { Written::Memory(value, base(cursor)?) } else { Written::Immediate(value) })
     }
 
@@ -138,12 +171,6 @@ impl Assembler<'_> {
         };
         Ok((kind, self.expression(cursor)?.in_word(cursor.since(start))?))
     }
-}
-
-/// Whether the `(` at the cursor holds a register, and not an expression.
-fn opens_base(cursor: &Cursor<'_>) -> bool {
-    let mut inside = Cursor { at: cursor.at + 1, ..*cursor };
-    is_register(inside.word())
 }
 
 fn base(cursor: &mut Cursor<'_>) -> Outcome<Reg> {

@@ -22,7 +22,7 @@ pub struct Output {
     /// What `.pushsection` has put by.
     pub pushed: Vec<(u32, u32)>,
     /// The labels at the current offset, which move along if padding follows.
-    fresh_labels: Vec<SymbolId>,
+    pub fresh_labels: Vec<SymbolId>,
     waiting_marks: Vec<(MarkKind, Position)>,
     /// For each gap that alignment has left, its section and end lead to its start.
     pub paddings: FxHashMap<(u32, u32), u32>,
@@ -224,6 +224,7 @@ impl Assembler<'_> {
 
     /// `name = value`, which may be done again.
     pub(super) fn assign(&mut self, name: &[u8], value: Value, span: Span) -> Outcome {
+        self.clues.rules_out_mars = true;
         if name == b"." {
             return self.move_to(value, span);
         }

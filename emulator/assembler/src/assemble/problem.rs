@@ -142,6 +142,15 @@ impl Assembler<'_> {
         self.tell(Severity::Warning, statement.line, problem);
     }
 
+    /// Warns of doubtful input that the dialect takes, and otherwise refuses it.
+    pub(super) fn doubt(&mut self, is_taken: bool, statement: &Cursor<'_>, problem: Box<Problem>) -> Outcome {
+        if !is_taken {
+            return Err(problem);
+        }
+        self.warn(statement, problem);
+        Ok(())
+    }
+
     /// Ends the reading of the file with the error that is returned.
     pub(super) fn stop(&mut self, span: Span, message: impl Into<String>) -> Box<Problem> {
         self.report.stopped = true;

@@ -10,6 +10,7 @@ use super::cursor::Cursor;
 use super::encode::Mismatch;
 use super::expression::Value;
 use super::memory::Compound;
+use super::mipsy::Stack;
 use super::operands::Written::{self, Float, Immediate, Integer};
 use super::problem::{Outcome, Problem};
 use crate::DelaySlots;
@@ -60,6 +61,10 @@ pub enum Unary {
     Negate(Op),
     Not,
     Absolute,
+    /// Keeps the bits of this mask.
+    ZeroExtend(u16),
+    /// Adds this.
+    Step(i8),
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +80,7 @@ pub enum Pseudo {
     Branch(Relation, Op),
     Memory(Compound),
     MovePair(Op),
+    Stack(Stack),
 }
 
 use Relation::{Greater, GreaterOrEqual, Less, LessOrEqual};
@@ -134,6 +140,21 @@ pub const PSEUDO_INSTRUCTIONS: &[(&str, Pseudo)] = &[
     ("sd", Pseudo::Memory(Compound::Pair(Op::Sw))),
     ("mfc1.d", Pseudo::MovePair(Op::Mfc1)),
     ("mtc1.d", Pseudo::MovePair(Op::Mtc1)),
+    // The rest are mipsy's.
+    ("push", Pseudo::Stack(Stack::Push)),
+    ("pop", Pseudo::Stack(Stack::Pop)),
+    ("begin", Pseudo::Stack(Stack::Begin)),
+    ("end", Pseudo::Stack(Stack::End)),
+    ("dbg_print_int", Pseudo::Stack(Stack::Print { call: 1 })),
+    ("dbg_print_str", Pseudo::Stack(Stack::Print { call: 4 })),
+    ("dbg_print_char", Pseudo::Stack(Stack::Print { call: 11 })),
+    ("copy", Pseudo::Unary(Unary::Move)),
+    ("incr", Pseudo::Unary(Unary::Step(1))),
+    ("decr", Pseudo::Unary(Unary::Step(-1))),
+    ("zeb", Pseudo::Unary(Unary::ZeroExtend(0xff))),
+    ("zeh", Pseudo::Unary(Unary::ZeroExtend(0xffff))),
+    ("mod", Pseudo::Binary(Binary::Divide(Op::Div, Op::Mfhi))),
+    ("modu", Pseudo::Binary(Binary::Divide(Op::Divu, Op::Mfhi))),
 ];
 
 /// Each operation on two registers, with the one that takes a constant for the second.
@@ -216,6 +237,8 @@ impl Pseudo {
             Self::LoadImmediate => "$rd, constant",
             Self::LoadAddress | Self::Memory(_) => "$rt, address",
             Self::LoadReal { .. } => "$fN, number",
+            Self::Stack(Stack::Begin | Stack::End) => "",
+            Self::Stack(_) | Self::Unary(Unary::Step(_)) => "$rs",
             Self::Unary(_) => "$rd, $rs",
             Self::Binary(_) => "$rd, $rs, $rt",
             Self::Always { .. } => "label",
@@ -265,7 +288,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn pseudo(&mut self, pseudo: Pseudo, written: &[Written]) -> Fit {
-        let count = pseudo.usage().split(',').count();
+        let count = pseudo.usage().split_terminator(',').count();
         if written.len() > count {
             return Err(Mismatch::Wanted(count, "the end of the statement"));
         }
@@ -305,6 +328,8 @@ impl Assembler<'_> {
                 let (data, (offset, base)) = (register(written, 0)?, address(written, 1)?);
                 self.compound_access(compound, data, offset, base);
             }
+            Pseudo::Stack(stack) if count == 0 => self.stack_form(stack, Reg::FP),
+            Pseudo::Stack(stack) => self.stack_form(stack, register(written, 0)?),
             Pseudo::MovePair(op) => {
                 let integer = register(written, 0)?.number();
                 let float = match written.get(1).ok_or(Mismatch::TooFew)? {
@@ -343,11 +368,11 @@ impl Assembler<'_> {
         match source {
             Source::Register(register) => return register,
             Source::Constant(0) if !self.expands_as(Mars) => return Reg::ZERO,
-            Source::Constant(number) if !self.expands_as(Mars) => self.load_immediate(Reg::AT, number),
+            Source::Constant(number) if !self.expands_as(Mars) => self.load_immediate(self.scratch(), number),
             Source::Constant(number) if fits_signed(number) => {
-                self.with_immediate(Op::Addi, Reg::AT, Reg::ZERO, number)
+                self.with_immediate(Op::Addi, self.scratch(), Reg::ZERO, number)
             }
-            Source::Constant(number) => self.load_halves(Reg::AT, number),
+            Source::Constant(number) => self.load_halves(self.scratch(), number),
         }
         self.at()
     }
@@ -356,8 +381,7 @@ impl Assembler<'_> {
     pub(super) fn load_real(&mut self, double: bool, cursor: &mut Cursor<'_>) -> Outcome {
         cursor.more();
         let name = cursor.clone().word();
-        let register = FReg::from_name(name).filter(|_| name.starts_with(b"$"));
-        let register = register.ok_or_else(|| cursor.expected("a floating-point register"))?;
+        let register = FReg::from_name(name).ok_or_else(|| cursor.expected("a floating-point register"))?;
         cursor.word();
         let (bits, words) = match double {
             true if register != register.even() => {
@@ -379,6 +403,8 @@ impl Assembler<'_> {
             Unary::Move => self.with_registers(Op::Addu, to, Reg::ZERO, from),
             Unary::Negate(op) => self.with_registers(op, to, Reg::ZERO, from),
             Unary::Not => self.with_registers(Op::Nor, to, from, Reg::ZERO),
+            Unary::ZeroExtend(mask) => self.with_immediate(Op::Andi, to, from, mask.into()),
+            Unary::Step(amount) => self.with_immediate(Op::Addiu, to, from, amount.into()),
             Unary::Absolute => {
                 let sign = self.at();
                 self.with_fields(Op::Sra, &[sign.number(), from.number(), 31]);
@@ -422,7 +448,7 @@ impl Assembler<'_> {
         let right = match right {
             // MARS has no short form of these two.
             Source::Constant(number) if self.expands_as(Mars) && matches!(op, Op::Addu | Op::Subu) => {
-                self.load_halves(Reg::AT, number);
+                self.load_halves(self.scratch(), number);
                 self.at()
             }
             Source::Constant(number) => {
@@ -456,8 +482,8 @@ impl Assembler<'_> {
         if !equal {
             self.with_registers(Op::Sltu, to, Reg::ZERO, difference);
         } else if self.expands_as(Mars) {
-            self.with_immediate(Op::Ori, Reg::AT, Reg::ZERO, 1);
-            self.with_registers(Op::Sltu, to, difference, Reg::AT);
+            self.with_immediate(Op::Ori, self.scratch(), Reg::ZERO, 1);
+            self.with_registers(Op::Sltu, to, difference, self.scratch());
         } else {
             self.with_immediate(Op::Sltiu, to, difference, 1);
         }
@@ -467,8 +493,8 @@ impl Assembler<'_> {
         let right = if self.expands_as(Mars) { Source::Register(self.in_register(right)) } else { right };
         if !self.test(relation, compare, to, left, right) {
             if self.expands_as(Mars) {
-                self.with_immediate(Op::Ori, Reg::AT, Reg::ZERO, 1);
-                self.with_registers(Op::Subu, to, Reg::AT, to);
+                self.with_immediate(Op::Ori, self.scratch(), Reg::ZERO, 1);
+                self.with_registers(Op::Subu, to, self.scratch(), to);
             } else {
                 self.with_immediate(Op::Xori, to, to, 1);
             }
@@ -494,25 +520,25 @@ impl Assembler<'_> {
                 return self.machine(op, &[Integer(left), label]);
             }
             Source::Constant(number) if mars && signed && relation == LessOrEqual && fits_signed(number) => {
-                self.with_immediate(Op::Addi, Reg::AT, left, -1);
-                self.with_immediate(Op::Slti, Reg::AT, Reg::AT, number);
+                self.with_immediate(Op::Addi, self.scratch(), left, -1);
+                self.with_immediate(Op::Slti, self.scratch(), self.scratch(), number);
                 true
             }
             Source::Constant(number)
                 if mars && signed && relation.swaps() && !fits_signed(number) && number < i32::MAX.into() =>
             {
-                self.load_halves(Reg::AT, number + 1);
-                self.with_registers(compare, Reg::AT, left, Reg::AT);
+                self.load_halves(self.scratch(), number + 1);
+                self.with_registers(compare, self.scratch(), left, self.scratch());
                 relation == LessOrEqual
             }
             // `x <= n` is `x < n + 1`, unless n is the largest unsigned number.
             Source::Constant(number)
                 if !mars && relation.swaps() && fits_signed(number + 1) && (signed || number != -1) =>
             {
-                self.operate(compare, Reg::AT, left, Source::Constant(number + 1));
+                self.operate(compare, self.scratch(), left, Source::Constant(number + 1));
                 relation == LessOrEqual
             }
-            _ => self.test(relation, compare, Reg::AT, left, right),
+            _ => self.test(relation, compare, self.scratch(), left, right),
         };
         let flag = Integer(self.at());
         self.machine(if holds_if_set { Op::Bne } else { Op::Beq }, &[flag, Integer(Reg::ZERO), label])
@@ -561,7 +587,7 @@ impl Assembler<'_> {
         let opposite = |assembler: &mut Self| match amount {
             Source::Constant(bits) => Source::Constant(-bits & 31),
             Source::Register(bits) => {
-                assembler.with_registers(Op::Subu, Reg::AT, Reg::ZERO, bits);
+                assembler.with_registers(Op::Subu, assembler.scratch(), Reg::ZERO, bits);
                 Source::Register(assembler.at())
             }
         };
@@ -569,9 +595,9 @@ impl Assembler<'_> {
         if self.expands_as(Mars) {
             let (forth, back) = if leftward { (Op::Sllv, Op::Srlv) } else { (Op::Srlv, Op::Sllv) };
             let opposite = opposite(self);
-            self.operate(back, Reg::AT, from, opposite);
+            self.operate(back, self.scratch(), from, opposite);
             self.operate(forth, to, from, amount);
-            self.with_registers(Op::Or, to, to, Reg::AT);
+            self.with_registers(Op::Or, to, to, self.scratch());
         } else {
             let rightward = if leftward { opposite(self) } else { amount };
             self.operate(Op::Rotrv, to, from, rightward);

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::rc::Rc;
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr2, memmem};
 use mipskit_diagnostics::{Diagnostic, Excerpt};
 use rustc_hash::FxHashMap;
 
 use super::Assembler;
 use super::cursor::{Cursor, is_name_byte, literal_end, lossy};
 use super::problem::Outcome;
+use super::strings::operand_string_end;
 use crate::{Dialect, Position};
 
 pub struct Sources<'a> {
@@ -99,6 +100,7 @@ fn blank_comments(text: &mut [u8]) -> Result<(), usize> {
                 text[at..line_end].iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
                 line_end
             }
+            [b'"', ..] if let Some(end) = operand_string_end(text, at) => end,
             [b'"' | b'\'', ..] => literal_end(&text[..line_end], at),
             [b'/', b'*', ..] => {
                 let end = at + 4 + memmem::find(&text[at + 2..], b"*/").ok_or(at)?;
@@ -112,8 +114,9 @@ fn blank_comments(text: &mut [u8]) -> Result<(), usize> {
 }
 
 impl Dialect {
-    /// What `--dialect auto` makes of a file: `Gnu` if it has `.module`, `.nan`, or both `__start` and
-    /// `.set noreorder`. If any file or object of a program is `Gnu`, assemble all with [`crate::DelaySlots::Padded`].
+    /// The first look that `--dialect auto` takes at a file: `Gnu` if it has `.module`, `.nan`, or both `__start` and
+    /// `.set noreorder`. [`crate::guess_dialect`] then tells SPIM's from MARS's.
+    /// If any file or object of a program is `Gnu`, assemble all with [`crate::DelaySlots::Padded`].
     pub fn detect(source: &[u8]) -> Self {
         let Ok(text) = clean(source) else { return Self::Spim };
         let has = |word: &[u8], fits: fn(&[u8], &[u8]) -> bool| {
@@ -146,8 +149,19 @@ impl Assembler<'_> {
     pub(super) fn read_file(&mut self, file: u32) {
         let text = Rc::clone(&self.sources.texts[&file]);
         self.sources.open.push(file);
-        for (line, number) in lines(&text).zip(1..) {
-            self.line(line, Position { file, line: number, column: 0 });
+        let (mut rest, mut number) = (&text[..], 1);
+        while !rest.is_empty() {
+            let line_end = |from: usize| memchr(b'\n', &rest[from..]).map_or(rest.len(), |newline| from + newline);
+            let (mut end, position) = (line_end(0), Position { file, line: number, column: 0 });
+            if self.behaviour.strings_span_lines
+                && let Some(quote) = memchr2(b'"', b'#', &rest[..end]).filter(|&at| rest[at] == b'"')
+                && let Some(string_end) = operand_string_end(rest, quote).filter(|&string_end| string_end > end)
+            {
+                end = line_end(string_end);
+                number += line_of(rest, end) - 1;
+            }
+            self.line(&rest[..end], position);
+            (rest, number) = (rest.get(end + 1..).unwrap_or_default(), number + 1);
         }
         self.sources.open.pop();
     }
@@ -160,7 +174,10 @@ impl Assembler<'_> {
         }
         let text = &self.sources.texts[&file];
         self.spend(lines(text).count() + 1, text.len(), span.clone())?;
-        self.nested(span, |assembler| assembler.read_file(file))
+        let before = self.clues;
+        self.nested(span, |assembler| assembler.read_file(file))?;
+        self.weigh_inclusion(&name, before);
+        Ok(())
     }
 
     pub(super) fn include_binary(&mut self, cursor: &mut Cursor<'_>) -> Outcome {

@@ -12,6 +12,7 @@ use super::cursor::{Cursor, lossy};
 use super::directives;
 use super::encode::Mnemonic;
 use super::expression::parse_digits;
+use super::guess::is_mars_mnemonic;
 use super::macros::Step;
 use super::problem::{Outcome, Problem};
 use crate::suggest::did_you_mean;
@@ -37,7 +38,7 @@ impl Assembler<'_> {
             if line.get(cursor.end) != Some(&b';') {
                 break;
             }
-            start = cursor.end + 1;
+            (start, self.clues.rules_out_mars) = (cursor.end + 1, true);
         }
     }
 
@@ -84,7 +85,7 @@ impl Assembler<'_> {
             if self.starts_list_item(word, cursor) {
                 *cursor = before;
                 return self.continue_list(cursor);
-            } else if word.is_empty() || !cursor.clone().eat(b':') {
+            } else if word.is_empty() || !cursor.clone().eat(b':') || self.is_segment_with_colon(word) {
                 break word;
             } else if let Err(problem) = self.label(word, cursor) {
                 self.fail(&before, problem);
@@ -103,20 +104,28 @@ impl Assembler<'_> {
         } else if self.macros.defines(word) {
             self.expand_macro(word, span, cursor)?;
         } else if word[0] == b'.' && self.directive(word, span.clone(), cursor)? {
-        } else if let Some(mnemonic) = Mnemonic::find(word) {
-            self.open_list = None;
-            self.instruction(mnemonic, span, cursor, mark)?;
-        } else if self.may_continue_list(word) {
+        } else if self.may_continue_list(word) && !is_mars_mnemonic(word) {
             cursor.at = span.start;
             self.continue_list(cursor)?;
+        } else if let Some(mnemonic) = Mnemonic::find(word) {
+            self.end_list();
+            self.instruction(mnemonic, span, cursor, mark)?;
         } else {
-            return Err(self.unknown_word(word, span.start, cursor));
+            let problem = self.unknown_word(word, span.start, cursor);
+            self.doubt(word[0] == b'.' && self.behaviour.skips_unknown_directives, cursor, problem)?;
+            cursor.at = cursor.end;
         }
         cursor.finish()
     }
 
+    fn is_segment_with_colon(&self, word: &[u8]) -> bool {
+        word[0] == b'.' && self.behaviour.segments_take_addresses && directives::is_segment(word)
+    }
+
     fn label(&mut self, name: &[u8], cursor: &Cursor<'_>) -> Outcome {
         let span = cursor.span_of(name);
+        self.weigh_label(name);
+        self.slips.forget_jump();
         let label = match parse_digits(name, 10) {
             Some(number) => self.symbols.next_numbered(number),
             None if name[0].is_ascii_digit() => return Err(Problem::new(span, "a label cannot start with a digit")),

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::object::Binding;
 use crate::{Position, SymbolKind};
@@ -73,6 +73,8 @@ pub struct Symbols {
     pub needs_guesses: bool,
     /// A name that the pass before guessed wrongly.
     pub unsettled_at: Position,
+    /// Each is a section, and a label that an earlier pass found too far away for a branch in it.
+    pub far_labels: FxHashSet<(u32, u32)>,
 }
 
 /// Joins the parts of a name that the assembler makes up. No name in a source file has it.

@@ -12,6 +12,7 @@ mod layout;
 mod resolve;
 mod select;
 mod start;
+mod undefined;
 
 use std::borrow::Cow;
 
@@ -24,6 +25,7 @@ use crate::{DelaySlots, Dialect, Image, Library, LinkOptions, Object};
 use layout::Landmark;
 pub(crate) use layout::PAGE;
 pub use select::select;
+pub use undefined::{UNDEFINED_LABEL_TRAP, trap_undefined};
 
 /// Objects are laid out in the order given, so an exception file goes first. `files` is read only to show errors.
 pub fn link(

@@ -47,6 +47,8 @@ impl Linker<'_> {
         };
         match entry {
             Some(entry) => self.keep_target(entry),
+            // MARS assembles a file of macros or data, and runs nothing.
+            None if self.dialect.behaviour().start == FirstInstruction && self.options.entry != Entry::Library => {}
             None => self.report_no_start(main.is_some()),
         }
         Start { entry, own_entry }

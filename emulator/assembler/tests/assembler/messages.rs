@@ -20,7 +20,8 @@ const MISTAKES: &[(&str, &[&str])] = &[
     ("nop ; wait here", &["comments start with `#`"]),
     ("nop // wait", &["comments start with `#`"]),
     ("li $to, 1", &["unknown register `$to`", "did you mean `$t0`?"]),
-    ("li t0, 1", &["did you mean `$t0`?"]),
+    ("li T0, 1", &["did you mean `$t0`?"]),
+    ("add $t0, $t0, s1\n.data\ns1: .word 1", &["error", "found `s1`"]),
     ("li $s9, 1", &["there are only `$s0` to `$s7`"]),
     ("lw $t0, 4($SP)", &["did you mean `$sp`?"]),
     ("addi $t0, $t1, $t2", &["expected a constant, found `$t2`", "`add` takes a register"]),
@@ -45,7 +46,21 @@ const MISTAKES: &[(&str, &[&str])] = &[
     (".macro m\nnop", &["the file ends inside this body"]),
     (".macro m (%a)\nli %a, $t0\n.end_macro\nm ($t1)", &["in the macro used here"]),
     (".macro m (%a)\n.end_macro\nm", &["takes 1 argument, not 0"]),
-    (".set noreorder\nnop", &["warning", "`.set noreorder` is ignored"]),
+    (".set noreorder\njr $ra\nli $v0, 1", &["warning", "`.set noreorder` is ignored"]),
+    (".data\n.byte 300", &["warning", "300 is cut to 8 bits"]),
+    (".data\n.word 3-4", &["warning", "this sign starts the next value"]),
+    (".data:", &["warning", "takes no colon"]),
+    (".data\n.ascii \"a\nb\"", &["warning", "goes on in the next line"]),
+    (".data\n.ascii \"a\nb\"\n.text\naddd", &["warning", "a.s:2"]),
+    ("li $t0, 1 << 4 - 1", &["warning", "not as in C or mipsy"]),
+    (".eqv A A+1\nli $t0, A", &["holds the name itself"]),
+    ("count: .word 3\nmain: lw $t0, count", &["warning", "`count` is data", "put `.data` before"]),
+    (".data\n.word 1\n.text\nmain: la $a0, hi\nhi: .asciiz \"hi\"", &["warning", "`hi` is data"]),
+    ("f: jr $ra\nMain: jal f", &["warning", "`Main` is not `main`"]),
+    ("move $zero, $t0", &["warning", "`$zero` is always 0"]),
+    ("lw $0, 4($sp)", &["warning", "`$zero` is always 0"]),
+    ("li $zero, 100000", &["warning", "`$zero` is always 0"]),
+    ("main: j f\nli $v0, 10\nsyscall\nf: li $v0, 1\njr $ra", &["warning", "a call is written `jal f`"]),
     ("j handler\n.ktext\nhandler: eret", &["warning", "no jump reaches"]),
     (".data\n.word 1", &["the program has no instructions"]),
     (".text 0x400000\nnop\n.text 0x400000\nnop", &["overlaps"]),
@@ -69,6 +84,28 @@ fn each_mistake_is_named() {
     });
     let unnamed: String = unnamed.collect();
     assert!(unnamed.is_empty(), "{unnamed}");
+}
+
+/// Each is close to a slip that gets a warning.
+const RIGHT: &[&str] = &[
+    ".set noreorder\nnop\n.set reorder\njr $ra\nli $v0, 1",
+    ".set noreorder\njr $ra\nnop",
+    "main: sll $0, $0, 0\nsll $0, $0, 3\nadd $0, $0, $0\nsw $0, 0($sp)\ndiv $0, $t0, $t1\nmtc1 $0, $f0\njalr $0, $ra",
+    "main: lw $t0, table\njr $t0\ntable: .word main",
+    "main: .word 0x03e00008",
+    "main: jal Main\nMain: jr $ra",
+    "main: j f\nf: li $v0, 1\njr $ra",
+    "main: la $ra, back\nj f\nback: li $v0, 10\nsyscall\nf: li $v0, 1\njr $ra",
+    "main: j done\nli $v0, 0\njr $ra\ndone: lw $ra, 0($sp)\naddiu $sp, $sp, 8\njr $ra",
+    "main: j done\nli $v0, 0\nsyscall\ndone: li $v0, 10\nsyscall\nf: jr $ra",
+    "li $t0, (1 << 4) - 1\nli $t0, 1 << 4 | 2 * 3 << 1\n.data\n.word 10-2*3, (3-4)\n.space 10-2",
+];
+
+#[test]
+fn right_code_gets_no_warning() {
+    for text in RIGHT {
+        assert_eq!(diagnostics(text.as_bytes()), [], "{text}");
+    }
 }
 
 #[test]
