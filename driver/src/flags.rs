@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser};
 use mipskit_compiler::options::{Backend, Dynamic, Frames, Level, Nonlocal, Target};
 use mipskit_compiler::regalloc::{Allocator, Spill};
-use mipskit_machine::{Checks, Engine};
+use mipskit_machine::{Checks, Display, Engine, Keys};
 
 use crate::gcc_flags::GccFlags;
 use crate::values::{self, choice};
@@ -158,4 +158,12 @@ pub struct RunFlags {
     /// A folder in which the program may open files
     #[arg(long, value_name = "DIR")]
     pub allow_dir: Vec<PathBuf>,
+
+    /// MARS's Bitmap Display, with a word for each square of UNIT pixels [default: 512x256:1@0x10010000]
+    #[arg(long, value_name = "WxH[:UNIT][@ADDRESS]")]
+    pub display: Option<Display>,
+
+    /// Each TEXT arrives at the keyboard's registers once N instructions have run [default: standard input]
+    #[arg(long, value_name = "N:TEXT,...")]
+    pub keys: Option<Keys>,
 }

@@ -27,6 +27,7 @@ mod objects;
 mod options;
 mod output_file;
 mod parallel;
+pub mod picture;
 mod source;
 pub mod spreadsheet;
 pub mod values;

@@ -66,7 +66,8 @@ impl<'a> Build<'a> {
             ..self.assembling.clone()
         };
         let is_all_text = parts.iter().all(|part| matches!(part, Part::Text(_)));
-        if self.settings.dialect.is_none() && compiled.is_none() && is_all_text && !is_padded {
+        let is_free = self.settings.dialect.is_none() && self.entry == Entry::Usual;
+        if is_free && compiled.is_none() && is_all_text && !is_padded {
             // A student's syntax must not change how the case runs.
             self.entry = self.guess_dialect(&mut parts, false, &options);
             self.submitted_entry = self.guess_dialect(&mut parts, true, &options);

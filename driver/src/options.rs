@@ -192,6 +192,8 @@ fn settings(Flags { build, allocation, run }: Flags, words: &[OsString]) -> Resu
             output: run.max_output,
         },
         allowed_folders: run.allow_dir,
+        display: run.display,
+        keys: run.keys,
         ..Config::default()
     };
     let compiler = mipskit_compiler::options::Options {

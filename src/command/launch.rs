@@ -8,9 +8,10 @@ use clap::Args;
 use mipskit_assembler::Image;
 use mipskit_compiler::mips::abi::Record;
 use mipskit_diagnostics::Diagnostic;
-use mipskit_driver::{Build, Built, Error, ProgramFiles, Settings, Source};
-use mipskit_machine::{Config, Host, Outcome, Report, Streams};
+use mipskit_driver::{Build, Built, Error, ProgramFiles, Settings, Source, picture};
+use mipskit_machine::{Config, Display, Host, Outcome, Picture, Report, Run, Streams};
 
+use super::interactive::Interactive;
 use super::output::{Kind, Output};
 use super::{Failure, built, stats};
 use crate::recorded::Recorded;
@@ -47,9 +48,16 @@ impl Program {
         self.input_taken.as_slice().chain(rest)
     }
 
-    /// Gives `execute` the standard streams.
-    pub fn with_host<T>(&self, execute: impl FnOnce(&mut dyn Host) -> T) -> T {
-        self.with_input(io::stdin(), execute)
+    /// Gives `execute` the standard streams, with the terminal's keys and the devices drawn on it if there is one.
+    pub fn with_host<T>(&self, reporting: &Reporting, execute: impl FnOnce(&mut dyn Host) -> T) -> T {
+        let save = |picture: &Picture| {
+            let saved = reporting.screen_output(&[]).and_then(|output| save_screen(output, Some(picture)));
+            saved.err().iter().flat_map(|failure| failure.error.diagnostics()).for_each(terminal::diagnose);
+        };
+        let save = reporting.screen.as_ref().map(|_| &save as &dyn Fn(&Picture));
+        self.with_input(io::empty(), |streams| {
+            execute(&mut Interactive::new(streams, self.input_taken.clone(), &self.config, save))
+        })
     }
 
     pub fn with_input<T>(&self, input: impl Read, execute: impl FnOnce(&mut dyn Host) -> T) -> T {
@@ -77,16 +85,35 @@ pub struct Reporting {
     /// Write how the run ended and what it cost, as JSON
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+
+    /// Write the bitmap display as a PNG, however the run ends
+    #[arg(long, value_name = "FILE")]
+    screen: Option<PathBuf>,
+}
+
+fn save_screen(output: Option<Output>, picture: Option<&Picture>) -> Result<(), Failure> {
+    output.zip(picture).map_or(Ok(()), |(output, picture)| output.save(&picture::to_png(picture)))
 }
 
 impl Reporting {
+    /// Gives the machine the usual display, if a picture is wanted and it has none.
+    pub fn equip(&self, config: &mut Config) {
+        config.display = config.display.or(self.screen.as_ref().map(|_| Display::default()));
+    }
+
+    fn screen_output(&self, inputs: &[PathBuf]) -> Result<Option<Output<'_>>, Failure> {
+        Output::optional(&self.screen, Kind::Named(&["png"]), inputs)
+    }
+
     /// Does `work` on `inputs`, and tells how it went, even if the program does not build.
-    pub fn of(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<Report, Error>) -> Result<Report, Failure> {
+    pub fn of(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<Run, Error>) -> Result<Report, Failure> {
         let output = Output::optional(&self.report, Kind::Json, inputs)?;
-        let report = work().unwrap_or_else(|error| {
+        let screen_output = self.screen_output(inputs)?;
+        let Run { report, screen, .. } = work().unwrap_or_else(|error| {
             error.diagnostics().iter().for_each(terminal::diagnose);
-            error.report()
+            Run { report: error.report(), profile: None, screen: None }
         });
+        save_screen(screen_output, screen.as_ref()).map_err(|failure| Failure::of_arguments(failure.error))?;
         if self.stats && report.outcome != Outcome::Error {
             terminal::tell(&stats::summary(&report));
         }

@@ -8,6 +8,7 @@ mod debug;
 mod disasm;
 mod explain;
 mod grade;
+mod interactive;
 mod launch;
 mod manual;
 mod mars;

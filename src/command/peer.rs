@@ -58,6 +58,7 @@ impl CommandLine {
             Options::from_matches(&matches).and_then(|options| options.after(&["--check=off", "--allow-dir=."]));
         let mut settings = options.map_err(Failure::of_arguments)?.settings().clone();
         settings.dialect.get_or_insert(dialect);
+        reporting.equip(&mut settings.machine);
         Ok(Self { words, reporting, settings })
     }
 }

@@ -92,7 +92,7 @@ impl Spim {
                 "-nopseudo" | "-np" => self.has_no_pseudo_instructions = true,
                 "-quiet" | "-q" => self.is_quiet = true,
                 "-noquiet" | "-nq" => self.is_quiet = false,
-                // The console's registers are always there.
+                // The devices are always there.
                 "-mapped_io" | "-mio" | "-nomapped_io" | "-nmio" => {}
                 "-assemble" | "-dump" | "-full_dump" => {
                     return Err(Error::new(format!(
@@ -147,6 +147,7 @@ impl Spim {
                 if self.is_bare {
                     build.assembling.memory.data = build.assembling.memory.small_data;
                 }
+                build.assembling.overlooks_slips = true;
                 build.assembling.no_pseudo_instructions = self.has_no_pseudo_instructions;
                 build.assembling.delay_slots =
                     if self.has_delayed_branches { DelaySlots::Filled } else { DelaySlots::None };
@@ -157,7 +158,7 @@ impl Spim {
                 delayed_loads: self.has_delayed_loads,
                 ..program.image.dialect.imitated()
             });
-            Ok(program.with_host(|host| mipskit_machine::run(&program.image, &program.config, host).report))
+            Ok(program.with_host(reporting, |host| mipskit_machine::run(&program.image, &program.config, host)))
         })?;
         Ok(ExitCode::from(report.status()))
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use mipskit_diagnostics::Diagnostic;
-use mipskit_machine::{Host, Wanted};
+use mipskit_machine::{Event, Host, Session, Wanted};
 
 /// Passes everything on to `host` except messages. Those go to `diagnose`, which may pass them on itself.
 pub struct Tap<'a, F: FnMut(&mut dyn Host, Diagnostic)> {
@@ -39,5 +39,9 @@ impl<F: FnMut(&mut dyn Host, Diagnostic)> Host for Tap<'_, F> {
 
     fn wait(&mut self, time: Duration) {
         self.host.wait(time);
+    }
+
+    fn watch(&mut self, session: &Session, event: Event) {
+        self.host.watch(session, event);
     }
 }

@@ -1,6 +1,7 @@
 //! The command as scripts see it: statuses, streams and files.
 
 mod cc;
+mod devices;
 mod grading;
 mod linking;
 mod outputs;

@@ -117,6 +117,10 @@ behaviours! {
     heap: HeapStart = [HeapStart::NextPage, HeapStart::Spim, HeapStart::Mars];
     /// The first 4 MiB of the data segment can be used without `sbrk`.
     maps_spare_data: bool = [NO, YES, YES, NO, YES];
+    /// This much kernel data is memory even where the program declares none.
+    kernel_data_bytes: u32 = [0, 1 << 16, 4 << 20];
+    /// The 64 KiB from the devices' registers up are memory.
+    maps_device_area: bool = [NO, NO, YES];
     /// Code can be written, and data can be run. MARS's `smc` turns this on.
     self_modifying: bool = [NO, NO, NO];
 
@@ -161,6 +165,14 @@ behaviours! {
     skips_exceptions: bool = [NO, NO, NO, YES, NO];
     /// Each handled exception is described on standard error, in SPIM's words.
     announces_exceptions: bool = [NO, NO, NO, YES, NO];
+
+    // Devices.
+
+    /// The console's interrupts stay in bits 10 and 11 of Cause until they are served, and Status can mask them. In
+    /// MARS they enter the handler once, with bit 8 or 9 set.
+    latches_interrupts: bool = [YES, YES, NO];
+    /// On the text display, a form feed clears the screen and a bell moves the cursor.
+    display_has_cursor: bool = [NO, NO, YES];
 
     // System calls.
 

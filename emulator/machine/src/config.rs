@@ -7,7 +7,7 @@ use std::str::FromStr;
 use mipskit_assembler::{Behaviour, Image};
 use mipskit_isa::{Convention, CpuModel};
 
-use crate::Check;
+use crate::{Check, Display, Keys};
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -28,6 +28,10 @@ pub struct Config {
     pub limits: Limits,
     /// The program's `argv`, its name first.
     pub arguments: Vec<Vec<u8>>,
+    /// Its memory is there whether or not the program has declared it.
+    pub display: Option<Display>,
+    /// The keyboard's registers take these keys, in place of standard input.
+    pub keys: Option<Keys>,
     /// Where the program may open files.
     pub allowed_folders: Vec<PathBuf>,
     /// Leaves files as they are: what is written to one is dropped.

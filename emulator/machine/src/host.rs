@@ -1,12 +1,14 @@
 //! What a run needs from the world outside: somewhere to write, somewhere to read, and time to pass.
 //!
-//! A [`Session`](crate::Session) holds none of this. It collects its output and returns when it needs input, so a
+//! A [`Session`] holds none of this. It collects its output and returns when it needs input, so a
 //! caller that cannot block, such as a web page, needs no [`Host`] beyond one that takes messages.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::time::Duration;
 
 use mipskit_diagnostics::Diagnostic;
+
+use crate::{Event, Session};
 
 /// How much input a host reads at once. A shorter piece that ends a line is taken for a pause in the input.
 pub const INPUT_CHUNK_BYTES: usize = 1 << 15;
@@ -50,6 +52,9 @@ pub trait Host {
 
     /// Lets real time pass. Only a live host is asked.
     fn wait(&mut self, _time: Duration) {}
+
+    /// Is shown the session each time that it comes back, and when its input ends, so that it can draw the devices.
+    fn watch(&mut self, _session: &Session, _event: Event) {}
 }
 
 /// A host made of ordinary streams. A run on it does not depend on when its input arrives.

@@ -60,5 +60,5 @@ pub use profile::{CallPath, Profile, RecordedCall};
 pub use report::{BuildError, Check, Fault, FaultKind, Outcome, Report, Stalls, Violation};
 pub use session::{CLOSED_PIPE_STATUS, CallSetup, Event, Run, Session, Snapshot, run};
 pub use stop::{Cause, Exception, Stop};
-pub use system::java_text;
+pub use system::{Display, Keys, Picture, java_text};
 pub use timing::{BranchCounts, CacheCounts, Caches, Counts, Rates};

@@ -39,6 +39,9 @@ pub struct Report {
     pub fault: Option<Fault>,
     /// One for each check and place, in the order in which they were found.
     pub violations: Vec<Violation>,
+    /// The segments that are lit in the left and the right digit of Digital Lab Sim, if the program has set any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digits: Option<[u8; 2]>,
 }
 
 impl Report {
@@ -60,6 +63,7 @@ impl Report {
             errors: Vec::new(),
             fault: None,
             violations: Vec::new(),
+            digits: None,
         }
     }
 

@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use mipskit_assembler::{Behaviour, DelaySlots, Dialect, Entry};
+use mipskit_assembler::{Behaviour, DelaySlots, Dialect, Entry, MARS_WARNS_TOO};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::{Build, Error, Settings};
-use mipskit_machine::{Host, Outcome, Report, Session};
+use mipskit_machine::{Host, Outcome, Report, Run, Session};
 
 use self::words::Mars;
-use super::launch::{Program, argument_vector};
+use super::launch::{Program, Reporting, argument_vector};
 use super::output::{Kind, Output};
 use super::peer::{CommandLine, banner, read_sources};
 use super::{Failure, Status};
@@ -54,7 +54,7 @@ impl Arguments {
         let report = reporting.of(&files, || {
             let program =
                 mars.build(&files, settings).inspect_err(|error| aftermath = mars.say_errors(error.diagnostics()))?;
-            Ok(mars.run(&program, &mut aftermath))
+            Ok(mars.run(&program, &reporting, &mut aftermath))
         })?;
         aftermath?;
         Ok(ExitCode::from(match report.outcome {
@@ -96,6 +96,7 @@ impl Mars {
         machine.arguments = argument_vector(&files[0], &self.arguments);
         machine.limits.instructions = self.steps.or(machine.limits.instructions);
         let adjust = |build: &mut Build| {
+            build.assembling.overlooks_slips = true;
             build.assembling.no_pseudo_instructions = self.has_no_pseudo_instructions;
             build.assembling.delay_slots =
                 if self.has_delayed_branches { DelaySlots::Filled } else { DelaySlots::None };
@@ -107,8 +108,10 @@ impl Mars {
             let mut trial = Build::new(&sources, &settings);
             adjust(&mut trial);
             trial.image();
+            let is_mars_own =
+                |diagnostic: &Diagnostic| diagnostic.is_error() || diagnostic.flag == Some(MARS_WARNS_TOO);
             let as_error = |diagnostic| Diagnostic { severity: mipskit_diagnostics::Severity::Error, ..diagnostic };
-            let errors: Vec<_> = trial.finish().into_iter().map(as_error).collect();
+            let errors: Vec<_> = trial.finish().into_iter().filter(is_mars_own).map(as_error).collect();
             if !errors.is_empty() {
                 return Err(errors.into());
             }
@@ -120,9 +123,9 @@ impl Mars {
     }
 
     /// `aftermath` takes any failure to show or dump the results.
-    fn run(&self, program: &Program, aftermath: &mut Result<(), Error>) -> Report {
+    fn run(&self, program: &Program, reporting: &Reporting, aftermath: &mut Result<(), Error>) -> Run {
         let errors = RefCell::new(Vec::new());
-        program.with_host(|host| {
+        program.with_host(reporting, |host| {
             let diagnose = |host: &mut dyn Host, diagnostic: Diagnostic| {
                 errors.borrow_mut().extend(diagnostic.is_error().then(|| diagnostic.clone()));
                 host.diagnose(diagnostic);
@@ -130,7 +133,7 @@ impl Mars {
             let host = &mut super::tap::Tap { host, diagnose };
             let mut session = match Session::start(&program.image, &program.config, host) {
                 Ok(session) => session,
-                Err(run) => return run.report,
+                Err(run) => return *run,
             };
             if !self.only_assembles {
                 session.run_to_end(host);
@@ -145,7 +148,7 @@ impl Mars {
                 };
                 *aftermath = std::mem::replace(aftermath, Ok(())).and(written);
             }
-            session.finish().report
+            session.finish()
         })
     }
 

@@ -65,14 +65,14 @@ impl Arguments {
         let mut folded = None;
         let report = self.reporting.of(&self.files, || {
             let program = self.build(options)?;
-            let Run { report, profile } = self.run(&program)?;
-            if let Some(profile) = profile {
+            let mut run = self.run(&program)?;
+            if let Some(profile) = run.profile.take() {
                 if self.profile {
                     terminal::tell(&profile::tables(&program, &profile));
                 }
                 folded = Some(profile::folded(&program.image, &profile));
             }
-            Ok(report)
+            Ok(run)
         })?;
         if let (Some(stacks), Some(folded)) = (stacks, folded) {
             stacks.save(folded.as_bytes()).map_err(|failure| Failure::of_arguments(failure.error))?;
@@ -85,6 +85,7 @@ impl Arguments {
             Some(_) => options.after(&["-g", "-O0"])?.settings().clone(),
             None => options.settings().clone(),
         };
+        self.reporting.equip(&mut settings.machine);
         settings.machine.arguments = argument_vector(&self.files[0], &self.arguments);
         (settings.machine.profile, settings.machine.call_paths) = (self.profile, self.folded.is_some());
         Program::build(Source::read_all(&self.files)?, settings, |build| {
@@ -96,10 +97,13 @@ impl Arguments {
     }
 
     fn run(&self, program: &Program) -> Result<Run, Error> {
-        program.with_host(|host| match self.gdb {
-            Some(port) => gdb::serve(program, host, port),
-            None if self.trace => Ok(trace::run(program, host)),
-            None => Ok(mipskit_machine::run(&program.image, &program.config, host)),
-        })
+        match self.gdb {
+            Some(port) => program.with_input(std::io::stdin(), |host| gdb::serve(program, host, port)),
+            None if self.trace => Ok(program.with_host(&self.reporting, |host| trace::run(program, host))),
+            None => {
+                Ok(program
+                    .with_host(&self.reporting, |host| mipskit_machine::run(&program.image, &program.config, host)))
+            }
+        }
     }
 }

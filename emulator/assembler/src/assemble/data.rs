@@ -158,7 +158,10 @@ impl Assembler<'_> {
                 let bits = 8 * bytes;
                 let fits = |number: i64| (-(1 << (bits - 1))..1 << bits).contains(&number);
                 if bytes < 4 && !fits(i64::from(value.number as i32)) {
-                    self.warn(cursor, Problem::new(span, format!("{} is cut to {bits} bits", value.number)));
+                    self.warn(
+                        cursor,
+                        Problem::new(span, format!("{} is cut to {bits} bits", value.number)).also_in_mars(),
+                    );
                 }
                 if let Some(op) = Op::decode(value.number as u32).filter(|_| bytes == 4 && self.output.in_code()) {
                     self.list_instruction(op.mnemonic().as_bytes(), false);

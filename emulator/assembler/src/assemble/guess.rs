@@ -65,7 +65,7 @@ pub fn guess_dialect(options: &Options, assemble_all: impl Fn(&Options) -> Vec<A
     let has_failed = |files: &[Assembled]| files.iter().any(|file| file.object.is_none());
     let as_spim = assemble_all(&Options { dialect: Some(Dialect::Spim), ..options.clone() });
     let is_sure = any(&as_spim, |clues| clues.is_surely_mars);
-    let is_likely = any(&as_spim, |clues| clues.rules_out_spim) && !needs_caller(&as_spim);
+    let is_likely = any(&as_spim, |clues| clues.rules_out_spim && !clues.includes_helpers) && !needs_caller(&as_spim);
     if !has_failed(&as_spim) && (any(&as_spim, |clues| clues.rules_out_mars) || !is_sure && !is_likely) {
         return Guess { dialect: Dialect::Spim, entry: Entry::Stub, files: as_spim };
     }

@@ -37,6 +37,7 @@ use mipskit_isa::Reg;
 use crate::behaviour::Expansions;
 use crate::{Behaviour, DelaySlots, Dialect, Object, Options, Position};
 pub use guess::{Guess, guess_dialect};
+pub use problem::MARS_WARNS_TOO;
 use problem::Report;
 use source::Sources;
 use symbols::Symbols;
@@ -119,6 +120,7 @@ struct Assembler<'a> {
     position_independent: bool,
     /// The file has written a register without its `$`.
     has_bare_registers: bool,
+    unknown_words: u32,
     clues: guess::Clues,
     slips: slips::Slips,
     /// The expansion of the current instruction has used `$at`.
@@ -160,6 +162,7 @@ impl<'a> Assembler<'a> {
             position_independent: false,
             borrowed_at: false,
             has_bare_registers: false,
+            unknown_words: 0,
             clues: guess::Clues::default(),
             slips: slips::Slips::default(),
             externals: Vec::new(),

@@ -12,6 +12,9 @@ const MAX_SHOWN: usize = 100;
 /// Each message holds its line, which in a generated file may be very long.
 const MAX_SHOWN_BYTES: usize = 1 << 20;
 
+/// The flag of a warning that MARS gives too, and that its option `we` therefore makes an error.
+pub const MARS_WARNS_TOO: &str = "mars";
+
 /// Bytes of the current line.
 pub type Span = Range<usize>;
 pub type Outcome<T = ()> = Result<T, Box<Problem>>;
@@ -21,11 +24,12 @@ pub struct Problem {
     message: String,
     help: Option<String>,
     note: Option<(&'static str, Position)>,
+    flag: Option<&'static str>,
 }
 
 impl Problem {
     pub fn new(span: Span, message: impl Into<String>) -> Box<Self> {
-        Box::new(Self { span, message: message.into(), help: None, note: None })
+        Box::new(Self { span, message: message.into(), help: None, note: None, flag: None })
     }
 
     pub fn help(self: Box<Self>, help: impl Into<String>) -> Box<Self> {
@@ -34,6 +38,11 @@ impl Problem {
 
     pub fn help_if(mut self: Box<Self>, help: Option<String>) -> Box<Self> {
         self.help = help.or(self.help);
+        self
+    }
+
+    pub fn also_in_mars(mut self: Box<Self>) -> Box<Self> {
+        self.flag = Some(MARS_WARNS_TOO);
         self
     }
 
@@ -161,7 +170,8 @@ impl Assembler<'_> {
         let (sources, written_at, used_at) = (&self.sources, self.written_at, self.position);
         self.report.add(severity, || {
             let at = Excerpt::of_line(sources.name(written_at.file), written_at.line, line, problem.span);
-            let mut diagnostic = Diagnostic { help: problem.help, ..Diagnostic::error(problem.message).at(at) };
+            let mut diagnostic =
+                Diagnostic { help: problem.help, flag: problem.flag, ..Diagnostic::error(problem.message).at(at) };
             if let Some((message, at)) = problem.note {
                 diagnostic = diagnostic.note_at(message, sources.excerpt(at));
             }

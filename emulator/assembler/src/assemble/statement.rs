@@ -18,6 +18,9 @@ use super::problem::{Outcome, Problem};
 use crate::suggest::did_you_mean;
 use crate::{MarkKind, Position};
 
+/// A file with more unknown instructions is not assembly. Other errors may go away in the next pass, so they are all read.
+const MAX_UNKNOWN_WORDS: u32 = 1000;
+
 impl Assembler<'_> {
     pub(super) fn line(&mut self, line: &[u8], written_at: Position) {
         let mut start = 0;
@@ -111,8 +114,12 @@ impl Assembler<'_> {
             self.end_list();
             self.instruction(mnemonic, span, cursor, mark)?;
         } else {
+            self.unknown_words += 1;
+            if self.unknown_words > MAX_UNKNOWN_WORDS && self.report.is_full() {
+                return Err(self.stop(span, "there are too many errors to go on"));
+            }
             let problem = self.unknown_word(word, span.start, cursor);
-            self.doubt(word[0] == b'.' && self.behaviour.skips_unknown_directives, cursor, problem)?;
+            self.doubt(word[0] == b'.' && self.behaviour.skips_unknown_directives, cursor, problem.also_in_mars())?;
             cursor.at = cursor.end;
         }
         cursor.finish()
@@ -142,7 +149,7 @@ impl Assembler<'_> {
         let is_directive = name.starts_with('.');
         let problem =
             Problem::new(span, format!("unknown {} `{name}`", if is_directive { "directive" } else { "instruction" }));
-        if self.report.is_full() {
+        if self.report.is_full() || self.unknown_words > MAX_UNKNOWN_WORDS {
             return problem;
         }
         let dotted = format!(".{name}");

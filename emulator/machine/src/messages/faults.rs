@@ -199,6 +199,8 @@ impl Scene<'_> {
             (FaultKind::DivideByZero, self.error("division by zero").help("test the divisor first"))
         } else if code == OVERFLOW_CODE || guards(&[Class::Mult]) {
             (FaultKind::Overflow, self.error("arithmetic overflow: the result does not fit in a word"))
+        } else if instruction.is_some_and(|trap| trap.word == mipskit_assembler::UNDEFINED_LABEL_TRAP) {
+            (FaultKind::BadInstruction, self.error("the program reached a use of a label that is not defined"))
         } else if instruction.is_some_and(|instruction| instruction.op == Op::Break) {
             (FaultKind::Trap, self.error("the program reached a `break`"))
         } else {

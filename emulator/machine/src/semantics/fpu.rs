@@ -6,6 +6,8 @@
 
 use std::cmp::Ordering;
 
+use mipskit_assembler::behaviour::FloatUnit;
+
 use super::softfloat::{Arithmetic, Format};
 pub(crate) use super::softfloat::{Rounding, flag};
 use super::{Interruption, MicroOp};
@@ -83,7 +85,9 @@ pub(crate) struct FloatOp {
     /// The operands take 64 bits.
     pub wide_source: bool,
     pub wide_result: bool,
-    pub like_spim: bool,
+    pub unit: FloatUnit,
+    /// It is `cvt.w`, for which MARS uses a cast of Java's.
+    pub is_cast: bool,
     /// The slot of an addend, the condition of a comparison, or how to round to an integer.
     pub detail: u8,
 }
@@ -96,15 +100,16 @@ impl FloatOp {
     pub const IF_LESS: u8 = 4;
 
     pub fn pack(self) -> u32 {
-        let traits = u8::from(self.wide_source) | u8::from(self.wide_result) << 1 | u8::from(self.like_spim) << 2;
-        u32::from_le_bytes([self.operation as u8, traits, self.detail, 0])
+        let traits = u8::from(self.wide_source) | u8::from(self.wide_result) << 1 | u8::from(self.is_cast) << 2;
+        u32::from_le_bytes([self.operation as u8, traits, self.detail, self.unit as u8])
     }
 
     #[inline]
     pub fn unpack(packed: u32) -> Self {
-        let [operation, traits, detail, _] = packed.to_le_bytes();
-        let [wide_source, wide_result, like_spim] = [1, 2, 4].map(|bit| traits & bit != 0);
-        Self { operation: Operation::ALL[usize::from(operation)], wide_source, wide_result, like_spim, detail }
+        let [operation, traits, detail, unit] = packed.to_le_bytes();
+        let [wide_source, wide_result, is_cast] = [1, 2, 4].map(|bit| traits & bit != 0);
+        let unit = [FloatUnit::Mips, FloatUnit::X86, FloatUnit::Java][usize::from(unit)];
+        Self { operation: Operation::ALL[usize::from(operation)], wide_source, wide_result, unit, is_cast, detail }
     }
 
     /// The result and the flags raised.
@@ -113,7 +118,7 @@ impl FloatOp {
         let own_rounding = self.operation == ToInteger && self.detail != Self::CURRENT_ROUNDING;
         let rounding = Rounding::from_bits(if own_rounding { self.detail.into() } else { control });
         let flush_to_zero = control & FLUSH_TO_ZERO != 0;
-        let mut unit = Arithmetic { format, rounding, flush_to_zero, like_spim: self.like_spim, flags: 0 };
+        let mut unit = Arithmetic { format, rounding, flush_to_zero, kind: self.unit, flags: 0 };
         let result = match self.operation {
             Negate => left ^ format.sign(true),
             Absolute => left & !format.sign(true),
@@ -137,9 +142,15 @@ impl FloatOp {
             Compare => self.holds(unit.compare(left, right, source, self.detail & 8 != 0)),
             Convert => unit.convert(left, source),
             FromInteger => unit.convert_integer(if self.wide_source { left as i64 } else { (left as i32).into() }),
-            ToInteger => unit.round_to_integer(left, source, if self.wide_result { 64 } else { 32 }),
+            ToInteger => unit.round_to_integer(left, source, if self.wide_result { 64 } else { 32 }, self.is_cast),
         };
-        (result, unit.flags)
+        // An x86 passes on the first operand that is a NaN, with its sign.
+        let operands: &[u64] = match self.operation {
+            Add | Subtract | Multiply | Divide if self.unit == FloatUnit::X86 => &[left, right],
+            SquareRoot | Convert if self.unit == FloatUnit::X86 => &[left],
+            _ => &[],
+        };
+        (operands.iter().find_map(|&operand| format.quiet_nan(operand, source)).unwrap_or(result), unit.flags)
     }
 
     fn holds(self, order: Option<Ordering>) -> u64 {

@@ -1,6 +1,5 @@
 //! From an instruction to its micro-operation. The ways in which SPIM and MARS differ from the hardware are all here.
 
-use mipskit_assembler::behaviour::FloatUnit;
 use mipskit_assembler::{Behaviour, Dialect};
 use mipskit_isa::{FReg, Flow, Instruction, Op, Operand, Reg, Resource};
 
@@ -362,7 +361,8 @@ impl Habits {
             operation,
             wide_source,
             wide_result,
-            like_spim: self.behaviour.float_unit == FloatUnit::X86,
+            unit: self.behaviour.float_unit,
+            is_cast: matches!(instruction.op, Op::CvtWS | Op::CvtWD),
             detail,
         };
         micro(Kind::Float, d, slot(instruction.fs(), wide_source), slot(instruction.ft(), wide_source), float.pack())

@@ -5,6 +5,8 @@
 
 use std::cmp::Ordering;
 
+use mipskit_assembler::behaviour::FloatUnit;
+
 /// In the order of the FCSR's fields.
 pub(crate) mod flag {
     pub const INEXACT: u32 = 1;
@@ -64,6 +66,13 @@ impl Format {
         ((1 - self.least_exponent()) as u64) << self.fraction_bits
     }
 
+    /// If `bits` are a NaN in the format `from`, gives it in this format with IEEE's bit for a quiet NaN set.
+    pub fn quiet_nan(self, bits: u64, from: Self) -> Option<u64> {
+        let (negative, Nan { .. }) = from.unpack(bits) else { return None };
+        let fraction = bits << (64 - from.fraction_bits) | 1 << 63;
+        Some(self.sign(negative) | self.infinity() | fraction >> (64 - self.fraction_bits))
+    }
+
     fn infinity(self) -> u64 {
         ((1 << self.exponent_bits) - 1) << self.fraction_bits
     }
@@ -109,8 +118,8 @@ pub(super) struct Arithmetic {
     pub format: Format,
     pub rounding: Rounding,
     pub flush_to_zero: bool,
-    /// Gives the NaN and the integer for an invalid operation that SPIM gets from an x86.
-    pub like_spim: bool,
+    /// Decides which NaN or integer an invalid operation gives.
+    pub kind: FloatUnit,
     pub flags: u32,
 }
 
@@ -199,8 +208,8 @@ impl Arithmetic {
         if value == 0 { 0 } else { self.round(value < 0, value.unsigned_abs().into(), 0) }
     }
 
-    /// To an integer of `bits` bits. One that does not fit gives the greatest, whatever its sign.
-    pub fn round_to_integer(&mut self, value: u64, from: Format, bits: u32) -> u64 {
+    /// To an integer of `bits` bits. On MIPS, one that does not fit gives the greatest, whatever its sign.
+    pub fn round_to_integer(&mut self, value: u64, from: Format, bits: u32, is_cast: bool) -> u64 {
         let limit = 1u64 << (bits - 1);
         match from.unpack(value) {
             (_, Zero) => return 0,
@@ -214,7 +223,12 @@ impl Arithmetic {
             _ => {}
         }
         self.flags |= flag::INVALID;
-        if self.like_spim { limit } else { limit - 1 }
+        match (self.kind, from.unpack(value)) {
+            (FloatUnit::X86, _) => limit,
+            (FloatUnit::Java, (_, Nan { .. })) if is_cast => 0,
+            (FloatUnit::Java, (true, _)) if is_cast => limit,
+            (FloatUnit::Java | FloatUnit::Mips, _) => limit - 1,
+        }
     }
 
     /// Missing if either is a NaN.
@@ -268,6 +282,10 @@ impl Arithmetic {
 
     fn nan(&self) -> u64 {
         let top_bit = 1 << (self.format.fraction_bits - 1);
-        if self.like_spim { self.infinity(true) | top_bit } else { self.infinity(false) | (top_bit - 1) }
+        match self.kind {
+            FloatUnit::Mips => self.infinity(false) | (top_bit - 1),
+            FloatUnit::X86 => self.infinity(true) | top_bit,
+            FloatUnit::Java => self.infinity(false) | top_bit,
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! What a session does when the machine stops: a system call, an exception, a violation or a limit.
 
+use mipskit_assembler::UNDEFINED_LABEL_TRAP;
 use mipskit_assembler::behaviour::PastTheEnd;
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Flow, Reg};
@@ -89,6 +90,10 @@ impl Session<'_> {
                 self.system.coprocessor.raise(code::SYSCALL, pc, false, None);
                 self.machine.jump(handler);
             }
+            (Halt::BadAddress { address, access }, Some(handler)) => {
+                self.system.coprocessor.raise(code::of_address_error(access), pc, false, Some(address));
+                self.machine.jump(handler);
+            }
             (Halt::UnknownCall(number), _) => self.fault(pc, scene.unknown_call(number)),
             (Halt::BadCall(reason), _) => self.fault(pc, scene.bad_call(&reason)),
             (Halt::BadAddress { address, access }, _) => self.fault(pc, scene.bad_call_address(address, access)),
@@ -112,9 +117,9 @@ impl Session<'_> {
     }
 
     fn exception(&mut self, exception: &Exception) {
-        let Counts { instructions, cycles, .. } = self.machine.counts();
-        self.system.console.begin(instructions);
-        match self.system.emulate(exception, &mut self.machine.guest.cpu, cycles) {
+        let counts = self.machine.counts();
+        self.system.console.begin(counts.instructions);
+        match self.system.emulate(exception, &mut self.machine.guest.cpu, counts) {
             Ok(None) => {}
             Ok(Some(emulated)) => {
                 self.machine.retire(&mut self.watch.observer);
@@ -133,7 +138,8 @@ impl Session<'_> {
         }
         let is_overflow = matches!(exception.cause, Cause::Unmapped { address, .. }
             if self.system.space.is_overflow(address, self.cpu().get(Reg::SP)));
-        if is_overflow || !self.recover(exception) {
+        let is_undefined = exception.instruction.is_some_and(|trap| trap.word == UNDEFINED_LABEL_TRAP);
+        if is_overflow || is_undefined || !self.recover(exception) {
             self.fault(exception.address, self.scene(exception.address).exception(exception));
         }
     }
@@ -187,6 +193,13 @@ impl Session<'_> {
         let is_word = matches!(exception.cause, Cause::Reserved { word } if word != END_OF_CODE);
         let is_at_end = !is_word && address.is_multiple_of(4) && self.image.code_at(last).is_some();
         let ending = self.behaviour.past_the_end;
+        if self.image.code.is_empty() && address == self.image.entry && ending != PastTheEnd::Fault {
+            if ending != PastTheEnd::Exit {
+                self.tell(Diagnostic::warning("the program has no instructions, so nothing has run"));
+            }
+            self.progress.has_run_off_the_end = true;
+            return self.exit(0);
+        }
         if is_at_end && ending != PastTheEnd::Fault {
             if ending == PastTheEnd::Warning || ending == PastTheEnd::WarningInCall && self.guest().calls.depth() > 0 {
                 self.tell(self.scene(last).ran_off_the_end());

@@ -38,10 +38,14 @@ impl Session<'_> {
     /// Shows the output so far on `host`, and then does there what `event` asks for.
     pub fn attend(&mut self, event: Event, host: &mut dyn Host) {
         self.show_output(host);
+        host.watch(self, event);
         match event {
             _ if self.has_ended() => return,
             Event::NeedsInput(wanted) => match host.read(wanted) {
-                bytes if bytes.is_empty() => self.end_input(),
+                bytes if bytes.is_empty() => {
+                    host.watch(self, Event::Tick);
+                    self.end_input();
+                }
                 bytes => self.push_input(&bytes),
             },
             Event::Sleep(time) => host.wait(time),

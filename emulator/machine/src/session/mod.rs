@@ -7,6 +7,7 @@
 mod call;
 mod case;
 mod control;
+mod devices;
 mod events;
 mod hosting;
 mod snapshot;
@@ -26,10 +27,10 @@ pub use self::snapshot::Snapshot;
 use self::watcher::Watcher;
 use crate::OutOfMemory;
 use crate::shadow::{Shadow, start_quarantine};
-use crate::system::{self, Console, Files, INSTRUCTIONS_PER_POLL, Space, System, code};
+use crate::system::{self, Console, Files, Space, System};
 use crate::{
-    Check, Config, Cpu, Guest, Host, Machine, Memory, Outcome, Profile, Report, Stop, Unobserved, Wanted, Watch,
-    messages,
+    Check, Config, Cpu, Guest, Host, Machine, Memory, Outcome, Picture, Profile, Report, Stop, Unobserved, Wanted,
+    Watch, messages,
 };
 
 /// What a run leaves behind.
@@ -38,6 +39,8 @@ pub struct Run {
     pub report: Report,
     /// If the configuration asked for `profile` or `call_paths`, and the program loaded.
     pub profile: Option<Profile>,
+    /// What the bitmap display showed at the end, if the configuration has one and the program loaded.
+    pub screen: Option<Picture>,
 }
 
 /// Runs a program to its end.
@@ -93,8 +96,6 @@ struct Progress {
     culprit: Option<u32>,
     /// Each check is reported once for a place in the source, and once more if it was tolerated there at first.
     reported: FxHashSet<(Check, String, u32, bool)>,
-    /// The instruction count at which devices may next interrupt.
-    next_poll: u64,
     /// Under SPIM's delayed loads, what the last instruction loaded.
     arriving: SmallVec<[(Resource, u32); 2]>,
     /// The program has found too little input, and the caller has not been told yet.
@@ -135,10 +136,11 @@ impl<'a> Session<'a> {
         let mut refuse = |diagnostic: Diagnostic, report: fn(&[Diagnostic]) -> Report| {
             let report = report(std::slice::from_ref(&diagnostic));
             host.diagnose(diagnostic);
-            Box::new(Run { report, profile: None })
+            Box::new(Run { report, profile: None, screen: None })
         };
         let files = Files::new(&config.allowed_folders, config.is_rehearsal)
             .map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
+        system::check_display(image, config).map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
         let too_large = |_| refuse(messages::too_large(config.limits.memory), |_| Report::new(Outcome::Limit));
         let (machine, space, shadow) = load(image, config, call).map_err(too_large)?;
         let behaviour = config.behaviour_of(image);
@@ -147,7 +149,7 @@ impl<'a> Session<'a> {
             config,
             behaviour,
             machine,
-            system: System::new(image, behaviour, console, files, space),
+            system: System::new(image, config, console, files, space),
             watch: Watch::new(Watcher { shadow, stops: None }),
             progress: Progress {
                 report: Report::new(Outcome::Exit),
@@ -155,7 +157,6 @@ impl<'a> Session<'a> {
                 has_run_off_the_end: false,
                 culprit: None,
                 reported: FxHashSet::default(),
-                next_poll: 0,
                 arriving: SmallVec::new(),
                 wanted: None,
                 waiting_call: None,
@@ -210,9 +211,9 @@ impl<'a> Session<'a> {
         if let Some(address) = self.progress.waiting_call.take() {
             return self.system_call(address);
         }
-        match self.take_interrupt() {
-            Ok(next_poll) => {
-                let deadline = deadline.min(next_poll);
+        match self.attend_devices() {
+            Ok(next_event) => {
+                let deadline = deadline.min(next_event);
                 let stop = if self.behaviour.delayed_loads {
                     self.step_with_delayed_loads()
                 } else {
@@ -222,24 +223,6 @@ impl<'a> Session<'a> {
             }
             Err(wanted) => self.halt(self.cpu().pc, wanted.into()),
         }
-    }
-
-    /// Enters the handler if a device interrupts now. Gives the instruction count at which to ask again.
-    fn take_interrupt(&mut self) -> Result<u64, Wanted> {
-        let Some(handler) = self.image.exception_handler.filter(|_| self.system.coprocessor.expects_interrupts())
-        else {
-            return Ok(u64::MAX);
-        };
-        let crate::Counts { instructions, cycles, .. } = self.machine.counts();
-        if instructions >= self.progress.next_poll && self.machine.delayed_branch().is_none() {
-            self.system.console.begin(instructions);
-            if self.system.poll_interrupts(cycles)? {
-                self.system.coprocessor.raise(code::INTERRUPT, self.cpu().pc, false, None);
-                self.machine.jump(handler);
-            }
-            self.progress.next_poll = instructions + INSTRUCTIONS_PER_POLL;
-        }
-        Ok(self.progress.next_poll)
     }
 
     fn run_machine(&mut self, most: u64) -> Stop {
@@ -274,7 +257,7 @@ impl<'a> Session<'a> {
 
     pub fn finish(mut self) -> Run {
         let profile = (self.config.profile || self.config.call_paths).then(|| self.machine.profile());
-        Run { report: self.report(), profile }
+        Run { report: self.report(), profile, screen: self.screen() }
     }
 
     /// As things stand.
@@ -288,6 +271,7 @@ impl<'a> Session<'a> {
             stores,
             stalls,
             max_stack_bytes,
+            digits: self.digits(),
             ..self.progress.report.clone()
         })
     }

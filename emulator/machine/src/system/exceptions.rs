@@ -1,13 +1,13 @@
-//! Coprocessor 0 and the memory-mapped console, as SPIM and MARS have them: enough for a program to handle its own
+//! Coprocessor 0, as SPIM and MARS have it: enough for a program to handle its own
 //! exceptions and interrupts in `.ktext`.
 
 use mipskit_assembler::Behaviour;
-use mipskit_isa::{Field, Instruction, Op};
+use mipskit_isa::{Field, Op};
 
 use super::clock::Clock;
 use super::{Halt, System};
 use crate::memory::Access;
-use crate::{Cause, Cpu, Exception, Wanted};
+use crate::{Cause, Counts, Cpu, Exception};
 
 const BAD_ADDRESS: usize = 8;
 const COUNT: usize = 9;
@@ -21,14 +21,21 @@ const IN_EXCEPTION: u32 = 2;
 const IN_DELAY_SLOT: u32 = 1 << 31;
 const CODE: Field = Field::new(2, 5);
 const INTERRUPT_LINES: u32 = 0xff00;
-const TRANSMITTER_LINE: u32 = 1 << 10;
-const RECEIVER_LINE: u32 = 1 << 11;
-const TIMER_LINE: u32 = 1 << 15;
+const COMPARE_LINE: u32 = 1 << 15;
+/// Digital Lab Sim interrupts even while interrupts are disabled.
+const LAB_LINES: u32 = 0xc00;
 
-/// How often a program that has asked for interrupts is given the chance of one.
-pub const INSTRUCTIONS_PER_POLL: u64 = 200;
-/// The polls from one keystroke to the next interrupt, in which the program can deal with it.
-const POLLS_PER_KEY: u32 = 25;
+/// How often Count is compared with Compare.
+const INSTRUCTIONS_PER_COMPARISON: u64 = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Interrupt {
+    Keyboard,
+    Transmitter,
+    /// That of Digital Lab Sim.
+    Timer,
+    Keypad,
+}
 
 /// The exception codes of the architecture.
 pub mod code {
@@ -43,6 +50,10 @@ pub mod code {
     pub const OVERFLOW: u32 = 12;
     pub const TRAP: u32 = 13;
     pub const FLOATING_POINT: u32 = 15;
+
+    pub fn of_address_error(access: super::Access) -> u32 {
+        if access == super::Access::Store { STORE_ADDRESS } else { LOAD_ADDRESS }
+    }
 }
 
 #[derive(Clone)]
@@ -53,11 +64,13 @@ pub struct Coprocessor {
     controls: [u32; 32],
     timer_is_set: bool,
     last_count: u32,
-    receiver_interrupts: bool,
-    transmitter_interrupts: bool,
-    is_sending: bool,
-    polls_until_key: u32,
-    last_key: u8,
+    /// The count of instructions at which Count is next compared.
+    next_comparison: u64,
+    latches_interrupts: bool,
+    /// The bits of Cause for the interrupts that are not latched there, and have yet to enter the handler.
+    pulses: u32,
+    /// The one of those that Cause shows until the handler ends.
+    shown_pulse: u32,
 }
 
 impl Coprocessor {
@@ -69,11 +82,10 @@ impl Coprocessor {
             controls: [0; 32],
             timer_is_set: false,
             last_count: 0,
-            receiver_interrupts: false,
-            transmitter_interrupts: false,
-            is_sending: false,
-            polls_until_key: 0,
-            last_key: 0,
+            next_comparison: 0,
+            latches_interrupts: behaviour.latches_interrupts,
+            pulses: 0,
+            shown_pulse: 0,
         }
     }
 
@@ -94,7 +106,7 @@ impl Coprocessor {
             }
             COMPARE => {
                 self.registers[COMPARE] = value;
-                self.registers[CAUSE] &= !TIMER_LINE;
+                self.registers[CAUSE] &= !COMPARE_LINE;
                 (self.timer_is_set, self.last_count) = (true, self.count(cycles));
             }
             _ => self.registers[register] = value,
@@ -105,13 +117,66 @@ impl Coprocessor {
         self.registers[EPC]
     }
 
-    fn is_handling(&self) -> bool {
+    pub fn is_handling(&self) -> bool {
         self.registers[STATUS] & IN_EXCEPTION != 0
     }
 
-    pub fn expects_interrupts(&self) -> bool {
-        let is_pending = self.registers[CAUSE] & INTERRUPT_LINES != 0;
-        is_pending || self.timer_is_set || self.receiver_interrupts || self.transmitter_interrupts
+    /// Where a request for `interrupt` waits, and its bit there.
+    fn line(&mut self, interrupt: Interrupt) -> (&mut u32, u32) {
+        match interrupt {
+            Interrupt::Transmitter if self.latches_interrupts => (&mut self.registers[CAUSE], 1 << 10),
+            Interrupt::Keyboard if self.latches_interrupts => (&mut self.registers[CAUSE], 1 << 11),
+            Interrupt::Keyboard => (&mut self.pulses, 1 << 8),
+            Interrupt::Transmitter => (&mut self.pulses, 1 << 9),
+            Interrupt::Timer => (&mut self.pulses, 1 << 10),
+            Interrupt::Keypad => (&mut self.pulses, 1 << 11),
+        }
+    }
+
+    pub fn request(&mut self, interrupt: Interrupt) {
+        let (requests, bit) = self.line(interrupt);
+        *requests |= bit;
+    }
+
+    pub fn withdraw(&mut self, interrupt: Interrupt) {
+        let (requests, bit) = self.line(interrupt);
+        *requests &= !bit;
+    }
+
+    /// Requests an interrupt if Count has passed Compare, and gives the count of instructions at which to look again.
+    pub fn advance_timer(&mut self, Counts { instructions, cycles, .. }: Counts) -> u64 {
+        if !self.timer_is_set {
+            return u64::MAX;
+        }
+        if instructions >= self.next_comparison {
+            let count = self.count(cycles);
+            let ticks_to_compare = self.registers[COMPARE].wrapping_sub(self.last_count).wrapping_sub(1);
+            if ticks_to_compare < count.wrapping_sub(self.last_count) {
+                self.registers[CAUSE] |= COMPARE_LINE;
+            }
+            (self.last_count, self.next_comparison) = (count, instructions + INSTRUCTIONS_PER_COMPARISON);
+        }
+        self.next_comparison
+    }
+
+    /// Records an interrupt before the instruction at `address`, if one must be taken now, and tells whether it must.
+    pub fn take_interrupt(&mut self, address: u32) -> bool {
+        if self.is_handling() {
+            return false;
+        }
+        self.registers[CAUSE] &= !std::mem::take(&mut self.shown_pulse);
+        let [status, cause] = [STATUS, CAUSE].map(|register| self.registers[register]);
+        let is_enabled = status & INTERRUPTS_ENABLED != 0;
+        let pulses = if is_enabled { self.pulses } else { self.pulses & LAB_LINES };
+        // A handler for MARS expects one cause at a time.
+        self.shown_pulse = pulses & pulses.wrapping_neg();
+        self.pulses &= !self.shown_pulse;
+        self.registers[CAUSE] |= self.shown_pulse;
+        let is_due = pulses != 0 || is_enabled && status & cause & INTERRUPT_LINES != 0;
+        if is_due {
+            self.raise(code::INTERRUPT, address, false, None);
+        }
+        is_due
     }
 
     /// Records an exception of the instruction at `address`. One in a delay slot is charged to its branch.
@@ -135,12 +200,15 @@ pub enum Emulated {
 }
 
 impl System<'_> {
-    /// Carries out an instruction of coprocessor 0 or an access to the console, if that is what stopped the machine.
-    pub fn emulate(&mut self, exception: &Exception, cpu: &mut Cpu, cycles: u64) -> Result<Option<Emulated>, Halt> {
+    /// Carries out an instruction of coprocessor 0 or an access to a device, if that is what stopped the machine.
+    pub fn emulate(&mut self, exception: &Exception, cpu: &mut Cpu, counts: Counts) -> Result<Option<Emulated>, Halt> {
+        let Counts { instructions, cycles, .. } = counts;
         let Some(instruction) = exception.instruction else { return Ok(None) };
         let (coprocessor, number) = (&mut self.coprocessor, instruction.rd().index());
         match (exception.cause, instruction.op) {
-            (Cause::Unmapped { address, .. }, _) => return self.access_console(instruction, address, cpu),
+            (Cause::Unmapped { address, .. }, _) => {
+                return Ok(self.access_device(instruction, address, cpu, instructions)?.then_some(Emulated::Done));
+            }
             _ if !self.behaviour.open_coprocessor && self.image.exception_handler.is_none() => return Ok(None),
             (Cause::Privileged, Op::Mfc0) => cpu.set(instruction.rt(), coprocessor.read(number, cycles)),
             (Cause::Privileged, Op::Mtc0) => coprocessor.write(number, cpu.get(instruction.rt()), cycles),
@@ -157,75 +225,8 @@ impl System<'_> {
         Ok(Some(Emulated::Done))
     }
 
-    /// Four words: the receiver's control and data, then the transmitter's. In a control word bit 0 is "ready", and
-    /// bit 1 asks for interrupts. The receiver is ready until the input ends, and the transmitter always is.
-    fn access_console(
-        &mut self,
-        instruction: Instruction,
-        address: u32,
-        cpu: &mut Cpu,
-    ) -> Result<Option<Emulated>, Halt> {
-        let offset = address.wrapping_sub(self.image.memory.console);
-        let (device, register) = (&mut self.coprocessor, instruction.rt());
-        let control = |ready: bool, interrupts: bool| u8::from(ready) | u8::from(interrupts) << 1;
-        match instruction.op {
-            _ if offset >= 16 => return Ok(None),
-            Op::Lw | Op::Lh | Op::Lhu | Op::Lb | Op::Lbu => {
-                let byte = match offset {
-                    0 => control(self.console.poll_byte()?.is_some(), device.receiver_interrupts),
-                    4 => {
-                        if self.console.poll_byte()?.is_some() {
-                            device.last_key = self.console.read_byte()?.unwrap_or_default();
-                        }
-                        device.polls_until_key = POLLS_PER_KEY;
-                        device.registers[CAUSE] &= !RECEIVER_LINE;
-                        device.last_key
-                    }
-                    8 => control(true, device.transmitter_interrupts),
-                    _ => 0,
-                };
-                cpu.set(register, if instruction.op == Op::Lb { byte as i8 as u32 } else { byte.into() });
-            }
-            Op::Sw | Op::Sh | Op::Sb => {
-                let value = cpu.get(register);
-                match offset {
-                    0 => device.receiver_interrupts = value & 2 != 0,
-                    8 => device.transmitter_interrupts = value & 2 != 0,
-                    12 => self.console.print(&[value as u8])?,
-                    _ => {}
-                }
-                device.registers[CAUSE] &= if offset < 8 { !RECEIVER_LINE } else { !TRANSMITTER_LINE };
-                device.is_sending |= offset >= 8;
-            }
-            _ => return Ok(None),
-        }
-        Ok(Some(Emulated::Done))
-    }
-
-    /// Lets the devices move on, and tells whether the processor must now take an interrupt.
-    pub fn poll_interrupts(&mut self, cycles: u64) -> Result<bool, Wanted> {
-        let device = &mut self.coprocessor;
-        let has_key = device.receiver_interrupts && device.polls_until_key <= 1 && self.console.poll_byte()?.is_some();
-        let count = device.count(cycles);
-        let ticks_to_compare = device.registers[COMPARE].wrapping_sub(device.last_count).wrapping_sub(1);
-        if device.timer_is_set && ticks_to_compare < count.wrapping_sub(device.last_count) {
-            device.registers[CAUSE] |= TIMER_LINE;
-        }
-        device.last_count = count;
-        if std::mem::take(&mut device.is_sending) && device.transmitter_interrupts {
-            device.registers[CAUSE] |= TRANSMITTER_LINE;
-        }
-        device.polls_until_key = device.polls_until_key.saturating_sub(1);
-        if has_key {
-            device.registers[CAUSE] |= RECEIVER_LINE;
-        }
-        let [status, cause] = [STATUS, CAUSE].map(|register| device.registers[register]);
-        Ok(status & (INTERRUPTS_ENABLED | IN_EXCEPTION) == INTERRUPTS_ENABLED && status & cause & INTERRUPT_LINES != 0)
-    }
-
     /// The exception's code, and the address to blame.
     pub fn exception_code(&self, exception: &Exception) -> (u32, Option<u32>) {
-        let by_access = |access| if access == Access::Store { code::STORE_ADDRESS } else { code::LOAD_ADDRESS };
         match exception.cause {
             Cause::Unaligned { address, access: Access::Fetch }
             | Cause::Unmapped { address, access: Access::Fetch }
@@ -235,7 +236,7 @@ impl System<'_> {
             }
             Cause::Unmapped { address, .. } if self.behaviour.has_bus_errors => (code::DATA_BUS, Some(address)),
             Cause::Unaligned { address, access } | Cause::Unmapped { address, access } => {
-                (by_access(access), Some(address))
+                (code::of_address_error(access), Some(address))
             }
             Cause::Overflow => (code::OVERFLOW, None),
             Cause::Trap if exception.instruction.is_some_and(|trap| trap.op == Op::Break) => (code::BREAK, None),

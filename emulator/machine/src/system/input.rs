@@ -98,13 +98,17 @@ impl Input {
     /// The next byte if it had arrived when `now` instructions had run.
     pub fn poll(&mut self, now: u64) -> Option<u8> {
         let next = self.peek(Wanted::Key).ok().flatten();
-        let log = self.log.borrow();
-        let arrival = log.arrivals.binary_search_by_key(&self.cursor.offset, |&(start, _)| start);
-        let seen = next.filter(|_| !arrival.is_ok_and(|index| log.arrivals[index].1 > now));
+        let seen = next.filter(|_| self.next_arrival().is_none_or(|time| time <= now));
         if seen.is_none() {
             self.unpolled_from = now + 1;
         }
         seen
+    }
+
+    /// The instruction count from which polls see the next byte, if that is the first of an arrival.
+    pub fn next_arrival(&self) -> Option<u64> {
+        let arrivals = &self.log.borrow().arrivals;
+        arrivals.binary_search_by_key(&self.cursor.offset, |&(start, _)| start).ok().map(|index| arrivals[index].1)
     }
 
     pub fn read_byte(&mut self, wanted: Wanted) -> Result<Option<u8>, Wanted> {

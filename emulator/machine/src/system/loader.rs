@@ -5,11 +5,12 @@
 use std::ops::Range;
 
 use mipskit_assembler::behaviour::{Arguments, HeapStart};
-use mipskit_assembler::{Behaviour, Image};
+use mipskit_assembler::{Behaviour, Image, Segment};
 use mipskit_isa::{Reg, Resource, ResourceSet};
 
+use super::devices::device_page;
 use super::linux::{USER_ID, words};
-use super::space::Space;
+use super::space::{NULL_BYTES, Space};
 use crate::memory::{OutOfMemory, PAGE_BYTES, Permissions};
 use crate::{Config, Cpu, Memory};
 
@@ -19,6 +20,9 @@ const USUAL_STACK_POINTER: u32 = 0x7fff_e000;
 const SPIM_HEAP: u32 = 0x1002_0000;
 /// MARS lets a program use this much from the start of small data, with or without `sbrk`.
 const MARS_DATA_BYTES: u32 = 4 << 20;
+/// A program with a handler has this much kernel data, in any dialect.
+const HANDLER_DATA_BYTES: u32 = 1 << 16;
+const COMPACT_KERNEL_DATA_BYTES: u32 = 0x2000;
 /// No instruction. It fills the page after the code, so that running off the end is noticed at once.
 pub const END_OF_CODE: u32 = u32::MAX;
 
@@ -26,15 +30,14 @@ pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutO
     let behaviour = config.behaviour_of(image);
     let mut memory = Memory::new(config.limits.memory);
     map_segments(image, behaviour, &mut memory)?;
-    let stack = if image.memory.is_compact() {
-        image.memory.heap..image.memory.stack_pointer + 4
-    } else {
-        let bytes = config.limits.stack_bytes().clamp(4 * PAGE_BYTES, 1 << 28);
-        STACK_END - bytes.next_multiple_of(PAGE_BYTES)..STACK_END
-    };
+    let stack = stack_of(image, config);
     let permissions = if wants_executable_stack(image) { Permissions::ALL } else { Permissions::READ_WRITE };
     memory.map(stack.start, stack.len() as u32, permissions)?;
     let space = map_heap(image, config, stack, &mut memory)?;
+    map_kernel_memory(image, config, &mut memory)?;
+    if let Some(display) = config.display {
+        map_around_devices(image, display.range(), Permissions::READ_WRITE, &mut memory)?;
+    }
     let mut cpu = Cpu::new(image.entry);
     if behaviour.sets_global_pointer {
         cpu.set(Reg::GP, image.memory.gp);
@@ -46,6 +49,62 @@ pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutO
         layout => unix_arguments(image, layout, &config.arguments, &mut cpu, &mut memory)?,
     }
     Ok((cpu, memory, space))
+}
+
+fn stack_of(image: &Image, config: &Config) -> Range<u32> {
+    if image.memory.is_compact() {
+        return image.memory.heap..image.memory.stack_pointer + 4;
+    }
+    let bytes = config.limits.stack_bytes().clamp(4 * PAGE_BYTES, 1 << 28);
+    STACK_END - bytes.next_multiple_of(PAGE_BYTES)..STACK_END
+}
+
+/// Says why the bitmap display cannot lie where the configuration puts it.
+pub fn check_display(image: &Image, config: &Config) -> Result<(), String> {
+    let Some(display) = config.display.map(|display| display.range()) else { return Ok(()) };
+    let overlaps = |other: Range<u32>| display.start < other.end && other.start < display.end;
+    let is_protected = |segment: &Segment| (segment.executable || !segment.writable) && overlaps(segment.range());
+    let obstacle = match () {
+        () if image.segments.iter().any(is_protected) => "the program's code or constants",
+        () if image.memory.is_compact() => return Ok(()),
+        () if overlaps(0..NULL_BYTES) => "the addresses of null pointers",
+        () if overlaps(stack_of(image, config)) => "the stack",
+        () if display.start < image.memory.console && overlaps(device_page(image)) => "the devices' registers",
+        () => return Ok(()),
+    };
+    Err(format!("the display, from {:#010x} to {:#010x}, would lie over {obstacle}", display.start, display.end - 1))
+}
+
+/// Maps `range`, less any part in the devices' page.
+fn map_around_devices(
+    image: &Image,
+    range: Range<u32>,
+    permissions: Permissions,
+    memory: &mut Memory,
+) -> Result<(), OutOfMemory> {
+    let page = device_page(image);
+    let start = if page.contains(&range.start) { page.end.min(range.end) } else { range.start };
+    memory.map(start, range.end - start, permissions)
+}
+
+fn map_kernel_memory(image: &Image, config: &Config, memory: &mut Memory) -> Result<(), OutOfMemory> {
+    let (map, behaviour) = (image.memory, config.behaviour_of(image));
+    let for_handler = if image.exception_handler.is_some() { HANDLER_DATA_BYTES } else { 0 };
+    let data_bytes = match () {
+        () if map.is_compact() => COMPACT_KERNEL_DATA_BYTES,
+        () if !has_spare_memory(config) => for_handler,
+        () => behaviour.kernel_data_bytes.max(for_handler),
+    };
+    memory.map(map.kernel_data, data_bytes, Permissions::READ_WRITE)?;
+    if behaviour.maps_device_area && !map.is_compact() && has_spare_memory(config) {
+        map_around_devices(image, map.console..u32::MAX, Permissions::READ_WRITE, memory)?;
+    }
+    Ok(())
+}
+
+/// A small limit on memory is not spent on what a program is unlikely to use.
+fn has_spare_memory(config: &Config) -> bool {
+    config.limits.memory >= 8 * u64::from(MARS_DATA_BYTES)
 }
 
 /// The registers that hold something for the program when it starts.
@@ -72,7 +131,7 @@ fn map_segments(image: &Image, behaviour: &Behaviour, memory: &mut Memory) -> Re
     for segment in &image.segments {
         let permissions = Permissions { read: true, write: segment.writable, execute: segment.executable };
         let permissions = if behaviour.self_modifying { Permissions::ALL } else { permissions };
-        memory.map(segment.address, segment.size, permissions)?;
+        map_around_devices(image, segment.range(), permissions, memory)?;
         let end = segment.range().end;
         if segment.executable && image.program_headers.is_none() && end % 4 == 0 {
             let rest = (end.wrapping_neg() % PAGE_BYTES / 4) as usize;
@@ -81,6 +140,12 @@ fn map_segments(image: &Image, behaviour: &Behaviour, memory: &mut Memory) -> Re
     }
     // Only now, since one segment's filling may lie over the next one.
     for (before, segment) in [None].into_iter().chain(image.segments.iter().map(Some)).zip(&image.segments) {
+        // The devices read what the program declares in their page from the image.
+        if device_page(image).contains(&segment.address) {
+            let beyond = segment.bytes.get((device_page(image).end - segment.address) as usize..).unwrap_or_default();
+            memory.poke(device_page(image).end, beyond).map_err(|_| OutOfMemory)?;
+            continue;
+        }
         if before.is_some_and(|before| before.executable) {
             let shared = segment.size.min(segment.address.wrapping_neg() % PAGE_BYTES);
             memory.poke(segment.address, &vec![0; shared as usize]).map_err(|_| OutOfMemory)?;
@@ -92,8 +157,11 @@ fn map_segments(image: &Image, behaviour: &Behaviour, memory: &mut Memory) -> Re
 
 fn map_heap(image: &Image, config: &Config, stack: Range<u32>, memory: &mut Memory) -> Result<Space, OutOfMemory> {
     let (map, behaviour) = (image.memory, config.behaviour_of(image));
+    // The heap could not grow into the pages of a display.
+    let display = config.display.map_or(0..0, |display| display.range());
+    let past_display = |at: u32| if display.start <= at.saturating_add(PAGE_BYTES) { at.max(display.end) } else { at };
     if behaviour.heap == HeapStart::NextPage {
-        let start = image.data_end.checked_next_multiple_of(PAGE_BYTES).ok_or(OutOfMemory)?;
+        let start = past_display(image.data_end).checked_next_multiple_of(PAGE_BYTES).ok_or(OutOfMemory)?;
         return Ok(Space::new(start, start, stack, config.limits.memory));
     }
     let usual = if behaviour.heap == HeapStart::Mars { map.heap } else { SPIM_HEAP };
@@ -101,15 +169,12 @@ fn map_heap(image: &Image, config: &Config, stack: Range<u32>, memory: &mut Memo
     let first = map.small_data.min(map.data);
     let end = match () {
         () if map.is_compact() => stack.end,
-        () if !behaviour.maps_spare_data || config.limits.memory < 8 * u64::from(MARS_DATA_BYTES) => start,
+        () if !behaviour.maps_spare_data || !has_spare_memory(config) => start,
         () => start.max(first + MARS_DATA_BYTES),
     };
     let permissions = if behaviour.self_modifying { Permissions::ALL } else { Permissions::READ_WRITE };
     memory.map(first, end.saturating_sub(first), permissions)?;
-    if image.exception_handler.is_some() {
-        memory.map(map.kernel_data, if map.is_compact() { 0x2000 } else { 0x1_0000 }, Permissions::READ_WRITE)?;
-    }
-    Ok(Space::new(start, end, stack, config.limits.memory))
+    Ok(Space::new(start, past_display(end), stack, config.limits.memory))
 }
 
 /// The strings one after another, and the offset of each.

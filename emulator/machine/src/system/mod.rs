@@ -4,6 +4,7 @@
 mod caller;
 mod clock;
 mod console;
+mod devices;
 mod exceptions;
 mod files;
 mod input;
@@ -23,14 +24,15 @@ use mipskit_isa::Reg;
 pub use self::caller::{Caller, Witness};
 use self::clock::Clock;
 pub use self::console::{Console, OutputLimit};
-pub use self::exceptions::{Coprocessor, Emulated, INSTRUCTIONS_PER_POLL, code};
+pub use self::devices::{Devices, Display, Keys, Picture};
+pub use self::exceptions::{Coprocessor, Emulated, code};
 pub use self::files::Files;
-pub use self::loader::{END_OF_CODE, argument_registers, load};
+pub use self::loader::{END_OF_CODE, argument_registers, check_display, load};
 pub use self::numbers::java_text;
 use self::random::JavaRandom;
 pub use self::space::{NULL_BYTES, Space};
-use crate::Wanted;
 use crate::memory::Access;
+use crate::{Config, Wanted};
 
 /// A program that is refused memory this often is taken to be asking for ever.
 const MAX_MEMORY_REFUSALS: u32 = 1000;
@@ -82,6 +84,7 @@ pub struct System<'a> {
     behaviour: &'a Behaviour,
     pub console: Console,
     pub coprocessor: Coprocessor,
+    pub devices: Devices,
     pub space: Space,
     files: Files,
     pub clock: Clock,
@@ -97,12 +100,14 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    pub fn new(image: &'a Image, behaviour: &'a Behaviour, console: Console, files: Files, space: Space) -> Self {
+    pub fn new(image: &'a Image, config: &'a Config, console: Console, files: Files, space: Space) -> Self {
+        let behaviour = config.behaviour_of(image);
         Self {
             image,
             behaviour,
             console,
             coprocessor: Coprocessor::new(behaviour),
+            devices: Devices::new(image, config),
             space,
             files,
             clock: Clock::default(),

@@ -1,0 +1,148 @@
+//! The host for a run that a person watches or may interrupt (`docs/devices.md`).
+//!
+//! While the terminal is out of its usual mode, or a picture is still to be saved, Ctrl-C is put off. The host then
+//! notices it within a moment, tidies up, and lets it end the process.
+
+mod canvas;
+#[cfg_attr(not(unix), path = "no_tty.rs")]
+mod tty;
+
+use std::io::{self, IsTerminal, Read};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use mipskit_diagnostics::Diagnostic;
+use mipskit_driver::interrupt::{self, Deferral};
+use mipskit_machine::{Config, Event, Host, INPUT_CHUNK_BYTES, Picture, Session, Wanted};
+
+use self::canvas::Canvas;
+use self::tty::{Mode, Tty};
+
+/// How long a wait goes on before it looks for Ctrl-C.
+const MOMENT: Duration = Duration::from_millis(20);
+const END_OF_TRANSMISSION: u8 = 4;
+
+pub struct Interactive<'a> {
+    /// Takes the output and the messages.
+    streams: &'a mut dyn Host,
+    /// Input that was read before the run began.
+    read_ahead: Vec<u8>,
+    /// This is missing unless keys come from a person.
+    tty: Option<Tty>,
+    /// The program polls the keyboard's registers.
+    is_polling: bool,
+    canvas: Option<Canvas>,
+    save_screen: Option<(&'a dyn Fn(&Picture), Deferral)>,
+}
+
+impl<'a> Interactive<'a> {
+    /// `save_screen` is called if Ctrl-C ends the run. Without it, the display is drawn on the terminal.
+    pub fn new(
+        streams: &'a mut dyn Host,
+        read_ahead: Vec<u8>,
+        config: &Config,
+        save_screen: Option<&'a dyn Fn(&Picture)>,
+    ) -> Self {
+        let display = config.display.filter(|_| save_screen.is_none());
+        Self {
+            streams,
+            read_ahead,
+            tty: config.keys.is_none().then(Tty::open).flatten(),
+            is_polling: false,
+            canvas: io::stderr().is_terminal().then(|| Canvas::new(display)),
+            save_screen: save_screen.map(|save| (save, interrupt::defer())),
+        }
+    }
+
+    fn set_mode(&mut self, mode: Mode) {
+        self.tty.iter_mut().for_each(|tty| tty.set_mode(mode));
+    }
+
+    /// The picture lies below the cursor, where text is about to go.
+    fn make_way(&mut self) {
+        self.canvas.iter_mut().for_each(Canvas::erase);
+    }
+}
+
+impl Host for Interactive<'_> {
+    fn read(&mut self, wanted: Wanted) -> Vec<u8> {
+        if !self.read_ahead.is_empty() {
+            return std::mem::take(&mut self.read_ahead);
+        }
+        let is_key = wanted == Wanted::Key && self.tty.is_some();
+        self.set_mode(if is_key { Mode::Keys } else { Mode::Lines });
+        let is_deferring = is_key || self.save_screen.is_some();
+        let bytes = if is_deferring { read_until_interrupted() } else { read_chunk() };
+        if !self.is_polling && !interrupt::is_pending() {
+            self.set_mode(Mode::Lines);
+        }
+        if is_key && bytes == [END_OF_TRANSMISSION] { Vec::new() } else { bytes }
+    }
+
+    fn write_stdout(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.make_way();
+        self.streams.write_stdout(bytes)
+    }
+
+    fn write_stderr(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.make_way();
+        self.streams.write_stderr(bytes)
+    }
+
+    fn diagnose(&mut self, diagnostic: Diagnostic) {
+        self.make_way();
+        self.streams.diagnose(diagnostic);
+    }
+
+    fn is_live(&self) -> bool {
+        self.tty.is_some()
+    }
+
+    fn typed_keys(&mut self) -> Vec<u8> {
+        self.is_polling = true;
+        self.set_mode(Mode::Polled);
+        self.tty.as_ref().map(Tty::typed_keys).unwrap_or_default()
+    }
+
+    fn wait(&mut self, time: Duration) {
+        let start = Instant::now();
+        while let Some(left) = time.checked_sub(start.elapsed()).filter(|_| !interrupt::is_pending()) {
+            thread::sleep(left.min(MOMENT));
+        }
+    }
+
+    fn watch(&mut self, session: &Session, event: Event) {
+        let is_interrupted = interrupt::is_pending();
+        if let Some(canvas) = &mut self.canvas {
+            canvas.update(session, if is_interrupted || session.has_ended() { Event::Ended } else { event });
+        }
+        if is_interrupted {
+            if let (Some((save, _)), Some(picture)) = (&self.save_screen, session.screen()) {
+                save(&picture);
+            }
+            // The signal ends the process as the last of these goes.
+            (self.tty, self.save_screen) = (None, None);
+        }
+    }
+}
+
+/// Input that cannot be read has ended.
+fn read_chunk() -> Vec<u8> {
+    let mut chunk = vec![0; INPUT_CHUNK_BYTES];
+    let length = io::stdin().read(&mut chunk).unwrap_or(0);
+    chunk.truncate(length);
+    chunk
+}
+
+/// A signal that is put off does not end a read, so another thread does the reading.
+fn read_until_interrupted() -> Vec<u8> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(read_chunk()));
+    loop {
+        match receiver.recv_timeout(MOMENT) {
+            Err(RecvTimeoutError::Timeout) if !interrupt::is_pending() => {}
+            result => return result.unwrap_or_default(),
+        }
+    }
+}
