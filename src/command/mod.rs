@@ -4,6 +4,7 @@ mod bench;
 mod build;
 mod cc;
 mod confined;
+mod conform;
 mod debug;
 mod disasm;
 mod explain;
@@ -43,6 +44,7 @@ enum Command {
     Cc(cc::Arguments),
     Test(test::Arguments),
     Grade(grade::Arguments),
+    Conform(conform::Arguments),
     Bench(bench::Arguments),
     Explain(explain::Arguments),
     Debug(debug::Arguments),
@@ -97,6 +99,7 @@ pub fn execute() -> Status {
         Command::Test(arguments) => arguments.execute(options()?),
         Command::Grade(arguments) => arguments.execute(options()?),
         Command::Confined(arguments) => arguments.execute(),
+        Command::Conform(arguments) => arguments.execute(options()?),
         Command::Bench(arguments) => arguments.execute(options()?),
         Command::Explain(arguments) => arguments.execute(&options()?),
         Command::Debug(arguments) => arguments.execute(&options()?),
