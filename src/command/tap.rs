@@ -1,9 +1,11 @@
 //! A host whose messages take a detour.
 
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use mipskit_diagnostics::Diagnostic;
+use mipskit_machine::host::FileSystem;
 use mipskit_machine::{Event, Host, Session, Wanted};
 
 /// Passes everything on to `host` except messages. Those go to `diagnose`, which may pass them on itself.
@@ -27,6 +29,10 @@ impl<F: FnMut(&mut dyn Host, Diagnostic)> Host for Tap<'_, F> {
 
     fn diagnose(&mut self, diagnostic: Diagnostic) {
         (self.diagnose)(self.host, diagnostic);
+    }
+
+    fn file_system(&self, allowed_folders: &[PathBuf]) -> Result<Box<dyn FileSystem>, String> {
+        self.host.file_system(allowed_folders)
     }
 
     fn is_live(&self) -> bool {

@@ -27,7 +27,7 @@ mod calls;
 mod config;
 mod cpu;
 mod debug;
-mod host;
+pub mod host;
 mod interpreter;
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "jit/absent.rs")]
 mod jit;

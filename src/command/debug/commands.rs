@@ -192,11 +192,8 @@ impl<'a> Dialogue<'a> {
                 "interrupted".into()
             }
             Pause::Start => {
-                self.restart()?;
+                self.begin();
                 "back at the start".into()
-            }
-            Pause::Irreversible => {
-                return Err("the program has changed files, so it cannot go back; `restart` runs it again".into());
             }
             Pause::Ended => match self.debugger.session().report() {
                 report if report.outcome == Outcome::Exit => {

@@ -103,7 +103,7 @@ impl Server<'_, '_> {
             }
             Pause::Violation => StopReason::Signal(Signal::SIGUSR1),
             Pause::Tick | Pause::NeedsInput(_) | Pause::Sleep(_) => return None,
-            Pause::Start | Pause::Irreversible => StopReason::ReplayLog { tid: None, pos: ReplayLogPosition::Begin },
+            Pause::Start => StopReason::ReplayLog { tid: None, pos: ReplayLogPosition::Begin },
             Pause::Ended => self.ending(),
         })
     }

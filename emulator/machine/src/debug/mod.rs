@@ -58,8 +58,6 @@ pub enum Pause {
     Sleep(Duration),
     /// Going back found nothing before the first instruction.
     Start,
-    /// The program has changed files, so running it again would not be the same.
-    Irreversible,
     Ended,
 }
 
@@ -241,9 +239,6 @@ impl<'a> Debugger<'a> {
     /// Goes back towards the last moment that meets `goal`, a breakpoint or a watchpoint. It searches from one snapshot
     /// at a time, and gives [`Pause::Tick`] if there is further to go.
     pub fn backward(&mut self, goal: Option<Goal>) -> Pause {
-        if !self.session.is_repeatable() {
-            return Pause::Irreversible;
-        }
         // The instruction that ended the program with an exit has run; one that faulted has not.
         let end = self.stops().position + u64::from(self.has_exited());
         let stops = self.stops();
@@ -265,10 +260,11 @@ impl<'a> Debugger<'a> {
         pause
     }
 
-    /// Goes back to the first instruction, and forgets the user's changes.
+    /// Starts again with the same input, but without the user's changes, and with the files as they are now.
     pub fn restart(&mut self) {
         self.edits.clear();
         self.go_to(START);
+        self.session.forget_the_future();
     }
 
     fn pause_for(&mut self, hit: Hit) -> Pause {
@@ -313,11 +309,11 @@ impl<'a> Debugger<'a> {
     fn settle_at_violation(&mut self) {
         let (position, reached) = (self.stops().position, self.stops().address);
         let is_jump = self.session.report().violations.last().is_some_and(|last| Checks::CALLS.contains(last.kind));
-        if is_jump && self.session.is_repeatable() {
+        if is_jump {
             let known = self.session.known_violations();
             self.go_to(position - u64::from(self.session.culprit() != Some(reached)));
             self.session.remember_violations(known);
-        } else if is_jump || self.session.cpu().pc != reached {
+        } else if self.session.cpu().pc != reached {
             self.step();
         } else {
             self.is_before_instruction = true;

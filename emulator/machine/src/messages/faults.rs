@@ -264,7 +264,7 @@ impl Scene<'_> {
         const ABORT: u32 = 6;
         let error = match signal {
             ABORT => self.error("the program aborted"),
-            _ => self.error(format!("the program raised signal {signal}")).note("handlers of signals are not run"),
+            _ => self.error(format!("the program raised signal {signal}")).note("it has no handler for that signal"),
         };
         (FaultKind::Trap, self.with_chain(error))
     }

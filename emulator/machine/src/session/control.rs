@@ -80,7 +80,7 @@ impl Session<'_> {
         self.watch.observer.stops = None;
     }
 
-    /// Whether running the program again would find the world as this run found it.
+    /// Whether a new run of the program would find the world as this run found it.
     pub fn is_repeatable(&self) -> bool {
         !self.system.has_changed_files()
     }

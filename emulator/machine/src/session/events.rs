@@ -8,7 +8,7 @@ use mipskit_isa::{Flow, Reg};
 use super::Session;
 use crate::memory::Access;
 use crate::messages::Scene;
-use crate::system::{Caller, END_OF_CODE, Emulated, Halt, code};
+use crate::system::{Caller, END_OF_CODE, Emulated, Halt, SIGNAL_RETURN, System, code};
 use crate::{Breach, Cause, Chain, Check, Counts, Exception, Fault, FaultKind, Outcome, Stop, Violation};
 
 /// After so many, more violations would help nobody.
@@ -64,13 +64,18 @@ impl Session<'_> {
         self.end(Outcome::Fault, diagnostic);
     }
 
-    pub(super) fn system_call(&mut self, address: u32) {
+    /// Lets the system work on the program, in sight of the checks.
+    fn as_caller<T>(&mut self, work: impl FnOnce(&mut System, &mut Caller) -> T) -> T {
         let Counts { instructions, cycles, .. } = self.machine.counts();
         self.system.console.begin(instructions);
         let (guest, mut nobody) = (&mut self.machine.guest, ());
         self.watch.observer.shadow.iter_mut().for_each(|shadow| shadow.begin_system_call(guest.cpu.get(Reg::V0)));
         let witness = self.watch.observer.witness().unwrap_or(&mut nobody);
-        let result = self.system.call(&mut Caller { cpu: &mut guest.cpu, memory: &mut guest.memory, witness, cycles });
+        work(&mut self.system, &mut Caller { cpu: &mut guest.cpu, memory: &mut guest.memory, witness, cycles })
+    }
+
+    pub(super) fn system_call(&mut self, address: u32) {
+        let result = self.as_caller(|system, caller| system.call(caller));
         self.report_findings();
         if let Some(notice) = self.system.fresh_notice.take() {
             self.tell(self.scene(address).notice(&notice, &self.config.limits));
@@ -98,6 +103,7 @@ impl Session<'_> {
             (Halt::BadCall(reason), _) => self.fault(pc, scene.bad_call(&reason)),
             (Halt::BadAddress { address, access }, _) => self.fault(pc, scene.bad_call_address(address, access)),
             (Halt::Signal(signal), _) => self.fault(pc, scene.signal(signal)),
+            (Halt::CallHandler(address), _) => self.machine.enter(address, &mut self.watch.observer),
             (Halt::OutOfMemory, _) => self.end(Outcome::Limit, scene.memory_limit(limits.memory)),
             (Halt::OutputLimit, _) => {
                 self.end(Outcome::Limit, scene.output_limit(limits.output.unwrap_or_default()));
@@ -182,9 +188,24 @@ impl Session<'_> {
         true
     }
 
+    /// Tells whether a handler was running.
+    fn return_from_signal_handler(&mut self) -> bool {
+        let Some(address) = self.as_caller(|system, caller| system.signals.finish_handler(caller)) else {
+            return false;
+        };
+        self.machine.jump(address);
+        if let Err(halt) = self.as_caller(|system, caller| system.signals.deliver(caller)) {
+            self.halt(address, halt);
+        }
+        true
+    }
+
     fn failed_fetch(&mut self, exception: &Exception) {
         if self.has_returned() {
             return self.exit(0);
+        }
+        if exception.address == SIGNAL_RETURN && self.return_from_signal_handler() {
+            return;
         }
         if self.watch.observer.stops.as_mut().is_some_and(|stops| stops.land(exception.address)) {
             return;

@@ -18,7 +18,7 @@ impl Session<'_> {
     /// Adds to the program's standard input.
     pub fn push_input(&mut self, bytes: &[u8]) {
         if !self.is_recording {
-            self.system.forget_the_past();
+            self.system.console.input.forget_the_past();
         }
         self.system.console.input.push(bytes, self.machine.counts().instructions);
         self.progress.wanted = None;

@@ -27,7 +27,7 @@ pub use self::snapshot::Snapshot;
 use self::watcher::Watcher;
 use crate::OutOfMemory;
 use crate::shadow::{Shadow, start_quarantine};
-use crate::system::{self, Console, Files, Space, System};
+use crate::system::{self, Console, Names, Space, System};
 use crate::{
     Check, Config, Cpu, Guest, Host, Machine, Memory, Outcome, Picture, Profile, Report, Stop, Unobserved, Wanted,
     Watch, messages,
@@ -133,13 +133,14 @@ impl<'a> Session<'a> {
     ) -> Result<Self, Box<Run>> {
         let mut console = Console::new(config.limits.output);
         console.is_live = host.is_live();
+        let file_system = host.file_system(&config.allowed_folders);
         let mut refuse = |diagnostic: Diagnostic, report: fn(&[Diagnostic]) -> Report| {
             let report = report(std::slice::from_ref(&diagnostic));
             host.diagnose(diagnostic);
             Box::new(Run { report, profile: None, screen: None })
         };
-        let files = Files::new(&config.allowed_folders, config.is_rehearsal)
-            .map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
+        let file_system = file_system.map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
+        let names = Names::new(file_system, config.is_rehearsal);
         system::check_display(image, config).map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
         let too_large = |_| refuse(messages::too_large(config.limits.memory), |_| Report::new(Outcome::Limit));
         let (machine, space, shadow) = load(image, config, call).map_err(too_large)?;
@@ -149,7 +150,7 @@ impl<'a> Session<'a> {
             config,
             behaviour,
             machine,
-            system: System::new(image, config, console, files, space),
+            system: System::new(image, config, console, names, space),
             watch: Watch::new(Watcher { shadow, stops: None }),
             progress: Progress {
                 report: Report::new(Outcome::Exit),

@@ -1,7 +1,7 @@
 //! Going back to an earlier moment of a session.
 //!
-//! A snapshot holds everything that decides how the run goes on. Input stays in a log outside it, so running on from a
-//! restored snapshot repeats the first run exactly.
+//! A snapshot holds everything that decides how the run goes on. Input and the host's answers about files stay in logs
+//! outside it, so running on from a restored snapshot repeats the first run exactly, and changes no file again.
 
 use super::{Progress, Session};
 use crate::shadow::Shadow;
@@ -29,14 +29,10 @@ impl Snapshot<'_> {
 }
 
 impl<'a> Session<'a> {
-    /// From now on, keeps what a replay needs. A session that takes no snapshots forgets its input once it is read.
-    pub fn record(&mut self) {
-        self.is_recording = true;
-    }
-
     /// Output that has not been taken yet is no part of the snapshot.
     pub fn snapshot(&mut self) -> Snapshot<'a> {
-        self.record();
+        self.is_recording = true;
+        self.system.journal().record();
         let queue = std::mem::take(&mut self.system.console.queue);
         let system = self.system.clone();
         self.system.console.queue = queue;
@@ -46,7 +42,7 @@ impl<'a> Session<'a> {
         Snapshot { machine: self.machine.save(), system, shadow, progress: self.progress.clone(), bytes }
     }
 
-    /// `snapshot` must come from this session, and must not be older than one given to [`Self::forget_before`].
+    /// `snapshot` must come from this session.
     pub fn restore(&mut self, snapshot: &Snapshot<'a>) {
         let queue = std::mem::take(&mut self.system.console.queue);
         self.machine.restore(&snapshot.machine);
@@ -56,9 +52,9 @@ impl<'a> Session<'a> {
         self.progress = snapshot.progress.clone();
     }
 
-    /// Frees what only a replay from before `snapshot` would need.
-    pub fn forget_before(&mut self, snapshot: &Snapshot<'a>) {
-        snapshot.system.forget_the_past();
+    /// After going back, makes the program really use its files again, rather than repeat what it found before.
+    pub fn forget_the_future(&mut self) {
+        self.system.journal().forget_the_future();
     }
 
     /// The room that snapshots take for pages of guest memory that had changed again by the latest of them.

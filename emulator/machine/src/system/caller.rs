@@ -39,6 +39,9 @@ fn refused(access: Access) -> impl Fn(BadAddress) -> Halt {
 }
 
 impl Caller<'_> {
+    /// A read may give fewer bytes than were asked for, and gives at most so many.
+    pub const MAX_READ_BYTES: u32 = 4096 * PAGE_BYTES;
+
     fn consent(&self) -> Result<(), Halt> {
         if self.witness.objects() { Err(Halt::Denied) } else { Ok(()) }
     }
@@ -139,8 +142,7 @@ impl Caller<'_> {
 
     /// How many of `count` bytes from `address` can be written; an error if that is none of them.
     pub fn writable_length(&self, address: u32, count: u32) -> Result<u32, Halt> {
-        // A short count is allowed, and saves the host from clearing a huge buffer for each small read.
-        let count = count.min(4096 * PAGE_BYTES);
+        let count = count.min(Self::MAX_READ_BYTES);
         match self.memory.check(address, count, Access::Store) {
             Err(BadAddress(end)) if end > address => Ok(end - address),
             checked => checked.map(|()| count).map_err(refused(Access::Store)),

@@ -1,76 +1,20 @@
-//! The program's file descriptors, and the folders in which it may open files.
+//! The program's file descriptors.
 //!
-//! A name means what it would to any program started in the current folder, but it must lead into an allowed folder.
-//! From there `cap-std` follows it, and refuses a symbolic link that leads out again.
+//! As in Unix, a descriptor refers to a *description*, which duplicates share: a stream, how it was opened, and a
+//! position. All of that is plain data, so a snapshot restores it.
 
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::path::{Component, Path, PathBuf};
+use std::collections::{BTreeMap, VecDeque};
+use std::path::Path;
 use std::rc::Rc;
 
-use cap_std::fs::{Dir, Metadata, OpenOptions};
+use super::errno::Errno;
+use super::journal::Handle;
+use super::names::{Names, Status};
+pub use crate::host::Mode;
+use crate::host::{Change, FileKind};
 
-const MAX_DESCRIPTORS: usize = 256;
-
-/// An error number of Linux on MIPS, from its `asm/errno.h`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Errno(pub u32);
-
-impl Errno {
-    pub const NO_ENTRY: Self = Self(2);
-    pub const NO_PROCESS: Self = Self(3);
-    pub const IO: Self = Self(5);
-    pub const BAD_DESCRIPTOR: Self = Self(9);
-    pub const AGAIN: Self = Self(11);
-    pub const NO_MEMORY: Self = Self(12);
-    pub const ACCESS: Self = Self(13);
-    pub const FAULT: Self = Self(14);
-    pub const EXISTS: Self = Self(17);
-    pub const NO_DEVICE: Self = Self(19);
-    pub const NOT_DIRECTORY: Self = Self(20);
-    pub const IS_DIRECTORY: Self = Self(21);
-    pub const INVALID: Self = Self(22);
-    pub const TOO_MANY_FILES: Self = Self(24);
-    pub const NOT_TERMINAL: Self = Self(25);
-    pub const NO_SPACE: Self = Self(28);
-    pub const NOT_SEEKABLE: Self = Self(29);
-    pub const OVERFLOW: Self = Self(79);
-    pub const NO_SUCH_CALL: Self = Self(89);
-    pub const NOT_EMPTY: Self = Self(93);
-}
-
-impl From<io::Error> for Errno {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            ErrorKind::NotFound => Self::NO_ENTRY,
-            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Self::ACCESS,
-            ErrorKind::AlreadyExists => Self::EXISTS,
-            ErrorKind::NotADirectory => Self::NOT_DIRECTORY,
-            ErrorKind::IsADirectory => Self::IS_DIRECTORY,
-            ErrorKind::DirectoryNotEmpty => Self::NOT_EMPTY,
-            ErrorKind::InvalidInput | ErrorKind::InvalidFilename => Self::INVALID,
-            ErrorKind::StorageFull => Self::NO_SPACE,
-            _ => Self::IO,
-        }
-    }
-}
-
-/// How to open a file.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Mode {
-    pub read: bool,
-    pub write: bool,
-    pub append: bool,
-    pub create: bool,
-    pub exclusive: bool,
-    pub truncate: bool,
-}
-
-impl Mode {
-    /// By the low two bits of `open`'s flags, which mean the same on every Unix.
-    pub fn of_access(flags: u32) -> Self {
-        Self { read: flags & 3 != 1, write: flags & 3 != 0, ..Self::default() }
-    }
-}
+pub const MAX_DESCRIPTORS: u32 = 256;
+const PIPE_BYTES: usize = 1 << 16;
 
 #[derive(Clone)]
 pub enum Stream {
@@ -78,137 +22,256 @@ pub enum Stream {
     Output,
     Errors,
     Null,
-    /// Duplicated descriptors share the file, and so its position.
-    File(Rc<cap_std::fs::File>, Mode),
+    File {
+        handle: Handle,
+        inode: u32,
+    },
+    Folder {
+        path: Rc<Path>,
+        /// The folder's contents when the program last read it from its start. The position counts these.
+        entries: Rc<[(String, Status)]>,
+    },
+    /// One end of the pipe with this inode. The mode says which.
+    Pipe(u32),
+}
+
+impl Stream {
+    /// The names that every program may use, whatever folders it has been given.
+    pub fn named(name: &[u8]) -> Option<Self> {
+        match name {
+            b"/dev/stdin" => Some(Self::Input),
+            b"/dev/stdout" => Some(Self::Output),
+            b"/dev/stderr" => Some(Self::Errors),
+            b"/dev/null" => Some(Self::Null),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Description {
+    pub stream: Stream,
+    pub mode: Mode,
+    pub position: u64,
+    pub is_nonblocking: bool,
+    /// Each write waits until it is safely stored.
+    pub is_synchronous: bool,
+}
+
+impl Description {
+    fn new(stream: Stream, mode: Mode) -> Self {
+        Self { stream, mode, position: 0, is_nonblocking: false, is_synchronous: false }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Descriptor {
+    /// An index into `Files::descriptions`.
+    description: usize,
+    /// `FD_CLOEXEC`. No program is ever executed, so it is only remembered.
+    pub closes_on_exec: bool,
 }
 
 #[derive(Clone)]
 pub struct Files {
-    /// Each allowed folder, by every absolute name that we know for it.
-    allowed: Vec<(PathBuf, Rc<Dir>)>,
-    descriptors: Vec<Option<Stream>>,
-    /// The last name that led to no allowed folder.
-    refused: Option<String>,
-    /// The program may have written, made or removed something.
-    pub has_changed: bool,
-    /// Nothing is to be written, made or removed.
-    pub is_rehearsal: bool,
+    pub names: Names,
+    descriptors: Vec<Option<Descriptor>>,
+    descriptions: Vec<Option<Description>>,
+    /// By inode, what each pipe holds.
+    pipes: BTreeMap<u32, VecDeque<u8>>,
 }
 
 impl Files {
-    pub fn new(folders: &[PathBuf], is_rehearsal: bool) -> Result<Self, String> {
-        let mut allowed = Vec::new();
-        for folder in folders {
-            let fail = |error| format!("cannot open the folder `{}`: {error}", folder.display());
-            let real = folder.canonicalize().map_err(fail)?;
-            let directory = Rc::new(Dir::open_ambient_dir(&real, cap_std::ambient_authority()).map_err(fail)?);
-            allowed.extend([(absolute(folder).map_err(fail)?, directory.clone()), (real, directory)]);
+    pub fn new(names: Names) -> Self {
+        let mut files = Self { names, descriptors: Vec::new(), descriptions: Vec::new(), pipes: BTreeMap::new() };
+        for (number, stream) in (0..).zip([Stream::Input, Stream::Output, Stream::Errors]) {
+            files.install(number, Description::new(stream, Mode::of_access(number.min(1))));
         }
-        Ok(Self::within(allowed, is_rehearsal))
+        files
     }
 
-    fn within(allowed: Vec<(PathBuf, Rc<Dir>)>, is_rehearsal: bool) -> Self {
-        let descriptors = vec![Some(Stream::Input), Some(Stream::Output), Some(Stream::Errors)];
-        Self { allowed, descriptors, refused: None, has_changed: false, is_rehearsal }
-    }
-
-    pub fn take_refused(&mut self) -> Option<String> {
-        self.refused.take()
-    }
-
-    /// The allowed folder that holds `name`, and the way on from there.
-    pub fn locate(&mut self, name: &[u8]) -> Result<(Rc<Dir>, PathBuf), Errno> {
-        let name = str::from_utf8(name).ok().filter(|name| !name.is_empty()).ok_or(Errno::NO_ENTRY)?;
-        let path = absolute(Path::new(name))?;
-        let inside = |(root, folder): &(PathBuf, Rc<Dir>)| {
-            Some((folder.clone(), Path::new(".").join(path.strip_prefix(root).ok()?)))
-        };
-        self.allowed.iter().find_map(inside).ok_or_else(|| {
-            self.refused = Some(name.to_owned());
-            Errno::ACCESS
-        })
-    }
-
+    /// Opens a file as the simulators do: relative to the current folder, and with the usual permissions.
     pub fn open(&mut self, name: &[u8], mode: Mode) -> Result<u32, Errno> {
-        let descriptor = self.free_descriptor(0)?;
-        let stream = match name {
-            b"/dev/stdin" => Stream::Input,
-            b"/dev/stdout" => Stream::Output,
-            b"/dev/stderr" => Stream::Errors,
-            b"/dev/null" => Stream::Null,
-            _ if self.is_rehearsal && (mode.write || mode.create) => self.locate(name).map(|_| Stream::Null)?,
-            _ => {
-                let (folder, path) = self.locate(name)?;
-                // Rust creates a file only to write it, and will not both empty it and append.
-                let mut options = OpenOptions::new();
-                options.read(mode.read).write(mode.write || mode.create).append(mode.append && mode.write);
-                options.create(mode.create).create_new(mode.create && mode.exclusive);
-                let file = folder.open_with(path, &options)?;
-                self.has_changed |= mode.write || mode.create;
-                if mode.truncate && mode.write {
-                    file.set_len(0)?;
-                }
-                Stream::File(Rc::new(file), mode)
+        self.open_in(None, name, Mode { withheld: 0o111, ..mode })
+    }
+
+    pub fn open_in(&mut self, folder: Option<&Path>, name: &[u8], mode: Mode) -> Result<u32, Errno> {
+        let number = self.free_descriptor(0)?;
+        let stream = match Stream::named(name) {
+            Some(stream) => stream,
+            None => {
+                let path = self.names.resolve(folder, name)?;
+                self.names.require_allowed(&path)?;
+                self.open_path(&path, mode)?
             }
         };
-        self.install(descriptor, stream)
+        self.install(number, Description::new(stream, mode));
+        Ok(number)
+    }
+
+    fn open_path(&mut self, path: &Path, mode: Mode) -> Result<Stream, Errno> {
+        let (names, changes) = (&mut self.names, mode.write || mode.create);
+        if names.is_rehearsal && changes {
+            return Ok(Stream::Null);
+        }
+        let existing = names.status(path, true).ok();
+        if !changes && existing.is_some_and(|status| status.kind == FileKind::Folder) {
+            return Ok(Stream::Folder { path: path.into(), entries: Rc::new([]) });
+        }
+        let withheld = mode.withheld | names.umask.unwrap_or(0);
+        let (handle, status) = names.journal.open(path, Mode { withheld, ..mode })?;
+        names.has_changed |= changes;
+        // A program that has set a umask of its own is not held to the host's.
+        if existing.is_none() && names.umask.is_some() {
+            names.change(path, Change::SetPermissions(0o777 & !withheld))?;
+        }
+        Ok(Stream::File { handle, inode: names.describe(status).inode })
+    }
+
+    /// Gives the descriptors of the end for reading and the end for writing.
+    pub fn open_pipe(&mut self) -> Result<[u32; 2], Errno> {
+        let reader = self.free_descriptor(0)?;
+        let (ends, inode) = ([reader, self.free_descriptor(reader + 1)?], self.names.fresh_inode());
+        self.pipes.insert(inode, VecDeque::new());
+        for (access, number) in (0..).zip(ends) {
+            self.install(number, Description::new(Stream::Pipe(inode), Mode::of_access(access)));
+        }
+        Ok(ends)
     }
 
     pub fn free_descriptor(&self, lowest: u32) -> Result<u32, Errno> {
-        (lowest..MAX_DESCRIPTORS as u32).find(|&number| self.get(number).is_err()).ok_or(Errno::TOO_MANY_FILES)
+        (lowest..MAX_DESCRIPTORS).find(|&number| self.get(number).is_err()).ok_or(Errno::TOO_MANY_FILES)
     }
 
-    pub fn install(&mut self, descriptor: u32, stream: Stream) -> Result<u32, Errno> {
-        let index = descriptor as usize;
-        if index >= MAX_DESCRIPTORS {
+    fn install(&mut self, number: u32, description: Description) {
+        let index = self.descriptions.iter().position(Option::is_none).unwrap_or(self.descriptions.len());
+        put(&mut self.descriptions, index, description);
+        put(&mut self.descriptors, number as usize, Descriptor { description: index, closes_on_exec: false });
+    }
+
+    /// Makes `new` refer to what `old` does, and closes whatever it referred to before.
+    pub fn duplicate(&mut self, old: u32, new: u32, closes_on_exec: bool) -> Result<u32, Errno> {
+        let descriptor = Descriptor { closes_on_exec, ..*self.descriptor(old)? };
+        if new >= MAX_DESCRIPTORS {
             return Err(Errno::BAD_DESCRIPTOR);
         }
-        self.descriptors.resize(self.descriptors.len().max(index + 1), None);
-        self.descriptors[index] = Some(stream);
-        Ok(descriptor)
+        if new != old {
+            if self.get(new).is_ok() {
+                self.close(new)?;
+            }
+            put(&mut self.descriptors, new as usize, descriptor);
+        }
+        Ok(new)
     }
 
-    pub fn get(&self, descriptor: u32) -> Result<Stream, Errno> {
-        self.descriptors.get(descriptor as usize).cloned().flatten().ok_or(Errno::BAD_DESCRIPTOR)
+    pub fn descriptor(&mut self, number: u32) -> Result<&mut Descriptor, Errno> {
+        self.descriptors.get_mut(number as usize).and_then(Option::as_mut).ok_or(Errno::BAD_DESCRIPTOR)
     }
 
-    pub fn close(&mut self, descriptor: u32) -> Result<(), Errno> {
-        self.descriptors.get_mut(descriptor as usize).and_then(Option::take).map(drop).ok_or(Errno::BAD_DESCRIPTOR)
+    pub fn get(&self, number: u32) -> Result<&Description, Errno> {
+        let descriptor = self.descriptors.get(number as usize).copied().flatten();
+        descriptor.and_then(|it| self.descriptions[it.description].as_ref()).ok_or(Errno::BAD_DESCRIPTOR)
     }
 
-    pub fn seek(&self, descriptor: u32, to: SeekFrom) -> Result<u64, Errno> {
-        match self.get(descriptor)? {
-            Stream::File(file, _) => Ok((&*file).seek(to)?),
-            Stream::Null => Ok(0),
-            _ => Err(Errno::NOT_SEEKABLE),
+    pub fn get_mut(&mut self, number: u32) -> Result<&mut Description, Errno> {
+        let index = self.descriptor(number)?.description;
+        self.descriptions[index].as_mut().ok_or(Errno::BAD_DESCRIPTOR)
+    }
+
+    pub fn close(&mut self, number: u32) -> Result<(), Errno> {
+        let index = self.descriptor(number)?.description;
+        self.descriptors[number as usize] = None;
+        let is_last = self.descriptors.iter().flatten().all(|other| other.description != index);
+        match self.descriptions[index].take_if(|_| is_last).map(|description| description.stream) {
+            Some(Stream::File { handle, .. }) => self.names.journal.close(&handle),
+            Some(Stream::Pipe(inode)) if self.pipe_ends(inode).next().is_none() => _ = self.pipes.remove(&inode),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn pipe_ends(&self, inode: u32) -> impl Iterator<Item = Mode> {
+        let ends = self.descriptions.iter().flatten();
+        ends.filter(move |end| matches!(end.stream, Stream::Pipe(other) if other == inode)).map(|end| end.mode)
+    }
+
+    pub fn status(&mut self, number: u32) -> Result<Status, Errno> {
+        let Description { stream, mode, .. } = self.get(number)?.clone();
+        self.status_of(&stream, mode)
+    }
+
+    pub fn status_of(&mut self, stream: &Stream, mode: Mode) -> Result<Status, Errno> {
+        let pipe = |inode| Status::made_up(FileKind::Pipe, 0o600, inode);
+        Ok(match stream {
+            Stream::Input => pipe(1),
+            Stream::Output => pipe(2),
+            Stream::Errors => pipe(3),
+            Stream::Pipe(inode) => pipe(*inode),
+            Stream::Null => Status::made_up(FileKind::Device, 0o666, 4),
+            Stream::Folder { path, .. } => self.names.status(path, true)?,
+            Stream::File { handle, .. } => {
+                let status = self.names.journal.file_status(handle, mode)?;
+                self.names.describe(status)
+            }
+        })
+    }
+
+    /// Reads from `offset`, or else from the position, which then moves on. The console is not read here. A pipe that
+    /// has nothing yet gives `EAGAIN`.
+    pub fn read(&mut self, number: u32, offset: Option<u64>, most: usize) -> Result<Vec<u8>, Errno> {
+        let Description { stream, mode, position, .. } = self.get(number)?.clone();
+        match stream {
+            _ if !mode.read => Err(Errno::BAD_DESCRIPTOR),
+            Stream::Null => Ok(Vec::new()),
+            Stream::Folder { .. } => Err(Errno::IS_DIRECTORY),
+            Stream::File { handle, .. } => {
+                let bytes = self.names.journal.read(&handle, mode, offset.unwrap_or(position), most)?;
+                self.get_mut(number)?.position += if offset.is_none() { bytes.len() as u64 } else { 0 };
+                Ok(bytes)
+            }
+            _ if offset.is_some() => Err(Errno::NOT_SEEKABLE),
+            Stream::Pipe(inode) => {
+                let has_writer = self.pipe_ends(inode).any(|end| end.write);
+                let pipe = self.pipes.entry(inode).or_default();
+                if pipe.is_empty() && has_writer && most > 0 {
+                    return Err(Errno::AGAIN);
+                }
+                Ok(pipe.drain(..most.min(pipe.len())).collect())
+            }
+            Stream::Input | Stream::Output | Stream::Errors => Err(Errno::BAD_DESCRIPTOR),
         }
     }
 
-    /// Fills `buffer` from `offset`, as far as the file goes, and leaves the file's position alone.
-    pub fn read_at(&self, descriptor: u32, offset: u64, buffer: &mut [u8]) -> Result<usize, Errno> {
-        let Stream::File(file, Mode { read: true, .. }) = self.get(descriptor)? else { return Err(Errno::NO_DEVICE) };
-        let mut file = &*file;
-        let position = file.stream_position()?;
-        file.seek(SeekFrom::Start(offset))?;
-        let count = io::copy(&mut Read::take(file, buffer.len() as u64), &mut &mut *buffer);
-        file.seek(SeekFrom::Start(position))?;
-        Ok(count? as usize)
-    }
-
-    pub fn metadata(&mut self, name: &[u8]) -> Result<Metadata, Errno> {
-        let (folder, path) = self.locate(name)?;
-        Ok(folder.metadata(path)?)
+    /// Writes all of `bytes` or fails, as [`Self::read`] reads. Gives the offset after the last byte in a file.
+    pub fn write(&mut self, number: u32, offset: Option<u64>, bytes: &[u8]) -> Result<u64, Errno> {
+        let Description { stream, mode, position, is_synchronous, .. } = self.get(number)?.clone();
+        match stream {
+            _ if !mode.write => Err(Errno::BAD_DESCRIPTOR),
+            Stream::Null => Ok(0),
+            Stream::File { handle, .. } => {
+                let end = self.names.journal.write(&handle, mode, offset.unwrap_or(position), bytes)?;
+                self.get_mut(number)?.position = if offset.is_none() { end } else { position };
+                if is_synchronous {
+                    self.names.journal.sync(&handle, mode)?;
+                }
+                Ok(end)
+            }
+            _ if offset.is_some() => Err(Errno::NOT_SEEKABLE),
+            Stream::Pipe(inode) if !self.pipe_ends(inode).any(|end| end.read) => Err(Errno::BROKEN_PIPE),
+            Stream::Pipe(inode) => {
+                let pipe = self.pipes.entry(inode).or_default();
+                if pipe.len() + bytes.len() > PIPE_BYTES {
+                    return Err(Errno::AGAIN);
+                }
+                pipe.extend(bytes);
+                Ok(0)
+            }
+            Stream::Input | Stream::Output | Stream::Errors | Stream::Folder { .. } => Err(Errno::BAD_DESCRIPTOR),
+        }
     }
 }
 
-/// The absolute form of `path`, with each `..` cancelling the name before it.
-fn absolute(path: &Path) -> io::Result<PathBuf> {
-    let mut plain = PathBuf::new();
-    for component in std::path::absolute(path)?.components() {
-        match component {
-            Component::ParentDir => drop(plain.pop()),
-            _ => plain.push(component),
-        }
-    }
-    Ok(plain)
+fn put<T: Clone>(table: &mut Vec<Option<T>>, index: usize, item: T) {
+    table.resize(table.len().max(index + 1), None);
+    table[index] = Some(item);
 }

@@ -67,7 +67,7 @@ impl Input {
         self.log.borrow_mut().has_ended = true;
     }
 
-    /// Frees what has been read up to here. No earlier snapshot can be restored afterwards.
+    /// Frees what has been read up to here. There must be no snapshot that could want it again.
     pub fn forget_the_past(&self) {
         let (log, offset) = (&mut *self.log.borrow_mut(), self.cursor.offset);
         log.bytes.drain(..offset.saturating_sub(log.start) as usize);

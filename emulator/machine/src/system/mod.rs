@@ -5,16 +5,19 @@ mod caller;
 mod clock;
 mod console;
 mod devices;
+mod errno;
 mod exceptions;
 mod files;
 mod input;
+mod journal;
 mod linux;
-mod linux_files;
 mod loader;
+mod names;
 mod numbers;
 mod random;
 mod simulator_calls;
 mod space;
+mod transfer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,8 +29,11 @@ use self::clock::Clock;
 pub use self::console::{Console, OutputLimit};
 pub use self::devices::{Devices, Display, Keys, Picture};
 pub use self::exceptions::{Coprocessor, Emulated, code};
-pub use self::files::Files;
+use self::files::Files;
+pub use self::linux::SIGNAL_RETURN;
+use self::linux::Signals;
 pub use self::loader::{END_OF_CODE, argument_registers, check_display, load};
+pub use self::names::Names;
 pub use self::numbers::java_text;
 use self::random::JavaRandom;
 pub use self::space::{NULL_BYTES, Space};
@@ -50,6 +56,8 @@ pub enum Halt {
         access: Access,
     },
     Signal(u32),
+    /// The registers are ready for the handler of a signal, which is at this address.
+    CallHandler(u32),
     OutOfMemory,
     OutputLimit,
     /// The call is to be made again when more input has arrived. It must have changed nothing but the console.
@@ -91,8 +99,7 @@ pub struct System<'a> {
     random_streams: BTreeMap<u32, JavaRandom>,
     streams_opened: i64,
     entropy: JavaRandom,
-    /// Each is a `struct sigaction`: flags, handler and mask.
-    signal_actions: BTreeMap<u32, [u32; 6]>,
+    pub signals: Signals,
     memory_refusals: u32,
     noticed: BTreeSet<Notice>,
     /// From the last call, if it had not come up before.
@@ -100,7 +107,7 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    pub fn new(image: &'a Image, config: &'a Config, console: Console, files: Files, space: Space) -> Self {
+    pub fn new(image: &'a Image, config: &'a Config, console: Console, names: Names, space: Space) -> Self {
         let behaviour = config.behaviour_of(image);
         Self {
             image,
@@ -109,21 +116,21 @@ impl<'a> System<'a> {
             coprocessor: Coprocessor::new(behaviour),
             devices: Devices::new(image, config),
             space,
-            files,
+            files: Files::new(names),
             clock: Clock::default(),
             random_streams: BTreeMap::new(),
             streams_opened: 0,
             entropy: JavaRandom::new(0),
-            signal_actions: BTreeMap::new(),
+            signals: Signals::default(),
             memory_refusals: 0,
             noticed: BTreeSet::new(),
             fresh_notice: None,
         }
     }
 
-    /// Frees what only a replay from an earlier moment would need.
-    pub fn forget_the_past(&self) {
-        self.console.input.forget_the_past();
+    /// The way to the host's files.
+    pub fn journal(&self) -> &journal::Journal {
+        &self.files.names.journal
     }
 
     pub fn call(&mut self, caller: &mut Caller) -> Result<(), Halt> {
@@ -131,7 +138,7 @@ impl<'a> System<'a> {
             number @ linux::FIRST_NUMBER..=linux::LAST_NUMBER => self.linux_call(number, caller),
             number => self.simulator_call(number, caller),
         };
-        if let Some(name) = self.files.take_refused() {
+        if let Some(name) = self.files.names.refused.take() {
             self.notice(Notice::FileRefused(name));
         }
         result
@@ -143,7 +150,7 @@ impl<'a> System<'a> {
     }
 
     pub fn has_changed_files(&self) -> bool {
-        self.files.has_changed
+        self.files.names.has_changed
     }
 
     fn refuse_memory(&mut self) -> Result<(), Halt> {

@@ -10,6 +10,18 @@ const MAPPINGS_END: u32 = 0x6000_0000;
 /// Nothing is mapped this low, so that a null pointer always faults.
 pub const NULL_BYTES: u32 = 0x1_0000;
 
+/// What stands behind mapped pages, where that is not simply private memory that began as zeros.
+#[derive(Clone, Copy)]
+pub enum Backing {
+    Shared,
+    PrivateFile,
+    /// The pages are read-only, and show the file from `offset`.
+    SharedFile {
+        inode: u32,
+        offset: u64,
+    },
+}
+
 #[derive(Clone)]
 pub struct Space {
     pub heap: Range<u32>,
@@ -20,12 +32,14 @@ pub struct Space {
     pub limit: u32,
     /// Nothing above here is worth searching for free pages.
     search_end: u32,
+    /// They do not overlap.
+    backed: Vec<(Range<u32>, Backing)>,
 }
 
 impl Space {
     pub fn new(heap_start: u32, premapped_end: u32, stack: Range<u32>, limit: u64) -> Self {
         let limit = limit.min(MAPPINGS_END.into()) as u32;
-        Self { heap: heap_start..heap_start, stack, premapped_end, limit, search_end: MAPPINGS_END }
+        Self { heap: heap_start..heap_start, stack, premapped_end, limit, search_end: MAPPINGS_END, backed: Vec::new() }
     }
 
     pub fn available(&self, memory: &Memory) -> u32 {
@@ -61,6 +75,7 @@ impl Space {
         fixed: Option<u32>,
         bytes: u32,
         permissions: Permissions,
+        backing: Option<Backing>,
         caller: &mut Caller,
     ) -> Option<u32> {
         let address = match fixed {
@@ -78,12 +93,45 @@ impl Space {
         };
         caller.memory.map(address, bytes, permissions).ok()?;
         caller.witness.remaps(address..address + bytes, true);
+        self.backed.extend(backing.map(|backing| (address..address + bytes, backing)));
         Some(address)
     }
 
     pub fn unmap(&mut self, range: Range<u32>, caller: &mut Caller) {
         caller.memory.unmap(range.start, range.end - range.start);
         self.search_end = self.search_end.max(range.end).min(MAPPINGS_END);
+        let cut: Vec<_> = self.backed.extract_if(.., |(pages, _)| overlap(pages, &range)).collect();
+        for (pages, backing) in cut {
+            let after = match backing {
+                Backing::SharedFile { inode, offset } => {
+                    Backing::SharedFile { inode, offset: offset + u64::from(range.end - pages.start) }
+                }
+                Backing::Shared | Backing::PrivateFile => backing,
+            };
+            let rest = [(pages.start..range.start, backing), (range.end..pages.end, after)];
+            self.backed.extend(rest.into_iter().filter(|(pages, _)| !pages.is_empty()));
+        }
         caller.witness.remaps(range, false);
     }
+
+    pub fn backings(&self, range: &Range<u32>) -> impl Iterator<Item = Backing> {
+        self.backed.iter().filter(|(pages, _)| overlap(pages, range)).map(|&(_, backing)| backing)
+    }
+
+    /// Shows `bytes`, which have been written at `start` in a file, in every shared mapping of that file.
+    pub fn mirror(&self, file: u32, start: u64, bytes: &[u8], memory: &mut Memory) {
+        for (pages, backing) in &self.backed {
+            let Backing::SharedFile { inode, offset } = *backing else { continue };
+            let shown = start.max(offset)..(start + bytes.len() as u64).min(offset + pages.len() as u64);
+            if inode == file && !shown.is_empty() {
+                let part = &bytes[(shown.start - start) as usize..(shown.end - start) as usize];
+                // This fails only where a shrinking heap has taken the pages away.
+                let _ = memory.poke(pages.start + (shown.start - offset) as u32, part);
+            }
+        }
+    }
+}
+
+fn overlap(one: &Range<u32>, other: &Range<u32>) -> bool {
+    one.start < other.end && other.start < one.end
 }

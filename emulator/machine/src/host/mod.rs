@@ -1,13 +1,20 @@
-//! What a run needs from the world outside: somewhere to write, somewhere to read, and time to pass.
+//! What a run needs from the world outside: streams, files, a keyboard, and time to pass.
 //!
 //! A [`Session`] holds none of this. It collects its output and returns when it needs input, so a
 //! caller that cannot block, such as a web page, needs no [`Host`] beyond one that takes messages.
 
+mod file_system;
+#[cfg(not(target_family = "wasm"))]
+mod folders;
+
 use std::io::{self, ErrorKind, Read, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use mipskit_diagnostics::Diagnostic;
 
+pub(crate) use self::file_system::without_dots;
+pub use self::file_system::{Change, File, FileKind, FileStatus, FileSystem, Mode, NoFiles};
 use crate::{Event, Session};
 
 /// How much input a host reads at once. A shorter piece that ends a line is taken for a pause in the input.
@@ -38,6 +45,17 @@ pub trait Host {
     fn write_stderr(&mut self, bytes: &[u8]) -> io::Result<()>;
 
     fn diagnose(&mut self, diagnostic: Diagnostic);
+
+    /// The files that the program may use, given the folders that the configuration allows. The session keeps them.
+    fn file_system(&self, allowed_folders: &[PathBuf]) -> Result<Box<dyn FileSystem>, String> {
+        match allowed_folders {
+            [] => Ok(Box::new(NoFiles)),
+            #[cfg(not(target_family = "wasm"))]
+            _ => Ok(Box::new(folders::Folders::open(allowed_folders)?)),
+            #[cfg(target_family = "wasm")]
+            _ => Err("this host has no folders".into()),
+        }
+    }
 
     /// Whether a person is at the keyboard. Polling the keyboard then never waits, and sleeping does.
     fn is_live(&self) -> bool {
