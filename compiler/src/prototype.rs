@@ -37,7 +37,7 @@ fn scalar_within(globals: &Globals, ty: TypeId) -> Option<Width> {
             scalar_within(globals, inner?)
         }
         SourceType::Typedef { target, .. } => scalar_within(globals, target?),
-        SourceType::Array { element, .. } => scalar_within(globals, element),
+        SourceType::Array { element, .. } | SourceType::VariableArray { element } => scalar_within(globals, element),
         SourceType::Enum { size, .. } => width(size, Encoding::Signed),
         SourceType::Base { size, encoding, .. } => width(size, encoding),
         SourceType::Record { .. } | SourceType::Function { .. } => None,

@@ -115,6 +115,30 @@ print_int numbers.(2)
     ("continue", r"SIGABRT(.|\n)*6\s+print_int"),
 ])
 
+ARRAYS = Script("arrays.c", """\
+int corner(int rows, int columns, int grid[rows][columns]) {
+    return grid[rows - 1][columns - 1];
+}
+
+int main(void) {
+    int n = 3, row[n], grid[2][n];
+    for (int i = 0; i < n; i++)
+        row[i] = i + 1, grid[0][i] = i, grid[1][i] = 10 * i;
+    n = 100;
+    return corner(2, 3, grid) + row[1];
+}
+""", [
+    ("hbreak 10", "Hardware assisted breakpoint"),
+    ("hbreak 2", "Hardware assisted breakpoint"),
+    ("continue", r"Breakpoint 1(.|\n)*10\s+return"),
+    ("print row", r"= \{1, 2, 3\}"),
+    ("print sizeof row", "= 12"),
+    ("print grid", r"= \{\{0, 1, 2\}, \{0, 10, 20\}\}"),
+    ("continue", "Breakpoint 2"),
+    ("print *grid", r"= \{0, 1, 2\}"),
+    ("continue", "exited with code 026"),
+])
+
 SEPARATOR: str = "@@@"
 
 
@@ -145,7 +169,7 @@ def converse(script: Script, folder: Path) -> list[str | None]:
 
 def main() -> None:
     with scratch() as folder:
-        sessions = parallel(lambda script: converse(script, folder), [ASSEMBLY, C, MINCAML])
+        sessions = parallel(lambda script: converse(script, folder), [ASSEMBLY, C, ARRAYS, MINCAML])
     finish("gdb's answers", [result for session in sessions for result in session])
 
 

@@ -6,6 +6,7 @@ mod grading;
 mod linking;
 mod outputs;
 mod peers;
+mod system;
 mod watching;
 
 use std::fs;

@@ -33,6 +33,8 @@ pub enum Value<'a> {
     InFrame(i32),
     AtRegister(Reg, i32),
     AtAddress(String),
+    /// The word that is stored at a place: an address, or the length of an array.
+    Loaded(Box<Value<'a>>),
     /// A place rounded up to a multiple of `align`, and then `offset` bytes further.
     Within {
         place: Box<Value<'a>>,
@@ -52,9 +54,12 @@ impl Value<'_> {
             Self::Address(_) => DW_FORM_addr,
             Self::Distance(..) => DW_FORM_data4,
             Self::Ranges(_) | Self::LineTable => DW_FORM_sec_offset,
-            Self::FrameAddress | Self::InFrame(_) | Self::AtRegister(..) | Self::AtAddress(_) | Self::Within { .. } => {
-                DW_FORM_exprloc
-            }
+            Self::FrameAddress
+            | Self::InFrame(_)
+            | Self::AtRegister(..)
+            | Self::AtAddress(_)
+            | Self::Loaded(_)
+            | Self::Within { .. } => DW_FORM_exprloc,
         }
     }
 
@@ -87,6 +92,10 @@ impl Value<'_> {
             Self::AtRegister(register, offset) => spelled(step(DW_OP_breg0.0 + register.number(), *offset)),
             Self::AtAddress(address) => {
                 (usize::from(1 + ADDRESS_SIZE), format!("{:#x}; .4byte {address}", DW_OP_addr.0))
+            }
+            Self::Loaded(place) => {
+                let (length, base) = place.expression();
+                (length + 1, format!("{base}; .byte {:#x}", DW_OP_deref.0))
             }
             Self::Within { place, align, offset } => {
                 let steps = [(*align as i32 - 1, DW_OP_plus), (-(*align as i32), DW_OP_and), (*offset, DW_OP_plus)];

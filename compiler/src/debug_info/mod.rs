@@ -53,7 +53,12 @@ pub fn write<'a>(out: &mut Assembly, functions: impl Iterator<Item = Function<'a
             (DW_AT_stmt_list, Value::LineTable),
         ],
     );
-    globals.types.iter().for_each(|(id, ty)| types::write(&mut entries, id, ty));
+    let functions: Vec<_> = functions.collect();
+    let kept = functions.iter().filter(|function| function.keeps_variables);
+    let lengths = kept.flat_map(|function| variables_in(function.record, Role::ArrayLength));
+    let mut lengths: BTreeMap<_, _> =
+        lengths.map(|length| (length.ty, Value::Loaded(Box::new(length.place)))).collect();
+    globals.types.iter().for_each(|(id, ty)| types::write(&mut entries, id, ty, lengths.remove(&id)));
     // A function's body comes after its entry stub, and so is the one that stays.
     let bodies: BTreeMap<SymbolId, &Extent> = extents.iter().map(|extent| (extent.function, extent)).collect();
     let mut statics = Statics::new(globals);
@@ -93,7 +98,11 @@ fn write_function(
     let in_record = |role| if function.keeps_variables { variables_in(function.record, role) } else { Vec::new() };
     in_record(Role::Parameter).iter().for_each(|it| entries.leaf(DW_TAG_formal_parameter, it.attributes()));
     statics.within(extent).for_each(|variable| entries.leaf(DW_TAG_variable, variable.attributes()));
-    scopes::write(entries, extent, &in_record(Role::Local));
+    let mut locals = in_record(Role::Local);
+    for array in locals.iter_mut().filter(|local| has_variable_size(globals, local.ty)) {
+        array.place = Value::Loaded(Box::new(array.place.clone()));
+    }
+    scopes::write(entries, extent, &locals);
     entries.close();
 }
 
@@ -120,6 +129,18 @@ fn variables_in(record: &Record, role: Role) -> Vec<Variable<'_>> {
     }
     variables.sort_by_key(|variable| (variable.declared.line, variable.declared.column));
     variables
+}
+
+/// The record holds only the address of a variable of such a type.
+fn has_variable_size(globals: &Globals, ty: TypeId) -> bool {
+    match globals.types[ty] {
+        SourceType::VariableArray { .. } | SourceType::Array { length: None, .. } => true,
+        SourceType::Array { element: inner, .. }
+        | SourceType::Typedef { target: Some(inner), .. }
+        | SourceType::Const(Some(inner))
+        | SourceType::Volatile(Some(inner)) => has_variable_size(globals, inner),
+        _ => false,
+    }
 }
 
 fn result_type(globals: &Globals, function: Option<TypeId>) -> Option<TypeId> {

@@ -18,7 +18,8 @@ fn sized<'a>(size: u32) -> Attribute<'a> {
     (DW_AT_byte_size, Value::Number(size.into()))
 }
 
-pub fn write(entries: &mut Entries, id: TypeId, ty: &SourceType) {
+/// `length` tells how to find the length of a variable-length array, if the running program keeps it.
+pub fn write(entries: &mut Entries, id: TypeId, ty: &SourceType, length: Option<Value>) {
     entries.define(id);
     match ty {
         SourceType::Base { name, size, encoding } => {
@@ -36,6 +37,11 @@ pub fn write(entries: &mut Entries, id: TypeId, ty: &SourceType) {
         SourceType::Array { element, length } => {
             entries.open(DW_TAG_array_type, reference(Some(*element)));
             entries.leaf(DW_TAG_subrange_type, length.map(|length| (DW_AT_count, Value::Number(length.into()))));
+            entries.close();
+        }
+        SourceType::VariableArray { element } => {
+            entries.open(DW_TAG_array_type, reference(Some(*element)));
+            entries.leaf(DW_TAG_subrange_type, length.map(|length| (DW_AT_count, length)));
             entries.close();
         }
         SourceType::Record { name, union, size, members, .. } => {

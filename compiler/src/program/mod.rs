@@ -198,4 +198,6 @@ pub enum Role {
     SavedDisplay,
     /// Undoes or chains a dynamic binding.
     BindingLink,
+    /// Holds the length of the variable-length array type that is its source type.
+    ArrayLength,
 }

@@ -23,6 +23,10 @@ pub enum SourceType {
         element: TypeId,
         length: Option<u32>,
     },
+    /// Its length is held by the variable of this type that has the role [`Role::ArrayLength`](super::Role).
+    VariableArray {
+        element: TypeId,
+    },
     /// With no size, it is declared and not defined.
     Record {
         name: Option<String>,

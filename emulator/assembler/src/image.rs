@@ -126,6 +126,8 @@ pub struct Image {
     pub(crate) parts: Vec<Part>,
     /// At one address, the best name comes first.
     pub symbols: Vec<Symbol>,
+    /// The addresses of the symbols that are functions.
+    pub(crate) function_starts: Vec<u32>,
     /// What a [`Position`] counts in.
     pub files: Vec<String>,
     pub(crate) notes: Notes,
@@ -244,11 +246,20 @@ impl Image {
         best.filter(|symbol| symbol.kind == SymbolKind::Function)
     }
 
-    /// The function that holds `address`. Takes time in proportion to the labels in it.
+    pub(crate) fn set_symbols(&mut self, symbols: Vec<Symbol>) {
+        self.symbols = symbols;
+        self.function_starts = self.functions().map(|function| function.address).collect();
+    }
+
+    /// The function that holds `address`.
     pub fn function_at(&self, address: u32) -> Option<&Symbol> {
-        let before = &self.symbols[..self.symbols.partition_point(|symbol| symbol.address <= address)];
-        let nearest = before.iter().rfind(|symbol| symbol.kind == SymbolKind::Function)?;
-        self.symbols_at(nearest.address).first().filter(|function| address - function.address < function.size)
+        let start = *self.function_starts[..self.function_starts.partition_point(|&start| start <= address)].last()?;
+        self.symbols_at(start).first().filter(|function| address - function.address < function.size)
+    }
+
+    /// The contents of a section such as `.debug_info`, which are empty if there is none.
+    pub fn debug_section(&self, name: &str) -> &[u8] {
+        self.debug_sections.iter().find(|(known, _)| known == name).map_or(&[], |(_, contents)| contents)
     }
 
     pub fn locate(&self, position: Position) -> Option<Location<'_>> {

@@ -85,7 +85,8 @@ impl Object {
         Symbol::sort(&mut symbols);
         let (size, bytes) = (section.size, section.bytes.clone());
         image.segments = vec![Segment { address: 0, size, bytes, writable: false, executable: true }];
-        (image.symbols, image.notes) = (symbols, section.notes.clone());
+        image.notes = section.notes.clone();
+        image.set_symbols(symbols);
         let mut listing = Listing::new(image, None);
         listing.relocations = &section.relocations;
         listing.text = format!("section {}\n", printable(&section.name));

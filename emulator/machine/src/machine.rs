@@ -52,6 +52,8 @@ pub struct Machine<'a> {
     /// Counts the stub's instructions too.
     pause_at: u64,
     engine: Engine,
+    /// Why code that was to be translated first ran in the interpreter instead.
+    fallback: Option<&'static str>,
 }
 
 impl<'a> Machine<'a> {
@@ -76,6 +78,7 @@ impl<'a> Machine<'a> {
             saved_memory: SavedMemory::default(),
             pause_at: u64::MAX,
             engine: config.engine,
+            fallback: None,
             guest: Guest { cpu, memory, calls },
         }
     }
@@ -140,6 +143,18 @@ impl<'a> Machine<'a> {
     /// If the next instruction is in a delay slot, the address of its branch.
     pub fn delayed_branch(&self) -> Option<u32> {
         self.delayed.map(|transfer| transfer.jump)
+    }
+
+    /// Notes that the interpreter has to run what [`Engine::Jit`] would have translated. `reason` follows "because".
+    pub(crate) fn note_fallback(&mut self, reason: &'static str) {
+        if self.engine == Engine::Jit {
+            self.fallback.get_or_insert(reason);
+        }
+    }
+
+    /// The reason for the first fallback, if there has been one.
+    pub fn fallback(&self) -> Option<&'static str> {
+        self.fallback
     }
 
     /// Of the instructions completed so far.

@@ -276,8 +276,8 @@ impl Translator<'_> {
 
     fn variable_length_array(&mut self, declared: &Declared<'_>, out: &mut Vec<Statement>) -> Checked<Automatic> {
         let Declared { name, span, ty, .. } = *declared;
-        let pointer = self.types.pointer_to(self.types.target(ty));
-        let variable = self.variable(Some(name), pointer, Role::Local, span);
+        // The local holds only the array's address. A debugger is told so, because the type has no fixed size.
+        let variable = Variable { is_restricted: false, ..self.variable(Some(name), ty, Role::Local, span) };
         let local = self.body.function.locals.push(Local::scalar(Type::I32, variable));
         let (note, align) =
             (self.body.function.temporary(Type::I32), self.types.align(ty).max(declared.attributes.align.unwrap_or(1)));

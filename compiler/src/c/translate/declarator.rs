@@ -13,7 +13,6 @@ use crate::c::limits::{MAX_TYPE_BYTES, MAX_TYPE_PARTS};
 use crate::c::names::Name;
 use crate::c::source::{Checked, Reported, Span};
 use crate::c::types::{FunctionType, Length, Qualifiers, Ty};
-use crate::scalar::Type;
 use crate::tree::{Expr, LocalId, Statement};
 
 /// What a list of specifiers says of each name that follows it.
@@ -221,7 +220,7 @@ impl Translator<'_> {
                         return Err(self.error(expr.span, "outside a function, an array's length must be a constant"));
                     }
                     None => {
-                        let local = self.body.function.temporary(Type::I32);
+                        let local = self.new_array_length(element);
                         setup.push(Expr::set_local(local, value.convert(Ty::SIZE).expr).into());
                         Length::Variable { depth: self.depth(), local }
                     }

@@ -2,7 +2,9 @@
 
 use super::Translator;
 use crate::c::types::{Class, Length, Qualifiers, Ty};
-use crate::program::{Encoding, Member, SourceType, TypeId};
+use crate::program::{Encoding, Member, Role, SourceType, TypeId, Variable};
+use crate::scalar::Type;
+use crate::tree::{Local, LocalId};
 
 impl Translator<'_> {
     /// `None` stands for `void` too. The members of a record are filled in by [`Self::describe_records`].
@@ -26,11 +28,28 @@ impl Translator<'_> {
             }
             None if ty.is_void() => return None,
             None if ty.is_record() => return Some(self.types.record(ty).id),
-            None => self.description(ty)?,
+            None => match ty.is_array().then(|| self.types.length(ty)) {
+                Some(Length::Variable { depth, local }) if depth == self.depth() => {
+                    return self.body.function.locals[local].variable.source_type;
+                }
+                _ => self.description(ty)?,
+            },
         };
         let id = Some(self.program.globals.types.push(description));
-        self.described.insert(ty, id);
+        // Such a type refers to a local by its number, which means something else in the next function.
+        if !self.types.is_variably_modified(ty) {
+            self.described.insert(ty, id);
+        }
         id
+    }
+
+    /// Makes the local that holds the length of a variable-length array, where a debugger can find it.
+    pub(super) fn new_array_length(&mut self, element: Ty) -> LocalId {
+        let array = self.describe(element).map(|element| SourceType::VariableArray { element });
+        let source_type = array.map(|array| self.program.globals.types.push(array));
+        let variable =
+            Variable { name: Some("length".into()), role: Role::ArrayLength, source_type, ..Variable::TEMPORARY };
+        self.body.function.locals.push(Local::scalar(Type::I32, variable))
     }
 
     fn describe_without(&mut self, mut ty: Ty, qualifier: Qualifiers) -> Option<TypeId> {

@@ -70,6 +70,7 @@ impl fmt::Display for Content {
                     (Role::StaticLink, _) => "static link",
                     (Role::SavedDisplay, _) => "saved display entry",
                     (Role::BindingLink, _) => "binding link",
+                    (Role::ArrayLength, _) => "array length",
                 })?;
                 name.iter()
                     .filter(|_| matches!(role, Role::Parameter | Role::Local))

@@ -43,7 +43,7 @@ impl File<'_> {
         } else if self.elf.header.e_flags & (object::elf::EF_MIPS_PIC | object::elf::EF_MIPS_CPIC).0 != 0 {
             image.parts = vec![Part { range: 0..u32::MAX, unit: 0, is_position_independent: true }];
         }
-        image.symbols = self.image_symbols(&image)?;
+        image.set_symbols(self.image_symbols(&image)?);
         Ok(image)
     }
 

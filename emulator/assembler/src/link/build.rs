@@ -53,7 +53,7 @@ impl Linker<'_> {
         let written = |address: &u32| image.code_at(*address).is_some();
         image.exception_handler = (handlers.into_iter().filter(written).find(|&address| starts_at(address)))
             .or(Some(memory.exception_handler).filter(written));
-        image.symbols = self.symbols();
+        image.set_symbols(self.symbols());
         image.debug_sections = self.debug_sections(layout);
         let is_foreign = |object: &&crate::Object| object.files.is_empty();
         if !image.debug_sections.is_empty() && self.objects.iter().any(is_foreign) {

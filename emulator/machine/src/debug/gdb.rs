@@ -51,10 +51,11 @@ pub fn serve_gdb(
         has_shown_end: false,
     };
     let parting = GdbStub::new(connection).run_blocking::<EventLoop>(&mut server);
-    if matches!(parting, Ok(DisconnectReason::Disconnect)) {
-        server.debugger.detach(server.host);
-    }
-    (server.debugger.finish(), parting.err().map(|error| error.to_string()))
+    let is_detached = matches!(parting, Ok(DisconnectReason::Disconnect));
+    (
+        if is_detached { server.debugger.detach(server.host) } else { server.debugger.finish() },
+        parting.err().map(|error| error.to_string()),
+    )
 }
 
 struct Server<'a, 'b> {

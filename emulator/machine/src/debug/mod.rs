@@ -143,9 +143,10 @@ impl<'a> Debugger<'a> {
     }
 
     /// Lets the program run freely to its end.
-    pub fn detach(&mut self, host: &mut dyn Host) {
+    pub fn detach(mut self, host: &mut dyn Host) -> Run {
         self.session.remove_stops();
         self.session.run_to_end(host);
+        self.finish()
     }
 
     pub fn finish(self) -> Run {

@@ -28,6 +28,7 @@ impl Machine<'_> {
         budget: u64,
         watch: &mut Watch<O>,
     ) -> Option<Stop> {
+        self.note_fallback("translation needs x86-64 Linux");
         self.interpret(id, budget, false, watch)
     }
 

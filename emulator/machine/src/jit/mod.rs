@@ -152,6 +152,11 @@ impl Machine<'_> {
         watch: &mut Watch<O>,
     ) -> Option<Stop> {
         let Some(policy) = self.jit.policy.filter(|_| !O::WATCHES && self.paths.is_none()) else {
+            self.note_fallback(if O::WATCHES {
+                "each instruction is being watched"
+            } else {
+                "each call is being recorded"
+            });
             return self.interpret(id, budget, false, watch);
         };
         let (version, now) = (&self.graph.versions[id as usize], self.meter.totals.instructions);
@@ -177,6 +182,9 @@ impl Machine<'_> {
             return None;
         }
         let Some(departure) = translator.run(id, budget, &mut self.guest, &self.graph, &mut self.meter) else {
+            if self.guest.cpu.float_status.traps_or_flushes() {
+                self.note_fallback("the program has enabled floating-point traps or flush-to-zero");
+            }
             return self.interpret(id, budget.min(RESPITE_INSTRUCTIONS), false, watch);
         };
         self.jit.account(now..self.meter.totals.instructions, policy);
@@ -235,6 +243,9 @@ impl Machine<'_> {
     }
 
     fn stop_translating(&mut self) {
+        self.note_fallback(
+            "the system refuses the executable memory, address space or mappings that translation needs",
+        );
         self.gather_translated_counts();
         self.jit = Jit::new(Engine::Interpreter);
     }

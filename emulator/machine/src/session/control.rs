@@ -73,6 +73,7 @@ impl Session<'_> {
 
     /// From the first use on, each instruction is watched.
     pub(crate) fn stops(&mut self) -> &mut Stops {
+        self.machine.note_fallback("a debugger or a trace watches each instruction");
         self.watch.observer.stops.get_or_insert_default()
     }
 

@@ -80,6 +80,7 @@ pub struct Session<'a> {
     progress: Progress,
     /// The call that the session runs in place of the whole program.
     call: Option<CallSetup>,
+    has_warned_of_fallback: bool,
     /// Snapshots may exist, so the logs that they replay from must stay.
     is_recording: bool,
     /// Output and messages are dropped, as they should be while a replay repeats them.
@@ -163,6 +164,7 @@ impl<'a> Session<'a> {
                 waiting_call: None,
             },
             call: call.cloned(),
+            has_warned_of_fallback: false,
             is_recording: false,
             is_muted: false,
         })
@@ -228,15 +230,27 @@ impl<'a> Session<'a> {
 
     fn run_machine(&mut self, most: u64) -> Stop {
         self.machine.pause_after(most);
-        if self.watch.observer.is_idle() {
+        let stop = if self.watch.observer.is_idle() {
             self.machine.run(&mut Watch::new(Unobserved))
         } else {
             self.machine.run(&mut self.watch)
+        };
+        self.warn_of_fallback();
+        stop
+    }
+
+    fn warn_of_fallback(&mut self) {
+        if let Some(reason) = self.machine.fallback()
+            && !std::mem::replace(&mut self.has_warned_of_fallback, true)
+        {
+            let warning = Diagnostic::warning(format!("`--engine jit` is using the interpreter, because {reason}"));
+            self.system.console.diagnose(warning.note("the results are the same, but the run is slower"));
         }
     }
 
     /// On the first MIPS processors, the instruction after a load still saw the register's old value.
     fn step_with_delayed_loads(&mut self) -> Stop {
+        self.machine.note_fallback("delayed loads are run one instruction at a time");
         let instruction = self.memory().word(self.cpu().pc).ok().and_then(Instruction::decode);
         let loaded =
             instruction.filter(|load| load.op.class() == Class::Load).map(Instruction::writes).unwrap_or_default();
