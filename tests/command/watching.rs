@@ -92,6 +92,71 @@ fn it_steps_by_lines_of_c_and_passes_over_the_library() {
 }
 
 #[test]
+fn it_watches_a_register_and_tests_conditions_in_both_directions() {
+    let dialogue = [
+        ("break add_to_total if $a0 > 5 && total == 1", "if $a0 > 5"),
+        ("continue", "breakpoint 1"),
+        ("print $a0", "20"),
+        ("watch $v0", "2: watching $v0"),
+        ("continue 2", "main at p.s:7 changed $v0 from 5 to 3"),
+        ("rewind", "about to change $v0 from 5 to 3"),
+        ("delete 2", ""),
+        ("rewind", "breakpoint 1"),
+        ("print total+0($zero)", "holds 0x00000001"),
+        ("print (4($sp) - 24 == __start) + ($a0 << 1)", "41"),
+        ("set $f2.d = 0.1", "0.1"),
+        ("help addi", "addi $rt, $rs, constant\n    Add immediate"),
+        ("help bge", "if `rs >= rt` as signed"),
+    ];
+    converse(&[("p.s", SUM), ("input", "1\n20\n3\n")], "p.s --input input", &dialogue);
+}
+
+#[test]
+fn it_knows_the_variables_of_c_by_name_with_every_back_end() {
+    let source = "\
+enum colour { RED, GREEN };
+struct node { int value; struct node *next; enum colour colour; signed small : 3; };
+double scale = 1.5;
+int sum(struct node *list, int depth) {
+  if (!list) return 0;
+  return list->value + sum(list->next, depth + 1);
+}
+int main(void) {
+  struct node last = {7, 0, GREEN, -2}, first = {5, &last, RED, 1};
+  char word[8] = \"hi\";
+  int n = 2, later, row[n];
+  row[0] = 4, row[1] = 6;
+  {
+    int n = 9;
+    later = sum(&first, n);
+  }
+  return later;
+}
+";
+    let dialogue = [
+        ("break sum if list && list->colour == GREEN", "sum at p.c:5"),
+        ("continue", "breakpoint 1"),
+        ("print *list", "{value = 7, next = NULL, colour = GREEN, small = -2}"),
+        ("print depth * scale + 1", "= 16.0"),
+        ("up", "#1  sum at p.c:6"),
+        ("print list->next->value - list->value", "= 2"),
+        ("up", "main at p.c:15"),
+        ("locals", "word = \"hi\"\nn = 9\n"),
+        ("print later", "(never written)"),
+        ("print row", "= {4, 6}"),
+        ("set last.small = 3", "= 3"),
+        ("set last.value = 'A'", "= 65"),
+        ("watch later", "watching later, 4 bytes"),
+        ("continue", "to 70"),
+        ("step", "=>   17"),
+        ("print n", "n = 2"),
+    ];
+    for backend in ["registers", "stack"] {
+        converse(&[("p.c", source)], &format!("p.c --backend {backend}"), &dialogue);
+    }
+}
+
+#[test]
 fn a_trace_and_a_profile_account_for_the_whole_run() {
     let folder = Folder::with(&[("p.s", SUM)]);
     let (_, _, trace) = folder.run("run p.s --trace --report r.json");

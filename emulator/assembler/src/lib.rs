@@ -31,7 +31,10 @@ mod relocation;
 mod submission;
 mod suggest;
 
-pub use assemble::{Assembled, Guess, MARS_WARNS_TOO, WrittenInstruction, assemble, guess_dialect, is_mnemonic};
+pub use assemble::{
+    Assembled, Guess, InstructionHelp, MARS_WARNS_TOO, WrittenInstruction, assemble, guess_dialect, instruction_help,
+    is_mnemonic, mnemonics,
+};
 pub use behaviour::Behaviour;
 pub use elf::Binary;
 pub use image::{CodeRange, Image, Location, ProgramHeaders, Segment, Symbol, SymbolKind};

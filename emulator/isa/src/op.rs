@@ -25,6 +25,17 @@ impl Op {
         self.row().mnemonic
     }
 
+    /// What it does, in a sentence or two. Operands are named as in [`Self::syntax`], between backticks.
+    pub const fn help(self) -> &'static str {
+        self.row().help.trim_ascii_start()
+    }
+
+    /// How it is written, with a name for each operand: `addi $rt, $rs, constant`.
+    pub fn syntax(self) -> String {
+        let names: Vec<_> = self.operands().iter().map(|operand| operand.name()).collect();
+        format!("{self} {}", names.join(", ")).trim_end().to_owned()
+    }
+
     /// Searches the whole table: keep a map if speed matters.
     pub fn from_mnemonic(mnemonic: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|op| op.mnemonic() == mnemonic)

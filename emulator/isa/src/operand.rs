@@ -115,6 +115,30 @@ impl Operand {
         }
     }
 
+    /// What help calls it. Brackets mean that it may be left out.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Integer(Field::RS, _) => "$rs",
+            Self::Integer(Field::RT, _) => "$rt",
+            Self::Integer(..) => "$rd",
+            Self::Single(field, _) | Self::Double(field, _) | Self::HighHalf(field, _) => match field {
+                Field::FR => "$fr",
+                Field::FS => "$fs",
+                Field::FT => "$ft",
+                _ => "$fd",
+            },
+            Self::Condition(..) => "[$fccN]",
+            Self::Control => "$N",
+            Self::Unsigned(Field::SHIFT) => "shift",
+            Self::Signed | Self::Unsigned(_) => "constant",
+            Self::Code(_) => "[code]",
+            Self::ExtractSize | Self::InsertSize => "size",
+            Self::Memory => "offset($base)",
+            Self::Indexed => "$index($base)",
+            Self::Branch | Self::Jump => "label",
+        }
+    }
+
     /// What happens to the registers that the operand names, if it names any.
     pub const fn access(self) -> Option<Access> {
         match self {

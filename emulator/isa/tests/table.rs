@@ -20,3 +20,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn help_names_only_registers_that_the_instruction_has() {
+    for op in Op::ALL {
+        let quoted = op.help().split('`').skip(1).step_by(2);
+        let words = quoted.flat_map(|code| code.split(|character: char| !character.is_alphanumeric()));
+        for register in words.filter(|word| ["rd", "rs", "rt", "fd", "fs", "ft", "fr"].contains(word)) {
+            assert!(op.syntax().contains(&format!("${register}")), "{}: {}", op.syntax(), op.help());
+        }
+    }
+}

@@ -50,7 +50,8 @@ pub use calls::{Activation, Breach, CallStack, Chain, Difference, StackId};
 pub use config::{Checks, Config, Engine, Limits};
 pub use cpu::Cpu;
 pub use debug::{
-    Breakpoint, Condition, Debugger, Edit, Frame, Goal, Pause, RegisterChange, StackWord, Watchpoint, serve_gdb,
+    Breakpoint, Condition, Debugger, Edit, Expression, Frame, Goal, Inspector, Pause, RegisterChange, StackWord, Value,
+    Variables, Watchpoint, serve_gdb,
 };
 pub use host::{Host, INPUT_CHUNK_BYTES, Output, Silent, Streams, Wanted};
 pub use machine::{Guest, Machine};

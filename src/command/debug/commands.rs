@@ -1,12 +1,16 @@
 //! The debugger's commands, and those of them that move the program.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mipskit_machine::{Breakpoint, Debugger, Edit, Goal, Host, Outcome, Pause, Watchpoint};
+use mipskit_assembler::{InstructionHelp, instruction_help};
+use mipskit_isa::CpuModel;
+use mipskit_machine::{Debugger, Goal, Host, Outcome, Pause, Variables};
 
-use super::operands::{self, register};
+use super::operands;
+use super::stops::Stop;
 use crate::command::launch::Program;
 use crate::command::source_text::SourceText;
 use crate::terminal::grouped;
@@ -33,30 +37,50 @@ const COMMANDS: &[Command] = commands! {
     "next" "n" "[N]" "go to the next line, over calls" => |it, count| it.repeat(count, Forward, same_call),
     "stepi" "si" "[N]" "run one instruction" => |it, count| it.repeat(count, Forward, |_| Some(Goal::INSTRUCTION)),
     "finish" "f" "" "run until this function returns" => |it, count| it.repeat(count, Forward, caller),
-    "continue" "c" "[N]" "run to a breakpoint, a watched store, a violation or the end" => |it, count| it.repeat(count, Forward, |_| None),
+    "continue" "c" "[N]" "run to a breakpoint, a watched change, a violation or the end" => |it, count| it.repeat(count, Forward, |_| None),
     "back" "bk" "[N]" "go back a line, entering calls" => |it, count| it.repeat(count, Backward, |_| Some(Goal::LINE)),
     "previous" "pr" "[N]" "go back a line, over calls" => |it, count| it.repeat(count, Backward, same_call),
     "backi" "bi" "[N]" "go back one instruction" => |it, count| it.repeat(count, Backward, |_| Some(Goal::INSTRUCTION)),
-    "rewind" "rc" "[N]" "go back to a breakpoint, a watched store or the start" => |it, count| it.repeat(count, Backward, |_| None),
+    "rewind" "rc" "[N]" "go back to a breakpoint, a watched change or the start" => |it, count| it.repeat(count, Backward, |_| None),
     "restart" "run" "" "start again, with the same input" => |it, _| it.restart(),
-    "break" "b" "[PLACE]" "stop at a line, FILE:LINE, label or address; alone, list the stops" => |it, place| it.add_breakpoint(place),
-    "watch" "w" "ADDRESS [BYTES]" "stop at a store there" => |it, place| it.add_watchpoint(place),
+    "break" "b" "[PLACE] [if TEST]" "stop at a line, FILE:LINE, label or address; alone, list the stops" => |it, place| it.add_breakpoint(place),
+    "watch" "w" "VALUE [BYTES]" "stop when a register changes, or at a store to a variable or an address" => |it, place| it.add_watchpoint(place),
     "delete" "d" "[N]" "remove one stop, or all" => |it, number| it.delete(number),
-    "print" "p" "VALUE" "show a register, a variable or a sum, such as $t0, total or 8($sp)" => |it, value| it.print(value),
+    "print" "p" "VALUE" "show a register, a variable or an expression, such as $t0, 8($sp) or list->next" => |it, value| it.print(value),
+    "locals" "lo" "" "show the function's parameters and local variables" => |it, _| it.locals(),
     "registers" "r" "[all]" "show the registers that are not zero, or all" => |it, which| Ok(it.registers(which == "all")),
     "memory" "x" "ADDRESS [N] [FORM]" "show N words, halves, bytes, floats or doubles, or a string" => |it, what| it.memory(what),
-    "set" "set" "PLACE = VALUE" "change a register or a word of memory" => |it, change| it.set(change),
+    "set" "set" "PLACE = VALUE" "change a register, a variable or a word of memory" => |it, change| it.set(change),
     "backtrace" "bt" "" "show the chain of calls" => |it, _| Ok(it.backtrace()),
+    "up" "u" "[N]" "look at the variables of the caller" => |it, count| it.choose_frame(count, 1),
+    "down" "do" "[N]" "look at those of the callee again" => |it, count| it.choose_frame(count, -1),
     "stack" "st" "[N]" "show the innermost N frames, word by word" => |it, count| it.stack(count),
     "list" "l" "[PLACE]" "show the source" => |it, place| it.list(place),
     "disassemble" "dis" "[PLACE]" "show the instructions" => |it, place| it.disassemble(place),
     "cycles" "cy" "" "show the instructions and cycles so far" => |it, _| Ok(it.cycles() + "\n"),
-    "help" "h" "" "show this; an empty line repeats the last command, and `quit` leaves" => |_, _| Ok(help()),
+    "help" "h" "[NAME]" "show this, or explain an instruction; an empty line repeats, and `quit` leaves" => |it, name| help(name, &it.program.config.cpu),
 };
 
-fn help() -> String {
+pub fn command_names() -> impl Iterator<Item = &'static str> {
+    COMMANDS.iter().map(|command| command.name).chain(["quit"])
+}
+
+/// A name such as `break` is both a command and an instruction, and gets help as both.
+fn help(name: &str, cpu: &CpuModel) -> Answer {
     let row = |it: &Command| format!("{:<4}{:<28}{}\n", it.short, format!("{} {}", it.name, it.operands), it.purpose);
-    COMMANDS.iter().map(row).collect()
+    let commands = COMMANDS.iter().filter(|command| ["", command.name, command.short].contains(&name)).map(row);
+    let instruction = instruction_help(name).map(|InstructionHelp { syntax, meaning, op }| {
+        let remark = match op.map(|op| (op, cpu.timing(op).latency)) {
+            None => "    This is a pseudo-instruction; `disassemble` shows what it has become.\n".into(),
+            Some((op, cycles @ 2..)) if !op.has_delay_slot() => {
+                format!("    Its result is ready after {cycles} cycles.\n")
+            }
+            Some(_) => String::new(),
+        };
+        format!("{syntax}\n    {meaning}\n{remark}")
+    });
+    let text: String = commands.chain(instruction).collect();
+    if text.is_empty() { Err(format!("`{name}` is no command or instruction")) } else { Ok(text) }
 }
 
 fn same_call(depth: u64) -> Option<Goal> {
@@ -68,26 +92,23 @@ fn caller(depth: u64) -> Option<Goal> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
+pub enum Direction {
     Forward,
     Backward,
 }
 use Direction::{Backward, Forward};
 
-enum Stop {
-    /// A line may have several addresses.
-    Breakpoint(Vec<u32>),
-    Watchpoint(Watchpoint),
-}
-
 pub struct Dialogue<'a> {
     pub program: &'a Program,
     pub debugger: Debugger<'a>,
     pub text: SourceText<'a>,
-    host: &'a mut dyn Host,
+    pub variables: Rc<Variables>,
+    /// The number of the frame that `up` and `down` have chosen since the program last moved.
+    pub chosen_frame: Option<usize>,
     /// By number, each with its description.
-    stops: BTreeMap<u32, (String, Stop)>,
-    stops_made: u32,
+    pub stops: BTreeMap<u32, (String, Stop)>,
+    pub stops_made: u32,
+    host: &'a mut dyn Host,
     interrupted: Arc<AtomicBool>,
 }
 
@@ -103,6 +124,8 @@ impl<'a> Dialogue<'a> {
             debugger,
             text: SourceText::new(program),
             host,
+            variables: Rc::new(Variables::of(&program.image)),
+            chosen_frame: None,
             stops: BTreeMap::new(),
             stops_made: 0,
             interrupted,
@@ -115,13 +138,19 @@ impl<'a> Dialogue<'a> {
         if !self.debugger.line_starts().any(|line| line == start) {
             self.travel(Forward, Some(Goal::LINE));
         }
+        self.pass_prologue();
         self.place()
     }
 
     pub fn answer(&mut self, line: &str) -> Answer {
         let (name, operands) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         match COMMANDS.iter().find(|command| [command.name, command.short].contains(&name)) {
-            Some(command) => (command.act)(self, operands.trim()),
+            Some(command) => {
+                let answer = (command.act)(self, operands.trim());
+                // A command may have run an instruction or two by itself.
+                self.debugger.attend(&Pause::Goal, self.host);
+                answer
+            }
             None if name.is_empty() => Ok(String::new()),
             None => Err(format!("unknown command `{name}`; `help` lists them")),
         }
@@ -129,6 +158,7 @@ impl<'a> Dialogue<'a> {
 
     fn restart(&mut self) -> Answer {
         self.debugger.restart();
+        self.chosen_frame = None;
         Ok(self.begin())
     }
 
@@ -142,9 +172,17 @@ impl<'a> Dialogue<'a> {
         let (mut remark, mut goal_now) = (String::new(), None);
         for _ in 0..operands::count(count, 1)? {
             goal_now = goal(self.debugger.session().guest().calls.depth());
-            let pause = self.travel(direction, goal_now);
-            let goes_on =
-                pause == Pause::Goal || goal_now.is_none() && matches!(pause, Pause::Breakpoint | Pause::Watchpoint(_));
+            let mut pause = self.travel(direction, goal_now);
+            let is_at_line = |pause: &Pause| *pause == Pause::Goal && goal_now.is_some_and(|goal| goal.is_line);
+            // Steps by line pass over a prologue, since no variable can be looked at there.
+            while is_at_line(&pause) && direction == Backward && self.end_of_prologue().is_some() {
+                pause = self.travel(direction, goal_now);
+            }
+            if is_at_line(&pause) {
+                self.pass_prologue();
+            }
+            let goes_on = pause == Pause::Goal
+                || goal_now.is_none() && matches!(pause, Pause::Breakpoint | Pause::Watchpoint(_) | Pause::Register(_));
             remark = self.explain(pause, direction)?;
             if !goes_on || self.interrupted.load(Ordering::Relaxed) {
                 break;
@@ -161,12 +199,35 @@ impl<'a> Dialogue<'a> {
             + &if is_instruction { self.instruction_line(self.debugger.address()) } else { String::new() })
     }
 
+    fn end_of_prologue(&self) -> Option<u32> {
+        self.variables.end_of_prologue(&self.program.image, self.debugger.address())
+    }
+
+    /// On entering a function that has variables, goes on until its parameters can be looked at.
+    fn pass_prologue(&mut self) {
+        let (address, calls) = (self.debugger.address(), &self.debugger.session().guest().calls);
+        let (body, depth) = (self.end_of_prologue(), calls.depth());
+        let is_before_body = |it: &Self| {
+            let session = it.debugger.session();
+            let is_same_call = session.guest().calls.depth() == depth && !session.has_ended();
+            is_same_call && body.is_some_and(|body| (address..body).contains(&session.cpu().pc))
+        };
+        while is_before_body(self) && !self.interrupted.load(Ordering::Relaxed) {
+            self.travel(Forward, Some(Goal::INSTRUCTION));
+        }
+    }
+
     fn travel(&mut self, direction: Direction, goal: Option<Goal>) -> Pause {
+        self.chosen_frame = None;
         let go = if direction == Forward { Debugger::forward } else { Debugger::backward };
         loop {
             let pause = go(&mut self.debugger, goal);
+            // The user has no wish to be asked for input after Ctrl-C.
+            if pause.is_under_way() && self.interrupted.load(Ordering::Relaxed) {
+                return pause;
+            }
             self.debugger.attend(&pause, self.host);
-            if !pause.is_under_way() || self.interrupted.load(Ordering::Relaxed) {
+            if !pause.is_under_way() {
                 return pause;
             }
         }
@@ -177,16 +238,9 @@ impl<'a> Dialogue<'a> {
             Pause::Goal | Pause::Violation => {
                 return Ok(if pause == Pause::Goal { String::new() } else { "stopped at the violation\n".into() });
             }
-            Pause::Breakpoint => {
-                let address = self.debugger.address();
-                let is_here = |stop: &Stop| matches!(stop, Stop::Breakpoint(addresses) if addresses.contains(&address));
-                format!(
-                    "breakpoint {}",
-                    self.stops.iter().find(|(_, (_, stop))| is_here(stop)).map_or(0, |(number, _)| *number)
-                )
-            }
+            Pause::Breakpoint => self.reached_breakpoint(),
             Pause::Watchpoint(watchpoint) => self.watched_store(&watchpoint, direction),
-            Pause::Register(change) => format!("{} has changed", change.register),
+            Pause::Register(change) => self.changed_register(change, direction),
             Pause::Tick | Pause::NeedsInput(_) | Pause::Sleep(_) => {
                 self.debugger.interrupt();
                 "interrupted".into()
@@ -204,90 +258,8 @@ impl<'a> Dialogue<'a> {
         } + "\n")
     }
 
-    /// Going forward the store is run, and going back it is undone.
-    fn watched_store(&mut self, watchpoint: &Watchpoint, direction: Direction) -> String {
-        let store = self.debugger.address();
-        let word = self.debugger.session().data_address().unwrap_or(watchpoint.bytes.start) & !3;
-        let value = |debugger: &Debugger| {
-            debugger.session().memory().word(word).map_or("?".into(), |it| debugger.session().value_text(it))
-        };
-        let (place, before) = (self.debugger.session().value_text(word), value(&self.debugger));
-        if direction == Backward {
-            return format!("this line is about to store to {place}, which holds {before}");
-        }
-        self.debugger.step();
-        format!("{} changed {place} from {before} to {}", self.where_is(store), value(&self.debugger))
-    }
-
     fn cycles(&self) -> String {
         let counts = self.debugger.session().counts();
         format!("{} instructions and {} cycles", grouped(counts.instructions), grouped(counts.cycles))
-    }
-
-    fn add_breakpoint(&mut self, place: &str) -> Answer {
-        if place.is_empty() {
-            return Ok(self
-                .stops
-                .iter()
-                .map(|(number, (description, _))| format!("{number}: {description}\n"))
-                .collect());
-        }
-        let addresses = operands::code_addresses(&mut self.debugger, place)?;
-        Ok(self.add_stop(format!("breakpoint in {}", self.where_is(addresses[0])), Stop::Breakpoint(addresses)))
-    }
-
-    fn add_watchpoint(&mut self, operands: &str) -> Answer {
-        let (place, bytes) = operands.split_once(char::is_whitespace).unwrap_or((operands, ""));
-        let (address, bytes) = (operands::address(self.debugger.session(), place)?, operands::count(bytes.trim(), 4)?);
-        let description = format!("watching {bytes} bytes at {}", self.debugger.session().value_text(address));
-        let watchpoint = Watchpoint { bytes: address..address.saturating_add(bytes), loads: false, stores: true };
-        Ok(self.add_stop(description, Stop::Watchpoint(watchpoint)))
-    }
-
-    fn add_stop(&mut self, description: String, stop: Stop) -> String {
-        self.stops_made += 1;
-        let answer = format!("{}: {description}\n", self.stops_made);
-        self.stops.insert(self.stops_made, (description, stop));
-        self.arm();
-        answer
-    }
-
-    fn delete(&mut self, number: &str) -> Answer {
-        if number.is_empty() {
-            self.stops.clear();
-        } else if self.stops.remove(&operands::count(number, 0)?).is_none() {
-            return Err(format!("there is no stop {number}; `break` lists them"));
-        }
-        self.arm();
-        Ok(String::new())
-    }
-
-    fn arm(&mut self) {
-        let (mut breakpoints, mut watchpoints) = (Vec::<u32>::new(), Vec::new());
-        for (_, stop) in self.stops.values() {
-            match stop {
-                Stop::Breakpoint(addresses) => breakpoints.extend(addresses),
-                Stop::Watchpoint(watchpoint) => watchpoints.push(watchpoint.clone()),
-            }
-        }
-        self.debugger.set_stops(breakpoints.into_iter().map(Breakpoint::from), watchpoints, &[]);
-    }
-
-    fn set(&mut self, change: &str) -> Answer {
-        let (place, value) = change
-            .split_once('=')
-            .map(|(place, value)| (place.trim(), value.trim()))
-            .ok_or("write `set $t0 = 5` or `set total = 5`")?;
-        let session = self.debugger.session();
-        let value = match value.parse::<f32>() {
-            Ok(number) if value.contains('.') => number.to_bits(),
-            _ => operands::address(session, value)?,
-        };
-        let edit = match register(place) {
-            Some(register) => Edit::Register(register, value),
-            None if place == "$pc" => Edit::Jump(value),
-            None => Edit::Memory(operands::address(session, place)?, value.to_le_bytes().into()),
-        };
-        if self.debugger.edit(edit) { self.print(place) } else { Err(format!("nothing is at `{place}`")) }
     }
 }

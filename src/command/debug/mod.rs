@@ -2,10 +2,13 @@
 
 mod commands;
 mod operands;
+mod prompt;
+mod stops;
+mod values;
 mod views;
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::io::{self, BufRead, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -18,13 +21,14 @@ use mipskit_driver::{Error, Options, Source};
 use mipskit_machine::{Debugger, Host};
 
 use self::commands::Dialogue;
+use self::prompt::Prompt;
 use super::launch::{Program, argument_vector};
 use super::{Failure, Status};
 use crate::terminal;
 
 /// Step through a program, forwards and backwards
 ///
-/// It builds with -O0 and stops at any violation of --check all, unless told otherwise. Type `help` for the commands.
+/// It builds with -g -O0 and stops at any violation of --check all, unless told otherwise. Type `help` for the commands.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mipskit debug prog.s\n  mipskit debug prog.c --input prog.in -- first second")]
 pub struct Arguments {
@@ -46,7 +50,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn execute(self, options: &Options) -> Status {
-        let mut settings = options.after(&["-O0", "--check=all"]).map_err(Failure::of_arguments)?.settings().clone();
+        let mut settings =
+            options.after(&["-g", "-O0", "--check=all"]).map_err(Failure::of_arguments)?.settings().clone();
         settings.machine.arguments = argument_vector(&self.files[0], &self.arguments);
         let input: Box<dyn Read> = match &self.input {
             Some(path) => {
@@ -65,25 +70,19 @@ impl Arguments {
 
 fn converse<'a>(program: &'a Program, debugger: Debugger<'a>, host: &'a mut dyn Host) -> Status {
     let interrupted = Arc::new(AtomicBool::new(false));
-    let is_typed = io::stdin().is_terminal();
-    if is_typed {
+    let mut prompt = Prompt::new()?;
+    if prompt.is_typed() {
         signal_hook::flag::register(signal_hook::consts::SIGINT, interrupted.clone()).map_err(Error::new)?;
-        terminal::print("Type `help` for the commands.\n")?;
+        terminal::print("Type `help` for the commands. Tab completes a name.\n")?;
     }
     let mut dialogue = Dialogue::new(program, debugger, host, interrupted);
     terminal::print(&dialogue.begin())?;
     let mut last = String::new();
     loop {
-        terminal::print("(mipskit) ")?;
-        let mut line = Vec::new();
-        let has_ended = io::stdin().lock().read_until(b'\n', &mut line).unwrap_or(0) == 0;
-        let line = String::from_utf8_lossy(&line).trim().to_owned();
-        if !is_typed || has_ended {
-            terminal::print(&format!("{line}\n"))?;
-        }
-        if has_ended || ["quit", "q", "exit"].contains(&line.as_str()) {
+        let line = prompt.read(|| dialogue.names())?;
+        let Some(line) = line.filter(|line| !["quit", "q", "exit"].contains(&line.as_str())) else {
             return Ok(ExitCode::SUCCESS);
-        }
+        };
         if !line.is_empty() {
             last = line;
         }

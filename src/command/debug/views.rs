@@ -1,11 +1,10 @@
 //! What the debugger shows of a program that stands still.
 
-use mipskit_assembler::SymbolKind;
 use mipskit_isa::{FReg, Reg, Resource};
 use mipskit_machine::{Cpu, Frame};
 
 use super::commands::{Answer, Dialogue};
-use super::operands::{self, register};
+use super::operands;
 use crate::command::source_text::function_name;
 
 /// On either side of the line or instruction asked for.
@@ -26,7 +25,11 @@ impl Dialogue<'_> {
 
     /// The line that is about to run.
     pub fn place(&mut self) -> String {
-        let (image, address) = (&self.program.image, self.debugger.address());
+        self.place_of(self.debugger.address())
+    }
+
+    pub fn place_of(&mut self, address: u32) -> String {
+        let image = &self.program.image;
         let location = image.location(address).filter(|_| !image.is_library(address));
         let line = location.and_then(|at| Some(format!("=> {:>4}  {}\n", at.line, self.text.line(at.file, at.line)?)));
         format!("{}\n{}", self.where_is(address), line.unwrap_or_default())
@@ -57,7 +60,7 @@ impl Dialogue<'_> {
     }
 
     /// Nothing says whether it holds a double or singles, but few doubles have a high word of zero.
-    fn pair(&self, pair: FReg) -> String {
+    pub fn pair(&self, pair: FReg) -> String {
         let cpu = self.debugger.session().cpu();
         let single = format!("{pair} = {:?}", cpu.single(pair));
         match cpu.resource(Resource::float(pair.odd())) {
@@ -84,7 +87,7 @@ impl Dialogue<'_> {
     }
 
     /// In hexadecimal, and as a number or by name.
-    fn word(&self, word: u32) -> String {
+    pub fn word(&self, word: u32) -> String {
         let image = &self.program.image;
         let meaning = match self.debugger.session().stack().contains(&word) {
             true => format!("{}($sp)", word.wrapping_sub(self.debugger.session().cpu().get(Reg::SP)) as i32),
@@ -92,25 +95,6 @@ impl Dialogue<'_> {
             false => (word as i32).to_string(),
         };
         format!("{word:#010x}  {meaning}")
-    }
-
-    pub fn print(&self, text: &str) -> Answer {
-        let session = self.debugger.session();
-        if let Some(half) = register(text).and_then(Resource::as_float) {
-            return Ok(if half == half.even() {
-                self.pair(half)
-            } else {
-                format!("{half} = {:?}", session.cpu().single(half))
-            } + "\n");
-        }
-        let value = operands::address(session, text)?;
-        let is_variable = !text.starts_with('$')
-            && session.image().symbol_before(value).is_some_and(|it| it.kind == SymbolKind::Data);
-        if !is_variable && !text.contains('(') {
-            return Ok(format!("{text} = {}\n", self.word(value)));
-        }
-        let word = u32::from_le_bytes(self.bytes(value)?);
-        Ok(format!("{text} is at {value:#010x} and holds {}\n", self.word(word)))
     }
 
     fn bytes<const N: usize>(&self, address: u32) -> Result<[u8; N], String> {
@@ -121,7 +105,7 @@ impl Dialogue<'_> {
 
     pub fn memory(&self, operands: &str) -> Answer {
         let mut words = operands.split_whitespace();
-        let start = operands::address(self.debugger.session(), words.next().unwrap_or_default())?;
+        let start = self.address(words.next().unwrap_or_default())?;
         let (counts, forms): (Vec<_>, Vec<_>) =
             words.partition(|word| word.starts_with(|first: char| first.is_ascii_digit()));
         let count = operands::count(counts.first().unwrap_or(&""), 8)?.min(MAX_ITEMS);
@@ -156,7 +140,7 @@ impl Dialogue<'_> {
     }
 
     /// Without the start-up code, unless that is all there is.
-    fn frames(&self) -> Vec<Frame> {
+    pub fn frames(&self) -> Vec<Frame> {
         let mut frames: Vec<_> = self.debugger.frames().collect();
         while frames.len() > 1 && frames.pop_if(|frame| self.program.image.is_library(frame.address)).is_some() {}
         frames
@@ -214,9 +198,9 @@ impl Dialogue<'_> {
 
     fn code_address(&mut self, place: &str) -> Result<u32, String> {
         if place.is_empty() {
-            Ok(self.debugger.address())
+            Ok(if self.chosen_frame.is_some() { self.frame().address } else { self.debugger.address() })
         } else {
-            Ok(operands::code_addresses(&mut self.debugger, place)?[0])
+            Ok(self.code_addresses(place)?[0])
         }
     }
 

@@ -4,20 +4,24 @@
 //! Snapshots are taken along the way, and the user's own changes are logged. To go back, the program runs again in
 //! silence from the nearest snapshot, once to find the last moment that suits, and once more to stop there.
 
+mod expression;
 mod gdb;
 mod history;
 mod stops;
+mod variables;
 
 use std::time::Duration;
 
 use mipskit_assembler::Image;
 use mipskit_isa::{Reg, Resource};
 
+pub use self::expression::{Expression, Inspector, Value};
 pub use self::gdb::serve_gdb;
 use self::history::{Checkpoint, History};
 pub use self::stops::{Breakpoint, Condition, Goal, RegisterChange, Watchpoint};
 pub(crate) use self::stops::{Hit, Stops};
-use crate::{Checks, Config, Event, Host, Output, Run, Session, Wanted};
+pub use self::variables::Variables;
+use crate::{Checks, Config, Event, Guest, Host, Output, Run, Session, Wanted};
 
 /// The position of the first instruction.
 const START: u64 = 1;
@@ -71,10 +75,18 @@ impl Pause {
 /// An activation, as a backtrace shows it.
 #[derive(Clone, Debug)]
 pub struct Frame {
+    /// How many calls lie within it.
+    pub number: usize,
     /// Of the next instruction, or of the call that is under way.
     pub address: u32,
     /// Its part of the stack.
     pub bytes: std::ops::Range<u32>,
+}
+
+impl Frame {
+    fn innermost(guest: &Guest) -> Self {
+        Self { number: 0, address: guest.cpu.pc, bytes: guest.cpu.get(Reg::SP)..guest.calls.current().stack_pointer }
+    }
 }
 
 /// What is known of a word of the stack.
@@ -203,9 +215,9 @@ impl<'a> Debugger<'a> {
         let session = self.session();
         let activations = session.guest().calls.activations().rev().map(|call| (call.call, call.stack_pointer));
         let mut inner = (self.address(), session.cpu().get(Reg::SP));
-        activations.chain([(0, self.first_stack_pointer)]).map(move |outer| {
+        activations.chain([(0, self.first_stack_pointer)]).enumerate().map(move |(number, outer)| {
             let (address, stack_pointer) = std::mem::replace(&mut inner, outer);
-            Frame { address, bytes: stack_pointer..outer.1 }
+            Frame { number, address, bytes: stack_pointer..outer.1 }
         })
     }
 
