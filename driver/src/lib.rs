@@ -20,11 +20,13 @@ mod false_directives;
 mod fence;
 pub mod flags;
 pub mod gcc_flags;
+#[cfg(not(target_family = "wasm"))]
 pub mod interrupt;
 mod library;
 mod lto;
 mod objects;
 mod options;
+#[cfg(not(target_family = "wasm"))]
 mod output_file;
 mod parallel;
 pub mod picture;
@@ -38,6 +40,7 @@ pub use error::Error;
 pub use fence::Fence;
 pub use library::{Program, Run, build, capture, run};
 pub use options::{Options, Settings};
+#[cfg(not(target_family = "wasm"))]
 pub use output_file::replace_file;
 pub use parallel::{Shard, in_parallel};
 pub use source::{Language, ProgramFiles, Source};
