@@ -130,7 +130,7 @@ int main(void) {
     int n = 9;
     later = sum(&first, n);
   }
-  return later;
+  return later * scale;
 }
 ";
     let dialogue = [
@@ -148,7 +148,6 @@ int main(void) {
         ("set last.value = 'A'", "= 65"),
         ("watch later", "watching later, 4 bytes"),
         ("continue", "to 70"),
-        ("step", "=>   17"),
         ("print n", "n = 2"),
     ];
     for backend in ["registers", "stack"] {

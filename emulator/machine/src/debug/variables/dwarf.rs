@@ -1,5 +1,7 @@
 //! Reads types and variables from the entries of `.debug_info` (DWARF 5, chapters 4 and 5).
 
+#![allow(non_upper_case_globals, reason = "the patterns are DWARF's own names")]
+
 use std::ops::Range;
 use std::rc::Rc;
 
