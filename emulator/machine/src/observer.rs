@@ -6,6 +6,7 @@
 use mipskit_isa::Instruction;
 
 use crate::Guest;
+use crate::shadow::Shadow;
 
 pub trait Observer {
     /// False only for [`Unobserved`]: translated code calls no hooks.
@@ -26,6 +27,12 @@ pub trait Observer {
     /// The jump at `jump` and its delay slot have run, and the innermost activation is about to end. When several end
     /// at once, there is a call for each, the innermost first.
     fn leaving(&mut self, _guest: &Guest, _jump: u32, _how: Leaving) {}
+
+    /// If the observer does nothing but run the shadow checks, lends them to `work`. Translated code can then take its place.
+    #[doc(hidden)]
+    fn lend_shadow<T>(&mut self, _work: impl FnOnce(&mut Shadow) -> T) -> Option<T> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

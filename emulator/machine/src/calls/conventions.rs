@@ -134,6 +134,11 @@ impl<'a> Conventions<'a> {
         &self.rules[usize::from(id)]
     }
 
+    /// In the order of their numbers. One is missing for the functions that are `#@ unchecked`.
+    pub fn all(&self) -> impl Iterator<Item = Option<&Convention>> {
+        self.rules.iter().map(|rules| rules.convention.as_ref())
+    }
+
     #[inline]
     pub fn of_function_cached(&mut self, entry: u32) -> RulesId {
         let place = entry as usize / 4 % CACHE_ENTRIES;

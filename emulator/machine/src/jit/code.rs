@@ -1,11 +1,13 @@
 //! The cache of translated code, and the tables that lead from a host address back to the guest.
 
 use super::alignment::Alignments;
+use super::checks::Callout;
 use super::frames::FrameLayout;
 use super::registers::RegisterMap;
 use crate::blocks::VersionId;
 use crate::memory::PAGE_BYTES;
 use crate::memory::mapping::{Mapping, Protection};
+use crate::shadow::translated::Unnoted;
 use crate::timing::Cost;
 
 /// When this much is used, everything is dropped.
@@ -22,6 +24,9 @@ pub(super) struct Standing {
     pub map: RegisterMap,
     /// What has been spent and not yet counted, up to the start or the end of the version. It may be negative.
     pub owed: Cost,
+    pub unnoted: Unnoted,
+    /// The shadow checks have seen the instruction that is about to run.
+    pub is_shown: bool,
 }
 
 /// How far the guest has come when translated code is left.
@@ -29,6 +34,8 @@ pub(super) struct Standing {
 pub(super) enum Progress {
     /// So many of the version's instructions have completed.
     Inside(u16),
+    /// The same, where the shadow checks have met something that a newer translation might be ready for.
+    Doubted(u16),
     /// All have, and its transfer has yet to be followed.
     Completed { taken: bool },
     /// The same, where a newer translation might have gone on.
@@ -73,6 +80,7 @@ pub(super) struct Tables {
     pub sites: Vec<Site>,
     /// By version.
     pub entries: Vec<Option<Entry>>,
+    pub callouts: Vec<Callout>,
     /// The most instructions that may run after the budget is spent.
     pub overrun: u32,
 }

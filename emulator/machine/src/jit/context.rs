@@ -7,12 +7,15 @@ use crate::cpu::Cpu;
 use crate::memory::flat::GUARD_BYTES;
 use crate::timing::cache::CacheState;
 
+use super::checks::Views;
 use super::host::MAPPED_REGISTERS;
 
 pub(super) const STACK_WORDS: usize = 2 << 20;
 /// Kept free for signal handlers, and for the Rust functions that translated code calls.
 pub(super) const STACK_RESERVE_WORDS: usize = 64 << 10;
 
+/// One for each word, and a page more for the second word of a double.
+pub(super) const FLAG_BYTES: usize = (1 << 30) + 4096;
 pub(super) const NEAR_LINES: usize = 2048;
 
 /// Whether translated code works on a copy of the cache's lines, with no help from Rust.
@@ -25,6 +28,8 @@ pub(super) fn is_near(cache: &CacheState) -> bool {
 /// All zeros is a valid value, and the system provides pages only as they are touched.
 #[repr(C, align(4096))]
 pub(super) struct Context {
+    /// For the shadow checks: the flags of each word of guest memory.
+    pub flags: [u8; FLAG_BYTES],
     /// For a profile: how often each of the graph's ops has had each `Mishap`.
     pub blame: [[u64; 3]; MAX_DECODED_OPS],
     /// For a profile: how often each version has ended by each exit.
@@ -66,6 +71,7 @@ pub(super) struct State {
     /// The host's rounding mode and flags for the guest, and for Rust.
     pub float_environment: u32,
     pub outer_float_environment: u32,
+    pub views: Views,
     /// Host addresses.
     pub resume: usize,
     pub stack_pointer: usize,

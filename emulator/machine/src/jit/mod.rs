@@ -9,6 +9,7 @@
 
 mod alignment;
 mod bursts;
+mod checks;
 mod code;
 mod context;
 mod frames;
@@ -26,6 +27,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::blocks::VersionId;
+use crate::shadow::Shadow;
 use crate::timing::Side;
 use crate::{Engine, Machine, Observer, Stop, Watch};
 use region::Region;
@@ -36,6 +38,9 @@ use run::Translator;
 const RESPITE_INSTRUCTIONS: u64 = 1 << 12;
 /// How much time translated code may lose before it rests, and have in hand against that.
 const MAX_BALANCE: i64 = 1 << 13;
+
+/// How many times as long the interpreter takes when it runs the shadow checks.
+const SHADOW_SLOWDOWN: u64 = 4;
 
 /// Prices are in the time that the interpreter takes for one instruction.
 #[derive(Clone, Copy)]
@@ -74,7 +79,7 @@ const AT_ONCE: Policy =
 struct Root {
     /// Since it was last translated: how often code was left for want of a translation of it, or of a fuller one.
     departures: u64,
-    /// The links of that translation and the violations known then. Without more of either, another would be the same.
+    /// The links of that translation, and what the checks had learnt by then. Without more, another would be the same.
     knowledge: Option<(usize, usize)>,
 }
 
@@ -129,8 +134,10 @@ impl Jit {
         self.clear();
     }
 
-    fn account(&mut self, ran: Range<u64>, policy: Policy) {
-        self.balance = (self.balance + (ran.end - ran.start) as i64 - policy.departure as i64).min(MAX_BALANCE);
+    /// The interpreter would have taken `slowdown` times its usual time for the instructions that `ran`.
+    fn account(&mut self, ran: Range<u64>, slowdown: u64, policy: Policy) {
+        self.balance =
+            (self.balance + ((ran.end - ran.start) * slowdown) as i64 - policy.departure as i64).min(MAX_BALANCE);
         if self.balance < -MAX_BALANCE {
             (self.idle_until, self.balance) = (ran.end + policy.rest, 0);
         } else if self.review.takes_sample(ran.end) {
@@ -143,6 +150,14 @@ impl Jit {
     }
 }
 
+/// Gives `work` the shadow checks, if the observer has any. It must have nothing else.
+fn with_shadow<O: Observer, T>(watch: &mut Watch<O>, work: impl FnOnce(Option<&mut Shadow>) -> T) -> T {
+    if !O::WATCHES {
+        return work(None);
+    }
+    watch.observer.lend_shadow(|shadow| work(Some(shadow))).expect("other observers stay in the interpreter")
+}
+
 impl Machine<'_> {
     /// Runs from the start of a version that fits within `budget` instructions, by the best engine for it.
     pub(crate) fn run_version<O: Observer>(
@@ -151,11 +166,12 @@ impl Machine<'_> {
         budget: u64,
         watch: &mut Watch<O>,
     ) -> Option<Stop> {
-        let Some(policy) = self.jit.policy.filter(|_| !O::WATCHES && self.paths.is_none()) else {
-            self.note_fallback(if O::WATCHES {
-                "each instruction is being watched"
-            } else {
+        let is_translatable = !O::WATCHES || watch.observer.lend_shadow(|_| ()).is_some();
+        let Some(policy) = self.jit.policy.filter(|_| is_translatable && self.paths.is_none()) else {
+            self.note_fallback(if is_translatable {
                 "each call is being recorded"
+            } else {
+                "each instruction is being watched"
             });
             return self.interpret(id, budget, false, watch);
         };
@@ -171,36 +187,47 @@ impl Machine<'_> {
             self.jit.drop_pins();
         }
         if version.runs() >= version.alarm && !self.jit.has_translated(id) {
-            self.consider(id, policy);
+            with_shadow(watch, |shadow| self.consider(id, policy, shadow.as_deref()));
         }
         let Some(translator) = self.jit.translator.as_mut().filter(|translator| translator.admits(id, &self.guest.cpu))
         else {
+            // As the root of a region of its own, the version would take nothing for granted.
+            if self.jit.has_translated(id) {
+                self.note_departure(id, policy, watch);
+            }
             return self.interpret(id, budget, true, watch);
         };
         if !translator.holds(&self.guest.memory) {
             self.stop_translating();
             return None;
         }
-        let Some(departure) = translator.run(id, budget, &mut self.guest, &self.graph, &mut self.meter) else {
+        let Self { guest, graph, meter, .. } = self;
+        let Some(departure) = with_shadow(watch, |shadow| translator.run(id, budget, guest, graph, meter, shadow))
+        else {
             if self.guest.cpu.float_status.traps_or_flushes() {
                 self.note_fallback("the program has enabled floating-point traps or flush-to-zero");
             }
             return self.interpret(id, budget.min(RESPITE_INSTRUCTIONS), false, watch);
         };
-        self.jit.account(now..self.meter.totals.instructions, policy);
-        let (stop, wanted) = self.take_over(departure);
+        self.jit.account(now..self.meter.totals.instructions, if O::WATCHES { SHADOW_SLOWDOWN } else { 1 }, policy);
+        let (stop, wanted) = self.take_over(departure, &mut watch.observer);
         if let Some(root) = wanted {
-            let departures = &mut self.jit.roots.entry(root).or_default().departures;
-            *departures += 1;
-            if departures.is_power_of_two() && *departures * policy.departure >= policy.region {
-                self.consider(root, policy);
-            }
+            self.note_departure(root, policy, watch);
         }
         stop
     }
 
+    /// Translated code could not go on for want of a translation of `root`, or of a fuller one.
+    fn note_departure<O: Observer>(&mut self, root: VersionId, policy: Policy, watch: &mut Watch<O>) {
+        let departures = &mut self.jit.roots.entry(root).or_default().departures;
+        *departures += 1;
+        if departures.is_power_of_two() && *departures * policy.departure >= policy.region {
+            with_shadow(watch, |shadow| self.consider(root, policy, shadow.as_deref()));
+        }
+    }
+
     /// Translates the region around `root` if that pays.
-    fn consider(&mut self, root: VersionId, policy: Policy) {
+    fn consider(&mut self, root: VersionId, policy: Policy, shadow: Option<&Shadow>) {
         let region = Region::around(root, &self.graph);
         let members = || region.nodes.iter().map(|node| node.version);
         let untranslated: Vec<_> = members().filter(|&id| !self.jit.has_translated(id)).collect();
@@ -209,7 +236,7 @@ impl Machine<'_> {
         let interpreted: u64 = interpreted.map(|version| version.runs() * u64::from(version.shape.length)).sum();
 
         let known = self.jit.roots.entry(root).or_default();
-        let knowledge = Some((region.links, self.guest.calls.breaches()));
+        let knowledge = Some((region.links, self.guest.calls.breaches() + shadow.map_or(0, Shadow::lessons)));
         let size = region.instructions as u64;
         let price = policy.region + policy.instruction * size;
         let pays = interpreted + known.departures * policy.departure >= price;
@@ -227,7 +254,7 @@ impl Machine<'_> {
         self.jit.review.note_translation(price);
         members().for_each(|id| versions[id as usize].alarm = 0);
         if self.jit.translator.is_none() {
-            self.jit.translator = Translator::start(&mut self.guest.memory);
+            self.jit.translator = Translator::start(&mut self.guest.memory, shadow.is_some());
         }
         let may_pin = self.jit.review.may_gamble(self.meter.totals.instructions);
         if let (Some(translator), Some(cache)) =
@@ -237,7 +264,7 @@ impl Machine<'_> {
             return self.jit.drop_pins();
         }
         let translator = self.jit.translator.as_mut();
-        if translator.and_then(|it| it.translate(&region, &self.guest, &self.graph, &self.meter)).is_none() {
+        if translator.and_then(|it| it.translate(&region, &self.guest, &self.graph, &self.meter, shadow)).is_none() {
             self.stop_translating();
         }
     }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::bursts;
-use super::code::{CodeCache, Progress, Tables};
-use super::context::{Context, ORIGIN, STACK_RESERVE_WORDS, STACK_WORDS, State, is_near};
+use super::checks;
+use super::code::{CodeCache, Progress, Standing, Tables};
+use super::context::{Context, FLAG_BYTES, ORIGIN, STACK_RESERVE_WORDS, STACK_WORDS, State, is_near};
 use super::frames::{self, FrameLayout};
 use super::host::{self, Job, Routines};
 use super::pins::Pins;
@@ -18,9 +19,10 @@ use crate::cpu::ZERO;
 use crate::machine::Position;
 use crate::memory::mapping::Mapping;
 use crate::semantics::{Decision, execute};
+use crate::shadow::Shadow;
 use crate::timing::cache::CacheState;
 use crate::timing::{Meter, Mishap};
-use crate::{Cpu, Guest, Machine, Memory, Stop, Unobserved};
+use crate::{Cpu, Guest, Machine, Memory, Observer, Stop, Unobserved};
 
 /// The most instructions in one go: so few that a `Cost` cannot overflow.
 const SLICE: u64 = 1 << 21;
@@ -34,6 +36,9 @@ pub(super) struct Departure {
     root: VersionId,
     /// As in `State`.
     operand: u32,
+    /// The shadow checks have seen the next instruction, and whether they have found something there.
+    is_shown: bool,
+    has_findings: bool,
 }
 
 pub(super) struct Translator {
@@ -45,13 +50,15 @@ pub(super) struct Translator {
     pub pins: Pins,
     /// The versions at which a translated region can be called.
     callable: FxHashSet<VersionId>,
+    /// The context has a copy of the shadow's flags, which the shadow's list of changes brings up to date.
+    has_flags: bool,
 }
 
 impl Translator {
     /// Missing if the system refuses the address space or executable memory.
-    pub fn start(memory: &mut Memory) -> Option<Box<Self>> {
+    pub fn start(memory: &mut Memory, is_checking: bool) -> Option<Box<Self>> {
         let mut code = CodeCache::reserve()?;
-        let (routines, bytes) = Routines::generate();
+        let (routines, bytes) = Routines::generate(is_checking);
         code.append(&bytes)?;
         host::catch_faults()?;
         let reservation = memory.flatten(size_of::<Context>())?;
@@ -62,6 +69,7 @@ impl Translator {
             tables: Tables::default(),
             pins: Pins::default(),
             callable: FxHashSet::default(),
+            has_flags: false,
         }))
     }
 
@@ -94,9 +102,19 @@ impl Translator {
     }
 
     /// After a failure, the translator must not be run.
-    pub fn translate(&mut self, region: &Region, guest: &Guest, graph: &Graph, meter: &Meter) -> Option<()> {
+    pub fn translate(
+        &mut self,
+        region: &Region,
+        guest: &Guest,
+        graph: &Graph,
+        meter: &Meter,
+        shadow: Option<&Shadow>,
+    ) -> Option<()> {
+        if shadow.is_some() != self.routines.is_checking {
+            return None;
+        }
         let offset = self.code.used;
-        let job = Job { region, guest, graph, meter, routines: &self.routines, pins: &self.pins, offset };
+        let job = Job { region, guest, graph, meter, routines: &self.routines, pins: &self.pins, shadow, offset };
         self.code.append(&host::translate(job, &mut self.tables))?;
         let root = region.nodes[0].version;
         self.callable.insert(root);
@@ -117,10 +135,17 @@ impl Translator {
         guest: &mut Guest,
         graph: &Graph,
         meter: &mut Meter,
+        mut shadow: Option<&mut Shadow>,
     ) -> Option<Departure> {
         let slice = budget.checked_sub(self.tables.overrun.into())?.min(SLICE) as i32;
+        let mut room = guest.calls.room();
+        match (shadow.as_deref_mut(), self.routines.is_checking) {
+            (Some(shadow), true) if shadow.findings.is_empty() => room = room.min(self.lend_shadow(shadow, guest)?),
+            (None, false) => {}
+            _ => return None,
+        }
         // The frame of a function that calls nothing is made without a look at the limit.
-        let spare_frames = guest.calls.room().checked_sub(1)?;
+        let spare_frames = room.checked_sub(1)?;
         let entry = self.tables.entry(version).filter(|_| !guest.cpu.float_status.traps_or_flushes())?;
         let standing = &self.tables.standings[entry.standing as usize];
         let summary = &self.tables.regions[standing.region as usize];
@@ -153,7 +178,37 @@ impl Translator {
         let stack = &stack[if progress == Progress::Calling { 4 } else { 2 }..];
         frames::unwind(stack, standing.region, &self.tables, code, graph, &mut guest.calls);
         let root = self.tables.regions[standing.region as usize].root;
-        Some(Departure { progress, version: standing.version, root, operand: state.operand })
+        let Standing { version, unnoted, is_shown, .. } = *standing;
+        let has_findings = shadow.is_some_and(|shadow| {
+            state.views.give_back(shadow);
+            shadow.catch_up(unnoted);
+            shadow.accept_stack_pointer(&guest.cpu);
+            let shape = &graph.versions[version as usize].shape;
+            let last = |taken: bool| shape.length as usize - 1 - usize::from(!taken && graph.annuls(shape));
+            let instructions = match progress {
+                Progress::Inside(completed) | Progress::Doubted(completed) => {
+                    0..usize::from(completed) + usize::from(is_shown)
+                }
+                Progress::Completed { taken } | Progress::Strayed { taken } => last(taken)..last(taken) + 1,
+                Progress::Calling | Progress::Returned => 0..0,
+            };
+            checks::note_writers(shadow, graph, shape, instructions);
+            !shadow.findings.is_empty()
+        });
+        Some(Departure { progress, version, root, operand: state.operand, is_shown, has_findings })
+    }
+
+    /// Gives how many frames translated code may push.
+    fn lend_shadow(&mut self, shadow: &mut Shadow, guest: &Guest) -> Option<usize> {
+        let changes = &mut shadow.tables().2.changes.0;
+        if !std::mem::replace(&mut self.has_flags, true) {
+            *changes = None;
+        } else if changes.is_none() {
+            let start = std::mem::offset_of!(Context, flags);
+            self.reservation.discard(start..start + FLAG_BYTES)?;
+        }
+        let Context { state, flags, .. } = context_in(&mut self.reservation);
+        Some(state.views.lend(shadow, guest, &self.tables.callouts, flags))
     }
 
     pub fn gather_counts(&mut self, graph: &mut Graph, meter: &mut Meter) {
@@ -217,18 +272,26 @@ impl State {
 
 impl Machine<'_> {
     /// Stands where translated code was left. Also gives the root of the region whose translation would have avoided that.
-    pub(super) fn take_over(&mut self, departure: Departure) -> (Option<Stop>, Option<VersionId>) {
-        let Departure { progress, version: id, root, operand } = departure;
+    pub(super) fn take_over(
+        &mut self,
+        departure: Departure,
+        observer: &mut impl Observer,
+    ) -> (Option<Stop>, Option<VersionId>) {
+        let Departure { progress, version: id, root, operand, is_shown, has_findings } = departure;
         let version = &self.graph.versions[id as usize];
         let taken = match progress {
-            Progress::Inside(completed) => {
+            Progress::Inside(completed) | Progress::Doubted(completed) => {
                 let (shape, mut decision) = (version.shape, Decision::default());
                 bursts::catch_up(&self.graph, &shape, completed.into(), &self.guest.cpu, &mut self.meter);
                 if let Some(jump) = self.graph.jump_of(&shape).filter(|_| u32::from(completed) > shape.jump_index) {
                     execute(&jump, &mut self.guest, &mut decision).expect("a branch whose slot runs cannot fail");
                 }
                 self.abandon_block(id, completed.into(), decision);
-                return (None, None);
+                self.announced = is_shown;
+                return (
+                    has_findings.then_some(Stop::Paused),
+                    (progress != Progress::Inside(completed)).then_some(root),
+                );
             }
             Progress::Returned => {
                 (self.guest.cpu.pc, self.position) = (version.exits[0].address, Position::State(operand));
@@ -242,7 +305,12 @@ impl Machine<'_> {
             End::Call if taken => (Role::Call, version.exits[1].address),
             _ => (Role::Jump, version.exits[usize::from(taken)].address),
         };
-        self.guest.follow(Transfer { role, jump: version.shape.jump(), target }, &mut Unobserved);
+        let transfer = Transfer { role, jump: version.shape.jump(), target };
+        match progress == Progress::Calling {
+            // The shadow has its frame already.
+            true => self.guest.follow(transfer, &mut Unobserved),
+            false => self.guest.follow(transfer, observer),
+        }
         let stop = self.leave_block(id, taken, target);
         match (progress, self.position) {
             (Progress::Calling, Position::Version(callee)) => (stop, Some(callee)),

@@ -26,8 +26,8 @@ enum Value {
 }
 
 /// Gives the block's operations and their usage. An `Addu` with an `immediate` first shifts `t` to the left by so much.
-/// Unless it `may_drop` results, the code can be left anywhere.
-pub(super) fn simplify(graph: &Graph, shape: &Shape, may_drop: bool) -> (Vec<MicroOp>, Vec<Usage>) {
+/// The shadow checks may look at the registers, or leave, at an index that `is_watched`.
+pub(super) fn simplify(graph: &Graph, shape: &Shape, is_watched: impl Fn(usize) -> bool) -> (Vec<MicroOp>, Vec<Usage>) {
     let mut values = [Value::Unknown; FIRST_FLOAT as usize];
     values[usize::from(ZERO)] = Value::Constant(0);
     let (mut simplified, mut uses) = (Vec::new(), Vec::new());
@@ -49,9 +49,9 @@ pub(super) fn simplify(graph: &Graph, shape: &Shape, may_drop: bool) -> (Vec<Mic
     }
 
     let mut dead = 0;
-    for (op, usage) in simplified.iter_mut().zip(&mut uses).rev() {
+    for (index, (op, usage)) in simplified.iter_mut().zip(&mut uses).enumerate().rev() {
         usage.dead = dead;
-        if !may_drop || !matches!(op.kind, kinds!(computations, products)) {
+        if is_watched(index) || !matches!(op.kind, kinds!(computations, products)) {
             dead = 0;
         } else if matches!(op.kind, kinds!(computations)) && dead >> op.d & 1 != 0 {
             (op.d, usage.reads, usage.writes) = (DISCARD, 0, 0);

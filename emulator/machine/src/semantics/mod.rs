@@ -11,7 +11,9 @@ pub(crate) mod fpu;
 mod lower;
 mod softfloat;
 
-pub(crate) use execute::{Decision, Interruption, execute, execute_rarity};
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+pub(crate) use execute::execute_rarity;
+pub(crate) use execute::{Decision, Interruption, execute};
 pub(crate) use lower::{Habits, written_by};
 
 use crate::cpu::{Cpu, LINKED, Slot};

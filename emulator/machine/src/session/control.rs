@@ -61,6 +61,12 @@ impl Session<'_> {
         self.system.space.heap.clone()
     }
 
+    /// The state of the shadow checks in words, with that of `memory` outside the stack, for tests that compare the engines.
+    #[doc(hidden)]
+    pub fn describe_shadow(&self, memory: Range<u32>) -> Option<String> {
+        self.watch.observer.shadow.as_ref().map(|shadow| shadow.describe(self.cpu(), memory))
+    }
+
     /// Only the shadow checks know anything.
     pub fn stack_word(&self, address: u32) -> StackWord {
         self.watch.observer.shadow.as_ref().map(|shadow| shadow.stack_word(address)).unwrap_or_default()

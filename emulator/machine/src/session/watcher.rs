@@ -26,8 +26,9 @@ impl Observer for Watcher<'_> {
     type Prepared = Facts;
 
     fn prepare(&mut self, address: u32, instruction: Instruction) -> Facts {
-        let facts = Facts::of(address, instruction);
-        self.shadow.as_ref().map_or(facts, |shadow| shadow.add_marks(facts))
+        self.shadow
+            .as_ref()
+            .map_or_else(|| Facts::of(address, instruction), |shadow| shadow.facts(address, instruction))
     }
 
     #[inline]
@@ -43,9 +44,13 @@ impl Observer for Watcher<'_> {
         }
     }
 
-    fn leaving(&mut self, guest: &Guest, _: u32, how: Leaving) {
+    fn leaving(&mut self, guest: &Guest, jump: u32, how: Leaving) {
         if let Some(shadow) = &mut self.shadow {
-            shadow.leave(guest, how);
+            shadow.leave(guest, jump, how);
         }
+    }
+
+    fn lend_shadow<T>(&mut self, work: impl FnOnce(&mut Shadow) -> T) -> Option<T> {
+        self.shadow.as_mut().filter(|_| self.stops.is_none()).map(work)
     }
 }

@@ -3,17 +3,19 @@
 
 use std::ops::Range;
 
-use mipskit_isa::{FReg, Op, Reg, Resource, ResourceSet};
+use mipskit_isa::{Op, Reg, Resource, ResourceSet};
 
 use super::Shadow;
 use super::code::Facts;
+use super::experience::trouble;
 use super::finding::{Harm, Holder, Origin, Sink};
 use super::frames::Save;
 use super::overrun::{PRINT_STRING, READ_STRING};
-use super::state::{Cell, Shade};
+use super::shade::Shade;
+use super::stack::Cell;
 use crate::calls::reading::Code;
 use crate::system::Witness;
-use crate::{Cpu, Memory, StackWord};
+use crate::{Check, Cpu, Memory, StackWord};
 
 /// The part of one word that an access covers.
 #[derive(Clone, Copy)]
@@ -60,67 +62,82 @@ impl Lane {
 impl Shadow<'_> {
     #[inline]
     pub(super) fn access(&mut self, facts: &Facts, cpu: &Cpu, memory: &Memory) {
-        if self.registers.any_suspect(facts.reads) {
-            self.depend_on(facts.reads, Sink::Address);
+        if self.registers.suspect.intersects(facts.operands()) {
+            self.follow_doubt(facts, cpu, |shadow| shadow.depend_on(facts.reads, Sink::Address));
         }
-        let Some(lane) = Lane::of(facts, facts.address(cpu)) else { return self.was_load = false };
-        self.transfer(facts, lane, facts.data, memory);
-        if facts.bytes == 8 {
-            let high = Resource::float(facts.data.as_float().map_or(FReg::F1, FReg::odd));
-            self.transfer(facts, Lane { word: lane.word.wrapping_add(4), ..lane }, high, memory);
+        let Some(mut lane) = Lane::of(facts, facts.address(cpu)) else { return };
+        for register in facts.data_registers() {
+            self.note(if self.stack.contains(lane.word) { trouble::STACK } else { trouble::ELSEWHERE });
+            if facts.is_load {
+                self.load(facts, lane, register);
+            } else {
+                self.store_register(facts, lane, register, memory);
+            }
+            lane.word = lane.word.wrapping_add(4);
         }
     }
 
     #[inline]
-    fn transfer(&mut self, facts: &Facts, lane: Lane, register: Resource, memory: &Memory) {
-        if facts.is_load {
-            return self.load(facts, lane, register);
+    fn store_register(&mut self, facts: &Facts, lane: Lane, register: Resource, memory: &Memory) {
+        if self.registers.suspect.contains(register) {
+            self.note(trouble::DIRTY);
         }
         let shade = self.registers.shade(register);
         self.store(lane, Shade { undefined: shade.undefined.rotate_left(lane.rotation), ..shade }, memory);
-        if self.registers.pristine.contains(register) && lane.mask == !0 && self.stack.contains(&lane.word) {
-            self.frames.add_save(Save { address: lane.word, register, pc: self.pc }, &mut self.cells);
+        let frame = self.frames.top();
+        let is_callers = (self.rules(frame.rules).saved - self.registers.written).contains(register);
+        // A second copy of a register that is already saved is data, such as an argument.
+        if is_callers && facts.bytes >= 4 && !facts.is_partial && self.stack.contains(lane.word) {
+            self.stack.entry(lane.word).save = frame.key + register.index() as u32;
+            self.registers.written = self.registers.written.with(register);
+            self.note(trouble::SAVE);
         }
-        self.registers.write(facts.writes, self.pc);
+        self.registers.write(facts.writes);
     }
 
     #[inline]
     fn load(&mut self, facts: &Facts, lane: Lane, register: Resource) {
-        let cell = self.cells.get(lane.word);
-        let mut loaded =
-            Shade { undefined: (cell.shade.undefined & lane.mask).rotate_right(lane.rotation), ..cell.shade };
-        if self.stack.contains(&lane.word) {
-            if lane.first() < self.stack_pointer && self.stack.contains(&self.stack_pointer) && self.load_below(lane) {
-                loaded = Shade::DEFINED;
+        let (mut shade, mut save) = (Shade::DEFINED, 0);
+        if self.stack.contains(lane.word) {
+            Cell { shade, save, .. } = *self.stack.entry(lane.word);
+            if lane.first() < self.stack_pointer && self.checks.contains(Check::BelowStack) {
+                self.load_below(lane);
+                shade = Shade::DEFINED;
             }
-        } else if !self.heap.allows(lane.last()) && !self.reads_ahead(lane) {
-            self.find_heap_access(lane, false);
+        } else if self.words.flags_of(lane.word) != 0 {
+            self.note(trouble::FLAGGED);
+            shade = self.words.shade(lane.word);
+            if !self.words.allows(lane.last()) && !self.reads_ahead(facts, lane) {
+                self.find_heap_access(lane, false);
+            }
         }
+        let mut loaded = Shade { undefined: (shade.undefined & lane.mask).rotate_right(lane.rotation), ..shade };
         if loaded.undefined != 0 || facts.keeps_destination {
             loaded = self.widen(facts, lane, loaded, register);
+            self.note(if loaded.undefined == 0 { 0 } else { trouble::DIRTY });
         }
-        if register.index() != 0 {
-            self.overwritten = self.registers.writers[register.index()];
-            self.registers.write(ResourceSet::EMPTY.with(register), self.pc);
-            self.registers.darken(register, loaded);
-        }
-        // A restored register holds the caller's value again, which a tail call may save anew.
-        if self.frames.save_at(lane.word, cell.save).is_some_and(|(save, own)| own && save.register == register) {
-            self.registers.pristine = self.registers.pristine.with(register);
+        self.registers.write(facts.writes & ResourceSet::EMPTY.with(register));
+        self.registers.darken(register, loaded);
+        if save != 0 && facts.bytes >= 4 && !facts.is_partial && self.ever_saved.contains(register) {
+            self.note(trouble::SAVE);
+            // A restored register holds the caller's value again, which a tail call may save anew.
+            if save == self.frames.top().key + register.index() as u32 {
+                self.registers.written = self.registers.written.without(register);
+            }
         }
     }
 
     /// The shade of a whole register, from that of the bits loaded into it.
     fn widen(&mut self, facts: &Facts, lane: Lane, mut loaded: Shade, register: Resource) -> Shade {
-        match loaded.origin {
-            Origin::Stack => loaded.origin = Origin::Load(self.pc),
+        match loaded.origin() {
+            Origin::Stack => loaded.packed_origin = Shade::all(Origin::Load(self.pc)).packed_origin,
             Origin::HomeArea(call) if loaded.undefined != 0 && self.load_from_home_area(lane.word, call) => {
                 loaded = Shade::DEFINED;
             }
             _ => {}
         }
         match facts.instruction.op {
-            _ if facts.exempt && !self.in_handler() => Shade::DEFINED,
+            _ if self.takes_all_as_defined(facts) => Shade::DEFINED,
             Op::Lb => Shade { undefined: loaded.undefined as i8 as u32, ..loaded },
             Op::Lh => Shade { undefined: loaded.undefined as i16 as u32, ..loaded },
             Op::Lwl | Op::Lwr => self.registers.shade(register).merge(loaded, lane.mask.rotate_right(lane.rotation)),
@@ -128,58 +145,84 @@ impl Shadow<'_> {
         }
     }
 
-    /// Tells whether it was reported.
     #[cold]
-    fn load_below(&mut self, lane: Lane) -> bool {
+    fn load_below(&mut self, lane: Lane) {
+        self.note(trouble::FLAGGED);
         // A coroutine's stack may lie inside the first one, above frames that are still in use.
-        if self.stack_id != 0 || self.unusual.replaces_stack(self.registers.writers[Reg::SP.index()]) {
-            return false;
+        let is_elsewhere = self.stack_id != 0 || self.unusual.replaces_stack(self.registers.writers[Reg::SP.index()]);
+        if !is_elsewhere && self.stack.contains(self.stack_pointer) {
+            let (address, pop) = (lane.first(), self.last_pop);
+            let popped_at = (pop.end.wrapping_sub(pop.bytes)..pop.end).contains(&address).then_some(pop.pc);
+            self.find(Harm::BelowStack { address, popped_at });
         }
-        let address = lane.first();
-        let popped_at = self.last_pop.clone().filter(|(bytes, _)| bytes.contains(&address)).map(|(_, pc)| pc);
-        self.find(Harm::BelowStack { address, popped_at });
-        self.checks.contains(crate::Check::BelowStack)
     }
 
     /// String functions read whole aligned words, and so up to three bytes past a block, which they then ignore.
-    fn reads_ahead(&self, lane: Lane) -> bool {
-        lane.mask == !0 && self.heap.allows(lane.word) && self.image.is_library(self.pc)
+    fn reads_ahead(&self, facts: &Facts, lane: Lane) -> bool {
+        lane.mask == !0 && self.words.allows(lane.word) && self.image.is_library(facts.pc)
     }
 
     #[cold]
     fn find_heap_access(&mut self, lane: Lane, is_store: bool) {
-        if !self.exempt {
-            let (address, bytes) = (lane.first(), lane.mask.count_ones() / 8);
-            self.find(match self.argument_near(lane.last()) {
-                Some(argument) => Harm::Overrun { argument, address, bytes, is_store },
-                None => Harm::HeapAccess { address, bytes, is_store, nearest: self.heap.nearest(address) },
-            });
+        let (address, bytes) = (lane.first(), lane.mask.count_ones() / 8);
+        match self.argument_near(lane.last()) {
+            Some(argument) => self.find(Harm::Overrun { argument, address, bytes, is_store }),
+            None if self.is_news(Check::Heap) => {
+                self.find(Harm::HeapAccess { address, bytes, is_store, nearest: self.heap.nearest(address) });
+            }
+            None => {}
         }
     }
 
     #[inline]
     fn store(&mut self, lane: Lane, shade: Shade, memory: &Memory) {
-        if !self.stack.contains(&lane.word) {
-            if !self.heap.allows(lane.last()) {
-                self.find_heap_access(lane, true);
+        if !self.stack.contains(lane.word) {
+            if self.words.flags_of(lane.word) != 0 {
+                self.note(trouble::FLAGGED);
+                if !self.words.allows(lane.last()) {
+                    self.find_heap_access(lane, true);
+                }
             }
-            return self.cells.store(lane.word, shade, lane.mask);
+            return self.words.store(lane.word, shade, lane.mask);
         }
         self.expressions.store(lane.word, memory);
-        let cell = self.cells.entry(lane.word);
-        (cell.shade, cell.writer) = (cell.shade.merge(shade, lane.mask), self.pc);
-        let number = std::mem::take(&mut cell.save);
-        if let Some((save, false)) = self.frames.save_at(lane.word, number) {
+        let cell = self.stack.entry(lane.word);
+        let old = std::mem::replace(cell, Cell { shade: cell.shade.merge(shade, lane.mask), writer: self.pc, save: 0 });
+        if let Some(save) = self.frames.save_in(old).filter(|save| !save.is_own) {
+            self.note(trouble::FLAGGED);
             self.find_overwrite(lane, save, memory);
-        } else if number == Cell::CALLERS {
+        } else if old.save == Cell::CALLERS {
             self.find(Harm::AboveArguments { address: lane.first(), frame: self.callers_frame });
         }
+    }
+
+    fn shade_at(&self, word: u32) -> Shade {
+        if self.stack.contains(word) { self.stack.get(word).shade } else { self.words.shade(word) }
+    }
+
+    /// Changes the bits of `mask`, though no store has.
+    pub(super) fn set_shade(&mut self, word: u32, shade: Shade, mask: u32) {
+        if self.stack.contains(word) {
+            let cell = self.stack.entry(word);
+            cell.shade = cell.shade.merge(shade, mask);
+        } else {
+            self.words.store(word, shade, mask);
+        }
+    }
+
+    /// Makes whole words defined.
+    pub(super) fn define_words(&mut self, words: Range<u32>) {
+        let on_stack = words.start.max(self.stack.range.start)..words.end.min(self.stack.range.end);
+        on_stack.step_by(4).for_each(|word| self.set_shade(word, Shade::DEFINED, !0));
+        self.words.define(words);
     }
 
     /// Gives the stack from `start` up to the caller that `test: call` stands for, so that a store there is reported.
     pub fn protect_callers_frame(&mut self, start: u32) {
         self.callers_frame = start;
-        (start..self.stack.end).step_by(4).for_each(|word| self.cells.entry(word).save = Cell::CALLERS);
+        (start.max(self.stack.range.start)..self.stack.range.end)
+            .step_by(4)
+            .for_each(|word| self.stack.entry(word).save = Cell::CALLERS);
     }
 
     fn find_overwrite(&mut self, lane: Lane, save: Save, memory: &Memory) {
@@ -197,11 +240,11 @@ impl Shadow<'_> {
 
     /// What a debugger can show of the word of the stack at `address`.
     pub fn stack_word(&self, address: u32) -> StackWord {
-        let cell = self.cells.get(address);
+        let cell = Cell { shade: self.shade_at(address), ..self.stack.get(address) };
         StackWord {
             is_unwritten: cell.shade.undefined == !0 && cell.writer == 0,
             writer: Some(cell.writer).filter(|&writer| writer != 0),
-            saved: self.frames.save_at(address, cell.save).map(|(save, _)| save.register),
+            saved: self.frames.save_in(cell).map(|save| save.register),
         }
     }
 
@@ -213,32 +256,33 @@ impl Shadow<'_> {
 
     /// A debugger has written `bytes`.
     pub fn define(&mut self, bytes: Range<u32>) {
-        Lane::covering(bytes).for_each(|lane| self.cells.store(lane.word, Shade::DEFINED, lane.mask));
+        Lane::covering(bytes).for_each(|lane| self.set_shade(lane.word, Shade::DEFINED, lane.mask));
     }
 }
 
 impl Witness for Shadow<'_> {
     fn reads_register(&mut self, register: Resource, mask: u32) {
-        if self.registers.stale.contains(register) || self.registers.shade(register).undefined & mask != 0 {
+        if self.registers.stale().contains(register) || self.registers.shade(register).undefined & mask != 0 {
             self.depend_on(ResourceSet::EMPTY.with(register), Sink::SystemCall);
         }
     }
 
     fn writes_register(&mut self, register: Resource) {
-        self.registers.write(ResourceSet::EMPTY.with(register), self.pc);
+        self.registers.write(ResourceSet::EMPTY.with(register));
+        self.registers.writers[register.index()] = self.pc;
     }
 
     fn reads(&mut self, bytes: Range<u32>, is_text: bool) {
         if self.system_call == PRINT_STRING {
             self.judge_string(&bytes, false);
         }
-        if let Some(lane) = Lane::covering(bytes.clone()).find(|lane| !self.heap.allows(lane.last())) {
+        if let Some(lane) = Lane::covering(bytes.clone()).find(|lane| !self.words.allows(lane.last())) {
             self.find_heap_access(lane, false);
         }
         let undefined = |lane: Lane| {
-            let shade = self.cells.get(lane.word).shade;
+            let shade = self.shade_at(lane.word);
             let mask = shade.undefined & lane.mask;
-            (mask != 0).then(|| (Lane { mask, ..lane }.first(), shade.origin))
+            (mask != 0).then(|| (Lane { mask, ..lane }.first(), shade.origin()))
         };
         if is_text && let Some((address, origin)) = Lane::covering(bytes).find_map(undefined) {
             self.reach(Holder::Memory(address), origin, Sink::SystemCall);
@@ -251,7 +295,7 @@ impl Witness for Shadow<'_> {
             self.judge_string(&bytes, true);
         }
         for lane in Lane::covering(bytes) {
-            if let Some((save, true)) = self.frames.save_at(lane.word, self.cells.get(lane.word).save) {
+            if let Some(save) = self.frames.save_in(self.stack.get(lane.word)).filter(|save| save.is_own) {
                 self.find_overwrite(lane, save, memory);
             }
             self.store(lane, Shade::DEFINED, memory);
@@ -259,8 +303,8 @@ impl Witness for Shadow<'_> {
     }
 
     fn remaps(&mut self, bytes: Range<u32>, mapped: bool) {
-        self.cells.define(bytes.start.saturating_add(3) & !3..bytes.end & !3);
-        self.heap.remap(bytes, mapped);
+        self.define_words(bytes.start.saturating_add(3) & !3..bytes.end & !3);
+        self.heap.remap(bytes, mapped, &mut self.words);
     }
 
     fn objects(&self) -> bool {

@@ -4,7 +4,7 @@
 //! gives a defined value, and a comparison that the defined bits settle is defined. The rules for sums and comparisons
 //! are the exact ones of Memcheck (Seward and Nethercote, USENIX 2005).
 
-use mipskit_isa::{Instruction, Op};
+use mipskit_isa::{Instruction, Op, Reg};
 
 const SIGN: u32 = 1 << 31;
 
@@ -90,6 +90,7 @@ pub fn result(instruction: Instruction, rs: Partial, rt: Partial) -> Option<u32>
         Op::Ori => or(rs, unsigned),
         Op::Xor => rs.undefined | rt.undefined,
         Op::Xori => rs.undefined,
+        Op::Slt | Op::Sltu if compares_with_garbage(instruction, rs, rt) => 1,
         Op::Slt => less_is_open(rs, rt).into(),
         Op::Slti => less_is_open(rs, signed).into(),
         Op::Sltu => below_is_open(rs, rt).into(),
@@ -107,6 +108,29 @@ pub fn result(instruction: Instruction, rs: Partial, rt: Partial) -> Option<u32>
         Op::Clo if !rs.most() > rs.undefined => 0,
         _ => return None,
     })
+}
+
+/// An order between a register and one that is wholly undefined is taken to be open, even if the first happens to hold the
+/// least or the greatest number.
+fn compares_with_garbage(instruction: Instruction, rs: Partial, rt: Partial) -> bool {
+    (rs.undefined == !0 || rt.undefined == !0) && ![instruction.rs(), instruction.rt()].contains(&Reg::ZERO)
+}
+
+/// Whether [`result`] and [`decision_is_open`] give the same for all operands that have these undefined bits.
+pub fn ignores_values(instruction: Instruction, rs: Partial, rt: Partial) -> bool {
+    let either = rs.undefined | rt.undefined;
+    match instruction.op {
+        _ if either == 0 => true,
+        Op::Or | Op::Nor | Op::Add | Op::Addu if [instruction.rs(), instruction.rt()].contains(&Reg::ZERO) => true,
+        // No carry can reach a defined bit.
+        Op::Add | Op::Addu | Op::Addi | Op::Addiu | Op::Sub | Op::Subu => either | either.wrapping_neg() == either,
+        Op::Andi | Op::Ori | Op::Xor | Op::Xori | Op::Sll | Op::Srl | Op::Sra | Op::Rotr => true,
+        Op::Ext | Op::Ins | Op::Seb | Op::Seh | Op::Wsbh => true,
+        Op::And | Op::Or | Op::Nor | Op::Mul => rs.undefined & rt.undefined == !0,
+        Op::Sllv | Op::Srlv | Op::Srav | Op::Rotrv => rs.undefined & 31 != 0,
+        Op::Tge | Op::Tlt | Op::Tgeu | Op::Tltu => false,
+        _ => either == !0 && [0, !0].contains(&rs.undefined) && [0, !0].contains(&rt.undefined),
+    }
 }
 
 /// Whether undefined bits could change what a branch or a trap does. `None` for any other instruction, and for one

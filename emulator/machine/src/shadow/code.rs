@@ -21,9 +21,15 @@ pub struct Facts {
     pub bytes: u8,
     pub is_load: bool,
     pub is_jump: bool,
+    /// It moves a part of an unaligned word, as `lwl` does.
+    pub is_partial: bool,
+    /// It may jump to an instruction with marks, which will ask how it was reached.
+    pub may_reach_marks: bool,
     is_indexed: bool,
     /// In a function marked `#@ unchecked`, or in an exception handler.
     pub exempt: bool,
+    /// Where its marks start in the image's list, and where they end.
+    pub marks: (u32, u32),
     pub has_expression_marks: bool,
     pub heap_entry: Option<HeapEntry>,
 }
@@ -49,11 +55,31 @@ impl Facts {
             bytes: op.memory_bytes() as u8,
             is_load: op.class() == Class::Load,
             is_jump: op.has_delay_slot(),
+            is_partial: matches!(op, Op::Lwl | Op::Lwr | Op::Swl | Op::Swr),
+            may_reach_marks: false,
+            marks: (0, 0),
             is_indexed: op.operands().contains(&Operand::Indexed),
             exempt: false,
             has_expression_marks: false,
             heap_entry: None,
         }
+    }
+
+    /// The registers that must be clean for the instruction to pass on no doubt, but for the data of a store.
+    #[inline]
+    pub fn operands(&self) -> ResourceSet {
+        if self.keeps_destination && (self.is_load || self.bytes == 0) { self.reads | self.writes } else { self.reads }
+    }
+
+    /// The registers that a load fills or a store empties, in the order of their words in memory.
+    pub fn data_registers(&self) -> impl Iterator<Item = Resource> + Clone + use<> {
+        let high = self.data.as_float().filter(|_| self.bytes == 8).map(|low| Resource::float(low.odd()));
+        [self.data].into_iter().chain(high)
+    }
+
+    #[inline]
+    pub fn has_marks(&self) -> bool {
+        self.has_expression_marks || self.heap_entry.is_some()
     }
 
     /// Where a load or store is about to go.

@@ -65,10 +65,15 @@ impl Expressions {
             let temporaries = (first_word_above(sp)..end).step_by(4).take(MAX_COPIED);
             self.copies.extend(temporaries.filter_map(|address| Some((address, memory.word(address).ok()?))));
         } else {
-            let floor = first_word_above(sp).min(self.pure.last().map_or(u32::MAX, |around| around.floor));
+            let floor = first_word_above(sp).min(self.floor());
             self.pure.push(Pure { floor, originals: BTreeMap::new() });
         }
         self.open.push(Open { mark, depth, stack_pointer: sp, outermost, first_copy });
+    }
+
+    /// Stores to the stack from here up must be shown to `store`.
+    pub fn floor(&self) -> u32 {
+        self.pure.last().map_or(u32::MAX, |pure| pure.floor)
     }
 
     /// The stack word at `address` is about to be written.

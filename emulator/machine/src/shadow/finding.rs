@@ -31,6 +31,7 @@ pub enum Sink {
 
 /// How a call changed a register that its caller had set. If `after` equals `before`, it only had the right to.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct Clobber {
     pub call: u32,
     pub callee: u32,

@@ -7,27 +7,34 @@ use super::Shadow;
 use super::bits::{self, Partial};
 use super::code::Facts;
 use super::finding::{Finding, Harm, Holder, HomeUse, Origin, Sink};
-use super::state::Shade;
+use super::shade::Shade;
 use crate::Cpu;
+
+fn is_decision(facts: &Facts) -> bool {
+    facts.instruction.op.class() == Class::Jump
+        || bits::decision_is_open(facts.instruction, Partial::exact(0), Partial::exact(0)).is_some()
+}
 
 impl Shadow<'_> {
     /// Follows an instruction other than a load or a store.
     pub(super) fn compute(&mut self, facts: &Facts, cpu: &Cpu) {
-        let instruction = facts.instruction;
-        let is_decision = instruction.op.class() == Class::Jump
-            || bits::decision_is_open(instruction, Partial::exact(0), Partial::exact(0)).is_some();
-        if is_decision {
+        if is_decision(facts) {
             self.decide(facts, cpu);
-            return self.registers.write(facts.writes, facts.pc);
+            return self.registers.write(facts.writes);
         }
-        // `mtlo`, `madd` and `mflo` add to a word, whatever HI holds.
-        let is_accumulating = facts.reads.contains(Resource::HI) && facts.writes.contains(Resource::LO);
-        self.read_stale(facts.reads, self.defers_stale_reads || is_accumulating);
+        self.read_stale(facts.reads, self.defers(facts));
         let shades = self.result_shades(facts, cpu);
-        self.registers.write(facts.writes, facts.pc);
+        self.registers.write(facts.writes);
         for (resource, shade) in facts.writes.iter().zip(shades) {
             self.registers.darken(resource, shade);
         }
+    }
+
+    /// Whether a stale operand makes the result undefined, and is not reported at once.
+    pub(super) fn defers(&self, facts: &Facts) -> bool {
+        // `mtlo`, `madd` and `mflo` add to a word, whatever HI holds.
+        let is_accumulating = facts.reads.contains(Resource::HI) && facts.writes.contains(Resource::LO);
+        (self.defers_stale_reads || is_accumulating) && !self.exempt && facts.bytes == 0 && !is_decision(facts)
     }
 
     fn decide(&mut self, facts: &Facts, cpu: &Cpu) {
@@ -41,8 +48,8 @@ impl Shadow<'_> {
     /// Something hangs on every bit of `registers`.
     pub(super) fn depend_on(&mut self, registers: ResourceSet, sink: Sink) {
         self.read_stale(registers, false);
-        for register in (registers & self.registers.undefined).iter() {
-            self.reach(Holder::Register(register), self.registers.shade(register).origin, sink);
+        for register in (registers & self.registers.undefined()).iter() {
+            self.reach(Holder::Register(register), self.registers.shade(register).origin(), sink);
             self.registers.forgive(register);
         }
     }
@@ -51,7 +58,14 @@ impl Shadow<'_> {
     pub(super) fn reach(&mut self, holder: Holder, origin: Origin, sink: Sink) {
         match origin {
             _ if self.exempt => {}
-            Origin::StaleRead(pc) => self.deferred.remove(&pc).into_iter().for_each(|finding| self.record(finding)),
+            Origin::StaleRead(pc) => {
+                let finding = self.deferred.get_mut(&pc).and_then(Option::take);
+                // A read in the library may yet be reported at another of the program's calls.
+                if self.image.is_library(pc) {
+                    self.deferred.remove(&pc);
+                }
+                finding.into_iter().for_each(|finding| self.record(finding));
+            }
             Origin::HomeArea(call) => self.find_home_use(call, HomeUse::Value { used_at: self.pc }),
             Origin::Register(_) | Origin::Stack | Origin::Load(_) => {
                 let is_tolerated = matches!(origin, Origin::Register(register) if self.tolerated.contains(register));
@@ -66,12 +80,12 @@ impl Shadow<'_> {
     /// Optimising compilers run instructions early, on the chance that their results will be needed, and copy variables
     /// that have no value on this path. So in their code a stale read is reported only once its result matters.
     pub(super) fn read_stale(&mut self, registers: ResourceSet, defer: bool) {
-        for register in (registers & self.registers.stale).iter() {
+        for register in (registers & self.registers.stale()).iter() {
             let harm = Harm::ClobberedRead { register, clobber: self.registers.clobbers[register.index()] };
-            if defer && !self.exempt {
-                self.deferred
-                    .entry(self.pc)
-                    .or_insert_with(|| Finding { chain: Some(self.frames.chain()), ..Finding::new(harm, self.pc) });
+            if defer {
+                self.deferred.entry(self.pc).or_insert_with(|| {
+                    Some(Finding { chain: Some(self.frames.chain()), ..Finding::new(harm, self.pc) })
+                });
             } else {
                 self.find(harm);
                 self.registers.forgive(register);
@@ -83,14 +97,14 @@ impl Shadow<'_> {
     fn source(&self, facts: &Facts, register: Resource) -> Shade {
         if !facts.reads.contains(register) {
             Shade::DEFINED
-        } else if self.registers.stale.contains(register) {
+        } else if self.registers.stale().contains(register) {
             Shade::all(Origin::StaleRead(facts.pc))
         } else {
             self.registers.shade(register)
         }
     }
 
-    fn operands(&self, facts: &Facts, cpu: &Cpu) -> [Partial; 2] {
+    pub(super) fn operands(&self, facts: &Facts, cpu: &Cpu) -> [Partial; 2] {
         let partial = |register: Reg| Partial {
             value: cpu.get(register),
             undefined: self.source(facts, Resource::integer(register)).undefined,
@@ -116,8 +130,8 @@ impl Shadow<'_> {
             Op::Madd | Op::Maddu | Op::Msub | Op::Msubu => {
                 let mut low = facts.reads.without(Resource::HI).iter().map(|register| self.source(facts, register));
                 let low =
-                    low.find(|shade| shade.undefined != 0).map_or(Shade::DEFINED, |shade| Shade::all(shade.origin));
-                [Shade::all(doubt.origin), low]
+                    low.find(|shade| shade.undefined != 0).map_or(Shade::DEFINED, |shade| Shade::all(shade.origin()));
+                [Shade::all(doubt.origin()), low]
             }
             Op::Ins => {
                 rt.undefined = self.registers.shade(Resource::integer(instruction.rt())).undefined;
@@ -147,6 +161,6 @@ impl Shadow<'_> {
             }
         };
         let on_zero = matches!(instruction.op, Op::Movz | Op::MovzS | Op::MovzD | Op::Movf | Op::MovfS | Op::MovfD);
-        if open { Err(self.source(facts, condition).origin) } else { Ok((cpu.resource(condition) == 0) == on_zero) }
+        if open { Err(self.source(facts, condition).origin()) } else { Ok((cpu.resource(condition) == 0) == on_zero) }
     }
 }

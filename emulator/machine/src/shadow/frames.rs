@@ -1,37 +1,39 @@
 //! What the shadow checks keep for each activation: the values that a callee may clobber, for `clobbered-read`, and
 //! the slots where registers were saved, for `frame-overwrite`.
 
-use std::ops::Range;
-
 use mipskit_isa::{Convention, FReg, Reg, Resource, ResourceSet, StackPointer};
 
 use super::finding::Clobber;
-use super::state::{Cells, Registers};
-use crate::calls::conventions::UNCHECKED;
-use crate::{Activation, Chain, Cpu, Guest, Leaving, StackId};
+use super::registers::Registers;
+use super::stack::Cell;
+use crate::calls::conventions::{RulesId, UNCHECKED};
+use crate::{Activation, Chain, Cpu, StackId};
 
-/// Past this many remembered values, deeper calls are not checked for clobbered registers.
-const MAX_KEPT: usize = 1 << 19;
+/// The keys of activations are multiples of this, which leaves room for the number of a saved register.
+pub const KEY_STEP: u32 = 64;
 /// At this depth all activations are forgotten, so that `jal` used as a goto cannot exhaust the host.
-const MAX_DEPTH: usize = 1 << 17;
+pub const MAX_DEPTH: usize = 1 << 17;
 /// How much of the chain of calls is kept with a finding that is reported later.
 const LATE_CHAIN: usize = 16;
 
 /// A convention, as sets of registers. Those of a function that is `#@ unchecked` are empty.
 #[derive(Clone, Copy, Default)]
 pub struct Rules {
-    arguments: ResourceSet,
+    /// Those that count as written when the activation begins, if its caller has written them.
+    pub arguments: ResourceSet,
     /// Those that can become stale.
-    volatile: ResourceSet,
+    pub volatile: ResourceSet,
     /// Those that may carry a result, and no argument.
-    results: ResourceSet,
+    pub results: ResourceSet,
     /// Those whose store can be a save.
-    saved: ResourceSet,
+    pub saved: ResourceSet,
+    /// How many bytes of its caller's frame the callee owns.
+    pub home_area_bytes: u32,
     pub next_free: bool,
 }
 
 impl Rules {
-    fn of(convention: &Convention) -> Self {
+    pub fn of(convention: &Convention) -> Self {
         fn set(integers: impl IntoIterator<Item = Reg>, pairs: impl IntoIterator<Item = FReg>) -> ResourceSet {
             let floats = pairs.into_iter().flat_map(|pair| [pair.even(), pair.odd()]).map(Resource::float);
             integers.into_iter().map(Resource::integer).chain(floats).fold(ResourceSet::EMPTY, ResourceSet::with)
@@ -40,215 +42,185 @@ impl Rules {
         let link = set([Reg::RA], []);
         let changeable = set(convention.caller_saved(), convention.float_caller_saved());
         let results = listed(&convention.results, &convention.float_results);
+        let saved = listed(&convention.saved, &convention.float_saved) | link;
         Self {
-            arguments: listed(&convention.arguments, &convention.float_arguments),
+            arguments: listed(&convention.arguments, &convention.float_arguments) - saved,
             results: results - listed(&convention.arguments, &convention.float_arguments),
             volatile: changeable.with(Resource::HI).with(Resource::LO) - results - link,
-            saved: listed(&convention.saved, &convention.float_saved) | link,
+            saved,
+            home_area_bytes: if convention.home_area { 4 * convention.arguments.len() as u32 } else { 0 },
             next_free: convention.stack_pointer == StackPointer::NextFree,
         }
     }
+
+    /// All that a callee may change, but for its results. A function that is `#@ unchecked` has no rules.
+    pub fn changeable(&self) -> ResourceSet {
+        (0..8).filter(|_| !self.volatile.is_empty()).map(Resource::condition).fold(self.volatile, ResourceSet::with)
+    }
+
+    /// How far above `$sp` the top of the stack is.
+    pub fn top_offset(&self) -> u32 {
+        if self.next_free { 4 } else { 0 }
+    }
 }
 
-#[derive(Clone)]
-struct Frame {
-    activation: Activation,
-    caller_rules: Rules,
-    caller_set: ResourceSet,
-    caller_pristine: ResourceSet,
-    first_kept: usize,
-    first_save: usize,
+/// What must be done at a return, a bit for each. Translated code leaves any of them to Rust.
+pub mod duty {
+    /// Rust made the frame, so translated code does not know what it holds.
+    pub const UNKNOWN: u32 = 1;
     /// The call is a strict one into another file, so it is taken to change all that it may.
-    changes_all: bool,
-    /// The words that the caller has handed over, if `home-area` watches them.
-    home_area: Range<u32>,
+    pub const CHANGES_ALL: u32 = 2;
+    pub const SPOILS_HOME_AREA: u32 = 4;
+    pub const ENDS_ALLOCATION: u32 = 8;
+    pub const CLOSES_EXPRESSIONS: u32 = 16;
 }
 
-/// A register that mattered to the caller when it made its call.
+/// Translated code pushes and pops these too. It takes the first eight words from a constant.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Frame {
+    pub call: u32,
+    pub callee: u32,
+    pub return_point: u32,
+    pub rules: RulesId,
+    pub next_free: bool,
+    /// As in its `Rules`: the integer registers, and the floating-point ones.
+    pub saved: [u32; 2],
+    /// How many of the last items of `Frames::kept` are its own.
+    pub kept: u32,
+    pub duties: u32,
+    pub caller_written: ResourceSet,
+    /// Names the activation in the cells where it saves registers. A later one has a greater key.
+    pub key: u32,
+    pub stack_pointer: u32,
+}
+
+impl Frame {
+    pub fn new(activation: &Activation, rules: &Rules) -> Self {
+        let &Activation { call, callee, return_point, stack_pointer, rules: id } = activation;
+        let (next_free, saved) = (rules.next_free, [rules.saved.integers(), rules.saved.floats()]);
+        Self { call, callee, return_point, rules: id, next_free, saved, stack_pointer, ..Self::default() }
+    }
+
+    fn activation(&self) -> Activation {
+        let &Self { call, callee, return_point, stack_pointer, rules, .. } = self;
+        Activation { call, callee, return_point, stack_pointer, rules }
+    }
+}
+
+/// A register that may matter to the caller after its call. Translated code writes all of it.
 #[derive(Clone, Copy)]
-struct Kept {
-    register: Resource,
-    value: u32,
-    /// If it was stale already.
-    clobber: Option<Clobber>,
+#[repr(C)]
+pub struct Kept {
+    /// Its index.
+    pub register: u16,
+    pub was_stale: bool,
+    /// If it was not stale, only `before` means anything: its value at the call.
+    pub clobber: Clobber,
 }
 
 #[derive(Clone, Copy)]
 pub struct Save {
-    pub address: u32,
     pub register: Resource,
     pub pc: u32,
+    /// Whether the current activation made it.
+    pub is_own: bool,
 }
 
 #[derive(Clone)]
 pub struct Frames {
-    /// By the machine's numbering of conventions.
-    rules: Vec<Option<Rules>>,
-    current_rules: Rules,
-    /// The first is that of the program's entry, and never ends.
-    frames: Vec<Frame>,
-    kept: Vec<Kept>,
-    /// A cell refers to one by its position plus one.
-    saves: Vec<Save>,
+    /// The first is a blank, so that every real one has one before it. The second is that of the entry, and never ends.
+    pub frames: Vec<Frame>,
+    pub kept: Vec<Kept>,
 }
 
 impl Frames {
-    pub fn new(guest: &Guest, registers: &mut Registers) -> Self {
-        let (activation, empty) = (*guest.calls.current(), ResourceSet::EMPTY);
-        let entry = Frame {
-            activation,
-            caller_rules: Rules::default(),
-            caller_set: empty,
-            caller_pristine: empty,
-            first_kept: 0,
-            first_save: 0,
-            changes_all: false,
-            home_area: 0..0,
-        };
-        let current_rules = guest.calls.convention_at(activation.callee).map(Rules::of).unwrap_or_default();
-        registers.pristine = current_rules.saved;
-        registers.set = current_rules.arguments - registers.undefined;
-        Self { rules: Vec::new(), current_rules, frames: vec![entry], kept: Vec::new(), saves: Vec::new() }
-    }
+    const FIRST_CALL: usize = 2;
 
-    pub fn is_full(&self) -> bool {
-        self.depth() >= MAX_DEPTH
+    pub fn new(entry: Frame) -> Self {
+        Self { frames: vec![Frame::default(), entry], kept: Vec::new() }
     }
 
     /// How many calls are under way.
     pub fn depth(&self) -> usize {
-        self.frames.len() - 1
+        self.frames.len() - Self::FIRST_CALL
     }
 
-    fn top(&self) -> &Frame {
-        &self.frames[self.depth()]
+    #[inline]
+    pub fn top(&self) -> &Frame {
+        self.frames.last().expect("the entry's frame stays")
     }
 
-    pub fn rules(&self) -> &Rules {
-        &self.current_rules
+    pub fn add_duty(&mut self, duty: u32) {
+        self.frames.last_mut().expect("the entry's frame stays").duties |= duty;
     }
 
     /// Where the current activation's part of the stack ends, if that is known. It is not for the first code on a
     /// coroutine's stack.
     pub fn end_of_frame(&self, stack: StackId) -> Option<u32> {
-        let activation = &self.top().activation;
-        let is_known = if self.depth() == 0 { stack == 0 } else { activation.rules != UNCHECKED };
-        is_known.then(|| activation.stack_pointer.wrapping_add(if self.current_rules.next_free { 4 } else { 0 }))
-    }
-
-    /// The call that began the current activation, and the words that it handed over.
-    pub fn home_area(&self) -> (u32, Range<u32>) {
-        (self.top().activation.call, self.top().home_area.clone())
+        let frame = self.top();
+        let is_known = if self.depth() == 0 { stack == 0 } else { frame.rules != UNCHECKED };
+        is_known.then(|| frame.stack_pointer.wrapping_add(if frame.next_free { 4 } else { 0 }))
     }
 
     /// The calls under way, the innermost first.
     pub fn calls(&self) -> impl Iterator<Item = u32> {
-        self.frames[1..].iter().rev().map(|frame| frame.activation.call)
+        self.frames[Self::FIRST_CALL..].iter().rev().map(|frame| frame.call)
     }
 
     pub fn chain(&self) -> Chain {
-        let inner = self.frames[1..].iter().rev().take(LATE_CHAIN).map(|frame| frame.activation).collect();
+        let inner = self.frames[Self::FIRST_CALL..].iter().rev().take(LATE_CHAIN).map(Frame::activation).collect();
         Chain { inner, ..Chain::default() }
     }
 
-    pub fn call(&mut self, guest: &Guest, registers: &mut Registers, changes_all: bool, home_area: Range<u32>) {
-        let (activation, cpu) = (*guest.calls.current(), &guest.cpu);
-        let number = usize::from(activation.rules);
-        self.rules.resize(self.rules.len().max(number + 1), None);
-        let of_callee = || guest.calls.convention(&activation).map(Rules::of).unwrap_or_default();
-        let rules @ Rules { arguments, volatile, saved, .. } = *self.rules[number].get_or_insert_with(of_callee);
-        self.frames.push(Frame {
-            activation,
-            caller_rules: std::mem::replace(&mut self.current_rules, rules),
-            caller_set: registers.set,
-            caller_pristine: registers.pristine,
-            first_kept: self.kept.len(),
-            first_save: self.saves.len(),
-            changes_all,
-            home_area,
-        });
-        if self.kept.len() < MAX_KEPT {
-            self.kept.extend((registers.set & volatile).iter().map(|register| Kept {
-                register,
-                value: cpu.resource(register),
-                clobber: registers.stale.contains(register).then(|| registers.clobbers[register.index()]),
-            }));
-        }
-        registers.set = registers.set & arguments;
-        registers.pristine = saved;
+    /// Begins an activation, and remembers the values of the `kept` registers.
+    pub fn push(&mut self, frame: Frame, kept: ResourceSet, cpu: &Cpu, registers: &Registers) {
+        let before = self.kept.len();
+        self.kept.extend(kept.iter().map(|register| {
+            let was_stale = registers.stale().contains(register);
+            let mut clobber = registers.clobbers[register.index()];
+            if !was_stale {
+                clobber.before = cpu.resource(register);
+            }
+            Kept { register: register.index() as u16, was_stale, clobber }
+        }));
+        self.frames.push(Frame { kept: (self.kept.len() - before) as u32, caller_written: registers.written, ..frame });
     }
 
-    /// Ends the innermost activation. If it has returned, what it changed under its caller becomes stale.
-    pub fn leave(&mut self, how: Leaving, cpu: &Cpu, registers: &mut Registers, is_strict: bool) {
-        registers.stale = ResourceSet::EMPTY;
+    /// Ends the innermost activation. If it `has_returned`, what it changed under its caller becomes stale.
+    pub fn pop(&mut self, has_returned: bool, cpu: &Cpu, registers: &mut Registers) -> Option<Frame> {
+        registers.suspect = registers.undefined();
         let is_callee = self.depth() > 0;
-        let Some(frame) = self.frames.pop_if(|_| is_callee) else { return };
-        for kept in self.kept.drain(frame.first_kept..).filter(|_| how == Leaving::Returned) {
-            let (index, after) = (kept.register.index(), cpu.resource(kept.register));
-            let (Activation { call, callee, .. }, writer) = (frame.activation, registers.writers[index]);
-            let changed = (after != kept.value).then_some(Clobber { call, callee, writer, before: kept.value, after });
-            if let Some(clobber) = kept.clobber.or(changed) {
-                registers.stale = registers.stale.with(kept.register);
-                registers.clobbers[index] = clobber;
+        let frame @ Frame { call, callee, .. } = self.frames.pop_if(|_| is_callee)?;
+        for Kept { register, was_stale, clobber } in self.kept.drain(self.kept.len() - frame.kept as usize..) {
+            let written = (frame.caller_written & ResourceSet(1 << register)).iter().next();
+            let Some(register) = written.filter(|_| has_returned) else { continue };
+            let (writer, after) = (registers.writers[register.index()], cpu.resource(register));
+            if was_stale {
+                registers.make_stale(register, clobber);
+            } else if after != clobber.before {
+                registers.make_stale(register, Clobber { call, callee, writer, after, ..clobber });
             }
         }
-        if frame.changes_all && how == Leaving::Returned {
-            self.assume_changes(&frame.activation, cpu, registers);
-        }
-        // A strict return must know which results its callee has written, at whatever depth.
-        let written = if is_strict { registers.set | registers.stale } else { ResourceSet::EMPTY };
-        (registers.set, registers.pristine) = (frame.caller_set | written, frame.caller_pristine);
-        self.current_rules = frame.caller_rules;
-        self.saves.truncate(frame.first_save);
-    }
-
-    /// Makes stale all that the returning activation was allowed to change, but for the results that it has written.
-    fn assume_changes(&self, &Activation { call, callee, .. }: &Activation, cpu: &Cpu, registers: &mut Registers) {
-        let Rules { volatile, results, .. } = self.current_rules;
-        // A function that is `#@ unchecked` has no rules.
-        let conditions = (0..8).filter(|_| !volatile.is_empty()).map(Resource::condition);
-        let allowed = conditions.fold(volatile | (results - registers.set), ResourceSet::with);
-        for register in (allowed - registers.stale).iter() {
-            let (writer, value) = (registers.writers[register.index()], cpu.resource(register));
-            registers.clobbers[register.index()] = Clobber { call, callee, writer, before: value, after: value };
-        }
-        registers.stale = registers.stale | allowed;
+        Some(frame)
     }
 
     /// Stops comparing `register` with what the callers had in it.
     pub fn forget(&mut self, register: Resource) {
-        let zero = Kept { register: Resource::integer(Reg::ZERO), value: 0, clobber: None };
-        self.kept.iter_mut().filter(|kept| kept.register == register).for_each(|kept| *kept = zero);
+        let zero = Kept { register: 0, was_stale: false, clobber: Clobber::default() };
+        self.kept
+            .iter_mut()
+            .filter(|kept| usize::from(kept.register) == register.index())
+            .for_each(|kept| *kept = zero);
     }
 
-    /// The save that a cell at `address` refers to by `number`, and whether it is the current activation's.
+    /// The save in a cell, if the activation that made it is still under way.
     #[inline]
-    pub fn save_at(&self, address: u32, number: u32) -> Option<(Save, bool)> {
-        let index = (number as usize).checked_sub(1)?;
-        let save = self.saves.get(index).filter(|save| save.address == address)?;
-        Some((*save, index >= self.top().first_save))
-    }
-
-    /// Protects a slot. A second copy of a register that is already saved is data, such as an argument.
-    pub fn add_save(&mut self, save: Save, cells: &mut Cells) {
-        let own = self.top().first_save..self.saves.len();
-        let index = own.into_iter().find(|&index| self.saves[index].register == save.register);
-        let index = match index {
-            Some(index) if cells.get(self.saves[index].address).save as usize == index + 1 => return,
-            Some(index) => index,
-            None => {
-                self.saves.push(save);
-                self.saves.len() - 1
-            }
-        };
-        self.saves[index] = save;
-        cells.entry(save.address).save = index as u32 + 1;
-    }
-
-    /// Ends the protection of the current activation's saves in `bytes`.
-    pub fn release_saves(&self, bytes: Range<u32>, cells: &mut Cells) {
-        for save in self.saves[self.top().first_save..].iter().filter(|save| bytes.contains(&save.address)) {
-            cells.entry(save.address).save = 0;
-        }
+    pub fn save_in(&self, cell: Cell) -> Option<Save> {
+        let key = Some(cell.save / KEY_STEP * KEY_STEP).filter(|&key| key != 0)?;
+        let is_own = key == self.top().key;
+        let is_live = is_own || self.frames.binary_search_by_key(&key, |frame| frame.key).is_ok();
+        let register = ResourceSet(1 << (cell.save % KEY_STEP)).iter().next().filter(|_| is_live)?;
+        Some(Save { register, pc: cell.writer, is_own })
     }
 }

@@ -4,21 +4,17 @@
 //! A use after `free` shows only until the block is handed out again, so our allocator holds freed blocks back while
 //! this check is on.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mipskit_assembler::{HeapEntry, Image};
 
 use super::paged::Paged;
+use super::words::Words;
 use crate::Memory;
 
 /// The variable in which our allocator is told how many bytes of freed blocks to hold back.
 const QUARANTINE_VARIABLE: &str = "__heap_quarantine_limit";
 const MAX_QUARANTINE_BYTES: u64 = 8 << 20;
-
-// The state of a word is how many of its first bytes the program may use.
-const OPEN: u8 = 4;
-const FORBIDDEN: u8 = 0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
@@ -45,58 +41,48 @@ pub struct Request {
     pub entry: HeapEntry,
     pub arguments: [u32; 2],
     pub site: u32,
-    pub return_address: u32,
-    pub stack_pointer: u32,
 }
 
 #[derive(Clone)]
 pub struct Heap {
-    words: Paged<u8, 4096>,
-    /// By start. A freed block stays until its memory is used again, for the sake of messages.
-    blocks: BTreeMap<u32, Block>,
+    /// For the word in which a block starts, its place in `blocks` plus one. A freed block stays until its start is handed
+    /// out again, for the sake of messages.
+    starts: Paged<u32, 1024>,
+    blocks: Vec<Block>,
+    /// The entries that `starts` no longer holds.
+    spare: Vec<u32>,
     pub request: Option<Request>,
 }
 
 impl Heap {
     pub fn new() -> Self {
-        Self { words: Paged::new(), blocks: BTreeMap::new(), request: None }
+        Self { starts: Paged::new(), blocks: Vec::new(), spare: Vec::new(), request: None }
     }
 
-    /// Roughly the room that it takes. The nodes of a B-tree are at least half full.
+    /// Roughly the room that it takes.
     pub fn bytes(&self) -> usize {
-        self.words.bytes() + 2 * self.blocks.len() * size_of::<Block>()
+        self.starts.bytes() + size_of_val(&*self.blocks)
     }
 
     /// The system has given out or taken back `range`.
-    pub fn remap(&mut self, range: Range<u32>, mapped: bool) {
-        if mapped && self.request.is_some() {
-            self.words.fill(words_around(range), FORBIDDEN, OPEN);
-        } else {
-            self.words.clear(words_around(range), OPEN);
-        }
-    }
-
-    /// Forbids `bytes`, as far as the table can say so: it leaves out a last word of which they are only the start.
-    pub fn forbid(&mut self, bytes: Range<u32>) {
-        let end = bytes.end & !3;
-        if bytes.start < end {
-            self.words.fill(bytes.start & !3..end, FORBIDDEN, OPEN);
-            *self.words.entry(bytes.start, |_| OPEN) = (bytes.start % 4) as u8;
-        }
-    }
-
-    /// Whether the program may use its word's bytes up to and including the one at `last`.
-    #[inline]
-    pub fn allows(&self, last: u32) -> bool {
-        self.words.get(last).is_none_or(|&usable| last % 4 < usable.into())
+    pub fn remap(&self, range: Range<u32>, mapped: bool, words: &mut Words) {
+        words.forbid(words_around(range), if mapped && self.request.is_some() { 4 } else { 0 });
     }
 
     /// The block that holds `address`, or else the closer of those on either side.
     pub fn nearest(&self, address: u32) -> Option<Block> {
-        let before = self.blocks.range(..=address).next_back().map(|(_, block)| block);
-        let after = self.blocks.range(address..).next().map(|(_, block)| block);
+        let block = |&entry: &u32| self.blocks.get((entry as usize).checked_sub(1)?);
+        let earlier = self.starts.pages().rev().filter(|&(start, _)| start <= address);
+        let before = earlier.flat_map(|(_, page)| page.iter().rev()).filter_map(block).find(|it| it.start <= address);
+        let later = self.starts.pages().filter(|&(start, page)| address.saturating_sub(start) < 4 * page.len() as u32);
+        let after = later.flat_map(|(_, page)| page).filter_map(block).find(|it| it.start >= address);
         let distance = |block: &&Block| address.saturating_sub(block.end()) + block.start.saturating_sub(address);
         before.into_iter().chain(after).min_by_key(distance).copied()
+    }
+
+    fn live_block(&mut self, pointer: u32) -> Option<&mut Block> {
+        let block = self.blocks.get_mut((*self.starts.get(pointer)? as usize).checked_sub(1)?)?;
+        (block.start == pointer && block.freed_at.is_none()).then_some(block)
     }
 
     /// Starts a call, and gives back a pointer that it has no right to free.
@@ -104,12 +90,11 @@ impl Heap {
         self.request = Some(request);
         let pointer = request.arguments[0];
         let frees = matches!(request.entry, HeapEntry::Free | HeapEntry::Realloc) && pointer != 0;
-        (frees && self.blocks.get(&pointer).is_none_or(|block| block.freed_at.is_some())).then_some(pointer)
+        (frees && self.live_block(pointer).is_none()).then_some(pointer)
     }
 
     /// Ends the call, and gives the words that it handed out fresh.
-    pub fn finish(&mut self, request: Request, result: u32) -> Range<u32> {
-        self.request = None;
+    pub fn finish(&mut self, request: Request, result: u32, words: &mut Words) -> Range<u32> {
         let [first, second] = request.arguments;
         let (size, frees) = match request.entry {
             HeapEntry::Malloc => (Some(first), false),
@@ -118,32 +103,37 @@ impl Heap {
             HeapEntry::Realloc => (Some(second), result != 0 || second == 0),
             HeapEntry::Free => (None, true),
         };
-        let kept = if frees { self.free(first, request.site) } else { 0 };
+        let kept = if frees { self.free(first, request.site, words) } else { 0 };
         let Some(size) = size.filter(|_| result != 0) else { return 0..0 };
         let block = Block { start: result, size, allocated_at: request.site, freed_at: None };
-        self.allocate(block);
+        self.allocate(block, words);
         words_around(result.saturating_add(kept.min(size))..block.end())
     }
 
     /// Gives the size of the block.
-    fn free(&mut self, pointer: u32, site: u32) -> u32 {
-        let Some(block) = self.blocks.get_mut(&pointer).filter(|block| block.freed_at.is_none()) else { return 0 };
+    fn free(&mut self, pointer: u32, site: u32, words: &mut Words) -> u32 {
+        let Some(block) = self.live_block(pointer) else { return 0 };
         block.freed_at = Some(site);
-        self.words.fill(block.words(), FORBIDDEN, OPEN);
+        words.forbid(block.words(), 4);
         block.size
     }
 
-    fn allocate(&mut self, block: Block) {
-        while let Some((&start, old)) = self.blocks.range(..block.end()).next_back()
-            && (start >= block.start || old.end() > block.start)
-        {
-            self.blocks.remove(&start);
-        }
-        self.blocks.insert(block.start, block);
-        self.words.clear(block.words(), OPEN);
-        if !block.end().is_multiple_of(4) {
-            *self.words.entry(block.end(), |_| OPEN) = (block.end() % 4) as u8;
-        }
+    fn allocate(&mut self, block: Block, words: &mut Words) {
+        self.starts.update(
+            words_around(block.start..block.start.saturating_add(block.size.max(1))),
+            false,
+            |entries| {
+                self.spare.extend(entries.iter_mut().filter(|entry| **entry != 0).map(std::mem::take));
+            },
+        );
+        let entry = self.spare.pop().unwrap_or_else(|| {
+            self.blocks.push(block);
+            self.blocks.len() as u32
+        });
+        self.blocks[entry as usize - 1] = block;
+        *self.starts.entry(block.start) = entry;
+        words.forbid(block.words(), 0);
+        words.forbid(block.end() & !3..block.words().end, block.end().wrapping_neg() % 4);
     }
 }
 

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use mipskit_assembler::Image;
-use mipskit_isa::StackPointer;
 
 use super::Shadow;
 use super::finding::{Finding, Harm, HomeUse, Origin};
-use super::state::Shade;
-use crate::Guest;
+use super::frames::Rules;
+use super::shade::Shade;
+use crate::{Activation, Cpu};
 
 /// The size of o32's home area, and so how near to `$sp` a load must be to show that a value was kept there.
 const USUAL_BYTES: u32 = 16;
@@ -22,37 +22,37 @@ pub fn crosses_files(image: &Image, call: u32, callee: u32) -> bool {
         && (image.is_library(callee) || image.unit_at(call) != image.unit_at(callee))
 }
 
+fn home_area(stack_pointer: u32, rules: &Rules) -> Range<u32> {
+    let start = stack_pointer.wrapping_add(rules.top_offset());
+    start..start.saturating_add(rules.home_area_bytes)
+}
+
 impl Shadow<'_> {
-    /// Judges the call that has begun the innermost activation, before its frame is pushed. Gives the words that the
-    /// callee now owns, or none if the call has been reported.
-    pub(super) fn hand_over_home_area(&mut self, guest: &Guest) -> Range<u32> {
-        let activation = guest.calls.current();
-        let (call, stack_pointer) = (activation.call, activation.stack_pointer);
-        let Some(convention) = guest.calls.convention(activation).filter(|it| it.home_area) else { return 0..0 };
-        let start = stack_pointer.wrapping_add(if convention.stack_pointer == StackPointer::NextFree { 4 } else { 0 });
-        let area = start..start.saturating_add(4 * convention.arguments.len() as u32);
-        let Some(frame_end) = self.frames.end_of_frame(self.stack_id).filter(|_| start.is_multiple_of(4)) else {
-            return 0..0;
+    /// Judges a call before its frame is pushed. Tells whether the callee now owns the words; not if the call is reported.
+    pub(super) fn hand_over_home_area(&mut self, activation: &Activation, rules: &Rules, cpu: &Cpu) -> bool {
+        let (call, area) = (activation.call, home_area(activation.stack_pointer, rules));
+        let Some(frame_end) = self.frames.end_of_frame(self.stack_id).filter(|_| area.start.is_multiple_of(4)) else {
+            return false;
         };
-        let mut saves = area.clone().step_by(4).filter_map(|word| self.frames.save_at(word, self.cells.get(word).save));
-        let misuse = match saves.next() {
-            _ if (start..area.end).contains(&frame_end) => Some(HomeUse::Unreserved { reserved: frame_end - start }),
-            Some((save, _)) => Some(HomeUse::Save { register: save.register, saved_at: save.pc }),
+        let misuse = match area.clone().step_by(4).find_map(|word| self.frames.save_in(self.stack.get(word))) {
+            _ if area.contains(&frame_end) => Some(HomeUse::Unreserved { reserved: frame_end - area.start }),
+            Some(save) => Some(HomeUse::Save { register: save.register, saved_at: save.pc }),
             None => None,
         };
         if let Some(misuse) = misuse {
             self.find_home_use(call, misuse);
-            return 0..0;
+            return false;
         }
         // Unless the caller points to these words, a callee that reads them before it writes them is itself at fault.
-        let is_pointed_to = convention.arguments.iter().any(|&register| area.contains(&guest.cpu.get(register)));
-        self.spoil(area.clone(), if is_pointed_to { Origin::HomeArea(call) } else { Origin::Stack });
-        area
+        let mut pointers = rules.arguments.iter().filter_map(|register| register.as_integer());
+        let is_pointed_to = pointers.any(|register| area.contains(&cpu.get(register)));
+        let origin = if is_pointed_to { Origin::HomeArea(call) } else { Origin::Stack };
+        self.spoil_home_area(activation.stack_pointer, rules, origin);
+        true
     }
 
-    /// Makes whole words undefined.
-    pub(super) fn spoil(&mut self, words: Range<u32>, origin: Origin) {
-        words.step_by(4).for_each(|word| self.cells.store(word, Shade::all(origin), !0));
+    pub(super) fn spoil_home_area(&mut self, stack_pointer: u32, rules: &Rules, origin: Origin) {
+        home_area(stack_pointer, rules).step_by(4).for_each(|word| self.set_shade(word, Shade::all(origin), !0));
     }
 
     /// The word at `address`, which `call` has spoilt, is being loaded. Tells whether that was reported. Further from

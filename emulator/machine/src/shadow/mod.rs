@@ -3,39 +3,54 @@
 //!
 //! [`Shadow`] is shown each instruction before it runs, each call and return, and what each system call touches. It
 //! never changes the machine. What it finds waits in a list, as facts, until the machine puts it into words.
+//! Translated code keeps the same state up to date by itself wherever it can (`translated`).
 
 mod access;
 mod bits;
+mod calls;
 mod code;
+mod experience;
 mod expressions;
 mod finding;
 mod flow;
 mod frames;
 mod heap;
 mod home_area;
+mod liveness;
 mod overrun;
 mod paged;
-mod state;
+mod registers;
+mod shade;
+mod stack;
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), allow(unused))]
+pub(crate) mod translated;
+mod words;
 
-use std::mem::{replace, take};
+use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use mipskit_assembler::{HeapEntry, Image, MarkKind, Symbol};
-use mipskit_isa::{Op, Reg, Resource, ResourceSet};
+use mipskit_isa::{Flow, Instruction, Op, Reg, Resource, ResourceSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::calls::ReturnPoint;
 pub use self::code::Facts;
+use self::experience::{Precedent, Troubles};
 use self::expressions::Expressions;
 pub use self::finding::{Clobber, Finding, Harm, Holder, HomeUse, Origin, Sink};
-use self::frames::Frames;
+use self::frames::{Frame, Frames, Rules, duty};
 pub use self::heap::{Block, start_quarantine};
 use self::heap::{Heap, Request};
-use self::home_area::crosses_files;
+use self::liveness::Liveness;
 pub use self::overrun::{Guarded, label_at};
-use self::state::{Cells, Registers, Shade};
+use self::registers::Registers;
+use self::stack::Stack;
+use self::words::Words;
+use crate::calls::reading::is_return;
 use crate::calls::unusual::UnusualJumps;
-use crate::{Check, Checks, Config, Cpu, Guest, Leaving, Memory, StackId};
+use crate::{Check, Checks, Config, Cpu, Guest, Memory, StackId};
 
 /// The functions of glibc that compare whole words past the end of a string.
 const GLIBC_STRING_FUNCTIONS: [&str; 20] = [
@@ -61,20 +76,51 @@ const GLIBC_STRING_FUNCTIONS: [&str; 20] = [
     "strstr",
 ];
 
+/// A jump that was taken, and whose target has not yet run.
+#[derive(Clone, Copy, Debug)]
+struct Jump {
+    from: u32,
+    target: u32,
+}
+
+impl Jump {
+    /// No instruction is at either address.
+    const NONE: Self = Self { from: 1, target: 1 };
+}
+
+/// The instruction at `pc` raised `$sp` by so many `bytes`, to `end`.
+#[derive(Clone, Copy, Debug, Default)]
+struct Pop {
+    end: u32,
+    bytes: u32,
+    pc: u32,
+}
+
 #[derive(Clone)]
 pub struct Shadow<'a> {
     image: &'a Image,
     checks: Checks,
     deny: bool,
     is_strict: bool,
+    has_expressions: bool,
+    has_allocator: bool,
     /// The registers that a lenient run lets the program read before it has written them.
     tolerated: ResourceSet,
     unusual: Arc<UnusualJumps>,
     /// In order.
     unchecked: Vec<Range<u32>>,
+    /// By the machine's numbering of conventions.
+    rules: Vec<Rules>,
+    /// The registers that any of them saves.
+    ever_saved: ResourceSet,
+    liveness: Rc<RefCell<Liveness>>,
+    return_points: FxHashMap<u32, ReturnPoint>,
     registers: Registers,
-    cells: Cells,
+    stack: Stack,
+    words: Words,
     frames: Frames,
+    /// That of the latest activation to begin.
+    last_key: u32,
     expressions: Expressions,
     /// The stack of activations that `frames` and `expressions` belong to.
     stack_id: StackId,
@@ -86,12 +132,10 @@ pub struct Shadow<'a> {
     callers_frame: u32,
     /// The number of the latest system call.
     system_call: u32,
-    stack: Range<u32>,
     stack_pointer: u32,
-    /// The bytes that `$sp` last rose past, and the instruction that raised it.
-    last_pop: Option<(Range<u32>, u32)>,
-    /// The latest branch, jump or call, if it was taken and was not a return.
-    last_jump: Option<u32>,
+    last_pop: Pop,
+    /// The latest that may reach marks.
+    last_jump: Jump,
     /// The instruction last shown.
     pc: u32,
     was_load: bool,
@@ -100,30 +144,44 @@ pub struct Shadow<'a> {
     /// Nothing that it does is reported.
     exempt: bool,
     defers_stale_reads: bool,
-    /// By the address of the reading instruction.
-    deferred: FxHashMap<u32, Finding>,
+    /// By the address of the reading instruction. An entry is emptied when it has been reported.
+    deferred: FxHashMap<u32, Option<Finding>>,
     /// What has been found, by the place in the program's own code.
     found: FxHashSet<(Check, u32, Option<usize>, bool)>,
     pub findings: Vec<Finding>,
+    troubles: Troubles,
+    precedents: FxHashMap<u32, Precedent>,
+    /// Grows whenever the translator could do better than before.
+    lessons: usize,
 }
 
 impl<'a> Shadow<'a> {
     /// `given` are the registers through which the program gets its arguments.
     pub fn new(image: &'a Image, config: &Config, guest: &Guest, stack: Range<u32>, given: ResourceSet) -> Self {
         let defined = [Reg::ZERO, Reg::GP, Reg::SP, Reg::RA].map(Resource::integer);
-        let mut registers = Registers::new(defined.into_iter().fold(given, ResourceSet::with));
+        let conventions = guest.calls.conventions.all();
+        let rules: Vec<_> = conventions.map(|convention| convention.map(Rules::of).unwrap_or_default()).collect();
         let stack_pointer = guest.cpu.get(Reg::SP);
-        Self {
+        let (has_expressions, has_allocator) = translated::kinds_of_marks(image);
+        let mut shadow = Self {
             image,
             checks: config.checks,
             deny: config.deny,
             is_strict: config.strict,
+            has_expressions,
+            has_allocator,
             tolerated: ResourceSet::EMPTY,
             unusual: guest.calls.unusual.clone(),
             unchecked: unchecked_functions(image, &guest.calls.conventions.collectors),
-            frames: Frames::new(guest, &mut registers),
-            registers,
-            cells: Cells::new(stack.start..stack_pointer),
+            ever_saved: rules.iter().fold(ResourceSet::EMPTY, |all, rules| all | rules.saved),
+            rules,
+            liveness: Rc::default(),
+            return_points: FxHashMap::default(),
+            registers: Registers::new(defined.into_iter().fold(given, ResourceSet::with)),
+            stack: Stack::new(stack, stack_pointer),
+            words: Words::new(),
+            frames: Frames::new(Frame::default()),
+            last_key: 0,
             expressions: Expressions::default(),
             stack_id: guest.calls.stack_id(),
             suspended: FxHashMap::default(),
@@ -131,10 +189,9 @@ impl<'a> Shadow<'a> {
             guarded: Vec::new(),
             callers_frame: u32::MAX,
             system_call: 0,
-            stack,
             stack_pointer,
-            last_pop: None,
-            last_jump: None,
+            last_pop: Pop::default(),
+            last_jump: Jump::NONE,
             pc: guest.cpu.pc,
             was_load: false,
             overwritten: 0,
@@ -143,12 +200,17 @@ impl<'a> Shadow<'a> {
             deferred: FxHashMap::default(),
             found: FxHashSet::default(),
             findings: Vec::new(),
-        }
+            troubles: Troubles::new(image),
+            precedents: FxHashMap::default(),
+            lessons: 0,
+        };
+        shadow.frames = shadow.fresh_frames(guest);
+        shadow
     }
 
     /// Roughly the room that the shadow of memory takes, and so what a snapshot of it costs.
     pub fn table_bytes(&self) -> usize {
-        self.cells.bytes() + self.heap.bytes()
+        size_of_val(&*self.stack.cells) + self.words.bytes() + self.heap.bytes()
     }
 
     /// Tolerates reads of the registers that are zero when a whole program starts. SPIM's stub leaves `$v0` otherwise.
@@ -157,12 +219,27 @@ impl<'a> Shadow<'a> {
         self.tolerated = if has_stub { ResourceSet::ALL.without(Resource::integer(Reg::V0)) } else { ResourceSet::ALL };
     }
 
-    pub fn add_marks(&self, mut facts: Facts) -> Facts {
+    pub fn facts_without_marks(&self, pc: u32, instruction: Instruction) -> Facts {
+        let mut facts = Facts::of(pc, instruction);
         facts.exempt = self.is_exempt(facts.pc);
         if facts.instruction.op == Op::Mul && self.image.behaviour_at(facts.pc).mul_sets_hi_lo {
             facts.writes = facts.writes.with(Resource::HI).with(Resource::LO);
         }
-        for mark in self.image.marks_at(facts.pc) {
+        facts
+    }
+
+    pub fn facts(&self, pc: u32, instruction: Instruction) -> Facts {
+        let (mut facts, marks) = (self.facts_without_marks(pc, instruction), self.image.marks_at(pc));
+        if !marks.is_empty() {
+            let end = self.image.marks().partition_point(|mark| mark.address <= facts.pc) as u32;
+            facts.marks = (end - marks.len() as u32, end);
+        }
+        let is_followed = |kind: &MarkKind| matches!(kind, MarkKind::Expr { .. } | MarkKind::End | MarkKind::Heap(_));
+        facts.may_reach_marks = match instruction.target(facts.pc) {
+            Some(target) => self.image.marks_at(target).iter().any(|mark| is_followed(&mark.kind)),
+            None => instruction.op.flow() == Flow::JumpRegister && !is_return(instruction),
+        };
+        for mark in marks {
             match mark.kind {
                 MarkKind::Expr { .. } | MarkKind::End => facts.has_expression_marks = true,
                 MarkKind::Heap(entry) => facts.heap_entry = Some(entry),
@@ -187,92 +264,61 @@ impl<'a> Shadow<'a> {
     /// Follows an instruction that is about to run, and tells whether anything has been found.
     #[inline]
     pub fn step(&mut self, facts: &Facts, guest: &Guest) -> bool {
-        let cpu = &guest.cpu;
-        self.follow_stack_pointer(cpu);
-        if let Some(request) = self.heap.request.filter(|request| request.return_address == facts.pc) {
-            self.leave_allocator(request, cpu);
-        }
-        let previous = replace(&mut self.pc, facts.pc);
-        (self.was_load, self.exempt) = (facts.is_load, facts.exempt || self.heap.request.is_some());
-        if facts.has_expression_marks || facts.heap_entry.is_some() {
-            self.arrive(facts, previous, guest);
-        }
-        if facts.is_jump {
-            self.last_jump = facts.is_taken(cpu).then_some(facts.pc);
-        }
-        if facts.bytes != 0 {
-            self.access(facts, cpu, &guest.memory);
-        } else if facts.keeps_destination || self.registers.any_suspect(facts.reads) {
-            self.compute(facts, cpu);
-        } else {
-            self.registers.write(facts.writes, facts.pc);
-        }
+        self.follow_stack_pointer(&guest.cpu);
+        self.check(facts, &guest.cpu, &guest.memory);
+        self.note_writers(facts);
         !self.findings.is_empty()
     }
 
-    /// Runs the marks of an instruction that has come after the one at `previous`.
-    fn arrive(&mut self, facts: &Facts, previous: u32, guest: &Guest) {
-        let jump = self.last_jump.filter(|jump| previous == jump + if self.image.delay_slots { 4 } else { 0 });
-        if facts.has_expression_marks {
-            self.run_marks(jump, &guest.memory);
+    /// All of `step` that can find something.
+    #[inline]
+    pub fn check(&mut self, facts: &Facts, cpu: &Cpu, memory: &Memory) {
+        self.stand_at(facts);
+        if facts.has_marks() {
+            self.arrive(facts, cpu, memory);
         }
-        if let Some(entry) = facts.heap_entry.filter(|_| self.heap.request.is_none()) {
-            self.enter_allocator(entry, jump, &guest.cpu);
+        if facts.may_reach_marks && facts.is_taken(cpu) {
+            let target = facts.instruction.target(facts.pc).unwrap_or(cpu.get(facts.instruction.rs()));
+            self.last_jump = Jump { from: facts.pc, target };
         }
-    }
-
-    /// A call has begun the innermost activation.
-    pub fn call(&mut self, guest: &Guest) {
-        self.follow_stack_pointer(&guest.cpu);
-        self.follow_stack(guest);
-        if self.frames.is_full() {
-            (self.frames, self.expressions) = (Frames::new(guest, &mut self.registers), Expressions::default());
+        if facts.bytes != 0 {
+            self.access(facts, cpu, memory);
+        } else if self.registers.suspect.intersects(facts.operands()) {
+            self.follow_doubt(facts, cpu, |shadow| shadow.compute(facts, cpu));
+        } else {
+            self.registers.write(facts.writes);
         }
-        // What SPIM's stub leaves in $v0 would hide a result that the program forgets to set.
-        if self.frames.depth() == 0 && self.stack_id == 0 && self.image.own_entry == Some(guest.calls.current().callee)
-        {
-            let result = Resource::integer(Reg::V0);
-            self.registers.darken(result, Shade::all(Origin::Register(result)));
-        }
-        let (activation, watches_home_area) = (guest.calls.current(), self.checks.contains(Check::HomeArea));
-        let is_far =
-            (self.is_strict || watches_home_area) && crosses_files(self.image, activation.call, activation.callee);
-        let home_area = if is_far && watches_home_area { self.hand_over_home_area(guest) } else { 0..0 };
-        self.frames.call(guest, &mut self.registers, is_far && self.is_strict, home_area);
-    }
-
-    /// The innermost activation is about to end.
-    pub fn leave(&mut self, guest: &Guest, how: Leaving) {
-        self.follow_stack_pointer(&guest.cpu);
-        self.follow_stack(guest);
-        self.last_jump = None;
-        if how == Leaving::Returned {
-            let (call, home_area) = self.frames.home_area();
-            self.spoil(home_area, Origin::HomeArea(call));
-        }
-        while self.expressions.close(self.frames.depth(), &guest.memory).is_some() {}
-        self.frames.leave(how, &guest.cpu, &mut self.registers, self.is_strict);
     }
 
     #[inline]
-    fn follow_stack(&mut self, guest: &Guest) {
-        if guest.calls.stack_id() != self.stack_id {
-            self.switch_stacks(guest);
+    pub fn stand_at(&mut self, facts: &Facts) {
+        (self.pc, self.was_load, self.exempt) = (facts.pc, facts.is_load, facts.exempt || self.heap.request.is_some());
+    }
+
+    #[inline]
+    pub fn note_writers(&mut self, facts: &Facts) {
+        self.overwritten = self.registers.writers[facts.data.index()];
+        for register in facts.writes.iter() {
+            self.registers.writers[register.index()] = facts.pc;
         }
     }
 
-    /// Another coroutine runs now.
-    #[cold]
-    fn switch_stacks(&mut self, guest: &Guest) {
-        let id = guest.calls.stack_id();
-        let fresh = || (Frames::new(guest, &mut self.registers), Expressions::default());
-        let (frames, expressions) = self.suspended.remove(&id).unwrap_or_else(fresh);
-        let left = (replace(&mut self.frames, frames), replace(&mut self.expressions, expressions));
-        self.suspended.insert(replace(&mut self.stack_id, id), left);
-        if self.suspended.len() > 2 * guest.calls.suspended_stacks().len() {
-            let mut all = take(&mut self.suspended);
-            self.suspended = guest.calls.suspended_stacks().filter_map(|id| all.remove_entry(&id)).collect();
+    /// Runs the marks of an instruction.
+    fn arrive(&mut self, facts: &Facts, cpu: &Cpu, memory: &Memory) {
+        let jump = (self.last_jump.target == facts.pc).then(|| std::mem::replace(&mut self.last_jump, Jump::NONE).from);
+        if facts.has_expression_marks {
+            self.run_marks(facts, jump, memory);
         }
+        if let Some(entry) = facts.heap_entry.filter(|_| self.heap.request.is_none() && self.frames.depth() > 0) {
+            self.enter_allocator(entry, jump, cpu);
+        }
+    }
+
+    /// Whether a violation of `check` by the current instruction would be reported.
+    fn is_news(&self, check: Check) -> bool {
+        !self.exempt
+            && self.checks.contains(check)
+            && !self.found.contains(&(check, self.own_site(self.pc), None, false))
     }
 
     fn find(&mut self, harm: Harm) {
@@ -286,6 +332,7 @@ impl<'a> Shadow<'a> {
             && self.found.insert((check, self.own_site(finding.pc), finding.mark, finding.is_tolerated))
         {
             self.findings.push(finding);
+            self.lessons += 1;
         }
     }
 
@@ -294,42 +341,58 @@ impl<'a> Shadow<'a> {
         [pc].into_iter().chain(self.frames.calls()).find(|&site| !self.image.is_library(site)).unwrap_or(pc)
     }
 
-    fn in_handler(&self) -> bool {
-        self.pc >= self.image.memory.kernel_text
+    /// Whether all that the instruction loads counts as defined. A handler must leave the registers as it found them.
+    pub fn takes_all_as_defined(&self, facts: &Facts) -> bool {
+        facts.exempt && facts.pc < self.image.memory.kernel_text
     }
 
     #[inline]
-    fn follow_stack_pointer(&mut self, cpu: &Cpu) {
+    pub fn follow_stack_pointer(&mut self, cpu: &Cpu) {
         let (old, new) = (self.stack_pointer, cpu.get(Reg::SP));
         self.stack_pointer = new;
-        if new > old && self.stack.contains(&old) && self.stack.contains(&new) {
+        if new > old && self.stack.contains(old) && self.stack.contains(new) {
             self.pop(old..new);
         }
     }
 
     fn pop(&mut self, bytes: Range<u32>) {
+        if bytes.start < self.stack.low {
+            // Translated code can then do the next such pop by itself.
+            self.stack.grow_to(bytes.start.max(self.stack.low.saturating_sub(stack::CHUNK_BYTES)));
+        }
         if self.was_load || self.unusual.replaces_stack(self.pc) {
-            // A `$sp` from elsewhere may belong to another coroutine, whose stack lies inside this one.
-            self.frames.release_saves(bytes.clone(), &mut self.cells);
+            self.release_saves(bytes.clone());
         } else {
-            self.cells.pop(bytes.clone());
+            self.stack.pop(bytes.clone());
         }
-        if self.frames.rules().next_free {
-            self.cells.entry(bytes.end).save = 0;
+        if self.frames.top().next_free {
+            self.stack.entry(bytes.end).save = 0;
         }
-        self.last_pop = Some((bytes, self.pc));
+        self.last_pop = Pop { end: bytes.end, bytes: bytes.end - bytes.start, pc: self.pc };
     }
 
-    fn run_marks(&mut self, jump: Option<u32>, memory: &Memory) {
-        let all = self.image.marks();
-        let marks =
-            jump.map_or_else(|| self.image.marks_at(self.pc), |jump| self.image.marks_after_jump(jump, self.pc));
-        let end = all.partition_point(|mark| mark.address <= self.pc);
-        for (index, mark) in (end - marks.len()..).zip(marks) {
+    /// A `$sp` from elsewhere may belong to another coroutine, whose stack lies inside this one. So `bytes` keep their
+    /// values, and only the protection of the current activation's saves ends, as far as a frame is likely to reach.
+    fn release_saves(&mut self, bytes: Range<u32>) {
+        const NEAR_BYTES: u32 = 1024;
+        let frame_end = self.frames.top().stack_pointer;
+        let near = bytes.start.max(frame_end.saturating_sub(NEAR_BYTES))..bytes.end.min(frame_end.saturating_add(4));
+        for word in (near.start.next_multiple_of(4)..near.end).step_by(4) {
+            if self.frames.save_in(self.stack.get(word)).is_some_and(|save| save.is_own) {
+                self.stack.entry(word).save = 0;
+            }
+        }
+    }
+
+    fn run_marks(&mut self, facts: &Facts, jump: Option<u32>, memory: &Memory) {
+        let (start, end) = (facts.marks.0 as usize, facts.marks.1 as usize);
+        let start = jump.map_or(start, |jump| end - self.image.marks_after_jump(jump, self.pc).len());
+        for (index, mark) in (start..).zip(&self.image.marks()[start..end]) {
             match mark.kind {
                 MarkKind::Expr { writes } => {
-                    let (depth, next_free) = (self.frames.depth(), self.frames.rules().next_free);
+                    let (depth, next_free) = (self.frames.depth(), self.frames.top().next_free);
                     self.expressions.open(index, writes, depth, self.stack_pointer, next_free, memory);
+                    self.frames.add_duty(duty::CLOSES_EXPRESSIONS);
                 }
                 MarkKind::End => self.end_expression(index, memory),
                 _ => {}
@@ -345,7 +408,7 @@ impl<'a> Shadow<'a> {
             Some(Harm::ExpressionMovedStack { opened, before: closed.stack_pointer, after: self.stack_pointer })
         } else {
             closed.changes.into_iter().find_map(|[address, before, after]| {
-                let writer = self.cells.get(address).writer;
+                let writer = self.stack.get(address).writer;
                 let harm = Harm::ExpressionChangedStack { opened, address, before, after, writer, writes };
                 // A collector may move what the stack points to.
                 (!self.is_exempt(writer)).then_some(harm)
@@ -366,17 +429,18 @@ impl<'a> Shadow<'a> {
         for register in &[Reg::A0, Reg::A1][..count] {
             self.depend_on(ResourceSet::EMPTY.with(Resource::integer(*register)), Sink::Allocator);
         }
-        let request =
-            Request { entry, arguments, site, return_address: cpu.get(Reg::RA), stack_pointer: self.stack_pointer };
-        if let Some(pointer) = self.heap.begin(request) {
+        self.frames.add_duty(duty::ENDS_ALLOCATION);
+        let wrong = self.heap.begin(Request { entry, arguments, site });
+        if let Some(pointer) = wrong.filter(|_| self.is_news(Check::Heap)) {
             self.find(Harm::BadFree { pointer, nearest: self.heap.nearest(pointer) });
         }
         (self.pc, self.exempt) = (entry_pc, true);
     }
 
-    fn leave_allocator(&mut self, request: Request, cpu: &Cpu) {
-        if self.stack_pointer >= request.stack_pointer {
-            self.cells.define(self.heap.finish(request, cpu.get(Reg::V0)));
+    fn leave_allocator(&mut self, has_returned: bool, cpu: &Cpu) {
+        if let Some(request) = self.heap.request.take().filter(|_| has_returned) {
+            let fresh = self.heap.finish(request, cpu.get(Reg::V0), &mut self.words);
+            self.define_words(fresh);
             self.registers.forgive(Resource::integer(Reg::V0));
         }
     }

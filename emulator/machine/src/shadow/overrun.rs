@@ -130,10 +130,19 @@ impl Shadow<'_> {
     /// Forbids the bytes on each side of these arguments.
     pub fn guard(&mut self, arguments: Vec<Guarded>) {
         for Guarded { data, with_guards, .. } in &arguments {
-            self.heap.forbid(with_guards.start.next_multiple_of(4)..data.start);
-            self.heap.forbid(data.end..with_guards.end);
+            self.forbid(with_guards.start.next_multiple_of(4)..data.start);
+            self.forbid(data.end..with_guards.end);
         }
         self.guarded = arguments;
+    }
+
+    /// Forbids `bytes`, as far as the flags can say so: it leaves out a last word of which they are only the start.
+    fn forbid(&mut self, bytes: Range<u32>) {
+        let (first, end) = (bytes.start & !3, bytes.end & !3);
+        if bytes.start < end {
+            self.words.forbid(first..end, 4);
+            self.words.forbid(first..first + 4, 4 - bytes.start % 4);
+        }
     }
 
     pub fn guarded(&self, index: usize) -> &Guarded {

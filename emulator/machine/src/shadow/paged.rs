@@ -13,7 +13,7 @@ pub struct Paged<T, const WORDS: usize> {
     directories: Box<[Option<Directory<T, WORDS>>; 1 << 12]>,
 }
 
-impl<T: Copy, const WORDS: usize> Paged<T, WORDS> {
+impl<T: Copy + Default, const WORDS: usize> Paged<T, WORDS> {
     const PAGE_BYTES: usize = 4 * WORDS;
 
     pub fn new() -> Self {
@@ -40,38 +40,46 @@ impl<T: Copy, const WORDS: usize> Paged<T, WORDS> {
         Some(&self.directories[directory].as_ref()?[page].as_ref()?[entry])
     }
 
-    /// If the page is new, `blank` gives each of its entries by address.
     #[inline]
-    pub fn entry(&mut self, address: u32, blank: impl Fn(u32) -> T) -> &mut T {
-        &mut self.page(address, blank)[Self::path(address).2]
+    pub fn entry(&mut self, address: u32) -> &mut T {
+        &mut self.page(address)[Self::path(address).2]
     }
 
     #[inline]
-    fn page(&mut self, address: u32, blank: impl Fn(u32) -> T) -> &mut [T; WORDS] {
+    fn page(&mut self, address: u32) -> &mut [T; WORDS] {
         let (directory, page, _) = Self::path(address);
-        let start = address & !(Self::PAGE_BYTES as u32 - 1);
         let pages =
             self.directories[directory].get_or_insert_with(|| vec![None; DIRECTORY_BYTES / Self::PAGE_BYTES].into());
-        pages[page].get_or_insert_with(|| Box::new(std::array::from_fn(|word| blank(start + 4 * word as u32))))
+        pages[page].get_or_insert_with(|| Box::new([T::default(); _]))
     }
 
-    /// Sets the entries of the words in `range`, which is aligned.
-    pub fn fill(&mut self, range: Range<u32>, value: T, blank: T) {
+    /// Lets `change` work on the entries of the words in `range`, which is aligned. Unless it `adds` pages, it sees only
+    /// those that exist.
+    #[inline]
+    pub fn update(&mut self, range: Range<u32>, adds: bool, mut change: impl FnMut(&mut [T])) {
         for (address, entries) in Self::pieces(range) {
-            self.page(address, |_| blank)[entries].fill(value);
-        }
-    }
-
-    /// Gives up the pages that lie wholly in `range`, which is aligned, and makes its other entries `blank`.
-    pub fn clear(&mut self, range: Range<u32>, blank: T) {
-        for (address, entries) in Self::pieces(range) {
-            let (directory, page, _) = Self::path(address);
-            match self.directories[directory].as_mut().map(|pages| &mut pages[page]) {
-                Some(page) if entries.len() == WORDS => *page = None,
-                Some(Some(page)) => page[entries].fill(blank),
-                _ => {}
+            if adds || self.get(address).is_some() {
+                change(&mut self.page(address)[entries]);
             }
         }
+    }
+
+    /// The entries that exist in `range`, which is aligned, in pieces. Each comes with its address.
+    #[inline]
+    pub fn within(&self, range: Range<u32>) -> impl Iterator<Item = (u32, &[T])> {
+        Self::pieces(range).filter_map(|(address, entries)| {
+            let (directory, page, _) = Self::path(address);
+            Some((address, &self.directories[directory].as_ref()?[page].as_ref()?[entries]))
+        })
+    }
+
+    /// Every page that exists, with its address, in order.
+    pub fn pages(&self) -> impl DoubleEndedIterator<Item = (u32, &[T])> {
+        let directories = self.directories.iter().enumerate();
+        directories.filter_map(|(number, pages)| Some((number, pages.as_ref()?))).flat_map(|(directory, pages)| {
+            let start = move |page: usize| (directory * DIRECTORY_BYTES + page * Self::PAGE_BYTES) as u32;
+            pages.iter().enumerate().filter_map(move |(number, page)| Some((start(number), &page.as_ref()?[..])))
+        })
     }
 
     /// Cuts `range` at the edges of pages: the first address of each piece, and its entries in that page.

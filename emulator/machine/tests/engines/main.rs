@@ -2,11 +2,13 @@
 //!
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer run, or another.
 
+mod careless;
 mod cpus;
 mod extremes;
 mod generator;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
+mod shadow;
 mod trial;
 
 use mipskit_isa::{Flow, Instruction, Op};

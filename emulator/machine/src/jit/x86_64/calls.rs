@@ -65,9 +65,12 @@ impl<'a> Emitter<'a> {
                 asm!(self; =>found);
             }
         }
+        let call = self.plan_call(node.callees.iter().map(|&callee| self.address_of(callee)));
+        call.iter().for_each(|call| self.test_kept_registers(call, unknown));
         self.test_stack_alignment(&node.callees, unknown);
         self.settle(Cost::default());
         self.remap(self.job.routines.common_map);
+        call.iter().for_each(|call| self.push_frame(call));
         asm!(self; push DWORD version.exits[0].address as i32);
         self.mark_site(Progress::Calling);
         match node.callees[..] {
@@ -75,6 +78,7 @@ impl<'a> Emitter<'a> {
             [callee] => asm!(self; call QWORD [rbx + callee_entry(callee)]),
             _ => asm!(self; call rcx),
         }
+        call.iter().for_each(|call| self.pop_frame(call));
 
         let returns = node.edges.iter().rev().filter_map(|&edge| match edge.way {
             Way::Return(state) => Some((state as i32, edge)),

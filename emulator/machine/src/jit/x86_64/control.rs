@@ -10,7 +10,7 @@ use super::emitter::Emitter;
 use super::operands::{Condition, Operand};
 use crate::blocks::End;
 use crate::calls::Role;
-use crate::cpu::{DISCARD, RA, Slot, ZERO};
+use crate::cpu::{DISCARD, RA, SP, Slot, ZERO};
 use crate::jit::code::Progress;
 use crate::jit::region::{Edge, Way};
 use crate::semantics::{Kind, MicroOp, test, written_by};
@@ -26,7 +26,8 @@ impl<'a> Emitter<'a> {
     pub fn block(&mut self, node: usize) {
         let landing = self.landings[node];
         let owed = *self.landings[node].owed.get_or_insert_default();
-        (self.at.node, self.at.restart) = (node, 0);
+        (self.at.node, self.at.restart, self.at.known) = (node, 0, Default::default());
+        (self.at.standing.unnoted, self.at.standing.is_shown) = Default::default();
         let standing = &mut self.at.standing;
         (standing.version, standing.map, standing.owed) = (self.job.region.nodes[node].version, landing.map, owed);
         (self.alignments, self.copies, self.flags) = (landing.alignments, Default::default(), None);
@@ -40,12 +41,20 @@ impl<'a> Emitter<'a> {
         let shape = &self.version().shape;
         (0..shape.jump_index).for_each(|index| self.instruction(index));
         self.at.restart = shape.jump_index as u16;
-        match self.job.graph.jump_of(shape) {
-            Some(jump) if self.link_of(jump) == jump.s => self.leave(Progress::Inside(self.at.restart)),
+        let jump = self.job.graph.jump_of(shape);
+        self.at.standing.is_shown = false;
+        if let Some(jump) = jump {
+            if [jump.s, SP].contains(&self.link_of(jump)) {
+                return self.leave(Progress::Inside(self.at.restart));
+            }
+            self.check(shape.jump_index);
+        }
+        match jump {
             Some(jump) if jump.kind == Kind::JumpRegister => self.jump_through_register(jump),
             Some(jump) if jump.kind == Kind::Jump => self.finish_branch(jump, true, true),
             Some(jump) => self.branch(jump),
             None => {
+                self.finish_checks(shape.length);
                 self.count_run(false, 1);
                 self.follow(false, true);
             }
@@ -107,9 +116,11 @@ impl<'a> Emitter<'a> {
         }
         self.alignments.follow(jump);
         self.fetch(shape.jump_index);
-        if shape.jump_index + 1 < shape.length && (taken || !self.job.graph.annuls(shape)) {
+        let runs_slot = shape.jump_index + 1 < shape.length && (taken || !self.job.graph.annuls(shape));
+        if runs_slot {
             self.instruction(shape.jump_index + 1);
         }
+        self.finish_checks(shape.jump_index + 1 + u32::from(runs_slot));
     }
 
     /// The operands of a branch as they will be after its delay slot. Missing if one cannot be kept.
@@ -138,7 +149,8 @@ impl<'a> Emitter<'a> {
         // The way that falls through. If neither leads to the next node, it is the one that is less used.
         let near = rank(true) > rank(false) || self.version().shape.end == End::Call;
         let to_far = if near { Condition(jump.d).negated() } else { Condition(jump.d) };
-        let decides_first = jump.kind == Kind::OtherBranch || self.job.meter.predictor.is_some();
+        let decides_first =
+            jump.kind == Kind::OtherBranch || self.job.meter.predictor.is_some() || self.may_reach_marks();
         let Some([left, right]) = (!decides_first).then(|| self.keep_operands(jump)).flatten() else {
             // Each way gets a copy of the delay slot.
             self.compare(self.operand(jump.s), self.operand(jump.t));
@@ -172,6 +184,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn finish_branch(&mut self, jump: MicroOp, taken: bool, in_line: bool) {
+        if taken {
+            self.note_jump(Operand::Constant(self.version().exits[1].address as i32));
+        }
         self.link_and_fill(jump, taken);
         if jump.is_conditional_branch() {
             self.predict(taken);
@@ -232,6 +247,7 @@ impl<'a> Emitter<'a> {
 
     fn jump_through_register(&mut self, jump: MicroOp) {
         let Some([target, _]) = self.keep_operands(jump) else { return self.leave(Progress::Inside(self.at.restart)) };
+        self.note_jump(target);
         self.link_and_fill(jump, true);
         self.copy(Operand::Register(EDX), target);
         self.count_run(true, 1);

@@ -3,11 +3,12 @@
 use dynasmrt::{DynamicLabel, DynasmApi};
 use rustc_hash::FxHashMap;
 
+use super::checks::{Known, Watched};
 use super::float::FloatCopies;
 use super::operands::Flags;
 use super::{Assembler, Routines};
 use crate::Guest;
-use crate::blocks::{Graph, Version};
+use crate::blocks::{Graph, Shape, Version};
 use crate::cpu::ZERO;
 use crate::jit::alignment::{self, Alignments};
 use crate::jit::bursts::skipped_accesses;
@@ -18,6 +19,7 @@ use crate::jit::region::Region;
 use crate::jit::registers::{RegisterMap, choose_maps};
 use crate::jit::simplify::{Usage, simplify};
 use crate::semantics::MicroOp;
+use crate::shadow::Shadow;
 use crate::timing::{Cost, Meter};
 
 #[derive(Clone, Copy)]
@@ -28,6 +30,8 @@ pub(in crate::jit) struct Job<'a> {
     pub meter: &'a Meter,
     pub routines: &'a Routines,
     pub pins: &'a Pins,
+    /// Present if the code is to do the shadow checks.
+    pub shadow: Option<&'a Shadow<'a>>,
     /// Where in the cache the code will lie. It starts with what a call enters.
     pub offset: usize,
 }
@@ -50,6 +54,8 @@ pub(super) struct Plan {
     pub ops: Vec<MicroOp>,
     pub usage: Vec<Usage>,
     pub skipped_accesses: Vec<bool>,
+    /// Empty without the shadow checks.
+    pub watched: Vec<Watched>,
 }
 
 /// Where in the guest's code the emitter is.
@@ -61,6 +67,7 @@ pub(super) struct Cursor {
     pub standing: Standing,
     /// The place in the map of a host register that does not yet hold the value of its slot.
     pub unfilled: Option<usize>,
+    pub known: Known,
 }
 
 type Aside<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -128,10 +135,14 @@ impl<'a> Emitter<'a> {
             version: root,
             map: routines.common_map,
             owed: Cost::default(),
+            unnoted: Default::default(),
+            is_shown: false,
         };
-        let plan = |shape| {
-            let (ops, usage) = simplify(graph, shape, true);
-            Plan { ops, usage, skipped_accesses: skipped_accesses(graph, shape, job.meter) }
+        let plan = |shape: &Shape| {
+            let watch = |shadow| graph.instructions[shape.ops()].iter().map(move |&it| Watched::new(shadow, it));
+            let watched: Vec<_> = job.shadow.into_iter().flat_map(watch).collect();
+            let (ops, usage) = simplify(graph, shape, |index| watched.get(index).is_some_and(Watched::has_code));
+            Plan { ops, usage, watched, skipped_accesses: skipped_accesses(graph, shape, job.meter) }
         };
         tables.regions.push(Summary { root, frame, writes: all_writes });
         tables.entries.resize(graph.versions.len(), None);
@@ -143,7 +154,7 @@ impl<'a> Emitter<'a> {
             writes,
             landings,
             plans: region.nodes.iter().map(|node| plan(shape(node.version))).collect(),
-            at: Cursor { node: 0, restart: 0, standing, unfilled: None },
+            at: Cursor { node: 0, restart: 0, standing, unfilled: None, known: Known::default() },
             flags: None,
             alignments: Alignments::default(),
             copies: FloatCopies::default(),

@@ -42,8 +42,8 @@ pub(super) struct FloatCopy {
     pub wide: bool,
 }
 
-/// The thirteen vector registers that are free for copies, the least recently used first. An empty one holds `ZERO`.
-pub(super) struct FloatCopies([FloatCopy; 13]);
+/// The twelve vector registers that are free for copies, the least recently used first. An empty one holds `ZERO`.
+pub(super) struct FloatCopies([FloatCopy; 12]);
 
 impl Default for FloatCopies {
     fn default() -> Self {
@@ -54,7 +54,11 @@ impl Default for FloatCopies {
 impl FloatCopies {
     fn touch(&mut self, index: usize) -> &mut FloatCopy {
         self.0[index..].rotate_left(1);
-        &mut self.0[12]
+        &mut self.0[11]
+    }
+
+    pub fn held(&self) -> Vec<FloatCopy> {
+        self.0.into_iter().filter(|copy| copy.slot != ZERO).collect()
     }
 
     pub fn vacate(&mut self) -> u8 {
@@ -93,7 +97,7 @@ impl Emitter<'_> {
         copy.vector
     }
 
-    fn fill(&mut self, FloatCopy { vector, slot, wide }: FloatCopy) {
+    pub fn fill(&mut self, FloatCopy { vector, slot, wide }: FloatCopy) {
         by_width!(self, wide; movsd | movss Rx(vector), [rbx + home(slot)]);
     }
 

@@ -18,6 +18,7 @@ impl Emitter<'_> {
         let (original, instruction) = (self.job.graph.ops[place], self.job.graph.instructions[place].1);
         let op = self.plans[self.at.node].ops[index as usize];
         self.at.restart = index as u16;
+        self.check(index);
         self.find_register_for_result(index as usize);
         let (plain, start) = (op.plain(), self.offset());
         let copy = self.operation(plain, index);
@@ -33,6 +34,7 @@ impl Emitter<'_> {
         if plain != op {
             self.note_stack_depth();
         }
+        self.check_stack_pointer(index);
         self.fetch(index);
     }
 

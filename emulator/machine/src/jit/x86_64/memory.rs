@@ -24,28 +24,47 @@ fn is_float(slot: Slot) -> bool {
 }
 
 impl Emitter<'_> {
+    /// The base and the offset of an access. The base is `eax` if it has no host register of its own.
+    pub fn base_and_offset(&mut self, op: MicroOp) -> (Host, i32) {
+        let base = self.in_register(self.operand(op.s), EAX);
+        if !op.is_indexed() {
+            return (base, op.immediate as i32);
+        }
+        self.copy(Register(EAX), Register(base));
+        self.apply(Arithmetic::Add, Register(EAX), self.operand(op.t));
+        if op.immediate != !0 {
+            asm!(self; and eax, op.immediate as i32);
+        }
+        (EAX, 0)
+    }
+
+    pub fn is_aligned(&self, op: MicroOp) -> bool {
+        let is_known = !op.is_indexed() && self.alignments.of(op.s) >= op.aligned_bits();
+        is_known && op.immediate.trailing_zeros() >= op.aligned_bits().into()
+    }
+
+    /// Gives up unless the access is aligned. May need `ecx`.
+    pub fn test_alignment(&mut self, op: MicroOp, (mut base, offset): (Host, i32)) {
+        let (mask, unaligned) = ((1 << op.aligned_bits()) - 1, self.give_up());
+        if offset & mask != 0 {
+            asm!(self; lea ecx, [Rq(base) + offset]);
+            base = ECX;
+        }
+        asm!(self; test Rb(base), mask as i8; jnz =>unaligned);
+    }
+
     /// Tests the alignment of an access, and gives its base and offset. With a data cache, the whole address is in `eax`.
     /// The access itself must follow before anything changes.
     fn address(&mut self, op: MicroOp, index: u32) -> (Host, i32) {
-        let (mask, mut offset) = ((1 << op.aligned_bits()) - 1, op.immediate as i32);
-        let is_aligned = !op.is_indexed() && offset & mask == 0 && self.alignments.of(op.s) >= op.aligned_bits();
-        let mut base = self.in_register(self.operand(op.s), EAX);
-        if op.is_indexed() {
-            self.copy(Register(EAX), Register(base));
-            self.apply(Arithmetic::Add, Register(EAX), self.operand(op.t));
-            if offset != -1 {
-                asm!(self; and eax, offset);
-            }
-            (base, offset) = (EAX, 0);
-        }
+        let (mut base, mut offset) = self.base_and_offset(op);
         // An offset from `$zero` would wrap, and so fault in the guard.
-        if (offset & mask != 0 || op.s == ZERO || self.notes_access(index)) && (base, offset) != (EAX, 0) {
+        if (op.s == ZERO || self.notes_access(index)) && (base, offset) != (EAX, 0) {
             asm!(self; lea eax, [Rq(base) + offset]);
             (base, offset) = (EAX, 0);
         }
-        if !is_aligned {
-            let unaligned = self.give_up();
-            asm!(self; test Rb(base), mask as i8; jnz =>unaligned);
+        // The shadow checks have made this test already.
+        if !self.is_aligned(op) && self.job.shadow.is_none() {
+            self.test_alignment(op, (base, offset));
         }
         self.mark_site(Progress::Inside(self.at.restart));
         (base, offset)

@@ -4,9 +4,10 @@
 //! |---|---|
 //! | `rbx` | guest address 0, with the context below it |
 //! | `rbp`, `rsi`, `rdi`, `r8` to `r14` | guest registers, zero-extended; `rbp` is `$sp` |
+//! | `r13`, `r14d` and `xmm13`, with the shadow checks | the shadow, its suspect integer registers, and its written registers |
 //! | `r15d` | the budget of instructions |
 //! | `xmm14`, `xmm15` | the other counts |
-//! | `xmm1` to `xmm13` | copies of floating-point registers, within a block |
+//! | `xmm1` to `xmm12` | copies of floating-point registers, within a block |
 //! | `rax`, `rcx`, `xmm0` | scratch |
 //! | `rdx` | scratch too, but a branch's operand across a delay slot that overwrites it |
 
@@ -23,6 +24,7 @@ macro_rules! asm {
 
 mod caches;
 mod calls;
+mod checks;
 mod control;
 mod counting;
 mod emitter;

@@ -4,10 +4,12 @@ use dynasmrt::DynasmApi;
 
 use super::float::{float_environment, note_float_flags};
 use super::{Assembler, MAPPED, MAPPED_REGISTERS};
+use crate::jit::checks;
 use crate::jit::code::ALIGNMENT;
 use crate::jit::context::{State, field};
 use crate::jit::registers::{RegisterMap, common_map};
 use crate::semantics::{Kind, MicroOp, execute_rarity};
+use crate::shadow::translated::offset;
 use crate::timing::Side;
 use crate::timing::cache::CacheState;
 
@@ -23,25 +25,32 @@ pub(in crate::jit) struct Routines {
     pub(super) drop_links: usize,
     /// By `Side`: uses the line whose number is in `eax`, and sets the carry if it missed.
     pub(super) use_line: [usize; 2],
+    /// Does the callout whose number is in `eax`. Keeps `rdx` and the guest's registers, but not the copies of floating-point
+    /// ones; zero means that the code must be left.
+    pub(super) call_out: usize,
+    pub is_checking: bool,
     pub end: usize,
     pub(super) common_map: RegisterMap,
 }
 
 struct Generator {
     code: Assembler,
+    is_checking: bool,
 }
 
 impl Routines {
-    pub fn generate() -> (Self, Vec<u8>) {
-        let mut generator = Generator { code: Assembler::new(0) };
+    pub fn generate(is_checking: bool) -> (Self, Vec<u8>) {
+        let mut generator = Generator { code: Assembler::new(0), is_checking };
         let routines = Self {
             enter: generator.routine(Generator::enter),
             leave: generator.routine(Generator::leave),
             execute: generator.routine(Generator::execute),
             drop_links: generator.routine(Generator::drop_links),
             use_line: Side::BOTH.map(|side| generator.routine(|it| it.use_line(side))),
+            call_out: generator.routine(Generator::call_out),
+            is_checking,
             end: generator.routine(|_| {}),
-            common_map: common_map(MAPPED_REGISTERS),
+            common_map: common_map(MAPPED_REGISTERS - if is_checking { 2 } else { 0 }),
         };
         (routines, generator.code.finalize().expect("every label is defined"))
     }
@@ -65,20 +74,53 @@ impl Generator {
             ; pxor xmm15, xmm15
             ; stmxcsr [rbx + field!(state.outer_float_environment)]
             ; ldmxcsr [rbx + field!(state.float_environment)]);
-        for (host, place) in MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)) {
-            asm!(self; mov Rd(host), [rbx + place]);
-        }
+        self.load_registers();
         asm!(self; jmp QWORD [rbx + field!(state.resume)]);
     }
 
-    fn leave(&mut self) {
+    fn load_registers(&mut self) {
+        for (host, place) in MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)) {
+            asm!(self; mov Rd(host), [rbx + place]);
+        }
+        if self.is_checking {
+            asm!(self; mov r13, [rbx + field!(state.views.shadow)]
+                ; mov r14d, [r13 + offset::SUSPECT]
+                ; movups xmm13, [r13 + offset::WRITTEN]);
+        }
+    }
+
+    fn store_registers(&mut self) {
+        if self.is_checking {
+            asm!(self; mov [r13 + offset::SUSPECT], r14d; movups [r13 + offset::WRITTEN], xmm13);
+        }
         for (host, place) in MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)) {
             asm!(self; mov [rbx + place], Rd(host));
         }
         asm!(self; mov [rbx + field!(state.operand)], edx
-            ; mov [rbx + field!(state.budget)], r15d
             ; movups [rbx + field!(state.tallies)], xmm14
-            ; movups [rbx + field!(state.tallies) + 16], xmm15
+            ; movups [rbx + field!(state.tallies) + 16], xmm15);
+    }
+
+    fn call_out(&mut self) {
+        self.store_registers();
+        asm!(self; mov rbp, rsp
+            ; and rsp, -16
+            ; lea rdi, [rbx + field!(state)]
+            ; mov esi, eax
+            ; mov rax, QWORD call_out as *const () as i64
+            ; call rax
+            ; mov rsp, rbp);
+        self.load_registers();
+        asm!(self; mov edx, [rbx + field!(state.operand)]
+            ; movups xmm14, [rbx + field!(state.tallies)]
+            ; movups xmm15, [rbx + field!(state.tallies) + 16]
+            ; test al, al
+            ; ret);
+    }
+
+    fn leave(&mut self) {
+        self.store_registers();
+        asm!(self; mov [rbx + field!(state.budget)], r15d
             ; stmxcsr [rbx + field!(state.float_environment)]
             ; ldmxcsr [rbx + field!(state.outer_float_environment)]
             ; mov [rbx + field!(state.stack_pointer)], rsp
@@ -144,6 +186,10 @@ impl Generator {
         });
         asm!(self; cmp al, 1; ret);
     }
+}
+
+extern "sysv64" fn call_out(state: &mut State, number: u32) -> bool {
+    checks::call_out(state, number as usize)
 }
 
 extern "sysv64" fn use_line(cache: &mut CacheState, line: u32) -> bool {
