@@ -366,3 +366,18 @@ fn a_compiler_cannot_turn_checks_off_and_its_output_can_be_kept() {
     }
     assert!(fs::read_to_string(kept.join("a.lang.s")).unwrap().contains("li $s0, 1"));
 }
+
+#[test]
+fn a_game_is_judged_by_its_picture() {
+    let game = |colour: &str| {
+        let flags = "# test: flags --display 4x4:2@0x10008000 --keys 50:a --max-instructions 1000\n";
+        format!("{flags}main: lw $t0, 0xffff0000\n beqz $t0, main\n li $t0, {colour}\n sw $t0, 4($gp)\n j main\n")
+    };
+    let cases = folder(&[("a.s", &game("0xff0000"))]);
+    assert_eq!(run(&cases, |_| ()).failed, 1);
+    assert!(run(&cases, |asked| asked.bless = true).cases[0].blessed);
+    assert_eq!(run(&cases, |_| ()).cases[0].message, "");
+    fs::write(cases.path().join("a.s"), game("0xff00")).unwrap();
+    let message = run(&cases, |_| ()).cases.remove(0).message;
+    assert!(message.contains("in 4 of its pixels; the first, at x = 2 and y = 0, should be 0xff0000"), "{message}");
+}

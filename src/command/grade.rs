@@ -77,7 +77,7 @@ impl Arguments {
         let is_piped = [&csv, &json, &gradescope].into_iter().flatten().any(Output::is_standard);
         match self.feedback.as_deref() {
             Some(folder) if folder != Path::new("-") => save_feedback(&book, folder, &self.paths)?,
-            Some(_) => terminal::print(&all_feedback(&book))?,
+            Some(_) => terminal::print(&(all_feedback(&book) + "\n"))?,
             None if book.submissions.len() == 1 && !is_piped => terminal::print(&all_feedback(&book))?,
             None => {}
         }

@@ -115,6 +115,14 @@ fn what_spim_allows_in_a_whole_program_is_only_a_note() {
 }
 
 #[test]
+fn a_helpers_second_result_costs_marks_only_when_the_checks_are_named() {
+    let text =
+        "double: move $t9, $ra\n li $t0, 1\n jal helper\n move $v0, $t0\n jr $t9\nhelper: add $t0, $a0, $a0\n jr $ra";
+    check(&[CALLS], "", &[(&[("a.s", text)], "a.s", 2.0, "clobbered-read")]);
+    check(&[CALLS], " --check all", &[(&[("a.s", text)], "a.s", 0.0, "clobbered-read")]);
+}
+
+#[test]
 fn forbidden_instructions_count_only_in_the_code_that_a_case_uses() {
     let own_main = format!("main: li $a0, 1\n jal double\n{EXIT}{DOUBLE}");
     let helper = "double: j helper\nhelper: mul $v0, $a0, 2\n jr $ra";

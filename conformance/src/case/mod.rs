@@ -8,7 +8,9 @@ mod rules;
 use std::path::{Path, PathBuf};
 
 use mipskit_diagnostics::{Disk, Files};
+use mipskit_driver::picture::from_png;
 use mipskit_driver::{Language, Options};
+use mipskit_machine::Picture;
 
 pub use self::comments::{directives, quotation_length, without_directives};
 pub use self::expectation::{Count, Ending, Expectations, ExpectedEnding};
@@ -54,6 +56,14 @@ impl Case {
         }
         let options = options.flags(variant).and_then(|options| options.flags_in(&flags, folder_of(&self.path)));
         Ok((options.map_err(|error| error.to_string())?, rules))
+    }
+
+    pub fn expected_picture(&self) -> Result<Option<Picture>, String> {
+        let read = |path: &Path| {
+            from_png(&read_bytes(path)?)
+                .map_err(|cause| format!("cannot read the picture `{}`: {cause}", path.display()))
+        };
+        self.picture.as_deref().map(read).transpose()
     }
 
     pub fn gives_flag(&self, flag: &str) -> bool {

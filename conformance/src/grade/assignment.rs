@@ -92,9 +92,10 @@ impl Task {
         if compare == Compare::Numbers && !output.is_empty() && !has_numbers(&output) {
             return Err("`--compare numbers` judges nothing, since its expected output has no number".into());
         }
-        for file in case.companions.iter().chain(&case.input).chain(&case.picture) {
+        for file in case.companions.iter().chain(&case.input) {
             read_bytes(file)?;
         }
+        case.expected_picture()?;
         let is_given = |flag: &str| {
             let mut given = asked.options.words().iter().map(|word| word.to_string_lossy());
             case.gives_flag(flag) || given.any(|word| word.split('=').next() == Some(flag))
@@ -102,6 +103,8 @@ impl Task {
         let mut settings = options.settings().clone();
         let machine = &mut settings.machine;
         machine.lenient = true;
+        // Right programs often have a private helper that leaves a second result in some register.
+        machine.tolerates_clobbered_reads = !is_given("--check") && !machine.strict;
         // What one submission writes to a file must not reach the next.
         machine.is_rehearsal = true;
         if !is_given("--max-output") {

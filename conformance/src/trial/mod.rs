@@ -5,6 +5,7 @@
 
 mod instructions;
 mod judge;
+mod picture;
 mod printed;
 mod program;
 mod run;
@@ -15,7 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use mipskit_driver::{ProgramFiles, Settings};
-use mipskit_machine::{Config, Outcome};
+use mipskit_machine::{Config, Display, Outcome};
 
 use self::judge::Judge;
 use self::program::{Builder, Part};
@@ -111,7 +112,7 @@ impl Trial<'_> {
             file: &file,
             is_foreign: !matches!(self.subject, Subject::Itself),
             denies: self.settings.machine.deny,
-            allows_limit: case.picture.is_some() && case.gives_flag("--max-instructions"),
+            allows_limit: self.has_picture() && case.gives_flag("--max-instructions"),
         };
         let mut failures = Failures::default();
         let runs_main = parts.iter().any(|part| part.call.is_none());
@@ -142,6 +143,14 @@ impl Trial<'_> {
         if let Err(cause) = judge.expected_endings(finished.iter().map(|it| &it.run.report), &total) {
             failures = Failures { parts: Vec::new(), whole: vec![cause] };
         } else {
+            // The picture is that of the last part.
+            if let Some((Some(screen), causes)) =
+                finished.last().map(|it| &it.seen.screen).zip(failures.parts.last_mut())
+                && self.has_picture()
+                && causes.is_empty()
+            {
+                causes.extend(self.judge_picture(screen, result).err());
+            }
             // With a `main`, the `.out` file is that of the program, and not of the calls.
             let printing = if runs_main { finished.len() - 1 } else { 0 };
             let judged = self.judge_output(
@@ -165,7 +174,8 @@ impl Trial<'_> {
         // To reach a second expected ending, the run has to outlive the first.
         let deny = machine.deny && expected.endings.len() < 2;
         let arguments = [&result.name].into_iter().chain(&expected.arguments).map(|it| it.clone().into_bytes());
-        Config { deny, arguments: arguments.collect(), ..machine.clone() }
+        let display = machine.display.or_else(|| self.has_picture().then(Display::default));
+        Config { deny, display, arguments: arguments.collect(), ..machine.clone() }
     }
 
     /// What is wrong with how one part ended, and with what it left in the machine.
@@ -192,9 +202,13 @@ impl Trial<'_> {
             Ok(()) => std::mem::take(&mut seen.wrong),
         };
         if let Some(missing_return) = seen.missing_return.take().filter(|_| !causes.is_empty()) {
-            // Whatever happened after the end of the function is only a consequence.
-            causes = vec![missing_return.message.clone()];
-            run.messages = vec![missing_return.to_string()];
+            if seen.has_left_the_code || seen.exited_early {
+                // The message about that would tell the function to exit.
+                (causes, run.messages) = (Vec::new(), Vec::new());
+            }
+            // A function may run on into another on purpose, so the other causes are still shown.
+            causes.push(missing_return.message.clone());
+            run.messages.push(missing_return.to_string());
         }
         causes
     }

@@ -35,7 +35,7 @@ impl Trial<'_> {
         }
         let path = case.output.clone().unwrap_or_else(|| case.path.with_extension("out"));
         if self.bless {
-            result.blessed = are_all_right;
+            result.blessed |= are_all_right;
             return if are_all_right { replace_file(&path, &actual).map_err(|it| it.to_string()) } else { Ok(()) };
         }
         let Some(expected) = expected else {

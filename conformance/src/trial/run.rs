@@ -4,7 +4,7 @@ use mipskit_assembler::Image;
 use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::{ProgramFiles, Run, Source, capture};
 use mipskit_isa::Reg;
-use mipskit_machine::{CallSetup, Config, Host, Limits, Outcome, Report, Session};
+use mipskit_machine::{CallSetup, Config, Host, Limits, Outcome, Picture, Report, Session};
 
 use super::program::{Part, Program};
 use crate::call::{Call, Plan};
@@ -25,6 +25,21 @@ pub struct Observations {
     pub exited_early: bool,
     /// Says which function lacks its `jr $ra`, if one does.
     pub missing_return: Option<Diagnostic>,
+    /// The program ran past its last instruction.
+    pub has_left_the_code: bool,
+    pub screen: Option<Picture>,
+}
+
+impl Observations {
+    fn finish(&mut self, session: Session) -> Report {
+        let pc = session.cpu().pc;
+        let is_just_outside =
+            session.image().code_at(pc).is_none() && session.image().code_at(pc.wrapping_sub(4)).is_some();
+        self.has_left_the_code = session.has_run_off_the_end() || is_just_outside;
+        let run = session.finish();
+        self.screen = run.screen;
+        run.report
+    }
 }
 
 pub struct Runner<'a> {
@@ -101,7 +116,7 @@ impl Runner<'_> {
         seen.wrong = if has_returned { plan.check(&session, stack_pointer) } else { call.state.check(&session) };
         seen.exited_early = !has_returned && session.report().outcome == Outcome::Exit;
         seen.missing_return = session.missing_return();
-        Ok(session.finish().report)
+        Ok(seen.finish(session))
     }
 
     fn main(
@@ -133,7 +148,7 @@ impl Runner<'_> {
             let known = [&entries[..], &addresses(&program.image, &self.entries)].concat();
             seen.missing_return = entries.iter().find_map(|&function| session.missing_return_in(function, &known));
         }
-        Ok(session.finish().report)
+        Ok(seen.finish(session))
     }
 }
 
