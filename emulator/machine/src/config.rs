@@ -22,6 +22,8 @@ pub struct Config {
     /// In a whole program, tolerates a `main` that does not restore registers, and reads of registers that start as
     /// zero. Both are still reported.
     pub lenient: bool,
+    /// Reports `clobbered-read`, but tolerates it.
+    pub tolerates_clobbered_reads: bool,
     /// The first violation that is not tolerated ends the run.
     pub deny: bool,
     pub engine: Engine,

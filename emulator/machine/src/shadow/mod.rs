@@ -104,6 +104,7 @@ pub struct Shadow<'a> {
     is_strict: bool,
     has_expressions: bool,
     has_allocator: bool,
+    tolerates_clobbered_reads: bool,
     /// The registers that a lenient run lets the program read before it has written them.
     tolerated: ResourceSet,
     unusual: Arc<UnusualJumps>,
@@ -170,6 +171,7 @@ impl<'a> Shadow<'a> {
             is_strict: config.strict,
             has_expressions,
             has_allocator,
+            tolerates_clobbered_reads: config.tolerates_clobbered_reads,
             tolerated: ResourceSet::EMPTY,
             unusual: guest.calls.unusual.clone(),
             unchecked: unchecked_functions(image, &guest.calls.conventions.collectors),
@@ -325,8 +327,9 @@ impl<'a> Shadow<'a> {
         self.record(Finding::new(harm, self.pc));
     }
 
-    fn record(&mut self, finding: Finding) {
+    fn record(&mut self, mut finding: Finding) {
         let check = finding.harm.check();
+        finding.is_tolerated |= check == Check::ClobberedRead && self.tolerates_clobbered_reads;
         if !self.exempt
             && self.checks.contains(check)
             && self.found.insert((check, self.own_site(finding.pc), finding.mark, finding.is_tolerated))
