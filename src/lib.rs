@@ -16,7 +16,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use mipskit_bench::{BenchFailure, BenchOptions, BenchResults, Comparison, FunctionRow, Row, Setup, bench};
+pub use mipskit_bench::{
+    BenchFailure, BenchOptions, BenchResults, Comparison, FunctionRow, Row, Setup, Standing, bench,
+};
 pub use mipskit_compiler::regalloc::{Allocator, Candidate, Formula, Heuristic, Spill};
 pub use mipskit_conformance::{CaseResult, Compare, Mnemonics, Rules, TestOptions, TestResults, test};
 pub use mipskit_driver::{Error, Options, Program, Run, Shard, build, run};

@@ -17,17 +17,25 @@
 //! ```
 
 mod baseline;
+mod conditions;
 mod measure;
 mod options;
 mod page;
 mod programs;
 mod ranking;
 mod results;
+mod rival;
 mod runner;
+mod spreadsheet;
+mod statistics;
+mod subject;
 mod table;
 mod terminal;
+mod tune;
 
 pub use baseline::Comparison;
 pub use options::BenchOptions;
+pub use ranking::Standing;
 pub use results::{BenchFailure, BenchResults, FunctionRow, Row, Setup};
 pub use runner::{bench, bench_with_progress};
+pub use tune::{Gain, TuneOptions, Tuned, tune};

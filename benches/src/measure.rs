@@ -49,20 +49,37 @@ impl Measurement {
         Self { whole: Spent { cycles: report.cycles, instructions: report.instructions, ..whole }, functions }
     }
 
-    pub fn rows(&self, setup: &Setup, allocations: &[(String, Outcome)]) -> (Row, Vec<FunctionRow>) {
-        let functions = allocations.iter().filter_map(|(name, allocation)| {
-            let row = self.functions.get(name)?.row(setup, allocation.spilled_values.into());
-            Some(FunctionRow { function: name.clone(), row, gap: allocation.optimality.map(|it| it.gap()) })
-        });
-        let spilled_values = allocations.iter().map(|(_, allocation)| u64::from(allocation.spilled_values)).sum();
-        (self.whole.row(setup, spilled_values), functions.collect())
+    /// The code of another compiler comes with no `allocations`.
+    pub fn rows(&self, setup: &Setup, allocations: Option<&[(String, Outcome)]>) -> (Row, Vec<FunctionRow>) {
+        let row = |name: &String, allocation: Option<&Outcome>| {
+            let row = self.functions.get(name)?.row(setup, allocation.map_or(0, |it| it.spilled_values.into()));
+            Some(FunctionRow { function: name.clone(), row, gap: allocation.and_then(|it| Some(it.optimality?.gap())) })
+        };
+        let functions = match allocations {
+            Some(allocations) => {
+                allocations.iter().filter_map(|(name, allocation)| row(name, Some(allocation))).collect()
+            }
+            None => self.functions.keys().filter_map(|name| row(name, None)).collect(),
+        };
+        let spilled_values = allocations.into_iter().flatten().map(|(_, it)| u64::from(it.spilled_values)).sum();
+        (self.whole.row(setup, spilled_values), functions)
     }
 }
 
 impl Spent {
     fn row(self, setup: &Setup, spilled_values: u64) -> Row {
         let Self { cycles, instructions, spill_loads, spill_stores, moves, code_bytes } = self;
-        Row { setup: setup.clone(), cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes }
+        Row {
+            setup: setup.clone(),
+            cycles,
+            instructions,
+            spill_loads,
+            spill_stores,
+            spilled_values,
+            moves,
+            code_bytes,
+            spill_bound: None,
+        }
     }
 }
 

@@ -1,116 +1,212 @@
-//! Rows arranged for comparing: who took part, in which contests, and how they did on average.
+//! Rows arranged for comparing: who took part, in which contests, how they did on average, and how sure that is.
 //!
 //! The means are geometric, so that a program counts the same however long it runs (Fleming and Wallace, "How Not to
 //! Lie with Statistics", 1986).
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Row;
+use serde::Serialize;
 
-/// An allocator with a heuristic.
+use crate::statistics::{Difference, log_cycles, mean};
+use crate::{BenchResults, Row, Setup};
+
+/// One contender's line of the ranking.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    pub allocator: String,
+    pub spill: String,
+    /// From 1. Contenders that cannot be told apart share one.
+    pub rank: usize,
+    /// How many per cent more cycles it takes than the best.
+    pub behind: f64,
+    /// The lower end of the 95% interval of `behind`, over programs.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+    /// On how many programs it takes fewer cycles than the best.
+    pub wins: usize,
+    /// On how many it takes the same.
+    pub ties: usize,
+    /// On how many it takes more.
+    pub losses: usize,
+}
+
+impl BenchResults {
+    /// The contenders, fewest cycles first.
+    pub fn ranking(&self) -> Vec<Standing> {
+        Ranking::of(&self.rows).contenders.into_iter().map(|contender| contender.standing).collect()
+    }
+}
+
+/// What a program runs on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Machine<'a> {
+    pub cpu: &'a str,
+    pub float_regs: u32,
+    pub regs: u32,
+}
+
+impl<'a> Machine<'a> {
+    fn of(setup: &'a Setup) -> Self {
+        Self { cpu: &setup.cpu, float_regs: setup.float_regs, regs: setup.regs }
+    }
+}
+
+/// An allocator with a heuristic, or another compiler.
 pub struct Contender<'a> {
-    pub allocator: &'a str,
-    pub spill: &'a str,
-    /// Every contender has the same programs and K, in the same order.
-    pub rows: Vec<&'a Row>,
+    pub standing: Standing,
+    /// By program and then by machine. Every contender has the same ones.
+    rows: Vec<Vec<Option<&'a Row>>>,
+    /// For each program, the mean logarithm of its cycles.
+    scores: Vec<f64>,
 }
 
 pub struct Ranking<'a> {
     /// Fewest cycles first.
     pub contenders: Vec<Contender<'a>>,
     pub programs: Vec<&'a str>,
-    pub register_counts: Vec<u32>,
+    pub machines: Vec<Machine<'a>>,
     /// How many rows are left out because some contender has none to set beside them.
     pub unmatched: usize,
 }
 
-/// Which rows a mean is over.
-#[derive(Clone, Copy, Default)]
-pub struct Scope<'a> {
-    pub program: Option<&'a str>,
-    pub regs: Option<u32>,
+/// Which rows a mean is over, by positions in the ranking's programs and machines.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub program: Option<usize>,
+    pub machine: Option<usize>,
 }
 
-impl Scope<'_> {
-    pub const ALL: Self = Self { program: None, regs: None };
+impl Scope {
+    pub const ALL: Self = Self { program: None, machine: None };
 
-    pub fn at(self, regs: u32) -> Self {
-        Self { regs: Some(regs), ..self }
+    pub fn of_program(program: usize) -> Self {
+        Self { program: Some(program), machine: None }
+    }
+
+    pub fn on(self, machine: usize) -> Self {
+        Self { machine: Some(machine), ..self }
     }
 }
 
 impl<'a> Ranking<'a> {
-    pub fn of(rows: impl IntoIterator<Item = &'a Row>) -> Self {
-        let mut by_contender = BTreeMap::<(&str, &str), Vec<&Row>>::new();
-        let mut entries = BTreeMap::<(&str, u32), usize>::new();
+    pub fn of(rows: &'a [Row]) -> Self {
+        let mut by_contender = BTreeMap::<(&str, &str), BTreeMap<(&str, Machine), &Row>>::new();
+        let mut entries = BTreeMap::<(&str, Machine), usize>::new();
         for row @ Row { setup, .. } in rows {
-            by_contender.entry((&setup.allocator, &setup.spill)).or_default().push(row);
-            *entries.entry((&setup.program, setup.regs)).or_default() += 1;
+            let contest = (setup.program.as_str(), Machine::of(setup));
+            by_contender.entry((&setup.allocator, &setup.spill)).or_default().insert(contest, row);
+            *entries.entry(contest).or_default() += 1;
         }
         let unmatched = entries.values().filter(|&&count| count < by_contender.len()).sum();
-        entries.retain(|_, count| *count == by_contender.len());
-        let contenders = by_contender.into_iter().map(|((allocator, spill), mut rows)| {
-            rows.retain(|row| entries.contains_key(&(&row.setup.program, row.setup.regs)));
-            Contender { allocator, spill, rows }
+        entries.retain(|_, count| *count >= by_contender.len());
+        let programs = Vec::from_iter(BTreeSet::from_iter(entries.keys().map(|contest| contest.0)));
+        let machines = Vec::from_iter(BTreeSet::from_iter(entries.keys().map(|contest| contest.1)));
+        let contenders = by_contender.iter().filter(|_| !entries.is_empty()).map(|(&(allocator, spill), own)| {
+            let row = |contest| own.get(&contest).copied().filter(|_| entries.contains_key(&contest));
+            let of_program = |&program| machines.iter().map(|&machine| row((program, machine))).collect();
+            let rows: Vec<Vec<_>> = programs.iter().map(of_program).collect();
+            let scores =
+                rows.iter().map(|rows| mean(rows.iter().flatten().map(|row| log_cycles(row.cycles)))).collect();
+            let standing = Standing { allocator: allocator.into(), spill: spill.into(), ..Standing::default() };
+            Contender { standing, rows, scores }
         });
-        let mut contenders: Vec<_> = contenders.filter(|contender| !contender.rows.is_empty()).collect();
+        let mut contenders: Vec<_> = contenders.collect();
         contenders.sort_by(|a, b| a.cycles(Scope::ALL).total_cmp(&b.cycles(Scope::ALL)));
-        let programs: BTreeSet<_> = entries.keys().map(|&(program, _)| program).collect();
-        let register_counts: BTreeSet<_> = entries.keys().map(|&(_, regs)| regs).collect();
-        Self {
-            contenders,
-            programs: Vec::from_iter(programs),
-            register_counts: Vec::from_iter(register_counts),
-            unmatched,
-        }
+        set_standings(&mut contenders);
+        Self { contenders, programs, machines, unmatched }
     }
 
-    /// How many pairs of a program and a K have no runs, as when a shard is missing.
+    /// How many pairs of a program and a machine have no runs, as when a shard is missing.
     pub fn gaps(&self) -> usize {
-        self.programs.len() * self.register_counts.len() - self.contenders.first().map_or(0, |first| first.rows.len())
+        self.contenders.first().map_or(0, |first| first.rows.iter().flatten().filter(|row| row.is_none()).count())
     }
 
     /// The contenders with the fewest and the most cycles. A tie goes to the higher rank.
     pub fn extremes(&self, scope: Scope) -> [&Contender<'a>; 2] {
-        let by_cycles = |a: &&Contender, b: &&Contender| a.cycles(scope).total_cmp(&b.cycles(scope));
-        let all = self.contenders.iter();
-        [all.clone().min_by(by_cycles), all.max_by(by_cycles)].map(|found| found.expect("a ranking has contenders"))
+        let all = self.contenders.iter().map(|contender| (contender.cycles(scope), contender));
+        let by_cycles = |a: &(f64, _), b: &(f64, _)| a.0.total_cmp(&b.0);
+        [all.clone().min_by(by_cycles), all.max_by(by_cycles)].map(|found| found.expect("a ranking has contenders").1)
     }
 
     /// The shortest name that tells the contender from the others.
     pub fn name(&self, contender: &Contender) -> String {
-        let all = |same: &dyn Fn(&Contender) -> bool| self.contenders.len() > 1 && self.contenders.iter().all(same);
-        if all(&|other| other.allocator == contender.allocator) {
-            contender.spill.into()
-        } else if all(&|other| other.spill == contender.spill) {
-            contender.allocator.into()
+        let Standing { allocator, spill, .. } = &contender.standing;
+        let all = |same: &dyn Fn(&Standing) -> bool| {
+            self.contenders.len() > 1 && self.contenders.iter().all(|other| same(&other.standing))
+        };
+        if all(&|other| other.allocator == *allocator) {
+            spill.clone()
+        } else if all(&|other| other.spill == *spill) {
+            allocator.clone()
         } else {
-            format!("{} {}", contender.allocator, contender.spill)
+            format!("{allocator} {spill}")
         }
+    }
+
+    /// `K=8`, and whatever else sets the machine apart from the others.
+    pub fn machine_name(&self, machine: Machine) -> String {
+        format!("K={} {}", machine.regs, self.family_name(machine)).trim_end().to_owned()
+    }
+
+    /// What sets the machine apart from others with the same K.
+    pub fn family_name(&self, machine: Machine) -> String {
+        let differs = |other: fn(Machine, Machine) -> bool| self.machines.iter().any(|&it| other(it, machine));
+        let floats = differs(|a, b| a.float_regs != b.float_regs).then(|| format!("F={}", machine.float_regs));
+        let cpu = differs(|a, b| a.cpu != b.cpu).then(|| machine.cpu.to_owned());
+        floats.into_iter().chain(cpu).collect::<Vec<_>>().join(" ")
     }
 }
 
-impl Contender<'_> {
-    pub fn rows_in(&self, scope: Scope) -> impl Iterator<Item = &Row> {
-        self.rows.iter().copied().filter(move |Row { setup, .. }| {
-            scope.program.is_none_or(|program| program == setup.program) && scope.regs.is_none_or(|k| k == setup.regs)
-        })
+/// A rank runs from its fastest contender to the last that cannot be told apart from that one.
+fn set_standings(contenders: &mut [Contender]) {
+    let Some(best) = contenders.first().map(|best| best.scores.clone()) else { return };
+    let mut first = 0;
+    while let Some(leader) = contenders.get(first) {
+        let is_level = |other: &Contender| !other.against(leader).is_clear();
+        let last = first + contenders[first..].iter().rposition(is_level).unwrap_or(0);
+        for Contender { standing, scores, .. } in &mut contenders[first..=last] {
+            let Difference { mean, low, high } = Difference::between(scores, &best);
+            let count = |order| scores.iter().zip(&best).filter(|(own, best)| own.total_cmp(best) == order).count();
+            (standing.rank, standing.behind, standing.low, standing.high) = (first + 1, mean, low, high);
+            [standing.wins, standing.ties, standing.losses] =
+                [std::cmp::Ordering::Less, std::cmp::Ordering::Equal, std::cmp::Ordering::Greater].map(count);
+        }
+        first = last + 1;
+    }
+}
+
+impl<'a> Contender<'a> {
+    pub fn against(&self, other: &Self) -> Difference {
+        Difference::between(&self.scores, &other.scores)
+    }
+
+    pub fn rows_in(&self, scope: Scope) -> impl Iterator<Item = &'a Row> {
+        part(&self.rows, scope.program).iter().flat_map(move |rows| part(rows, scope.machine)).flatten().copied()
     }
 
     /// The mean percentage of a run's instructions. Such counts are often 0, which would rule a geometric mean.
     pub fn share(&self, scope: Scope, count: fn(&Row) -> u64) -> f64 {
-        let shares = self.rows_in(scope).map(|row| count(row) as f64 / row.instructions.max(1) as f64);
-        100.0 * shares.sum::<f64>() / self.rows_in(scope).count() as f64
+        100.0 * mean(self.rows_in(scope).map(|row| count(row) as f64 / row.instructions.max(1) as f64))
     }
 
     /// Not a number if the scope has no rows.
     pub fn cycles(&self, scope: Scope) -> f64 {
-        geometric_mean(self.rows_in(scope).map(|row| row.cycles.max(1) as f64))
+        libm::exp(match scope.machine {
+            None => mean(part(&self.scores, scope.program).iter().copied()),
+            Some(_) => mean(self.rows_in(scope).map(|row| log_cycles(row.cycles))),
+        })
+    }
+
+    /// The total of its spill loads and stores, and the total of their bounds, over the rows that have one.
+    pub fn traffic_and_bound(&self, scope: Scope) -> Option<(f64, f64)> {
+        let pairs = self.rows_in(scope).filter_map(|row| Some((row.spill_traffic() as f64, row.spill_bound? as f64)));
+        pairs.reduce(|sum, next| (sum.0 + next.0, sum.1 + next.1))
     }
 }
 
-/// The host's own logarithms differ in their last bit from one system to the next.
-pub fn geometric_mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + libm::log(value), count + 1.0));
-    libm::exp(sum / count)
+/// The one item at `position`, or with none, all of them.
+fn part<T>(items: &[T], position: Option<usize>) -> &[T] {
+    position.map_or(items, |position| &items[position..=position])
 }

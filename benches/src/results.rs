@@ -1,28 +1,19 @@
-//! What a benchmark measured, and the files that hold it. Their fields are fixed: later releases only add to them.
+//! What a benchmark measured, and the JSON that holds it. The fields are fixed: later releases only add to them.
 
 use std::fmt;
 use std::path::Path;
+use std::time::Duration;
 
+use mipskit_compiler::regalloc::MOST_FLOAT_REGISTERS;
 use mipskit_diagnostics::{Disk, Files};
-use mipskit_driver::{Error, spreadsheet};
+use mipskit_driver::Error;
 use serde::{Deserialize, Serialize};
 
+use crate::Standing;
+use crate::conditions::{self, Conditions, DEFAULT_CPU};
 use crate::programs::unreadable;
 
 const VERSION: u32 = 1;
-const COLUMNS: [&str; 11] = [
-    "program",
-    "allocator",
-    "spill",
-    "regs",
-    "cycles",
-    "instructions",
-    "spill_loads",
-    "spill_stores",
-    "spilled_values",
-    "moves",
-    "code_bytes",
-];
 
 /// All the runs of a benchmark, in order of [`Setup`]. It displays as the ranked table that `mipskit bench` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +23,11 @@ pub struct BenchResults {
     /// The flags that all the runs shared.
     #[serde(default)]
     pub flags: Vec<String>,
+    /// False of CSV from the first release, which says nothing of its flags, its CPU or its floating-point registers.
+    #[serde(skip, default = "always")]
+    pub(crate) has_flags: bool,
+    #[serde(default)]
+    pub(crate) conditions: Conditions,
     /// One for each run that was right.
     pub rows: Vec<Row>,
     /// The same runs, function by function.
@@ -43,9 +39,16 @@ pub struct BenchResults {
     /// What was skipped, and why.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// How long each run's allocator took, if that was asked for. It is never in the JSON, which is repeatable.
+    #[serde(skip)]
+    pub times: Vec<(Setup, Duration)>,
 }
 
-/// What sets one run apart from the others. The last three are the values of the flags that repeat it.
+fn always() -> bool {
+    true
+}
+
+/// What sets one run apart from the others. All but the first are the values of the flags that repeat it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
@@ -53,6 +56,10 @@ pub struct Setup {
     pub allocator: String,
     pub spill: String,
     pub regs: u32,
+    #[serde(default)]
+    pub float_regs: u32,
+    #[serde(default)]
+    pub cpu: String,
 }
 
 /// One run. Cycles and instructions are those of the whole program; the rest leave out the C library.
@@ -72,6 +79,9 @@ pub struct Row {
     /// Executed copies from register to register.
     pub moves: u64,
     pub code_bytes: u64,
+    /// No allocation of this code to these registers executes fewer spill loads and stores. A function's row has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spill_bound: Option<u64>,
 }
 
 /// One function in one run. Its cycles do not include those of the functions that it calls.
@@ -97,14 +107,14 @@ pub struct BenchFailure {
 
 impl fmt::Display for Setup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} --allocator {} --spill {} --regs {}", self.program, self.allocator, self.spill, self.regs)
-    }
-}
-
-impl Setup {
-    fn map_text(&self, change: impl Fn(&str) -> String) -> Self {
-        let [program, allocator, spill] = [&self.program, &self.allocator, &self.spill].map(|text| change(text));
-        Self { program, allocator, spill, regs: self.regs }
+        write!(f, "{} --allocator {} --spill {} --regs {}", self.program, self.allocator, self.spill, self.regs)?;
+        if self.float_regs != MOST_FLOAT_REGISTERS {
+            write!(f, " --float-regs {}", self.float_regs)?;
+        }
+        if self.cpu != DEFAULT_CPU {
+            write!(f, " --cpu {}", self.cpu)?;
+        }
+        Ok(())
     }
 }
 
@@ -116,8 +126,9 @@ impl Row {
 }
 
 impl BenchResults {
-    pub(crate) fn new(flags: Vec<String>, notes: Vec<String>) -> Self {
-        Self { version: VERSION, flags, rows: Vec::new(), functions: Vec::new(), failures: Vec::new(), notes }
+    pub(crate) fn new(flags: Vec<String>, conditions: Conditions, notes: Vec<String>) -> Self {
+        let (rows, functions, failures, times) = Default::default();
+        Self { version: VERSION, flags, has_flags: true, conditions, rows, functions, failures, notes, times }
     }
 
     /// Reads what [`Self::to_json`] or [`Self::to_csv`] wrote.
@@ -131,52 +142,62 @@ impl BenchResults {
 
     fn parse(bytes: &[u8]) -> Result<Self, String> {
         if !bytes.trim_ascii_start().starts_with(b"{") {
-            return Self::parse_csv(bytes);
+            return Self::from_csv(bytes);
         }
         let results: Self = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
         match results.version {
-            VERSION => Ok(results),
+            VERSION => Ok(results.with_machines()),
             other => Err(format!("its version is {other}, and this mipskit reads version {VERSION}")),
         }
     }
 
-    fn parse_csv(bytes: &[u8]) -> Result<Self, String> {
-        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::Headers).from_reader(bytes);
-        if !reader.headers().is_ok_and(|names| names.iter().take(COLUMNS.len()).eq(COLUMNS)) {
-            return Err(format!("it is neither JSON nor CSV that starts `{}`", COLUMNS.join(",")));
+    /// The first release ran all of a benchmark on one machine, and named it only in the flags.
+    fn with_machines(mut self) -> Self {
+        let rows = self.rows.iter_mut().chain(self.functions.iter_mut().map(|function| &mut function.row));
+        let setups = rows.map(|row| &mut row.setup).chain(self.failures.iter_mut().map(|failure| &mut failure.setup));
+        for setup in setups.filter(|setup| setup.cpu.is_empty()) {
+            (setup.cpu, setup.float_regs) =
+                (conditions::cpu_in(&self.flags).into(), conditions::float_regs_in(&self.flags));
         }
-        let mut results = Self::new(Vec::new(), Vec::new());
-        for record in reader.records() {
-            let (setup, [cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes]) =
-                record.and_then(|record| record.deserialize(None)).map_err(|error| error.to_string())?;
-            let setup = Setup::map_text(&setup, |cell| spreadsheet::from_cell(cell).to_owned());
-            let row = Row { setup, cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes };
-            results.rows.push(row);
-        }
-        Ok(results)
+        self
     }
 
-    /// Puts shards, or any benchmarks with the same flags, together. A run that several have must agree in all.
+    /// Puts shards together, or any benchmarks with the same version, flags, CPUs and sources. A run that several have
+    /// must agree in all.
     pub fn merge(parts: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
         let mut parts = parts.into_iter();
         let mut whole = parts.next().ok_or_else(|| Error::new("there are no results to merge"))?;
-        for part in parts {
-            if part.flags != whole.flags {
-                let (first, second) = (whole.flags.join(" "), part.flags.join(" "));
-                return Err(Error::new(format!("cannot merge runs with different flags: `{first}` and `{second}`")));
-            }
-            whole.rows.extend(part.rows);
-            whole.functions.extend(part.functions);
-            whole.failures.extend(part.failures);
-            whole.notes.extend(part.notes);
+        let merged = parts.try_for_each(|part| whole.absorb(part)).and_then(|()| whole.in_order());
+        merged.map_err(|cause| Error::new(format!("cannot merge these runs: {cause}")))
+    }
+
+    pub(crate) fn absorb(&mut self, part: Self) -> Result<(), String> {
+        if self.flags != part.flags {
+            conditions::flag_difference(&self.flags, &part.flags, true).map_or(Ok(()), Err)?;
         }
-        whole.in_order().map_err(|cause| Error::new(format!("cannot merge: {cause}")))
+        self.conditions.absorb(part.conditions)?;
+        self.has_flags |= part.has_flags;
+        self.rows.extend(part.rows);
+        self.functions.extend(part.functions);
+        self.failures.extend(part.failures);
+        self.notes.extend(part.notes);
+        self.times.extend(part.times);
+        Ok(())
     }
 
     /// Sorts everything and drops repeats, so that the same runs give the same bytes however they were gathered.
     pub(crate) fn in_order(mut self) -> Result<Self, String> {
         self.rows.sort_by(|a, b| a.setup.cmp(&b.setup));
-        self.rows.dedup();
+        // The same run may have been made with a bound and without.
+        self.rows.dedup_by(|later, kept| {
+            let spill_bound = kept.spill_bound.max(later.spill_bound);
+            let is_same = Row { spill_bound, ..later.clone() } == Row { spill_bound, ..kept.clone() };
+            if is_same {
+                kept.spill_bound = spill_bound;
+            }
+            is_same
+        });
+        self.times.sort();
         self.functions.sort_by(|a, b| (&a.row.setup, &a.function).cmp(&(&b.row.setup, &b.function)));
         self.functions.dedup();
         self.failures.sort_by(|a, b| a.setup.cmp(&b.setup));
@@ -200,18 +221,13 @@ impl BenchResults {
 
     /// What `--json` writes.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("results are plain data") + "\n"
-    }
-
-    /// What `--csv` writes: the rows.
-    pub fn to_csv(&self) -> String {
-        let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-        writer.write_record(COLUMNS).expect("writing to memory does not fail");
-        for row in &self.rows {
-            let Row { setup, cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes } = row;
-            let counts = [cycles, instructions, spill_loads, spill_stores, spilled_values, moves, code_bytes];
-            writer.serialize((setup.map_text(spreadsheet::to_cell), counts)).expect("writing to memory does not fail");
+        #[derive(Serialize)]
+        struct Ranked<'a> {
+            #[serde(flatten)]
+            results: &'a BenchResults,
+            ranking: Vec<Standing>,
         }
-        String::from_utf8_lossy(&writer.into_inner().expect("writing to memory does not fail")).into_owned()
+        let ranked = Ranked { results: self, ranking: self.ranking() };
+        serde_json::to_string_pretty(&ranked).expect("results are plain data") + "\n"
     }
 }

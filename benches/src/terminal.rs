@@ -1,10 +1,18 @@
 //! The results in words and tables. The page shows the same ones beside its charts.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::ranking::{Ranking, Scope};
-use crate::table::{Table, change, counted, rounded};
+use crate::ranking::{Contender, Ranking, Scope, Standing};
+use crate::rival::is_rival;
+use crate::statistics::Difference;
+use crate::table::{Table, change, counted, listed, rounded};
 use crate::{BenchResults, Row};
+
+/// With fewer programs than this, a bootstrap's intervals are much too narrow.
+const ENOUGH_PROGRAMS: usize = 8;
+/// Marks the fewest cycles of a column.
+pub const WINNER: &str = "*";
 
 impl fmt::Display for BenchResults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -13,7 +21,7 @@ impl fmt::Display for BenchResults {
             writeln!(f, "{}\n\n{}", ranking.caption(), ranking.table())?;
             writeln!(f, "The fewest cycles for each program\n\n{}", ranking.by_program())?;
         }
-        if let Some((sentence, table)) = self.proofs() {
+        for (sentence, table) in ranking.bounds().into_iter().chain(self.proofs()) {
             writeln!(f, "{sentence}\n")?;
             if !table.rows.is_empty() {
                 writeln!(f, "{table}")?;
@@ -22,12 +30,13 @@ impl fmt::Display for BenchResults {
         for failure in &self.failures {
             writeln!(f, "wrong: {}: {}\n", failure.setup, failure.message)?;
         }
-        writeln!(f, "{}", self.verdict(&ranking))
+        self.verdict(&ranking).iter().try_for_each(|line| writeln!(f, "{line}"))
     }
 }
 
 impl BenchResults {
-    pub(crate) fn verdict(&self, ranking: &Ranking) -> String {
+    /// The conclusions, a line for each.
+    pub(crate) fn verdict(&self, ranking: &Ranking) -> Vec<String> {
         let runs = counted(self.rows.len() + self.failures.len(), "run");
         let mut text = match self.failures.len() {
             0 => format!("{runs}, none wrong."),
@@ -41,14 +50,20 @@ impl BenchResults {
             let pairs = counted(ranking.gaps(), "pair");
             text += &format!(" It lacks {pairs} of a program and a K, as a shard does, so the columns do not compare.");
         }
-        if let [first, second, ..] = &ranking.contenders[..] {
-            let (best, next) = (ranking.name(first), ranking.name(second));
-            text += &match second.cycles(Scope::ALL) / first.cycles(Scope::ALL) {
-                1.0 => format!(" {best} and {next} tie for the fewest cycles."),
-                ratio => format!(" The best is {best}; {next} takes {:.2}% more cycles.", 100.0 * (ratio - 1.0)),
-            };
+        let all: Vec<_> = ranking.contenders.iter().collect();
+        text.extend(conclusion(&all, |contender| ranking.name(contender)).map(|sentence| format!(" The {sentence}")));
+        let mut lines = vec![text];
+        let allocators = BTreeSet::from_iter(all.iter().map(|contender| &contender.standing.allocator));
+        for &allocator in allocators.iter().filter(|_| allocators.len() > 1) {
+            let own: Vec<_> = all.iter().copied().filter(|it| it.standing.allocator == *allocator).collect();
+            let sentence = conclusion(&own, |contender| contender.standing.spill.clone());
+            lines.extend(sentence.map(|sentence| format!("For {allocator}, the {sentence}")));
         }
-        text
+        if all.len() > 1 && ranking.programs.len() < ENOUGH_PROGRAMS {
+            let programs = counted(ranking.programs.len(), "program");
+            lines.push(format!("With only {programs}, the intervals and ranks say little about any other program."));
+        }
+        lines
     }
 
     /// How many of the choices of `optimal` are proved, and the gap of each that is not.
@@ -62,47 +77,100 @@ impl BenchResults {
             table.add(&[&setup.program, &function.function, &setup.allocator], numbers);
         }
         let (proved, all) = (solved.len() - table.rows.len(), counted(solved.len(), "function"));
-        (!solved.is_empty())
-            .then(|| (format!("The choice of optimal is proved for {proved} of {all} with spills."), table))
+        let sentence = format!(
+            "The choice of optimal is proved for {proved} of {all} with spills. It is the cheapest set of values to \
+             spill everywhere, at the estimated frequencies, and no floor: `--bound` gives one."
+        );
+        (!solved.is_empty()).then_some((sentence, table))
     }
+}
+
+/// Says which of several contenders, fastest first, is the best, and how sure that is. It starts after a "the".
+fn conclusion(contenders: &[&Contender], name: impl Fn(&Contender) -> String) -> Option<String> {
+    let [best, next, ..] = contenders else { return None };
+    let level = contenders[1..].iter().filter(|other| !other.against(best).is_clear());
+    let level: Vec<_> = level.map(|other| name(other)).collect();
+    Some(if level.is_empty() {
+        let difference = next.against(best);
+        let (mean, interval) = (difference.mean, difference.interval());
+        format!("best is {}; {} takes {mean:.2}% more cycles ({interval}).", name(best), name(next))
+    } else {
+        format!("fewest cycles are those of {}, but {} cannot be told apart from it.", name(best), listed(&level))
+    })
 }
 
 impl Ranking<'_> {
     pub fn caption(&self) -> String {
         format!(
-            "Geometric means of cycles over {}, and the share of instructions that are spill code and moves",
+            "Geometric means of cycles over {}, with {WINNER} on the fewest of each column. Wins, ties and losses are \
+             programs, against the first line",
             counted(self.programs.len(), "program")
         )
     }
 
-    fn register_headings(&self) -> impl Iterator<Item = String> {
-        self.register_counts.iter().map(|regs| format!("K={regs}"))
+    fn machine_headings(&self) -> impl Iterator<Item = String> {
+        self.machines.iter().map(|&machine| self.machine_name(machine))
+    }
+
+    fn scopes(&self, scope: Scope) -> impl Iterator<Item = Scope> {
+        (0..self.machines.len()).map(move |machine| scope.on(machine))
     }
 
     pub fn table(&self) -> Table {
-        let headings = self.register_headings().chain(["behind", "spill code", "moves"].map(String::from));
-        let mut table = Table::new(&["rank", "allocator", "spill"], headings);
-        for (rank, contender) in (1..).zip(&self.contenders) {
-            let cycles = self.register_counts.iter().map(|&regs| rounded(contender.cycles(Scope::ALL.at(regs))));
+        let has_bounds = self.contenders.iter().any(|contender| contender.traffic_and_bound(Scope::ALL).is_some());
+        let overall = ["behind", "95% interval", "win/tie/loss", "spill code", "moves"].into_iter();
+        let overall = overall.chain(has_bounds.then_some("over bound")).map(String::from);
+        let mut table = Table::new(&["rank", "allocator", "spill"], self.machine_headings().chain(overall));
+        let fewest: Vec<_> = self.scopes(Scope::ALL).map(|scope| self.extremes(scope)[0].cycles(scope)).collect();
+        for contender in &self.contenders {
+            let Standing { ref allocator, ref spill, rank, behind, low, high, wins, ties, losses } = contender.standing;
+            let cycles = self.scopes(Scope::ALL).map(|scope| contender.cycles(scope)).zip(&fewest);
+            let cycles =
+                cycles.map(|(own, &fewest)| format!("{}{}", if own == fewest { WINNER } else { "" }, rounded(own)));
+            let spill_code = format!("{:.2}%", contender.share(Scope::ALL, Row::spill_traffic));
             let overall = [
-                change(contender.cycles(Scope::ALL) / self.contenders[0].cycles(Scope::ALL)),
-                format!("{:.2}%", contender.share(Scope::ALL, Row::spill_traffic)),
+                format!("{behind:+.2}%"),
+                Difference { mean: behind, low, high }.interval(),
+                format!("{wins}/{ties}/{losses}"),
+                if is_rival(allocator) { "-".into() } else { spill_code },
                 format!("{:.2}%", contender.share(Scope::ALL, |row| row.moves)),
             ];
-            table.add(&[&format!("{rank}"), contender.allocator, contender.spill], cycles.chain(overall));
+            let over_bound = has_bounds.then(|| contender.traffic_and_bound(Scope::ALL).map_or("-".into(), excess));
+            table.add(&[&rank.to_string(), allocator, spill], cycles.chain(overall).chain(over_bound));
         }
         table
     }
 
     fn by_program(&self) -> Table {
-        let mut table = Table::new(&["program", "best"], self.register_headings().chain(["worst".into()]));
-        for &program in &self.programs {
-            let scope = Scope { program: Some(program), regs: None };
-            let fewest = |&regs| rounded(self.extremes(scope.at(regs))[0].cycles(scope.at(regs)));
+        let mut table = Table::new(&["program", "best"], self.machine_headings().chain(["worst".into()]));
+        for (position, program) in self.programs.iter().enumerate() {
+            let scope = Scope::of_program(position);
+            let fewest = self.scopes(scope).map(|scope| rounded(self.extremes(scope)[0].cycles(scope)));
             let [best, worst] = self.extremes(scope);
-            let spread = change(worst.cycles(scope) / best.cycles(scope));
-            table.add(&[program, &self.name(best)], self.register_counts.iter().map(fewest).chain([spread]));
+            table.add(&[program, &self.name(best)], fewest.chain([change(worst.cycles(scope) / best.cycles(scope))]));
         }
         table
     }
+
+    /// Each program's bound, and how near the best contender comes to it.
+    pub fn bounds(&self) -> Option<(String, Table)> {
+        let nearest = |scope: Scope| {
+            let all = self.contenders.iter().filter_map(|contender| contender.traffic_and_bound(scope));
+            all.min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        nearest(Scope::ALL)?;
+        let mut table = Table::new(&["program"], self.machine_headings());
+        for (position, program) in self.programs.iter().enumerate() {
+            let cell = |scope| nearest(scope).map_or("-".into(), |it| format!("{} ({})", rounded(it.1), excess(it)));
+            table.add(&[program], self.scopes(Scope::of_program(position)).map(cell));
+        }
+        let sentence =
+            "No allocation executes fewer spill loads and stores than these, and the nearest has this many more";
+        Some((sentence.into(), table))
+    }
+}
+
+/// How far some spill loads and stores are above their bound. There is no share of a bound of 0, so that gives a count.
+fn excess((traffic, bound): (f64, f64)) -> String {
+    if bound > 0.0 { change(traffic / bound) } else { format!("+{}", rounded(traffic)) }
 }

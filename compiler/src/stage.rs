@@ -25,6 +25,7 @@ pub enum Stage {
     Virtual,
     Liveness,
     Interference,
+    Problem,
     Frames,
     Layout,
     Asm,
@@ -32,7 +33,7 @@ pub enum Stage {
 
 impl Stage {
     /// In the order of the pipeline, with the names that `--emit` takes.
-    pub const NAMED: [(&str, Self); 16] = [
+    pub const NAMED: [(&str, Self); 17] = [
         ("ast", Self::Ast),
         ("tree", Self::Tree),
         ("closures", Self::Closures),
@@ -46,6 +47,7 @@ impl Stage {
         ("virtual", Self::Virtual),
         ("liveness", Self::Liveness),
         ("interference", Self::Interference),
+        ("problem", Self::Problem),
         ("frames", Self::Frames),
         ("layout", Self::Layout),
         ("asm", Self::Asm),
@@ -69,6 +71,7 @@ impl Compiler<'_> {
             Stage::Virtual => compiler.show_back_end(mips::Stage::Virtual),
             Stage::Liveness => compiler.show_back_end(mips::Stage::Liveness),
             Stage::Interference => compiler.show_back_end(mips::Stage::Interference),
+            Stage::Problem => compiler.show_back_end(mips::Stage::Problem),
             Stage::Frames => {
                 Some(compiler.compile()?.records.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
             }

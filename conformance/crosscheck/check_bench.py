@@ -15,7 +15,7 @@ BACKGROUND: str = "getComputedStyle(document.body).backgroundColor"
 def checks(browser: Browser, folder: Path) -> Iterator[tuple[str, bool]]:
     page, results, named = folder / "page.html", folder / "results.json", folder / f"{MARKUP}.c"
     named.write_text(SOURCE)
-    ways = ["--spill=degree,cost-degree,optimal", "--regs=6,12"]
+    ways = ["--allocator=briggs", "--spill=degree,cost-degree,optimal", "--regs=6,12"]
     run([MIPSKIT, "bench", "queens", "sha256", named, *ways, "--html", page, "--json", results])
     browser.open(page, "dark")
     dark = browser.evaluate(BACKGROUND)
@@ -23,7 +23,7 @@ def checks(browser: Browser, folder: Path) -> Iterator[tuple[str, bool]]:
     yield "has a light and a dark look", browser.evaluate(BACKGROUND) != dark
     yield "needs no other file", browser.requests == [page.as_uri()]
     yield "shows a file's name as text", MARKUP in browser.texts(".heat .word")[1]
-    yield "has a point for each heuristic and K in each chart", len(browser.texts("main > figure circle")) == 3 * 3 * 2
+    yield "has a point for each heuristic and K in each chart", len(browser.texts("main > figure > svg .mark")) == 3 * 3 * 2
     browser.click("summary", "sha256")
     shown = " ".join(browser.texts("details[open] td"))
     report = json.loads(results.read_text())

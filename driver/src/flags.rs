@@ -1,6 +1,7 @@
 //! The flags that say how to build and run. They live below the command line because cases and the library take them too.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser};
 use mipskit_compiler::options::{Backend, Dynamic, Frames, Level, Nonlocal, Target};
@@ -8,12 +9,14 @@ use mipskit_compiler::regalloc::{Allocator, Spill};
 use mipskit_machine::{Checks, Display, Engine, Keys};
 
 use crate::gcc_flags::GccFlags;
-use crate::values::{self, choice};
+use crate::values::{self, OrExec, choice};
 
 #[derive(Parser, Clone, Debug)]
 pub struct Flags {
     #[command(flatten)]
     pub build: BuildFlags,
+    #[command(flatten)]
+    pub machine: MachineFlags,
     #[command(flatten)]
     pub allocation: AllocationFlags,
     #[command(flatten)]
@@ -58,14 +61,6 @@ pub struct BuildFlags {
     #[arg(long, value_name = "NAME|FILE")]
     pub convention: Option<PathBuf>,
 
-    /// The CPU to count cycles on and to schedule for: classic, textbook, cached, 4kc, 24kf or a TOML file
-    #[arg(long, value_name = "NAME|FILE", default_value = "classic")]
-    pub cpu: PathBuf,
-
-    /// How many floating-point registers may hold values, from 4 to 16 [default: all]
-    #[arg(long, value_name = "K", value_parser = values::float_register_count)]
-    pub float_regs: Option<u32>,
-
     /// How nested functions reach the variables around them
     #[arg(long, default_value = "chain", value_parser = choice(&[("chain", Nonlocal::Chain), ("display", Nonlocal::Display)]))]
     pub nonlocal: Nonlocal,
@@ -97,19 +92,36 @@ pub struct BuildFlags {
     /// Check the compiler's work after each pass and each register allocation
     #[arg(long)]
     pub verify: bool,
+
+    /// How long an `exec:` allocator or spill policy may take over each answer [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    pub exec_timeout: Option<Duration>,
+}
+
+// These are apart from `BuildFlags` because `bench` takes lists of them.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Building")]
+pub struct MachineFlags {
+    /// The CPU to count cycles on and to schedule for: classic, textbook, cached, 4kc, 24kf or a TOML file
+    #[arg(long, value_name = "NAME|FILE", default_value = "classic")]
+    pub cpu: PathBuf,
+
+    /// How many floating-point registers may hold values, from 4 to 16 [default: all]
+    #[arg(long, value_name = "K", value_parser = values::float_register_count)]
+    pub float_regs: Option<u32>,
 }
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Register allocation")]
 pub struct AllocationFlags {
-    /// split, chaitin, briggs, linear-scan or spill-all
+    /// split, chaitin, briggs, linear-scan, spill-all, exact or exec:COMMAND
     #[arg(long, default_value = "split")]
-    pub allocator: Allocator,
+    pub allocator: OrExec<Allocator>,
 
     /// degree, fewest-uses, most-uses, cost, cost-degree, cost-degree2, area, best-of-three, furthest-use, random,
-    /// profile, optimal or formula:EXPR [default: the allocator's own]
+    /// profile, optimal, formula:EXPR or exec:COMMAND [default: the allocator's own]
     #[arg(long, value_name = "HEURISTIC")]
-    pub spill: Option<Spill>,
+    pub spill: Option<OrExec<Spill>>,
 
     /// How many integer registers may hold values, from 4 to 25 [default: all]
     #[arg(long, value_name = "K", value_parser = values::register_count)]

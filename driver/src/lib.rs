@@ -16,6 +16,7 @@ mod archives;
 mod build;
 pub mod cc;
 mod error;
+pub mod exec;
 mod false_directives;
 mod fence;
 pub mod flags;
@@ -37,6 +38,7 @@ mod warnings;
 
 pub use build::{Build, Built, COMPILED_NAME};
 pub use error::Error;
+pub use exec::Exec;
 pub use fence::Fence;
 pub use library::{Program, Run, build, capture, run};
 pub use options::{Options, Settings};

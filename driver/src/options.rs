@@ -2,21 +2,24 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use mipskit_assembler::Dialect;
 use mipskit_compiler::options::{Backend, MacroFlag};
-use mipskit_compiler::regalloc::{self, Heuristic, Spill};
+use mipskit_compiler::regalloc::{self, Allocator, Heuristic, Spill};
 use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files};
 use mipskit_isa::{Convention, CpuModel, SettingsError};
 use mipskit_machine::{Check, Checks, Config, Limits};
 
-use crate::Error;
 use crate::archives::Archives;
 use crate::flags::Flags;
 use crate::gcc_flags::respell;
+use crate::values::OrExec;
 use crate::warnings::Warnings;
+use crate::{Error, Exec};
 
 /// The flags whose values may be paths.
 const PATH_FLAGS: [&str; 8] =
@@ -43,6 +46,8 @@ pub struct Settings {
     pub archives: Archives,
     /// Whether `-flto` or `-fno-lto` was given. With neither, objects carry no source, and those that do are joined.
     pub lto: Option<bool>,
+    /// How long an `exec:` command may take over each answer, if not as long as usual.
+    pub exec_timeout: Option<Duration>,
     pub machine: Config,
 }
 
@@ -77,7 +82,17 @@ impl Options {
     /// Adds the flags of a file in `folder`, where a path that exists there is taken from there.
     #[doc(hidden)]
     pub fn flags_in(&self, flags: &[String], folder: &Path) -> Result<Self, Error> {
-        self.flags(words_of(&matches_of(flags)?, folder))
+        let words = words_of(&matches_of(flags)?, folder);
+        let is_command = |word: &&OsString| {
+            ["--allocator=exec:", "--spill=exec:"].iter().any(|start| word.to_string_lossy().starts_with(start))
+        };
+        // Such a file may be anyone's.
+        match words.iter().find(is_command) {
+            Some(word) => {
+                Err(Error::new(format!("`{}` runs a command, so only a command line may say it", word.display())))
+            }
+            None => self.flags(words),
+        }
     }
 
     /// The same options, with `defaults` before all other flags.
@@ -87,6 +102,18 @@ impl Options {
             defaults.iter().map(OsString::from).chain(self.words.iter().cloned()).collect(),
             self.heuristic.clone(),
         )
+    }
+
+    /// The words that would change nothing, since each gives a flag its default.
+    #[doc(hidden)]
+    pub fn default_words() -> Vec<String> {
+        let command = Flags::command();
+        let words = command.get_arguments().filter_map(|flag| {
+            let name =
+                flag.get_long().map(|long| format!("--{long}=")).or(flag.get_short().map(|short| format!("-{short}")));
+            Some(name? + flag.get_default_values().first()?.to_str()?)
+        });
+        words.collect()
     }
 
     /// Each is `--name`, `--name=value` or `-Xvalue`.
@@ -103,7 +130,7 @@ impl Options {
     fn parse(words: Vec<OsString>, heuristic: Option<Spill>) -> Result<Self, Error> {
         let matches = matches_of(&words)?;
         let mut flags = Flags::from_arg_matches(&matches).expect("the matches are of these flags");
-        flags.allocation.spill = heuristic.clone().or(flags.allocation.spill);
+        flags.allocation.spill = heuristic.clone().map(OrExec::BuiltIn).or(flags.allocation.spill);
         let words = words_of(&matches, Path::new(""));
         Ok(Self { settings: settings(flags, &words)?, words, heuristic })
     }
@@ -156,16 +183,25 @@ fn words_of(matches: &ArgMatches, folder: &Path) -> Vec<OsString> {
     words.into_iter().map(|(_, word)| word).collect()
 }
 
-fn settings(Flags { build, allocation, run }: Flags, words: &[OsString]) -> Result<Settings, Error> {
-    let cpu = preset_or_file(&build.cpu, "CPU", &CpuModel::PRESETS, CpuModel::preset, CpuModel::from_toml)?;
+fn settings(Flags { build, machine: hardware, allocation, run }: Flags, words: &[OsString]) -> Result<Settings, Error> {
+    let cpu = preset_or_file(&hardware.cpu, "CPU", &CpuModel::PRESETS, CpuModel::preset, CpuModel::from_toml)?;
     let read_convention =
         |name| preset_or_file(name, "convention", &Convention::PRESETS, Convention::preset, Convention::from_toml);
     let convention = build.convention.as_deref().map(read_convention).transpose()?;
+    let exec = |command: &str| Exec::new(command, build.exec_timeout).map(Arc::new).map_err(Error::new);
+    let (allocator, outsider) = match &allocation.allocator {
+        OrExec::BuiltIn(allocator) => (*allocator, None),
+        OrExec::Exec(command) => (Allocator::Exec, Some(exec(command)? as _)),
+    };
     let allocation = regalloc::Options {
-        allocator: allocation.allocator,
-        spill: allocation.spill.unwrap_or_default(),
+        allocator,
+        outsider,
+        spill: match allocation.spill.unwrap_or(OrExec::BuiltIn(Spill::Default)) {
+            OrExec::BuiltIn(spill) => spill,
+            OrExec::Exec(command) => Spill::Exec(exec(&command)?),
+        },
         regs: allocation.regs,
-        float_regs: build.float_regs,
+        float_regs: hardware.float_regs,
         ..Default::default()
     };
     allocation.validate().map_err(Error::new)?;
@@ -221,6 +257,7 @@ fn settings(Flags { build, allocation, run }: Flags, words: &[OsString]) -> Resu
         lto: build.gcc.lto(),
         warnings: Warnings(build.gcc.warnings),
         archives: Archives { names: build.gcc.libraries, folders: build.gcc.library_dirs },
+        exec_timeout: build.exec_timeout,
         machine,
     })
 }

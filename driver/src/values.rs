@@ -1,5 +1,8 @@
 //! The values that flags take.
 
+use std::str::FromStr;
+use std::time::Duration;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mipskit_assembler::Dialect;
 use mipskit_compiler::options::{Backend, Level};
@@ -16,6 +19,29 @@ pub const DIALECTS: [(&str, DialectChoice); 4] =
 pub fn choice<T: Copy + Send + Sync>(named: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     let value = |name: String| named.iter().find(|(known, _)| *known == name).expect("clap took only these names").1;
     PossibleValuesParser::new(named.iter().map(|(name, _)| *name)).map(value)
+}
+
+/// An allocator or a spill heuristic of ours, or else the command after `exec:`.
+#[derive(Clone, Debug)]
+pub enum OrExec<T> {
+    BuiltIn(T),
+    Exec(String),
+}
+
+impl<T: FromStr<Err = String>> FromStr for OrExec<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.strip_prefix(crate::exec::PREFIX) {
+            Some(command) => crate::Exec::new(command, None).map(|_| Self::Exec(command.into())),
+            None => text.parse().map(Self::BuiltIn),
+        }
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or_else(|| "expected a number of seconds above 0".into())
 }
 
 pub fn level(text: &str) -> Result<Level, String> {

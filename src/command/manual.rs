@@ -37,7 +37,7 @@ impl Completions {
 /// These flags also take lists, formulas or numbers, so their own parsers cannot name every value.
 fn suggest(flag: Arg) -> Arg {
     let values: Vec<String> = match flag.get_long() {
-        Some("allocator") => Allocator::ALL.iter().map(ToString::to_string).collect(),
+        Some("allocator") => Allocator::ALL.iter().chain(&[Allocator::Exact]).map(ToString::to_string).collect(),
         Some("spill") => Spill::ALL.iter().map(ToString::to_string).collect(),
         Some("backend") => ["registers", "accumulator", "stack", "stack:4"].map(String::from).into(),
         Some("check") => ["calls", "all", "off"]

@@ -23,6 +23,7 @@ mod stats;
 mod suite_flags;
 mod tap;
 mod test;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -46,6 +47,7 @@ enum Command {
     Grade(grade::Arguments),
     Conform(conform::Arguments),
     Bench(bench::Arguments),
+    Tune(tune::Arguments),
     Explain(explain::Arguments),
     Debug(debug::Arguments),
     Disasm(disasm::Arguments),
@@ -101,6 +103,7 @@ pub fn execute() -> Status {
         Command::Confined(arguments) => arguments.execute(),
         Command::Conform(arguments) => arguments.execute(options()?),
         Command::Bench(arguments) => arguments.execute(options()?),
+        Command::Tune(arguments) => arguments.execute(options()?),
         Command::Explain(arguments) => arguments.execute(&options()?),
         Command::Debug(arguments) => arguments.execute(&options()?),
         Command::Spim(arguments) => arguments.execute(),

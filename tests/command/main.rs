@@ -1,5 +1,6 @@
 //! The command as scripts see it: statuses, streams and files.
 
+mod benchmarking;
 mod cc;
 mod devices;
 mod grading;

@@ -13,9 +13,18 @@ const BOTTOM: f64 = HEIGHT - 38.0;
 /// About how many lines the grid has.
 const TICKS: f64 = 5.0;
 
-/// Series take the style sheet's colours in turn, and then again with the next dashes.
-const COLOURS: usize = 6;
-const DASHES: [&str; 4] = ["none", "7 4", "2 3", "9 3 2 3"];
+/// A chart has at most this many lines, so that each can have a colour, dashes and a mark that no other has.
+pub const MOST_SERIES: usize = 6;
+const DASHES: [&str; MOST_SERIES] = ["none", "7 4", "2 3", "9 3 2 3", "12 3", "4 2"];
+/// Paths round a point: a disc, a square, a triangle, a diamond, a triangle on its tip and a cross.
+const MARKS: [&str; MOST_SERIES] = [
+    "m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0",
+    "m-3-3h6v6h-6z",
+    "m0-4l4 7h-8z",
+    "m0-4l4 4-4 4-4-4z",
+    "m0 4l4-7h-8z",
+    "m-4-1h3v-3h2v3h3v2h-3v3h-2v-3h-3z",
+];
 
 pub struct Chart<'a> {
     pub title: &'a str,
@@ -24,18 +33,21 @@ pub struct Chart<'a> {
     pub names: &'a [String],
     /// For each name, a value for each K. One that is not a number is left out.
     pub series: Vec<Vec<f64>>,
+    /// For each K, the value of the winner among all contenders, which gets a ring if it is in this chart.
+    pub winning: Vec<f64>,
 }
 
 /// Round numbers that enclose the values.
-struct Axis {
+pub struct Axis {
     low: f64,
     step: f64,
     steps: u32,
 }
 
 impl Axis {
-    fn enclosing(values: impl Iterator<Item = f64> + Clone) -> Self {
-        let (least, most) = (values.clone().fold(f64::MAX, f64::min), values.fold(0.0, f64::max));
+    pub fn enclosing(values: impl Iterator<Item = f64> + Clone) -> Self {
+        let most = values.clone().fold(0.0, f64::max);
+        let least = values.fold(most, f64::min);
         let rough = (most - least).max(most / 100.0).max(0.1) / TICKS;
         let power = libm::pow(10.0, libm::log10(rough).floor());
         let step = power * [1.0, 2.0, 5.0].into_iter().find(|times| times * power >= rough).unwrap_or(10.0);
@@ -43,13 +55,22 @@ impl Axis {
         Self { low, step, steps: (((most - low) / step).ceil() as u32).max(1) }
     }
 
+    pub fn ticks(&self) -> impl Iterator<Item = f64> {
+        (0..=self.steps).map(|step| self.low + self.step * f64::from(step))
+    }
+
+    /// How far along the axis the value is, from 0 to 1.
+    pub fn share(&self, value: f64) -> f64 {
+        (value - self.low) / (self.step * f64::from(self.steps))
+    }
+
     fn y(&self, value: f64) -> f64 {
-        BOTTOM - (BOTTOM - TOP) * (value - self.low) / (self.step * f64::from(self.steps))
+        BOTTOM - (BOTTOM - TOP) * self.share(value)
     }
 }
 
 /// `12.5M` for 12,500,000.
-fn short(value: f64) -> String {
+pub fn short(value: f64) -> String {
     let (scale, prefix) =
         [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|it| value >= it.0).unwrap_or((1.0, ""));
     format!("{}{prefix}", (value / scale * 1000.0).round() / 1000.0)
@@ -63,7 +84,7 @@ impl Chart<'_> {
     }
 
     fn write_axes(&self, f: &mut Formatter, axis: &Axis) -> fmt::Result {
-        for value in (0..=axis.steps).map(|step| axis.low + axis.step * f64::from(step)) {
+        for value in axis.ticks() {
             let (y, label) = (axis.y(value), short(value) + self.unit);
             write!(f, "<path class=\"grid\" d=\"M{LEFT} {y:.1}H{RIGHT}\"/>")?;
             writeln!(f, "<text class=\"y\" x=\"{}\" y=\"{y:.1}\">{label}</text>", LEFT - 5.0)?;
@@ -75,14 +96,19 @@ impl Chart<'_> {
     }
 
     fn write_series(&self, f: &mut Formatter, axis: &Axis, rank: usize) -> fmt::Result {
-        let points = self.register_counts.iter().zip(&self.series[rank]).filter(|(_, value)| !value.is_nan());
+        let points = self.register_counts.iter().zip(&self.series[rank]).zip(&self.winning);
+        let points = points.filter(|((_, value), _)| !value.is_nan());
         let name = escape(&self.names[rank]);
         write!(f, "<g class=\"series s{rank}\"><title>{name}</title><polyline points=\"")?;
-        points.clone().try_for_each(|(&regs, &value)| write!(f, "{:.1},{:.1} ", self.x(regs), axis.y(value)))?;
+        points.clone().try_for_each(|((&regs, &value), _)| write!(f, "{:.1},{:.1} ", self.x(regs), axis.y(value)))?;
         write!(f, "\"/>")?;
-        for (&regs, &value) in points {
-            write!(f, "<circle cx=\"{:.1}\" cy=\"{:.1}\" r=\"3\">", self.x(regs), axis.y(value))?;
-            write!(f, "<title>{name}, K = {regs}: {}{}</title></circle>", short(value), self.unit)?;
+        for ((&regs, &value), &winning) in points {
+            let (x, y) = (self.x(regs), axis.y(value));
+            if value == winning {
+                write!(f, "<circle class=\"winner\" cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"7\"/>")?;
+            }
+            write!(f, "<path class=\"mark\" d=\"M{x:.1} {y:.1}{}\">", MARKS[rank])?;
+            write!(f, "<title>{name}, K = {regs}: {}{}</title></path>", short(value), self.unit)?;
         }
         writeln!(f, "</g>")
     }
@@ -103,7 +129,8 @@ impl fmt::Display for Chart<'_> {
 pub fn write_legend(f: &mut Formatter, names: &[String]) -> fmt::Result {
     writeln!(f, "<figcaption>")?;
     for (rank, name) in names.iter().enumerate() {
-        let sample = "<svg viewBox=\"0 0 28 8\" aria-hidden=\"true\"><polyline points=\"0,4 28,4\"/></svg>";
+        let line = format!("<polyline points=\"0,4 36,4\"/><path class=\"mark\" d=\"M18 4{}\"/>", MARKS[rank]);
+        let sample = format!("<svg viewBox=\"0 0 36 8\" aria-hidden=\"true\">{line}</svg>");
         writeln!(f, "<span class=\"series s{rank}\" tabindex=\"0\">{sample}{}</span>", escape(name))?;
     }
     writeln!(f, "</figcaption>")
@@ -111,7 +138,6 @@ pub fn write_legend(f: &mut Formatter, names: &[String]) -> fmt::Result {
 
 /// Gives a series its look, and makes it stand out in all of a figure's charts when it is pointed at in one.
 pub fn write_series_style(f: &mut Formatter, rank: usize) -> fmt::Result {
-    let (colour, dashes) = (rank % COLOURS, DASHES[rank / COLOURS % DASHES.len()]);
-    writeln!(f, ".s{rank} {{ --line: var(--colour{colour}); --dashes: {dashes} }}")?;
+    writeln!(f, ".s{rank} {{ --line: var(--colour{rank}); --dashes: {} }}", DASHES[rank])?;
     writeln!(f, "figure:has(.s{rank}:is(:hover, :focus)) .series:not(.s{rank}) {{ opacity: 0.2 }}")
 }

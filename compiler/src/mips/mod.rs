@@ -53,16 +53,17 @@ pub enum Stage {
     Virtual,
     Liveness,
     Interference,
+    Problem,
 }
 
 pub fn generate(program: &tac::Program, options: &Options) -> Result<Output, Diagnostic> {
     let program = with_words_only(program);
     let graph = call_graph(&program, options);
-    let mut maker = Maker { unit: Unit::new(&program, &graph, options)?, blocks: 0 };
+    let mut maker = Maker::new(Unit::new(&program, &graph, options)?);
     let (code, functions): (Vec<_>, Vec<_>) = callees_first(&program, &graph, |source| {
         let selected = maker.select(source);
         maker.finish(source, selected)
-    })
+    })?
     .unzip();
     Ok(Output { text: emit::program(&maker.unit, &code, &functions), functions })
 }
@@ -71,31 +72,36 @@ pub fn generate(program: &tac::Program, options: &Options) -> Result<Output, Dia
 pub fn show(program: &tac::Program, options: &Options, stage: Stage) -> Result<String, Diagnostic> {
     let program = with_words_only(program);
     let graph = call_graph(&program, options);
-    let mut maker = Maker { unit: Unit::new(&program, &graph, options)?, blocks: 0 };
+    let mut maker = Maker::new(Unit::new(&program, &graph, options)?);
     let texts = callees_first(&program, &graph, |source| {
         let selected = maker.select(source);
         let function: Function = selected.function.clone();
-        let (_, FunctionReport { allocation, .. }) = maker.finish(source, selected);
+        let problem = (stage == Stage::Problem).then(|| maker.allocation.problem(function.clone()));
+        let (_, FunctionReport { allocation, .. }) = maker.finish(source, selected)?;
         let printer = Printer { function: &function, symbols: &program.globals.symbols };
-        match stage {
+        Ok(match stage {
             Stage::Virtual => printer.to_string(),
             Stage::Liveness => regalloc::show_liveness(printer).to_string(),
             Stage::Interference => {
                 regalloc::show_interference(printer, &options.allocation, &allocation.placements).to_string()
             }
-        }
-    });
-    let text = texts.collect::<Vec<_>>().join("\n");
+            Stage::Problem => problem.unwrap_or_default() + "\n",
+        })
+    })?;
+    let text = texts.collect::<Vec<_>>().join(if stage == Stage::Problem { "" } else { "\n" });
     Ok(if stage == Stage::Interference { format!("graph interference {{\n{text}}}\n") } else { text })
 }
 
 struct Maker<'a> {
     unit: Unit<'a>,
-    /// How many have been through the allocator, which numbers them for a profile.
-    blocks: u32,
+    allocation: regalloc::Session<'a>,
 }
 
 impl<'a> Maker<'a> {
+    fn new(unit: Unit<'a>) -> Self {
+        Self { allocation: regalloc::Session::new(unit.options, &unit.globals.symbols), unit }
+    }
+
     fn select(&mut self, source: &tac::Function) -> Selected {
         let mut selected = select::run(source, &mut self.unit);
         if self.unit.runs(Pass::Accumulate) {
@@ -113,18 +119,22 @@ impl<'a> Maker<'a> {
         selected
     }
 
-    fn finish(&mut self, source: &'a tac::Function, selected: Selected) -> (Finished<'a>, FunctionReport) {
+    fn finish(
+        &mut self,
+        source: &'a tac::Function,
+        selected: Selected,
+    ) -> Result<(Finished<'a>, FunctionReport), Diagnostic> {
         let Selected { mut function, placement, near_tables, stray_labels } = selected;
         let unit = &mut self.unit;
-        let allocation = regalloc::allocate(&mut function, unit.options, self.blocks);
-        self.blocks += function.blocks.len() as u32;
+        let allocation = (self.allocation.allocate(&mut function))
+            .map_err(|cause| Diagnostic::error(cause).at(unit.globals.excerpt(source.start)))?;
         let frame = frame::build(&mut function, source, placement.popped, unit);
         let mut listing = layout::run(&mut function, unit);
         schedule::late::run(&mut listing, &function, unit);
         unit.note_changes(source.symbol, listing.changes());
         let record = frame.describe(&function, source, &placement, unit);
         let report = FunctionReport { symbol: source.symbol, allocation, record };
-        (Finished { source, function, frame, listing, near_tables, stray_labels }, report)
+        Ok((Finished { source, function, frame, listing, near_tables, stray_labels }, report))
     }
 }
 
@@ -140,12 +150,14 @@ fn with_words_only(program: &tac::Program) -> tac::Program {
 fn callees_first<'a, T>(
     program: &'a tac::Program,
     graph: &CallGraph,
-    mut compile: impl FnMut(&'a tac::Function) -> T,
-) -> std::vec::IntoIter<T> {
-    let mut results: Vec<_> =
-        graph.callees_first().into_iter().map(|number| (number, compile(&program.functions[number]))).collect();
+    mut compile: impl FnMut(&'a tac::Function) -> Result<T, Diagnostic>,
+) -> Result<std::vec::IntoIter<T>, Diagnostic> {
+    let mut results = Vec::new();
+    for number in graph.callees_first() {
+        results.push((number, compile(&program.functions[number])?));
+    }
     results.sort_by_key(|&(number, _)| number);
-    results.into_iter().map(|(_, result)| result).collect::<Vec<_>>().into_iter()
+    Ok(results.into_iter().map(|(_, result)| result).collect::<Vec<_>>().into_iter())
 }
 
 pub fn call_graph<'a>(program: &'a tac::Program, options: &Options) -> CallGraph<'a> {

@@ -128,7 +128,9 @@ impl Rank {
             () if candidate.length <= candidate.defs => Relief::Little,
             () => Relief::Some,
         };
-        Self { relief, score: if score.is_nan() { f64::INFINITY } else { score }, value }
+        // A value that is never live has features of 0, and a formula that divides by them is not at fault.
+        let is_excused = relief != Relief::Some && score.is_nan();
+        Self { relief, score: if is_excused { f64::INFINITY } else { job.checked(score, candidate) }, value }
     }
 
     pub fn by(heuristic: &dyn Heuristic, job: &Job, value: Register, candidate: &Candidate) -> Self {

@@ -21,6 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::liveness::{Liveness, registers_written, value_written, values_read};
 use super::palette::Palette;
 use super::prepare::{self, Residents};
+use super::problem::Problem;
 use super::spilling::Backing;
 use crate::graph::Cfg;
 use crate::ids::{Id, Table};
@@ -42,12 +43,17 @@ enum Symbol {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Contents {
     symbol: Symbol,
-    /// It was last moved as a single, which loses half of a double.
+    /// It was once moved as a word or a single, which loses half of a double.
     is_narrow: bool,
 }
 
 /// What is known between blocks: sorted by place, with opaque symbols numbered in order of appearance.
 type Facts = Vec<(Place, Contents)>;
+
+/// Judges the code of an answer. An error numbers blocks and instructions as the problem does.
+pub fn check_answer(problem: &Problem, allocated: &Function) -> Result<(), String> {
+    check(&problem.function, allocated, problem.palette, &Residents::new())
+}
 
 /// Says what is wrong, if `allocated` is not a faithful allocation of `original` to the registers of `palette`.
 pub fn check(original: &Function, allocated: &Function, palette: Palette, residents: &Residents) -> Result<(), String> {
@@ -71,7 +77,7 @@ pub fn check(original: &Function, allocated: &Function, palette: Palette, reside
     // Facts only ever weaken, so a failure on the way to the fixed point is a failure at it.
     while let Some((_, block)) = work.pop_first() {
         checker.assume(at_entry[block].as_deref().unwrap_or_default());
-        checker.block(block).map_err(|problem| format!("in {block}, {problem}"))?;
+        checker.block(block).map_err(|problem| format!("in block {}, {problem}", block.0))?;
         if cfg.predecessors(block).len() == 1 {
             // Only a join needs its old facts again.
             at_entry[block] = None;
@@ -196,15 +202,21 @@ impl Checker<'_> {
     }
 
     fn instructions(&mut self, id: BlockId) -> Result<(), String> {
-        let mut old_code = self.original.blocks[id].instructions.iter();
-        let fixed =
-            old_code.clone().map(|old| registers_written(old) - old.clobbers()).fold(RegisterSet::EMPTY, |a, b| a | b);
-        for (index, new) in self.allocated.blocks[id].instructions.iter().enumerate() {
-            let at = |problem| format!("instruction {index} ({:?}) {problem}", new.operation);
+        let mut old_code = self.original.blocks[id].instructions.iter().enumerate();
+        let fixed = old_code
+            .clone()
+            .map(|(_, old)| registers_written(old) - old.clobbers())
+            .fold(RegisterSet::EMPTY, |a, b| a | b);
+        for new in &self.allocated.blocks[id].instructions {
+            let is_move = self.follow_move(new, Place::Real);
+            let old = if is_move { None } else { old_code.find(|(_, old)| !self.follow_move(old, Place::Original)) };
+            let at = |problem: String| match old {
+                Some((index, _)) => format!("instruction {index} {problem}"),
+                None => format!("an added `{}` {problem}", new.op().mnemonic()),
+            };
             self.check_registers(new, self.palette.all | fixed).map_err(at)?;
-            if !self.follow_move(new, Place::Real) {
-                let old = old_code.find(|old| !self.follow_move(old, Place::Original));
-                self.pair(old.ok_or_else(|| at("is new".into()))?, new).map_err(at)?;
+            if !is_move {
+                self.pair(old.ok_or_else(|| at("is not a move".into()))?.1, new).map_err(at)?;
             }
         }
         if old_code.next().is_some() { Err("instructions are missing".into()) } else { Ok(()) }
@@ -229,7 +241,7 @@ impl Checker<'_> {
         }
         let is_new = |slot: SlotId| slot.index() >= self.original.slots.len();
         let moved = |from: Place, kind: Kind| {
-            self.places.get(&from).map(|held| Contents { is_narrow: held.is_narrow || kind == Kind::Single, ..*held })
+            self.places.get(&from).map(|held| Contents { is_narrow: held.is_narrow || kind != Kind::Double, ..*held })
         };
         let (to, contents) = match (instruction.operation, instruction.destination, instruction.sources()) {
             (Operation::Copy(kind), Some(to), &[from]) => (place(to), moved(place(from), kind)),

@@ -204,7 +204,10 @@ impl<'a, 'f> Colouring<'a, 'f> {
             self.is_ranked[node] = true;
             self.queue.set(node.index(), self.is_present(node).then(|| self.rank(node)));
         }
-        let best = self.queue.least()?;
+        let best = match self.job.policy {
+            Some(_) => self.job.choose(self.queue.sorted().into_iter(), |node| self.candidate(node))?,
+            None => self.queue.least()?,
+        };
         if self.job.is_tracing() {
             let scores = self.queue.sorted().iter().map(|rank| (rank.value, rank.score)).collect();
             self.job.record(Step::Choose { node: best.value, candidate: self.candidate(best.value), scores });
@@ -236,7 +239,8 @@ impl<'a, 'f> Colouring<'a, 'f> {
         if !self.job.is_temporary(node) {
             return node;
         }
-        let best = self.graph.neighbours[node].iter().map(|&other| self.rank(other)).min();
+        let ranks = self.graph.neighbours[node].iter().map(|&other| self.rank(other));
+        let best = self.job.choose(ranks, |other| self.candidate(other));
         best.filter(|rank| rank.relief != Relief::None)
             .expect("an instruction needs more registers than there are")
             .value

@@ -1,12 +1,17 @@
 //! Spill scores written as arithmetic over the fields of [`Candidate`], such as `cost/(degree*degree)`.
 //!
 //! ```text
+//! choice  = test ["?" choice ":" choice]
+//! test    = sum {("<=" | ">=" | "==" | "!=" | "<" | ">") sum}
 //! sum     = product {("+" | "-") product}
 //! product = signed {("*" | "/") signed}
 //! signed  = "-" signed | atom ["^" signed]
-//! atom    = number | variable | function "(" sum {"," sum} ")" | "(" sum ")"
+//! atom    = number | variable | function "(" choice {"," choice} ")" | "(" choice ")"
 //! ```
+//!
+//! A test gives 1 or 0, as in C. Testing what is not a number gives what is not a number, so that it is reported.
 
+use std::cmp::Ordering;
 use std::str::FromStr;
 
 use super::heuristic::{Candidate, Heuristic};
@@ -34,6 +39,18 @@ const VARIABLES: [(&str, Variable); 10] = [
 // The host's own logarithms and powers differ in their last bit from one system to the next.
 const UNARY: [(&str, Unary); 3] = [("abs", f64::abs), ("log", libm::log), ("sqrt", f64::sqrt)];
 const BINARY: [(&str, Binary); 2] = [("max", f64::max), ("min", f64::min)];
+const TESTS: [(&str, Binary); 6] = [
+    ("<=", |left, right| truth(left, right, Ordering::is_le)),
+    (">=", |left, right| truth(left, right, Ordering::is_ge)),
+    ("==", |left, right| truth(left, right, Ordering::is_eq)),
+    ("!=", |left, right| truth(left, right, Ordering::is_ne)),
+    ("<", |left, right| truth(left, right, Ordering::is_lt)),
+    (">", |left, right| truth(left, right, Ordering::is_gt)),
+];
+
+fn truth(left: f64, right: f64, holds: fn(Ordering) -> bool) -> f64 {
+    left.partial_cmp(&right).map_or(f64::NAN, |order| holds(order).into())
+}
 
 /// A spill heuristic parsed from the text after `formula:`.
 #[derive(Clone, Debug)]
@@ -48,6 +65,8 @@ enum Expression {
     Variable(Variable),
     Unary(Unary, Box<Expression>),
     Binary(Binary, Box<[Expression; 2]>),
+    /// A condition, the value if it is not 0, and the value if it is.
+    Choice(Box<[Expression; 3]>),
 }
 
 impl Expression {
@@ -61,6 +80,10 @@ impl Expression {
             Self::Variable(read) => read(candidate),
             Self::Unary(operator, operand) => operator(operand.evaluate(candidate)),
             Self::Binary(operator, sides) => operator(sides[0].evaluate(candidate), sides[1].evaluate(candidate)),
+            Self::Choice(parts) => match parts[0].evaluate(candidate) {
+                condition if condition.is_nan() => condition,
+                condition => parts[if condition == 0.0 { 2 } else { 1 }].evaluate(candidate),
+            },
         }
     }
 }
@@ -97,43 +120,51 @@ type Parsed = Result<Expression, String>;
 
 impl<'a> Parser<'a> {
     fn whole(&mut self) -> Parsed {
-        let expression = self.sum()?;
+        let expression = self.choice()?;
         if self.rest.is_empty() { Ok(expression) } else { Err(self.expected("an operator")) }
     }
 
+    fn choice(&mut self) -> Parsed {
+        let condition = self.chain(Self::sum, &TESTS)?;
+        if !self.eat("?") {
+            return Ok(condition);
+        }
+        Ok(Expression::Choice(Box::new([condition, self.choice_before(":")?, self.choice()?])))
+    }
+
     fn sum(&mut self) -> Parsed {
-        self.chain(Self::product, [('+', |left, right| left + right), ('-', |left, right| left - right)])
+        self.chain(Self::product, &[("+", |left, right| left + right), ("-", |left, right| left - right)])
     }
 
     fn product(&mut self) -> Parsed {
-        self.chain(Self::signed, [('*', |left, right| left * right), ('/', |left, right| left / right)])
+        self.chain(Self::signed, &[("*", |left, right| left * right), ("/", |left, right| left / right)])
     }
 
-    fn chain(&mut self, operand: fn(&mut Self) -> Parsed, operators: [(char, Binary); 2]) -> Parsed {
+    fn chain(&mut self, operand: fn(&mut Self) -> Parsed, operators: &[(&str, Binary)]) -> Parsed {
         let mut left = operand(self)?;
-        while let Some((_, operator)) = operators.into_iter().find(|&(symbol, _)| self.eat(symbol)) {
+        while let Some(&(_, operator)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
             left = Expression::binary(operator, left, operand(self)?);
         }
         Ok(left)
     }
 
     fn signed(&mut self) -> Parsed {
-        if self.eat('-') {
+        if self.eat("-") {
             return Ok(Expression::Unary(|operand| -operand, Box::new(self.signed()?)));
         }
         let base = self.atom()?;
-        Ok(if self.eat('^') { Expression::binary(libm::pow, base, self.signed()?) } else { base })
+        Ok(if self.eat("^") { Expression::binary(libm::pow, base, self.signed()?) } else { base })
     }
 
     fn atom(&mut self) -> Parsed {
-        if self.eat('(') {
-            return self.sum_before(')');
+        if self.eat("(") {
+            return self.choice_before(")");
         }
         let word = self.word();
         match word.chars().next() {
             None => Err(self.expected("a number, a variable or `(`")),
             Some('0'..='9' | '.') => word.parse().map(Expression::Number).map_err(|_| format!("`{word}` is no number")),
-            Some(_) if self.eat('(') => self.call(word),
+            Some(_) if self.eat("(") => self.call(word),
             Some(_) => look_up(&VARIABLES, word)
                 .map(Expression::Variable)
                 .ok_or_else(|| unknown("variable", word, names(&VARIABLES))),
@@ -142,17 +173,17 @@ impl<'a> Parser<'a> {
 
     fn call(&mut self, name: &str) -> Parsed {
         if let Some(function) = look_up(&UNARY, name) {
-            Ok(Expression::Unary(function, Box::new(self.sum_before(')')?)))
+            Ok(Expression::Unary(function, Box::new(self.choice_before(")")?)))
         } else if let Some(function) = look_up(&BINARY, name) {
-            Ok(Expression::binary(function, self.sum_before(',')?, self.sum_before(')')?))
+            Ok(Expression::binary(function, self.choice_before(",")?, self.choice_before(")")?))
         } else {
             Err(unknown("function", name, names(&UNARY).chain(names(&BINARY))))
         }
     }
 
-    fn sum_before(&mut self, closer: char) -> Parsed {
-        let sum = self.sum()?;
-        if self.eat(closer) { Ok(sum) } else { Err(self.expected(&format!("`{closer}`"))) }
+    fn choice_before(&mut self, closer: &str) -> Parsed {
+        let choice = self.choice()?;
+        if self.eat(closer) { Ok(choice) } else { Err(self.expected(&format!("`{closer}`"))) }
     }
 
     /// A name or a number, whose exponent may have a sign.
@@ -168,7 +199,7 @@ impl<'a> Parser<'a> {
         word
     }
 
-    fn eat(&mut self, symbol: char) -> bool {
+    fn eat(&mut self, symbol: &str) -> bool {
         self.rest.strip_prefix(symbol).map(|rest| self.rest = rest.trim_start()).is_some()
     }
 
@@ -203,6 +234,10 @@ mod tests {
             ("uses^degree^2", 512.0),
             ("uses^-1 + 25e-2", 0.75),
             ("min(sqrt(cost), max(degree, abs(-7))) + log(1)", 6.0),
+            ("degree > 2 ? cost : uses", 36.0),
+            ("degree + 1 <= uses ? 1 : uses == 2 ? 2 + 3 : 4", 5.0),
+            ("(uses != 2) + (cost >= 36) + (uses < degree)", 2.0),
+            ("calls ? 0 / calls : max(uses ? 7 : 0, 1)", 7.0),
         ] {
             assert_eq!(text.parse::<Formula>().unwrap().score(&candidate), score, "{text}");
         }
@@ -217,6 +252,7 @@ mod tests {
             ("cost/degre", "did you mean `degree`?"),
             ("min(cost)", "expected `,` before `)`"),
             ("sin(cost)", "unknown function `sin`"),
+            ("cost > 1 ? uses", "expected `:` at the end"),
             ("1.2.3", "`1.2.3` is no number"),
             (&"(".repeat(LONGEST + 1), "at most"),
         ] {

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
-/// Chooses what to spill. Every allocator but `spill-all` can be given one.
+use serde::Serialize;
+
+/// Chooses what to spill. Every allocator but `spill-all` and `exact` can be given one.
 pub trait Heuristic: Send + Sync {
     /// What tables and reports call it.
     fn name(&self) -> &str;
 
-    /// The candidate with the lowest score is spilled. A score that is not a number counts as the highest.
+    /// The candidate with the lowest score is spilled. A score that is not a number is an error.
     fn score(&self, candidate: &Candidate) -> f64;
 }
 
@@ -18,7 +20,7 @@ impl fmt::Debug for dyn Heuristic {
 }
 
 /// What is known of a value that could be spilled. A `formula:` has the same names as its variables.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Candidate {
     /// The loads and stores that spilling it everywhere would add, each weighed by how often its block runs.

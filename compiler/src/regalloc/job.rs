@@ -1,16 +1,25 @@
-//! The allocation of one function: what every allocator is given, and what it reports back.
+//! The working state of a built-in allocator: its copy of the function, its way of choosing, and what it has decided.
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
+use super::candidates::{Rank, Relief};
 use super::copies::Affinity;
 use super::interference::Interference;
 use super::liveness::Liveness;
 use super::palette::Palette;
 use super::partition::Partition;
+use super::problem::Problem;
 use super::trace::{Round, Step};
-use super::{Formula, Heuristic, Outcome, Placement, Spill, spilling};
+use super::{Candidate, Formula, Heuristic, Outcome, Placement, Spill, spilling};
 use crate::ids::{Id, Table};
 use crate::mips::code::{Constant, Function, Register, RegisterSet};
+
+/// A policy is offered at most this many candidates: those that the allocator would itself spill first.
+const MOST_OFFERED: usize = 256;
+
+/// Gives the position of the candidate to spill.
+pub type Policy<'a> = &'a dyn Fn(&[Candidate]) -> Result<usize, String>;
 
 pub struct Job<'f> {
     pub function: &'f mut Function,
@@ -19,6 +28,10 @@ pub struct Job<'f> {
     pub palette: Palette,
     /// `None` is the allocator's own.
     pub heuristic: Option<&'f dyn Heuristic>,
+    /// If there is one, it chooses in place of any score.
+    pub policy: Option<Policy<'f>>,
+    /// The first mistake of the heuristic or the policy. The allocation goes on, but its result is not used.
+    failure: OnceCell<String>,
     pub rematerializes: bool,
     /// Present if the colouring is being recorded.
     pub rounds: Option<Vec<Round>>,
@@ -28,18 +41,28 @@ pub struct Job<'f> {
 }
 
 impl<'f> Job<'f> {
-    pub fn new(function: &'f mut Function, palette: Palette, heuristic: Option<&'f dyn Heuristic>) -> Self {
+    pub fn new(function: &'f mut Function, palette: Palette) -> Self {
         let count = function.registers.len();
         Self {
             function,
             liveness: Liveness::default(),
             palette,
-            heuristic,
+            heuristic: None,
+            policy: None,
+            failure: OnceCell::new(),
             rematerializes: true,
             rounds: None,
             placements: Table::filled(Placement::default(), count),
             merged: Partition::new(count),
         }
+    }
+
+    /// `scratch` is a copy of the problem's function.
+    pub fn for_problem(scratch: &'f mut Function, problem: &Problem) -> Self {
+        let mut job = Self::new(scratch, problem.palette);
+        (job.liveness, job.placements) = (problem.liveness.clone(), Table::filled(Placement::default(), problem.named));
+        problem.residents.keys().for_each(|&value| job.note_spill(value));
+        job
     }
 
     /// The registers of the value's class.
@@ -63,6 +86,37 @@ impl<'f> Job<'f> {
     pub fn heuristic_or_cost_by_degree(&self) -> &dyn Heuristic {
         static CHAITINS: LazyLock<Formula> = LazyLock::new(|| Spill::CostDegree.formulas().remove(0));
         self.heuristic.unwrap_or(&*CHAITINS)
+    }
+
+    /// Notes the failure of a score that is not a number, and makes it harmless for the rest of the allocation.
+    pub fn checked(&self, score: f64, candidate: &Candidate) -> f64 {
+        if !score.is_nan() {
+            return score;
+        }
+        let features = || serde_json::to_string(candidate).expect("a candidate is plain data");
+        self.failure.get_or_init(|| format!("its score is not a number (NaN) for the value {}", features()));
+        f64::INFINITY
+    }
+
+    /// The value to spill: the least, unless a policy prefers another whose spilling would help as much.
+    pub fn choose(&self, ranks: impl Iterator<Item = Rank>, candidate: impl Fn(Register) -> Candidate) -> Option<Rank> {
+        if self.policy.is_none() {
+            return ranks.min();
+        }
+        let mut offered: Vec<Rank> = ranks.collect();
+        offered.sort();
+        let least = *offered.first()?;
+        offered.retain(|rank| rank.relief == least.relief && rank.relief != Relief::None);
+        offered.truncate(MOST_OFFERED);
+        offered.sort_by_key(|rank| rank.value);
+        let candidates: Vec<_> = offered.iter().map(|rank| candidate(rank.value)).collect();
+        Some(self.ask_policy(&candidates).map_or(least, |position| offered[position]))
+    }
+
+    /// `None` if there is no choice to make, or no policy that still works.
+    pub fn ask_policy(&self, candidates: &[Candidate]) -> Option<usize> {
+        let policy = self.policy.filter(|_| candidates.len() > 1 && self.failure.get().is_none())?;
+        policy(candidates).map_err(|cause| self.failure.set(cause)).ok()
     }
 
     /// Renames every register, and drops the copies that this makes pointless.
@@ -128,9 +182,10 @@ impl<'f> Job<'f> {
         }
     }
 
-    pub fn finish(mut self) -> Outcome {
+    pub fn finish(mut self) -> Result<Outcome, String> {
+        self.failure.take().map_or(Ok(()), Err)?;
         let spilled_values = self.placements.values().filter(|placement| placement.is_spilled).count() as u32;
         let placements = self.placements.ids().map(|value| self.placements[self.merged.find(value)]).collect();
-        Outcome { spilled_values, placements, rounds: self.rounds.unwrap_or_default(), optimality: None }
+        Ok(Outcome { spilled_values, placements, rounds: self.rounds.unwrap_or_default(), ..Outcome::default() })
     }
 }

@@ -41,11 +41,14 @@ fn scan(job: &Job) -> Result<Table<Register, Option<Register>>, Vec<Register>> {
     let graph = Interference::of(function, &job.liveness);
     let candidates = candidates::measure(job);
     let partners = copies::partners(function, &copies::affinities(function));
-    let rank = |value: Register, here: u32| {
+    let candidate = |value: Register, here: u32| {
         let next_read = reads.of(value).get(reads.of(value).partition_point(|&read| read < here));
         let distance = f64::from((next_read.unwrap_or(&intervals[value].end) - here) / 2);
         let degree = graph.degree(value, job.colours(value)) as f64;
-        let candidate = Candidate { degree, distance, ..candidates[value] };
+        Candidate { degree, distance, ..candidates[value] }
+    };
+    let rank = |value: Register, here: u32| {
+        let candidate = candidate(value, here);
         let score = job.heuristic.map_or(-f64::from(intervals[value].end), |heuristic| heuristic.score(&candidate));
         Rank::new(job, value, &candidate, score)
     };
@@ -64,7 +67,8 @@ fn scan(job: &Job) -> Result<Table<Register, Option<Register>>, Vec<Register>> {
             picker.pick(allowed - taken, partners.of(value).iter().filter_map(|&other| registers[other]));
         if registers[value].is_none() {
             let holders = active.iter().filter(|(_, register)| allowed.contains(*register));
-            let victim = holders.map(|&(holder, _)| rank(holder, here)).fold(rank(value, here), Rank::min);
+            let ranks = holders.map(|&(holder, _)| holder).chain([value]).map(|rival| rank(rival, here));
+            let victim = job.choose(ranks, |rival| candidate(rival, here)).expect("the value itself is a candidate");
             assert!(victim.relief != Relief::None, "an instruction needs more registers than there are");
             registers[value] = registers[victim.value].take();
             active.retain(|&(holder, _)| holder != victim.value);

@@ -8,13 +8,14 @@ use crate::graph::Lists;
 use crate::ids::Table;
 use crate::mips::code::{BlockId, Function, Instruction, Register, RegisterSet};
 
+#[derive(Clone)]
 pub struct Liveness {
     live_in: Lists<Register>,
     live_out: Lists<Register>,
 }
 
 impl Default for Liveness {
-    /// Of a function with no blocks.
+    /// The liveness of a function with no blocks.
     fn default() -> Self {
         Self { live_in: Lists::group::<BlockId>(0, &[]), live_out: Lists::group::<BlockId>(0, &[]) }
     }

@@ -44,7 +44,11 @@ impl Optimality {
 
 impl fmt::Display for Optimality {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_proved() { f.write_str("proved optimal") } else { write!(f, "gap {:.2}%", 100.0 * self.gap()) }
+        if self.is_proved() {
+            f.write_str("proved optimal for spilling everywhere at the estimated frequencies")
+        } else {
+            write!(f, "gap {:.2}%", 100.0 * self.gap())
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use super::formula::Formula;
 use super::heuristic::Heuristic;
+use super::outside::Outsider;
+use super::palette::{MOST_FLOAT_REGISTERS, MOST_REGISTERS};
 
 /// The fewest registers of a class that every instruction and call can make do with.
 pub const FEWEST_REGISTERS: u32 = 4;
@@ -13,36 +15,67 @@ pub const FEWEST_REGISTERS: u32 = 4;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub allocator: Allocator,
+    /// The program that [`Allocator::Exec`] asks.
+    pub outsider: Option<Arc<dyn Outsider>>,
     pub spill: Spill,
     /// How many integer registers may hold values. `None` is all of them.
     pub regs: Option<u32>,
     pub float_regs: Option<u32>,
-    /// How often each `#@ block N` ran, by N. [`Spill::Profile`] without counts makes the build that gathers them.
+    /// How often each `#@ block N` ran, by N. Options that use counts and have none make the build that gathers them.
     pub profile: Option<Arc<[u64]>>,
     /// Record the steps of graph colouring.
     pub trace: bool,
+    /// Work out the least number of spill loads and stores that the profiled run could execute.
+    pub bound: bool,
+    /// Measure how long each function takes to allocate.
+    pub is_timed: bool,
 }
 
 impl Options {
     /// Refuses a pairing that makes no sense, and a number of registers that the machine cannot work with.
     pub fn validate(&self) -> Result<(), String> {
         let Self { allocator, spill, .. } = self;
-        if !allocator.takes(spill) {
-            return Err(format!(
-                "`{allocator}` spills every value, so it has no use for the spill heuristic `{spill}`"
-            ));
+        if *allocator == Allocator::Exec && self.outsider.is_none() {
+            return Err("the allocator `exec` needs a command, as in `exec:python3 allocator.py`".into());
         }
-        for (flag, count) in [("--regs", self.regs), ("--float-regs", self.float_regs)] {
-            if let Some(count @ ..FEWEST_REGISTERS) = count {
+        if !allocator.takes(spill) {
+            let reason = match allocator {
+                Allocator::SpillAll => "spills every value",
+                Allocator::Exact => "searches for the least spill code",
+                _ => "makes its own choices",
+            };
+            let name = self.allocator_name();
+            return Err(format!("`{name}` {reason}, so it has no use for the spill heuristic `{spill}`"));
+        }
+        let counts = [("--regs", self.regs, MOST_REGISTERS), ("--float-regs", self.float_regs, MOST_FLOAT_REGISTERS)];
+        for (flag, count, most) in counts.into_iter().filter_map(|(flag, count, most)| Some((flag, count?, most))) {
+            if count < FEWEST_REGISTERS {
                 return Err(format!("`{flag} {count}` is too few: allocation needs at least {FEWEST_REGISTERS}"));
+            } else if count > most {
+                return Err(format!("`{flag} {count}` is too many: MIPS has {most} that can hold values"));
             }
         }
         Ok(())
     }
 
+    /// What `--allocator` was given.
+    pub fn allocator_name(&self) -> &str {
+        let outsider = self.outsider.as_ref().filter(|_| self.allocator == Allocator::Exec);
+        outsider.map_or(self.allocator.name(), |outsider| outsider.name())
+    }
+
+    /// Whether the aim is the fewest reloads. Even one that fills an idle delay slot must then not run in vain.
+    pub fn counts_every_reload(&self) -> bool {
+        self.allocator == Allocator::Exact
+    }
+
+    pub(super) fn uses_profile(&self) -> bool {
+        matches!(self.spill, Spill::Profile) || self.allocator == Allocator::Exact || self.bound
+    }
+
     /// Whether this build is to mark its blocks, so that a run can count them for a second build.
     pub fn wants_profile(&self) -> bool {
-        matches!(self.spill, Spill::Profile) && self.profile.is_none()
+        self.uses_profile() && self.profile.is_none()
     }
 }
 
@@ -61,10 +94,15 @@ pub enum Allocator {
     LinearScan,
     /// Keeps every value in memory.
     SpillAll,
+    /// Searches for the fewest executed spill loads and stores, with block frequencies counted in a first run.
+    Exact,
+    /// Another program, which the flag `--allocator exec:COMMAND` names.
+    #[doc(hidden)]
+    Exec,
 }
 
 impl Allocator {
-    /// Every allocator, the default first.
+    /// Every allocator that needs only the code, the default first. [`Self::Exact`] needs a run as well.
     pub const ALL: &[Self] = &[Self::Split, Self::Chaitin, Self::Briggs, Self::LinearScan, Self::SpillAll];
 
     /// What `--allocator` calls it.
@@ -75,12 +113,18 @@ impl Allocator {
             Self::Briggs => "briggs",
             Self::LinearScan => "linear-scan",
             Self::SpillAll => "spill-all",
+            Self::Exact => "exact",
+            Self::Exec => "exec",
         }
     }
 
     /// Whether the pairing makes sense.
     pub fn takes(self, spill: &Spill) -> bool {
-        self != Self::SpillAll || matches!(spill, Spill::Default)
+        match self {
+            Self::SpillAll | Self::Exact => matches!(spill, Spill::Default),
+            Self::Exec => matches!(spill, Spill::Default | Spill::Profile),
+            Self::Split | Self::Chaitin | Self::Briggs | Self::LinearScan => true,
+        }
     }
 }
 
@@ -94,8 +138,9 @@ impl FromStr for Allocator {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let known = Self::ALL.iter().find(|allocator| allocator.name() == name);
-        known.copied().ok_or_else(|| unknown("allocator", name, Self::ALL.iter().map(Self::to_string)))
+        let all = Self::ALL.iter().copied().chain([Self::Exact]);
+        let names = all.clone().map(|allocator| allocator.to_string()).chain(["exec:COMMAND".to_owned()]);
+        all.into_iter().find(|allocator| allocator.name() == name).ok_or_else(|| unknown("allocator", name, names))
     }
 }
 
@@ -128,12 +173,15 @@ pub enum Spill {
     Random,
     /// The allocator's own score, with block frequencies counted in a first run.
     Profile,
-    /// The cheapest set of values, from an integer program.
+    /// The set of values that is cheapest to spill everywhere, by the estimated frequencies, from an integer program.
     Optimal,
     /// The lowest by a user's formula.
     Formula(Formula),
     /// The lowest by a library user's score.
     Custom(Arc<dyn Heuristic>),
+    /// The choice of another program, which the flag `--spill exec:COMMAND` names.
+    #[doc(hidden)]
+    Exec(Arc<dyn Outsider>),
 }
 
 impl Spill {
@@ -175,7 +223,7 @@ impl Spill {
             Self::FurthestUse => &["-distance"],
             Self::Random => &["random"],
             Self::Formula(formula) => return vec![formula.clone()],
-            Self::Default | Self::Profile | Self::Optimal | Self::Custom(_) => &[],
+            Self::Default | Self::Profile | Self::Optimal | Self::Custom(_) | Self::Exec(_) => &[],
         };
         texts.iter().map(|text| text.parse().expect("the built-in formulas parse")).collect()
     }
@@ -199,6 +247,7 @@ impl fmt::Display for Spill {
             Self::Optimal => "optimal",
             Self::Formula(formula) => formula.name(),
             Self::Custom(heuristic) => heuristic.name(),
+            Self::Exec(policy) => policy.name(),
         })
     }
 }
@@ -210,7 +259,7 @@ impl FromStr for Spill {
         if let Some(expression) = name.strip_prefix("formula:") {
             return expression.parse().map(Self::Formula);
         }
-        let names = Self::ALL.iter().map(Self::to_string).chain(["formula:EXPR".to_owned()]);
+        let names = Self::ALL.iter().map(Self::to_string).chain(["formula:EXPR", "exec:COMMAND"].map(String::from));
         let known = Self::ALL.iter().find(|spill| spill.to_string() == name);
         known.cloned().ok_or_else(|| unknown("spill heuristic", name, names))
     }

@@ -7,18 +7,24 @@ use crate::mips::code::{Class, Function, Register, RegisterSet};
 
 /// `--regs K` takes the first K. Caller- and callee-saved registers alternate, so that any K has some of each.
 #[rustfmt::skip]
-const INTEGERS: [Reg; 25] = [
+static INTEGERS: [Reg; 25] = [
     Reg::T0, Reg::S0, Reg::T1, Reg::S1, Reg::T2, Reg::S2, Reg::T3, Reg::S3, Reg::T4, Reg::S4, Reg::T5, Reg::S5,
     Reg::T6, Reg::S6, Reg::T7, Reg::S7, Reg::T8, Reg::T9, Reg::V1, Reg::V0, Reg::A3, Reg::A2, Reg::A1, Reg::A0, Reg::FP,
 ];
 #[rustfmt::skip]
-const FLOATS: [FReg; 16] = [
+static FLOATS: [FReg; 16] = [
     FReg::F4, FReg::F20, FReg::F6, FReg::F22, FReg::F8, FReg::F24, FReg::F10, FReg::F26,
     FReg::F16, FReg::F28, FReg::F18, FReg::F30, FReg::F2, FReg::F0, FReg::F14, FReg::F12,
 ];
 
 /// How many integer registers can hold values: the largest K that makes a difference.
 pub const MOST_REGISTERS: u32 = INTEGERS.len() as u32;
+pub const MOST_FLOAT_REGISTERS: u32 = FLOATS.len() as u32;
+
+/// The registers that `--regs` and `--float-regs` keep from values. A floating-point one stands for its pair.
+pub fn registers_beyond(regs: u32, float_regs: u32) -> (&'static [Reg], &'static [FReg]) {
+    (INTEGERS.get(regs as usize..).unwrap_or_default(), FLOATS.get(float_regs as usize..).unwrap_or_default())
+}
 
 /// What the first use of a callee-saved register costs: a save and a restore.
 pub const SAVE_COST: f32 = 2.0;

@@ -1,25 +1,31 @@
-//! `--spill profile`: a first build marks each block with a number, a run counts them, and a second build weighs spill
+//! True frequencies: a first build marks each block with a number, a run counts them, and a second build weighs spill
 //! costs by those counts in place of the compiler's estimates.
+//!
+//! The mark is at the end of its block. So even if `exit` or `longjmp` leaves a block half done, every instruction in it
+//! has run at least as often as its count says, which the [bound](super::bound) relies on.
 
 use mipskit_isa::Op;
 
-use super::{Options, Spill};
-use crate::mips::code::{Function, Immediate, Instruction, Operation};
+use super::Options;
+use crate::ids::Table;
+use crate::mips::code::{BlockId, Function, Immediate, Instruction, Operation};
 use crate::program::Location;
 
 /// A block that never ran counts as this share of one run, so that spilling there is cheap but still not free.
 const NEVER: f32 = 1.0 / 16.0;
 
+/// How often each block ran to its end, if a first run has counted that.
+pub fn counts(function: &Function, options: &Options, first_block: u32) -> Option<Table<BlockId, u64>> {
+    let counts = options.profile.as_ref().filter(|_| options.uses_profile())?;
+    Some(function.blocks.ids().map(|id| counts.get((first_block + id.0) as usize).copied().unwrap_or(0)).collect())
+}
+
 /// Replaces the estimated frequencies with counted ones, if there are any, and returns the estimates.
 pub fn weigh_blocks(function: &mut Function, options: &Options, first_block: u32) -> Vec<f32> {
-    let (Spill::Profile, Some(counts)) = (&options.spill, &options.profile) else { return Vec::new() };
-    let count = |number: u32| counts.get(number as usize).map_or(0.0, |&count| count as f32);
-    let calls = count(first_block);
-    if calls == 0.0 {
-        return Vec::new();
-    }
-    let numbered = function.blocks.values_mut().zip(first_block..);
-    numbered.map(|(block, number)| std::mem::replace(&mut block.frequency, count(number).max(NEVER) / calls)).collect()
+    let counts = counts(function, options, first_block).filter(|counts| counts[Function::ENTRY] > 0);
+    let Some(counts) = counts else { return Vec::new() };
+    let frequency = |id| (counts[id] as f32).max(NEVER) / counts[Function::ENTRY] as f32;
+    function.blocks.iter_mut().map(|(id, block)| std::mem::replace(&mut block.frequency, frequency(id))).collect()
 }
 
 /// Puts the estimates back, so that the profile changes the allocation alone. In the first build, marks the blocks.
@@ -27,10 +33,9 @@ pub fn finish(function: &mut Function, options: &Options, first_block: u32, esti
     function.blocks.values_mut().zip(estimates).for_each(|(block, estimate)| block.frequency = estimate);
     if options.wants_profile() {
         for (block, number) in function.blocks.values_mut().zip(first_block..) {
-            let after_entry = usize::from(matches!(block.instructions[0].operation, Operation::Entry(_)));
-            // Without an instruction of its own, an empty block would be counted whenever the next one runs.
+            // Without an instruction of its own, a block that falls through would be counted whenever the next one runs.
             let mark = [Operation::Count(number), Operation::Compute(Op::Nop, Immediate::None)];
-            block.instructions.splice(after_entry..after_entry, mark.map(|it| Instruction::bare(it, Location::NONE)));
+            block.insert_before_terminator(mark.map(|it| Instruction::bare(it, Location::NONE)));
         }
     }
 }

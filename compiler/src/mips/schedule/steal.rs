@@ -11,8 +11,9 @@ use super::liveness::{self, Effect};
 use super::memory;
 use super::pipeline::{Pipeline, Step};
 use crate::ids::Table;
-use crate::mips::code::{Function, Immediate, Instruction, Object, Operation, Register, fits_signed};
+use crate::mips::code::{Function, Immediate, Instruction, Object, Operation, Purpose, Register, fits_signed};
 use crate::mips::listing::{Listing, Piece, PieceId};
+use crate::options::Options;
 
 /// How far into a successor the search goes.
 const DEPTH: usize = 10;
@@ -25,7 +26,7 @@ const MOST_UNDONE: f32 = 0.25;
 pub fn run(
     listing: &mut Listing,
     function: &Function,
-    cpu: &CpuModel,
+    options: &Options,
     order: &[PieceId],
     entries: Table<PieceId, Pipeline>,
 ) {
@@ -33,7 +34,8 @@ pub fn run(
     let mut thieves: Vec<PieceId> = order.iter().copied().filter(|&id| listing.pieces[id].jump.is_some()).collect();
     thieves.sort_by(|&first, &second| listing.pieces[second].frequency.total_cmp(&listing.pieces[first].frequency));
     let live = liveness::live_in(listing, function, order);
-    let mut filler = Filler { listing, function, cpu, live, ways_in, entries };
+    let (cpu, may_reload_in_vain) = (&options.cpu, !options.allocation.counts_every_reload());
+    let mut filler = Filler { listing, function, cpu, may_reload_in_vain, live, ways_in, entries };
     for mut thief in thieves {
         for _ in 0..MOST_THEFTS {
             // Splitting a piece leaves its jump in the second part.
@@ -53,6 +55,7 @@ struct Filler<'a> {
     listing: &'a mut Listing,
     function: &'a Function,
     cpu: &'a CpuModel,
+    may_reload_in_vain: bool,
     live: Table<PieceId, ResourceSet>,
     ways_in: Table<PieceId, u32>,
     entries: Table<PieceId, Pipeline>,
@@ -192,7 +195,9 @@ impl Filler<'_> {
             Operation::Load(.., memory) => {
                 let is_mapped =
                     matches!(instruction.sources(), [Register::GP | Register::SP]) && memory.object != Object::Unknown;
-                thief.is_branch() && is_mapped && !memory.volatile
+                let is_reload =
+                    matches!(memory.object, Object::Slot(slot) if self.function.slots[slot].purpose == Purpose::Spill);
+                thief.is_branch() && is_mapped && !memory.volatile && (self.may_reload_in_vain || !is_reload)
             }
             _ => false,
         };

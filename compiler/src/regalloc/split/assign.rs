@@ -341,7 +341,7 @@ impl Walker<'_, '_> {
 
     fn edge_code(&mut self, links: &[Link]) -> Vec<Instruction> {
         let (mut code, mut moves, mut loads) = (Vec::new(), Vec::new(), Vec::new());
-        let mut spare = self.plan.timeline.registers - self.plan.timeline.costly;
+        let mut spare = self.plan.timeline.registers - self.homes.unsaved;
         for link in links {
             let value = self.plan.timeline.gaps[link.to].value;
             let from = self.segments.of_gap[link.from].map(|id| self.register[id]);

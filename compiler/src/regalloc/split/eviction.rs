@@ -9,7 +9,7 @@ use crate::graph::Flow;
 use crate::ids::Table;
 use crate::mips::code::{BlockId, Register};
 use crate::regalloc::interference::Interference;
-use crate::regalloc::{Candidate, Heuristic, Job, candidates};
+use crate::regalloc::{Candidate, Job, candidates};
 
 /// Which gaps are kept.
 pub fn choose(job: &Job, flow: &Flow, timeline: &Timeline) -> Table<GapId, bool> {
@@ -21,9 +21,10 @@ pub fn choose(job: &Job, flow: &Flow, timeline: &Timeline) -> Table<GapId, bool>
         write_frequency[gap.value] += timeline.frequency[gap.block];
     }
     let mut evictor = Evictor {
+        job,
         flow,
         timeline,
-        heuristic: job.heuristic.map(|heuristic| (heuristic, measure(job))),
+        candidates: if job.heuristic.is_some() || job.policy.is_some() { measure(job) } else { Table::new() },
         beyond: distance::beyond_gaps(flow, timeline),
         is_stored: Table::filled(false, write_frequency.len()),
         write_frequency,
@@ -56,9 +57,11 @@ fn measure(job: &Job) -> Table<Register, Candidate> {
 }
 
 struct Evictor<'a> {
+    job: &'a Job<'a>,
     flow: &'a Flow,
     timeline: &'a Timeline,
-    heuristic: Option<(&'a dyn Heuristic, Table<Register, Candidate>)>,
+    /// Empty unless a heuristic or a policy needs them.
+    candidates: Table<Register, Candidate>,
     beyond: Table<GapId, f32>,
     write_frequency: Table<Register, f32>,
     /// Whether the value has been evicted since it was last written, so that its store is paid for.
@@ -80,9 +83,7 @@ impl Evictor<'_> {
             }
             held.retain(|&gap| gaps[gap].points.end > point);
             while held.len() as i32 > room[point] {
-                let worth = held.iter().map(|&gap| self.worth(gap, point)).enumerate();
-                let least = worth.min_by(|a, b| a.1.total_cmp(&b.1));
-                let gap = held.swap_remove(least.expect("an instruction needs more registers than there are").0);
+                let gap = held.swap_remove(self.victim(&held, point));
                 self.kept[gap] = false;
                 self.is_stored[gaps[gap].value] = true;
             }
@@ -99,14 +100,30 @@ impl Evictor<'_> {
         self.timeline.entering(block).filter(|gap| is_header || is_usually_held(gap)).collect()
     }
 
+    /// The position of the gap to evict.
+    fn victim(&self, held: &[GapId], point: usize) -> usize {
+        let candidates = || held.iter().map(|&gap| self.candidate(gap, point)).collect::<Vec<_>>();
+        self.job.policy.and_then(|_| self.job.ask_policy(&candidates())).unwrap_or_else(|| {
+            let worth = held.iter().map(|&gap| self.worth(gap, point)).enumerate();
+            worth.min_by(|a, b| a.1.total_cmp(&b.1)).expect("an instruction needs more registers than there are").0
+        })
+    }
+
+    fn distance(&self, id: GapId, point: usize) -> f32 {
+        (self.timeline.gaps[id].points.end - point) as f32 / 2.0 + self.beyond[id]
+    }
+
+    fn candidate(&self, id: GapId, point: usize) -> Candidate {
+        Candidate { distance: self.distance(id, point).into(), ..self.candidates[self.timeline.gaps[id].value] }
+    }
+
     /// What evicting the value would cost, for each instruction that it would free a register for.
     fn worth(&self, id: GapId, point: usize) -> f64 {
-        let gap = &self.timeline.gaps[id];
-        let distance = (gap.points.end - point) as f32 / 2.0 + self.beyond[id];
-        if let Some((heuristic, candidates)) = &self.heuristic {
-            let score = heuristic.score(&Candidate { distance: distance.into(), ..candidates[gap.value] });
-            return if score.is_nan() { f64::INFINITY } else { score };
+        if let Some(heuristic) = self.job.heuristic {
+            let candidate = self.candidate(id, point);
+            return self.job.checked(heuristic.score(&candidate), &candidate);
         }
+        let (gap, distance) = (&self.timeline.gaps[id], self.distance(id, point));
         let store = match self.is_stored[gap.value] {
             true => 0.0,
             false => (self.write_frequency[gap.value] / self.timeline.frequency[gap.block]).min(1.0),

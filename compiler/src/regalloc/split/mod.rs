@@ -12,15 +12,17 @@
 //! 4. [`saves`] gives up callee-saved registers for as long as the spill code costs less than saving them would.
 //! 5. [`segments`] joins the kept gaps, and [`homes`] picks a register for those that connect across blocks.
 //! 6. [`assign`] walks forwards again, gives out the other registers, and writes the code.
+//!
+//! `exact` is the same allocator with a [`Tariff`] that counts only spill loads and stores, and a [`search`] after step 3.
 
 mod assign;
-mod cut;
 mod distance;
 mod eviction;
 mod exchange;
 mod homes;
 mod plan;
 mod saves;
+mod search;
 mod segments;
 mod timeline;
 
@@ -31,30 +33,43 @@ use crate::mips::code::Class;
 use plan::Plan;
 use saves::FramedRegion;
 use segments::Segments;
-use timeline::Timeline;
+use timeline::{Tariff, Timeline};
 
 pub struct Split;
 
 impl Allocate for Split {
     fn allocate(&self, job: &mut Job) {
-        copies::coalesce(job);
-        let flow = Flow::of(&*job.function);
-        for class in [Class::Float, Class::Integer] {
-            if job.function.instructions().filter_map(value_written).any(|value| job.function.class(value) == class) {
-                allocate_class(job, &flow, class);
-            }
+        allocate(job, Tariff::CYCLES, |_| ());
+    }
+}
+
+pub struct Exact;
+
+impl Allocate for Exact {
+    fn allocate(&self, job: &mut Job) {
+        allocate(job, Tariff::SPILL_TRAFFIC, search::run);
+    }
+}
+
+fn allocate(job: &mut Job, tariff: Tariff, refine: fn(&mut Plan)) {
+    copies::coalesce(job);
+    let flow = Flow::of(&*job.function);
+    for class in [Class::Float, Class::Integer] {
+        if job.function.instructions().filter_map(value_written).any(|value| job.function.class(value) == class) {
+            let timeline = Timeline::new(job, &flow, class, tariff);
+            allocate_class(job, &flow, &timeline, refine);
         }
     }
 }
 
-fn allocate_class(job: &mut Job, flow: &Flow, class: Class) {
-    let timeline = Timeline::new(job, flow, class);
-    let mut plan = Plan::new(&timeline, eviction::choose(job, flow, &timeline));
+fn allocate_class(job: &mut Job, flow: &Flow, timeline: &Timeline, refine: fn(&mut Plan)) {
+    let mut plan = Plan::new(timeline, eviction::choose(job, flow, timeline));
     plan.improve();
     exchange::run(&mut plan, flow);
+    refine(&mut plan);
     let region = FramedRegion::of(job.function, flow);
     saves::economize(&mut plan, region.frequency);
     let segments = Segments::new(job.function, &plan);
-    let homes = homes::choose(&timeline, &segments, &region);
+    let homes = homes::choose(timeline, &segments, &region);
     assign::rewrite(job, &plan, &segments, homes);
 }

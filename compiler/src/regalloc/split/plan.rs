@@ -4,13 +4,10 @@
 //! value's slot may be out of date there, and a store stands wherever it stops being so. With the other values held
 //! still, the cheapest choice of each is a minimum cut through the value's own gaps.
 
-use super::cut::Cut;
 use super::timeline::{End, Gap, GapId, Start, Timeline};
 use crate::ids::Table;
 use crate::mips::code::Register;
-
-/// What a load or store costs when it takes the place of a copy, which might not have been free either.
-const FOLDED: f32 = 0.4;
+use crate::regalloc::cut::Cut;
 
 pub struct Plan<'t> {
     pub timeline: &'t Timeline,
@@ -26,7 +23,7 @@ pub struct Plan<'t> {
 /// One value's part of a plan, by the ranks of its gaps.
 pub struct Choice {
     pub kept: Vec<bool>,
-    dirty: Vec<bool>,
+    pub dirty: Vec<bool>,
     pub cost: f32,
 }
 
@@ -86,11 +83,15 @@ impl<'t> Plan<'t> {
         let timeline = self.timeline;
         let own = timeline.gaps_of.of(value);
         let has_room: Vec<bool> = own.iter().map(|&gap| self.has_room(gap)).collect();
-        let (mut kept, load_cost) = place_loads(timeline, own, has_room.clone());
+        let mut loads = Cut::new(has_room.clone());
+        charge_loads(timeline, own, &mut loads);
+        let (mut kept, load_cost) = loads.solve();
         if timeline.constants[value].is_some() {
             return Choice { kept, dirty: vec![true; own.len()], cost: load_cost };
         }
-        let (dirty, store_cost) = place_stores(timeline, own, free_to_keep(timeline, own, &kept, has_room));
+        let mut stores = Cut::new(free_to_keep(timeline, own, &kept, has_room));
+        charge_stores(timeline, own, &mut stores, 0);
+        let (dirty, store_cost) = stores.solve();
         // A value waits for its store in a register, all the way from where it last had one.
         let mut waiting: Vec<usize> = (0..own.len()).filter(|&rank| dirty[rank]).collect();
         while let Some(rank) = waiting.pop() {
@@ -106,14 +107,25 @@ fn ranked<'a>(timeline: &'a Timeline, own: &'a [GapId]) -> impl Iterator<Item = 
     own.iter().map(|&id| (id, &timeline.gaps[id], timeline.frequency[timeline.gaps[id].block]))
 }
 
-/// Which gaps to keep.
-fn place_loads(timeline: &Timeline, own: &[GapId], has_room: Vec<bool>) -> (Vec<bool>, f32) {
-    let mut cut = Cut::new(has_room);
+/// The value's loads and stores as one cut, with a node for each gap being kept and then one for each being dirty.
+pub fn cut_of_value(timeline: &Timeline, value: Register) -> Cut {
+    let (own, is_stored) = (timeline.gaps_of.of(value), timeline.constants[value].is_none());
+    let mut cut = Cut::new(vec![true; own.len() << usize::from(is_stored)]);
+    charge_loads(timeline, own, &mut cut);
+    if is_stored {
+        charge_stores(timeline, own, &mut cut, own.len());
+        (0..own.len()).for_each(|rank| cut.charge_pair(rank, own.len() + rank, f64::INFINITY));
+    }
+    cut
+}
+
+/// A node is on if the gap of that rank is kept.
+fn charge_loads(timeline: &Timeline, own: &[GapId], cut: &mut Cut) {
     for (id, gap, frequency) in ranked(timeline, own) {
         let fetch = timeline.fetch_cost(gap.value);
         match gap.end {
             End::Read => cut.charge(gap.rank, false, frequency * fetch),
-            End::Send => cut.charge(gap.rank, false, frequency * (fetch - 1.0 + FOLDED)),
+            End::Send => cut.charge(gap.rank, false, frequency * (fetch - 1.0 + timeline.tariff.folded)),
             End::Exit | End::Dead => {}
         }
         if gap.start == Start::Constant {
@@ -123,7 +135,6 @@ fn place_loads(timeline: &Timeline, own: &[GapId], has_room: Vec<bool>) -> (Vec<
             cut.charge_pair(gap.rank, timeline.gaps[link.to].rank, link.price * fetch);
         }
     }
-    cut.solve()
 }
 
 /// The gaps that are kept, and those that could be without any more loads.
@@ -139,19 +150,18 @@ fn free_to_keep(timeline: &Timeline, own: &[GapId], kept: &[bool], mut has_room:
     has_room
 }
 
-/// Which gaps are dirty.
-fn place_stores(timeline: &Timeline, own: &[GapId], may_be_dirty: Vec<bool>) -> (Vec<bool>, f32) {
-    let mut cut = Cut::new(may_be_dirty);
+/// Counting from the node `first`, a node is on if the gap of that rank is dirty.
+fn charge_stores(timeline: &Timeline, own: &[GapId], cut: &mut Cut, first: usize) {
     for (id, gap, frequency) in ranked(timeline, own) {
+        let node = first + gap.rank;
         match gap.start {
             Start::Entry => {}
-            Start::Read => cut.charge_pair(gap.rank, gap.rank - 1, frequency * 1.01),
-            Start::Receive => cut.charge(gap.rank, false, frequency * FOLDED),
-            Start::Write | Start::Update | Start::Constant => cut.charge(gap.rank, false, frequency),
+            Start::Read => cut.charge_pair(node, node - 1, frequency * 1.01),
+            Start::Receive => cut.charge(node, false, frequency * timeline.tariff.folded),
+            Start::Write | Start::Update | Start::Constant => cut.charge(node, false, frequency),
         }
         for link in timeline.links_from.of(id) {
-            cut.charge_pair(timeline.gaps[link.to].rank, gap.rank, link.price);
+            cut.charge_pair(first + timeline.gaps[link.to].rank, node, link.price);
         }
     }
-    cut.solve()
 }

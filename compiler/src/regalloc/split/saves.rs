@@ -6,10 +6,6 @@ use super::timeline::GapId;
 use crate::graph::Flow;
 use crate::ids::Table;
 use crate::mips::code::{BlockId, Function, Register};
-use crate::regalloc::palette::SAVE_COST;
-
-/// A restore seldom stalls, where a reload comes just before its use, so spill code has to win by a wide margin.
-const WORTH_OF_A_SAVE: f32 = SAVE_COST / 2.0;
 
 /// The blocks that will have a frame after shrink-wrapping: all below the nearest block, outside any loop, that
 /// dominates every call. The others are better off without callee-saved registers.
@@ -43,7 +39,7 @@ pub fn economize(plan: &mut Plan, frame_frequency: f32) {
     for _ in unused..costly {
         shrink(plan, 1);
         let mut undo = Vec::new();
-        if make_fit(plan, WORTH_OF_A_SAVE * frame_frequency, &mut effort, &mut undo).is_none() {
+        if make_fit(plan, plan.timeline.tariff.save * frame_frequency, &mut effort, &mut undo).is_none() {
             plan.undo(&undo);
             return shrink(plan, -1);
         }

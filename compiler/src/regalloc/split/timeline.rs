@@ -77,10 +77,29 @@ pub struct Link {
 
 /// Makes a tie go to the place beside the read or write, and not to the edges.
 const EDGE_PREMIUM: f32 = 1.01;
-/// Code on an edge that has no block but for that also costs a jump.
-const JUMP_PREMIUM: f32 = 2.0;
+
+/// What a plan is charged for each thing, where a spill load or store costs 1.
+#[derive(Clone, Copy)]
+pub struct Tariff {
+    /// A load or a store that takes the place of a copy, which might not have been free either.
+    pub folded: f32,
+    /// A load or a store on an edge that has no block but for that, and so also costs a jump.
+    pub with_jump: f32,
+    /// Each instruction that makes a constant again.
+    pub constant: f32,
+    /// Saving and restoring a callee-saved register.
+    pub save: f32,
+}
+
+impl Tariff {
+    /// A restore seldom stalls, where a reload comes just before its use, so a save and a restore count as one.
+    pub const CYCLES: Self = Self { folded: 0.4, with_jump: 2.0, constant: 1.0, save: 1.0 };
+    /// All else costs only enough to break ties.
+    pub const SPILL_TRAFFIC: Self = Self { folded: 1.0, with_jump: 1.03, constant: 0.02, save: 0.02 };
+}
 
 pub struct Timeline {
+    pub tariff: Tariff,
     /// The registers of the class.
     pub registers: RegisterSet,
     /// Those of them that cost a save and a restore if they are used.
@@ -104,7 +123,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(job: &Job, flow: &Flow, class: Class) -> Self {
+    pub fn new(job: &Job, flow: &Flow, class: Class, tariff: Tariff) -> Self {
         let function = &*job.function;
         let order = flow.cfg.reverse_postorder().to_vec();
         let (mut points, mut length) = (Table::filled(0..0, function.blocks.len()), 0);
@@ -125,7 +144,7 @@ impl Timeline {
             gap.rank = counts[gap.value];
             counts[gap.value] += 1;
         }
-        let links = links(function, flow, &gaps, &gaps_in);
+        let links = links(function, flow, &gaps, &gaps_in, tariff);
         let by =
             |end: fn(&Link) -> GapId| Lists::group(gaps.len(), &Vec::from_iter(links.iter().map(|it| (end(it), *it))));
         let written = fixed.iter().fold(RegisterSet::EMPTY, |all, &here| all | here);
@@ -136,6 +155,7 @@ impl Timeline {
             links_from: by(|link| link.from),
             links_to: by(|link| link.to),
             values: counts.ids().filter(|&value| counts[value] > 0).collect(),
+            tariff,
             registers,
             order,
             points,
@@ -161,9 +181,9 @@ impl Timeline {
         (30 * self.gaps.len()).min(100_000 + self.gaps.len())
     }
 
-    /// How many instructions it takes to bring the value into a register.
+    /// What it costs to bring the value into a register.
     pub fn fetch_cost(&self, value: Register) -> f32 {
-        self.constants[value].map_or(1.0, |constant| constant.cost() as f32)
+        self.constants[value].map_or(1.0, |constant| self.tariff.constant * constant.cost() as f32)
     }
 }
 
@@ -264,6 +284,7 @@ fn links(
     flow: &Flow,
     gaps: &Table<GapId, Gap>,
     gaps_in: &Table<BlockId, Range<usize>>,
+    tariff: Tariff,
 ) -> Vec<Link> {
     let ids = |block: BlockId| gaps_in[block].clone().map(GapId::new);
     let is_only_an_edge = |id: BlockId| {
@@ -279,7 +300,8 @@ fn links(
         let successors = &function.blocks[id].successors;
         for &successor in successors {
             let frequency = function.blocks[if successors.len() == 1 { id } else { successor }].frequency;
-            let premium = if is_only_an_edge(id) || is_only_an_edge(successor) { JUMP_PREMIUM } else { EDGE_PREMIUM };
+            let premium =
+                if is_only_an_edge(id) || is_only_an_edge(successor) { tariff.with_jump } else { EDGE_PREMIUM };
             let entering = ids(successor).take_while(|&gap| gaps[gap].start == Start::Entry);
             links.extend(entering.map(|to| Link {
                 from: last_gap[gaps[to].value],

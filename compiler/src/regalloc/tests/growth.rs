@@ -2,6 +2,7 @@
 
 use mipskit_isa::{Convention, Op};
 
+use super::allocated_to;
 use crate::ids::Id;
 use crate::mips::code::{Block, BlockId, Function, Immediate, Instruction, Kind, Operation, Register, RegisterSet};
 use crate::program::{Location, SymbolId};
@@ -9,7 +10,7 @@ use crate::regalloc::colouring::Colouring;
 use crate::regalloc::liveness::Liveness;
 use crate::regalloc::palette::Palette;
 use crate::regalloc::spilling::Backing;
-use crate::regalloc::{Allocator, Job, Options, allocate_by_best_score, checker, copies, prepare};
+use crate::regalloc::{Allocator, Job, Options, checker, copies, prepare};
 
 /// A chain of blocks, each of which holds one instruction of `body`.
 fn chain(values: usize, body: impl FnOnce(&[Register]) -> Vec<Instruction>) -> Function {
@@ -45,8 +46,8 @@ fn crowd(count: usize) -> Function {
 fn the_checker_carries_no_more_facts_for_a_larger_crowd() {
     let [small, large] = [300, 3000].map(|count| {
         let (original, options) = (crowd(count), Options { allocator: Allocator::LinearScan, ..Options::default() });
-        let (mut function, palette) = (original.clone(), Palette::new(&original, &options));
-        let (_, residents) = allocate_by_best_score(&mut function, palette, &options);
+        let palette = Palette::new(&original, &options);
+        let (function, residents) = allocated_to(&original, palette, &options);
         assert_eq!(checker::check(&original, &function, palette, &residents), Ok(()));
         let travellers = original.virtual_registers().filter(|value| !residents.contains_key(value));
         let (liveness, _) = Liveness::trace(&original, travellers, u32::MAX);
@@ -58,8 +59,8 @@ fn the_checker_carries_no_more_facts_for_a_larger_crowd() {
 #[test]
 fn the_checker_proves_where_residents_live() {
     let (original, options) = (crowd(200), Options::default());
-    let (mut function, palette) = (original.clone(), Palette::new(&original, &options));
-    let (_, residents) = allocate_by_best_score(&mut function, palette, &options);
+    let palette = Palette::new(&original, &options);
+    let (function, residents) = allocated_to(&original, palette, &options);
     let [(first, Backing::Slot(slot)), (second, other)] = Vec::from_iter(residents.clone().into_iter().take(2))[..]
     else {
         panic!("a crowd has residents")
@@ -84,7 +85,7 @@ fn a_long_chain_of_coalesced_copies_leaves_one_step_to_its_end() {
         [add(values[0], Register::ZERO)].into_iter().chain(copies).collect()
     });
     let (palette, copies) = (Palette::new(&function, &Options::default()), copies::affinities(&function));
-    let mut job = Job::new(&mut function, palette, None);
+    let mut job = Job::new(&mut function, palette);
     prepare::run(&mut job);
     let mut colouring = Colouring::new(&mut job);
     copies.iter().for_each(|&copy| colouring.merge(copy.to, copy.from, copy));

@@ -1,5 +1,7 @@
 //! Generate, allocate, check; and, to test the checker, generate, allocate, break, check.
 
+mod answers;
+mod bound;
 mod broken;
 mod generate;
 mod growth;
@@ -8,7 +10,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::prepare::Residents;
-use super::{Allocator, Options, Spill, allocate_by_best_score, checker, palette::Palette};
+use super::problem::Problem;
+use super::{Allocator, Options, Spill, built_in, checker, palette::Palette};
 use crate::mips::code::Function;
 
 pub fn seeded(cases: u32) -> Config {
@@ -27,15 +30,21 @@ fn options(allocator: Allocator) -> impl Strategy<Value = Options> {
         allocator,
         spill: if allocator.takes(&spill) { spill } else { Spill::Default },
         regs,
-        float_regs,
+        float_regs: float_regs.map(|count| count.min(16)),
         ..Options::default()
     })
 }
 
 fn allocated(original: &Function, options: &Options) -> (Function, Palette) {
-    let (mut function, palette) = (original.clone(), Palette::new(original, options));
-    allocate_by_best_score(&mut function, palette, options);
-    (function, palette)
+    let palette = Palette::new(original, options);
+    (allocated_to(original, palette, options).0, palette)
+}
+
+fn allocated_to(original: &Function, palette: Palette, options: &Options) -> (Function, Residents) {
+    let (problem, mut function) = (Problem::new(original.clone(), palette), original.clone());
+    let (answer, _) = built_in::solve(&problem, options, None).unwrap();
+    answer.apply(&problem, &mut function).unwrap();
+    (function, problem.residents)
 }
 
 macro_rules! allocates_correctly {
@@ -56,5 +65,6 @@ allocates_correctly! {
     chaitin_is_correct: Chaitin, 150;
     briggs_is_correct: Briggs, 250;
     linear_scan_is_correct: LinearScan, 150;
+    exact_is_correct: Exact, 40;
     spill_all_is_correct: SpillAll, 50;
 }

@@ -1,5 +1,10 @@
 //! The benchmark as its users meet it, on programs small enough to run many ways.
 
+mod conclusions;
+mod conditions;
+mod outsiders;
+mod programs;
+
 use std::fs;
 use std::path::PathBuf;
 
@@ -26,7 +31,10 @@ int main(void) {
 /// Writes files, and gives the path of the first.
 fn write(files: &[(&str, &str)]) -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    for (path, text) in files.iter().map(|(name, text)| (folder.path().join(name), text)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
     let first = folder.path().join(files[0].0);
     (folder, first)
 }
@@ -77,7 +85,7 @@ fn a_formula_a_trait_and_a_name_can_say_the_same() {
     }
     let spills = [Spill::custom(Cheapest), Spill::Cost, "formula:cost".parse().unwrap(), Spill::MostUses];
     let (_folder, file) = crowded();
-    let results = bench([file], &options(&[], &spills, &[5])).unwrap();
+    let results = bench([file], &options(&[Allocator::Briggs], &spills, &[5])).unwrap();
     let cycles: Vec<_> = results.rows.iter().map(|row| row.cycles).collect();
     assert!(cycles[0] == cycles[1] && cycles[1] == cycles[2] && cycles[2] != cycles[3], "{results}");
     let page = results.to_html(None);
@@ -119,7 +127,7 @@ fn a_wrong_answer_fails() {
 #[test]
 fn shards_merge_into_the_whole() {
     let (_folder, file) = crowded();
-    let mut options = options(&[], &[Spill::Degree, Spill::Optimal], &[4, 6, 8]);
+    let mut options = options(&[Allocator::Briggs], &[Spill::Degree, Spill::Optimal], &[4, 6, 8]);
     let whole = bench([&file], &options).unwrap();
     let shards = [4, 3, 2, 1].map(|part| {
         options.shard = Shard::new(part, 4).unwrap();
@@ -136,7 +144,8 @@ fn shards_merge_into_the_whole() {
 #[test]
 fn a_baseline_catches_one_more_cycle() {
     let (_folder, file) = crowded();
-    let results = bench([file], &options(&[], &["formula:min(cost,uses)".parse().unwrap()], &[4, 6])).unwrap();
+    let results =
+        bench([file], &options(&[Allocator::Briggs], &["formula:min(cost,uses)".parse().unwrap()], &[4, 6])).unwrap();
     let saved_on_windows = format!("\u{feff}{}", results.to_csv().replace('\n', "\r\n"));
     let mut baseline = read("baseline.csv", &saved_on_windows).unwrap();
     assert_eq!(baseline.rows, results.rows);

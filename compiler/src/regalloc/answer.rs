@@ -1,0 +1,278 @@
+//! What every allocator gives back, as in regalloc2: a register for each operand, and a list of edits that move values
+//! between registers and slots.
+//!
+//! [`Answer::apply`] turns it into code, and refuses what cannot be code at all. Whether that code does what the
+//! problem's does is for the [checker](super::checker) to say.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::notation::physical_register;
+use super::problem::{Problem, is_move};
+use crate::ids::Id;
+use crate::mips::code::{BlockId, Class, Function, Instruction, Kind, Operation, Register, RegisterSet, SlotId};
+use crate::program::Location;
+
+#[derive(Debug, Deserialize)]
+pub struct Answer {
+    /// For each instruction of each block. A copy or a constant that is left out has `None`.
+    pub operands: Vec<Vec<Option<Operands>>>,
+    /// Those at the same place happen in the order in which they are listed.
+    pub edits: Vec<Edit>,
+}
+
+/// The registers of an instruction's sources, and then that of its destination.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Vec<Register>")]
+pub struct Operands {
+    registers: [Register; 4],
+    count: u8,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Edit {
+    pub block: u32,
+    /// The position of an instruction in the block.
+    pub before: usize,
+    pub kind: Kind,
+    pub from: Place,
+    pub to: Place,
+    /// The source line that it counts towards. `None` is that of the instruction.
+    #[serde(skip)]
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "WrittenPlace")]
+pub enum Place {
+    Register(Register),
+    /// The allocator numbers its slots as it likes.
+    Slot(u32),
+    /// A position in [`Problem::constants`].
+    Constant(u32),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = r#"expected a register such as "$t0", {"slot": N} or {"constant": N}"#)]
+enum WrittenPlace {
+    Register(String),
+    Slot { slot: u32 },
+    Constant { constant: u32 },
+}
+
+impl TryFrom<WrittenPlace> for Place {
+    type Error = String;
+
+    fn try_from(written: WrittenPlace) -> Result<Self, String> {
+        Ok(match written {
+            WrittenPlace::Register(name) => Self::Register(physical_register(&name)?),
+            WrittenPlace::Slot { slot } => Self::Slot(slot),
+            WrittenPlace::Constant { constant } => Self::Constant(constant),
+        })
+    }
+}
+
+impl TryFrom<Vec<Register>> for Operands {
+    type Error = &'static str;
+
+    fn try_from(registers: Vec<Register>) -> Result<Self, &'static str> {
+        if registers.len() <= 4 { Ok(Self::new(registers)) } else { Err("no instruction has more than 4 operands") }
+    }
+}
+
+impl Operands {
+    fn new(list: impl IntoIterator<Item = Register>) -> Self {
+        let mut operands = Self { registers: [Register::ZERO; 4], count: 0 };
+        for register in list {
+            operands.registers[usize::from(operands.count)] = register;
+            operands.count += 1;
+        }
+        operands
+    }
+
+    fn of(instruction: &Instruction) -> Self {
+        Self::new(instruction.sources().iter().copied().chain(instruction.destination))
+    }
+
+    pub fn registers(&self) -> &[Register] {
+        &self.registers[..self.count.into()]
+    }
+}
+
+impl Answer {
+    /// The answer of an allocator that worked by rewriting a copy of the problem's function into `rewritten`.
+    pub fn read_off(problem: &Problem, rewritten: &Function) -> Self {
+        let mut answer = Self { operands: Vec::with_capacity(rewritten.blocks.len()), edits: Vec::new() };
+        for (id, block) in problem.function.blocks.iter() {
+            let mut operands = Vec::with_capacity(block.instructions.len());
+            for new in &rewritten.blocks[id].instructions {
+                if let Some((kind, from, to)) = as_edit(problem, new) {
+                    let location = Some(new.location);
+                    answer.edits.push(Edit { block: id.0, before: operands.len(), kind, from, to, location });
+                } else {
+                    let rest = &block.instructions[operands.len()..];
+                    operands.extend(rest.iter().take_while(|old| is_move(&problem.function, old)).map(|_| None));
+                    operands.push(Some(Operands::of(new)));
+                }
+            }
+            answer.operands.push(operands);
+        }
+        answer
+    }
+
+    /// How many different slots the edits use.
+    pub fn slot_count(&self) -> usize {
+        self.slot_kinds().len()
+    }
+
+    /// The widest kind that goes into or out of each slot.
+    fn slot_kinds(&self) -> BTreeMap<u32, Kind> {
+        let mut kinds = BTreeMap::new();
+        for edit in &self.edits {
+            if let (Place::Slot(slot), _) | (_, Place::Slot(slot)) = (edit.from, edit.to) {
+                kinds.entry(slot).and_modify(|kind: &mut Kind| *kind = edit.kind.max(*kind)).or_insert(edit.kind);
+            }
+        }
+        kinds
+    }
+
+    /// Rewrites `function`, which starts as a copy of the problem's, with physical registers only.
+    pub fn apply(&self, problem: &Problem, function: &mut Function) -> Result<(), String> {
+        let blocks = &problem.function.blocks;
+        if self.operands.len() != blocks.len() {
+            return Err(format!("`operands` has {} blocks, and the function {}", self.operands.len(), blocks.len()));
+        }
+        let mut edits: Vec<_> = self.edits.iter().enumerate().collect();
+        edits.sort_by_key(|(_, edit)| (edit.block, edit.before));
+        let is_astray = |edit: &Edit| {
+            let block = blocks.get(BlockId(edit.block));
+            block.is_none_or(|block| edit.before >= block.instructions.len()) || (edit.block, edit.before) == (0, 0)
+        };
+        if let Some((number, Edit { block, before, .. })) = edits.iter().find(|(_, edit)| is_astray(edit)) {
+            return Err(format!(
+                "edit {number} is before instruction {before} of block {block}, but an edit must come after the \
+                 function's entry and before the end of a block"
+            ));
+        }
+        function.slots = problem.function.slots.clone();
+        let slots = self.slot_kinds().into_iter().map(|(slot, kind)| (slot, function.new_spill_slot(kind))).collect();
+        let mut writer = Writer { problem, slots, edits: edits.into_iter().peekable() };
+        for (id, operands) in blocks.ids().zip(&self.operands) {
+            let code = &mut function.blocks[id].instructions;
+            code.clear();
+            writer.block(id, operands, code).map_err(|cause| format!("in block {}, {cause}", id.0))?;
+        }
+        Ok(())
+    }
+}
+
+fn as_edit(problem: &Problem, new: &Instruction) -> Option<(Kind, Place, Place)> {
+    let own = |slot: SlotId| Some(Place::Slot(slot.index().checked_sub(problem.function.slots.len())? as u32));
+    let to = new.destination.filter(|&to| !problem.function.reserved.contains(to)).map(Place::Register);
+    match new.operation {
+        Operation::Copy(kind) => Some((kind, Place::Register(new.sources()[0]), to?)),
+        Operation::Constant(made) => Some((made.kind(), Place::Constant(problem.constant_numbers[&made]), to?)),
+        Operation::Spill(kind, slot) => Some((kind, Place::Register(new.sources()[0]), own(slot)?)),
+        Operation::Reload(kind, slot) => Some((kind, own(slot)?, to?)),
+        _ => None,
+    }
+}
+
+struct Writer<'a> {
+    problem: &'a Problem,
+    slots: BTreeMap<u32, SlotId>,
+    /// The edits that are still to come, each with its position in the answer.
+    edits: std::iter::Peekable<std::vec::IntoIter<(usize, &'a Edit)>>,
+}
+
+/// The registers that moves may name between two other instructions: the palette, and those through which the
+/// problem's own moves there pass arguments and results.
+#[derive(Clone, Copy)]
+struct Allowed {
+    to_read: RegisterSet,
+    to_write: RegisterSet,
+}
+
+impl Writer<'_> {
+    fn block(&mut self, id: BlockId, operands: &[Option<Operands>], code: &mut Vec<Instruction>) -> Result<(), String> {
+        let function = &self.problem.function;
+        let old = &function.blocks[id].instructions;
+        if operands.len() != old.len() {
+            return Err(format!("`operands` has {} instructions, and the block {}", operands.len(), old.len()));
+        }
+        let mut position = 0;
+        for run in old.split_inclusive(|instruction| !is_move(function, instruction)) {
+            let allowed = self.allowed(&run[..run.len() - 1]);
+            for old in run {
+                while let Some((number, edit)) = self.edits.next_if(|(_, it)| (it.block, it.before) == (id.0, position))
+                {
+                    let new = self.instruction(edit, old.location).and_then(|new| allowed.admit(new));
+                    code.push(new.map_err(|cause| format!("edit {number} {cause}"))?);
+                }
+                let new = match (operands[position], is_move(function, old)) {
+                    (None, true) => Ok(None),
+                    (None, false) => Err("is left out, but is neither a copy nor a constant".into()),
+                    (Some(operands), true) => with_operands(old, operands).and_then(|new| allowed.admit(new)).map(Some),
+                    (Some(operands), false) => with_operands(old, operands).map(Some),
+                };
+                code.extend(new.map_err(|cause| format!("instruction {position} {cause}"))?);
+                position += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn allowed(&self, moves: &[Instruction]) -> Allowed {
+        let is_physical = |register: &Register| register.is_physical();
+        let read = moves.iter().flat_map(Instruction::sources).copied().filter(is_physical).collect();
+        let written = moves.iter().filter_map(|it| it.destination).filter(is_physical).collect();
+        Allowed { to_read: self.problem.palette.all | read, to_write: self.problem.palette.all | written }
+    }
+
+    fn instruction(&self, edit: &Edit, nearby: Location) -> Result<Instruction, String> {
+        let (kind, location) = (edit.kind, edit.location.unwrap_or(nearby));
+        match (edit.from, edit.to) {
+            (Place::Register(from), Place::Register(to)) => Ok(Instruction::copy(kind, to, from, location)),
+            (Place::Register(from), Place::Slot(slot)) => {
+                Ok(Instruction::spill(kind, self.slots[&slot], from, location))
+            }
+            (Place::Slot(slot), Place::Register(to)) => Ok(Instruction::reload(kind, to, self.slots[&slot], location)),
+            (Place::Constant(number), Place::Register(to)) => match self.problem.constants.get(number as usize) {
+                Some(&constant) => Ok(Instruction::constant(to, constant, location)),
+                None => Err(format!("makes constant {number}, which the problem does not have")),
+            },
+            (_, Place::Constant(_)) => Err("writes to a constant".into()),
+            (_, Place::Slot(_)) => Err("fills a slot from no register, which MIPS cannot do".into()),
+        }
+    }
+}
+
+impl Allowed {
+    fn admit(self, new: Instruction) -> Result<Instruction, String> {
+        let kind = match new.operation {
+            Operation::Copy(kind) | Operation::Spill(kind, _) | Operation::Reload(kind, _) => kind,
+            _ => new.as_constant().map_or(Kind::Word, |constant| constant.kind()),
+        };
+        let read = new.sources().iter().map(|&register| ("reads", register, self.to_read));
+        for (verb, register, allowed) in read.chain(new.destination.map(|to| ("writes", to, self.to_write))) {
+            if !allowed.contains(register) {
+                return Err(format!("{verb} {register}, which is not on offer here"));
+            }
+            if register.as_integer().is_some() != (kind.class() == Class::Integer) {
+                return Err(format!("{verb} {register}, which cannot hold a value of that kind"));
+            }
+        }
+        Ok(new)
+    }
+}
+
+fn with_operands(old: &Instruction, operands: Operands) -> Result<Instruction, String> {
+    let wanted = Operands::of(old).count;
+    if operands.count != wanted {
+        return Err(format!("has {wanted} operands, and is given {} registers", operands.count));
+    }
+    let (mut new, mut registers) = (*old, operands.registers().iter());
+    new.rename(|name| registers.next().copied().unwrap_or(name));
+    Ok(new)
+}

@@ -1,0 +1,80 @@
+//! Allocators and spill policies in another program. The compiler sends one line of JSON and reads one back; how the
+//! program is started is the business of whoever supplies the [`Outsider`].
+
+use std::cell::RefCell;
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Candidate;
+use super::problem::VERSION;
+
+/// An error shows this many characters of an answer that cannot be read.
+const SHOWN_CHARACTERS: usize = 80;
+
+/// A program that answers questions.
+pub trait Outsider: Send + Sync {
+    /// What the user called it, such as `exec:python3 allocator.py`.
+    fn name(&self) -> &str;
+
+    /// Starts it. One conversation serves all the functions of a build.
+    fn start(&self) -> Result<Box<dyn Conversation>, String>;
+}
+
+impl fmt::Debug for dyn Outsider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+pub trait Conversation {
+    /// Sends a line and gives the line that comes back, or says why none did.
+    fn ask(&mut self, question: String) -> Result<String, String>;
+}
+
+/// An outsider that is started by the first question.
+pub struct Correspondent<'a> {
+    outsider: &'a dyn Outsider,
+    conversation: RefCell<Option<Box<dyn Conversation>>>,
+}
+
+impl<'a> Correspondent<'a> {
+    pub fn new(outsider: &'a dyn Outsider) -> Self {
+        Self { outsider, conversation: RefCell::new(None) }
+    }
+
+    pub fn ask<T: DeserializeOwned>(&self, question: String) -> Result<T, String> {
+        let conversation = &mut *self.conversation.borrow_mut();
+        let conversation = match conversation {
+            Some(started) => started,
+            None => conversation.insert(self.outsider.start()?),
+        };
+        let line = conversation.ask(question)?;
+        serde_json::from_str(&line).map_err(|error| {
+            let start: String = line.trim_end().chars().take(SHOWN_CHARACTERS).filter(|it| !it.is_control()).collect();
+            format!("its answer is malformed: {error}; the answer begins `{start}`")
+        })
+    }
+
+    /// Asks a spill policy which of the candidates to spill.
+    pub fn choose(&self, function: &str, candidates: &[Candidate]) -> Result<usize, String> {
+        #[derive(Serialize)]
+        struct Question<'a> {
+            version: u32,
+            function: &'a str,
+            candidates: &'a [Candidate],
+        }
+        #[derive(Deserialize)]
+        #[serde(expecting = r#"an object such as {"spill": 0}"#)]
+        struct Reply {
+            spill: usize,
+        }
+
+        let question = serde_json::to_string(&Question { version: VERSION, function, candidates });
+        match self.ask(question.expect("a question is plain data"))? {
+            Reply { spill } if spill < candidates.len() => Ok(spill),
+            Reply { spill } => Err(format!("it chose candidate {spill}, but the last is {}", candidates.len() - 1)),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The allocation of one program's functions, callees first: a problem out, an answer back, and the checker's verdict.
+
+use std::time::Instant;
+
+use super::answer::Answer;
+use super::bound::Floors;
+use super::outside::Correspondent;
+use super::problem::Problem;
+use super::{Allocator, Options, Outcome, Palette, Spill, built_in, checker, profile};
+use crate::ids::Table;
+use crate::mips::code::Function;
+use crate::program::Symbols;
+
+pub struct Session<'a> {
+    options: &'a Options,
+    verifies: bool,
+    symbols: &'a Symbols,
+    /// How many blocks the earlier functions had. A profile numbers the blocks of the whole program.
+    first_block: u32,
+    allocator: Option<Correspondent<'a>>,
+    policy: Option<Correspondent<'a>>,
+    floors: Floors,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(options: &'a crate::options::Options, symbols: &'a Symbols) -> Self {
+        let allocation = &options.allocation;
+        let outsider = allocation.outsider.as_deref().filter(|_| allocation.allocator == Allocator::Exec);
+        Self {
+            options: allocation,
+            verifies: options.verify,
+            symbols,
+            first_block: 0,
+            allocator: outsider.map(|outsider| Correspondent::new(outsider)),
+            policy: if let Spill::Exec(policy) = &allocation.spill {
+                Some(Correspondent::new(&**policy))
+            } else {
+                None
+            },
+            floors: Floors::default(),
+        }
+    }
+
+    /// The line of JSON that an outside allocator would be sent for the next function.
+    pub fn problem(&self, mut function: Function) -> String {
+        profile::weigh_blocks(&mut function, self.options, self.first_block);
+        let palette = Palette::new(&function, self.options);
+        Problem::new(function, palette).to_json(self.symbols)
+    }
+
+    /// An error is the fault of an allocator or a heuristic that the user supplied. A fault of our own is a panic.
+    pub fn allocate(&mut self, function: &mut Function) -> Result<Outcome, String> {
+        let palette = Palette::new(function, self.options);
+        let counts = profile::counts(function, self.options, self.first_block);
+        let bound = counts.filter(|_| self.options.bound).map(|counts| self.floors.add(function, palette, &counts));
+        let estimates = profile::weigh_blocks(function, self.options, self.first_block);
+        let original = self.verifies.then(|| function.clone());
+
+        // The clock is read only on request, since a browser has none.
+        let start = self.options.is_timed.then(Instant::now);
+        let problem = Problem::new(function.clone(), palette);
+        let outcome = match &self.allocator {
+            // Any allocation will do for counting blocks, and ours is the quickest.
+            _ if self.options.wants_profile() => self.by_built_in(&problem, &Options::default(), function),
+            Some(outsider) => self.by_outsider(&problem, outsider, function),
+            None => self.by_built_in(&problem, self.options, function),
+        }?;
+        let time = start.map(|start| start.elapsed());
+
+        if let Some(Err(flaw)) =
+            original.map(|original| checker::check(&original, function, palette, &problem.residents))
+        {
+            panic!("`{}` allocated `{}` wrongly: {flaw}", self.options.allocator, self.name(&problem));
+        }
+        profile::finish(function, self.options, self.first_block, estimates);
+        self.first_block += function.blocks.len() as u32;
+        Ok(Outcome { bound, time, ..outcome })
+    }
+
+    fn name(&self, problem: &Problem) -> &'a str {
+        self.symbols[problem.function.symbol].name()
+    }
+
+    fn by_built_in(&self, problem: &Problem, options: &Options, function: &mut Function) -> Result<Outcome, String> {
+        let name = self.name(problem);
+        let policy = self.policy.as_ref().map(|policy| move |candidates: &[_]| policy.choose(name, candidates));
+        let (answer, outcome) = built_in::solve(problem, options, policy.as_ref().map(|policy| policy as _))
+            .map_err(|cause| format!("the spill heuristic `{}` failed on function `{name}`: {cause}", options.spill))?;
+        if let Err(flaw) = answer.apply(problem, function) {
+            panic!("`{}` allocated `{name}` wrongly: {flaw}", options.allocator);
+        }
+        Ok(outcome)
+    }
+
+    fn by_outsider(
+        &self,
+        problem: &Problem,
+        outsider: &Correspondent,
+        function: &mut Function,
+    ) -> Result<Outcome, String> {
+        let judged = outsider.ask(problem.to_json(self.symbols)).and_then(|answer: Answer| {
+            let verdict = answer.apply(problem, function).and_then(|()| checker::check_answer(problem, function));
+            verdict.map(|()| answer).map_err(|flaw| format!("its answer is wrong: {flaw}"))
+        });
+        let answer = judged.map_err(|cause| {
+            format!(
+                "the allocator `{}` failed on function `{}`: {cause}",
+                self.options.allocator_name(),
+                self.name(problem)
+            )
+        })?;
+        let mut placements = Table::filled(super::Placement::default(), problem.function.registers.len());
+        for (old, operands) in problem.function.instructions().zip(answer.operands.iter().flatten()) {
+            let names = old.sources().iter().copied().chain(old.destination);
+            let registers = operands.iter().flat_map(|operands| operands.registers());
+            names.zip(registers).for_each(|(name, &register)| placements[name].registers.insert(register));
+        }
+        let spilled_values = (answer.slot_count() + problem.residents.len()) as u32;
+        Ok(Outcome { spilled_values, placements, ..Outcome::default() })
+    }
+}
