@@ -44,7 +44,8 @@ def live(count: int) -> str:
     starts = repeated(count, lambda n: f"unsigned x{n} = input ^ {n};")
     steps = repeated(count, lambda n: f"if (x{(5 * n + 1) % count} & 2) x{n} -= x{(11 * n + 3) % count} + input;")
     sums = repeated(count, lambda n: f"sum = sum * 5 + x{n};")
-    return c_main(f"{starts}for (unsigned trip = 0; trip < input; trip++) {{\n{steps}}}\nunsigned sum = 0;\n{sums}", "sum")
+    loop = f"for (unsigned trip = 0; trip < input; trip++) {{\n{steps}}}\n"
+    return c_main(f"{starts}{loop}unsigned sum = 0;\n{sums}", "sum")
 
 
 def ifs(count: int) -> str:
@@ -56,7 +57,8 @@ def ifs(count: int) -> str:
 def wide(count: int) -> str:
     """Has one long block of 64-bit arithmetic in a loop."""
     steps = repeated(count, lambda n: f"x = x * {2 * n + 3}ULL + (y >> {n % 61}); y ^= x - {n};")
-    return c_main(f"unsigned long long x = input, y = 9;\nfor (unsigned trip = 0; trip < input; trip++) {{\n{steps}}}\n", "x + (y >> 32)")
+    loop = f"for (unsigned trip = 0; trip < input; trip++) {{\n{steps}}}\n"
+    return c_main(f"unsigned long long x = input, y = 9;\n{loop}", "x + (y >> 32)")
 
 
 def switch(count: int) -> str:
@@ -70,14 +72,16 @@ def continuations(count: int) -> str:
     """Is MinCaml in continuation-passing style, where each function is nested in the last and uses earlier values."""
     opening = repeated(count, lambda n: f"let rec next{n + 1} x{n + 1} =")
     closing = repeated(count, lambda n: f"in mix x{count - 1 - n} x{(count - n) // 2} next{count - n}")
-    return f"let rec mix a b next = next ((a + b) mod 9973) in\nlet rec start x0 =\n{opening}print_int (x{count} + x0)\n{closing}in start 1\n"
+    mix = "let rec mix a b next = next ((a + b) mod 9973) in\n"
+    return f"{mix}let rec start x0 =\n{opening}print_int (x{count} + x0)\n{closing}in start 1\n"
 
 
 def forced_inlining(count: int) -> str:
     """Has a chain of `always_inline` functions, each of which calls the one before twice."""
     head = "static inline __attribute__((always_inline)) void"
     chain = repeated(count, lambda n: f"{head} level{n + 1}(void) {{ level{n}(); level{n}(); }}")
-    return f"volatile int input;\n{head} level0(void) {{ input++; }}\n{chain}int main(void) {{ if (input) level{count}(); }}\n"
+    main = f"int main(void) {{ if (input) level{count}(); }}\n"
+    return f"volatile int input;\n{head} level0(void) {{ input++; }}\n{chain}{main}"
 
 
 def labels(count: int) -> str:

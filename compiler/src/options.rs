@@ -38,6 +38,10 @@ pub struct Options {
     pub target: Target,
     /// What to schedule for.
     pub cpu: CpuModel,
+    /// Makes the program count its calls and edges, in the table that [`crate::tac::profile`] describes.
+    pub counts_edges: bool,
+    /// The file of `--use-profile`.
+    pub profile: Option<PathBuf>,
     /// Functions that are called from outside by o32 under their own names, even if internal, as a unit test does.
     pub entry_points: Vec<String>,
     /// Check each intermediate form after each pass. A failure is a bug of ours, and panics.

@@ -102,6 +102,15 @@ impl Compiler<'_> {
 
     pub(crate) fn optimised(&mut self) -> Option<tac::Program> {
         let mut program = self.lowered()?;
+        if let Some(path) = &self.options.profile {
+            let file = path.display().to_string();
+            let unreadable = |error| Diagnostic::error(format!("cannot read the profile {file}: {error}"));
+            let text = self.checked(self.files.read_text(path).map_err(unreadable))?;
+            self.diagnostics.extend(tac::profile::apply(&mut program, &file, &String::from_utf8_lossy(&text)));
+        }
+        if self.options.counts_edges {
+            tac::profile::instrument(&mut program);
+        }
         opt::run(&mut program, self.options);
         Some(program)
     }

@@ -89,6 +89,10 @@ pub struct BuildFlags {
     #[arg(long)]
     pub no_bounds_checks: bool,
 
+    /// Optimise for the counts that `mipskit run --write-profile` wrote to FILE
+    #[arg(long, value_name = "FILE")]
+    pub use_profile: Option<PathBuf>,
+
     /// Check the compiler's work after each pass and each register allocation
     #[arg(long)]
     pub verify: bool,

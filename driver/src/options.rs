@@ -239,6 +239,7 @@ fn settings(Flags { build, machine: hardware, allocation, run }: Flags, words: &
         include_dirs: build.include,
         macros: words.iter().filter_map(|word| macro_flag(word.to_str()?)).collect(),
         no_bounds_checks: build.no_bounds_checks,
+        profile: build.use_profile,
         backend: build.backend,
         allocation: if build.backend == Backend::Registers { allocation } else { regalloc::Options::default() },
         convention,

@@ -18,7 +18,6 @@ mod storage;
 pub mod text;
 mod tidy;
 mod unit;
-pub mod wide;
 
 use mipskit_diagnostics::Diagnostic;
 
@@ -141,7 +140,7 @@ impl<'a> Maker<'a> {
 fn with_words_only(program: &tac::Program) -> tac::Program {
     let mut program = program.clone();
     for function in &mut program.functions {
-        wide::split(function, &mut program.globals.symbols);
+        tac::wide::split(function, &mut program.globals.symbols);
     }
     program
 }

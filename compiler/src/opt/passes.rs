@@ -1,17 +1,32 @@
-//! The passes that can be turned off, by the names that users know.
+//! The passes, by the names that users know, each with the form of code that it needs and the form that it leaves.
 
 use crate::options::Level;
+
+/// How orderly a function is. Each form has all that the ones before it have.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    /// A temporary may be assigned in several places, as it is after blocks have been copied.
+    Plain,
+    Ssa,
+    /// There is nothing to fold and no dead code, but loops may have been given empty blocks.
+    Folded,
+    Clean,
+}
 
 #[derive(Clone, Copy)]
 pub struct Pass {
     pub name: &'static str,
-    /// The lowest at which it runs.
+    /// The lowest level at which the pass runs.
     pub level: Level,
+    pub needs: Form,
+    /// The form of the function after the pass has changed it.
+    pub leaves: Form,
 }
 
 macro_rules! passes {
-    ($($constant:ident $name:literal $level:ident $summary:literal)*) => {
-        $(pub const $constant: Pass = Pass { name: $name, level: Level::$level };)*
+    ($($constant:ident $name:literal $level:ident $needs:ident -> $leaves:ident $summary:literal)*) => {
+        $(pub const $constant: Pass =
+            Pass { name: $name, level: Level::$level, needs: Form::$needs, leaves: Form::$leaves };)*
 
         /// The name of each pass, and what it does.
         pub const PASSES: &[(&str, &str)] = &[$(($name, $summary)),*];
@@ -19,47 +34,49 @@ macro_rules! passes {
 }
 
 passes! {
-    FOLD "fold" O1 "folds constants, copies and algebraic identities"
-    VALUE_NUMBERING "value-numbering" O1 "computes each expression once"
-    DEAD_CODE "dead-code" O1 "removes what nothing depends on"
-    TIDY "tidy" O1 "skips empty blocks and joins straight runs of them"
-    PROPAGATE "propagate" O1 "finds constants and ranges, and the branches and masks that they settle"
-    UNUSED_BITS "unused-bits" O2 "drops masks and extensions that change only bits that nothing reads"
-    ADDRESSES "addresses" O1 "moves constants from indices to the offsets of loads and stores"
-    DIVISION "division" O1 "divides by constants with a multiplication"
-    SCALARS "scalars" O1 "keeps the members of local structures and arrays in temporaries"
-    ESCAPE "escape" O1 "keeps MinCaml's tuples and closures off the heap if they do not escape"
-    BUMP "bump" O1 "allocates the others without a call"
-    BUILTINS "builtins" O1 "does short copies, `abs` and the like in place"
-    LOADS "loads" O1 "removes loads of what is already known"
-    STORES "stores" O1 "removes stores that nothing reads"
-    REPEATS "repeats" O2 "reuses the result of a call that only reads, such as `strlen` or `sin`"
-    STRINGS "strings" O2 "compares a text with the start of a constant string in place"
-    BYTES "bytes" O2 "loads and stores a word at once where the program does it by bytes"
-    INTERVALS "intervals" O2 "tests with one comparison whether a word lies between two constants"
-    THREAD "thread" O2 "leads a jump past a branch whose outcome it settles"
-    TABLES "tables" O2 "reads from a table what a switch chooses among constants"
-    SELECT "select" O2 "turns short branches into conditional moves"
-    FACTOR "factor" O2 "does once, before a branch, what both its arms do"
-    SINK "sink" O2 "moves arithmetic to the paths that need it"
-    ROTATE "rotate" O1 "moves a loop's test to its end"
-    NARROW "narrow" O2 "counts in a word where a 64-bit counter fits one"
-    HOIST "hoist" O1 "moves invariant code out of loops"
-    PROMOTE "promote" O2 "keeps memory that a loop reads and writes in a register"
-    UNSWITCH "unswitch" O2 "makes two loops of one with an invariant branch"
-    BOUNDS "bounds" O2 "checks array bounds once, before a loop"
-    INDUCTION "induction" O2 "turns indices and products in loops into counters of their own"
-    EXIT_TEST "exit-test" O2 "ends loops by a test for equality, and drops spare counters"
-    IDIOMS "idioms" O2 "calls `memset`, `memcpy` or `memmove` for a loop that does just that"
-    UNROLL_FULLY "unroll-fully" O2 "writes out loops of a few known trips"
-    UNROLL "unroll" O2 "repeats the bodies of small loops"
-    REBASE "rebase" O1 "lets a variable and its next value share a register"
-    INLINE "inline" O1 "puts copies of functions in place of calls"
-    RECURSION "recursion" O2 "inlines a small function, or its base case, into itself"
-    STRUCTURES "structures" O2 "passes a small structure as its words"
-    ARGUMENTS "arguments" O2 "stops passing constant and unused arguments to static functions"
-    EFFECTS "effects" O1 "works out which memory each function may touch"
-    UNUSED "unused" O1 "drops static functions and data that nothing uses"
-    TAIL_RECURSION "tail-recursion" O1 "turns a function's last call of itself into a loop"
-    TAIL_CALLS "tail-calls" O2 "lets a function's last call be a jump"
+    FOLD "fold" O1 Ssa -> Ssa "folds constants, copies and algebraic identities"
+    VALUE_NUMBERING "value-numbering" O1 Ssa -> Ssa "computes each expression once"
+    DEAD_CODE "dead-code" O1 Ssa -> Ssa "removes what nothing depends on"
+    TIDY "tidy" O1 Ssa -> Ssa "skips empty blocks and joins straight runs of them"
+    PROPAGATE "propagate" O1 Clean -> Ssa "finds constants and ranges, and the branches and masks that they settle"
+    UNUSED_BITS "unused-bits" O2 Ssa -> Ssa "drops masks and extensions that change only bits that nothing reads"
+    ADDRESSES "addresses" O1 Ssa -> Ssa "moves constants from indices to the offsets of loads and stores"
+    DIVISION "division" O1 Clean -> Ssa "divides by constants with a multiplication"
+    SCALARS "scalars" O1 Clean -> Plain "keeps the members of local structures and arrays in temporaries"
+    ESCAPE "escape" O1 Clean -> Ssa "keeps MinCaml's tuples and closures off the heap if they do not escape"
+    BUMP "bump" O1 Ssa -> Ssa "allocates the others without a call"
+    BUILTINS "builtins" O1 Clean -> Ssa "does short copies, `abs` and the like in place"
+    LOADS "loads" O1 Clean -> Ssa "removes loads of what is already known"
+    PARTIAL_LOADS "partial-loads" O2 Clean -> Ssa "loads a value only on those ways into a join that do not have it yet"
+    STORES "stores" O1 Ssa -> Ssa "removes stores that nothing reads"
+    REPEATS "repeats" O2 Clean -> Ssa "reuses the result of a call that only reads, such as `strlen` or `sin`"
+    STRINGS "strings" O2 Ssa -> Ssa "compares a text with the start of a constant string in place"
+    BYTES "bytes" O2 Ssa -> Ssa "loads and stores a word at once where the program does it by bytes"
+    INTERVALS "intervals" O2 Ssa -> Ssa "tests with one comparison whether a word lies between two constants"
+    STATES "states" O2 Clean -> Plain "leads each arm of a state machine straight to the arm for its next state"
+    THREAD "thread" O2 Clean -> Plain "leads a jump past a branch whose outcome it settles"
+    TABLES "tables" O2 Ssa -> Ssa "reads from a table what a switch chooses among constants"
+    SELECT "select" O2 Clean -> Ssa "turns short branches into conditional moves"
+    FACTOR "factor" O2 Clean -> Ssa "does once, before a branch, what both its arms do"
+    SINK "sink" O2 Clean -> Ssa "moves arithmetic to the paths that need it"
+    ROTATE "rotate" O1 Clean -> Plain "moves a loop's test to its end"
+    NARROW "narrow" O2 Clean -> Ssa "counts in a word where a 64-bit counter fits one"
+    HOIST "hoist" O1 Clean -> Ssa "moves invariant code out of loops"
+    PROMOTE "promote" O2 Ssa -> Plain "keeps memory that a loop reads and writes in a register"
+    UNSWITCH "unswitch" O2 Ssa -> Plain "makes two loops of one with an invariant branch"
+    BOUNDS "bounds" O2 Ssa -> Plain "checks array bounds once, before a loop"
+    INDUCTION "induction" O2 Clean -> Ssa "turns indices and products in loops into counters of their own"
+    EXIT_TEST "exit-test" O2 Ssa -> Plain "ends loops by a test for equality, and drops spare counters"
+    IDIOMS "idioms" O2 Clean -> Ssa "calls `memset`, `memcpy` or `memmove` for a loop that does just that"
+    UNROLL_FULLY "unroll-fully" O2 Clean -> Plain "writes out loops of a few known trips"
+    UNROLL "unroll" O2 Clean -> Plain "repeats the bodies of small loops"
+    REBASE "rebase" O1 Ssa -> Ssa "lets a variable and its next value share a register"
+    INLINE "inline" O1 Ssa -> Ssa "puts copies of functions in place of calls"
+    RECURSION "recursion" O2 Ssa -> Ssa "inlines a small function, or its base case, into itself"
+    STRUCTURES "structures" O2 Ssa -> Ssa "passes a small structure as its words"
+    ARGUMENTS "arguments" O2 Ssa -> Ssa "stops passing constant and unused arguments to static functions"
+    EFFECTS "effects" O1 Ssa -> Ssa "works out which memory each function may touch"
+    UNUSED "unused" O1 Ssa -> Ssa "drops static functions and data that nothing uses"
+    TAIL_RECURSION "tail-recursion" O1 Ssa -> Plain "turns a function's last call of itself into a loop"
+    TAIL_CALLS "tail-calls" O2 Ssa -> Ssa "lets a function's last call be a jump"
 }

@@ -139,13 +139,15 @@ pub enum DataItem {
 }
 
 /// What is known of a function besides its code.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
     pub inline: Inline,
     /// The text of `#@` marks for the function's entry. A function with any is never inlined.
     pub marks: Vec<String>,
     /// A collector may run during any call, so a pointer into each live heap object must stay in a register or the frame.
     pub collected: bool,
+    /// How often a profile saw the function called, for each million calls and branches of the whole program.
+    pub measured_calls: Option<f32>,
     /// The name in the source, where the symbol's had to differ.
     pub source_name: Option<String>,
     pub source_type: Option<TypeId>,

@@ -186,6 +186,7 @@ impl Walk<'_> {
     /// Jumps to `label` if the truth of `condition` is `when`, and otherwise falls through.
     fn branch(&mut self, condition: &Expr, when: bool, label: LabelId) {
         self.located(condition.location, |walk| match &condition.kind {
+            ExprKind::Expected(operand, _) => walk.branch(operand, when, label),
             ExprKind::Not(operand) => walk.branch(operand, !when, label),
             ExprKind::And(left, right) | ExprKind::Or(left, right) => {
                 // The truth of the left operand that settles the whole.
@@ -245,6 +246,7 @@ impl Walk<'_> {
                     self.operate(Instruction::Binary(*op), 2, 1);
                 }
             },
+            ExprKind::Expected(operand, _) => self.expr(operand),
             ExprKind::Not(_) | ExprKind::And(..) | ExprKind::Or(..) => {
                 self.select(expr, &Expr::int(1), &Expr::int(0), expr.ty)
             }

@@ -1,65 +1,144 @@
-//! Guesses which way branches go, from the shape of the code (after Ball and Larus, "Branch Prediction for Free").
+//! Which way branches go: as a profile or the programmer says, or else guessed from the shape of the code (after Ball and
+//! Larus, "Branch Prediction for Free").
 
-use super::{BlockId, Condition, Function, Terminator};
-use crate::graph::{Flow, frequencies};
+use rustc_hash::FxHashMap;
+
+use super::{BlockId, Case, Condition, Edge, Function, Terminator};
+use crate::graph::{Flow, LoopId, frequencies};
 use crate::ids::Table;
 use crate::scalar::Comparison;
 
-/// Of taking an edge after which the program can only stop.
+/// The probability of an edge after which the program can only stop.
 const DOOMED: f32 = 0.001;
-/// Of leaving a loop in one trip, shared among its exits.
+/// The probability of leaving a loop in one trip, which its exits share.
 const LEAVING: f32 = 0.1;
 const EQUAL: f32 = 0.3;
 const NEGATIVE: f32 = 0.3;
+/// The probability of going on to a loop, where the other edge leads to none.
+const TOWARDS_LOOP: f32 = 0.7;
+/// The probability of returning a negative number at once.
+const ERROR: f32 = 0.15;
+/// No loop is believed to make more trips than this by a guess, or by a measurement.
+const MOST_TRIPS: (f32, f32) = (33.3, 10_000.0);
 
 #[derive(Clone, Debug)]
 pub struct Likelihood {
     /// How often each block runs for each call of the function.
     pub frequency: Table<BlockId, f32>,
     first_edge: Table<BlockId, f32>,
+    /// The probability of each edge of the switches that were measured.
+    switches: FxHashMap<BlockId, Vec<f32>>,
 }
 
 impl Likelihood {
     pub fn of(function: &Function, flow: &Flow) -> Self {
-        let mut doomed = Table::filled(false, function.blocks.len());
-        let mut exits = Table::filled(0_u32, flow.loops.all.len());
-        for &block in flow.cfg.reverse_postorder().iter().rev() {
-            doomed[block] = match &function.blocks[block].terminator {
-                Terminator::Return(_) | Terminator::TailCall(_) => false,
-                terminator => terminator.edges().iter().all(|edge| doomed[edge.target]),
-            };
-            if let Some(id) = flow.loops.innermost(block) {
-                let leaves = |&to: &BlockId| !doomed[to] && flow.loops.is_exit(block, to);
-                exits[id] += u32::from(flow.cfg.successors(block).iter().any(leaves));
+        let clues = Clues::of(function, flow);
+        let (mut first_edge, mut switches) = (Table::new(), FxHashMap::default());
+        for (id, block) in function.blocks.iter() {
+            if let Terminator::Switch { cases, edges, .. } = &block.terminator {
+                switches.extend(measured(cases, edges.len()).map(|shares| (id, shares)));
             }
+            first_edge.push(match &block.terminator {
+                Terminator::Branch { probability: Some(known), .. } => *known,
+                Terminator::Branch { condition, edges, .. } => clues.guess(id, condition, edges),
+                terminator => 1.0 / terminator.edges().len().max(1) as f32,
+            });
         }
-        let guess = |block: BlockId| match &function.blocks[block].terminator {
-            Terminator::Branch { probability: Some(known), .. } => *known,
-            Terminator::Branch { condition, edges, .. } => {
-                let differ =
-                    |test: &dyn Fn(BlockId) -> bool, rare: f32| match edges.each_ref().map(|edge| test(edge.target)) {
-                        [true, false] => Some(rare),
-                        [false, true] => Some(1.0 - rare),
-                        _ => None,
-                    };
-                let exit_count = flow.loops.innermost(block).map_or(1, |id| exits[id].max(1));
-                differ(&|to| doomed[to], DOOMED)
-                    .or_else(|| differ(&|to| flow.loops.is_exit(block, to), LEAVING / exit_count as f32))
-                    .unwrap_or_else(|| by_comparison(condition))
-            }
-            terminator => 1.0 / terminator.edges().len().max(1) as f32,
-        };
-        let mut likelihood = Self { frequency: Table::new(), first_edge: function.blocks.ids().map(guess).collect() };
-        likelihood.frequency =
-            frequencies(&flow.cfg, &flow.loops, |block, edge| likelihood.probability(function, block, edge));
+        let mut likelihood = Self { frequency: Table::new(), first_edge, switches };
+        let most_trips = if function.attributes.measured_calls.is_some() { MOST_TRIPS.1 } else { MOST_TRIPS.0 };
+        likelihood.frequency = frequencies(&flow.cfg, &flow.loops, most_trips, |block, edge| {
+            likelihood.probability(function, block, edge)
+        });
         likelihood
     }
 
-    /// That the block is left by its `edge`th edge.
+    /// The probability that the block is left by its `edge`th edge.
     pub fn probability(&self, function: &Function, block: BlockId, edge: usize) -> f32 {
-        let is_second = edge == 1 && matches!(function.blocks[block].terminator, Terminator::Branch { .. });
-        if is_second { 1.0 - self.first_edge[block] } else { self.first_edge[block] }
+        match function.blocks[block].terminator {
+            Terminator::Branch { .. } if edge == 1 => 1.0 - self.first_edge[block],
+            Terminator::Switch { .. } => {
+                self.switches.get(&block).map_or(self.first_edge[block], |shares| shares[edge])
+            }
+            _ => self.first_edge[block],
+        }
     }
+}
+
+fn measured(cases: &[Case], edges: usize) -> Option<Vec<f32>> {
+    cases.first()?.probability?;
+    let mut shares = vec![0.0; edges];
+    for case in cases {
+        shares[case.edge] += case.probability?;
+    }
+    shares[0] = (1.0 - shares[1..].iter().sum::<f32>()).max(f32::EPSILON);
+    Some(shares)
+}
+
+/// What the guesses go by.
+struct Clues<'a> {
+    function: &'a Function,
+    flow: &'a Flow,
+    /// No path from the block comes to a return.
+    doomed: Table<BlockId, bool>,
+    /// Some path from the block enters a loop.
+    before_loop: Table<BlockId, bool>,
+    exits: Table<LoopId, u32>,
+}
+
+impl<'a> Clues<'a> {
+    fn of(function: &'a Function, flow: &'a Flow) -> Self {
+        let mut doomed = Table::filled(false, function.blocks.len());
+        let mut before_loop = doomed.clone();
+        let mut exits = Table::filled(0_u32, flow.loops.all.len());
+        for &block in flow.cfg.reverse_postorder().iter().rev() {
+            let successors = flow.cfg.successors(block);
+            let returns = matches!(function.blocks[block].terminator, Terminator::Return(_) | Terminator::TailCall(_));
+            doomed[block] = !returns && successors.iter().all(|&to| doomed[to]);
+            before_loop[block] = flow.loops.is_header(block) || successors.iter().any(|&to| before_loop[to]);
+            if let Some(id) = flow.loops.innermost(block) {
+                exits[id] += u32::from(successors.iter().any(|&to| !doomed[to] && flow.loops.is_exit(block, to)));
+            }
+        }
+        Self { function, flow, doomed, before_loop, exits }
+    }
+
+    /// The probability of a branch's first edge.
+    fn guess(&self, block: BlockId, condition: &Condition, edges: &[Edge; 2]) -> f32 {
+        // A test that holds of one edge alone gives that edge the probability.
+        let differ = |test: &dyn Fn(&Edge) -> bool, probability: f32| match edges.each_ref().map(test) {
+            [true, false] => Some(probability),
+            [false, true] => Some(1.0 - probability),
+            _ => None,
+        };
+        let around = self.flow.loops.innermost(block);
+        let exit_count = around.map_or(1, |id| self.exits[id].max(1));
+        let certain = differ(&|edge| self.doomed[edge.target], DOOMED)
+            .or_else(|| differ(&|edge| self.flow.loops.is_exit(block, edge.target), LEAVING / exit_count as f32));
+        certain.unwrap_or_else(|| {
+            let hints = [
+                differ(&|edge| around.is_none() && self.before_loop[edge.target], TOWARDS_LOOP),
+                differ(&|edge| self.returns_error(edge), ERROR),
+            ];
+            hints.into_iter().flatten().fold(by_comparison(condition), combined)
+        })
+    }
+
+    /// Whether the edge leads straight to the return of a negative number.
+    fn returns_error(&self, edge: &Edge) -> bool {
+        let edge = match &self.function.blocks[edge.target].terminator {
+            Terminator::Jump(onward) => onward,
+            _ => edge,
+        };
+        let block = &self.function.blocks[edge.target];
+        let Terminator::Return(Some(value)) = block.terminator else { return false };
+        let place = block.parameters.iter().position(|&parameter| value == parameter.into());
+        place.map_or(value, |place| edge.arguments[place]).as_int().is_some_and(|value| value < 0)
+    }
+}
+
+/// The probability that two independent clues give together.
+fn combined(first: f32, second: f32) -> f32 {
+    first * second / (first * second + (1.0 - first) * (1.0 - second))
 }
 
 fn by_comparison(condition: &Condition) -> f32 {

@@ -12,9 +12,11 @@ mod likelihood;
 mod lower;
 mod parse;
 mod print;
+pub mod profile;
 pub mod ssa;
 mod terminator;
 mod verify;
+pub mod wide;
 
 use std::sync::Arc;
 

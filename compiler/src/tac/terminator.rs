@@ -71,12 +71,14 @@ impl Condition {
 }
 
 /// The values from `low` to `high` as signed numbers. A switch's cases rise and do not overlap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Case {
     pub low: i64,
     pub high: i64,
     /// An index into the switch's edges.
     pub edge: usize,
+    /// How likely the case is, if a profile has measured that. The default has what the cases leave.
+    pub probability: Option<f32>,
 }
 
 impl Case {
@@ -129,6 +131,12 @@ impl Terminator {
 
     pub fn branch(condition: Condition, then: impl Into<Edge>, otherwise: impl Into<Edge>) -> Self {
         Self::Branch { condition, edges: [then.into(), otherwise.into()], probability: None }
+    }
+
+    /// The probability that a branch takes this edge, where something is known of it.
+    pub fn known_chance(&self, edge: usize) -> Option<f32> {
+        let Self::Branch { probability, .. } = *self else { return None };
+        probability.map(|first| if edge == 0 { first } else { 1.0 - first })
     }
 
     pub fn as_call(&self) -> Option<&Call> {

@@ -182,6 +182,8 @@ pub enum ExprKind {
     Not(Box<Expr>),
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
+    /// Gives the `I32`, which the programmer expects to have this truth.
+    Expected(Box<Expr>, bool),
     /// If it has no value, the arms' values are dropped.
     Conditional {
         condition: Box<Expr>,

@@ -151,6 +151,7 @@ impl<'a> Printer<'a> {
             }
             ExprKind::Unary(op, operand) => self.form(&op.name(), &[operand]),
             ExprKind::Binary(op, left, right) => self.form(op.symbol(), &[left, right]),
+            ExprKind::Expected(operand, truth) => self.form(if *truth { "likely" } else { "unlikely" }, &[operand]),
             ExprKind::Not(operand) => self.form("!", &[operand]),
             ExprKind::And(left, right) => self.form("&&", &[left, right]),
             ExprKind::Or(left, right) => self.form("||", &[left, right]),

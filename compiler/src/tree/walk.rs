@@ -52,7 +52,7 @@ macro_rules! children {
             fn expr_children(expr: &'tree $($mutable)? Expr, visit: &mut impl FnMut(Self)) {
                 use ExprKind::*;
                 match &$($mutable)? expr.kind {
-                    Read(Place::Memory(only, _)) | Assign(Place::Local(_), only) | Unary(_, only) | Not(only) => {
+                    Read(Place::Memory(only, _)) | Assign(Place::Local(_), only) | Unary(_, only) | Not(only) | Expected(only, _) => {
                         visit(Self::Expr(only));
                     }
                     Assign(Place::Memory(left, _), right) | Binary(_, left, right) | And(left, right) | Or(left, right) => {

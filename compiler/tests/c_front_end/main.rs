@@ -42,12 +42,18 @@ impl mipskit_diagnostics::Files for Files {
 }
 
 static FILES: std::sync::LazyLock<Files> = std::sync::LazyLock::new(|| {
-    let entries = fs::read_dir(repository().join("compiler/runtime/include")).unwrap().map(Result::unwrap);
-    Files(
-        entries
-            .filter_map(|entry| Some((entry.file_name().into_string().ok()?, fs::read(entry.path()).ok()?)))
-            .collect(),
-    )
+    let root = repository().join("compiler/runtime/include");
+    let (mut folders, mut headers) = (vec![String::new()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(root.join(&folder)).unwrap().map(Result::unwrap) {
+            let name = format!("{folder}{}", entry.file_name().display());
+            match fs::read(entry.path()) {
+                Ok(text) => headers.push((name, text)),
+                Err(_) => folders.push(name + "/"),
+            }
+        }
+    }
+    Files(headers)
 });
 
 fn show(stage: Stage, sources: &[(&str, &[u8])]) -> (Option<String>, Vec<Diagnostic>) {

@@ -10,10 +10,9 @@ fn text(source: &str, sight: Sight) -> String {
 
 #[test]
 fn only_a_whole_program_can_leave_errno_unread() {
-    let source = "#include <math.h>\nvolatile double x; int main(void) { log(x); }";
-    assert!(!text(source, Sight::Whole).contains("log"));
-    assert!(text(source, Sight::Part).contains("jal\tlog"));
-    assert!(text(source, Sight::Object).contains("jal\tlog"));
+    let source = "#include <math.h>\ndouble f(double x) { return log(x) * log(x); }";
+    let calls = |sight| text(source, sight).matches("jal\tlog").count();
+    assert_eq!([Sight::Whole, Sight::Part, Sight::Object].map(calls), [1, 2, 2]);
 }
 
 #[test]

@@ -103,7 +103,7 @@ impl Generator {
 
     fn statements(&mut self, count: usize, depth: u32) {
         for _ in 0..count {
-            match self.below(if depth == 0 { 15 } else { 21 }) {
+            match self.below(if depth == 0 { 15 } else { 22 }) {
                 0..5 => self.arithmetic(),
                 5 => self.wide_arithmetic(),
                 6..11 => self.access(),
@@ -113,6 +113,7 @@ impl Generator {
                 14 => self.leave(),
                 15..17 => self.choice(depth - 1),
                 17 => self.switch(depth - 1),
+                18 => self.state_machine(depth - 1),
                 _ => self.repetition(depth - 1),
             }
         }
@@ -200,7 +201,15 @@ impl Generator {
         let (width, size) = self.pick(&[("i32", 4), ("i32", 4), ("u16", 2), ("i8", 1), ("i64", 8)]);
         let (offset, value) =
             (size * self.below(16 / size), if size == 8 { self.pick(&WIDES) } else { self.pick(&WORDS) });
-        match self.below(6) {
+        match self.below(8) {
+            6 => line!(self, "call memcpy(small, {}, {})", self.pick(&ARRAYS), self.pick(&[3, 8, 13])),
+            7 => line!(
+                self,
+                "call memset({}, {}, {})",
+                self.pick(&ARRAYS),
+                self.pick(&[0, 0, 9]),
+                self.pick(&[5, 30, 200])
+            ),
             0 => line!(self, "copy small, {}, {} align 4", self.pick(&ARRAYS), self.pick(&[4, 8, 16])),
             1 => line!(self, "copy {}, small, {} align 4", self.pick(&ARRAYS), self.pick(&[6, 12, 16])),
             2 | 3 => line!(self, "{value} = {width} small[{offset}]"),
@@ -251,6 +260,23 @@ impl Generator {
             self.some_statements(depth);
             line!(self, "{label}:");
         }
+    }
+
+    fn state_machine(&mut self, depth: u32) {
+        let [top, first, second, third, step, done] = [(); 6].map(|()| self.label());
+        let (counter, state) = (format!("i{top}"), format!("s{top}"));
+        line!(self, "{counter} = 0\n    {state} = {}", self.pick(&["0", "1", "2", "n"]));
+        line!(self, "{top}:\n    if {counter} >= 9 goto {done}\n    if {state} == 4 goto {done}");
+        line!(self, "switch {state}, 0: {first}, 1: {second}, {}: {third}", self.pick(&["2", "2 to 3"]));
+        self.counters.push((counter.clone(), done.clone()));
+        for next in [&first, &second, &third, &step] {
+            self.some_statements(depth.min(1));
+            line!(self, "if {} goto {step}", self.condition());
+            line!(self, "{state} = {}", self.pick(&["0", "0", "1", "1", "2", "2", "3", "4", "n"]));
+            line!(self, "goto {step}\n{next}:");
+        }
+        self.counters.pop();
+        line!(self, "{counter} = {counter} + 1\n    goto {top}\n{done}:\n    {} = {state}", self.pick(&WORDS));
     }
 
     fn repetition(&mut self, depth: u32) {

@@ -2,6 +2,8 @@
 //! `MIPSKIT_SEEDS=1000..50000` tries more of them.
 
 mod generate;
+mod passes;
+mod profile;
 mod termination;
 
 use mipskit_compiler::opt::{self, PASSES};

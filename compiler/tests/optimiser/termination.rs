@@ -12,7 +12,7 @@ const STEPS: u64 = 2_000;
 fn a_loop_ends_just_when_it_did_before() {
     let (mut endless, mut ending) = (0, 0);
     for comparison in ["<", "<=", ">", ">=", "!=", "<u", "<=u", ">u", ">=u"] {
-        for step in [1, 2, 3, 8, 4096, -1, -2, -8] {
+        for step in [1_i32, 2, 3, 8, 4096, -1, -2, -8] {
             let text = format!(
                 "function main(i, limit)\n s = 0\n goto test\nbody:\n s = s * 3\n s = s + i\n i = i + {step}\n\
                  test:\n if i {comparison} limit goto body\n return s\nend\n"

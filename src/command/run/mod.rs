@@ -1,5 +1,6 @@
 //! `mipskit run`, and the ways of watching a run.
 
+mod edges;
 mod gdb;
 mod profile;
 mod trace;
@@ -47,6 +48,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     folded: Option<PathBuf>,
 
+    /// Count how often each branch goes each way, and write the counts for --use-profile
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["gdb", "trace"])]
+    write_profile: Option<PathBuf>,
+
     /// Show each instruction and what it did on standard error
     #[arg(long, conflicts_with = "gdb")]
     trace: bool,
@@ -62,10 +67,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn execute(self, options: &Options) -> Status {
         let stacks = Output::optional(&self.folded, Kind::Named(&[]), &self.files)?;
-        let mut folded = None;
+        let counts = Output::optional(&self.write_profile, Kind::Named(&["profile"]), &self.files)?;
+        let (mut folded, mut counted) = (None, None);
         let report = self.reporting.of(&self.files, || {
             let program = self.build(options)?;
-            let mut run = self.run(&program)?;
+            let mut run = self.run(&program, &mut counted)?;
             if let Some(profile) = run.profile.take() {
                 if self.profile {
                     terminal::tell(&profile::tables(&program, &profile));
@@ -77,6 +83,9 @@ impl Arguments {
         if let (Some(stacks), Some(folded)) = (stacks, folded) {
             stacks.save(folded.as_bytes()).map_err(|failure| Failure::of_arguments(failure.error))?;
         }
+        if let (Some(counts), Some(counted)) = (counts, counted) {
+            counts.save(counted.as_bytes()).map_err(|failure| Failure::of_arguments(failure.error))?;
+        }
         Ok(ExitCode::from(report.status()))
     }
 
@@ -86,6 +95,7 @@ impl Arguments {
             None => options.settings().clone(),
         };
         self.reporting.equip(&mut settings.machine);
+        settings.compiler.counts_edges = self.write_profile.is_some();
         settings.machine.arguments = argument_vector(&self.files[0], &self.arguments);
         (settings.machine.profile, settings.machine.call_paths) = (self.profile, self.folded.is_some());
         Program::build(Source::read_all(&self.files)?, settings, |build| {
@@ -96,9 +106,13 @@ impl Arguments {
         })
     }
 
-    fn run(&self, program: &Program) -> Result<Run, Error> {
+    fn run(&self, program: &Program, counted: &mut Option<String>) -> Result<Run, Error> {
         match self.gdb {
             Some(port) => program.with_input(std::io::stdin(), |host| gdb::serve(program, host, port)),
+            None if self.write_profile.is_some() => {
+                edges::check(program)?;
+                Ok(program.with_host(&self.reporting, |host| edges::run(program, host, counted)))
+            }
             None if self.trace => Ok(program.with_host(&self.reporting, |host| trace::run(program, host))),
             None => {
                 Ok(program

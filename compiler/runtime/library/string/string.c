@@ -16,15 +16,18 @@ UNCHECKED size_t strlen(const char *text) {
     return (const char *)next + first_flagged(zero_bytes(bytes)) - text;
 }
 
+/* Whether a comparison ends at these words. */
+INLINE bool stops(u32 left, u32 right) { return left != right || has_zero(left); }
+
 UNCHECKED int strcmp(const char *left, const char *right) {
     const byte *a = (const byte *)left, *b = (const byte *)right;
     if (*a != *b) return *a - *b;
     if ((((u32)a | (u32)b) & 3) == 0) {
         u32 x, y;
-        do {
-            x = *(const word *)a, y = *(const word *)b;
-            a += 4, b += 4;
-        } while (x == y && !has_zero(x));
+        for (const word *p = (const word *)a, *q = (const word *)b;; p += 4, q += 4)
+            if (stops(x = p[0], y = q[0]) || stops(x = p[1], y = q[1]) || stops(x = p[2], y = q[2]) ||
+                stops(x = p[3], y = q[3]))
+                break;
         if (x == y) return 0;
         unsigned shift = 8 * first_flagged((x ^ y) | zero_bytes(x));
         return (byte)(x >> shift) - (byte)(y >> shift);

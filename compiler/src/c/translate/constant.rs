@@ -73,6 +73,7 @@ impl Translator<'_> {
                 _ => return None,
             },
             ExprKind::Binary(op, left, right) => self.combine(*op, self.evaluate(left)?, self.evaluate(right)?)?,
+            ExprKind::Expected(operand, _) => self.evaluate(operand)?,
             ExprKind::Not(operand) => truth(!self.holds(operand)?),
             ExprKind::And(left, right) => truth(self.holds(left)? && self.holds(right)?),
             ExprKind::Or(left, right) => truth(self.holds(left)? || self.holds(right)?),

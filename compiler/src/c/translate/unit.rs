@@ -82,7 +82,8 @@ impl Translator<'_> {
         }
         let symbol = self.literal_symbol("str");
         let bytes = [bytes, &[0; 4][..element_size as usize]].concat();
-        let zeroed = Data::zeroed(symbol, bytes.len() as u32, element_size);
+        // A long string is aligned, so that it can be copied and compared by words.
+        let zeroed = Data::zeroed(symbol, bytes.len() as u32, if bytes.len() >= 8 { 4 } else { element_size });
         self.unit.add_data(Data { read_only: true, items: vec![(0, DataItem::Bytes(bytes))], ..zeroed });
         self.unit.strings.insert(key, symbol);
         symbol

@@ -4,7 +4,7 @@ use super::memory::Bytes;
 use super::{Held, Selector};
 use crate::mips::Pass;
 use crate::mips::abi::{Argument, Placement, Word};
-use crate::mips::code::{Call, Kind, Memory, Object, Operation, Register, RegisterSet};
+use crate::mips::code::{Call, Constant, Kind, Memory, Object, Operation, Purpose, Register, RegisterSet};
 use crate::program::Parameter;
 use crate::program::assembly::InlineAssembly;
 use crate::scalar::{Type, Width};
@@ -42,7 +42,8 @@ impl Selector<'_, '_> {
         let placement = self.placement_of(call);
         let outgoing = &mut self.code.slots[self.outgoing].size;
         *outgoing = placement.stack_bytes.max(*outgoing);
-        let operation = Operation::Call(self.pass_arguments(call, &placement));
+        let copies = self.pass_arguments(call, &placement);
+        let operation = Operation::Call(self.finish_call(call, &placement, copies));
         self.emit(operation, None, &[]);
         self.sums.clear();
         self.products.forget();
@@ -67,19 +68,73 @@ impl Selector<'_, '_> {
         let convention = self.unit.conventions.of_call(self.source.symbol, call.direct(), &call.signature);
         let carriers = theirs.parameters.iter().map(registers_of).fold(RegisterSet::EMPTY, |all, next| all | next);
         let changed = self.unit.clobbers(convention, None) | carriers.with(Register::T9);
-        let fits = !theirs.uses_stack()
+        let is_scalar = |parameter: &Parameter| matches!(parameter, Parameter::Scalar(_));
+        let may_overwrite = !self.unit.has_fixed_record[self.source.symbol]
+            && theirs.end <= ours.end
+            && call.signature.parameters.iter().all(is_scalar)
+            && !theirs.result.as_ref().is_some_and(Argument::uses_stack);
+        let fits = (!theirs.uses_stack() || may_overwrite)
             && theirs.stack_bytes <= ours.stack_bytes
             && theirs.popped == ours.popped
             && (ours.result.is_none() || ours.result == theirs.result)
             && !changed.intersects(self.code.callee_saved);
         if fits {
-            let operation = Operation::TailCall(self.pass_arguments(call, &theirs));
+            let copies = if theirs.uses_stack() {
+                self.replace_arguments(call, &theirs)
+            } else {
+                self.pass_arguments(call, &theirs)
+            };
+            let operation = Operation::TailCall(self.finish_call(call, &theirs, copies));
             self.emit(operation, None, &[]);
         }
         fits
     }
 
-    fn pass_arguments(&mut self, call: &tac::Call, placement: &Placement) -> Call {
+    /// Stores the scalar arguments of a tail call over the function's own, and leaves alone those that are there already.
+    fn replace_arguments(&mut self, call: &tac::Call, placement: &Placement) -> Copies {
+        let mut moved = Vec::new();
+        for (&operand, argument) in call.arguments.iter().zip(&placement.parameters) {
+            let (value, ty) = (self.value(operand), self.source.type_of(operand));
+            let registers = [value.low, value.high].into_iter().take(if ty == Type::I64 { 2 } else { 1 });
+            let is_in_place = registers.zip(argument.words()).all(
+                |(register, word)| matches!(word, Word::Stack(offset) if self.arrival_of(register) == Some(offset)),
+            );
+            if !is_in_place {
+                moved.push((Held { low: self.fetched(value.low), high: self.fetched(value.high) }, ty, argument));
+            }
+        }
+        let mut copies = Copies::new();
+        if call.direct().is_none() {
+            let callee = self.register(call.callee);
+            copies.push((Register::T9, self.fetched(callee)));
+        }
+        // Nothing that reads the old arguments may be scheduled after the stores.
+        self.emit(Operation::Barrier, None, &[]);
+        let stack = Bytes { memory: Memory::UNKNOWN, ..self.incoming_bytes(0, 0) };
+        moved.into_iter().for_each(|(value, ty, argument)| self.send(value, ty, argument, stack, &mut copies));
+        copies
+    }
+
+    /// The offset among the function's own arguments on the stack from which the register is loaded at each use.
+    fn arrival_of(&self, register: Register) -> Option<u32> {
+        let &Constant::Argument(_, slot) = self.stand_ins.get(&register)? else { return None };
+        let Purpose::Incoming(offset, _) = self.code.slots[slot].purpose else { return None };
+        Some(offset as u32)
+    }
+
+    /// A register with the same value, which the allocator will not load again from the function's own arguments.
+    fn fetched(&mut self, register: Register) -> Register {
+        let Some(offset) = self.arrival_of(register) else { return register };
+        let width = match self.code.kind(register) {
+            Kind::Word => Width::I32,
+            Kind::Single => Width::F32,
+            Kind::Double => Width::F64,
+        };
+        let bytes = self.incoming_bytes(offset, width.size());
+        self.read(bytes, width)
+    }
+
+    fn pass_arguments(&mut self, call: &tac::Call, placement: &Placement) -> Copies {
         let mut copies = Copies::new();
         for ((&operand, &parameter), argument) in
             call.arguments.iter().zip(&call.signature.parameters).zip(&placement.parameters)
@@ -92,13 +147,15 @@ impl Selector<'_, '_> {
                 Parameter::Aggregate { size, align } => self.send_bytes(operand, size, align, argument, &mut copies),
             }
         }
-        let callee = call.direct();
-        if callee.is_none() {
+        if call.direct().is_none() {
             // Position-independent code expects its own address there.
             copies.push((Register::T9, self.register(call.callee)));
         }
-        let arguments = self.set_registers(&copies);
+        copies
+    }
 
+    fn finish_call(&mut self, call: &tac::Call, placement: &Placement, copies: Copies) -> Call {
+        let (callee, arguments) = (call.direct(), self.set_registers(&copies));
         let (conventions, caller) = (&self.unit.conventions, self.source.symbol);
         let reaches_body = callee.is_some_and(|callee| conventions.reaches_body(caller, callee, &call.signature));
         let has_stub = callee.is_some_and(|callee| conventions.has_stub(callee));

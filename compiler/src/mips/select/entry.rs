@@ -59,7 +59,7 @@ impl Selector<'_, '_> {
         self.code.slots.push(Slot { size, align, purpose: Purpose::Incoming(offset as i32, variable) })
     }
 
-    fn incoming_bytes(&mut self, offset: u32, size: u32) -> Bytes {
+    pub(super) fn incoming_bytes(&mut self, offset: u32, size: u32) -> Bytes {
         let slot = self.incoming_slot(offset, size, None);
         Bytes {
             pointer: Pointer::slot(slot),

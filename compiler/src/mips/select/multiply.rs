@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Held, Selector};
 use crate::mips::code::{Fault, Immediate, Kind, Operation, Register};
-use crate::mips::wide::as_product;
 use crate::scalar::BinaryOp::{self, *};
+use crate::tac::wide::as_product;
 use crate::tac::{self, Operand};
 
 /// A multiplication by a number that takes more shifts and additions than this is left to `mul`.

@@ -22,6 +22,9 @@ const FEWEST_MASK_CASES: usize = 4;
 const MOST_PADDING: i64 = 8;
 /// So many clusters are tried one after another.
 const MOST_IN_CHAIN: usize = 3;
+/// A case that takes more than this share of what is left is tested before the search.
+const FAVOURITE: f32 = 0.35;
+const MOST_FAVOURITES: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Cluster<'a> {
@@ -82,36 +85,62 @@ struct Search {
     targets: Vec<BlockId>,
     /// It is in a loop, and has cases for nearly all the values from the first to the last.
     is_dispatch: bool,
+    /// The weight of the default. Without a profile, it and each case weigh 1.
+    default: f32,
 }
 
 impl Selector<'_, '_> {
     pub(super) fn switch(&mut self, operand: Operand, cases: &[Case], edges: &[Edge]) {
-        let share = self.frequency() / edges.len() as f32;
-        let targets = edges.iter().map(|edge| self.landing(edge, share)).collect();
-        let cases: Vec<Case> = cases.iter().copied().filter(|case| case.edge != 0).collect();
+        let landing = |(index, edge)| {
+            let share = self.frequency() * self.likelihood.probability(self.source, self.source_block, index);
+            self.landing(edge, share)
+        };
+        let targets = edges.iter().enumerate().map(landing).collect();
+        let mut cases: Vec<Case> = cases.iter().copied().filter(|case| case.edge != 0).collect();
+        let default = match cases.iter().map(|case| case.probability).sum::<Option<f32>>() {
+            Some(taken) => (1.0 - taken).max(f32::EPSILON),
+            None => 1.0,
+        };
         let gaps: i64 = cases.windows(2).map(|pair| pair[1].low - pair[0].high - 1).sum();
         let is_dispatch = self.is_in_loop() && cases.len() >= FEWEST_DISPATCH_CASES && 4 * gaps <= cases.len() as i64;
-        let search = Search { value: self.register(operand), targets, is_dispatch };
+        let search = Search { value: self.register(operand), targets, is_dispatch, default };
         let possible = match self.possible_bits(operand) {
             bits if bits >> 31 == 0 => Range { low: 0, high: bits.into() },
             _ => Range { low: i32::MIN.into(), high: i32::MAX.into() },
         };
+        self.try_favourites(&search, &mut cases, possible);
         self.search(&search, &clusters(&cases, self.unit.runs(Pass::JumpTables)), possible);
     }
 
+    /// Tries first the cases that a profile has found to be much more likely than the rest.
+    fn try_favourites(&mut self, search: &Search, cases: &mut [Case], possible: Range) {
+        let mut left = 1.0;
+        for _ in 0..MOST_FAVOURITES {
+            let chance = |case: &Case| case.probability.unwrap_or(0.0);
+            let best = cases.iter_mut().max_by(|first, second| chance(first).total_cmp(&chance(second)));
+            let Some(case) = best.filter(|case| chance(case) > FAVOURITE * left) else { return };
+            let miss = self.new_block(self.frequency() * (1.0 - chance(case) / left).max(f32::EPSILON));
+            self.try_cluster(search, Cluster { cases: &[*case], method: Method::Range }, possible, miss);
+            left = (left - chance(case)).max(f32::EPSILON);
+            (self.block, case.probability) = (miss, Some(0.0));
+        }
+    }
+
     fn search(&mut self, search: &Search, clusters: &[Cluster], possible: Range) {
-        let weight = |clusters: &[Cluster]| clusters.iter().map(|cluster| cluster.cases.len() as f32).sum::<f32>();
+        let weight = |clusters: &[Cluster]| {
+            clusters.iter().flat_map(|cluster| cluster.cases).map(|case| case.probability.unwrap_or(1.0)).sum::<f32>()
+        };
         let [first, rest @ ..] = clusters else { return self.jump(search.targets[0]) };
-        let each = self.frequency() / (weight(clusters) + 1.0);
+        let each = self.frequency() / (weight(clusters) + search.default);
         if clusters.len() <= MOST_IN_CHAIN {
-            let next = self.new_block(each * (weight(rest) + 1.0));
+            let next = self.new_block(each * (weight(rest) + search.default));
             self.try_cluster(search, *first, possible, next);
             self.block = next;
             return self.search(search, rest, possible);
         }
         let (lower, upper) = clusters.split_at(clusters.len() / 2);
         let pivot = upper[0].range().low;
-        let halves = [lower, upper].map(|half| self.new_block(each * (weight(half) + 0.5)));
+        let halves = [lower, upper].map(|half| self.new_block(each * (weight(half) + search.default / 2.0)));
         let is_lower = self.less_than(search.value, pivot as i32, [Op::Slti, Op::Slt]);
         self.branch_to(Op::Bne, &[is_lower, Register::ZERO], halves);
         self.block = halves[0];

@@ -1,5 +1,7 @@
 //! Rough sizes and times, in machine instructions and cycles.
 
+use mipskit_isa::{CpuModel, Op};
+
 use crate::scalar::{BinaryOp, Type, UnaryOp};
 use crate::tac::{Block, Function, Operation, Terminator};
 
@@ -30,16 +32,22 @@ pub fn function_size(function: &Function) -> u32 {
     function.blocks.values().map(block_size).sum()
 }
 
-/// Of arithmetic or a load.
-pub fn cycles(function: &Function, operation: &Operation) -> u32 {
-    match *operation {
-        Operation::Binary(op, ..) if op.is_division() => 30,
-        Operation::Unary(UnaryOp::Sqrt, _) => 30,
-        Operation::Binary(BinaryOp::Mul | BinaryOp::MulHigh | BinaryOp::MulHighUnsigned, ..) => 3,
-        Operation::Binary(_, operand, _) | Operation::Unary(_, operand) if function.type_of(operand) != Type::I32 => 3,
-        Operation::Unary(UnaryOp::Convert(_) | UnaryOp::ConvertUnsigned(_), _) => 3,
-        _ => operation_size(operation),
-    }
+/// How long the CPU takes to give the result of some arithmetic.
+pub fn cycles(function: &Function, operation: &Operation, cpu: &CpuModel) -> u32 {
+    let is_float = |operand| function.type_of(operand).is_float();
+    let op = match *operation {
+        Operation::Binary(op, left, _) if op.is_division() && is_float(left) => Op::DivD,
+        Operation::Binary(op, ..) if op.is_division() => Op::Div,
+        Operation::Unary(UnaryOp::Sqrt, _) => Op::SqrtD,
+        Operation::Binary(BinaryOp::Mul, left, _) if is_float(left) => Op::MulD,
+        Operation::Binary(BinaryOp::Mul | BinaryOp::MulHigh | BinaryOp::MulHighUnsigned, ..) => Op::Mul,
+        Operation::Binary(_, operand, _) | Operation::Unary(_, operand) if function.type_of(operand) != Type::I32 => {
+            Op::AddD
+        }
+        Operation::Unary(UnaryOp::Convert(_) | UnaryOp::ConvertUnsigned(_), _) => Op::CvtDW,
+        _ => return operation_size(operation),
+    };
+    cpu.timing(op).latency.max(2)
 }
 
 /// Whether it is arithmetic that may run where the program would not have run it.

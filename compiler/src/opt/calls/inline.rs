@@ -6,14 +6,12 @@
 use super::{agrees, is_fragile, returns_twice, uses_its_record};
 use crate::graph::Flow;
 use crate::ids::Table;
-use crate::opt::analysis::{CallGraph, cost};
+use crate::opt::analysis::{CallGraph, Hotness, cost};
 use crate::options::Level;
 use crate::program::{Globals, Inline, Location, Parameter, Passing, Symbols};
-use crate::tac::{
-    Block, BlockId, Call, Edge, Function, Incoming, Instruction, Likelihood, Operand, Operation, Temp, Terminator,
-};
+use crate::tac::{Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator};
 
-/// Sizes are in instructions. No caller grows beyond this, unless by order.
+/// Sizes are in instructions. Beyond this, a caller takes only tiny or very busy callees.
 const LARGEST_CALLER: u32 = 3000;
 /// Even `always_inline` stops here, since each function of a chain may double the size of the last.
 const LARGEST_FORCED_CALLER: u32 = 30_000;
@@ -26,8 +24,12 @@ const MOST_GROWTH: u32 = 360;
 /// Copies do not share their slots, so each adds its bytes to the caller's record.
 const SMALL_RECORD: u32 = 256;
 const LARGE_RECORD: u32 = 16 << 10;
-/// A site that runs less often than this for each call of its function is cold.
-const RARE: f32 = 0.02;
+/// A callee that adds no more than this costs about as much to call as to run.
+const TINY: u32 = 12;
+/// No caller grows beyond this, even by tiny callees or on the word of a profile.
+const LARGEST_BUSY_CALLER: u32 = 10_000;
+/// A profile allows a copy to add an instruction for each so many calls in a million steps, and at most so many.
+const MEASURED_GROWTH: (f32, u32) = (8.0, 600);
 
 #[derive(Clone, Copy)]
 struct Summary {
@@ -86,18 +88,19 @@ impl<'a> Inliner<'a> {
             return None;
         }
         let flow = Flow::of(caller);
-        let frequency = Likelihood::of(caller, &flow).frequency;
+        let hotness = Hotness::of(caller, &flow, self.heat[number]);
         let mut sites = Vec::new();
         for (block, contents) in caller.blocks.iter() {
             for (index, call) in contents.calls().enumerate() {
-                let heat = self.heat[number] + flow.loops.depth(block);
                 sites.extend(candidate(call).map(|callee| Site {
                     block,
                     index,
                     call,
                     callee,
-                    heat,
-                    frequency: frequency[block],
+                    heat: hotness.heat(block),
+                    frequency: hotness.frequency[block],
+                    measured: hotness.measured(block),
+                    is_rare: hotness.is_rare(block),
                 }));
             }
         }
@@ -137,7 +140,11 @@ impl<'a> Inliner<'a> {
         }
         let is_last = self.sites[site.callee] == 1 && !self.graph.address_taken[site.callee];
         let is_roomy = !is_recursive && is_last && caller.record.saturating_add(summary.record) <= LARGE_RECORD;
-        if caller.size + added > LARGEST_CALLER
+        let is_hinted = callee.attributes.inline == Inline::Hinted;
+        let is_tiny = is_hinted && added <= TINY;
+        let earned = site.measured.map_or(0, |runs| ((runs / MEASURED_GROWTH.0) as u32).min(MEASURED_GROWTH.1));
+        let is_busy = added <= earned && !summary.has_loops || added <= earned / 2;
+        if caller.size + added > if is_tiny || is_busy { LARGEST_BUSY_CALLER } else { LARGEST_CALLER }
             || summary.record > if is_recursive { SMALL_RECORD / 4 } else { SMALL_RECORD } && !is_roomy
         {
             return false;
@@ -145,14 +152,16 @@ impl<'a> Inliner<'a> {
         if self.depth[site.callee] >= DEEPEST {
             return false;
         }
-        let is_cold = site.frequency < RARE;
+        let is_cold = site.is_rare && !is_busy;
         if is_last && !self.graph.exported[site.callee] {
             return !is_cold || self.heat[site.callee] <= 1 || added < 40;
         }
         if self.level < Level::O2 || is_cold || site.heat == 0 {
             return false;
         }
-        let is_hinted = callee.attributes.inline == Inline::Hinted;
+        if is_tiny || is_busy {
+            return true;
+        }
         let mut limit = if summary.has_loops { 24 } else { 24 + 16 * site.heat.min(3) } + 12 * constants.min(3);
         limit *= if is_hinted || is_last { 2 } else { 1 };
         let copies = self.sites[site.callee].min(4);
@@ -178,6 +187,8 @@ struct Site<'a> {
     callee: usize,
     heat: u32,
     frequency: f32,
+    measured: Option<f32>,
+    is_rare: bool,
 }
 
 pub fn can_be_copied(function: &Function, symbols: &Symbols) -> bool {

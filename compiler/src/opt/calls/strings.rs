@@ -3,6 +3,7 @@
 
 use crate::graph::Flow;
 use crate::opt::Context;
+use crate::opt::analysis::Hotness;
 use crate::program::{Access, library};
 use crate::scalar::{BinaryOp, Comparison, Type, Width};
 use crate::tac::{
@@ -28,8 +29,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         return false;
     }
     let flow = Flow::of(function);
-    let count = function.blocks.len();
-    for id in function.blocks.ids().filter(|&id| context.heat + flow.loops.depth(id) > 0) {
+    let (count, hotness) = (function.blocks.len(), Hotness::of(function, &flow, context.heat));
+    for id in function.blocks.ids().filter(|&id| hotness.heat(id) > 0) {
         let mut current = id;
         for instruction in std::mem::take(&mut function.blocks[id].instructions) {
             let call = instruction.operation.as_call().filter(|_| instruction.result.is_some());

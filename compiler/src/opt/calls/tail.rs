@@ -10,9 +10,7 @@ use crate::opt::Context;
 use crate::opt::analysis::{CallGraph, Object, Pointers};
 use crate::program::{Linkage, Location, Parameter, SymbolId};
 use crate::scalar::{BinaryOp, Type, Value};
-use crate::tac::{
-    Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator, ssa,
-};
+use crate::tac::{Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator};
 
 /// For each function of the program, whether some path through it comes to a return.
 pub fn returning(functions: &[Function], graph: &CallGraph) -> Vec<bool> {
@@ -175,7 +173,6 @@ pub fn to_loop(function: &mut Function, context: &Context) -> bool {
         }
     }
     enter_loop(function, header, total);
-    ssa::construct(function);
     true
 }
 

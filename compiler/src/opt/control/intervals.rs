@@ -17,7 +17,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
 }
 
 fn join(function: &mut Function, cfg: &Cfg, id: BlockId) -> Option<()> {
-    let Terminator::Branch { edges, probability: None, .. } = &function.blocks[id].terminator else { return None };
+    let Terminator::Branch { edges, .. } = &function.blocks[id].terminator else { return None };
     let (outer, inner, next) = [0, 1].into_iter().find_map(|outer| {
         let next = edges[outer].target;
         let block = &function.blocks[next];
@@ -25,11 +25,18 @@ fn join(function: &mut Function, cfg: &Cfg, id: BlockId) -> Option<()> {
         let is_bare = cfg.predecessors(next).len() == 1 && block.instructions.is_empty() && block.parameters.is_empty();
         Some((outer, 1 - onward.iter().position(|edge| *edge == edges[1 - outer] && is_bare)?, next))
     })?;
+    let probability = match (
+        function.blocks[id].terminator.known_chance(outer),
+        function.blocks[next].terminator.known_chance(inner),
+    ) {
+        (None, _) => None,
+        (Some(first), second) => Some(first * second?),
+    };
     let first = implication::on_edge(function, id, outer)?;
     let (offset, comparison, limit) = implication::both(first, implication::on_edge(function, next, inner)?)?;
     let (inside, outside) = (function.blocks[next].terminator.edges()[inner].clone(), edges[1 - outer].clone());
     let left = Appender { function, block: id }.binary(BinaryOp::Add, first.left, Operand::int(offset));
-    function.blocks[id].terminator =
-        Terminator::branch(Condition { comparison, left, right: Operand::int(limit) }, inside, outside);
+    let condition = Condition { comparison, left, right: Operand::int(limit) };
+    function.blocks[id].terminator = Terminator::Branch { condition, edges: [inside, outside], probability };
     Some(())
 }

@@ -3,6 +3,7 @@
 pub mod factor;
 pub mod intervals;
 pub mod select;
+pub mod states;
 pub mod tables;
 pub mod thread;
 pub mod tidy;

@@ -2,6 +2,8 @@
 //!
 //! A branch is never mispredicted on this machine, so only the smallest arms are worth running both.
 
+use mipskit_isa::CpuModel;
+
 use crate::graph::Flow;
 use crate::ids::Table;
 use crate::opt::Context;
@@ -10,14 +12,14 @@ use crate::opt::edit::Appender;
 use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tac::{Block, BlockId, Condition, Edge, Function, Instruction, Likelihood, Operand, Operation, Terminator};
 
-pub fn run(function: &mut Function, _: &Context) -> bool {
+pub fn run(function: &mut Function, context: &Context) -> bool {
     let flow = Flow::of(function);
     let likelihood = Likelihood::of(function, &flow);
     let mut ways_in: Table<BlockId, usize> = function.blocks.ids().map(|id| flow.cfg.predecessors(id).len()).collect();
     let mut changed = false;
     for &id in flow.cfg.reverse_postorder().iter().rev() {
         let probability = likelihood.probability(function, id, 0);
-        changed |= convert(function, id, probability, &mut ways_in).is_some();
+        changed |= convert(function, id, probability, &mut ways_in, &context.options.cpu).is_some();
     }
     function.remove_unreachable();
     changed
@@ -34,7 +36,13 @@ fn arm<'a>(function: &'a Function, edge: &'a Edge, ways_in: &Table<BlockId, usiz
     }
 }
 
-fn convert(function: &mut Function, id: BlockId, probability: f32, ways_in: &mut Table<BlockId, usize>) -> Option<()> {
+fn convert(
+    function: &mut Function,
+    id: BlockId,
+    probability: f32,
+    ways_in: &mut Table<BlockId, usize>,
+    cpu: &CpuModel,
+) -> Option<()> {
     let Terminator::Branch { condition, ref edges, .. } = function.blocks[id].terminator else { return None };
     let [(then, first), (otherwise, second)] = edges.each_ref().map(|edge| arm(function, edge, ways_in));
     if first.target != second.target || then.len() + otherwise.len() > 6 {
@@ -43,7 +51,7 @@ fn convert(function: &mut Function, id: BlockId, probability: f32, ways_in: &mut
     let choices: Vec<(Operand, Operand)> =
         first.arguments.iter().copied().zip(second.arguments.iter().copied()).collect();
     let is_safe = then.iter().chain(otherwise).all(|instruction| cost::is_harmless(function, &instruction.operation));
-    if !is_safe || !is_cheaper(function, condition, [then, otherwise], &choices, probability) {
+    if !is_safe || !is_cheaper(function, condition, [then, otherwise], &choices, probability, cpu) {
         return None;
     }
     let (target, hoisted) = (first.target, [then, otherwise].concat());
@@ -91,6 +99,7 @@ fn is_cheaper(
     arms: [&[Instruction]; 2],
     choices: &[(Operand, Operand)],
     probability: f32,
+    cpu: &CpuModel,
 ) -> bool {
     /// The branch, and its share of an empty delay slot and of the stalls that a longer block would hide.
     const BRANCH: f32 = 1.6;
@@ -100,8 +109,9 @@ fn is_cheaper(
     {
         return false;
     }
-    let cycles = arms
-        .map(|arm| arm.iter().map(|instruction| cost::cycles(function, &instruction.operation)).sum::<u32>() as f32);
+    let cycles = arms.map(|arm| {
+        arm.iter().map(|instruction| cost::cycles(function, &instruction.operation, cpu)).sum::<u32>() as f32
+    });
     let is_computed = |value: Operand| {
         arms.iter().copied().flatten().any(|instruction| instruction.result.map(Operand::Temp) == Some(value))
     };

@@ -5,7 +5,7 @@ use crate::graph::Flow;
 use crate::ids::Table;
 use crate::opt::Context;
 use crate::opt::analysis::{Expression, cost, implication};
-use crate::tac::{Block, BlockId, Case, Condition, Edge, Function, Operand, Temp, Terminator, ssa};
+use crate::tac::{Block, BlockId, Case, Condition, Edge, Function, Operand, Temp, Terminator};
 
 /// Of a block that is copied, in instructions.
 const LARGEST: u32 = 8;
@@ -47,9 +47,6 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     }
     for &(from, index, copy) in &redirected {
         function.blocks[from].terminator.edges_mut()[index].target = copy;
-    }
-    if !redirected.is_empty() {
-        ssa::construct(function);
     }
     !redirected.is_empty()
 }

@@ -144,16 +144,19 @@ fn simpler_switch(function: &Function, value: Operand, cases: &[Case], edges: &[
         });
         match kept.last_mut() {
             _ if number == 0 => {}
-            Some(last) if last.edge == number && last.high + 1 == case.low => last.high = case.high,
+            Some(last) if last.edge == number && last.high + 1 == case.low => {
+                last.high = case.high;
+                last.probability = last.probability.zip(case.probability).map(|(first, second)| first + second);
+            }
             _ => kept.push(Case { edge: number, ..*case }),
         }
     }
     match kept[..] {
         [] => Some(Terminator::Jump(edges[0].clone())),
-        [Case { low, high, .. }] if low == high => {
+        [Case { low, high, probability, .. }] if low == high => {
             let right = crate::scalar::Value::from_bits(function.type_of(value), low as u64).into();
             let condition = Condition { comparison: Comparison::Eq, left: value, right };
-            Some(Terminator::branch(condition, distinct[1].clone(), edges[0].clone()))
+            Some(Terminator::Branch { condition, edges: [distinct[1].clone(), edges[0].clone()], probability })
         }
         _ if kept.len() == cases.len() && distinct.len() == edges.len() => None,
         _ => Some(Terminator::Switch { value, cases: kept, edges: distinct.into_iter().cloned().collect() }),

@@ -8,7 +8,7 @@ use crate::opt::analysis::Definitions;
 use crate::opt::edit::Appender;
 use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison};
-use crate::tac::{Block, BlockId, Condition, Function, Instruction, Operand, Operation, Terminator, ssa};
+use crate::tac::{Block, BlockId, Condition, Function, Instruction, Operand, Operation, Terminator};
 
 /// Of a loop that is copied, in instructions.
 const LARGEST: u32 = 300;
@@ -34,7 +34,6 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             version(function, shape, &definitions);
         }
     }
-    ssa::construct(function);
     true
 }
 

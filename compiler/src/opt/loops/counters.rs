@@ -1,7 +1,7 @@
 //! A loop's counters, which change by the same step on every trip, and the tests of them by which it ends.
 
 use super::Shape;
-use super::linear::Linear;
+use crate::opt::analysis::Linear;
 use crate::opt::analysis::{Definitions, Expression, implication};
 use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tac::{BlockId, Condition, Function, Operand, Temp};

@@ -8,15 +8,15 @@
 use rustc_hash::FxHashMap;
 
 use super::counters::{Counter, EXPANSION, Test, counters, test};
-use super::linear::Linear;
 use super::{Shape, prepare, shapes};
 use crate::ids::Table;
 use crate::opt::Context;
+use crate::opt::analysis::Linear;
 use crate::opt::analysis::{Definitions, Range, implication, ranges};
 use crate::opt::edit::Appender;
 use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison, Type};
-use crate::tac::{BlockId, Condition, Function, Instruction, Operand, Operation, Temp, Terminator, ssa};
+use crate::tac::{BlockId, Condition, Function, Instruction, Operand, Operation, Temp, Terminator};
 
 /// A longer stride could step over the unmapped ends of memory.
 const LONGEST_STRIDE: u32 = 1 << 12;
@@ -24,7 +24,6 @@ const LONGEST_STRIDE: u32 = 1 << 12;
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
     let (definitions, uses) = (Definitions::of(function), function.use_counts());
-    let mut needs_repair = false;
     let counted = |shape| {
         let counters = counters(function, shape, &definitions);
         Some((shape, test(function, shape, &definitions, &counters)?, counters))
@@ -37,10 +36,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
         let [start, limit] = ranges.get(&shape.preheader).copied().unwrap_or([Range::ANY; 2]);
         let is_closed = shape.is_closed(function);
         let mut rewriter = Rewriter { function, shape, definitions: &definitions, test, is_closed, start, limit };
-        needs_repair |= rewriter.rewrite(counters, &uses);
-    }
-    if needs_repair {
-        ssa::construct(function);
+        rewriter.rewrite(counters, &uses);
     }
     !loops.is_empty()
 }
@@ -71,10 +67,9 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    /// Says whether temporaries were assigned anew.
-    fn rewrite(&mut self, counters: &[Counter], uses: &Table<Temp, u32>) -> bool {
+    fn rewrite(&mut self, counters: &[Counter], uses: &Table<Temp, u32>) {
         let Test { counter, step, tested, offset, .. } = self.test;
-        let Some(distance) = self.distance(counters) else { return false };
+        let Some(distance) = self.distance(counters) else { return };
         let own = [counter.current.into(), counter.next, tested];
         let mut inside = 0;
         for block in self.shape.blocks.iter().map(|&block| &self.function.blocks[block]) {
@@ -105,7 +100,7 @@ impl Rewriter<'_> {
             *condition = Condition { comparison: [Comparison::Ne, Comparison::Eq][self.test.staying], left, right };
         }
         if heir.is_none() || !is_used_after {
-            return false;
+            return;
         }
         let value = if has_one_exit {
             self.expanded(counter.start).plus(&distance, 1)
@@ -114,7 +109,6 @@ impl Rewriter<'_> {
             Linear::from(Operand::from(survivor.current)).plus(&gap.into(), -1)
         };
         self.assign_at_exits(&value, &temps);
-        true
     }
 
     fn expanded(&self, operand: Operand) -> Linear {

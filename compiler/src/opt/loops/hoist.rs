@@ -89,7 +89,8 @@ impl Hoister<'_> {
                 let operation = &instruction.operation;
                 let mut freed = 0;
                 operation.for_each_use(|temp| freed += usize::from(self.uses.get(temp) == Some(&1)));
-                let is_cheap = operation.is_arithmetic() && cost::cycles(self.function, operation) <= 1;
+                let is_cheap =
+                    operation.is_arithmetic() && cost::cycles(self.function, operation, &self.context.options.cpu) <= 1;
                 let room = if shape.runs_each_trip(block) { REGISTERS } else { REGISTERS / 2 };
                 let pays = freed > 0 || held < room || !is_cheap;
                 if pays && self.can_move(shape, operation, &writes, is_certain(block) && !has_stopped) {

@@ -1,9 +1,9 @@
 //! A loop that only fills bytes, copies them between objects or shifts them along one calls the library, which moves whole words.
 
 use super::counters::{EXPANSION, counters, test};
-use super::linear::Linear;
 use super::{Shape, prepare, shapes};
 use crate::opt::Context;
+use crate::opt::analysis::Linear;
 use crate::opt::analysis::{Definitions, Memory};
 use crate::opt::edit::Appender;
 use crate::program::{Signature, SymbolId, SymbolKind, Symbols, library};

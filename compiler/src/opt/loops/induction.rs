@@ -4,10 +4,10 @@
 use rustc_hash::FxHashMap;
 
 use super::counters::{Counter, counters};
-use super::linear::Linear;
 use super::{Shape, prepare, shapes};
 use crate::ids::{Id, Table};
 use crate::opt::Context;
+use crate::opt::analysis::Linear;
 use crate::opt::analysis::{Definitions, Expression};
 use crate::opt::edit::Appender;
 use crate::scalar::{BinaryOp, Type};

@@ -9,7 +9,6 @@ pub mod exit_test;
 pub mod hoist;
 pub mod idioms;
 pub mod induction;
-mod linear;
 pub mod narrow;
 pub mod registers;
 pub mod rotate;

@@ -12,7 +12,7 @@ use crate::opt::Context;
 use crate::opt::analysis::{Definitions, Memory, Object, Place, Touch};
 use crate::opt::memory::as_loaded;
 use crate::program::{Access, Alias, Location};
-use crate::tac::{BlockId, Function, Instruction, Likelihood, Operation, Temp, ssa};
+use crate::tac::{BlockId, Function, Instruction, Likelihood, Operation, Temp};
 
 /// For one loop, the busiest first.
 const MOST_TRIED: usize = 16;
@@ -53,9 +53,6 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
                 (promoted, changed) = (promoted + 1, true);
             }
         }
-    }
-    if changed {
-        ssa::construct(function);
     }
     changed
 }

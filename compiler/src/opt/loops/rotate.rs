@@ -4,7 +4,7 @@
 use super::{Shape, prepare, shapes};
 use crate::opt::Context;
 use crate::opt::analysis::cost;
-use crate::tac::{Function, Terminator, ssa};
+use crate::tac::{Function, Terminator};
 
 /// Of a header that is copied, in instructions.
 const LARGEST: u32 = 14;
@@ -15,9 +15,6 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     for shape in &rotated {
         let guard = function.blocks.push(function.blocks[shape.header].clone());
         shape.entry_edge(function).target = guard;
-    }
-    if !rotated.is_empty() {
-        ssa::construct(function);
     }
     !rotated.is_empty()
 }

@@ -4,11 +4,11 @@
 use super::counters::{Test, counters, test};
 use super::{Shape, prepare, settle, shapes};
 use crate::opt::Context;
-use crate::opt::analysis::Definitions;
+use crate::opt::analysis::{Definitions, Hotness};
 use crate::opt::edit::Appender;
 use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison};
-use crate::tac::{Block, BlockId, Condition, Function, Instruction, Likelihood, Operand, Operation, Terminator, ssa};
+use crate::tac::{Block, BlockId, Condition, Function, Instruction, Operand, Operation, Terminator};
 
 /// Sizes are in instructions. What a loop may grow to if it runs once, and if it runs often.
 const COLD_FULL_SIZE: u32 = 16;
@@ -20,6 +20,8 @@ const REPEATED_SIZE: u32 = 44;
 const MOST_WEIGHT: u32 = 10;
 /// A loop that runs once is repeated only if it makes so many trips.
 const LONG: u32 = 1000;
+/// A loop that a profile finds to make fewer trips than this on average is not repeated.
+const FEWEST_TRIPS: f32 = 6.0;
 /// A loop that is entered less often than this for each trip of the one around it is cold.
 const RARE: f32 = 0.05;
 
@@ -30,20 +32,22 @@ fn for_each_counted(
     mut unroll: impl FnMut(&mut Function, Shape, &Definitions, Test, bool) -> bool,
 ) -> bool {
     let Some(flow) = prepare(function) else { return false };
-    let (definitions, frequency) = (Definitions::of(function), Likelihood::of(function, &flow).frequency);
+    let (definitions, hotness) = (Definitions::of(function), Hotness::of(function, &flow, context.heat));
     let mut changed = false;
     for shape in shapes(&flow).filter(|shape| shape.is_innermost) {
         if let Some(test) = test(function, shape, &definitions, &counters(function, shape, &definitions))
             .filter(|_| shape.can_be_copied(function))
         {
             let around = flow.loops.all[shape.id].parent.map_or(BlockId::ENTRY, |parent| flow.loops.all[parent].header);
-            let is_hot = context.heat + flow.loops.depth(shape.preheader) > 0
-                && frequency[shape.preheader] >= RARE * frequency[around];
+            let [outside, entries, trips] =
+                [around, shape.preheader, shape.header].map(|block| hotness.frequency[block]);
+            let is_hot = hotness.is_busy(shape.id)
+                && match hotness.measured(shape.header) {
+                    Some(_) => trips >= FEWEST_TRIPS * entries || test.trips(&definitions).is_some(),
+                    None => entries >= RARE * outside,
+                };
             changed |= unroll(function, shape, &definitions, test, is_hot);
         }
-    }
-    if changed {
-        ssa::construct(function);
     }
     changed
 }

@@ -3,19 +3,17 @@
 use super::hoist::certain_blocks;
 use super::{prepare, shapes};
 use crate::opt::Context;
-use crate::opt::analysis::Definitions;
-use crate::tac::{BlockId, Edge, Function, Terminator, ssa};
+use crate::opt::analysis::{Definitions, Hotness};
+use crate::tac::{BlockId, Edge, Function, Terminator};
 
 /// Of a loop that is copied, in instructions.
 const LARGEST: u32 = 40;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
-    let definitions = Definitions::of(function);
+    let (definitions, hotness) = (Definitions::of(function), Hotness::of(function, &flow, context.heat));
     let mut changed = false;
-    for shape in
-        shapes(&flow).filter(|shape| shape.is_innermost && context.heat + flow.loops.depth(shape.preheader) > 0)
-    {
+    for shape in shapes(&flow).filter(|shape| shape.is_innermost && hotness.is_busy(shape.id)) {
         if shape.size(function) > LARGEST || shape.has_call(function) || !shape.can_be_copied(function) {
             continue;
         }
@@ -39,9 +37,6 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         let edges = [entry.clone(), Edge { target: header, ..entry }];
         function.blocks[shape.preheader].terminator = Terminator::Branch { condition, edges, probability };
         changed = true;
-    }
-    if changed {
-        ssa::construct(function);
     }
     changed
 }

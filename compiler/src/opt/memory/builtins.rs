@@ -9,7 +9,8 @@ use crate::tac::{Call, Function, Instruction, Operand, Operation};
 
 /// Beyond this many bytes the library's loops are as good.
 const MOST_BYTES: u32 = 128;
-const MOST_UNALIGNED_BYTES: u32 = 16;
+/// An unaligned word takes two instructions to load, and two to store.
+const MOST_UNALIGNED_BYTES: u32 = 32;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let name = |call: &Call| library::name(&context.statics.globals.symbols[call.direct()?]);

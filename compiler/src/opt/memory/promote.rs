@@ -7,7 +7,7 @@ use crate::ids::Table;
 use crate::opt::Context;
 use crate::program::{Access, Location};
 use crate::scalar::{BinaryOp, Type, UnaryOp, Value, Width};
-use crate::tac::{Address, Function, Incoming, Instruction, Operand, Operation, SlotId, Temp, TempInfo, ssa};
+use crate::tac::{Address, Function, Incoming, Instruction, Operand, Operation, SlotId, Temp, TempInfo};
 
 const MOST_PIECES: usize = 64;
 /// Of a copy that is taken apart.
@@ -258,7 +258,6 @@ fn replace(function: &mut Function, layouts: &Table<SlotId, Option<Layout>>) -> 
         }
         function.blocks[id].instructions = writer.emitted;
     }
-    ssa::construct(function);
     true
 }
 

@@ -13,6 +13,10 @@ use crate::tac::{Function, Operand, Operation, Temp};
 const NEAR: std::ops::Range<i32> = -0x3000..0x3000;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
+    // A collector would not follow an address whose offset alone brings it inside its object.
+    if function.attributes.collected && function.calls().next().is_some() {
+        return false;
+    }
     let has_other_use = other_uses(function);
     fold::rewrite(function, context, |folder, expression, result| {
         let Expression::Binary(op, left, right) = expression else { return None };

@@ -7,6 +7,9 @@ use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tac::{Address, BlockId, Call, Condition, Instruction, Operand, Operation, Temp, Terminator};
 use crate::tree::{self, Expr, ExprKind, LocalId, Place};
 
+/// The probability of an outcome that the programmer does not expect.
+const UNEXPECTED: f32 = 0.05;
+
 /// The jumps out of a condition.
 pub(super) struct Exits {
     pub when_true: Vec<Hole>,
@@ -59,6 +62,7 @@ impl Lowering<'_> {
                     statements.iter().for_each(|statement| this.statement(statement));
                     return this.evaluate(value.as_ref()?);
                 }
+                ExprKind::Expected(value, _) => return this.evaluate(value),
                 ExprKind::Call(call) => return this.call_for_value(call),
                 ExprKind::Read(Place::Memory(address, access)) => {
                     let (base, offset) = split_offset(address);
@@ -88,6 +92,15 @@ impl Lowering<'_> {
             ExprKind::Not(operand) => {
                 let Exits { when_true, when_false } = this.condition(operand);
                 Exits { when_true: when_false, when_false: when_true }
+            }
+            &ExprKind::Expected(ref operand, truth) => {
+                let exits = this.condition(operand);
+                for &(block, edge) in if truth { &exits.when_false } else { &exits.when_true } {
+                    if let Terminator::Branch { probability, .. } = &mut this.function.blocks[block].terminator {
+                        *probability = Some([UNEXPECTED, 1.0 - UNEXPECTED][edge]);
+                    }
+                }
+                exits
             }
             ExprKind::And(left, right) => {
                 let left = this.condition(left);

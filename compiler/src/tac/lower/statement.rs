@@ -119,7 +119,7 @@ impl Lowering<'_> {
                 labels.push(case.label);
                 labels.len() - 1
             });
-            Case { low: case.low, high: case.high, edge }
+            Case { low: case.low, high: case.high, edge, probability: None }
         };
         let cases = cases.iter().map(case).collect();
         let block = self.finish(Terminator::Switch { value, cases, edges: vec![UNKNOWN.into(); labels.len()] });

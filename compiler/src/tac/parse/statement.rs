@@ -494,7 +494,7 @@ impl Body<'_, '_> {
                 let low = bound(line)?;
                 let high = if line.eat("to") { bound(line)? } else { low };
                 line.expect(":")?;
-                cases.push(Case { low, high, edge: edges.len() });
+                cases.push(Case { low, high, edge: edges.len(), probability: None });
                 edges.push(self.target(line, edges.len())?);
             }
         }

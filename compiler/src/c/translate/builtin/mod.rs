@@ -175,9 +175,14 @@ impl Translator<'_> {
             Builtin::IsConstant | Builtin::ClassifyType | Builtin::ObjectSize => self.question(builtin, arguments)?,
             Builtin::Hint(_) | Builtin::Prefetch => {
                 let ty = if let Builtin::Hint(ty) = builtin { ty } else { Ty::VOID };
-                let first = self.scalar(&arguments[0]).and_then(|first| self.cast(first, ty, span))?;
+                let mut first = self.scalar(&arguments[0]).and_then(|first| self.cast(first, ty, span))?;
                 for advice in &arguments[1..] {
                     let advice = self.scalar(advice)?;
+                    let is_expectation = ty == Ty::LONG && arguments.len() == 2 && first.constant.is_none();
+                    if let Some(expected) = advice.number().filter(|_| is_expectation) {
+                        let kind = crate::tree::ExprKind::Expected(Box::new(first.expr), expected != 0);
+                        first = Rvalue::new(ty, Expr::new(kind, Some(ty.scalar())));
+                    }
                     setup.extend(advice.constant.is_none().then(|| self.discard(advice)));
                 }
                 first

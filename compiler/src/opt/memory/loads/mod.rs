@@ -3,6 +3,8 @@
 //! One pass in reverse postorder carries the latest few places with their contents. At a join, a place that is known on
 //! every edge stays known, through a new parameter if need be. At a loop's header, so does one that the loop leaves alone.
 
+mod partial;
+
 use crate::graph::Flow;
 use crate::ids::{Table, define_id};
 use crate::opt::Context;
@@ -57,6 +59,15 @@ struct Forwarder<'a> {
 }
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
+    forward(function, context, false)
+}
+
+/// Also removes a load after a join if most ways into the join have its value. The others then load it themselves.
+pub fn across_joins(function: &mut Function, context: &Context) -> bool {
+    function.blocks.len() > 2 && forward(function, context, true)
+}
+
+fn forward(function: &mut Function, context: &Context, is_partial: bool) -> bool {
     let is_load = |instruction: &Instruction| matches!(instruction.operation, Operation::Load { .. });
     if !function.instructions().any(is_load) {
         return false;
@@ -65,10 +76,14 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     let memory = Memory::of(function, &flow.cfg, context.effects);
     let mut at_end: Table<BlockId, Vec<Known>> = Table::filled(Vec::new(), function.blocks.len());
     let mut waiting: Table<BlockId, usize> = function.blocks.ids().map(|id| flow.cfg.successors(id).len()).collect();
+    let mut joins = is_partial.then(|| partial::Joins::of(function, &flow));
     let mut forwarder =
         Forwarder { function, flow: &flow, memory, merges: Table::new(), wanted: Vec::new(), changed: false };
     for &id in flow.cfg.reverse_postorder() {
         let mut known = forwarder.on_entry(id, &at_end);
+        if let Some(joins) = &mut joins {
+            joins.complete(&mut forwarder, id, &at_end, &mut known);
+        }
         for &from in flow.cfg.predecessors(id) {
             waiting[from] -= 1;
             if waiting[from] == 0 {
@@ -83,6 +98,9 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         }
     }
     forwarder.pass_arguments();
+    if let Some(joins) = joins {
+        joins.insert_loads(forwarder.function);
+    }
     forwarder.changed
 }
 
@@ -182,7 +200,7 @@ impl Forwarder<'_> {
         if let Some(write) = write {
             known.retain_mut(|entry| self.survives(entry, &write));
         }
-        if learnt.is_some() && known.len() == MOST_KNOWN {
+        if learnt.is_some() && known.len() >= MOST_KNOWN {
             known.drain(..MOST_KNOWN / 4);
         }
         known.extend(learnt);

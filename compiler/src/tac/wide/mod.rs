@@ -41,7 +41,7 @@ pub fn split(function: &mut Function, symbols: &mut Symbols) -> bool {
 }
 
 /// The two words whose full product an `I64` is, and whether they are signed.
-pub(super) fn as_product<'a>(
+pub fn as_product<'a>(
     operation: &Operation,
     definition: impl Fn(Operand) -> Option<&'a Operation>,
     function: &Function,

@@ -1,0 +1,53 @@
+//! How busy the blocks of a function are in the program as a whole. A profile answers if there is one, and otherwise the
+//! loops around a block and around the function's calls do.
+
+use crate::graph::{Flow, LoopId};
+use crate::ids::Table;
+use crate::tac::{BlockId, Function, Likelihood};
+
+/// The runs for each million steps of the program at which a block reaches the heat of one, two and three loops.
+const MEASURED_HEAT: [f32; 3] = [50.0, 500.0, 5000.0];
+/// A block that runs less often than this for each call, and for each trip of its loop, is rare.
+const RARE: f32 = 0.02;
+/// A loop that makes fewer trips than this for each call is judged as if it made so many.
+const RARE_LOOP: f32 = 0.1;
+
+pub struct Hotness<'a> {
+    flow: &'a Flow,
+    /// How often each block runs for each call of the function.
+    pub frequency: Table<BlockId, f32>,
+    outer_loops: u32,
+    measured_calls: Option<f32>,
+}
+
+impl<'a> Hotness<'a> {
+    /// `outer_loops` is the number of loops in which the function may be called.
+    pub fn of(function: &Function, flow: &'a Flow, outer_loops: u32) -> Self {
+        let frequency = Likelihood::of(function, flow).frequency;
+        Self { flow, frequency, outer_loops, measured_calls: function.attributes.measured_calls }
+    }
+
+    /// How often the block runs for each million steps of the program, if a profile tells.
+    pub fn measured(&self, block: BlockId) -> Option<f32> {
+        self.measured_calls.map(|calls| calls * self.frequency[block])
+    }
+
+    /// In how many loops the block runs, or is as busy as if it did.
+    pub fn heat(&self, block: BlockId) -> u32 {
+        match self.measured(block) {
+            Some(runs) => MEASURED_HEAT.partition_point(|&least| least <= runs) as u32,
+            None => self.outer_loops + self.flow.loops.depth(block),
+        }
+    }
+
+    /// Whether the loop is worth more code. Without a profile, it must itself be entered in a loop.
+    pub fn is_busy(&self, id: LoopId) -> bool {
+        self.heat(self.flow.loops.all[id].header) > u32::from(self.measured_calls.is_none())
+    }
+
+    /// Whether most calls of the function never come to the block.
+    pub fn is_rare(&self, block: BlockId) -> bool {
+        let header = self.flow.loops.innermost(block).map_or(BlockId::ENTRY, |id| self.flow.loops.all[id].header);
+        self.frequency[block] < RARE * self.frequency[header].clamp(RARE_LOOP, 1.0)
+    }
+}

@@ -1,0 +1,35 @@
+//! `--write-profile`: a run of a program that counts its own calls and edges.
+
+use mipskit_compiler::tac::profile;
+use mipskit_diagnostics::Diagnostic;
+use mipskit_driver::Error;
+use mipskit_machine::{Host, Run, Session};
+
+use crate::command::launch::Program;
+
+/// Refuses a program in which nothing counts.
+pub fn check(program: &Program) -> Result<(), Error> {
+    if program.image.symbol(profile::TABLE).is_some() {
+        return Ok(());
+    }
+    let message = "--write-profile needs C, MinCaml or three-address code, compiled by the register back end";
+    Err(vec![Diagnostic::error(message)].into())
+}
+
+/// Leaves the text of the profile in `text`, unless the program has overwritten its counts.
+pub fn run(program: &Program, host: &mut dyn Host, text: &mut Option<String>) -> Run {
+    let mut session = match Session::start(&program.image, &program.config, host) {
+        Ok(session) => session,
+        Err(run) => return *run,
+    };
+    session.run_to_end(host);
+    *text = program.image.symbol(profile::TABLE).and_then(|symbol| {
+        let mut table = vec![0; symbol.size as usize];
+        session.memory().read(symbol.address, &mut table).ok()?;
+        profile::text(&table)
+    });
+    if text.is_none() {
+        host.diagnose(Diagnostic::warning("the program has overwritten its counts, so no profile is written"));
+    }
+    session.finish()
+}
