@@ -1,6 +1,8 @@
 //! What the compiler did with each function, for `mipskit explain`.
 
-use crate::options::{Backend, Options};
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::options::{Backend, Level, Options};
 use crate::pipeline::Compiler;
 use crate::program::Symbols;
 use crate::regalloc::{Allocator, Round};
@@ -13,6 +15,8 @@ pub struct Insight {
     pub allocator: Option<Allocator>,
     /// Whose rounds these are: the allocator's, or if that colours no graph, those of `chaitin` on the same code.
     pub colourer: Option<Allocator>,
+    /// The functions whose calls the optimiser may have inlined or turned into loops, in order of name.
+    pub reshaped: Vec<String>,
 }
 
 pub struct Inspected {
@@ -37,10 +41,14 @@ impl Compiler<'_> {
             let program = if allocator.is_some() { compiler.optimised() } else { compiler.lowered() }?;
             let mut reports = match colourer {
                 Some(colourer) => {
-                    compiler.checked(mips::generate(&program, &traced(compiler.options, colourer)))?.functions
+                    let mut named = program.clone();
+                    named.functions.iter_mut().for_each(|function| tac::name_temps(function, &program.globals));
+                    compiler.checked(mips::generate(&named, &traced(compiler.options, colourer)))?.functions
                 }
                 None => Vec::new(),
             };
+            let is_optimised = allocator.is_some() && compiler.options.level != Level::O0;
+            let reshaped = if is_optimised { reshaped(&compiler.lowered()?, &program) } else { Vec::new() };
             let globals = &program.globals;
             let inspect = |function: &tac::Function| {
                 let line = |(location, text): (crate::program::Location, String)| {
@@ -55,9 +63,34 @@ impl Compiler<'_> {
                 }
             };
             let functions = program.functions.iter().map(inspect).collect();
-            Some(Insight { functions, symbols: program.globals.symbols, allocator, colourer })
+            Some(Insight { functions, symbols: program.globals.symbols, allocator, colourer, reshaped })
         })
     }
+}
+
+/// The program's own functions that call themselves, or that a function which remains calls less often than it did.
+fn reshaped(before: &tac::Program, after: &tac::Program) -> Vec<String> {
+    let remaining: BTreeSet<_> = after.functions.iter().map(|it| after.globals.symbols[it.symbol].name()).collect();
+    let own: BTreeSet<_> = before.functions.iter().map(|it| before.globals.symbols[it.symbol].name()).collect();
+    let later = call_sites(after);
+    let changed = call_sites(before).into_iter().filter(|&((caller, callee), count)| {
+        let has_fewer = remaining.contains(caller) && later.get(&(caller, callee)).is_none_or(|&left| left < count);
+        own.contains(callee) && (has_fewer || caller == callee || !remaining.contains(callee))
+    });
+    let names: BTreeSet<_> = changed.map(|((_, callee), _)| callee.to_owned()).collect();
+    names.into_iter().collect()
+}
+
+/// How many direct calls each function has of each other.
+fn call_sites(program: &tac::Program) -> BTreeMap<(&str, &str), usize> {
+    let symbols = &program.globals.symbols;
+    let mut counts = BTreeMap::new();
+    for function in &program.functions {
+        for callee in function.calls().filter_map(tac::Call::direct) {
+            *counts.entry((symbols[function.symbol].name(), symbols[callee].name())).or_default() += 1;
+        }
+    }
+    counts
 }
 
 fn traced(options: &Options, allocator: Allocator) -> Options {

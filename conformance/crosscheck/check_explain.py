@@ -43,13 +43,14 @@ def spilling(browser: Browser, folder: Path) -> Checks:
     browser.click("nav button", "Control flow")
     yield shows(browser, ".edge.back")
     browser.click("nav button", "Registers")
+    yield shows(browser, ".spills td", "too many values")
     for button, said in [("Next spill", "Stuck"), ("Step", "Spill"), ("Next round", "Rebuild"), ("End", "is coloured")]:
         browser.click(".controls button", button)
         yield shows(browser, ".caption", said)
     yield shows(browser, ".node text", "$t0")
     browser.click("nav button", "Pipeline")
     yield shows(browser, ".caption", "hottest loop, in weigh")
-    browser.click(".pipeline .instruction")
+    browser.click(".pipeline .instruction button")
     yield shows(browser, ".source .linked")
 
 
@@ -77,6 +78,24 @@ def hostile(browser: Browser, folder: Path) -> Checks:
     yield "markup stays text", browser.evaluate("document.images.length === 0 && document.title !== 'run'")
 
 
+def handling(browser: Browser, folder: Path) -> Checks:
+    (folder / "short.s").write_text("main: li $a0,42\n li $v0,1\n syscall\n jr $ra\n")
+    yield from visit(browser, folder, folder / "short.s")
+    browser.evaluate("document.querySelector('.source [tabindex=\"0\"]').focus()")
+    browser.send("Input.dispatchKeyEvent", type="keyDown", key="ArrowDown")
+    yield shows(browser, ".source .linked:focus", "$v0")
+    yield "the address names the line", browser.evaluate("location.hash") == "#code?function=main&place=0%2C2"
+    browser.click("nav button", "Control flow")
+    browser.click("nav button", "Code")
+    yield shows(browser, ".source .linked", "$v0")
+    browser.send("Emulation.setDeviceMetricsOverride", width=390, height=800, deviceScaleFactor=1, mobile=False)
+    for tab in TABS:
+        browser.click("nav button", tab)
+        widths = browser.evaluate("[...document.querySelectorAll('.pane, .run')].map(it => it.offsetWidth)")
+        yield f"the panes of {tab} fill a phone: {widths}", set(widths) == {390}
+    browser.send("Emulation.setDeviceMetricsOverride", width=1440, height=810, deviceScaleFactor=1, mobile=False)
+
+
 def large(browser: Browser, folder: Path) -> Checks:
     (folder / "billion.c").write_text(BILLION)
     yield from visit(browser, folder, folder / "billion.c", "--max-instructions=1000000000")
@@ -87,7 +106,7 @@ def large(browser: Browser, folder: Path) -> Checks:
 
 def main() -> None:
     with scratch() as folder, chromium() as browser:
-        checks = [check for part in [spilling, links, violation, hostile, large] for check in part(browser, folder)]
+        checks = [check for part in [spilling, links, violation, hostile, handling, large] for check in part(browser, folder)]
     finish("the explain page", [None if holds else f"not so: {claim}" for claim, holds in checks])
 
 

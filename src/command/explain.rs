@@ -58,6 +58,7 @@ impl Arguments {
             files: &ProgramFiles(sources),
             own_files: texts.map(|source| source.name.as_str()).collect(),
             records: &program.records,
+            warnings: &program.warnings,
             insight: insight.as_ref(),
         };
         let page = explain(&subject, &mut program.input(std::io::stdin()));

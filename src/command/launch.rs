@@ -13,7 +13,7 @@ use mipskit_machine::{Config, Display, Host, Outcome, Picture, Report, Run, Stre
 
 use super::interactive::Interactive;
 use super::output::{Kind, Output};
-use super::{Failure, built, stats};
+use super::{Failure, built_with_warnings, stats};
 use crate::recorded::Recorded;
 use crate::terminal;
 
@@ -21,6 +21,7 @@ pub struct Program {
     pub sources: Vec<Source>,
     pub image: Image,
     pub records: Vec<Record>,
+    pub warnings: Vec<Diagnostic>,
     pub config: Config,
     /// What `--spill profile` has taken of standard input for its first run.
     input_taken: Vec<u8>,
@@ -33,9 +34,9 @@ impl Program {
         let mut build = Build::new(&sources, &settings);
         build.profile_input = Some(&mut input);
         adjust(&mut build);
-        let Built { image, compiled } = built(build, |build| build.image())?;
+        let (Built { image, compiled }, warnings) = built_with_warnings(build, |build| build.image())?;
         let records = compiled.map(|compiled| compiled.records).unwrap_or_default();
-        Ok(Self { sources, image, records, config: settings.machine, input_taken: input.bytes })
+        Ok(Self { sources, image, records, warnings, config: settings.machine, input_taken: input.bytes })
     }
 
     pub fn diagnose(&self, mut diagnostic: Diagnostic) {

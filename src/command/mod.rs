@@ -124,14 +124,20 @@ fn matches() -> Result<ArgMatches, Failure> {
 }
 
 /// Takes one step of a build, and shows its warnings.
-fn built<T>(mut build: Build, step: impl FnOnce(&mut Build) -> Option<T>) -> Result<T, Error> {
+fn built<T>(build: Build, step: impl FnOnce(&mut Build) -> Option<T>) -> Result<T, Error> {
+    built_with_warnings(build, step).map(|(result, _)| result)
+}
+
+fn built_with_warnings<T>(
+    mut build: Build,
+    step: impl FnOnce(&mut Build) -> Option<T>,
+) -> Result<(T, Vec<Diagnostic>), Error> {
     let result = step(&mut build);
     build.notes.iter().for_each(|note| terminal::tell(&format!("note: {note}\n")));
     let diagnostics = build.finish();
-    if result.is_some() {
-        diagnostics.iter().for_each(terminal::diagnose);
-    }
-    result.ok_or_else(|| diagnostics.into())
+    let Some(result) = result else { return Err(diagnostics.into()) };
+    diagnostics.iter().for_each(terminal::diagnose);
+    Ok((result, diagnostics))
 }
 
 /// For a command that takes the flags of `run`, so that scripts can share them, but has little use for these.

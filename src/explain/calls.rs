@@ -23,6 +23,7 @@ pub struct Call {
     parent: Option<usize>,
     name: String,
     is_library: bool,
+    stack_pointer: u32,
     /// Of a compiled function, the words of its first parameters.
     arguments: Vec<i32>,
     cycles: u64,
@@ -60,6 +61,7 @@ pub fn tree(image: &Image, profile: &Profile, replay: Option<Replay>, mut room: 
             parent,
             name,
             is_library,
+            stack_pointer: call.stack_pointer,
             arguments,
             cycles: call.cycles.end - call.cycles.start,
             stack: None,
@@ -116,19 +118,19 @@ impl Replay<'_> {
             let pause = debugger.forward(None);
             debugger.take_output();
             let session = debugger.session();
-            let counts = session.counts();
-            if pause == Pause::Ended || counts.cycles > end || counts.instructions > REPLAYED_INSTRUCTIONS {
+            let (instructions, cycles) = (session.counts().instructions, session.elapsed_cycles());
+            if pause == Pause::Ended || cycles > end || instructions > REPLAYED_INSTRUCTIONS {
                 return;
             }
             if pause != Pause::Breakpoint {
                 continue;
             }
             let activation = session.guest().calls.current();
-            let started = calls.partition_point(|call| recorded[call.recorded].cycles.start <= counts.cycles);
+            let started = calls.partition_point(|call| recorded[call.recorded].cycles.start <= cycles);
             let is_current = |&index: &usize| {
                 let call = &recorded[calls[index].recorded];
                 (call.function, call.stack_pointer) == (activation.callee, activation.stack_pointer)
-                    && counts.cycles <= call.cycles.end
+                    && cycles <= call.cycles.end
             };
             let current = std::iter::successors(started.checked_sub(1), |&index| calls[index].parent).find(is_current);
             let (pc, stack_pointer) = (session.cpu().pc, session.cpu().get(Reg::SP));

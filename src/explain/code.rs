@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use mipskit_assembler::{Image, MarkKind};
+use mipskit_compiler::mips::abi::Record;
 use mipskit_compiler::mips::text::BODY_SUFFIX;
 use mipskit_machine::{Counts, Profile};
 use serde::Serialize;
@@ -11,6 +12,8 @@ use serde::Serialize;
 use super::Budget;
 use super::flow::{Block, Code};
 use super::sources::{Place, Sources};
+use super::spills::{self, Spill};
+use super::stack::record_of;
 
 /// Of a longer function, the part around its hottest instruction is shown.
 const MOST_INSTRUCTIONS: u32 = 4000;
@@ -21,10 +24,12 @@ const NAME_CHARACTERS: usize = 120;
 pub struct Listing {
     name: String,
     is_library: bool,
+    is_compiled: bool,
     is_cut: bool,
     cycles: u64,
     rows: Vec<Row>,
     blocks: Vec<Block>,
+    spills: Vec<Spill>,
     #[serde(skip)]
     pub source_name: Option<String>,
 }
@@ -77,19 +82,32 @@ pub fn functions(image: &Image) -> Vec<Range<u32>> {
 }
 
 /// The hottest first, and how many there was no room for. Of the library, only what ran.
-pub fn listings(image: &Image, profile: &Profile, sources: &mut Sources, mut room: Budget) -> (Vec<Listing>, usize) {
+pub fn listings(
+    image: &Image,
+    records: &[Record],
+    profile: &Profile,
+    sources: &mut Sources,
+    mut room: Budget,
+) -> (Vec<Listing>, usize) {
     let mut weighed: Vec<_> =
         functions(image).into_iter().map(|range| (profile.within(range.clone()).cycles, range)).collect();
     weighed.retain(|(cycles, range)| *cycles > 0 || !image.is_library(range.start));
     weighed.sort_by_key(|(cycles, _)| Reverse(*cycles));
     let total = weighed.len();
-    let list = |(cycles, range)| room.take(listing(image, profile, range, cycles, sources));
+    let list = |(cycles, range)| room.take(listing(image, records, profile, range, cycles, sources));
     let listings: Vec<_> = weighed.into_iter().map_while(list).collect();
     let omitted = total - listings.len();
     (listings, omitted)
 }
 
-fn listing(image: &Image, profile: &Profile, whole: Range<u32>, cycles: u64, sources: &mut Sources) -> Listing {
+fn listing(
+    image: &Image,
+    records: &[Record],
+    profile: &Profile,
+    whole: Range<u32>,
+    cycles: u64,
+    sources: &mut Sources,
+) -> Listing {
     let mut shown = whole.clone();
     if whole.len() as u32 > 4 * MOST_INSTRUCTIONS {
         let within = profile.addresses.iter().filter(|(address, _)| whole.contains(address));
@@ -112,13 +130,17 @@ fn listing(image: &Image, profile: &Profile, whole: Range<u32>, cycles: u64, sou
             _ => None,
         }),
     };
+    let rows = shown.clone().step_by(4).map(row).collect();
+    let (blocks, record) = (Code(image).blocks(shown.clone()), record_of(image, records, whole.start));
     Listing {
         name: name(image, whole.start),
         is_library: image.is_library(whole.start),
+        is_compiled: record.is_some(),
         is_cut: shown != whole,
         cycles,
-        rows: shown.clone().step_by(4).map(row).collect(),
-        blocks: Code(image).blocks(shown),
+        rows,
+        spills: spills::of(Code(image), shown, &blocks, record, profile, sources),
+        blocks,
         source_name: source_name(image, whole.start).map(str::to_owned),
     }
 }

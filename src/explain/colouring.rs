@@ -91,7 +91,12 @@ fn numbered(number: usize, round: &regalloc::Round, symbols: &Symbols) -> Round 
     let node = |&(node, denied): &(Register, mipskit_compiler::mips::code::RegisterSet)| {
         let is_float = round.function.class(node) == Class::Float;
         let denied = colours(is_float).filter(|&colour| denied.contains(colour)).count();
-        Node { name: printer.register(node).to_string(), class: is_float.into(), denied }
+        // A value that three-address code has too is called as it is there.
+        let name = round.function.registers[node]
+            .name
+            .as_deref()
+            .map_or_else(|| printer.register(node).to_string(), str::to_owned);
+        Node { name, class: is_float.into(), denied }
     };
     let step = |step: &regalloc::Step| {
         Some(match *step {

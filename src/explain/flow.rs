@@ -25,9 +25,9 @@ pub enum Exit {
 #[derive(Serialize)]
 pub struct Block {
     /// Indices of instructions.
-    rows: Range<usize>,
+    pub rows: Range<usize>,
     /// Indices of blocks: the one that a branch goes to, before the one that it falls to.
-    successors: Vec<usize>,
+    pub successors: Vec<usize>,
 }
 
 impl Code<'_> {

@@ -7,6 +7,7 @@ mod flow;
 mod observe;
 mod pipeline;
 mod sources;
+mod spills;
 mod stack;
 
 use std::io::Read;
@@ -14,7 +15,7 @@ use std::io::Read;
 use mipskit_assembler::Image;
 use mipskit_compiler::mips::abi::Record;
 use mipskit_compiler::{Insight, Inspected};
-use mipskit_diagnostics::Files;
+use mipskit_diagnostics::{Diagnostic, Files};
 use mipskit_machine::{Config, Report};
 use serde::Serialize;
 
@@ -23,11 +24,14 @@ use self::sources::{Place, Sources};
 use self::stack::Stack;
 use crate::recorded::Recorded;
 
-const SCRIPTS: [&str; 8] = [
+/// ES modules, each after those that it imports from.
+const MODULES: [&str; 10] = [
+    include_str!("page/facts.js"),
     include_str!("page/elements.js"),
     include_str!("page/code.js"),
     include_str!("page/layers.js"),
     include_str!("page/flow.js"),
+    include_str!("page/spills.js"),
     include_str!("page/colouring.js"),
     include_str!("page/stack.js"),
     include_str!("page/pipeline.js"),
@@ -51,6 +55,8 @@ pub struct Subject<'a> {
     /// The files that the user named, which are shown whole.
     pub own_files: Vec<&'a str>,
     pub records: &'a [Record],
+    /// What the compiler and the assembler have warned of.
+    pub warnings: &'a [Diagnostic],
     pub insight: Option<&'a Insight>,
 }
 
@@ -70,6 +76,8 @@ struct Page<'a> {
     /// The allocator whose steps are shown.
     colourer: Option<&'a str>,
     allocator: Option<&'a str>,
+    /// The functions whose calls the optimiser may have inlined or turned into loops.
+    reshaped: &'a [String],
     calls: Vec<calls::Call>,
     has_more_calls: bool,
     hot_path: Option<pipeline::HotPath>,
@@ -101,14 +109,15 @@ pub fn explain(subject: &Subject, input: &mut dyn Read) -> String {
 
     let mut sources = Sources::new(subject.files);
     let mut room = Budget(MESSAGE_BYTES);
-    let messages = events.into_iter().filter_map(|(mut diagnostic, stack)| {
+    let warnings = subject.warnings.iter().map(|warning| (warning.clone(), None));
+    let messages = events.into_iter().chain(warnings).filter_map(|(mut diagnostic, stack)| {
         diagnostic.load_lines(subject.files);
         let place = diagnostic.excerpt.as_ref().and_then(|at| sources.place(&at.file, at.line));
         room.take(Message { text: diagnostic.to_string(), title: diagnostic.message, place, stack })
     });
     let messages = messages.collect();
 
-    let (listings, omitted_functions) = code::listings(image, &profile, &mut sources, Budget(CODE_BYTES));
+    let (listings, omitted_functions) = code::listings(image, records, &profile, &mut sources, Budget(CODE_BYTES));
     let (mut tac_room, mut colouring_room) = (Budget(TAC_BYTES), Budget(COLOURING_BYTES));
     let functions = listings.into_iter().map(|code| {
         let inspected =
@@ -137,6 +146,7 @@ pub fn explain(subject: &Subject, input: &mut dyn Read) -> String {
         omitted_functions,
         colourer: insight.and_then(|insight| insight.colourer).map(|allocator| allocator.name()),
         allocator: insight.and_then(|insight| insight.allocator).map(|allocator| allocator.name()),
+        reshaped: insight.map_or(&[], |insight| &insight.reshaped),
         calls,
         has_more_calls,
         hot_path: pipeline::hottest(image, &profile, &mut sources),
@@ -146,7 +156,13 @@ pub fn explain(subject: &Subject, input: &mut dyn Read) -> String {
         unreachable!("the template has three gaps")
     };
     let style = include_str!("page/style.css");
-    [start, style, after_style, &json(&page), after_data, &SCRIPTS.join("\n"), end].concat()
+    [start, style, after_style, &json(&page), after_data, &script(), end].concat()
+}
+
+/// The modules as one, which a page can hold. Each import stands on a line of its own, and is dropped.
+fn script() -> String {
+    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
 }
 
 /// The messages carry those, within their budget.

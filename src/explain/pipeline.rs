@@ -42,8 +42,13 @@ struct Walk<'a> {
 }
 
 pub fn hottest(image: &Image, profile: &Profile, sources: &mut Sources) -> Option<HotPath> {
-    let runs =
-        profile.addresses.chunk_by(|(a, first), (b, second)| b - a == 4 && first.instructions == second.instructions);
+    let runs = profile.addresses.chunk_by(|(a, first), (b, second)| {
+        let is_same_function = image.function_at(*b).is_none_or(|function| function.address != *b);
+        b - a == 4
+            && first.instructions == second.instructions
+            && is_same_function
+            && image.is_library(*a) == image.is_library(*b)
+    });
     let weight = |run: &&[(u32, mipskit_machine::Counts)]| {
         (!image.is_library(run[0].0), run.iter().map(|(_, counts)| counts.cycles).sum::<u64>())
     };
@@ -52,6 +57,8 @@ pub fn hottest(image: &Image, profile: &Profile, sources: &mut Sources) -> Optio
     let walk = Walk { code: Code(image), profile, function };
     let (path, is_loop) = match walk.from(start) {
         (path, true) => (path, true),
+        // Handwritten code may be entered in its middle.
+        _ if walk.count(walk.function.start) == 0 => walk.from(start),
         _ => walk.from(walk.function.start),
     };
     let step = |(index, &address): (usize, &u32)| {

@@ -32,16 +32,27 @@ pub struct Stack {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Drawn {
     name: String,
+    /// The value that `$sp` had at the call.
+    stack_pointer: u32,
+    has_returned: bool,
     bytes: Range<u32>,
     /// From the highest address down.
     rows: Vec<Row>,
 }
 
-/// The address, the size in bytes, what it holds, the kind of link if it is one, and its first word.
+/// The address, the size in bytes, what it holds, the kind of link if it is one, its first word, and the place in the
+/// code that the word points at, if it does.
 #[derive(Serialize)]
-struct Row(u32, u32, String, &'static str, Option<u32>);
+struct Row(u32, u32, String, &'static str, Option<u32>, Option<String>);
+
+impl Row {
+    fn new(address: u32, size: u32, content: String, link: &'static str) -> Self {
+        Self(address, size, content, link, None, None)
+    }
+}
 
 pub fn record_of<'a>(image: &Image, records: &'a [Record], address: u32) -> Option<&'a Record> {
     let name = code::source_name(image, address)?;
@@ -51,12 +62,15 @@ pub fn record_of<'a>(image: &Image, records: &'a [Record], address: u32) -> Opti
 impl Stack {
     pub fn of(session: &Session, records: &[Record]) -> Self {
         let (calls, cpu) = (&session.guest().calls, session.cpu());
-        let mut live: Vec<_> = calls.activations().rev().take(INNER_RECORDS + 1).copied().collect();
+        // A return is judged after it has run, when its activation has gone already.
+        let returned = session.returned_offender();
+        let activations = returned.into_iter().chain(calls.activations().rev().copied());
+        let mut live: Vec<_> = activations.take(INNER_RECORDS + 1).collect();
         let outermost = calls.activations().next().copied();
         if live.is_empty() {
             live.push(*calls.current());
         }
-        let omitted = calls.depth().saturating_sub(live.len() as u64);
+        let omitted = (calls.depth() + u64::from(returned.is_some())).saturating_sub(live.len() as u64);
 
         let top_offset = |activation| {
             let is_next_free =
@@ -64,7 +78,8 @@ impl Stack {
             if is_next_free { 4 } else { 0 }
         };
         let mut drawn = Vec::new();
-        let (mut pc, mut bottom) = (cpu.pc, cpu.get(Reg::SP).saturating_add(top_offset(&live[0])));
+        let (mut pc, mut bottom) =
+            (returned.and(session.culprit()).unwrap_or(cpu.pc), cpu.get(Reg::SP).saturating_add(top_offset(&live[0])));
         for (index, activation) in live.iter().enumerate() {
             let mut activation = *activation;
             if let Some((outermost, second)) =
@@ -84,7 +99,14 @@ impl Stack {
             let name =
                 code::name(session.image(), session.image().function_at(pc).map_or(activation.callee, |it| it.address));
             (pc, bottom) = (activation.call, bytes.end);
-            drawn.push(Drawn { name, rows: rows(session, fields, &bytes, &activation), bytes });
+            let (stack_pointer, has_returned) = (activation.stack_pointer, index == 0 && returned.is_some());
+            drawn.push(Drawn {
+                name,
+                stack_pointer,
+                has_returned,
+                rows: rows(session, fields, &bytes, &activation),
+                bytes,
+            });
         }
         drawn.reverse();
         Self {
@@ -105,8 +127,8 @@ fn fields(session: &Session, records: &[Record], activation: &Activation, pc: u3
         let mut fields = saves(Code(image), activation);
         if let Some(&link) = session.control_links().iter().rfind(|&&link| link > entry) {
             let arguments = (entry + 4..link).step_by(4).take(MOST_ROWS);
-            fields.extend(arguments.map(|address| (address, Row(address, 4, "argument".into(), "", None))));
-            fields.insert(link, Row(link, 4, Content::ControlLink.to_string(), "control", None));
+            fields.extend(arguments.map(|address| (address, Row::new(address, 4, "argument".into(), ""))));
+            fields.insert(link, Row::new(link, 4, Content::ControlLink.to_string(), "control"));
         }
         return fields;
     };
@@ -120,12 +142,11 @@ fn fields(session: &Session, records: &[Record], activation: &Activation, pc: u3
         };
         (
             address,
-            Row(
+            Row::new(
                 address,
                 field.size - address.wrapping_sub(start),
                 field.content.to_string().chars().take(60).collect(),
                 link,
-                None,
             ),
         )
     };
@@ -148,7 +169,7 @@ fn saves(code: Code, activation: &Activation) -> BTreeMap<u32, Row> {
                     Reg::FP => (Content::ControlLink, "control"),
                     _ => (Content::Saved(register.to_string()), ""),
                 };
-                rows.entry(sum).or_insert(Row(sum, 4, name.to_string(), link, None));
+                rows.entry(sum).or_insert(Row::new(sum, 4, name.to_string(), link));
             }
             (op, Reg::RA, _) if op.class() == Class::Jump => break,
             _ => written = written | instruction.writes(),
@@ -162,30 +183,41 @@ fn rows(session: &Session, mut fields: BTreeMap<u32, Row>, bytes: &Range<u32>, a
     fields.retain(|address, _| bytes.contains(address));
     let mut rows = Vec::new();
     let mut next = bytes.start;
-    let end = Row(bytes.end, 0, String::new(), "", None);
+    let end = Row::new(bytes.end, 0, String::new(), "");
     for field in fields.into_values().chain([end]) {
         let gap = field.0.saturating_sub(next);
         let step = if gap <= 32 { 4 } else { gap };
         rows.extend(
             (next..field.0)
                 .step_by(step as usize)
-                .map(|start| Row(start, step.min(field.0 - start), String::new(), "", None)),
+                .map(|start| Row::new(start, step.min(field.0 - start), String::new(), "")),
         );
         next = next.max(field.0.saturating_add(field.1));
         rows.extend((field.1 > 0).then_some(field));
     }
     if rows.len() > MOST_ROWS {
         let (start, end) = (rows[MOST_ROWS / 2].0, rows[rows.len() - MOST_ROWS / 2].0);
-        rows.splice(MOST_ROWS / 2..rows.len() - MOST_ROWS / 2, [Row(start, end - start, "…".into(), "", None)]);
+        rows.splice(MOST_ROWS / 2..rows.len() - MOST_ROWS / 2, [Row::new(start, end - start, "…".into(), "")]);
     }
-    for Row(address, size, name, _, value) in &mut rows {
+    for Row(address, size, name, _, value, meaning) in &mut rows {
         *value = session.memory().word(*address).ok().filter(|_| *size == 4);
+        *meaning = value.and_then(|word| place_in_code(session.image(), word));
         if name.is_empty() && *value == Some(activation.return_point) {
             *name = Content::ReturnAddress.to_string();
         }
     }
     rows.reverse();
     rows
+}
+
+/// Such as `fact+52, line 3`. The line is that of the instruction before, which for a return address is its call.
+fn place_in_code(image: &Image, address: u32) -> Option<String> {
+    image.code_at(address)?;
+    let before = address.wrapping_sub(if image.delay_slots { 8 } else { 4 });
+    let is_return = Code(image).at(before).is_some_and(|jump| jump.op.links()) && !image.is_library(before);
+    let line =
+        image.location(before).filter(|_| is_return).map_or(String::new(), |call| format!(", line {}", call.line));
+    Some(code::name(image, address) + &line)
 }
 
 fn map(session: &Session) -> Vec<(&'static str, u32, u32)> {

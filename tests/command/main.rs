@@ -3,6 +3,7 @@
 mod benchmarking;
 mod cc;
 mod devices;
+mod explain;
 mod grading;
 mod linking;
 mod outputs;

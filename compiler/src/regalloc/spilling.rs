@@ -59,6 +59,9 @@ pub fn spill_groups(
         let mut slot = || *slots[group].get_or_insert_with(|| job.function.new_spill_slot(job.function.kind(value)));
         backing[value] = Some(constants[value].map_or_else(|| Backing::Slot(slot()), Backing::Constant));
         job.note_spill(value);
+        if let Some(Backing::Slot(slot)) = backing[value] {
+            job.function.spilled.push((slot, value));
+        }
     }
     for id in job.function.blocks.ids() {
         let old = std::mem::take(&mut job.function.blocks[id].instructions);

@@ -1,17 +1,25 @@
 // The interference graph, coloured one step at a time.
 
-const GRAPH_WIDTH = 1000;
-const GRAPH_HEIGHT = 620;
+import { CHARACTER_WIDTH, brief, classes, counted, greatest, html, note, pane, svg } from "./elements.js";
+import { spillTable } from "./spills.js";
+
+/** @import { Child } from "./elements.js" */
+/** @import { Choice, Facts, Page, Round, Step } from "./facts.js" */
+
+/** The least room for a graph, and for each of its nodes. It is never scaled, so its names stay readable. */
+const [GRAPH_WIDTH, GRAPH_HEIGHT, WIDTH_PER_NODE, HEIGHT_PER_NODE] = [340, 300, 22, 14];
 /** A larger graph is drawn without names, and with just the edges of the node in hand. */
 const MOST_NAMED_NODES = 70;
 
-/** @type {(round: object, register: string) => string} */
+/** @type {(round: Round, register: string) => string} */
 function colourOf(round, register) {
   const index = round.colours.flat().indexOf(register);
   return index < 0 ? "var(--rule)" : `hsl(${(index * 137.5 + 210) % 360} 75% var(--lightness))`;
 }
 
-/** The graph after the first `count` steps. @type {(round: object, count: number) => object} */
+/** The graph after the first `count` steps.
+ * @param {Round} round
+ * @param {number} count */
 function replay(round, count) {
   const nodes = round.nodes.map((node) => ({ ...node }));
   const stack = [];
@@ -27,27 +35,40 @@ function replay(round, count) {
   return { nodes, stack, merged };
 }
 
-/** @type {(round: object, step: object | undefined, isLastRound: boolean) => string} */
-function narrate(round, step, isLastRound) {
+/** A node's degree also counts the registers that it cannot have, which are no nodes of the picture.
+ * @type {(round: Round, state: ReturnType<typeof replay>, step: Step) => string} */
+function degreeText(round, { nodes, stack, merged }, step) {
+  const node = merged(nodes[step.node]);
+  const ends = round.edges.map((edge) => edge.map((end) => merged(nodes[end]))).filter((edge) => edge.includes(node));
+  const isPresent = (other) => other !== node && !stack.includes(other) && !other.isSpilled && !other.register;
+  const neighbours = new Set(ends.flat().filter(isPresent)).size;
+  const denied = step.degree - neighbours;
+  if (denied <= 0) return String(step.degree);
+  return `${step.degree} (${counted(neighbours, "neighbour")}, and ${counted(denied, "register")} that calls or arguments deny it)`;
+}
+
+/** @type {(round: Round, state: ReturnType<typeof replay>, step: Step | undefined, isLastRound: boolean) => string} */
+function narrate(round, state, step, isLastRound) {
   const name = (node) => round.nodes[node].name;
   if (!step) {
     const graph = `${counted(round.nodes.length, "value")} and ${counted(round.edges.length, "edge")}`;
     return round.number === 1
-      ? `Build: ${graph}. An edge joins two values that are live at once, and a dashed one the two sides of a copy.`
+      ? `Build: ${graph}. An edge joins two values that are live at once, and a dashed one the two sides of a copy.` +
+          (round.nodes.some((node) => node.denied) ? " A red +N counts the registers that calls or arguments deny a value." : "")
       : `Rebuild: each spilled value now has loads and stores through short-lived new names. That leaves ${graph}.`;
   }
   const limit = round.colours[round.nodes[step.node].class].length;
   const sentences = {
     remove: () =>
       step.degree < limit
-        ? `Remove ${name(step.node)}: its degree, ${step.degree}, is under K = ${limit}, so a register will be left for it.`
-        : `Remove ${name(step.node)} although its degree is ${step.degree}: its neighbours may yet share registers.`,
+        ? `Remove ${name(step.node)}: its degree, ${degreeText(round, state, step)}, is under K = ${limit}, so a register will be left for it.`
+        : `Remove ${name(step.node)} although its degree is ${degreeText(round, state, step)}: its neighbours may yet share registers.`,
     coalesce: () => `Coalesce ${name(step.node)} with ${name(step.into)}: they do not interfere, so their copy can go.`,
     pin: () => `Coalesce ${name(step.node)} with ${step.register}, to or from which it is copied.`,
     freeze: () => `Freeze ${name(step.node)}: give up its copies, so that it can be removed.`,
     choose: () =>
       `Stuck: no node has a degree under K = ${limit}. The heuristic scores ${name(step.node)} lowest: spill cost ` +
-      `${brief(step.cost)}, degree ${step.degree}, ${counted(step.uses, "use")} and ${counted(step.defs, "definition")} ` +
+      `${brief(step.cost)}, degree ${degreeText(round, state, step)}, ${counted(step.uses, "use")} and ${counted(step.defs, "definition")} ` +
       `at loop depth ${step.depth}.`,
     spill: () => `Spill ${name(step.node)}: it will live in the activation record.`,
     assign: () => `Assign ${step.register} to ${name(step.node)}: none of its neighbours has that register.`,
@@ -57,22 +78,25 @@ function narrate(round, step, isLastRound) {
 }
 
 /** On an ellipse, in the order of the code, so that no edge passes behind a node for long.
- * @type {(count: number) => {x: number, y: number}[]} */
-function ringOf(count) {
-  const size = Math.min(1, 0.3 + count / 18);
-  const [across, down] = [size * (GRAPH_WIDTH / 2 - 65), size * (GRAPH_HEIGHT / 2 - 28)];
+ * @type {(count: number, width: number, height: number) => {x: number, y: number}[]} */
+function ringOf(count, width, height) {
+  const size = Math.min(1, 0.55 + count / 18);
+  const [across, down] = [size * (width / 2 - 65), size * (height / 2 - 28)];
   return Array.from({ length: count }, (_, index) => {
     const even = (2 * Math.PI * index) / count;
     // Names are wider than they are high, so nodes need more room at the top and the bottom.
     const angle = even + (count <= MOST_NAMED_NODES ? 0.13 * Math.sin(2 * even) : 0);
-    return { x: GRAPH_WIDTH / 2 + across * Math.sin(angle), y: GRAPH_HEIGHT / 2 - down * Math.cos(angle) };
+    return { x: width / 2 + across * Math.sin(angle), y: height / 2 - down * Math.cos(angle) };
   });
 }
 
-/** @type {(round: object, state: object, step: object | undefined) => SVGElement} */
-function drawGraph(round, { nodes, stack, merged }, step) {
+/** @type {(round: Round, state: ReturnType<typeof replay>, step: Step | undefined, holder: Element) => SVGElement} */
+function drawGraph(round, { nodes, stack, merged }, step, holder) {
   const isDense = nodes.length > MOST_NAMED_NODES;
-  ringOf(nodes.length).forEach((point, index) => Object.assign(nodes[index], point));
+  const named = isDense ? 0 : nodes.length;
+  const across = Math.max(holder.clientWidth - 20, GRAPH_WIDTH, named * WIDTH_PER_NODE);
+  const down = Math.max(holder.clientHeight - 20, GRAPH_HEIGHT, named * HEIGHT_PER_NODE);
+  ringOf(nodes.length, across, down).forEach((point, index) => Object.assign(nodes[index], point));
   const inHand = step && merged(nodes[step.node]);
   const removed = new Set(stack);
   const line = (isCopy) => (ends) => {
@@ -84,23 +108,24 @@ function drawGraph(round, { nodes, stack, merged }, step) {
   const box = (node) => {
     const { register, isSpilled } = merged(node);
     const lines = isDense && node !== inHand ? [] : [node.name.slice(0, 16), register ?? (isSpilled && "spilled")].filter(Boolean);
-    const [width, height] = [greatest(lines.map((text) => text.length)) * CHARACTER_WIDTH + 10, lines.length * 13 + 9];
+    const [width, height] = [greatest(lines.map((text) => text.length)) * CHARACTER_WIDTH + 10, lines.length * 14 + 9];
     const kind = classes({ node: true, gone: removed.has(node) || node.into, spilled: isSpilled, current: node === inHand });
     return svg(
       "g",
       { class: kind, transform: `translate(${node.x} ${node.y})`, "--colour": register && colourOf(round, register) },
       svg("title", {}, node.name + (node.denied ? `: calls and arguments deny it ${counted(node.denied, "register")}` : "")),
       svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: node.class ? 2 : 10 }),
-      lines.map((text, at) => svg("text", { y: 13 * at + 15 - height / 2 }, text)),
+      lines.map((text, at) => svg("text", { y: 14 * at + 16 - height / 2 }, text)),
+      node.denied > 0 && lines.length > 0 && svg("text", { class: "denied", x: width / 2 + 3, y: 4 }, `+${node.denied}`),
     );
   };
   const boxes = [...nodes.filter((node) => node !== inHand), inHand].filter(Boolean).map(box);
-  const frame = { viewBox: `0 0 ${GRAPH_WIDTH} ${GRAPH_HEIGHT}`, class: classes({ dense: isDense }) };
+  const frame = { width: across, height: down, class: classes({ dense: isDense }) };
   return svg("svg", frame, round.edges.map(line(false)), round.copies.map(line(true)), boxes);
 }
 
-/** @type {(round: object, state: object, step: object | undefined) => (Child | Child[])[]} */
-function drawAside(round, { nodes, stack }, step) {
+/** @type {(facts: Facts, round: Round, state: ReturnType<typeof replay>, step: Step | undefined) => (Child | Child[])[]} */
+function drawAside(facts, round, { nodes, stack }, step) {
   const chip = (text, colour) => html("span", { class: "chip", "--colour": colour }, text);
   const score = ([node, score]) => html("tr", {}, html("td", {}, nodes[node].name), html("td", {}, score?.toPrecision(3) ?? "∞"));
   const offered = round.colours.filter((_, kind) => nodes.some((node) => node.class === kind));
@@ -117,13 +142,15 @@ function drawAside(round, { nodes, stack }, step) {
   ];
 }
 
-/** @type {(state: object) => HTMLElement[]} */
-function colouringView({ routine }) {
-  const title = ["Interference graph", html("span", {}, facts.colourer ?? "")];
+/** @type {(page: Page, choice: Choice) => HTMLElement[]} */
+export function colouringView(page, { routine, step: firstStep }) {
+  const { facts } = page;
+  if (!facts.allocator || !routine.isCompiled) return [pane("spilled", "Spills", note("No registers were allocated for this code."))];
+  const spills = pane("spilled", ["Spills", html("span", {}, `as ${facts.allocator} made them`)], spillTable(page, routine));
+  const title = ["Interference graph", html("span", {}, facts.colourer)];
   if (!routine.colouring) {
-    const isAllocated = facts.colourer && routine.tac;
-    const why = isAllocated ? "This graph is too large for the page; try -O1." : "No registers were allocated for this code.";
-    return [pane("colouring", title, note(why))];
+    spills.lastChild.append(note("The interference graph of this function is too large to draw."));
+    return [spills];
   }
   const { rounds } = routine.colouring;
   const moments = rounds.flatMap((round) => [undefined, ...round.steps].map((step, count) => ({ round, step, count })));
@@ -134,10 +161,11 @@ function colouringView({ routine }) {
     slider.value = index;
     const { round, step, count } = moments[slider.value];
     const state = replay(round, count);
-    caption.textContent = narrate(round, step, round === rounds.at(-1));
+    page.remember({ step: Number(slider.value) });
+    caption.textContent = narrate(round, state, step, round === rounds.at(-1));
     position.textContent = `round ${round.number} of ${rounds.at(-1).number}, step ${count} of ${round.steps.length}`;
-    graph.replaceChildren(drawGraph(round, state, step));
-    aside.lastChild.replaceChildren(html("div", {}, drawAside(round, state, step)));
+    graph.replaceChildren(drawGraph(round, state, step, graph));
+    aside.lastChild.replaceChildren(html("div", {}, drawAside(facts, round, state, step)));
   };
   const at = () => Number(slider.value);
   const nextWhere = (test) => moments.findIndex((moment, index) => (index > at() && test(moment)) || index === moments.length - 1);
@@ -154,6 +182,7 @@ function colouringView({ routine }) {
     slider,
     position,
   );
-  go(0);
-  return [html("section", { class: "pane colouring" }, html("h2", {}, title), controls, caption, graph), aside];
+  queueMicrotask(() => go(firstStep ?? 0));
+  const colouring = html("section", { class: "pane colouring" }, html("h2", {}, title), controls, caption, graph);
+  return [html("div", { class: "rows" }, spills, html("div", { class: "columns" }, colouring, aside))];
 }

@@ -2,10 +2,9 @@
 
 /** @typedef {Node | string | null | undefined | false} Child */
 /** @typedef {Record<string, string | number | boolean | Function | undefined>} Attributes */
-/** @typedef {[number, number]} Place The index of a file, and a line. */
 
-const facts = JSON.parse(document.getElementById("facts").textContent);
-const STALL_CAUSES = ["load-use", "muldiv", "fpu", "branch", "icache", "dcache"];
+/** The width of a character in a picture. */
+export const CHARACTER_WIDTH = 7.85;
 
 /** @type {(element: Element, attributes: Attributes, children: (Child | Child[])[]) => Element} */
 function fill(element, attributes, children) {
@@ -20,14 +19,14 @@ function fill(element, attributes, children) {
 }
 
 /** @type {(tag: string, attributes?: Attributes, ...children: (Child | Child[])[]) => HTMLElement} */
-const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 
 /** @type {(tag: string, attributes?: Attributes, ...children: (Child | Child[])[]) => SVGElement} */
-const svg = (tag, attributes = {}, ...children) =>
+export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** A picture whose edges can end in arrows. @type {(width: number, height: number, parts: Child[]) => SVGElement} */
-function picture(width, height, parts) {
+export function picture(width, height, parts) {
   const head = { viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 10, markerHeight: 10 };
   const marker = svg("marker", { id: "arrow", orient: "auto", markerUnits: "userSpaceOnUse", ...head });
   marker.append(svg("path", { d: "M0 0L10 5L0 10z" }));
@@ -35,38 +34,45 @@ function picture(width, height, parts) {
 }
 
 /** @type {(kind: string, title: Child | Child[], ...content: (Child | Child[])[]) => HTMLElement} */
-const pane = (kind, title, ...content) =>
+export const pane = (kind, title, ...content) =>
   html("section", { class: `pane ${kind}` }, html("h2", {}, title), html("div", { class: "scroll" }, ...content));
 
 /** @type {(text: string) => HTMLElement} */
-const note = (text) => html("p", { class: "note" }, text);
+export const note = (text) => html("p", { class: "note" }, text);
 
 /** @type {(flags: Record<string, unknown>) => string} */
-const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
 
 /** @type {(numbers: number[]) => number} */
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 /** @type {(numbers: number[]) => number} */
-const greatest = (numbers) => numbers.reduce((most, number) => Math.max(most, number), 0);
+export const greatest = (numbers) => numbers.reduce((most, number) => Math.max(most, number), 0);
 
 /** @type {(number: number) => string} */
-const grouped = (number) => number.toLocaleString("en");
+export const grouped = (number) => number.toLocaleString("en");
 
 /** @type {(number: number) => string} */
-const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+export const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
 /** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @type {(address: number) => string} */
-const hex = (address) => "0x" + address.toString(16).padStart(8, "0");
+export const hex = (address) => "0x" + address.toString(16).padStart(8, "0");
 
-/** @type {(cycles: number) => string} */
-const shareOfRun = (cycles) => `${((100 * cycles) / Math.max(facts.report.cycles, 1)).toFixed(1)}%`;
+/** The attributes that let a drawn thing be chosen with the keyboard too.
+ * @type {(label: string, act: () => void) => Attributes} */
+export const pressable = (label, act) => ({
+  role: "button",
+  tabindex: 0,
+  "aria-label": label,
+  onclick: act,
+  onkeydown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), act()),
+});
 
 /** Scrolls just the pane that holds `element`. @type {(element: Element | null | undefined, above?: number) => void} */
-function reveal(element, above = 0.25) {
+export function reveal(element, above = 0.25) {
   const holder = element?.closest(".scroll");
   if (!holder) return;
   const [inner, outer] = [element.getBoundingClientRect(), holder.getBoundingClientRect()];

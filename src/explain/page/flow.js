@@ -1,12 +1,18 @@
 // A function's control-flow graph.
 
-const CHARACTER_WIDTH = 7.25;
+import { blockName, instructionText } from "./code.js";
+import { CHARACTER_WIDTH, classes, greatest, grouped, html, note, pane, picture, pressable, sum, svg } from "./elements.js";
+import { layOut } from "./layers.js";
+
+/** @import { Block, Choice, Page, Routine } from "./facts.js" */
+/** @import { Box, Edge } from "./layers.js" */
+
 const LINE_HEIGHT = 16;
 const MOST_BLOCK_LINES = 9;
 const MOST_BLOCKS = 600;
 
-/** @type {(state: object) => HTMLElement[]} */
-function flowView({ routine }) {
+/** @type {(page: Page, choice: Choice) => HTMLElement[]} */
+export function flowView(page, { routine }) {
   const title = ["Control flow", html("span", {}, "heat is cycles; blue edges close loops; click a block for its code")];
   if (routine.blocks.length > MOST_BLOCKS) {
     return [pane("flow", title, note(`${grouped(routine.blocks.length)} blocks are too many to draw.`))];
@@ -17,10 +23,10 @@ function flowView({ routine }) {
   const most = greatest(boxes.map((box) => box.cycles));
   const drawn = boxes.map((box) => {
     const [left, size] = [box.x - box.width / 2, { width: box.width, height: box.height, rx: 5 }];
-    const open = () => show({ view: "code", row: box.row });
+    const open = () => page.show({ view: "code", row: box.row, place: undefined });
     return svg(
       "g",
-      { class: "block", transform: `translate(${left} ${box.y})`, onclick: open },
+      { class: "block", transform: `translate(${left} ${box.y})`, ...pressable(box.lines[0], open) },
       svg("rect", size),
       svg("rect", { ...size, class: "warm", "--level": Math.sqrt(box.cycles / Math.max(most, 1)) }),
       box.lines.map((text, at) => svg("text", { x: 8, y: LINE_HEIGHT * (at + 1), class: classes({ title: at === 0 }) }, text)),
@@ -32,7 +38,7 @@ function flowView({ routine }) {
   return [holder];
 }
 
-/** @type {(routine: object, block: object, index: number) => Box} */
+/** @type {(routine: Routine, block: Block, index: number) => Box & {lines: string[], row: number, cycles: number}} */
 function blockBox(routine, block, index) {
   const rows = routine.rows.slice(block.rows.start, block.rows.end);
   const texts = rows.map((row) => instructionText(routine, row));

@@ -1,6 +1,8 @@
 // Drawing a directed graph in layers (Sugiyama, Tagawa and Toda): turn the back edges round, put each node below its
 // predecessors, give long edges a waypoint in each layer, and draw each node towards its neighbours.
 
+import { greatest, sum } from "./elements.js";
+
 /** @typedef {{width: number, height: number, x?: number, y?: number, layer?: number}} Box `x` is its middle. */
 /** @typedef {{from: number, to: number, isBack?: boolean, points?: Box[]}} Edge `points` run from the top down. */
 
@@ -27,7 +29,7 @@ function forwardOrder(count, edges) {
 }
 
 /** @type {(boxes: Box[], edges: Edge[]) => {width: number, height: number}} */
-function layOut(boxes, edges) {
+export function layOut(boxes, edges) {
   const order = forwardOrder(boxes.length, edges);
   const entering = boxes.map(() => []);
   edges.forEach((edge) => edge.isBack || entering[edge.to].push(edge.from));

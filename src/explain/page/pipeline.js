@@ -1,11 +1,18 @@
 // One turn of the hottest loop in the five stages. An instruction that has to wait does so in ID, and holds up the next
 // one in IF. Each wait is the average over the run.
 
+import { showPlace } from "./code.js";
+import { brief, counted, grouped, html, note, pane } from "./elements.js";
+import { STALL_CAUSES, shareOfRun } from "./facts.js";
+
+/** @import { Page, PathStep } from "./facts.js" */
+
 const STAGE_HUES = { IF: 210, ID: 175, EX: 120, MEM: 50, WB: 285 };
 /** A longer wait is drawn as this many cycles, so that a division does not push the rest off the page. */
 const LONGEST_DRAWN_WAIT = 4;
 
-/** The cycle in which each instruction enters its first three stages. @type {(steps: object[]) => object[]} */
+/** The cycle in which each instruction enters its first three stages.
+ * @param {PathStep[]} steps */
 function timed(steps) {
   let [decoded, executed, bubble] = [0, 1, 0];
   return steps.map((step) => {
@@ -21,8 +28,9 @@ function timed(steps) {
   });
 }
 
-/** @type {() => HTMLElement[]} */
-function pipelineView() {
+/** @type {(page: Page) => HTMLElement[]} */
+export function pipelineView(page) {
+  const { facts } = page;
   const path = facts.hotPath;
   if (!path) return [pane("hot", "Pipeline", note("Nothing ran."))];
   const steps = timed(path.steps);
@@ -42,7 +50,7 @@ function pipelineView() {
     return html(
       "tr",
       {},
-      html("td", { class: "instruction", onclick: () => step.place && showPlace(step.place) }, step.text),
+      html("td", { class: "instruction" }, step.place ? html("button", { onclick: () => showPlace(page, step.place) }, step.text) : step.text),
       before > 0 && html("td", { colspan: before }),
       own.map(cell),
       html("td", { class: "why", colspan: 8 }, reasons.join(", ")),
@@ -54,7 +62,7 @@ function pipelineView() {
   const size = path.omitted
     ? `Its first ${steps.length} of ${grouped(steps.length + path.omitted)} instructions are shown.`
     : `${counted(steps.length, "instruction")} in ${counted(length, "cycle")}.`;
-  const caption = html("p", { class: "caption" }, `${subject} ${path.function}: ${shareOfRun(path.cycles)} of the run. ${size}`);
+  const caption = html("p", { class: "caption" }, `${subject} ${path.function}: ${shareOfRun(facts, path.cycles)} of the run. ${size}`);
   const title = ["Pipeline", html("span", {}, "• is a cycle of waiting; click an instruction for its source")];
   return [pane("hot", title, caption, html("table", { class: "pipeline" }, heading, steps.map(row)))];
 }

@@ -33,6 +33,8 @@ pub struct Function {
     /// The physical registers too.
     pub registers: Table<Register, RegisterInfo>,
     pub slots: Table<SlotId, Slot>,
+    /// Each spill slot with each value that it holds at some time, for people to read.
+    pub spilled: Vec<(SlotId, Register)>,
     /// Each entry is a position among the successors of the block that jumps through the table.
     pub tables: Table<TableId, Vec<u32>>,
     /// What slots are reached from: `$sp`, or `$fp` where `$sp` moves.
@@ -96,6 +98,7 @@ impl Function {
             blocks: Table::new(),
             registers: (0..Register::FIRST_VIRTUAL).map(physical).collect(),
             slots: Table::new(),
+            spilled: Vec::new(),
             tables: Table::new(),
             frame_base: Register::SP,
             reserved,

@@ -1,6 +1,8 @@
 //! Where each slot lies. From `$sp` upwards come the outgoing arguments, spilled values, variables from the smallest to
 //! the largest, and saved registers: what is used most stays within an instruction's reach in a large record.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use mipskit_isa::Reg;
 
 use crate::ids::Table;
@@ -65,11 +67,19 @@ impl Frame {
     /// The record as people and debuggers see it.
     pub fn describe(&self, function: &Function, source: &tac::Function, placement: &Placement, unit: &Unit) -> Record {
         let name = unit.globals.symbols[function.symbol].name();
+        let mut names = BTreeMap::<SlotId, BTreeSet<&str>>::new();
+        for &(slot, value) in &function.spilled {
+            if let Some(name) = function.registers[value].name.as_deref() {
+                names.entry(slot).or_default().insert(name);
+            }
+        }
         let mut fields = Vec::new();
         for (id, Slot { size, purpose, .. }) in function.slots.iter() {
             let (offset, content) = match (purpose, self.offsets[id].map(|offset| offset as i32)) {
                 (Purpose::Variable(variable), Some(offset)) => (offset, Content::Variable(variable.clone())),
-                (Purpose::Spill, Some(offset)) => (offset, Content::Spill(None)),
+                (Purpose::Spill, Some(offset)) => {
+                    (offset, Content::Spill(names.remove(&id).map(|names| Vec::from_iter(names).join(", "))))
+                }
                 (Purpose::Saved(Register::RA), Some(offset)) => (offset, Content::ReturnAddress),
                 (Purpose::Saved(register), Some(offset)) if *register == function.frame_base => {
                     (offset, Content::ControlLink)

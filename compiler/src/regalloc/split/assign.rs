@@ -77,6 +77,7 @@ fn backing(job: &mut Job, plan: &Plan) -> Table<Register, Option<Backing>> {
             backing[value] = Some(Backing::Slot(unused.pop().unwrap_or_else(|| job.function.new_spill_slot(kind))));
         } else if let Some(Backing::Slot(slot)) = backing[value] {
             unused.push(slot);
+            job.function.spilled.push((slot, value));
         }
     }
     backing

@@ -71,6 +71,14 @@ pub fn located_lines(function: &Function, globals: &Globals) -> Vec<(Location, S
     lines
 }
 
+/// Gives each temporary the name that [`located_lines`] shows for it.
+pub fn name_temps(function: &mut Function, globals: &Globals) {
+    let listing = Listing::of(&in_form(function, View::Code), globals, View::Code, &mut Records::default());
+    for (temp, info) in function.temps.iter_mut() {
+        info.name = Some(listing.names.temp(temp)).filter(|name| !name.is_empty()).map(Into::into).or(info.name.take());
+    }
+}
+
 fn in_form(function: &Function, view: View) -> Function {
     let mut function = function.clone();
     if view == View::Ssa {

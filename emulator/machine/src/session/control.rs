@@ -9,7 +9,7 @@ use super::{Event, Session};
 use crate::debug::{Edit, StackWord, Stops};
 use crate::messages::value_text;
 use crate::shadow::Facts;
-use crate::{Check, Host, Violation};
+use crate::{Activation, Check, Host, Violation};
 
 pub(crate) struct KnownViolations(Vec<Violation>, FxHashSet<(Check, String, u32, bool)>);
 
@@ -35,6 +35,16 @@ impl Session<'_> {
     /// The instruction that the last violation or fault was about.
     pub fn culprit(&self) -> Option<u32> {
         self.progress.culprit
+    }
+
+    /// The activation whose return has just broken a rule. It is no longer on the stack of activations.
+    pub fn returned_offender(&self) -> Option<Activation> {
+        self.progress.offender.filter(|&(_, when)| when == self.counts().instructions).map(|(activation, _)| activation)
+    }
+
+    /// The cycles so far as a profile counts them, without those that would drain the pipeline.
+    pub fn elapsed_cycles(&self) -> u64 {
+        self.machine.meter.totals.cycles
     }
 
     /// A word as messages show it: a number, or an address with its name.

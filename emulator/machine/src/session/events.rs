@@ -257,6 +257,8 @@ impl Session<'_> {
     }
 
     fn breach(&mut self, breach: &Breach) {
+        let has_ended = self.guest().calls.activations().next_back() != Some(&breach.activation);
+        self.progress.offender = has_ended.then_some((breach.activation, self.counts().instructions));
         let scene = self.scene_with(breach.address, &breach.chain);
         let is_tolerated = self.config.lenient
             && self.call.is_none()

@@ -29,8 +29,8 @@ use crate::OutOfMemory;
 use crate::shadow::{Shadow, start_quarantine};
 use crate::system::{self, Console, Names, Space, System};
 use crate::{
-    Check, Config, Cpu, Guest, Host, Machine, Memory, Outcome, Picture, Profile, Report, Stop, Unobserved, Wanted,
-    Watch, messages,
+    Activation, Check, Config, Cpu, Guest, Host, Machine, Memory, Outcome, Picture, Profile, Report, Stop, Unobserved,
+    Wanted, Watch, messages,
 };
 
 /// What a run leaves behind.
@@ -95,6 +95,8 @@ struct Progress {
     has_run_off_the_end: bool,
     /// The instruction that the last violation or fault was about.
     culprit: Option<u32>,
+    /// The activation that broke a rule by its return, with the count of instructions then.
+    offender: Option<(Activation, u64)>,
     /// Each check is reported once for a place in the source, and once more if it was tolerated there at first.
     reported: FxHashSet<(Check, String, u32, bool)>,
     /// Under SPIM's delayed loads, what the last instruction loaded.
@@ -158,6 +160,7 @@ impl<'a> Session<'a> {
                 has_ended: false,
                 has_run_off_the_end: false,
                 culprit: None,
+                offender: None,
                 reported: FxHashSet::default(),
                 arriving: SmallVec::new(),
                 wanted: None,
