@@ -8,12 +8,14 @@ mod canvas;
 mod tty;
 
 use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::interrupt::{self, Deferral};
+use mipskit_machine::host::FileSystem;
 use mipskit_machine::{Config, Event, Host, INPUT_CHUNK_BYTES, Picture, Session, Wanted};
 
 use self::canvas::Canvas;
@@ -93,6 +95,10 @@ impl Host for Interactive<'_> {
     fn diagnose(&mut self, diagnostic: Diagnostic) {
         self.make_way();
         self.streams.diagnose(diagnostic);
+    }
+
+    fn file_system(&self, allowed_folders: &[PathBuf]) -> Result<Box<dyn FileSystem>, String> {
+        self.streams.file_system(allowed_folders)
     }
 
     fn is_live(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::host::{INPUT_CHUNK_BYTES, Wanted};
 /// Offsets count from the first byte that was ever pushed.
 #[derive(Default)]
 struct Log {
-    bytes: VecDeque<u8>,
+    bytes: Vec<u8>,
     /// The offset of the first of `bytes`.
     start: u64,
     /// The offset at which each arrival begins, and the instruction count from which polls see it.
@@ -28,8 +28,8 @@ impl Log {
         self.start + self.bytes.len() as u64
     }
 
-    fn from(&self, offset: u64) -> impl Iterator<Item = u8> {
-        self.bytes.range((offset - self.start) as usize..).copied()
+    fn bytes_from(&self, offset: u64) -> &[u8] {
+        &self.bytes[(offset - self.start) as usize..]
     }
 }
 
@@ -80,7 +80,7 @@ impl Input {
     pub fn skip_rest_of_line(&mut self) {
         if self.cursor.skips_line {
             let log = self.log.borrow();
-            self.cursor = match log.from(self.cursor.offset).position(|byte| byte == b'\n') {
+            self.cursor = match log.bytes_from(self.cursor.offset).iter().position(|&byte| byte == b'\n') {
                 Some(newline) => Cursor { offset: self.cursor.offset + newline as u64 + 1, skips_line: false },
                 None => Cursor { offset: log.end(), skips_line: true },
             };
@@ -91,7 +91,7 @@ impl Input {
     pub fn peek(&mut self, wanted: Wanted) -> Result<Option<u8>, Wanted> {
         self.skip_rest_of_line();
         let log = self.log.borrow();
-        let next = log.from(self.cursor.offset).next();
+        let next = log.bytes_from(self.cursor.offset).first().copied();
         if next.is_some() || log.has_ended { Ok(next) } else { Err(wanted) }
     }
 
@@ -120,7 +120,8 @@ impl Input {
     /// Up to `most` bytes, ending after the first newline. Empty at the end of input.
     pub fn read_line(&mut self, most: usize) -> Result<Vec<u8>, Wanted> {
         self.skip_rest_of_line();
-        let newline = self.log.borrow().from(self.cursor.offset).take(most).position(|byte| byte == b'\n');
+        let newline =
+            self.log.borrow().bytes_from(self.cursor.offset).iter().take(most).position(|&byte| byte == b'\n');
         self.take(newline.map_or(most, |newline| newline + 1))
     }
 
@@ -152,10 +153,8 @@ impl Input {
     /// Takes `count` bytes, or what is left if the input has ended.
     fn take(&mut self, count: usize) -> Result<Vec<u8>, Wanted> {
         let log = self.log.borrow();
-        if log.end() - self.cursor.offset < count as u64 && !log.has_ended {
-            return Err(Wanted::Line);
-        }
-        let bytes: Vec<u8> = log.from(self.cursor.offset).take(count).collect();
+        let unread = log.bytes_from(self.cursor.offset);
+        let bytes = unread.get(..count).or(log.has_ended.then_some(unread)).ok_or(Wanted::Line)?.to_vec();
         self.cursor.offset += bytes.len() as u64;
         Ok(bytes)
     }

@@ -165,8 +165,8 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self) -> Parsed {
-        // MinCaml's names may hold a prime, and a label may hold dots and dollar signs.
-        let (name, label) = (&self.rest[..self.name_length("'")], &self.rest[..self.name_length(".$")]);
+        // A label may hold dots and dollar signs.
+        let (name, label) = (&self.rest[..self.name_length("")], &self.rest[..self.name_length(".$")]);
         if let Some(variable) = self.variables.find(name, self.address) {
             self.take(name.len());
             self.is_typed = true;
