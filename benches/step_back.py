@@ -19,7 +19,11 @@ MOST_MEBIBYTES: int = 512
 
 PROGRAMS: dict[str, str] = {
     "calls": """
-int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+int fib(int n) {
+    if (n < 2)
+        return n;
+    return fib(n - 1) + fib(n - 2);
+}
 int main(void) { return fib(46); }
 """,
     "stores all over 64 MiB": """

@@ -81,13 +81,14 @@ def hostile(browser: Browser, folder: Path) -> Checks:
 def handling(browser: Browser, folder: Path) -> Checks:
     (folder / "short.s").write_text("main: li $a0,42\n li $v0,1\n syscall\n jr $ra\n")
     yield from visit(browser, folder, folder / "short.s")
+    yield shows(browser, ".source .linked", "jr")
     browser.evaluate("document.querySelector('.source [tabindex=\"0\"]').focus()")
-    browser.send("Input.dispatchKeyEvent", type="keyDown", key="ArrowDown")
-    yield shows(browser, ".source .linked:focus", "$v0")
-    yield "the address names the line", browser.evaluate("location.hash") == "#code?function=main&place=0%2C2"
+    browser.send("Input.dispatchKeyEvent", type="keyDown", key="ArrowUp")
+    yield shows(browser, ".source .linked:focus", "syscall")
+    yield "the address names the line", browser.evaluate("location.hash") == "#code?function=main&place=0%2C3"
     browser.click("nav button", "Control flow")
     browser.click("nav button", "Code")
-    yield shows(browser, ".source .linked", "$v0")
+    yield shows(browser, ".source .linked", "syscall")
     browser.send("Emulation.setDeviceMetricsOverride", width=390, height=800, deviceScaleFactor=1, mobile=False)
     for tab in TABS:
         browser.click("nav button", tab)

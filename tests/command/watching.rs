@@ -156,6 +156,21 @@ int main(void) {
 }
 
 #[test]
+fn a_step_back_stops_in_each_call_of_a_function_of_one_line() {
+    let source = "int down(int n) { return n ? 1 + down(n - 1) : 0; }\nint main(void) {\n  return down(3);\n}\n";
+    let dialogue = [
+        ("break down if n == 0", "down at p.c:1"),
+        ("continue", "breakpoint 1"),
+        ("back", "down at p.c:1"),
+        ("print n", "n = 1"),
+        ("back 2", "down at p.c:1"),
+        ("print n", "n = 3"),
+        ("back", "main at p.c:3"),
+    ];
+    converse(&[("p.c", source)], "p.c", &dialogue);
+}
+
+#[test]
 fn a_trace_and_a_profile_account_for_the_whole_run() {
     let folder = Folder::with(&[("p.s", SUM)]);
     let (_, _, trace) = folder.run("run p.s --trace --report r.json");

@@ -172,15 +172,9 @@ impl<'a> Dialogue<'a> {
         let (mut remark, mut goal_now) = (String::new(), None);
         for _ in 0..operands::count(count, 1)? {
             goal_now = goal(self.debugger.session().guest().calls.depth());
-            let mut pause = self.travel(direction, goal_now);
-            let is_at_line = |pause: &Pause| *pause == Pause::Goal && goal_now.is_some_and(|goal| goal.is_line);
-            // Steps by line pass over a prologue, since no variable can be looked at there.
-            while is_at_line(&pause) && direction == Backward && self.end_of_prologue().is_some() {
-                pause = self.travel(direction, goal_now);
-            }
-            if is_at_line(&pause) {
-                self.pass_prologue();
-            }
+            let is_by_line = goal_now.is_some_and(|goal| goal.is_line);
+            let pause =
+                if is_by_line { self.step_by_line(direction, goal_now) } else { self.travel(direction, goal_now) };
             let goes_on = pause == Pause::Goal
                 || goal_now.is_none() && matches!(pause, Pause::Breakpoint | Pause::Watchpoint(_) | Pause::Register(_));
             remark = self.explain(pause, direction)?;
@@ -197,6 +191,24 @@ impl<'a> Dialogue<'a> {
         Ok(changes
             + &self.place()
             + &if is_instruction { self.instruction_line(self.debugger.address()) } else { String::new() })
+    }
+
+    /// Never stops in a prologue, since no variable can be looked at there.
+    fn step_by_line(&mut self, direction: Direction, goal: Option<Goal>) -> Pause {
+        let start = self.debugger.session().counts().instructions;
+        let mut pause = self.travel(direction, goal);
+        if pause == Pause::Goal && self.end_of_prologue().is_some() {
+            self.pass_prologue();
+            // If a step back has only come to where it began, it goes through the prologue to the line before.
+            if direction == Backward && self.debugger.session().counts().instructions >= start {
+                self.travel(Backward, goal);
+                pause = self.travel(Backward, goal);
+                if pause == Pause::Goal {
+                    self.pass_prologue();
+                }
+            }
+        }
+        pause
     }
 
     fn end_of_prologue(&self) -> Option<u32> {
