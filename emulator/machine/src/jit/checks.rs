@@ -57,6 +57,8 @@ pub(super) struct Views {
     pub kept_limit: *mut Kept,
     /// The cell of the stack's word at an address lies at this plus four times the address.
     pub cells: usize,
+    /// The directories of the shades of other words.
+    pub shades: usize,
     /// The addresses that have a cell.
     pub stack_low: u64,
     pub stack_high: u64,
@@ -98,6 +100,7 @@ impl Views {
             (kept.wrapping_add(frames.kept.len()), kept.wrapping_add(frames.kept.capacity()));
         self.cells = stack.cells.as_mut_ptr().expose_provenance().wrapping_sub(4 * stack.low as usize);
         (self.stack_low, self.stack_high) = (stack.low.max(stack.range.start).into(), stack.range.end.into());
+        self.shades = words.shades.directories.as_mut_ptr().expose_provenance();
         self.pop_limit = stack.fresh_end.min(stack.range.end.saturating_sub(4));
         if words.changes.0.as_ref().is_none_or(|changes| !changes.is_empty()) {
             self.copy_flags(shadow);

@@ -60,6 +60,8 @@ pub struct Suspicion {
 #[derive(Clone)]
 pub struct Precedent {
     pub word: u32,
+    /// How often the interpreter has seen it since.
+    pub repeats: u64,
     pub operands: Suspicion,
     /// For a test of equality: the undefined bits of both sides, and whether all the others were equal.
     pub equality: Option<(u32, bool)>,
@@ -105,16 +107,17 @@ impl Shadow<'_> {
             _ => true,
         };
         let is_settled = facts.exempt || stays_silent(facts.pc) && !operands.shades.iter().any(reads_in_library);
-        if is_repeatable && is_settled && self.heap.request.is_none() && !self.has_precedent(facts, &operands) {
+        let known = self.precedents.get_mut(&facts.pc);
+        if let Some(known) = known.filter(|known| (known.word, &known.operands) == (instruction.word, &operands)) {
+            known.repeats += 1;
+        } else if is_repeatable && is_settled && self.heap.request.is_none() {
             let writes = if facts.bytes == 0 { facts.writes } else { ResourceSet::EMPTY };
             let (forgiven, results) = (operands.suspect - self.registers.suspect, self.suspicion_of(writes).shades);
-            self.precedents
-                .insert(facts.pc, Precedent { word: instruction.word, operands, equality, forgiven, results });
+            self.precedents.insert(
+                facts.pc,
+                Precedent { word: instruction.word, repeats: 0, operands, equality, forgiven, results },
+            );
         }
-    }
-
-    fn has_precedent(&self, facts: &Facts, operands: &Suspicion) -> bool {
-        self.precedent(facts).is_some_and(|precedent| precedent.operands == *operands)
     }
 
     pub fn precedent(&self, facts: &Facts) -> Option<&Precedent> {

@@ -47,7 +47,7 @@ pub struct Request {
 pub struct Heap {
     /// For the word in which a block starts, its place in `blocks` plus one. A freed block stays until its start is handed
     /// out again, for the sake of messages.
-    starts: Paged<u32, 1024>,
+    starts: Paged<u32, 1024, 256>,
     blocks: Vec<Block>,
     /// The entries that `starts` no longer holds.
     spare: Vec<u32>,

@@ -139,7 +139,8 @@ fn read_by_system_call(code: Code, address: u32) -> ResourceSet {
     arguments.with(Resource::integer(Reg::V0))
 }
 
-fn labels_in_data(image: &Image) -> Vec<u32> {
+/// The addresses of code that occur in the data, in order.
+pub(super) fn labels_in_data(image: &Image) -> Vec<u32> {
     let span =
         image.code.first().zip(image.code.last()).map_or(0..0, |(first, last)| first.range.start..last.range.end);
     let words = image.segments.iter().flat_map(|segment| (segment.range().step_by(4)).zip(segment.bytes.as_chunks().0));

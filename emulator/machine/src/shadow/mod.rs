@@ -19,6 +19,7 @@ mod home_area;
 mod liveness;
 mod overrun;
 mod paged;
+mod proofs;
 mod registers;
 mod shade;
 mod stack;
@@ -105,6 +106,8 @@ pub struct Shadow<'a> {
     has_expressions: bool,
     has_allocator: bool,
     tolerates_clobbered_reads: bool,
+    /// By the index of the mark. Empty if there are no expressions.
+    needless_marks: Rc<[bool]>,
     /// The registers that a lenient run lets the program read before it has written them.
     tolerated: ResourceSet,
     unusual: Arc<UnusualJumps>,
@@ -172,6 +175,7 @@ impl<'a> Shadow<'a> {
             has_expressions,
             has_allocator,
             tolerates_clobbered_reads: config.tolerates_clobbered_reads,
+            needless_marks: if has_expressions { proofs::needless_marks(image).into() } else { Rc::default() },
             tolerated: ResourceSet::EMPTY,
             unusual: guest.calls.unusual.clone(),
             unchecked: unchecked_functions(image, &guest.calls.conventions.collectors),
@@ -231,18 +235,23 @@ impl<'a> Shadow<'a> {
     }
 
     pub fn facts(&self, pc: u32, instruction: Instruction) -> Facts {
-        let (mut facts, marks) = (self.facts_without_marks(pc, instruction), self.image.marks_at(pc));
+        let mut facts = self.with_marks(self.facts_without_marks(pc, instruction));
+        facts.may_reach_marks = match instruction.target(facts.pc) {
+            Some(target) => self.with_marks(Facts::of(target, instruction)).has_marks(),
+            None => instruction.op.flow() == Flow::JumpRegister && !is_return(instruction),
+        };
+        facts
+    }
+
+    fn with_marks(&self, mut facts: Facts) -> Facts {
+        let marks = self.image.marks_at(facts.pc);
         if !marks.is_empty() {
             let end = self.image.marks().partition_point(|mark| mark.address <= facts.pc) as u32;
             facts.marks = (end - marks.len() as u32, end);
         }
-        let is_followed = |kind: &MarkKind| matches!(kind, MarkKind::Expr { .. } | MarkKind::End | MarkKind::Heap(_));
-        facts.may_reach_marks = match instruction.target(facts.pc) {
-            Some(target) => self.image.marks_at(target).iter().any(|mark| is_followed(&mark.kind)),
-            None => instruction.op.flow() == Flow::JumpRegister && !is_return(instruction),
-        };
-        for mark in marks {
+        for (index, mark) in (facts.marks.0 as usize..).zip(marks) {
             match mark.kind {
+                _ if self.is_needless(index) => {}
                 MarkKind::Expr { .. } | MarkKind::End => facts.has_expression_marks = true,
                 MarkKind::Heap(entry) => facts.heap_entry = Some(entry),
                 _ => {}
@@ -387,11 +396,16 @@ impl<'a> Shadow<'a> {
         }
     }
 
+    fn is_needless(&self, mark: usize) -> bool {
+        self.needless_marks.get(mark) == Some(&true)
+    }
+
     fn run_marks(&mut self, facts: &Facts, jump: Option<u32>, memory: &Memory) {
         let (start, end) = (facts.marks.0 as usize, facts.marks.1 as usize);
         let start = jump.map_or(start, |jump| end - self.image.marks_after_jump(jump, self.pc).len());
         for (index, mark) in (start..).zip(&self.image.marks()[start..end]) {
             match mark.kind {
+                _ if self.is_needless(index) => {}
                 MarkKind::Expr { writes } => {
                     let (depth, next_free) = (self.frames.depth(), self.frames.top().next_free);
                     self.expressions.open(index, writes, depth, self.stack_pointer, next_free, memory);

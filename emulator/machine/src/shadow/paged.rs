@@ -3,26 +3,28 @@
 use std::ops::Range;
 
 /// Bytes of guest memory under one directory.
-const DIRECTORY_BYTES: usize = 1 << 20;
+pub const DIRECTORY_BYTES: usize = 1 << 20;
 
-type Directory<T, const WORDS: usize> = Box<[Option<Box<[T; WORDS]>>]>;
+type Directory<T, const WORDS: usize, const PAGES: usize> = Box<[Option<Box<[T; WORDS]>>; PAGES]>;
 
-/// Each page has `WORDS` entries.
+/// Each directory has `PAGES` pages, and each page `WORDS` entries.
 #[derive(Clone)]
-pub struct Paged<T, const WORDS: usize> {
-    directories: Box<[Option<Directory<T, WORDS>>; 1 << 12]>,
+pub struct Paged<T, const WORDS: usize, const PAGES: usize> {
+    pub directories: Box<[Option<Directory<T, WORDS, PAGES>>; 1 << 12]>,
 }
 
-impl<T: Copy + Default, const WORDS: usize> Paged<T, WORDS> {
+impl<T: Copy + Default, const WORDS: usize, const PAGES: usize> Paged<T, WORDS, PAGES> {
     const PAGE_BYTES: usize = 4 * WORDS;
 
     pub fn new() -> Self {
+        const { assert!(PAGES * Self::PAGE_BYTES == DIRECTORY_BYTES) };
         Self { directories: Box::new([const { None }; _]) }
     }
 
     /// The room that the table takes.
     pub fn bytes(&self) -> usize {
-        let pages = |directory: &Directory<T, WORDS>| directory.iter().flatten().count() * size_of::<[T; WORDS]>();
+        let pages =
+            |directory: &Directory<T, WORDS, PAGES>| directory.iter().flatten().count() * size_of::<[T; WORDS]>();
         let directories =
             self.directories.iter().flatten().map(|directory| size_of_val(&**directory) + pages(directory));
         size_of_val(&*self.directories) + directories.sum::<usize>()
@@ -48,8 +50,7 @@ impl<T: Copy + Default, const WORDS: usize> Paged<T, WORDS> {
     #[inline]
     fn page(&mut self, address: u32) -> &mut [T; WORDS] {
         let (directory, page, _) = Self::path(address);
-        let pages =
-            self.directories[directory].get_or_insert_with(|| vec![None; DIRECTORY_BYTES / Self::PAGE_BYTES].into());
+        let pages = self.directories[directory].get_or_insert_with(|| Box::new([const { None }; _]));
         pages[page].get_or_insert_with(|| Box::new([T::default(); _]))
     }
 

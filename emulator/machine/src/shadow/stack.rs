@@ -98,7 +98,12 @@ impl Stack {
             let (chunk, count) =
                 (first / CHUNK_CELLS, (CHUNK_CELLS - first % CHUNK_CELLS).min((whole.end - address) as usize / 4));
             match self.lives[chunk] {
-                0 if is_large => {}
+                0 if is_large => {
+                    let lives = &self.lives[chunk..=(whole.end - 1 - self.low) as usize / 4 / CHUNK_CELLS];
+                    let Some(closed) = lives.iter().position(|&life| life != 0) else { return };
+                    address = self.low + (chunk + closed) as u32 * CHUNK_BYTES;
+                    continue;
+                }
                 // Opening it lets translated code do the next such pop by itself.
                 0 => self.refresh(chunk, LIFE),
                 life if is_large && count == CHUNK_CELLS => self.refresh(chunk, life - 1),

@@ -13,9 +13,10 @@ use mipskit_isa::ResourceSet;
 
 pub use super::experience::{Precedent, trouble};
 pub use super::frames::{Frame, Frames, KEY_STEP, Kept, MAX_DEPTH, Rules, duty};
+pub use super::paged::DIRECTORY_BYTES;
 pub use super::shade::Shade;
 pub use super::stack::{CHUNK_BYTES, Cell, Stack};
-pub use super::words::Words;
+pub use super::words::{SHADED, SHADES_PER_PAGE, Words};
 use super::{Facts, Shadow};
 use crate::{Check, Cpu};
 
@@ -52,6 +53,7 @@ pub struct Traits {
     pub is_strict: bool,
     pub watches_below_stack: bool,
     pub has_expressions: bool,
+    pub has_allocator: bool,
     pub has_next_free: bool,
     /// The registers that any convention saves.
     pub ever_saved: ResourceSet,
@@ -67,6 +69,7 @@ impl<'a> Shadow<'a> {
             is_strict: self.is_strict,
             watches_below_stack: self.checks.contains(Check::BelowStack),
             has_expressions: self.has_expressions,
+            has_allocator: self.has_allocator,
             has_next_free: self.rules.iter().any(|rules| rules.next_free),
             ever_saved: self.ever_saved,
         }

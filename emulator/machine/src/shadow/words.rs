@@ -8,15 +8,16 @@ use super::shade::Shade;
 
 /// The flags that count how many of a word's last bytes the program may not use.
 const FORBIDDEN: u8 = 7;
-/// The word has an undefined bit.
-const UNDEFINED: u8 = 8;
+/// The word has had an undefined bit, and so has a shade of its own.
+pub const SHADED: u8 = 8;
+pub const SHADES_PER_PAGE: usize = 64;
 const MAX_CHANGES: usize = 1 << 16;
 
 #[derive(Clone)]
 pub struct Words {
-    pub flags: Paged<u8, 4096>,
-    /// Only the entries of words that are `UNDEFINED` mean anything.
-    shades: Paged<Shade, 64>,
+    pub flags: Paged<u8, 4096, 64>,
+    /// Only the entries of words that are `SHADED` mean anything. Translated code reads and writes those.
+    pub shades: Paged<Shade, SHADES_PER_PAGE, 4096>,
     pub changes: Changes,
 }
 
@@ -52,27 +53,26 @@ impl Words {
 
     #[inline]
     pub fn shade(&self, address: u32) -> Shade {
-        let is_undefined = self.flags_of(address) & UNDEFINED != 0;
-        is_undefined.then(|| self.shades.get(address)).flatten().copied().unwrap_or(Shade::DEFINED)
+        let is_shaded = self.flags_of(address) & SHADED != 0;
+        is_shaded.then(|| self.shades.get(address)).flatten().copied().unwrap_or(Shade::DEFINED)
     }
 
     /// Gives the bits of `mask` in the word at `address` a new shade.
     #[inline]
     pub fn store(&mut self, address: u32, shade: Shade, mask: u32) {
-        let old = self.shade(address);
-        let new = old.merge(shade, mask);
-        if new.undefined != 0 {
-            *self.shades.entry(address) = new;
-        }
-        if (old.undefined == 0) != (new.undefined == 0) {
-            *self.flags.entry(address) ^= UNDEFINED;
+        if self.flags_of(address) & SHADED != 0 {
+            let entry = self.shades.entry(address);
+            *entry = entry.merge(shade, mask);
+        } else if shade.undefined & mask != 0 {
+            *self.shades.entry(address) = Shade::DEFINED.merge(shade, mask);
+            *self.flags.entry(address) |= SHADED;
             self.note_change(address..address.saturating_add(4));
         }
     }
 
     /// Makes whole words defined.
     pub fn define(&mut self, words: Range<u32>) {
-        self.set_flags(words, UNDEFINED, 0);
+        self.set_flags(words, SHADED, 0);
     }
 
     /// Forbids so many `bytes` at the end of each of these words, and allows the others.

@@ -11,16 +11,15 @@ use mipskit_isa::{Reg, Resource, ResourceSet};
 
 use super::super::emitter::Emitter;
 use super::super::{EAX, Host};
+use super::Watched;
 use super::masks::{place_of, shade_of};
-use super::{STACK_POINTER, Watched};
 use crate::Check;
 use crate::cpu::SP;
-use crate::jit::checks::Duty;
 use crate::jit::code::Progress;
 use crate::jit::context::field;
-use crate::semantics::{Kind, MicroOp};
+use crate::semantics::MicroOp;
 use crate::shadow::Origin;
-use crate::shadow::translated::{CHUNK_BYTES, Cell, Frame, KEY_STEP, Shade, offset, trouble};
+use crate::shadow::translated::{Cell, DIRECTORY_BYTES, Frame, KEY_STEP, SHADED, SHADES_PER_PAGE, Shade, trouble};
 
 pub(super) const CELL_BYTES: i32 = size_of::<Cell>() as i32;
 pub(super) const SAVE: i32 = offset_of!(Cell, save) as i32;
@@ -55,7 +54,7 @@ impl Access {
 }
 
 impl Emitter<'_> {
-    fn plain_op(&self, index: u32) -> MicroOp {
+    pub(super) fn plain_op(&self, index: u32) -> MicroOp {
         self.job.graph.ops[self.version().shape.ops()][index as usize].plain()
     }
 
@@ -84,7 +83,7 @@ impl Emitter<'_> {
         let clear = self.label();
         let mut flagged = slow;
         if watched.has(trouble::FLAGGED) && access.bytes() <= 4 {
-            flagged = self.aside(move |emitter| emitter.pass_forbidden(access, clear));
+            flagged = self.aside(move |emitter| emitter.pass_forbidden(access, clear, done));
         }
         if watched.has(trouble::STACK) {
             let not_on_stack = flagged;
@@ -130,10 +129,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// Goes to `clear` if the word is defined, and what is forbidden of it is either not touched or not to be reported.
-    fn pass_forbidden(&mut self, access: Access, clear: DynamicLabel) {
+    /// Deals with a word that has flags. Goes to `clear` if it is defined, and what is forbidden of it is either not touched or not to be reported.
+    fn pass_forbidden(&mut self, access: Access, clear: DynamicLabel, done: DynamicLabel) {
         let (facts, slow) = (access.watched.facts, access.slow);
         self.number_word(access);
+        if !facts.is_partial {
+            let unshaded = self.label();
+            asm!(self; cmp BYTE [rbx + rax + field!(flags)], SHADED as i8; jne =>unshaded);
+            self.access_shaded(access, done);
+            asm!(self; jmp =>done; =>unshaded);
+        }
         asm!(self; movzx ecx, BYTE [rbx + rax + field!(flags)]; cmp ecx, 4; ja =>slow);
         if self.shadow().may_touch_forbidden(&facts) {
             return asm!(self; jmp =>clear);
@@ -145,6 +150,70 @@ impl Emitter<'_> {
             asm!(self; lea eax, [Rq(base) + offset + access.bytes() - 1]; and eax, 3; add ecx, eax);
         }
         asm!(self; cmp ecx, 4; jb =>clear; jmp =>slow);
+    }
+
+    /// Loads or stores the shade of the word whose number is in `eax`. Having one, it has a directory and a page.
+    fn access_shaded(&mut self, access: Access, done: DynamicLabel) {
+        let (Access { watched, slow, .. }, register) = (access, access.watched.facts.data);
+        if watched.facts.is_load && self.shadow().takes_all_as_defined(&watched.facts) {
+            return;
+        }
+        let (directory_bits, page_bits) = ((DIRECTORY_BYTES / 4).ilog2(), SHADES_PER_PAGE.ilog2());
+        asm!(self; mov ecx, eax
+            ; shr ecx, directory_bits as i8
+            ; shl ecx, 3
+            ; add rcx, [rbx + field!(state.views.shades)]
+            ; mov rcx, [rcx]
+            ; shr eax, page_bits as i8
+            ; and eax, (1 << (directory_bits - page_bits)) - 1
+            ; mov rcx, [rcx + rax * 8]);
+        let (base, offset) = self.base_and_offset(access.op);
+        asm!(self; lea eax, [Rq(base) + offset]; and eax, 4 * SHADES_PER_PAGE as i32 - 1);
+        if access.is_whole() {
+            asm!(self; lea rcx, [rcx + rax * 2]);
+        } else {
+            asm!(self; add rcx, rax; and eax, -4; add rcx, rax; xor eax, eax);
+        }
+        if watched.facts.is_load {
+            self.test_shade(access, 0);
+            if watched.may_be_dirty() && access.is_whole() && watched.facts.writes.contains(register) {
+                asm!(self; je =>done);
+                self.load_shade(register, 0, watched.facts.pc, slow);
+            } else {
+                asm!(self; jne =>slow);
+            }
+        } else if access.is_whole() {
+            asm!(self; mov QWORD [rcx], 0);
+            self.store_shade(access, register, 0);
+        } else {
+            self.define_part(access);
+        }
+    }
+
+    /// The flags then say zero if the bits that the access covers are defined. For a part of a word, they are at `rcx + rax`.
+    fn test_shade(&mut self, access: Access, cell: i32) {
+        match access.bytes() {
+            1 => asm!(self; cmp BYTE [rcx + rax], 0),
+            2 => asm!(self; cmp WORD [rcx + rax], 0),
+            _ => asm!(self; cmp DWORD [rcx + cell], 0),
+        }
+    }
+
+    fn define_part(&mut self, access: Access) {
+        self.require_clean_data(access);
+        if access.bytes() == 1 { asm!(self; mov BYTE [rcx + rax], 0) } else { asm!(self; mov WORD [rcx + rax], 0) }
+    }
+
+    /// A whole word has been made defined. If the register is undefined, the word takes its shade.
+    fn store_shade(&mut self, access: Access, register: Resource, cell: i32) {
+        if access.watched.has(trouble::DIRTY) && !self.at.known.clean.contains(register) {
+            let (suspect, back) = self.detour(move |emitter| {
+                emitter.test_undefined(register);
+                asm!(emitter; jz >stale; mov rax, [r13 + shade_of(register)]; mov [rcx + cell], rax; stale:);
+            });
+            self.jump_if_suspect(ResourceSet::EMPTY.with(register), suspect);
+            asm!(self; =>back);
+        }
     }
 
     /// Jumps unless all these bytes from `base` have cells. Needs `rcx`.
@@ -236,11 +305,7 @@ impl Emitter<'_> {
         }
         self.find_cell_of(access, address);
         for (register, cell) in access.cells().filter(|_| !shadow.takes_all_as_defined(&facts)) {
-            match access.bytes() {
-                1 => asm!(self; cmp BYTE [rcx + rax], 0),
-                2 => asm!(self; cmp WORD [rcx + rax], 0),
-                _ => asm!(self; cmp DWORD [rcx + cell], 0),
-            }
+            self.test_shade(access, cell);
             if watched.may_be_dirty() && access.is_whole() && facts.writes.contains(register) {
                 let (dirty, back) = self.detour(move |emitter| emitter.load_shade(register, cell, facts.pc, slow));
                 asm!(self; jne =>dirty; =>back);
@@ -295,12 +360,7 @@ impl Emitter<'_> {
             asm!(self; cmp DWORD [rcx + cell + SAVE], 0; jne =>marked; =>back);
         }
         if !access.is_whole() {
-            self.require_clean_data(access);
-            if access.bytes() == 1 {
-                asm!(self; mov BYTE [rcx + rax], 0)
-            } else {
-                asm!(self; mov WORD [rcx + rax], 0)
-            }
+            self.define_part(access);
             return asm!(self; mov DWORD [rcx + WRITER], pc as i32; mov DWORD [rcx + SAVE], 0);
         }
         let stored = self.constant([0, 0, pc, 0]);
@@ -308,14 +368,7 @@ impl Emitter<'_> {
         for (register, cell) in access.cells() {
             asm!(self; movaps [rcx + cell], xmm0);
             let alone = ResourceSet::EMPTY.with(register);
-            if watched.has(trouble::DIRTY) && !self.at.known.clean.contains(register) {
-                let (suspect, back) = self.detour(move |emitter| {
-                    emitter.test_undefined(register);
-                    asm!(emitter; jz >stale; mov rax, [r13 + shade_of(register)]; mov [rcx + cell], rax; stale:);
-                });
-                self.jump_if_suspect(alone, suspect);
-                asm!(self; =>back);
-            }
+            self.store_shade(access, register, cell);
             if !(traits.ever_saved - self.at.standing.unnoted.written).contains(register) {
                 continue;
             }
@@ -358,77 +411,5 @@ impl Emitter<'_> {
             ; mov [rcx + cell + SAVE], eax);
         self.add_written(ResourceSet::EMPTY.with(register));
         asm!(self; =>free);
-    }
-
-    /// What an instruction adds to `$sp`, if that is a constant.
-    fn stack_step(&self, index: u32) -> Option<i32> {
-        let op = self.plain_op(index);
-        (matches!(op.kind, Kind::Addiu | Kind::Addi) && op.s == SP).then_some(op.immediate as i32)
-    }
-
-    /// The instruction at `index` is about to write `$sp`.
-    pub(super) fn before_stack_pointer(&mut self, index: u32) {
-        if self.stack_step(index).is_none() {
-            asm!(self; mov [r13 + offset::STACK_POINTER], ebp);
-        }
-    }
-
-    /// As `Shadow::follow_stack_pointer`, once the instruction at `index` has run.
-    pub fn check_stack_pointer(&mut self, index: u32) {
-        let Some(watched) = self.watched(index).filter(|it| it.facts.writes.contains(STACK_POINTER)) else { return };
-        let (pc, step) = (watched.facts.pc, self.stack_step(index));
-        self.note_writer(STACK_POINTER, pc);
-        // A step down that wraps round cannot lead from the stack into the stack.
-        if step.is_some_and(|step| step <= 0) {
-            return;
-        }
-        let callout = self.callout(Duty::Pop, watched);
-        let (slow, back) = self.detour(move |emitter| {
-            if let Some(step) = step {
-                asm!(emitter; lea eax, [rbp - step]; mov [r13 + offset::STACK_POINTER], eax);
-            }
-            callout(emitter);
-        });
-        let is_small =
-            |&bytes: &i32| bytes % 4 == 0 && bytes <= CHUNK_BYTES as i32 && !self.shadow().replaces_stack(pc);
-        match step.filter(is_small) {
-            Some(bytes) => self.pop(bytes, pc, slow),
-            None if step.is_some() => asm!(self; jmp =>slow),
-            None => asm!(self; cmp ebp, [r13 + offset::STACK_POINTER]; ja =>slow),
-        }
-        asm!(self; =>back);
-    }
-
-    /// As `Shadow::pop`, for whole words in at most two chunks.
-    fn pop(&mut self, bytes: i32, pc: u32, slow: DynamicLabel) {
-        let (has_next_free, end) = (self.shadow().traits().has_next_free, 4 * bytes);
-        if self.alignments.of(SP) < 2 {
-            asm!(self; test bpl, 3; jnz =>slow);
-        }
-        asm!(self; lea rcx, [rbp - bytes]
-            ; cmp rcx, [rbx + field!(state.views.stack_low)]
-            ; jl =>slow
-            ; cmp ebp, [rbx + field!(state.views.pop_limit)]
-            ; ja =>slow
-            ; shl rcx, 2
-            ; add rcx, [rbx + field!(state.views.cells)]);
-        let mut outermost = vec![0, if has_next_free { end } else { end - CELL_BYTES }];
-        outermost.dedup();
-        for cell in outermost {
-            asm!(self; cmp DWORD [rcx + cell + SAVE], Cell::CLOSED as i32; je =>slow);
-        }
-        let fresh = self.constant([Cell::FRESH.shade.undefined, Cell::FRESH.shade.packed_origin, 0, 0]);
-        asm!(self; movaps xmm0, [=>fresh]);
-        (0..end).step_by(CELL_BYTES as usize).for_each(|cell| asm!(self; movaps [rcx + cell], xmm0));
-        if has_next_free {
-            asm!(self; mov rax, [rbx + field!(state.views.frame)]
-                ; cmp BYTE [rax + offset_of!(Frame, next_free) as i32], 0
-                ; je >other
-                ; mov DWORD [rcx + end + SAVE], 0
-                ; other:);
-        }
-        asm!(self; mov [r13 + offset::POP_END], ebp
-            ; mov DWORD [r13 + offset::POP_BYTES], bytes
-            ; mov DWORD [r13 + offset::POP_PC], pc as i32);
     }
 }

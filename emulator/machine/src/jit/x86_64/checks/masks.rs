@@ -87,11 +87,8 @@ impl Emitter<'_> {
         self.jump_if_suspect(registers - suspect, otherwise);
         for register in suspect.iter() {
             let (lane, bit) = place_of(register);
-            // If only one may be suspect, the jump here has shown that it is.
-            if suspect.0.count_ones() > 1 {
-                on_suspect!(self, lane; test bit);
-                asm!(self; jz =>otherwise);
-            }
+            on_suspect!(self, lane; test bit);
+            asm!(self; jz =>otherwise);
             self.test_undefined(register);
             if undefined.contains(register) { asm!(self; jz =>otherwise) } else { asm!(self; jnz =>otherwise) }
         }
@@ -132,6 +129,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn jump_if_in_allocator(&mut self, label: DynamicLabel) {
-        asm!(self; cmp BYTE [rbx + field!(state.views.is_in_allocator)], 0; jne =>label);
+        if self.shadow().traits().has_allocator {
+            asm!(self; cmp BYTE [rbx + field!(state.views.is_in_allocator)], 0; jne =>label);
+        }
     }
 }

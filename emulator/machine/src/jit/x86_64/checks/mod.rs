@@ -7,6 +7,7 @@
 mod access;
 mod frames;
 mod masks;
+mod pops;
 
 use dynasmrt::DynamicLabel;
 use mipskit_isa::{Instruction, Reg, Resource, ResourceSet};
@@ -123,10 +124,9 @@ impl<'a> Emitter<'a> {
         } else if facts.bytes != 0 || watched.has(trouble::DOUBT) {
             let (slow, done) = self.detour(self.step_in_rust(watched));
             if facts.bytes == 0 {
-                self.follow_doubt(watched, slow, Some(done));
-                self.clear_suspect(facts.writes);
+                self.follow_doubt(watched, facts.writes, slow);
             } else {
-                self.follow_doubt(watched, slow, None);
+                self.follow_doubt(watched, ResourceSet::EMPTY, slow);
                 self.check_access(watched, index, slow, done);
             }
             asm!(self; =>done);
@@ -235,26 +235,31 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Deals with suspect operands, and goes on if there are none. If it has done what its precedent did, it goes to
-    /// `done`, or without that label goes on too.
-    fn follow_doubt(&mut self, watched: Watched, slow: DynamicLabel, done: Option<DynamicLabel>) {
-        let operands = watched.facts.operands() - self.at.known.clean;
-        self.jump_if_suspect(watched.guarded() - watched.facts.operands() - self.at.known.clean, slow);
-        let precedent = self.shadow().precedent(&watched.facts);
-        let Some(precedent) =
-            precedent.filter(|it| !operands.is_empty() && (it.operands.suspect - operands).is_empty())
-        else {
-            return self.jump_if_suspect(operands, slow);
+    /// Deals with operands that may be suspect, and with the `results` that depend on them.
+    fn follow_doubt(&mut self, watched: Watched, results: ResourceSet, slow: DynamicLabel) {
+        let (facts, operands) = (watched.facts, watched.facts.operands() - self.at.known.clean);
+        self.jump_if_suspect(watched.guarded() - facts.operands() - self.at.known.clean, slow);
+        let plainly = move |emitter: &mut Self, otherwise| {
+            emitter.jump_if_suspect(operands, otherwise);
+            emitter.clear_suspect(results);
         };
-        let back = self.label();
-        let again = self.aside(move |emitter| {
-            emitter.repeat(precedent, watched.facts, operands, slow);
-            asm!(emitter; jmp =>done.unwrap_or(back));
-        });
-        self.jump_if_suspect(operands, again);
+        let precedent = self.shadow().precedent(&facts).filter(|it| (it.operands.suspect - operands).is_empty());
+        let Some(precedent) = precedent.filter(|_| !operands.is_empty()) else { return plainly(self, slow) };
+        let again = move |emitter: &mut Self, otherwise| emitter.repeat(precedent, facts, operands, otherwise);
+        // Whichever has happened more often lies in line.
+        let back = if 2 * precedent.repeats > self.version().runs() {
+            let (other, back) = self.detour(move |emitter| plainly(emitter, slow));
+            again(self, other);
+            back
+        } else {
+            let (other, back) = self.detour(move |emitter| again(emitter, slow));
+            plainly(self, other);
+            back
+        };
         asm!(self; =>back);
     }
 
+    /// Does what the precedent did, or goes to `slow` if the operands differ from its own.
     fn repeat(&mut self, precedent: &Precedent, facts: Facts, operands: ResourceSet, slow: DynamicLabel) {
         self.jump_if_in_allocator(slow);
         let Precedent { operands: suspicion, equality, forgiven, results, .. } = precedent;
