@@ -1,6 +1,7 @@
 """Compares the emulator's CPU time with that of QEMU, on gcc's executables, and with that of SPIM.
 
 usage: compare_engines.py                      the programs of benches/programs and benches/speed
+       compare_engines.py --checks             the same programs under all checks, against a plain run
        compare_engines.py EXECUTABLE [ARG...]  any static executable, with this standard input and folder
 """
 
@@ -23,6 +24,11 @@ FLOATING_POINT: set[str] = {"fft", "nbody"}
 SPEED_REPEATS: dict[str, int] = {"fib": 1000, "sieve": 2000}
 # SPIM does this many times less work, or it would take minutes.
 SPIM_HANDICAP: int = 100
+CHECKS_SCALE: int = 30
+ENDLESS_INSTRUCTIONS: int = 300_000_000
+# These leave translated code on every trip, with or without the checks.
+SLOW_ENDLESS_INSTRUCTIONS: dict[str, int] = dict.fromkeys(["callee_saved", "syscalls", "unsaved_ra"], 10_000_000)
+LIMIT_STATUS: int = 124
 
 
 def side_by_side(jobs: Sequence[tuple[Command, bytes]]) -> list[tuple[float, bytes]]:
@@ -38,7 +44,7 @@ def side_by_side(jobs: Sequence[tuple[Command, bytes]]) -> list[tuple[float, byt
         results = []
         for index, child in enumerate(children):
             _, status, usage = os.wait4(child.pid, 0)
-            if status != 0:
+            if os.waitstatus_to_exitcode(status) not in (0, LIMIT_STATUS):
                 sys.exit(f"{' '.join(map(str, jobs[index][0]))} failed")
             results.append((usage.ru_utime + usage.ru_stime, (folder / f"{index}.out").read_bytes()))
         return results
@@ -84,7 +90,37 @@ def compare_with_spim() -> None:
         row(name, [(busy - idle) * SPIM_HANDICAP / seconds for seconds, _ in results])
 
 
+def compare_checks() -> None:
+    settings = {"--check all": ["--check", "all"], "--strict": ["--strict"]}
+    speed = peers.ROOT / "benches" / "speed"
+
+    def over_plain(program: Path, flags: Command, stdin: bytes = b"") -> list[float]:
+        jobs = [([peers.MIPSKIT, "run", *flags, *checks, program], stdin) for checks in [[], *settings.values()]]
+        (plain, _), *checked = side_by_side(jobs)
+        ratios = [seconds / plain for seconds, _ in checked]
+        row(program.stem, [plain, *ratios])
+        return ratios
+
+    def summarise(group: str, ratios: list[list[float]]) -> None:
+        row(f"{group}: mean", ["", *map(geometric_mean, zip(*ratios))])
+        row(f"{group}: worst", ["", *map(max, zip(*ratios))])
+
+    def limit(program: Path) -> Command:
+        return ["--max-instructions", str(SLOW_ENDLESS_INSTRUCTIONS.get(program.stem, ENDLESS_INSTRUCTIONS))]
+
+    row("CPU time over a plain run", ["run, seconds", *settings])
+    with peers.scratch() as folder:
+        for source in peers.PROGRAMS:
+            peers.run([peers.MIPSKIT, "build", f"-DSCALE={CHECKS_SCALE}", source, "-o", folder / source.stem])
+        summarise("C", [over_plain(folder / source.stem, []) for source in peers.PROGRAMS])
+    timed = [over_plain(speed / f"{name}.s", [], b"%d\n" % repeats) for name, repeats in SPEED_REPEATS.items()]
+    endless = [over_plain(program, limit(program)) for program in sorted((speed / "endless").glob("*.s"))]
+    summarise("assembly", timed + endless)
+
+
 def main() -> None:
+    if sys.argv[1:] == ["--checks"]:
+        return compare_checks()
     with peers.scratch() as folder:
         settings: dict[str, Command] = {
             "run": [], "--report": ["--report", folder / "report.json"], "--cpu cached": ["--cpu", "cached"],
