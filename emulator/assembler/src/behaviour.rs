@@ -54,6 +54,8 @@ behaviours! {
     warns_of_precedence: bool = [NO, YES, NO];
     /// `.eqv` stands for any text, and not just for a value.
     textual_eqv: bool = [NO, YES, YES];
+    /// An `.eqv` in a macro counts from where it is written, whether or not the macro is used.
+    eqv_ignores_macros: bool = [NO, NO, YES];
     /// Labels that start with `$` or `.L` are left out of the object.
     has_temporary_labels: bool = [YES, NO, NO];
 
@@ -61,7 +63,8 @@ behaviours! {
 
     /// A number after `.text` or `.data` is an address, and not a subsection.
     segments_take_addresses: bool = [NO, YES, YES];
-    /// A directive that is unknown is skipped, and so is anything but an address after `.text` or `.data`.
+    /// A directive that is unknown is skipped, and so is anything but an address after `.text` or `.data`. If this
+    /// dialect was asked for, so is a wrong use of `.ent`, `.set` and their like.
     skips_unknown_directives: bool = [NO, NO, YES];
     /// The section that `.rdata` names.
     rdata: &'static str = [".rodata", ".data", ".data"];

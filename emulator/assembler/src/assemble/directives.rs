@@ -95,6 +95,9 @@ const DIRECTIVES: &[(&str, Directive)] = &[
     (".alias .noalias .bgnb .endb .livereg .verstamp .vreg .asm0 .lab", Ignored),
 ];
 
+/// Programs for MARS copy these from listings for other tools, often in part.
+const SKIPPED_BY_MARS: [&str; 6] = [".ent", ".file", ".loc", ".set", ".size", ".type"];
+
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     DIRECTIVES.iter().flat_map(|(names, _)| names.split(' '))
 }
@@ -130,7 +133,14 @@ impl Assembler<'_> {
             Segment => self.segment(&lossy(name).to_ascii_lowercase(), cursor)?,
             Bind(binding) => self.bind(binding, cursor)?,
             Ignored => cursor.at = cursor.end,
-            Other(obey) => obey(self, cursor)?,
+            Other(obey) => {
+                if let Err(problem) = obey(self, cursor) {
+                    let is_skipped = self.behaviour.skips_unknown_directives && self.options.is_dialect_given;
+                    let is_skipped = is_skipped && SKIPPED_BY_MARS.iter().any(|it| it.as_bytes() == name);
+                    self.doubt(is_skipped, cursor, problem.also_in_mars())?;
+                    cursor.at = cursor.end;
+                }
+            }
         }
         Ok(true)
     }
@@ -143,6 +153,7 @@ impl Assembler<'_> {
         let start = cursor.at;
         let address = cursor.more().then(|| self.constant(cursor)).transpose()?;
         let address = address.map(|address| Value::of(address).in_word(cursor.since(start))).transpose()?;
+        self.skip_segment_junk(cursor);
         let is_kernel = matches!(kind, SectionKind::KernelText | SectionKind::KernelData);
         let mut address = address.map(|address| address.number as u32);
         if address

@@ -344,6 +344,10 @@ impl Assembler<'_> {
         let recording = self.macros.recording.as_mut().expect("a body is being recorded");
         let mut cursor = statement.clone();
         let word = first_word(&mut cursor, |_| {}).to_ascii_lowercase();
+        let is_plain = || !statement.line[cursor.at..statement.end].iter().any(|byte| b"%\\".contains(byte));
+        if word == b".eqv" && self.behaviour.eqv_ignores_macros && is_plain() {
+            return self.equivalence(&mut cursor);
+        }
         let (opens, closes) = match recording.purpose {
             Purpose::Macro { .. } => (word == b".macro", matches!(&*word, b".endm" | b".end_macro")),
             _ => (matches!(&*word, b".rept" | b".irp" | b".irpc"), word == b".endr"),

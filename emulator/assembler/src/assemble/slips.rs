@@ -128,7 +128,8 @@ impl Assembler<'_> {
         let Some(label) = self.all_symbols().find(is_like_main) else { return };
         // MARS starts at the first instruction, whatever it is called.
         let is_start = self.behaviour.start == Start::FirstInstruction && self.label_place(label) == Some((0, 0));
-        if !(is_start && self.options.is_dialect_given) && !self.named_by(Op::links).contains(&label.0) {
+        let is_harmless = is_start && self.options.is_dialect_given;
+        if !is_harmless && !self.named_by(Op::links).contains(&label.0) {
             let message =
                 format!("`{}` is not `main`, so the program starts at its first instruction", self.symbols.name(label));
             self.warn_at(self.symbols[label].position, &message, "labels are case-sensitive: write `main`");

@@ -1,5 +1,6 @@
 //! What cannot be seen by running a program. The programs are in `conformance/cases/asm`.
 
+mod dialects;
 mod elf;
 mod encoding;
 mod linking;

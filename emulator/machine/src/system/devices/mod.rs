@@ -98,7 +98,7 @@ pub struct Devices {
 
 /// The addresses from the first register to the end of its page.
 pub fn device_page(image: &Image) -> Range<u32> {
-    image.memory.console..(image.memory.console + 1).next_multiple_of(PAGE_BYTES)
+    image.memory.console..(image.memory.console | (PAGE_BYTES - 1)).saturating_add(1)
 }
 
 impl Devices {
