@@ -26,7 +26,12 @@ int arithmetic_first() { int x = 3; int y = 4; return (x + 5 < y * 3) + (x - 1 =
 int order_first() { int x = 3; int y = 4; return (0 == x > y) + (x != x < y) * 2 + (2 == x < y) * 4; }
 
 // rule: Comparisons group from the left.
-int comparisons_from_left() { int x = 5; int y = 4; int z = 3; return (x > y > z) + (x == x == 1) * 2 + (z < y < 2) * 4; }
+int comparisons_from_left() {
+    int x = 5;
+    int y = 4;
+    int z = 3;
+    return (x > y > z) + (x == x == 1) * 2 + (z < y < 2) * 4;
+}
 
 // rule: A unary operator binds more tightly than a binary one.
 int unary_first() { int x = 5; int y = 0; return -x + 8 + !y * 100 + (!x + 3) * 1000; }

@@ -23,7 +23,12 @@ int other_truths() {
 int first_arm() { int x = 3; int result = 0; if (x > 2) result = result + 1; else result = result + 20; return result; }
 
 // rule: The `else` arm runs when the condition is zero.
-int second_arm() { int x = 2; int result = 0; if (x > 2) result = result + 1; else result = result + 20; return result; }
+int second_arm() {
+    int x = 2;
+    int result = 0;
+    if (x > 2) result = result + 1; else result = result + 20;
+    return result;
+}
 
 // rule: An `else` belongs to the nearest `if`.
 int nearest_if() {
@@ -86,7 +91,13 @@ int block_locals() {
 int empty_blocks() { int x = 1; if (x) {} else { x = 2; } if (!x) { x = 3; } else {} {} return x; }
 
 // rule: A constant condition decides as any other does.
-int constant_conditions() { int x = 0; if (1) x = x + 1; if (0) x = x + 20; else x = x + 300; while (0) x = 4; return x; }
+int constant_conditions() {
+    int x = 0;
+    if (1) x = x + 1;
+    if (0) x = x + 20; else x = x + 300;
+    while (0) x = 4;
+    return x;
+}
 
 // rule: What comes after a branch runs only on its own path.
 int after_branches() {

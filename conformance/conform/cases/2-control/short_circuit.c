@@ -22,10 +22,19 @@ int in_conditions() {
 }
 
 // rule: `&&` and `||` take their operands as truths, and not bit by bit.
-int not_bitwise() { int one = 1; int two = 2; int four = 4; return (one && two) + (two || four) * 10 + (0 || four) * 100; }
+int not_bitwise() {
+    int one = 1;
+    int two = 2;
+    int four = 4;
+    return (one && two) + (two || four) * 10 + (0 || four) * 100;
+}
 
 // rule: `&&` binds more tightly than `||`.
-int both_first() { int yes = 1; int no = 0; return (yes || no && no) + (no && no || yes) * 10 + ((yes || no) && no) * 100; }
+int both_first() {
+    int yes = 1;
+    int no = 0;
+    return (yes || no && no) + (no && no || yes) * 10 + ((yes || no) && no) * 100;
+}
 
 // rule: A comparison binds more tightly than `&&` and `||`.
 int comparison_first() { int x = 5; return (x == 5 && x != 1) + (x < 0 || x > 4) * 10 + (2 == x && 0 == 0) * 100; }

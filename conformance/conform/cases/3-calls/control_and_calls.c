@@ -34,7 +34,9 @@ int condition_calls(int n) {
 
 // rule: An operand is worked out once, however often the instructions use it.
 // try: (-17, 5)
-int once(int x, int y) { return outside(x) % outside(y) + (outside(1) <= outside(2)) + outside(3) / 4 + outside(6) * 3; }
+int once(int x, int y) {
+    return outside(x) % outside(y) + (outside(1) <= outside(2)) + outside(3) / 4 + outside(6) * 3;
+}
 
 // rule: A value that is set on one path does not show on the other.
 // try: (1, 2) (2, 1) (5, 5) (-3, 3) (3, -3)

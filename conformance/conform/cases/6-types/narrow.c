@@ -75,7 +75,13 @@ int promoted(unsigned char x, unsigned char y) {
 
 // rule: A shift or a division of a narrow value sees its sign, or its lack of one.
 // try: (-100, 65000) (100, 3)
-int narrow_shifts(char x, unsigned short y) { outside(x >> 2); outside(y >> 3); outside(x / 8); x >>= 1; return x + y / -2; }
+int narrow_shifts(char x, unsigned short y) {
+    outside(x >> 2);
+    outside(y >> 3);
+    outside(x / 8);
+    x >>= 1;
+    return x + y / -2;
+}
 
 char as_char(int x) { return x; }
 unsigned short as_unsigned_short(int x) { return x; }
@@ -95,7 +101,7 @@ int strides(int i) {
     short *half = halves + i;
     unsigned char *byte = unsigned_bytes;
     byte++;
-    return (half - halves) + (int)((char *)half - (char *)halves) * 10 + *byte * 100 + *--half * 100000;
+    return (half - halves) + (int)((char *)half - (char *)halves) * 10 + *byte * 100 + *--half * 10000;
 }
 
 // rule: The lowest byte of a word comes first in memory.

@@ -16,7 +16,12 @@ struct block stored;
 struct pair make(int first, int second) { struct pair made; made.first = first; made.second = second; return made; }
 struct pair crossed(struct pair *p) { struct pair made; made.first = p->second; made.second = p->first; return made; }
 struct pair added(struct pair x, struct pair y) { x.first += y.first; x.second += y.second; return x; }
-int spoils(struct block copy) { int old = copy.words[39]; copy.words[39] = 0; copy.words[0] = 0; return old + copy.last; }
+int spoils(struct block copy) {
+    int old = copy.words[39];
+    copy.words[39] = 0;
+    copy.words[0] = 0;
+    return old + copy.last;
+}
 int after_change(struct pair copy) { current.first = 100; return copy.first; }
 
 // rule: Assignment copies a structure of three bytes to any address, and no byte more.
@@ -45,7 +50,9 @@ int sum_seven(int start, struct seven x) {
     return start;
 }
 
-int sum_six(struct six x, struct three y) { return x.halves[0] + x.halves[1] * 10 + x.halves[2] * 100 + y.bytes[2] * 1000; }
+int sum_six(struct six x, struct three y) {
+    return x.halves[0] + x.halves[1] * 10 + x.halves[2] * 100 + y.bytes[2] * 1000;
+}
 struct seven seven_at(int i) { return sevens[i]; }
 
 // rule: A structure at an address that is no multiple of four can be copied, passed and returned.

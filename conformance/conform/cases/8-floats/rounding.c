@@ -33,11 +33,19 @@ double widened(float x) { outside_double(1, x * 0.1f); return x * 0.1; }
 
 // rule: Floating-point sums may not be regrouped.
 // try: (1e20, -1e20, 1) (0.1, 0.2, 0.3)
-double grouped(double x, double y, double z) { outside_double(1, x + (y + z)); outside_double(2, x + z - x); return x + y + z; }
+double grouped(double x, double y, double z) {
+    outside_double(1, x + (y + z));
+    outside_double(2, x + z - x);
+    return x + y + z;
+}
 
 // rule: A product is rounded before it is added.
 // try: (0.1, 10, -1) (1.0000000001, 0.9999999999, -1)
-double not_fused(double x, double y, double z) { double product = x * y; outside_double(1, z - product); return product + z; }
+double not_fused(double x, double y, double z) {
+    double product = x * y;
+    outside_double(1, z - product);
+    return product + z;
+}
 
 // rule: Assignment to a `float` rounds, even if the value stays in a register.
 // try: (0.1) (16777217)
@@ -87,11 +95,23 @@ int comparison_survives(double x, double y) {
 
 // rule: `?:` chooses all of a floating-point value.
 // try: (0.1, 0.7, 0) (0.7, -0.1, 1)
-double chosen(double x, double y, int which) { outside_double(1, which ? x : y); outside_double(2, x < 0.5 ? 1 : y); return x > y ? x : y; }
+double chosen(double x, double y, int which) {
+    outside_double(1, which ? x : y);
+    outside_double(2, x < 0.5 ? 1 : y);
+    return x > y ? x : y;
+}
 
 // rule: `++` and the compound assignments work on floating point.
 // try: (0.1, 1)
-double compound(double x, int i) { x++; x *= 3; x -= 0.25; x /= 7; weights[i] += x; --weights[i]; return x + weights[i]; }
+double compound(double x, int i) {
+    x++;
+    x *= 3;
+    x -= 0.25;
+    x /= 7;
+    weights[i] += x;
+    --weights[i];
+    return x + weights[i];
+}
 
 // rule: The low word of a `double` comes first in memory.
 // try: (0.1)

@@ -53,7 +53,12 @@ int twice(int count, ...) {
 
 // rule: The unnamed arguments come in order, from the registers and then from the stack.
 // try: (1)
-int in_order(int x) { outside(sum(0)); outside(sum(3, x, 2, 3)); outside(sum(4, x, 2, 3, 4)); return sum(8, x, 2, 3, 4, 5, 6, 7, 8); }
+int in_order(int x) {
+    outside(sum(0));
+    outside(sum(3, x, 2, 3));
+    outside(sum(4, x, 2, 3, 4));
+    return sum(8, x, 2, 3, 4, 5, 6, 7, 8);
+}
 
 // rule: An unnamed argument of eight bytes is aligned to eight.
 // try: (7, 0.1, 5000000000)
