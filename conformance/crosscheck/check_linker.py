@@ -89,7 +89,7 @@ def outcome(path: Path, alignments: dict[str, int]) -> list[str]:
     seen = []
     for first in range(0, len(probes), 1 + len(NAMES)):
         number = probes[first]
-        for name, address in zip(NAMES, probes[first + 1 :]):
+        for name, address in zip(NAMES, probes[first + 1 :], strict=False):
             if address == 0:
                 seen.append(f"{number}: no {name}")
             elif address > 1 and executable.word(address) != 0:

@@ -1,7 +1,7 @@
 //! Each case's cycles beside those in the JSON of an earlier test. Runs are repeatable, so any difference is real.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use mipskit_driver::Error;
 use serde::Deserialize;
@@ -75,7 +75,7 @@ fn is_measured(case: &CaseResult) -> bool {
     case.passed && !case.xfail && case.cycles > 0
 }
 
-/// `./cases/a.s` and `cases/a.s` are one case.
+/// A case is the same whether its path is relative or absolute.
 fn key(path: &Path, variant: &str) -> (PathBuf, String) {
-    (path.components().filter(|part| *part != Component::CurDir).collect(), variant.to_owned())
+    (std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), variant.to_owned())
 }

@@ -26,11 +26,12 @@ impl Selection {
     fn takes(&self, path: &Path, folder: &Path, neighbours: &mut Neighbours) -> bool {
         match self {
             _ if Role::of(path).is_some() => false,
-            Self::OurLanguages => Language::of_path(path).is_some(),
-            Self::WithExpectations => {
-                let has_directive = |source: Vec<u8>| !directives(&String::from_utf8_lossy(&source)).is_empty();
-                neighbours.find(path, Role::Output) != Ok(None) || read_text(path).is_ok_and(has_directive)
+            // `sum.s.txt` with a `test:` comment was meant as a case. It fails for its name, which is better than silence.
+            Self::OurLanguages if path.extension().is_some_and(|extension| extension == "txt") => {
+                Language::of_path(&path.with_extension("")).is_some() && has_directive(path)
             }
+            Self::OurLanguages => Language::of_path(path).is_some(),
+            Self::WithExpectations => neighbours.find(path, Role::Output) != Ok(None) || has_directive(path),
             Self::Pattern(glob) => {
                 let names = [path.file_name().map(Path::new), path.strip_prefix(folder).ok(), Some(path)];
                 names.into_iter().flatten().any(|name| glob.is_match(name))
@@ -101,6 +102,10 @@ pub fn discover(
     let used: HashSet<_> = cases.iter().filter_map(|(path, _)| neighbours.find(path, Role::Output).ok()?).collect();
     strays.retain(|path| !used.contains(path) && !is_from_another_tool(path));
     Ok(Discovered { cases, strays, neighbours })
+}
+
+fn has_directive(path: &Path) -> bool {
+    read_text(path).is_ok_and(|source| !directives(&String::from_utf8_lossy(&source)).is_empty())
 }
 
 fn is_stray_link(path: &Path, root: &Path, selection: &Selection, neighbours: &mut Neighbours) -> bool {

@@ -35,8 +35,8 @@ pub struct Build<'a> {
     pub called: Vec<String>,
     /// More names to link even if nothing reaches them.
     pub kept: Vec<String>,
-    /// The names of the sources that a student handed in, to be joined to those of a case.
-    pub submitted: Vec<String>,
+    /// The sources that a student handed in, to be joined to those of a case.
+    pub submission: assembler::Submission,
     /// How they were joined.
     pub joined: Option<assembler::Joined>,
     /// The names of the archives whose members are all linked, needed or not.
@@ -73,7 +73,7 @@ impl<'a> Build<'a> {
             block_counts: None,
             called: Vec::new(),
             kept: Vec::new(),
-            submitted: Vec::new(),
+            submission: assembler::Submission::default(),
             joined: None,
             whole_archives: Vec::new(),
             optimised: None,
@@ -306,8 +306,9 @@ impl<'a> Build<'a> {
         let library =
             (gnu || has_compiled).then(|| mipskit_runtime::library(if gnu { Target::Linux } else { Target::Spim }));
         let mut options = self.link_options(has_compiled);
-        if !self.submitted.is_empty() {
-            self.joined = Some(self.checked(assembler::join_submission(&mut objects, &self.submitted, &options))?);
+        if !self.submission.files.is_empty() {
+            let joined = assembler::join_submission(&mut objects, &self.submission, library.as_ref(), &options);
+            self.joined = Some(self.checked(joined)?);
         }
         if self.joined.as_ref().is_some_and(|joined| !joined.case_starts) && options.entry == self.entry {
             options.entry = self.submitted_entry;

@@ -86,7 +86,7 @@ impl<'a> Build<'a> {
     /// Assembles the submitted texts, or the others, in the dialect that suits them, and says how they would start.
     fn guess_dialect(&self, parts: &mut [Part], are_submitted: bool, options: &assembler::Options) -> Entry {
         let as_text = |part| if let &mut Part::Text(ref mut text) = part { Some(text) } else { None };
-        let is_chosen = |text: &&mut Text| self.submitted.iter().any(|name| name == text.name) == are_submitted;
+        let is_chosen = |text: &&mut Text| self.submission.files.iter().any(|name| name == text.name) == are_submitted;
         let texts: Vec<&mut Text> = parts.iter_mut().filter_map(as_text).filter(is_chosen).collect();
         let Guess { dialect, entry, files } = assembler::guess_dialect(options, |options| {
             texts.iter().map(|text| self.assemble_with(text, options.clone())).collect()

@@ -101,6 +101,33 @@ fn a_submission_cannot_replace_the_case_or_read_its_answers() {
 }
 
 #[test]
+fn a_students_labels_never_stand_in_for_the_library_or_the_cases_data() {
+    let driver = "#include <stdio.h>\n#include <stdlib.h>\nint twice(int);\n\
+        int main(void) { puts(twice(4) == 8 ? \"ok\" : \"no\"); exit(0); }";
+    let says_ok = " la $a0, ok\n li $v0, 4\n syscall\n";
+    let ok = ".data\nok: .asciiz \"ok\"";
+    check(
+        &[("hw/a.c", driver), ("hw/a.out", "ok\n")],
+        "",
+        &[
+            (&[("a.s", "twice: add $v0, $a0, $a0\nexit: jr $ra")], "a.s", 1.0, ""),
+            (
+                &[("b.s", &format!(".globl puts\ntwice: li $v0, 0\n jr $ra\nputs:{says_ok} jr $ra\n{ok}"))],
+                "b.s",
+                0.0,
+                "differs",
+            ),
+            (&[("c.s", &format!("twice:{says_ok}{EXIT}{ok}"))], "c.s", 0.0, "never returned"),
+            (&[("d.s", "twice: beqz $zero, done\n j twice\ndone:")], "d.s", 0.0, "without a `jr $ra`"),
+            (&[("e/1.s", "twice: j helper"), ("e/2.s", "helper: add $v0, $a0, $a0\n jr $ra")], "e", 1.0, ""),
+        ],
+    );
+    let case = "# test: call get() = 4\n# test: expect counter = 4\n.data\ncounter: .word 4";
+    let own_copy = "get: lw $v0, counter\n jr $ra\n.data\ncounter: .word 0";
+    check(&[("hw/a.s", case)], "", &[(&[("a.s", own_copy)], "a.s", 1.0, "")]);
+}
+
+#[test]
 fn what_spim_allows_in_a_whole_program_is_only_a_note() {
     let body = " li $v0, 5\n syscall\n add $a0, $v0, $t3\n li $v0, 1\n syscall\n li $a0, ' '\n li $v0, 11\n syscall\n";
     check(

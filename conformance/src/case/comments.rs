@@ -116,7 +116,12 @@ fn after_keyword(text: &str, is_certain: bool) -> Option<&str> {
     let (_, rest) = text.split_at_checked("test".len()).filter(|(word, _)| word.eq_ignore_ascii_case("test"))?;
     let rest = rest.trim_start().strip_prefix(':')?.trim_start();
     let kind = rest.split(|c: char| c.is_whitespace() || c == '*').next()?.to_ascii_lowercase();
-    KINDS.contains(&kind.as_str()).then_some(rest)
+    // A slip such as `exti` counts, so that it is reported. A plural such as `calls` is prose.
+    let is_meant = |name: &&str| {
+        let is_slip = name.len() > 3 && strsim::damerau_levenshtein(name, &kind) == 1 && !kind.starts_with(name);
+        *name == kind || is_slip && kind.as_bytes().first() == name.as_bytes().first()
+    };
+    KINDS.iter().any(is_meant).then_some(rest)
 }
 
 /// The length of the string or character literal that `text` begins with. A quote that is never closed is prose.
@@ -174,6 +179,11 @@ mod tests {
         {
             assert_eq!(texts(source), [""; 0], "{source}");
         }
+    }
+
+    #[test]
+    fn a_slip_in_such_a_form_counts_too() {
+        assert_eq!(texts("# Test: exti 3\n# Test: hiden\n# Test: calls it twice"), ["exti 3", "hiden"]);
     }
 
     #[test]

@@ -66,6 +66,12 @@ impl Case {
         self.picture.as_deref().map(read).transpose()
     }
 
+    /// Whether its source has more than blank lines and lines of comment.
+    pub fn has_code(&self) -> Result<bool, String> {
+        let is_code = |line: &[u8]| !matches!(line.trim_ascii(), [] | [b'#', ..] | [b'/', b'/', ..]);
+        Ok(self.has_source() && read_text(&self.path)?.split(|&byte| byte == b'\n').any(is_code))
+    }
+
     pub fn gives_flag(&self, flag: &str) -> bool {
         self.expectations.flags.iter().any(|word| word.split('=').next() == Some(flag))
     }

@@ -95,7 +95,11 @@ impl Task {
         for file in case.companions.iter().chain(&case.input) {
             read_bytes(file)?;
         }
-        case.expected_picture()?;
+        let is_judged =
+            case.expected_picture()?.is_some() || case.output.is_some() || case.expectations.judges_something();
+        if !is_judged && case.expectations.calls.is_empty() && case.companions.is_empty() && !case.has_code()? {
+            return Err("it has no code, no expectation and no `.out` file, so it tests nothing".into());
+        }
         let is_given = |flag: &str| {
             let mut given = asked.options.words().iter().map(|word| word.to_string_lossy());
             case.gives_flag(flag) || given.any(|word| word.split('=').next() == Some(flag))

@@ -15,6 +15,7 @@ use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
+use mipskit_assembler::SUBMITTED_MAIN;
 use mipskit_driver::{ProgramFiles, Settings};
 use mipskit_machine::{Config, Display, Outcome};
 
@@ -24,6 +25,7 @@ use self::run::{Finished, Runner};
 use self::subject::Sources;
 pub use self::subject::{Subject, Submitted};
 use crate::CaseResult;
+use crate::call::Call;
 use crate::case::{Case, Rules, read_text};
 use crate::foreign::Breakdown;
 
@@ -99,6 +101,7 @@ impl Trial<'_> {
         result.diagnostics = builder.warnings;
 
         let called = expected.calls.iter().map(|call| call.function.clone());
+        let called = called.chain([SUBMITTED_MAIN.to_owned()]);
         let entries = called.chain(submitted.iter().flat_map(|it| it.entries.iter().cloned())).collect();
         let runner = Runner { case, sources, config: self.config(result), input, entries };
         let mut finished = runner.run_all(&parts);
@@ -181,16 +184,10 @@ impl Trial<'_> {
     /// What is wrong with how one part ended, and with what it left in the machine.
     fn judge_part(&self, part: &Part, finished: &mut Finished, judge: &Judge, runs_main: bool) -> Vec<String> {
         let (Finished { run, seen }, exit) = (finished, self.case.expectations.exit);
-        // A function may end the program if the case says so, by its exit status or by the output of its `main`.
-        let may_exit = match part.call {
-            Some(call) => {
-                exit.is_some()
-                    && !runs_main
-                    && call.result.is_none()
-                    && call.arguments.iter().all(|it| it.after.is_none())
-            }
-            None => exit.is_some() || self.case.output.is_some() && !run.stdout.is_empty(),
-        };
+        // A function may end the program only if the case says so, by giving the status.
+        let needs_return =
+            |call: &Call| runs_main || call.result.is_some() || call.arguments.iter().any(|it| it.after.is_some());
+        let may_exit = exit.is_some() && !part.call.is_some_and(needs_return);
         let status = exit.filter(|_| part.call.is_none() || !runs_main).unwrap_or(0);
         let joined = part.built.as_ref().as_ref().ok().and_then(|program| program.joined.as_ref());
         let mut causes = match judge.ending(&run.report, status) {

@@ -2,9 +2,9 @@
 
 use mipskit_driver::replace_file;
 
-use super::Trial;
 use super::program::Part;
 use super::run::Finished;
+use super::{Subject, Trial};
 use crate::CaseResult;
 use crate::case::read_bytes;
 use crate::output::{self, Compare};
@@ -40,7 +40,12 @@ impl Trial<'_> {
         }
         let Some(expected) = expected else {
             let is_judged = !are_all_right || case.expectations.judges_something() || case.picture.is_some();
-            let advice = "check the output, and run with `--bless` to expect it";
+            let advice = match self.subject {
+                Subject::Itself | Subject::Compiler { .. } => "check the output, and run with `--bless` to expect it",
+                Subject::StudentCompiler { .. } | Subject::Submission(_) => {
+                    "if your code prints nothing, tell your instructor"
+                }
+            };
             let unjudged =
                 format!("the program prints, but there is no `{}` to compare with; {advice}", path.display());
             return if is_judged { Ok(()) } else { Err(unjudged) };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use mipskit_assembler::{Image, Joined, WrittenInstruction};
+use mipskit_assembler::{Image, Joined, Submission, WrittenInstruction};
 use mipskit_compiler::Prototype;
 use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::{Build, Settings, Source};
@@ -92,8 +92,8 @@ impl<'a> Builder<'a> {
         (build.called, build.kept) = (called, kept);
         build.profile_input = Some(&mut first_input);
         build.assembling.lists_instructions = self.lists_instructions;
-        if self.submitted.is_some() {
-            build.submitted = self.tested.to_vec();
+        if let Some(submitted) = self.submitted {
+            build.submission = Submission { files: self.tested.to_vec(), assigned: submitted.entries.clone() };
         }
         let program = build.image().and_then(|built| {
             let mut prototypes = if has_calls && built.compiled.is_some() { build.prototypes()? } else { Vec::new() };

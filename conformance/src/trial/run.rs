@@ -31,11 +31,20 @@ pub struct Observations {
 }
 
 impl Observations {
-    fn finish(&mut self, session: Session) -> Report {
+    /// `functions` are those under test, which must return.
+    fn finish(&mut self, session: Session, functions: &[u32]) -> Report {
         let pc = session.cpu().pc;
         let is_just_outside =
             session.image().code_at(pc).is_none() && session.image().code_at(pc.wrapping_sub(4)).is_some();
         self.has_left_the_code = session.has_run_off_the_end() || is_just_outside;
+        let active = session.guest().calls.activations().map(|it| it.callee).find(|callee| functions.contains(callee));
+        if let Some(function) = active.filter(|_| self.has_left_the_code && self.missing_return.is_none()) {
+            let name = session.image().describe(function);
+            let error = Diagnostic::error(format!("`{name}` runs past the last instruction without a `jr $ra`"));
+            let last_line = session.image().location(pc.wrapping_sub(4)).map(|location| location.excerpt());
+            let error = last_line.into_iter().fold(error, Diagnostic::at);
+            self.missing_return = Some(error.help("a function goes back to its caller only by `jr $ra`"));
+        }
         let run = session.finish();
         self.screen = run.screen;
         run.report
@@ -116,7 +125,7 @@ impl Runner<'_> {
         seen.wrong = if has_returned { plan.check(&session, stack_pointer) } else { call.state.check(&session) };
         seen.exited_early = !has_returned && session.report().outcome == Outcome::Exit;
         seen.missing_return = session.missing_return();
-        Ok(seen.finish(session))
+        Ok(seen.finish(session, &[plan.setup.function]))
     }
 
     fn main(
@@ -141,14 +150,13 @@ impl Runner<'_> {
         }
         session.run_to_end(host);
         seen.wrong = state.check(&session);
-        if let Some(joined) = program.joined.as_ref().filter(|joined| joined.case_starts) {
-            let entries = addresses(&program.image, &joined.used);
-            let is_inside = session.guest().calls.activations().any(|it| entries.contains(&it.callee));
-            seen.exited_early = is_inside && session.report().outcome == Outcome::Exit;
-            let known = [&entries[..], &addresses(&program.image, &self.entries)].concat();
-            seen.missing_return = entries.iter().find_map(|&function| session.missing_return_in(function, &known));
-        }
-        Ok(seen.finish(session))
+        let driver = program.joined.as_ref().filter(|joined| joined.case_starts);
+        let entries = driver.map(|joined| addresses(&program.image, &joined.used)).unwrap_or_default();
+        let is_inside = session.guest().calls.activations().any(|it| entries.contains(&it.callee));
+        seen.exited_early = is_inside && session.report().outcome == Outcome::Exit;
+        let known = [&entries[..], &addresses(&program.image, &self.entries)].concat();
+        seen.missing_return = entries.iter().find_map(|&function| session.missing_return_in(function, &known));
+        Ok(seen.finish(session, &entries))
     }
 }
 

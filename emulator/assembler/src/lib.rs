@@ -43,4 +43,4 @@ pub use link::{UNDEFINED_LABEL_TRAP, link, select, trap_undefined};
 pub use notes::{HeapEntry, LineRow, Mark, MarkKind, Position};
 pub use object::Object;
 pub use options::{DelaySlots, Dialect, Entry, LinkOptions, Marks, MemoryMap, Options};
-pub use submission::{Joined, SUBMITTED_MAIN, join_submission};
+pub use submission::{Joined, SUBMITTED_MAIN, Submission, join_submission};

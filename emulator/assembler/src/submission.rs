@@ -8,13 +8,36 @@ use mipskit_diagnostics::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::object::{Binding, Definition, ObjectSymbol, SectionKind};
-use crate::{LinkOptions, Object};
+use crate::{Library, LinkOptions, Object, SymbolKind};
 
 /// A program starts at one of these.
 const STARTS: [&str; 3] = ["main", "__start", "_start"];
+/// A case gives its verdict through these functions of the C library.
+const REPORTING: [&str; 12] = [
+    "printf",
+    "fprintf",
+    "puts",
+    "fputs",
+    "putchar",
+    "fputc",
+    "fwrite",
+    "write",
+    "exit",
+    "_exit",
+    "abort",
+    "__assert_fail",
+];
 const RENAMED_SUFFIX: &str = " (submitted)";
 /// What a submission's `main` is called in a program that starts elsewhere.
 pub const SUBMITTED_MAIN: &str = "main (submitted)";
+
+#[derive(Clone, Debug, Default)]
+pub struct Submission {
+    /// The names of the student's objects.
+    pub files: Vec<String>,
+    /// The functions that the assignment's comments name. They are the student's to write, even if the library has them.
+    pub assigned: Vec<String>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Joined {
@@ -24,13 +47,15 @@ pub struct Joined {
     pub used: Vec<String>,
 }
 
-/// `submitted` names the student's objects. The one that starts the program is put first.
+/// The object that starts the program is put first.
 pub fn join_submission(
     objects: &mut Vec<Object>,
-    submitted: &[String],
+    submission: &Submission,
+    library: Option<&Library>,
     options: &LinkOptions,
 ) -> Result<Joined, Diagnostic> {
-    let (mut own, case): (Vec<_>, Vec<_>) = objects.drain(..).partition(|object| submitted.contains(&object.name));
+    let (mut own, case): (Vec<_>, Vec<_>) =
+        objects.drain(..).partition(|object| submission.files.contains(&object.name));
     let is_start = |symbol: &ObjectSymbol| is_defined(symbol) && STARTS.contains(&symbol.name.as_str());
     let case_starts = !names(&case, is_start).is_empty() || case.first().is_some_and(starts_at_first_instruction);
     let runs_own_main = !case_starts && options.entry != crate::Entry::Unneeded;
@@ -38,7 +63,25 @@ pub fn join_submission(
     let is_asked_for = |symbol: &ObjectSymbol| is_defined(symbol) && options.keep.contains(&symbol.name);
     let mut taken =
         names(&case, |it| it.is_exported() && it.binding != Binding::Weak || is_start(it) || is_asked_for(it));
-    let referenced = &names(&case, |symbol| !is_defined(symbol)) - &taken;
+    let mut referenced = &names(&case, |symbol| !is_defined(symbol)) - &taken;
+    if let Some(library) = library.filter(|_| case_starts) {
+        // A case that calls nothing but the library is there to test the student's own version of that.
+        let tests_library = referenced.iter().all(|name| library.find(name).is_some());
+        let is_assigned = |name: &String| {
+            submission.assigned.contains(name)
+                || tests_library && referenced.contains(name) && !REPORTING.contains(&&**name)
+        };
+        taken.extend(names(&own, |it| is_defined(it) && library.find(&it.name).is_some() && !is_assigned(&it.name)));
+        referenced.retain(|name| !taken.contains(name));
+    }
+    // The case's data takes the place of the copy that the student tested with.
+    let data =
+        names(&case, |it| it.kind == SymbolKind::Data && is_defined(it) && (it.is_exported() || is_asked_for(it)));
+    for symbol in own.iter_mut().flat_map(|object| &mut object.symbols) {
+        if symbol.kind == SymbolKind::Data && data.contains(&symbol.name) {
+            (symbol.binding, symbol.definition) = (Binding::Global, Definition::Undefined);
+        }
+    }
     let mut needed: FxHashSet<_> =
         options.keep.iter().filter(|it| !taken.contains(*it)).chain(&referenced).cloned().collect();
     if runs_own_main {
@@ -46,6 +89,7 @@ pub fn join_submission(
     } else {
         taken.extend(STARTS.map(String::from).into_iter().filter(|start| !needed.contains(start)));
     }
+    needed.extend(&names(&own, |symbol| !is_defined(symbol)) - &taken);
     let mut used = expose(&mut own, &needed, &taken)?;
     used.retain(|name| referenced.contains(name));
 
@@ -82,7 +126,6 @@ fn expose(
     needed: &FxHashSet<String>,
     taken: &FxHashSet<String>,
 ) -> Result<Vec<String>, Diagnostic> {
-    let shared = names(own, |symbol| !is_defined(symbol));
     // The files that define each name, and whether they export it.
     let mut definitions: FxHashMap<String, Vec<(String, bool)>> = FxHashMap::default();
     for object in own.iter() {
@@ -107,7 +150,7 @@ fn expose(
             (symbol.binding, symbol.name) = (Binding::Local, format!("{name}{RENAMED_SUFFIX}"));
         } else if needed.contains(name) {
             symbol.binding = if is_exported(name) { symbol.binding } else { Binding::Global };
-        } else if symbol.binding == Binding::Global && definitions[name].len() > 1 && !shared.contains(name) {
+        } else if symbol.binding == Binding::Global && definitions[name].len() > 1 {
             // The answers to two questions may each have a helper of this name.
             symbol.binding = Binding::Local;
         }
