@@ -17,6 +17,7 @@ lint:
 	$(UNOPTIMISED) cargo clippy --all-targets -- -D warnings
 	$(RUFF) check --no-cache
 	$(MYPY)
+	npm run --silent lint
 
 # The driver brings in the compiler, the assembler and the machine.
 check-wasm:

@@ -1,3 +1,4 @@
+// @ts-check
 // What the views are given. Each type mirrors the structure of the same name in `src/explain`.
 
 /** @typedef {[number, number]} Place The index of a file, and a line. */

@@ -1,3 +1,4 @@
+// @ts-check
 // What the allocator that really ran has put in memory, why, and what that cost.
 
 import { showPlace } from "./code.js";
