@@ -40,6 +40,8 @@ careless:
 """, [
     ("break sum.s:7", "line 7"),
     ("break sum.s:14", "line 14"),
+    # No `nop` has been put after the three branches before this label.
+    ("print (char *)&add_to_total - (char *)&main", "= 28"),
     ("continue", r"14\s+addu"),
     ("backtrace", r"add_to_total .*sum.s:14\n#1 .*sum.s:6"),
     ("print $a0", "= 3"),

@@ -151,12 +151,7 @@ impl<'a> Build<'a> {
             )
             .help("use a table of labels, such as `.word case0, case1`; or compile the C with `--target spim`"))),
             Some(_) => plain,
-            None => {
-                if !needs_slots && self.assembling.delay_slots == DelaySlots::Padded {
-                    object.adopt_padding();
-                }
-                Some(object)
-            }
+            None => Some(object),
         }
     }
 
@@ -195,8 +190,6 @@ fn at_source_line(diagnostic: Diagnostic, text: &Text) -> Diagnostic {
         let (_, file) = text.lines().filter_map(|line| operands(line, ".file")).find(|(known, _)| *known == number)?;
         Some(Excerpt::of_position(file.trim_matches('"'), rest.split_whitespace().next()?.parse().ok()?, 0))
     });
-    match (excerpt, at.clone()) {
-        (Some(excerpt), assembly) => diagnostic.at(excerpt).note_at("this is the assembly that it makes", assembly),
-        (None, _) => diagnostic,
-    }
+    let (Some(excerpt), assembly) = (excerpt, at.clone()) else { return diagnostic };
+    diagnostic.at(excerpt).note_at("this is the assembly that it makes", assembly)
 }

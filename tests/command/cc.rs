@@ -149,6 +149,16 @@ fn rare_features_of_formats_are_linked_only_if_they_can_be_reached() {
 }
 
 #[test]
+fn run_serves_as_an_emulator() {
+    let folder =
+        Folder::with(&[("p.c", "int main(int count, char **words) { return 100 * count + words[1][1] - 'a'; }")]);
+    folder.prepare(&["cc p.c -o p"]);
+    for (line, status) in [("run p ab", 201), ("run --check all -- p -c", 202), ("run p ad --check all", 203)] {
+        assert_eq!(folder.run(line), (status, String::new(), String::new()), "{line}");
+    }
+}
+
+#[test]
 fn build_systems_get_their_questions_answered() {
     let folder = Folder::with(&[]);
     assert!(folder.run("cc --version").1.contains(env!("CARGO_PKG_VERSION")));

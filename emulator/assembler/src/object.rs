@@ -59,13 +59,6 @@ impl Object {
     pub(crate) fn assumption(&self, key: &str) -> Option<&str> {
         self.assumptions.iter().find(|(known, _)| known == key).map(|(_, value)| &**value)
     }
-
-    /// Takes the padding for the author's own, so that it does not make the program one for Linux.
-    pub fn adopt_padding(&mut self) {
-        if self.delay_slots == DelaySlots::Padded {
-            self.delay_slots = DelaySlots::Filled;
-        }
-    }
 }
 
 /// Decides where the linker puts a section.

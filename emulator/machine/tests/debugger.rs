@@ -14,11 +14,14 @@ main:   addiu $sp, $sp, -8
         syscall
         addu  $s1, $s1, $v0
         beqz  $v0, bottom
+        nop
         jal   main
+        nop
 bottom: lw    $t0, 1($sp)
         lw    $ra, 4($sp)
         addiu $sp, $sp, 8
         jr    $ra
+        nop
 
         .ktext 0x80000180
         mfc0  $k0, $14
@@ -38,9 +41,8 @@ proptest! {
 
     #[test]
     fn any_walk_meets_the_same_states(has_delay_slots: bool, moves in prop::collection::vec(any::<bool>(), 40), start in 0..60usize) {
-        let delay_slots = if has_delay_slots { DelaySlots::Padded } else { DelaySlots::None };
-        let mut object = assemble("p.s", PROGRAM, &Options { delay_slots, ..Options::default() }, &Disk).object.unwrap();
-        object.adopt_padding();
+        let delay_slots = if has_delay_slots { DelaySlots::Filled } else { DelaySlots::None };
+        let object = assemble("p.s", PROGRAM, &Options { delay_slots, ..Options::default() }, &Disk).object.unwrap();
         let image = link(&[object], None, &LinkOptions::default(), &Disk).unwrap();
         let config = Config { checks: Checks::OFF, ..Config::default() };
         let mut debugger = Debugger::start(&image, &config, &mut Silent).unwrap();

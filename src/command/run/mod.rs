@@ -6,11 +6,13 @@ mod profile;
 mod trace;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use mipskit_assembler::DelaySlots;
+use mipskit_assembler::Binary;
 use mipskit_driver::flags::Flags;
 use mipskit_driver::{Error, Options, Source};
 use mipskit_machine::Run;
@@ -30,10 +32,10 @@ use crate::terminal;
 )]
 pub struct Arguments {
     /// Any mix of .c, .ml, .tac, .s, .asm, .mips, .S and .o, or one ELF executable
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "arguments", value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// The program's arguments
+    /// The program's arguments. If no FILE comes before `--`, the first word after it is the program
     #[arg(last = true, value_name = "ARG")]
     arguments: Vec<OsString>,
 
@@ -65,7 +67,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn execute(self, options: &Options) -> Status {
+    pub fn execute(mut self, options: &Options) -> Status {
+        self.separate_program();
         let stacks = Output::optional(&self.folded, Kind::Named(&[]), &self.files)?;
         let counts = Output::optional(&self.write_profile, Kind::Named(&["profile"]), &self.files)?;
         let (mut folded, mut counted) = (None, None);
@@ -89,6 +92,15 @@ impl Arguments {
         Ok(ExitCode::from(report.status()))
     }
 
+    /// A build system that runs an emulator writes the program and its arguments with no `--` between them.
+    fn separate_program(&mut self) {
+        if self.files.is_empty() {
+            self.files.push(self.arguments.remove(0).into());
+        } else if self.files.len() > 1 && is_executable(&self.files[0]) {
+            self.arguments.splice(0..0, self.files.drain(1..).map(OsString::from));
+        }
+    }
+
     fn build(&self, options: &Options) -> Result<Program, Error> {
         let mut settings = match self.gdb {
             Some(_) => options.after(&["-g", "-O0"])?.settings().clone(),
@@ -98,12 +110,7 @@ impl Arguments {
         settings.compiler.counts_edges = self.write_profile.is_some();
         settings.machine.arguments = argument_vector(&self.files[0], &self.arguments);
         (settings.machine.profile, settings.machine.call_paths) = (self.profile, self.folded.is_some());
-        Program::build(Source::read_all(&self.files)?, settings, |build| {
-            // gdb takes whatever follows a branch for its delay slot.
-            if self.gdb.is_some() {
-                build.assembling.delay_slots = DelaySlots::Padded;
-            }
-        })
+        Program::build(Source::read_all(&self.files)?, settings, |_| {})
     }
 
     fn run(&self, program: &Program, counted: &mut Option<String>) -> Result<Run, Error> {
@@ -120,4 +127,11 @@ impl Arguments {
             }
         }
     }
+}
+
+fn is_executable(path: &Path) -> bool {
+    let mut header = [0; 20];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
+        && Binary::is_executable(&header)
 }

@@ -43,6 +43,13 @@ impl Binary {
         [ELF_MAGIC, ARCHIVE_MAGIC, THIN_ARCHIVE_MAGIC].iter().any(|magic| bytes.starts_with(magic))
     }
 
+    /// Whether `bytes` begin as a static ELF executable does.
+    pub fn is_executable(bytes: &[u8]) -> bool {
+        const TYPE_OFFSET: usize = 16;
+        bytes.starts_with(ELF_MAGIC)
+            && bytes.get(TYPE_OFFSET..).is_some_and(|it| it.starts_with(&header::ET_EXEC.to_le_bytes()))
+    }
+
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let budget = Budget(Cell::new(MAX_STORED_BYTES));
         let binary = match bytes.starts_with(ARCHIVE_MAGIC) {

@@ -1,5 +1,9 @@
 //! A server for gdb's remote protocol, through `gdbstub`. It also hands gdb the executable, so that a program built
 //! from source needs no file on disk.
+//!
+//! gdb takes it that every branch has a delay slot. It works out for itself where a step will end, and moves a
+//! breakpoint that follows a branch back onto the branch. For a program without delay slots we stop the first by saying
+//! that the system is not Linux, and the second by refusing to let gdb read a branch as a single word.
 
 use std::convert::Infallible;
 use std::marker::PhantomData;
@@ -15,9 +19,9 @@ use gdbstub::target::ext::base::reverse_exec::{self, ReplayLogPosition};
 use gdbstub::target::ext::base::{BaseOps, singlethread};
 use gdbstub::target::ext::breakpoints::{self, WatchKind};
 use gdbstub::target::ext::host_io::{self, HostIoErrno, HostIoError, HostIoOpenFlags, HostIoOpenMode, HostIoResult};
-use gdbstub::target::ext::{exec_file, monitor_cmd};
+use gdbstub::target::ext::{exec_file, monitor_cmd, target_description_xml_override as description};
 use gdbstub::target::{Target, TargetError, TargetResult};
-use mipskit_isa::{FReg, Reg, Resource};
+use mipskit_isa::{FReg, Op, Reg, Resource};
 
 use super::{Debugger, Edit, Goal, Pause, Watchpoint};
 use crate::{FaultKind, Host, Outcome, PAGE_BYTES, Run};
@@ -252,6 +256,18 @@ impl Target for Server<'_, '_> {
         support_exec_file -> exec_file::ExecFileOps<'_, Self>,
         support_host_io -> host_io::HostIoOps<'_, Self>,
     }
+
+    fn support_target_description_xml_override(
+        &mut self,
+    ) -> Option<description::TargetDescriptionXmlOverrideOps<'_, Self>> {
+        if self.debugger.session().image().delay_slots { None } else { Some(self) }
+    }
+}
+
+impl description::TargetDescriptionXmlOverride for Server<'_, '_> {
+    fn target_description_xml(&self, _: &[u8], offset: u64, length: usize, to: &mut [u8]) -> TargetResult<usize, Self> {
+        Ok(copy_part(b"<target><osabi>none</osabi></target>", offset, length, to))
+    }
 }
 
 impl singlethread::SingleThreadBase for Server<'_, '_> {
@@ -291,6 +307,12 @@ impl singlethread::SingleThreadBase for Server<'_, '_> {
             let is_before_code = memory.permissions(address.wrapping_add(gap)).is_some_and(|next| next.execute);
             LOOK_BEHIND.get(..gap as usize).filter(|_| is_before_code).ok_or(TargetError::NonFatal)
         })?;
+        let image = self.debugger.session().image();
+        let is_branch =
+            || page.first_chunk().and_then(|&it| Op::decode(u32::from_le_bytes(it))).is_some_and(Op::has_delay_slot);
+        if !image.delay_slots && buffer.len() == 4 && image.code_at(address).is_some() && is_branch() {
+            return Err(TargetError::NonFatal);
+        }
         Ok(copy_part(page, 0, buffer.len(), buffer))
     }
 
