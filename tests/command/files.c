@@ -56,6 +56,11 @@ int main(void) {
     globfree(&found);
     assert(glob("*.h", 0, NULL, &found) == GLOB_NOMATCH);
 
+    FILE *lines = fopen("a/two.c", "w");
+    assert(setvbuf(lines, NULL, _IOLBF, BUFSIZ) == 0 && fputs("a", lines) >= 0 && putc('b', lines) == 'b');
+    assert(stat("a/two.c", &other) == 0 && other.st_size == 0 && putc('\n', lines) == '\n');
+    assert(stat("a/two.c", &other) == 0 && other.st_size == 3 && fclose(lines) == 0);
+
     int ends[2];
     assert(pipe(ends) == 0 && write(ends[1], "up", 3) == 3 && read(ends[0], text, 16) == 3 && !strcmp(text, "up"));
     assert(chdir("..") == 0 && nftw(folder, remove_one, 4, FTW_DEPTH | FTW_PHYS) == 0);

@@ -20,7 +20,7 @@ struct _IO_FILE {
     FILE *older; /* in the list of opened files */
 };
 
-enum { READABLE = 1, WRITABLE = 2, UNBUFFERED = 4, AT_END = 8, FAILED = 16, APPENDS = 32, ON_DEVICE = 64 };
+enum { READABLE = 1, WRITABLE = 2, UNBUFFERED = 4, AT_END = 8, FAILED = 16, APPENDS = 32, ON_DEVICE = 64, BY_LINES = 128 };
 enum { PUSHBACK = 8 };
 
 /* What stands in for the system behind a stream that is ON_DEVICE, whose `descriptor` is then the address of this.

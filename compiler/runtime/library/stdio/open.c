@@ -122,10 +122,10 @@ FILE *freopen(const char *path, const char *mode, FILE *file) {
     return file;
 }
 
-/* A stream keeps its own buffer. Writing each call's bytes at once is a way of writing each line, too. */
+/* A stream keeps its own buffer, and one that is unbuffered stays so. */
 int setvbuf(FILE *file, char *buffer, int mode, size_t size) {
     if (mode != _IOFBF && mode != _IOLBF && mode != _IONBF) return EOF;
-    if (mode == _IONBF || (mode == _IOLBF && file->flags & WRITABLE)) file->flags |= UNBUFFERED;
+    file->flags = (file->flags & ~BY_LINES) | (mode == _IONBF ? UNBUFFERED : mode == _IOLBF ? BY_LINES : 0);
     return __settle(file);
 }
 

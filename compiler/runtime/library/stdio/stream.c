@@ -66,11 +66,17 @@ INLINE bool writes_directly(const FILE *file) {
 }
 
 size_t __write_buffered(FILE *file, const void *bytes, size_t size) {
-    if (!file->write_end || size > (size_t)(file->write_end - file->next)) {
+    if (!file->write_end || size > (size_t)(file->buffer + file->capacity - file->next)) {
         if (!start_writing(file)) return 0;
         if (!file->write_end || size > file->capacity) return write_out(file, bytes, size);
     }
     file->next = mempcpy(file->next, bytes, size);
+    if (file->flags & BY_LINES) {
+        /* With no room in sight, putc too comes this way. */
+        file->write_end = file->next;
+        for (const byte *next = file->next - size; next < file->next; next++)
+            if (*next == '\n') return __flush_opened(file) == EOF ? 0 : size;
+    }
     return size;
 }
 
