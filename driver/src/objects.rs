@@ -136,7 +136,7 @@ impl<'a> Build<'a> {
             text.assembled.take().map_or_else(|| self.assemble_with(&text, with_slots(options.delay_slots)), |it| *it);
         self.diagnostics.extend(result.diagnostics.into_iter().map(|it| at_source_line(it, &text)));
         self.instructions.push((text.name.into(), result.instructions));
-        let mut object = result.object?;
+        let object = result.object?;
         if options.delay_slots != DelaySlots::Padded || text.dialect == Dialect::Gnu {
             return Some(object);
         }
