@@ -21,7 +21,7 @@ def main() -> None:
     allocated = rows([f"--allocator={command('allocator.py')}", "--regs=4,all", "--bound"])
     allocated += rows(["--allocator=briggs", f"--spill={command('policy.py')}", "--regs=12", "--bound"])
     below = [row["spill_loads"] + row["spill_stores"] < row["spill_bound"] for row in allocated]
-    finish("outside allocators", [f"below the bound: {row}" if low else None for row, low in zip(allocated, below)])
+    finish("outside allocators", [f"below the bound: {row}" if low else None for row, low in zip(allocated, below, strict=True)])
 
 
 main()

@@ -36,7 +36,8 @@ impl Observations {
         let pc = session.cpu().pc;
         let is_just_outside =
             session.image().code_at(pc).is_none() && session.image().code_at(pc.wrapping_sub(4)).is_some();
-        self.has_left_the_code = session.has_run_off_the_end() || is_just_outside;
+        self.has_left_the_code =
+            session.has_run_off_the_end() || is_just_outside && session.report().outcome == Outcome::Fault;
         let active = session.guest().calls.activations().map(|it| it.callee).find(|callee| functions.contains(callee));
         if let Some(function) = active.filter(|_| self.has_left_the_code && self.missing_return.is_none()) {
             let name = session.image().describe(function);

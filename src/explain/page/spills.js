@@ -27,5 +27,5 @@ export function spillTable(page, routine) {
     ["Holds", "First stored", "Slot", "Why"].map((text) => html("th", {}, text)),
     ["Stores run", "Loads run", "Cycles", "Of the run"].map((text) => html("th", { class: "count" }, text)),
   ];
-  return html("table", { class: "spills" }, html("tr", {}, headings), routine.spills.map(row));
+  return html("table", { class: "spills" }, html("tr", {}, headings.flat()), routine.spills.map(row));
 }
