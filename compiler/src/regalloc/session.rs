@@ -31,7 +31,7 @@ impl<'a> Session<'a> {
             verifies: options.verify,
             symbols,
             first_block: 0,
-            allocator: outsider.map(|outsider| Correspondent::new(outsider)),
+            allocator: outsider.map(Correspondent::new),
             policy: if let Spill::Exec(policy) = &allocation.spill {
                 Some(Correspondent::new(&**policy))
             } else {

@@ -146,9 +146,11 @@ impl FloatOp {
         };
         // An x86 passes on the first operand that is a NaN, with its sign.
         let operands: &[u64] = match self.operation {
-            Add | Subtract | Multiply | Divide if self.unit == FloatUnit::X86 => &[left, right],
-            SquareRoot | Convert if self.unit == FloatUnit::X86 => &[left],
-            _ => &[],
+            _ if self.unit != FloatUnit::X86 => &[],
+            Add | Subtract | Multiply | Divide => &[left, right],
+            SquareRoot | Convert => &[left],
+            Negate | Absolute | Reciprocal | ReciprocalRoot | Compare | FromInteger | ToInteger => &[],
+            MultiplyAdd | MultiplySubtract | NegatedMultiplyAdd | NegatedMultiplySubtract => &[],
         };
         (operands.iter().find_map(|&operand| format.quiet_nan(operand, source)).unwrap_or(result), unit.flags)
     }
