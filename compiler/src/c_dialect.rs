@@ -6,6 +6,8 @@ pub struct CDialect {
     pub standard: Standard,
     /// The standard was asked for without GNU's additions, so `asm` and `typeof` are ordinary names.
     pub is_strict: bool,
+    /// `asm` and `typeof` are ordinary names, whatever the standard.
+    pub no_asm: bool,
     pub no_strict_aliasing: bool,
     pub unsigned_char: bool,
     /// Several files may each say `int x;` and mean one variable.
@@ -14,6 +16,8 @@ pub struct CDialect {
     no_builtin: bool,
     no_builtin_names: Vec<String>,
     gnu89_inline: bool,
+    /// The starts of file names that `__FILE__` replaces, each with its replacement.
+    prefix_maps: Vec<(String, String)>,
     /// The flags that were taken, from which the same dialect can be made again.
     flags: Vec<String>,
 }
@@ -63,6 +67,7 @@ impl CDialect {
             "-fstrict-aliasing" | "-fno-strict-aliasing" => self.no_strict_aliasing = flag == "-fno-strict-aliasing",
             "-funsigned-char" | "-fno-signed-char" => self.unsigned_char = true,
             "-fsigned-char" | "-fno-unsigned-char" => self.unsigned_char = false,
+            "-fasm" | "-fno-asm" => self.no_asm = flag == "-fno-asm",
             "-fcommon" | "-fno-common" => self.common = flag == "-fcommon",
             "-fbuiltin" | "-fno-builtin" => self.no_builtin = flag == "-fno-builtin",
             "-ffreestanding" | "-fno-hosted" => (self.freestanding, self.no_builtin) = (true, true),
@@ -77,6 +82,14 @@ impl CDialect {
             _ if let Some(chosen) = flag.strip_prefix("-std=").and_then(standard) => {
                 (self.standard, self.is_strict) = chosen;
             }
+            _ if let Some(map) =
+                flag.strip_prefix("-fmacro-prefix-map=").or(flag.strip_prefix("-ffile-prefix-map=")) =>
+            {
+                let Some((old, new)) = map.rsplit_once('=') else { return false };
+                self.prefix_maps.push((old.to_owned(), new.to_owned()));
+                // Preprocessed text no longer needs it, so it is not kept among the flags.
+                return true;
+            }
             _ => return false,
         }
         self.flags.push(flag.to_owned());
@@ -85,6 +98,13 @@ impl CDialect {
 
     pub fn flags(&self) -> &[String] {
         &self.flags
+    }
+
+    /// The name of a file as `__FILE__` gives it.
+    pub fn mapped_file_name(&self, name: &str) -> String {
+        let mapped =
+            self.prefix_maps.iter().rev().find_map(|(old, new)| Some(format!("{new}{}", name.strip_prefix(old)?)));
+        mapped.unwrap_or_else(|| name.to_owned())
     }
 
     /// Whether the compiler may take a function of this name to do what the C standard says.

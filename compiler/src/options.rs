@@ -15,6 +15,8 @@ pub struct Options {
     /// Describe frames, types and variables for a debugger. Lines are always given.
     pub debug: bool,
     pub dialect: CDialect,
+    /// Warn where `int *` is given for `unsigned *` and the like, which many correct programs do.
+    pub warns_of_pointer_sign: bool,
     /// The folders of `-iquote`, which are searched first, and only for names in quotes.
     pub quote_dirs: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,

@@ -14,7 +14,7 @@ use crate::{Error, values};
 
 /// In these lists a name that ends in `*` stands for all that start so.
 const HARMLESS: &str = "-static -static-libgcc -static-pie -pie -no-pie -rdynamic -pipe -pthread -s -EL -G* --param=* \
-    -pedantic -pedantic-errors -nostdlib -nostartfiles -nodefaultlibs -no-canonical-prefixes -Qunused-arguments";
+    -pedantic -nostdlib -nostartfiles -nodefaultlibs -no-canonical-prefixes -Qunused-arguments";
 
 /// What follows `-f` or `-fno-`. These tune gcc's own work, or allow what we need not do.
 const HARMLESS_FEATURES: &str = "PIC pic PIE pie plt semantic-interposition visibility=* ident use-ld=* \
@@ -22,7 +22,7 @@ const HARMLESS_FEATURES: &str = "PIC pic PIE pie plt semantic-interposition visi
     omit-frame-pointer stack-protector* stack-clash-protection stack-check cf-protection* exceptions unwind-tables \
     asynchronous-unwind-tables dwarf2-* var-tracking* debug-* eliminate-* record-gcc-switches verbose-asm \
     diagnostics-* color-diagnostics message-length=* max-errors=* show-column track-macro-expansion* \
-    file-prefix-map=* macro-prefix-map=* random-seed=* dollars-in-identifiers asm permissive working-directory \
+    random-seed=* dollars-in-identifiers permissive working-directory \
     fast-math finite-math-only unsafe-math-optimizations associative-math reciprocal-math signed-zeros trapping-math \
     fp-contract=* excess-precision=* float-store delete-null-pointer-checks aggressive-loop-optimizations \
     inline* early-inlining unroll-* peel-loops unswitch-loops loop-* tree-* ipa-* gcse* graphite* align-* \
@@ -94,6 +94,10 @@ impl GccFlags {
         }
         Ok(Options {
             dialect,
+            warns_of_pointer_sign: self
+                .warnings
+                .iter()
+                .any(|word| lists("all pointer-sign pedantic*", word.trim_start_matches("error="))),
             quote_dirs: self.iquote.clone(),
             system_dirs: self.isystem.clone(),
             forced_includes: self.forced_includes.clone(),
@@ -125,6 +129,7 @@ pub fn respell(words: impl IntoIterator<Item = OsString>) -> Result<Vec<OsString
             "-G" | "--param" => drop(words.next()),
             "-g0" => respelt.retain(|earlier| earlier != "-g"),
             "-ansi" => respelt.push("--std=c89".into()),
+            "-pedantic-errors" => respelt.push("-Wpedantic-errors".into()),
             "-W" => respelt.push("-Wextra".into()),
             // Alone it means `-O1`, but its level may also be the next word.
             "-O" if !words.peek().and_then(|next| next.to_str()).is_some_and(|next| values::level(next).is_ok()) => {

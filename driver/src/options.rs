@@ -251,12 +251,13 @@ fn settings(Flags { build, machine: hardware, allocation, run }: Flags, words: &
         verify: build.verify,
         ..build.gcc.compiler_options()?
     };
+    let warnings = Warnings::new(&build.gcc.warnings, compiler.dialect.standard);
     Ok(Settings {
         compiler,
         dialect: build.dialect,
         no_warnings: build.no_warnings,
         lto: build.gcc.lto(),
-        warnings: Warnings(build.gcc.warnings),
+        warnings,
         archives: Archives { names: build.gcc.libraries, folders: build.gcc.library_dirs },
         exec_timeout: build.exec_timeout,
         machine,

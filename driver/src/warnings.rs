@@ -1,43 +1,72 @@
 //! What gcc's `-W` flags make of the compiler's warnings. A name that we have no warning for changes nothing.
 
+use mipskit_compiler::options::Standard;
 use mipskit_diagnostics::{Diagnostic, Severity};
 
+use crate::gcc_flags::lists;
+
 /// The warnings that gcc gives only when it is asked to, each with the groups that turn it on.
-const OPTIONAL: [(&str, &[&str]); 6] = [
+const OPTIONAL: [(&str, &[&str]); 10] = [
     ("array-bounds", &["all"]),
     ("return-type", &["all"]),
+    ("parentheses", &["all"]),
+    ("comment", &["all"]),
+    ("unused-value", &["all", "unused"]),
+    ("pointer-sign", &["all", "pedantic", PEDANTIC_ERRORS]),
     ("format", &["all"]),
     ("format-extra-args", &["all", "format"]),
     ("empty-body", &["extra"]),
     ("old-style-definition", &[]),
 ];
 
+/// These are on unless they are turned off, as they are in C89. Their groups follow.
+const IMPLICIT: ([&str; 2], &[&str]) = (["implicit-function-declaration", "implicit-int"], &["all", "implicit"]);
+
+/// `-pedantic-errors` makes errors of the warnings about what the standard forbids.
+const PEDANTIC_ERRORS: &str = "pedantic-errors";
+const FORBIDDEN: &str = "implicit-* int-conversion incompatible-pointer-types discarded-qualifiers pointer-sign";
+
 /// The group of all the optional warnings, under clang's name for it. It is on unless it is turned off.
 const EVERYTHING: &str = "everything";
 
 /// What follows each `-W`, in order.
 #[derive(Clone, Debug, Default)]
-pub struct Warnings(pub(crate) Vec<String>);
+pub struct Warnings(Vec<String>);
 
 impl Warnings {
+    pub(crate) fn new(words: &[String], standard: Standard) -> Self {
+        let first = (standard < Standard::C99).then(|| "no-implicit".to_owned());
+        let respelt = words.iter().map(|word| word.replace("error-implicit-function-", "error=implicit-function-"));
+        Self(first.into_iter().chain(respelt).collect())
+    }
+
     /// Drops a warning that is turned off, and makes an error of one under `-Werror`.
     pub(crate) fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
         if diagnostic.is_error() || self.0.is_empty() {
             return Some(diagnostic);
         }
         let name = diagnostic.flag.unwrap_or_default();
-        let groups = OPTIONAL.iter().find(|(optional, _)| *optional == name).map(|(_, groups)| *groups);
-        let by_name = self.last(|word| word.strip_prefix("error=") == Some(name));
-        let is_on = self.last(|word| word.split('=').next() == Some(name)).or(by_name.filter(|&is_error| is_error));
-        let by_group = |groups: &[&str]| {
-            let is_in =
-                |word: &str| word.trim_start_matches("error=").split('=').next().is_some_and(|it| groups.contains(&it));
-            self.last(is_in).or(self.last(|word| word == EVERYTHING))
+        let optional = OPTIONAL.iter().find(|(optional, _)| *optional == name).map(|(_, groups)| *groups);
+        let groups = optional.unwrap_or(if IMPLICIT.0.contains(&name) { IMPLICIT.1 } else { &[] });
+        let as_error =
+            |names: &[&str]| self.last(|word| word.strip_prefix("error=").is_some_and(|it| names.contains(&it)));
+        let as_warning = |names: &[&str]| {
+            let is_on = self.last(|word| word.split('=').next().is_some_and(|it| names.contains(&it)));
+            as_error(names).filter(|&is_error| is_error && is_on.is_none()).or(is_on)
         };
-        if !is_on.or_else(|| by_group(groups?)).unwrap_or(true) {
+        // An error that is asked for by its group also overrides the silence of C89.
+        let by_group = as_error(groups).filter(|&is_error| is_error).or(as_warning(groups));
+        let by_default = optional.and(self.last(|word| word == EVERYTHING));
+        if !as_warning(&[name]).or(by_group).or(by_default).unwrap_or(true) {
             return None;
         }
-        if !by_name.or(self.last(|word| word == "error")).unwrap_or(false) {
+        let is_forbidden = self.last(|word| word == PEDANTIC_ERRORS).filter(|_| lists(FORBIDDEN, name));
+        if !as_error(&[name])
+            .or(as_error(groups))
+            .or(is_forbidden)
+            .or(self.last(|word| word == "error"))
+            .unwrap_or(false)
+        {
             return Some(diagnostic);
         }
         let flag = if name.is_empty() { "-Werror".into() } else { format!("-Werror={name}") };

@@ -93,6 +93,37 @@ fn warnings_follow_their_flags() {
 }
 
 #[test]
+fn build_systems_can_ask_what_they_ask_of_gcc() {
+    let implicit = "int f(void) { return g(); }";
+    let sign = "unsigned *f(int *p) { return p; }";
+    let quiet = "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wint-conversion\"\nint *p = 1;\n\
+                 #pragma GCC diagnostic pop\n";
+    let after_pop = format!("{quiet}int *q = 1;");
+    let macros =
+        "_Static_assert(__OPTIMIZE__ && __INT_FAST16_MAX__ == __INT_MAX__ && __UINT64_C(1) << 40, \"\"); _Float32 x;";
+    for (source, flags, status) in [
+        (quiet, "-Werror", 0),
+        (after_pop.as_str(), "-Werror", 1),
+        (implicit, "-Werror-implicit-function-declaration", 1),
+        (implicit, "-Werror=implicit", 1),
+        (implicit, "-Werror=all", 1),
+        (implicit, "-pedantic-errors", 1),
+        (implicit, "-Werror -Wno-implicit", 0),
+        (implicit, "-Werror -std=c89", 0),
+        (implicit, "-Werror -std=c89 -Wall", 1),
+        (sign, "-Werror", 0),
+        (sign, "-Werror -Wall", 1),
+        ("int asm, typeof;", "-fno-asm", 0),
+        ("_Static_assert(sizeof __FILE__ == sizeof \"long.c\", \"\");", "-fmacro-prefix-map=w=long", 0),
+        (macros, "-O2", 0),
+        (macros, "-O0", 1),
+    ] {
+        let (actual, _, errors) = Folder::with(&[("w.c", source)]).run(&format!("cc -c w.c {flags}"));
+        assert_eq!(actual, status, "{source} with {flags}: {errors}");
+    }
+}
+
+#[test]
 fn objects_are_optimised_together_at_link_time() {
     let other = ("other.c", "static int own = 1; int twice(int n) { return (char)255 > 0 ? n * 2 * own : 0; }");
     let folder = Folder::with(&[MAIN, HEADER, TWICE, other]);

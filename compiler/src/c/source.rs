@@ -31,6 +31,18 @@ struct SourceFile {
     line_starts: Vec<u32>,
     /// The first is the file's own name, and the rest come from `#line`.
     numberings: Vec<Numbering>,
+    /// The positions from which each [`Choice`] is the latest, in rising order.
+    choices: Vec<(u32, Option<usize>)>,
+    /// The position after the furthest token that has been given its choice.
+    reached: u32,
+}
+
+/// What one `#pragma GCC diagnostic` says of a warning.
+struct Choice {
+    flag: String,
+    is_ignored: bool,
+    /// The choice that was the latest before this one.
+    earlier: Option<usize>,
 }
 
 impl SourceFile {
@@ -63,6 +75,9 @@ pub struct Sources {
     messages: RefCell<Vec<Diagnostic>>,
     errors: Cell<usize>,
     pub hides_warnings: bool,
+    choices: Vec<Choice>,
+    latest_choice: Option<usize>,
+    pushed_choices: Vec<Option<usize>>,
 }
 
 impl Sources {
@@ -73,7 +88,14 @@ impl Sources {
         self.end += text.len() as u32 + 1;
         let numberings = vec![Numbering { first_index: 0, first_line: 1, name: self.file_names.len(), is_system }];
         self.file_names.push(name.to_owned());
-        self.files.push(SourceFile { base, text: text.clone(), line_starts, numberings });
+        self.files.push(SourceFile {
+            base,
+            text: text.clone(),
+            line_starts,
+            numberings,
+            choices: Vec::new(),
+            reached: 0,
+        });
         (text, base, joins)
     }
 
@@ -92,6 +114,39 @@ impl Sources {
             None => self.position(position).file,
         };
         self.files[file].numberings.push(Numbering { first_index: index + 1, first_line, name, is_system });
+    }
+
+    /// Obeys `#pragma GCC diagnostic ACTION "-WFLAG"`.
+    pub fn choose_warning(&mut self, action: &str, flag: Option<&str>) {
+        match (action, flag) {
+            ("push", _) => self.pushed_choices.push(self.latest_choice),
+            ("pop", _) => self.latest_choice = self.pushed_choices.pop().flatten(),
+            ("ignored" | "warning" | "error", Some(flag)) => {
+                let earlier = self.latest_choice.replace(self.choices.len());
+                self.choices.push(Choice { flag: flag.to_owned(), is_ignored: action == "ignored", earlier });
+            }
+            _ => {}
+        }
+    }
+
+    /// Puts a token under the pragmas so far. Positions alone cannot tell, since they do not rise across `#include`.
+    pub fn note_token(&mut self, span: Span) {
+        if self.choices.is_empty() {
+            return;
+        }
+        let index = self.file_index(span.start);
+        let file = &mut self.files[index];
+        if file.choices.last().and_then(|&(_, choice)| choice) != self.latest_choice {
+            file.choices.push((span.start.max(file.reached), self.latest_choice));
+        }
+        file.reached = file.reached.max(span.start + 1);
+    }
+
+    fn is_ignored(&self, flag: &str, span: Span) -> bool {
+        let changes = &self.files[self.file_index(span.start)].choices;
+        let latest = changes[..changes.partition_point(|&(from, _)| from <= span.start)].last().and_then(|it| it.1);
+        let mut choices = std::iter::successors(latest, |&it| self.choices[it].earlier).map(|it| &self.choices[it]);
+        choices.find(|choice| choice.flag == flag).is_some_and(|choice| choice.is_ignored)
     }
 
     pub fn file_name(&self, file: usize) -> &str {
@@ -171,6 +226,7 @@ impl Sources {
             _ if self.has_given_up() => false,
             // The library's headers are sound, so after an error they can only echo it.
             true => self.errors.get() == 0 || !self.is_system(span),
+            false if diagnostic.flag.is_some_and(|flag| self.is_ignored(flag, span)) => false,
             false => warnings < MAX_MESSAGES && !self.hides_warnings && !self.is_system(span),
         }
     }

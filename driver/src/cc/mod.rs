@@ -96,6 +96,9 @@ impl Invocation {
         let only_links = invocation.step == Step::Link && !invocation.inputs.iter().any(has_source);
         let defaults = DEFAULTS.into_iter().chain(only_links.then_some("-O2")).map(OsString::from);
         invocation.options = Options::new().flags(defaults.chain(std::mem::take(&mut invocation.flags)))?;
+        if invocation.options.settings().compiler.level > mipskit_compiler::options::Level::O0 {
+            invocation.options = invocation.options.after(&["-D__OPTIMIZE__"])?;
+        }
         Ok(invocation)
     }
 

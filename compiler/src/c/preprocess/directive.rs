@@ -211,6 +211,12 @@ impl Preprocessor<'_> {
                     self.slot(name).definition = definition;
                 }
             }
+            (b"GCC", _) if line.len() > 2 && self.names.bytes(line[1].name) == b"diagnostic" => {
+                let flag = line.get(3).and_then(|&string| self.unquoted(string));
+                let flag = flag.as_deref().and_then(|flag| flag.strip_prefix("-W"));
+                self.sources.choose_warning(&self.names.text(line[2].name), flag);
+                self.output.pragmas.push((self.output.tokens.len(), self.spell(line)));
+            }
             (b"GCC", _) if self.spell(line).contains("no-strict-aliasing") => {
                 self.error(
                     first.span,

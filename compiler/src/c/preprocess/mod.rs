@@ -195,6 +195,7 @@ impl Preprocessor<'_> {
             } else if token.name == word::EXTENSION {
                 // It only silences warnings that we never give.
             } else if self.output.tokens.len() < MAX_TOKENS {
+                self.sources.note_token(token.span);
                 self.output.tokens.push(token);
             } else {
                 self.stop(token.span, format!("this file has more than {MAX_TOKENS} tokens after preprocessing"));
@@ -203,7 +204,8 @@ impl Preprocessor<'_> {
     }
 
     fn finish(mut self) -> Tokens {
-        let CDialect { standard, is_strict, .. } = self.output.dialect;
+        let CDialect { standard, is_strict, no_asm, .. } = self.output.dialect;
+        let is_strict = is_strict || no_asm;
         let is_old = standard < Standard::C99;
         let keywords = [
             (word::ASM, is_strict),

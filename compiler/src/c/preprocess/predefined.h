@@ -26,6 +26,13 @@
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1
+#define __GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1
+#define __GCC_ATOMIC_BOOL_LOCK_FREE 2
+#define __GCC_ATOMIC_CHAR_LOCK_FREE 2
+#define __GCC_ATOMIC_CHAR16_T_LOCK_FREE 2
+#define __GCC_ATOMIC_CHAR32_T_LOCK_FREE 2
+#define __GCC_ATOMIC_WCHAR_T_LOCK_FREE 2
+#define __GCC_ATOMIC_SHORT_LOCK_FREE 2
 #define __GCC_ATOMIC_INT_LOCK_FREE 2
 #define __GCC_ATOMIC_LONG_LOCK_FREE 2
 #define __GCC_ATOMIC_LLONG_LOCK_FREE 1
@@ -127,8 +134,60 @@
 #define __UINT_FAST32_TYPE__ unsigned int
 #define __INT_FAST64_TYPE__ long long int
 #define __UINT_FAST64_TYPE__ long long unsigned int
+#define __INT_LEAST8_MAX__ __INT8_MAX__
+#define __UINT_LEAST8_MAX__ __UINT8_MAX__
+#define __INT_LEAST8_WIDTH__ 8
+#define __INT_LEAST16_MAX__ __INT16_MAX__
+#define __UINT_LEAST16_MAX__ __UINT16_MAX__
+#define __INT_LEAST16_WIDTH__ 16
+#define __INT_LEAST32_MAX__ __INT32_MAX__
+#define __UINT_LEAST32_MAX__ __UINT32_MAX__
+#define __INT_LEAST32_WIDTH__ 32
+#define __INT_LEAST64_MAX__ __INT64_MAX__
+#define __UINT_LEAST64_MAX__ __UINT64_MAX__
+#define __INT_LEAST64_WIDTH__ 64
+#define __INT_FAST8_MAX__ __INT8_MAX__
+#define __UINT_FAST8_MAX__ __UINT8_MAX__
+#define __INT_FAST8_WIDTH__ 8
+#define __INT_FAST16_MAX__ __INT32_MAX__
+#define __UINT_FAST16_MAX__ __UINT32_MAX__
+#define __INT_FAST16_WIDTH__ 32
+#define __INT_FAST32_MAX__ __INT32_MAX__
+#define __UINT_FAST32_MAX__ __UINT32_MAX__
+#define __INT_FAST32_WIDTH__ 32
+#define __INT_FAST64_MAX__ __INT64_MAX__
+#define __UINT_FAST64_MAX__ __UINT64_MAX__
+#define __INT_FAST64_WIDTH__ 64
+#define __INT8_C(c) c
+#define __UINT8_C(c) c
+#define __INT16_C(c) c
+#define __UINT16_C(c) c
+#define __INT32_C(c) c
+#define __UINT32_C(c) c ## U
+#define __INT64_C(c) c ## LL
+#define __UINT64_C(c) c ## ULL
+#define __INTMAX_C(c) c ## LL
+#define __UINTMAX_C(c) c ## ULL
+#define __SCHAR_WIDTH__ 8
+#define __SHRT_WIDTH__ 16
+#define __INT_WIDTH__ 32
+#define __LONG_WIDTH__ 32
+#define __LONG_LONG_WIDTH__ 64
+#define __INTMAX_WIDTH__ 64
+#define __INTPTR_WIDTH__ 32
+#define __PTRDIFF_WIDTH__ 32
+#define __SIZE_WIDTH__ 32
+#define __WCHAR_WIDTH__ 32
+#define __WINT_WIDTH__ 32
+#define __SIG_ATOMIC_WIDTH__ 32
+#define __SIG_ATOMIC_MAX__ 0x7fffffff
+#define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)
+#define __WINT_MIN__ 0U
 
 /* Floating types. */
+#define _Float32 float
+#define _Float32x double
+#define _Float64 double
 #define __FLT_RADIX__ 2
 #define __FLT_EVAL_METHOD__ 0
 #define __FLT_MANT_DIG__ 24

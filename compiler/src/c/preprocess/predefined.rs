@@ -79,7 +79,8 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn compute(&mut self, computed: Computed, token: Token) -> Token {
-        let quoted = |file| format!("\"{}\"", self.sources.file_name(file).replace('\\', "\\\\").replace('"', "\\\""));
+        let name = |file| self.output.dialect.mapped_file_name(self.sources.file_name(file));
+        let quoted = |file| format!("\"{}\"", name(file).replace('\\', "\\\\").replace('"', "\\\""));
         let position = self.sources.position(token.span.start);
         let (kind, text) = match computed {
             Computed::File => (Kind::String, quoted(position.file)),

@@ -121,6 +121,8 @@ impl Translator<'_> {
                     given.qualifiers.without(wanted.qualifiers | Qualifiers::ATOMIC).keywords().next()
                 {
                     self.warn_as("discarded-qualifiers", span, mismatch(&format!("discards `{lost}`")));
+                } else if !agree && self.options.warns_of_pointer_sign {
+                    self.warn_as("pointer-sign", span, mismatch("changes the sign of what is pointed to"));
                 }
             }
             (Some(_), None) if to.class == Class::Bool => {}

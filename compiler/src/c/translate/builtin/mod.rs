@@ -201,7 +201,10 @@ impl Translator<'_> {
             Builtin::Line => Rvalue::integer(Ty::INT, self.location(span).line),
             Builtin::File | Builtin::Function => {
                 let text = match builtin {
-                    Builtin::File => self.sources.file_name(self.sources.position(span.start).file).into(),
+                    Builtin::File => self
+                        .dialect
+                        .mapped_file_name(self.sources.file_name(self.sources.position(span.start).file))
+                        .into(),
                     _ => self.body.name.map(|name| self.text(name)).unwrap_or_default(),
                 };
                 Rvalue::new(Ty::CHAR_POINTER, Expr::symbol(self.string_symbol(text.as_bytes(), 1)))
