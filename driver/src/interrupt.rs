@@ -3,11 +3,11 @@
 //! Such a signal ends the process at once, unless a [`Deferral`] exists. Then it is only noted, and it ends the process
 //! when the last deferral is dropped. Whoever holds one for long must poll [`is_pending`].
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::{flag, low_level};
 
 static DEFERRALS: Mutex<usize> = Mutex::new(0);
@@ -17,7 +17,9 @@ static PENDING: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Makes deferrals work. Only a command calls this, since a library must leave its host's signals alone.
 pub fn install() -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
+    // `nohup` takes the terminal away from standard input, and its program must go on ignoring a hang-up.
+    let hang_up = io::stdin().is_terminal().then_some(SIGHUP);
+    for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hang_up) {
         flag::register_usize(signal, PENDING.clone(), signal as usize)?;
         flag::register_conditional_default(signal, ENDS_AT_ONCE.clone())?;
     }

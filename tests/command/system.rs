@@ -30,9 +30,9 @@ const PRELUDE: &str = "\
 #include <stdio.h>
 long call(long number, ...);
 #define SHOW(...) printf(\"%ld \", (long)(__VA_ARGS__))
-enum { FORK = 2, READ, WRITE, OPEN, LINK = 9, CHDIR = 12, CHMOD = 15, LSEEK = 19, KILL = 37, RENAME, MKDIR, FCNTL = 55,
-       SYMLINK = 83, SOCKET = 183, SIGACTION = 194, SIGPROCMASK, PWRITE = 201, GETCWD = 203, MMAP = 210, STAT = 213,
-       FSTAT = 215, MADVISE = 218, GETDENTS, OPENAT = 288 };
+enum { FORK = 2, READ, WRITE, OPEN, LINK = 9, CHDIR = 12, CHMOD = 15, LSEEK = 19, KILL = 37, RENAME, MKDIR, RMDIR,
+       FCNTL = 55, SYMLINK = 83, SOCKET = 183, SIGACTION = 194, SIGPROCMASK, PWRITE = 201, GETCWD = 203, MMAP = 210,
+       STAT = 213, FSTAT = 215, MADVISE = 218, GETDENTS, OPENAT = 288 };
 enum { RDWR = 2, APPEND = 8, CREAT = 0x100, DIRECTORY = 0x10000, INODE = 4, SIZE = 14 };
 char text[256];
 unsigned one[26], other[26];
@@ -73,6 +73,17 @@ fn a_folder_lists_its_names_in_order() {
             printf("%s:%d ", text + 19, text[18]);
     }"#);
     assert_eq!(output, ".:4 ..:4 a:8 m:4 z:8");
+}
+
+#[test]
+fn a_name_that_ends_in_a_dot_is_never_made_moved_or_removed() {
+    let (folder, output, _) = run(r#"int main(void) {
+        call(MKDIR, "inner/d", 0700);
+        SHOW(call(RMDIR, "inner/d/.")), SHOW(call(RENAME, "inner/d/./", "inner/e"));
+        SHOW(call(MKDIR, "inner/e/.", 0700)), SHOW(call(OPEN, "inner/e/", RDWR | CREAT, 0600));
+    }"#);
+    assert_eq!(output, "-22 -16 -2 -21");
+    assert!(folder.0.path().join("inner/d").is_dir() && !folder.0.path().join("inner/e").exists());
 }
 
 #[test]

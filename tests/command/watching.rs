@@ -148,6 +148,10 @@ int main(void) {
         ("set last.value = 'A'", "= 65"),
         ("watch later", "watching later, 4 bytes"),
         ("continue", "to 70"),
+        ("rewind", "about to store to later"),
+        ("delete", ""),
+        ("break 17", "main at p.c:17"),
+        ("continue", "breakpoint 3"),
         ("print n", "n = 2"),
     ];
     for backend in ["registers", "stack"] {

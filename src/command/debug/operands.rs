@@ -1,5 +1,7 @@
 //! What the debugger's commands take: counts, and places in the code.
 
+use mipskit_compiler::mips::text::BODY_SUFFIX;
+
 use super::commands::Dialogue;
 
 pub fn count(text: &str, default: u32) -> Result<u32, String> {
@@ -12,7 +14,9 @@ impl Dialogue<'_> {
         let image = &self.program.image;
         let (file, line) = place.rsplit_once(':').map_or((None, place), |(file, line)| (Some(file), line));
         let Ok(line) = line.parse::<u32>() else {
-            let address = image.symbol(place).map_or_else(|| self.address(place), |symbol| Ok(symbol.address))?;
+            // Where a function has an entry stub, its own code is in the body.
+            let symbol = image.symbol(&format!("{place}{BODY_SUFFIX}")).or_else(|| image.symbol(place));
+            let address = symbol.map_or_else(|| self.address(place), |symbol| Ok(symbol.address))?;
             let is_code = self.debugger.session().memory().permissions(address).is_some_and(|it| it.execute)
                 && address.is_multiple_of(4);
             return if is_code {

@@ -48,6 +48,9 @@ impl Dialogue<'_> {
             }
             (expression, _) => (operands, expression?, None),
         };
+        if text == "$pc" && bytes.is_none() {
+            return Err("`$pc` changes at every instruction; use `stepi`, or `break` at an address".into());
+        }
         if let Some(register) = expression.as_register().filter(|_| bytes.is_none()) {
             return Ok(self.add_stop(format!("watching {register}"), Stop::Register(register)));
         }

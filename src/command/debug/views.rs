@@ -1,5 +1,6 @@
 //! What the debugger shows of a program that stands still.
 
+use mipskit_compiler::mips::text::BODY_SUFFIX;
 use mipskit_isa::{FReg, Reg, Resource};
 use mipskit_machine::{Cpu, Frame};
 
@@ -17,9 +18,11 @@ const MAX_ITEMS: u32 = 4096;
 impl Dialogue<'_> {
     pub fn where_is(&self, address: u32) -> String {
         let image = &self.program.image;
+        let name = function_name(image, address);
+        let name = name.strip_suffix(BODY_SUFFIX).unwrap_or(&name);
         match image.location(address).filter(|_| !image.is_library(address)) {
-            Some(location) => format!("{} at {location}", function_name(image, address)),
-            None => format!("{} at {address:#010x}", function_name(image, address)),
+            Some(location) => format!("{name} at {location}"),
+            None => format!("{name} at {address:#010x}"),
         }
     }
 

@@ -188,6 +188,9 @@ impl Inspector<'_, '_> {
                 let address =
                     variable.address.as_ref().and_then(|at| at.evaluate(self.guest, &self.frame, self.variables));
                 let address = address.ok_or_else(|| format!("`{}` has no known place here", variable.name))?;
+                if address == 0 {
+                    return Err(format!("`{}` has not been linked, since nothing uses it", variable.name));
+                }
                 Value { ty: variable.ty.clone(), place: Place::Memory(address) }
             }
             Node::Word(offset, base) => {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gimli::{
     BaseAddresses, CfaRule, DebugFrame, Encoding, EndianSlice, EvaluationResult, LittleEndian, Location, Piece,
-    UnwindContext, UnwindSection, Value,
+    RegisterRule, UnwindContext, UnwindSection, Value,
 };
 use mipskit_isa::Reg;
 
@@ -76,9 +76,17 @@ impl Variables {
         let (bases, mut context) = (BaseAddresses::default(), UnwindContext::new());
         let row =
             section.unwind_info_for_address(&bases, &mut context, frame.address.into(), DebugFrame::cie_from_offset);
-        match *row.ok()?.cfa() {
+        let row = row.ok()?;
+        // A stack machine's caller pushes `$fp` above the arguments, and the rules count from there.
+        let frame_address = match row.register(gimli::Register(Reg::FP.number().into())) {
+            Some(RegisterRule::Offset(above @ 0..)) => {
+                guest.calls.links.iter().rfind(|&&link| link > frame.bytes.end)?.wrapping_sub(above as u32)
+            }
+            _ => frame.bytes.end,
+        };
+        match *row.cfa() {
             CfaRule::RegisterAndOffset { register: base, offset } if base.0 == u16::from(register.number()) => {
-                Some(frame.bytes.end.wrapping_sub(offset as u32))
+                Some(frame_address.wrapping_sub(offset as u32))
             }
             _ => None,
         }

@@ -38,6 +38,18 @@ pub(super) struct Name {
     pub text: Vec<u8>,
 }
 
+impl Name {
+    /// Its last part, without any slashes after that.
+    fn last(&self) -> &[u8] {
+        self.text.rsplit(|&byte| byte == b'/').find(|part| !part.is_empty()).unwrap_or_default()
+    }
+
+    /// Such a name leads to a folder, but is no entry that could be made, moved or removed.
+    fn ends_in_dots(&self) -> bool {
+        matches!(self.last(), b"." | b"..")
+    }
+}
+
 impl System<'_> {
     pub(super) fn path_call(&mut self, call: Call, caller: &mut Caller) -> Answer {
         use Call::*;
@@ -77,7 +89,9 @@ impl System<'_> {
                 _ => return Err(Errno::INVALID.into()),
             },
             Rename | Renameat | Renameat2 => {
-                let new = self.path_argument(caller, next, at)?;
+                let new = self.name_argument(caller, next, at)?;
+                require(!new.ends_in_dots(), Errno::BUSY)?;
+                let new = self.resolve(&new)?;
                 match if call == Renameat2 { caller.argument(4)? } else { 0 } {
                     0 => {}
                     NO_REPLACE => require(self.files.names.status(&new, false).is_err(), Errno::EXISTS)?,
@@ -87,7 +101,9 @@ impl System<'_> {
             }
             Link | Linkat => {
                 require(!at || caller.argument(4)? == 0, Errno::INVALID)?;
-                let new = self.path_argument(caller, next, at)?;
+                let new = self.name_argument(caller, next, at)?;
+                require(!new.ends_in_dots(), Errno::EXISTS)?;
+                let new = self.resolve(&new)?;
                 self.change(caller, 0, at, Change::LinkAs(&new))?;
             }
             Symlink | Symlinkat => {
@@ -130,6 +146,7 @@ impl System<'_> {
 
     fn open(&mut self, name: &Name, flags: u32, permissions: u32) -> Result<u32, Errno> {
         require(flags & UNSUPPORTED == 0, Errno::NOT_SUPPORTED)?;
+        require(flags & CREATE == 0 || !(name.ends_in_dots() || name.text.ends_with(b"/")), Errno::IS_DIRECTORY)?;
         if flags & DIRECTORY != 0 {
             require(flags & CREATE == 0, Errno::INVALID)?;
             require(self.kind(name, flags & NOFOLLOW == 0)? == FileKind::Folder, Errno::NOT_DIRECTORY)?;
@@ -155,7 +172,19 @@ impl System<'_> {
     }
 
     fn change(&mut self, caller: &mut Caller, position: u32, at: bool, change: Change) -> Result<(), Failure> {
-        let path = self.path_argument(caller, position, at)?;
+        let name = self.name_argument(caller, position, at)?;
+        let path = self.resolve(&name)?;
+        if name.ends_in_dots() {
+            self.files.names.status(&path, true)?;
+            return Err(Failure::Error(match change {
+                Change::RemoveFolder if name.last() == b"." => Errno::INVALID,
+                Change::RemoveFolder => Errno::NOT_EMPTY,
+                Change::RemoveFile => Errno::IS_DIRECTORY,
+                Change::RenameTo(_) => Errno::BUSY,
+                Change::MakeFolder { .. } | Change::MakeSymbolicLink(_) => Errno::EXISTS,
+                Change::LinkAs(_) | Change::SetPermissions(_) | Change::SetTimes(_) => Errno::NOT_PERMITTED,
+            }));
+        }
         Ok(self.files.names.change(&path, change)?)
     }
 

@@ -25,6 +25,7 @@ type SignalSet = u128;
 const SIGKILL: u32 = 9;
 const SIGPIPE: u32 = 13;
 const SIGSTOP: u32 = 23;
+const SIGRTMIN: u32 = 32;
 /// `SIGCHLD`, `SIGWINCH`, `SIGURG` and `SIGCONT`, which do nothing by default.
 const HARMLESS: [u32; 4] = [18, 20, 21, 25];
 const UNBLOCKABLE: SignalSet = bit(SIGKILL) | bit(SIGSTOP);
@@ -76,6 +77,10 @@ impl Signals {
                 }
                 match caller.argument(targets)? {
                     0 => {}
+                    // Real-time signals are never merged, and the queue has room for one of each.
+                    signal @ SIGRTMIN..=SignalSet::BITS if self.pending & bit(signal) != 0 => {
+                        return Err(Errno::AGAIN.into());
+                    }
                     signal @ 1..=SignalSet::BITS => self.pending |= bit(signal),
                     _ => return Err(Errno::INVALID.into()),
                 }
