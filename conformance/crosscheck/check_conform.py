@@ -39,6 +39,7 @@ FLAGS: dict[str, str] = {
 EDITS: dict[str, tuple[str, str, str, str]] = {
     "signed comparison as unsigned": ("-O2", r"\bslt\b", "sltu", "3-calls/comparisons"),
     "unsigned comparison as signed": ("-O2", r"\bsltu\b", "slt", "6-types/unsigned_comparisons"),
+    "blez as bltz": ("-O0", r"\bblez\b", "bltz", "2-control/conditions"),
     "bgez as bgtz": ("-O2", r"\bbgez\b", "bgtz", "3-calls/comparisons"),
     "logical shift of a signed value": ("-O0", r"\bsra\b", "srl", "5-memory/bits"),
     "signed division of unsigned values": ("-O0", r"\bdivu\b", "div", "6-types/unsigned_arithmetic"),
@@ -116,7 +117,8 @@ def right_compilers(kept: Path, is_thorough: bool) -> list[Trial]:
     random = f"--random={100 if is_thorough else 4}"
     gcc_levels = ["-O2", "-O0", *(["-O1", "-O3", "-Os", "-Og"] if is_thorough else [])]
     clang_levels = ["-O2", "-O0", *(["-O1", "-O3", "-Os", "-Oz"] if is_thorough else [])]
-    trials: list[Trial] = [partial(passes, command(GCC, level), random, f"--keep={kept / level}") for level in gcc_levels]
+    trials: list[Trial] = []
+    trials += [partial(passes, command(GCC, level), random, f"--keep={kept / level}") for level in gcc_levels]
     trials += [partial(passes, command(CLANG, level), random) for level in clang_levels]
     # With no flags of ours, Debian's compilers write position-independent code.
     plain = [] if is_thorough else ["--only=3-calls/", "--only=9-indirect/"]

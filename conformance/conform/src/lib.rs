@@ -1,8 +1,8 @@
 //! Internal to mipskit: the built-in suite for other people's C compilers (`docs/conform.md`). Use the `mipskit`
 //! command; this crate may change in any release.
 //!
-//! Every case, whether written by hand, generated or random, comes to a `Program`: some C, and the calls that must cross
-//! between the compiler's code and ours. From there it takes one path:
+//! Every case, whether written by hand, generated or random, comes to a `Program`: some C, and the calls that must
+//! cross between the compiler's code and ours. From there it takes one path:
 //!
 //! ```text
 //! suite, random ─ oracle ─ program ─┬─ the compiler under test ─┬─ judge ─ explain

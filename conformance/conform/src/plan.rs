@@ -72,9 +72,8 @@ impl Subject {
         let heading = format!("// {SIGNATURE}, at level {level}.\n// test: with {name}.partner.s\n");
         let gap = if matches!(self, Self::Fixed(_)) { "\n" } else { "" };
         let body = program.source.trim_start();
-        format!(
-            "{heading}// test: call {ENTRY}() = 0\n// test: flags --strict\n{gap}{body}{gap}int main() {{ return 0; }}\n"
-        )
+        let expectations = format!("// test: call {ENTRY}() = 0\n// test: flags --strict\n");
+        format!("{heading}{expectations}{gap}{body}{gap}int main() {{ return 0; }}\n")
     }
 
     pub fn partner(self, program: &Program, abi: &Abi) -> Partner {

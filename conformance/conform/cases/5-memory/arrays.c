@@ -101,3 +101,26 @@ int own_array(int n) {
     values[1] = n > 0 ? own_array(n - 1) : 1;
     return values[0] + values[1] * 2 + values[2];
 }
+
+// rule: An initialiser fills a local array in order, and the elements that it leaves out are zero.
+// try: (7, 0) (7, 1) (7, 2) (7, 3) (7, 5)
+int initialised(int x, int i) {
+    int values[6] = {x, -40000, x + 2};
+    outside(0);
+    return values[i];
+}
+
+// rule: A local array is initialised again each time its declaration is reached.
+// try: (3)
+int initialised_again(int rounds) {
+    int total = 0;
+    int i;
+    for (i = 0; i < rounds; i++) {
+        int values[3] = {1};
+        total = total * 10 + values[0] + values[i];
+        values[0] = 5;
+        values[1] = 6;
+        values[2] = 7;
+    }
+    return total;
+}

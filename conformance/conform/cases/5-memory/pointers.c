@@ -3,6 +3,9 @@ int outside(int value);
 int table[6] = {10, 21, 32, 43, 54, 65};
 int shared = 5;
 int *remembered;
+int *to_shared = &shared;
+int *to_third = table + 2;
+int *to_last = &table[5];
 
 void exchange(int *p, int *q) { int held = *p; *p = *q; *q = held; }
 int *larger(int *p, int *q) { if (*p > *q) return p; return q; }
@@ -109,3 +112,6 @@ int pointer_array(int i) {
     places[2] = table;
     return *places[i] + places[2][1];
 }
+
+// rule: A global pointer may start as the address of a global, or of an element of one.
+int initialised() { return (to_shared == &shared) + *to_third * 10 + to_last[-1] * 1000; }

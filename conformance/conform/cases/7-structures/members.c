@@ -89,3 +89,14 @@ unsigned overlaid(unsigned x) {
 // rule: The low word of a `long long` comes first in memory.
 // try: (-81985529216486896)
 int word_order(long long x) { union wide value; value.both = x; outside(value.words[1]); return value.words[0]; }
+
+// rule: An initialiser fills a local structure in order, and the members that it leaves out are zero.
+// try: (-9)
+long long initialised_local(int x) {
+    struct mixed local = {x, 5000000000LL, 7, {x + 1}};
+    outside(local.small);
+    outside(local.corner.x);
+    outside(local.corner.y);
+    outside(local.tail[0] + local.tail[2]);
+    return local.wide + local.half;
+}

@@ -90,7 +90,7 @@ impl Explainer<'_> {
                 let (spot, owned) = (self.last_probe()?, layout.owned_bytes);
                 let place = self.name(spot, 0);
                 let message = format!(
-                    "the caller's word at {place} is overwritten; {abi} gives `{function}` only the {owned} bytes at $sp"
+                    "the caller's word at {place} is overwritten; {abi} gives `{function}` only {owned} bytes at $sp"
                 );
                 (message, self.last_writer(spot))
             }

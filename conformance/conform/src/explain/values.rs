@@ -119,6 +119,9 @@ impl Explainer<'_> {
     fn misplaced(&self, wrong: &Wrong) -> Option<Cause> {
         let (piece, steps) = (&wrong.piece, &self.trace.steps);
         let by_compiled = |spot| self.trace.last_write(spot, steps.len()).filter(|&step| !steps[step].is_partner);
+        if let Some(cause) = self.result_elsewhere(wrong) {
+            return Some(cause);
+        }
         if !self.check.only_copies && by_compiled(piece.spots[0]).is_some() {
             return None;
         }
@@ -147,6 +150,25 @@ impl Explainer<'_> {
         let [at, to] = [spot, piece.spots[0]].map(|spot| self.placed(spot, wrong.entry));
         let cause = Cause::new(format!("{subject} is {verb} {at}; {} puts it {to}", self.abi.name()), pc);
         Some(self.with_hints(cause, wrong.call, [spot, piece.spots[0]]))
+    }
+
+    /// After the function last wrote its result register, if it ever did, it put the right word in another register.
+    fn result_elsewhere(&self, wrong: &Wrong) -> Option<Cause> {
+        let (piece, right) = (&wrong.piece, wrong.piece.spots[0]);
+        if !wrong.is_answer() || piece.number_spots.len() != 4 || !matches!(right, Spot::Register(..)) {
+            return None;
+        }
+        let later =
+            self.trace.steps.iter().rev().filter(|step| !step.is_partner).take_while(|step| !step.writes(right));
+        let mut written = later.flat_map(|step| step.instruction.writes().iter().map(|register| (step.pc, register)));
+        let volatile = self.abi.volatile();
+        let (pc, register) = written.find(|&(_, register)| {
+            volatile.contains(&register)
+                && self.found(&[0, 1, 2, 3].map(|byte| Spot::Register(register, byte))) == piece.bytes
+        })?;
+        let message =
+            format!("the result is left in {register}; {} puts it {}", self.abi.name(), self.placed(right, 0));
+        Some(Cause::new(message, pc))
     }
 
     /// A narrow integer has the right bytes, and the wrong ones above them.

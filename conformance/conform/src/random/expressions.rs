@@ -16,7 +16,7 @@ impl Generator {
 
     /// Mostly small, often at the edge of an immediate or of a word, and sometimes anything.
     pub(super) fn number(&mut self, ty: Scalar) -> Number {
-        let sign = if self.rng.percent(30) { -1 } else { 1 };
+        let sign = if self.rng.percent(40) { -1 } else { 1 };
         if ty.is_float() {
             return Number::real(
                 ty,
@@ -155,8 +155,9 @@ impl Generator {
             _ => self.integer(depth),
         };
         // Even where it is never run, a constant zero divisor may upset a compiler that folds constants.
-        let is_zero_divisor = Binary::DIVISIONS.contains(&op) && is_constant(&right);
-        (op, if is_zero_divisor { Expression::int(self.rng.pick(&[2, 3, 4, 7, -8, 10, 1000, 65_536])) } else { right })
+        // Half of the other divisors are constants too, since a large divisor makes nearly every quotient zero.
+        let is_replaced = Binary::DIVISIONS.contains(&op) && (is_constant(&right) || self.rng.percent(50));
+        (op, if is_replaced { Expression::int(self.rng.pick(&[2, 3, 4, 7, -8, 10, 1000, 65_536])) } else { right })
     }
 
     fn leaf(&mut self, depth: usize) -> Expression {

@@ -173,7 +173,7 @@ impl Generator {
     }
 
     fn grow(&mut self, sample: &[Vec<Number>]) {
-        for _ in 0..if self.is_entry { self.rng.between(10, 16) } else { self.rng.between(1, 4) } {
+        for _ in 0..if self.is_entry { self.rng.between(16, 24) } else { self.rng.between(1, 4) } {
             self.try_to(sample, |generator| {
                 let statements = generator.statements(Nesting::default());
                 generator.current().body.extend(statements);
@@ -260,8 +260,11 @@ impl Generator {
             }
             4..7 if may_nest => {
                 let is_for = self.has(Level::Memory) && self.rng.percent(70);
-                let action =
-                    Action::Loop { counter: self.counters[nesting.loops], rounds: self.rng.below(6) as i32, is_for };
+                let action = Action::Loop {
+                    counter: self.counters[nesting.loops],
+                    rounds: self.rng.pick(&[0, 1, 2, 2, 3, 3, 4, 5]),
+                    is_for,
+                };
                 Statement {
                     action,
                     expressions: Vec::new(),
@@ -321,7 +324,7 @@ impl Generator {
             }
             _ => Statement::simple(Action::Assign(None), vec![target.clone(), self.expression(depth)]),
         };
-        let shown = (self.is_entry && self.rng.percent(40)).then(|| self.observe(target));
+        let shown = (self.is_entry && self.rng.percent(80)).then(|| self.observe(target));
         [statement].into_iter().chain(shown).collect()
     }
 }

@@ -132,6 +132,9 @@ impl Program {
     /// The operands are locals and constants.
     pub(super) fn on_locals(&mut self, ops: &[Binary], usage: Use) {
         for &op in ops {
+            if Binary::COMPARISONS.contains(&op) {
+                self.near_zero(op, usage);
+            }
             for (index, (left, right)) in LOCAL_PAIRS.into_iter().enumerate() {
                 let (left, right) = (Number::int(left), Number::int(right));
                 let Some(result) = op.apply(left, right) else { continue };
@@ -155,6 +158,35 @@ impl Program {
                     self.define_local(op.word(), &rule(op, Scalar::Int), format!("{locals} {ending}").trim(), result);
                 }
             }
+        }
+    }
+
+    /// MIPS has a branch of its own for each comparison with zero, and compilers turn `x < 1` into one too. Each digit
+    /// of a result is one comparison: of a value below the constant, at it or above it.
+    fn near_zero(&mut self, op: Binary, usage: Use) {
+        for (constant, is_on_left) in [(0, false), (0, true), (1, false), (-1, false)] {
+            let (k, symbol) = (Number::int(constant), op.symbol());
+            let (mut locals, mut statements, mut result) = (String::new(), String::new(), 0);
+            for (name, distance, weight) in [("below", -1, 100), ("level", 0, 10), ("above", 1, 1)] {
+                let x = Number::int(constant + distance);
+                let (test, value) = if is_on_left {
+                    (format!("{} {symbol} {name}", k.literal()), op.apply(k, x))
+                } else {
+                    (format!("{name} {symbol} {}", k.literal()), op.apply(x, k))
+                };
+                let holds = value.is_some_and(Number::is_true);
+                let add = |amount: i32| format!("digits = digits + {amount};");
+                locals += &format!("int {name} = {x}; ");
+                statements += &match usage {
+                    Use::Value => format!("\n    digits = digits + ({test}) * {weight};"),
+                    Use::Condition => {
+                        format!("\n    if ({test}) {}\n    if (!({test})) {}", add(weight), add(2 * weight))
+                    }
+                };
+                result += weight * if holds { 1 } else { 2 * i32::from(usage == Use::Condition) };
+            }
+            let body = format!("{locals}int digits = 0;{statements}\n    return digits;");
+            self.define_local(op.word(), &rule(op, Scalar::Int), &body, Number::int(result));
         }
     }
 

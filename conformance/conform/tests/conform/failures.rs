@@ -44,6 +44,7 @@ fn a_misplaced_argument_is_named_on_both_sides_of_a_call() {
 #[test]
 fn a_misplaced_result_is_named() {
     assert_says("1-integers/constants", &[("$v0", "$v1")], "the result is left in $v1; o32 puts it in $v0", "$v1");
+    assert_says("1-integers/division", &[("$v0", "$v1")], "the result is left in $v1; o32 puts it in $v0", "$v1");
     assert_says("3-calls/arguments", &[(", $v0", ", $v1")], "is read from $v1; o32 puts it in $v0", "$v1");
 }
 
@@ -51,12 +52,7 @@ fn a_misplaced_result_is_named() {
 fn a_register_that_is_not_the_compilers_to_use_is_named() {
     assert_says("1-integers/constants", &[("jr $ra", "li $s7, 1\njr $ra")], "returns with $s7 changed", "li $s7");
     assert_says("1-integers/constants", &[("jr $ra", "li $k1, 1\njr $ra")], "$k1 is written; o32 reserves", "li $k1");
-    assert_says(
-        "4-stack/parameters",
-        &[("$s0", "$t9")],
-        "a value is kept in $t9 across the call of `outside_int`",
-        "$t9",
-    );
+    assert_says("3-calls/live_across", &[("$s0", "$t9")], "a value is kept in $t9 across the call of `outside`", "$t9");
 }
 
 #[test]

@@ -76,6 +76,7 @@ fn level_of(source: &str) -> (usize, String) {
     // For each open bracket: whether it is that of a call or a list of parameters, and the commas so far.
     let (mut brackets, mut braces): (Vec<(bool, usize)>, usize) = (Vec::new(), 0);
     let (mut globals, mut locals, mut is_in_body) = (HashSet::new(), HashSet::new(), false);
+    let mut is_in_initialiser = false;
     for (at, &token) in tokens.iter().enumerate() {
         let near = |offset: isize| at.checked_add_signed(offset).and_then(|at| tokens.get(at)).copied().unwrap_or("");
         let mut need = |level: usize| {
@@ -84,6 +85,7 @@ fn level_of(source: &str) -> (usize, String) {
             }
         };
         need(token_level(token));
+        is_in_initialiser = is_in_initialiser && token != ";" || token == "{" && near(-1) == "=";
         let follows_operand =
             is_name(near(-1)) || matches!(near(-1), ")" | "]" | "++" | "--") || near(-1).starts_with(char::is_numeric);
         match token {
@@ -112,8 +114,8 @@ fn level_of(source: &str) -> (usize, String) {
                     *commas += 1;
                     need(if *commas >= 4 { 4 } else { 3 });
                 }
-                // Outside a function this is an initialiser. Inside, it is the comma operator or a list of declarators.
-                _ => need(if braces > 0 && !is_in_body { 5 } else { NEVER }),
+                // Anywhere but in an initialiser, this is the comma operator or a list of declarators.
+                _ => need(if is_in_initialiser { 5 } else { NEVER }),
             },
             "{" => {
                 need(if braces > 0 { 2 } else { 1 });
