@@ -3,12 +3,8 @@
 //! Such a signal ends the process at once, unless a [`Deferral`] exists. Then it is only noted, and it ends the process
 //! when the last deferral is dropped. Whoever holds one for long must poll [`is_pending`].
 
-use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::{flag, low_level};
 
 static DEFERRALS: Mutex<usize> = Mutex::new(0);
 static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
@@ -16,7 +12,13 @@ static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(Atomi
 static PENDING: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Makes deferrals work. Only a command calls this, since a library must leave its host's signals alone.
-pub fn install() -> io::Result<()> {
+#[cfg(not(target_family = "wasm"))]
+pub fn install() -> std::io::Result<()> {
+    use std::io::{self, IsTerminal};
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::flag;
+
     // `nohup` takes the terminal away from standard input, and its program must go on ignoring a hang-up.
     let hang_up = io::stdin().is_terminal().then_some(SIGHUP);
     for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hang_up) {
@@ -46,8 +48,9 @@ impl Drop for Deferral {
         *deferrals -= 1;
         if *deferrals == 0 {
             ENDS_AT_ONCE.store(true, Ordering::SeqCst);
+            #[cfg(not(target_family = "wasm"))]
             if is_pending() {
-                let _ = low_level::emulate_default_handler(PENDING.load(Ordering::SeqCst) as i32);
+                let _ = signal_hook::low_level::emulate_default_handler(PENDING.load(Ordering::SeqCst) as i32);
             }
         }
     }

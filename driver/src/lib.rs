@@ -21,7 +21,6 @@ mod false_directives;
 mod fence;
 pub mod flags;
 pub mod gcc_flags;
-#[cfg(not(target_family = "wasm"))]
 pub mod interrupt;
 mod library;
 mod lto;
