@@ -11,7 +11,9 @@ use serde::Deserialize;
 use super::notation::physical_register;
 use super::problem::{Problem, is_move};
 use crate::ids::Id;
-use crate::mips::code::{BlockId, Class, Function, Instruction, Kind, Operation, Register, RegisterSet, SlotId};
+use crate::mips::code::{
+    BlockId, Class, Function, Instruction, Kind, Operation, Register, RegisterInfo, RegisterSet, SlotId,
+};
 use crate::program::Location;
 
 #[derive(Debug, Deserialize)]
@@ -20,6 +22,9 @@ pub struct Answer {
     pub operands: Vec<Vec<Option<Operands>>>,
     /// Those at the same place happen in the order in which they are listed.
     pub edits: Vec<Edit>,
+    /// The variables that each slot holds, for showing to people. The allocator's own slots follow the problem's.
+    #[serde(skip)]
+    pub tenants: Vec<(SlotId, RegisterInfo)>,
 }
 
 /// The registers of an instruction's sources, and then that of its destination.
@@ -103,7 +108,9 @@ impl Operands {
 impl Answer {
     /// The answer of an allocator that worked by rewriting a copy of the problem's function into `rewritten`.
     pub fn read_off(problem: &Problem, rewritten: &Function) -> Self {
-        let mut answer = Self { operands: Vec::with_capacity(rewritten.blocks.len()), edits: Vec::new() };
+        let tenants = rewritten.spilled.iter().map(|&(slot, value)| (slot, rewritten.registers[value].clone()));
+        let tenants = tenants.filter(|(_, value)| value.name.is_some()).collect();
+        let mut answer = Self { operands: Vec::with_capacity(rewritten.blocks.len()), edits: Vec::new(), tenants };
         for (id, block) in problem.function.blocks.iter() {
             let mut operands = Vec::with_capacity(block.instructions.len());
             for new in &rewritten.blocks[id].instructions {
@@ -156,7 +163,16 @@ impl Answer {
             ));
         }
         function.slots = problem.function.slots.clone();
-        let slots = self.slot_kinds().into_iter().map(|(slot, kind)| (slot, function.new_spill_slot(kind))).collect();
+        let slots: BTreeMap<u32, SlotId> =
+            self.slot_kinds().into_iter().map(|(slot, kind)| (slot, function.new_spill_slot(kind))).collect();
+        function.spilled.clear();
+        for (slot, value) in &self.tenants {
+            let own = slot.index().checked_sub(problem.function.slots.len());
+            if let Some(&slot) = own.map_or(Some(slot), |number| slots.get(&(number as u32))) {
+                let value = function.registers.push(value.clone());
+                function.spilled.push((slot, value));
+            }
+        }
         let mut writer = Writer { problem, slots, edits: edits.into_iter().peekable() };
         for (id, operands) in blocks.ids().zip(&self.operands) {
             let code = &mut function.blocks[id].instructions;

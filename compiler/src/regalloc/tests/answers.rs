@@ -47,7 +47,8 @@ fn every_way_of_being_wrong_has_its_message() {
         let (answer, _) = built_in::solve(&problem, &options, None).unwrap();
         assert_eq!(verdict(&problem, &answer), Ok(()));
         for _ in (0..50).filter(|_| !answer.edits.is_empty()) {
-            let mut damaged = Answer { operands: answer.operands.clone(), edits: answer.edits.clone() };
+            let mut damaged =
+                Answer { operands: answer.operands.clone(), edits: answer.edits.clone(), tenants: Vec::new() };
             damage(&mut damaged, random);
             messages.extend(verdict(&problem, &damaged).err());
         }
