@@ -1,9 +1,9 @@
 //! What a benchmark's numbers depend on besides the contenders, and whether two benchmarks had the same.
 //!
-//! Results from the first release record only their flags, and its CSV not even those. What was not recorded is
-//! taken on trust.
+//! Results from the first release record only their flags, and its CSV not even those. In a baseline, what was
+//! not recorded is taken on trust.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use mipskit_compiler::regalloc::MOST_FLOAT_REGISTERS;
@@ -53,6 +53,9 @@ pub struct Conditions {
     pub programs: BTreeMap<String, ProgramRecord>,
     /// The command of each other compiler.
     pub compilers: BTreeMap<String, String>,
+    /// For each N that the work was cut into, the K of the shards that are here. A complete set is left out.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub shards: BTreeMap<usize, BTreeSet<usize>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,7 +89,9 @@ impl Conditions {
             Entrant::Ours(_) => None,
         });
         let cpus = processors.iter().map(|(name, _)| Ok((name.clone(), CpuRecord::of(name)?)));
+        let (part, parts) = options.shard.numbers();
         Ok(Self {
+            shards: (parts > 1).then(|| (parts, BTreeSet::from([part]))).into_iter().collect(),
             mipskit: Some(env!("CARGO_PKG_VERSION").into()),
             cpus: cpus.collect::<Result<_, Error>>()?,
             programs: programs
@@ -107,13 +112,16 @@ impl Conditions {
 
     /// Adds what `other` records, or says why the two cannot be parts of one benchmark.
     pub fn absorb(&mut self, other: Self) -> Result<(), String> {
-        if let Some((first, second)) = self.mipskit.as_ref().zip(other.mipskit.as_ref()).filter(|(a, b)| a != b) {
-            return Err(format!("they were made by mipskit {first} and by {second}"));
+        if self.mipskit != other.mipskit {
+            let [first, second] = [&self.mipskit, &other.mipskit]
+                .map(|version| version.as_ref().map_or("its first release".into(), String::clone));
+            return Err(format!("they were made by two versions of mipskit, by {first} and by {second}"));
         }
         let compiler = differing(&self.compilers, &other.compilers, |command| command);
         let compiler = compiler.map(|name| format!("the commands of the compiler `{name}` differ"));
         self.difference(&other).or(compiler).map_or(Ok(()), Err)?;
-        self.mipskit = self.mipskit.take().or(other.mipskit);
+        other.shards.into_iter().for_each(|(parts, present)| self.shards.entry(parts).or_default().extend(present));
+        self.shards.retain(|&parts, present| present.len() < parts);
         other.cpus.into_iter().for_each(|(name, cpu)| _ = self.cpus.entry(name).or_insert(cpu));
         other.programs.into_iter().for_each(|(name, program)| _ = self.programs.entry(name).or_insert(program));
         self.compilers.extend(other.compilers);

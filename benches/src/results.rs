@@ -165,7 +165,11 @@ impl BenchResults {
     /// Puts shards together, or any benchmarks with the same version, flags, CPUs and sources. A run that several have
     /// must agree in all.
     pub fn merge(parts: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
-        let mut parts = parts.into_iter();
+        // The CSV of a shard with no runs has no line on which to record its conditions.
+        let (blank, filled): (Vec<_>, Vec<_>) = parts
+            .into_iter()
+            .partition(|part| part.rows.is_empty() && part.failures.is_empty() && part.conditions.mipskit.is_none());
+        let mut parts = if filled.is_empty() { blank } else { filled }.into_iter();
         let mut whole = parts.next().ok_or_else(|| Error::new("there are no results to merge"))?;
         let merged = parts.try_for_each(|part| whole.absorb(part)).and_then(|()| whole.in_order());
         merged.map_err(|cause| Error::new(format!("cannot merge these runs: {cause}")))

@@ -18,7 +18,7 @@ impl fmt::Display for BenchResults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ranking = Ranking::of(&self.rows);
         if !ranking.contenders.is_empty() {
-            writeln!(f, "{}\n\n{}", ranking.caption(), ranking.table())?;
+            writeln!(f, "{}\n\n{}", ranking.caption(self.has_flags), ranking.table())?;
             writeln!(f, "The fewest cycles for each program\n\n{}", ranking.by_program())?;
         }
         for (sentence, table) in ranking.bounds().into_iter().chain(self.proofs()) {
@@ -42,6 +42,11 @@ impl BenchResults {
             0 => format!("{runs}, none wrong."),
             wrong => format!("{runs}, {wrong} wrong."),
         };
+        for (parts, present) in &self.conditions.shards {
+            let present: Vec<_> = present.iter().map(|part| format!("{part}/{parts}")).collect();
+            text +=
+                &format!(" Shards are missing: this has only {}, so it is not the whole benchmark.", listed(&present));
+        }
         if ranking.unmatched > 0 {
             text +=
                 &format!(" The ranking leaves out {} that not all took part in.", counted(ranking.unmatched, "run"));
@@ -100,11 +105,14 @@ fn conclusion(contenders: &[&Contender], name: impl Fn(&Contender) -> String) ->
 }
 
 impl Ranking<'_> {
-    pub fn caption(&self) -> String {
+    /// CSV from the first release does not say what its CPU was.
+    pub fn caption(&self, knows_cpus: bool) -> String {
+        let cpus = Vec::from_iter(BTreeSet::from_iter(self.machines.iter().map(|machine| machine.cpu.to_owned())));
         format!(
-            "Geometric means of cycles over {}, with {WINNER} on the fewest of each column. Wins, ties and losses are \
+            "Geometric means of cycles over {}{}, with {WINNER} on the fewest of each column. Wins, ties and losses are \
              programs, against the first line",
-            counted(self.programs.len(), "program")
+            counted(self.programs.len(), "program"),
+            if knows_cpus { format!(" on the CPU {}", listed(&cpus)) } else { String::new() }
         )
     }
 

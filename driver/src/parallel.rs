@@ -39,6 +39,12 @@ impl Shard {
             .ok_or_else(|| "in K/N, K counts from 1 up to N".into())
     }
 
+    /// K and N.
+    #[doc(hidden)]
+    pub fn numbers(self) -> (usize, usize) {
+        (self.part, self.parts)
+    }
+
     #[doc(hidden)]
     pub fn takes(self, index: usize) -> bool {
         index % self.parts + 1 == self.part

@@ -46,7 +46,11 @@ impl Page<'_> {
         writeln!(f, "</style>\n<main>\n<h1>Allocators and spill heuristics by cycles</h1>")?;
         self.summary(f)?;
         if !self.ranking.contenders.is_empty() {
-            writeln!(f, "<h2>Ranking</h2>\n<p>{}. K is the number of registers.", self.ranking.caption())?;
+            writeln!(
+                f,
+                "<h2>Ranking</h2>\n<p>{}. K is the number of registers.",
+                escape(&self.ranking.caption(self.results.has_flags))
+            )?;
             writeln!(f, "Contenders that cannot be told apart share a rank.</p>")?;
             write_table(f, &self.ranking.table())?;
             intervals::write(f, &self.ranking)?;

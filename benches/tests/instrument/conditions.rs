@@ -92,6 +92,8 @@ fn results_of_the_first_release_open_whole() {
     let alike = bench([&file], &with_flags(&["--float-regs=6", "--cpu=cached"])).unwrap();
     let rewritten = read("again.csv", &csv.to_csv()).unwrap();
     assert!([&json, &csv, &rewritten].iter().all(|old| alike.compare(old, 0.0).unwrap().pairs.len() == 1));
+    assert_eq!(BenchResults::merge([json.clone(), json.clone()]).unwrap(), json);
+    assert!(BenchResults::merge([json.clone(), alike]).unwrap_err().to_string().contains("its first release"));
     assert!(bench([&file], &with_flags(&[])).unwrap().compare(&json, 0.0).is_err());
 }
 

@@ -134,6 +134,8 @@ fn shards_merge_into_the_whole() {
         read("shard.json", &bench([&file], &options).unwrap().to_json()).unwrap()
     });
     assert_eq!(shards.each_ref().map(|shard| shard.rows.len()), [0, 2, 2, 2]);
+    let some = BenchResults::merge(shards[2..].to_vec()).unwrap().to_string();
+    assert!(some.contains("Shards are missing: this has only 1/4 and 2/4") && some.contains("CPU classic"), "{some}");
     assert_eq!(BenchResults::merge(shards).unwrap().to_json(), whole.to_json());
 
     let mut other = whole.clone();
