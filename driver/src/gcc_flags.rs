@@ -132,7 +132,7 @@ pub fn respell(words: impl IntoIterator<Item = OsString>) -> Result<Vec<OsString
             "-pedantic-errors" => respelt.push("-Wpedantic-errors".into()),
             "-W" => respelt.push("-Wextra".into()),
             // Alone it means `-O1`, but its level may also be the next word.
-            "-O" if !words.peek().and_then(|next| next.to_str()).is_some_and(|next| values::level(next).is_ok()) => {
+            "-O" if words.peek().and_then(|next| next.to_str()).is_none_or(|next| values::level(next).is_err()) => {
                 respelt.push("-O1".into());
             }
             _ if lists(DEBUG_FORMS, flag) => respelt.push("-g".into()),

@@ -20,9 +20,11 @@ fn grade(folder: &Folder, arguments: &str) -> Vec<Value> {
     serde_json::from_str::<Value>(&json).unwrap()["submissions"].as_array().unwrap().clone()
 }
 
-/// Each submission is a list of files, the path to grade, its score, and some text that its results must have.
+/// A list of files, the path to grade, its score, and some text that its results must have.
+type Submission<'a> = (&'a [(&'a str, &'a str)], &'a str, f64, &'a str);
+
 #[track_caller]
-fn check(assignment: &[(&str, &str)], flags: &str, submissions: &[(&[(&str, &str)], &str, f64, &str)]) {
+fn check(assignment: &[(&str, &str)], flags: &str, submissions: &[Submission]) {
     let files: Vec<_> = assignment.iter().chain(submissions.iter().flat_map(|it| it.0)).copied().collect();
     let names: Vec<_> = submissions.iter().map(|it| it.1).collect();
     let graded = grade(&Folder::with(&files), &format!("{}{flags}", names.join(" ")));
@@ -153,7 +155,7 @@ fn a_helpers_second_result_costs_marks_only_when_the_checks_are_named() {
 fn forbidden_instructions_count_only_in_the_code_that_a_case_uses() {
     let own_main = format!("main: li $a0, 1\n jal double\n{EXIT}{DOUBLE}");
     let helper = "double: j helper\nhelper: mul $v0, $a0, 2\n jr $ra";
-    let submissions: [(&[_], _, _, _); 2] =
+    let submissions: [Submission; 2] =
         [(&[("a.s", &*own_main)], "a.s", 3.0, ""), (&[("b.s", helper)], "b.s", 0.0, "forbidden")];
     check(&[CALLS, DRIVER[0], DRIVER[1]], " --forbid pseudo", &submissions);
 }

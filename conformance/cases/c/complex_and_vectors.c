@@ -7,7 +7,7 @@ typedef unsigned char bytes __attribute__((vector_size(8)));
 
 static _Complex double constant = (1 + 2i) * (3.0 - 1.0i) / 2;
 static struct { _Complex float first, second; } pair = {1, 2.0fi};
-static const ints sums = (ints){1, 2, 3, 4};
+static const ints sums = {1, 2, 3, 4};
 volatile double huge = 1e300;
 
 __attribute__((noinline)) static _Complex double square(_Complex double z) { return z * z; }

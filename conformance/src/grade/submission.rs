@@ -93,8 +93,10 @@ pub fn prepare(path: &Path, fence: &Fence, settings: &Settings, names: &[String]
     prepared
 }
 
-/// The files that may be sources, each with its text or with why it has none.
-fn read(path: &Path, fence: &Fence) -> Result<Vec<(PathBuf, Result<Source, String>)>, String> {
+/// A file that may be a source, with its text or with why it has none.
+type Candidate = (PathBuf, Result<Source, String>);
+
+fn read(path: &Path, fence: &Fence) -> Result<Vec<Candidate>, String> {
     let paths = if path.is_dir() { candidates(path, fence)? } else { vec![path.to_owned()] };
     let (mut sources, mut total) = (Vec::new(), 0);
     for file in paths {

@@ -35,8 +35,10 @@ pub struct Interactive<'a> {
     /// The program polls the keyboard's registers.
     is_polling: bool,
     canvas: Option<Canvas>,
-    save_screen: Option<(&'a dyn Fn(&Picture), Deferral)>,
+    save_screen: Option<(SaveScreen<'a>, Deferral)>,
 }
+
+type SaveScreen<'a> = &'a dyn Fn(&Picture);
 
 impl<'a> Interactive<'a> {
     /// `save_screen` is called if Ctrl-C ends the run. Without it, the display is drawn on the terminal.

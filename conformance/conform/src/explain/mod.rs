@@ -216,7 +216,7 @@ impl Explainer<'_> {
         };
         let mut pointers = (1..).zip(call.arguments.iter().zip(self.abi.layout(call).arguments));
         let misaligned = pointers.find_map(|(number, (argument, places))| match argument {
-            Datum::Pointer { before, .. } if crossing.word(places[0]) % before.align != 0 => {
+            Datum::Pointer { before, .. } if !crossing.word(places[0]).is_multiple_of(before.align) => {
                 Some((number, before.align))
             }
             _ => None,

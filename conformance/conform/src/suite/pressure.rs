@@ -90,8 +90,8 @@ pub fn nested_source(ty: Scalar, depths: &[usize]) -> String {
     for &depth in depths {
         let call = |tag: usize| format!("{}({tag}, y)", observer(ty));
         let product = |level: usize| format!("(x * {} + y)", level + 2);
-        let forms: [(&str, &dyn Fn(usize) -> String, String); 3] = [
-            ("nested", &product, "x".to_owned()),
+        let forms = [
+            ("nested", &product as &dyn Fn(usize) -> String, "x".to_owned()),
             ("around_call", &product, call(0)),
             ("of_calls", &call, "x".to_owned()),
         ];
