@@ -39,7 +39,7 @@ def side_by_side(jobs: Sequence[tuple[Command, bytes]]) -> list[tuple[float, byt
         for index, (command, stdin) in enumerate(jobs):
             (folder / f"{index}.in").write_bytes(stdin)
             with open(folder / f"{index}.in", "rb") as source, open(folder / f"{index}.out", "wb") as sink:
-                children.append(subprocess.Popen(command, stdin=source, stdout=sink))
+                children.append(subprocess.Popen(command, stdin=source, stdout=sink, stderr=subprocess.DEVNULL))
             os.sched_setaffinity(children[-1].pid, core)
         results = []
         for index, child in enumerate(children):

@@ -177,6 +177,15 @@ fn students_see_nothing_of_a_hidden_case_and_names_stay_text() {
 }
 
 #[test]
+fn an_endless_loop_of_system_calls_is_stopped_early() {
+    let reads = "main: li $v0, 5\n syscall\n j main";
+    let folder = Folder::with(&[("hw/1.out", "1"), ("hw/2.out", "2"), ("hw/3.out", "3"), ("a.s", reads)]);
+    let feedback = folder.run("grade hw a.s").1;
+    assert_eq!(feedback.matches("limit of 2000000 system calls").count(), 2, "{feedback}");
+    assert!(feedback.contains("limit of 100000 system calls") && feedback.contains("a lower limit"), "{feedback}");
+}
+
+#[test]
 fn merged_shards_are_the_whole_class() {
     let folder =
         Folder::with(&[CALLS, ("a.s", DOUBLE), ("b.s", "double: jr $ra"), ("c.s", ""), ("other/x.s", CALLS.1)]);

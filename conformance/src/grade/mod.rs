@@ -34,6 +34,8 @@ pub const COMPILER_TIMEOUT: Duration = Duration::from_secs(10);
 /// only a small part of that limit.
 const RUNAWAYS_AT_FULL_LIMIT: usize = 2;
 const REDUCED_INSTRUCTIONS: u64 = 10_000_000;
+/// Under a default limit, a run may make one system call for every so many instructions of that limit.
+const INSTRUCTIONS_PER_SYSTEM_CALL: u64 = 100;
 /// After a compiler has hung once, it gets this long, or some times as long as it took over its slowest other case.
 const REDUCED_TIMEOUT: Duration = Duration::from_secs(1);
 const TIMEOUT_MARGIN: u32 = 4;
@@ -159,6 +161,8 @@ impl<'a> Class<'a> {
         if is_reduced {
             settings.machine.limits.instructions = Some(REDUCED_INSTRUCTIONS);
         }
+        let default_limit = settings.machine.limits.instructions.filter(|_| !task.is_limit_given);
+        settings.machine.max_system_calls = default_limit.map(|limit| limit / INSTRUCTIONS_PER_SYSTEM_CALL);
         let trial =
             Trial { case: &task.case, settings: &settings, rules: &task.rules, subject, is_plain: true, bless: false };
         let verdict = trial.run(result);

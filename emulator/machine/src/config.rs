@@ -28,6 +28,8 @@ pub struct Config {
     pub deny: bool,
     pub engine: Engine,
     pub limits: Limits,
+    /// A system call takes as long as hundreds of instructions, so a grader limits them apart.
+    pub max_system_calls: Option<u64>,
     /// The program's `argv`, its name first.
     pub arguments: Vec<Vec<u8>>,
     /// Its memory is there whether or not the program has declared it.

@@ -288,6 +288,11 @@ impl Scene<'_> {
         error.help("look for a loop that never ends, or raise `--max-instructions`")
     }
 
+    pub fn system_call_limit(&self, limit: u64) -> Diagnostic {
+        let error = self.with_chain(self.error(format!("the program reached the limit of {limit} system calls")));
+        error.help("look for a loop that never ends")
+    }
+
     pub fn memory_limit(&self, limit: u64) -> Diagnostic {
         let error = self.with_chain(self.error(format!("the program reached the limit of {} of memory", size(limit))));
         error.help("look for a loop that never stops allocating, or raise `--max-memory`")

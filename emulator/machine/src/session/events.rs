@@ -75,6 +75,10 @@ impl Session<'_> {
     }
 
     pub(super) fn system_call(&mut self, address: u32) {
+        if let Some(limit) = self.config.max_system_calls.filter(|&limit| self.progress.system_calls >= limit) {
+            return self.end(Outcome::Limit, self.scene(address).system_call_limit(limit));
+        }
+        self.progress.system_calls += 1;
         let result = self.as_caller(|system, caller| system.call(caller));
         self.report_findings();
         if let Some(notice) = self.system.fresh_notice.take() {

@@ -105,6 +105,7 @@ struct Progress {
     wanted: Option<Wanted>,
     /// The address of a `syscall` that has been counted, but found too little input to complete.
     waiting_call: Option<u32>,
+    system_calls: u64,
 }
 
 impl<'a> Session<'a> {
@@ -161,6 +162,7 @@ impl<'a> Session<'a> {
                 has_run_off_the_end: false,
                 culprit: None,
                 offender: None,
+                system_calls: 0,
                 reported: FxHashSet::default(),
                 arriving: SmallVec::new(),
                 wanted: None,
