@@ -20,7 +20,7 @@ Command = Sequence[str | Path]
 # Each takes QEMU about a second.
 INTEGER_SCALE: int = 300
 FLOATING_POINT_SCALE: int = 20
-FLOATING_POINT: set[str] = {"fft", "nbody"}
+FLOATING_POINT: set[str] = {"fft", "lattice", "nbody"}
 SPEED_REPEATS: dict[str, int] = {"fib": 1000, "sieve": 2000}
 # SPIM does this many times less work, or it would take minutes.
 SPIM_HANDICAP: int = 100
