@@ -120,7 +120,8 @@ fn a_students_labels_never_stand_in_for_the_library_or_the_cases_data() {
                 "differs",
             ),
             (&[("c.s", &format!("twice:{says_ok}{EXIT}{ok}"))], "c.s", 0.0, "never returned"),
-            (&[("d.s", "twice: beqz $zero, done\n j twice\ndone:")], "d.s", 0.0, "without a `jr $ra`"),
+            (&[("d.s", "twice: beqz $zero, done\n j twice\ndone:")], "d.s", 0.0, "`jr $ra`"),
+            (&[("f.s", "twice: bgtz $a0, done\n j twice\ndone:\nmain: j main")], "f.s", 0.0, "`twice` has no `jr $ra`"),
             (&[("e/1.s", "twice: j helper"), ("e/2.s", "helper: add $v0, $a0, $a0\n jr $ra")], "e", 1.0, ""),
         ],
     );

@@ -62,7 +62,10 @@ impl Assignment {
 
         let mut tasks = Vec::new();
         for (file, case) in cases {
-            let about = |cause: String| Error::new(format!("the case `{}` cannot be used: {cause}", file.display()));
+            let about = |cause: String| {
+                let cause = cause.trim_start_matches("error: ");
+                Error::new(format!("the case `{}` cannot be used: {cause}", file.display()))
+            };
             let case = case.map_err(about)?;
             if case.expectations.skip.is_none() && case.expectations.xfail.is_none() {
                 let title = file.strip_prefix(path).ok().filter(|it| *it != Path::new("")).unwrap_or(&file);

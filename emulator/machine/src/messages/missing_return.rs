@@ -19,7 +19,13 @@ impl Scene<'_> {
         let runs_on = |line: u32| {
             let instruction =
                 code.at(line).filter(|_| self.is_own(line) && self.image.source_location(line).is_none())?;
-            let next = code.onward(line, instruction).filter(|&next| is_outside(next))?;
+            // A last label with nothing after it, such as `done:`, names the start of whatever comes next.
+            let is_bare_label = |&target: &u32| {
+                let is_second_name = starts_function(target) && self.image.symbols_at(target).len() > 1;
+                target > line && !instruction.op.links() && (is_second_name || code.at(target).is_none())
+            };
+            let onward = code.onward(line, instruction).filter(|&next| is_outside(next));
+            let next = onward.or_else(|| instruction.target(line).filter(is_bare_label))?;
             let start = start_of(line).or(Some(function).filter(|_| next != function))?;
             // A last call may be one that never returns, and the last of several branches may always be taken.
             let previous = code.at(code.before(line)).map(|previous| previous.op.flow());
@@ -37,6 +43,8 @@ impl Scene<'_> {
         let error =
             Diagnostic::error(format!("`{}` has no `jr $ra` at its end, so it runs on {onward}", self.label(start)));
         let error = self.excerpt(line).into_iter().fold(error, Diagnostic::at);
-        Some(error.help("a function goes back to its caller only by `jr $ra`: put one after this line"))
+        let is_branch = code.at(line).is_some_and(|instruction| instruction.target(line) == Some(next));
+        let place = if is_branch { "the label that this line goes to" } else { "this line" };
+        Some(error.help(format!("a function goes back to its caller only by `jr $ra`: put one after {place}")))
     }
 }
