@@ -68,7 +68,7 @@ impl<'a> Library<'a> {
     }
 
     /// A function such as `__memcpy_chk` has the parameters of `memcpy`, with the size of the destination among them.
-    /// Those like `printf` also take a flag.
+    /// The checked forms of `printf` and its family also take a flag.
     pub fn checked_prototype(&self, name: &str) -> Option<Prototype> {
         let plain = name.strip_prefix("__")?.strip_suffix("_chk")?;
         let mut prototype = self.prototype(plain)?;

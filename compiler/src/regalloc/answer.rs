@@ -20,7 +20,7 @@ use crate::program::Location;
 pub struct Answer {
     /// For each instruction of each block. A copy or a constant that is left out has `None`.
     pub operands: Vec<Vec<Option<Operands>>>,
-    /// Those at the same place happen in the order in which they are listed.
+    /// Edits at the same place happen in the order in which they are listed.
     pub edits: Vec<Edit>,
     /// The variables that each slot holds, for showing to people. The allocator's own slots follow the problem's.
     #[serde(skip)]

@@ -43,7 +43,7 @@ struct Round<'a, 'f> {
     colouring: Colouring<'a, 'f>,
     /// Each node's copies, by their positions in the list of all.
     copies_of: Table<Register, Vec<usize>>,
-    /// Those of them that were tried in vain, and wait for the graph around them to shrink.
+    /// These copies could not be coalesced yet, and wait for the graph around them to shrink.
     stalled: Table<Register, Vec<usize>>,
     /// Which copies may yet be coalesced.
     is_open: Vec<bool>,

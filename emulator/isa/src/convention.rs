@@ -103,7 +103,7 @@ impl Convention {
         }
     }
 
-    /// That of COOL's runtime, where `$a0` is `self` and the result, and the free heap lies between `$gp` and `$s7`.
+    /// In COOL's convention, `$a0` is `self` and the result, and the free heap lies between `$gp` and `$s7`.
     pub fn cool() -> Self {
         let collectors = ["_GenGC_Collect", "_GenGC_MinorC", "_GenGC_MajorC", "_GenGC_ChkCopy", "_GenGC_OfsCopy"];
         Self {

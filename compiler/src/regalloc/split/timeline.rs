@@ -102,7 +102,7 @@ pub struct Timeline {
     pub tariff: Tariff,
     /// The registers of the class.
     pub registers: RegisterSet,
-    /// Those of them that cost a save and a restore if they are used.
+    /// Using one of these registers costs a save and a restore.
     pub costly: RegisterSet,
     pub order: Vec<BlockId>,
     pub points: Table<BlockId, Range<usize>>,

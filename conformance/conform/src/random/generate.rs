@@ -20,7 +20,7 @@ pub struct Generator {
     pub tree: Tree,
     /// The variables that the function being written can read.
     pub visible: Vec<Name>,
-    /// Those that it may assign.
+    /// The function may assign to these variables.
     writable: Vec<Name>,
     counters: Vec<Name>,
     is_entry: bool,

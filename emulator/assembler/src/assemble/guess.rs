@@ -27,7 +27,7 @@ const MARS_MNEMONICS: &str = "abs abs.d abs.s add add.d add.s addi addiu addu an
     slti sltiu sltu sne sqrt.d sqrt.s sra srav srl srlv sub sub.d sub.s subi subiu subu sw swc1 swl swr syscall teq \
     teqi tge tgei tgeiu tgeu tlt tlti tltiu tltu tne tnei trunc.w.d trunc.w.s ulh ulhu ulw ush usw xor xori";
 
-/// Those that both simulators obey, then those of SPIM that MARS skips without harm.
+/// Both simulators obey the first of these directives. The rest are SPIM's, and MARS skips them without harm.
 const COMMON_DIRECTIVES: &str = ".text .data .ktext .kdata .byte .half .word .float .double .ascii .asciiz .space \
     .align .globl .extern .set .macro .include .ent .end .frame .mask .fmask .file .option";
 

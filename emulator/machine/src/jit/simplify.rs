@@ -21,7 +21,7 @@ pub(super) struct Usage {
 enum Value {
     Unknown,
     Constant(u32),
-    /// That of another register, shifted to the left by 1, 2 or 3.
+    /// The value is another register's, shifted to the left by 1, 2 or 3.
     Scaled(Slot, u32),
 }
 

@@ -21,7 +21,7 @@ const MAX_KEY: u32 = 1 << 31;
 pub struct ReturnPoint {
     /// The registers that may be read from there on.
     pub live: ResourceSet,
-    /// Those of them that have ever had to be remembered across the call.
+    /// These live registers have had to be remembered across the call at least once.
     pub kept: ResourceSet,
 }
 

@@ -19,7 +19,7 @@ const LATE_CHAIN: usize = 16;
 /// A convention, as sets of registers. Those of a function that is `#@ unchecked` are empty.
 #[derive(Clone, Copy, Default)]
 pub struct Rules {
-    /// Those that count as written when the activation begins, if its caller has written them.
+    /// These registers count as written when the activation begins, if its caller has written them.
     pub arguments: ResourceSet,
     /// Those that can become stale.
     pub volatile: ResourceSet,

@@ -302,7 +302,7 @@ impl Translator<'_> {
         Ok(Spelling::Memory(base.as_integer().expect("an address is a word")))
     }
 
-    /// Of two inputs in one register, as with a variable that is both `+r` and `r`, the later is passed.
+    /// If two inputs share a register, as when a variable is both `+r` and `r`, the later one is passed.
     fn pass(&mut self, register: Resource, ty: Type, value: Expr, block: &mut Block) {
         let value = self.hold(as_bits(value, ty), &mut block.steps);
         block.arguments.retain(|&(taken, _)| taken != register);
