@@ -12,7 +12,6 @@ use mipskit_conformance::grade::printable;
 use mipskit_driver::{Error, Options};
 
 use super::output::{Kind, Output};
-use super::suite_flags::seconds;
 use super::test::describe;
 use super::{Failure, Status};
 use crate::terminal::{self, BAD, GOOD};
@@ -73,7 +72,7 @@ pub struct Arguments {
     with: Vec<PathBuf>,
 
     /// How long the compiler may take over one case [default: 20]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = mipskit_driver::values::seconds)]
     compiler_timeout: Option<Duration>,
 
     /// Stop a case after this many instructions [default: 10000000]

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use mipskit_conformance::{Compare, Mnemonics, TestOptions};
+use mipskit_driver::values::seconds;
 use mipskit_driver::{Options, Shard};
 
 use super::Failure;
@@ -51,13 +52,6 @@ pub struct SuiteFlags {
     /// Run only part K of N, counted from 1
     #[arg(long, value_name = "K/N", default_value = "1/1")]
     shard: Shard,
-}
-
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("expected a number of seconds")
 }
 
 impl SuiteFlags {
