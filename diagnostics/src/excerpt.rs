@@ -1,4 +1,4 @@
-//! A place in a file, with the text of its line.
+//! An excerpt is a place in a file, with the text of its line, so that a message can show and underline it.
 
 use std::ops::Range;
 use std::path::Path;
@@ -8,18 +8,19 @@ use crate::Files;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Excerpt {
     pub file: String,
-    /// From 1; 0 stands for the whole file.
+    /// The line number, counted from 1. Line 0 stands for the whole file.
     pub line: u32,
-    /// In characters, from 1; 0 stands for the whole line.
+    /// The column in characters, counted from 1. Column 0 stands for the whole line.
     pub column: u32,
-    /// How many characters to underline; 0 stands for a statement of assembly, up to its comment.
+    /// The number of characters to underline. A length of 0 underlines a statement of assembly, up to its comment.
     pub length: u32,
-    /// The line without its ending, once known.
+    /// The text of the line without its line ending, or `None` if it has not been loaded.
     pub text: Option<String>,
 }
 
 impl Excerpt {
-    /// The bytes `span` of `source`. Takes time in proportion to `span.start`.
+    /// Points at the bytes `span` of the whole file `source`. Finding the line takes time in proportion to
+    /// `span.start`.
     pub fn of_span(file: impl Into<String>, source: &[u8], span: Range<usize>) -> Self {
         let start = span.start.min(source.len());
         let line_start = source[..start].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
@@ -28,7 +29,7 @@ impl Excerpt {
         Self::of_line(file, line as u32, text, start - line_start..span.end.saturating_sub(line_start))
     }
 
-    /// The bytes `span` of `text`, which is line number `line`.
+    /// Points at the bytes `span` of `text`, which is line number `line` of the file.
     pub fn of_line(file: impl Into<String>, line: u32, text: &[u8], span: Range<usize>) -> Self {
         let start = span.start.min(text.len());
         let characters = |bytes: &[u8]| decode(bytes).chars().count() as u32;
@@ -41,7 +42,7 @@ impl Excerpt {
         }
     }
 
-    /// A place known by number alone; [`crate::Diagnostic::load_lines`] adds its text.
+    /// Points at a line and column whose text is not at hand. [`crate::Diagnostic::load_lines`] adds the text later.
     pub fn of_position(file: impl Into<String>, line: u32, column: u32) -> Self {
         Self { file: file.into(), line, column, length: 1, text: None }
     }

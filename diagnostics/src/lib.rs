@@ -23,7 +23,7 @@ pub enum Severity {
     Warning,
 }
 
-/// A message with all that is needed to show it.
+/// An error or a warning, with everything that is needed to show it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -81,7 +81,7 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    /// Fetches the text of the lines that were given by number alone. A file that is gone leaves just the number.
+    /// Loads the text of each excerpt that has only a line number. If its file is gone, just the number is shown.
     pub fn load_lines(&mut self, files: &dyn Files) {
         let noted = self.notes.iter_mut().filter_map(|note| note.excerpt.as_mut());
         for excerpt in self.excerpt.as_deref_mut().into_iter().chain(noted) {

@@ -1,4 +1,4 @@
-//! Diagnostics as text for a terminal.
+//! Renders diagnostics as text for a terminal.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use crate::{Diagnostic, Excerpt, Severity};
 
 impl Diagnostic {
-    /// The message with ANSI colours. `Display` gives it plain.
+    /// Returns the message with ANSI colours. `Display` gives the same text without them.
     pub fn coloured(&self) -> String {
         Renderer::styled().render(&self.groups())
     }

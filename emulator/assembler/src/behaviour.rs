@@ -1,4 +1,4 @@
-//! The one table of everything in which GNU's tools with Linux, SPIM and MARS differ.
+//! This table lists every way in which GNU's tools with Linux, SPIM and MARS differ.
 //!
 //! A [`Dialect`] chooses a column. The assembler, the linker and the machine read the column's named rows and never
 //! ask which dialect it came from, so a newly found difference is one more row here.
@@ -22,7 +22,7 @@ macro_rules! behaviours {
     };
 }
 
-/// In a row of three values, the two commands take those of their dialects.
+/// Picks one value from a row. In a row of three values, `mipskit spim` and `mipskit mars` take their dialect's.
 const fn cell<T: Copy>(row: &[T], index: usize) -> T {
     assert!(row.len() == 3 || row.len() == 5);
     row[if index < row.len() { index } else { index - 2 }]
@@ -35,26 +35,26 @@ behaviours! {
     // Reading assembly.
 
     leading_zero: LeadingZero = [LeadingZero::Octal, LeadingZero::Decimal, LeadingZero::OctalIfValid];
-    /// A character needs its closing apostrophe.
+    /// A character constant such as `'a'` needs its closing apostrophe.
     closes_characters: bool = [NO, YES, YES];
-    /// A list of data needs no commas, so `1 -2` is two values, and it may go on in the next line.
+    /// A list of data needs no commas, so `1 -2` is two values, and it may continue on the next line.
     loose_lists: bool = [NO, YES, YES];
-    /// In such a list `3+4` is two values too. After `.data`, values with no directive continue the last list.
+    /// In a list of data, `3+4` is two values too. After `.data`, values with no directive continue the last list.
     mars_lists: bool = [NO, NO, YES];
     escapes: Escapes = [Escapes::Gnu, Escapes::Spim, Escapes::Mars];
-    /// A string may hold line breaks as they are.
+    /// A string may contain unescaped line breaks.
     strings_span_lines: bool = [YES, YES, NO];
     /// A string with no closing quote ends with its line, whose last character is taken for the quote.
     lines_close_strings: bool = [NO, NO, YES];
     /// Strings with no comma between them are one string.
     joins_strings: bool = [YES, NO, NO];
-    /// A number of more than 32 bits is cut, if this dialect was asked for.
+    /// A number of more than 32 bits is truncated, if the user asked for this dialect.
     cuts_wide_numbers: bool = [NO, YES, YES];
     /// The file may be for mipsy, whose operators bind as in C. Where that would give another value, there is a warning.
     warns_of_precedence: bool = [NO, YES, NO];
     /// `.eqv` stands for any text, and not just for a value.
     textual_eqv: bool = [NO, YES, YES];
-    /// An `.eqv` in a macro counts from where it is written, whether or not the macro is used.
+    /// An `.eqv` inside a macro takes effect where it is written, whether or not the macro is used.
     eqv_ignores_macros: bool = [NO, NO, YES];
     /// Labels that start with `$` or `.L` are left out of the object.
     has_temporary_labels: bool = [YES, NO, NO];
@@ -63,13 +63,13 @@ behaviours! {
 
     /// A number after `.text` or `.data` is an address, and not a subsection.
     segments_take_addresses: bool = [NO, YES, YES];
-    /// A directive that is unknown is skipped, and so is anything but an address after `.text` or `.data`. If this
-    /// dialect was asked for, so is a wrong use of `.ent`, `.set` and their like.
+    /// An unknown directive is skipped, and so is anything but an address after `.text` or `.data`. If the user asked
+    /// for this dialect, a wrong use of a directive such as `.ent` or `.set` is skipped too.
     skips_unknown_directives: bool = [NO, NO, YES];
     /// The section that `.rdata` names.
     rdata: &'static str = [".rodata", ".data", ".data"];
     allows_code_in_data: bool = [YES, NO, NO];
-    /// An instruction in a data segment is skipped, if this dialect was asked for.
+    /// An instruction in a data segment is skipped, if the user asked for this dialect.
     skips_code_in_data: bool = [NO, NO, YES];
     /// Any later `.align` undoes `.align 0`.
     align_resumes_alignment: bool = [YES, NO, NO];
@@ -87,11 +87,11 @@ behaviours! {
     // Assembling instructions.
 
     expansions: Expansions = [Expansions::Gnu, Expansions::Spim, Expansions::Mars];
-    /// `div a, b` means `div a, a, b`, and the machine's own divide is written `div $zero, a, b`.
+    /// `div a, b` means `div a, a, b`, and the hardware's own divide is written `div $zero, a, b`.
     divide_is_macro: bool = [YES, NO, NO];
-    /// `addiu r, r, 0xffff` adds -1, and not 65535.
+    /// An immediate is taken as 16 bits, so `addiu r, r, 0xffff` adds -1, and not 65535.
     immediates_are_bits: bool = [YES, NO, NO];
-    /// The same, where pseudo-instructions are forbidden.
+    /// This replaces `immediates_are_bits` where pseudo-instructions are forbidden.
     bare_immediates_are_bits: bool = [YES, YES, NO];
     /// A jump that cannot reach between `.text` and `.ktext` fails only when it is run.
     tolerates_far_jumps: bool = [NO, YES, NO];
@@ -106,9 +106,9 @@ behaviours! {
     is_handwritten: bool = [NO, YES, YES];
     /// Every section is linked, used or not, and small data stays where the file put it.
     keeps_layout: bool = [NO, YES, YES];
-    /// Constants lie in pages that cannot be written.
+    /// Constants lie in read-only pages.
     protects_constants: bool = [YES, NO, NO];
-    /// An undefined label fails only when an instruction that names it is reached, if this dialect was asked for.
+    /// An undefined label fails only when an instruction that names it is reached, if the user asked for this dialect.
     tolerates_undefined_labels: bool = [NO, YES, NO];
     writable_code: bool = [NO, YES, NO];
     start: Start = [Start::Library, Start::Stub, Start::FirstInstruction];
@@ -120,9 +120,9 @@ behaviours! {
     heap: HeapStart = [HeapStart::NextPage, HeapStart::Spim, HeapStart::Mars];
     /// The first 4 MiB of the data segment can be used without `sbrk`.
     maps_spare_data: bool = [NO, YES, YES, NO, YES];
-    /// This much kernel data is memory even where the program declares none.
+    /// This many bytes of kernel data are mapped, even if the program declares none.
     kernel_data_bytes: u32 = [0, 1 << 16, 4 << 20];
-    /// The 64 KiB from the devices' registers up are memory.
+    /// The 64 KiB that start at the devices' registers are mapped as memory.
     maps_device_area: bool = [NO, NO, YES];
     /// Code can be written, and data can be run. MARS's `smc` turns this on.
     self_modifying: bool = [NO, NO, NO];
@@ -138,14 +138,15 @@ behaviours! {
     warns_of_zero_divisor: bool = [YES, YES, YES, NO, NO];
     /// `sc` succeeds even without an `ll`.
     sc_always_succeeds: bool = [NO, YES, YES];
-    /// `sc` is a `sw`, and gives no sign of success.
+    /// `sc` acts as a plain `sw`, and does not set its register to report success.
     sc_is_plain_store: bool = [NO, NO, NO, YES, NO];
-    /// A double is moved as two words, at any word's address and in any two registers in a row.
+    /// A double is loaded and stored as two words, so it needs only word alignment and may use any two adjacent
+    /// registers.
     doubles_move_as_words: bool = [NO, YES, NO];
-    /// `cvt.w.s` and its like round toward zero, whatever the rounding mode is.
+    /// `cvt.w.s` and the other conversions to an integer round toward zero, whatever the rounding mode is.
     conversions_truncate: bool = [NO, YES, YES];
     float_unit: FloatUnit = [FloatUnit::Mips, FloatUnit::X86, FloatUnit::Java];
-    /// A branch in a delay slot is no fault. It counts only if the first branch is not taken.
+    /// A branch in a delay slot does not fault. It takes effect only if the first branch is not taken.
     allows_branch_in_slot: bool = [NO, NO, NO, YES, YES];
     /// The instruction after a load still sees the old value. SPIM's `-delayed_loads` turns this on.
     delayed_loads: bool = [NO, NO, NO];
@@ -156,15 +157,16 @@ behaviours! {
 
     /// Coprocessor 0 can be used even by a program that has no handler.
     open_coprocessor: bool = [NO, YES, YES];
-    /// The Status register of coprocessor 0, at the start.
+    /// The initial value of the Status register of coprocessor 0.
     first_status: u32 = [0x3000_ff10, 0x3000_ff10, 0xff11];
-    /// An address where there is no memory is a bus error, and not an address error.
+    /// An access to an unmapped address raises a bus error, and not an address error.
     has_bus_errors: bool = [YES, YES, NO];
     /// The address of a misaligned fetch is rounded down, so a handler goes on with the next instruction.
     rounds_fetch_address: bool = [NO, YES, NO];
     /// A system call that fails enters the program's handler.
     failed_calls_raise: bool = [NO, NO, YES];
-    /// Without a handler of the program's, an exception prints what SPIM's own handler would, and is skipped.
+    /// If the program has no handler, an exception prints what SPIM's own handler would, and the instruction is
+    /// skipped.
     skips_exceptions: bool = [NO, NO, NO, YES, NO];
     /// Each handled exception is described on standard error, in SPIM's words.
     announces_exceptions: bool = [NO, NO, NO, YES, NO];
@@ -183,7 +185,7 @@ behaviours! {
     prints_java_floats: bool = [NO, NO, YES];
     /// Each read takes a whole line, which must be there and must hold what was asked for.
     reads_whole_lines: bool = [NO, NO, YES];
-    /// `close` gives no result, and leaves the standard streams open.
+    /// `close` returns no result, and leaves the standard streams open.
     silent_close: bool = [NO, NO, YES];
 }
 
@@ -192,7 +194,7 @@ behaviours! {
 pub enum LeadingZero {
     Octal,
     Decimal,
-    /// As octal, unless it has an 8 or a 9.
+    /// The number is octal, unless it has an 8 or a 9.
     OctalIfValid,
 }
 
@@ -207,51 +209,52 @@ pub enum Escapes {
     Mars,
 }
 
-/// Whose machine instructions a pseudo-instruction becomes.
+/// The set of rules by which pseudo-instructions expand into machine instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expansions {
-    /// Short ones, which are those of GNU as wherever compilers use them.
+    /// The expansions are short, and match those of GNU as wherever compilers use them.
     Gnu,
-    /// Short ones, with SPIM's choice of instruction for `li`, `move` and `b`.
+    /// The expansions are short, with SPIM's choice of instruction for `li`, `move` and `b`.
     Spim,
-    /// MARS's own, word for word.
+    /// The expansions match MARS's, word for word.
     Mars,
 }
 
 /// How a program is entered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
-    /// At the program's own `__start`, or else at the C library's.
+    /// It starts at its own `__start`, or else at the C library's.
     Library,
-    /// At the program's own `__start`, or else through SPIM's stub, which calls `main`.
+    /// It starts at its own `__start`, or else in SPIM's stub, which calls `main`.
     Stub,
-    /// At the first instruction, with nowhere to return to.
+    /// It starts at its first instruction, with nowhere to return to.
     FirstInstruction,
 }
 
 /// Where a program finds its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arguments {
-    /// On the stack, with the auxiliary vector after them.
+    /// They are on the stack, and the auxiliary vector follows them.
     Linux,
-    /// On the stack, with `$a0` to `$a2` describing them.
+    /// They are on the stack, and `$a0` to `$a2` hold `argc`, `argv` and `envp`.
     Spim,
-    /// On the stack, without the program's name, with `$a0` and `$a1` describing them.
+    /// They are on the stack, without the program's name, and `$a0` and `$a1` hold `argc` and `argv`.
     Mars,
 }
 
 /// Where the heap begins, unless the static data goes further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HeapStart {
-    /// On the page after the static data.
+    /// It begins on the page after the static data.
     NextPage,
-    /// At 0x10020000.
+    /// It begins at 0x10020000.
     Spim,
-    /// Where the memory map says.
+    /// It begins at [`MemoryMap::heap`](crate::MemoryMap::heap).
     Mars,
 }
 
-/// Whose results an invalid floating-point operation gives. The simulators take theirs from their hosts.
+/// The hardware or language whose results an invalid floating-point operation gives. SPIM inherits those of the x86,
+/// and MARS those of Java.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloatUnit {
     Mips,
@@ -279,7 +282,7 @@ impl Dialect {
         }
     }
 
-    /// The behaviour under `mipskit spim` and `mipskit mars`, which their flags then adjust.
+    /// Returns the behaviour of `mipskit spim` or `mipskit mars`, before their flags adjust it.
     pub const fn imitated(self) -> Behaviour {
         match self {
             Self::Gnu => column(0),

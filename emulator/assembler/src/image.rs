@@ -1,4 +1,4 @@
-//! A linked program: its memory, where it starts, and all that is known about each address.
+//! An image is a linked program: its initial memory, its entry point, and all that is known about each address.
 
 use std::fmt;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use crate::{Behaviour, Dialect, LineRow, Mark, MemoryMap, Position};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Segment {
     pub address: u32,
-    /// In memory. What `bytes` does not cover is zero.
+    /// The size in memory. Anything past the end of `bytes` is zero.
     pub size: u32,
     pub bytes: Vec<u8>,
     pub writable: bool,
@@ -20,23 +20,23 @@ pub struct Segment {
 }
 
 impl Segment {
-    /// Never wraps.
+    /// Returns the segment's addresses. A segment never wraps around the end of memory.
     pub fn range(&self) -> Range<u32> {
         self.address..self.address + self.size
     }
 }
 
-/// A stretch of instructions of one origin.
+/// A range of instructions that all have the same kind of origin.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CodeRange {
     pub range: Range<u32>,
-    /// Written in the SPIM or MARS dialect.
+    /// The code was written in the SPIM or MARS dialect.
     pub spim_style: bool,
-    /// From our C library, or the stub that calls a SPIM program's `main`.
+    /// The code comes from our C library, or is the stub that calls a SPIM program's `main`.
     pub library: bool,
 }
 
-/// A stretch of instructions from one object.
+/// A range of instructions that all come from one object.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Part {
     pub range: Range<u32>,
@@ -46,7 +46,7 @@ pub(crate) struct Part {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum SymbolKind {
-    /// Declared as one, or in handwritten code a label that is global or called.
+    /// The symbol is declared as a function, or is a label of handwritten code that is global or called.
     Function,
     Data,
     Label,
@@ -56,14 +56,15 @@ pub enum SymbolKind {
 pub struct Symbol {
     pub name: String,
     pub address: u32,
-    /// 0 if unknown, which it never is for a function.
+    /// The size in bytes, or 0 if it is unknown. A function's size is always known.
     pub size: u32,
     pub kind: SymbolKind,
     pub global: bool,
 }
 
 impl Symbol {
-    /// By address, and there the best name first: a function's, a global one, one with few leading underscores.
+    /// Sorts by address, and puts the best name for an address first. A function's name is best, then one with a size,
+    /// then one with few leading underscores, then a global one.
     pub(crate) fn sort(symbols: &mut [Self]) {
         let underscores = |name: &str| name.len() - name.trim_start_matches('_').len();
         symbols.sort_by_key(|it| (it.address, it.kind, it.size == 0, underscores(&it.name), !it.global));
@@ -75,7 +76,7 @@ impl Symbol {
 pub struct Location<'a> {
     pub file: &'a str,
     pub line: u32,
-    /// From 1; 0 is the whole line.
+    /// The column, counted from 1. Column 0 stands for the whole line.
     pub column: u32,
 }
 
@@ -91,7 +92,7 @@ impl fmt::Display for Location<'_> {
     }
 }
 
-/// `AT_PHDR`, `AT_PHENT` and `AT_PHNUM`, through which glibc finds its thread-local data.
+/// The values of `AT_PHDR`, `AT_PHENT` and `AT_PHNUM`, through which glibc finds its thread-local data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ProgramHeaders {
     pub address: u32,
@@ -99,44 +100,44 @@ pub struct ProgramHeaders {
     pub count: u32,
 }
 
-/// Every list is in order of address.
+/// A linked program. Its lists of segments, code and symbols are sorted by address.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Image {
-    /// Whose start-up state and habits the program expects.
+    /// The dialect whose start-up state and behaviour the program expects.
     pub dialect: Dialect,
     /// In a Linux program, the dialect of any files that were written for a simulator.
     pub guest_dialect: Option<Dialect>,
     pub delay_slots: bool,
-    /// They do not overlap, but may share a page. In SPIM and MARS style the program's own text ends with its
-    /// segment, and is writable only for SPIM.
+    /// Segments do not overlap, but may share a page. In SPIM and MARS style, the program's own code ends where its
+    /// segment ends, and only SPIM lets it be written.
     pub segments: Vec<Segment>,
     pub entry: u32,
-    /// Set if `entry` is the nine-word stub through which SPIM calls a program: the program's own first instruction.
-    /// The stub takes `argc` from `0($sp)`, has its `jal` at `entry + 20`, and then exits with 0.
+    /// The program's own first instruction, if `entry` is the nine-word stub through which SPIM calls a program. The
+    /// stub takes `argc` from `0($sp)`, has its `jal` at `entry + 20`, and then exits with 0.
     pub own_entry: Option<u32>,
     /// The program's own `.ktext` handler.
     pub exception_handler: Option<u32>,
     pub memory: MemoryMap,
-    /// `_end`: the first address after the static data.
+    /// The first address after the static data, which is also the symbol `_end`.
     pub data_end: u32,
-    /// Set if an ELF file maps its own headers, as GNU ld's do.
+    /// The place of the program headers, if the ELF file maps them into memory, as GNU ld's files do.
     pub program_headers: Option<ProgramHeaders>,
     pub code: Vec<CodeRange>,
-    /// Which object each stretch of the program's own code came from. This is empty if that tells nothing.
+    /// The object that each range of the program's own code came from. The list is empty if it would add nothing.
     pub(crate) parts: Vec<Part>,
-    /// At one address, the best name comes first.
+    /// If several symbols share an address, the best name comes first.
     pub symbols: Vec<Symbol>,
     /// The addresses of the symbols that are functions.
     pub(crate) function_starts: Vec<u32>,
-    /// What a [`Position`] counts in.
+    /// The file names that [`Position::file`] indexes.
     pub files: Vec<String>,
     pub(crate) notes: Notes,
-    /// Linked `.debug_*` sections, by name.
+    /// The name and the linked contents of each `.debug_*` section.
     pub(crate) debug_sections: Vec<(String, Vec<u8>)>,
 }
 
 impl Image {
-    /// A program that is just `words` at the usual address, with delay slots.
+    /// Makes a program that is just `words` at the usual address, with delay slots.
     pub fn from_words(words: &[u32]) -> Self {
         let MemoryMap { text, data, .. } = MemoryMap::DEFAULT;
         let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
@@ -149,7 +150,7 @@ impl Image {
         containing(&self.segments, address, Segment::range)
     }
 
-    /// The word at `address` before the program runs.
+    /// Returns the word that is at `address` before the program runs.
     pub fn word_at(&self, address: u32) -> Option<u32> {
         let segment = self.segment_at(address)?;
         let offset = (address - segment.address) as usize;
@@ -164,7 +165,8 @@ impl Image {
         self.code_at(address).is_some_and(|code| code.spim_style)
     }
 
-    /// How the program starts and how its system calls act. Files written for MARS keep its system calls.
+    /// Returns the rules for the program's start-up and system calls. A Linux program that includes files written for
+    /// MARS keeps MARS's system calls.
     pub fn behaviour(&self) -> &'static Behaviour {
         const MARS: &Behaviour = Dialect::Mars.behaviour();
         const LINUX_WITH_MARS: &Behaviour = &Behaviour {
@@ -177,25 +179,28 @@ impl Image {
         if self.guest_dialect == Some(Dialect::Mars) { LINUX_WITH_MARS } else { self.dialect.behaviour() }
     }
 
-    /// How the instruction at `address` acts: as in the dialect that it was written in, whatever it is linked with.
+    /// Returns the rules for the instruction at `address`. It acts as in the dialect that it was written in, whatever
+    /// it is linked with.
     pub fn behaviour_at(&self, address: u32) -> &'static Behaviour {
         self.guest_dialect.filter(|_| self.is_spim_style(address)).unwrap_or(self.dialect).behaviour()
     }
 
-    /// The first and last address of the code in [`Self::guest_dialect`], which the linker puts after all other code.
+    /// Returns the first and last address of the code in [`Self::guest_dialect`]. The linker puts it after all other
+    /// code.
     pub fn guest_code(&self) -> Option<(u32, u32, Dialect)> {
         let guests = || self.code.iter().filter(|code| code.spim_style).map(|code| &code.range);
         Some((guests().next()?.start, guests().next_back()?.end - 1, self.guest_dialect?))
     }
 
-    /// A number for the object whose code lies at `address`. The whole library has one number, and so has the whole of
-    /// an executable that does not say where its code came from.
+    /// Returns a number that identifies the object whose code lies at `address`. The whole library has one number, and
+    /// so has the whole of an executable that does not say where its code came from.
     pub fn unit_at(&self, address: u32) -> Option<u32> {
         let own = || containing(&self.parts, address, |part| part.range.clone()).map_or(0, |part| part.unit);
         self.code_at(address).map(|code| if code.library { u32::MAX } else { own() })
     }
 
-    /// Whether the code at `address` follows the conventions of `.abicalls`, under which a callee may change `$gp`.
+    /// Returns whether the code at `address` follows the conventions of `.abicalls`, under which a callee may change
+    /// `$gp`.
     pub fn is_position_independent(&self, address: u32) -> bool {
         containing(&self.parts, address, |part| part.range.clone()).is_some_and(|part| part.is_position_independent)
     }
@@ -204,7 +209,7 @@ impl Image {
         self.code_at(address).is_some_and(|code| code.library)
     }
 
-    /// The size of the program's own code, without the library's.
+    /// Returns the size of the program's own code, without the library's.
     pub fn own_code_bytes(&self) -> u32 {
         self.code.iter().filter(|code| !code.library).map(|code| code.range.len() as u32).sum()
     }
@@ -213,25 +218,26 @@ impl Image {
         self.code.iter().map(|code| code.range.len() as u32).sum()
     }
 
-    /// Prefers the program's own symbol to the library's, and a global one to a private one. Searches them all.
+    /// Finds a symbol by a linear search. It prefers the program's own to the library's, and a global one to a private
+    /// one.
     pub fn symbol(&self, name: &str) -> Option<&Symbol> {
         let named = self.symbols.iter().filter(|symbol| symbol.name == name);
         named.min_by_key(|symbol| (self.is_library(symbol.address), !symbol.global))
     }
 
-    /// The symbols exactly at `address`, the best name first.
+    /// Returns the symbols that are exactly at `address`, with the best name first.
     pub fn symbols_at(&self, address: u32) -> &[Symbol] {
         at_address(&self.symbols, address, |symbol| symbol.address)
     }
 
-    /// The nearest symbol at or before `address`, in the same segment.
+    /// Returns the nearest symbol at or before `address` in the same segment.
     pub fn symbol_before(&self, address: u32) -> Option<&Symbol> {
         let segment = self.segment_at(address)?;
         let nearest = self.symbols[..self.symbols.partition_point(|symbol| symbol.address <= address)].last()?;
         self.symbols_at(nearest.address).first().filter(|symbol| symbol.address >= segment.address)
     }
 
-    /// `name` or `name+offset`, or else the address in hexadecimal.
+    /// Writes an address as `name` or `name+offset`, or in hexadecimal if no symbol is near.
     pub fn describe(&self, address: u32) -> String {
         match self.symbol_before(address) {
             Some(symbol) if symbol.address == address => symbol.name.clone(),
@@ -240,7 +246,7 @@ impl Image {
         }
     }
 
-    /// One name for each function.
+    /// Returns the best name of each function.
     pub fn functions(&self) -> impl Iterator<Item = &Symbol> {
         let best = self.symbols.chunk_by(|a, b| a.address == b.address).map(|names| &names[0]);
         best.filter(|symbol| symbol.kind == SymbolKind::Function)
@@ -251,13 +257,13 @@ impl Image {
         self.function_starts = self.functions().map(|function| function.address).collect();
     }
 
-    /// The function that holds `address`.
+    /// Returns the function that contains `address`.
     pub fn function_at(&self, address: u32) -> Option<&Symbol> {
         let start = *self.function_starts[..self.function_starts.partition_point(|&start| start <= address)].last()?;
         self.symbols_at(start).first().filter(|function| address - function.address < function.size)
     }
 
-    /// The contents of a section such as `.debug_info`, which are empty if there is none.
+    /// Returns the contents of a section such as `.debug_info`. A missing section is empty.
     pub fn debug_section(&self, name: &str) -> &[u8] {
         self.debug_sections.iter().find(|(known, _)| known == name).map_or(&[], |(_, contents)| contents)
     }
@@ -267,17 +273,17 @@ impl Image {
         Some(Location { file, line: position.line, column: position.column })
     }
 
-    /// The line to show a user: that of the source if the code was compiled, or else that of the assembly.
+    /// Returns the line to show a user: the source line if the code was compiled, or else the line of assembly.
     pub fn location(&self, address: u32) -> Option<Location<'_>> {
         self.source_location(address).or_else(|| self.assembly_location(address))
     }
 
-    /// By `.loc`, or by the DWARF of an ELF file.
+    /// Returns the source line that `.loc`, or the DWARF of an ELF file, gives for `address`.
     pub fn source_location(&self, address: u32) -> Option<Location<'_>> {
         self.locate(row_at(&self.notes.source_lines, address)?.position)
     }
 
-    /// For what a macro made, the line that used the macro.
+    /// Returns the line of assembly for `address`. For code that a macro made, this is the line that used the macro.
     pub fn assembly_location(&self, address: u32) -> Option<Location<'_>> {
         self.locate(row_at(&self.notes.assembly_lines, address)?.position)
     }
@@ -286,7 +292,7 @@ impl Image {
         &self.notes.source_lines
     }
 
-    /// A row for each statement, so all the words of a pseudo-instruction share one.
+    /// Returns a row for each statement, so all the words of a pseudo-instruction share one row.
     pub fn assembly_lines(&self) -> &[LineRow] {
         &self.notes.assembly_lines
     }
@@ -295,12 +301,14 @@ impl Image {
         &self.notes.marks
     }
 
-    /// In the order written. All of them run when control falls through or returns to `address`.
+    /// Returns the marks at `address` in the order written. All of them run when control falls through or returns to
+    /// it.
     pub fn marks_at(&self, address: u32) -> &[Mark] {
         at_address(&self.notes.marks, address, |mark| mark.address)
     }
 
-    /// The marks that run when the branch, jump or call at `jump` arrives at `target`: those after its label.
+    /// Returns the marks that run when the branch, jump or call at `jump` arrives at `target`. These are the marks that
+    /// were written after the label that it names.
     pub fn marks_after_jump(&self, jump: u32, target: u32) -> &[Mark] {
         let marks = self.marks_at(target);
         let skipped = match at_address(&self.notes.landings, jump, |landing| landing.address) {

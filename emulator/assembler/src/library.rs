@@ -1,7 +1,8 @@
-//! The C library's form inside the binary: each section is a member of its own, read only if a program reaches it.
+//! This is the form in which the C library is stored inside the binary. Each section is a member of its own, which is
+//! decoded only if a program reaches it.
 //!
-//! References among members are settled when the library is packed. So a user's `strlen` replaces the library's for
-//! the user's code but not inside `printf`, unless the library's is weak.
+//! References between members are resolved when the library is packed. So a user's `strlen` replaces the library's for
+//! the user's code, but not inside `printf`, unless the library's is weak.
 
 use std::collections::BTreeMap;
 
@@ -20,20 +21,21 @@ pub(crate) struct Export<'a> {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Library<'a> {
-    /// In order of name.
+    /// The global names, sorted for binary search.
     #[serde(borrow)]
     pub(crate) exports: Vec<Export<'a>>,
-    /// Each an [`Object`] of one section.
+    /// Each member is a serialised [`Object`] that has one section.
     #[serde(borrow)]
     members: Vec<&'a [u8]>,
-    /// Lists of constructors and destructors, which every program that uses the library's start-up gets.
+    /// The members that list constructors and destructors. Every program that uses the library's start-up code links
+    /// them.
     pub(crate) roots: Vec<u32>,
 }
 
 type Exports<'a> = BTreeMap<&'a str, (Binding, Export<'a>)>;
 
 impl<'a> Library<'a> {
-    /// For a build script. Fails if two objects define one name.
+    /// Packs objects into a library, as the runtime's build script does. Fails if two objects define the same name.
     pub fn pack(objects: &[Object]) -> Result<Vec<u8>, Diagnostic> {
         let mut count = 0;
         let first_member = |object: &Object| (count, count += object.sections.len() as u32).0;
@@ -101,10 +103,10 @@ fn exports<'a>(objects: &'a [Object], firsts: &[u32]) -> Result<Exports<'a>, Dia
     Ok(exports)
 }
 
-/// Section `index` of `object`, whose sections are numbered as members from `first`.
+/// Makes a member from section `index` of `object`. The object's first section has the member number `first`.
 fn member(object: &Object, index: u32, first: u32, exports: &Exports<'_>) -> Object {
     let mut section = object.sections[index as usize].clone();
-    // The library's text is not there to be shown, so a fault inside it is reported at the user's call.
+    // The library's source cannot be shown, so its lines are dropped. A fault inside it is reported at the user's call.
     (section.notes.assembly_lines, section.notes.source_lines) = (Vec::new(), Vec::new());
     section.notes.marks.iter_mut().for_each(|mark| mark.position = Position::default());
     let moved = |symbol: &ObjectSymbol, definition| ObjectSymbol {

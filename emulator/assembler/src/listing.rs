@@ -1,4 +1,4 @@
-//! Code as text for people: each instruction with its address and word, under its labels and the line it came from.
+//! The disassembler lists each instruction with its address and word, under its labels and the line that it came from.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -15,11 +15,11 @@ use crate::{Image, Location, Object, Segment, Symbol, SymbolKind};
 
 /// A longer run of zero words is shown as one line.
 const MOST_ZEROS_SHOWN: u32 = 8;
-/// A longer line of source is cut.
+/// A longer line of source is truncated.
 const MOST_CHARACTERS_SHOWN: usize = 120;
 
 impl Image {
-    /// A listing with labels, and source lines where `files` has them; with the library's code only if asked.
+    /// Returns a listing with labels, and with source lines where `files` has them.
     pub fn disassemble(&self, files: &dyn Files, with_library: bool) -> String {
         let mut listing = Listing::new(self, Some(files));
         for code in self.code.iter().filter(|code| with_library || !code.library) {
@@ -29,7 +29,7 @@ impl Image {
         listing.text
     }
 
-    /// The text of the instruction `word` at `address`, with its target by name.
+    /// Returns the text of the instruction `word` at `address`, with a label for its target.
     pub fn instruction_text(&self, address: u32, word: u32) -> String {
         match Instruction::decode(word) {
             Some(instruction) => instruction.display_with(address, |target| self.describe(target)).to_string(),
@@ -37,7 +37,8 @@ impl Image {
         }
     }
 
-    /// Names the address that `instruction` completes, given what `lui` last left in each register.
+    /// Names the address that `instruction` forms, as `ori` does after `lui`. `upper_halves` tracks what `lui` last
+    /// left in each register.
     fn address_formed(&self, instruction: Instruction, upper_halves: &mut [Option<u32>; 32]) -> Option<String> {
         let base = match instruction.rs() {
             Reg::GP if self.program_headers.is_none() => Some(self.memory.gp),
@@ -60,7 +61,7 @@ impl Image {
 }
 
 impl Object {
-    /// A listing with offsets and relocations.
+    /// Returns a listing with offsets and relocations.
     pub fn disassemble(&self) -> String {
         let mut symbols = vec![Vec::new(); self.sections.len()];
         for symbol in self.symbols.iter().filter(|symbol| !symbol.name.is_empty()) {
@@ -80,7 +81,7 @@ impl Object {
         code.map(|(section, symbols)| self.list_section(section, symbols, &mut image)).collect::<Vec<_>>().join("\n")
     }
 
-    /// Shows the section as if it were all of `image`.
+    /// Lists one section, by loading it into `image` as if it were a whole program.
     fn list_section(&self, section: &Section, mut symbols: Vec<Symbol>, image: &mut Image) -> String {
         Symbol::sort(&mut symbols);
         let (size, bytes) = (section.size, section.bytes.clone());
@@ -118,10 +119,11 @@ impl Object {
 struct Listing<'a> {
     image: &'a Image,
     files: Option<&'a dyn Files>,
-    /// Of an object's section, by offset.
+    /// The relocations of the section being listed, sorted by offset. An image has none.
     relocations: &'a [Relocation],
     /// The lines of each file that has been read.
     lines: FxHashMap<&'a str, Vec<String>>,
+    /// The source line of the last instruction, so that a heading is not repeated.
     shown: Option<Location<'a>>,
     text: String,
 }
@@ -131,7 +133,7 @@ impl<'a> Listing<'a> {
         Self { image, files, relocations: &[], lines: FxHashMap::default(), shown: None, text: String::new() }
     }
 
-    /// `refers_to` names what an instruction's numbers stand for.
+    /// Lists the instructions in `range`. `refers_to` names the symbol that an instruction refers to, if there is one.
     fn add(
         &mut self,
         range: Range<u32>,
@@ -165,7 +167,7 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// How many words at the start of `range` are zero, up to the next label.
+    /// Counts the zero words at the start of `range`, up to the next label.
     fn zero_words(&self, range: Range<u32>) -> u32 {
         let Some(segment) = self.image.segment_at(range.start) else { return 0 };
         let stored = segment.bytes.get((range.start - segment.address) as usize..).unwrap_or_default();
@@ -203,7 +205,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// Names and source come from the user's files, and must not steer the terminal.
+/// Replaces control characters with spaces, so that names and source from a user's file cannot steer the terminal.
 fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

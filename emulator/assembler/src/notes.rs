@@ -1,18 +1,18 @@
-//! Facts about code that are not in its bytes: the lines it came from, and its `#@` marks.
+//! Notes are the facts about code that are not in its bytes: the lines that it came from, and its `#@` marks.
 //!
-//! A section keeps them by offset, and an image by address.
+//! A section keeps its notes by offset, and an image keeps them by address. `docs/checks.md` says what each mark means.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A place in a file, which is named by its index in the owner's list of files.
+/// A place in a file. The file is an index into the list of files of the object or image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     pub file: u32,
-    /// From 1; 0 is nowhere.
+    /// The line, counted from 1. Line 0 means that there is no position.
     pub line: u32,
-    /// From 1; 0 is the whole line.
+    /// The column, counted from 1. Column 0 stands for the whole line.
     pub column: u32,
 }
 
@@ -34,12 +34,12 @@ pub enum HeapEntry {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MarkKind {
-    /// `#@ expr`, or `#@ expr writes`.
+    /// The mark `#@ expr`, or `#@ expr writes`.
     Expr {
         writes: bool,
     },
     End,
-    /// The function that starts here follows this preset, or `custom`.
+    /// The function that starts here follows the named calling convention, which is a preset or `custom`.
     Convention(String),
     Unchecked,
     Heap(HeapEntry),
@@ -49,7 +49,7 @@ pub enum MarkKind {
     Block(u32),
 }
 
-/// The marks that are always spelt the same.
+/// The spelling of each mark that takes no name or number.
 const SPELLINGS: [(&str, MarkKind); 12] = [
     ("expr", MarkKind::Expr { writes: false }),
     ("expr writes", MarkKind::Expr { writes: true }),
@@ -92,24 +92,25 @@ impl fmt::Display for MarkKind {
 pub struct Mark {
     pub address: u32,
     pub kind: MarkKind,
-    /// The `.loc` in force, or else the mark's own line.
+    /// The position that `.loc` last gave, or else the mark's own line.
     pub position: Position,
-    /// Written before the label by which jumps usually arrive, so that they do not run it.
+    /// The mark was written before the label at which jumps usually arrive, so those jumps do not run it.
     pub(crate) before_label: bool,
 }
 
-/// The jump at `address` names a label other than the usual one, which comes after `skipped` marks.
+/// An exception to [`Mark::before_label`], for an address that has several labels with marks between them. The jump at
+/// `address` names a label that comes after the first `skipped` marks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Landing {
     pub address: u32,
     pub skipped: u32,
 }
 
-/// Each list is in order of address.
+/// The notes of a section or an image. Each list is sorted by address.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Notes {
     pub assembly_lines: Vec<LineRow>,
-    /// From `.loc`, or from DWARF.
+    /// The lines of the compiler's source, from `.loc` or from DWARF.
     pub source_lines: Vec<LineRow>,
     pub marks: Vec<Mark>,
     pub landings: Vec<Landing>,
@@ -122,7 +123,8 @@ impl Notes {
             && self.landings.is_sorted_by_key(|landing| landing.address)
     }
 
-    /// Adds the notes of a section of `size` bytes that lies at `address`, after all that are here.
+    /// Adds the notes of a section of `size` bytes that lies at `address`, above all the earlier ones. `file` renumbers
+    /// the section's files.
     pub fn append(&mut self, other: &Self, address: u32, size: u32, file: impl Fn(u32) -> u32) {
         let moved = |position: Position| Position { file: file(position.file), ..position };
         for (rows, more) in
@@ -149,7 +151,7 @@ pub(crate) fn at_address<T>(sorted: &[T], address: u32, key: impl Fn(&T) -> u32)
     &rest[..rest.partition_point(|item| key(item) == address)]
 }
 
-/// The row that covers `address`.
+/// Returns the row that covers `address`.
 pub(crate) fn row_at(rows: &[LineRow], address: u32) -> Option<&LineRow> {
     rows[..rows.partition_point(|row| row.address <= address)].last().filter(|row| row.position.line != 0)
 }

@@ -1,4 +1,5 @@
-//! A file after assembly: sections that have no addresses yet, symbols, and the places that wait for them.
+//! An object is a file after assembly. It has sections that have no addresses yet, symbols that name places in them,
+//! and relocations, which list the words that the linker must fill in once the addresses are known.
 
 use mipskit_isa::{Instruction, Op};
 use serde::{Deserialize, Serialize};
@@ -7,15 +8,16 @@ use crate::notes::Notes;
 use crate::relocation::Relocation;
 use crate::{DelaySlots, Dialect, Position, SymbolKind};
 
-/// The most that a file or a program may hold, counting the zeros at the ends of its sections.
+/// The largest size of a file or a program, counting the zeros at the ends of its sections.
 pub(crate) const MAX_SIZE: u64 = 1 << 30;
-/// The most that it may hold without those zeros, which take no room on the host.
+/// The largest size without those zeros, which take no room on the host.
 pub(crate) const MAX_STORED_BYTES: u64 = 256 << 20;
-/// A larger one would move the start of a segment.
+/// A larger alignment would move the start of a segment.
 pub(crate) const MAX_ALIGNMENT: u32 = 1 << 16;
 
-/// The assumption of code that does not keep doubles in floating-point registers. Its value is `soft` or `single`.
-/// In the C library it has the value `hard`, and marks the functions that such code cannot call.
+/// The key of the assumption that says how code passes floats. Its value is `soft` or `single` for code that does not
+/// keep doubles in floating-point registers. In the C library it is `hard`, and marks the functions that such code
+/// cannot call.
 pub(crate) const FLOAT_ASSUMPTION: &str = "float";
 
 /// One assembled file, or one member of an archive.
@@ -26,23 +28,24 @@ pub struct Object {
     pub(crate) delay_slots: DelaySlots,
     /// The archive that this is a member of. Such an object is linked only if something refers to it.
     pub archive: Option<String>,
-    /// What it takes for granted about the rest of the program, as keys with values.
+    /// What the object assumes about the rest of the program, as pairs of key and value.
     pub(crate) assumptions: Vec<(String, String)>,
-    /// For `-flto`: the preprocessed C that it was compiled from, to be compiled again with the other objects'.
+    /// Under `-flto`, the preprocessed C that the object came from. It is compiled again together with the other
+    /// objects'.
     pub source: Option<Vec<u8>>,
     pub(crate) sections: Vec<Section>,
     pub(crate) symbols: Vec<ObjectSymbol>,
-    /// What a [`Position`] counts in.
+    /// The file names that [`Position::file`] indexes.
     pub(crate) files: Vec<String>,
 }
 
 impl Object {
-    /// How many bytes its sections take.
+    /// Returns the total size of the sections, in bytes.
     pub fn size(&self) -> u64 {
         self.sections.iter().map(|section| u64::from(section.size)).sum()
     }
 
-    /// Whether a program that has this object is a Linux program, with delay slots.
+    /// Returns whether this object makes its program a Linux program, with delay slots.
     pub fn is_gnu(&self) -> bool {
         self.dialect == Dialect::Gnu || self.delay_slots == DelaySlots::Padded
     }
@@ -51,7 +54,7 @@ impl Object {
         self.sections.iter().any(|section| section.kind == SectionKind::Debug && section.name == ".debug_info")
     }
 
-    /// Such code sets `$gp` in each function that uses it.
+    /// Returns whether the code sets `$gp` in each function that uses it, as position-independent code does.
     pub(crate) fn is_position_independent(&self) -> bool {
         self.symbols.iter().any(|symbol| matches!(&*symbol.name, "_gp_disp" | "__gnu_local_gp"))
     }
@@ -61,15 +64,15 @@ impl Object {
     }
 }
 
-/// Decides where the linker puts a section.
+/// The kind of a section decides where the linker puts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum SectionKind {
     Text,
     ReadOnly,
-    /// Within reach of `$gp`.
+    /// Data that one instruction can reach from `$gp`.
     Small,
     Data,
-    /// A program has one thread, whose thread pointer is 0, so the linker takes this as data.
+    /// Thread-local data. A program has one thread, whose thread pointer is 0, so the linker treats this as plain data.
     ThreadLocal,
     Constructors,
     Destructors,
@@ -86,12 +89,13 @@ impl SectionKind {
         matches!(self, Self::Text | Self::KernelText)
     }
 
-    /// Whether it takes room in the running program.
+    /// Returns whether a section of this kind takes room in the running program.
     pub fn is_loaded(self) -> bool {
         !matches!(self, Self::Debug | Self::Ignored)
     }
 
-    /// For the names that mean something by custom. `.text.main` is of the kind of `.text`.
+    /// Returns the kind that a conventional section name implies. A suffix is ignored, so `.text.main` counts as
+    /// `.text`.
     pub fn of_name(name: &str) -> Option<Self> {
         if name.starts_with(".debug_") {
             return Some(Self::Debug);
@@ -117,14 +121,14 @@ impl SectionKind {
 pub(crate) struct Section {
     pub name: String,
     pub kind: SectionKind,
-    /// A power of two.
+    /// The alignment in bytes, which is a power of two.
     pub alignment: u32,
-    /// From `.data 0x10000000` and the like.
+    /// The address that a directive such as `.data 0x10000000` gave.
     pub fixed_address: Option<u32>,
-    /// What `bytes` does not cover is zero.
+    /// The size in memory. Anything past the end of `bytes` is zero.
     pub size: u32,
     pub bytes: Vec<u8>,
-    /// Each lies within `bytes`.
+    /// Each relocated word lies within `bytes`.
     pub relocations: Vec<Relocation>,
     pub notes: Notes,
 }
@@ -155,19 +159,19 @@ impl Section {
         self.kind.is_code() && used.any(|resources| resources.floats() != 0)
     }
 
-    /// The room for one common symbol, which the linker drops if another definition wins.
+    /// Makes a section for one common symbol. The linker drops it if another definition wins.
     pub fn common(size: u32, alignment: u32, small: bool) -> Self {
         let (name, kind) = if small { (".scommon", SectionKind::Small) } else { (".bss", SectionKind::Zero) };
         Self { size, alignment, ..Self::new(name, kind) }
     }
 }
 
-/// Of two definitions of a name that other files can see, the later kind here wins.
+/// The visibility and strength of a symbol. If two files define the same name, the binding that is later here wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Binding {
     Local,
     Weak,
-    /// Has a section of its own. The largest wins.
+    /// A common symbol has a section of its own. Among several, the largest wins.
     Common,
     Global,
 }
@@ -180,7 +184,7 @@ pub(crate) enum Definition {
         section: u32,
         offset: u32,
     },
-    /// In another member of the same [`crate::Library`].
+    /// The symbol lies in another member of the same [`crate::Library`].
     InMember {
         member: u32,
         offset: u32,
@@ -189,7 +193,7 @@ pub(crate) enum Definition {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ObjectSymbol {
-    /// Empty for the start of a section.
+    /// The name is empty for a symbol that stands for the start of a section.
     pub name: String,
     pub binding: Binding,
     pub kind: SymbolKind,
@@ -204,7 +208,7 @@ impl ObjectSymbol {
         Self { name: String::new(), binding: Binding::Local, kind: SymbolKind::Label, definition, size: 0, position }
     }
 
-    /// Whether it defines a name for other files.
+    /// Returns whether the symbol defines a name that other files can use.
     pub fn is_exported(&self) -> bool {
         self.binding != Binding::Local && self.definition != Definition::Undefined
     }

@@ -1,4 +1,4 @@
-//! What the assembler and the linker can be told.
+//! The options of the assembler and the linker.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::MarkKind;
 
-/// Whose [`Behaviour`](crate::Behaviour) wins where the three disagree. Each dialect accepts the syntax of all three.
+/// The tool whose [`Behaviour`](crate::Behaviour) wins where the three disagree. Each dialect accepts the syntax of
+/// all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dialect {
     Spim,
@@ -25,7 +26,7 @@ pub enum DelaySlots {
     None,
     /// The file is part of a program with a GNU file or object, so each branch gets a `nop`.
     Padded,
-    /// The author has filled them: SPIM's `-delayed_branches` and `-bare`, MARS's `db`.
+    /// The author has filled the delay slots, as under SPIM's `-delayed_branches` and `-bare`, or MARS's `db`.
     Filled,
 }
 
@@ -34,7 +35,7 @@ pub enum DelaySlots {
 pub enum Marks {
     #[default]
     All,
-    /// All but `unchecked`, `convention` and `heap`, with which code could escape a check.
+    /// All marks are obeyed except `unchecked`, `convention` and `heap`, with which code could escape a check.
     Untrusted,
     None,
 }
@@ -51,22 +52,23 @@ impl Marks {
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// `None` leaves it to [`Dialect::detect`].
+    /// With `None`, [`Dialect::detect`] chooses.
     pub dialect: Option<Dialect>,
     /// The user asked for the dialect, so input that is plainly wrong gets only a warning if the simulator takes it.
     pub is_dialect_given: bool,
-    /// Leaves out the warnings of beginners' slips, which no simulator gives.
+    /// Leaves out the warnings about beginners' mistakes, which no simulator gives.
     pub overlooks_slips: bool,
     pub delay_slots: DelaySlots,
-    /// Refuses whatever is not one machine instruction: SPIM's `-bare`, MARS's `np`.
+    /// Refuses any statement that is not one machine instruction, as SPIM's `-bare` and MARS's `np` do.
     pub no_pseudo_instructions: bool,
-    /// The same as in [`LinkOptions`]: in a compact map, an address takes one instruction.
+    /// This must match the map in [`LinkOptions`], because in a compact map an address takes only one instruction.
     pub memory: MemoryMap,
     /// Describes the file's lines in DWARF, even if it has no `.debug_info` of its own.
     pub debug: bool,
-    /// No other file will be linked with this one. If it has errors, labels that look misspelt are then among them.
+    /// No other file will be linked with this one. If it has errors, undefined labels that look misspelt are reported
+    /// too.
     pub alone: bool,
-    /// Searched by `.include` after the including file's folder.
+    /// The folders that `.include` searches after the including file's own.
     pub include_folders: Vec<PathBuf>,
     pub marks: Marks,
     /// Asks for [`Assembled::instructions`](crate::Assembled::instructions).
@@ -76,17 +78,17 @@ pub struct Options {
 /// Where a program starts, unless it defines `__start`, which always wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Entry {
-    /// With a GNU file or object, the library's `__start`. Otherwise as in SPIM (`main`, or else the first
-    /// instruction) or in MARS (the first instruction).
+    /// A program with a GNU file or object starts at the library's `__start`. Any other starts as in SPIM (at `main`,
+    /// or else at the first instruction) or as in MARS (at the first instruction).
     #[default]
     Usual,
-    /// MARS's `sm`: a global `main`, if there is one.
+    /// It starts at a global `main` if there is one, as under MARS's `sm`.
     GlobalMain,
-    /// As in SPIM, whatever the dialect: for a file in MARS's syntax whose `main` needs a caller.
+    /// It starts as in SPIM, whatever the dialect. This suits a file in MARS's syntax whose `main` needs a caller.
     Stub,
-    /// The library's `__start`, whatever the dialect: for C compiled with `--target spim`.
+    /// It starts at the library's `__start`, whatever the dialect. This suits C compiled with `--target spim`.
     Library,
-    /// Nowhere: the caller will call one of [`LinkOptions::keep`].
+    /// It needs no entry point, because the user will call one of [`LinkOptions::keep`] directly.
     Unneeded,
 }
 
@@ -102,13 +104,13 @@ pub struct LinkOptions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MemoryMap {
     pub text: u32,
-    /// `.extern` symbols and small data, up to `data`.
+    /// The start of `.extern` symbols and small data, which may extend up to `data`.
     pub small_data: u32,
     pub gp: u32,
     pub data: u32,
     /// Where MARS's `sbrk` begins.
     pub heap: u32,
-    /// MARS's first `$sp`.
+    /// The initial `$sp` in MARS.
     pub stack_pointer: u32,
     pub kernel_text: u32,
     pub exception_handler: u32,
@@ -147,7 +149,7 @@ impl MemoryMap {
     pub const COMPACT_TEXT_AT_ZERO: Self =
         Self { text: 0, data: 0x2000, heap: 0x3000, stack_pointer: 0x3ffc, ..Self::COMPACT_DATA_AT_ZERO };
 
-    /// Each with the name that follows MARS's `mc`.
+    /// The maps that MARS's `mc` option can name.
     pub const PRESETS: [(&str, Self); 3] = [
         ("Default", Self::DEFAULT),
         ("CompactDataAtZero", Self::COMPACT_DATA_AT_ZERO),
@@ -158,7 +160,7 @@ impl MemoryMap {
         Self::PRESETS.into_iter().find(|preset| preset.0 == name).map(|preset| preset.1)
     }
 
-    /// Whether every address fits in an instruction's 16 bits.
+    /// Returns whether every address fits in an instruction's 16 bits.
     pub fn is_compact(&self) -> bool {
         self.console < 0x8000
     }

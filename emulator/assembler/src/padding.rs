@@ -5,7 +5,17 @@
 //!
 //! - A branch or an address, such as `table + 8`, means another statement once the file is padded.
 //! - A register gets the address of code that holds a branch, and is then added to or loaded through.
-//! - A label is followed by blocks of one length that each end in a jump, and nothing leads to the second.
+//! - A label is followed by blocks of equal length that each end in a jump, and nothing leads to the second.
+//!
+//! For example, this code counts on each entry of its table taking 4 bytes, but with a `nop` each would take 8:
+//!
+//! ```text
+//!         la   $t0, table
+//!         addu $t0, $t0, $a0
+//!         jr   $t0
+//! table:  j    case0
+//!         j    case1
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -21,7 +31,7 @@ use crate::relocation::{Relocation, RelocationKind, read_word};
 type Place = (usize, u32);
 
 impl Object {
-    /// The first line that counts on the distances in this object's code, given the same file `padded`.
+    /// Returns the first line that padding would break. `padded` is the same file, assembled with the `nop`s.
     pub fn line_broken_by_padding(&self, padded: &Self) -> Option<Excerpt> {
         let code = Code::new(self, padded);
         let (section, offset) = (code.moved_reference(padded))
@@ -44,7 +54,7 @@ impl Object {
         at_address(&self.sections[section].relocations, offset, |relocation| relocation.offset).first()
     }
 
-    /// The statement that holds a place, and how far into it the place lies.
+    /// Returns the statement that holds a place, as its section and row, and how many bytes into it the place lies.
     fn statement_at(&self, (section, offset): Place) -> (usize, usize, u32) {
         let Section { notes, size, .. } = &self.sections[section];
         let rows = &notes.assembly_lines;
@@ -60,7 +70,7 @@ impl Object {
         Some(notes.assembly_lines.get(row + 1).map_or(*size, |next| next.address) - start)
     }
 
-    /// Every branch, jump or address that leads into this object's code, with the place that it leads to.
+    /// Returns the place of every branch, jump or address that leads into this object's code, paired with its target.
     fn references(&self) -> Vec<(Place, Place)> {
         let mut references = Vec::new();
         for (index, section) in self.sections.iter().enumerate() {
@@ -90,7 +100,7 @@ fn always_leaves(instruction: Instruction) -> bool {
     }
 }
 
-/// An object that is not padded, with what is known of the ways through its code.
+/// An object that is not padded, with the places of its jumps and labels.
 struct Code<'a> {
     object: &'a Object,
     /// The branches and jumps, without any data that looks like one.
@@ -124,12 +134,13 @@ impl<'a> Code<'a> {
         Instruction::decode(read_word(&self.object.sections[section].bytes, offset))
     }
 
-    /// The branches and jumps from `start` up to the next label.
+    /// Returns the branches and jumps from `start` up to the next label.
     fn jumps_after(&self, start @ (section, _): Place) -> impl Iterator<Item = &Place> {
         let next = self.labels.range(start..).find(|&&label| label != start).filter(|label| label.0 == section);
         self.jumps.range(start..next.copied().unwrap_or((section, u32::MAX)))
     }
 
+    /// Looks for the first sign: a reference whose target is another statement in the padded file.
     fn moved_reference(&self, padded: &Object) -> Option<Place> {
         let by_statement = |object: &Object, (from, to): (Place, Place)| {
             let ((section, row, _), to) = (object.statement_at(from), object.statement_at(to));
@@ -149,7 +160,8 @@ impl<'a> Code<'a> {
         moved.or_else(|| self.jumps.iter().find(is_by_number).copied())
     }
 
-    /// Follows the registers in the order of the text, which is enough for the ways in which people write this.
+    /// Looks for the second sign: arithmetic on an address in code. It follows the registers in the order of the text,
+    /// which is enough for the ways in which people write this.
     fn address_arithmetic(&self, section: usize) -> Option<Place> {
         let mut holding_code = 0u32;
         for (offset, it) in instructions(&self.object.sections[section]) {
@@ -162,7 +174,7 @@ impl<'a> Code<'a> {
             let is_move = (is_sum || it.op == Op::Or) && (it.rs() == Reg::ZERO || it.rt() == Reg::ZERO)
                 || is_step && it.signed() == 0;
             let accesses_code = it.op.memory_bytes() > 0 && (names_code || holding_code >> it.rs().number() & 1 != 0);
-            // To skip one instruction on returning is safe, since that lands on its `nop` if it has one.
+            // Returning to `$ra + 4` is safe, since it lands on the skipped instruction's `nop`, if that has one.
             let moves_return = is_step && (it.rs(), it.rt()) == (Reg::RA, Reg::RA) && !matches!(it.signed(), 0 | 4);
             if (is_sum || is_step) && !is_move && reads_code || accesses_code || moves_return {
                 return Some((section, offset));
@@ -181,6 +193,7 @@ impl<'a> Code<'a> {
         None
     }
 
+    /// Looks for the third sign: a label whose address is taken, followed by two equally long blocks that end in jumps.
     fn table_of_jumps(&self) -> Option<Place> {
         let object = self.object;
         let relocations = object.sections.iter().flat_map(|section| &section.relocations);

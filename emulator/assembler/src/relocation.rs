@@ -1,6 +1,13 @@
-//! The ways in which an address goes into a word, after the System V MIPS supplement.
+//! A relocation tells the linker to write a symbol's address, or a part of it, into a word. The kinds follow the MIPS
+//! supplement to the System V ABI.
 //!
-//! Unlike o32's ELF files, we keep the addend beside the word and not in it, so `%hi` needs no `%lo` to complete it.
+//! ```text
+//! lui   $t0, %hi(x)         High, x              lui   $t0, 0x1002
+//! addiu $t0, $t0, %lo(x)    Low, x       =>      addiu $t0, $t0, -0x8000      (with x at 0x10018000)
+//! ```
+//!
+//! The *addend* is a constant that is added to the address. Unlike o32's ELF files, we keep it beside the word and not
+//! in it, so `%hi` needs no `%lo` to complete it.
 
 use mipskit_isa::Field;
 use serde::{Deserialize, Serialize};
@@ -10,16 +17,17 @@ pub(crate) enum RelocationKind {
     Word,
     Jump,
     Branch,
-    /// `%hi`: the upper half, plus one if the lower half will count as negative.
+    /// The upper half of the address, plus one if the lower half will count as negative (`%hi`).
     High,
     /// The upper half as it is, for MARS's `lui` and `ori`.
     Upper,
     Low,
     GpRelative,
     GpRelativeWord,
-    /// `%got`: the distance from `$gp` to a word that holds the address, or its `%hi` if the symbol is local.
+    /// The distance from `$gp` to a word of the global offset table (`%got`). That word holds the address, or its `%hi`
+    /// if the symbol is local.
     Got,
-    /// `%call16`: as `Got`, and never just the upper half.
+    /// Like `Got`, but the word always holds the whole address (`%call16`).
     Call,
     ThreadHigh,
     ThreadLow,
@@ -54,7 +62,8 @@ impl RelocationKind {
         matches!(self, Self::Got | Self::Call | Self::ThreadGot)
     }
 
-    /// `word`, which lies at `place`, made to refer to `target`; or why it cannot.
+    /// Returns `word`, which lies at `place`, changed to refer to `target`. An error says why the target is out of
+    /// reach.
     pub fn apply(self, word: u32, place: u32, target: u32, gp: u32) -> Result<u32, &'static str> {
         let slot = place.wrapping_add(4);
         let signed = |value: i32| i16::try_from(value).map(|half| half as u32);
@@ -80,7 +89,7 @@ impl RelocationKind {
     }
 }
 
-/// What `lui` must load so that adding the lower half, with its sign, gives `value`.
+/// Returns what `lui` must load so that adding the sign-extended lower half gives `value`.
 pub(crate) fn high_half(value: u32) -> u32 {
     value.wrapping_add(0x8000) >> 16
 }

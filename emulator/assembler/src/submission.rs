@@ -1,8 +1,14 @@
-//! Joining a student's objects to those of a test case, before they are linked.
+//! Joins a student's objects to those of a test case, before they are linked.
 //!
 //! Students test their functions in one file, so they leave out `.globl` and add a `main` of their own. The case must
-//! reach the first and not be replaced by the second. So the labels that the case needs become global, and those that
-//! would take the place of the case's get other names.
+//! be able to call the functions, and must keep its own `main`. So the labels that the case needs become global, and
+//! labels that would replace one of the case's are renamed.
+//!
+//! ```text
+//! the case             the submission       the submission, joined
+//! main: jal sum        sum:  ...            sum:  ...                 (now global)
+//!                      main: ...            main (submitted): ...     (never runs)
+//! ```
 
 use mipskit_diagnostics::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,7 +53,7 @@ pub struct Joined {
     pub used: Vec<String>,
 }
 
-/// The object that starts the program is put first.
+/// Adjusts the symbols of the submission's objects, and moves the object that starts the program to the front.
 pub fn join_submission(
     objects: &mut Vec<Object>,
     submission: &Submission,
@@ -110,7 +116,8 @@ fn names(objects: &[Object], is_chosen: impl Fn(&ObjectSymbol) -> bool) -> FxHas
     symbols.filter(|symbol| !symbol.name.is_empty() && is_chosen(symbol)).map(|symbol| symbol.name.clone()).collect()
 }
 
-/// A program for MARS needs no `main`. Unlike a file of helpers, it calls something and exports nothing at its start.
+/// Guesses whether an object is a whole program for MARS, which needs no `main`. Unlike a file of helper functions,
+/// such a program refers to an undefined name and exports no label at its first instruction.
 fn starts_at_first_instruction(object: &Object) -> bool {
     let text = object.sections.iter().position(|section| section.kind == SectionKind::Text && section.size > 0);
     text.is_some_and(|section| {
@@ -126,7 +133,7 @@ fn expose(
     needed: &FxHashSet<String>,
     taken: &FxHashSet<String>,
 ) -> Result<Vec<String>, Diagnostic> {
-    // The files that define each name, and whether they export it.
+    // For each name, this lists the files that define it, and whether they export it.
     let mut definitions: FxHashMap<String, Vec<(String, bool)>> = FxHashMap::default();
     for object in own.iter() {
         for symbol in
@@ -158,7 +165,8 @@ fn expose(
     Ok(used)
 }
 
-/// The case decides how the program starts, and its code and data come first.
+/// Makes a submitted object give way to the case, which decides how the program starts and whose code and data come
+/// first.
 fn make_room(object: &mut Object, case: &Object, options: &LinkOptions) {
     if object.dialect.behaviour().keeps_layout && case.dialect.behaviour().keeps_layout {
         object.dialect = case.dialect;

@@ -1,6 +1,7 @@
-//! Guessing what a misspelt name was meant to be.
+//! Suggests the name that a misspelt name was probably meant to be.
 
-/// The candidate nearest to `name`, if any is near enough to be a slip. The first of equals wins.
+/// Returns the candidate with the smallest edit distance from `name`, if it is close enough to be a typing mistake. A
+/// tie goes to the longest common prefix, and then to the first candidate.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_COMPARED: usize = 64;
     if name.len() > LONGEST_COMPARED {

@@ -1,4 +1,7 @@
-//! Conditional assembly, as in GNU as: `.if` and its kin, `.elseif`, `.else` and `.endif`.
+//! Conditional assembly, as in GNU as: `.if` and its variants, `.elseif`, `.else` and `.endif`.
+//!
+//! A stack holds the state of each `.if` that is open. Statements are skipped unless the innermost one is taking a
+//! branch.
 
 use super::Assembler;
 use super::cursor::Cursor;
@@ -8,10 +11,11 @@ use crate::Position;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
+    /// The current branch is being assembled.
     Taking,
     /// No branch has been taken yet.
     Waiting,
-    /// One has, or the whole `.if` is being skipped.
+    /// An earlier branch was taken, or the whole `.if` is being skipped.
     Done,
 }
 
@@ -25,7 +29,7 @@ impl Assembler<'_> {
         self.conditions.last().is_some_and(|condition| condition.state != State::Taking)
     }
 
-    /// Obeys the directive `name`, if it is one of these.
+    /// Obeys the directive `name` if it is a conditional, and returns whether it was one.
     pub(super) fn condition(&mut self, name: &[u8], cursor: &mut Cursor<'_>) -> Outcome<bool> {
         let span = cursor.span_of(name);
         let test = match name {
@@ -51,7 +55,7 @@ impl Assembler<'_> {
         Ok(true)
     }
 
-    /// `test` is what follows `.if` in the directive's name.
+    /// Evaluates a condition. `test` is what follows `.if` in the directive's name, such as `def` in `.ifdef`.
     fn holds(&mut self, test: &[u8], cursor: &mut Cursor<'_>) -> Outcome<bool> {
         let negated = test.starts_with(b"n");
         Ok(match test {

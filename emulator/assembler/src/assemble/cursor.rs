@@ -1,7 +1,7 @@
-//! Reading the words, numbers and strings of one statement.
+//! A cursor reads the words, numbers and strings of one statement.
 //!
-//! There is no list of tokens, since what makes a token depends on the directive: `1f` is a label, `1:3` a repeated
-//! value, `.note.GNU-stack` one name.
+//! There is no separate lexer, since what makes a token depends on the directive: `1f` is a label, `1:3` is a repeated
+//! value, and `.note.GNU-stack` is one name.
 
 use super::problem::{Outcome, Problem, Span};
 
@@ -18,12 +18,12 @@ pub fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
 }
 
-/// Also the form feed, and the Ctrl-Z with which DOS editors end a file.
+/// Blanks include the form feed, and the Ctrl-Z with which DOS editors end a file.
 pub fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a)
 }
 
-/// Just after the string or character literal that opens at `start`, or the end of `text`.
+/// Returns the offset just after the string or character literal that opens at `start`, or else the end of `text`.
 pub fn literal_end(text: &[u8], start: usize) -> usize {
     let step = |at: usize| at + if text.get(at) == Some(&b'\\') { 2 } else { 1 };
     let mut at = start + 1;
@@ -47,7 +47,7 @@ pub fn lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 }
 
 impl<'t> Cursor<'t> {
-    /// The statement of `line` that begins at `start`.
+    /// Makes a cursor over the statement of `line` that begins at `start`.
     pub fn statement(line: &'t [u8], start: usize) -> Self {
         let mut end = start;
         while let Some(&byte) = line.get(end) {
@@ -60,7 +60,7 @@ impl<'t> Cursor<'t> {
         Self { line, at: start, end }
     }
 
-    /// The very next byte; 0 at the end.
+    /// Returns the next byte without skipping blanks, or 0 at the end of the statement.
     pub fn byte(&self) -> u8 {
         self.byte_after(0)
     }
@@ -73,7 +73,7 @@ impl<'t> Cursor<'t> {
         self.line[at..self.end.min(at + 4)].utf8_chunks().next()?.valid().chars().next()
     }
 
-    /// Skips blanks, and gives the byte after them.
+    /// Skips blanks, and returns the byte after them.
     pub fn peek(&mut self) -> u8 {
         self.take_while(is_blank);
         self.byte()
@@ -94,7 +94,7 @@ impl<'t> Cursor<'t> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", byte as char))) }
     }
 
-    /// Skips commas, which may be missing or doubled, and says whether anything follows.
+    /// Skips commas, which may be missing or doubled, and returns whether anything follows.
     pub fn more(&mut self) -> bool {
         self.take_while(|byte| byte == b',' || is_blank(byte));
         self.at < self.end
@@ -108,13 +108,13 @@ impl<'t> Cursor<'t> {
         &self.line[start..self.at]
     }
 
-    /// The rest of the statement, without blanks at either end.
+    /// Reads the rest of the statement, without blanks at either end.
     pub fn rest(&mut self) -> &'t [u8] {
         self.peek();
         self.take_while(|_| true).trim_ascii_end()
     }
 
-    /// A run of letters, digits, `_`, `.` and `$`, which may be empty.
+    /// Reads a run of letters, digits, `_`, `.` and `$`, which may be empty.
     pub fn word(&mut self) -> &'t [u8] {
         self.peek();
         let start = self.at;
@@ -135,12 +135,12 @@ impl<'t> Cursor<'t> {
         if name.is_empty() { Err(self.expected("a name")) } else { Ok(name) }
     }
 
-    /// The span of `word`, which has just been read.
+    /// Returns the span of `word`, which has just been read.
     pub fn span_of(&self, word: &[u8]) -> Span {
         self.at - word.len()..self.at
     }
 
-    /// From `start` to the last byte read that is not blank.
+    /// Returns the span from `start` to the cursor, without trailing blanks.
     pub fn since(&self, start: usize) -> Span {
         start..start + self.line[start..self.at].trim_ascii_end().len()
     }
@@ -167,7 +167,7 @@ impl<'t> Cursor<'t> {
         if self.more() { Err(self.expected("the end of the statement")) } else { Ok(()) }
     }
 
-    /// A floating-point number. It is parsed straight to its type, so that it is rounded once.
+    /// Reads a floating-point number. It is parsed straight to its type, so that it is rounded only once.
     pub fn real<T: std::str::FromStr>(&mut self) -> Outcome<T> {
         self.more();
         let start = self.at;

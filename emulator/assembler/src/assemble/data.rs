@@ -12,20 +12,20 @@ use crate::SymbolKind;
 use crate::object::{Binding, MAX_ALIGNMENT, Section};
 use crate::relocation::RelocationKind;
 
-/// What a list holds.
+/// The type of the values in a data directive's list.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Item {
     Integer {
         bytes: u32,
         aligned: bool,
     },
-    /// A word that the linker fills in a way of its own.
+    /// A word that the linker fills in with this kind of relocation.
     Address(RelocationKind),
     Float,
     Double,
     String {
         terminated: bool,
-        /// Only GNU as has the directive, so strings with no comma between them are one in every dialect.
+        /// Strings with no comma between them are one in every dialect, because only GNU as has this directive.
         joined: bool,
     },
     Leb128 {
@@ -57,7 +57,7 @@ impl Assembler<'_> {
         self.open_list.take_if(|_| !self.behaviour.mars_lists);
     }
 
-    /// What a line of bare values would hold. Before any data directive, MARS takes them for words.
+    /// Returns the type that a line of bare values would have. Before any data directive, MARS takes them for words.
     fn continued_item(&self) -> Option<Item> {
         match self.behaviour.mars_lists {
             true if self.output.in_code() => None,
@@ -66,7 +66,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// Whether a statement that begins with `word` is more values for the list before it, as MARS allows.
+    /// Returns whether a statement that begins with `word` holds more values for the previous list, as MARS allows.
     pub(super) fn starts_list_item(&self, word: &[u8], after: &Cursor<'_>) -> bool {
         let mut after = after.clone();
         self.continued_item().is_some()
@@ -79,7 +79,7 @@ impl Assembler<'_> {
             }
     }
 
-    /// Whether `name`, which is none of MARS's instructions, can be a value of the list before it.
+    /// Returns whether `name`, which is not one of MARS's instructions, can be another value of the previous list.
     pub(super) fn may_continue_list(&self, name: &[u8]) -> bool {
         let looks_like_directive =
             || name[0] == b'.' && !name.starts_with(b".L") || directives::names().any(|it| it.as_bytes()[1..] == *name);
@@ -123,7 +123,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// A floating-point number, or an integer that is written in hexadecimal or has a name.
+    /// Reads a floating-point number. A hexadecimal integer or a named constant is converted to one.
     pub(super) fn real<T: std::str::FromStr>(&self, cursor: &mut Cursor<'_>, convert: fn(i64) -> T) -> Outcome<T> {
         cursor.real().or_else(|problem| {
             let word = cursor.word();
@@ -171,7 +171,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// One integer of a list. To SPIM and MARS the sign in `3-4` belongs to the 4, which is the next value.
+    /// Reads one integer of a list. To SPIM and MARS, the sign in `3-4` belongs to the 4, which is the next value.
     fn list_value(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Value> {
         // SPIM has no macros, so what comes out of one was not written for it.
         let reads_signs = self.behaviour.mars_lists || self.behaviour.loose_lists && !self.macros.is_nested();
@@ -186,7 +186,7 @@ impl Assembler<'_> {
         Ok(value)
     }
 
-    /// The `n` of `value:n`.
+    /// Reads the `:n` of `value:n`. Without it, the count is 1.
     fn repeat_count(&mut self, cursor: &mut Cursor<'_>) -> Outcome<u64> {
         Ok(if cursor.eat(b':') { self.size(cursor)? } else { 1 })
     }
@@ -220,7 +220,8 @@ impl Assembler<'_> {
         self.emit_repeated(&value.to_le_bytes()[..size as usize], count, cursor.since(start))
     }
 
-    /// `.align n`, which takes the labels before it along; `.align 0` ends automatic alignment.
+    /// `.align n` pads to a multiple of 2^n, and moves the labels just before it along. `.align 0` turns automatic
+    /// alignment off.
     pub(super) fn align_labels(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
         let (start, power) = (cursor.at, self.bounded(cursor, MAX_ALIGNMENT.ilog2(), "the power of two")?);
         if power == 0 || self.behaviour.align_resumes_alignment {
@@ -250,7 +251,8 @@ impl Assembler<'_> {
         }
     }
 
-    /// Reads the `[, [fill] [, most]]` of an alignment directive, and obeys it.
+    /// Reads the optional `, fill, max` of an alignment directive, and pads unless that would take more than `max`
+    /// bytes.
     fn pad(&mut self, alignment: u32, moves_labels: bool, start: usize, cursor: &mut Cursor<'_>) -> Outcome {
         let has_fill = cursor.eat(b',') && cursor.peek() != b',';
         let fill = if has_fill { self.constant_or(cursor, 0)? as u8 } else { 0 };
@@ -266,7 +268,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `.comm name, size [, alignment]`; `.lcomm` makes the name private.
+    /// `.comm name, size [, alignment]` reserves zeros. `.lcomm` does the same for a private name.
     pub(super) fn common(&mut self, cursor: &mut Cursor<'_>, private: bool) -> Outcome {
         let name = cursor.name()?;
         let (span, size) = (cursor.span_of(name), self.size(cursor)?);
@@ -279,7 +281,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `.extern name [size]`. SPIM and MARS reserve the room near `$gp`; for GNU as it only says that there is some.
+    /// `.extern name [size]`. SPIM and MARS reserve the room near `$gp`. To GNU as, it only declares the name.
     pub(super) fn external(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
         let name = cursor.name()?;
         let span = cursor.span_of(name);
@@ -292,7 +294,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Gives room to the `.extern` names that the file has not defined.
+    /// Reserves room for the `.extern` names that the file has not defined.
     pub(super) fn reserve_externals(&mut self) {
         for (name, size, position) in std::mem::take(&mut self.externals) {
             let symbol = self.symbols.intern(&name);
@@ -323,7 +325,8 @@ impl Assembler<'_> {
     }
 }
 
-/// Where the first number ends, if the cursor is at two plain numbers with only one of `signs` between them.
+/// If the cursor is at two plain numbers with only one of `signs` between them, as in `3-4`, returns where the first
+/// ends.
 fn first_of_tight_numbers(cursor: &Cursor<'_>, signs: &[u8]) -> Option<usize> {
     let mut rest = cursor.clone();
     rest.at += usize::from(signs.contains(&rest.byte()));

@@ -1,7 +1,8 @@
-//! `.file` and `.loc`, and the DWARF 5 line table that is made from them (DWARF 5, section 6.2).
+//! Obeys `.file` and `.loc`, and makes the DWARF line table from them (DWARF 5, section 6.2).
 //!
-//! The table is written by hand, because a compiler's own `.debug_info` refers to files by their `.file` numbers,
-//! which must therefore stay as they are.
+//! The table is a program for a small state machine, in which each row is given by its differences from the row before.
+//! We encode it ourselves, because a compiler's own `.debug_info` refers to files by their `.file` numbers, and so
+//! those numbers must not change.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -21,7 +22,7 @@ use crate::{LineRow, Position};
 const MAX_FILE_NUMBER: u32 = 100_000;
 const ADDRESS_SIZE: u8 = 4;
 
-/// A row of the line table. Its position's file is a `.file` number.
+/// A row of the line table. The file of its position is a `.file` number.
 #[derive(Clone, Copy)]
 struct Row {
     offset: u32,
@@ -32,13 +33,13 @@ struct Row {
 
 #[derive(Default)]
 pub struct DebugInfo {
-    /// From a `.file` number to one of the object's files.
+    /// Maps each `.file` number to an index in the object's list of files.
     files: BTreeMap<u32, u32>,
-    /// The `.loc` in force.
+    /// The position that `.loc` last gave.
     pub source_position: Option<Position>,
-    /// After `is_stmt 0`.
+    /// `.loc` has said `is_stmt 0`, so the rows that follow do not begin statements.
     between_statements: bool,
-    /// By section.
+    /// The rows of each section.
     rows: BTreeMap<u32, Vec<Row>>,
 }
 
@@ -99,7 +100,8 @@ impl Assembler<'_> {
         }
     }
 
-    /// Completes the DWARF of a file that has some, or makes the least that gdb needs if that is asked for.
+    /// Adds the line table to a file that has DWARF. If debug information is asked for and the file has none, adds the
+    /// least that gdb needs.
     pub(super) fn write_line_table(&mut self) {
         let size = |name| self.output.find(name).map_or(0, |section| self.output.sections[section as usize].size);
         let (has_unit, has_table) = (size(".debug_info") > 0, size(".debug_line") > 0);
@@ -134,18 +136,19 @@ impl Assembler<'_> {
         sections.map(|(index, section)| (index, section.notes.assembly_lines.iter().map(row).collect())).collect()
     }
 
-    /// The file that the unit is named after.
+    /// Returns the file that the compile unit is named after.
     fn main_file(&self) -> u32 {
         self.debug.files.first_key_value().map_or(0, |(_, &file)| file)
     }
 
     fn line_header(&mut self) {
-        // Four bytes and one operation an instruction; statements by default; no special opcode is used.
+        // An instruction has four bytes and one operation, rows begin statements by default, and no special opcode is
+        // used.
         self.output.push(&[4, 1, 1, 0, 1, 13]);
         let standard_operand_counts = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
         self.output.push(&standard_operand_counts);
         let (path, string) = (DW_LNCT_path.0 as u8, DW_FORM_string.0 as u8);
-        // One folder, with no name, so that files are found from the debugger's own.
+        // There is one folder and it has no name, so files are found from the debugger's working folder.
         self.output.push(&[1, path, string, 1, 0]);
         self.output.push(&[1, path, string]);
         let count = self.debug.files.last_key_value().map_or(1, |(&number, _)| number + 1);
@@ -182,6 +185,7 @@ impl Assembler<'_> {
         self.output.push(&[0, 1, DW_LNE_end_sequence.0]);
     }
 
+    /// Writes `operation` with `operand`, unless the operand equals `unchanged`.
     fn line_operation(&mut self, operation: DwLns, operand: u32, needless: u32) {
         if operand != needless {
             self.output.push(&[operation.0]);
@@ -189,7 +193,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// A DWARF 4 compile unit that names the line table and the code that it covers.
+    /// Writes a DWARF 4 compile unit that names the line table and the code that it covers.
     fn minimal_unit(&mut self, code: &[u32], language: DwLang) {
         let line_table = self.output.start_of(self.output.current);
         let ranges = self.enter_debug_section(".debug_ranges");
@@ -223,13 +227,13 @@ impl Assembler<'_> {
         });
     }
 
-    /// Gives the place at which the section goes on.
+    /// Enters a debug section, and returns its current end as a symbol and an offset.
     pub(super) fn enter_debug_section(&mut self, name: &str) -> (SymbolId, u32) {
         self.enter(name, SectionKind::Debug, None);
         (self.output.start_of(self.output.current), self.output.offset())
     }
 
-    /// What `write` writes, after a word that gives its length.
+    /// Writes a length word, followed by the bytes that `write` produces.
     pub(super) fn with_length(&mut self, write: impl FnOnce(&mut Self)) {
         self.output.push(&[0; 4]);
         let start = self.output.offset();

@@ -1,7 +1,13 @@
-//! An instruction statement: matching its operands against the instruction table, and the words that result.
+//! Encodes an instruction by matching its operands against the instruction table.
 //!
 //! Operands that fit the table make one word. Others may still fit a looser form, which `pseudo` expands. If neither
 //! works, the error says what the table wanted.
+//!
+//! ```text
+//! addu $t0, $t1, $t2    fits the table
+//! addu $t0, $t1, 5      is a looser form, and becomes addiu $t0, $t1, 5
+//! addu $t0, $t1, $f0    is an error: expected an integer register
+//! ```
 
 use std::sync::LazyLock;
 
@@ -41,7 +47,7 @@ impl Mnemonic {
         find_ignoring_case(&MNEMONICS, name)
     }
 
-    /// Whether its last operand is a label or an address.
+    /// Returns whether the last operand is a label or an address.
     fn ends_with_address(self) -> bool {
         match self {
             Self::Machine(op) => {
@@ -52,7 +58,7 @@ impl Mnemonic {
         }
     }
 
-    /// The table's own spelling of `name`.
+    /// Returns the table's own spelling of `name`.
     pub fn spelling(name: &[u8]) -> Option<&'static str> {
         str::from_utf8(MNEMONICS.get_key_value(&*name.to_ascii_lowercase())?.0).ok()
     }
@@ -62,15 +68,16 @@ pub fn find_ignoring_case<T: Copy>(table: &FxHashMap<&[u8], T>, name: &[u8]) -> 
     table.get(name).copied().or_else(|| table.get(&*name.to_ascii_lowercase()).copied())
 }
 
-/// Why operands do not fit.
+/// The reason why the operands do not fit an instruction.
 pub enum Mismatch {
     TooFew,
-    /// The operand of this index is not what is named here.
+    /// The operand at this index should have been what the text describes.
     Wanted(usize, &'static str),
+    /// The operand at this index must lie between these two bounds, inclusive.
     OutOfRange(usize, i64, i64),
 }
 
-/// One word, and the part of an address that it still needs.
+/// One instruction, with the part of an address that must still be put into it.
 struct Encoded {
     instruction: Instruction,
     part: Option<(RelocationKind, Value)>,
@@ -117,7 +124,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Reads the operands and makes at least one word. Says whether the statement was a machine instruction.
+    /// Reads the operands and emits at least one word. Returns whether the statement was a machine instruction.
     fn words_of(
         &mut self,
         mnemonic: Mnemonic,
@@ -175,7 +182,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Makes the one word of `op` with these operands.
+    /// Emits the machine instruction `op` with these operands, if they fit it.
     pub(super) fn machine(&mut self, op: Op, written: &[Written]) -> Result<(), Mismatch> {
         self.encode(op, written).map(|encoded| self.put(encoded))
     }
@@ -188,7 +195,7 @@ impl Assembler<'_> {
                 encoded.instruction = encoded.instruction.with(Field::RD, Reg::RA.number().into());
                 wanted = &wanted[1..];
             }
-            // GNU as writes the machine's divide with `$zero` first, and takes `div a, b` for `div a, a, b`.
+            // GNU as writes the hardware's divide with `$zero` first, and takes `div a, b` for `div a, a, b`.
             (Op::Div | Op::Divu, [Written::Integer(Reg::ZERO), _, _]) => next = 1,
             (Op::Div | Op::Divu, [Written::Integer(first), _])
                 if self.behaviour.divide_is_macro && *first != Reg::ZERO =>
@@ -310,18 +317,18 @@ impl Assembler<'_> {
         self.put(Encoded { instruction, part: None });
     }
 
-    /// `$at`, for an expansion to use.
+    /// Returns the scratch register, and notes that the current expansion has used it.
     pub(super) fn at(&mut self) -> Reg {
         self.borrowed_at = true;
         self.scratch()
     }
 
-    /// `$at`, or the register that `.set at=` has put in its place.
+    /// Returns `$at`, or the register that `.set at=` has put in its place.
     pub(super) fn scratch(&self) -> Reg {
         self.settings.scratch
     }
 
-    /// `op` with these in its register, number and shift operands, in the order written.
+    /// Emits `op` with `values` as its register, code and shift operands, in the order in which they are written.
     pub(super) fn with_fields(&mut self, op: Op, values: &[u8]) {
         let fields = op.operands().iter().map(|operand| match *operand {
             Operand::Integer(field, _)
@@ -339,12 +346,12 @@ impl Assembler<'_> {
         self.with_fields(op, &[first.number(), second.number(), third.number()]);
     }
 
-    /// An instruction of the form `op rt, rs, immediate` or `op rt, immediate(rs)`.
+    /// Emits an instruction of the form `op rt, rs, immediate` or `op rt, immediate(rs)`.
     pub(super) fn with_immediate(&mut self, op: Op, rt: Reg, rs: Reg, immediate: i64) {
         self.with_part(op, rt, rs, RelocationKind::Low, Value::of(immediate));
     }
 
-    /// The same, where the immediate is a part of `value`.
+    /// Emits an instruction of the same forms, whose immediate is the part of `value` that `kind` chooses.
     pub(super) fn with_part(&mut self, op: Op, rt: Reg, rs: Reg, kind: RelocationKind, value: Value) {
         let instruction = Instruction::new(op).with(Field::RT, rt.number().into()).with(Field::RS, rs.number().into());
         self.put(Encoded { instruction, part: Some((kind, value)) });
@@ -396,7 +403,7 @@ impl Assembler<'_> {
     }
 }
 
-/// The instruction or operand that a beginner has probably mistaken for this one.
+/// Suggests the instruction or operand that a beginner probably meant.
 fn usual_slip(name: &str, written: &[Written]) -> Option<String> {
     use Written::{Immediate, Integer};
     Some(match (name, written) {
@@ -412,7 +419,7 @@ fn usual_slip(name: &str, written: &[Written]) -> Option<String> {
     })
 }
 
-/// An operand in words, and an example of it.
+/// Returns a description of an operand, and how it is shown in an instruction's usage.
 fn describe(operand: Operand) -> (&'static str, &'static str) {
     match operand {
         Operand::Integer(Field::RS, _) => ("an integer register", "$rs"),

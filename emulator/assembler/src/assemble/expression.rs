@@ -1,4 +1,8 @@
-//! Expressions, by precedence climbing, with the operators and precedence of GNU as.
+//! Parses and evaluates expressions, with the operators and precedence of GNU as.
+//!
+//! The method is *precedence climbing*. `binary` reads one operand, and then takes operators for as long as they bind
+//! more tightly than the operator to its left, calling itself for each right operand. In `1 + 2 * 3 - 4`, the call for
+//! the right operand of `+` takes `2 * 3`, and returns at the `-`.
 //!
 //! A value is a number, or a symbol plus a number. Two labels of one section may be subtracted.
 
@@ -30,7 +34,7 @@ impl Value {
         Self { number: self.number.wrapping_add(number), ..self }
     }
 
-    /// As a machine word would hold it, so that `0xffffffff` is -1.
+    /// Returns the value as a machine word would hold it, so that `0xffffffff` is -1.
     pub fn in_word(self, span: Span) -> Outcome<Self> {
         if !(-(1 << 31)..1 << 32).contains(&self.number) {
             return Err(Problem::new(span, format!("{} does not fit in 32 bits", self.number)));
@@ -41,7 +45,8 @@ impl Value {
 
 type Arithmetic = fn(i64, i64) -> Option<i64>;
 
-/// Each with its precedence. Of two that begin alike, the longer comes first. A true comparison is -1.
+/// The binary operators, each with its precedence. Of two that begin alike, the longer comes first. As in GNU as, a
+/// true comparison gives -1.
 const OPERATORS: [(&str, u8, Arithmetic); 20] = [
     ("+", 4, |a, b| Some(a.wrapping_add(b))),
     ("-", 4, |a, b| Some(a.wrapping_sub(b))),
@@ -68,10 +73,10 @@ const OPERATORS: [(&str, u8, Arithmetic); 20] = [
 /// An operator, with its precedence.
 type Bond = (&'static str, u8);
 
-/// What stands before the first operand of an expression.
+/// This stands to the left of an expression's first operand, and binds less tightly than any operator.
 const NO_OPERATOR: Bond = ("", 0);
 
-/// Whether `a first b second c` is grouped in one way by GNU as and in the other by C.
+/// Returns whether `a first b second c` is grouped in one way by GNU as and in the other by C.
 fn differs_from_c((first, first_precedence): Bond, (second, second_precedence): Bond) -> bool {
     const LOOSEST_FIRST: [&[&str]; 6] = [&["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]];
     let in_c = |operator| LOOSEST_FIRST.iter().position(|level| level.contains(&operator));
@@ -83,7 +88,7 @@ impl Assembler<'_> {
         self.binary(cursor, NO_OPERATOR, 0, false)
     }
 
-    /// `value`, which was written from `start` on, as a machine word would hold it.
+    /// Returns `value`, whose text begins at `start`, as a machine word would hold it.
     pub(super) fn word_value(&mut self, value: Value, cursor: &Cursor<'_>, start: usize) -> Outcome<Value> {
         value.in_word(cursor.since(start)).or_else(|problem| {
             self.doubt(self.behaviour.cuts_wide_numbers && self.options.is_dialect_given, cursor, problem)?;
@@ -91,7 +96,7 @@ impl Assembler<'_> {
         })
     }
 
-    /// One value of a data list. SPIM and MARS need no commas, so for them `1 -2` is two values.
+    /// Reads one value of a data list. SPIM and MARS need no commas, so for them `1 -2` is two values.
     pub(super) fn list_item(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Value> {
         self.binary(cursor, NO_OPERATOR, 0, self.behaviour.loose_lists)
     }
@@ -102,7 +107,7 @@ impl Assembler<'_> {
         value.constant().ok_or_else(|| self.not_constant(value, cursor.since(start)))
     }
 
-    /// A constant from 0 to `most`.
+    /// Reads a constant from 0 to `max`.
     pub(super) fn bounded(&mut self, cursor: &mut Cursor<'_>, most: u32, what: &str) -> Outcome<u32> {
         cursor.more();
         let (start, number) = (cursor.at, self.constant(cursor)?);
@@ -120,7 +125,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// Whether nothing says, so far, that the file defines `symbol`.
+    /// Returns whether neither this pass nor the previous one has seen a definition of `symbol`.
     pub(super) fn is_unknown(&self, symbol: SymbolId) -> bool {
         self.symbols[symbol].meaning == Meaning::Undefined && self.symbols.guess(symbol) == Meaning::Undefined
     }
@@ -201,7 +206,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// A number, or a numbered label such as `1f`.
+    /// Reads a number, or a numbered label such as `1f`.
     fn number(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Value> {
         let (start, word) = (cursor.at, cursor.word());
         self.clues.rules_out_mars |= matches!(word, [b'0', b'b' | b'B' | b'o', ..]);
@@ -235,7 +240,7 @@ impl Assembler<'_> {
         })
     }
 
-    /// What `symbol`, written at `column`, stands for at this point.
+    /// Returns what `symbol`, written at `column`, stands for at this point.
     fn value_of(&mut self, symbol: SymbolId, column: usize) -> Value {
         let mut meaning = self.symbols[symbol].meaning;
         if meaning == Meaning::Undefined {
@@ -249,7 +254,8 @@ impl Assembler<'_> {
         match meaning {
             Meaning::Number(number) => Value::of(number),
             Meaning::Alias(symbol, number) => Value { symbol: Some(symbol), number },
-            // A name given by `=` may be set again, so a relocation must not refer to it. Its section may be yet to come.
+            // A name given by `=` may be set again, so a relocation refers to its section instead. That section may not
+            // have been started yet.
             Meaning::Label { section, offset } if facts.first_assigned.is_some() && facts.binding.is_none() => {
                 Value { symbol: Some(self.symbols.section_start(section)), number: offset.into() }
             }
@@ -257,7 +263,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// The section and offset of a label, guessed if it is still to come.
+    /// Returns the section and offset of a label. For a label that comes later, they are the previous pass's.
     pub(super) fn place_of(&mut self, symbol: SymbolId) -> Option<(u32, u32)> {
         let mut meaning = self.symbols[symbol].meaning;
         if meaning == Meaning::Undefined {

@@ -1,4 +1,4 @@
-//! After the last pass: settles what the file can settle by itself, and leaves the rest to the linker.
+//! After the last pass, this resolves what the file can resolve by itself, and makes an object for the linker.
 
 use mipskit_isa::Op;
 use rustc_hash::FxHashMap;
@@ -75,7 +75,7 @@ impl Assembler<'_> {
         self.symbols[symbol].binding.is_some_and(|binding| binding != Binding::Local)
     }
 
-    /// Whether the name is of no use outside the file, so that the object need not keep it.
+    /// Returns whether the name is of no use outside the file, so that the object need not keep it.
     pub(super) fn is_temporary(&self, symbol: SymbolId) -> bool {
         let name = &self.symbols.all[symbol.0 as usize].name;
         name.contains(&(MADE_UP as u8))
@@ -84,8 +84,8 @@ impl Assembler<'_> {
                 && !self.is_exported(symbol)
     }
 
-    /// Handwritten code seldom declares its functions, so a label that is called, global or `main` counts as one.
-    /// A function with no size runs to the next.
+    /// Handwritten code seldom declares its functions, so a label that is called, global or `main` counts as one. A
+    /// function with no declared size extends to the next function.
     fn infer_functions(&mut self) {
         let mut called = vec![false; self.symbols.all.len()];
         for section in self.output.sections.iter().filter(|section| section.kind.is_code()) {
@@ -126,7 +126,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// The data of a label without a `.size` runs to the next label, less any padding before that.
+    /// The data of a label without a `.size` extends to the next label, less any padding before that.
     fn infer_data_sizes(&mut self) {
         let sections = &self.output.sections;
         let in_data = |&(section, _): &(u32, u32)| !sections[section as usize].kind.is_code();
@@ -149,8 +149,16 @@ impl Assembler<'_> {
         }
     }
 
-    /// A jump runs only the marks after its label. For a jump through a register or from another file the label is
-    /// unknown, and is taken to be the last at the address that such a jump could name.
+    /// Records which marks each jump skips. A jump runs only the marks that were written after its label:
+    ///
+    /// ```text
+    ///     #@ end       only code that falls through runs this mark
+    /// done:
+    ///     #@ expr      a jump to `done` runs this mark too
+    /// ```
+    ///
+    /// For a jump through a register or from another file, the label is unknown. It is taken to be the last label at
+    /// the address that such a jump could name.
     fn order_marks_and_labels(&mut self) {
         let sections = &self.output.sections;
         if !sections.iter().flat_map(|section| &section.notes.marks).any(|mark| mark.kind == MarkKind::End) {
@@ -187,7 +195,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// A branch within a section needs no linker.
+    /// Fills in each branch that stays within its section, since its distance does not depend on the linker.
     fn resolve_branches(&mut self) {
         for index in 0..self.output.sections.len() {
             let mut relocations = std::mem::take(&mut self.output.sections[index].relocations);

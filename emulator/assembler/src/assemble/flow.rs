@@ -1,4 +1,7 @@
-//! Where control can go from a point of the assembled code, without entering the functions that it calls.
+//! Finds the instructions that control can reach from a point of the assembled code, without entering the functions
+//! that it calls. The search is a depth-first walk, which also notes whether any path returns.
+//!
+//! `guess` uses this to tell how a program must be started, and `mistakes` to tell a whole function from a part of one.
 
 use mipskit_isa::{Class, Field, Flow, Instruction, Op, Reg, Resource};
 use rustc_hash::FxHashSet;
@@ -8,7 +11,7 @@ use super::symbols::SymbolId;
 use crate::notes::at_address;
 use crate::relocation::read_word;
 
-/// A survey gives up after so many instructions.
+/// The search gives up after this many instructions.
 const MAX_REACHED: usize = 20_000;
 const EXIT_CALLS: [u32; 2] = [10, 17];
 
@@ -17,7 +20,7 @@ pub enum Ending {
     /// No path leads to a `jr $ra`.
     Never,
     Returns,
-    /// It returns after taking down a frame that it did not make, so it began inside a function.
+    /// A path returns after it pops a frame that it did not push, so the search began inside a function.
     Unwinds,
 }
 
@@ -26,7 +29,7 @@ pub struct Survey {
     pub reached: FxHashSet<u32>,
 }
 
-/// What is known on arriving at an instruction.
+/// What is known about the path by which the search has arrived at an instruction.
 #[derive(Clone, Copy, Default)]
 struct Path {
     has_made_frame: bool,
@@ -84,7 +87,7 @@ impl Assembler<'_> {
         survey
     }
 
-    /// Gives nothing for a target outside the section.
+    /// Returns the offset of a jump's target, or `None` if that lies outside the section.
     fn jump_target(&self, section: u32, offset: u32, jump: Instruction) -> Option<u32> {
         match at_address(&self.output.sections[section as usize].relocations, offset, |it| it.offset) {
             [relocation, ..] => {

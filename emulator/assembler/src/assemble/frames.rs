@@ -1,4 +1,7 @@
-//! `.cfi_*`, and the `.debug_frame` through which a debugger finds a function's caller (DWARF 5, section 6.4).
+//! Obeys the `.cfi_*` directives, and makes the `.debug_frame` section from them (DWARF 5, section 6.4).
+//!
+//! This *call frame information* tells a debugger how to find a function's caller. For each instruction, it gives the
+//! *canonical frame address* (CFA), which is the value of `$sp` on entry, and says where each register is saved.
 
 use gimli::constants::*;
 use mipskit_isa::{FReg, Reg};
@@ -11,11 +14,12 @@ use super::problem::{Outcome, Problem, Span};
 struct Frame {
     section: u32,
     start: u32,
-    /// The offset that the instructions have reached.
+    /// The offset in the section up to which `instructions` describes the code.
     end: u32,
     instructions: Vec<u8>,
-    /// From the register that defines the frame to the frame's address, and what `.cfi_remember_state` has kept.
+    /// The distance from the frame's base register to the CFA.
     frame_offset: i64,
+    /// The offsets that `.cfi_remember_state` has saved.
     remembered: Vec<i64>,
 }
 
@@ -26,7 +30,7 @@ pub struct Frames {
 }
 
 impl Assembler<'_> {
-    /// Obeys `.cfi_NAME`, if there is such a directive.
+    /// Obeys `.cfi_NAME`, and returns whether there is such a directive.
     pub(super) fn frame_directive(&mut self, name: &[u8], span: Span, cursor: &mut Cursor<'_>) -> Outcome<bool> {
         let (section, here) = (self.output.current, self.output.offset());
         match name {
@@ -57,7 +61,7 @@ impl Assembler<'_> {
         Ok(true)
     }
 
-    /// The offsets are all signed and in bytes, since our common entry has a factor of 1.
+    /// Encodes one directive. All offsets are signed and in bytes, since our common entry has an alignment factor of 1.
     fn frame_instruction(&mut self, name: &[u8], frame: &mut Frame, cursor: &mut Cursor<'_>) -> Outcome<bool> {
         let (operation, registers, has_offset) = match name {
             b"def_cfa" => (DW_CFA_def_cfa_sf, 1, true),
@@ -114,7 +118,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// Only a file that is being debugged gets the section.
+    /// Writes `.debug_frame`, but only if the file has debug information.
     pub(super) fn write_frames(&mut self) {
         let frames = std::mem::take(&mut self.frames.finished);
         if frames.is_empty() || self.output.find(".debug_info").is_none() {
@@ -123,7 +127,7 @@ impl Assembler<'_> {
         let common_entry = self.enter_debug_section(".debug_frame");
         self.output.section().alignment = 4;
         self.frame_entry(|assembler| {
-            // The mark of a common entry; version 1; no augmentation; factors of 1; the return address.
+            // The fields are the id of a common entry, version 1, no augmentation, two factors of 1, and `$ra`.
             assembler.output.push(&[0xff, 0xff, 0xff, 0xff, 1, 0, 1, 1, Reg::RA.number()]);
             assembler.output.push(&[DW_CFA_def_cfa.0, Reg::SP.number(), 0]);
         });

@@ -1,4 +1,4 @@
-//! Telling a program for MARS from one for SPIM, when no dialect is given.
+//! Tells a program for MARS from one for SPIM, when no dialect is given.
 //!
 //! Each dialect takes the syntax of both, so a program is first assembled as SPIM's, and clues are noted on the way. If
 //! they show that only MARS could assemble it, it is assembled again as MARS's. A program that neither simulator would
@@ -27,7 +27,8 @@ const MARS_MNEMONICS: &str = "abs abs.d abs.s add add.d add.s addi addiu addu an
     slti sltiu sltu sne sqrt.d sqrt.s sra srav srl srlv sub sub.d sub.s subi subiu subu sw swc1 swl swr syscall teq \
     teqi tge tgei tgeiu tgeu tlt tlti tltiu tltu tne tnei trunc.w.d trunc.w.s ulh ulhu ulw ush usw xor xori";
 
-/// Both simulators obey the first of these directives. The rest are SPIM's, and MARS skips them without harm.
+/// The directives that work in both simulators. MARS obeys the first ones, and skips the rest, which are SPIM's,
+/// without harm.
 const COMMON_DIRECTIVES: &str = ".text .data .ktext .kdata .byte .half .word .float .double .ascii .asciiz .space \
     .align .globl .extern .set .macro .include .ent .end .frame .mask .fmask .file .option";
 
@@ -37,18 +38,19 @@ pub fn is_mars_mnemonic(name: &[u8]) -> bool {
     find_ignoring_case(&NAMES, name).is_some()
 }
 
+/// The evidence that one file gives about its dialect.
 #[derive(Clone, Copy, Default)]
 pub struct Clues {
-    /// It has what is MARS's alone, such as `.eqv`.
+    /// The file uses something that only MARS has, such as `.eqv`.
     pub is_surely_mars: bool,
-    /// It has what SPIM refuses but others take, such as `ADD`.
+    /// The file uses something that SPIM refuses but others accept, such as `ADD` in capitals.
     pub rules_out_spim: bool,
     pub rules_out_mars: bool,
-    /// It includes a file named `.inc`.
+    /// The file includes another whose name ends in `.inc`.
     includes_helpers: bool,
     pub has_code: bool,
     has_main: bool,
-    /// Started at its first instruction with no caller, as MARS would start it, the file would go wrong.
+    /// The file would go wrong if it were started as MARS starts it: at its first instruction, with no caller.
     needs_caller: bool,
 }
 
@@ -84,7 +86,7 @@ fn needs_caller(files: &[Assembled]) -> bool {
 }
 
 impl Assembler<'_> {
-    /// Whether a clue could still change the guess.
+    /// Returns whether a clue could still change the guess.
     fn wants_clues(&self) -> bool {
         self.behaviour.is_handwritten && !self.clues.rules_out_mars
     }
@@ -102,8 +104,9 @@ impl Assembler<'_> {
         }
     }
 
-    /// MARS's users include `.asm` and `.s` files. One named `.inc` is how cases of any dialect share their macros, so
-    /// what it holds says nothing about a program that has a `main`. `before` are the clues before it was read.
+    /// Notes an `.include`. MARS's users include `.asm` and `.s` files. But test cases of any dialect share their
+    /// macros in files named `.inc`, so the contents of such a file say nothing about a program that has a `main`.
+    /// `before` holds the clues from before the file was read.
     pub(super) fn weigh_inclusion(&mut self, name: &[u8], before: Clues) {
         let Clues { is_surely_mars, rules_out_spim, .. } = before;
         match name.ends_with(b".inc") {

@@ -1,7 +1,14 @@
-//! Text that stands for other text: MARS's `.eqv` and macros, and the macros, `.rept` and `.irp` of GNU as.
+//! Expands text that stands for other text: MARS's `.eqv` and macros, and the macros, `.rept` and `.irp` of GNU as.
 //!
-//! A body is kept as text. Each use rewrites it and feeds it back to the assembler, a line at a time. A macro is of
-//! the MARS kind if it ends with `.end_macro`, and of the GNU kind if it ends with `.endm`.
+//! A body is kept as text. Each use rewrites it and feeds it back to the assembler, a line at a time. A macro is of the
+//! MARS kind if it ends with `.end_macro`, and of the GNU kind if it ends with `.endm`. In a MARS macro, each use also
+//! renames the body's own labels:
+//!
+//! ```text
+//! .macro wait (%r)
+//! again: bnez %r, again        wait ($t0)    =>    again_M0: bnez $t0, again_M0
+//! .end_macro
+//! ```
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -23,7 +30,7 @@ type Text = Vec<u8>;
 type Body = Vec<(Text, Position)>;
 
 struct Parameter {
-    /// For MARS, with its `%` or `$`.
+    /// The name. In a MARS macro, it includes the leading `%` or `$`.
     name: Text,
     default: Text,
     required: bool,
@@ -33,7 +40,7 @@ struct Parameter {
 struct Macro {
     parameters: Vec<Parameter>,
     body: Body,
-    /// For a MARS macro, the labels of its body, which are new in each use.
+    /// The labels that a MARS macro's body defines, which are renamed in each use. A GNU macro has `None`.
     own_labels: Option<FxHashSet<Text>>,
     position: Position,
 }
@@ -72,7 +79,7 @@ impl Macros {
         !self.active.is_empty()
     }
 
-    /// Whether the current line comes from a macro, a repeat or an included file.
+    /// Returns whether the current line comes from a macro, a repeat or an included file.
     pub fn is_nested(&self) -> bool {
         self.depth > 0
     }
@@ -87,7 +94,7 @@ impl Macros {
         names
     }
 
-    /// Where a body began that the file never ended.
+    /// Returns the position of a body that has begun but not ended.
     pub fn unended(&self) -> Option<Position> {
         self.recording.as_ref().map(|recording| recording.position)
     }
@@ -100,7 +107,7 @@ pub enum Step {
     Skip,
 }
 
-/// Reads past a statement's labels, which it gives to `label`, and then the first word.
+/// Reads a statement's labels, passing each to `label`, and returns the first word after them.
 fn first_word<'t>(cursor: &mut Cursor<'t>, mut label: impl FnMut(&'t [u8])) -> &'t [u8] {
     loop {
         let word = cursor.word();
@@ -112,8 +119,8 @@ fn first_word<'t>(cursor: &mut Cursor<'t>, mut label: impl FnMut(&'t [u8])) -> &
     }
 }
 
-/// `text` with its words, outside strings and the comment, replaced. A word may begin with `%`. The result is cut
-/// short once it is past the limit.
+/// Returns `text` with each word outside strings and the comment replaced. A word may begin with `%`. The result is cut
+/// short once it passes the size limit.
 fn replace_words<'r>(text: &[u8], replacement: impl Fn(&[u8]) -> Option<Cow<'r, [u8]>>) -> Text {
     let (mut replaced, mut at) = (Text::new(), 0);
     while at < text.len() && replaced.len() <= MAX_EXPANDED_BYTES {
@@ -131,7 +138,7 @@ fn replace_words<'r>(text: &[u8], replacement: impl Fn(&[u8]) -> Option<Cow<'r, 
     replaced
 }
 
-/// `text` with each `\name` replaced, `\@` by the count of uses, and `\()` by nothing.
+/// Returns `text` with each `\name` replaced by its value, `\@` by the count of uses, and `\()` by nothing.
 fn replace_escapes<'r>(text: &[u8], uses: u32, value: impl Fn(&[u8]) -> Option<&'r [u8]>) -> Text {
     let mut parts = text.split(|&byte| byte == b'\\');
     let mut replaced = parts.next().unwrap_or_default().to_vec();
@@ -150,7 +157,7 @@ fn replace_escapes<'r>(text: &[u8], uses: u32, value: impl Fn(&[u8]) -> Option<&
     replaced
 }
 
-/// The arguments or parameters of a MARS macro. Brackets and commas only keep them apart.
+/// Splits the arguments or parameters of a MARS macro. Brackets and commas only separate them.
 fn mars_arguments(text: &[u8]) -> Vec<&[u8]> {
     let separates = |byte: u8| is_blank(byte) || matches!(byte, b',' | b'(' | b')');
     let (mut arguments, mut cursor) = (Vec::new(), Cursor { line: text, at: 0, end: text.len() });
@@ -166,7 +173,7 @@ fn mars_arguments(text: &[u8]) -> Vec<&[u8]> {
     }
 }
 
-/// The next argument of a GNU macro: up to a comma, or to blanks that lie between two values, outside brackets.
+/// Reads the next argument of a GNU macro. Outside brackets, it ends at a comma, or at blanks between two values.
 fn gnu_argument<'t>(cursor: &mut Cursor<'t>) -> &'t [u8] {
     let is_operator = |byte: u8| b"+-*/<>&|^=:".contains(&byte);
     cursor.peek();
@@ -197,7 +204,7 @@ fn unquoted(argument: &[u8]) -> &[u8] {
     if let [b'"', inside @ .., b'"'] = argument { inside } else { argument }
 }
 
-/// `name`, `name=default`, `name:req` and `name:vararg`.
+/// Parses the parameters of a GNU macro, which have the forms `name`, `name=default`, `name:req` and `name:vararg`.
 fn gnu_parameters(text: &[u8]) -> Vec<Parameter> {
     let (mut parameters, mut cursor) = (Vec::new(), Cursor { line: text, at: 0, end: text.len() });
     while cursor.more() {
@@ -217,7 +224,7 @@ fn gnu_parameters(text: &[u8]) -> Vec<Parameter> {
 }
 
 impl Macro {
-    /// The value of each parameter of a GNU macro.
+    /// Reads the arguments of a GNU macro, and returns the value of each parameter.
     fn gnu_arguments<'t>(&'t self, cursor: &mut Cursor<'t>) -> Outcome<Vec<&'t [u8]>> {
         let mut values: Vec<&[u8]> = self.parameters.iter().map(|parameter| &*parameter.default).collect();
         let mut index = 0;
@@ -253,7 +260,8 @@ impl Macro {
 }
 
 impl Assembler<'_> {
-    /// Sees each statement first, since it may be part of a body, skipped, or due for `.eqv`.
+    /// Looks at each statement before it is assembled. The statement may belong to a body that is being recorded, be
+    /// skipped by an `.if`, or hold names that `.eqv` has defined.
     pub(super) fn preprocess(&mut self, statement: &Cursor<'_>) -> Outcome<Step> {
         if self.macros.recording.is_some() {
             self.record(statement).map(|()| Step::Skip)
@@ -265,7 +273,7 @@ impl Assembler<'_> {
         } else {
             let mut cursor = statement.clone();
             let word = first_word(&mut cursor, |_| {});
-            // The name that `.eqv` defines is not replaced, so that a second definition can be told.
+            // The name that `.eqv` defines is not replaced, so that a second definition of it can be recognised.
             let kept = if word.eq_ignore_ascii_case(b".eqv") { (cursor.word(), cursor.at).1 } else { statement.at };
             let Some(replaced) = self.replace_equivalents(&statement.line[kept..statement.end], statement)? else {
                 return Ok(Step::Run);
@@ -275,7 +283,8 @@ impl Assembler<'_> {
         }
     }
 
-    /// `text` with each name that `.eqv` has defined replaced, if it has any. A replacement may hold such names too.
+    /// Replaces each name in `text` that `.eqv` has defined, again and again, since a replacement may hold such names
+    /// too. Returns `None` if there is nothing to replace.
     fn replace_equivalents(&mut self, text: &[u8], statement: &Cursor<'_>) -> Outcome<Option<Text>> {
         let (mut result, span) = (None::<Text>, statement.at..statement.end);
         for _ in 0..MAX_DEPTH {
@@ -316,7 +325,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn begin_repeat(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
-        // The body is taken even after a bad count, so that `.endr` is not a second error.
+        // The body is recorded even after a bad count, so that `.endr` is not a second error.
         let count = self.size(cursor);
         self.begin_body(Purpose::Repeat(*count.as_ref().unwrap_or(&0))).and(count.map(drop))
     }
@@ -354,7 +363,7 @@ impl Assembler<'_> {
         };
         let ends = closes && recording.inner_bodies == 0;
         recording.inner_bodies = (recording.inner_bodies + u32::from(opens)).saturating_sub(closes.into());
-        // A whole line is kept where it can be, for the sake of its mark and of messages.
+        // A whole line is kept where possible, so that it keeps its mark and messages can show it.
         let start = if statement.line[..statement.at].iter().all(|&byte| is_blank(byte)) { 0 } else { statement.at };
         let end = match statement.line.get(statement.end) {
             _ if ends => cursor.at - word.len(),
@@ -457,7 +466,7 @@ impl Assembler<'_> {
             (chosen, arguments)
         };
         cursor.at = cursor.end;
-        // Without conditions, which MARS lacks, recursion could never end.
+        // MARS has no conditional assembly, so recursion in one of its macros could never end.
         if chosen.own_labels.is_some() && self.macros.active.iter().any(|active| Rc::ptr_eq(active, chosen)) {
             return Err(self.stop(span, format!("the macro `{}` uses itself", lossy(name))));
         }
@@ -492,7 +501,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Counts text that macros or `.include` bring in against the limits.
+    /// Adds the text that a macro or `.include` brings in to the totals, and fails if they pass their limits.
     pub(super) fn spend(&mut self, lines: usize, bytes: usize, span: Span) -> Outcome {
         let macros = &mut self.macros;
         macros.expanded_lines = macros.expanded_lines.saturating_add(lines);
@@ -504,7 +513,7 @@ impl Assembler<'_> {
         Err(self.stop(span, format!("macros, repeats and includes expand to more than {limit}")))
     }
 
-    /// Reads other lines in the middle of a statement.
+    /// Runs `read`, which assembles other lines in the middle of a statement, and then restores the current position.
     pub(super) fn nested(&mut self, span: Span, read: impl FnOnce(&mut Self)) -> Outcome {
         if self.macros.depth >= MAX_DEPTH {
             return Err(self.stop(span, format!("macros and includes nest more than {MAX_DEPTH} deep")));

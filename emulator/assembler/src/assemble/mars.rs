@@ -1,6 +1,7 @@
 //! MARS's expansions of the pseudo-instructions that take an address.
 //!
-//! They are longer than need be, and kept word for word: hardware courses dump them, and graders count them.
+//! They are longer than they need to be, but we match them word for word, because hardware courses dump the words and
+//! graders count them.
 
 use mipskit_isa::{Op, Reg};
 
@@ -12,7 +13,8 @@ use super::pseudo::Pseudo;
 use crate::relocation::RelocationKind::{High, Low, Upper};
 
 impl Assembler<'_> {
-    /// `has_offset` tells `0($t0)` from `($t0)`. Gives `None` where the usual expansion is MARS's too, or MARS's is wrong.
+    /// Expands `pseudo` as MARS does. `has_offset` tells `0($t0)` from `($t0)`. Returns `None` where the usual
+    /// expansion is MARS's too, or where MARS's is wrong.
     pub(super) fn expand_as_mars(&mut self, pseudo: Pseudo, written: &[Written], has_offset: bool) -> Option<()> {
         let (data, offset, base) = match *written {
             [data, Immediate(address)] => (data, address, Reg::ZERO),
@@ -60,7 +62,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// A load or store at an offset that has 16 bits only if it has no sign.
+    /// Emits a load or store whose offset fits in 16 bits only as an unsigned number.
     pub(super) fn unsigned_access(&mut self, op: Op, data: Reg, offset: Value, base: Reg) {
         self.with_part(Op::Ori, self.scratch(), Reg::ZERO, Low, offset);
         self.add_base(base);

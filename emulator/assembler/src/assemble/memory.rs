@@ -1,4 +1,11 @@
-//! Expansions that work with addresses: `la`, loads and stores at a label or a far offset, and those of several parts.
+//! Expands the instructions that work with addresses: `la`, loads and stores at a label or a far offset, and accesses
+//! that take several instructions.
+//!
+//! ```text
+//! lw $t0, x($t1)    =>    lui  $at, %hi(x)
+//!                         addu $at, $at, $t1
+//!                         lw   $t0, %lo(x)($at)
+//! ```
 
 use mipskit_isa::{Access, Field, Op, Operand, Reg};
 
@@ -12,17 +19,17 @@ use crate::relocation::RelocationKind::{High, Low};
 /// An access that takes two instructions.
 #[derive(Clone, Copy)]
 pub enum Compound {
-    /// An unaligned word, by its left and right parts.
+    /// An unaligned word. The two operations access its left and right parts.
     Word(Op, Op),
-    /// An unaligned half, whose upper byte is loaded by this.
+    /// An unaligned halfword. The operation loads its upper byte.
     LoadHalf(Op),
     StoreHalf,
-    /// A register and the next.
+    /// Two words, for a register and the next one.
     Pair(Op),
 }
 
 impl Assembler<'_> {
-    /// Whether `offset` fits in an instruction, as every label does in a compact memory map.
+    /// Returns whether `offset` fits in an instruction, as every label does in a compact memory map.
     pub(super) fn is_near(&self, offset: Value) -> bool {
         offset.constant().map_or(self.options.memory.is_compact(), fits_signed)
     }
@@ -41,13 +48,13 @@ impl Assembler<'_> {
         }
     }
 
-    /// A load or store whose address may be anything. `None` if `data` does not suit `op`.
+    /// Emits a load or store at any address. Returns `None` if `data` does not suit `op`.
     pub(super) fn load_or_store(&mut self, op: Op, data: Written, offset: Value, base: Reg) -> Option<()> {
         let number = match (op.operands()[0], data) {
             (Operand::Integer(..) | Operand::Single(..), Written::Integer(register)) => register.number(),
             (Operand::Single(..), Written::Float(register)) => register.number(),
             (Operand::Double(..), Written::Float(register)) if register == register.even() => register.number(),
-            // SPIM lets a double start at an odd register, which the machine's own load does not.
+            // SPIM lets a double start at an odd register, which the hardware's own load does not allow.
             (Operand::Double(..), Written::Float(register)) if self.behaviour.doubles_move_as_words => {
                 let single = if op == Op::Ldc1 { Op::Lwc1 } else { Op::Swc1 };
                 self.compound_access(Compound::Pair(single), Reg::new(register.number()), offset, base);
@@ -62,7 +69,7 @@ impl Assembler<'_> {
         Some(())
     }
 
-    /// `op` with `data` in field rt.
+    /// Emits the load or store `op`, with `data` in its `rt` field.
     pub(super) fn access(&mut self, op: Op, data: u8, offset: Value, base: Reg) {
         let data = Reg::new(data);
         if self.is_near(offset) {
@@ -107,7 +114,8 @@ impl Assembler<'_> {
             }
             Compound::StoreHalf => {
                 self.with_immediate(Op::Sb, data, base, offset);
-                // If `$at` holds the address, the data is turned round in place and turned back.
+                // If `$at` holds the address, there is no scratch register, so the data is rotated in place and then
+                // back.
                 let upper = if base == self.scratch() { data } else { self.at() };
                 self.with_fields(if upper == data { Op::Rotr } else { Op::Srl }, &[upper.number(), data.number(), 8]);
                 self.with_immediate(Op::Sb, upper, base, offset + 1);

@@ -1,4 +1,5 @@
-//! What mipsy adds to SPIM's instructions: those that work the stack, and a constant in place of any source register.
+//! Expands what mipsy adds to SPIM's instructions: the stack instructions, and a constant in place of any source
+//! register.
 
 use mipskit_isa::{Op, Reg};
 
@@ -36,7 +37,7 @@ impl Assembler<'_> {
                 self.stack_form(Stack::Push, Reg::FP);
                 self.with_registers(Op::Addu, Reg::FP, Reg::ZERO, Reg::SP);
             }
-            // mipsy takes one instruction less by loading `$fp` from below the stack, which the checker would report.
+            // mipsy saves an instruction by loading `$fp` from below the stack, which the checker would report.
             Stack::End => {
                 self.with_registers(Op::Addu, Reg::SP, Reg::ZERO, Reg::FP);
                 self.stack_form(Stack::Pop, Reg::FP);
@@ -53,7 +54,8 @@ impl Assembler<'_> {
         }
     }
 
-    /// Puts `$at` in the place of a constant that stands where only mipsy allows one, and says whether there was one.
+    /// If a constant stands where only mipsy allows one, loads it into `$at` and makes that the operand. Returns
+    /// whether it did so.
     pub(super) fn load_misplaced_constant(&mut self, mnemonic: Mnemonic, written: &mut [Written]) -> bool {
         use Mnemonic::Machine;
         use Op::*;

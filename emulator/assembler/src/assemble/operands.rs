@@ -1,4 +1,4 @@
-//! Operands as they are written, before it is known what the instruction wants.
+//! Parses operands as they are written, before it is known what the instruction wants.
 
 use mipskit_isa::{FReg, Reg};
 use smallvec::SmallVec;
@@ -15,9 +15,9 @@ pub enum Written {
     Integer(Reg),
     Float(FReg),
     Condition(u8),
-    /// An immediate or a label, already cut to 32 bits.
+    /// An immediate or a label, already truncated to 32 bits.
     Immediate(Value),
-    /// `%hi(value)` and its like.
+    /// A part of an address, such as `%hi(value)`.
     Part(RelocationKind, Value),
     /// `offset(base)`
     Memory(Value, Reg),
@@ -37,7 +37,8 @@ fn register(name: &[u8]) -> Option<Written> {
     name.starts_with(b"$").then(|| register_by_any_name(name))?
 }
 
-/// A register written without its `$`, as some courses' versions of MARS allow. A bare number is never one.
+/// Recognises a register without its `$`, which some courses' versions of MARS allow. A bare number is never a
+/// register.
 fn bare_register(name: &[u8]) -> Option<Written> {
     name.first().is_some_and(u8::is_ascii_lowercase).then(|| register_by_any_name(name))?
 }
@@ -53,7 +54,7 @@ pub fn is_register(name: &[u8]) -> bool {
     register(name).is_some()
 }
 
-/// What to say of `name`, which stands where a register should.
+/// Returns a hint about `name`, which stands where a register should.
 pub fn suggest_register(name: &str) -> Option<String> {
     let lower_case = name.to_ascii_lowercase();
     let bare = lower_case.trim_start_matches('$');
@@ -104,8 +105,9 @@ impl Assembler<'_> {
         Ok(operands)
     }
 
-    /// Turns each operand such as `t0`, which has been read as a label, into a register. Programs do have labels such as
-    /// `s1` and `zero`, so it stays one where the instruction wants an address, and beside registers that have a `$`.
+    /// Turns each operand such as `t0`, which has been read as a label, into a register. Programs do have labels such
+    /// as `s1` and `zero`. So the name stays a label where the instruction wants an address, and also where it is a
+    /// defined label and another operand has a `$`.
     pub(super) fn read_bare_registers(&mut self, operands: &mut Operands, ends_with_address: bool, line: &[u8]) {
         let count = operands.written.len().saturating_sub(ends_with_address.into());
         for (written, span) in operands.written[..count].iter_mut().zip(&operands.spans) {
@@ -119,7 +121,8 @@ impl Assembler<'_> {
         }
     }
 
-    /// Whether the `(` at the cursor holds a register, and not an expression. `(sp)` does, among other such names.
+    /// Returns whether the `(` at the cursor opens a base register, and not an expression. A bare name such as `(sp)`
+    /// counts as a register only in code that writes other registers without `$`.
     fn opens_base(&self, cursor: &Cursor<'_>, first_operand: Option<&Span>) -> bool {
         let mut inside = Cursor { at: cursor.at + 1, ..*cursor };
         let name = inside.word();
@@ -156,7 +159,7 @@ impl Assembler<'_> {
         Ok(if cursor.peek() == b'(' { Written::Memory(value, base(cursor)?) } else { Written::Immediate(value) })
     }
 
-    /// `%hi(value)`. A number added after the bracket goes inside it, as in GNU as.
+    /// Reads an operand such as `%hi(value)`. A number that is added after the bracket goes inside it, as in GNU as.
     fn part(&mut self, cursor: &mut Cursor<'_>) -> Outcome<(RelocationKind, Value)> {
         let start = cursor.at;
         cursor.at += 1;

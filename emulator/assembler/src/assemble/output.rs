@@ -1,4 +1,5 @@
-//! The sections as they grow, with the labels and marks that wait for what comes next.
+//! The output of a pass: the sections as they grow, with the labels and marks that wait for the next instruction or
+//! data.
 
 use rustc_hash::FxHashMap;
 
@@ -15,18 +16,18 @@ pub struct Output {
     pub sections: Vec<Section>,
     /// The symbol at the start of each section.
     starts: Vec<SymbolId>,
-    /// For a name that `.data ADDRESS` has used several times, the latest.
+    /// Maps a name to its section. If `.data ADDRESS` has started several of one name, this has the latest.
     by_name: FxHashMap<String, u32>,
     pub current: u32,
     pub previous: u32,
-    /// What `.pushsection` has put by.
+    /// The current and previous sections that each `.pushsection` has saved.
     pub pushed: Vec<(u32, u32)>,
     /// The labels at the current offset, which move along if padding follows.
     pub fresh_labels: Vec<SymbolId>,
     waiting_marks: Vec<(MarkKind, Position)>,
-    /// For each gap that alignment has left, its section and end lead to its start.
+    /// Maps the section and end of each gap that alignment has left to the gap's start.
     pub paddings: FxHashMap<(u32, u32), u32>,
-    /// Off after `.align 0`.
+    /// Data is aligned to its size automatically, until `.align 0` turns this off.
     pub aligns_data: bool,
     /// The last instruction has a delay slot, which the author must fill.
     pub slot_is_open: bool,
@@ -79,7 +80,7 @@ impl Output {
         (self.aligns_data, self.slot_is_open) = (true, false);
     }
 
-    /// Appends without a check of the limits, for a few bytes at a time.
+    /// Appends a few bytes, without checking the size limits.
     pub fn push(&mut self, bytes: &[u8]) {
         let section = &mut self.sections[self.current as usize];
         let stored = section.bytes.len();
@@ -116,7 +117,7 @@ impl Assembler<'_> {
         index
     }
 
-    /// Resumes the section called `name`, or starts it. An address always starts a new one.
+    /// Resumes the section called `name`, or starts it. A fixed address always starts a new section.
     pub(super) fn enter(&mut self, name: &str, kind: SectionKind, fixed_address: Option<u32>) {
         let index = self.output.find(name).filter(|_| fixed_address.is_none()).unwrap_or_else(|| {
             let index = self.add_section(Section { fixed_address, ..Section::new(name, kind) });
@@ -126,7 +127,7 @@ impl Assembler<'_> {
         self.output.switch_to(index);
     }
 
-    /// Refuses a file that `stored` more bytes, and `zeros` after them, would take past a limit.
+    /// Fails if `stored` more bytes, and then `zeros` zeros, would take the file past a size limit.
     pub(super) fn make_room(&mut self, stored: u64, zeros: u64, span: Span) -> Outcome {
         let section = self.output.section();
         let skipped = if stored > 0 { u64::from(section.size) - section.bytes.len() as u64 } else { 0 };
@@ -174,7 +175,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// A word of data that holds an address.
+    /// Emits a word of data that holds an address.
     pub(super) fn emit_address(&mut self, kind: RelocationKind, symbol: SymbolId, addend: i64, span: Span) -> Outcome {
         self.make_room_for_data(4, span)?;
         if self.output.section().kind != SectionKind::Debug {
@@ -185,7 +186,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Pads to a multiple of `alignment`, a power of two, and gives the length of the padding.
+    /// Pads to a multiple of `alignment`, which is a power of two, and returns the length of the padding.
     pub(super) fn align(&mut self, alignment: u32, moves_labels: bool, span: Span) -> Outcome<u32> {
         let section = self.output.section();
         section.alignment = section.alignment.max(alignment);
@@ -222,7 +223,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `name = value`, which may be done again.
+    /// Obeys `name = value`. Unlike a label, such a name may be defined again.
     pub(super) fn assign(&mut self, name: &[u8], value: Value, span: Span) -> Outcome {
         self.clues.rules_out_mars = true;
         if name == b"." {
@@ -247,7 +248,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `.org`: skips forward to an offset in the current section.
+    /// Skips forward to an offset in the current section, as `.org` does.
     pub(super) fn move_to(&mut self, target: Value, span: Span) -> Outcome {
         let base = match target.symbol {
             Some(symbol) => self.place_of(symbol).filter(|place| place.0 == self.output.current).map(|place| place.1),
@@ -258,7 +259,7 @@ impl Assembler<'_> {
         self.emit_repeated(&[0], gap, span)
     }
 
-    /// A mark that belongs to the next instruction.
+    /// Keeps a mark until the next instruction, to which it belongs.
     pub(super) fn await_instruction(&mut self, mark: MarkKind) {
         self.output.waiting_marks.push((mark, self.mark_position()));
     }
@@ -272,7 +273,7 @@ impl Assembler<'_> {
         self.output.section().notes.assembly_lines.push(row);
     }
 
-    /// Records where the instruction that comes next was written, and gives it the marks that wait.
+    /// Records where the next instruction was written, and attaches the waiting marks to it.
     pub(super) fn begin_instruction(&mut self, span: Span) -> Outcome {
         self.align(4, true, span.clone())?;
         self.make_room_for_data(4, span)?;

@@ -1,4 +1,4 @@
-//! What is wrong with a statement, and the list of all that is wrong with a file.
+//! A [`Problem`] says what is wrong with one statement, and a [`Report`] collects the errors and warnings of a file.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ const MAX_SHOWN_BYTES: usize = 1 << 20;
 /// The flag of a warning that MARS gives too, and that its option `we` therefore makes an error.
 pub const MARS_WARNS_TOO: &str = "mars";
 
-/// Bytes of the current line.
+/// A range of bytes in the current line.
 pub type Span = Range<usize>;
 pub type Outcome<T = ()> = Result<T, Box<Problem>>;
 
@@ -51,7 +51,8 @@ impl Problem {
         self
     }
 
-    /// A character pasted from a slide or a word processor explains a failed statement better than the parser can.
+    /// Looks for a character that was pasted from a slide or a word processor. Such a character explains a failed
+    /// statement better than the parser can.
     fn pasted_character(statement: &Cursor<'_>) -> Option<Box<Self>> {
         let (text, mut at) = (&statement.line[..statement.end], statement.at);
         while at < text.len() {
@@ -109,7 +110,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// Further errors are only counted, and need no suggestions.
+    /// Returns whether further errors are only counted, and so need no suggestions.
     pub fn is_full(&self) -> bool {
         self.errors >= MAX_SHOWN || self.errors > 0 && self.shown_bytes > MAX_SHOWN_BYTES
     }
@@ -127,7 +128,7 @@ impl Report {
         }
     }
 
-    /// In the order of their lines, if they are all in one file.
+    /// Returns the diagnostics, sorted by line if they are all in one file.
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
         let file = |diagnostic: &Diagnostic| diagnostic.excerpt.as_ref().map(|at| at.file.clone());
         if self.diagnostics.windows(2).all(|pair| file(&pair[0]) == file(&pair[1])) {
@@ -151,7 +152,7 @@ impl Assembler<'_> {
         self.tell(Severity::Warning, statement.line, problem);
     }
 
-    /// Warns of doubtful input that the dialect takes, and otherwise refuses it.
+    /// Reports doubtful input. It is a warning if the dialect accepts the input, and otherwise an error.
     pub(super) fn doubt(&mut self, is_taken: bool, statement: &Cursor<'_>, problem: Box<Problem>) -> Outcome {
         if !is_taken {
             return Err(problem);
@@ -160,7 +161,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Ends the reading of the file with the error that is returned.
+    /// Stops the reading of the file, and returns the error that says why.
     pub(super) fn stop(&mut self, span: Span, message: impl Into<String>) -> Box<Problem> {
         self.report.stopped = true;
         Problem::new(span, message)
@@ -186,7 +187,7 @@ impl Assembler<'_> {
         self.report.add(Severity::Warning, || Diagnostic::error(message).at(self.sources.excerpt(position)).help(help));
     }
 
-    /// An error that shows only when its statement is long past.
+    /// Reports an error that is found only after its statement has been assembled.
     pub(super) fn fail_at(&mut self, position: Position, message: String, help: Option<String>) {
         let at = || self.sources.excerpt(position);
         self.report.add(Severity::Error, || Diagnostic { help, ..Diagnostic::error(message).at(at()) });

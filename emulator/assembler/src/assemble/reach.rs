@@ -1,4 +1,15 @@
-//! Branches and jumps that cannot reach their labels on the hardware, but that SPIM or MARS assembles.
+//! Handles branches and jumps that cannot reach their labels on the hardware, but that SPIM or MARS assembles.
+//!
+//! A far branch is *relaxed* into a near branch to an indirect jump. That moves the code after it, so it takes another
+//! pass.
+//!
+//! ```text
+//! beq $t0, $t1, far    =>         beq $t0, $t1, 1f
+//!                                 b   2f
+//!                              1: la  $at, far
+//!                                 jr  $at
+//!                              2:
+//! ```
 
 use mipskit_isa::{Field, Instruction, Op, Reg};
 
@@ -13,7 +24,8 @@ use crate::object::{Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind, read_word, write_word};
 
 impl Assembler<'_> {
-    /// Notes each label that a branch of this pass could not reach, and says whether another pass must stretch one.
+    /// Notes each label that a branch of this pass could not reach. Returns whether any is new, so that another pass is
+    /// needed.
     pub(super) fn finds_far_branches(&mut self) -> bool {
         if !self.behaviour.branches_leave_segments || self.options.delay_slots != DelaySlots::None {
             return false;
@@ -36,8 +48,8 @@ impl Assembler<'_> {
         self.symbols.far_labels.len() > known
     }
 
-    /// If the word at `last` is a branch to such a label, it goes to a jump through `$at` instead. MARS keeps all the
-    /// bits of a branch's distance, so there the branch simply works.
+    /// Relaxes the word at `last`, if it is a branch to a far label. MARS itself keeps all the bits of a branch's
+    /// distance, so there the branch simply works.
     pub(super) fn stretch_branch(&mut self, last: u32, span: Span, cursor: &Cursor<'_>) {
         let (index, far_labels) = (self.output.current, &self.symbols.far_labels);
         let is_far = |it: &mut Relocation| {
@@ -55,7 +67,8 @@ impl Assembler<'_> {
         self.warn(cursor, problem.help("load the address with `la`, and use `jr`"));
     }
 
-    /// SPIM only complains of a jump between user and kernel code, which no `j` can make, and runs the program.
+    /// Replaces each jump between user and kernel code with `break`. No `j` can reach so far, but SPIM only complains,
+    /// and runs the program.
     pub(super) fn disarm_far_jumps(&mut self) {
         if !self.behaviour.tolerates_far_jumps {
             return;

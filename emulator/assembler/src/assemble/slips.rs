@@ -1,4 +1,4 @@
-//! Warnings of slips in handwritten code that assembles and then does something else than its author meant.
+//! Warns of beginners' mistakes: handwritten code that assembles, but does not do what its author meant.
 
 use mipskit_isa::{Access, Flow, Instruction, Op, Operand, Reg};
 use rustc_hash::FxHashSet;
@@ -14,20 +14,21 @@ use crate::behaviour::Start;
 use crate::notes::{at_address, row_at};
 use crate::{DelaySlots, Position};
 
-/// Each takes a survey of its target, and a compiler's dead code may hold thousands.
+/// Each suspect jump needs a search from its target, and a compiler's dead code may hold thousands of them.
 const MAX_SUSPECT_JUMPS: usize = 50;
 
-/// What has been seen so far, to be judged when the whole file is known.
+/// The evidence so far, which is judged when the whole file is known.
 #[derive(Default)]
 pub struct Slips {
-    /// The last instruction, not counting `nop`, was this `j`, and no label has come since.
+    /// The target and position of the last instruction other than `nop`, if it was a `j` and no label has come since.
     last_jump: Option<(SymbolId, Position)>,
-    /// Each of these is followed by an instruction that nothing can reach.
+    /// The jumps that are followed by an instruction that nothing can reach.
     suspect_jumps: Vec<(SymbolId, Position)>,
     /// The last instruction was a branch under `.set noreorder`, in a file that has no delay slots.
     is_slot_meant: bool,
     has_warned_of_slot: bool,
-    /// Labels of data among code, each with whether it could be a table of numbers or an encoded instruction.
+    /// The labels of data among the code. The flag is set if the data could be a table of numbers or an encoded
+    /// instruction.
     data_in_code: Vec<(SymbolId, bool)>,
 }
 
@@ -42,7 +43,7 @@ impl Assembler<'_> {
         self.behaviour.is_handwritten && !self.options.overlooks_slips
     }
 
-    /// Data is about to be stored. `is_text_or_room` is set for a string and for `.space`.
+    /// Notes that data is about to be emitted. `is_string_or_space` is set for a string and for `.space`.
     pub(super) fn note_data(&mut self, is_text_or_room: bool) {
         if self.output.in_code() && self.behaviour.is_handwritten {
             self.clues.rules_out_mars = true;
@@ -51,7 +52,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// Looks at the statement that has just been assembled, whose last word is at `last`.
+    /// Checks the statement that has just been assembled, whose last word is at `last`.
     pub(super) fn review_instruction(&mut self, last: u32, operands: &Operands, cursor: &Cursor<'_>) {
         let is_wanted = self.behaviour.is_handwritten;
         let Some(instruction) = is_wanted.then(|| self.instruction_at(self.output.current, last)).flatten() else {
@@ -79,7 +80,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// This needs the relocations of the branches.
+    /// Gives the warnings that need the whole file. The branches must still have their relocations.
     pub(super) fn warn_of_slips(&mut self) {
         self.warn_of_code_above_main();
         if self.warns_of_slips() {
@@ -89,7 +90,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// The labels that an instruction names, of those for which `is_wanted` holds.
+    /// Returns the labels that are named by the instructions for which `is_wanted` holds.
     fn named_by(&self, is_wanted: fn(Op) -> bool) -> FxHashSet<u32> {
         let code = (0..).zip(&self.output.sections).filter(|(_, section)| section.kind.is_code());
         let uses = code.flat_map(|(index, section)| section.relocations.iter().map(move |it| (index, it)));
@@ -136,7 +137,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// A `j` was meant for a call if code follows that only a return could reach, and its target is a whole function.
+    /// A `j` was meant to be a call if its target is a whole function, and only a return could reach the code after it.
     fn warn_of_jumps_to_functions(&mut self) {
         let suspects = std::mem::take(&mut self.slips.suspect_jumps);
         let called = if suspects.is_empty() { FxHashSet::default() } else { self.named_by(Op::links) };
@@ -178,7 +179,7 @@ impl Assembler<'_> {
     }
 }
 
-/// Whether the statement names `$zero` as its destination, and is none of the usual ways to do nothing.
+/// Returns whether the statement names `$zero` as its destination, and is not one of the usual ways to do nothing.
 fn writes_zero(last: Instruction, written: &[Written]) -> bool {
     let is_zero = |operand: &Written| [Written::Integer(Reg::ZERO), Written::Immediate(Value::of(0))].contains(operand);
     let has_no_effect = written.iter().all(is_zero) || last.op == Op::Sll && last.rt() == Reg::ZERO;

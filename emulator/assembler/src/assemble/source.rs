@@ -1,4 +1,4 @@
-//! The files of one assembly: their names and text, `.include`, and telling which dialect a file is in.
+//! Keeps the names and text of the files of one assembly, obeys `.include`, and detects a file's dialect.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -15,7 +15,7 @@ use super::strings::operand_string_end;
 use crate::{Dialect, Position};
 
 pub struct Sources<'a> {
-    /// The file itself, then what it includes and what `.file` names.
+    /// The first name is the file's own. The others come from `.include` and `.file`.
     pub names: Vec<String>,
     numbers: FxHashMap<String, u32>,
     texts: FxHashMap<u32, Rc<Cow<'a, [u8]>>>,
@@ -45,7 +45,7 @@ impl<'a> Sources<'a> {
         &self.names[file as usize]
     }
 
-    /// Underlines the word at `position`.
+    /// Returns an excerpt that underlines the word at `position`.
     pub fn excerpt(&self, position: Position) -> Excerpt {
         let name = self.name(position.file);
         let text = self.texts.get(&position.file);
@@ -69,7 +69,7 @@ fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// The text with no `/* */` comments, its lines and columns unmoved; or a line and a reason.
+/// Replaces `/* */` comments with blanks, so that lines and columns do not move. An error gives a line and a reason.
 fn clean(source: &[u8]) -> Result<Cow<'_, [u8]>, (u32, &'static str)> {
     let mut text = Cow::Borrowed(source);
     if memchr(b'\n', &text).is_none() {
@@ -88,7 +88,8 @@ fn line_of(text: &[u8], offset: usize) -> u32 {
     memchr::memchr_iter(b'\n', &text[..offset]).count() as u32 + 1
 }
 
-/// Also blanks the zero bytes that clang writes in `#` comments. Fails with the start of a comment that never ends.
+/// Blanks each `/* */` comment, and the zero bytes that clang writes in `#` comments. Fails with the start of a comment
+/// that never ends.
 fn blank_comments(text: &mut [u8]) -> Result<(), usize> {
     let (mut at, mut line_end) = (0, 0);
     while at < text.len() {
@@ -114,9 +115,11 @@ fn blank_comments(text: &mut [u8]) -> Result<(), usize> {
 }
 
 impl Dialect {
-    /// The first look that `--dialect auto` takes at a file: `Gnu` if it has `.module`, `.nan`, or both `__start` and
-    /// `.set noreorder`. [`crate::guess_dialect`] then tells SPIM's from MARS's.
-    /// If any file or object of a program is `Gnu`, assemble all with [`crate::DelaySlots::Padded`].
+    /// Takes the first look that `--dialect auto` takes at a file. The result is `Gnu` if the file has `.module`,
+    /// `.nan`, or both `__start` and `.set noreorder`. Otherwise it is `Spim`, and [`crate::guess_dialect`] then tells
+    /// SPIM from MARS.
+    ///
+    /// If any file or object of a program is `Gnu`, all its files must be assembled with [`crate::DelaySlots::Padded`].
     pub fn detect(source: &[u8]) -> Self {
         let Ok(text) = clean(source) else { return Self::Spim };
         let has = |word: &[u8], fits: fn(&[u8], &[u8]) -> bool| {
@@ -130,7 +133,8 @@ impl Dialect {
     }
 }
 
-/// Whether the first two words of some statement on `line`, or of what follows a label there, fit.
+/// Returns whether `fits` accepts the first two words of some statement on `line`, or the two words after one of its
+/// labels.
 fn has_statement(line: &[u8], fits: fn(&[u8], &[u8]) -> bool) -> bool {
     let mut statement = Cursor::statement(line, 0);
     loop {
@@ -187,7 +191,7 @@ impl Assembler<'_> {
         self.emit(&bytes, cursor.since(start))
     }
 
-    /// Looks beside the including file, then in the include folders.
+    /// Looks for a file beside the including file, and then in the include folders.
     fn find_file(&mut self, name: &[u8], cursor: &Cursor<'_>, start: usize, is_text: bool) -> Outcome<u32> {
         let name = lossy(name);
         let beside = Path::new(self.sources.name(self.written_at.file)).parent().unwrap_or(Path::new(""));

@@ -1,4 +1,4 @@
-//! From a line to its statements, and from a statement to whoever assembles it.
+//! Splits a line into statements, and hands each statement to the module that assembles it.
 //!
 //! ```text
 //! line      = statement { ";" statement } [ "#" comment ]
@@ -18,7 +18,8 @@ use super::problem::{Outcome, Problem};
 use crate::suggest::did_you_mean;
 use crate::{MarkKind, Position};
 
-/// A file with more unknown instructions is not assembly. Other errors may go away in the next pass, so they are all read.
+/// A file with more unknown instructions than this is not assembly, so reading stops. Other errors have no such limit,
+/// because they may go away in the next pass.
 const MAX_UNKNOWN_WORDS: u32 = 1000;
 
 impl Assembler<'_> {
@@ -78,7 +79,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// An instruction takes the `mark` that is in its comment.
+    /// Assembles one statement. An instruction takes `mark`, which comes from the comment on its line.
     fn statement(&mut self, cursor: &mut Cursor<'_>, mark: &mut Option<MarkKind>) -> Outcome {
         let word = loop {
             if !cursor.more() {

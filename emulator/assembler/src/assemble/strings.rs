@@ -1,25 +1,25 @@
-//! Strings and characters, whose escapes and endings each dialect reads in its own way.
+//! Reads strings and characters. Each dialect has its own rules for their escapes and endings.
 
 use super::Assembler;
 use super::cursor::{Cursor, is_blank, literal_end};
 use super::problem::{Outcome, Problem};
 use crate::behaviour::Escapes;
 
-/// A string as it was read, with what is doubtful about it.
+/// A string as it was read, with anything that is doubtful about it.
 #[derive(Default)]
 struct Literal {
     bytes: Vec<u8>,
     is_closed: bool,
     ends_with_escape: bool,
     has_line_break: bool,
-    /// It has an escape such as `\033` or `\x1b`, which MARS would garble.
+    /// The string has an escape such as `\033` or `\x1b`, which MARS would garble.
     has_character_code: bool,
-    /// Where the first backslash is that was left out.
+    /// The offset of the first backslash that was left out.
     dropped_backslash: Option<usize>,
 }
 
-/// Just after the string that opens at `start`, if it is the whole operand of a directive. It may end in a later line.
-/// A quote that opens the next directive's string does not close this one.
+/// Returns the offset just after the string that opens at `start`, if that string is the whole operand of a directive.
+/// It may end on a later line. A quote that opens the next directive's string does not close this one.
 pub fn operand_string_end(text: &[u8], start: usize) -> Option<usize> {
     let follows_directive = |at: usize| {
         let before = text[..at].trim_ascii_end();
@@ -32,7 +32,7 @@ pub fn operand_string_end(text: &[u8], start: usize) -> Option<usize> {
 }
 
 impl Cursor<'_> {
-    /// A string that is not data, such as a file's name.
+    /// Reads a string that is not data, such as a file's name.
     pub fn string(&mut self) -> Outcome<Vec<u8>> {
         self.peek();
         let (start, literal) = (self.at, self.literal(Escapes::Spim)?);
@@ -52,7 +52,7 @@ impl Cursor<'_> {
             match (self.byte(), self.byte_after(1)) {
                 (b'"', _) => (literal.is_closed, self.at) = (true, self.at + 1),
                 (b'\\', _) => self.string_escape(escapes, &mut literal),
-                // The carriage return of a Windows line end is no part of the text.
+                // The carriage return of a Windows line ending is not part of the text.
                 (b'\r', b'\n' | 0) => self.at += 1,
                 (byte, _) => {
                     literal.bytes.push(byte);
@@ -96,7 +96,7 @@ impl Cursor<'_> {
         }
     }
 
-    /// A character in apostrophes.
+    /// Reads a character in apostrophes.
     pub fn character(&mut self, needs_closing: bool) -> Outcome<u8> {
         let start = self.at;
         self.at += 1;
@@ -147,7 +147,7 @@ impl Cursor<'_> {
 }
 
 impl Assembler<'_> {
-    /// The bytes of one string of `.ascii` or its like.
+    /// Reads one string of a data directive such as `.ascii`, and returns its bytes.
     pub(super) fn data_string(&mut self, cursor: &mut Cursor<'_>) -> Outcome<Vec<u8>> {
         cursor.peek();
         let (start, mut literal) = (cursor.at, cursor.literal(self.behaviour.escapes)?);

@@ -1,4 +1,5 @@
-//! The names of one file, and the guesses that a pass makes about those it has not yet met.
+//! The symbol table of one file. It also keeps each symbol's value from the previous pass, which serves as the guess
+//! for a symbol that is used before it is defined.
 
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
@@ -20,7 +21,7 @@ pub enum Meaning {
         offset: u32,
     },
     Number(i64),
-    /// A distance from a symbol of another file.
+    /// The symbol is another file's symbol plus this offset.
     Alias(SymbolId, i64),
 }
 
@@ -28,24 +29,24 @@ pub enum Meaning {
 #[derive(Clone, Default)]
 pub struct Facts {
     pub meaning: Meaning,
-    /// For a name given by `=`, which may be set again: its first meaning.
+    /// The first meaning of a name that is given by `=`, and so may be set again.
     pub first_assigned: Option<Meaning>,
     pub binding: Option<Binding>,
     pub kind: Option<SymbolKind>,
     pub size: u32,
-    /// The definition, or until then the first use.
+    /// The position of the definition, or of the first use until there is a definition.
     pub position: Position,
-    /// It was used while it had no meaning. That is harmless if it turns out to be a label.
+    /// The symbol was used before it was defined. That is harmless if it turns out to be a label.
     pub used_early: bool,
-    /// Its guessed offset was used.
+    /// The symbol's guessed offset was used, so the guess must prove right.
     pub relied_on: bool,
-    /// How many marks lie between the last instruction and this label.
+    /// The number of marks between the previous instruction and this label.
     pub marks_before: u32,
 }
 
 pub struct Symbol {
     pub name: Rc<[u8]>,
-    /// What it meant in the pass before.
+    /// The symbol's meaning in the previous pass.
     pub guess: Meaning,
     pub facts: Facts,
 }
@@ -66,18 +67,18 @@ impl Symbol {
 pub struct Symbols {
     pub all: Vec<Symbol>,
     by_name: FxHashMap<Rc<[u8]>, SymbolId>,
-    /// How often each of `1:`, `2:` ... has been defined.
+    /// The number of times that each of `1:`, `2:` and so on has been defined.
     numbered: FxHashMap<u64, u32>,
     pub has_guesses: bool,
-    /// A difference of labels was taken as 0 for want of a guess.
+    /// A difference of labels was taken as 0, because there was no guess yet.
     pub needs_guesses: bool,
-    /// A name that the pass before guessed wrongly.
+    /// The position of a name that the previous pass guessed wrongly.
     pub unsettled_at: Position,
-    /// Each is a section, and a label that an earlier pass found too far away for a branch in it.
+    /// Each pair is a section and a label that an earlier pass found too far away for a branch in that section.
     pub far_labels: FxHashSet<(u32, u32)>,
 }
 
-/// Joins the parts of a name that the assembler makes up. No name in a source file has it.
+/// This character joins the parts of a name that the assembler generates. No name in a source file can contain it.
 pub const MADE_UP: char = ':';
 
 impl Symbols {
@@ -94,20 +95,20 @@ impl Symbols {
         })
     }
 
-    /// The start of a section, from which `.` is measured.
+    /// Returns the symbol for the start of a section, from which `.` is measured.
     pub fn section_start(&mut self, section: u32) -> SymbolId {
         let id = self.intern(format!("{MADE_UP}{section}").as_bytes());
         self[id].meaning = Meaning::Label { section, offset: 0 };
         id
     }
 
-    /// What `Nb` or `Nf` means here.
+    /// Returns the symbol that `Nb` or `Nf` means at this point.
     pub fn numbered(&mut self, number: u64, forward: bool) -> SymbolId {
         let count = self.numbered.get(&number).copied().unwrap_or(0) + u32::from(forward);
         self.intern(format!("{number}{MADE_UP}{count}").as_bytes())
     }
 
-    /// The symbol for a new `N:`.
+    /// Returns the symbol for a new label `N:`.
     pub fn next_numbered(&mut self, number: u64) -> SymbolId {
         *self.numbered.entry(number).or_default() += 1;
         self.numbered(number, false)

@@ -1,4 +1,4 @@
-//! The instructions of a file as its author wrote them, for an assignment that forbids some.
+//! Lists the instructions of a file as its author wrote them, for an assignment that forbids some.
 
 use std::sync::Arc;
 
@@ -10,9 +10,9 @@ use crate::Position;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WrittenInstruction {
-    /// It is in lower case, however it was written.
+    /// The mnemonic in lower case, however it was written.
     pub mnemonic: &'static str,
-    /// With these operands it is not one machine instruction: `lw $t0, x` is a pseudo-instruction too.
+    /// With these operands, the statement is not one machine instruction. So `lw $t0, x` is a pseudo-instruction too.
     pub is_pseudo: bool,
     /// An instruction in a macro is placed at the line that used the macro.
     pub file: Arc<str>,
@@ -26,7 +26,7 @@ impl WrittenInstruction {
     }
 }
 
-/// Whether `name` is that of an instruction or a pseudo-instruction.
+/// Returns whether `name` is the name of an instruction or a pseudo-instruction.
 pub fn is_mnemonic(name: &str) -> bool {
     Mnemonic::find(name.as_bytes()).is_some()
 }

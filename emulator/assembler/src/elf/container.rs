@@ -1,4 +1,4 @@
-//! What writing an object and writing an executable share: sections, the symbol table and the headers.
+//! The parts of an ELF file that objects and executables have in common: sections, the symbol table and the headers.
 
 use object::write::StringTable;
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, ProgramHeader, SectionHeader, Sym};
@@ -6,7 +6,7 @@ use object::{LittleEndian, elf};
 
 use crate::SymbolKind;
 
-/// Says that a double lies in a pair of 32-bit registers.
+/// The floating-point ABI in which a double lies in a pair of 32-bit registers.
 pub const FP_ABI_DOUBLE: u8 = 1;
 
 pub fn encoder() -> Encoder<LittleEndian> {
@@ -53,7 +53,7 @@ impl Container {
         Self { bytes: vec![0; headers as usize], segments: Vec::new(), sections: Vec::new() }
     }
 
-    /// The index that the next section will have.
+    /// Returns the index that the next section will have.
     pub fn next_index(&self) -> u32 {
         self.sections.len() as u32 + 1
     }
@@ -75,7 +75,7 @@ impl Container {
         self.bytes.len() as u64
     }
 
-    /// The local symbols must come first. Gives the index of the table's section.
+    /// Adds the symbol table, and returns the index of its section. The local symbols must come first.
     pub fn add_symbols(&mut self, symbols: &[NamedSymbol<'_>]) -> u32 {
         let (names, offsets) = string_table(symbols.iter().map(|symbol| symbol.name));
         let mut table = Vec::new();
@@ -128,7 +128,7 @@ impl Container {
     }
 }
 
-/// The table, and where each name lies in it. A name ends at any zero byte in it.
+/// Returns a string table, and the offset of each name in it. A name is cut off at its first zero byte.
 fn string_table<'a>(names: impl Iterator<Item = &'a str>) -> (Vec<u8>, Vec<u32>) {
     let mut table = StringTable::new_in_order(1);
     let offset_of = |name: &'a str| match name.split('\0').next() {

@@ -1,7 +1,7 @@
-//! The contents of our own sections: a version, then one of the structures here in the `postcard` format.
+//! The contents of our own ELF sections. Each has a version, and then one of these structures in the `postcard` format.
 //!
-//! Files that users keep hold these bytes. So a change to any type that they reach needs a new version, with the old
-//! one still read; only a variant added at the end of an enum does not.
+//! Files that users keep hold these bytes. So a change to any type that they reach needs a new version, and the old
+//! version must still be read. Only a variant that is added at the end of an enum needs none.
 
 use std::borrow::Cow;
 
@@ -17,13 +17,14 @@ use crate::object::SectionKind;
 use crate::{CodeRange, DelaySlots, Dialect, MemoryMap, Position};
 
 pub const IMAGE_SECTION: &str = ".mipskit.image";
-/// Has the flag `SHF_EXCLUDE`, so GNU ld leaves it out of an executable.
+/// This section has the flag `SHF_EXCLUDE`, so GNU ld leaves it out of an executable.
 pub const OBJECT_SECTION: &str = ".mipskit.object";
-/// Holds [`PartsExtras`], if the executable was linked from several objects.
+/// This section holds [`PartsExtras`], if the executable was linked from several objects.
 pub const PARTS_SECTION: &str = ".mipskit.parts";
-/// Holds an object's assumptions as text, with a key and its value on each line, so that `ld -r` can join several.
+/// This section holds an object's assumptions as text, with a key and its value on each line, so that `ld -r` can join
+/// several.
 pub const ASSUMPTIONS_SECTION: &str = ".mipskit.assumptions";
-/// Holds the preprocessed C of an object that was compiled with `-flto`.
+/// This section holds the preprocessed C of an object that was compiled with `-flto`.
 pub const SOURCE_SECTION: &str = ".mipskit.source";
 const VERSION: u8 = 1;
 
@@ -52,19 +53,19 @@ pub struct ObjectExtras<'a> {
     pub delay_slots: DelaySlots,
     pub files: Vec<String>,
     pub sections: Vec<SectionExtras<'a>>,
-    /// Where symbols are defined.
+    /// The position at which each symbol is defined.
     pub positions: Vec<(Cow<'a, str>, Position)>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct SectionExtras<'a> {
-    /// These two find the section, even after a tool such as `strip` has numbered the sections afresh.
+    /// The name and size identify the section, even after a tool such as `strip` has renumbered the sections.
     pub name: String,
     pub size: u32,
     pub kind: SectionKind,
     pub fixed_address: Option<u32>,
     pub notes: Cow<'a, Notes>,
-    /// By offset, the addends that their words cannot hold, such as that of a `%hi` with no `%lo`.
+    /// The offset and value of each addend that its word cannot hold, such as that of a `%hi` with no `%lo`.
     pub addends: Vec<(u32, i32)>,
 }
 
@@ -72,7 +73,7 @@ pub fn encode(extras: &impl Serialize) -> Vec<u8> {
     serialise(&(VERSION, extras))
 }
 
-/// Gives `None` if more bytes follow, as they do once `ld -r` has joined several objects.
+/// Decodes a section. Returns `None` if more bytes follow, as they do once `ld -r` has joined several objects.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Outcome<Option<T>> {
     match bytes {
         [VERSION, rest @ ..] => {

@@ -1,4 +1,4 @@
-//! Source lines from DWARF, for code that another tool assembled.
+//! Reads source lines from DWARF, for code that another tool assembled.
 
 use std::path::PathBuf;
 
@@ -10,10 +10,11 @@ use crate::{Image, LineRow, Position};
 
 type Reader<'a> = EndianSlice<'a, LittleEndian>;
 
-/// Units may share tables, so a small file could otherwise ask for endless work. Far above what any compiler needs.
+/// Units may share line tables, so without a limit a small file could ask for endless work. No compiler comes near
+/// this.
 const MAX_BYTES_READ: usize = 256 << 20;
 
-/// Adds to the image's lines those of its DWARF that cover code with none. DWARF that is damaged gives fewer lines.
+/// Adds the lines from the image's DWARF, for the code that has none yet. Damaged DWARF just gives fewer lines.
 pub fn add_dwarf_lines(image: &mut Image) {
     let contents = |name| image.debug_sections.iter().find(|section| section.0 == name).map_or(&[][..], |it| &it.1);
     let Ok(dwarf) = Dwarf::load(|id| Ok::<_, std::convert::Infallible>(Reader::new(contents(id.name()), LittleEndian)));
@@ -38,7 +39,7 @@ pub fn add_dwarf_lines(image: &mut Image) {
 struct Table<'a> {
     image: &'a Image,
     dwarf: &'a Dwarf<Reader<'a>>,
-    /// Of the image's files, and of new ones.
+    /// The number of each file name, both the image's and the new ones.
     numbers: FxHashMap<String, u32>,
     rows: Vec<LineRow>,
     bytes_read: usize,
@@ -66,7 +67,7 @@ impl<'a> Table<'a> {
                     *files.entry(row.file_index()).or_insert_with(|| self.file_number(unit, header, row.file(header)?))
             {
                 let column = if let ColumnType::Column(column) = row.column() { column.get() as u32 } else { 0 };
-                // Of several rows at one address, the last describes the instruction.
+                // If several rows have one address, the last describes the instruction.
                 sequence.pop_if(|last| last.address == address);
                 sequence.push(LineRow { address, position: Position { file, line: line.get() as u32, column } });
             }

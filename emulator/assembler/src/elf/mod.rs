@@ -1,7 +1,8 @@
-//! ELF files, after the System V ABI and its MIPS supplement: written with `object` and read with `goblin`.
+//! Reads and writes ELF files, following the System V ABI and its MIPS supplement. The crate `object` writes them, and
+//! `goblin` reads them.
 //!
-//! What ELF has no place for (marks, lines of assembly, a SPIM program's habits) travels in a section of our own,
-//! which other tools pass over.
+//! ELF has no place for marks, lines of assembly or a program's dialect. They travel in sections of our own (`extras`),
+//! which other tools ignore.
 
 mod container;
 mod extras;
@@ -30,20 +31,20 @@ const THIN_ARCHIVE_MAGIC: &[u8] = b"!<thin>\n";
 const ABI_FLAGS_SECTION: &str = ".MIPS.abiflags";
 const REBUILD: &str = "build it with `mipsel-linux-gnu-gcc -static -march=mips32r2`";
 
-/// What a file that is not text holds.
+/// The contents of an ELF file or an archive.
 pub enum Binary {
     Executable(Box<Image>),
-    /// One object, or an archive's, which are linked only if needed.
+    /// One object, or the members of an archive, which are linked only if needed.
     Objects(Vec<Object>),
 }
 
 impl Binary {
-    /// Whether `bytes` begin as an ELF file or an archive does.
+    /// Returns whether `bytes` begin as an ELF file or an archive does.
     pub fn recognises(bytes: &[u8]) -> bool {
         [ELF_MAGIC, ARCHIVE_MAGIC, THIN_ARCHIVE_MAGIC].iter().any(|magic| bytes.starts_with(magic))
     }
 
-    /// Whether `bytes` begin as a static ELF executable does.
+    /// Returns whether `bytes` begin as a static ELF executable does.
     pub fn is_executable(bytes: &[u8]) -> bool {
         const TYPE_OFFSET: usize = 16;
         bytes.starts_with(ELF_MAGIC)
@@ -132,7 +133,8 @@ fn slice(bytes: &[u8], offset: u64, size: u64) -> Outcome<&[u8]> {
     range.and_then(|(start, end)| bytes.get(start..end)).ok_or_else(|| damaged("it ends too soon"))
 }
 
-/// How much more may be copied out of a file, whose headers could name the same bytes any number of times.
+/// The number of bytes that may still be copied out of a file. Its headers could name the same bytes any number of
+/// times.
 struct Budget(Cell<u64>);
 
 impl Budget {
@@ -173,7 +175,7 @@ impl<'a> File<'a> {
         self.budget.spend(bytes.len()).map(|()| bytes.into())
     }
 
-    /// Empty for a section's or a file's symbol, and for a compiler's private labels.
+    /// Returns a symbol's name. It is empty for a section's or a file's symbol, and for a compiler's private labels.
     fn symbol_name(&self, symbol: &Sym) -> Outcome<String> {
         let name = self.elf.strtab.get_at(symbol.st_name).unwrap_or_default();
         let is_private = symbol.st_bind() == sym::STB_LOCAL && (name.starts_with("$L") || name.starts_with(".L"));
@@ -181,13 +183,14 @@ impl<'a> File<'a> {
         self.budget.name(if is_nameless { "" } else { name })
     }
 
-    /// How the file's code passes real numbers, if it says.
+    /// Returns how the file's code passes floating-point numbers, if the file says.
     fn float_abi(&self) -> Outcome<Option<u8>> {
         const FP_ABI_OFFSET: usize = 7;
         Ok(self.contents_of(ABI_FLAGS_SECTION)?.and_then(|flags| flags.get(FP_ABI_OFFSET).copied()))
     }
 
-    /// The flags of the header do not tell of `-mfp64` in every version of the GNU tools.
+    /// Refuses code that was built with `-mfp64`, which some versions of the GNU tools do not record in the header's
+    /// flags.
     fn check_floating_point(&self) -> Outcome {
         const NEEDS_64_BIT_REGISTERS: [u8; 3] = [4, 6, 7];
         match self.float_abi()? {

@@ -1,4 +1,4 @@
-//! A static executable as an image.
+//! Reads a static ELF executable into an image.
 
 use goblin::elf::program_header::PT_LOAD;
 use goblin::elf::section_header::{SHF_COMPRESSED, SHN_ABS, SHN_UNDEF};
@@ -86,7 +86,7 @@ impl File<'_> {
         })
     }
 
-    /// GNU ld puts constants in the same segment as code, and only the sections tell them apart.
+    /// Finds the code. GNU ld puts constants in the same segment as code, so only the sections tell them apart.
     fn code_ranges(&self, image: &Image) -> Vec<CodeRange> {
         let sections = self.elf.section_headers.iter().filter(|section| section.is_alloc() && section.is_executable());
         let mut ranges: Vec<_> = sections
@@ -119,7 +119,7 @@ impl File<'_> {
     }
 }
 
-/// A function written in assembly often has no size, and then runs to the next one.
+/// A function that was written in assembly often has no size. It is then taken to extend to the next function.
 fn size_functions(symbols: &mut [Symbol], image: &Image) {
     let (mut next, mut current) = (u32::MAX, u32::MAX);
     for function in symbols.iter_mut().rev().filter(|symbol| symbol.kind == SymbolKind::Function) {

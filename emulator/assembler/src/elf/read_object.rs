@@ -1,4 +1,4 @@
-//! A relocatable file as an object.
+//! Reads a relocatable ELF file into an object.
 
 use std::collections::VecDeque;
 
@@ -20,7 +20,7 @@ const FP_ABI_SINGLE: u8 = 2;
 const FP_ABI_SOFT: u8 = 3;
 
 impl File<'_> {
-    /// Sections and symbols keep the numbers that they have in the file.
+    /// Reads the object. Its sections and symbols keep the numbers that they have in the file.
     pub(super) fn object(&self, name: &str) -> Outcome<Object> {
         let mut sections = self.elf.section_headers.iter().map(|it| self.section(it)).collect::<Outcome<Vec<_>>>()?;
         let symbols = self.elf.syms.iter().map(|it| self.symbol(&it, &mut sections)).collect::<Outcome<_>>()?;
@@ -39,7 +39,8 @@ impl File<'_> {
         match self.contents_of(OBJECT_SECTION)?.map(extras::decode).transpose()?.flatten() {
             Some(extras) => {
                 object.take_extras(extras)?;
-                // Only `ld -r` adds this section to an object of ours, whose source may then be just a part of it.
+                // Only `ld -r` adds ABI flags to one of our objects, and then the stored source may cover just a part
+                // of it.
                 if self.contents_of(ABI_FLAGS_SECTION)?.is_none() {
                     object.source = self.contents_of(SOURCE_SECTION)?.map(|text| self.copy(text)).transpose()?;
                 }
@@ -83,7 +84,7 @@ impl File<'_> {
         Ok(section)
     }
 
-    /// A common symbol gets a new section.
+    /// Converts a symbol. A common symbol gets a new section.
     fn symbol(&self, symbol: &Sym, sections: &mut Vec<Section>) -> Outcome<ObjectSymbol> {
         let (value, size) = (symbol.st_value as u32, symbol.st_size as u32);
         let mut binding = match symbol.st_bind() {
@@ -155,7 +156,7 @@ impl File<'_> {
         Ok(())
     }
 
-    /// The value of `$gp` from which the addends of local symbols count: 0, unless `ld -r` made the file.
+    /// Returns the value of `$gp` from which the addends of local symbols count. It is 0, unless `ld -r` made the file.
     fn assumed_gp(&self) -> Outcome<i32> {
         const OFFSET: usize = 20;
         let word = self.contents_of(".reginfo")?.and_then(|registers| registers.get(OFFSET..)?.first_chunk());
@@ -205,7 +206,7 @@ impl Object {
         Ok(())
     }
 
-    /// A global label in code counts as a function, and a function with no size runs to the next.
+    /// A global label in code counts as a function, and a function with no size extends to the next function.
     fn size_functions(&mut self) {
         let place = |symbol: &ObjectSymbol| match symbol.definition {
             Definition::InSection { section, offset } => {

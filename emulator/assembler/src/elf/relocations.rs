@@ -1,5 +1,10 @@
-//! Relocations as o32 files have them: the addend lies in the word itself, and a `%hi` takes the lower half of its
-//! addend from the next `%lo` of the same symbol.
+//! Converts relocations to and from the form that o32 files have. There the addend lies in the word itself, and a `%hi`
+//! takes the lower half of its addend from the next `%lo` of the same symbol:
+//!
+//! ```text
+//! lui   $t0, %hi(x + 0x18004)         the word holds 2
+//! addiu $t0, $t0, %lo(x + 0x18004)    the word holds -0x7ffc, and (2 << 16) - 0x7ffc = 0x18004
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -9,10 +14,10 @@ use rustc_hash::FxHashMap;
 
 use crate::relocation::{Relocation, RelocationKind, high_half, read_word, write_word};
 
-/// No ABI has a type for the upper half as it is. GNU ld refuses this number, where any other would mislead it.
+/// No ABI has a type for the unadjusted upper half. GNU ld refuses this number, whereas a known one would mislead it.
 const UPPER: RelocationType = RelocationType(0xf0);
 
-/// The first for a kind is the one that we write.
+/// The ELF type of each kind. If a kind has several, we write the first.
 const TYPES: [(RelocationKind, RelocationType); 15] = [
     (RelocationKind::Word, elf::R_MIPS_32),
     (RelocationKind::Jump, elf::R_MIPS_26),
@@ -40,7 +45,7 @@ impl RelocationKind {
         TYPES.iter().find(|(_, elf_type)| elf_type.0 == number).map(|&(kind, _)| kind)
     }
 
-    /// The bits of the word that hold the addend, and later the address.
+    /// Returns the bits of the word that hold the addend, and later the address.
     fn mask(self) -> u32 {
         match self {
             Self::Word | Self::GpRelativeWord | Self::ThreadWord => !0,
@@ -58,7 +63,7 @@ fn is_upper_half(relocation: &Relocation, is_local: impl Fn(u32) -> bool) -> boo
     }
 }
 
-/// Puts each addend in its word, and gives the relocations in an order that has each `%hi` just before its `%lo`.
+/// Puts each addend in its word, and returns the relocations in an order that has each `%hi` just before its `%lo`.
 pub fn store_addends(bytes: &mut [u8], relocations: &[Relocation], is_local: impl Fn(u32) -> bool) -> Vec<Relocation> {
     let lows = relocations.iter().enumerate().filter(|(_, it)| it.kind == RelocationKind::Low);
     let lows: BTreeMap<(u32, i32), usize> = lows.map(|(index, low)| ((low.symbol, low.addend), index)).collect();

@@ -1,4 +1,4 @@
-//! Objects as an archive in the format of `ar`. It has no index of symbols, which our linker does not need.
+//! Writes objects as an archive in the format of `ar`. It has no index of symbols, because our linker needs none.
 
 use mipskit_diagnostics::Diagnostic;
 

@@ -1,4 +1,4 @@
-//! An image as a static executable, which Linux can run if it is a Linux program.
+//! Writes an image as a static ELF executable, which Linux can run if it is a Linux program.
 
 use std::borrow::Cow;
 
@@ -17,7 +17,7 @@ impl Image {
     pub fn to_elf(&self) -> Vec<u8> {
         let mut file = Container::new(1 + self.segments.len());
         add_abi_flags(&mut file);
-        // The first address and the index of each section.
+        // This collects the first address and the index of each section.
         let mut starts = Vec::new();
         for segment in &self.segments {
             self.add_segment(&mut file, segment, &mut starts);
@@ -111,10 +111,10 @@ impl Image {
     }
 }
 
-/// Without these, Linux and QEMU may give the program 64-bit floating-point registers.
+/// Adds the ABI flags. Without them, Linux and QEMU may give the program 64-bit floating-point registers.
 fn add_abi_flags(file: &mut Container) {
     let mut flags = [0; 24];
-    // After the version: MIPS32, release 2, 32-bit registers in the CPU and the FPU, and no coprocessor 2.
+    // After the version come MIPS32, release 2, 32-bit registers in the CPU and the FPU, and no coprocessor 2.
     flags[2..8].copy_from_slice(&[32, 2, 1, 1, 0, FP_ABI_DOUBLE]);
     file.add(ABI_FLAGS_SECTION, section_header(SHT_MIPS_ABIFLAGS, elf::SectionFlags(0), 8), &flags);
     file.segments.push(ProgramHeader {

@@ -1,4 +1,4 @@
-//! An object as a relocatable file, which GNU ld can link too.
+//! Writes an object as a relocatable ELF file, which GNU ld can link too.
 
 use std::borrow::Cow;
 
@@ -13,7 +13,7 @@ use crate::object::{Binding, Definition, MAX_STORED_BYTES, ObjectSymbol, Section
 use crate::relocation::{Relocation, RelocationKind};
 use crate::{Object, Position};
 
-/// Each may need another for its relocations, and ELF numbers only 65,280 sections in the plain way.
+/// Each section may need another for its relocations, and ELF can number only 65,280 sections without an extension.
 const MAX_SECTIONS: usize = 32_000;
 
 impl Object {
@@ -58,7 +58,8 @@ impl Object {
         Ok(file.finish(elf::ET_REL, 0))
     }
 
-    /// All but notes for other tools and the room of common symbols, each with its number.
+    /// Returns the sections to write, each with its number. Notes for other tools and the room of common symbols are
+    /// left out.
     fn sections_to_write(&self) -> Result<Vec<(usize, &Section)>, Diagnostic> {
         let mut is_wanted: Vec<bool> = self.sections.iter().map(|it| it.kind != SectionKind::Ignored).collect();
         for symbol in &self.symbols {
@@ -78,7 +79,7 @@ impl Object {
         }
     }
 
-    /// Gives the section's relocations in the order in which to write them.
+    /// Adds a section to the file. Returns its relocations in the order in which to write them, and its extras.
     fn add_section<'a>(&self, file: &mut Container, section: &'a Section) -> (Vec<Relocation>, SectionExtras<'a>) {
         let Section { name, kind, size, fixed_address, .. } = section;
         let is_local = |symbol: u32| self.symbols[symbol as usize].binding == Binding::Local;
@@ -140,7 +141,8 @@ impl Object {
     }
 }
 
-/// Without this, GNU ld would mark a program as fit for 64-bit floating-point registers too.
+/// Adds the attribute for our floating-point ABI. Without it, GNU ld would mark a program as fit for 64-bit
+/// floating-point registers too.
 fn add_abi(file: &mut Container) {
     const FP_ABI_TAG: u64 = 4;
     let mut attributes = AttributesWriter::new(Endianness::Little);

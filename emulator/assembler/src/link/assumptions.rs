@@ -1,11 +1,11 @@
 //! Checks that the parts of a program agree on what each assumed about the others.
 //!
 //! An object records its assumptions as pairs of a key and a value, which assembly text gives as `#@ assume KEY VALUE`.
-//! All the objects that have a key must have the same value for it; one that lacks it goes with any. The exceptions
-//! are four keys whose values are lists of names:
+//! All the objects that have a key must have the same value for it, and an object that lacks the key agrees with any
+//! value. The exceptions are four keys whose values are lists of names:
 //!
 //! - `rebinds`: the variables that the object changes for the length of a call, and that `longjmp` has to put back.
-//! - `restores`: those that the object puts back when one of its calls of `setjmp` returns again.
+//! - `restores`: the variables that the object puts back when one of its calls of `setjmp` returns again.
 //! - `own`: functions whose types the object has guessed, so that the C library's will not do.
 //! - `unused`: functions that the C library calls only for features that this program is known not to use.
 
@@ -24,7 +24,7 @@ const OWN: &str = "own";
 const UNUSED: &str = "unused";
 
 impl Linker<'_> {
-    /// Each check gives its first conflict only, since one wrong flag usually explains all the others.
+    /// Runs every check. Each reports only its first conflict, since one wrong flag usually explains all the others.
     pub(super) fn check_assumptions(&mut self) {
         let conflicts = [
             self.differing_values(),
@@ -37,7 +37,8 @@ impl Linker<'_> {
         self.errors.splice(0..0, conflicts.into_iter().flatten());
     }
 
-    /// Only an object that is the whole program can know this.
+    /// Returns whether the program is known not to need the function `name`. Only an object that is the whole program
+    /// can know this.
     pub(super) fn is_unused(&self, name: &str) -> bool {
         matches!(self.objects, [whole] if whole.assumption(UNUSED).is_some_and(|it| it.split(',').any(|it| it == name)))
     }
@@ -92,7 +93,8 @@ impl Linker<'_> {
         })
     }
 
-    /// Code built with `-msoft-float` passes real numbers in integer registers, where other code does not look.
+    /// Code built with `-msoft-float` passes floating-point numbers in integer registers, where other code does not
+    /// look.
     fn mixed_floats(&self) -> Option<Diagnostic> {
         let program = || self.units.iter().filter(|unit| unit.origin == Origin::Program);
         let is_soft = |unit: &&Unit<'_>| unit.object.assumption(FLOAT_ASSUMPTION).is_some();

@@ -1,4 +1,5 @@
-//! Copies the placed sections into segments, fills in their references, and gathers what is known about them.
+//! Builds the image: copies the placed sections into segments, applies their relocations, and gathers their symbols and
+//! notes.
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Field, Instruction, Op, Reg};
@@ -13,7 +14,7 @@ use crate::object::{Binding, Definition, SectionKind};
 use crate::relocation::{Relocation, RelocationKind, high_half, read_word, write_word};
 use crate::{CodeRange, Dialect, Image, Segment, Symbol};
 
-/// Where the handler of MIPS I lay, relative to that of MIPS32. The runtime of COOL still uses it.
+/// The exception handler of MIPS I lay this far below that of MIPS32. The runtime of COOL still uses that address.
 const OLD_HANDLER_DISTANCE: u32 = 0x100;
 
 impl Linker<'_> {
@@ -72,7 +73,7 @@ impl Linker<'_> {
         }
     }
 
-    /// For each unit, the image's number for each of its files.
+    /// Adds each unit's file names to the image, and returns their new numbers, unit by unit.
     fn merge_files(&self, image: &mut Image) -> Vec<Vec<u32>> {
         let mut numbers = FxHashMap::default();
         let mut number = |name: &String| {

@@ -13,7 +13,7 @@ use crate::{Entry, Position};
 const MAX_ERRORS: usize = 50;
 
 impl Linker<'_> {
-    /// Underlines `name` if the line has it.
+    /// Adds an error, and underlines `name` in each of its lines that has it.
     pub(super) fn report(&mut self, name: &str, describe: impl FnOnce(&Self) -> Diagnostic) {
         if self.errors.len() == MAX_ERRORS {
             self.errors.push(Diagnostic::error("more errors are not shown"));
@@ -34,7 +34,7 @@ impl Linker<'_> {
         }
     }
 
-    /// The line that made the byte at `offset`: the source's if there is one.
+    /// Returns the line that made the byte at `offset`, preferring the compiler's source to the assembly.
     pub(super) fn excerpt_in(&self, id: SectionId, offset: u32) -> Excerpt {
         let notes = &self.section(id).notes;
         let row = row_at(&notes.source_lines, offset).or(row_at(&notes.assembly_lines, offset));
@@ -76,7 +76,7 @@ impl Linker<'_> {
         });
     }
 
-    /// Private names are offered from `unit`, or else from every file.
+    /// Suggests a name like `name`. Private names are taken only from `unit`, or from every file if it is `None`.
     fn suggest(&self, name: &str, unit: Option<usize>) -> Option<String> {
         let visible = self.objects.iter().enumerate().flat_map(|(index, object)| {
             let is_near = unit.is_none_or(|unit| unit == index);
@@ -113,7 +113,7 @@ impl Linker<'_> {
     }
 }
 
-/// Prefers an occurrence at or after the excerpt's column.
+/// Underlines `name` in the excerpt, preferring an occurrence at or after the excerpt's column.
 fn underline(excerpt: &mut Excerpt, name: &str) {
     let Some(text) = excerpt.text.as_deref().filter(|_| !name.is_empty()) else { return };
     let in_name = |character: char| character.is_alphanumeric() || character == '_';

@@ -21,12 +21,12 @@ use crate::object::{MAX_SIZE, MAX_STORED_BYTES, Section, SectionKind};
 
 pub const PAGE: u32 = 0x1000;
 
-/// An address that the linker names.
+/// An address for which the linker itself defines a symbol, such as `_gp` or `_end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Landmark {
     Gp,
-    /// `_gp_disp`: to position-independent code, the distance from a function to `$gp`. We make it `$gp` itself, and
-    /// take the function's address out of the sum.
+    /// To position-independent code, `_gp_disp` is the distance from a function to `$gp`. We make it `$gp` itself, and
+    /// change the code so that it does not add the function's address.
     GpDistance,
     Start(Group),
     End(Group),
@@ -51,12 +51,13 @@ impl Landmark {
     }
 }
 
-/// Sections that lie together, in the order in which they are laid out.
+/// A group of sections that lie together. The groups are laid out in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Group {
     Stub,
     Text,
-    /// In a Linux program, the SPIM-style code. In any other, the library's, which has a segment of its own.
+    /// In a Linux program, this is the SPIM-style code. In any other, it is the library's code, in a segment of its
+    /// own.
     LateText,
     Constants,
     Small,
@@ -89,9 +90,9 @@ impl Group {
 }
 
 pub struct Layout {
-    /// The kept sections, in order of address.
+    /// The kept sections, sorted by address.
     pub pieces: Vec<(SectionId, Group)>,
-    /// By group.
+    /// The addresses of each group, indexed by [`Group`].
     pub extents: Vec<Range<u32>>,
 }
 
@@ -118,12 +119,14 @@ impl Linker<'_> {
         }
     }
 
-    /// A compiler's small data may lie anywhere unless it is reached through `$gp`, where room is short.
+    /// Returns whether a small-data section may lie anywhere if nothing reaches it through `$gp`. That is so for a
+    /// compiler's sections, and it saves the scarce room near `$gp`.
     fn is_needlessly_small(&self, id: SectionId) -> bool {
         !self.units[id.unit].object.dialect.behaviour().keeps_layout
     }
 
-    /// The compiler's text for `--target spim` is in SPIM's dialect too, but has a section for each datum.
+    /// Returns whether a section is handwritten data. The compiler's output for `--target spim` is in SPIM's dialect
+    /// too, but it has a section for each variable.
     fn is_handwritten(&self, id: SectionId) -> bool {
         let unit = &self.units[id.unit];
         unit.origin == Origin::Program
@@ -131,7 +134,7 @@ impl Linker<'_> {
             && self.section(id).name == ".data"
     }
 
-    /// The kept sections of each group, in the order of the files.
+    /// Returns the kept sections of each group, in the order of the files.
     fn groups(&self) -> Vec<Vec<SectionId>> {
         let mut groups = vec![Vec::new(); Group::ALL.len()];
         let mut kept = self.pending.clone();
@@ -168,7 +171,7 @@ impl Linker<'_> {
                     self.report_section(id, "this segment runs past the end of memory");
                     return None;
                 }
-                // What has its own address moves the rest along only if it lies where they would go.
+                // A section with a fixed address moves the later ones along only if it lies where they would go.
                 next = if section.fixed_address.is_none() { address + size } else { next };
                 end = if address < start + MAX_SIZE / 8 || next > end { end.max(address + size) } else { end };
                 self.placement(id).address = address as u32;
@@ -181,7 +184,7 @@ impl Linker<'_> {
         self.check_overlaps(&layout).then_some(layout)
     }
 
-    /// Where `group` starts, given that the one before it ended at `previous`.
+    /// Returns where `group` starts, given that the group before it ended at `previous`.
     fn start_of(&self, group: Group, previous: u64, has_sections: bool) -> u64 {
         let (memory, new_page) = (self.options.memory, previous.next_multiple_of(PAGE.into()) + u64::from(PAGE));
         match group {
@@ -242,7 +245,8 @@ impl Linker<'_> {
     }
 }
 
-/// `.init_array.N` and `.fini_array.N` go by N, before the plain ones. The older `.ctors.N` and `.dtors.N` count down.
+/// Returns the sort key of a list of constructors or destructors. `.init_array.N` and `.fini_array.N` go by N, before
+/// the lists with no number. In the older `.ctors.N` and `.dtors.N`, N counts down.
 fn list_order(section: &Section) -> (bool, u32, &str) {
     const LAST_PRIORITY: u32 = 65535;
     let is_late = !section.name.starts_with(".preinit");
@@ -253,7 +257,7 @@ fn list_order(section: &Section) -> (bool, u32, &str) {
     }
 }
 
-/// The lowest aligned address from `from` at which `size` bytes touch none of the `fixed` sections.
+/// Returns the lowest aligned address, at or above `from`, at which `size` bytes overlap none of the `fixed` sections.
 fn first_fit(fixed: &BTreeMap<u64, u64>, from: u64, size: u64, alignment: u64) -> u64 {
     let mut address = from.next_multiple_of(alignment);
     while let Some((start, length)) = fixed.range(..address + size).next_back()

@@ -1,9 +1,15 @@
-//! Objects to an image. The linker chooses among the members of archives (`select`), decides what each name stands for
-//! (`resolve`), finds the sections that the program reaches (here), checks that its parts agree (`assumptions`), gives
-//! the sections addresses (`layout`), and fills in the references (`build`).
+//! The linker joins objects into an image. It works in these steps:
+//!
+//!
+//! 1. It chooses which members of archives take part (`select`).
+//! 2. It decides what each name stands for (`resolve`).
+//! 3. It finds the sections that the program reaches, by following relocations from the entry point (this file).
+//! 4. It checks that the parts agree (`assumptions`).
+//! 5. It gives the sections addresses (`layout`).
+//! 6. It copies them into segments and applies their relocations (`build`).
 //!
 //! Sections of GNU files and of the library are linked only if something reaches them. A SPIM or MARS file is taken
-//! whole, since its code may run on from one label to the next and its data may be found by number.
+//! whole, since its code may run on from one label to the next, and may find its data by numeric address.
 
 mod assumptions;
 mod build;
@@ -27,7 +33,8 @@ pub(crate) use layout::PAGE;
 pub use select::select;
 pub use undefined::{UNDEFINED_LABEL_TRAP, trap_undefined};
 
-/// Objects are laid out in the order given, so an exception file goes first. `files` is read only to show errors.
+/// Links `objects` with what they need of `library`. They are laid out in the order given, so an exception file should
+/// come first. `files` is read only to show the lines of errors.
 pub fn link(
     objects: &[Object],
     library: Option<&Library<'_>>,
@@ -48,7 +55,7 @@ pub fn link(
     image.filter(|_| linker.errors.is_empty()).ok_or(linker.errors)
 }
 
-/// Whose behaviour the files that were written for a simulator expect.
+/// Returns the dialect that the files which were written for a simulator expect.
 fn simulator_dialect(objects: &[&Object]) -> Dialect {
     if objects.iter().any(|object| object.dialect == Dialect::Mars) { Dialect::Mars } else { Dialect::Spim }
 }
@@ -78,27 +85,29 @@ enum Origin {
 #[derive(Clone, Copy, Default)]
 struct Placement {
     is_kept: bool,
-    /// Something reaches it through `$gp`.
+    /// Something reaches the section through `$gp`.
     is_small: bool,
     alignment: u32,
-    /// If `__start_NAME` or `__stop_NAME` is used: the first section of that name, and the kind that they all count as.
+    /// If `__start_NAME` or `__stop_NAME` is used, all the sections called NAME must lie together. This holds the first
+    /// of them, and the kind that they all count as.
     bundle: Option<(SectionId, SectionKind)>,
     address: u32,
 }
 
-/// An object that takes part.
+/// An object that takes part in the link, with what the linker has learnt about it.
 struct Unit<'a> {
     object: Cow<'a, Object>,
     origin: Origin,
-    /// Whether anything in it has been reached.
+    /// Something in the object has been reached.
     is_used: bool,
-    /// By section.
+    /// The placement of each section.
     placements: Vec<Placement>,
-    /// By symbol, once a reference to it has been followed.
+    /// The target of each symbol, once a reference to it has been followed.
     targets: Vec<Option<Target>>,
 }
 
-/// An entry of the global offset table: an address, or if `is_page` only as much of it as `%lo` leaves.
+/// An entry of the global offset table. It holds an address or, if `is_page` is set, only the part that `%lo` leaves
+/// out.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct GotEntry {
     target: Target,
@@ -107,7 +116,7 @@ struct GotEntry {
 }
 
 struct Linker<'a> {
-    /// First the given objects, in order.
+    /// The given objects in order, followed by the library's members and the stub as they are needed.
     units: Vec<Unit<'a>>,
     objects: &'a [&'a Object],
     library: &'a Library<'a>,
@@ -117,13 +126,14 @@ struct Linker<'a> {
     dialect: Dialect,
     /// The definition that wins for each name, and its unit.
     globals: FxHashMap<&'a str, (usize, &'a ObjectSymbol)>,
-    /// The sections whose names could be names in C.
+    /// The sections whose names are valid in C, and so can follow `__start_` and `__stop_`.
     named_sections: FxHashMap<&'a str, Vec<SectionId>>,
     /// The unit of each library member that has been read.
     members: FxHashMap<u32, usize>,
-    /// Kept sections whose references are still to be followed.
+    /// The kept sections, in the order found. This is also the worklist of `follow_references`.
     pending: Vec<SectionId>,
-    /// Only position-independent code from other compilers has any.
+    /// The index of each entry in the global offset table. Only position-independent code from other compilers needs
+    /// any.
     got: FxHashMap<GotEntry, u32>,
     errors: Vec<Diagnostic>,
 }
@@ -218,7 +228,7 @@ impl<'a> Linker<'a> {
     }
 
     fn follow_references(&mut self) {
-        // Taken in the order found, so that errors come in the order of the text.
+        // The sections are taken in the order found, so that errors come in the order of the text.
         let mut next = 0;
         while let Some(&id) = self.pending.get(next) {
             next += 1;

@@ -1,8 +1,8 @@
 //! Decides what each name stands for, by the rules of ELF.
 //!
-//! A global definition beats a common one, which beats a weak one. Of two weak ones the first wins, two global ones
-//! are an error, and common ones merge to the largest size and alignment. A name that no object defines is sought in
-//! the C library, and last among those that the linker gives to places in the program.
+//! A global definition beats a common one, which beats a weak one. If there are two weak ones, the first wins. Two
+//! global ones are an error, and common ones merge to the largest size and alignment. A name that no object defines is
+//! looked for in the C library, and last among the symbols that the linker itself defines.
 
 use std::borrow::Cow;
 use std::collections::hash_map::Entry as Slot;
@@ -46,7 +46,8 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// Old programs declare `int optind;` and mean the library's, which initialises it as an archive's member would.
+    /// Gives a common symbol its merged alignment, or drops it if the library defines the same variable. Old programs
+    /// declare `int optind;` and mean the library's, which initialises it as an archive's member would.
     fn settle_common(&mut self, name: &str, alignment: u32) {
         let (unit, symbol) = self.globals[name];
         let (Binding::Common, Definition::InSection { section, .. }) = (symbol.binding, symbol.definition) else {
@@ -100,7 +101,8 @@ impl<'a> Linker<'a> {
         Some(Target::Inside(self.member(export.member), export.offset))
     }
 
-    /// `__start_NAME` and `__stop_NAME` lie around all the sections called NAME, which are then kept, side by side.
+    /// Resolves `__start_NAME` and `__stop_NAME`. They enclose all the sections called NAME, which are then kept side
+    /// by side.
     fn find_section_bound(&mut self, symbol: &str) -> Option<Target> {
         let name = symbol.strip_prefix("__start_").or(symbol.strip_prefix("__stop_"))?;
         let pieces = self.named_sections.get(name)?.clone();

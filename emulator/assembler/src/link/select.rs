@@ -1,8 +1,12 @@
 //! Chooses the members of archives that take part in a program, as GNU ld does (System V ABI, "Symbol Table").
 //!
-//! The files are read from left to right. An archive gives up each member that defines a name which is undefined at
-//! that point, and is searched again until it has no more to give. A member that is taken is an object like any
+//! The files are read from left to right. An archive supplies each member that defines a name which is undefined at
+//! that point, and is searched again until it has no more to supply. A member that is taken is an object like any
 //! other. A weak reference takes nothing, and a common symbol takes only a member that initialises it.
+//!
+//! ```text
+//! main.o needs f      lib.a has g.o, f.o (which needs g) and h.o      =>      main.o, f.o, g.o
+//! ```
 //!
 //! Where GNU ld would then stop at a name that nothing defines, not even the C library, we search all the archives
 //! once more. So an archive may be named before the object that needs it.
@@ -14,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
 use crate::{Library, LinkOptions, Object, SymbolKind};
 
-/// The indices of the objects that take part, in the order in which they are laid out.
+/// Returns the indices of the objects that take part, in the order in which they are laid out.
 pub fn select(objects: &[Object], library: Option<&Library<'_>>, options: &LinkOptions) -> Vec<usize> {
     let members: Vec<usize> = (0..objects.len()).filter(|&index| objects[index].archive.is_some()).collect();
     if members.is_empty() {
@@ -46,7 +50,7 @@ pub fn select(objects: &[Object], library: Option<&Library<'_>>, options: &LinkO
     selection.taken
 }
 
-/// Whether a definition in an archive answers a need, given the strongest definition of its name so far.
+/// Returns whether a definition in an archive is needed, given the strongest definition of its name so far.
 fn is_needed(known: Option<Binding>, offered: &ObjectSymbol) -> bool {
     match known {
         None => true,
@@ -76,7 +80,8 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// An archive that stands in for a shared library runs all its constructors, once however often it is named.
+    /// Takes each member that has constructors or destructors, as an archive that stands in for a shared library must.
+    /// Each is taken once, however often the archive is named.
     fn take_constructors(&mut self, members: &[usize]) {
         let objects = self.objects;
         let has_list = |it: &Section| matches!(it.kind, SectionKind::Constructors | SectionKind::Destructors);
@@ -87,7 +92,8 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Goes round `members` in order, as repeated passes would, but visits only those that may be needed.
+    /// Takes the needed `members` in the order in which repeated passes would, but visits only those that may be
+    /// needed.
     fn search(&mut self, members: &[usize], is_needed: impl Fn(Option<Binding>, &ObjectSymbol) -> bool) {
         let objects = self.objects;
         let exports = |member: usize| objects[member].symbols.iter().filter(|symbol| symbol.is_exported());
@@ -100,7 +106,7 @@ impl<'a> Selection<'a> {
             candidates.remove(&member);
             next = member + 1;
             if exports(member).any(|it| self.names.get(&*it.name).is_some_and(|&known| is_needed(known, it))) {
-                // Only a name that is new can make a member needed that was passed over before.
+                // Only a new name can create a need for a member that was passed over before.
                 let names = objects[member].symbols.iter().map(|symbol| &*symbol.name);
                 let new = names.filter(|name| !self.names.contains_key(name));
                 candidates.extend(new.filter_map(|name| definers.get(name)).flatten());

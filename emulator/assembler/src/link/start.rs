@@ -1,4 +1,4 @@
-//! Where a program starts: at its own `__start`, at the library's, or as SPIM and MARS would start it.
+//! Chooses where a program starts: at its own `__start`, at the library's, or as SPIM and MARS would start it.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,8 @@ use crate::behaviour;
 use crate::object::{Binding, SectionKind};
 use crate::{DelaySlots, Dialect, Entry, Options, assemble};
 
-/// What SPIM puts before a program, which therefore begins at 0x00400024: `main(argc, argv, envp)`, then exit.
+/// SPIM puts this stub before a program, which therefore begins at 0x00400024. It calls `main(argc, argv, envp)`, and
+/// exits.
 const STUB: &str = "
 __start: lw    $a0, 0($sp)
          addiu $a1, $sp, 4
@@ -23,7 +24,7 @@ __start: lw    $a0, 0($sp)
 #[derive(Clone, Copy, Default)]
 pub struct Start {
     pub entry: Option<Target>,
-    /// What the stub calls.
+    /// The place that the stub calls, if there is a stub.
     pub own_entry: Option<Target>,
 }
 

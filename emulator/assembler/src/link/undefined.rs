@@ -10,7 +10,7 @@ use crate::{LinkOptions, Object};
 /// The `break` that takes the place of such an instruction. No program has a use for its code, which is all ones.
 pub const UNDEFINED_LABEL_TRAP: u32 = 0x03ff_ffcd;
 
-/// Makes a trap of each instruction that names a label which none of `objects` gives it. In data, such a label is 0.
+/// Replaces each instruction that names an undefined label with a trap. In data, such a label is 0.
 pub fn trap_undefined(objects: &mut [Object], options: &LinkOptions) {
     let is_visible = |symbol: &&ObjectSymbol| {
         let is_root = matches!(&*symbol.name, "main" | "__start") || options.keep.contains(&symbol.name);

@@ -1,4 +1,4 @@
-//! Which dialect a program is taken for, and how it is then started.
+//! Tests which dialect a program is taken for, and how it is then started.
 
 use mipskit_assembler::Dialect::{Mars, Spim};
 use mipskit_assembler::Entry::{Stub, Usual};

@@ -3,7 +3,7 @@ use pretty_assertions::assert_eq;
 
 use crate::{image, linked, object, word};
 
-/// Has each kind of section, symbol and reference, and a `%hi` with no `%lo`.
+/// This source has each kind of section, symbol and reference, and a `%hi` with no `%lo`.
 pub const VARIED: &str = r#"
         .file 1 "a.c"
         .globl __start

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use crate::{Texts, image, linked, object};
 
-/// `op` with operands from `bits`, if the architecture allows them.
+/// Makes the instruction `op` with operands from `bits`, if the architecture allows them.
 fn instruction(op: Op, bits: u32) -> Option<Instruction> {
     let mask = op.operands().iter().map(|operand| match *operand {
         Operand::Double(field, _) => field.mask() & !(1 << field.shift),

@@ -45,7 +45,7 @@ fn member(archive: &str, text: &str) -> Object {
     member
 }
 
-/// The word that the first word of `__start` points to, or 0 if it points nowhere.
+/// Returns the word that the first word of `__start` points to, or 0 if it points nowhere.
 fn pointed_to(objects: &[Object]) -> u32 {
     let image = linked(objects).unwrap();
     image.word_at(word(&image, "__start")).unwrap_or(0)
@@ -93,7 +93,7 @@ fn commons_merge_to_the_largest_size_and_alignment() {
     assert_eq!((buffer.address % 64, buffer.size), (0, 100));
 }
 
-/// The words from the first address in `__start` up to the second.
+/// Returns the words between the two addresses that `__start` holds.
 fn list(objects: &[Object]) -> Vec<u32> {
     let image = linked(objects).unwrap();
     let [start, end] = [0, 4].map(|offset| image.word_at(address(&image, "__start") + offset).unwrap());

@@ -1,4 +1,4 @@
-//! What cannot be seen by running a program. The programs are in `conformance/cases/asm`.
+//! Tests what cannot be seen by running a program. The tests that do run programs are in `conformance/cases/asm`.
 
 mod dialects;
 mod elf;
@@ -14,7 +14,7 @@ use std::path::Path;
 use mipskit_assembler::{Dialect, Image, LinkOptions, Object, Options, assemble, link};
 use mipskit_diagnostics::{Diagnostic, Files};
 
-/// Names with their text.
+/// Files in memory, each a name with its text.
 struct Texts<'a>(&'a [(&'a str, &'a str)]);
 
 impl Files for Texts<'_> {
@@ -44,7 +44,7 @@ fn address(image: &Image, name: &str) -> u32 {
     image.symbol(name).unwrap_or_else(|| panic!("no `{name}`")).address
 }
 
-/// The word that lies at `name`.
+/// Returns the word at the symbol `name`.
 fn word(image: &Image, name: &str) -> u32 {
     image.word_at(address(image, name)).unwrap()
 }

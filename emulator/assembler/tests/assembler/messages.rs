@@ -10,7 +10,7 @@ fn diagnostics(text: &[u8]) -> Vec<Diagnostic> {
     assembled.diagnostics.into_iter().chain(from_linker.unwrap_or_default()).collect()
 }
 
-/// A source, and words that its first message must have.
+/// Each entry is a source, and the words that its first message must contain.
 const MISTAKES: &[(&str, &[&str])] = &[
     ("addd $t0, $t1, $t2", &["unknown instruction `addd`", "did you mean `add`?"]),
     ("sycall", &["did you mean `syscall`?"]),
@@ -86,7 +86,7 @@ fn each_mistake_is_named() {
     assert!(unnamed.is_empty(), "{unnamed}");
 }
 
-/// Each is close to a slip that gets a warning.
+/// Each of these sources is correct, but close to a mistake that gets a warning.
 const RIGHT: &[&str] = &[
     ".set noreorder\nnop\n.set reorder\njr $ra\nli $v0, 1",
     ".set noreorder\njr $ra\nnop",

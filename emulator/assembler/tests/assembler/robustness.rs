@@ -38,7 +38,7 @@ const FRAGMENTS: [&str; 24] = [
     "\n.eqv table ",
 ];
 
-/// Ours, and the cases in assembly.
+/// The texts to damage: `VARIED`, and the assembly cases.
 static TEXTS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../conformance/cases/asm");
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -47,7 +47,7 @@ static TEXTS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     cases.map(|path| fs::read(path).unwrap()).chain(vec![VARIED.into(); 10]).collect()
 });
 
-/// A fragment, or a line of any text.
+/// Picks a fragment, or a line of any of the texts.
 fn insertion() -> impl Strategy<Value = &'static [u8]> {
     let line = |(text, line): (Index, Index)| {
         *line.get(&text.get(&TEXTS).split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>())

@@ -1,4 +1,4 @@
-//! What a grader can learn of a file, and can keep the file from saying.
+//! Tests what a grader can learn about a file, and which marks it can make the assembler ignore.
 
 use mipskit_assembler::{Dialect, Marks, Options, assemble};
 
