@@ -32,8 +32,8 @@ mod submission;
 mod suggest;
 
 pub use assemble::{
-    Assembled, Guess, InstructionHelp, MARS_WARNS_TOO, WrittenInstruction, assemble, guess_dialect, instruction_help,
-    is_mnemonic, mnemonics,
+    Assembled, Guess, MARS_WARNS_TOO, ReferenceEntry, ReferenceKind, WrittenInstruction, assemble, guess_dialect,
+    is_mnemonic, reference,
 };
 pub use behaviour::Behaviour;
 pub use elf::Binary;

@@ -1,5 +1,5 @@
-//! Internal to mipskit: MIPS32 instructions, calling conventions and CPU models as data. Use the `mipskit` crate;
-//! this one may change in any release.
+//! Internal to mipskit: MIPS32 instructions, system calls, calling conventions and CPU models as data. Use the
+//! `mipskit` crate; this one may change in any release.
 //!
 //! One table describes every instruction. An [`Op`] is a row of it, and an [`Instruction`] is an `Op` with operands.
 //!
@@ -23,6 +23,7 @@ mod op;
 mod operand;
 mod register;
 mod settings;
+mod system_call;
 mod table;
 
 pub use convention::{Convention, Pops, StackPointer};
@@ -32,4 +33,5 @@ pub use op::Flow;
 pub use operand::{Access, Field, Operand};
 pub use register::{FReg, Reg, Resource, ResourceSet};
 pub use settings::SettingsError;
+pub use system_call::SystemCall;
 pub use table::Op;

@@ -36,9 +36,9 @@ impl Op {
         format!("{self} {}", names.join(", ")).trim_end().to_owned()
     }
 
-    /// Searches the whole table: keep a map if speed matters.
-    pub fn from_mnemonic(mnemonic: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|op| op.mnemonic() == mnemonic)
+    /// Returns the heading under which the manual lists the instruction.
+    pub const fn group(self) -> &'static str {
+        self.row().group
     }
 
     /// The encoding with every operand zero.

@@ -1,9 +1,9 @@
 //! The one table of instructions: MIPS32 release 2 user code with the FPU, and what exception handlers need.
 //!
 //! A row gives the variant of [`Op`], the mnemonic, the encoding with every operand zero, the operands in the order in
-//! which they are written, the timing class, and then whatever the operands do not show. The comment above it is
-//! the instruction's help. Encoding, decoding, the assembler, the disassembler, the scheduler, the cycle model and the
-//! debugger all read it.
+//! which they are written, the timing class, and then whatever the operands do not show. The comment above a row is
+//! the instruction's help, and the string before a group of rows is its heading in the manual. The assembler, the
+//! disassembler, the scheduler, the cycle model, the debugger and `docs/instructions.md` all come from this table.
 
 use crate::Access::{Read, ReadWrite, Write};
 use crate::Operand::{self, *};
@@ -12,6 +12,7 @@ use crate::{Class, Field, Flow, Reg, Resource, ResourceSet};
 pub(crate) struct Row {
     pub mnemonic: &'static str,
     pub help: &'static str,
+    pub group: &'static str,
     pub bits: u32,
     pub operands: &'static [Operand],
     pub class: Class,
@@ -22,20 +23,21 @@ pub(crate) struct Row {
 }
 
 macro_rules! instructions {
-    ($(#[doc = $help:literal] $op:ident $mnemonic:literal $bits:literal $operands:tt $class:ident
-        $(, reads $reads:ident)? $(, writes $writes:ident)? $(, flow $flow:ident)? $(, bytes $bytes:literal)?;)*) => {
+    ($($group:literal: $(#[doc = $help:literal] $op:ident $mnemonic:literal $bits:literal $operands:tt $class:ident
+        $(, reads $reads:ident)? $(, writes $writes:ident)? $(, flow $flow:ident)? $(, bytes $bytes:literal)?;)*)*) => {
         /// A machine instruction without its operands. Pseudo-instructions belong to the assembler.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u8)]
-        pub enum Op { $(#[doc = $help] $op),* }
+        pub enum Op { $($(#[doc = $help] $op,)*)* }
 
         impl Op {
-            pub const ALL: &[Op] = &[$(Op::$op),*];
+            pub const ALL: &[Op] = &[$($(Op::$op,)*)*];
         }
 
-        pub(crate) static ROWS: [Row; Op::ALL.len()] = [$(Row {
+        pub(crate) static ROWS: [Row; Op::ALL.len()] = [$($(Row {
             mnemonic: $mnemonic,
             help: $help,
+            group: $group,
             bits: $bits,
             operands: &$operands,
             class: Class::$class,
@@ -43,12 +45,12 @@ macro_rules! instructions {
             writes: [$($writes,)? ResourceSet::EMPTY][0],
             flow: [$(Flow::$flow,)? Flow::Next][0],
             bytes: [$($bytes,)? 0][0],
-        }),*];
+        },)*)*];
     };
 }
 
-// Operands are named after their fields: R for an integer register, F for a single and D for a double. The fields
-// rd and fd are written and the others read, unless the name says otherwise.
+// An operand is named after its field, and starts with R for an integer register, F for a single or D for a double.
+// The fields rd and fd are written and the others are read, unless the name ends with _OUT (written) or _BOTH.
 const RS: Operand = Integer(Field::RS, Read);
 const RT: Operand = Integer(Field::RT, Read);
 const RT_OUT: Operand = Integer(Field::RT, Write);
@@ -88,14 +90,14 @@ const HI_LO: ResourceSet = HI.with(Resource::LO);
 const RA: ResourceSet = ResourceSet::EMPTY.with(Resource::integer(Reg::RA));
 
 instructions! {
-    // Arithmetic and logic
-    /// Add: `rd = rs + rt`. A signed overflow is an exception.
+    "Arithmetic and logic":
+    /// Add: `rd = rs + rt`. A signed overflow raises an exception.
     Add     "add"       0x0000_0020 [RD, RS, RT]                     Alu;
-    /// Add: `rd = rs + rt`. An overflow wraps round.
+    /// Add unsigned: `rd = rs + rt`, for signed numbers too. An overflow wraps around.
     Addu    "addu"      0x0000_0021 [RD, RS, RT]                     Alu;
-    /// Subtract: `rd = rs - rt`. A signed overflow is an exception.
+    /// Subtract: `rd = rs - rt`. A signed overflow raises an exception.
     Sub     "sub"       0x0000_0022 [RD, RS, RT]                     Alu;
-    /// Subtract: `rd = rs - rt`. An overflow wraps round.
+    /// Subtract unsigned: `rd = rs - rt`, for signed numbers too. An overflow wraps around.
     Subu    "subu"      0x0000_0023 [RD, RS, RT]                     Alu;
     /// Bitwise and: `rd = rs & rt`.
     And     "and"       0x0000_0024 [RD, RS, RT]                     Alu;
@@ -109,24 +111,25 @@ instructions! {
     Slt     "slt"       0x0000_002a [RD, RS, RT]                     Alu;
     /// Set on less than: `rd` becomes 1 if `rs < rt` as unsigned numbers, and otherwise 0.
     Sltu    "sltu"      0x0000_002b [RD, RS, RT]                     Alu;
-    /// Add immediate: `rt = rs + constant`, whose 16 bits are signed. A signed overflow is an exception.
+    /// Add immediate: `rt = rs + constant`, for a signed 16-bit constant. A signed overflow raises an exception.
     Addi    "addi"      0x2000_0000 [RT_OUT, RS, Signed]             Alu;
-    /// Add immediate: `rt = rs + constant`, whose 16 bits are signed. An overflow wraps round.
+    /// Add immediate unsigned: `rt = rs + constant`, for a signed 16-bit constant. An overflow wraps around.
     Addiu   "addiu"     0x2400_0000 [RT_OUT, RS, Signed]             Alu;
     /// Set on less than immediate: `rt` becomes 1 if `rs < constant` as signed numbers, and otherwise 0.
     Slti    "slti"      0x2800_0000 [RT_OUT, RS, Signed]             Alu;
-    /// Like `slti`, but compares as unsigned numbers after extending the constant's sign.
+    /// Set on less than immediate: `rt` becomes 1 if `rs < constant` (sign-extended) as unsigned numbers, otherwise 0.
     Sltiu   "sltiu"     0x2c00_0000 [RT_OUT, RS, Signed]             Alu;
-    /// And immediate: `rt = rs & constant`, whose 16 bits are extended with zeros.
+    /// And immediate: `rt = rs & constant`, for a 16-bit constant that is extended with zeros.
     Andi    "andi"      0x3000_0000 [RT_OUT, RS, IMMEDIATE]          Alu;
-    /// Or immediate: `rt = rs | constant`, whose 16 bits are extended with zeros.
+    /// Or immediate: `rt = rs | constant`, for a 16-bit constant that is extended with zeros.
     Ori     "ori"       0x3400_0000 [RT_OUT, RS, IMMEDIATE]          Alu;
-    /// Exclusive or immediate: `rt = rs ^ constant`, whose 16 bits are extended with zeros.
+    /// Exclusive or immediate: `rt = rs ^ constant`, for a 16-bit constant that is extended with zeros.
     Xori    "xori"      0x3800_0000 [RT_OUT, RS, IMMEDIATE]          Alu;
     /// Load upper immediate: `rt = constant << 16`. It does not read memory.
     Lui     "lui"       0x3c00_0000 [RT_OUT, IMMEDIATE]              Alu;
 
-    // Shifts. The first four are spellings of `sll $zero`, and come first so that decoding prefers them.
+    // These four are encoded as `sll $zero`, and come before `sll` so that decoding prefers them.
+    "Doing nothing":
     /// No operation: does nothing for one cycle.
     Nop     "nop"       0x0000_0000 []                               Alu;
     /// Superscalar no operation: does nothing, and takes a cycle of its own on any processor.
@@ -135,6 +138,8 @@ instructions! {
     Ehb     "ehb"       0x0000_00c0 []                               Alu;
     /// Waits for a lock that `ll` found taken. With one processor it does nothing.
     Pause   "pause"     0x0000_0140 []                               Alu;
+
+    "Shifts":
     /// Shift left logical: `rd = rt << shift`.
     Sll     "sll"       0x0000_0000 [RD, RT, SHIFT]                  Alu;
     /// Shift right logical: `rd = rt >> shift`, with zeros coming in.
@@ -143,23 +148,23 @@ instructions! {
     Sra     "sra"       0x0000_0003 [RD, RT, SHIFT]                  Alu;
     /// Rotate right: `rd` is `rt` shifted right by `shift`, with the bits that leave coming in at the left.
     Rotr    "rotr"      0x0020_0002 [RD, RT, SHIFT]                  Alu;
-    /// Shift left logical variable: like `sll`, by the low five bits of `rs`.
+    /// Shift left logical variable: `rd = rt << rs`, using the low five bits of `rs`.
     Sllv    "sllv"      0x0000_0004 [RD, RT, RS]                     Alu;
-    /// Shift right logical variable: like `srl`, by the low five bits of `rs`.
+    /// Shift right logical variable: `rd = rt >> rs`, with zeros coming in, using the low five bits of `rs`.
     Srlv    "srlv"      0x0000_0006 [RD, RT, RS]                     Alu;
-    /// Shift right arithmetic variable: like `sra`, by the low five bits of `rs`.
+    /// Shift right arithmetic variable: `rd = rt >> rs`, keeping the sign, using the low five bits of `rs`.
     Srav    "srav"      0x0000_0007 [RD, RT, RS]                     Alu;
-    /// Rotate right variable: like `rotr`, by the low five bits of `rs`.
+    /// Rotate right variable: `rd` is `rt` rotated right, by as many bits as the low five bits of `rs` say.
     Rotrv   "rotrv"     0x0000_0046 [RD, RT, RS]                     Alu;
 
-    // Bits and bytes
+    "Bits and bytes":
     /// Count leading zeros: `rd` becomes the number of 0 bits above the highest 1 of `rs`, or 32.
     Clz     "clz"       0x7000_0020 [RD, RS]                         Alu;
     /// Count leading ones: `rd` becomes the number of 1 bits above the highest 0 of `rs`, or 32.
     Clo     "clo"       0x7000_0021 [RD, RS]                         Alu;
     /// Extract: `rt` becomes the `size` bits of `rs` from bit `shift` upwards, extended with zeros.
     Ext     "ext"       0x7c00_0000 [RT_OUT, RS, SHIFT, ExtractSize] Alu;
-    /// Insert: the low `size` bits of `rs` replace those of `rt` from bit `shift` upwards.
+    /// Insert: the low `size` bits of `rs` replace the bits of `rt` from bit `shift` upwards.
     Ins     "ins"       0x7c00_0004 [RT_BOTH, RS, SHIFT, InsertSize] Alu;
     /// Sign-extend byte: `rd` becomes the low 8 bits of `rt`, as a signed number.
     Seb     "seb"       0x7c00_0420 [RD, RT]                         Alu;
@@ -168,7 +173,7 @@ instructions! {
     /// Word swap bytes within halfwords: `rd` is `rt` with the two bytes of each half exchanged.
     Wsbh    "wsbh"      0x7c00_00a0 [RD, RT]                         Alu;
 
-    // Conditional moves
+    "Conditional moves":
     /// Move on zero: `rd = rs` if `rt` is zero.
     Movz    "movz"      0x0000_000a [RD_BOTH, RS, RT]                Alu;
     /// Move on not zero: `rd = rs` if `rt` is not zero.
@@ -178,7 +183,7 @@ instructions! {
     /// Move on true: `rd = rs` if the floating-point condition code is true.
     Movt    "movt"      0x0001_0001 [RD_BOTH, RS, CC]                Alu;
 
-    // Multiply and divide
+    "Multiply and divide":
     /// Multiply: HI and LO become the high and low words of the signed product `rs * rt`.
     Mult    "mult"      0x0000_0018 [RS, RT]                         Mult, writes HI_LO;
     /// Multiply: HI and LO become the high and low words of the unsigned product `rs * rt`.
@@ -187,9 +192,9 @@ instructions! {
     Madd    "madd"      0x7000_0000 [RS, RT]                         Mult, reads HI_LO, writes HI_LO;
     /// Multiply and add: adds the unsigned product `rs * rt` to the 64 bits in HI and LO.
     Maddu   "maddu"     0x7000_0001 [RS, RT]                         Mult, reads HI_LO, writes HI_LO;
-    /// Multiply and subtract: takes the signed product `rs * rt` from the 64 bits in HI and LO.
+    /// Multiply and subtract: subtracts the signed product `rs * rt` from the 64 bits in HI and LO.
     Msub    "msub"      0x7000_0004 [RS, RT]                         Mult, reads HI_LO, writes HI_LO;
-    /// Multiply and subtract: takes the unsigned product `rs * rt` from the 64 bits in HI and LO.
+    /// Multiply and subtract: subtracts the unsigned product `rs * rt` from the 64 bits in HI and LO.
     Msubu   "msubu"     0x7000_0005 [RS, RT]                         Mult, reads HI_LO, writes HI_LO;
     /// Multiply: `rd` becomes the low word of `rs * rt`. HI and LO may change too.
     Mul     "mul"       0x7000_0002 [RD, RS, RT]                     Mul;
@@ -206,7 +211,7 @@ instructions! {
     /// Move to LO: `LO = rs`.
     Mtlo    "mtlo"      0x0000_0013 [RS]                             Mthilo, writes LO;
 
-    // Branches and jumps
+    "Branches and jumps":
     /// Branch on equal: goes to `label` if `rs == rt`.
     Beq     "beq"       0x1000_0000 [RS, RT, Branch]                 Jump, flow Branch;
     /// Branch on not equal: goes to `label` if `rs != rt`.
@@ -260,7 +265,7 @@ instructions! {
     /// Like `jalr`, and first waits for changes to code and to coprocessor 0 to take effect.
     JalrHb  "jalr.hb"   0x0000_0409 [RD, RS]                         Jump, flow JumpRegister;
 
-    // Loads and stores
+    "Loads and stores":
     /// Load byte: `rt` becomes the byte at the address, extended with its sign.
     Lb      "lb"        0x8000_0000 [RT_OUT, Memory]                 Load, bytes 1;
     /// Load byte unsigned: `rt` becomes the byte at the address, extended with zeros.
@@ -273,9 +278,9 @@ instructions! {
     Lw      "lw"        0x8c00_0000 [RT_OUT, Memory]                 Load, bytes 4;
     /// Load linked: like `lw`, and begins an atomic update that `sc` ends.
     Ll      "ll"        0xc000_0000 [RT_OUT, Memory]                 Load, bytes 4;
-    /// Load word left: loads the high bytes of `rt` from an unaligned word. The address is that of its last byte.
+    /// Load word left: loads the high bytes of `rt` from an unaligned word, given the address of its last byte.
     Lwl     "lwl"       0x8800_0000 [RT_BOTH, Memory]                Load, bytes 4;
-    /// Load word right: loads the low bytes of `rt` from an unaligned word. The address is that of its first byte.
+    /// Load word right: loads the low bytes of `rt` from an unaligned word, given the address of its first byte.
     Lwr     "lwr"       0x9800_0000 [RT_BOTH, Memory]                Load, bytes 4;
     /// Store byte: puts the low byte of `rt` at the address.
     Sb      "sb"        0xa000_0000 [RT, Memory]                     Store, bytes 1;
@@ -283,9 +288,9 @@ instructions! {
     Sh      "sh"        0xa400_0000 [RT, Memory]                     Store, bytes 2;
     /// Store word: puts `rt` at the address, which must be a multiple of 4.
     Sw      "sw"        0xac00_0000 [RT, Memory]                     Store, bytes 4;
-    /// Store word left: stores the high bytes of `rt` in an unaligned word. The address is that of its last byte.
+    /// Store word left: stores the high bytes of `rt` in an unaligned word, given the address of its last byte.
     Swl     "swl"       0xa800_0000 [RT, Memory]                     Store, bytes 4;
-    /// Store word right: stores the low bytes of `rt` in an unaligned word. The address is that of its first byte.
+    /// Store word right: stores the low bytes of `rt` in an unaligned word, given the address of its first byte.
     Swr     "swr"       0xb800_0000 [RT, Memory]                     Store, bytes 4;
     /// Store conditional: like `sw` if the update that `ll` began is unbroken. `rt` becomes 1 if so, and otherwise 0.
     Sc      "sc"        0xe000_0000 [RT_BOTH, Memory]                Sc, bytes 4;
@@ -297,23 +302,23 @@ instructions! {
     Swc1    "swc1"      0xe400_0000 [FT, Memory]                     Store, bytes 4;
     /// Store double from the FPU: puts the pair `ft` at the address.
     Sdc1    "sdc1"      0xf400_0000 [DT, Memory]                     Store, bytes 8;
-    /// Like `lwc1`, into `fd`, from the sum of two registers.
+    /// Load word indexed to the FPU: `fd` becomes the four bytes at the address `base + index`.
     Lwxc1   "lwxc1"     0x4c00_0000 [FD, Indexed]                    Load, bytes 4;
-    /// Like `ldc1`, into `fd`, from the sum of two registers.
+    /// Load double indexed to the FPU: the pair `fd` becomes the eight bytes at the address `base + index`.
     Ldxc1   "ldxc1"     0x4c00_0001 [DD, Indexed]                    Load, bytes 8;
     /// Like `ldxc1`, with the address rounded down to a multiple of 8.
     Luxc1   "luxc1"     0x4c00_0005 [DD, Indexed]                    Load, bytes 8;
-    /// Like `swc1`, from `fs`, to the sum of two registers.
+    /// Store word indexed from the FPU: puts `fs` at the address `base + index`.
     Swxc1   "swxc1"     0x4c00_0008 [FS, Indexed]                    Store, bytes 4;
-    /// Like `sdc1`, from `fs`, to the sum of two registers.
+    /// Store double indexed from the FPU: puts the pair `fs` at the address `base + index`.
     Sdxc1   "sdxc1"     0x4c00_0009 [DS, Indexed]                    Store, bytes 8;
     /// Like `sdxc1`, with the address rounded down to a multiple of 8.
     Suxc1   "suxc1"     0x4c00_000d [DS, Indexed]                    Store, bytes 8;
 
-    // Hints and barriers
+    "Hints and barriers":
     /// Prefetch: hints that the address will be used soon. Here it does nothing.
     Pref    "pref"      0xcc00_0000 [HINT, Memory]                   Alu;
-    /// Like `pref`, for the sum of two registers.
+    /// Prefetch indexed: hints that the address `base + index` will be used soon. Here it does nothing.
     Prefx   "prefx"     0x4c00_000f [INDEXED_HINT, Indexed]          Alu;
     /// Asks for an operation on the cache line that holds the address. Here it does nothing.
     Cache   "cache"     0xbc00_0000 [HINT, Memory]                   Alu;
@@ -322,7 +327,7 @@ instructions! {
     /// Waits until earlier loads and stores have completed. With one processor it does nothing.
     Sync    "sync"      0x0000_000f [SYNC_TYPE]                      Alu;
 
-    // Traps and the system
+    "Traps and the system":
     /// System call: asks for the service whose number is in `$v0`, such as 1 to print `$a0` or 10 to exit.
     Syscall "syscall"   0x0000_000c [LONG_CODE]                      Alu;
     /// Breakpoint: raises an exception. By convention, code 6 means an overflow and 7 a division by zero.
@@ -376,7 +381,7 @@ instructions! {
     /// Restore from exception: leaves the handler as MIPS I did, without jumping.
     Rfe     "rfe"       0x4200_0010 []                               Alu;
 
-    // Moves to and from the FPU
+    "Moves to and from the floating-point unit (FPU)":
     /// Move from the FPU: `rt` becomes the bits of `fs`, with no conversion.
     Mfc1    "mfc1"      0x4400_0000 [RT_OUT, FS]                     Fmove;
     /// Move high from the FPU: `rt` becomes the high word of the pair `fs`.
@@ -390,7 +395,7 @@ instructions! {
     /// Move control to the FPU: its control register `N` becomes `rt`.
     Ctc1    "ctc1"      0x44c0_0000 [RT, Control]                    Fmove;
 
-    // Single precision
+    "Floating point in single precision":
     /// Add: `fd = fs + ft`, in single precision.
     AddS    "add.s"     0x4600_0000 [FD, FS, FT]                     Fadd;
     /// Subtract: `fd = fs - ft`, in single precision.
@@ -429,38 +434,38 @@ instructions! {
     MovnS   "movn.s"    0x4600_0013 [FD_BOTH, FS, RT]                Fadd;
     /// Compare singles: the condition code always becomes false.
     CFS     "c.f.s"     0x4600_0030 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if either is NaN.
+    /// Compare singles: the condition code says whether either is NaN.
     CUnS    "c.un.s"    0x4600_0031 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs == ft`.
+    /// Compare singles: the condition code says whether `fs == ft`.
     CEqS    "c.eq.s"    0x4600_0032 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs == ft` or either is NaN.
+    /// Compare singles: the condition code says whether `fs == ft` or either is NaN.
     CUeqS   "c.ueq.s"   0x4600_0033 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs < ft`.
+    /// Compare singles: the condition code says whether `fs < ft`.
     COltS   "c.olt.s"   0x4600_0034 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs < ft` or either is NaN.
+    /// Compare singles: the condition code says whether `fs < ft` or either is NaN.
     CUltS   "c.ult.s"   0x4600_0035 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs <= ft`.
+    /// Compare singles: the condition code says whether `fs <= ft`.
     COleS   "c.ole.s"   0x4600_0036 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs <= ft` or either is NaN.
+    /// Compare singles: the condition code says whether `fs <= ft` or either is NaN.
     CUleS   "c.ule.s"   0x4600_0037 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code always becomes false. Any NaN signals.
+    /// Compare singles: the condition code always becomes false. A NaN is invalid.
     CSfS    "c.sf.s"    0x4600_0038 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if either is NaN. Any NaN signals.
+    /// Compare singles: the condition code says whether either is NaN. A NaN is invalid.
     CNgleS  "c.ngle.s"  0x4600_0039 [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs == ft`. Any NaN signals.
+    /// Compare singles: the condition code says whether `fs == ft`. A NaN is invalid.
     CSeqS   "c.seq.s"   0x4600_003a [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs == ft` or either is NaN. Any NaN signals.
+    /// Compare singles: the condition code says whether `fs == ft` or either is NaN. A NaN is invalid.
     CNglS   "c.ngl.s"   0x4600_003b [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs < ft`. Any NaN signals.
+    /// Compare singles: the condition code says whether `fs < ft`. A NaN is invalid.
     CLtS    "c.lt.s"    0x4600_003c [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs < ft` or either is NaN. Any NaN signals.
+    /// Compare singles: the condition code says whether `fs < ft` or either is NaN. A NaN is invalid.
     CNgeS   "c.nge.s"   0x4600_003d [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs <= ft`. Any NaN signals.
+    /// Compare singles: the condition code says whether `fs <= ft`. A NaN is invalid.
     CLeS    "c.le.s"    0x4600_003e [CC_OUT, FS, FT]                 Fcmp;
-    /// Compare singles: the condition code becomes true just if `fs <= ft` or either is NaN. Any NaN signals.
+    /// Compare singles: the condition code says whether `fs <= ft` or either is NaN. A NaN is invalid.
     CNgtS   "c.ngt.s"   0x4600_003f [CC_OUT, FS, FT]                 Fcmp;
 
-    // Double precision
+    "Floating point in double precision":
     /// Add: `fd = fs + ft`, in double precision.
     AddD    "add.d"     0x4620_0000 [DD, DS, DT]                     Fadd;
     /// Subtract: `fd = fs - ft`, in double precision.
@@ -499,38 +504,38 @@ instructions! {
     MovnD   "movn.d"    0x4620_0013 [DD_BOTH, DS, RT]                Fadd;
     /// Compare doubles: the condition code always becomes false.
     CFD     "c.f.d"     0x4620_0030 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if either is NaN.
+    /// Compare doubles: the condition code says whether either is NaN.
     CUnD    "c.un.d"    0x4620_0031 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs == ft`.
+    /// Compare doubles: the condition code says whether `fs == ft`.
     CEqD    "c.eq.d"    0x4620_0032 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs == ft` or either is NaN.
+    /// Compare doubles: the condition code says whether `fs == ft` or either is NaN.
     CUeqD   "c.ueq.d"   0x4620_0033 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs < ft`.
+    /// Compare doubles: the condition code says whether `fs < ft`.
     COltD   "c.olt.d"   0x4620_0034 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs < ft` or either is NaN.
+    /// Compare doubles: the condition code says whether `fs < ft` or either is NaN.
     CUltD   "c.ult.d"   0x4620_0035 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs <= ft`.
+    /// Compare doubles: the condition code says whether `fs <= ft`.
     COleD   "c.ole.d"   0x4620_0036 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs <= ft` or either is NaN.
+    /// Compare doubles: the condition code says whether `fs <= ft` or either is NaN.
     CUleD   "c.ule.d"   0x4620_0037 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code always becomes false. Any NaN signals.
+    /// Compare doubles: the condition code always becomes false. A NaN is invalid.
     CSfD    "c.sf.d"    0x4620_0038 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if either is NaN. Any NaN signals.
+    /// Compare doubles: the condition code says whether either is NaN. A NaN is invalid.
     CNgleD  "c.ngle.d"  0x4620_0039 [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs == ft`. Any NaN signals.
+    /// Compare doubles: the condition code says whether `fs == ft`. A NaN is invalid.
     CSeqD   "c.seq.d"   0x4620_003a [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs == ft` or either is NaN. Any NaN signals.
+    /// Compare doubles: the condition code says whether `fs == ft` or either is NaN. A NaN is invalid.
     CNglD   "c.ngl.d"   0x4620_003b [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs < ft`. Any NaN signals.
+    /// Compare doubles: the condition code says whether `fs < ft`. A NaN is invalid.
     CLtD    "c.lt.d"    0x4620_003c [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs < ft` or either is NaN. Any NaN signals.
+    /// Compare doubles: the condition code says whether `fs < ft` or either is NaN. A NaN is invalid.
     CNgeD   "c.nge.d"   0x4620_003d [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs <= ft`. Any NaN signals.
+    /// Compare doubles: the condition code says whether `fs <= ft`. A NaN is invalid.
     CLeD    "c.le.d"    0x4620_003e [CC_OUT, DS, DT]                 Fcmp;
-    /// Compare doubles: the condition code becomes true just if `fs <= ft` or either is NaN. Any NaN signals.
+    /// Compare doubles: the condition code says whether `fs <= ft` or either is NaN. A NaN is invalid.
     CNgtD   "c.ngt.d"   0x4620_003f [CC_OUT, DS, DT]                 Fcmp;
 
-    // Conversions
+    "Floating-point conversions":
     /// Convert: `fd` becomes a single, from a double in `fs`.
     CvtSD   "cvt.s.d"   0x4620_0020 [FD, DS]                         Fnarrow;
     /// Convert: `fd` becomes a single, from a 32-bit integer in `fs`.
@@ -551,9 +556,9 @@ instructions! {
     CvtLS   "cvt.l.s"   0x4600_0025 [DD, FS]                         Ftoint;
     /// Convert: `fd` becomes a 64-bit integer, from a double in `fs`, by the current rounding mode.
     CvtLD   "cvt.l.d"   0x4620_0025 [DD, DS]                         Ftoint;
-    /// Convert: `fd` becomes a 32-bit integer, from a single in `fs` rounded to the nearest, and a half to even.
+    /// Convert: `fd` becomes a 32-bit integer, from a single in `fs` rounded to the nearest, with ties to even.
     RoundWS "round.w.s" 0x4600_000c [FD, FS]                         Ftoint;
-    /// Convert: `fd` becomes a 32-bit integer, from a double in `fs` rounded to the nearest, and a half to even.
+    /// Convert: `fd` becomes a 32-bit integer, from a double in `fs` rounded to the nearest, with ties to even.
     RoundWD "round.w.d" 0x4620_000c [FD, DS]                         Ftoint;
     /// Convert: `fd` becomes a 32-bit integer, from a single in `fs` rounded towards zero.
     TruncWS "trunc.w.s" 0x4600_000d [FD, FS]                         Ftoint;
@@ -567,9 +572,9 @@ instructions! {
     FloorWS "floor.w.s" 0x4600_000f [FD, FS]                         Ftoint;
     /// Convert: `fd` becomes a 32-bit integer, from a double in `fs` rounded down.
     FloorWD "floor.w.d" 0x4620_000f [FD, DS]                         Ftoint;
-    /// Convert: `fd` becomes a 64-bit integer, from a single in `fs` rounded to the nearest, and a half to even.
+    /// Convert: `fd` becomes a 64-bit integer, from a single in `fs` rounded to the nearest, with ties to even.
     RoundLS "round.l.s" 0x4600_0008 [DD, FS]                         Ftoint;
-    /// Convert: `fd` becomes a 64-bit integer, from a double in `fs` rounded to the nearest, and a half to even.
+    /// Convert: `fd` becomes a 64-bit integer, from a double in `fs` rounded to the nearest, with ties to even.
     RoundLD "round.l.d" 0x4620_0008 [DD, DS]                         Ftoint;
     /// Convert: `fd` becomes a 64-bit integer, from a single in `fs` rounded towards zero.
     TruncLS "trunc.l.s" 0x4600_0009 [DD, FS]                         Ftoint;

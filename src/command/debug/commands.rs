@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mipskit_assembler::{InstructionHelp, instruction_help};
+use mipskit_assembler::{ReferenceEntry, ReferenceKind, reference};
 use mipskit_isa::CpuModel;
 use mipskit_machine::{Debugger, Goal, Host, Outcome, Pause, Variables};
 
@@ -69,18 +69,26 @@ pub fn command_names() -> impl Iterator<Item = &'static str> {
 fn help(name: &str, cpu: &CpuModel) -> Answer {
     let row = |it: &Command| format!("{:<4}{:<28}{}\n", it.short, format!("{} {}", it.name, it.operands), it.purpose);
     let commands = COMMANDS.iter().filter(|command| ["", command.name, command.short].contains(&name)).map(row);
-    let instruction = instruction_help(name).map(|InstructionHelp { syntax, meaning, op }| {
-        let remark = match op.map(|op| (op, cpu.timing(op).latency)) {
-            None => "    This is a pseudo-instruction; `disassemble` shows what it has become.\n".into(),
-            Some((op, cycles @ 2..)) if !op.has_delay_slot() => {
-                format!("    Its result is ready after {cycles} cycles.\n")
-            }
-            Some(_) => String::new(),
-        };
-        format!("{syntax}\n    {meaning}\n{remark}")
-    });
-    let text: String = commands.chain(instruction).collect();
-    if text.is_empty() { Err(format!("`{name}` is no command or instruction")) } else { Ok(text) }
+    let entries = reference().into_iter().filter(|entry| entry.name.eq_ignore_ascii_case(name));
+    let text: String = commands.chain(entries.map(|entry| explanation(&entry, cpu))).collect();
+    if text.is_empty() {
+        Err(format!("`{name}` is not a command, an instruction, a directive or a system call"))
+    } else {
+        Ok(text)
+    }
+}
+
+fn explanation(ReferenceEntry { kind, forms, meaning, .. }: &ReferenceEntry, cpu: &CpuModel) -> String {
+    let remark = match *kind {
+        ReferenceKind::PseudoInstruction => {
+            "    This is a pseudo-instruction; `disassemble` shows what it has become.\n".into()
+        }
+        ReferenceKind::Instruction(op) if cpu.timing(op).latency > 1 && !op.has_delay_slot() => {
+            format!("    Its result is ready after {} cycles.\n", cpu.timing(op).latency)
+        }
+        _ => String::new(),
+    };
+    format!("{}\n    {meaning}\n{remark}", forms.join("\n"))
 }
 
 fn same_call(depth: u64) -> Option<Goal> {

@@ -65,7 +65,9 @@ impl Vocabulary {
             typed.trim_end_matches(|character: char| character.is_alphanumeric() || "_$.".contains(character)).len();
         let words: Vec<&str> = match typed[..start].trim() {
             "" => command_names().collect(),
-            "help" | "h" => command_names().chain(mipskit_assembler::mnemonics()).collect(),
+            "help" | "h" => {
+                command_names().chain(mipskit_assembler::reference().iter().map(|entry| entry.name)).collect()
+            }
             _ => self.names.iter().map(String::as_str).collect(),
         };
         let mut matches: Vec<_> = words.into_iter().filter(|word| word.starts_with(&typed[start..])).collect();

@@ -29,81 +29,192 @@ enum Directive {
 
 use Directive::{Bind, Ignored, List, Other, Segment};
 
-/// `.if` and its like are in `conditions`, and `.cfi_*` in `frames`.
-const DIRECTIVES: &[(&str, Directive)] = &[
-    (".text .data .ktext .kdata .rdata .rodata .sdata .sbss .bss", Segment),
-    (".section", Other(|assembler, cursor| assembler.named_section(cursor))),
-    (".pushsection", Other(|assembler, cursor| assembler.push_section(cursor))),
-    (".popsection", Other(|assembler, cursor| assembler.pop_section(cursor))),
-    (".previous", Other(|assembler, _| assembler.previous_section())),
-    (".byte", List(Item::Integer { bytes: 1, aligned: false })),
-    (".half .short .hword", List(Item::Integer { bytes: 2, aligned: true })),
-    (".word .long .int", List(Item::Integer { bytes: 4, aligned: true })),
-    (".dword .quad", List(Item::Integer { bytes: 8, aligned: true })),
-    (".2byte", List(Item::Integer { bytes: 2, aligned: false })),
-    (".4byte", List(Item::Integer { bytes: 4, aligned: false })),
-    (".8byte", List(Item::Integer { bytes: 8, aligned: false })),
-    (".gpword", List(Item::Address(RelocationKind::GpRelativeWord))),
-    (".dtprelword", List(Item::Address(RelocationKind::ThreadWord))),
-    (".float .single", List(Item::Float)),
-    (".double", List(Item::Double)),
-    (".ascii", List(Item::String { terminated: false, joined: false })),
-    (".asciiz", List(Item::String { terminated: true, joined: false })),
-    (".asciz .string", List(Item::String { terminated: true, joined: true })),
-    (".uleb128", List(Item::Leb128 { signed: false })),
-    (".sleb128", List(Item::Leb128 { signed: true })),
-    (".space .skip .zero", Other(|assembler, cursor| assembler.space(cursor))),
-    (".fill", Other(|assembler, cursor| assembler.fill(cursor))),
-    (".org", Other(|assembler, cursor| assembler.origin(cursor))),
-    (".align", Other(|assembler, cursor| assembler.align_labels(cursor))),
-    (".p2align", Other(|assembler, cursor| assembler.align_to_power(cursor))),
-    (".balign", Other(|assembler, cursor| assembler.align_to_bytes(cursor))),
-    (".comm", Other(|assembler, cursor| assembler.common(cursor, false))),
-    (".lcomm", Other(|assembler, cursor| assembler.common(cursor, true))),
-    (".extern", Other(|assembler, cursor| assembler.external(cursor))),
-    (".globl .global", Bind(Binding::Global)),
-    (".weak", Bind(Binding::Weak)),
-    (".local", Bind(Binding::Local)),
-    (".weakref", Other(|assembler, cursor| assembler.weak_reference(cursor))),
-    (".type", Other(|assembler, cursor| assembler.symbol_type(cursor))),
-    (".size", Other(|assembler, cursor| assembler.symbol_size(cursor))),
-    (".ent", Other(|assembler, cursor| assembler.begin_function(cursor))),
-    (".end", Other(|assembler, cursor| assembler.end_function(cursor))),
-    (".equ .equiv", Other(|assembler, cursor| assembler.equate(cursor))),
-    (".set .module", Other(|assembler, cursor| assembler.set(cursor))),
-    (".eqv", Other(|assembler, cursor| assembler.equivalence(cursor))),
-    (".macro", Other(|assembler, cursor| assembler.begin_macro(cursor))),
-    (".rept", Other(|assembler, cursor| assembler.begin_repeat(cursor))),
-    (".irp", Other(|assembler, cursor| assembler.begin_loop(cursor, false))),
-    (".irpc", Other(|assembler, cursor| assembler.begin_loop(cursor, true))),
-    (".end_macro .endm .endr", Other(|_, cursor| Err(Problem::new(cursor.since(0), "there is nothing here to end")))),
-    (".exitm", Other(|assembler, cursor| assembler.leave_macro(cursor))),
-    (".purgem", Other(|assembler, cursor| assembler.forget_macro(cursor))),
-    (".include", Other(|assembler, cursor| assembler.include(cursor))),
-    (".incbin", Other(|assembler, cursor| assembler.include_binary(cursor))),
-    (".error .err", Other(|_, cursor| Err(message(cursor)?))),
-    (".warning", Other(|assembler, cursor| message(cursor).map(|warning| assembler.warn(cursor, warning)))),
-    (".file", Other(|assembler, cursor| assembler.source_file(cursor))),
-    (".loc", Other(|assembler, cursor| assembler.source_line(cursor))),
-    (".abicalls", Other(|assembler, _| assembler.choose_pic(true))),
-    (".option", Other(|assembler, cursor| assembler.choose_pic(cursor.rest() == b"pic2"))),
-    (".cpload", Other(|assembler, cursor| assembler.load_gp(cursor))),
-    (".cprestore", Other(|assembler, cursor| assembler.save_gp(cursor))),
-    (".cpadd", Other(|assembler, cursor| assembler.add_gp(cursor))),
-    (".frame .mask .fmask .aent .insn .ident .nan .gnu_attribute .hidden .protected .internal .reloc", Ignored),
-    (".addrsig .addrsig_sym .stabs .stabn .stabd .title .sbttl .list .nolist .print .psize .eject", Ignored),
-    (".alias .noalias .bgnb .endb .livereg .verstamp .vreg .asm0 .lab", Ignored),
-];
+/// One directive, or several that mean the same.
+pub struct Row {
+    /// The names, with spaces between them.
+    pub names: &'static str,
+    pub operands: &'static str,
+    pub help: &'static str,
+    /// The heading under which the manual lists the row.
+    pub group: &'static str,
+    directive: Directive,
+}
+
+macro_rules! directives {
+    ($($group:literal: $(#[doc = $help:literal] $names:literal $operands:literal => $directive:expr;)*)*) => {
+        /// The comment above a row is its help. `.if` and its relatives are in `conditions`, and `.cfi_*` in `frames`.
+        pub const DIRECTIVES: &[Row] = &[$($(
+            Row { names: $names, operands: $operands, help: $help, group: $group, directive: $directive },
+        )*)*];
+    };
+}
+
+/// The end of a macro or a repeat is read with its body, so one that gets here has no beginning.
+const UNMATCHED_END: Directive = Other(|_, cursor| Err(Problem::new(cursor.since(0), "there is nothing here to end")));
+
+directives! {
+    "Segments":
+    /// Starts or resumes the text segment, which holds the instructions.
+    ".text" "[address]" => Segment;
+    /// Starts or resumes the data segment, which holds variables and strings.
+    ".data" "[address]" => Segment;
+    /// Starts or resumes the kernel's text segment, which holds the exception handler.
+    ".ktext" "[address]" => Segment;
+    /// Starts or resumes the kernel's data segment, which holds the exception handler's variables.
+    ".kdata" "[address]" => Segment;
+    /// Starts or resumes the segment for data that the program only reads.
+    ".rdata .rodata" "" => Segment;
+    /// Starts or resumes the segment for small variables, which lies near `$gp`.
+    ".sdata" "" => Segment;
+    /// Starts or resumes the segment for small variables that start as zero.
+    ".sbss" "" => Segment;
+    /// Starts or resumes the segment for variables that start as zero.
+    ".bss" "" => Segment;
+    /// Starts or resumes the section of that name; flags may follow, as in GNU as.
+    ".section" "name" => Other(|assembler, cursor| assembler.named_section(cursor));
+    /// Changes section as `.section` does, and remembers the current one for `.popsection`.
+    ".pushsection" "name" => Other(|assembler, cursor| assembler.push_section(cursor));
+    /// Returns to the section that the last `.pushsection` left.
+    ".popsection" "" => Other(|assembler, cursor| assembler.pop_section(cursor));
+    /// Returns to the section that came before the current one.
+    ".previous" "" => Other(|assembler, _| assembler.previous_section());
+
+    "Data":
+    /// Stores each value in one byte.
+    ".byte" "value, ..." => List(Item::Integer { bytes: 1, aligned: false });
+    /// Stores each value in two bytes, at an even address.
+    ".half .short .hword" "value, ..." => List(Item::Integer { bytes: 2, aligned: true });
+    /// Stores each value in four bytes, at a multiple of 4; `7:3` stands for three sevens.
+    ".word .long .int" "value, ..." => List(Item::Integer { bytes: 4, aligned: true });
+    /// Stores each value in eight bytes, at a multiple of 8.
+    ".dword .quad" "value, ..." => List(Item::Integer { bytes: 8, aligned: true });
+    /// Stores each value in two bytes, with no alignment.
+    ".2byte" "value, ..." => List(Item::Integer { bytes: 2, aligned: false });
+    /// Stores each value in four bytes, with no alignment.
+    ".4byte" "value, ..." => List(Item::Integer { bytes: 4, aligned: false });
+    /// Stores each value in eight bytes, with no alignment.
+    ".8byte" "value, ..." => List(Item::Integer { bytes: 8, aligned: false });
+    /// Stores the distance from `$gp` to the label in four bytes.
+    ".gpword" "label" => List(Item::Address(RelocationKind::GpRelativeWord));
+    /// Stores the offset of a thread-local variable in four bytes.
+    ".dtprelword" "label" => List(Item::Address(RelocationKind::ThreadWord));
+    /// Stores each number as a float, in four bytes at a multiple of 4.
+    ".float .single" "number, ..." => List(Item::Float);
+    /// Stores each number as a double, in eight bytes at a multiple of 8.
+    ".double" "number, ..." => List(Item::Double);
+    /// Stores the bytes of each string, with no zero byte after it.
+    ".ascii" "\"text\", ..." => List(Item::String { terminated: false, joined: false });
+    /// Stores the bytes of each string, and a zero byte that marks its end.
+    ".asciiz" "\"text\", ..." => List(Item::String { terminated: true, joined: false });
+    /// Stores each string and a zero byte, and joins strings that have no comma between them.
+    ".asciz .string" "\"text\", ..." => List(Item::String { terminated: true, joined: true });
+    /// Stores each unsigned value in the variable-length encoding of debugging information.
+    ".uleb128" "value, ..." => List(Item::Leb128 { signed: false });
+    /// Stores each signed value in the variable-length encoding of debugging information.
+    ".sleb128" "value, ..." => List(Item::Leb128 { signed: true });
+    /// Reserves `size` bytes of zeros, with no alignment, so an array of words needs `.align 2` first.
+    ".space .skip .zero" "size" => Other(|assembler, cursor| assembler.space(cursor));
+    /// Stores `count` copies of `value`, each in `size` bytes.
+    ".fill" "count, size, value" => Other(|assembler, cursor| assembler.fill(cursor));
+    /// Pads the segment with zeros up to that offset.
+    ".org" "offset" => Other(|assembler, cursor| assembler.origin(cursor));
+    /// Pads to the next multiple of 2 to the power `n`; `.align 0` turns automatic alignment off.
+    ".align" "n" => Other(|assembler, cursor| assembler.align_labels(cursor));
+    /// Pads to the next multiple of 2 to the power `n`, and leaves the labels before it where they are.
+    ".p2align" "n" => Other(|assembler, cursor| assembler.align_to_power(cursor));
+    /// Pads to the next multiple of `size`, and leaves the labels before it where they are.
+    ".balign" "size" => Other(|assembler, cursor| assembler.align_to_bytes(cursor));
+    /// Reserves `size` bytes of zeros for a variable that all files share.
+    ".comm" "name, size" => Other(|assembler, cursor| assembler.common(cursor, false));
+    /// Reserves `size` bytes of zeros for a variable that is private to this file.
+    ".lcomm" "name, size" => Other(|assembler, cursor| assembler.common(cursor, true));
+    /// Declares a variable that files share; as in SPIM and MARS, its `size` bytes lie near `$gp`.
+    ".extern" "name, size" => Other(|assembler, cursor| assembler.external(cursor));
+
+    "Symbols":
+    /// Lets other files use the label.
+    ".globl .global" "label" => Bind(Binding::Global);
+    /// Lets other files use the label, or replace it with a global label of their own.
+    ".weak" "label" => Bind(Binding::Weak);
+    /// Keeps the label private to this file.
+    ".local" "label" => Bind(Binding::Local);
+    /// Makes `name` stand for a label that need not be defined anywhere.
+    ".weakref" "name, label" => Other(|assembler, cursor| assembler.weak_reference(cursor));
+    /// Says that the label names a function, or with `@object` a variable.
+    ".type" "label, @function" => Other(|assembler, cursor| assembler.symbol_type(cursor));
+    /// Says how many bytes the function or variable takes.
+    ".size" "label, size" => Other(|assembler, cursor| assembler.symbol_size(cursor));
+    /// Marks the start of a function.
+    ".ent" "label" => Other(|assembler, cursor| assembler.begin_function(cursor));
+    /// Marks the end of the function that `.ent` started.
+    ".end" "label" => Other(|assembler, cursor| assembler.end_function(cursor));
+    /// Gives a name to a constant, as `name = value` does.
+    ".equ .equiv" "name, value" => Other(|assembler, cursor| assembler.equate(cursor));
+    /// Sets an option such as `noreorder` or `noat`; `.set name, value` is the same as `.equ`.
+    ".set .module" "option" => Other(|assembler, cursor| assembler.set(cursor));
+
+    "Macros and files":
+    /// Replaces `name` with `text` from here on; in the `gnu` dialect it sets a constant.
+    ".eqv" "name text" => Other(|assembler, cursor| assembler.equivalence(cursor));
+    /// Starts the definition of a macro, whose lines replace each later use of `name`.
+    ".macro" "name (%parameter, ...)" => Other(|assembler, cursor| assembler.begin_macro(cursor));
+    /// Repeats the lines up to `.endr` that many times.
+    ".rept" "count" => Other(|assembler, cursor| assembler.begin_repeat(cursor));
+    /// Repeats the lines up to `.endr` for each value, which `\name` stands for.
+    ".irp" "name, value, ..." => Other(|assembler, cursor| assembler.begin_loop(cursor, false));
+    /// Repeats the lines up to `.endr` for each character, which `\name` stands for.
+    ".irpc" "name, characters" => Other(|assembler, cursor| assembler.begin_loop(cursor, true));
+    /// Ends a macro of MARS's kind, whose parameters are written `%name`.
+    ".end_macro" "" => UNMATCHED_END;
+    /// Ends a macro of GNU's kind, whose parameters are written `\name`.
+    ".endm" "" => UNMATCHED_END;
+    /// Ends the lines that `.rept`, `.irp` or `.irpc` repeats.
+    ".endr" "" => UNMATCHED_END;
+    /// Skips the rest of the macro that is being expanded.
+    ".exitm" "" => Other(|assembler, cursor| assembler.leave_macro(cursor));
+    /// Forgets the macro of that name.
+    ".purgem" "name" => Other(|assembler, cursor| assembler.forget_macro(cursor));
+    /// Assembles the lines of another file at this point.
+    ".include" "\"file\"" => Other(|assembler, cursor| assembler.include(cursor));
+    /// Stores the bytes of another file at this point.
+    ".incbin" "\"file\"" => Other(|assembler, cursor| assembler.include_binary(cursor));
+    /// Reports an error with this message.
+    ".error .err" "\"text\"" => Other(|_, cursor| Err(message(cursor)?));
+    /// Reports a warning with this message.
+    ".warning" "\"text\"" => Other(|assembler, cursor| message(cursor).map(|warning| assembler.warn(cursor, warning)));
+
+    "Directives that compilers write":
+    /// Gives a number to a source file, for `.loc` to use.
+    ".file" "number \"file\"" => Other(|assembler, cursor| assembler.source_file(cursor));
+    /// Says from which line of which source file the next instructions were compiled.
+    ".loc" "number line" => Other(|assembler, cursor| assembler.source_line(cursor));
+    /// Says that the code is position-independent, which only the `gnu` dialect obeys.
+    ".abicalls" "" => Other(|assembler, _| assembler.choose_pic(true));
+    /// Turns position-independent code off, or with `pic2` on.
+    ".option" "pic0" => Other(|assembler, cursor| assembler.choose_pic(cursor.rest() == b"pic2"));
+    /// In position-independent code, computes `$gp` from the function's address in `rs`.
+    ".cpload" "$rs" => Other(|assembler, cursor| assembler.load_gp(cursor));
+    /// In position-independent code, stores `$gp` at `offset($sp)`.
+    ".cprestore" "offset" => Other(|assembler, cursor| assembler.save_gp(cursor));
+    /// In position-independent code, adds `$gp` to `rs`, which was loaded from a `.gpword`.
+    ".cpadd" "$rs" => Other(|assembler, cursor| assembler.add_gp(cursor));
+    /// Describes the code to other tools, and is ignored here.
+    ".frame .mask .fmask .aent .insn .ident .nan .gnu_attribute .hidden .protected .internal .reloc" "" => Ignored;
+    /// Serves another linker, debugger or listing, and is ignored here.
+    ".addrsig .addrsig_sym .stabs .stabn .stabd .title .sbttl .list .nolist .print .psize .eject" "" => Ignored;
+    /// Gives a hint to the original MIPS assembler, and is ignored here.
+    ".alias .noalias .bgnb .endb .livereg .verstamp .vreg .asm0 .lab" "" => Ignored;
+}
 
 /// Programs for MARS copy these from listings for other tools, often in part.
 const SKIPPED_BY_MARS: [&str; 6] = [".ent", ".file", ".loc", ".set", ".size", ".type"];
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
-    DIRECTIVES.iter().flat_map(|(names, _)| names.split(' '))
+    DIRECTIVES.iter().flat_map(|row| row.names.split(' '))
 }
 
 static BY_NAME: LazyLock<FxHashMap<&[u8], Directive>> = LazyLock::new(|| {
-    DIRECTIVES.iter().flat_map(|&(names, it)| names.split(' ').map(move |name| (name.as_bytes(), it))).collect()
+    DIRECTIVES.iter().flat_map(|row| row.names.split(' ').map(|name| (name.as_bytes(), row.directive))).collect()
 });
 
 pub fn is_segment(name: &[u8]) -> bool {

@@ -178,7 +178,7 @@ const IMMEDIATE_FORMS: [(Op, Op); 17] = [
     (Op::Tltu, Op::Tltiu),
 ];
 
-fn immediate_form(op: Op) -> Option<Op> {
+pub fn immediate_form(op: Op) -> Option<Op> {
     IMMEDIATE_FORMS.iter().find(|forms| forms.0 == op).map(|forms| forms.1)
 }
 

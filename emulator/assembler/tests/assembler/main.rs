@@ -5,6 +5,7 @@ mod elf;
 mod encoding;
 mod linking;
 mod messages;
+mod reference;
 mod robustness;
 mod written;
 

@@ -1,6 +1,7 @@
 //! The system calls of SPIM (1 to 17) and those that MARS adds (30 to 59). Where the two differ, a program in the MARS
 //! dialect gets MARS's behaviour and any other gets SPIM's. MARS's dialog boxes use the console.
 
+use mipskit_isa::SystemCall::{self, *};
 use mipskit_isa::{FReg, Reg};
 
 use super::caller::Caller;
@@ -22,38 +23,41 @@ const CUT_SHORT: i32 = -4;
 
 impl System<'_> {
     pub(super) fn simulator_call(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
-        match number {
-            1 => self.print((caller.get(Reg::A0)? as i32).to_string())?,
-            2 if self.behaviour.prints_java_floats => self.print(java_text(caller.single(FReg::F12)?))?,
-            2 => self.print(spim_float(caller.single(FReg::F12)?))?,
-            3 if self.behaviour.prints_java_floats => self.print(java_text(caller.double(FReg::F12)?))?,
-            3 => self.print(spim_double(caller.double(FReg::F12)?))?,
-            4 => self.print(caller.string_in(Reg::A0)?)?,
-            5 => caller.set(Reg::V0, self.read_number("an integer", atol)? as u32),
-            6 => caller.set_single(FReg::F0, self.read_number("a number", |line| atof(line) as f32)?),
-            7 => caller.set_double(FReg::F0, self.read_number("a number", atof)?),
-            8 => self.read_string(caller)?,
-            9 => self.sbrk(caller)?,
-            10 => return Err(Halt::Exit(0)),
-            11 => self.print([caller.low_byte(Reg::A0)?])?,
-            12 => caller.set(Reg::V0, self.read_character()?),
-            13..=16 => self.file_call(number, caller)?,
-            17 => return Err(Halt::Exit(caller.low_byte(Reg::A0)?)),
-            30 => {
+        let call = SystemCall::from_number(number).ok_or(Halt::UnknownCall(number))?;
+        match call {
+            PrintInt => self.print((caller.get(Reg::A0)? as i32).to_string())?,
+            PrintFloat if self.behaviour.prints_java_floats => self.print(java_text(caller.single(FReg::F12)?))?,
+            PrintFloat => self.print(spim_float(caller.single(FReg::F12)?))?,
+            PrintDouble if self.behaviour.prints_java_floats => self.print(java_text(caller.double(FReg::F12)?))?,
+            PrintDouble => self.print(spim_double(caller.double(FReg::F12)?))?,
+            PrintString => self.print(caller.string_in(Reg::A0)?)?,
+            ReadInt => caller.set(Reg::V0, self.read_number("an integer", atol)? as u32),
+            ReadFloat => caller.set_single(FReg::F0, self.read_number("a number", |line| atof(line) as f32)?),
+            ReadDouble => caller.set_double(FReg::F0, self.read_number("a number", atof)?),
+            ReadString => self.read_string(caller)?,
+            Sbrk => self.sbrk(caller)?,
+            Exit => return Err(Halt::Exit(0)),
+            PrintChar => self.print([caller.low_byte(Reg::A0)?])?,
+            ReadChar => caller.set(Reg::V0, self.read_character()?),
+            Open | Read | Write | Close => self.file_call(call, caller)?,
+            Exit2 => return Err(Halt::Exit(caller.low_byte(Reg::A0)?)),
+            Time => {
                 let milliseconds = self.clock.since_1970(caller.cycles).as_millis();
                 caller.set(Reg::A0, milliseconds as u32);
                 caller.set(Reg::A1, (milliseconds >> 32) as u32);
             }
-            // MIDI notes
-            31 | 33 => {}
-            32 => self.clock.sleep(std::time::Duration::from_millis((caller.get(Reg::A0)? as i32).max(0) as u64)),
-            34 => self.print(format!("{:#010x}", caller.get(Reg::A0)?))?,
-            35 => self.print(format!("{:032b}", caller.get(Reg::A0)?))?,
-            36 => self.print(caller.get(Reg::A0)?.to_string())?,
-            40..=44 => self.random_call(number, caller)?,
-            50..=54 => self.input_dialog(number, caller)?,
-            55..=59 => self.message_dialog(number, caller)?,
-            _ => return Err(Halt::UnknownCall(number)),
+            MidiOut | MidiOutSync => {}
+            Sleep => self.clock.sleep(std::time::Duration::from_millis((caller.get(Reg::A0)? as i32).max(0) as u64)),
+            PrintHex => self.print(format!("{:#010x}", caller.get(Reg::A0)?))?,
+            PrintBinary => self.print(format!("{:032b}", caller.get(Reg::A0)?))?,
+            PrintUnsigned => self.print(caller.get(Reg::A0)?.to_string())?,
+            SetSeed | RandomInt | RandomIntRange | RandomFloat | RandomDouble => self.random_call(call, caller)?,
+            ConfirmDialog | InputDialogInt | InputDialogFloat | InputDialogDouble | InputDialogString => {
+                self.input_dialog(call, caller)?
+            }
+            MessageDialog | MessageDialogInt | MessageDialogFloat | MessageDialogDouble | MessageDialogString => {
+                self.message_dialog(call, caller)?
+            }
         }
         Ok(())
     }
@@ -108,29 +112,29 @@ impl System<'_> {
         Ok(())
     }
 
-    fn file_call(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
-        let result = match number {
-            13 => {
+    fn file_call(&mut self, call: SystemCall, caller: &mut Caller) -> Result<(), Halt> {
+        let result = match call {
+            Open => {
                 let name = caller.string_in(Reg::A0)?;
                 self.files.open(&name, open_mode(caller.get(Reg::A1)?))
             }
-            16 => match caller.get(Reg::A0)? {
+            Close => match caller.get(Reg::A0)? {
                 0..=2 if self.behaviour.silent_close => Ok(0),
                 descriptor => self.files.close(descriptor).map(|()| 0),
             },
             _ => {
                 let (descriptor, buffer, count) = (caller.get(Reg::A0)?, caller.get(Reg::A1)?, caller.get(Reg::A2)?);
-                let transfer = if number == 14 { Self::read } else { Self::write };
+                let transfer = if call == Read { Self::read } else { Self::write };
                 transfer(self, caller, descriptor, buffer, count)?
             }
         };
-        if number != 16 || !self.behaviour.silent_close {
+        if call != Close || !self.behaviour.silent_close {
             caller.set(Reg::V0, result.unwrap_or(u32::MAX));
         }
         Ok(())
     }
 
-    fn random_call(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
+    fn random_call(&mut self, call: SystemCall, caller: &mut Caller) -> Result<(), Halt> {
         // Any number names a stream, so programs often leave `$a0` as they find it.
         let name = caller.peek(Reg::A0);
         if self.random_streams.len() >= MAX_RANDOM_STREAMS && !self.random_streams.contains_key(&name) {
@@ -140,36 +144,36 @@ impl System<'_> {
         // Neighbouring seeds would start with nearly the same numbers.
         let seed = self.streams_opened.wrapping_mul(0x2545_f491_4f6c_dd1d);
         let stream = self.random_streams.entry(name).or_insert_with(|| JavaRandom::new(seed));
-        match number {
-            40 => *stream = JavaRandom::new((caller.get(Reg::A1)? as i32).into()),
-            41 => caller.set(Reg::A0, stream.int()),
-            42 => match caller.get(Reg::A1)? as i32 {
+        match call {
+            SetSeed => *stream = JavaRandom::new((caller.get(Reg::A1)? as i32).into()),
+            RandomInt => caller.set(Reg::A0, stream.int()),
+            RandomIntRange => match caller.get(Reg::A1)? as i32 {
                 bound @ 1.. => caller.set(Reg::A0, stream.below(bound as u32)),
                 bound => return Err(Halt::BadCall(format!("the bound in $a1 is {bound}, but must be positive"))),
             },
-            43 => caller.set_single(FReg::F0, stream.float()),
+            RandomFloat => caller.set_single(FReg::F0, stream.float()),
             _ => caller.set_double(FReg::F0, stream.double()),
         }
         Ok(())
     }
 
-    fn input_dialog(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
+    fn input_dialog(&mut self, call: SystemCall, caller: &mut Caller) -> Result<(), Halt> {
         self.print(caller.string_in(Reg::A0)?)?;
         self.print("\n")?;
-        if number == 54 {
+        if call == InputDialogString {
             return self.string_dialog(caller);
         }
         let line = self.console.take_line(NUMBER_LINE_BYTES)?;
         let text = line.as_deref().unwrap_or_default();
-        let parsed = match number {
-            50 => {
+        let parsed = match call {
+            ConfirmDialog => {
                 let choice = text.trim_ascii().first().map(u8::to_ascii_lowercase);
                 let (yes, no, cancel) = (0, 1, 2);
                 caller.set(Reg::A0, choice.map_or(cancel, |first| [no, yes][usize::from(first == b'y')]));
                 return Ok(());
             }
-            51 => store(text, |value: i32| caller.set(Reg::A0, value as u32)),
-            52 => store(text, |value| caller.set_single(FReg::F0, value)),
+            InputDialogInt => store(text, |value: i32| caller.set(Reg::A0, value as u32)),
+            InputDialogFloat => store(text, |value| caller.set_single(FReg::F0, value)),
             _ => store(text, |value| caller.set_double(FReg::F0, value)),
         };
         let status = match line {
@@ -197,13 +201,13 @@ impl System<'_> {
         Ok(())
     }
 
-    fn message_dialog(&mut self, number: u32, caller: &mut Caller) -> Result<(), Halt> {
+    fn message_dialog(&mut self, call: SystemCall, caller: &mut Caller) -> Result<(), Halt> {
         self.print(caller.string_in(Reg::A0)?)?;
-        match number {
-            56 => self.print((caller.get(Reg::A1)? as i32).to_string())?,
-            57 => self.print(java_text(caller.single(FReg::F12)?))?,
-            58 => self.print(java_text(caller.double(FReg::F12)?))?,
-            59 => self.print(caller.string_in(Reg::A1)?)?,
+        match call {
+            MessageDialogInt => self.print((caller.get(Reg::A1)? as i32).to_string())?,
+            MessageDialogFloat => self.print(java_text(caller.single(FReg::F12)?))?,
+            MessageDialogDouble => self.print(java_text(caller.double(FReg::F12)?))?,
+            MessageDialogString => self.print(caller.string_in(Reg::A1)?)?,
             _ => {}
         }
         self.print("\n")
