@@ -2,14 +2,14 @@
 
 use crate::{FReg, Reg};
 
-/// Who takes the arguments off the stack.
+/// The side of a call that takes the arguments off the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pops {
     Caller,
     Callee,
 }
 
-/// What `$sp` points at.
+/// The stack word that `$sp` points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StackPointer {
     /// The top of the stack is `0($sp)`.
@@ -18,26 +18,28 @@ pub enum StackPointer {
     NextFree,
 }
 
+/// The rules by which functions pass arguments and results and share the registers.
+///
 /// A floating-point register in any of these lists is even, and stands for its pair. `$ra` always carries the return
-/// address and is in none of them.
+/// address and is in none of the lists.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Convention {
-    /// A preset's name, or `custom`: the word after `#@ convention`.
+    /// A preset's name, or `custom`. This is the word after `#@ convention` in assembly text.
     pub name: String,
-    /// For the first words of the arguments; the rest go on the stack.
+    /// The registers for the first words of the arguments. The rest go on the stack.
     pub arguments: Vec<Reg>,
     pub float_arguments: Vec<FReg>,
-    /// The low word first. May be empty only with `result_in_record`.
+    /// The registers for a result, with the low word first. The list may be empty only with `result_in_record`.
     pub results: Vec<Reg>,
-    /// If empty, floating-point results travel as integers do.
+    /// If this list is empty, floating-point results travel as integers do.
     pub float_results: Vec<FReg>,
-    /// What a callee gives back as it found it, `$sp` apart.
+    /// The callee-saved registers, which a function must leave as it found them. `$sp` is not listed.
     pub saved: Vec<Reg>,
     pub float_saved: Vec<FReg>,
-    /// What the compiler never allocates. Always has `$zero`, `$at`, `$k0`, `$k1`, `$gp` and `$sp`.
+    /// The registers that the compiler never allocates, which include [`Self::ALWAYS_RESERVED`].
     pub reserved: Vec<Reg>,
     pub float_reserved: Vec<FReg>,
-    /// Of `$sp` at a call, in bytes: 4, 8 or 16.
+    /// At a call, `$sp` is a multiple of this many bytes: 4, 8 or 16.
     pub alignment: u32,
     pub pops: Pops,
     pub stack_pointer: StackPointer,
@@ -47,7 +49,7 @@ pub struct Convention {
     pub control_link: bool,
     /// The result comes back in a slot of the activation record, not in registers.
     pub result_in_record: bool,
-    /// A callee gives `$gp` back as it found it, unless its code is position-independent.
+    /// A function must leave `$gp` as it found it, unless its code is position-independent.
     pub fixed_gp: bool,
     /// The functions of a garbage collector that moves objects, and so changes pointers in saved registers.
     pub collectors: Vec<String>,
@@ -79,12 +81,13 @@ impl Convention {
         }
     }
 
-    /// o32 with no callee-saved registers.
+    /// Returns o32 without its callee-saved registers.
     pub fn caller_save() -> Self {
         Self { name: "caller-save".into(), saved: Vec::new(), float_saved: Vec::new(), ..Self::o32() }
     }
 
-    /// The one-register stack machine of compiler courses. The high word of a 64-bit result is in `$a1`.
+    /// Returns the convention of the one-register stack machine that compiler courses teach. The high word of a 64-bit
+    /// result is in `$a1`.
     pub fn accumulator() -> Self {
         Self {
             name: "accumulator".into(),
@@ -135,17 +138,17 @@ impl Convention {
         self.saved.contains(&register)
     }
 
-    /// Takes either register of a pair.
+    /// Returns whether the pair that holds `register` is callee-saved.
     pub fn is_float_saved(&self, register: FReg) -> bool {
         self.float_saved.contains(&register.even())
     }
 
-    /// The integer registers that a call may change, `$ra` among them.
+    /// Returns the integer registers that a call may change, including `$ra`.
     pub fn caller_saved(&self) -> impl Iterator<Item = Reg> {
         Reg::all().filter(|register| !self.saved.contains(register) && !self.reserved.contains(register))
     }
 
-    /// The pairs that a call may change.
+    /// Returns the floating-point pairs that a call may change.
     pub fn float_caller_saved(&self) -> impl Iterator<Item = FReg> {
         FReg::all().step_by(2).filter(|pair| !self.float_saved.contains(pair) && !self.float_reserved.contains(pair))
     }

@@ -1,4 +1,4 @@
-//! A [`Convention`] from a TOML file, which changes a preset key by key (`docs/conventions.md`).
+//! Reads a [`Convention`] from a TOML file, which changes a preset key by key (`docs/conventions.md`).
 
 use std::fmt::Display;
 
@@ -51,7 +51,7 @@ impl Convention {
             "arguments" => self.arguments = registers(setting, usable_register)?,
             "results" => self.results = registers(setting, usable_register)?,
             "saved" => {
-                // `$sp` is always given back, and the o32 documents list it and `$gp` as saved.
+                // The o32 documents list `$sp` and `$gp` as saved, so a file may too. Other rules protect both.
                 self.saved = registers(setting, savable_register)?;
                 self.saved.retain(|register| !matches!(*register, Reg::SP | Reg::GP));
             }
@@ -84,7 +84,7 @@ impl Convention {
     }
 }
 
-/// `read` gives the register of a name, or says what is wrong with it.
+/// Reads a list of registers. `read` turns a name into a register, or says what is wrong with the name.
 fn registers<R: PartialEq>(setting: &Setting<'_>, read: fn(&str) -> Result<R, &'static str>) -> Outcome<Vec<R>> {
     let wanted = |at: &Setting<'_>| at.must_be("a list of registers' names in quotes, such as `[\"$t0\", \"$t1\"]`");
     let mut registers = Vec::new();

@@ -1,4 +1,4 @@
-//! Two real cores, with the figures that GCC 12 schedules by: `gcc/config/mips/4k.md`, and `24kf1_1` in `24k.md`.
+//! Two real cores, with the timings that GCC 12 uses for them: `gcc/config/mips/4k.md`, and `24kf1_1` in `24k.md`.
 //!
 //! Each starts from `classic`, and changes what differs. An instruction that GCC's description does not cover is
 //! treated like the nearest one that it does.
@@ -6,7 +6,7 @@
 use crate::{Bypass, Class, CpuModel, Op, Stall, Timing, Unit};
 
 impl CpuModel {
-    /// The 4Kc has no floating-point unit, so those instructions stay as in `classic`.
+    /// The 4Kc has no floating-point unit, so floating-point instructions keep the timings of `classic`.
     pub(crate) fn mips_4kc() -> Self {
         let mut model = Self::classic();
         model.name = "4kc".into();

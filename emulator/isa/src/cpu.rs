@@ -2,7 +2,7 @@
 
 use crate::Op;
 
-/// Instructions that take the same time in `classic`. A CPU file names them together.
+/// A group of instructions that take the same time in the `classic` model. A CPU file sets timings by class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Class {
     Alu,
@@ -34,7 +34,7 @@ pub enum Unit {
     FloatDivide,
 }
 
-/// What a wait for a result is put down to. When two waits end together, the greater takes the blame.
+/// The cause under which a report counts a stall. If two waits end in the same cycle, the later variant is counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stall {
     LoadUse,
@@ -42,7 +42,7 @@ pub enum Stall {
     Muldiv,
 }
 
-/// Each class with its name, latency and the time for which it keeps its unit busy.
+/// Each class with its name, its latency and the cycles for which it keeps its unit busy.
 const CLASSES: [(Class, &str, u32, u32); Class::COUNT] = [
     (Class::Alu, "alu", 1, 0),
     (Class::Jump, "jump", 1, 0),
@@ -76,12 +76,12 @@ impl Class {
         CLASSES[self as usize].1
     }
 
-    /// The latency in `classic`.
+    /// Returns the latency in `classic`.
     pub const fn latency(self) -> u32 {
         CLASSES[self as usize].2
     }
 
-    /// How long the class keeps its unit in `classic`; 0 if it has none.
+    /// Returns the cycles for which the class keeps its unit busy in `classic`, or 0 if it needs no unit.
     pub const fn busy(self) -> u32 {
         CLASSES[self as usize].3
     }
@@ -94,7 +94,7 @@ impl Class {
         }
     }
 
-    /// The cause of a wait for a result of this class. `None` for the classes whose latency a CPU file cannot raise.
+    /// Returns the cause of a wait for a result of this class, or `None` if a CPU file cannot raise its latency.
     pub const fn stall(self) -> Option<Stall> {
         match self {
             Self::Alu | Self::Jump | Self::Store => None,
@@ -115,14 +115,14 @@ impl Unit {
     }
 }
 
-/// A path from one instruction to another that is longer or shorter than the first one's latency.
+/// A forwarding path on which a result reaches the next instruction sooner or later than its latency says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bypass {
-    /// To the address of an integer load, a store or a prefetch.
+    /// The path to the address of an integer load, a store or a prefetch.
     Address,
-    /// From `mthi` or `mtlo` to a multiplication that accumulates.
+    /// The path from `mthi` or `mtlo` to a multiplication that accumulates.
     Accumulator,
-    /// From a floating-point comparison to a conditional move.
+    /// The path from a floating-point comparison to a conditional move.
     Condition,
 }
 
@@ -135,21 +135,22 @@ impl Bypass {
     }
 }
 
-/// How one operation goes through the pipeline. No time is above [`CpuModel::MAX_LATENCY`] by more than two.
+/// How one operation goes through the pipeline. No time here exceeds [`CpuModel::MAX_LATENCY`] + 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timing {
-    /// How many cycles after it issues its results are ready.
+    /// The cycles from the instruction's issue until its results are ready.
     pub latency: u32,
-    /// What a wait for it is put down to.
+    /// The cause under which a wait for its results is counted.
     pub stall: Stall,
-    /// How many cycles after it the next instruction may issue, whatever that is.
+    /// The cycles from its issue until any other instruction may issue.
     pub interval: u32,
     pub unit: Option<Unit>,
-    /// How long it keeps its unit, or one lane of a multiplier that has several.
+    /// The cycles for which it keeps its unit busy, or one lane of a multiplier that has several.
     pub busy: u32,
     pub takes_all_lanes: bool,
-    /// The bypass that its results can take, and the one by which its sources can come.
+    /// The bypass that its results can take.
     pub bypass_out: Option<Bypass>,
+    /// The bypass by which its sources can arrive.
     pub bypass_in: Option<Bypass>,
 }
 
@@ -168,7 +169,7 @@ impl Timing {
     }
 }
 
-/// Which line of a full set makes room for a new one.
+/// The policy that chooses which line of a full cache set to evict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replacement {
     LeastRecentlyUsed,
@@ -177,12 +178,12 @@ pub enum Replacement {
     Random,
 }
 
-/// The three sizes are powers of two.
+/// The shape of a cache. `bytes`, `ways` and `line_bytes` are powers of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cache {
     pub bytes: u32,
     pub ways: u32,
-    /// At least 4.
+    /// A line holds at least 4 bytes.
     pub line_bytes: u32,
     pub miss_cycles: u32,
     pub replacement: Replacement,
@@ -197,12 +198,12 @@ impl Cache {
     }
 }
 
-/// How the way of a conditional branch is guessed.
+/// The method that predicts whether a conditional branch is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prediction {
     NotTaken,
     BackwardTaken,
-    /// The branch goes as it did last time.
+    /// The branch is predicted to go as it did last time.
     OneBit,
     /// A saturating counter, which takes two mistakes in a row to change a firm guess.
     TwoBit,
@@ -211,7 +212,7 @@ pub enum Prediction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Predictor {
     pub kind: Prediction,
-    /// The size of the table of histories: a power of two.
+    /// The number of entries in the branch history table, which is a power of two.
     pub entries: u32,
     /// The cycles that a wrong guess costs.
     pub penalty: u32,
@@ -224,17 +225,17 @@ impl Predictor {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CpuModel {
     pub name: String,
-    /// By `Op as usize`.
+    /// The timing of each operation, indexed by `Op as usize`.
     timings: Vec<Timing>,
-    /// How many instructions the multiplier can work on at once; at most [`Self::MAX_MULTIPLIER_LANES`].
+    /// The number of instructions that the multiplier can work on at once, up to [`Self::MAX_MULTIPLIER_LANES`].
     pub multiplier_lanes: usize,
-    /// How many cycles earlier than other instructions a branch or jump needs its sources; at most 4.
+    /// A branch or jump needs its sources this many cycles earlier than other instructions do, up to 4.
     pub branch_lead: u32,
     pub icache: Option<Cache>,
     pub dcache: Option<Cache>,
     pub predictor: Option<Predictor>,
-    /// By `Class as usize`. With these there is no pipeline: a run takes the sum of its instructions' costs, plus any
-    /// cache misses.
+    /// A fixed cost for each class, indexed by `Class as usize`. If costs are given, there is no pipeline: a run takes
+    /// the sum of its instructions' costs, plus any cache misses.
     pub costs: Option<[u32; Class::COUNT]>,
 }
 
@@ -278,7 +279,7 @@ impl CpuModel {
         Op::ALL.iter().copied().zip(&mut self.timings)
     }
 
-    /// Makes each result wait for its write-back, which is in the cycle in which the next reader may be decoded.
+    /// Delays each result until its write-back stage. An instruction that reads it may be decoded in that same cycle.
     pub(crate) fn remove_forwarding(&mut self) {
         for (op, timing) in self.timings_mut() {
             // The result of a load has passed the memory stage already.

@@ -1,4 +1,4 @@
-//! A [`CpuModel`] from a TOML file, which changes a preset key by key (`docs/cpu.md`).
+//! Reads a [`CpuModel`] from a TOML file, which changes a preset key by key (`docs/cpu.md`).
 
 use crate::settings::{self, Outcome, Setting};
 use crate::{Cache, Class, CpuModel, Op, Prediction, Predictor, Replacement, SettingsError};
@@ -57,14 +57,14 @@ impl CpuModel {
         if find(&settings, "forwarding").map(Setting::boolean).transpose()? == Some(false) {
             model.remove_forwarding();
         }
-        let of_pipeline = PIPELINE_KEYS.into_iter().find_map(|key| find(&settings, key));
-        match of_pipeline.filter(|_| model.costs.is_some()) {
+        let pipeline_setting = PIPELINE_KEYS.into_iter().find_map(|key| find(&settings, key));
+        match pipeline_setting.filter(|_| model.costs.is_some()) {
             Some(setting) => Err(setting.error("cannot go with `cost`, which replaces the pipeline")),
             None => Ok(model),
         }
     }
 
-    /// A unit's busy time moves with the latency, so that `div = 10` alone makes a faster divider.
+    /// Reads `[latency]`. A unit's busy time moves with the latency, so that `div = 10` alone makes a faster divider.
     fn read_latencies(&mut self, table: &Table<'_>) -> Outcome {
         for (name, setting) in table.entries()? {
             let class = class_named(name).ok_or_else(|| table.unknown(name, setting, Class::all().map(Class::name)))?;
@@ -110,7 +110,8 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// The error for a key that the table does not have. In TOML, a key meant for the whole file must come first.
+    /// Makes the error for an unknown key. A top-level key ends up in a table if it is written below the table's
+    /// header, so the message then says to move it.
     fn unknown<'k>(
         &self,
         name: &str,
@@ -124,7 +125,8 @@ impl<'a> Table<'a> {
         error
     }
 
-    /// Each with its key within the table. To TOML, `fdiv.s = 9` is a table `fdiv`, which is passed over.
+    /// Returns the table's settings, each with its key inside the table. TOML reads `fdiv.s = 9` as a table `fdiv` that
+    /// holds `s`, so that inner table itself is skipped.
     fn entries(&self) -> Outcome<impl Iterator<Item = (&'a str, &'a Setting<'a>)>> {
         if !self.header.is_table() {
             return Err(self.header.must_be(&format!("a table: `[{}]`", self.header.key)));

@@ -11,7 +11,7 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    /// `op` with every operand zero; [`Self::with`] fills them in.
+    /// Returns `op` with every operand zero. [`Self::with`] fills the operands in.
     pub const fn new(op: Op) -> Self {
         Self { op, word: op.bits() }
     }
@@ -60,12 +60,12 @@ impl Instruction {
         FReg::new(self.field(Field::FD) as u8)
     }
 
-    /// A shift's amount, or the position for `ext` and `ins`.
+    /// Returns a shift's amount, or the position for `ext` and `ins`.
     pub const fn shift(self) -> u32 {
         self.field(Field::SHIFT)
     }
 
-    /// The immediate or offset, extended by its sign.
+    /// Returns the immediate or the offset, sign-extended.
     pub const fn signed(self) -> i32 {
         self.word as i16 as i32
     }
@@ -74,19 +74,19 @@ impl Instruction {
         self.word & 0xffff
     }
 
-    /// The width for `ext` and `ins`; 0 for an `ins` whose top bit is below its position.
+    /// Returns the width for `ext` and `ins`. It is 0 for an `ins` whose top bit is below its position.
     pub const fn size(self) -> u32 {
         let top = self.field(Field::RD) + 1;
         if matches!(self.op, Op::Ins) { top.saturating_sub(self.shift()) } else { top }
     }
 
-    /// The condition code that a compare sets, or that a branch or move tests.
+    /// Returns the condition code that a comparison sets, or that a branch or move tests.
     pub const fn condition(self) -> u8 {
         let compares = matches!(self.op.class(), crate::Class::Fcmp);
         self.field(if compares { Field::SET_CONDITION } else { Field::TESTED_CONDITION }) as u8
     }
 
-    /// The code of a `break` or of a trap on two registers; 0 for anything else.
+    /// Returns the code of a `break` or of a trap on two registers, or 0 for any other instruction.
     pub const fn trap_code(self) -> u32 {
         match self.op {
             Op::Break if self.field(Field::BREAK_CODE) != 0 => self.field(Field::BREAK_CODE),
@@ -95,7 +95,7 @@ impl Instruction {
         }
     }
 
-    /// Where a branch, `j` or `jal` at `address` goes.
+    /// Returns the address that a branch, `j` or `jal` at `address` goes to.
     pub const fn target(self, address: u32) -> Option<u32> {
         let slot = address.wrapping_add(4);
         match self.op.flow() {
@@ -105,12 +105,12 @@ impl Instruction {
         }
     }
 
-    /// What the cycle model takes as sources. `$zero` is left out.
+    /// Returns the registers that the instruction reads, apart from `$zero`.
     pub fn reads(self) -> ResourceSet {
         self.resources(Access::reads) | self.op.implicit_reads()
     }
 
-    /// What the cycle model takes as destinations. `$zero` is left out.
+    /// Returns the registers that the instruction writes, apart from `$zero`.
     pub fn writes(self) -> ResourceSet {
         self.resources(Access::writes) | self.op.implicit_writes()
     }
@@ -121,7 +121,7 @@ impl Instruction {
         all.without(Resource::integer(Reg::ZERO))
     }
 
-    /// The registers that one of the instruction's operands stands for.
+    /// Returns the registers that one of the instruction's operands stands for.
     pub fn named_by(self, operand: Operand) -> ResourceSet {
         let integer = |field| Resource::integer(Reg::new(self.field(field) as u8));
         let float = |field| FReg::new(self.field(field) as u8);
@@ -140,12 +140,12 @@ impl Instruction {
         }
     }
 
-    /// The text of the instruction at `address`, with any target as a number.
+    /// Disassembles the instruction at `address`, and shows any target as a number.
     pub fn display(self, address: u32) -> impl fmt::Display {
         self.display_with(address, |target| format!("{target:#010x}"))
     }
 
-    /// The text of the instruction at `address`, with any target as `label` names it.
+    /// Disassembles the instruction at `address`, and asks `label` for the name of any target.
     pub fn display_with(self, address: u32, label: impl Fn(u32) -> String) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             f.write_str(self.op.mnemonic())?;
@@ -163,7 +163,7 @@ impl Instruction {
         })
     }
 
-    /// Whether people leave out the operand at `position`, given its value.
+    /// Returns whether the operand at `position` has its default value, so that a listing leaves it out.
     fn is_implied(self, position: usize) -> bool {
         let operands = &self.op.operands()[position..];
         match operands[0] {

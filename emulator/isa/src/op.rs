@@ -5,7 +5,7 @@ use std::fmt;
 use crate::table::{ROWS, Row};
 use crate::{Class, Field, Op, ResourceSet};
 
-/// How an instruction chooses the next one. All but `Next` have a delay slot.
+/// How an instruction chooses the next one. Every kind but `Next` has a delay slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {
     Next,
@@ -25,12 +25,12 @@ impl Op {
         self.row().mnemonic
     }
 
-    /// What it does, in a sentence or two. Operands are named as in [`Self::syntax`], between backticks.
+    /// Says what the instruction does. Operands are named as in [`Self::syntax`], between backticks.
     pub const fn help(self) -> &'static str {
         self.row().help.trim_ascii_start()
     }
 
-    /// How it is written, with a name for each operand: `addi $rt, $rs, constant`.
+    /// Shows how the instruction is written, with a name for each operand: `addi $rt, $rs, constant`.
     pub fn syntax(self) -> String {
         let names: Vec<_> = self.operands().iter().map(|operand| operand.name()).collect();
         format!("{self} {}", names.join(", ")).trim_end().to_owned()
@@ -41,12 +41,12 @@ impl Op {
         self.row().group
     }
 
-    /// The encoding with every operand zero.
+    /// Returns the encoding with every operand zero.
     pub const fn bits(self) -> u32 {
         self.row().bits
     }
 
-    /// In the order in which they are written.
+    /// Returns the operands in the order in which they are written.
     pub const fn operands(self) -> &'static [crate::Operand] {
         self.row().operands
     }
@@ -55,12 +55,12 @@ impl Op {
         self.row().class
     }
 
-    /// What is read though no operand names it: HI and LO.
+    /// Returns the registers that are read although no operand names them, such as HI for `mfhi`.
     pub const fn implicit_reads(self) -> ResourceSet {
         self.row().reads
     }
 
-    /// What is written though no operand names it: HI, LO and `$ra`.
+    /// Returns the registers that are written although no operand names them, such as `$ra` for `jal`.
     pub const fn implicit_writes(self) -> ResourceSet {
         self.row().writes
     }
@@ -73,22 +73,23 @@ impl Op {
         !matches!(self.flow(), Flow::Next)
     }
 
-    /// Whether it is a branch or jump that saves a return address.
+    /// Returns whether this is a branch or jump that saves a return address.
     pub const fn links(self) -> bool {
         self.has_delay_slot() && !self.implicit_writes().is_empty() || matches!(self, Self::Jalr | Self::JalrHb)
     }
 
-    /// How many bytes a load or store moves at most; 0 for anything else.
+    /// Returns the most bytes that a load or store moves, or 0 for any other instruction.
     pub const fn memory_bytes(self) -> u32 {
         self.row().bytes as u32
     }
 
-    /// The condition of `c.cond.fmt`: 1 is true if unordered, 2 if equal, 4 if less; 8 signals on a quiet NaN.
+    /// Returns the four condition bits of `c.cond.fmt`. The comparison is true for unordered operands if bit 0 is set,
+    /// for equal ones if bit 1 is, and for a lesser first operand if bit 2 is. Bit 3 makes a quiet NaN invalid.
     pub const fn compare_condition(self) -> u8 {
         self.bits() as u8 & 15
     }
 
-    /// The operation that `word` encodes. Fields that the operation does not use must be zero.
+    /// Returns the operation that `word` encodes. Fields that the operation does not use must be zero.
     pub fn decode(word: u32) -> Option<Self> {
         let mut candidate = INDEX.first[key(word)];
         while let Some(op) = candidate {
@@ -107,7 +108,7 @@ impl fmt::Display for Op {
     }
 }
 
-/// The major opcode, and the field that tells most of the operations under it apart.
+/// Combines the major opcode of `word` with the field that tells most of the operations under that opcode apart.
 const fn key(word: u32) -> usize {
     let function = word & 63;
     let (group, member) = match word >> 26 {
@@ -126,11 +127,11 @@ const fn key(word: u32) -> usize {
     (group * 64 + member) as usize
 }
 
-/// For each key, a chain of the few operations that have it.
+/// A hash table for decoding. Each [`key`] leads to a linked list of the few operations that have that key.
 struct Index {
     first: [Option<Op>; 9 * 64],
     next: [Option<Op>; Op::ALL.len()],
-    /// The bits that no operand fills.
+    /// For each operation, the bits that no operand fills and that a word must therefore match.
     fixed: [u32; Op::ALL.len()],
 }
 

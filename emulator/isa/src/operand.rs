@@ -27,7 +27,7 @@ impl Field {
         Self { shift, width }
     }
 
-    /// The largest value that fits.
+    /// Returns the largest value that fits in the field.
     pub const fn max(self) -> u32 {
         (1 << self.width) - 1
     }
@@ -40,7 +40,7 @@ impl Field {
         word >> self.shift & self.max()
     }
 
-    /// `word` with the low bits of `value` in this field.
+    /// Returns `word` with the low bits of `value` in this field.
     pub const fn set(self, word: u32, value: u32) -> u32 {
         word & !self.mask() | (value & self.max()) << self.shift
     }
@@ -67,24 +67,24 @@ impl Access {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
     Integer(Field, Access),
-    /// One floating-point register, of format S or W.
+    /// One floating-point register, which holds a single (format S) or a 32-bit integer (W).
     Single(Field, Access),
-    /// An even and odd pair, of format D or L.
+    /// An even register and the next one, which hold a double (format D) or a 64-bit integer (L).
     Double(Field, Access),
-    /// The odd register of the pair that is named.
+    /// The odd register of the pair that the operand names.
     HighHalf(Field, Access),
-    /// `$fccN`. Compares and branches may leave out `$fcc0`.
+    /// A condition code, written `$fccN`. Comparisons and branches may leave out `$fcc0`.
     Condition(Field, Access),
     /// `$N` in field rd: a register of coprocessor 0, an FPU control register or a hardware register.
     Control,
-    /// Sixteen bits, extended by their sign.
+    /// A 16-bit constant that is sign-extended.
     Signed,
     Unsigned(Field),
     /// A number that may be left out when it is zero.
     Code(Field),
-    /// The width for `ext`, stored in field rd less one.
+    /// The width for `ext`, which field rd holds as the width minus one.
     ExtractSize,
-    /// The width for `ins`, stored in field rd as the position of the top bit.
+    /// The width for `ins`, which field rd holds as the position of the top bit.
     InsertSize,
     /// `offset(base)`, which reads the base in field rs.
     Memory,
@@ -97,7 +97,7 @@ pub enum Operand {
 }
 
 impl Operand {
-    /// The bits of the word that this operand fills.
+    /// Returns the bits of the word that this operand fills.
     pub const fn mask(self) -> u32 {
         match self {
             Self::Integer(field, _)
@@ -115,7 +115,7 @@ impl Operand {
         }
     }
 
-    /// What help calls it. Brackets mean that it may be left out.
+    /// Returns the operand's name in the help. Square brackets mean that it may be left out.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Integer(Field::RS, _) => "$rs",
@@ -139,7 +139,7 @@ impl Operand {
         }
     }
 
-    /// What happens to the registers that the operand names, if it names any.
+    /// Returns how the instruction uses the registers that the operand names, if it names any.
     pub const fn access(self) -> Option<Access> {
         match self {
             Self::Integer(_, access)

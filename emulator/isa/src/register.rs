@@ -24,7 +24,7 @@ impl Reg {
         T8 = 24, T9 = 25, K0 = 26, K1 = 27, GP = 28, SP = 29, FP = 30, RA = 31,
     }
 
-    /// Takes the low five bits.
+    /// Uses only the low five bits of `number`.
     pub const fn new(number: u8) -> Self {
         Self(number & 31)
     }
@@ -33,7 +33,7 @@ impl Reg {
         self.0
     }
 
-    /// The number, in a form that indexes an array of 32 without a bounds check.
+    /// Returns the number in a form that indexes an array of 32 without a bounds check.
     pub const fn index(self) -> usize {
         (self.0 & 31) as usize
     }
@@ -42,12 +42,12 @@ impl Reg {
         (0..32).map(Self)
     }
 
-    /// The o32 name, without `$`.
+    /// Returns the o32 name, without `$`.
     pub const fn name(self) -> &'static str {
         NAMES[self.index()]
     }
 
-    /// A name or a number, with or without `$`.
+    /// Parses a name or a number, with or without `$`.
     pub fn from_name(name: impl AsRef<[u8]>) -> Option<Self> {
         let name = name.as_ref();
         Some(Self(match *name.strip_prefix(b"$").unwrap_or(name) {
@@ -68,7 +68,7 @@ impl Reg {
     }
 }
 
-/// A single floating-point register. A double lives in an even one and the next (FR=0).
+/// A 32-bit floating-point register. A double lives in an even register and the next (the mode called FR=0).
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FReg(u8);
 
@@ -80,7 +80,7 @@ impl FReg {
         F24 = 24, F25 = 25, F26 = 26, F27 = 27, F28 = 28, F29 = 29, F30 = 30, F31 = 31,
     }
 
-    /// Takes the low five bits.
+    /// Uses only the low five bits of `number`.
     pub const fn new(number: u8) -> Self {
         Self(number & 31)
     }
@@ -97,17 +97,17 @@ impl FReg {
         (0..32).map(Self)
     }
 
-    /// The register of this one's pair that holds the low word of a double.
+    /// Returns the register of the same pair that holds the low word of a double.
     pub const fn even(self) -> Self {
         Self(self.0 & !1)
     }
 
-    /// The register of this one's pair that holds the high word of a double.
+    /// Returns the register of the same pair that holds the high word of a double.
     pub const fn odd(self) -> Self {
         Self(self.0 | 1)
     }
 
-    /// `f0` to `f31`, with or without `$`.
+    /// Parses `f0` to `f31`, with or without `$`.
     pub fn from_name(name: impl AsRef<[u8]>) -> Option<Self> {
         let name = name.as_ref();
         register_number(name.strip_prefix(b"$").unwrap_or(name).strip_prefix(b"f")?).map(Self)
@@ -122,8 +122,8 @@ fn register_number(digits: &[u8]) -> Option<u8> {
     }
 }
 
-/// Anything that has a ready time: the integer registers (0-31), the single floating-point registers (32-63), HI, LO
-/// and the eight condition codes.
+/// Anything that an instruction can read or write, memory apart: an integer register (0-31), a floating-point register
+/// (32-63), HI, LO or one of the eight condition codes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Resource(u8);
 
@@ -157,7 +157,7 @@ impl Resource {
     }
 }
 
-/// Bit `n` stands for the resource of index `n`.
+/// A set of resources, in which bit `n` stands for the resource of index `n`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ResourceSet(pub u128);
 
@@ -185,12 +185,12 @@ impl ResourceSet {
         self.0 == 0
     }
 
-    /// The integer registers, a bit for each.
+    /// Returns the integer registers as a mask, in which bit `n` stands for register `n`.
     pub const fn integers(self) -> u32 {
         self.0 as u32
     }
 
-    /// The floating-point registers, a bit for each.
+    /// Returns the floating-point registers as a mask, in which bit `n` stands for `$fn`.
     pub const fn floats(self) -> u32 {
         (self.0 >> 32) as u32
     }

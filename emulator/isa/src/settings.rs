@@ -1,39 +1,39 @@
-//! What the readers of convention and CPU files share: a TOML file as a flat list of keys, each of which knows its
-//! place, so that every error names its key and points at it.
+//! Reads a TOML file as a flat list of settings, for convention files and CPU files alike. Each setting knows its place
+//! in the text, so that every error names its key and points at it.
 
 use std::ops::{Range, RangeInclusive};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-/// Far above any real file.
+/// This limit is far above the size of any real file.
 const MAX_FILE_BYTES: usize = 1 << 20;
-/// A table with a longer name is unknown, whatever it holds.
-const LONGEST_TABLE_NAME: usize = 32;
+/// No known table has a longer name, so the keys inside such a table need not be listed.
+const MAX_TABLE_NAME_BYTES: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
 pub struct SettingsError {
-    /// From 1.
+    /// The first line is number 1.
     pub line: u32,
-    /// In characters, from 1.
+    /// Columns count characters, starting at 1.
     pub column: u32,
     pub message: String,
 }
 
 pub(crate) type Outcome<T = ()> = Result<T, SettingsError>;
 
-/// One key with its value. A table comes just before the keys in it.
+/// One key with its value. A table is a setting too, and comes just before the keys in it.
 #[derive(Clone)]
 pub(crate) struct Setting<'a> {
     text: &'a str,
-    /// With the names of the tables around it: `icache.ways`.
+    /// The full key, which includes the names of the tables around it: `icache.ways`.
     pub key: String,
     key_start: usize,
     value: Spanned<DeValue<'a>>,
 }
 
-/// The settings of `text`, in the order in which they are written.
+/// Returns the settings of `text`, in the order in which they are written.
 pub(crate) fn parse(text: &str) -> Outcome<Vec<Setting<'_>>> {
     if text.len() > MAX_FILE_BYTES {
         return Err(error_at(text, 0, format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
@@ -51,7 +51,7 @@ fn flatten<'a>(text: &'a str, prefix: &str, table: &DeTable<'a>, settings: &mut 
         let key = format!("{prefix}{}", name.get_ref());
         let shallow = match value.get_ref() {
             DeValue::Table(inner) => {
-                if key.len() <= LONGEST_TABLE_NAME {
+                if key.len() <= MAX_TABLE_NAME_BYTES {
                     flatten(text, &format!("{key}."), inner, settings);
                 }
                 Spanned::new(value.span(), DeValue::Table(DeTable::new()))
@@ -78,21 +78,21 @@ fn error_at(text: &str, offset: usize, message: String) -> SettingsError {
     SettingsError { line: before.matches('\n').count() as u32 + 1, column: column as u32, message }
 }
 
-/// `a`, `b` or `c`.
+/// Joins names into the phrase "`a`, `b` or `c`".
 pub(crate) fn alternatives<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let mut quoted: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
     let last = quoted.pop().unwrap_or_default();
     if quoted.is_empty() { last } else { format!("{} or {last}", quoted.join(", ")) }
 }
 
-/// The preset that the key `base` names, or else the default.
+/// Returns the preset that the key `base` names, or else the default.
 pub(crate) fn base<T: Default>(settings: &[Setting<'_>], names: &[&str], preset: fn(&str) -> Option<T>) -> Outcome<T> {
     let Some(setting) = settings.iter().find(|setting| setting.key == "base") else { return Ok(T::default()) };
     setting.string().ok().and_then(preset).ok_or_else(|| setting.must_be(&alternatives(names.iter().copied())))
 }
 
 impl<'a> Setting<'a> {
-    /// An error at the value, whose message starts with the key.
+    /// Makes an error that points at the value. Its message is the key followed by `predicate`.
     pub fn error(&self, predicate: &str) -> SettingsError {
         let start = if self.is_table() { self.key_start } else { self.value.span().start };
         error_at(self.text, start, format!("`{}` {predicate}", self.key))
@@ -135,7 +135,7 @@ impl<'a> Setting<'a> {
         chosen.map(|choice| choice.1).ok_or_else(|| self.must_be(&alternatives(choices.iter().map(|choice| choice.0))))
     }
 
-    /// The items of an array, each under the array's key.
+    /// Returns the items of an array, each as a setting with the array's key.
     pub fn items(&self) -> Option<impl Iterator<Item = Self>> {
         let Self { text, key, key_start, value } = self;
         let item = |value: &Spanned<_>| Self { text, key: key.clone(), key_start: *key_start, value: value.clone() };

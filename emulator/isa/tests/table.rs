@@ -2,7 +2,7 @@ use mipskit_isa::Op;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-/// The plain twin of the decoder's index.
+/// Decodes by searching the whole table, which the decoder's index must agree with.
 fn search_table(word: u32) -> Option<Op> {
     Op::ALL.iter().copied().find(|&op| {
         let repeated = if matches!(op, Op::Clz | Op::Clo) { mipskit_isa::Field::RT.mask() } else { 0 };
