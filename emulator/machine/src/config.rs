@@ -13,7 +13,7 @@ use crate::{Check, Display, Keys};
 pub struct Config {
     pub cpu: CpuModel,
     pub checks: Checks,
-    /// Of the program's own functions that have no `#@ convention` mark.
+    /// The convention of the program's own functions, except those that have a `#@ convention` mark.
     pub convention: Convention,
     /// The user chose `convention`, so it holds in full even for SPIM's and MARS's programs.
     pub is_convention_given: bool,
@@ -30,19 +30,19 @@ pub struct Config {
     pub limits: Limits,
     /// A system call takes as long as hundreds of instructions, so a grader limits them apart.
     pub max_system_calls: Option<u64>,
-    /// The program's `argv`, its name first.
+    /// The program's `argv`, starting with its name.
     pub arguments: Vec<Vec<u8>>,
-    /// Its memory is there whether or not the program has declared it.
+    /// The bitmap display. Its memory is mapped whether or not the program has declared it.
     pub display: Option<Display>,
     /// The keyboard's registers take these keys, in place of standard input.
     pub keys: Option<Keys>,
     /// Where the program may open files.
     pub allowed_folders: Vec<PathBuf>,
-    /// Leaves files as they are: what is written to one is dropped.
+    /// Leaves files as they are, and drops whatever the program writes to them.
     pub is_rehearsal: bool,
-    /// Count executions, cycles and stalls for each address.
+    /// Counts executions, cycles and stalls for each address.
     pub profile: bool,
-    /// Count cycles for each path of calls, and record the first activations. Keeps the run in the interpreter.
+    /// Counts cycles for each path of calls, and records the first activations. This keeps the run in the interpreter.
     pub call_paths: bool,
     /// Takes the place of the behaviour of the program's dialect. `mipskit spim` and `mipskit mars` set it.
     pub behaviour: Option<Behaviour>,
@@ -54,7 +54,7 @@ impl Config {
     }
 }
 
-/// What executes the program. All of them give the same results.
+/// The ways to execute a program. All of them give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
@@ -64,7 +64,7 @@ pub enum Engine {
     Interpreter,
     /// Translates code as soon as it runs, where the host allows it.
     Jit,
-    /// One instruction at a time: the plain model that the others are tested against.
+    /// Runs one instruction at a time. This is the plain model that the others are tested against.
     Scoreboard,
 }
 
@@ -100,7 +100,7 @@ impl FromStr for Engine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub instructions: Option<u64>,
-    /// Bytes of mapped guest memory, the stack included.
+    /// The most memory that the program may have mapped, in bytes, including its stack.
     pub memory: u64,
     /// The most that the stack may take, in bytes.
     pub stack: u32,
@@ -108,7 +108,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// The size of the stack: a small limit on memory leaves half of it to the rest of the program.
+    /// Returns the size of the stack. Under a small limit on memory, it leaves half to the rest of the program.
     pub fn stack_bytes(&self) -> u32 {
         u64::from(self.stack).min(self.memory / 2) as u32
     }
@@ -131,7 +131,7 @@ impl Checks {
         .with(Check::ReturnAddress)
         .with(Check::CalleeSaved)
         .with(Check::StackAlignment);
-    /// Every check but `home-area`, which right programs for SPIM and MARS seldom pass.
+    /// Every check but `home-area`, which correct programs for SPIM and MARS seldom pass.
     pub const ALL: Self = Self(Self::STRICT.0 & !(1 << Check::HomeArea as u32));
     pub const STRICT: Self = Self((1 << Check::ALL.len()) - 1);
 
@@ -143,7 +143,7 @@ impl Checks {
         self.0 >> check as u32 & 1 != 0
     }
 
-    /// Whether any of them has to watch each instruction.
+    /// Returns whether any of the checks has to watch each instruction.
     pub const fn needs_shadow(self) -> bool {
         self.0 & !Self::CALLS.with(Check::GlobalPointer).0 != 0
     }

@@ -1,4 +1,4 @@
-//! The registers.
+//! The state of the processor's registers.
 //!
 //! Every register is a word in one array, at the index of its [`Resource`]. So `mtc1`, `mflo` and `move` are all the
 //! same operation to the engines, and `bc1t` is a `bne`.
@@ -19,25 +19,25 @@ pub(crate) const FIRST_FLOAT: Slot = Resource::float(FReg::F0).index() as Slot;
 pub(crate) const HI: Slot = Resource::HI.index() as Slot;
 pub(crate) const LO: Slot = Resource::LO.index() as Slot;
 pub(crate) const FIRST_CONDITION: Slot = Resource::condition(0).index() as Slot;
-/// Takes what is written to `$zero`.
+/// A write to `$zero` goes to this slot, which nothing reads.
 pub(crate) const DISCARD: Slot = Resource::COUNT as Slot;
 pub(crate) const THREAD_POINTER: Slot = DISCARD + 1;
-/// 1 between an `ll` and the next `sc`.
+/// This slot is 1 between an `ll` and the next `sc`, and otherwise 0.
 pub(crate) const LINKED: Slot = DISCARD + 2;
 
 #[derive(Clone)]
 pub struct Cpu {
-    /// So many that a `Slot` needs no bounds check, nor does the one after it.
+    /// There are so many slots that neither a `Slot` nor the index after it needs a bounds check.
     pub(crate) slots: [u32; 257],
     pub(crate) float_status: FloatStatus,
     pub(crate) stack: StackDepth,
     /// The floating-point control registers that the architecture leaves undefined. SPIM keeps what is put there.
     pub(crate) spare_controls: [u32; 32],
-    /// The address of the next instruction. In a delay slot, move it through the machine.
+    /// The address of the next instruction. In a delay slot, change it only through the machine.
     pub pc: u32,
 }
 
-/// How far down `$sp` has been. Values below `floor` point into some other stack, and do not count.
+/// Tracks how far down `$sp` has been. A value below `floor` points into some other stack, and does not count.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(crate) struct StackDepth {
@@ -47,7 +47,7 @@ pub(crate) struct StackDepth {
 }
 
 impl Cpu {
-    /// All registers zero.
+    /// Makes a processor that starts at `pc`, with all registers zero.
     pub fn new(pc: u32) -> Self {
         Self {
             slots: [0; _],
@@ -67,7 +67,7 @@ impl Cpu {
         self.set_resource(Resource::integer(register), value);
     }
 
-    /// Any register. A condition code is 0 or 1.
+    /// Returns the value of a register of any kind. A condition code is 0 or 1.
     #[inline]
     pub fn resource(&self, resource: Resource) -> u32 {
         self[resource.index() as Slot]
@@ -89,7 +89,7 @@ impl Cpu {
         self.set_resource(Resource::float(register), value.to_bits());
     }
 
-    /// The pair that holds `register`.
+    /// Returns the double in the pair of registers that includes `register`.
     pub fn double(&self, register: FReg) -> f64 {
         f64::from_bits(self.pair(FIRST_FLOAT + register.even().number()))
     }
@@ -98,7 +98,7 @@ impl Cpu {
         self.set_pair(FIRST_FLOAT + register.even().number(), value.to_bits());
     }
 
-    /// What `rdhwr $29` reads.
+    /// Sets the value that `rdhwr $29` reads.
     pub fn thread_pointer(&self) -> u32 {
         self[THREAD_POINTER]
     }
@@ -107,7 +107,7 @@ impl Cpu {
         self[THREAD_POINTER] = value;
     }
 
-    /// Quicker than a clone, since most slots are only there to spare a bounds check.
+    /// Copies the state of `other`. This is quicker than a clone, since most slots exist only to spare a bounds check.
     pub(crate) fn copy_from(&mut self, other: &Self) {
         let used = ..=usize::from(LINKED);
         self.slots[used].copy_from_slice(&other.slots[used]);

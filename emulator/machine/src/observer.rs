@@ -1,7 +1,7 @@
-//! How shadow checks, traces and debuggers watch a run.
+//! An observer watches a run, instruction by instruction. The shadow checks, traces and debuggers are observers.
 //!
 //! The interpreter is compiled once for each kind of observer, so a hook costs no more than its body. An observer
-//! digests each instruction once, in `prepare`, and gets the result back each time the instruction runs.
+//! analyses each instruction once, in `prepare`, and gets the result back each time that the instruction runs.
 
 use mipskit_isa::Instruction;
 
@@ -9,16 +9,18 @@ use crate::Guest;
 use crate::shadow::Shadow;
 
 pub trait Observer {
-    /// False only for [`Unobserved`]: translated code calls no hooks.
+    /// This is false only for [`Unobserved`]. Translated code calls no hooks, so it cannot serve an observer that
+    /// watches.
     const WATCHES: bool = true;
 
     type Prepared;
 
-    /// May be called for instructions that never run, and more than once for one address.
+    /// Analyses an instruction. It may be called for instructions that never run, and more than once for one address.
     fn prepare(&mut self, address: u32, instruction: Instruction) -> Self::Prepared;
 
-    /// Called once before each instruction, in the program's order: a branch, then its delay slot. The instruction may
-    /// yet raise an exception. Returning `true` pauses the machine before it; it is not announced again on resuming.
+    /// Is called once before each instruction, in program order: first a branch, then its delay slot. The instruction
+    /// may still raise an exception. Returning `true` pauses the machine before the instruction, and the hook is not
+    /// called for it again when the machine resumes.
     fn before(&mut self, guest: &Guest, address: u32, prepared: &Self::Prepared) -> bool;
 
     /// A call and its delay slot have run. The new activation is the innermost.
@@ -28,7 +30,8 @@ pub trait Observer {
     /// at once, there is a call for each, the innermost first.
     fn leaving(&mut self, _guest: &Guest, _jump: u32, _how: Leaving) {}
 
-    /// If the observer does nothing but run the shadow checks, lends them to `work`. Translated code can then take its place.
+    /// If the observer does nothing but run the shadow checks, this lends their state to `work`, so that translated
+    /// code can run them in the observer's place.
     #[doc(hidden)]
     fn lend_shadow<T>(&mut self, _work: impl FnOnce(&mut Shadow) -> T) -> Option<T> {
         None
@@ -37,9 +40,9 @@ pub trait Observer {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Leaving {
-    /// It came back to its caller.
+    /// The activation returned to its caller.
     Returned,
-    /// It was skipped by `longjmp`, or went astray.
+    /// The activation was ended by `longjmp`, or by a return to the wrong place.
     Unwound,
 }
 
@@ -61,7 +64,7 @@ impl Observer for Unobserved {
 pub struct Watch<O: Observer> {
     pub observer: O,
     pub(crate) prepared: Vec<O::Prepared>,
-    /// Which filling of the block cache `prepared` belongs to.
+    /// The generation of the block cache that `prepared` belongs to. Emptying the cache starts a new generation.
     pub(crate) generation: u64,
 }
 

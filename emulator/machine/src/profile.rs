@@ -1,4 +1,4 @@
-//! Where a run's cycles went: by address, by path of calls, and through its first activations.
+//! A profile says where a run's cycles went: by address, by path of calls, and in each of its first activations.
 
 use std::ops::Range;
 
@@ -12,16 +12,16 @@ const MAX_PATHS: usize = 1 << 16;
 const MAX_PATH_DEPTH: usize = 256;
 const MAX_RECORDED_CALLS: usize = 2000;
 
-/// The cycles that drain the pipeline at the end belong to no address and no path.
+/// The profile of a run. The cycles that drain the pipeline at the end belong to no address and no path.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
-    /// For each address that ran, in order. A stall is put down to the instruction that waited, and a bubble to its
-    /// branch.
+    /// The counts of each address that ran, sorted by address. A stall is charged to the instruction that waited, and a
+    /// bubble to its branch.
     pub addresses: Vec<(u32, Counts)>,
-    /// A tree, with parents before children. The first stands for the code that nobody called. The cycles of calls
-    /// that are too deep or too many to have a path of their own go to the nearest caller that has one.
+    /// The call tree, with parents before children. Its root stands for the code that nobody called. The cycles of
+    /// calls that are too deep or too many to have a path of their own go to the nearest caller that has one.
     pub paths: Vec<CallPath>,
-    /// The first calls of the run, in order: the top of the activation tree.
+    /// The first calls of the run, in order. They form the top of the activation tree.
     pub calls: Vec<RecordedCall>,
 }
 
@@ -45,7 +45,7 @@ pub struct CallPath {
     /// The address that was called.
     pub function: u32,
     pub calls: u64,
-    /// Without those of its children.
+    /// The cycles spent in the function itself, without those of its callees.
     pub own_cycles: u64,
 }
 
@@ -57,9 +57,9 @@ pub struct RecordedCall {
     pub call: u32,
     pub function: u32,
     pub stack_pointer: u32,
-    /// The first four words of arguments, from where the function's convention puts them, whether or not it has so many.
+    /// The first four words of arguments, read from where the function's convention puts them, even if it takes fewer.
     pub arguments: [u32; 4],
-    /// The first integer result register and the pair at `$f0`. Missing if the call never ended.
+    /// The first integer result register and the pair at `$f0`, or `None` if the call never ended.
     pub result: Option<(u32, u64)>,
     pub cycles: Range<u64>,
 }
@@ -75,9 +75,9 @@ struct Level {
 pub(crate) struct PathRecorder {
     profile: Profile,
     children: FxHashMap<(usize, u32), usize>,
-    /// The root, and the outermost activations.
+    /// The root, followed by the outermost of the activations that are under way.
     levels: Vec<Level>,
-    /// Of the guest's stack when it was last seen.
+    /// The depth of the guest's call stack when it was last seen.
     depth: u64,
     charged_cycles: u64,
 }
@@ -94,7 +94,7 @@ impl PathRecorder {
         }
     }
 
-    /// Catches up with a transfer, which has begun one activation or ended any number.
+    /// Records a transfer of control, which has either begun one activation or ended any number of them.
     pub fn note(&mut self, guest: &Guest, cycles: u64) {
         let depth = guest.calls.depth();
         let before = std::mem::replace(&mut self.depth, depth);
@@ -158,7 +158,7 @@ impl PathRecorder {
     }
 }
 
-/// Of the activation that has just begun.
+/// Reads the first four words of arguments of the activation that has just begun.
 fn arguments(guest: &Guest) -> [u32; 4] {
     let activation = guest.calls.current();
     let rules = guest.calls.conventions.rules(activation.rules);

@@ -13,10 +13,10 @@ use crate::{BranchCounts, CacheCounts, Caches, Rates};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// The version of the format: 1.
+    /// The version of the format, which is 1.
     pub version: u32,
     pub outcome: Outcome,
-    /// The low byte of the program's own status; 0 unless the outcome is [`Outcome::Exit`].
+    /// The low byte of the program's own exit status. It is 0 unless the outcome is [`Outcome::Exit`].
     pub exit: u8,
     pub instructions: u64,
     pub cycles: u64,
@@ -25,19 +25,19 @@ pub struct Report {
     /// How far `$sp` went below its first value. It may be unknown when all checks are off.
     pub max_stack_bytes: Option<u32>,
     pub stalls: Stalls,
-    /// Missing if the CPU has no cache.
+    /// The hits and misses of the caches, if the CPU has any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caches: Option<Caches>,
-    /// Missing if the CPU has no branch predictor.
+    /// The counts of the branch predictor, if the CPU has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branches: Option<BranchCounts>,
-    /// Missing if the CPU has neither.
+    /// The same counts as rates, if the CPU has a cache or a predictor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rates: Option<Rates>,
     /// Why the program did not build or load.
     pub errors: Vec<BuildError>,
     pub fault: Option<Fault>,
-    /// One for each check and place, in the order in which they were found.
+    /// The violations in the order in which they were found. Each check is listed at most once for a place.
     pub violations: Vec<Violation>,
     /// The segments that are lit in the left and the right digit of Digital Lab Sim, if the program has set any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -45,7 +45,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// A report of nothing run yet.
+    /// Makes the report of a run that has not executed anything.
     pub(crate) fn new(outcome: Outcome) -> Self {
         Self {
             version: 1,
@@ -67,7 +67,7 @@ impl Report {
         }
     }
 
-    /// The report of a program that did not build or load. Warnings among the diagnostics are left out.
+    /// Makes the report of a program that did not build or load. Warnings among the diagnostics are left out.
     #[doc(hidden)]
     pub fn of_errors(diagnostics: &[Diagnostic]) -> Self {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).map(|diagnostic| {
@@ -77,7 +77,7 @@ impl Report {
         Self { errors: errors.collect(), ..Self::new(Outcome::Error) }
     }
 
-    /// The report of this run and then another. The first that did not end well gives the outcome.
+    /// Combines this report with that of a later run. The first run that did not end well gives the outcome.
     #[doc(hidden)]
     pub fn followed_by(mut self, next: Self) -> Self {
         if self.status() == 0 {
@@ -125,7 +125,7 @@ impl Report {
         self
     }
 
-    /// The status with which `mipskit run` exits: the program's own, or 121 to 124.
+    /// Returns the status with which `mipskit run` exits: the program's own, or 121 to 124.
     pub fn status(&self) -> u8 {
         match self.outcome {
             Outcome::Exit => self.exit,
@@ -137,7 +137,7 @@ impl Report {
     }
 }
 
-/// A run that never started has no counts to add.
+/// Adds two sets of counts, either of which is missing if its run never started.
 fn added<T>(own: Option<T>, other: Option<T>, add: impl FnMut(T, T) -> T) -> Option<T> {
     [own, other].into_iter().flatten().reduce(add)
 }
@@ -172,7 +172,7 @@ pub struct Stalls {
 }
 
 impl Stalls {
-    /// Each count with its name in a report.
+    /// Returns each count with the name that it has in a report.
     #[doc(hidden)]
     pub fn by_cause(&self) -> [(&'static str, u64); 6] {
         let Self { load_use, muldiv, fpu, branch, icache, dcache } = *self;
@@ -187,7 +187,7 @@ impl Stalls {
     }
 }
 
-/// A reason why the program did not build or load. An unknown place is an empty name and zeros.
+/// A reason why the program did not build or load. If the place is unknown, the file is empty and the numbers are 0.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BuildError {
@@ -214,7 +214,7 @@ impl Fault {
     }
 }
 
-/// A broken rule.
+/// A place where the program failed a check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Violation {
@@ -223,7 +223,7 @@ pub struct Violation {
     pub line: u32,
     pub function: String,
     pub message: String,
-    /// SPIM and MARS allow it, and the run was told to do so too. It is a note, and fails nothing.
+    /// SPIM and MARS allow this, and the run was told to allow it too. It is only a note, and fails nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub tolerated: bool,
 }
@@ -295,31 +295,32 @@ named! {
 named! {
     /// A rule that the machine can watch. The first four are the group `calls`.
     Check, "check" {
-        /// A return with `$sp` not as at entry.
+        /// A function returns with `$sp` different from its value at entry.
         StackPointer = "stack-pointer",
-        /// A `jr $ra` that goes elsewhere than to the caller.
+        /// A `jr $ra` does not go back to the caller.
         ReturnAddress = "return-address",
-        /// A return with a callee-saved register not as at entry.
+        /// A function returns with a callee-saved register different from its value at entry.
         CalleeSaved = "callee-saved",
-        /// A call with a misaligned `$sp`.
+        /// A call is made with a misaligned `$sp`.
         StackAlignment = "stack-alignment",
-        /// A read of a caller-saved register that a call has changed.
+        /// The program reads a caller-saved register that a call has changed.
         ClobberedRead = "clobbered-read",
-        /// A value never written reaches a branch, an address or a system call.
+        /// A value that was never written reaches a branch, an address or a system call.
         Uninitialized = "uninitialized",
-        /// A load from the stack below `$sp`.
+        /// The program loads from the stack below `$sp`.
         BelowStack = "below-stack",
-        /// A store onto a slot where an active caller saved a register, or above the arguments of `test: call`.
+        /// A store overwrites a slot where an active caller saved a register, or lands above the arguments of
+        /// `test: call`.
         FrameOverwrite = "frame-overwrite",
-        /// A marked expression that leaves the stack changed.
+        /// A marked expression leaves the stack changed.
         ExpressionStack = "expression-stack",
-        /// An access outside a live block of `malloc`, or a bad `free`.
+        /// The program accesses the heap outside a live block of `malloc`, or makes a bad `free`.
         Heap = "heap",
-        /// A return with `$gp` changed, in code that is not position-independent.
+        /// A function that is not position-independent returns with `$gp` changed.
         GlobalPointer = "global-pointer",
-        /// An access just outside an argument of `test: call`, or a string that passes the end of its label's data.
+        /// An access lands just outside an argument of `test: call`, or a string passes the end of its label's data.
         Overrun = "overrun",
-        /// A call whose caller uses, or has not reserved, the argument words that the callee owns.
+        /// A caller uses, or has not reserved, the argument words that its callee owns.
         HomeArea = "home-area",
     }
 }

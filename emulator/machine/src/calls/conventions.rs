@@ -1,4 +1,4 @@
-//! Which convention each function follows, and what that asks of its calls and returns.
+//! Works out which convention each function follows, and what that requires of its calls and returns.
 
 use mipskit_assembler::{Image, MarkKind};
 use mipskit_isa::{Convention, Pops, Reg, Resource, StackPointer};
@@ -12,29 +12,30 @@ pub(super) const GP: Slot = Reg::GP.number();
 pub(crate) const UNCHECKED: RulesId = 0;
 const LIBRARY: RulesId = 1;
 const CACHE_ENTRIES: usize = 256;
-/// Every COOL compiler must define these for the runtime.
+/// A program that defines these symbols is taken to be COOL, since every COOL compiler must define them for the
+/// runtime.
 const COOL_SYMBOLS: [&str; 3] = ["class_nameTab", "Main_protObj", "Main.main"];
 
-/// Where `$sp` may be at a return, besides where it was at the call.
+/// What a callee may pop from its caller's stack. It may always return with `$sp` as it was at the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Popping {
     Nothing,
-    /// Anywhere above: nothing says how many arguments there were.
+    /// It may return with `$sp` anywhere higher, because nothing says how many arguments there were.
     Arguments,
-    /// Just where the caller's latest push of `$fp` is popped.
+    /// It may pop everything up to and including the caller's latest push of `$fp`.
     ThroughLink,
 }
 
 #[derive(Clone)]
 pub(crate) struct Rules {
-    /// Missing for a function that is `#@ unchecked`.
+    /// The convention, or `None` for a function that is `#@ unchecked`.
     pub convention: Option<Convention>,
     /// The slots to compare at a return.
     pub saved: u64,
     /// The bits of `$sp` to test at a call.
     pub misalignment: u32,
     pub popping: Popping,
-    /// How far above `$sp` the top of the stack is.
+    /// The distance in bytes from `$sp` up to the top of the stack.
     pub top_offset: u32,
 }
 
@@ -68,15 +69,16 @@ impl Rules {
 pub(crate) struct Conventions<'a> {
     pub(super) image: &'a Image,
     rules: Vec<Rules>,
-    /// For the program's own functions that have no mark.
+    /// The rules for those of the program's own functions that have no mark.
     unmarked: RulesId,
-    /// The user gave the convention of those functions.
+    /// The user chose the convention of the unmarked functions.
     is_given: bool,
     is_strict: bool,
-    /// Where the functions of that convention's garbage collector start. They are unchecked.
+    /// The entry points of that convention's garbage collector, whose functions are not checked.
     pub collectors: Vec<u32>,
-    /// In order of address.
+    /// The entry point and the rules of each marked function, sorted by address.
     marked: Vec<(u32, RulesId)>,
+    /// A direct-mapped cache of `of_function`.
     recent: [(u32, RulesId); CACHE_ENTRIES],
     /// The slots that any convention in the program saves.
     pub tracked: u64,
@@ -134,7 +136,7 @@ impl<'a> Conventions<'a> {
         &self.rules[usize::from(id)]
     }
 
-    /// In the order of their numbers. One is missing for the functions that are `#@ unchecked`.
+    /// Returns the conventions in the order of their ids. The one for functions that are `#@ unchecked` is `None`.
     pub fn all(&self) -> impl Iterator<Item = Option<&Convention>> {
         self.rules.iter().map(|rules| rules.convention.as_ref())
     }
@@ -156,15 +158,15 @@ impl<'a> Conventions<'a> {
         }
     }
 
-    /// The bits of `$sp` that must be zero at a call from `address`. SPIM and MARS themselves ask only for whole words.
+    /// Returns the bits of `$sp` that must be zero at a call from `address`. SPIM and MARS ask only for whole words.
     pub fn misalignment(&self, address: u32, callee: RulesId) -> u32 {
         let is_in_full =
             self.is_strict || self.is_given && callee == self.unmarked || !self.image.is_spim_style(address);
         self.rules(callee).misalignment & if is_in_full { !0 } else { 3 }
     }
 
-    /// Whether the function at `entry` may leave `value` in `$gp` when it returns at `jump`. Position-independent code
-    /// may leave anything there, and any code may set the value that the linker chose.
+    /// Returns whether the function at `entry` may leave `value` in `$gp` when it returns at `jump`.
+    /// Position-independent code may leave anything there, and any code may set the value that the linker chose.
     pub fn may_set_gp(&self, entry: u32, jump: u32, value: u32) -> bool {
         [entry, jump].into_iter().any(|address| self.image.is_position_independent(address))
             || value == self.image.memory.gp

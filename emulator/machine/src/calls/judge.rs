@@ -11,7 +11,7 @@ const SP_BIT: u64 = 1 << SP;
 const GP_BIT: u64 = 1 << GP;
 
 impl Guest<'_> {
-    /// Takes a transfer whose delay slot has run.
+    /// Updates the call stack for a transfer whose delay slot has run.
     #[inline(always)]
     pub(crate) fn follow(&mut self, transfer: Transfer, observer: &mut impl Observer) {
         let Transfer { role, jump, target } = transfer;
@@ -35,7 +35,7 @@ impl Guest<'_> {
         observer.called(self);
     }
 
-    /// The innermost activation has jumped to its return point.
+    /// Ends the innermost activation, which has jumped to its return point.
     #[inline(always)]
     pub(super) fn come_back(&mut self, jump: u32, observer: &mut impl Observer) {
         let calls = &self.calls;
@@ -58,7 +58,7 @@ impl Guest<'_> {
         }
     }
 
-    /// Gives the slots for which the caller is not to blame.
+    /// Checks a return, and gives a bit for each slot for which the caller is not to blame.
     #[inline(never)]
     fn judge_return(&mut self, jump: u32) -> u64 {
         let stack_is_wrong = self.judge_stack_pointer(jump, true);
@@ -92,7 +92,8 @@ impl Guest<'_> {
         changed_slots | excused & !saved & !SP_BIT | if stack_is_wrong { SP_BIT } else { 0 }
     }
 
-    /// Says whether `$sp` is wrong for a return of the innermost activation. One that `returns` uses up its link.
+    /// Checks `$sp` for a return of the innermost activation, and gives `true` if it is wrong. If the activation really
+    /// `returns`, its control link is used up.
     pub(super) fn judge_stack_pointer(&mut self, jump: u32, returns: bool) -> bool {
         let Self { cpu, memory, calls } = self;
         let (activation, found) = (*calls.current(), cpu[SP]);
@@ -110,7 +111,7 @@ impl Guest<'_> {
         }
         if popping == Popping::ThroughLink {
             let after = |link: u32| link.wrapping_add(4 - top_offset);
-            // A push that the caller took back itself is still listed, but its word has been used again since.
+            // A link that the caller popped by itself is still listed, but its word has since been reused.
             let frame_pointer = Ok(cpu.get(Reg::FP));
             let is_stale = |link: u32| after(link) < found && memory.word(link) != frame_pointer;
             while calls.links.pop_if(|link| is_stale(*link)).is_some() {}
@@ -126,7 +127,8 @@ impl Guest<'_> {
         true
     }
 
-    /// Reports a `jr $ra` that does not return: for `$sp` if that is wrong too, since it is the likely cause.
+    /// Reports a `jr $ra` that does not go back to the caller. If `$sp` is wrong too, that is reported instead, since
+    /// it is the likely cause.
     pub(super) fn judge_stray(&mut self, jump: u32, target: u32) {
         let activation = *self.calls.current();
         if activation.rules == UNCHECKED && self.calls.frames.len() > 1 {
@@ -152,12 +154,12 @@ impl CallStack<'_> {
         }
     }
 
-    /// A function that is handed a misaligned stack cannot help passing it on.
+    /// Returns the misalignment with which the current function was called. It cannot help passing that on.
     pub(crate) fn inherited_misalignment(&self) -> u32 {
         self.current().stack_pointer & self.conventions.rules(self.current().rules).misalignment
     }
 
-    /// The bits of `$sp` that could yet bring a report at this call.
+    /// Returns the bits of `$sp` that could still cause a report at this call.
     pub(crate) fn alignment_to_test(&self, call: u32, callee: u32) -> u32 {
         let bits = self.conventions.misalignment(call, self.conventions.of_function(callee));
         if self.is_news(Check::StackAlignment, call) { bits } else { 0 }

@@ -1,8 +1,20 @@
-//! The stack of activations, and the `calls` checks (`docs/checks.md`).
+//! Keeps a shadow call stack, and checks each call and return against the calling convention (`docs/checks.md`).
 //!
-//! Nothing is copied at a call. Before an activation first writes a callee-saved register, the old value is recorded,
-//! and at the return only recorded registers are compared. Recording one early does no harm, so each engine records
-//! when it suits it: before an instruction, a block or a whole function.
+//! An *activation* is a call that has not yet returned. `judge` follows plain calls and returns, and `unwind` follows
+//! `longjmp`, coroutines and wrong returns.
+//!
+//! A function must return with its callee-saved registers as it found them. Copying them all at each call would be
+//! slow, so they are recorded lazily. Before an activation first writes such a register, the old value is recorded, and
+//! at the return only the recorded registers are compared:
+//!
+//! ```text
+//! f:  li  $s0, 1       $s0 is recorded with its old value, say 7
+//!     li  $s0, 2       it has a record already
+//!     jr  $ra          2 is not 7, so `callee-saved` fails; $s1 to $s7 are not looked at
+//! ```
+//!
+//! Recording a register early does no harm, so each engine records when it suits it: before an instruction, a block or
+//! a whole function.
 //!
 //! A register that a callee has failed to restore is *excused* in its callers, so that one mistake gets one report.
 
@@ -28,7 +40,7 @@ pub use stacks::StackId;
 use stacks::Suspended;
 use unusual::UnusualJumps;
 
-/// When there are this many, the older half is forgotten.
+/// When there are this many activations, the older half is forgotten.
 const MAX_ACTIVATIONS: usize = 1 << 18;
 const CHAIN_INNER: usize = 64;
 const CHAIN_OUTER: usize = 8;
@@ -40,16 +52,16 @@ pub struct Activation {
     pub call: u32,
     pub callee: u32,
     pub return_point: u32,
-    /// At entry.
+    /// The value of `$sp` at entry.
     pub stack_pointer: u32,
     pub(crate) rules: RulesId,
 }
 
-/// The two ends of the stack of activations. Each list has the innermost first.
+/// The two ends of the stack of activations, for a backtrace. Each list starts with its innermost activation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Chain {
     pub inner: Vec<Activation>,
-    /// How many lie between the two lists.
+    /// The number of activations between the two lists.
     pub omitted: u64,
     pub outer: Vec<Activation>,
 }
@@ -58,16 +70,16 @@ pub struct Chain {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Breach {
     pub check: Check,
-    /// Of the call or return.
+    /// The address of the call or return.
     pub address: u32,
     /// The activation that was returning, or for `stack-alignment` the one that the call began.
     pub activation: Activation,
-    /// For `callee-saved`, every register that was not restored; otherwise one item, for `$sp`, `$gp` or `$ra`.
-    /// For `stack-alignment`, `expected` is the alignment.
+    /// For `callee-saved`, this lists every register that was not restored. Otherwise it has one item, for `$sp`, `$gp`
+    /// or `$ra`. For `stack-alignment`, `expected` is the alignment.
     pub differences: Vec<Difference>,
-    /// Under a convention with a control link: the other value that `$sp` might have had.
+    /// The other value that `$sp` was allowed to have, under a convention with a control link.
     pub popped_stack_pointer: Option<u32>,
-    /// Its innermost activation holds `address`.
+    /// The calls that were under way. The innermost one contains `address`.
     pub chain: Chain,
 }
 
@@ -83,9 +95,9 @@ pub struct Difference {
 pub(crate) enum Role {
     Jump,
     Call,
-    /// `jr $ra`, which must return.
+    /// The jump is `jr $ra`, which must be a return.
     Return,
-    /// Any other `jr`, which may.
+    /// The jump is any other `jr`, which may be a return.
     Indirect,
 }
 
@@ -114,14 +126,15 @@ pub(crate) struct Transfer {
 #[derive(Clone)]
 struct Frame {
     activation: Activation,
-    /// Where its part of `CallStack::records` begins.
+    /// The index at which this frame's part of `CallStack::records` begins.
     first_record: u32,
-    /// Tracked slots that have no record. For the innermost frame the truth is `CallStack::unrecorded`.
+    /// A bit for each tracked slot that has no record yet. The innermost frame uses `CallStack::unrecorded` instead.
     unrecorded: u64,
+    /// A bit for each slot that a callee failed to restore, so that this frame is not blamed for it.
     excused: u64,
-    /// A collector has run during this activation, and may have moved what its caller's registers point to.
+    /// A garbage collector has run during this activation, and may have moved what its caller's registers point to.
     has_seen_collection: bool,
-    /// Its return sets `CallStack::returned`.
+    /// When this activation returns, its registers are kept in `CallStack::returned`.
     is_watched: bool,
 }
 
@@ -131,7 +144,7 @@ impl Frame {
         Self { activation, first_record, unrecorded: 0, excused: 0, has_seen_collection: false, is_watched: false }
     }
 
-    /// The frame of the code that nobody called, which starts with the registers of `cpu`.
+    /// Makes the frame of the code that nobody called, which starts with the registers of `cpu`.
     fn outermost(cpu: &Cpu) -> Self {
         let (call, callee) = (cpu.pc, cpu.pc);
         Self::new(Activation { call, callee, return_point: cpu[RA], stack_pointer: cpu[SP], rules: UNCHECKED }, 0)
@@ -146,14 +159,15 @@ pub struct CallStack<'a> {
     checks: Checks,
     stack_id: StackId,
     suspended: Suspended,
-    /// The first stands for the code that nobody called, and is never popped.
+    /// The first frame stands for the code that nobody called, and is never popped.
     frames: Vec<Frame>,
-    /// Slots, with the values that they had when their activation began.
+    /// The recorded slots of all frames, each with the value that it had when its activation began.
     records: Vec<(Slot, u32)>,
     unrecorded: u64,
-    /// The addresses to which `$fp` has been pushed and not yet popped, in descending order.
+    /// The *control links*: the addresses to which `$fp` has been pushed and not yet popped, in descending order.
     pub(crate) links: Vec<u32>,
-    /// How many activations were dropped for lack of room, and the first few of them. Missing if none ever was.
+    /// The number of activations that were dropped for lack of room, and the outermost few of them. This is `None` if
+    /// none was ever dropped.
     forgotten: Option<(u64, Vec<Activation>)>,
     /// The registers as the watched activation left them.
     pub(crate) returned: Option<Box<Cpu>>,
@@ -188,30 +202,30 @@ impl<'a> CallStack<'a> {
         }
     }
 
-    /// How many calls have not returned. Of a very deep stack only the inner activations are remembered, and observers
-    /// do not hear when the others end.
+    /// Returns the number of calls that have not returned. In a very deep stack only the inner activations are
+    /// remembered, and observers are not told when the others end.
     pub fn depth(&self) -> u64 {
         self.frames.len() as u64 - 1 + self.forgotten.as_ref().map_or(0, |(count, _)| *count)
     }
 
-    /// The outermost first.
+    /// Returns the remembered activations, starting with the outermost.
     pub fn activations(&self) -> impl DoubleEndedIterator<Item = &Activation> + ExactSizeIterator {
         self.frames[1..].iter().map(|frame| &frame.activation)
     }
 
-    /// The innermost activation. Outside any call, one whose `call` and `callee` are where the run began.
+    /// Returns the innermost activation. Outside any call, its `call` and `callee` are where the run began.
     #[inline]
     pub fn current(&self) -> &Activation {
         &self.top().activation
     }
 
-    /// Missing for a function that is `#@ unchecked`, and outside any call.
+    /// Returns an activation's convention. There is none for a function that is `#@ unchecked`, or outside any call.
     #[inline]
     pub fn convention(&self, activation: &Activation) -> Option<&Convention> {
         self.conventions.rules(activation.rules).convention.as_ref()
     }
 
-    /// Of the function that starts at `entry`. Missing if it is `#@ unchecked`.
+    /// Returns the convention of the function that starts at `entry`, or `None` if it is `#@ unchecked`.
     pub fn convention_at(&self, entry: u32) -> Option<&Convention> {
         self.conventions.rules(self.conventions.of_function(entry)).convention.as_ref()
     }
@@ -229,7 +243,7 @@ impl<'a> CallStack<'a> {
         Code(self.conventions.image)
     }
 
-    /// Keeps the registers with which the innermost activation will return, in `returned`.
+    /// Arranges for `returned` to keep the registers with which the innermost activation returns.
     pub(crate) fn watch_return(&mut self) {
         self.top_mut().is_watched = true;
     }
@@ -239,17 +253,17 @@ impl<'a> CallStack<'a> {
         frames.take_while(|frame| !frame.has_seen_collection).for_each(|frame| frame.has_seen_collection = true);
     }
 
-    /// How many more activations fit before any is forgotten.
+    /// Returns how many more activations fit before any is forgotten.
     pub(crate) fn room(&self) -> usize {
         MAX_ACTIVATIONS - self.frames.len()
     }
 
-    /// How many have been reported.
+    /// Returns how many violations have been reported.
     pub(crate) fn breaches(&self) -> usize {
         self.reported.len()
     }
 
-    /// To be called before any of `slots` changes.
+    /// Records any of `slots` that needs it. This must be called before they change.
     #[inline]
     pub(crate) fn note_writes(&mut self, slots: u64, cpu: &Cpu) {
         if slots & self.unrecorded != 0 {
@@ -265,7 +279,7 @@ impl<'a> CallStack<'a> {
         }
     }
 
-    /// Gives the innermost activation the value that `slot` had at its start, unless it knows already.
+    /// Records that `slot` held `value` when the innermost activation began, unless it has a record already.
     pub(crate) fn record(&mut self, slot: Slot, value: u32) {
         if self.unrecorded >> slot & 1 != 0 {
             self.unrecorded &= !(1 << slot);
@@ -273,7 +287,7 @@ impl<'a> CallStack<'a> {
         }
     }
 
-    /// `$fp` has been stored at `address`, so whatever was pushed there or below has been popped.
+    /// Notes that `$fp` has been stored at `address`. Any link that was pushed there or below must have been popped.
     #[inline(never)]
     pub(crate) fn note_link(&mut self, address: u32) {
         self.drop_links_below(address.saturating_add(1));
@@ -335,7 +349,7 @@ impl<'a> CallStack<'a> {
     }
 }
 
-/// The slots whose bits are set.
+/// Returns the slots whose bits are set.
 pub(crate) fn slots_of(mut bits: u64) -> impl Iterator<Item = Slot> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as Slot)?;

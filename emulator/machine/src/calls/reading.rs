@@ -1,6 +1,17 @@
-//! Reads a program's code without running it: where control can go next, and where a register's value comes from.
+//! Analyses a program's code without running it, to find where control can go next and where a register's value comes
+//! from.
 //!
-//! It reads the image and not memory, so its answers hold for the whole run and are the same for every engine.
+//! A value is traced by a backward scan over the lines above its use. That is a heuristic, since it ignores branches:
+//!
+//! ```text
+//! lui $t0, 0x1001
+//! ori $t0, $t0, 8        $t0 is Constant(0x10010008)
+//! addiu $t1, $sp, 16     $t1 is Frame
+//! lw $sp, 4($a0)         $sp is Foreign
+//! ```
+//!
+//! The analysis reads the image and not memory, so its answers hold for the whole run and are the same for every
+//! engine.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -8,11 +19,11 @@ use std::collections::BTreeSet;
 use mipskit_assembler::{Image, SymbolKind};
 use mipskit_isa::{Flow, Instruction, Op, Reg, Resource};
 
-/// How many instructions back the writer of a register is looked for.
+/// The search for the writer of a register goes back this many instructions.
 const LOOK_BACK: u32 = 128;
-/// The same for `$fp`, which is taken to point into the frame unless it has only just been changed.
+/// The search goes back less far for `$fp`, which is taken to point into the frame unless it has just been changed.
 const FRAME_POINTER_LOOK_BACK: u32 = 16;
-/// How many instructions are read in all to trace one value.
+/// Tracing one value reads at most this many instructions in all.
 const TRACE_FUEL: u32 = 256;
 /// The system calls that end a program: SPIM's two, and Linux's `exit` and `exit_group`.
 const EXIT_CALLS: [u32; 4] = [10, 17, 4001, 4246];
@@ -23,23 +34,23 @@ pub(crate) enum Source {
     Constant(u32),
     /// The function computed it from its own `$sp` or `$fp`.
     Frame,
-    /// The function loaded it from its own frame, and what put it there is not in sight.
+    /// The function loaded it from its own frame, and the store that put it there was not found.
     Kept,
     /// It is an argument, or was loaded from somewhere else.
     Foreign,
 }
 
 impl Source {
-    /// Whether a function that gives this value to `$sp` is only taking back what it had before.
+    /// Returns whether a function that gives this value to `$sp` is only restoring what it had before.
     pub fn is_own(self) -> bool {
         matches!(self, Self::Frame | Self::Kept)
     }
 }
 
-/// The instructions that can run once a function has been called, those of its callees included.
+/// The instructions that can run once a function has been called, including those of its callees.
 pub(crate) struct Reach {
     pub addresses: BTreeSet<u32>,
-    /// There is a call or jump through a register among them, so more may run.
+    /// One of them calls or jumps through a register, so others may run too.
     pub is_open: bool,
 }
 
@@ -52,17 +63,17 @@ impl Code<'_> {
         Instruction::decode(self.0.word_at(address)?)
     }
 
-    /// The address that follows the jump at `jump` and its delay slot.
+    /// Returns the address that follows the jump at `jump` and its delay slot.
     pub fn after(self, jump: u32) -> u32 {
         jump.wrapping_add(if self.0.delay_slots { 8 } else { 4 })
     }
 
-    /// The address of the jump that `address` would follow.
+    /// Returns the address of the jump that `address` would follow. This is the inverse of `after`.
     pub fn before(self, address: u32) -> u32 {
         address.wrapping_sub(self.after(0))
     }
 
-    /// The jump whose delay slot is at `address`, or else `address` itself.
+    /// Returns the address of the jump whose delay slot is at `address`, or else `address` itself.
     pub fn with_its_jump(self, address: u32) -> u32 {
         let previous = address.wrapping_sub(4);
         let is_slot = self.0.delay_slots && self.at(previous).is_some_and(|jump| jump.op.has_delay_slot());
@@ -73,7 +84,7 @@ impl Code<'_> {
         self.0.symbols_at(address).first().is_some_and(|symbol| symbol.kind == SymbolKind::Function)
     }
 
-    /// In a program without symbols, any two addresses may be.
+    /// Returns whether two addresses may lie in the same function. In a program without symbols, any two may.
     pub fn may_share_function(self, one: u32, other: u32) -> bool {
         let start = |address| self.0.function_at(address).map(|function| function.address);
         start(one) == start(other)
@@ -83,7 +94,8 @@ impl Code<'_> {
         self.at(self.before(address)).is_some_and(|call| call.op.links())
     }
 
-    /// Where control goes on if the instruction does not jump, or once its callee has returned.
+    /// Returns the fall-through successor of an instruction: where control goes if it does not jump, or once its callee
+    /// has returned.
     pub fn onward(self, address: u32, instruction: Instruction) -> Option<u32> {
         let is_unconditional = match instruction.op {
             Op::Beq | Op::Beql => instruction.rs() == instruction.rt(),
@@ -98,7 +110,8 @@ impl Code<'_> {
         (!is_unconditional).then_some(next)
     }
 
-    /// `stops` are the addresses that control is not followed into when it merely runs on.
+    /// Finds the instructions that can run from `entry`. The search does not fall through into an address for which
+    /// `stops` holds, though it does follow jumps there.
     pub fn reach(self, entry: u32, stops: impl Fn(u32) -> bool) -> Reach {
         let (mut reach, mut work) = (Reach { addresses: BTreeSet::new(), is_open: false }, vec![entry]);
         while let Some(address) = work.pop() {
@@ -110,12 +123,12 @@ impl Code<'_> {
         reach
     }
 
-    /// Where the value comes from that `register` has at `address`, judging by the lines above it.
+    /// Returns the source of the value that `register` has at `address`, judging by the lines above it.
     pub fn source(self, register: Reg, address: u32) -> Source {
         self.trace(register, address, &Cell::new(TRACE_FUEL))
     }
 
-    /// Where the value comes from that the instruction at `address` writes.
+    /// Returns the source of the value that the instruction at `address` writes.
     pub fn result(self, address: u32, instruction: Instruction) -> Source {
         self.evaluate(address, instruction, &Cell::new(TRACE_FUEL))
     }
@@ -132,7 +145,8 @@ impl Code<'_> {
         writer.map_or(at_entry, |(at, writer)| self.evaluate(at, writer, fuel))
     }
 
-    /// At most `count` instructions of the same function, the nearest first. Each uses up one unit of `fuel`.
+    /// Returns up to `count` earlier instructions of the same function, the nearest first. Each uses one unit of
+    /// `fuel`.
     fn lines_above(self, address: u32, count: u32, fuel: &Cell<u32>) -> impl Iterator<Item = (u32, Instruction)> {
         (1..=count).map_while(move |back| {
             fuel.set(fuel.get().checked_sub(1)?);
@@ -178,7 +192,7 @@ impl Code<'_> {
     }
 }
 
-/// Whether it is `jr $ra`.
+/// Returns whether the instruction is `jr $ra`.
 pub(crate) fn is_return(instruction: Instruction) -> bool {
     instruction.op.flow() == Flow::JumpRegister && instruction.writes().is_empty() && instruction.rs() == Reg::RA
 }

@@ -1,5 +1,5 @@
-//! The stacks of coroutines. One stack of activations runs, and the others are *suspended*, each inside the call that
-//! switched away from it. Those calls are judged like any other when they return.
+//! Keeps a stack of activations for each coroutine. One stack runs, and the others are *suspended*, each inside the
+//! call that switched away from it. Those calls are judged like any other when they return.
 
 use std::collections::BTreeMap;
 use std::mem::replace;
@@ -10,10 +10,11 @@ use crate::cpu::Slot;
 
 /// When the suspended stacks hold more activations than this, the older half of them is forgotten.
 const MAX_SUSPENDED_FRAMES: usize = 1 << 18;
-/// How many suspended stacks below an address are searched for it. Stacks may lie inside each other's frames.
+/// A search for an address looks at this many suspended stacks below it, because stacks may lie inside each other's
+/// frames.
 const SEARCH: usize = 16;
 
-/// Numbers the stacks. The program starts on stack 0.
+/// The number of a stack. The program starts on stack 0.
 pub type StackId = u64;
 
 /// The `$sp` and the return point of a suspended stack's innermost call.
@@ -31,7 +32,7 @@ struct Stack {
 
 #[derive(Clone, Default)]
 pub(super) struct Suspended {
-    /// Each has the count of switches at which it stopped running.
+    /// Each stack is paired with the value that `switches` had when it was suspended.
     stacks: BTreeMap<Key, (u64, Stack)>,
     frames: usize,
     switches: u64,
@@ -62,7 +63,8 @@ impl Suspended {
 }
 
 impl CallStack<'_> {
-    /// Which stack of activations is running. It changes only just before an observer hears of a call or of a leaving.
+    /// Returns the stack that is running. It changes only just before an observer is told that an activation begins or
+    /// ends.
     pub fn stack_id(&self) -> StackId {
         self.stack_id
     }
@@ -71,21 +73,22 @@ impl CallStack<'_> {
         self.suspended.stacks.values().map(|(_, stack)| stack.id)
     }
 
-    /// Suspends the running stack, and goes on with the one under `key`.
+    /// Suspends the running stack, and resumes the one under `key`.
     pub(super) fn resume(&mut self, key: Key, cpu: &Cpu) {
         let (_, stack) = self.suspended.stacks.remove(&key).expect("the key has just been found");
         self.suspended.frames -= stack.frames.len();
         self.switch_to(stack, cpu);
     }
 
-    /// Suspends the running stack, and goes on with an empty one.
+    /// Suspends the running stack, and starts an empty one.
     pub(super) fn begin_stack(&mut self, cpu: &Cpu) {
         let (id, frames) = (self.suspended.switches + 1, vec![Frame::outermost(cpu)]);
         self.switch_to(Stack { id, frames, records: Vec::new(), links: Vec::new(), forgotten: None }, cpu);
     }
 
     fn switch_to(&mut self, stack: Stack, cpu: &Cpu) {
-        // Other coroutines may change any register, so a suspended stack's innermost activation has a record of each.
+        // Other coroutines may change any register, so the innermost activation records them all before it is
+        // suspended.
         self.note_writes(!0, cpu);
         self.suspended.switches += 1;
         self.suspended.add(Stack {

@@ -1,9 +1,16 @@
-//! The few jumps that mean more than their opcode says, found once by reading the program.
+//! Finds the few jumps that mean more than their opcode says, by reading the program once before it runs.
 //!
-//! A wrong return and a `longjmp` can leave the machine in just the same state. What tells them apart is the code before
-//! the jump: only the second replaces `$sp`. Likewise a `j` is a call only if the code before it has set `$ra`.
+//! A wrong return and a `longjmp` can leave the machine in just the same state. What tells them apart is the code
+//! before the jump: only `longjmp` replaces `$sp`. Likewise a `j` is a call only if the code before it has set `$ra`.
 //!
-//! Blocks never hold these jumps, so the scoreboard runs them, and the faster engines need not know of them.
+//! ```text
+//! la $ra, back           lw $sp, 4($a0)           lw $ra, 4($sp)
+//! j  f                   jr $ra                   jr $ra
+//! (a call)               (a stack switch)         (a plain return)
+//! ```
+//!
+//! The faster engines leave these jumps out of their blocks. Only the scoreboard runs them, so only it must know of
+//! them.
 
 use std::iter::successors;
 
@@ -17,20 +24,20 @@ const CALL_DISTANCE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unusual {
-    /// A jump or branch after `la $ra, return_point`.
+    /// A jump or branch that follows `la $ra, return_point`.
     Call { return_point: u32 },
-    /// A `jr` after `$sp` has been given a value from outside the frame, as in `longjmp` and `swapcontext`.
+    /// A `jr` that comes after `$sp` has been given a value from outside the frame, as in `longjmp` and `swapcontext`.
     Leap,
-    /// A `jr $ra` after a variable has been added to `$sp`, which is how gcc's unwinder reaches a handler.
+    /// A `jr $ra` that comes after a variable has been added to `$sp`. This is how gcc's unwinder reaches a handler.
     Lift,
-    /// A return of one of the convention's collectors.
+    /// A return from one of the convention's garbage collectors.
     Collected,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct UnusualJumps {
     jumps: FxHashMap<u32, Unusual>,
-    /// The instructions that give `$sp` a value from outside the frame, in order.
+    /// The sorted addresses of the instructions that give `$sp` a value from outside the frame.
     replacements: Vec<u32>,
     has_lifts: bool,
 }
@@ -66,14 +73,14 @@ impl UnusualJumps {
         self.jumps.get(&address).copied()
     }
 
-    /// Whether the instruction at `address` gives `$sp` a value from outside the frame.
+    /// Returns whether the instruction at `address` gives `$sp` a value from outside the frame.
     #[inline]
     pub fn replaces_stack(&self, address: u32) -> bool {
         self.replacements.binary_search(&address).is_ok()
     }
 
-    /// Whether the instruction at `address` belongs to a compiled function that returns as gcc's unwinder does. Such a
-    /// function has the registers for the handler written over those that it has saved.
+    /// Returns whether the instruction at `address` belongs to a compiled function that returns as gcc's unwinder does.
+    /// In such a function, the handler's registers are deliberately written over the saved ones.
     pub fn is_in_unwinder(&self, code: Code, address: u32) -> bool {
         let lifts = |&(jump, _): &(u32, Instruction)| self.at(jump) == Some(Unusual::Lift);
         self.has_lifts && !code.0.is_spim_style(address) && register_jumps_after(code, &[address]).iter().any(lifts)
@@ -102,7 +109,8 @@ impl UnusualJumps {
     }
 }
 
-/// The instructions that may write `$sp` or `$ra`, less the commonest, so that a large program is quickly read.
+/// Returns the instructions that may write `$sp` or `$ra`. The commonest are left out, so that a large program is read
+/// quickly.
 fn candidates(code: Code<'_>) -> impl Iterator<Item = (u32, Instruction)> {
     let words = code.0.code.iter().filter_map(move |code_range| {
         let (range, segment) = (&code_range.range, code.0.segment_at(code_range.range.start)?);
@@ -117,7 +125,7 @@ fn candidates(code: Code<'_>) -> impl Iterator<Item = (u32, Instruction)> {
         .filter(|(_, it)| it.op != Op::Sw && (it.op, it.rs(), it.rt()) != (Op::Addiu, Reg::SP, Reg::SP))
 }
 
-/// Whether the jump at `jump` goes to a function that is meant to come back to `return_point`.
+/// Returns whether the jump at `jump` goes to a function that is meant to come back to `return_point`.
 fn leaves_for_callee(code: Code, jump: u32, target: Option<u32>, return_point: u32) -> bool {
     // A compiler that is short of registers may keep in `$ra` the address of a function, or of a label without a symbol.
     let has_label = !code.0.symbols_at(return_point).is_empty();
@@ -134,7 +142,7 @@ fn adds_variable(code: Code, address: u32, instruction: Instruction) -> bool {
         && !matches!(code.source(other, address), Source::Constant(1..))
 }
 
-/// The first `jr` on each path from `starts`. A path ends where the function takes `$sp` back from its own frame.
+/// Finds the first `jr` on each path from `starts`. A path ends where the function restores `$sp` from its own frame.
 fn register_jumps_after(code: Code, starts: &[u32]) -> Vec<(u32, Instruction)> {
     let mut work: Vec<u32> = starts.iter().map(|&start| code.with_its_jump(start)).collect();
     let (mut jumps, mut seen) = (Vec::new(), FxHashSet::default());

@@ -1,10 +1,15 @@
-//! Jumps that neither call nor return in the plain way: `longjmp`, C++ exceptions, a non-local `goto`, a switch of
-//! coroutines, a call made by hand, and a return gone astray.
+//! Follows the jumps that are neither plain calls nor plain returns: `longjmp`, C++ exceptions, a non-local `goto`, a
+//! switch of coroutines, a call made by hand, and a *stray* return, which goes to the wrong place.
 //!
-//! Only a jump that comes with a new `$sp` may leave its activation other than by returning, and [`super::unusual`] knows
-//! which those are. The new `$sp` and the target then name the activation that goes on. If none fits, the jump begins a
-//! new stack. That choice loses nothing, because the old stack is kept, and is taken up again as soon as any of its calls
-//! returns.
+//! A jump may leave its activation without returning only if it comes with a new `$sp`, and [`super::unusual`] knows
+//! which jumps do. The new `$sp` and the target then identify the activation that continues:
+//!
+//! ```text
+//! main -> f -> g -> longjmp    jumps into f, with $sp in f's frame    main -> f
+//! ```
+//!
+//! If no activation fits, the jump begins a new stack. That choice loses nothing, because the old stack is kept, and is
+//! resumed as soon as any of its calls returns.
 
 use mipskit_isa::{Flow, Reg};
 
@@ -15,13 +20,13 @@ use super::{Activation, Frame, Role, Transfer};
 use crate::cpu::{RA, SP};
 use crate::{Guest, Leaving, Observer};
 
-/// How many of the innermost activations are searched for the one that a stray return belongs to.
+/// This many of the innermost activations are searched for the one that a stray return belongs to.
 const SEARCH: usize = 64;
 /// The return point of an activation that was not called. No jump can go there.
 const NOWHERE: u32 = u32::MAX;
 
 impl Guest<'_> {
-    /// As [`Self::follow`], for the scoreboard, which alone runs the unusual jumps.
+    /// Is like [`Self::follow`], but also handles the unusual jumps, which only the scoreboard runs.
     pub(crate) fn follow_any(&mut self, transfer: Transfer, observer: &mut impl Observer) {
         let Transfer { jump, target, .. } = transfer;
         match self.calls.unusual.at(jump) {
@@ -43,7 +48,7 @@ impl Guest<'_> {
         self.cpu[RA] == return_point && is_taken && !is_tail_call
     }
 
-    /// Follows a jump that may come with a new `$sp`. Tells whether it did go to another activation in that way.
+    /// Follows a jump that may come with a new `$sp`. Returns whether it did go to another activation in that way.
     fn leap(&mut self, Transfer { role, jump, target }: Transfer, kind: Unusual, observer: &mut impl Observer) -> bool {
         let (code, current, stack_pointer) = (self.calls.code(), *self.calls.current(), self.cpu[SP]);
         let (is_to_caller, has_moved) = (target == current.return_point, stack_pointer != current.stack_pointer);
@@ -84,7 +89,8 @@ impl Guest<'_> {
         begins_stack
     }
 
-    /// If the jump goes to the return point of a call on a suspended stack, with that call's `$sp`, then that returns.
+    /// If the jump goes to the return point of a call on a suspended stack, with that call's `$sp`, this resumes the
+    /// stack, ends the call and returns `true`.
     fn return_on_other_stack(&mut self, jump: u32, target: u32, observer: &mut impl Observer) -> bool {
         let wanted = (target, self.cpu[SP]);
         let returns = |frame: &Frame| (frame.activation.return_point, frame.activation.stack_pointer) == wanted;
@@ -96,7 +102,7 @@ impl Guest<'_> {
         true
     }
 
-    /// The activation that is waiting for a call, and whose code and frame the target and `$sp` belong to.
+    /// Finds the calling activation whose code contains `target` and whose frame contains `$sp`.
     fn owner_in(&self, frames: &[Frame], target: u32) -> Option<usize> {
         let (code, stack_pointer) = (self.calls.code(), self.cpu[SP]);
         let is_second_return = self.cpu[RA] == target && code.follows_call(target);
@@ -116,7 +122,7 @@ impl Guest<'_> {
         })
     }
 
-    /// The first frame stands for the activations that were dropped for lack of room.
+    /// Returns the first frame, if `$sp` belongs to one of the activations that were dropped for lack of room.
     fn forgotten_owner(&self) -> Option<usize> {
         let outermost = self.calls.activations().next().filter(|_| self.calls.forgotten.is_some())?;
         (self.cpu[SP] >= outermost.stack_pointer).then_some(0)
@@ -148,7 +154,8 @@ impl Guest<'_> {
             }
             None => {
                 self.judge_stray(jump, target);
-                // With `$ra` not saved it jumps back into itself. Otherwise it has at least tried to leave.
+                // A function that did not save `$ra` jumps back into itself, and stays active. Any other has at least
+                // tried to leave.
                 let (code, call) = (self.calls.code(), self.calls.code().before(target));
                 let is_own = [jump, current.callee].into_iter().any(|own| code.may_share_function(own, call));
                 if !(is_own && (code.follows_call(target) || self.calls.unusual.at(call).is_some())) {
@@ -166,7 +173,8 @@ impl Guest<'_> {
         candidates.find(|index| outer.contains(index) && frames[*index].activation.return_point == target)
     }
 
-    /// Whether the activations inside `returning` had the right to end without a return, as it now returns at `jump`.
+    /// Returns whether the activations inside `returning`, which now returns at `jump`, were allowed to end without a
+    /// return.
     fn was_left_quietly(&self, returning: usize, jump: u32) -> bool {
         let (code, frames) = (self.calls.code(), &self.calls.frames);
         // A `bal` may only jump over data, and a jump after `la $ra` may be just a jump.

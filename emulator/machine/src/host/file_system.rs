@@ -1,4 +1,4 @@
-//! The files that a host lets a program see. All paths are absolute, and hold no `.` or `..`.
+//! The traits through which a host gives a program its files. All paths are absolute, and contain no `.` or `..`.
 
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
@@ -13,12 +13,12 @@ pub struct Mode {
     pub create: bool,
     pub exclusive: bool,
     pub truncate: bool,
-    /// The permission bits that a new file is to lack.
+    /// The permission bits that a new file must not get.
     pub withheld: u32,
 }
 
 impl Mode {
-    /// By the low two bits of `open`'s flags, which mean the same on every Unix.
+    /// Takes the mode from the low two bits of `open`'s flags, which mean the same on every Unix.
     pub fn of_access(flags: u32) -> Self {
         Self { read: flags & 3 != 1, write: flags & 3 != 0, ..Self::default() }
     }
@@ -40,17 +40,17 @@ pub struct FileStatus {
     /// The nine bits that say who may read, write and execute.
     pub permissions: u32,
     pub links: u32,
-    /// The same for two names just when they are one file.
+    /// Two names have the same identity exactly when they name the same file.
     pub identity: (u64, u64),
 }
 
-/// Something to do to a name.
+/// An operation that makes, removes or alters the file at a path.
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Change<'a> {
     MakeFolder {
         permissions: u32,
     },
-    /// With the path that the link is to hold.
+    /// Makes a symbolic link that holds this path.
     MakeSymbolicLink(&'a Path),
     RemoveFolder,
     RemoveFile,
@@ -62,18 +62,18 @@ pub enum Change<'a> {
 }
 
 pub trait FileSystem {
-    /// Where the program's relative names start.
+    /// Returns the folder from which the program's relative names start.
     fn first_folder(&self) -> io::Result<PathBuf>;
 
-    /// The folders in which the program may use files. The other methods are given only paths inside these, and must
-    /// follow no symbolic link out of them.
+    /// Returns the folders in which the program may use files. The other methods are given only paths inside these, and
+    /// must follow no symbolic link out of them.
     fn roots(&self) -> Vec<PathBuf>;
 
     fn open(&self, path: &Path, mode: Mode) -> io::Result<Box<dyn File>>;
 
     fn status(&self, path: &Path, follows_link: bool) -> io::Result<FileStatus>;
 
-    /// The names in a folder, in any order.
+    /// Returns the names in a folder, in any order.
     fn list(&self, path: &Path) -> io::Result<Vec<String>>;
 
     fn read_link(&self, path: &Path) -> io::Result<PathBuf>;
@@ -83,10 +83,10 @@ pub trait FileSystem {
 
 /// An open file. It has no position, since the machine keeps that where a snapshot can restore it.
 pub trait File {
-    /// Gives fewer than `most` bytes only if the file has no more.
+    /// Reads up to `max_bytes` from `offset`. It returns fewer only if the file has no more.
     fn read_at(&mut self, offset: u64, most: usize) -> io::Result<Vec<u8>>;
 
-    /// Writes at `offset`, or else at the end. Gives the offset after the last byte.
+    /// Writes at `offset`, or else at the end. Returns the offset after the last byte.
     fn write_at(&mut self, offset: Option<u64>, bytes: &[u8]) -> io::Result<u64>;
 
     fn set_size(&mut self, size: u64) -> io::Result<()>;
@@ -97,7 +97,7 @@ pub trait File {
     fn sync(&mut self) -> io::Result<()>;
 }
 
-/// A file system without roots, of which nothing is ever asked.
+/// A file system with no allowed folders, so that none of its files is ever asked for.
 pub struct NoFiles;
 
 impl FileSystem for NoFiles {
@@ -130,7 +130,7 @@ impl FileSystem for NoFiles {
     }
 }
 
-/// `path` with each `..` cancelling the name before it.
+/// Removes each `.` from `path`, and each `..` together with the name before it.
 pub fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {

@@ -1,5 +1,5 @@
-//! The host's own file system, confined to some folders. `cap-std` follows each path from the folder that holds it, and
-//! refuses a symbolic link that leads out again.
+//! The host's own file system, confined to some folders. `cap-std` follows each path from the allowed folder that holds
+//! it, and refuses a symbolic link that leads out again.
 
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use cap_std::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, Permi
 
 use super::file_system::{Change, File, FileKind, FileStatus, FileSystem, Mode, without_dots};
 
-/// Each allowed folder, by every absolute name that we know for it.
+/// The allowed folders. Each is listed under every absolute name that we know for it.
 pub struct Folders(Vec<(PathBuf, Dir)>);
 
 impl Folders {
@@ -27,7 +27,7 @@ impl Folders {
         Ok(Self(roots))
     }
 
-    /// The allowed folder that holds `path`, and the way on from there.
+    /// Returns the allowed folder that holds `path`, and the rest of the path from there.
     fn locate(&self, path: &Path) -> io::Result<(&Dir, PathBuf)> {
         let found = self.0.iter().find_map(|(root, folder)| Some((folder, path.strip_prefix(root).ok()?)));
         found.map(|(folder, rest)| (folder, Path::new(".").join(rest))).ok_or(ErrorKind::PermissionDenied.into())
@@ -45,7 +45,7 @@ impl FileSystem for Folders {
 
     fn open(&self, path: &Path, mode: Mode) -> io::Result<Box<dyn File>> {
         let (folder, rest) = self.locate(path)?;
-        // Rust creates a file only to write it, and will not both empty it and append.
+        // Rust's `OpenOptions` creates a file only for writing, and refuses to both truncate and append.
         let mut options = OpenOptions::new();
         options.read(mode.read).write(mode.write || mode.create).append(mode.append && mode.write);
         options.create(mode.create).create_new(mode.create && mode.exclusive);
@@ -158,7 +158,7 @@ fn status_of(metadata: &Metadata, _: &Path) -> FileStatus {
     }
 }
 
-/// Where files have no numbers, their paths tell them apart.
+/// On a host that has no inode numbers, files are told apart by their paths.
 #[cfg(not(unix))]
 fn status_of(metadata: &Metadata, path: &Path) -> FileStatus {
     use std::hash::BuildHasher;

@@ -1,4 +1,4 @@
-//! What a run needs from the world outside: streams, files, a keyboard, and time to pass.
+//! A host provides what a run needs from the world outside: streams, files, a keyboard, and the passing of time.
 //!
 //! A [`Session`] holds none of this. It collects its output and returns when it needs input, so a
 //! caller that cannot block, such as a web page, needs no [`Host`] beyond one that takes messages.
@@ -17,7 +17,7 @@ pub(crate) use self::file_system::without_dots;
 pub use self::file_system::{Change, File, FileKind, FileStatus, FileSystem, Mode, NoFiles};
 use crate::{Event, Session};
 
-/// How much input a host reads at once. A shorter piece that ends a line is taken for a pause in the input.
+/// A host reads this much input at once. A shorter piece that ends a line is taken as a pause in the input.
 pub const INPUT_CHUNK_BYTES: usize = 1 << 15;
 
 /// The kind of input that the program is waiting for. Only a terminal treats the two differently.
@@ -46,7 +46,8 @@ pub trait Host {
 
     fn diagnose(&mut self, diagnostic: Diagnostic);
 
-    /// The files that the program may use, given the folders that the configuration allows. The session keeps them.
+    /// Returns the files that the program may use, given the folders that the configuration allows. The session keeps
+    /// them.
     fn file_system(&self, allowed_folders: &[PathBuf]) -> Result<Box<dyn FileSystem>, String> {
         match allowed_folders {
             [] => Ok(Box::new(NoFiles)),
@@ -57,13 +58,13 @@ pub trait Host {
         }
     }
 
-    /// Whether a person is at the keyboard. Polling the keyboard then never waits, and sleeping does.
+    /// Returns whether a person is at the keyboard. If so, polling the keyboard never waits, and sleeping really does.
     fn is_live(&self) -> bool {
         false
     }
 
-    /// The keys that have been typed since the last call, without waiting. Only a live host is asked, and only once
-    /// the program has polled the keyboard.
+    /// Returns the keys that have been typed since the last call, without waiting. Only a live host is asked, and only
+    /// once the program has polled the keyboard.
     fn typed_keys(&mut self) -> Vec<u8> {
         Vec::new()
     }
@@ -71,7 +72,8 @@ pub trait Host {
     /// Lets real time pass. Only a live host is asked.
     fn wait(&mut self, _time: Duration) {}
 
-    /// Is shown the session each time that it comes back, and when its input ends, so that it can draw the devices.
+    /// Is called each time that the session hands control back, and when its input ends, so that the host can draw the
+    /// devices.
     fn watch(&mut self, _session: &Session, _event: Event) {}
 }
 

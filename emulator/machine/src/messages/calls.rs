@@ -1,5 +1,5 @@
-//! The violations of the `calls` checks. Those checks keep no history, so the line that did the harm is found by
-//! reading the function's code.
+//! The messages for violations of the `calls` checks. Those checks keep no history, so the line that did the harm is
+//! found by reading the function's code.
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Class, Instruction, Op, Reg, Resource};
@@ -22,7 +22,8 @@ impl Scene<'_> {
         self.with_chain(self.with_fall_through(diagnostic, breach))
     }
 
-    /// A function that has run on into the next one returns from there, which explains the rest.
+    /// Adds a hint if the function has run on into the next one and returns from there, since that explains the
+    /// violation.
     fn with_fall_through(&self, diagnostic: Diagnostic, breach: &Breach) -> Diagnostic {
         let (called, here) = (self.function(breach.activation.callee), self.function(self.pc));
         match self.falls_into(self.pc).filter(|before| *before == called && breach.check != Check::StackAlignment) {
@@ -52,7 +53,8 @@ impl Scene<'_> {
         })
     }
 
-    /// Adds the last line before this one that moves `$sp`, on a path that does not return first.
+    /// Adds a note at the last earlier line that moves `$sp`, unless a return lies between. Failing that, it notes the
+    /// first.
     fn with_last_move(&self, diagnostic: Diagnostic) -> Diagnostic {
         let moves = |(_, instruction): &(u32, Instruction)| instruction.writes().contains(Resource::integer(Reg::SP));
         let end = self.pc + if self.image.delay_slots { 4 } else { 0 };
@@ -130,7 +132,7 @@ impl Scene<'_> {
         warning.help("all code finds its small variables through $gp: use another register, or save and restore it")
     }
 
-    /// Tells which half of saving and restoring `register` went wrong. `write` gave it its present value.
+    /// Adds advice on whether saving or restoring `register` went wrong. `write` is what gave it its present value.
     fn with_advice_on_saving(
         &self,
         diagnostic: Diagnostic,
@@ -187,7 +189,7 @@ fn is_in_frame(access: Instruction, class: Class) -> bool {
     access.op.class() == class && [Reg::SP, Reg::FP].contains(&access.rs())
 }
 
-/// A pair whose high word is zero most likely holds a single.
+/// Formats a pair of floating-point registers. If the high word is zero, the pair most likely holds a single.
 fn float_text(pair: f64) -> String {
     u32::try_from(pair.to_bits()).map_or(format!("{pair:?}"), |low| format!("{:?}", f32::from_bits(low)))
 }

@@ -1,4 +1,4 @@
-//! What stops a program, and the likely cause.
+//! The messages for faults and limits, each with its likely cause.
 
 use mipskit_assembler::behaviour::Start;
 use mipskit_assembler::{MarkKind, SymbolKind};
@@ -151,7 +151,7 @@ impl Scene<'_> {
         }
     }
 
-    /// Here `pc` is the jump, if that is known.
+    /// Describes a jump to an address that has no instruction. Here `pc` is the jump itself, if that is known.
     fn wild_jump(&self, target: u32) -> Diagnostic {
         let jump = self.instruction(self.pc).filter(|jump| jump.op.has_delay_slot());
         let what = if jump.is_some_and(|jump| jump.op.links()) { "call" } else { "jump" };
@@ -228,7 +228,8 @@ impl Scene<'_> {
         error.help("the program may have run into data: is a `jr $ra`, an exit call or a `.data` missing?")
     }
 
-    /// SPIM and MARS take this as an exit. Here `pc` is the last instruction.
+    /// Warns of running past the end of the code, which SPIM and MARS take as an exit. Here `pc` is the last
+    /// instruction.
     pub fn ran_off_the_end(&self) -> Diagnostic {
         let is_in_callee = self.calls.iter().any(|&call| self.is_own(call));
         let help = match is_in_callee {

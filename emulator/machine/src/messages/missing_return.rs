@@ -1,4 +1,4 @@
-//! Explains a failed `test: call` by a function that lacks its `jr $ra`.
+//! Explains a failed `test: call`, if the cause is a function that lacks its `jr $ra`.
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::Flow;

@@ -1,4 +1,4 @@
-//! Faults, violations and limits in words.
+//! Puts faults, violations and limits into words.
 //!
 //! A message says what happened, shows the line where it was found and the line that did the harm, gives the values
 //! involved and the chain of calls, and says what usually mends it. What goes wrong inside the C library is shown at
@@ -18,11 +18,11 @@ use crate::shadow::Shadow;
 use crate::system::{NULL_BYTES, Space};
 use crate::{Activation, Chain, Cpu, Guest, Memory};
 
-/// A longer chain of calls loses its middle.
+/// A longer chain of calls is shown without its middle.
 const INNER_CALLS_SHOWN: usize = 8;
 const OUTER_CALLS_SHOWN: usize = 3;
 
-/// The program at the moment that a message is about.
+/// The state of the program at the moment that a message is about.
 pub struct Scene<'a> {
     image: &'a Image,
     cpu: &'a Cpu,
@@ -31,11 +31,11 @@ pub struct Scene<'a> {
     shadow: Option<&'a Shadow<'a>>,
     /// The instruction that the message is about.
     pc: u32,
-    /// The instructions that made the calls under way, the innermost first.
+    /// The addresses of the calls that are under way, starting with the innermost.
     calls: Vec<u32>,
-    /// Addresses in the activations under way, each with the address at which its activation began.
+    /// The current address in each activation that is under way, with the address at which that activation began.
     entries: Vec<(u32, u32)>,
-    /// Of a long chain, how many calls are missing from `calls`, and from where.
+    /// For a long chain, the number of calls that are missing from `calls`, and the index at which they belong.
     omitted: (u64, usize),
 }
 
@@ -48,7 +48,7 @@ impl<'a> Scene<'a> {
         pc: u32,
         chain: &Chain,
     ) -> Self {
-        // A call that has just been made is the place itself, and not part of the way there.
+        // If the message is about a call that has just been made, that call is not also listed in the chain.
         let is_place = |call: &Activation| call.call == pc && call.callee == guest.cpu.pc;
         let inner = &chain.inner[usize::from(chain.inner.first().is_some_and(is_place))..];
         let (cpu, memory) = (&guest.cpu, &guest.memory);
@@ -66,7 +66,8 @@ impl<'a> Scene<'a> {
         scene
     }
 
-    /// If the activation of the program's own `callee` is at `address` in the library, the tail call that took it there.
+    /// If the program's own function `callee` has reached `address` in the library, finds the tail call that took it
+    /// there.
     fn jump_into_library(&self, callee: u32, address: u32) -> Option<u32> {
         let is_tail_call = self.is_own(callee) && self.image.is_library(address);
         let entered = self.image.function_at(address).filter(|_| is_tail_call)?.address;
@@ -87,7 +88,7 @@ impl<'a> Scene<'a> {
         [self.pc].into_iter().chain(self.calls.iter().copied())
     }
 
-    /// The innermost instruction in the program's own code.
+    /// Returns the innermost instruction of the chain that is in the program's own code.
     fn blamed(&self) -> u32 {
         self.chain().find(|&address| self.is_own(address)).unwrap_or(self.pc)
     }
@@ -97,8 +98,8 @@ impl<'a> Scene<'a> {
         function.map_or_else(|| format!("{address:#010x}"), |function| function.name.clone())
     }
 
-    /// The label of the function that holds `address`. One that is called only through a register, or by hand, is not
-    /// known as a function until the call is made.
+    /// Returns the label of the function that contains `address`. A function that is called only through a register, or
+    /// by hand, is not known as one until the call is made.
     fn function_start(&self, address: u32) -> Option<&'a Symbol> {
         let known = self.image.function_at(address);
         let entry = self.entries.iter().find(|&&(place, _)| place == address).map(|&(_, entry)| entry);
@@ -106,19 +107,19 @@ impl<'a> Scene<'a> {
         entry.and_then(|entry| self.image.symbols_at(entry).first()).or(known)
     }
 
-    /// The name of the function that a call of `entry` begins.
+    /// Returns the name of the function that starts at `entry`.
     fn label(&self, entry: u32) -> String {
         self.image.symbols_at(entry).first().map_or_else(|| self.function(entry), |label| label.name.clone())
     }
 
-    /// Whether the code at fault was most likely written in a language other than assembly.
+    /// Returns whether the code at fault was most likely written in a language other than assembly.
     fn is_compiled(&self) -> bool {
         let address = self.blamed();
         let is_foreign = self.image.program_headers.is_some();
         self.image.source_location(address).map_or(is_foreign, |at| !at.file.to_lowercase().ends_with(".s"))
     }
 
-    /// The library function that the program called, if we are inside one.
+    /// Returns the library function that the program called, if it is inside one.
     fn library_function(&self) -> Option<String> {
         let blamed = self.blamed();
         self.chain().take_while(|&address| address != blamed).last().map(|address| self.function(address))
@@ -208,7 +209,7 @@ impl<'a> Scene<'a> {
         Instruction::decode(self.memory.word(address).ok()?)
     }
 
-    /// The addresses of the instructions that came from the same line of assembly as the one at `address`.
+    /// Returns the addresses of the instructions that came from the same line of assembly as the one at `address`.
     fn statement(&self, address: u32) -> impl Iterator<Item = u32> {
         let line = self.image.assembly_location(address);
         let near = (address.saturating_sub(32)..address.saturating_add(32)).step_by(4);
@@ -243,13 +244,13 @@ impl<'a> Scene<'a> {
         value_text(self.image, self.memory, word)
     }
 
-    /// A stack address as `offset($sp)`, and any other as a value.
+    /// Formats a stack address as `offset($sp)`, and any other address as a value.
     fn slot(&self, address: u32) -> String {
         let offset = address.wrapping_sub(self.cpu.get(Reg::SP)) as i32;
         if self.space.stack.contains(&address) { format!("{offset}($sp)") } else { self.value(address) }
     }
 
-    /// Every instruction of the function that holds `address`.
+    /// Returns every instruction of the function that contains `address`.
     pub fn function_body(&self, address: u32) -> impl DoubleEndedIterator<Item = (u32, Instruction)> {
         let function = self.image.function_at(address);
         let body = self.function_start(address).zip(function);
@@ -257,8 +258,8 @@ impl<'a> Scene<'a> {
         body.step_by(4).filter_map(|address| Some((address, self.instruction(address)?)))
     }
 
-    /// The instruction that last wrote `register`. The shadow checks know it; without them, it is taken to be the nearest
-    /// one in this function that lies before `address`.
+    /// Returns the instruction that last wrote `register`. The shadow checks know which it was. Without them, it is
+    /// taken to be the nearest one in this function that lies before `address`.
     fn last_write(&self, register: Resource, address: u32) -> Option<(u32, Instruction)> {
         match self.shadow {
             Some(shadow) => {
@@ -268,7 +269,7 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The function whose last instruction runs on into the one that holds `address`.
+    /// Returns the name of a function whose last instruction runs on into the function that contains `address`.
     fn falls_into(&self, address: u32) -> Option<String> {
         let start = self.image.function_at(address)?.address;
         let last = start.checked_sub(if self.image.delay_slots { 8 } else { 4 })?;
@@ -280,12 +281,12 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// A word as its reader probably thinks of it: a number, or an address with its name.
+/// Formats a word as its reader probably thinks of it: as a number, or as an address with its name.
 pub fn value_text(image: &Image, memory: &Memory, word: u32) -> String {
     let is_address = word >= NULL_BYTES && memory.permissions(word).is_some();
     match image.symbol_before(word) {
         Some(_) if is_address => format!("{word:#010x} ({})", image.describe(word)),
-        // An address just below the stack is still no number.
+        // A value just below the stack is not mapped, but it is still more likely an address than a number.
         _ if is_address || word >> 24 == 0x7f && word != i32::MAX as u32 => format!("{word:#010x}"),
         _ if (word as i32).unsigned_abs() < 10 * NULL_BYTES => (word as i32).to_string(),
         _ => format!("{} ({word:#010x})", word as i32),

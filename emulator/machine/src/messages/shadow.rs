@@ -1,4 +1,4 @@
-//! The violations that the shadow checks find.
+//! The messages for the violations that the shadow checks find.
 
 use mipskit_assembler::Location;
 use mipskit_diagnostics::{Diagnostic, Excerpt};

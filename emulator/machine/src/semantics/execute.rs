@@ -11,14 +11,14 @@ use crate::timing::DataAccess;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Decision {
     pub taken: bool,
-    /// Only of a jump through a register.
+    /// The target of a jump through a register. Other jumps leave this alone.
     pub target: u32,
 }
 
-/// Why the next instruction is not simply the one that follows. But for `Annul`, nothing has changed.
+/// The reason why the next instruction is not simply the one that follows. Except after `Annul`, no state has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Interruption {
-    /// A likely branch was not taken.
+    /// A branch-likely instruction was not taken, so its delay slot is skipped.
     Annul,
     Memory(Refusal),
     Overflow,
@@ -143,7 +143,7 @@ pub(crate) fn execute(op: &MicroOp, guest: &mut Guest, decision: &mut Decision) 
     Ok(())
 }
 
-/// The operations that translated code leaves to Rust, always or for some operands. None touches memory.
+/// Runs an operation that translated code leaves to Rust, always or for some operands. None of these touches memory.
 #[inline(never)]
 pub(crate) fn execute_rarity(op: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption> {
     match op.kind {
@@ -182,7 +182,7 @@ fn set_product(cpu: &mut Cpu, value: u64) {
     (cpu[HI], cpu[LO]) = ((value >> 32) as u32, value as u32);
 }
 
-/// The architecture leaves the result of a division by zero open. Like QEMU, we divide by one.
+/// The architecture leaves the result of a division by zero undefined. Like QEMU, we divide by one.
 #[inline]
 fn divide(op: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption> {
     let (dividend, divisor) = match cpu[op.t] {
@@ -213,7 +213,7 @@ fn access_part_of_word(op: &MicroOp, address: u32, cpu: &mut Cpu, memory: &mut M
     Ok(())
 }
 
-/// A double at an address that is no multiple of 8, which may lie on two pages.
+/// Loads or stores a double whose address is not a multiple of 8, and which may therefore lie on two pages.
 #[inline(never)]
 fn access_pair_by_words(op: &MicroOp, address: u32, cpu: &mut Cpu, memory: &mut Memory) -> Result<(), Refusal> {
     if address & u32::from(op.t) != 0 {

@@ -1,8 +1,10 @@
 //! The floating-point unit: its operations and its control register, the FCSR.
 //!
-//! `softfloat` is the definition. The host's arithmetic stands in for it when it cannot differ: rounding is to nearest,
-//! the inexact flag is already set, and the result is an ordinary number. The FCSR's Cause field tells of the last
-//! operation alone, so that operation is remembered, and done again exactly if the program ever reads the field.
+//! `softfloat` defines the results. The host's faster arithmetic stands in for it when the two cannot differ: rounding
+//! is to nearest, the inexact flag is already set, and the result is an ordinary number.
+//!
+//! The FCSR's Cause field holds the flags of the last operation alone, and the host does not report them. So they are
+//! computed lazily: the operation is remembered, and `softfloat` repeats it if the program ever reads the field.
 
 use std::cmp::Ordering;
 
@@ -69,7 +71,7 @@ impl Operation {
         ToInteger,
     ];
 
-    /// The others only move a sign, and leave the FCSR alone.
+    /// Returns whether the operation updates the FCSR. Negation and absolute value only change a sign, and do not.
     pub fn sets_cause(self) -> bool {
         !matches!(self, Negate | Absolute)
     }
@@ -86,7 +88,7 @@ pub(crate) struct FloatOp {
     pub wide_source: bool,
     pub wide_result: bool,
     pub unit: FloatUnit,
-    /// It is `cvt.w`, for which MARS uses a cast of Java's.
+    /// The instruction is `cvt.w`, for which MARS uses Java's cast.
     pub is_cast: bool,
     /// The slot of an addend, the condition of a comparison, or how to round to an integer.
     pub detail: u8,
@@ -112,7 +114,7 @@ impl FloatOp {
         Self { operation: Operation::ALL[usize::from(operation)], wide_source, wide_result, unit, is_cast, detail }
     }
 
-    /// The result and the flags raised.
+    /// Computes the operation with `softfloat`, and returns the result and the flags that it raises.
     fn exactly(self, [left, right, addend]: [u64; 3], control: u32) -> (u64, u32) {
         let (source, format) = (Format::of(self.wide_source), Format::of(self.wide_result));
         let own_rounding = self.operation == ToInteger && self.detail != Self::CURRENT_ROUNDING;
@@ -132,7 +134,7 @@ impl FloatOp {
                 let root = unit.square_root(left);
                 unit.divide(format.one(), root)
             }
-            // Release 2 rounds the product: nothing is fused.
+            // MIPS32 release 2 rounds the product, so nothing is fused.
             MultiplyAdd | MultiplySubtract | NegatedMultiplyAdd | NegatedMultiplySubtract => {
                 let subtracts = matches!(self.operation, MultiplySubtract | NegatedMultiplySubtract);
                 let negates = matches!(self.operation, NegatedMultiplyAdd | NegatedMultiplySubtract);
@@ -166,7 +168,7 @@ impl FloatOp {
     }
 }
 
-/// The result by the host's arithmetic, if that can raise no flag but inexact.
+/// Computes the result with the host's arithmetic, if the operation can raise no flag but inexact.
 macro_rules! by_host {
     ($op:ident, $operands:ident, $float:ty) => {{
         let [left, right, addend] = $operands.map(|bits| <$float>::from_bits(bits as _));
@@ -202,16 +204,17 @@ pub(crate) struct FloatStatus {
     pub control: u32,
     /// A packed `FloatOp` whose flags are the Cause field, or 0 if the field in `control` is right.
     pub last: u32,
-    /// The high half of a narrow one means nothing.
+    /// The operands of `last`. The high half of a 32-bit operand means nothing.
     pub last_operands: [u64; 3],
 }
 
 impl FloatStatus {
-    /// Whether an operation can do more than give IEEE's result and set flags.
+    /// Returns whether an operation can do more than give IEEE's result and set flags.
     pub fn traps_or_flushes(&self) -> bool {
         self.control & (ENABLES | FLUSH_TO_ZERO) != 0
     }
 
+    /// Returns `control` with its Cause field brought up to date.
     fn settled(&self) -> u32 {
         if self.last == 0 {
             return self.control;
@@ -266,7 +269,7 @@ impl Cpu {
         }
     }
 
-    /// What `cfc1` reads. Registers 25, 26 and 28 are views of parts of the FCSR.
+    /// Returns the control register that `cfc1` reads. Registers 25, 26 and 28 are views of parts of the FCSR.
     #[inline(never)]
     pub fn float_control(&self, register: u32) -> u32 {
         let fcsr = self.fcsr();

@@ -1,4 +1,13 @@
-//! From an instruction to its micro-operation. The ways in which SPIM and MARS differ from the hardware are all here.
+//! Lowers an instruction to a micro-operation. This is where the instructions of SPIM and MARS are made to differ from
+//! the hardware's.
+//!
+//! Many instructions share one micro-operation, so the engines have fewer cases:
+//!
+//! ```text
+//! mflo $t0           Addiu  d = $t0, s = LO,     immediate = 0
+//! lui  $t0, 1        Addiu  d = $t0, s = $zero,  immediate = 0x10000
+//! bc1t label         Bne    s = $fcc0, t = $zero
+//! ```
 
 use mipskit_assembler::{Behaviour, Dialect};
 use mipskit_isa::{FReg, Flow, Instruction, Op, Operand, Reg, Resource};
@@ -9,6 +18,7 @@ use super::test::{EQUAL, GREATER, LESS, LIKELY, LINKS_IF_NOT_TAKEN, LINKS_IF_TAK
 use super::{Kind, MicroOp, kinds};
 use crate::cpu::{DISCARD, FIRST_CONDITION, FIRST_FLOAT, HI, LO, RA, SP, Slot, THREAD_POINTER, ZERO};
 
+/// The variant of MIPS that a program runs on: whether it has delay slots, and whose behaviour it follows.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Habits {
     pub behaviour: Behaviour,
@@ -46,7 +56,7 @@ fn pair(register: FReg) -> Slot {
     single(register.even())
 }
 
-/// The integer and floating-point registers that may change, a bit for each slot.
+/// Returns a bit for the slot of each integer and floating-point register that the instruction may change.
 pub(crate) fn written_by(instruction: Instruction, op: MicroOp) -> u64 {
     let results = [Reg::V0, Reg::V1, Reg::A0, Reg::A1, Reg::A3].map(Reg::number).into_iter();
     if instruction.op == Op::Syscall {
@@ -59,7 +69,7 @@ pub(crate) fn written_by(instruction: Instruction, op: MicroOp) -> u64 {
 }
 
 impl MicroOp {
-    /// What a `WriteStack` stands for. It behaves as on the hardware in every dialect.
+    /// Returns the operation that a `WriteStack` stands for. It behaves as on the hardware in every dialect.
     pub fn unwrapped(self) -> Self {
         let habits =
             Habits { behaviour: *Dialect::Gnu.behaviour(), guest: None, delay_slots: true, control_links: false };
@@ -68,7 +78,7 @@ impl MicroOp {
 }
 
 impl Habits {
-    /// Where control goes on after the branch at `address`, if it is not taken or its callee returns.
+    /// Returns where control continues after the branch at `address`, if it is not taken or its callee returns.
     pub fn return_point(self, address: u32) -> u32 {
         address.wrapping_add(if self.delay_slots { 8 } else { 4 })
     }
@@ -95,7 +105,7 @@ impl Habits {
         }
     }
 
-    /// A branch that is taken if `s` and `t` are in that `order`.
+    /// Lowers a branch that is taken if `s` and `t` compare in one of the ways that `order` lists.
     fn lower_branch(self, op: Op, order: u8, s: Slot, t: Slot, return_point: u32) -> MicroOp {
         if s == t && order & EQUAL != 0 {
             return micro(Kind::Jump, if op.links() { RA } else { DISCARD }, ZERO, ZERO, return_point);
@@ -255,7 +265,8 @@ impl Habits {
             Op::Tltiu => trap_immediate(LESS | UNSIGNED),
             Op::Teqi => trap_immediate(EQUAL),
             Op::Tnei => trap_immediate(LESS | GREATER),
-            // The CPU's number, the step for `synci`, the cycles for each tick of the counter, the thread pointer.
+            // These read the CPU's number, the step for `synci`, the cycles per tick of the counter, and the thread
+            // pointer.
             Op::Rdhwr if instruction.rd().number() == 0 => constant(to_rt, 0),
             Op::Rdhwr if instruction.rd().number() == 1 => constant(to_rt, 32),
             Op::Rdhwr if instruction.rd().number() == 3 => constant(to_rt, 1),
@@ -344,7 +355,7 @@ impl Habits {
         }
     }
 
-    /// A floating-point instruction that computes. Its operands in the table tell how wide each is.
+    /// Lowers a floating-point computation. The instruction table tells how wide each operand is.
     fn lower_float(self, instruction: Instruction, operation: Operation, mut detail: u8) -> MicroOp {
         let is_wide = |position: usize| matches!(instruction.op.operands()[position], Operand::Double(..));
         let (wide_result, wide_source) = (is_wide(0), is_wide(1));

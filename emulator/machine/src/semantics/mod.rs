@@ -1,7 +1,8 @@
-//! What instructions do.
+//! Defines what instructions do.
 //!
-//! An instruction is lowered once (`lower`) into a [`MicroOp`] of 8 bytes, with its fields extracted and the habits of
-//! the program's style settled. The scoreboard and the interpreter run it through `execute`; the translator compiles it.
+//! An instruction is lowered once (`lower`) into a [`MicroOp`] of 8 bytes, in which its fields are already extracted
+//! and the differences between dialects are already settled. The scoreboard and the interpreter run it through
+//! `execute`, and the translator compiles it.
 
 // A new kind of operation must be given its place in every match.
 #![deny(clippy::wildcard_enum_match_arm)]
@@ -30,7 +31,8 @@ pub(crate) struct MicroOp {
     pub immediate: u32,
 }
 
-/// Those named after an instruction do what it does: `d = s op t`, or `d = s op immediate`.
+/// The kind of a micro-operation. One that is named after an instruction does the same: `d = s op t`, or
+/// `d = s op immediate`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Kind {
@@ -38,7 +40,7 @@ pub(crate) enum Kind {
     Addi,
     Sub,
     Addu,
-    /// Also every move and every load of a constant.
+    /// This also serves for every move and every load of a constant.
     Addiu,
     Subu,
     And,
@@ -62,9 +64,9 @@ pub(crate) enum Kind {
     Rotrv,
     Clz,
     Clo,
-    /// `t` is the position, and `immediate` the mask in the result.
+    /// `t` is the position of the bit field, and `immediate` is its mask in the result.
     Ext,
-    /// As for `Ext`.
+    /// The operands are the same as for `Ext`.
     Ins,
     Seb,
     Seh,
@@ -82,7 +84,7 @@ pub(crate) enum Kind {
     Mul,
     /// The `mul` of SPIM and MARS, which also leaves the product in HI and LO.
     MulAndMult,
-    /// `immediate` is 1 if a zero divisor is left to the machine.
+    /// `immediate` is 1 if a zero divisor interrupts the operation, which leaves HI and LO unchanged.
     Div,
     Divu,
 
@@ -101,10 +103,10 @@ pub(crate) enum Kind {
     Sw,
     Swl,
     Swr,
-    /// `t` is 1 if it succeeds even without an `ll`.
+    /// `t` is 1 if the store succeeds even without an `ll`.
     Sc,
     StorePair,
-    /// The address of these four is `(s + t) & immediate`.
+    /// The four indexed accesses use the address `(s + t) & immediate`.
     LoadIndexed,
     LoadPairIndexed,
     StoreIndexed,
@@ -112,7 +114,7 @@ pub(crate) enum Kind {
     /// A `sw $fp` on the stack, under a convention that has a control link.
     PushLink,
 
-    /// `Addiu` and `Addi` into `$sp`, which also track the stack's depth.
+    /// This is `Addiu` into `$sp`, and the next is `Addi`. Both also track the stack's depth.
     AddiuStack,
     AddiStack,
     /// Any other instruction that writes `$sp`. `immediate` is its word.
@@ -124,7 +126,7 @@ pub(crate) enum Kind {
     Bgtz,
     Bltz,
     Bgez,
-    /// A branch that is likely or that links. `d` has the bits of [`test`], and `immediate` is the return point.
+    /// A branch-likely, or a branch that links. `d` has the bits of [`test`], and `immediate` is the return point.
     OtherBranch,
     /// Writes the return point, `immediate`, to `d`.
     Jump,
@@ -137,11 +139,11 @@ pub(crate) enum Kind {
     /// `immediate` is the number of the control register.
     Cfc1,
     Ctc1,
-    /// Left to the machine.
+    /// The operation interrupts execution, so that the system can emulate or refuse it.
     Privileged,
 }
 
-/// A pattern for the kinds in some groups, so that a match can be exhaustive and still be short.
+/// Expands to a pattern for all the kinds in some groups, so that a match can be exhaustive and still be short.
 macro_rules! kinds {
     // These only write their destination, and cannot fail.
     (computations) => {
@@ -171,7 +173,7 @@ macro_rules! kinds {
 
 pub(crate) use kinds;
 
-/// How much a load or store moves at most.
+/// The most bytes that a load or store moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Width {
     Byte = 1,
@@ -180,7 +182,7 @@ pub(crate) enum Width {
     Pair = 8,
 }
 
-/// Bits that describe a comparison. It holds if the bit for the operands' order is set.
+/// The bits that describe a comparison. It holds if the bit for the actual order of its operands is set.
 pub(crate) mod test {
     pub const LESS: u8 = 1;
     pub const EQUAL: u8 = 2;
@@ -198,12 +200,12 @@ pub(crate) mod test {
 }
 
 impl MicroOp {
-    /// Its bytes, as a little-endian host passes them in a register.
+    /// Packs the operation into 64 bits, as a little-endian host would pass it in a register.
     pub fn to_bits(self) -> u64 {
         u64::from(u32::from_le_bytes([self.kind as u8, self.d, self.s, self.t])) | u64::from(self.immediate) << 32
     }
 
-    /// Without the tracking of the stack's depth.
+    /// Returns the same operation without the tracking of the stack's depth.
     pub fn plain(self) -> Self {
         match self.kind {
             Kind::AddiuStack => Self { kind: Kind::Addiu, ..self },
@@ -221,7 +223,7 @@ impl MicroOp {
         matches!(self.kind, kinds!(branches))
     }
 
-    /// What a plain load or store moves, and how many low bits of its address must be zero.
+    /// Returns the width of a plain load or store, and how many low bits of its address must be zero.
     #[inline]
     fn memory_operand(self) -> Option<(Width, u8)> {
         use Kind::*;
@@ -240,12 +242,12 @@ impl MicroOp {
         self.memory_operand().expect("only a load or a store has a width").0
     }
 
-    /// How many low bits of its address must be zero.
+    /// Returns how many low bits of the operation's address must be zero.
     pub fn aligned_bits(self) -> u8 {
         self.memory_operand().map_or(0, |(_, bits)| bits)
     }
 
-    /// What it is about to load from or store to, if anything.
+    /// Returns the memory that the operation is about to load from or store to, if any.
     #[inline]
     pub fn data_access(self, cpu: &Cpu) -> Option<DataAccess> {
         let op = self.plain();

@@ -1,13 +1,23 @@
-//! IEEE 754 arithmetic in integers, with the four rounding modes and the five flags, the same on every host.
+//! Implements IEEE 754 arithmetic with integers, so that the four rounding modes and the five flags work the same on
+//! every host.
 //!
-//! Each operation finds its exact result, or enough bits of it and whether any were lost, and rounds once. NaNs are
-//! MIPS's legacy ones, in which a set top bit of the fraction means *signalling*. Tininess is detected after rounding.
+//! Each operation unpacks its operands into `digits × 2^exponent`, computes the exact result, and rounds it once. Where
+//! the exact result is too long, it keeps enough digits and a *sticky bit*, which is set if any of the rest were not
+//! zero. With three digits, rounding to nearest gives:
+//!
+//! ```text
+//! 100|1000    a tie, so it goes to the even    100
+//! 100|1001    the sticky bit breaks the tie    101
+//! ```
+//!
+//! NaNs are MIPS's legacy ones, in which a set top bit of the fraction means *signalling*. For the underflow flag, a
+//! result is judged to be tiny after rounding.
 
 use std::cmp::Ordering;
 
 use mipskit_assembler::behaviour::FloatUnit;
 
-/// In the order of the FCSR's fields.
+/// The exception flags, in the order of the FCSR's fields.
 pub(crate) mod flag {
     pub const INEXACT: u32 = 1;
     pub const UNDERFLOW: u32 = 2;
@@ -16,7 +26,7 @@ pub(crate) mod flag {
     pub const INVALID: u32 = 16;
 }
 
-/// Numbered as in the FCSR.
+/// The rounding modes, numbered as in the FCSR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rounding {
     Nearest,
@@ -30,7 +40,7 @@ impl Rounding {
         [Self::Nearest, Self::TowardZero, Self::Up, Self::Down][bits as usize & 3]
     }
 
-    /// Divides a magnitude by `2^shift`, and says whether that lost anything.
+    /// Divides a magnitude by `2^shift` and rounds it. Also returns whether the result is inexact.
     fn shift(self, negative: bool, magnitude: u128, shift: i32) -> (u128, bool) {
         if shift <= 0 {
             return (magnitude << -shift, false);
@@ -66,7 +76,7 @@ impl Format {
         ((1 - self.least_exponent()) as u64) << self.fraction_bits
     }
 
-    /// If `bits` are a NaN in the format `from`, gives it in this format with IEEE's bit for a quiet NaN set.
+    /// If `bits` is a NaN in the format `from`, returns it in this format, with IEEE's bit for a quiet NaN set.
     pub fn quiet_nan(self, bits: u64, from: Self) -> Option<u64> {
         let (negative, Nan { .. }) = from.unpack(bits) else { return None };
         let fraction = bits << (64 - from.fraction_bits) | 1 << 63;
@@ -77,7 +87,7 @@ impl Format {
         ((1 << self.exponent_bits) - 1) << self.fraction_bits
     }
 
-    /// Of a normal number.
+    /// Returns the smallest exponent of a normal number.
     fn least_exponent(self) -> i32 {
         2 - (1 << (self.exponent_bits - 1))
     }
@@ -103,7 +113,7 @@ impl Format {
 #[derive(Clone, Copy, PartialEq)]
 enum Magnitude {
     Zero,
-    /// `digits × 2^exponent`, with the top digit in bit 52.
+    /// The value is `digits × 2^exponent`, with the top digit in bit 52.
     Finite(u128, i32),
     Infinite,
     Nan {
@@ -113,7 +123,7 @@ enum Magnitude {
 
 use Magnitude::{Finite, Infinite, Nan, Zero};
 
-/// Operands and results are bit patterns of `format`.
+/// The settings and flags of a computation. Its operands and results are bit patterns in `format`.
 pub(super) struct Arithmetic {
     pub format: Format,
     pub rounding: Rounding,
@@ -208,7 +218,8 @@ impl Arithmetic {
         if value == 0 { 0 } else { self.round(value < 0, value.unsigned_abs().into(), 0) }
     }
 
-    /// To an integer of `bits` bits. On MIPS, one that does not fit gives the greatest, whatever its sign.
+    /// Rounds to an integer of `bits` bits. On MIPS, a value that does not fit gives the greatest integer, whatever its
+    /// sign.
     pub fn round_to_integer(&mut self, value: u64, from: Format, bits: u32, is_cast: bool) -> u64 {
         let limit = 1u64 << (bits - 1);
         match from.unpack(value) {
@@ -231,7 +242,7 @@ impl Arithmetic {
         }
     }
 
-    /// Missing if either is a NaN.
+    /// Compares two numbers, and returns `None` if either is a NaN.
     pub fn compare(&mut self, left: u64, right: u64, format: Format, quiet_signals: bool) -> Option<Ordering> {
         let [left, right] = [left, right].map(|bits| match format.unpack(bits) {
             (_, Nan { signalling }) => {
@@ -243,7 +254,8 @@ impl Arithmetic {
         Some(left?.cmp(&right?))
     }
 
-    /// The number for `digits × 2^exponent`. Lost digits must show in the lowest bit, well below the last one kept.
+    /// Rounds and packs `digits × 2^exponent`. Any lost digits must show in a sticky lowest bit, well below the last
+    /// one kept.
     fn round(&mut self, negative: bool, digits: u128, exponent: i32) -> u64 {
         let (fraction_bits, least) = (self.format.fraction_bits, self.format.least_exponent());
         let top = exponent + digits.ilog2() as i32;
@@ -252,7 +264,7 @@ impl Arithmetic {
             return self.format.sign(negative);
         }
         let (kept, lost) = self.rounding.shift(negative, digits, top.max(least) - fraction_bits - exponent);
-        // The leading digit, and a carry out of it, add themselves to the exponent's field.
+        // The leading digit, and any carry out of it, are added into the exponent's field.
         let bits = (((top.max(least) - least) as u128) << fraction_bits) + kept;
         if bits >= self.format.infinity().into() {
             self.flags |= flag::OVERFLOW | flag::INEXACT;

@@ -1,5 +1,5 @@
-//! The program, as a system call sees it. All that a call reads and writes passes through here, so that the checks
-//! learn of it without knowing one call from another.
+//! A [`Caller`] is the program as a system call sees it. All that a call reads and writes passes through here, so that
+//! the checks can watch it without knowing one call from another.
 
 use std::ops::Range;
 
@@ -9,17 +9,17 @@ use super::Halt;
 use crate::memory::{Access, BadAddress, PAGE_BYTES};
 use crate::{Cpu, Memory};
 
-/// Is told what a system call touches, before it takes effect.
+/// An observer that is told what a system call touches, before the call takes effect.
 pub trait Witness {
     /// The call depends on the bits `mask` of a register.
     fn reads_register(&mut self, _register: Resource, _mask: u32) {}
     fn writes_register(&mut self, _register: Resource) {}
-    /// Bytes that are not text may hold padding that was never written.
+    /// The call reads these bytes. If they are not text, they may include padding that was never written.
     fn reads(&mut self, _bytes: Range<u32>, _is_text: bool) {}
     fn writes(&mut self, _bytes: Range<u32>, _memory: &Memory) {}
     fn remaps(&mut self, _bytes: Range<u32>, _mapped: bool) {}
 
-    /// Whether what it has seen must stop the call.
+    /// Returns whether something that the observer has seen must stop the call.
     fn objects(&self) -> bool {
         false
     }
@@ -39,7 +39,7 @@ fn refused(access: Access) -> impl Fn(BadAddress) -> Halt {
 }
 
 impl Caller<'_> {
-    /// A read may give fewer bytes than were asked for, and gives at most so many.
+    /// A read may return fewer bytes than were asked for, and it never returns more than this.
     pub const MAX_READ_BYTES: u32 = 4096 * PAGE_BYTES;
 
     fn consent(&self) -> Result<(), Halt> {
@@ -55,7 +55,7 @@ impl Caller<'_> {
         self.bits(Resource::integer(register), !0)
     }
 
-    /// For a value that may be anything without harm.
+    /// Reads a register without telling the observer, for a value that may be anything without harm.
     pub fn peek(&self, register: Reg) -> u32 {
         self.cpu.get(register)
     }
@@ -74,7 +74,7 @@ impl Caller<'_> {
         Ok(self.cpu.double(register))
     }
 
-    /// A Linux call's argument, counting from 0.
+    /// Returns an argument of a Linux call, counting from 0.
     pub fn argument(&mut self, position: u32) -> Result<u32, Halt> {
         match position {
             0..4 => self.get(Reg::new(Reg::A0.number() + position as u8)),
@@ -124,7 +124,7 @@ impl Caller<'_> {
         Ok(std::array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word])))
     }
 
-    /// The string whose address is in `register`, without its zero.
+    /// Reads the string whose address is in `register`, without its terminating zero.
     pub fn string_in(&mut self, register: Reg) -> Result<Vec<u8>, Halt> {
         let start = self.get(register)?;
         let mut length = 0;
@@ -140,7 +140,7 @@ impl Caller<'_> {
         Ok(string)
     }
 
-    /// How many of `count` bytes from `address` can be written; an error if that is none of them.
+    /// Returns how many of the `count` bytes from `address` can be written. It fails if not even the first can.
     pub fn writable_length(&self, address: u32, count: u32) -> Result<u32, Halt> {
         let count = count.min(Self::MAX_READ_BYTES);
         match self.memory.check(address, count, Access::Store) {
@@ -156,13 +156,13 @@ impl Caller<'_> {
         self.memory.write(address, bytes).map_err(refused(Access::Store))
     }
 
-    /// Writes where a Linux call's argument points, and gives the result that means success.
+    /// Writes where an argument of a Linux call points, and returns the result that means success.
     pub fn write_out(&mut self, position: u32, bytes: &[u8]) -> Result<u32, Halt> {
         let address = self.argument(position)?;
         self.write(address, bytes).map(|()| 0)
     }
 
-    /// The same, unless the argument is null.
+    /// Is like [`Self::write_out`], but writes nothing if the argument is null.
     pub fn write_out_if_wanted(&mut self, position: u32, bytes: &[u8]) -> Result<u32, Halt> {
         if self.argument(position)? == 0 { Ok(0) } else { self.write_out(position, bytes) }
     }

@@ -1,8 +1,8 @@
-//! The program's time, which comes from its own cycles and so is the same on every run.
+//! The program's clock counts its own cycles, so it shows the same times on every run.
 
 use std::time::Duration;
 
-/// As if the processor ran at 100 MHz.
+/// The processor is taken to run at 100 MHz.
 const NANOSECONDS_PER_CYCLE: u64 = 10;
 /// Every run starts at midnight on 1 January 2000, UTC.
 pub const START: Duration = Duration::from_secs(946_684_800);
@@ -10,7 +10,7 @@ pub const START: Duration = Duration::from_secs(946_684_800);
 #[derive(Clone, Default)]
 pub struct Clock {
     slept: Duration,
-    /// Sleep that a live host has yet to be told of.
+    /// The time of a sleep that a live host has not yet been told about.
     pub fresh_sleep: Duration,
 }
 

@@ -42,7 +42,7 @@ impl Errno {
 
 impl From<io::Error> for Errno {
     fn from(error: io::Error) -> Self {
-        // Rust has no kinds for these two. The numbers are those of a Linux host.
+        // Rust has no `ErrorKind` for `EPERM` or `ELOOP`, so they are recognised by their numbers on a Linux host.
         match (error.raw_os_error().filter(|_| cfg!(target_os = "linux")), error.kind()) {
             (Some(1), _) => Self::NOT_PERMITTED,
             (Some(40), _) => Self::LOOP,

@@ -1,5 +1,5 @@
-//! Coprocessor 0, as SPIM and MARS have it: enough for a program to handle its own
-//! exceptions and interrupts in `.ktext`.
+//! Emulates coprocessor 0 as SPIM and MARS have it. That is enough for a program to handle its own exceptions and
+//! interrupts in `.ktext`.
 
 use mipskit_assembler::Behaviour;
 use mipskit_isa::{Field, Op};
@@ -25,14 +25,14 @@ const COMPARE_LINE: u32 = 1 << 15;
 /// Digital Lab Sim interrupts even while interrupts are disabled.
 const LAB_LINES: u32 = 0xc00;
 
-/// How often Count is compared with Compare.
+/// The Count register is compared with Compare once in this many instructions.
 const INSTRUCTIONS_PER_COMPARISON: u64 = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Interrupt {
     Keyboard,
     Transmitter,
-    /// That of Digital Lab Sim.
+    /// The timer of Digital Lab Sim.
     Timer,
     Keypad,
 }
@@ -58,18 +58,19 @@ pub mod code {
 
 #[derive(Clone)]
 pub struct Coprocessor {
-    /// `COUNT` holds its difference from the clock's ticks.
+    /// The entry for `COUNT` holds the register's difference from the clock's ticks.
     registers: [u32; 32],
-    /// Only SPIM has these. They control nothing.
+    /// The control registers of `cfc0` and `ctc0`. Only SPIM has these, and they control nothing.
     controls: [u32; 32],
     timer_is_set: bool,
     last_count: u32,
     /// The count of instructions at which Count is next compared.
     next_comparison: u64,
     latches_interrupts: bool,
-    /// The bits of Cause for the interrupts that are not latched there, and have yet to enter the handler.
+    /// The bits of Cause for the interrupts that are waiting to enter the handler, but are not latched in that
+    /// register.
     pulses: u32,
-    /// The one of those that Cause shows until the handler ends.
+    /// The bit of the pulse that is being handled, which Cause shows until the handler ends.
     shown_pulse: u32,
 }
 
@@ -89,7 +90,7 @@ impl Coprocessor {
         }
     }
 
-    /// It ticks every 10 ms, as in SPIM.
+    /// Returns the Count register, which ticks every 10 ms, as in SPIM.
     fn count(&self, cycles: u64) -> u32 {
         ((Clock::processor_time(cycles).as_millis() / 10) as u32).wrapping_add(self.registers[COUNT])
     }
@@ -121,7 +122,7 @@ impl Coprocessor {
         self.registers[STATUS] & IN_EXCEPTION != 0
     }
 
-    /// Where a request for `interrupt` waits, and its bit there.
+    /// Returns the word in which a request for `interrupt` waits, and its bit there.
     fn line(&mut self, interrupt: Interrupt) -> (&mut u32, u32) {
         match interrupt {
             Interrupt::Transmitter if self.latches_interrupts => (&mut self.registers[CAUSE], 1 << 10),
@@ -143,7 +144,7 @@ impl Coprocessor {
         *requests &= !bit;
     }
 
-    /// Requests an interrupt if Count has passed Compare, and gives the count of instructions at which to look again.
+    /// Requests an interrupt if Count has passed Compare. Returns the count of instructions at which to look again.
     pub fn advance_timer(&mut self, Counts { instructions, cycles, .. }: Counts) -> u64 {
         if !self.timer_is_set {
             return u64::MAX;
@@ -159,7 +160,7 @@ impl Coprocessor {
         self.next_comparison
     }
 
-    /// Records an interrupt before the instruction at `address`, if one must be taken now, and tells whether it must.
+    /// Takes an interrupt before the instruction at `address` if one is due, and returns whether it did.
     pub fn take_interrupt(&mut self, address: u32) -> bool {
         if self.is_handling() {
             return false;
@@ -192,10 +193,10 @@ impl Coprocessor {
     }
 }
 
-/// An instruction that we have carried out in the machine's place.
+/// The outcome of an instruction that the system has carried out in the machine's place.
 pub enum Emulated {
     Done,
-    /// `eret`
+    /// The instruction was `eret`, and execution resumes at this address.
     Resume(u32),
 }
 
@@ -225,7 +226,7 @@ impl System<'_> {
         Ok(Some(Emulated::Done))
     }
 
-    /// The exception's code, and the address to blame.
+    /// Returns the exception's code, and the address for the BadVAddr register.
     pub fn exception_code(&self, exception: &Exception) -> (u32, Option<u32>) {
         match exception.cause {
             Cause::Unaligned { address, access: Access::Fetch }
@@ -246,7 +247,7 @@ impl System<'_> {
         }
     }
 
-    /// What SPIM itself says of an exception, on standard error. Scripts may look for these words.
+    /// Prints what SPIM itself says about an exception, on standard error. Scripts may look for these words.
     pub fn announce_as_spim(&mut self, exception: &Exception) -> Result<(), Halt> {
         let (code, address) = self.exception_code(exception);
         let (detail, _) = spim_names(code);
@@ -257,7 +258,7 @@ impl System<'_> {
         Ok(self.console.print_error(text.as_bytes())?)
     }
 
-    /// What SPIM's standard handler prints before it skips the instruction.
+    /// Prints what SPIM's standard handler prints before it skips the instruction.
     pub fn ignore_as_spim(&mut self, exception: &Exception) -> Result<(), Halt> {
         let (code, _) = self.exception_code(exception);
         let (_, name) = spim_names(code);
@@ -265,7 +266,7 @@ impl System<'_> {
     }
 }
 
-/// As SPIM and as its handler call an exception.
+/// Returns the name that SPIM gives an exception, and the name that its standard handler gives it.
 fn spim_names(code: u32) -> (&'static str, &'static str) {
     match code {
         code::LOAD_ADDRESS => ("Unaligned address in inst/data fetch", "Address error in inst/data fetch"),

@@ -36,7 +36,7 @@ pub enum Stream {
 }
 
 impl Stream {
-    /// The names that every program may use, whatever folders it has been given.
+    /// Returns the stream for one of the names that every program may use, whatever folders it has been given.
     pub fn named(name: &[u8]) -> Option<Self> {
         match name {
             b"/dev/stdin" => Some(Self::Input),
@@ -68,7 +68,7 @@ impl Description {
 pub struct Descriptor {
     /// An index into `Files::descriptions`.
     description: usize,
-    /// `FD_CLOEXEC`. No program is ever executed, so it is only remembered.
+    /// The flag `FD_CLOEXEC`. No other program is ever executed, so it is only remembered.
     pub closes_on_exec: bool,
 }
 
@@ -77,7 +77,7 @@ pub struct Files {
     pub names: Names,
     descriptors: Vec<Option<Descriptor>>,
     descriptions: Vec<Option<Description>>,
-    /// By inode, what each pipe holds.
+    /// The contents of each pipe, by its inode.
     pipes: BTreeMap<u32, VecDeque<u8>>,
 }
 
@@ -128,7 +128,7 @@ impl Files {
         Ok(Stream::File { handle, inode: names.describe(status).inode })
     }
 
-    /// Gives the descriptors of the end for reading and the end for writing.
+    /// Opens a pipe, and returns the descriptors of its reading end and its writing end.
     pub fn open_pipe(&mut self) -> Result<[u32; 2], Errno> {
         let reader = self.free_descriptor(0)?;
         let (ends, inode) = ([reader, self.free_descriptor(reader + 1)?], self.names.fresh_inode());
@@ -216,8 +216,8 @@ impl Files {
         })
     }
 
-    /// Reads from `offset`, or else from the position, which then moves on. The console is not read here. A pipe that
-    /// has nothing yet gives `EAGAIN`.
+    /// Reads from `offset`, or else from the descriptor's position, which then advances. The console is not read here.
+    /// A pipe that has nothing yet gives `EAGAIN`.
     pub fn read(&mut self, number: u32, offset: Option<u64>, most: usize) -> Result<Vec<u8>, Errno> {
         let Description { stream, mode, position, .. } = self.get(number)?.clone();
         match stream {
@@ -242,7 +242,8 @@ impl Files {
         }
     }
 
-    /// Writes all of `bytes` or fails, as [`Self::read`] reads. Gives the offset after the last byte in a file.
+    /// Writes all of `bytes` or fails. `offset` is used as in [`Self::read`]. For a file, returns the offset after the
+    /// last byte.
     pub fn write(&mut self, number: u32, offset: Option<u64>, bytes: &[u8]) -> Result<u64, Errno> {
         let Description { stream, mode, position, is_synchronous, .. } = self.get(number)?.clone();
         match stream {

@@ -1,8 +1,8 @@
-//! The one way to the host's files, which can replay itself.
+//! Every access to the host's files goes through the journal, which can record the accesses and replay them.
 //!
-//! While snapshots exist, each request to the host is logged with its answer. A run that has gone back makes the same
-//! requests again, and gets the logged answers without touching a file. When it makes another request than the logged
-//! one, the user has changed its course: the rest of the log is dropped, and the host is asked again.
+//! While snapshots exist, each request to the host is logged with its answer. A run that has gone back to a snapshot
+//! makes the same requests again, and gets the logged answers without touching a file. If it makes a different request,
+//! the user has changed its course. The rest of the log is then dropped, and the host is asked again.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -17,7 +17,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::errno::Errno;
 use crate::host::{Change, File, FileStatus, FileSystem, Mode};
 
-/// An open file of the host's.
+/// A file that is open on the host.
 #[derive(Clone, Hash)]
 pub struct Handle {
     /// The number of the request that opened it.
@@ -27,12 +27,13 @@ pub struct Handle {
 
 struct Outside {
     file_system: Box<dyn FileSystem>,
-    /// By the number of the handle, each with whether the host appends all that is written to it.
+    /// The open files, by the number of their handle. Each has a flag that is set if the host appends all writes to it.
     files: FxHashMap<u64, (Box<dyn File>, bool)>,
 }
 
 impl Outside {
-    /// Opens the file again if a future that has been dropped closed it, or if it must stop appending.
+    /// Returns the file of a handle. It is opened again if a part of the log that has since been dropped closed it, or
+    /// if it must stop appending.
     fn file(&mut self, handle: &Handle, mode: Mode) -> io::Result<&mut dyn File> {
         if self.files.get(&handle.number).is_none_or(|(_, appends)| *appends && !mode.append) {
             let file =
@@ -52,11 +53,11 @@ struct Log {
     first: u64,
 }
 
-/// Clones share the log, and each has its own place in it.
+/// A position in the log. Clones share the log, and each has its own position.
 #[derive(Clone)]
 pub struct Journal {
     log: Rc<RefCell<Log>>,
-    /// How many requests the run has made.
+    /// The number of requests that the run has made.
     requests: u64,
 }
 
@@ -74,7 +75,7 @@ impl Journal {
         }
     }
 
-    /// From here on, every request really goes to the host again.
+    /// Drops the rest of the log, so that every later request really goes to the host.
     pub fn forget_the_future(&self) {
         let log = &mut *self.log.borrow_mut();
         log.entries.truncate((self.requests - log.first) as usize);
@@ -97,7 +98,8 @@ impl Journal {
         answer
     }
 
-    /// The logged answer to the next request. If the log has another request there, its future is dropped.
+    /// Returns the logged answer to the next request. If the log has a different request there, the rest of it is
+    /// dropped.
     fn logged<T: Clone + 'static>(&self, hash: u64) -> Option<T> {
         let log = self.log.borrow();
         let (logged_hash, answer) = log.entries.get((self.requests - log.first) as usize)?;
@@ -129,7 +131,7 @@ impl Journal {
         self.ask(("read", handle, offset, most), |outside| outside.file(handle, mode)?.read_at(offset, most))
     }
 
-    /// Gives the offset after the last byte.
+    /// Writes to a file, and returns the offset after the last byte.
     pub fn write(&mut self, handle: &Handle, mode: Mode, offset: u64, bytes: &[u8]) -> Result<u64, Errno> {
         let offset = (!mode.append).then_some(offset);
         self.ask(("write", handle, offset, bytes), |outside| outside.file(handle, mode)?.write_at(offset, bytes))

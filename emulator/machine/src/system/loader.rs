@@ -1,5 +1,5 @@
-//! From an image to the memory and registers with which it starts, as under SPIM, MARS or Linux
-//! (`docs/system-calls.md`). Nothing here depends on the host: the environment is empty, and `$sp` does not move with
+//! The loader gives an image the memory and registers with which it starts, as under SPIM, MARS or Linux
+//! (`docs/system-calls.md`). Nothing here depends on the host. The environment is empty, and `$sp` does not move with
 //! the length of the arguments until they fill 8 KiB.
 
 use std::ops::Range;
@@ -16,14 +16,15 @@ use crate::{Config, Cpu, Memory};
 
 const STACK_END: u32 = 0x8000_0000;
 const USUAL_STACK_POINTER: u32 = 0x7fff_e000;
-/// SPIM's first `sbrk`, unless the data goes further.
+/// SPIM's heap starts here, unless the data goes further.
 const SPIM_HEAP: u32 = 0x1002_0000;
 /// MARS lets a program use this much from the start of small data, with or without `sbrk`.
 const MARS_DATA_BYTES: u32 = 4 << 20;
 /// A program with a handler has this much kernel data, in any dialect.
 const HANDLER_DATA_BYTES: u32 = 1 << 16;
 const COMPACT_KERNEL_DATA_BYTES: u32 = 0x2000;
-/// No instruction. It fills the page after the code, so that running off the end is noticed at once.
+/// This word is not an instruction. It fills the rest of the page after the code, so that running off the end is
+/// noticed at once.
 pub const END_OF_CODE: u32 = u32::MAX;
 
 pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutOfMemory> {
@@ -59,7 +60,7 @@ fn stack_of(image: &Image, config: &Config) -> Range<u32> {
     STACK_END - bytes.next_multiple_of(PAGE_BYTES)..STACK_END
 }
 
-/// Says why the bitmap display cannot lie where the configuration puts it.
+/// Fails, with the reason, if the bitmap display cannot lie where the configuration puts it.
 pub fn check_display(image: &Image, config: &Config) -> Result<(), String> {
     let Some(display) = config.display.map(|display| display.range()) else { return Ok(()) };
     let overlaps = |other: Range<u32>| display.start < other.end && other.start < display.end;
@@ -75,7 +76,7 @@ pub fn check_display(image: &Image, config: &Config) -> Result<(), String> {
     Err(format!("the display, from {:#010x} to {:#010x}, would lie over {obstacle}", display.start, display.end - 1))
 }
 
-/// Maps `range`, less any part in the devices' page.
+/// Maps `range`, except for any part in the devices' page.
 fn map_around_devices(
     image: &Image,
     range: Range<u32>,
@@ -102,12 +103,12 @@ fn map_kernel_memory(image: &Image, config: &Config, memory: &mut Memory) -> Res
     Ok(())
 }
 
-/// A small limit on memory is not spent on what a program is unlikely to use.
+/// Returns whether to map memory that a program is unlikely to use. A small limit on memory is not spent on that.
 fn has_spare_memory(config: &Config) -> bool {
     config.limits.memory >= 8 * u64::from(MARS_DATA_BYTES)
 }
 
-/// The registers that hold something for the program when it starts.
+/// Returns the registers that hold something for the program when it starts.
 pub fn argument_registers(behaviour: &Behaviour) -> ResourceSet {
     // Under Linux, `$v0` is a function to call at exit, or null.
     let registers: &[Reg] =
@@ -115,7 +116,8 @@ pub fn argument_registers(behaviour: &Behaviour) -> ResourceSet {
     registers.iter().copied().map(Resource::integer).fold(ResourceSet::EMPTY, ResourceSet::with)
 }
 
-/// gcc puts trampolines for nested functions there. On MIPS, an executable that does not say has one.
+/// gcc puts trampolines for nested functions on the stack. On MIPS, the stack is executable unless the file says
+/// otherwise.
 fn wants_executable_stack(image: &Image) -> bool {
     const PT_GNU_STACK: u32 = 0x6474_e551;
     const FLAGS_OFFSET: u32 = 24;
@@ -138,7 +140,7 @@ fn map_segments(image: &Image, behaviour: &Behaviour, memory: &mut Memory) -> Re
             memory.poke(end, &words(&vec![END_OF_CODE; rest])).map_err(|_| OutOfMemory)?;
         }
     }
-    // Only now, since one segment's filling may lie over the next one.
+    // The contents are written only now, since the filling after one segment may lie over the next.
     for (before, segment) in [None].into_iter().chain(image.segments.iter().map(Some)).zip(&image.segments) {
         // The devices read what the program declares in their page from the image.
         if device_page(image).contains(&segment.address) {
@@ -177,7 +179,7 @@ fn map_heap(image: &Image, config: &Config, stack: Range<u32>, memory: &mut Memo
     Ok(Space::new(start, past_display(end), stack, config.limits.memory))
 }
 
-/// The strings one after another, and the offset of each.
+/// Joins the strings, each with a terminating zero, and returns the offset of each too.
 fn strings(arguments: impl IntoIterator<Item = impl AsRef<[u8]>>) -> (Vec<u8>, Vec<u32>) {
     let (mut bytes, mut offsets) = (Vec::new(), Vec::new());
     for argument in arguments {
@@ -187,7 +189,7 @@ fn strings(arguments: impl IntoIterator<Item = impl AsRef<[u8]>>) -> (Vec<u8>, V
     (bytes, offsets)
 }
 
-/// From `$sp` up: `argc`, `argv`, the environment and, for Linux, the auxiliary vector.
+/// Lays out, from `$sp` upward, `argc`, `argv`, the environment and, for Linux, the auxiliary vector.
 fn unix_arguments(
     image: &Image,
     layout: Arguments,
@@ -218,7 +220,7 @@ fn unix_arguments(
     Ok(())
 }
 
-/// Pairs of an `AT_` number from `elf.h` and its value.
+/// Returns the auxiliary vector, whose entries pair an `AT_` number from `elf.h` with its value.
 fn auxiliary_vector(image: &Image, random: u32) -> Vec<[u32; 2]> {
     let (headers, header_size, header_count, page_size, entry, clock_ticks, secure, random_bytes) =
         (3, 4, 5, 6, 9, 17, 23, 25);
@@ -233,12 +235,12 @@ fn auxiliary_vector(image: &Image, random: u32) -> Vec<[u32; 2]> {
         [secure, 0],
         [random_bytes, random],
     ]);
-    // Real and effective user and group, then the end.
+    // These are the real and effective user and group, and then the entry that ends the vector.
     pairs.extend((11..=14).map(|identity| [identity, USER_ID]).chain([[0, 0]]));
     pairs
 }
 
-/// MARS puts the first string highest, and leaves everything alone if there are none.
+/// Lays out the arguments as MARS does. The first string lies highest, and with no arguments the stack stays empty.
 fn mars_arguments(
     image: &Image,
     arguments: &[Vec<u8>],

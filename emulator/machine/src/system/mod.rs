@@ -1,5 +1,6 @@
-//! What a program finds around it: its start-up state, its system calls, its files and devices
-//! (`docs/system-calls.md`). The numbers of SPIM's, MARS's and Linux's calls do not collide, so all are always there.
+//! This is the operating system that a program sees: its start-up state, system calls, files and devices
+//! (`docs/system-calls.md`). The numbers of SPIM's, MARS's and Linux's calls do not collide, so all three sets are
+//! always available.
 
 mod caller;
 mod clock;
@@ -40,7 +41,7 @@ pub use self::space::{NULL_BYTES, Space};
 use crate::memory::Access;
 use crate::{Config, Wanted};
 
-/// A program that is refused memory this often is taken to be asking for ever.
+/// A program that is refused memory this often is assumed to be asking in an endless loop.
 const MAX_MEMORY_REFUSALS: u32 = 1000;
 const MAX_NOTICES: usize = 20;
 
@@ -49,7 +50,7 @@ const MAX_NOTICES: usize = 20;
 pub enum Halt {
     Exit(u8),
     UnknownCall(u32),
-    /// With what was wrong.
+    /// The call cannot be carried out, for this reason.
     BadCall(String),
     BadAddress {
         address: u32,
@@ -62,7 +63,7 @@ pub enum Halt {
     OutputLimit,
     /// The call is to be made again when more input has arrived. It must have changed nothing but the console.
     NeedsInput(Wanted),
-    /// The witness objected.
+    /// The observer found a violation that must stop the call.
     Denied,
 }
 
@@ -78,7 +79,7 @@ impl From<Wanted> for Halt {
     }
 }
 
-/// Why a call failed, where the program's user should hear of it too.
+/// The reason why a call failed, in the cases where the program's user should be told too.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Notice {
     UnknownLinuxCall(u32),
@@ -102,7 +103,7 @@ pub struct System<'a> {
     pub signals: Signals,
     memory_refusals: u32,
     noticed: BTreeSet<Notice>,
-    /// From the last call, if it had not come up before.
+    /// The notice from the last call, if the same one had not come up before.
     pub fresh_notice: Option<Notice>,
 }
 
@@ -128,7 +129,7 @@ impl<'a> System<'a> {
         }
     }
 
-    /// The way to the host's files.
+    /// Returns the journal through which the host's files are reached.
     pub fn journal(&self) -> &journal::Journal {
         &self.files.names.journal
     }
@@ -144,7 +145,7 @@ impl<'a> System<'a> {
         result
     }
 
-    /// Whether the program has been told that there is no more memory, which explains a fault that follows.
+    /// Returns whether the program has been told that there is no more memory, which explains a fault that follows.
     pub fn ran_out_of_memory(&self) -> bool {
         self.memory_refusals > 0
     }

@@ -1,7 +1,8 @@
-//! From the names that a program uses to the host's files.
+//! Resolves the file names that a program uses to the host's files.
 //!
 //! A name means what it would to any program started in the current folder, but it must lead into an allowed folder.
-//! The folders on the way to an allowed one can be passed through and nothing more, so that `realpath` works.
+//! The folders on the way to an allowed one can be passed through, so that `realpath` works, but not used in any other
+//! way.
 //!
 //! Files are numbered in the order in which the program meets them, and have one fixed time unless it sets another. So
 //! a run does not depend on where or when its files were made.
@@ -22,7 +23,7 @@ const MAX_NAME_BYTES: usize = 4095;
 const FIRST_INODE: u32 = 16;
 const USUAL_UMASK: u32 = 0o022;
 
-/// What `stat` tells.
+/// The facts about a file that `stat` reports.
 #[derive(Clone, Copy)]
 pub struct Status {
     pub kind: FileKind,
@@ -35,7 +36,7 @@ pub struct Status {
 }
 
 impl Status {
-    /// Something that is no file of the host's.
+    /// Makes a status for something that is not one of the host's files.
     pub fn made_up(kind: FileKind, permissions: u32, inode: u32) -> Self {
         Self { kind, permissions, size: 0, links: 1, inode, times: [clock::START; 2] }
     }
@@ -45,20 +46,20 @@ impl Status {
 pub struct Names {
     pub journal: Journal,
     roots: Rc<[PathBuf]>,
-    /// Missing if the folder in which we were started has been removed.
+    /// The current folder, or `None` if the folder in which we were started has been removed.
     pub current_folder: Option<PathBuf>,
-    /// Missing until the program sets one. Until then the host's own applies as well as the usual one.
+    /// The umask, once the program has set one. Until then, both the host's umask and the usual one apply.
     pub umask: Option<u32>,
-    /// By the host's identity of each file.
+    /// The inode number that we have given each file, by the host's identity of it.
     inodes: BTreeMap<(u64, u64), u32>,
     next_inode: u32,
-    /// By inode, the times that the program has set.
+    /// The times that the program has set, by inode.
     times: BTreeMap<u32, [Duration; 2]>,
     /// The last name that led to no allowed folder.
     pub refused: Option<String>,
     /// The program may have written, made or removed something.
     pub has_changed: bool,
-    /// Nothing is to be written, made or removed.
+    /// No file may be written, made or removed.
     pub is_rehearsal: bool,
 }
 
@@ -86,13 +87,13 @@ impl Names {
         self.roots.iter().any(|root| path.starts_with(root))
     }
 
-    /// Whether `path` is in an allowed folder, or on the way to one.
+    /// Returns whether `path` is in an allowed folder, or on the way to one.
     pub fn is_visible(&self, path: &Path) -> bool {
         self.is_allowed(path) || self.roots.iter().any(|root| root.starts_with(path))
     }
 
-    /// The path of `name`, which is relative to `folder` or else to the current folder. It need not exist, unless a
-    /// slash at its end says that it is a folder.
+    /// Returns the path of `name`, which is relative to `folder` or else to the current folder. The path need not
+    /// exist. If the name ends with a slash, it must not be anything but a folder.
     pub fn resolve(&mut self, folder: Option<&Path>, name: &[u8]) -> Result<PathBuf, Errno> {
         if name.len() > MAX_NAME_BYTES {
             return Err(Errno::NAME_TOO_LONG);
@@ -141,13 +142,13 @@ impl Names {
         *self.inodes.entry(identity).or_insert_with(|| std::mem::replace(next, next.wrapping_add(1)))
     }
 
-    /// A number for a pipe, which no file has.
+    /// Returns an inode number that no file has, for a pipe.
     pub fn fresh_inode(&mut self) -> u32 {
         self.next_inode = self.next_inode.wrapping_add(1);
         self.next_inode.wrapping_sub(1)
     }
 
-    /// The entries of a folder in order of name, after `.` and `..`.
+    /// Returns the entries of a folder: `.` and `..`, and then the others sorted by name.
     pub fn list(&mut self, path: &Path) -> Result<Vec<(String, Status)>, Errno> {
         let mut names = self.journal.list(path)?;
         names.sort();

@@ -1,13 +1,13 @@
-//! Numbers as text, the way SPIM (through C's library) and MARS (through Java's) print and read them.
+//! Prints and reads numbers as SPIM does through C's library, and as MARS does through Java's.
 
 use std::fmt::LowerExp;
 
-/// C's `%.8f`.
+/// Formats as C's `%.8f` does.
 pub fn spim_float(value: f32) -> String {
     c_special(value.into(), value.is_sign_negative()).unwrap_or_else(|| format!("{value:.8}"))
 }
 
-/// C's `%.18g`.
+/// Formats as C's `%.18g` does.
 pub fn spim_double(value: f64) -> String {
     const DIGITS: i32 = 18;
     c_special(value, value.is_sign_negative()).unwrap_or_else(|| {
@@ -25,7 +25,8 @@ fn c_special(value: f64, negative: bool) -> Option<String> {
     Some(format!("{}{name}", if negative { "-" } else { "" }))
 }
 
-/// Java's `Float.toString` and `Double.toString`: the fewest digits that read back, but at least two.
+/// Formats as Java's `Float.toString` and `Double.toString` do. They use the fewest digits that read back as the same
+/// number, but at least two.
 pub fn java_text<F: Copy + Into<f64> + LowerExp + ToString>(value: F) -> String {
     let wide: f64 = value.into();
     if wide.is_nan() {
@@ -50,7 +51,7 @@ fn trim_fraction(number: &str) -> &str {
     if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number }
 }
 
-/// C's `atol` on a 64-bit host, cut to a word.
+/// Parses as C's `atol` does on a 64-bit host, and truncates the result to a word.
 pub fn atol(line: &[u8]) -> i32 {
     let (sign, digits) = match line.trim_ascii_start() {
         [b'-', rest @ ..] => (-1, rest),
@@ -60,13 +61,13 @@ pub fn atol(line: &[u8]) -> i32 {
     digits.fold(0i64, |sum, digit| sum.saturating_mul(10).saturating_add(sign * i64::from(digit - b'0'))) as i32
 }
 
-/// C's `atof`: the longest start of the line that is a number, or else 0.
+/// Parses as C's `atof` does. It takes the longest prefix of the line that is a number, or else gives 0.
 pub fn atof(line: &[u8]) -> f64 {
     let line = line.trim_ascii_start();
     (1..=line.len()).rev().find_map(|end| str::from_utf8(&line[..end]).ok()?.parse().ok()).unwrap_or(0.0)
 }
 
-/// Java's `parseInt`, `parseFloat` or `parseDouble` of a trimmed line.
+/// Parses a trimmed line as Java's `parseInt`, `parseFloat` or `parseDouble` does.
 pub fn parse_whole<T: std::str::FromStr>(line: &[u8]) -> Option<T> {
     str::from_utf8(line.trim_ascii()).ok()?.parse().ok()
 }

@@ -1,5 +1,5 @@
-//! The generator of `java.util.Random`, whose algorithm its documentation fixes. MARS programs that seed a stream
-//! expect exactly these numbers.
+//! The linear congruential generator of `java.util.Random`, whose documentation fixes its algorithm. MARS programs that
+//! seed a stream expect exactly these numbers.
 
 const MULTIPLIER: u64 = 0x5_DEEC_E66D;
 const MASK: u64 = (1 << 48) - 1;
@@ -23,7 +23,7 @@ impl JavaRandom {
         self.bits(32)
     }
 
-    /// From 0 to just under `bound`, which is positive.
+    /// Returns a number from 0 to `bound - 1`. The bound must be positive.
     pub fn below(&mut self, bound: u32) -> u32 {
         if bound.is_power_of_two() {
             return ((u64::from(bound) * u64::from(self.bits(31))) >> 31) as u32;

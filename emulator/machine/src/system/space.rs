@@ -1,16 +1,16 @@
-//! The parts of the address space that change as a program runs: the heap, and what `mmap` hands out.
+//! Manages the parts of the address space that change as a program runs: the heap, and what `mmap` hands out.
 
 use std::ops::Range;
 
 use super::caller::Caller;
 use crate::memory::{Memory, PAGE_BYTES, Permissions};
 
-/// `mmap` works down from here, far enough below the stack that even a huge frame lands on nothing.
+/// `mmap` works down from here, which is so far below the stack that even a huge frame cannot land in a mapping.
 const MAPPINGS_END: u32 = 0x6000_0000;
 /// Nothing is mapped this low, so that a null pointer always faults.
 pub const NULL_BYTES: u32 = 0x1_0000;
 
-/// What stands behind mapped pages, where that is not simply private memory that began as zeros.
+/// The origin of mapped pages that are not simply private memory that began as zeros.
 #[derive(Clone, Copy)]
 pub enum Backing {
     Shared,
@@ -26,13 +26,14 @@ pub enum Backing {
 pub struct Space {
     pub heap: Range<u32>,
     pub stack: Range<u32>,
-    /// The heap may grow this far without new pages, and keeps these when it shrinks.
+    /// Pages are mapped up to here from the start. The heap needs no new ones below this, and keeps them when it
+    /// shrinks.
     premapped_end: u32,
-    /// On all mapped bytes together.
+    /// The limit on all mapped bytes together.
     pub limit: u32,
     /// Nothing above here is worth searching for free pages.
     search_end: u32,
-    /// They do not overlap.
+    /// The ranges that have a backing. They do not overlap.
     backed: Vec<(Range<u32>, Backing)>,
 }
 
@@ -46,7 +47,7 @@ impl Space {
         u64::from(self.limit).saturating_sub(memory.mapped_bytes()) as u32
     }
 
-    /// Whether an access to `address`, which is not mapped, is one to a frame that has outgrown the stack.
+    /// Returns whether an access to the unmapped `address` is meant for a frame that has outgrown the stack.
     pub fn is_overflow(&self, address: u32, stack_pointer: u32) -> bool {
         const REACH: u32 = 1 << 16;
         address < self.stack.start
@@ -118,7 +119,7 @@ impl Space {
         self.backed.iter().filter(|(pages, _)| overlap(pages, range)).map(|&(_, backing)| backing)
     }
 
-    /// Shows `bytes`, which have been written at `start` in a file, in every shared mapping of that file.
+    /// Copies `bytes`, which have been written at offset `start` of a file, into every shared mapping of that file.
     pub fn mirror(&self, file: u32, start: u64, bytes: &[u8], memory: &mut Memory) {
         for (pages, backing) in &self.backed {
             let Backing::SharedFile { inode, offset } = *backing else { continue };

@@ -1,4 +1,4 @@
-//! Reading and writing through a descriptor, for SPIM's calls and Linux's alike.
+//! Reads and writes through a descriptor, for SPIM's calls and Linux's alike.
 
 use super::caller::Caller;
 use super::errno::Errno;

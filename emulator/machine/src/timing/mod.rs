@@ -1,4 +1,5 @@
-//! The cycle model (`docs/cpu.md`): a scoreboard for the pipeline, caches, a branch predictor, and the counts that they feed.
+//! The cycle model (`docs/cpu.md`) has a scoreboard for the pipeline, caches and a branch predictor. This file keeps
+//! the counts that they feed.
 
 pub(crate) mod cache;
 pub(crate) mod predictor;
@@ -71,6 +72,7 @@ impl AddAssign for Counts {
     }
 }
 
+/// The index of one count in a [`Cost`].
 #[derive(Clone, Copy)]
 pub(crate) enum Lane {
     Instructions,
@@ -83,7 +85,8 @@ pub(crate) enum Lane {
     Branch,
 }
 
-/// The counts that do not depend on caches, for a short stretch: one vector, which the host adds in one step.
+/// The cost of a few instructions, without their cache misses. It is one vector, so that the host can add it in one
+/// step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub(crate) struct Cost(pub [u32; 8]);
@@ -136,7 +139,7 @@ impl Side {
     }
 }
 
-/// What freezes the whole pipeline, and so adds to the total without changing any other stall.
+/// An event that freezes the whole pipeline, and so adds to the total without changing any other stall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mishap {
     InstructionMiss,
@@ -158,24 +161,27 @@ pub(crate) struct DataAccess {
 /// Everything that a run counts.
 #[derive(Clone)]
 pub(crate) struct Meter {
-    /// Without the cycles to drain the pipeline.
+    /// The counts so far, without the cycles that drain the pipeline.
     pub totals: Counts,
     drain_cycles: u64,
-    /// By `Side`.
+    /// The caches, indexed by `Side`.
     pub caches: [Option<CacheState>; 2],
     pub predictor: Option<PredictorState>,
-    /// How often each `Mishap` has happened, and the cycles that one costs.
+    /// How often each `Mishap` has happened. `penalties` has the cycles that one of each kind costs.
     mishaps: [u64; 3],
     penalties: [u64; 3],
-    /// How many branches the predictor has guessed.
+    /// The number of branches that the predictor has guessed.
     pub guesses: u64,
-    /// The data cache sees one access for each load and store, but for these two kinds: those that reach no memory, such
-    /// as a failing `sc`, and doubles that take two lines of one word.
+    /// The data cache sees one access for each load and store, with two exceptions. This counts the loads and stores
+    /// that reach no memory, such as a failing `sc`.
     pub uncached_accesses: u64,
+    /// This counts the other exception: doubles that span two lines of one word each.
     pub second_accesses: u64,
-    /// A hint for the translator: by instruction, how often its data was not in the first line of the set.
+    /// For each instruction, how often its data was not in the first line of its set. This is a hint for the
+    /// translator.
     pub searches: FxHashMap<u32, u64>,
-    /// Kept only for a profile. Whole blocks are counted elsewhere, and added in when the profile is asked for.
+    /// The counts of each address, if the run is profiled. Whole blocks are counted elsewhere, and are added in when
+    /// the profile is asked for.
     pub by_address: Option<FxHashMap<u32, Counts>>,
 }
 
@@ -224,7 +230,7 @@ impl Meter {
         self.predictor.as_ref().map(|_| BranchCounts { count: self.guesses, mispredicted })
     }
 
-    /// Whether there is a cache or a predictor, whose costs depend on more than the state of the pipeline.
+    /// Returns whether there is a cache or a predictor, whose costs depend on more than the state of the pipeline.
     pub fn has_mishaps(&self) -> bool {
         self.caches.iter().any(Option::is_some) || self.predictor.is_some()
     }
@@ -237,7 +243,7 @@ impl Meter {
         }
     }
 
-    /// Takes the completed instruction at `address`, and its data, through the caches.
+    /// Passes the completed instruction at `address`, and its data, through the caches.
     #[inline]
     pub fn access_caches(&mut self, address: u32, data: Option<DataAccess>) {
         self.access_cache(Side::Instruction, address, address);
@@ -268,7 +274,7 @@ impl Meter {
         }
     }
 
-    /// Shows the predictor, if there is one, a conditional branch that has been decided.
+    /// Tells the predictor, if there is one, which way a conditional branch went.
     pub fn predict(&mut self, branch: u32, target: u32, taken: bool) {
         let Some(predictor) = &mut self.predictor else { return };
         self.guesses += 1;
@@ -287,7 +293,7 @@ impl Meter {
         self.totals.add_freeze(mishap, count * self.penalties[mishap as usize]);
     }
 
-    /// Puts mishaps that are in the totals down to an instruction.
+    /// Charges events that are already in the totals to one instruction of the profile.
     pub fn blame_mishaps(&mut self, address: u32, mishap: Mishap, count: u64) {
         if let Some(by_address) = &mut self.by_address {
             by_address.entry(address).or_default().add_freeze(mishap, count * self.penalties[mishap as usize]);

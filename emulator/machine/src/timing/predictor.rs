@@ -1,4 +1,13 @@
-//! Guesses the way of each conditional branch.
+//! The branch predictor guesses whether each conditional branch will be taken.
+//!
+//! A dynamic predictor has a table of saturating counters. A taken branch raises its counter, and an untaken one lowers
+//! it. With two bits, the one exit from a loop does not change the guess for the next run of that loop:
+//!
+//! ```text
+//! branch     taken   taken   taken   not taken   taken
+//! counter    1       2       3       3           2          (before the branch; 2 and 3 guess taken)
+//! guess      wrong   right   right   wrong       right
+//! ```
 
 use mipskit_isa::{Prediction, Predictor};
 
@@ -38,7 +47,7 @@ impl PredictorState {
         }
     }
 
-    /// Learns the way that a branch went, and says whether the guess was right.
+    /// Learns which way a branch went, and returns whether the guess was right.
     pub fn observe(&mut self, branch: u32, target: u32, taken: bool) -> bool {
         match self.guess(branch, target) {
             Guess::Fixed { taken: guessed } => guessed == taken,

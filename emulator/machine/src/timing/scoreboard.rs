@@ -1,4 +1,13 @@
-//! The rule of the cycle model: an instruction issues when its sources are ready and its unit is free.
+//! The scoreboard applies the rule of the cycle model: an instruction issues when its sources are ready and its unit is
+//! free.
+//!
+//! It keeps the time at which each register and unit will be ready. An instruction waits for the latest of the times
+//! that it needs, and then sets new times for what it writes:
+//!
+//! ```text
+//! lw   $t0, 0($s0)       issues at 1, and $t0 is ready at 3
+//! addu $t1, $t0, $t0     could issue at 2, but stalls until 3
+//! ```
 
 use std::ops::Range;
 
@@ -13,11 +22,11 @@ const PIPELINE: usize = Resource::COUNT;
 const FLOAT_DIVIDER: usize = PIPELINE + 1;
 const FIRST_LANE: usize = PIPELINE + 2;
 const ENTRIES: usize = FIRST_LANE + CpuModel::MAX_MULTIPLIER_LANES;
-/// Late enough that what was ready at time 0 holds up no branch.
+/// The clock starts here, so that a register that was ready at time 0 cannot delay even a branch that reads early.
 const START: u64 = 8;
 
-/// A time, above two bits for the cause of a wait until then and two for the bypass that the result can take. So of two
-/// the greater ends last, or wins the tie.
+/// The time at which something is ready. Below the time are two bits for the cause of a wait until then, and two for
+/// the bypass that the result can take. So the greater of two values is the one that ends last, or that wins a tie.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Ready(u64);
 
@@ -42,21 +51,21 @@ impl Ready {
         Self(self.0.wrapping_add_signed(cycles << 4))
     }
 
-    /// When the result arrives for a reader that this bypass leads to.
+    /// Returns when the result arrives at a reader that is fed by `bypass`.
     fn through(self, bypass: Bypass) -> Self {
         if self.0 & 3 == bypass as u64 + 1 { self.shifted(bypass.extra_cycles()) } else { self }
     }
 }
 
-/// What is still in flight, counted from now: all of the past that can affect the future. Each item is a `Ready`
-/// above the byte that numbers its entry.
+/// The results that are still in flight, with times counted from now. They are all of the past that can affect the
+/// future. Each item is a `Ready`, shifted left over a byte that holds its index in the scoreboard.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Pending(SmallVec<[u32; 4]>);
 
 #[derive(Clone)]
 pub(crate) struct Scoreboard<'a> {
     model: &'a CpuModel,
-    /// When the last instruction issued.
+    /// The time at which the last instruction issued.
     now: u64,
     ready: [Ready; ENTRIES],
 }
@@ -123,7 +132,7 @@ impl<'a> Scoreboard<'a> {
     fn sources_ready(&self, instruction: Instruction, timing: &Timing) -> Ready {
         let is_store = matches!(instruction.op.class(), Class::Store | Class::Sc);
         let arrival = |source: Resource| {
-            // The data of a store is no part of its address.
+            // A bypass to a store's address does not apply to its data.
             let bypass = timing.bypass_in.filter(|_| !is_store || source == Resource::integer(instruction.rs()));
             bypass.map_or(self.ready[source.index()], |bypass| self.ready[source.index()].through(bypass))
         };
@@ -137,13 +146,13 @@ impl<'a> Scoreboard<'a> {
         }
     }
 
-    /// Whether a branch or jump that is taken loses a cycle where there are no delay slots. A predictor takes the place
-    /// of that for the branches that it guesses.
+    /// Returns whether a taken branch or jump loses a cycle in a program without delay slots. A branch that a predictor
+    /// guesses does not, since it pays for wrong guesses instead.
     pub fn bubbles_after(&self, jump: MicroOp) -> bool {
         !(jump.is_conditional_branch() && self.model.predictor.is_some())
     }
 
-    /// The cycle lost to an annulled delay slot, or to a taken branch where there are no delay slots.
+    /// Counts the cycle that is lost to an annulled delay slot, or to a taken branch where there are no delay slots.
     pub fn bubble(&mut self) -> Cost {
         let mut cost = Cost::default();
         if self.model.costs.is_none() {

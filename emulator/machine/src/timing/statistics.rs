@@ -1,4 +1,4 @@
-//! What a report tells of the caches and the branch predictor.
+//! The statistics of the caches and the branch predictor, as a report gives them.
 
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub struct BranchCounts {
     pub mispredicted: u64,
 }
 
-/// The same counts as shares, from 0 to 1. A share is missing if the CPU lacks the part, or the run never used it.
+/// The same counts as rates, from 0 to 1. A rate is missing if the CPU lacks the part, or the run never used it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rates {

@@ -1,4 +1,4 @@
-//! MARS's Bitmap Display, which shows a stretch of memory as a picture.
+//! MARS's Bitmap Display, which shows a range of memory as a picture.
 
 use std::ops::Range;
 use std::str::FromStr;
@@ -7,7 +7,8 @@ use mipskit_assembler::MemoryMap;
 
 const MAX_SIDE: u32 = 4096;
 
-/// A word `0x00RRGGBB` for each unit, row by row. It parses from `WxH[:UNIT][@ADDRESS]`.
+/// The size and place of a display. Its memory has a word `0x00RRGGBB` for each unit, row by row. It is parsed from
+/// `WxH[:UNIT][@ADDRESS]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Display {
     width: u32,
@@ -32,7 +33,7 @@ impl Default for Display {
 }
 
 impl Display {
-    /// How many units there are in a row, and how many rows.
+    /// Returns the number of units in a row, and the number of rows.
     pub fn units(&self) -> (u32, u32) {
         (self.width / self.unit.0, self.height / self.unit.1)
     }
@@ -41,12 +42,12 @@ impl Display {
         4 * self.units().0 * self.units().1
     }
 
-    /// The memory that it shows.
+    /// Returns the addresses that the display shows.
     pub fn range(&self) -> Range<u32> {
         self.address..self.address.saturating_add(self.bytes())
     }
 
-    /// `word` reads memory.
+    /// Draws the display, using `word` to read memory.
     pub(crate) fn picture(&self, word: impl Fn(u32) -> u32) -> Picture {
         let (columns, rows) = self.units();
         let mut pixels = Vec::with_capacity((self.width * self.height) as usize);

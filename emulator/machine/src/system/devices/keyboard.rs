@@ -1,4 +1,4 @@
-//! The keyboard: a control word, then a word that holds the key.
+//! The keyboard has a control word, and then a word that holds the key.
 //!
 //! A key waits until the program has read it, so none is lost however early it was typed. In MARS both words are plain
 //! memory too, and games mark a key as dealt with by storing 0 in either.

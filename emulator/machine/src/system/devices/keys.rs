@@ -1,4 +1,4 @@
-//! Where keys come from: the script of `--keys`, or else standard input.
+//! Supplies keys to the devices, from the script of `--keys` or else from standard input.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use crate::Wanted;
 /// Keys that arrive together are this many instructions apart for a program that does not ask for each one.
 const INSTRUCTIONS_PER_KEY: u64 = 5000;
 
-/// Keys, each with the count of instructions at which it arrives. It parses from `N:TEXT,N:TEXT`.
+/// A script of keys, each with the count of instructions at which it arrives. It is parsed from `N:TEXT,N:TEXT`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Keys(Arc<[(u64, u8)]>);
 
@@ -37,7 +37,7 @@ impl FromStr for Keys {
     }
 }
 
-/// The keys up to the first comma that has no backslash, and what follows that comma.
+/// Returns the keys up to the first comma that has no backslash, and the text after that comma.
 fn unescape(text: &str) -> Result<(Vec<u8>, &str), String> {
     let (mut keys, mut rest) = (Vec::new(), text.as_bytes());
     let hex = |digit: u8| char::from(digit).to_digit(16);
@@ -65,11 +65,11 @@ fn unescape(text: &str) -> Result<(Vec<u8>, &str), String> {
 #[derive(Clone)]
 pub struct KeySource {
     script: Option<Keys>,
-    /// How many keys of the script have been taken.
+    /// The number of the script's keys that have been taken.
     position: usize,
     /// The count of instructions before which a person could not have typed the next key.
     unhurried_at: u64,
-    /// The program reads the keyboard's registers, so the keypad leaves it the keys that are no digits.
+    /// The program reads the keyboard's registers, so the keypad leaves any key that is not a digit to the keyboard.
     pub has_keyboard: bool,
 }
 
@@ -80,10 +80,10 @@ impl KeySource {
 }
 
 impl Bus<'_> {
-    /// The next key, if it has arrived.
+    /// Returns the next key, if it has arrived.
     pub(super) fn peek_key(&mut self) -> Result<Option<u8>, Wanted> {
         let Some(Keys(script)) = &self.keys.script else {
-            // A replay knows already when a person's next key will come.
+            // In a replay, it is already known when the person's next key will come.
             if let Some(time) = self.console.input.next_arrival() {
                 self.has_reached(time);
             }
@@ -93,7 +93,7 @@ impl Bus<'_> {
         Ok(next.filter(|&(time, _)| self.has_reached(time)).map(|(_, key)| key))
     }
 
-    /// The same, but only once the program has had time to deal with the key before it.
+    /// Returns the next key, but only once the program has had time to deal with the previous one.
     pub(super) fn peek_unhurried_key(&mut self) -> Result<Option<u8>, Wanted> {
         if self.has_reached(self.keys.unhurried_at) { self.peek_key() } else { Ok(None) }
     }

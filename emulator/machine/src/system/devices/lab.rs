@@ -1,4 +1,4 @@
-//! MARS's Digital Lab Sim: two digits of seven segments, a keypad of sixteen keys, and a timer.
+//! MARS's Digital Lab Sim has two seven-segment digits, a keypad of sixteen keys, and a timer.
 //!
 //! The bytes of its first word are the right digit, the left digit, the keypad's row and the timer's switch. The second
 //! word holds the code of the key that is down in that row.
@@ -14,23 +14,23 @@ const TIMER_LANE: u32 = 0xff << 24;
 /// The upper half of the row's byte asks for interrupts.
 const KEYPAD_INTERRUPTS: u32 = 0xf0 << 16;
 const ROWS: u8 = 4;
-/// The instructions outside the handler from one interrupt of the timer to the next.
+/// This many instructions run outside the handler between one interrupt of the timer and the next.
 const INSTRUCTIONS_PER_TICK: u64 = 30;
 
 #[derive(Clone, Default)]
 pub struct DigitalLab {
     commands: u32,
     pub digits: Option<[u8; 2]>,
-    /// The key that is down, from 0 to 15. It comes up once the program has read its code.
+    /// The key that is down, from 0 to 15. It is released once the program has read its code.
     pressed: Option<u8>,
     code: u32,
-    /// The next key waits for so many more scans of a row, so that the program sees the last one come up.
+    /// The next key waits for this many more scans of a row, so that the program sees the last key released.
     scans_until_key: u8,
     next_tick: Option<u64>,
 }
 
 impl DigitalLab {
-    /// Presses `key` if it is a hexadecimal digit. Any other is dropped, unless the program reads the keyboard too.
+    /// Presses `key` if it is a hexadecimal digit. Any other key is dropped, unless the program reads the keyboard too.
     fn press(&mut self, key: Option<u8>, commands: u32, bus: &mut Bus) -> Result<(), Wanted> {
         let digit = key.and_then(|key| char::from(key).to_digit(16));
         if digit.is_some() || key.is_some() && !bus.keys.has_keyboard {

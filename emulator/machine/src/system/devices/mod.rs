@@ -1,8 +1,10 @@
-//! The devices of SPIM and MARS (`docs/devices.md`).
+//! The memory-mapped devices of SPIM and MARS (`docs/devices.md`).
 //!
 //! Their registers lie in a page that is not mapped, so on every engine an access to it stops the machine and comes
-//! here; `waiting` tells of the one exception. A device is plain data, and its time is the count of instructions, so it is part of a snapshot and behaves the
-//! same in a replay. The bitmap display has no state at all: it is a view of memory.
+//! here. `waiting` describes the one exception.
+//!
+//! A device is plain data, and it measures time in instructions. So it is part of a snapshot, and behaves the same in a
+//! replay. The bitmap display has no state at all, because it is only a view of memory.
 
 mod bitmap;
 mod keyboard;
@@ -46,23 +48,23 @@ enum Register {
 const DEVICE_BYTES: u32 = 8;
 const DEVICE_COUNT: usize = 3;
 
-/// `lanes` has ones in those bytes of the register that an access touches. A method that finds too little input is
-/// called again later, so it must have changed nothing by then.
+/// A device with two registers. `lanes` has ones in the bytes of the register that an access touches. A method that
+/// finds too little input is called again later, so it must not have changed anything.
 trait Device {
     fn load(&mut self, register: Register, lanes: u32, bus: &mut Bus) -> Result<u32, Wanted>;
 
     fn store(&mut self, register: Register, value: u32, lanes: u32, bus: &mut Bus) -> Result<(), Halt>;
 
-    /// Both words, if loading them would change nothing as long as no key arrives.
+    /// Returns both registers, if loading them would have no side effect until a key arrives.
     fn at_rest(&self) -> Option<[u32; 2]>;
 
     /// Requests an interrupt if one is due, and tells the bus when the next may be. An extra call changes nothing.
     fn advance(&mut self, bus: &mut Bus) -> Result<(), Wanted>;
 }
 
-/// All that a device can reach.
+/// The parts of the system that a device can reach.
 struct Bus<'a> {
-    /// The count of instructions.
+    /// The number of instructions that have run.
     now: u64,
     /// The count at which the devices must next be advanced.
     next_event: u64,
@@ -73,7 +75,8 @@ struct Bus<'a> {
 }
 
 impl Bus<'_> {
-    /// Tells whether the count of instructions has reached `time`. If not, the devices are advanced when it does.
+    /// Returns whether the count of instructions has reached `time`. If it has not, the devices will be advanced when
+    /// it does.
     fn has_reached(&mut self, time: u64) -> bool {
         if self.now < time {
             self.next_event = self.next_event.min(time);
@@ -90,13 +93,13 @@ pub struct Devices {
     keys: KeySource,
     /// The words that have been stored in the rest of the page, if that is memory.
     plain_words: Option<BTreeMap<u32, u32>>,
-    /// The loads from the keyboard since the last store to any device, and since a key was last there.
+    /// The number of loads from the keyboard since the last store to any device, and since a key was last waiting.
     polls: u32,
     /// A copy of the registers is mapped at their address.
     is_mirrored: bool,
 }
 
-/// The addresses from the first register to the end of its page.
+/// Returns the addresses from the first register to the end of its page.
 pub fn device_page(image: &Image) -> Range<u32> {
     image.memory.console..(image.memory.console | (PAGE_BYTES - 1)).saturating_add(1)
 }
@@ -118,12 +121,12 @@ impl Devices {
         }
     }
 
-    /// The segments that are lit in the left and the right digit, once the program has set any.
+    /// Returns the segments that are lit in the left and the right digit, once the program has set any.
     pub fn digits(&self) -> Option<[u8; 2]> {
         self.lab.digits
     }
 
-    /// The word that was last stored at `address` in the devices' page, if the page is memory.
+    /// Returns the word that was last stored at `address` in the devices' page, if the page is memory.
     pub fn plain_word(&self, image: &Image, address: u32) -> Option<u32> {
         let stored = self.plain_words.as_ref().filter(|_| device_page(image).contains(&address))?.get(&address);
         Some(stored.copied().or(image.word_at(address)).unwrap_or(0))
@@ -131,14 +134,14 @@ impl Devices {
 }
 
 impl System<'_> {
-    /// The devices in order of address, and their bus.
+    /// Returns the devices in order of address, and their bus.
     fn wired(&mut self, now: u64) -> ([&mut dyn Device; DEVICE_COUNT], Bus<'_>) {
         let Self { devices, behaviour, coprocessor, console, .. } = self;
         let Devices { keyboard, transmitter, lab, keys, .. } = devices;
         ([keyboard, transmitter, lab], Bus { now, next_event: u64::MAX, behaviour, coprocessor, console, keys })
     }
 
-    /// Carries out a load or store at `address` if that is in the devices' page, and tells whether it was.
+    /// Carries out a load or store if `address` is in the devices' page, and returns whether it did.
     pub(super) fn access_device(
         &mut self,
         instruction: Instruction,
@@ -175,7 +178,7 @@ impl System<'_> {
         Ok(true)
     }
 
-    /// Lets the devices request interrupts, and gives the count of instructions at which to do so again.
+    /// Lets the devices request interrupts, and returns the count of instructions at which to do so again.
     pub fn advance_devices(&mut self, now: u64) -> Result<u64, Wanted> {
         let (devices, mut bus) = self.wired(now);
         devices.into_iter().try_for_each(|device| device.advance(&mut bus))?;

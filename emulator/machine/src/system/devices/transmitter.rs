@@ -1,11 +1,11 @@
-//! The text display: a control word, then a word whose low byte goes to standard output. It is always ready.
+//! The text display has a control word, and then a word whose low byte goes to standard output. It is always ready.
 
 use super::{Bus, Device, LOW_BYTE, Register, WANTS_INTERRUPTS, control_word};
 use crate::Wanted;
 use crate::system::Halt;
 use crate::system::exceptions::Interrupt;
 
-/// The instructions from sending a byte to the interrupt that asks for the next.
+/// This many instructions run between sending a byte and the interrupt that asks for the next.
 const INSTRUCTIONS_PER_BYTE: u64 = 100;
 const BELL: u8 = 7;
 const FORM_FEED: u8 = 12;

@@ -1,8 +1,8 @@
 //! Lets a program wait for a key at full speed.
 //!
 //! Stopping the machine for each poll costs as much as hundreds of instructions, and a game whose keys have run out
-//! polls until its limit. But while no key is there, a load from a register changes nothing. So after some polls in vain
-//! a copy of the registers is mapped at their address, for reading only. It goes at the next store or key.
+//! polls until its limit. But while no key is waiting, a load from a register changes nothing. So after some polls that
+//! find no key, a read-only copy of the registers is mapped at their address. The next store or key removes it.
 
 use super::device_page;
 use crate::system::System;
@@ -11,7 +11,7 @@ use crate::{Memory, Permissions, Wanted};
 const POLLS_BEFORE_MIRROR: u32 = 64;
 
 impl System<'_> {
-    /// Maps or unmaps the copy, and gives the count of instructions at which to do so again.
+    /// Maps or unmaps the copy, and returns the count of instructions at which to do so again.
     pub fn mirror_devices(&mut self, now: u64, memory: &mut Memory) -> Result<u64, Wanted> {
         let (mut registers, mut next_event) = (None, u64::MAX);
         if self.devices.polls >= POLLS_BEFORE_MIRROR {
