@@ -1,4 +1,5 @@
-//! Standard output and standard error: colour only where it is wanted, and no panic when a pipe closes.
+//! Writes to standard output and standard error, with colour only where it is wanted, and without a panic when a pipe
+//! closes.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,7 +13,7 @@ use mipskit_driver::Error;
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
-/// A program has left its last line of output open.
+/// A program's last line of output has no newline yet.
 static IS_MID_LINE: AtomicBool = AtomicBool::new(false);
 
 /// Standard output, for a running program.
@@ -30,7 +31,7 @@ impl Write for ProgramOutput {
     }
 }
 
-/// What to write so that a message does not run on from a program's output.
+/// Returns what to write so that a message starts on a line of its own after a program's output.
 pub fn line_break() -> &'static str {
     if IS_MID_LINE.swap(false, Ordering::Relaxed) { "\n" } else { "" }
 }
@@ -64,14 +65,14 @@ pub fn diagnose(diagnostic: &Diagnostic) {
     tell(&(diagnostic.coloured() + "\n"));
 }
 
-/// On standard error, and hidden unless that is a terminal.
+/// Makes a progress bar on standard error. It is hidden unless that is a terminal.
 pub fn progress(steps: usize) -> ProgressBar {
     let is_plain = AutoStream::choice(&io::stderr()) == ColorChoice::Never;
     let template = if is_plain { "{bar:40} {pos}/{len} {wide_msg}" } else { "{bar:40.green} {pos}/{len} {wide_msg}" };
     ProgressBar::new(steps as u64).with_style(ProgressStyle::with_template(template).expect("the template is valid"))
 }
 
-/// `1234567` as `1,234,567`.
+/// Formats `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }

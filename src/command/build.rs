@@ -1,4 +1,4 @@
-//! `mipskit build`.
+//! `mipskit build` writes an executable, an object or a stage of the compiler.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -1,4 +1,5 @@
-//! `mipskit confined`, which `grade` starts in place of a student's compiler. It is not for users.
+//! `grade` starts each student's compiler through `mipskit confined`, which limits what it can reach. It is not for
+//! users.
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! `mipskit conform`.
+//! `mipskit conform` tests someone else's C compiler. The crate `mipskit-conform` does the work.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use super::{Failure, Status};
 use crate::terminal::{self, BAD, GOOD};
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(20);
-/// One bug often fails many cases. After so many, each failure gets only its first line.
+/// One bug often fails many cases. After this many, each failure is shown by its first line alone.
 const FAILURES_SHOWN_IN_FULL: usize = 3;
 
 /// Test a C compiler of your own with the built-in suite
@@ -147,7 +147,7 @@ impl Arguments {
         let results = results?;
 
         let text = failures(&results, self.verbose) + &scores(&results);
-        // Results on standard output must be all that is there.
+        // If a file of results goes to standard output, nothing else may go there.
         if junit.iter().chain(&json).any(Output::is_standard) {
             terminal::tell(&text);
         } else {
@@ -158,7 +158,7 @@ impl Arguments {
         Ok(if results.tests.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
-    /// What a shell needs to judge a case in the same way again.
+    /// Returns a shell command that would judge a case in the same way again.
     fn command(&self, compiler: &str, options: &Options) -> String {
         let mut words = ["mipskit", "conform", "--compiler", compiler].map(str::to_owned).to_vec();
         for word in options.words() {

@@ -1,4 +1,4 @@
-//! `mipskit disasm`.
+//! `mipskit disasm` lists the instructions of a program or an object.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

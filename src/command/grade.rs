@@ -1,4 +1,4 @@
-//! `mipskit grade`.
+//! `mipskit grade` scores a class's submissions. `mipskit_conformance::grade` does the work.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -98,7 +98,7 @@ impl Arguments {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// A mistyped folder should be found before the class is graded, and not after.
+    /// Checks the folders of the outputs, so that a mistyped one is found before the class is graded.
     fn check_folders(&self) -> Result<(), Failure> {
         let files = [&self.csv, &self.json, &self.gradescope].into_iter().flatten();
         let folder_of = |file: &Path| Path::new(".").join(file.parent().unwrap_or(file));

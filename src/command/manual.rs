@@ -1,4 +1,4 @@
-//! `mipskit completions` and `mipskit man`, both made from the commands' own descriptions.
+//! `mipskit completions` and `mipskit man` generate their output from the commands' own descriptions.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -34,7 +34,8 @@ impl Completions {
     }
 }
 
-/// These flags also take lists, formulas or numbers, so their own parsers cannot name every value.
+/// Gives a flag some values to complete. These flags also take lists, formulas or numbers, so their parsers cannot name
+/// every value.
 fn suggest(flag: Arg) -> Arg {
     let values: Vec<String> = match flag.get_long() {
         Some("allocator") => Allocator::ALL.iter().chain(&[Allocator::Exact]).map(ToString::to_string).collect(),

@@ -1,4 +1,6 @@
-//! The commands, each in a file with its arguments.
+//! Parses the command line, and hands it to one of the commands. Each command has a module with its arguments.
+//!
+//! The doc comments on the structures of arguments are the text of `--help`.
 
 mod bench;
 mod build;
@@ -115,7 +117,7 @@ pub fn execute() -> Status {
     }
 }
 
-/// Any command that builds takes gcc's spelling of its flags too, such as `-std=c99`.
+/// Parses the command line. Any command that builds also takes gcc's spelling of its flags, such as `-std=c99`.
 fn matches() -> Result<ArgMatches, Failure> {
     let (command, words) = (Command::command(), std::env::args_os().collect::<Vec<_>>());
     let chosen = words.get(1).and_then(|name| command.find_subcommand(name));
@@ -140,7 +142,8 @@ fn built_with_warnings<T>(
     Ok((result, diagnostics))
 }
 
-/// For a command that takes the flags of `run`, so that scripts can share them, but has little use for these.
+/// Hides the flags about running from `--help`. A command such as `build` accepts them only so that scripts can share
+/// flags.
 fn hide_if_for_running(flag: clap::Arg) -> clap::Arg {
     let is_for_running = flag.get_help_heading() == Some("Running");
     if is_for_running { flag.hide(true) } else { flag }

@@ -1,4 +1,4 @@
-//! The files that commands write. A slip such as `--report a.c b.c` must not cost anyone a source or a case.
+//! Guards the files that commands write. A mistake such as `--report a.c b.c` must not overwrite a source or a case.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -11,7 +11,8 @@ use mipskit_driver::{Error, replace_file};
 use super::Failure;
 use crate::terminal;
 
-/// Files with these extensions are written by people: sources in the languages that courses compile, and cases.
+/// People write the files that have these extensions. They are sources in the languages that courses compile, and
+/// cases.
 const SOURCE_EXTENSIONS: [&str; 28] = [
     "c", "h", "i", "ml", "mli", "tac", "s", "asm", "mips", "inc", "handler", "in", "out", "toml", "cc", "cpp", "hpp",
     "cl", "tig", "decaf", "java", "py", "rs", "go", "hs", "sh", "y", "l",
@@ -20,7 +21,7 @@ const SOURCE_EXTENSIONS: [&str; 28] = [
 /// This much of an existing file tells whether a command wrote it.
 const HEAD_BYTES: u64 = 512;
 
-/// What a command writes. An output may always replace an earlier output of its own kind.
+/// The kind of file that a command writes. An output may always replace an earlier output of its own kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// An executable or an object.
@@ -30,7 +31,7 @@ pub enum Kind {
     Markup,
     /// A table whose first column has this name.
     Csv(&'static str),
-    /// Anything that its content does not identify, with the extensions that such a file usually has.
+    /// A file that its contents do not identify. These are the extensions that it usually has.
     Named(&'static [&'static str]),
 }
 
@@ -49,7 +50,7 @@ impl Kind {
 /// A file to write, or `-` for standard output.
 pub struct Output<'a> {
     path: &'a Path,
-    /// It holds results from an earlier run, which may be read as a baseline and then brought up to date.
+    /// The file holds results from an earlier run, which may be read as a baseline and then brought up to date.
     holds_results: bool,
 }
 
@@ -72,7 +73,7 @@ impl<'a> Output<'a> {
         Ok(output)
     }
 
-    /// The output of a flag that may be absent.
+    /// Is like [`Self::new`], for a flag that may be absent.
     pub fn optional(path: &'a Option<PathBuf>, kind: Kind, inputs: &[PathBuf]) -> Result<Option<Self>, Failure> {
         path.as_deref().map(|path| Self::new(path, kind, inputs)).transpose()
     }
@@ -81,7 +82,7 @@ impl<'a> Output<'a> {
         self.path == Path::new("-")
     }
 
-    /// Refuses a file that the command turned out to read, such as one that a source includes.
+    /// Writes the file, unless the command turned out to read it, as it does a file that a source includes.
     pub fn save(&self, bytes: &[u8]) -> Result<(), Failure> {
         if self.is_standard() {
             return Ok(terminal::write(bytes)?);
@@ -109,7 +110,8 @@ impl<'a> Output<'a> {
     }
 }
 
-/// A pattern such as `*.cl` that fills the place of a forgotten file name gives an output with the inputs' extension.
+/// Returns whether `path` looks like a source, by its extension. The inputs' extensions count too, because if the
+/// output's name is forgotten, a pattern such as `*.cl` puts an input in its place.
 fn is_source(path: &Path, inputs: &[PathBuf]) -> bool {
     extension_of(path).is_some_and(|extension| {
         SOURCE_EXTENSIONS.contains(&extension.as_str())

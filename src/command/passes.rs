@@ -1,4 +1,4 @@
-//! `mipskit passes`.
+//! `mipskit passes` lists the optimisations.
 
 use std::process::ExitCode;
 

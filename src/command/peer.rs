@@ -1,4 +1,4 @@
-//! What `mipskit spim` and `mipskit mars` share (`docs/spim-and-mars.md`).
+//! The parts that `mipskit spim` and `mipskit mars` share (`docs/spim-and-mars.md`).
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -32,7 +32,8 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
-    /// The words after the one that `is_last` are the program's, and are left alone.
+    /// Takes our own flags out of `given`. Once `is_last` accepts the words so far, the rest are the program's, and are
+    /// left alone.
     pub fn parse(
         given: Vec<OsString>,
         dialect: Dialect,
@@ -63,14 +64,14 @@ impl CommandLine {
     }
 }
 
-/// Whatever their names, they are assembly.
+/// Reads the files as assembly, whatever their names are.
 pub fn read_sources(files: &[PathBuf]) -> Result<Vec<Source>, Error> {
     let read =
         |file: &PathBuf| Source::read_as(file, Some(Language::Assembly)).map_err(|error| Error::from(vec![error]));
     files.iter().map(read).collect()
 }
 
-/// `ours`, unless the environment gives another.
+/// Returns the banner to print, which is `ours` unless the environment gives another.
 pub fn banner(ours: String) -> String {
     match std::env::var(BANNER_VARIABLE) {
         Ok(given) if given.is_empty() => given,

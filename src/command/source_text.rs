@@ -1,4 +1,4 @@
-//! The lines of a program's files and the values of its registers, as traces, profiles and the debugger show them.
+//! Finds the source lines and function names that traces, profiles and the debugger show.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -9,10 +9,10 @@ use mipskit_driver::ProgramFiles;
 
 use super::launch::Program;
 
-/// A longer line is cut.
+/// A longer line is truncated.
 const MAX_CHARACTERS: usize = 160;
 
-/// Reads each file once.
+/// A cache of source lines, so that each file is read once.
 pub struct SourceText<'a> {
     files: ProgramFiles<'a>,
     lines: HashMap<&'a str, Vec<String>>,
@@ -23,7 +23,7 @@ impl<'a> SourceText<'a> {
         Self { files: ProgramFiles(&program.sources), lines: HashMap::new() }
     }
 
-    /// Missing if the file is gone or too short.
+    /// Returns a line, or `None` if the file is gone or too short.
     pub fn line(&mut self, file: &'a str, number: u32) -> Option<&str> {
         let lines = self.lines.entry(file).or_insert_with(|| {
             let bytes = self.files.read_text(Path::new(file)).unwrap_or_default();
@@ -33,7 +33,7 @@ impl<'a> SourceText<'a> {
     }
 }
 
-/// With tabs expanded, and nothing that would steer a terminal.
+/// Expands tabs, and replaces any control character that could steer a terminal.
 fn printable(line: &str) -> String {
     let (mut text, mut column) = (String::new(), 0);
     for character in line.trim_end().chars().take(MAX_CHARACTERS) {
@@ -48,7 +48,7 @@ fn printable(line: &str) -> String {
     text
 }
 
-/// The function that holds `address`, or failing that the nearest label or the address itself.
+/// Returns the name of the function that contains `address`, or else the nearest label, or else the address itself.
 pub fn function_name(image: &Image, address: u32) -> String {
     let symbol = image.function_at(address).or_else(|| image.symbol_before(address));
     symbol.map_or_else(|| format!("{address:#010x}"), |symbol| symbol.name.clone())

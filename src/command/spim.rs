@@ -1,4 +1,4 @@
-//! `mipskit spim`: the command line of SPIM (`docs/spim-and-mars.md`).
+//! `mipskit spim` imitates the command line of SPIM (`docs/spim-and-mars.md`).
 
 use std::ffi::OsString;
 use std::io;
@@ -105,7 +105,7 @@ impl Spim {
                 flag if takes_value(&word) => {
                     let bytes = value()?.to_string_lossy().parse::<u32>();
                     let bytes = bytes.map_err(|_| Error::new(format!("`{flag}` needs a size in bytes")))?;
-                    // A size is a least one: no program fails here for having more room than it asked for.
+                    // A size is a minimum, so no program fails here for having more room than it asked for.
                     if STACK_FLAGS.contains(&flag) {
                         machine.limits.stack = machine.limits.stack.max(bytes);
                     }
@@ -123,7 +123,8 @@ impl Spim {
         Ok(())
     }
 
-    /// Scripts drop SPIM's banner by counting its lines or by their first words, so ours has the same of both.
+    /// Makes the banner. Scripts drop SPIM's by counting its lines or by matching their first words, so ours agrees in
+    /// both.
     fn banner(&self) -> String {
         let loaded = match &self.handler {
             _ if self.has_no_handler => String::new(),
@@ -163,7 +164,7 @@ impl Spim {
         Ok(ExitCode::from(report.status()))
     }
 
-    /// As much of SPIM's prompt as scripts pipe commands to.
+    /// Imitates as much of SPIM's interactive prompt as the scripts that pipe commands to it need.
     fn converse(&self, reporting: &Reporting) -> Status {
         let (mut files, mut status) = (Vec::new(), ExitCode::SUCCESS);
         loop {

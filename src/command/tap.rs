@@ -1,4 +1,4 @@
-//! A host whose messages take a detour.
+//! A wrapper around a host, which intercepts its messages.
 
 use std::io;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! `mipskit test`.
+//! `mipskit test` runs cases and reports on them. The crate `mipskit-conformance` does the work.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

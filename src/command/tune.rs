@@ -1,4 +1,4 @@
-//! `mipskit tune`.
+//! `mipskit tune` searches for a spill formula. The crate `mipskit-bench` does the work.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! The lists and ranges of `bench`, and the files of `tune`.
+//! Tests the lists and ranges of `bench`, and the files of `tune`.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! The bitmap display and the keyboard, from the command line.
+//! Tests the bitmap display and the keyboard, from the command line.
 
 use std::fs;
 
@@ -8,7 +8,8 @@ use pretty_assertions::assert_eq;
 
 use crate::Folder;
 
-/// Paints the second unit at `$t0` with the first key, and the third red. It never ends.
+/// This program paints the second unit of the display at `$t0` with the first key, and the third unit red. It never
+/// ends.
 const PAINTER: &str = "
         li $t1, 0xffff0000
         sw $t1, 8($t0)

@@ -1,4 +1,4 @@
-//! `mipskit grade`: right submissions get full marks, wrong and cheating ones do not, and secrets stay secret.
+//! Tests `mipskit grade`: right submissions get full marks, wrong and cheating ones do not, and secrets stay secret.
 
 use pretty_assertions::assert_eq;
 use serde_json::Value;

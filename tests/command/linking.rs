@@ -1,4 +1,4 @@
-//! Programs of several parts: objects, archives, and assembly for a simulator beside C.
+//! Tests programs of several parts: objects, archives, and assembly for a simulator beside C.
 
 use std::fs;
 use std::path::Path;
@@ -24,7 +24,7 @@ done:   li    $v0, 17
 ";
 
 impl Folder {
-    /// Runs commands that must succeed without a word.
+    /// Runs commands that must succeed and print nothing.
     pub fn prepare(&self, lines: &[&str]) {
         lines.iter().for_each(|line| assert_eq!(self.run(line), (0, String::new(), String::new()), "{line}"));
     }

@@ -1,4 +1,4 @@
-//! The command as scripts see it: statuses, streams and files.
+//! Tests the command as scripts see it: its statuses, streams and files.
 
 mod benchmarking;
 mod cc;
@@ -41,7 +41,7 @@ impl Folder {
         command
     }
 
-    /// With `A` as its input.
+    /// Runs a command with `A` as its input, and returns its status, output and messages.
     fn run(&self, line: &str) -> (i32, String, String) {
         let mut child = self.command(line).spawn().unwrap();
         // A command that reads nothing may already have ended.

@@ -1,4 +1,4 @@
-//! No slip on the command line, and no interruption, costs anyone a file.
+//! Tests that no mistake on the command line, and no interruption, destroys a file.
 
 use pretty_assertions::assert_eq;
 

@@ -1,4 +1,4 @@
-//! `mipskit spim` and `mipskit mars`. What is expected is what the real tools print.
+//! Tests `mipskit spim` and `mipskit mars` against what the real tools print.
 
 use pretty_assertions::assert_eq;
 

@@ -1,14 +1,14 @@
-//! The flags of `bench` that take lists, with commas between the items.
+//! Parses the flags of `bench` that take lists, with commas between the items.
 
 use std::path::{Path, PathBuf};
 
 use mipskit_compiler::regalloc::{Allocator, FEWEST_REGISTERS, Spill};
 use mipskit_driver::values::{self, OrExec};
 
-/// The alias keeps clap from taking the flag for one that is repeated.
+/// The alias keeps clap from treating the flag as one that may be repeated.
 pub type List<T> = Vec<T>;
 
-/// Splits at commas, but not at those within a formula's brackets or a command's quotations.
+/// Splits at commas, except those inside a formula's brackets or a command's quotation marks.
 fn items(text: &str) -> impl Iterator<Item = &str> {
     let (mut depth, mut quote) = (0, None);
     text.split(move |character: char| {
@@ -23,7 +23,8 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// A command may have commas of its own, so it goes on until an item that makes sense by itself.
+/// Parses a list of allocators or heuristics. An `exec:` command may have commas of its own, so it continues until the
+/// next item that is valid by itself.
 fn contenders<T: Clone + std::str::FromStr<Err = String>>(text: &str, all: &[T]) -> Result<List<OrExec<T>>, String> {
     let mut list: List<OrExec<T>> = Vec::new();
     for item in items(text) {
@@ -47,7 +48,7 @@ pub fn spills(text: &str) -> Result<List<OrExec<Spill>>, String> {
     contenders(text, Spill::ALL)
 }
 
-/// The built-in choices, and the commands.
+/// Separates the built-in choices from the `exec:` commands.
 pub fn separate<T: Clone>(list: &Option<List<OrExec<T>>>) -> (Vec<T>, Vec<String>) {
     let (mut built_in, mut commands) = (Vec::new(), Vec::new());
     for item in list.iter().flatten().cloned() {
@@ -67,7 +68,7 @@ pub fn float_register_counts(text: &str) -> Result<List<u32>, String> {
     counts(text, values::float_register_count)
 }
 
-/// Each item is a number, or a range such as `4-8`.
+/// Parses a list in which each item is a number, or a range such as `4-8`.
 fn counts(text: &str, count: fn(&str) -> Result<u32, String>) -> Result<List<u32>, String> {
     let mut list = Vec::new();
     for item in items(text) {
@@ -81,7 +82,7 @@ fn counts(text: &str, count: fn(&str) -> Result<u32, String>) -> Result<List<u32
     Ok(list)
 }
 
-/// A file whose name has a comma in it is one CPU.
+/// Parses a list of CPUs. If the whole text names a file, it is one CPU even if it has a comma.
 pub fn cpus(text: &str) -> Result<List<PathBuf>, String> {
     Ok(if Path::new(text).exists() {
         vec![text.into()]

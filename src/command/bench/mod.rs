@@ -1,4 +1,4 @@
-//! `mipskit bench`.
+//! `mipskit bench` compares allocators, spill heuristics and compilers. The crate `mipskit-bench` does the work.
 
 mod lists;
 

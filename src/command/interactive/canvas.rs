@@ -14,7 +14,7 @@ const USUAL_SIZE: (u32, u32) = (80, 24);
 const SPARE_ROWS: u32 = 4;
 
 const ERASE_BELOW: &str = "\x1b[J";
-/// This keeps the column, and scrolls at the last row.
+/// This moves the cursor down in the same column, and scrolls at the last row.
 const DOWN_ONE: &str = "\x1bD";
 const SAVE_CURSOR: &str = "\x1b7";
 const RESTORE_CURSOR: &str = "\x1b8";
@@ -33,7 +33,8 @@ impl Canvas {
         Self { display, shown: Vec::new(), drawn_at: Instant::now(), is_finished: false }
     }
 
-    /// Draws if a frame is due, or if `event` would leave an old one standing. At the end the cursor goes below it.
+    /// Draws if a frame is due, or if `event` would leave an old frame on show. When the run ends, the cursor moves
+    /// below the picture.
     pub fn update(&mut self, session: &Session, event: Event) {
         let is_due = match event {
             Event::Ended | Event::NeedsInput(_) => true,
@@ -70,12 +71,13 @@ impl Canvas {
     }
 }
 
-/// If the terminal has gone, there is nobody to tell.
+/// Writes to the terminal. Errors are ignored, because if the terminal has gone there is nobody to tell.
 fn send(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
-/// A character shows two units, one above the other. A picture that would not fit is thinned out.
+/// Renders a picture as rows of text. Each character shows two units, one above the other. A picture that would not fit
+/// is scaled down by skipping units.
 fn picture_rows(picture: &Picture, (columns, rows): (u32, u32)) -> Vec<String> {
     let (width, height) = tty::size().unwrap_or(USUAL_SIZE);
     let step = columns.div_ceil(width).max(rows.div_ceil(2 * height.saturating_sub(SPARE_ROWS).max(1)));

@@ -1,7 +1,7 @@
 //! The host for a run that a person watches or may interrupt (`docs/devices.md`).
 //!
-//! While the terminal is out of its usual mode, or a picture is still to be saved, Ctrl-C is put off. The host then
-//! notices it within a moment, tidies up, and lets it end the process.
+//! While the terminal is out of its usual mode, or a picture is still to be saved, Ctrl-C is deferred. The host notices
+//! it within a moment, tidies up, and then lets it end the process.
 
 mod canvas;
 #[cfg_attr(not(unix), path = "no_tty.rs")]
@@ -21,16 +21,16 @@ use mipskit_machine::{Config, Event, Host, INPUT_CHUNK_BYTES, Picture, Session, 
 use self::canvas::Canvas;
 use self::tty::{Mode, Tty};
 
-/// How long a wait goes on before it looks for Ctrl-C.
+/// A wait looks for Ctrl-C this often.
 const MOMENT: Duration = Duration::from_millis(20);
 const END_OF_TRANSMISSION: u8 = 4;
 
 pub struct Interactive<'a> {
-    /// Takes the output and the messages.
+    /// The host that takes the output and the messages.
     streams: &'a mut dyn Host,
     /// Input that was read before the run began.
     read_ahead: Vec<u8>,
-    /// This is missing unless keys come from a person.
+    /// The terminal, if keys come from a person.
     tty: Option<Tty>,
     /// The program polls the keyboard's registers.
     is_polling: bool,
@@ -63,7 +63,7 @@ impl<'a> Interactive<'a> {
         self.tty.iter_mut().for_each(|tty| tty.set_mode(mode));
     }
 
-    /// The picture lies below the cursor, where text is about to go.
+    /// Erases the picture, which lies below the cursor, where text is about to go.
     fn make_way(&mut self) {
         self.canvas.iter_mut().for_each(Canvas::erase);
     }
@@ -129,13 +129,13 @@ impl Host for Interactive<'_> {
             if let (Some((save, _)), Some(picture)) = (&self.save_screen, session.screen()) {
                 save(&picture);
             }
-            // The signal ends the process as the last of these goes.
+            // Dropping the last deferral lets the signal end the process.
             (self.tty, self.save_screen) = (None, None);
         }
     }
 }
 
-/// Input that cannot be read has ended.
+/// Reads some of standard input. An error counts as the end of input.
 fn read_chunk() -> Vec<u8> {
     let mut chunk = vec![0; INPUT_CHUNK_BYTES];
     let length = io::stdin().read(&mut chunk).unwrap_or(0);
@@ -143,7 +143,8 @@ fn read_chunk() -> Vec<u8> {
     chunk
 }
 
-/// A signal that is put off does not end a read, so another thread does the reading.
+/// Reads some of standard input, unless Ctrl-C comes first. A deferred signal does not end a read, so another thread
+/// does the reading.
 fn read_until_interrupted() -> Vec<u8> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(read_chunk()));

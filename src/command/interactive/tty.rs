@@ -1,4 +1,4 @@
-//! The terminal on standard input, and its modes.
+//! Switches the terminal on standard input between whole lines and single keys.
 
 use std::io;
 
@@ -18,7 +18,7 @@ pub enum Mode {
     Polled,
 }
 
-/// The terminal is as we found it again when this is dropped.
+/// The terminal. Dropping this restores its original mode.
 pub struct Tty {
     original: Termios,
     mode: Mode,
@@ -50,7 +50,7 @@ impl Tty {
         self.deferral.take_if(|_| mode == Mode::Lines);
     }
 
-    /// The terminal must be in [`Mode::Polled`].
+    /// Returns the keys that are waiting. The terminal must be in [`Mode::Polled`].
     pub fn typed_keys(&self) -> Vec<u8> {
         let mut keys = [0; 256];
         let length = rustix::io::read(io::stdin(), &mut keys[..]).unwrap_or(0);
@@ -68,7 +68,7 @@ impl Drop for Tty {
     }
 }
 
-/// The columns and rows of the terminal on standard error.
+/// Returns the columns and rows of the terminal on standard error.
 pub fn size() -> Option<(u32, u32)> {
     let size = termios::tcgetwinsize(io::stderr()).ok().filter(|size| size.ws_col > 0)?;
     Some((size.ws_col.into(), size.ws_row.into()))

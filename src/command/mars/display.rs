@@ -1,4 +1,4 @@
-//! Registers and memory after a run, in the forms in which MARS shows and dumps them.
+//! Formats registers and memory after a run, as MARS shows and dumps them.
 
 use std::ops::RangeInclusive;
 
@@ -40,7 +40,7 @@ pub fn memory(mars: &Mars, range: RangeInclusive<u32>, session: &Session) -> imp
     })
 }
 
-/// All of MARS's text segment can be read, and is zero after the program.
+/// Reads a word of memory. All of MARS's text segment can be read, and it is zero after the program.
 fn read(address: u32, session: &Session) -> Option<u32> {
     let (image, map) = (session.image(), &session.image().memory);
     let is_text = address.wrapping_sub(map.text) < if map.is_compact() { 0x1000 } else { 4 << 20 };
@@ -65,7 +65,7 @@ fn ascii(value: u32) -> String {
     value.to_be_bytes().map(character).concat()
 }
 
-/// `None` if nothing has been put there.
+/// Returns the contents of a dump, or `None` if nothing has been put at its addresses.
 pub fn dump(dump: &Dump, session: &Session) -> Option<Vec<u8>> {
     let map = session.image().memory;
     let addresses = match &dump.part {
@@ -88,7 +88,8 @@ pub fn dump(dump: &Dump, session: &Session) -> Option<Vec<u8>> {
     })
 }
 
-/// MARS keeps code by the word, and data in pages that it makes when they are first written.
+/// Returns whether MARS would have stored anything at `address`. It keeps code by the word, and data in pages that it
+/// makes when they are first written.
 fn is_used(address: u32, session: &Session) -> bool {
     let image = session.image();
     if image.code_at(address - address % PAGE_BYTES).is_some() {

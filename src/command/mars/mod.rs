@@ -1,7 +1,7 @@
-//! `mipskit mars`: the command line of MARS (`docs/spim-and-mars.md`).
+//! `mipskit mars` imitates the command line of MARS (`docs/spim-and-mars.md`).
 //!
-//! Scripts read what MARS says around a program's output, so that is here in the same shape and on the same stream. Our
-//! own fuller messages go to standard error besides.
+//! Scripts read what MARS prints around a program's output, so we print that in the same shape and on the same stream.
+//! Our own fuller messages also go to standard error.
 
 mod display;
 mod words;
@@ -67,7 +67,7 @@ impl Arguments {
 }
 
 impl Mars {
-    /// In a project, the first file's neighbours follow it in order of name.
+    /// Returns the files to assemble. In a project, the others in the first file's folder follow it, sorted by name.
     fn all_files(&self) -> Result<Vec<PathBuf>, Error> {
         let mut files = self.files.clone();
         if self.is_project {
@@ -122,7 +122,7 @@ impl Mars {
         Ok(program)
     }
 
-    /// `aftermath` takes any failure to show or dump the results.
+    /// Runs the program. Any failure to show or dump the results is left in `output_result`.
     fn run(&self, program: &Program, reporting: &Reporting, aftermath: &mut Result<(), Error>) -> Run {
         let errors = RefCell::new(Vec::new());
         program.with_host(reporting, |host| {
@@ -165,7 +165,7 @@ impl Mars {
             self.say_reports(errors, &prefix)?;
         }
         if self.counts_instructions {
-            // MARS counts fetches, even of an instruction that faults and of the nothing after the last.
+            // MARS counts fetches, including that of an instruction that faults, and the one past the end of the code.
             let has_faulted = report.outcome == Outcome::Fault && session.culprit() == Some(session.cpu().pc);
             let has_fetched = has_faulted || session.has_run_off_the_end();
             self.say(&format!("\n{}\n", report.instructions + u64::from(has_fetched)))?;

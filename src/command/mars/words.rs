@@ -1,5 +1,5 @@
-//! The words of MARS's command line. Like MARS, we try each as an option, a register, a file, a limit and a range, in
-//! that order: so `20` shows a register, and only `32` and more are limits.
+//! Parses MARS's command line. Like MARS, we try each word as an option, a register, a file, a limit and a range, in
+//! that order. So `20` shows a register, and only numbers from `32` up are limits.
 
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
@@ -28,7 +28,7 @@ pub struct Mars {
     pub counts_instructions: bool,
     pub is_brief: bool,
     pub notation: Notation,
-    /// Each with its name as it was given.
+    /// The registers to show, each with its name as it was given.
     pub registers: Vec<(String, Resource)>,
     pub ranges: Vec<RangeInclusive<u32>>,
     pub dumps: Vec<Dump>,
@@ -74,7 +74,7 @@ impl Mars {
                 "a" | "ad" | "da" => mars.only_assembles = true,
                 "ascii" => mars.notation = Notation::Ascii,
                 "b" => mars.is_brief = true,
-                // It shows the workings of MARS's own assembler.
+                // In MARS, this shows the workings of its own assembler.
                 "d" => {}
                 "db" => mars.has_delayed_branches = true,
                 "dec" => mars.notation = Notation::Decimal,
@@ -158,7 +158,7 @@ fn number(text: &str) -> Option<i64> {
     }
 }
 
-/// From the address of one word to that of another.
+/// Parses `FROM-TO`, where both are the addresses of words.
 fn range(text: &str) -> Option<RangeInclusive<u32>> {
     let address = |text| u32::try_from(number(text)?).ok().filter(|address| address.is_multiple_of(4));
     let (first, last) = text.split_once('-')?;

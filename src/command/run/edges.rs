@@ -1,4 +1,4 @@
-//! `--write-profile`: a run of a program that counts its own calls and edges.
+//! `--write-profile` runs a program that was compiled to count its own calls and control-flow edges.
 
 use mipskit_compiler::tac::profile;
 use mipskit_diagnostics::Diagnostic;
@@ -7,7 +7,7 @@ use mipskit_machine::{Host, Run, Session};
 
 use crate::command::launch::Program;
 
-/// Refuses a program in which nothing counts.
+/// Refuses a program that has no counters.
 pub fn check(program: &Program) -> Result<(), Error> {
     if program.image.symbol(profile::TABLE).is_some() {
         return Ok(());
@@ -16,7 +16,7 @@ pub fn check(program: &Program) -> Result<(), Error> {
     Err(vec![Diagnostic::error(message)].into())
 }
 
-/// Leaves the text of the profile in `text`, unless the program has overwritten its counts.
+/// Runs the program, and leaves its profile in `text`, unless it has overwritten its counts.
 pub fn run(program: &Program, host: &mut dyn Host, text: &mut Option<String>) -> Run {
     let mut session = match Session::start(&program.image, &program.config, host) {
         Ok(session) => session,

@@ -1,4 +1,4 @@
-//! `--gdb`: waits for one gdb on loopback, and hands it the program.
+//! `--gdb` waits for one gdb to connect on the loopback address, and hands it the program.
 
 use std::net::{Ipv4Addr, TcpListener};
 
@@ -30,7 +30,7 @@ pub fn serve(program: &Program, host: &mut dyn Host, port: u16) -> Result<Run, E
 }
 
 fn executable(program: &Program) -> Vec<u8> {
-    // Of the files that we read, only an executable maps its own headers.
+    // Only an input that is an executable maps its own headers, so this passes such a file on unchanged.
     match &program.sources[..] {
         [Source { bytes, language: Language::Binary, .. }] if program.image.program_headers.is_some() => bytes.clone(),
         _ => program.image.to_elf(),

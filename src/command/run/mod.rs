@@ -1,4 +1,4 @@
-//! `mipskit run`, and the ways of watching a run.
+//! `mipskit run` builds a program and runs it. The submodules are the ways of watching a run.
 
 mod edges;
 mod gdb;
@@ -92,7 +92,7 @@ impl Arguments {
         Ok(ExitCode::from(report.status()))
     }
 
-    /// A build system that runs an emulator writes the program and its arguments with no `--` between them.
+    /// Separates the program from its arguments. A build system that runs an emulator puts no `--` between them.
     fn separate_program(&mut self) {
         if self.files.is_empty() {
             self.files.push(self.arguments.remove(0).into());

@@ -1,4 +1,4 @@
-//! `--profile` and `--folded`: where the cycles went.
+//! `--profile` and `--folded` show where the cycles went.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use crate::terminal::grouped;
 
 const ROWS: usize = 20;
 
-/// The costliest functions, and the costliest lines of the program's own.
+/// Makes tables of the costliest functions, and of the costliest lines in the program's own code.
 pub fn tables(program: &Program, profile: &Profile) -> String {
     let image = &program.image;
     let (mut functions, mut lines) = (BTreeMap::<_, Counts>::new(), BTreeMap::<_, Counts>::new());
@@ -61,7 +61,7 @@ fn table<Key>(
     (!named.is_empty()).then_some(text)
 }
 
-/// A line `main;sort;swap 1234` for each chain of calls, with the cycles spent in its last function.
+/// Makes a line such as `main;sort;swap 1234` for each chain of calls, with the cycles spent in its last function.
 pub fn folded(image: &Image, profile: &Profile) -> String {
     let mut chains: Vec<String> = Vec::new();
     let mut cycles = BTreeMap::<String, u64>::new();

@@ -1,4 +1,4 @@
-//! `--trace`: a line for each instruction, with the cycle in which it ended and what it changed.
+//! `--trace` prints a line for each instruction, with the cycle in which it ended and what it changed.
 
 use std::io::Write;
 
@@ -9,7 +9,7 @@ use crate::command::launch::Program;
 use crate::command::source_text::{SourceText, function_name};
 use crate::command::tap::Tap;
 
-/// Ends early if nobody reads the trace any more.
+/// Runs and traces the program. It ends early if nobody reads the trace any more.
 pub fn run(program: &Program, host: &mut dyn Host) -> Run {
     let mut session = match Session::start(&program.image, &program.config, host) {
         Ok(session) => session,
@@ -97,7 +97,7 @@ fn effects(instruction: Instruction, before: &Cpu, data: Option<u32>, session: &
     effects
 }
 
-/// A pair that is written together is shown as one double.
+/// Describes a register's new value. A pair that is written together is shown as one double.
 fn register_effect(register: Resource, written: ResourceSet, op: Op, session: &Session) -> Option<String> {
     let cpu = session.cpu();
     let value = match register.as_float() {
