@@ -1,8 +1,8 @@
-//! What every allocator gives back, as in regalloc2: a register for each operand, and a list of edits that move values
-//! between registers and slots.
+//! The answer that every allocator returns, as in regalloc2: a register for each operand, and a list of *edits* that
+//! move values between registers and stack slots.
 //!
-//! [`Answer::apply`] turns it into code, and refuses what cannot be code at all. Whether that code does what the
-//! problem's does is for the [checker](super::checker) to say.
+//! [`Answer::apply`] turns an answer into code, and refuses one that cannot be code at all. The
+//! [checker](super::checker) then decides whether that code does what the original did.
 
 use std::collections::BTreeMap;
 
@@ -18,13 +18,13 @@ use crate::program::Location;
 
 #[derive(Debug, Deserialize)]
 pub struct Answer {
-    /// For each instruction of each block. A copy or a constant that is left out has `None`.
+    /// The registers for each instruction of each block. A copy or a constant that is left out has `None`.
     pub operands: Vec<Vec<Option<Operands>>>,
     /// Edits at the same place happen in the order in which they are listed.
     pub edits: Vec<Edit>,
-    /// The variables that each slot holds, for showing to people. The allocator's own slots follow the problem's.
+    /// The source variables that each slot holds, for listings. The allocator's slots are numbered after the problem's.
     #[serde(skip)]
-    pub tenants: Vec<(SlotId, RegisterInfo)>,
+    pub slot_variables: Vec<(SlotId, RegisterInfo)>,
 }
 
 /// The registers of an instruction's sources, and then that of its destination.
@@ -35,45 +35,46 @@ pub struct Operands {
     count: u8,
 }
 
+/// A copy, spill, reload or constant that the allocator adds to the code.
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub struct Edit {
     pub block: u32,
-    /// The position of an instruction in the block.
+    /// The edit goes before the instruction at this position in the block.
     pub before: usize,
     pub kind: Kind,
     pub from: Place,
     pub to: Place,
-    /// The source line that it counts towards. `None` is that of the instruction.
+    /// The source line that the edit counts towards. With `None`, it takes the line of the instruction after it.
     #[serde(skip)]
     pub location: Option<Location>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "WrittenPlace")]
+#[serde(try_from = "JsonPlace")]
 pub enum Place {
     Register(Register),
     /// The allocator numbers its slots as it likes.
     Slot(u32),
-    /// A position in [`Problem::constants`].
+    /// An index into [`Problem::constants`].
     Constant(u32),
 }
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = r#"expected a register such as "$t0", {"slot": N} or {"constant": N}"#)]
-enum WrittenPlace {
+enum JsonPlace {
     Register(String),
     Slot { slot: u32 },
     Constant { constant: u32 },
 }
 
-impl TryFrom<WrittenPlace> for Place {
+impl TryFrom<JsonPlace> for Place {
     type Error = String;
 
-    fn try_from(written: WrittenPlace) -> Result<Self, String> {
+    fn try_from(written: JsonPlace) -> Result<Self, String> {
         Ok(match written {
-            WrittenPlace::Register(name) => Self::Register(physical_register(&name)?),
-            WrittenPlace::Slot { slot } => Self::Slot(slot),
-            WrittenPlace::Constant { constant } => Self::Constant(constant),
+            JsonPlace::Register(name) => Self::Register(physical_register(&name)?),
+            JsonPlace::Slot { slot } => Self::Slot(slot),
+            JsonPlace::Constant { constant } => Self::Constant(constant),
         })
     }
 }
@@ -106,11 +107,12 @@ impl Operands {
 }
 
 impl Answer {
-    /// The answer of an allocator that worked by rewriting a copy of the problem's function into `rewritten`.
-    pub fn read_off(problem: &Problem, rewritten: &Function) -> Self {
-        let tenants = rewritten.spilled.iter().map(|&(slot, value)| (slot, rewritten.registers[value].clone()));
-        let tenants = tenants.filter(|(_, value)| value.name.is_some()).collect();
-        let mut answer = Self { operands: Vec::with_capacity(rewritten.blocks.len()), edits: Vec::new(), tenants };
+    /// Extracts the answer from `rewritten`, a copy of the problem's function that a built-in allocator has allocated.
+    pub fn from_rewritten(problem: &Problem, rewritten: &Function) -> Self {
+        let slot_variables = rewritten.spilled.iter().map(|&(slot, value)| (slot, rewritten.registers[value].clone()));
+        let slot_variables = slot_variables.filter(|(_, value)| value.name.is_some()).collect();
+        let mut answer =
+            Self { operands: Vec::with_capacity(rewritten.blocks.len()), edits: Vec::new(), slot_variables };
         for (id, block) in problem.function.blocks.iter() {
             let mut operands = Vec::with_capacity(block.instructions.len());
             for new in &rewritten.blocks[id].instructions {
@@ -128,12 +130,12 @@ impl Answer {
         answer
     }
 
-    /// How many different slots the edits use.
+    /// Returns the number of different slots that the edits use.
     pub fn slot_count(&self) -> usize {
         self.slot_kinds().len()
     }
 
-    /// The widest kind that goes into or out of each slot.
+    /// Returns, for each slot, the widest kind of value that is stored to it or loaded from it.
     fn slot_kinds(&self) -> BTreeMap<u32, Kind> {
         let mut kinds = BTreeMap::new();
         for edit in &self.edits {
@@ -152,11 +154,11 @@ impl Answer {
         }
         let mut edits: Vec<_> = self.edits.iter().enumerate().collect();
         edits.sort_by_key(|(_, edit)| (edit.block, edit.before));
-        let is_astray = |edit: &Edit| {
+        let is_misplaced = |edit: &Edit| {
             let block = blocks.get(BlockId(edit.block));
             block.is_none_or(|block| edit.before >= block.instructions.len()) || (edit.block, edit.before) == (0, 0)
         };
-        if let Some((number, Edit { block, before, .. })) = edits.iter().find(|(_, edit)| is_astray(edit)) {
+        if let Some((number, Edit { block, before, .. })) = edits.iter().find(|(_, edit)| is_misplaced(edit)) {
             return Err(format!(
                 "edit {number} is before instruction {before} of block {block}, but an edit must come after the \
                  function's entry and before the end of a block"
@@ -166,7 +168,7 @@ impl Answer {
         let slots: BTreeMap<u32, SlotId> =
             self.slot_kinds().into_iter().map(|(slot, kind)| (slot, function.new_spill_slot(kind))).collect();
         function.spilled.clear();
-        for (slot, value) in &self.tenants {
+        for (slot, value) in &self.slot_variables {
             let own = slot.index().checked_sub(problem.function.slots.len());
             if let Some(&slot) = own.map_or(Some(slot), |number| slots.get(&(number as u32))) {
                 let value = function.registers.push(value.clone());
@@ -183,6 +185,7 @@ impl Answer {
     }
 }
 
+/// Returns the kind, source and destination of the instruction if it can be expressed as an edit.
 fn as_edit(problem: &Problem, new: &Instruction) -> Option<(Kind, Place, Place)> {
     let own = |slot: SlotId| Some(Place::Slot(slot.index().checked_sub(problem.function.slots.len())? as u32));
     let to = new.destination.filter(|&to| !problem.function.reserved.contains(to)).map(Place::Register);
@@ -195,17 +198,18 @@ fn as_edit(problem: &Problem, new: &Instruction) -> Option<(Kind, Place, Place)>
     }
 }
 
+/// Writes the code of an answer, block by block.
 struct Writer<'a> {
     problem: &'a Problem,
     slots: BTreeMap<u32, SlotId>,
-    /// The edits that are still to come, each with its position in the answer.
+    /// The edits that are still to be written, each with its index in the answer.
     edits: std::iter::Peekable<std::vec::IntoIter<(usize, &'a Edit)>>,
 }
 
-/// The registers that moves may name between two other instructions: the palette, and those through which the
-/// problem's own moves there pass arguments and results.
+/// The registers that a run of consecutive moves may name. They are the palette, and the registers through which the
+/// problem's own moves in that run pass arguments and results.
 #[derive(Clone, Copy)]
-struct Allowed {
+struct AllowedRegisters {
     to_read: RegisterSet,
     to_write: RegisterSet,
 }
@@ -223,13 +227,13 @@ impl Writer<'_> {
             for old in run {
                 while let Some((number, edit)) = self.edits.next_if(|(_, it)| (it.block, it.before) == (id.0, position))
                 {
-                    let new = self.instruction(edit, old.location).and_then(|new| allowed.admit(new));
+                    let new = self.instruction(edit, old.location).and_then(|new| allowed.check(new));
                     code.push(new.map_err(|cause| format!("edit {number} {cause}"))?);
                 }
                 let new = match (operands[position], is_move(function, old)) {
                     (None, true) => Ok(None),
                     (None, false) => Err("is left out, but is neither a copy nor a constant".into()),
-                    (Some(operands), true) => with_operands(old, operands).and_then(|new| allowed.admit(new)).map(Some),
+                    (Some(operands), true) => with_operands(old, operands).and_then(|new| allowed.check(new)).map(Some),
                     (Some(operands), false) => with_operands(old, operands).map(Some),
                 };
                 code.extend(new.map_err(|cause| format!("instruction {position} {cause}"))?);
@@ -239,11 +243,11 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn allowed(&self, moves: &[Instruction]) -> Allowed {
+    fn allowed(&self, moves: &[Instruction]) -> AllowedRegisters {
         let is_physical = |register: &Register| register.is_physical();
         let read = moves.iter().flat_map(Instruction::sources).copied().filter(is_physical).collect();
         let written = moves.iter().filter_map(|it| it.destination).filter(is_physical).collect();
-        Allowed { to_read: self.problem.palette.all | read, to_write: self.problem.palette.all | written }
+        AllowedRegisters { to_read: self.problem.palette.all | read, to_write: self.problem.palette.all | written }
     }
 
     fn instruction(&self, edit: &Edit, nearby: Location) -> Result<Instruction, String> {
@@ -264,8 +268,9 @@ impl Writer<'_> {
     }
 }
 
-impl Allowed {
-    fn admit(self, new: Instruction) -> Result<Instruction, String> {
+impl AllowedRegisters {
+    /// Returns the move unchanged if it names only allowed registers of the right class.
+    fn check(self, new: Instruction) -> Result<Instruction, String> {
         let kind = match new.operation {
             Operation::Copy(kind) | Operation::Spill(kind, _) | Operation::Reload(kind, _) => kind,
             _ => new.as_constant().map_or(Kind::Word, |constant| constant.kind()),

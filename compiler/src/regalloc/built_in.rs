@@ -1,4 +1,5 @@
-//! Our own allocators. Each works by rewriting a scratch copy of the problem, from which its answer is then read off.
+//! Runs one of the built-in allocators. Each rewrites a scratch copy of the function, and the answer is then extracted
+//! from that copy.
 
 use super::answer::Answer;
 use super::job::Policy;
@@ -11,7 +12,7 @@ use crate::mips::code::{Block, Function, Operation};
 /// heuristic or the policy did wrong.
 pub fn solve(problem: &Problem, options: &Options, policy: Option<Policy>) -> Result<(Answer, Outcome), String> {
     let formulas = match (options.allocator, &options.spill) {
-        // Its own score has no use for frequencies.
+        // Linear scan's own score ignores frequencies, so a profile would change nothing.
         (Allocator::LinearScan, Spill::Profile) => Spill::CostDegree.formulas(),
         (_, spill) => spill.formulas(),
     };
@@ -36,7 +37,7 @@ pub fn solve(problem: &Problem, options: &Options, policy: Option<Policy>) -> Re
     let attempts = heuristics.into_iter().map(attempt).collect::<Result<Vec<_>, String>>()?;
     let best = attempts.into_iter().min_by(|first, second| overhead(&first.0).total_cmp(&overhead(&second.0)));
     let (rewritten, outcome) = best.expect("there is always one attempt");
-    Ok((Answer::read_off(problem, &rewritten), outcome))
+    Ok((Answer::from_rewritten(problem, &rewritten), outcome))
 }
 
 fn implementation(allocator: Allocator) -> &'static dyn Allocate {
@@ -51,7 +52,7 @@ fn implementation(allocator: Allocator) -> &'static dyn Allocate {
     }
 }
 
-/// The expected number of instructions that do nothing but put values in place.
+/// Estimates how many copies, spills, reloads and constant-making instructions one call of the function executes.
 fn overhead(function: &Function) -> f32 {
     let cost = |operation| match operation {
         Operation::Copy(_) | Operation::Spill(..) | Operation::Reload(..) => 1,

@@ -8,7 +8,7 @@ use crate::graph::Cfg;
 use crate::ids::Table;
 use crate::mips::code::Register;
 
-/// Running totals over the instructions walked so far. A value's share is their growth while it is live.
+/// Running totals over the instructions walked so far. A value is charged the amount that they grow while it is live.
 #[derive(Clone, Copy, Default)]
 struct Totals {
     length: f64,
@@ -16,25 +16,25 @@ struct Totals {
     calls: f64,
 }
 
-/// Everything but the degrees, which the allocator knows best.
+/// Measures every field of each value's [`Candidate`] except `degree`, which the allocator fills in.
 pub fn measure(job: &Job) -> Table<Register, Candidate> {
     let function = &*job.function;
     let count = function.registers.len();
     let mut candidates: Table<Register, _> =
-        (0..count).map(|index| Candidate { random: draw(index as u64), ..Candidate::default() }).collect();
+        (0..count).map(|index| Candidate { random: pseudo_random(index as u64), ..Candidate::default() }).collect();
     count_references(job, &mut candidates);
 
     let (mut totals, mut since) = (Totals::default(), Table::filled(Totals::default(), count));
-    let mut waited = Table::filled(0.0, count);
-    let mut settle = |value: Register, since: Totals, now: Totals, is_referenced: bool| {
+    let mut since_reference = Table::filled(0.0, count);
+    let mut charge_live_stretch = |value: Register, since: Totals, now: Totals, is_referenced: bool| {
         let candidate = &mut candidates[value];
         candidate.length += now.length - since.length;
         candidate.area += now.area - since.area;
         candidate.calls += now.calls - since.calls;
-        waited[value] += now.length - since.length;
-        candidate.distance = candidate.distance.max(waited[value]);
+        since_reference[value] += now.length - since.length;
+        candidate.distance = candidate.distance.max(since_reference[value]);
         if is_referenced {
-            waited[value] = 0.0;
+            since_reference[value] = 0.0;
         }
     };
     let mut live = LiveSet::new(function);
@@ -49,17 +49,18 @@ pub fn measure(job: &Job) -> Table<Register, Candidate> {
             totals.calls += f64::from(instruction.is_call());
             for value in value_written(instruction).into_iter().chain(values_read(instruction)) {
                 if live.contains(value) {
-                    settle(value, since[value], totals, true);
+                    charge_live_stretch(value, since[value], totals, true);
                 }
                 since[value] = totals;
             }
             live.step_back(instruction);
         }
-        live.values().iter().for_each(|&value| settle(value, since[value], totals, false));
+        live.values().iter().for_each(|&value| charge_live_stretch(value, since[value], totals, false));
     }
     candidates
 }
 
+/// Fills in `uses`, `defs`, `cost` and `depth`.
 fn count_references(job: &Job, candidates: &mut Table<Register, Candidate>) {
     let constants = job.constants();
     for block in job.function.blocks.values() {
@@ -81,8 +82,8 @@ fn count_references(job: &Job, candidates: &mut Table<Register, Candidate>) {
     }
 }
 
-/// A number from 0 to 1 that looks unrelated to `seed`: the mixing step of SplitMix64.
-fn draw(seed: u64) -> f64 {
+/// Returns a number from 0 to 1 that looks unrelated to `seed`. This is the mixing step of SplitMix64.
+fn pseudo_random(seed: u64) -> f64 {
     let mut bits = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -90,7 +91,7 @@ fn draw(seed: u64) -> f64 {
 }
 
 impl Candidate {
-    /// Takes in a value that has been coalesced with this one, by a copy that runs `frequency` times.
+    /// Adds the measurements of a value that was coalesced with this one through a copy that runs `frequency` times.
     pub(super) fn absorb(&mut self, other: Self, frequency: f64) {
         self.cost = (self.cost + other.cost - 2.0 * frequency).max(0.0);
         self.uses += other.uses - 1.0;
@@ -103,34 +104,34 @@ impl Candidate {
     }
 }
 
-/// How much good spilling a value can do. No heuristic is asked to see past this.
+/// How much spilling a value would lower the register pressure. This takes precedence over any heuristic's score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Relief {
+pub enum SpillBenefit {
     Some,
-    /// It is read straight after it is written, so its temporaries would be just as much in the way.
+    /// The value is read straight after it is written, so its spill temporaries would be just as much in the way.
     Little,
-    /// It is a temporary of an earlier spill. Spilling it again would never end.
+    /// The value is a temporary of an earlier spill. Spilling it again would never end.
     None,
 }
 
-/// A value's place in the queue for spilling: the least goes first.
+/// A value's position in the queue for spilling. The value with the least rank is spilled first.
 #[derive(Clone, Copy, Debug)]
 pub struct Rank {
-    pub relief: Relief,
+    pub benefit: SpillBenefit,
     pub score: f64,
     pub value: Register,
 }
 
 impl Rank {
     pub fn new(job: &Job, value: Register, candidate: &Candidate, score: f64) -> Self {
-        let relief = match () {
-            () if job.is_temporary(value) => Relief::None,
-            () if candidate.length <= candidate.defs => Relief::Little,
-            () => Relief::Some,
+        let benefit = match () {
+            () if job.is_temporary(value) => SpillBenefit::None,
+            () if candidate.length <= candidate.defs => SpillBenefit::Little,
+            () => SpillBenefit::Some,
         };
-        // A value that is never live has features of 0, and a formula that divides by them is not at fault.
-        let is_excused = relief != Relief::Some && score.is_nan();
-        Self { relief, score: if is_excused { f64::INFINITY } else { job.checked(score, candidate) }, value }
+        // A value that is never live has measurements of 0, so a formula that divides by them is not at fault.
+        let is_excused = benefit != SpillBenefit::Some && score.is_nan();
+        Self { benefit, score: if is_excused { f64::INFINITY } else { job.checked_score(score, candidate) }, value }
     }
 
     pub fn by(heuristic: &dyn Heuristic, job: &Job, value: Register, candidate: &Candidate) -> Self {
@@ -140,7 +141,7 @@ impl Rank {
 
 impl Ord for Rank {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.relief.cmp(&other.relief).then(self.score.total_cmp(&other.score)).then(self.value.cmp(&other.value))
+        self.benefit.cmp(&other.benefit).then(self.score.total_cmp(&other.score)).then(self.value.cmp(&other.value))
     }
 }
 

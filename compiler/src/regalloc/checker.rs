@@ -1,18 +1,28 @@
-//! The symbolic checker, after the one in regalloc2: it proves, for every path and without running anything, that each
-//! instruction finds the values that it read before allocation.
+//! The symbolic checker, modelled on regalloc2's. It proves, for every path and without running anything, that each
+//! instruction reads the same values as it did before allocation.
 //!
-//! It steps through both versions of the function together, with a symbol for the contents of each *place*. The
-//! original's registers are places, and so are the real registers and spill slots of the allocated code. A copy, spill
+//! It steps through both versions of the function together, and keeps a symbol for the contents of each *place*. The
+//! places are the original's registers, and the physical registers and spill slots of the allocated code. A copy, spill
 //! or reload moves a symbol from place to place within its own version, and a constant is its own symbol. Every other
-//! instruction must appear in both, read the same symbols in both, and gives both a new one. Where paths join, two
-//! places still share a symbol only if they did on every path.
+//! instruction must appear in both versions and read the same symbols in both. Its result gets a new symbol.
 //!
-//! Thousands of values may be live through thousands of blocks, and nearly all of them are then *residents*, which live
-//! in one slot throughout. No facts about those are carried from block to block. A block that touches a resident may
-//! assume that its slot holds it on entry, and must leave it so; by induction, the slot always does.
+//! ```text
+//! original           allocated                what the checker learns
+//! lw   %a, 0($sp)    lw     $t0, 0($sp)       %a and $t0 hold x
+//!                    spill  $t0 to slot 0     slot 0 holds x
+//! lw   %b, 4($sp)    lw     $t0, 4($sp)       %b and $t0 hold y
+//! sw   %a, 8($sp)    sw     $t0, 8($sp)       error: %a is x, but $t0 is y
+//! ```
 //!
-//! It trusts nothing. Liveness serves only to forget, the claim about each resident is proved, and so neither can make
-//! it accept a wrong program.
+//! Where paths join, two places still share a symbol only if they did on every path.
+//!
+//! Thousands of values may be live through thousands of blocks. Nearly all of them are then *pre-spilled* (see
+//! [`prepare`]), which means that each lives in one slot throughout. No facts about those values are carried from block
+//! to block. A block that touches one may assume that its slot holds it on entry, and must leave it there. By
+//! induction, the slot always holds it.
+//!
+//! The checker trusts none of its inputs. It uses liveness only to forget facts, and it proves the claim about each
+//! pre-spilled value, so a mistake in either cannot make it accept a wrong program.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::liveness::{Liveness, registers_written, value_written, values_read};
 use super::palette::Palette;
-use super::prepare::{self, Residents};
+use super::prepare::{self, PreSpilled};
 use super::problem::Problem;
 use super::spilling::Backing;
 use crate::graph::Cfg;
@@ -43,29 +53,34 @@ enum Symbol {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Contents {
     symbol: Symbol,
-    /// It was once moved as a word or a single, which loses half of a double.
+    /// The contents were once moved as a word or a single, which loses half of a double.
     is_narrow: bool,
 }
 
-/// What is known between blocks: sorted by place, with opaque symbols numbered in order of appearance.
+/// The facts that hold between two blocks, sorted by place. Opaque symbols are numbered in order of appearance.
 type Facts = Vec<(Place, Contents)>;
 
 /// Judges the code of an answer. An error numbers blocks and instructions as the problem does.
 pub fn check_answer(problem: &Problem, allocated: &Function) -> Result<(), String> {
-    check(&problem.function, allocated, problem.palette, &Residents::new())
+    check(&problem.function, allocated, problem.palette, &PreSpilled::new())
 }
 
-/// Says what is wrong, if `allocated` is not a faithful allocation of `original` to the registers of `palette`.
-pub fn check(original: &Function, allocated: &Function, palette: Palette, residents: &Residents) -> Result<(), String> {
+/// Returns an error unless `allocated` is a correct allocation of `original` to the registers of `palette`.
+pub fn check(
+    original: &Function,
+    allocated: &Function,
+    palette: Palette,
+    pre_spilled: &PreSpilled,
+) -> Result<(), String> {
     let mut pairs = original.blocks.values().zip(allocated.blocks.values());
     if original.blocks.len() != allocated.blocks.len() || pairs.any(|(old, new)| old.successors != new.successors) {
         return Err("the control flow has changed".into());
     }
-    let travellers = original.virtual_registers().filter(|value| !residents.contains_key(value));
-    let (cfg, (liveness, _)) = (Cfg::of(original), Liveness::trace(original, travellers, u32::MAX));
-    let owners = owners(residents)?;
+    let tracked = original.virtual_registers().filter(|value| !pre_spilled.contains_key(value));
+    let (cfg, (liveness, _)) = (Cfg::of(original), Liveness::trace(original, tracked, u32::MAX));
+    let owners = owners(pre_spilled)?;
     let mut checker =
-        Checker { original, allocated, palette, residents, owners, places: FxHashMap::default(), symbols: 0 };
+        Checker { original, allocated, palette, pre_spilled, owners, places: FxHashMap::default(), symbols: 0 };
     let mut at_entry: Table<BlockId, Option<Facts>> = Table::filled(None, original.blocks.len());
     original.reserved.iter().for_each(|register| checker.define(register, register));
     for &unwritten in liveness.live_in(Function::ENTRY) {
@@ -74,7 +89,7 @@ pub fn check(original: &Function, allocated: &Function, palette: Palette, reside
     }
     at_entry[Function::ENTRY] = Some(checker.facts(liveness.live_in(Function::ENTRY)));
     let mut work = BTreeSet::from([(0, Function::ENTRY)]);
-    // Facts only ever weaken, so a failure on the way to the fixed point is a failure at it.
+    // Facts only ever weaken, so a check that fails on the way to the fixed point would also fail there.
     while let Some((_, block)) = work.pop_first() {
         checker.assume(at_entry[block].as_deref().unwrap_or_default());
         checker.block(block).map_err(|problem| format!("in block {}, {problem}", block.0))?;
@@ -94,10 +109,10 @@ pub fn check(original: &Function, allocated: &Function, palette: Palette, reside
     Ok(())
 }
 
-/// The resident of each slot that has one.
-fn owners(residents: &Residents) -> Result<FxHashMap<SlotId, Register>, String> {
+/// Maps each slot to the pre-spilled value that lives in it. Two values in one slot are an error.
+fn owners(pre_spilled: &PreSpilled) -> Result<FxHashMap<SlotId, Register>, String> {
     let mut owners = FxHashMap::default();
-    for (&value, &backing) in residents {
+    for (&value, &backing) in pre_spilled {
         if let Backing::Slot(slot) = backing
             && let Some(other) = owners.insert(slot, value)
         {
@@ -107,7 +122,7 @@ fn owners(residents: &Residents) -> Result<FxHashMap<SlotId, Register>, String> 
     Ok(owners)
 }
 
-/// What holds on both of two paths.
+/// Returns the facts that hold on both of two paths.
 fn meet(first: &Facts, second: &Facts) -> Facts {
     let mut numbers = FxHashMap::default();
     let both = first.iter().filter_map(|&(place, one)| {
@@ -126,9 +141,9 @@ struct Checker<'a> {
     original: &'a Function,
     allocated: &'a Function,
     palette: Palette,
-    residents: &'a Residents,
+    pre_spilled: &'a PreSpilled,
     owners: FxHashMap<SlotId, Register>,
-    /// A place that is missing holds nothing of use.
+    /// The contents of each place. A place that is missing holds nothing useful.
     places: FxHashMap<Place, Contents>,
     symbols: usize,
 }
@@ -139,7 +154,7 @@ impl Checker<'_> {
         self.symbols = facts.len();
     }
 
-    /// Forgets all but the `live` values and the places that hold them.
+    /// Returns the facts about the `live` values and the places that hold them, and leaves out the rest.
     fn facts(&self, live: &[Register]) -> Facts {
         let names = live.iter().copied().chain(self.original.reserved.iter()).map(Place::Original);
         let mut facts: Facts = names.filter_map(|place| Some((place, *self.places.get(&place)?))).collect();
@@ -155,12 +170,12 @@ impl Checker<'_> {
     }
 
     fn block(&mut self, id: BlockId) -> Result<(), String> {
-        let touched = self.residents_touched(id);
+        let touched = self.pre_spilled_touched(id);
         for &value in &touched {
             self.symbols += 1;
             let held = |symbol| Contents { symbol, is_narrow: false };
             let opaque = held(Symbol::Opaque(self.symbols));
-            match self.residents[&value] {
+            match self.pre_spilled[&value] {
                 Backing::Slot(slot) => {
                     self.places.extend([(Place::Original(value), opaque), (Place::Slot(slot), opaque)])
                 }
@@ -168,32 +183,32 @@ impl Checker<'_> {
             }
         }
         self.instructions(id)?;
-        match touched.into_iter().find(|&value| !self.is_at_home(value)) {
+        match touched.into_iter().find(|&value| !self.is_in_its_backing(value)) {
             Some(value) => Err(format!("{value} is not left where it lives")),
             None => Ok(()),
         }
     }
 
-    /// The residents that the block names, or whose slots it uses.
-    fn residents_touched(&self, id: BlockId) -> BTreeSet<Register> {
+    /// Returns the pre-spilled values that the block names, or whose slots it uses.
+    fn pre_spilled_touched(&self, id: BlockId) -> BTreeSet<Register> {
         let named =
             self.original.blocks[id].instructions.iter().flat_map(|it| values_read(it).chain(value_written(it)));
         let by_slot = self.allocated.blocks[id].instructions.iter().filter_map(|it| match it.operation {
             Operation::Spill(_, slot) | Operation::Reload(_, slot) => self.owners.get(&slot).copied(),
             _ => None,
         });
-        named.filter(|value| self.residents.contains_key(value)).chain(by_slot).collect()
+        named.filter(|value| self.pre_spilled.contains_key(value)).chain(by_slot).collect()
     }
 
-    fn is_at_home(&self, value: Register) -> bool {
+    fn is_in_its_backing(&self, value: Register) -> bool {
         let Some(&wanted) = self.places.get(&Place::Original(value)) else { return false };
-        match self.residents[&value] {
+        match self.pre_spilled[&value] {
             Backing::Constant(constant) => wanted.symbol == Symbol::Constant(constant),
             Backing::Slot(slot) => self.holds(Place::Slot(slot), value, wanted),
         }
     }
 
-    /// Whether the place has all of `wanted`, the contents of `name`.
+    /// Returns true if the place holds the whole of `wanted`, which is the contents of `name`.
     fn holds(&self, place: Place, name: Register, wanted: Contents) -> bool {
         let needs_both_halves = self.original.kind(name) == Kind::Double && !wanted.is_narrow;
         self.places
@@ -234,7 +249,8 @@ impl Checker<'_> {
         }
     }
 
-    /// If the instruction only moves a value, moves its symbol among the places of that version, and says so.
+    /// If the instruction only moves a value, this moves its symbol between the places of that version and returns
+    /// true.
     fn follow_move(&mut self, instruction: &Instruction, place: fn(Register) -> Place) -> bool {
         if instruction.destination.is_some_and(|register| self.original.reserved.contains(register)) {
             return false;
@@ -259,7 +275,7 @@ impl Checker<'_> {
         true
     }
 
-    /// Checks what an instruction reads in the two versions, and follows what it writes.
+    /// Checks that an instruction reads the same symbols in both versions, and records what it writes.
     fn pair(&mut self, old: &Instruction, new: &Instruction) -> Result<(), String> {
         let shape = |it: &Instruction| (it.operation, it.sources().len(), it.destination.is_some());
         if shape(old) != shape(new) {

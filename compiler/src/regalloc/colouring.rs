@@ -1,12 +1,12 @@
-//! What the two colouring allocators share: a graph that shrinks as nodes are removed or merged, the choice of a node
-//! when it is stuck, and the colouring of the removed nodes in reverse.
+//! The machinery that the two colouring allocators share: a graph that shrinks as nodes are removed or merged, the
+//! choice of a node to spill when no node can be removed, and the colouring of the removed nodes in reverse order.
 //!
-//! It rests on Kempe's observation: a node with fewer than K neighbours can be coloured whatever they get, so it can be
-//! set aside, which lowers their degrees in turn.
+//! It rests on Kempe's observation that a node with fewer than K neighbours can be coloured whatever colours they get.
+//! Such a node can be set aside, which lowers the degrees of its neighbours in turn. [`super::chaitin`] has an example.
 
 use std::cell::Cell;
 
-use super::candidates::{self, Rank, Relief};
+use super::candidates::{self, Rank, SpillBenefit};
 use super::copies::{self, Affinity};
 use super::interference::Interference;
 use super::palette::Picker;
@@ -23,9 +23,9 @@ const SHORT_LIST: usize = 32;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Present,
-    /// On the stack, spilled, or not in the code at all.
+    /// The node is on the stack, is spilled, or does not appear in the code at all.
     Removed,
-    /// Coalesced with another value, or with a physical register.
+    /// The node was coalesced with another value or with a physical register.
     Merged,
 }
 
@@ -34,20 +34,20 @@ pub struct Colouring<'a, 'f> {
     pub graph: Interference,
     pub copies: Vec<Affinity>,
     pub candidates: Table<Register, Candidate>,
-    /// Nodes whose degree has fallen below K, or began there.
-    pub low: Vec<Register>,
+    /// Nodes whose degree is below K, and which can therefore be removed.
+    pub simplify_worklist: Vec<Register>,
     /// The removed nodes that are to be coloured.
     pub stack: Vec<Register>,
     state: Table<Register, State>,
-    /// Counts only the neighbours that are present, and physical ones.
+    /// Each node's degree, which counts only physical registers and the neighbours that are still in the graph.
     degree: Table<Register, usize>,
-    /// How many of the first neighbours in each node's list are known to have left the graph.
-    departed: Table<Register, usize>,
-    /// What each node was merged into, or else itself. Looking one up shortens the chain.
+    /// For each node, the length of the prefix of its neighbour list that is known to have left the graph.
+    removed_prefix: Table<Register, usize>,
+    /// The node that each node was merged into, or else the node itself. Each look-up shortens the chain.
     pub(super) aliases: Table<Register, Cell<Register>>,
     queue: Tournament<Rank>,
     /// The nodes whose entries in the queue are out of date.
-    unranked: Vec<Register>,
+    stale_ranks: Vec<Register>,
     is_ranked: Table<Register, bool>,
     colours: Table<Register, Option<Register>>,
     partners: Lists<Register>,
@@ -64,24 +64,25 @@ impl<'a, 'f> Colouring<'a, 'f> {
         let mut colouring = Self {
             state: ids.clone().map(state).collect(),
             degree: ids.clone().map(|id| graph.degree(id, job.colours(id))).collect(),
-            departed: Table::filled(0, ids.len()),
+            removed_prefix: Table::filled(0, ids.len()),
             aliases: ids.clone().map(Cell::new).collect(),
             is_ranked: Table::filled(false, ids.len()),
             colours: ids.clone().map(|id: Register| id.is_physical().then_some(id)).collect(),
             partners: copies::partners(job.function, &copies),
             picker: Picker::new(job.palette),
             queue: Tournament::new(ids.len()),
-            low: Vec::new(),
+            simplify_worklist: Vec::new(),
             stack: Vec::new(),
-            unranked: Vec::new(),
+            stale_ranks: Vec::new(),
             job,
             graph,
             copies,
             candidates,
         };
-        colouring.unranked = ids.filter(|&id| colouring.is_present(id)).collect();
-        colouring.low = colouring.unranked.iter().copied().filter(|&node| colouring.is_low(node)).collect();
-        colouring.job.begin_round(&colouring.unranked, &colouring.graph, &colouring.copies);
+        colouring.stale_ranks = ids.filter(|&id| colouring.is_present(id)).collect();
+        colouring.simplify_worklist =
+            colouring.stale_ranks.iter().copied().filter(|&node| colouring.is_low(node)).collect();
+        colouring.job.begin_round(&colouring.stale_ranks, &colouring.graph, &colouring.copies);
         colouring
     }
 
@@ -89,7 +90,7 @@ impl<'a, 'f> Colouring<'a, 'f> {
         self.state[node] == State::Present
     }
 
-    /// How many more neighbours the node could have and still be sure of a colour.
+    /// Returns how many more neighbours the node could have and still be sure of a colour.
     pub fn slack(&self, node: Register) -> isize {
         self.job.colours(node).len() as isize - 1 - self.degree[node] as isize
     }
@@ -99,10 +100,10 @@ impl<'a, 'f> Colouring<'a, 'f> {
     }
 
     pub fn neighbours(&self, node: Register) -> impl Iterator<Item = Register> {
-        self.graph.neighbours[node][self.departed[node]..].iter().copied().filter(|&other| self.is_present(other))
+        self.graph.neighbours[node][self.removed_prefix[node]..].iter().copied().filter(|&other| self.is_present(other))
     }
 
-    /// What the value has been merged into.
+    /// Returns the node that now represents `node`, after all merges.
     pub fn alias(&self, mut node: Register) -> Register {
         let mut end = node;
         while self.aliases[end].get() != end {
@@ -126,7 +127,7 @@ impl<'a, 'f> Colouring<'a, 'f> {
         self.stack.push(node);
     }
 
-    /// Gives the edges of `gone` to `kept`, which may be physical.
+    /// Merges `gone` into `kept`, which takes over its edges. `kept` may be a physical register.
     pub fn merge(&mut self, kept: Register, gone: Register, copy: Affinity) {
         self.job.record(Step::Coalesce { kept, gone });
         self.aliases[gone].set(kept);
@@ -148,16 +149,17 @@ impl<'a, 'f> Colouring<'a, 'f> {
         self.set_degree(kept, self.degree[kept] + gained);
     }
 
-    /// `replace_edge` says whether it gave a neighbour a new edge for the one that it loses.
+    /// Takes the node out of the graph and lowers its neighbours' degrees. `replace_edge` is called for each neighbour,
+    /// and returns true if it gave that neighbour a new edge in place of the lost one.
     fn leave(&mut self, node: Register, state: State, replace_edge: impl Fn(&mut Interference, Register) -> bool) {
         self.state[node] = state;
-        self.unrank(node);
-        for index in self.departed[node]..self.graph.neighbours[node].len() {
+        self.invalidate_rank(node);
+        for index in self.removed_prefix[node]..self.graph.neighbours[node].len() {
             let other = self.graph.neighbours[node][index];
             if self.is_present(other) && !replace_edge(&mut self.graph, other) {
                 self.set_degree(other, self.degree[other] - 1);
                 if self.slack(other) == 0 {
-                    self.low.push(other);
+                    self.simplify_worklist.push(other);
                 }
             }
         }
@@ -165,15 +167,15 @@ impl<'a, 'f> Colouring<'a, 'f> {
 
     fn set_degree(&mut self, node: Register, degree: usize) {
         self.degree[node] = degree;
-        self.unrank(node);
-        if self.graph.neighbours[node].len() - self.departed[node] > 4 * degree + SHORT_LIST {
-            self.set_aside_departed(node);
+        self.invalidate_rank(node);
+        if self.graph.neighbours[node].len() - self.removed_prefix[node] > 4 * degree + SHORT_LIST {
+            self.move_removed_to_front(node);
         }
     }
 
     /// Moves the neighbours that have left to the front of the list, so that a walk over the rest stays short.
-    fn set_aside_departed(&mut self, node: Register) {
-        let list = &mut self.graph.neighbours[node][self.departed[node]..];
+    fn move_removed_to_front(&mut self, node: Register) {
+        let list = &mut self.graph.neighbours[node][self.removed_prefix[node]..];
         let mut first_present = list.len();
         for index in (0..list.len()).rev() {
             if self.state[list[index]] == State::Present {
@@ -181,12 +183,13 @@ impl<'a, 'f> Colouring<'a, 'f> {
                 list.swap(index, first_present);
             }
         }
-        self.departed[node] += first_present;
+        self.removed_prefix[node] += first_present;
     }
 
-    fn unrank(&mut self, node: Register) {
+    /// Marks the node's entry in the spill queue as out of date.
+    fn invalidate_rank(&mut self, node: Register) {
         if std::mem::take(&mut self.is_ranked[node]) {
-            self.unranked.push(node);
+            self.stale_ranks.push(node);
         }
     }
 
@@ -198,9 +201,9 @@ impl<'a, 'f> Colouring<'a, 'f> {
         Rank::by(self.job.heuristic_or_cost_by_degree(), self.job, node, &self.candidate(node))
     }
 
-    /// The node that the heuristic would spill, unless the graph is empty.
+    /// Returns the node that the heuristic would spill, or `None` if the graph is empty.
     pub fn choose(&mut self) -> Option<Rank> {
-        while let Some(node) = self.unranked.pop() {
+        while let Some(node) = self.stale_ranks.pop() {
             self.is_ranked[node] = true;
             self.queue.set(node.index(), self.is_present(node).then(|| self.rank(node)));
         }
@@ -219,13 +222,13 @@ impl<'a, 'f> Colouring<'a, 'f> {
         self.colours[self.alias(value)]
     }
 
-    /// The colours that no neighbour has taken.
+    /// Returns the colours that no neighbour of the node has taken.
     pub fn free_colours(&self, node: Register) -> RegisterSet {
         let taken = self.graph.neighbours[node].iter().filter_map(|&other| self.colour(other)).collect();
         self.job.colours(node) - self.graph.forbidden[node] - taken
     }
 
-    /// Gives the node one of `free`, by preference that of something that it is copied to or from.
+    /// Gives the node one of the `free` colours. It prefers the colour of a value that the node is copied to or from.
     pub fn assign(&mut self, node: Register, free: RegisterSet) {
         let hint =
             self.partners.of(node).iter().filter_map(|&other| self.colour(other)).find(|&hint| free.contains(hint));
@@ -234,19 +237,20 @@ impl<'a, 'f> Colouring<'a, 'f> {
         self.job.record(Step::Assign { node, register });
     }
 
-    /// What to spill for a node that got no colour: itself, or if it is a temporary, a value in its way.
+    /// Returns the value to spill when `node` got no colour. That is the node itself or, if the node is a spill
+    /// temporary, one of its neighbours.
     pub fn victim(&self, node: Register) -> Register {
         if !self.job.is_temporary(node) {
             return node;
         }
         let ranks = self.graph.neighbours[node].iter().map(|&other| self.rank(other));
         let best = self.job.choose(ranks, |other| self.candidate(other));
-        best.filter(|rank| rank.relief != Relief::None)
+        best.filter(|rank| rank.benefit != SpillBenefit::None)
             .expect("an instruction needs more registers than there are")
             .value
     }
 
-    /// The register of each value, once every node has one.
+    /// Returns the register of each value. Every node must have been coloured.
     pub fn finish(self) -> Table<Register, Option<Register>> {
         self.colours.ids().map(|value| self.colour(value)).collect()
     }

@@ -1,22 +1,32 @@
-//! The cheapest way to switch each of some nodes on or off, found as a minimum cut.
+//! Finds the cheapest way to switch each of a set of nodes on or off, as a minimum cut.
 //!
-//! A node has a price for being on and one for being off, and a pair may have a price for the first being off while the
-//! second is on. Think of the prices as pipes: a node that would rather be off has that much water to get rid of, and
-//! one that would rather be on can drain that much. Push all the water that can go (Goldberg and Tarjan's preflow).
-//! The nodes that can still reach a drain are on, and no cheapest answer has fewer.
+//! Each node has a price for being on and a price for being off. A pair of nodes may also have a price, which is paid
+//! if the first is off while the second is on.
+//!
+//! ```text
+//! node   off   on     a pair                     the four choices
+//! a       0    2      a off and b on costs 3     both off: 5    only a on: 7
+//! b       5    0                                 both on:  2    only b on: 3
+//! ```
+//!
+//! The prices become a flow network. A node that is cheaper off is a source, and the difference is its *excess*. A node
+//! that is cheaper on is a sink that can absorb the difference. A pair is an edge whose capacity is its price. We push
+//! as much flow as possible (Goldberg and Tarjan's preflow method). The nodes that can still reach a sink are on, and
+//! no other cheapest answer has fewer nodes on. Here `a` sends its 2 to `b`, the edge is not full, and so both are on.
 
 use crate::graph::Lists;
 use crate::ids::{Id, define_id};
 
 define_id!(Node, "node");
 
-/// Each wave takes linear time. If they run out, the answer is allowed but may not be the cheapest.
-const MOST_WAVES: usize = 40;
-const CUT_OFF: u32 = u32::MAX;
+/// A *wave* pushes flow once from every node, in linear time. If the waves run out, the answer is still valid but may
+/// not be the cheapest.
+const MAX_WAVES: usize = 40;
+const UNREACHABLE: u32 = u32::MAX;
 
 pub struct Cut {
     may_be_on: Vec<bool>,
-    /// The price of being off, then of being on.
+    /// Each node's price for being off, and then for being on.
     prices: Vec<[f64; 2]>,
     pairs: Vec<(usize, usize, f64)>,
 }
@@ -30,7 +40,7 @@ impl Cut {
         self.prices[node][usize::from(when_on)] += price.into();
     }
 
-    /// Charges for `off` being off while `on` is on.
+    /// Adds a price that is paid if the node `off` is off while the node `on` is on.
     pub fn charge_pair(&mut self, off: usize, on: usize, price: impl Into<f64>) {
         match (self.may_be_on[off], self.may_be_on[on]) {
             (true, true) => self.pairs.push((off, on, price.into())),
@@ -39,83 +49,85 @@ impl Cut {
         }
     }
 
-    /// The same cut with every price multiplied by `unit` and rounded down.
+    /// Returns the same cut with every price multiplied by `unit` and rounded down.
     pub fn scaled(mut self, unit: f64) -> Self {
         let prices = self.prices.iter_mut().flatten().chain(self.pairs.iter_mut().map(|pair| &mut pair.2));
         prices.for_each(|price| *price = (*price * unit).floor());
         self
     }
 
-    /// Which nodes are on, and the total price. It takes linear time.
+    /// Returns which nodes are on, and the total price. It takes linear time.
     pub fn solve(self) -> (Vec<bool>, f32) {
         let is_on: Vec<bool> = if self.pairs.is_empty() {
-            self.water().map(|water| water < 0.0).collect()
+            self.excess().map(|excess| excess < 0.0).collect()
         } else {
-            let mut pipes = self.pipes();
-            pipes.drain(MOST_WAVES);
-            pipes.choice()
+            let mut network = self.network();
+            network.push_flow(MAX_WAVES);
+            network.choice()
         };
-        let of_nodes: f64 = self.prices.iter().zip(&is_on).map(|(prices, &on)| prices[usize::from(on)]).sum();
-        let of_pairs: f64 = self.pairs.iter().filter(|pair| !is_on[pair.0] && is_on[pair.1]).map(|pair| pair.2).sum();
-        (is_on, (of_nodes + of_pairs) as f32)
+        let node_prices: f64 = self.prices.iter().zip(&is_on).map(|(prices, &on)| prices[usize::from(on)]).sum();
+        let pair_prices: f64 =
+            self.pairs.iter().filter(|pair| !is_on[pair.0] && is_on[pair.1]).map(|pair| pair.2).sum();
+        (is_on, (node_prices + pair_prices) as f32)
     }
 
-    fn water(&self) -> impl Iterator<Item = f64> {
+    fn excess(&self) -> impl Iterator<Item = f64> {
         self.prices.iter().zip(&self.may_be_on).map(|(&[off, on], &may_be_on)| if may_be_on { on - off } else { 0.0 })
     }
 
-    /// The cut in a form that can be solved again and again as its prices change.
-    pub fn pipes(&self) -> Pipes {
+    /// Builds the flow network, which can be solved again and again as the prices change.
+    pub fn network(&self) -> FlowNetwork {
         let ends = self.pairs.iter().flat_map(|&(from, to, _)| [(from, to), (to, from)]);
-        let pipes: Vec<_> = (0..).zip(ends).map(|(pipe, (from, to))| (Node::new(from), (pipe, to as u32))).collect();
-        Pipes {
-            leaving: Lists::group(self.prices.len(), &pipes),
+        let edges: Vec<_> = (0..).zip(ends).map(|(edge, (from, to))| (Node::new(from), (edge, to as u32))).collect();
+        FlowNetwork {
+            leaving: Lists::group(self.prices.len(), &edges),
             capacity: self.pairs.iter().flat_map(|pair| [pair.2, 0.0]).collect(),
-            water: self.water().collect(),
+            excess: self.excess().collect(),
             all_off: self.prices.iter().map(|prices| prices[0]).sum(),
-            height: vec![CUT_OFF; self.prices.len()],
+            height: vec![UNREACHABLE; self.prices.len()],
             order: Vec::with_capacity(self.prices.len()),
         }
     }
 }
 
-/// Pipe `n ^ 1` is pipe `n` backwards: what has flowed one way may be sent back.
-pub struct Pipes {
-    /// The pipes out of each node, with where they lead.
+/// The residual network of a [`Cut`]. Edge `n ^ 1` is the reverse of edge `n`, along which flow can be sent back.
+pub struct FlowNetwork {
+    /// The edges out of each node, each with the node that it leads to.
     leaving: Lists<(u32, u32)>,
     capacity: Vec<f64>,
-    /// What each node has to get rid of, or below 0, what it can still drain.
-    water: Vec<f64>,
+    /// The flow that each node has yet to pass on. A negative number is the flow that the node can still absorb.
+    excess: Vec<f64>,
     all_off: f64,
-    /// Each node's distance from a drain.
+    /// Each node's distance from a sink.
     height: Vec<u32>,
-    /// The nodes that can reach a drain, lowest first.
+    /// The nodes that can reach a sink, nearest first.
     order: Vec<u32>,
 }
 
-impl Pipes {
+impl FlowNetwork {
     /// Adds to the price of the node being on. The amount may be negative.
-    pub fn pour(&mut self, node: usize, amount: f64) {
-        self.water[node] += amount;
+    pub fn add_to_on_price(&mut self, node: usize, amount: f64) {
+        self.excess[node] += amount;
     }
 
-    pub fn drain(&mut self, most_waves: usize) {
-        for _ in 0..most_waves {
+    /// Pushes excess towards the sinks until no more can move, or the waves run out.
+    pub fn push_flow(&mut self, max_waves: usize) {
+        for _ in 0..max_waves {
             self.measure_heights();
-            if self.order.iter().all(|&node| self.water[node as usize] <= 0.0) {
+            if self.order.iter().all(|&node| self.excess[node as usize] <= 0.0) {
                 break;
             }
             for node in self.order.iter().rev().map(|&node| node as usize) {
-                for (pipe, to) in self.leaving.of(Node::new(node)).iter().map(|it| (it.0 as usize, it.1 as usize)) {
-                    if self.water[node] <= 0.0 {
+                for (edge, to) in self.leaving.of(Node::new(node)).iter().map(|it| (it.0 as usize, it.1 as usize)) {
+                    if self.excess[node] <= 0.0 {
                         break;
                     }
-                    let amount = self.water[node].min(self.capacity[pipe]);
+                    let amount = self.excess[node].min(self.capacity[edge]);
                     if amount > 0.0 && self.height[to] < self.height[node] {
-                        self.capacity[pipe] -= amount;
-                        self.capacity[pipe ^ 1] += amount;
-                        self.water[node] -= amount;
-                        self.water[to] += amount;
+                        self.capacity[edge] -= amount;
+                        self.capacity[edge ^ 1] += amount;
+                        self.excess[node] -= amount;
+                        self.excess[to] += amount;
                     }
                 }
             }
@@ -123,15 +135,15 @@ impl Pipes {
     }
 
     fn measure_heights(&mut self) {
-        let Self { leaving, capacity, water, height, order, .. } = self;
-        height.fill(CUT_OFF);
+        let Self { leaving, capacity, excess, height, order, .. } = self;
+        height.fill(UNREACHABLE);
         order.clear();
-        order.extend((0..water.len() as u32).filter(|&node| water[node as usize] < 0.0));
+        order.extend((0..excess.len() as u32).filter(|&node| excess[node as usize] < 0.0));
         order.iter().for_each(|&node| height[node as usize] = 0);
         let mut next = 0;
         while let Some(&node) = order.get(next) {
-            for &(pipe, from) in leaving.of(Node(node)) {
-                if height[from as usize] == CUT_OFF && capacity[pipe as usize ^ 1] > 0.0 {
+            for &(edge, from) in leaving.of(Node(node)) {
+                if height[from as usize] == UNREACHABLE && capacity[edge as usize ^ 1] > 0.0 {
                     height[from as usize] = height[node as usize] + 1;
                     order.push(from);
                 }
@@ -141,7 +153,7 @@ impl Pipes {
     }
 
     pub fn is_on(&self, node: usize) -> bool {
-        self.height[node] != CUT_OFF
+        self.height[node] != UNREACHABLE
     }
 
     pub fn choice(&self) -> Vec<bool> {
@@ -152,9 +164,9 @@ impl Pipes {
         self.all_off
     }
 
-    /// No choice is cheaper than this, however little has been drained. Once all has, the choice costs just this.
+    /// Returns a lower bound on the price of any choice. Once the flow is maximal, [`Self::choice`] costs exactly this.
     pub fn least_price(&self) -> f64 {
-        self.all_off + self.water.iter().map(|water| water.min(0.0)).sum::<f64>()
+        self.all_off + self.excess.iter().map(|excess| excess.min(0.0)).sum::<f64>()
     }
 }
 
@@ -181,13 +193,13 @@ mod tests {
             pairs.iter().for_each(|&(off, on, price)| cut.charge_pair(off, on, price));
             let price = |choice: u32| {
                 let is_on = |node: usize| choice >> node & 1 == 1;
-                let of_nodes = nodes.iter().enumerate().map(|(index, node)| match (is_on(index), node.0) {
+                let node_prices = nodes.iter().enumerate().map(|(index, node)| match (is_on(index), node.0) {
                     (true, false) => 1000,
                     (true, true) => node.2.into(),
                     (false, _) => node.1.into(),
                 });
                 let broken = pairs.iter().filter(|pair| !is_on(pair.0) && is_on(pair.1));
-                of_nodes.chain(broken.map(|pair| pair.2.into())).sum::<u32>()
+                node_prices.chain(broken.map(|pair| pair.2.into())).sum::<u32>()
             };
             prop_assert_eq!(cut.solve().1, (0..128).map(price).min().unwrap() as f32);
         }

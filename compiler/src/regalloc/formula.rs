@@ -9,7 +9,7 @@
 //! atom    = number | variable | function "(" choice {"," choice} ")" | "(" choice ")"
 //! ```
 //!
-//! A test gives 1 or 0, as in C. Testing what is not a number gives what is not a number, so that it is reported.
+//! A test gives 1 or 0, as in C. Unlike in C, a test of NaN gives NaN, so that the mistake is reported.
 
 use std::cmp::Ordering;
 use std::str::FromStr;
@@ -17,8 +17,8 @@ use std::str::FromStr;
 use super::heuristic::{Candidate, Heuristic};
 use super::options::unknown;
 
-/// Keeps the recursion of parsing and scoring shallow.
-const LONGEST: usize = 1000;
+/// This limit on a formula's length keeps the recursion of parsing and scoring shallow.
+const MAX_FORMULA_BYTES: usize = 1000;
 
 type Variable = fn(&Candidate) -> f64;
 type Unary = fn(f64) -> f64;
@@ -36,7 +36,7 @@ const VARIABLES: [(&str, Variable); 10] = [
     ("distance", |candidate| candidate.distance),
     ("random", |candidate| candidate.random),
 ];
-// The host's own logarithms and powers differ in their last bit from one system to the next.
+// We use `libm` because the host's own logarithms and powers differ in their last bit from one system to the next.
 const UNARY: [(&str, Unary); 3] = [("abs", f64::abs), ("log", libm::log), ("sqrt", f64::sqrt)];
 const BINARY: [(&str, Binary); 2] = [("max", f64::max), ("min", f64::min)];
 const TESTS: [(&str, Binary); 6] = [
@@ -102,8 +102,8 @@ impl FromStr for Formula {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        if text.len() > LONGEST {
-            return Err(format!("a formula may have at most {LONGEST} characters"));
+        if text.len() > MAX_FORMULA_BYTES {
+            return Err(format!("a formula may have at most {MAX_FORMULA_BYTES} characters"));
         }
         let mut parser = Parser { rest: text.trim_start() };
         let expression = parser.whole().map_err(|problem| format!("in the formula `{text}`: {problem}"))?;
@@ -112,7 +112,7 @@ impl FromStr for Formula {
 }
 
 struct Parser<'a> {
-    /// Never starts with a space.
+    /// The text that is still to be parsed. It never starts with a space.
     rest: &'a str,
 }
 
@@ -186,7 +186,7 @@ impl<'a> Parser<'a> {
         if self.eat(closer) { Ok(choice) } else { Err(self.expected(&format!("`{closer}`"))) }
     }
 
-    /// A name or a number, whose exponent may have a sign.
+    /// Reads a name or a number. A number's exponent may have a sign.
     fn word(&mut self) -> &'a str {
         let numeric = self.rest.starts_with(|first: char| first.is_ascii_digit() || first == '.');
         let ends_word = |&(at, next): &(usize, char)| match next {
@@ -254,7 +254,7 @@ mod tests {
             ("sin(cost)", "unknown function `sin`"),
             ("cost > 1 ? uses", "expected `:` at the end"),
             ("1.2.3", "`1.2.3` is no number"),
-            (&"(".repeat(LONGEST + 1), "at most"),
+            (&"(".repeat(MAX_FORMULA_BYTES + 1), "at most"),
         ] {
             let message = text.parse::<Formula>().unwrap_err();
             assert!(message.contains(problem), "{message}");

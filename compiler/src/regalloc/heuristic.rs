@@ -1,4 +1,4 @@
-//! A spill heuristic is a score for each value that could give up its register. The lowest is spilled.
+//! A spill heuristic gives a score to each value that could give up its register. The lowest score is spilled.
 
 use std::fmt;
 
@@ -6,10 +6,10 @@ use serde::Serialize;
 
 /// Chooses what to spill. Every allocator but `spill-all` and `exact` can be given one.
 pub trait Heuristic: Send + Sync {
-    /// What tables and reports call it.
+    /// Returns the name under which tables and reports show the heuristic.
     fn name(&self) -> &str;
 
-    /// The candidate with the lowest score is spilled. A score that is not a number is an error.
+    /// Scores a candidate. The one with the lowest score is spilled. A score that is not a number is an error.
     fn score(&self, candidate: &Candidate) -> f64;
 }
 
@@ -19,27 +19,29 @@ impl fmt::Debug for dyn Heuristic {
     }
 }
 
-/// What is known of a value that could be spilled. A `formula:` has the same names as its variables.
+/// The measurements of a value that could be spilled. The variables of a `formula:` have the same names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// The loads and stores that spilling it everywhere would add, each weighed by how often its block runs.
+    /// The loads and stores that spilling the value everywhere would add, each weighted by how often its block runs.
     pub cost: f64,
-    /// How many other values compete with it for a register.
+    /// The number of other values that compete with this one for a register.
     pub degree: f64,
-    /// How many instructions read it.
+    /// The number of instructions that read the value.
     pub uses: f64,
-    /// How many instructions write it.
+    /// The number of instructions that write the value.
     pub defs: f64,
-    /// The loop depth of the deepest instruction that reads or writes it.
+    /// The loop depth of the deepest instruction that reads or writes the value.
     pub depth: f64,
-    /// At how many instructions it is live.
+    /// The number of instructions at which the value is live.
     pub length: f64,
-    /// The sum, over the instructions where it is live, of 5 to the loop depth times the number of values live there.
+    /// The sum, over the instructions where the value is live, of 5 to the power of the loop depth, times the number of
+    /// values live there.
     pub area: f64,
-    /// How many calls it is live across.
+    /// The number of calls that the value is live across.
     pub calls: f64,
-    /// How many instructions away its next use is. Graph colouring has no "here", and gives the longest such wait.
+    /// The number of instructions until the value's next use. Graph colouring has no current position in the code, so
+    /// it gives the longest such distance.
     pub distance: f64,
     /// A number from 0 to 1 that is the same in every run.
     pub random: f64,

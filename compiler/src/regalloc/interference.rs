@@ -1,5 +1,11 @@
-//! The interference graph: an edge joins two values that cannot share a register, because one is written while the
-//! other is live. A copy does not set its two sides against each other, since they hold the same (Chaitin).
+//! The interference graph. An edge joins two values that cannot share a register, because one is written while the
+//! other is live. A copy does not make its two sides interfere, since they hold the same value (Chaitin).
+//!
+//! ```text
+//! li    %a, 1
+//! li    %b, 2         %a is live here, so %a and %b interfere
+//! addu  %c, %a, %b    both die here, so %c may take the register of either
+//! ```
 
 use rustc_hash::FxHashSet;
 
@@ -10,11 +16,12 @@ use crate::mips::code::{Function, Register, RegisterSet};
 pub struct Interference {
     /// The virtual neighbours of each value.
     pub neighbours: Table<Register, Vec<Register>>,
-    /// The physical ones: what calls destroy, and what carries arguments, while the value is live.
+    /// The physical registers that interfere with each value, because they carry arguments or a call destroys them
+    /// while the value is live.
     pub forbidden: Table<Register, RegisterSet>,
     /// Each value's neighbours with lower numbers, sorted for searching, as the graph was first built.
     earlier: Table<Register, Vec<Register>>,
-    /// The edges that coalescing has added since, lower number first.
+    /// The edges that coalescing has added since the graph was built. The lower number of each pair comes first.
     added: FxHashSet<(Register, Register)>,
 }
 
@@ -40,14 +47,14 @@ impl Interference {
         Self { neighbours, forbidden: forbidden(function, liveness), earlier, added: FxHashSet::default() }
     }
 
-    pub fn joins(&self, first: Register, second: Register) -> bool {
+    pub fn interferes(&self, first: Register, second: Register) -> bool {
         let (low, high) = (first.min(second), first.max(second));
         self.earlier[high].binary_search(&low).is_ok() || self.added.contains(&(low, high))
     }
 
-    /// Says whether the edge is new.
+    /// Adds an edge, and returns true if it is new.
     pub fn add(&mut self, first: Register, second: Register) -> bool {
-        let is_new = !self.joins(first, second);
+        let is_new = !self.interferes(first, second);
         if is_new {
             self.added.insert((first.min(second), first.max(second)));
             self.neighbours[first].push(second);
@@ -56,13 +63,13 @@ impl Interference {
         is_new
     }
 
-    /// How many neighbours could take one of `colours` from the value.
+    /// Returns the number of neighbours that could take one of `colours` from the value.
     pub fn degree(&self, value: Register, colours: RegisterSet) -> usize {
         self.neighbours[value].len() + (self.forbidden[value] & colours).len()
     }
 }
 
-/// The physical registers that interfere with each value.
+/// Finds the physical registers that interfere with each value.
 fn forbidden(function: &Function, liveness: &Liveness) -> Table<Register, RegisterSet> {
     let mut forbidden = Table::filled(RegisterSet::EMPTY, function.registers.len());
     liveness.walk(function, |_, instruction, live| {

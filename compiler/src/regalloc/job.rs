@@ -1,14 +1,14 @@
-//! The working state of a built-in allocator: its copy of the function, its way of choosing, and what it has decided.
+//! The working state of a built-in allocator: its copy of the function, its spill heuristic, and its decisions so far.
 
 use std::cell::OnceCell;
 use std::sync::LazyLock;
 
-use super::candidates::{Rank, Relief};
+use super::candidates::{Rank, SpillBenefit};
 use super::copies::Affinity;
+use super::disjoint_sets::DisjointSets;
 use super::interference::Interference;
 use super::liveness::Liveness;
 use super::palette::Palette;
-use super::partition::Partition;
 use super::problem::Problem;
 use super::trace::{Round, Step};
 use super::{Candidate, Formula, Heuristic, Outcome, Placement, Spill, spilling};
@@ -16,28 +16,28 @@ use crate::ids::{Id, Table};
 use crate::mips::code::{Constant, Function, Register, RegisterSet};
 
 /// A policy is offered at most this many candidates: those that the allocator would itself spill first.
-const MOST_OFFERED: usize = 256;
+const MAX_POLICY_CANDIDATES: usize = 256;
 
-/// Gives the position of the candidate to spill.
+/// A spill policy is given the candidates, and returns the index of the one to spill.
 pub type Policy<'a> = &'a dyn Fn(&[Candidate]) -> Result<usize, String>;
 
 pub struct Job<'f> {
     pub function: &'f mut Function,
-    /// Whoever changes the function keeps this true.
+    /// Code that changes the function must bring this up to date.
     pub liveness: Liveness,
     pub palette: Palette,
-    /// `None` is the allocator's own.
+    /// With `None`, the allocator uses its own heuristic.
     pub heuristic: Option<&'f dyn Heuristic>,
-    /// If there is one, it chooses in place of any score.
+    /// A policy, if there is one, chooses in place of any score.
     pub policy: Option<Policy<'f>>,
     /// The first mistake of the heuristic or the policy. The allocation goes on, but its result is not used.
     failure: OnceCell<String>,
     pub rematerializes: bool,
-    /// Present if the colouring is being recorded.
+    /// The record of the colouring, if one is being kept.
     pub rounds: Option<Vec<Round>>,
-    /// For each of the values that the function came with.
+    /// The placement of each value that the function had before allocation. Spill temporaries have no entry.
     placements: Table<Register, Placement>,
-    merged: Partition<Register>,
+    merged: DisjointSets<Register>,
 }
 
 impl<'f> Job<'f> {
@@ -53,29 +53,30 @@ impl<'f> Job<'f> {
             rematerializes: true,
             rounds: None,
             placements: Table::filled(Placement::default(), count),
-            merged: Partition::new(count),
+            merged: DisjointSets::new(count),
         }
     }
 
-    /// `scratch` is a copy of the problem's function.
+    /// Starts a job on `scratch`, which is a copy of the problem's function.
     pub fn for_problem(scratch: &'f mut Function, problem: &Problem) -> Self {
         let mut job = Self::new(scratch, problem.palette);
-        (job.liveness, job.placements) = (problem.liveness.clone(), Table::filled(Placement::default(), problem.named));
-        problem.residents.keys().for_each(|&value| job.note_spill(value));
+        (job.liveness, job.placements) =
+            (problem.liveness.clone(), Table::filled(Placement::default(), problem.original_register_count));
+        problem.pre_spilled.keys().for_each(|&value| job.note_spill(value));
         job
     }
 
-    /// The registers of the value's class.
+    /// Returns the registers on offer in the value's class.
     pub fn colours(&self, value: Register) -> RegisterSet {
         self.palette.of(self.function.class(value))
     }
 
-    /// Whether spilling made this name.
+    /// Returns true if the value is a temporary that spilling introduced.
     pub fn is_temporary(&self, value: Register) -> bool {
         value.index() >= self.placements.len()
     }
 
-    /// The values that are to be rematerialised if they are spilled.
+    /// Returns, for each value, the constant to rematerialise if the value is spilled.
     pub fn constants(&self) -> Table<Register, Option<Constant>> {
         match self.rematerializes {
             true => spilling::constants(self.function),
@@ -88,8 +89,8 @@ impl<'f> Job<'f> {
         self.heuristic.unwrap_or(&*CHAITINS)
     }
 
-    /// Notes the failure of a score that is not a number, and makes it harmless for the rest of the allocation.
-    pub fn checked(&self, score: f64, candidate: &Candidate) -> f64 {
+    /// Returns the score unless it is NaN. A NaN is recorded as a failure and replaced, so that allocation can finish.
+    pub fn checked_score(&self, score: f64, candidate: &Candidate) -> f64 {
         if !score.is_nan() {
             return score;
         }
@@ -98,7 +99,7 @@ impl<'f> Job<'f> {
         f64::INFINITY
     }
 
-    /// The value to spill: the least, unless a policy prefers another whose spilling would help as much.
+    /// Picks the value to spill. That is the one of least rank, unless a policy prefers another of the same benefit.
     pub fn choose(&self, ranks: impl Iterator<Item = Rank>, candidate: impl Fn(Register) -> Candidate) -> Option<Rank> {
         if self.policy.is_none() {
             return ranks.min();
@@ -106,20 +107,20 @@ impl<'f> Job<'f> {
         let mut offered: Vec<Rank> = ranks.collect();
         offered.sort();
         let least = *offered.first()?;
-        offered.retain(|rank| rank.relief == least.relief && rank.relief != Relief::None);
-        offered.truncate(MOST_OFFERED);
+        offered.retain(|rank| rank.benefit == least.benefit && rank.benefit != SpillBenefit::None);
+        offered.truncate(MAX_POLICY_CANDIDATES);
         offered.sort_by_key(|rank| rank.value);
         let candidates: Vec<_> = offered.iter().map(|rank| candidate(rank.value)).collect();
         Some(self.ask_policy(&candidates).map_or(least, |position| offered[position]))
     }
 
-    /// `None` if there is no choice to make, or no policy that still works.
+    /// Returns the policy's choice, or `None` if there is no choice to make, no policy, or an earlier failure.
     pub fn ask_policy(&self, candidates: &[Candidate]) -> Option<usize> {
         let policy = self.policy.filter(|_| candidates.len() > 1 && self.failure.get().is_none())?;
         policy(candidates).map_err(|cause| self.failure.set(cause)).ok()
     }
 
-    /// Renames every register, and drops the copies that this makes pointless.
+    /// Renames every register, and drops each copy whose two sides become the same.
     pub fn rename(&mut self, mut new_name: impl FnMut(Register) -> Register) {
         for block in self.function.blocks.values_mut() {
             block.instructions.retain_mut(|instruction| {
@@ -129,7 +130,7 @@ impl<'f> Job<'f> {
         }
     }
 
-    /// Ends the job with one register for each value.
+    /// Replaces each value in the code by its one register, which completes the allocation.
     pub fn assign(&mut self, registers: &Table<Register, Option<Register>>) {
         for (value, register) in registers.iter().filter_map(|(value, &register)| Some((value, register?))) {
             self.note_register(value, register);

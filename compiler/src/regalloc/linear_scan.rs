@@ -1,11 +1,20 @@
 //! Linear scan (Poletto and Sarkar, 1999).
 //!
-//! With the blocks laid end to end, a value gets one interval, from the first point where it is live to the last. The
-//! intervals are visited by their starts. When no register is free for one, it or one of those that hold a register is
-//! spilled: by default, whichever ends last. No registers are set aside for spill code, so a scan that spills is
-//! followed by another over the rewritten code.
+//! With the blocks laid end to end, each value gets one interval, from the first point where it is live to the last.
+//! The intervals are visited in order of their starts. When no register is free for an interval, either it or one of
+//! the intervals that hold a register is spilled. By default, that is the one that ends last.
+//!
+//! ```text
+//! K = 2
+//! a  |--------------|    takes $t0, and is spilled when c starts
+//! b    |-----|           takes $s0
+//! c       |------|       takes $t0 from a
+//! d            |---|     takes $s0, which b has released
+//! ```
+//!
+//! No registers are set aside for spill code, so a scan that spills is followed by another over the rewritten code.
 
-use super::candidates::{self, Rank, Relief};
+use super::candidates::{self, Rank, SpillBenefit};
 use super::interference::Interference;
 use super::liveness::{value_written, values_read};
 use super::palette::Picker;
@@ -34,7 +43,7 @@ struct Interval {
     end: u32,
 }
 
-/// Gives the register of each value, or else the values to spill.
+/// Returns the register of each value or, if some got none, the values to spill.
 fn scan(job: &Job) -> Result<Table<Register, Option<Register>>, Vec<Register>> {
     let function = &*job.function;
     let (intervals, reads) = intervals(job);
@@ -69,7 +78,7 @@ fn scan(job: &Job) -> Result<Table<Register, Option<Register>>, Vec<Register>> {
             let holders = active.iter().filter(|(_, register)| allowed.contains(*register));
             let ranks = holders.map(|&(holder, _)| holder).chain([value]).map(|rival| rank(rival, here));
             let victim = job.choose(ranks, |rival| candidate(rival, here)).expect("the value itself is a candidate");
-            assert!(victim.relief != Relief::None, "an instruction needs more registers than there are");
+            assert!(victim.benefit != SpillBenefit::None, "an instruction needs more registers than there are");
             registers[value] = registers[victim.value].take();
             active.retain(|&(holder, _)| holder != victim.value);
             spilled.push(victim.value);
@@ -79,7 +88,7 @@ fn scan(job: &Job) -> Result<Table<Register, Option<Register>>, Vec<Register>> {
     if spilled.is_empty() { Ok(registers) } else { Err(spilled) }
 }
 
-/// Each value's interval, and the points at which it is read.
+/// Returns each value's interval, and the points at which the value is read.
 fn intervals(job: &Job) -> (Table<Register, Interval>, Lists<u32>) {
     let count = job.function.registers.len();
     let mut intervals = Table::filled(Interval { start: u32::MAX, end: 0 }, count);

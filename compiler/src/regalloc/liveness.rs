@@ -1,8 +1,17 @@
-//! Where each value is live: on some path to a use, with no definition on the way.
+//! Liveness analysis. A value is *live* at a point if some path from there reads the value before writing it.
+//!
+//! ```text
+//!                       live afterwards
+//! li    %a, 1           %a
+//! li    %b, 2           %a %b
+//! addu  %c, %a, %b      %a %c
+//! sw    %c, 0(%a)       nothing
+//! ```
 //!
 //! Each value is traced backwards from its uses to its definitions (Brandner and others, "Computing Liveness Sets for
-//! SSA-Form Programs"; the method needs no SSA). That takes no longer than writing the answer down, where a bit for
-//! every value in every block would be quadratic. Physical registers are never live from one block to the next.
+//! SSA-Form Programs"; the method does not need SSA). That takes time in proportion to the size of the answer, whereas
+//! a bit for every value in every block would be quadratic. Physical registers are never live from one block to the
+//! next.
 
 use crate::graph::Lists;
 use crate::ids::Table;
@@ -15,7 +24,7 @@ pub struct Liveness {
 }
 
 impl Default for Liveness {
-    /// The liveness of a function with no blocks.
+    /// Returns the liveness of a function with no blocks.
     fn default() -> Self {
         Self { live_in: Lists::group::<BlockId>(0, &[]), live_out: Lists::group::<BlockId>(0, &[]) }
     }
@@ -24,20 +33,20 @@ impl Default for Liveness {
 const NO_BLOCK: BlockId = BlockId(u32::MAX);
 
 impl Liveness {
-    /// The lists are sorted.
+    /// Computes the live-in and live-out list of every block. The lists are sorted.
     pub fn of(function: &Function) -> Self {
         Self::trace(function, function.virtual_registers(), u32::MAX).0
     }
 
-    /// Traces `values` in turn, but gives up on each that enters a block where `limit` are live already. Also returns
-    /// those; the liveness is complete only if there are none.
+    /// Traces each of `values` in turn, but gives up on a value that enters a block where `limit` values are already
+    /// live. It also returns the values that it gave up on. The liveness is complete only if there are none.
     pub fn trace(function: &Function, values: impl Iterator<Item = Register>, limit: u32) -> (Self, Vec<Register>) {
         let (exposed, defined) = summarize(function);
         let predecessors = function.predecessors();
         let count = function.blocks.len();
-        // For each block, the latest value found to be so there.
+        // Each table holds the latest value that was found to be defined in, live into or live out of each block.
         let [mut is_defined, mut is_in, mut is_out] = [(); 3].map(|()| Table::filled(Register::ZERO, count));
-        let mut crowd = Table::filled(0, count);
+        let mut live_count = Table::filled(0, count);
         let (mut live_in, mut live_out, mut given_up, mut work) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for value in values.filter(|&value| !exposed.of(value).is_empty()) {
             defined.of(value).iter().for_each(|&block| is_defined[block] = value);
@@ -46,12 +55,12 @@ impl Liveness {
                 if std::mem::replace(&mut is_in[block], value) == value {
                     continue;
                 }
-                if crowd[block] == limit {
+                if live_count[block] == limit {
                     given_up.push(value);
                     work.clear();
                     break;
                 }
-                crowd[block] += 1;
+                live_count[block] += 1;
                 live_in.push((block, value));
                 for &predecessor in &predecessors[block] {
                     if std::mem::replace(&mut is_out[predecessor], value) != value {
@@ -72,7 +81,7 @@ impl Liveness {
         self.live_out.of(block)
     }
 
-    /// Visits every instruction, each block from its end, with what is live just after the instruction.
+    /// Visits every instruction, with the set that is live just after it. Each block is walked from its end.
     pub fn walk(&self, function: &Function, mut visit: impl FnMut(BlockId, &Instruction, &LiveSet)) {
         let mut live = LiveSet::new(function);
         for (id, block) in function.blocks.iter() {
@@ -85,7 +94,7 @@ impl Liveness {
     }
 }
 
-/// For each value, the blocks that read it before writing it, and the blocks that write it.
+/// Returns, for each value, the blocks that read it before writing it, and the blocks that write it.
 fn summarize(function: &Function) -> (Lists<BlockId>, Lists<BlockId>) {
     let count = function.registers.len();
     let (mut seen_in, mut defined_in) = (Table::filled(NO_BLOCK, count), Table::filled(NO_BLOCK, count));
@@ -108,7 +117,7 @@ fn summarize(function: &Function) -> (Lists<BlockId>, Lists<BlockId>) {
     (Lists::group(count, &exposed), Lists::group(count, &defined))
 }
 
-/// The virtual registers that the instruction reads, each once.
+/// Returns the virtual registers that the instruction reads, without repeats.
 pub fn values_read(instruction: &Instruction) -> impl Iterator<Item = Register> + Clone + use<> {
     let (mut values, mut count) = ([Register::ZERO; 4], 0);
     let updated = instruction.destination.filter(|_| instruction.reads_destination());
@@ -125,20 +134,21 @@ pub fn value_written(instruction: &Instruction) -> Option<Register> {
     instruction.destination.filter(|value| value.is_virtual())
 }
 
-/// The physical registers that the instruction gives a value or destroys.
+/// Returns the physical registers that the instruction writes or destroys.
 pub fn registers_written(instruction: &Instruction) -> RegisterSet {
     let named: RegisterSet = instruction.destination.into_iter().filter(|register| register.is_physical()).collect();
     named | instruction.implicit_definitions() | instruction.clobbers()
 }
 
-/// The physical registers that are live before the instruction, given those live after it.
+/// Returns the physical registers that are live before the instruction, given those that are live after it.
 pub fn registers_live_before(instruction: &Instruction, after: RegisterSet) -> RegisterSet {
     let updated = instruction.destination.filter(|register| register.is_physical() && instruction.reads_destination());
     let named = instruction.sources().iter().copied().filter(|register| register.is_physical()).chain(updated);
     (after - registers_written(instruction)) | named.collect() | instruction.implicit_uses()
 }
 
-/// What is live at one point. Every operation but listing takes constant time (Briggs and Torczon's sparse set).
+/// The registers that are live at one point. Inserting, removing and testing take constant time (this is Briggs and
+/// Torczon's sparse set).
 pub struct LiveSet {
     values: Vec<Register>,
     position: Table<Register, u32>,

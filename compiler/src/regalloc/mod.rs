@@ -1,12 +1,24 @@
-//! Register allocation: gives each value of virtual code a real register, or a place in memory when there are too few.
+//! Register allocation gives each value (a virtual register) a physical register, or a stack slot when there are too
+//! few registers. Moving a value to a slot is called *spilling* it. K is the number of registers on offer.
 //!
-//! Every allocator is given a [`problem`] and gives back an [`answer`], which a [`checker`] that trusts none of them can
-//! judge; [`session`] has those steps in order. An allocator is [`built_in`], or a program [`outside`].
+//! ```text
+//! before                    after, if %a is spilled
+//! addiu  %a, %x, 1          addiu  $t1, $t0, 1
+//!                           spill  $t1 to slot 0
+//! ...                       ...
+//!                           reload $t1 from slot 0
+//! addu   %b, %a, %x         addu   $t1, $t1, $t0
+//! ```
 //!
-//! The built-in ones share [`liveness`], the [`interference`] graph, the measurements that spill heuristics score
+//! Every allocator is given a [`problem`] and returns an [`answer`], which the [`checker`] can judge without trusting
+//! the allocator. [`session`] runs those steps in order. An allocator is either [`built_in`] or an [`external`]
+//! program.
+//!
+//! The built-in allocators share [`liveness`], the [`interference`] graph, the measurements that spill heuristics score
 //! ([`candidates`]) and the rewriting of spilled values ([`spilling`]). Read [`chaitin`] first, then [`briggs`].
 //!
-//! Before, no edge is critical, and physical registers are live only within a block. After, every register is
+//! Before allocation, physical registers are live only within a block, and no edge is *critical*, which means that none
+//! leads from a block with several successors to a block with several predecessors. Afterwards every register is
 //! physical, the blocks and edges are the same, and only copies, spills, reloads and constants have come or gone.
 
 mod answer;
@@ -19,6 +31,8 @@ mod checker;
 mod colouring;
 mod copies;
 mod cut;
+mod disjoint_sets;
+mod external;
 mod formula;
 mod heuristic;
 mod interference;
@@ -29,9 +43,7 @@ mod moves;
 mod notation;
 mod optimal;
 mod options;
-mod outside;
 mod palette;
-mod partition;
 mod prepare;
 mod problem;
 mod profile;
@@ -46,11 +58,11 @@ mod tests;
 mod tournament;
 mod trace;
 
+pub use external::{Conversation, Outsider};
 pub use formula::Formula;
 pub use heuristic::{Candidate, Heuristic};
 pub use optimal::Optimality;
 pub use options::{Allocator, FEWEST_REGISTERS, Options, Spill};
-pub use outside::{Conversation, Outsider};
 pub use palette::{MOST_FLOAT_REGISTERS, MOST_REGISTERS, registers_beyond};
 pub use session::Session;
 pub use show::{show_interference, show_liveness};
@@ -69,31 +81,33 @@ trait Allocate {
     /// Rewrites the job's function with physical registers only.
     fn allocate(&self, job: &mut Job);
 
-    /// Whether it makes a spilled constant again where it is wanted.
+    /// Returns true if the allocator recomputes a spilled constant at each use, in place of storing and loading it.
     fn rematerializes(&self) -> bool {
         true
     }
 }
 
+/// What the allocation of one function reports, apart from the rewritten code.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
-    /// How many values spend some of their lives out of a register.
+    /// The number of values that spend some of their lives out of a register.
     pub spilled_values: u32,
-    /// What became of each value.
+    /// The registers and the spill status of each value.
     pub placements: Table<Register, Placement>,
     /// The steps of `chaitin` or `briggs`, if [`Options::trace`] asked for them.
     pub rounds: Vec<Round>,
-    /// How good the choice of [`Spill::Optimal`] is known to be.
+    /// The quality of the choice that [`Spill::Optimal`] made, if that heuristic was used.
     pub optimality: Option<Optimality>,
-    /// This function's share of the bound on the program's spill loads and stores, if [`Options::bound`] asked for it.
+    /// This function's share of the lower bound on spill loads and stores, if [`Options::bound`] asked for it.
     pub bound: Option<u64>,
-    /// How long the allocator took, if [`Options::is_timed`].
+    /// The time that the allocator took, if [`Options::is_timed`] is set.
     pub time: Option<Duration>,
 }
 
+/// Where one value was put.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Placement {
-    /// More than one only if its live range was split.
+    /// A value has more than one register only if its live range was split.
     pub registers: RegisterSet,
     pub is_spilled: bool,
 }

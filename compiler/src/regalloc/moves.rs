@@ -1,7 +1,15 @@
-//! Parallel moves: copies that must act as if all read before any writes, put in an order that has that effect.
+//! Turns a *parallel move*, whose copies must act as if all of them read before any writes, into a sequence of copies.
 //!
-//! A move is safe once nothing else still has to read its destination. When none is safe, the rest form cycles, and
-//! setting one value aside opens its cycle into a chain.
+//! A copy is safe to emit once no other copy still has to read its destination. When none is safe, the rest form
+//! cycles, and setting one value aside turns its cycle into a chain.
+//!
+//! ```text
+//! in parallel        in sequence
+//! $t2 <- $t3         move $t2, $t3
+//! $t0 <- $t1         move $t9, $t0    $t9 is spare
+//! $t1 <- $t0         move $t0, $t1
+//!                    move $t1, $t9
+//! ```
 
 use crate::mips::code::{Function, Instruction, Kind, Register, RegisterSet};
 use crate::program::Location;
@@ -13,8 +21,8 @@ pub struct Move {
     pub kind: Kind,
 }
 
-/// Appends the moves to `code`. They are of one class, and no two share a source or a destination. A cycle is opened
-/// with a register of `spare`, or without one through the stack.
+/// Appends the moves to `code`. They must be of one register class, and no two may share a source or a destination. A
+/// cycle is broken with a register of `spare` or, if there is none, with a stack slot.
 pub fn sequence(function: &mut Function, mut moves: Vec<Move>, spare: RegisterSet, code: &mut Vec<Instruction>) {
     moves.retain(|step| step.to != step.from);
     let spare = (spare - moves.iter().flat_map(|step| [step.to, step.from]).collect()).iter().next();

@@ -1,4 +1,4 @@
-//! How registers and kinds are written in JSON: a value is its number, and a physical register its name.
+//! The JSON form of registers and kinds. A value is written as its number, and a physical register as its name.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,38 +1,39 @@
-//! What users may ask of the allocator, under the names that the command line takes.
+//! The options of register allocation, under the names that the command line uses.
 
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use super::external::Outsider;
 use super::formula::Formula;
 use super::heuristic::Heuristic;
-use super::outside::Outsider;
 use super::palette::{MOST_FLOAT_REGISTERS, MOST_REGISTERS};
 
-/// The fewest registers of a class that every instruction and call can make do with.
+/// Every instruction and call can be allocated with this many registers of each class, and some cannot with fewer.
 pub const FEWEST_REGISTERS: u32 = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub allocator: Allocator,
-    /// The program that [`Allocator::Exec`] asks.
+    /// The external program that [`Allocator::Exec`] consults.
     pub outsider: Option<Arc<dyn Outsider>>,
     pub spill: Spill,
-    /// How many integer registers may hold values. `None` is all of them.
+    /// The number of integer registers that may hold values. `None` means all of them.
     pub regs: Option<u32>,
     pub float_regs: Option<u32>,
-    /// How often each `#@ block N` ran, by N. Options that use counts and have none make the build that gathers them.
+    /// How often each `#@ block N` ran, indexed by N. If the options need counts and this is `None`, the build is the
+    /// one that gathers them.
     pub profile: Option<Arc<[u64]>>,
-    /// Record the steps of graph colouring.
+    /// Records the steps of graph colouring.
     pub trace: bool,
-    /// Work out the least number of spill loads and stores that the profiled run could execute.
+    /// Computes a lower bound on the spill loads and stores that the profiled run could execute.
     pub bound: bool,
-    /// Measure how long each function takes to allocate.
+    /// Measures how long each function takes to allocate.
     pub is_timed: bool,
 }
 
 impl Options {
-    /// Refuses a pairing that makes no sense, and a number of registers that the machine cannot work with.
+    /// Refuses a heuristic that the allocator cannot use, and a number of registers that is out of range.
     pub fn validate(&self) -> Result<(), String> {
         let Self { allocator, spill, .. } = self;
         if *allocator == Allocator::Exec && self.outsider.is_none() {
@@ -58,13 +59,14 @@ impl Options {
         Ok(())
     }
 
-    /// What `--allocator` was given.
+    /// Returns the allocator's name as it was given to `--allocator`.
     pub fn allocator_name(&self) -> &str {
         let outsider = self.outsider.as_ref().filter(|_| self.allocator == Allocator::Exec);
         outsider.map_or(self.allocator.name(), |outsider| outsider.name())
     }
 
-    /// Whether the aim is the fewest reloads. Even one that fills an idle delay slot must then not run in vain.
+    /// Returns true if the goal is the fewest executed reloads. The scheduler must then not run a reload speculatively,
+    /// even in an idle delay slot.
     pub fn counts_every_reload(&self) -> bool {
         self.allocator == Allocator::Exact
     }
@@ -73,7 +75,7 @@ impl Options {
         matches!(self.spill, Spill::Profile) || self.allocator == Allocator::Exact || self.bound
     }
 
-    /// Whether this build is to mark its blocks, so that a run can count them for a second build.
+    /// Returns true if this build must mark its blocks, so that a run can count them for a second build.
     pub fn wants_profile(&self) -> bool {
         self.uses_profile() && self.profile.is_none()
     }
@@ -86,17 +88,17 @@ pub enum Allocator {
     /// Splits live ranges around loops, calls and cold paths.
     #[default]
     Split,
-    /// Graph colouring, which spills as soon as no node is sure of a colour.
+    /// Colours the interference graph, and spills as soon as no node is sure of a colour.
     Chaitin,
-    /// Optimistic graph colouring with iterated coalescing and rematerialisation.
+    /// Colours the graph optimistically, with iterated coalescing and rematerialisation.
     Briggs,
-    /// One interval for each value, visited in order.
+    /// Gives each value one interval, and visits the intervals in order of their starts.
     LinearScan,
     /// Keeps every value in memory.
     SpillAll,
     /// Searches for the fewest executed spill loads and stores, with block frequencies counted in a first run.
     Exact,
-    /// Another program, which the flag `--allocator exec:COMMAND` names.
+    /// Asks the external program that the flag `--allocator exec:COMMAND` names.
     #[doc(hidden)]
     Exec,
 }
@@ -105,7 +107,7 @@ impl Allocator {
     /// Every allocator that needs only the code, the default first. [`Self::Exact`] needs a run as well.
     pub const ALL: &[Self] = &[Self::Split, Self::Chaitin, Self::Briggs, Self::LinearScan, Self::SpillAll];
 
-    /// What `--allocator` calls it.
+    /// Returns the name that `--allocator` uses for this allocator.
     pub fn name(self) -> &'static str {
         match self {
             Self::Split => "split",
@@ -118,7 +120,7 @@ impl Allocator {
         }
     }
 
-    /// Whether the pairing makes sense.
+    /// Returns true if this allocator can use the given spill heuristic.
     pub fn takes(self, spill: &Spill) -> bool {
         match self {
             Self::SpillAll | Self::Exact => matches!(spill, Spill::Default),
@@ -148,38 +150,39 @@ impl FromStr for Allocator {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Spill {
-    /// The allocator's own.
+    /// Uses the allocator's own heuristic.
     #[default]
     Default,
-    /// The one with most neighbours.
+    /// Spills the value with the most neighbours in the interference graph.
     Degree,
-    /// The one read and written in fewest places.
+    /// Spills the value that is read and written in the fewest places.
     FewestUses,
-    /// The one read and written in most places.
+    /// Spills the value that is read and written in the most places.
     MostUses,
-    /// The cheapest.
+    /// Spills the value with the least spill cost.
     Cost,
-    /// The cheapest for each neighbour (Chaitin).
+    /// Spills the value with the least cost divided by degree (Chaitin).
     CostDegree,
-    /// The cheapest for the square of its degree.
+    /// Spills the value with the least cost divided by the square of its degree.
     CostDegree2,
-    /// The cheapest for the pressure that it relieves.
+    /// Spills the value with the least cost for the register pressure that spilling it relieves.
     Area,
     /// Allocates by three scores and keeps the cheapest result (Bernstein).
     BestOfThree,
-    /// The one that waits longest for its next use (Belady).
+    /// Spills the value whose next use is furthest away (Belady).
     FurthestUse,
-    /// Any, by a repeatable draw.
+    /// Spills a pseudo-random value, which is the same in every run.
     Random,
-    /// The allocator's own score, with block frequencies counted in a first run.
+    /// Uses the allocator's own score, with block frequencies counted in a first run.
     Profile,
-    /// The set of values that is cheapest to spill everywhere, by the estimated frequencies, from an integer program.
+    /// Solves an integer program for the set of values that is cheapest to spill everywhere at the estimated
+    /// frequencies.
     Optimal,
-    /// The lowest by a user's formula.
+    /// Spills the value with the lowest score by a user's formula.
     Formula(Formula),
-    /// The lowest by a library user's score.
+    /// Spills the value with the lowest score by a library user's [`Heuristic`].
     Custom(Arc<dyn Heuristic>),
-    /// The choice of another program, which the flag `--spill exec:COMMAND` names.
+    /// Asks the external program that the flag `--spill exec:COMMAND` names.
     #[doc(hidden)]
     Exec(Arc<dyn Outsider>),
 }
@@ -202,12 +205,12 @@ impl Spill {
         Self::Optimal,
     ];
 
-    /// Spills by `heuristic`.
+    /// Wraps a heuristic of your own.
     pub fn custom(heuristic: impl Heuristic + 'static) -> Self {
         Self::Custom(Arc::new(heuristic))
     }
 
-    /// The scores to try. With none, the allocator goes by its own.
+    /// Returns the score formulas to try. If there are none, the allocator uses its own score.
     pub(super) fn formulas(&self) -> Vec<Formula> {
         let texts: &[&str] = match self {
             Self::Degree => &["-degree"],
@@ -265,7 +268,7 @@ impl FromStr for Spill {
     }
 }
 
-/// Says that `name` is no `kind` that we know, with the nearest of the `choices` if one is near.
+/// Builds the message for an unknown `name`. It lists the `choices`, and suggests the nearest if one is near.
 pub(super) fn unknown(kind: &str, name: &str, choices: impl Iterator<Item = String>) -> String {
     let choices: Vec<String> = choices.collect();
     let distances = choices.iter().map(|choice| (strsim::damerau_levenshtein(name, choice), choice));

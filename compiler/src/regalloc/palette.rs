@@ -1,4 +1,4 @@
-//! The registers that may hold values: the K colours of each class.
+//! The *palette* is the set of registers that may hold values: the K colours of each register class.
 
 use mipskit_isa::{FReg, Reg};
 
@@ -17,16 +17,16 @@ static FLOATS: [FReg; 16] = [
     FReg::F16, FReg::F28, FReg::F18, FReg::F30, FReg::F2, FReg::F0, FReg::F14, FReg::F12,
 ];
 
-/// How many integer registers can hold values: the largest K that makes a difference.
+/// The number of integer registers that can hold values, which is the largest K that makes a difference.
 pub const MOST_REGISTERS: u32 = INTEGERS.len() as u32;
 pub const MOST_FLOAT_REGISTERS: u32 = FLOATS.len() as u32;
 
-/// The registers that `--regs` and `--float-regs` keep from values. A floating-point one stands for its pair.
+/// Returns the registers that `--regs` and `--float-regs` withhold. A floating-point register stands for its pair.
 pub fn registers_beyond(regs: u32, float_regs: u32) -> (&'static [Reg], &'static [FReg]) {
     (INTEGERS.get(regs as usize..).unwrap_or_default(), FLOATS.get(float_regs as usize..).unwrap_or_default())
 }
 
-/// What the first use of a callee-saved register costs: a save and a restore.
+/// The first use of a callee-saved register costs a save and a restore.
 pub const SAVE_COST: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -63,8 +63,8 @@ impl Picker {
         Self { unsaved: palette.callee_saved, last: Register::ZERO }
     }
 
-    /// Takes the first free register of `hints`, and otherwise one that needs no new save. It goes round the
-    /// registers, since reusing one at once would tie the scheduler's hands.
+    /// Takes the first free register of `hints`, or else one that needs no new save. It goes round the registers in
+    /// turn, because reusing a register at once adds a dependence that limits the scheduler.
     pub fn pick(&mut self, free: RegisterSet, hints: impl IntoIterator<Item = Register>) -> Option<Register> {
         let cheap = free - self.unsaved;
         let register = hints.into_iter().find(|&hint| free.contains(hint)).or_else(|| {

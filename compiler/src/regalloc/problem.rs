@@ -1,7 +1,7 @@
-//! What every allocator is given: one function, the registers on offer, and where each value is live.
+//! The problem that every allocator is given: one function, the registers on offer, and where each value is live.
 //!
-//! An allocator gives back an [`Answer`](super::answer::Answer), and never touches the compiler's own copy of the code.
-//! `docs/own-allocator.md` describes both as JSON.
+//! An allocator returns an [`Answer`](super::answer::Answer), and never touches the compiler's own copy of the code.
+//! `docs/own-allocator.md` describes the JSON form of both.
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -9,33 +9,33 @@ use serde::Serialize;
 use super::Job;
 use super::liveness::Liveness;
 use super::palette::Palette;
-use super::prepare::{self, Residents};
+use super::prepare::{self, PreSpilled};
 use super::spilling;
 use crate::ids::Table;
 use crate::mips::code::{Class, Constant, Function, Instruction, Kind, Operation, Printer, Register, RegisterSet};
 use crate::program::Symbols;
 
-/// The version of both protocols. Later releases only add fields.
+/// The version of the allocator and policy protocols. Later releases only add fields.
 pub const VERSION: u32 = 1;
 
 pub struct Problem {
-    /// Every value has a definition on every path, and no point is crowded.
+    /// The function after [`prepare`]: every value has a definition on every path, and the pressure is limited.
     pub function: Function,
     pub palette: Palette,
     pub liveness: Liveness,
-    pub residents: Residents,
-    /// How many registers the function came with. The rest are temporaries that serve the residents.
-    pub named: usize,
-    /// Each constant that the function makes, once.
+    pub pre_spilled: PreSpilled,
+    /// The number of registers that the function came with. The rest are temporaries for the pre-spilled values.
+    pub original_register_count: usize,
+    /// The constants that the function makes, without repeats.
     pub constants: Vec<Constant>,
     pub constant_numbers: FxHashMap<Constant, u32>,
 }
 
 impl Problem {
     pub fn new(mut function: Function, palette: Palette) -> Self {
-        let named = function.registers.len();
+        let original_register_count = function.registers.len();
         let mut job = Job::new(&mut function, palette);
-        let residents = prepare::run(&mut job);
+        let pre_spilled = prepare::run(&mut job);
         let liveness = job.liveness;
         let (mut constants, mut constant_numbers) = (Vec::new(), FxHashMap::default());
         for constant in function.instructions().filter_map(Instruction::as_constant) {
@@ -44,14 +44,14 @@ impl Problem {
                 constants.len() as u32 - 1
             });
         }
-        Self { function, palette, liveness, residents, named, constants, constant_numbers }
+        Self { function, palette, liveness, pre_spilled, original_register_count, constants, constant_numbers }
     }
 
-    /// One line, without its line break.
+    /// Returns the problem as one line of JSON, without a line break.
     pub fn to_json(&self, symbols: &Symbols) -> String {
         let (function, palette) = (&self.function, self.palette);
         let printer = Printer { function, symbols };
-        let remade = spilling::constants(function);
+        let rematerializable = spilling::constants(function);
         let blocks = function.blocks.iter().map(|(id, block)| BlockView {
             successors: block.successors.iter().map(|successor| successor.0).collect(),
             frequency: block.frequency,
@@ -68,16 +68,16 @@ impl Problem {
                 float: list(palette.of(Class::Float)),
                 callee_saved: list(palette.callee_saved),
             },
-            values: function.virtual_registers().map(|value| self.value_view(value, &remade)).collect(),
+            values: function.virtual_registers().map(|value| self.value_view(value, &rematerializable)).collect(),
             constants: self.constants.iter().map(|it| ConstantView { kind: it.kind(), cost: it.cost() }).collect(),
             blocks: blocks.collect(),
         };
         serde_json::to_string(&view).expect("a problem is plain data")
     }
 
-    fn value_view(&self, value: Register, remade: &Table<Register, Option<Constant>>) -> ValueView<'_> {
+    fn value_view(&self, value: Register, rematerializable: &Table<Register, Option<Constant>>) -> ValueView<'_> {
         let info = &self.function.registers[value];
-        let constant = remade[value].map(|constant| self.constant_numbers[&constant]);
+        let constant = rematerializable[value].map(|constant| self.constant_numbers[&constant]);
         ValueView { kind: info.kind, name: info.name.as_deref(), constant }
     }
 
@@ -97,7 +97,8 @@ impl Problem {
     }
 }
 
-/// Whether the instruction only gives a new name to what exists already, so that an allocator may leave it out.
+/// Returns true if the instruction is a copy or a constant that an allocator may leave out, because it only gives a new
+/// name to a value that is available anyway.
 pub fn is_move(function: &Function, instruction: &Instruction) -> bool {
     matches!(instruction.operation, Operation::Copy(_) | Operation::Constant(_))
         && instruction.destination.is_some_and(|to| !function.reserved.contains(to))

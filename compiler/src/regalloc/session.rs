@@ -1,10 +1,11 @@
-//! The allocation of one program's functions, callees first: a problem out, an answer back, and the checker's verdict.
+//! Allocates the functions of one program, callees first. For each function it builds the problem, gets an answer from
+//! the allocator, applies the answer and has it checked.
 
 use std::time::Instant;
 
 use super::answer::Answer;
-use super::bound::Floors;
-use super::outside::Correspondent;
+use super::bound::LowerBounds;
+use super::external::LazyConversation;
 use super::problem::Problem;
 use super::{Allocator, Options, Outcome, Palette, Spill, built_in, checker, profile};
 use crate::ids::Table;
@@ -15,11 +16,11 @@ pub struct Session<'a> {
     options: &'a Options,
     verifies: bool,
     symbols: &'a Symbols,
-    /// How many blocks the earlier functions had. A profile numbers the blocks of the whole program.
+    /// The number of blocks in the earlier functions. A profile numbers the blocks of the whole program.
     first_block: u32,
-    allocator: Option<Correspondent<'a>>,
-    policy: Option<Correspondent<'a>>,
-    floors: Floors,
+    allocator: Option<LazyConversation<'a>>,
+    policy: Option<LazyConversation<'a>>,
+    lower_bounds: LowerBounds,
 }
 
 impl<'a> Session<'a> {
@@ -31,28 +32,30 @@ impl<'a> Session<'a> {
             verifies: options.verify,
             symbols,
             first_block: 0,
-            allocator: outsider.map(Correspondent::new),
+            allocator: outsider.map(LazyConversation::new),
             policy: if let Spill::Exec(policy) = &allocation.spill {
-                Some(Correspondent::new(&**policy))
+                Some(LazyConversation::new(&**policy))
             } else {
                 None
             },
-            floors: Floors::default(),
+            lower_bounds: LowerBounds::default(),
         }
     }
 
-    /// The line of JSON that an outside allocator would be sent for the next function.
+    /// Returns the line of JSON that an external allocator would be sent for the next function.
     pub fn problem(&self, mut function: Function) -> String {
         profile::weigh_blocks(&mut function, self.options, self.first_block);
         let palette = Palette::new(&function, self.options);
         Problem::new(function, palette).to_json(self.symbols)
     }
 
-    /// An error is the fault of an allocator or a heuristic that the user supplied. A fault of our own is a panic.
+    /// Allocates one function. An error means that an allocator or heuristic that the user supplied went wrong. A
+    /// mistake by a built-in allocator is a panic.
     pub fn allocate(&mut self, function: &mut Function) -> Result<Outcome, String> {
         let palette = Palette::new(function, self.options);
         let counts = profile::counts(function, self.options, self.first_block);
-        let bound = counts.filter(|_| self.options.bound).map(|counts| self.floors.add(function, palette, &counts));
+        let bound =
+            counts.filter(|_| self.options.bound).map(|counts| self.lower_bounds.add(function, palette, &counts));
         let estimates = profile::weigh_blocks(function, self.options, self.first_block);
         let original = self.verifies.then(|| function.clone());
 
@@ -60,15 +63,15 @@ impl<'a> Session<'a> {
         let start = self.options.is_timed.then(Instant::now);
         let problem = Problem::new(function.clone(), palette);
         let outcome = match &self.allocator {
-            // Any allocation will do for counting blocks, and ours is the quickest.
-            _ if self.options.wants_profile() => self.by_built_in(&problem, &Options::default(), function),
-            Some(outsider) => self.by_outsider(&problem, outsider, function),
-            None => self.by_built_in(&problem, self.options, function),
+            // Any allocation will do for counting blocks, and the default allocator is the quickest.
+            _ if self.options.wants_profile() => self.run_built_in(&problem, &Options::default(), function),
+            Some(outsider) => self.run_external(&problem, outsider, function),
+            None => self.run_built_in(&problem, self.options, function),
         }?;
         let time = start.map(|start| start.elapsed());
 
         if let Some(Err(flaw)) =
-            original.map(|original| checker::check(&original, function, palette, &problem.residents))
+            original.map(|original| checker::check(&original, function, palette, &problem.pre_spilled))
         {
             panic!("`{}` allocated `{}` wrongly: {flaw}", self.options.allocator, self.name(&problem));
         }
@@ -81,7 +84,7 @@ impl<'a> Session<'a> {
         self.symbols[problem.function.symbol].name()
     }
 
-    fn by_built_in(&self, problem: &Problem, options: &Options, function: &mut Function) -> Result<Outcome, String> {
+    fn run_built_in(&self, problem: &Problem, options: &Options, function: &mut Function) -> Result<Outcome, String> {
         let name = self.name(problem);
         let policy = self.policy.as_ref().map(|policy| move |candidates: &[_]| policy.choose(name, candidates));
         let (answer, outcome) = built_in::solve(problem, options, policy.as_ref().map(|policy| policy as _))
@@ -92,10 +95,10 @@ impl<'a> Session<'a> {
         Ok(outcome)
     }
 
-    fn by_outsider(
+    fn run_external(
         &self,
         problem: &Problem,
-        outsider: &Correspondent,
+        outsider: &LazyConversation,
         function: &mut Function,
     ) -> Result<Outcome, String> {
         let judged = outsider.ask(problem.to_json(self.symbols)).and_then(|answer: Answer| {
@@ -115,7 +118,7 @@ impl<'a> Session<'a> {
             let registers = operands.iter().flat_map(|operands| operands.registers());
             names.zip(registers).for_each(|(name, &register)| placements[name].registers.insert(register));
         }
-        let spilled_values = (answer.slot_count() + problem.residents.len()) as u32;
+        let spilled_values = (answer.slot_count() + problem.pre_spilled.len()) as u32;
         Ok(Outcome { spilled_values, placements, ..Outcome::default() })
     }
 }

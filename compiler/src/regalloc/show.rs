@@ -1,4 +1,4 @@
-//! `--emit liveness` and `--emit interference`. Both take a function that has not been allocated yet.
+//! Prints `--emit liveness` and `--emit interference`. Both take a function that has not been allocated yet.
 
 use std::fmt::{self, Display, Formatter, from_fn};
 
@@ -9,7 +9,7 @@ use super::{Options, Placement, copies};
 use crate::ids::Table;
 use crate::mips::code::{Class, Printer, Register};
 
-/// The code, with the values that are live into each block and after each instruction.
+/// Shows the code with the values that are live into each block and after each instruction.
 pub fn show_liveness(printer: Printer<'_>) -> impl Display {
     from_fn(move |f| {
         let function = printer.function;
@@ -41,7 +41,8 @@ pub fn show_liveness(printer: Printer<'_>) -> impl Display {
     })
 }
 
-/// A DOT subgraph, whose nodes are filled by the registers that `placements` gives them. Dashed edges are copies.
+/// Shows the interference graph as a DOT subgraph. Each node is coloured by the register that `placements` gives it,
+/// and dashed edges are copies.
 pub fn show_interference<'a>(
     printer: Printer<'a>,
     options: &'a Options,

@@ -1,4 +1,5 @@
-//! The floor: every value lives in memory, and is in a register only for the instruction that reads or writes it.
+//! The simplest allocator, and the baseline for the others. Every value lives in memory, and is in a register only for
+//! the instruction that reads or writes it.
 
 use super::linear_scan::LinearScan;
 use super::liveness::value_written;

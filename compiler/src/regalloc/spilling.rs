@@ -1,5 +1,15 @@
-//! Spilling everywhere: a value lives in a stack slot, each read of it becomes a load into a new, short-lived name, and
-//! each write a store. A constant can instead be rematerialised: made again wherever it is wanted.
+//! Spills a value *everywhere*. The value lives in a stack slot. Each read of it becomes a load into a new, short-lived
+//! temporary, and each write becomes a store.
+//!
+//! ```text
+//! before                after spilling %a
+//! addiu %a, %x, 1       addiu  %t1, %x, 1
+//!                       spill  %t1 to slot 0
+//! addu  %b, %a, %y      reload %t2 from slot 0
+//!                       addu   %b, %t2, %y
+//! ```
+//!
+//! A constant can instead be *rematerialised*, which means that it is computed again wherever it is read.
 
 use super::Job;
 use super::liveness::{Liveness, value_written, values_read};
@@ -7,7 +17,7 @@ use crate::ids::Table;
 use crate::mips::code::{Constant, Function, Instruction, Kind, Register, SlotId};
 use crate::program::Location;
 
-/// Where a value comes from when it is not in a register.
+/// The place that a value is fetched from when it is not in a register.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Backing {
     Slot(SlotId),
@@ -23,7 +33,7 @@ impl Backing {
     }
 }
 
-/// For each value, the constant that every one of its definitions makes.
+/// Returns, for each value, the constant that all of its definitions make, if there is one.
 pub fn constants(function: &Function) -> Table<Register, Option<Constant>> {
     let mut constants = Table::filled(None, function.registers.len());
     let mut is_written = Table::filled(false, function.registers.len());
@@ -36,7 +46,8 @@ pub fn constants(function: &Function) -> Table<Register, Option<Constant>> {
     constants
 }
 
-/// The destination and source of a copy that can become a load or a store. One that sets `$sp` or its like cannot.
+/// Returns the destination and source of a copy that can become a load or a store. A copy into a reserved register,
+/// such as `$sp`, cannot.
 pub fn as_foldable_copy(function: &Function, instruction: &Instruction) -> Option<(Register, Register)> {
     instruction.as_copy().filter(|&(to, _)| !function.reserved.contains(to))
 }
@@ -46,8 +57,8 @@ pub fn spill(job: &mut Job, values: impl IntoIterator<Item = Register>) {
     spill_groups(job, values.into_iter().map(|value| (value, value)));
 }
 
-/// Spills the first of each pair. Those with the same second do not interfere, and share a slot. Returns where each
-/// value went.
+/// Spills the value of each `(value, group)` pair. The values of one group must not interfere, because they share a
+/// slot. Returns where each value went.
 pub fn spill_groups(
     job: &mut Job,
     values: impl IntoIterator<Item = (Register, Register)>,
@@ -108,7 +119,7 @@ impl Rewriter<'_> {
         self.code.extend([instruction, Instruction::spill(self.function.kind(value), slot, temporary, location)]);
     }
 
-    /// A register that holds the value here.
+    /// Returns a register that holds the value here, and first loads it if the value is spilled.
     fn fetch(&mut self, value: Register, location: Location) -> Register {
         let Some(backing) = self.backing[value] else { return value };
         let temporary = self.function.new_register_like(value);

@@ -1,6 +1,6 @@
-//! A priority queue whose entries change often: a knockout tournament, in which each match keeps the lesser entry.
+//! A priority queue for entries that change often. It is a tournament tree, in which the lesser entry wins each match.
 //!
-//! A changed entry replays only the matches whose result changes, and most entries lose their first.
+//! When an entry changes, only the matches whose result changes are replayed, and most entries lose their first match.
 
 pub struct Tournament<T> {
     /// Match `n` is between the winners of `2n` and `2n + 1`. The second half of the table holds the entries.
@@ -8,7 +8,7 @@ pub struct Tournament<T> {
 }
 
 impl<T: Copy + Ord> Tournament<T> {
-    /// Room for `count` entries, all absent.
+    /// Makes room for `count` entries, which are all absent at first.
     pub fn new(count: usize) -> Self {
         Self { winners: vec![None; 2 * count.max(1)] }
     }
@@ -28,7 +28,7 @@ impl<T: Copy + Ord> Tournament<T> {
         self.winners[1]
     }
 
-    /// Every entry, least first.
+    /// Returns every entry, least first.
     pub fn sorted(&self) -> Vec<T> {
         let mut entries: Vec<T> = self.winners[self.winners.len() / 2..].iter().flatten().copied().collect();
         entries.sort();

@@ -1,4 +1,4 @@
-//! A record of graph colouring, step by step, for showing to people.
+//! A step-by-step record of graph colouring, which `mipskit explain` shows.
 
 use super::Candidate;
 use crate::mips::code::{Function, Register, RegisterSet};
@@ -10,10 +10,10 @@ pub struct Round {
     pub function: Function,
     /// The registers on offer, of both classes.
     pub colours: RegisterSet,
-    /// Each value, with the colours that calls and arguments deny it. They count towards its degree.
+    /// Each value, with the colours that calls and arguments deny it. Those colours count towards its degree.
     pub nodes: Vec<(Register, RegisterSet)>,
     pub edges: Vec<(Register, Register)>,
-    /// Either side may be physical.
+    /// The destination and source of each copy. Either may be a physical register.
     pub copies: Vec<(Register, Register)>,
     pub steps: Vec<Step>,
 }
@@ -22,14 +22,14 @@ pub struct Round {
 pub enum Step {
     /// The node goes on the stack. Unless it has just been chosen, its degree is under K.
     Remove { node: Register, degree: usize },
-    /// The sides of a copy become one node. `kept` may be physical.
+    /// The two sides of a copy become one node. `kept` may be a physical register.
     Coalesce { kept: Register, gone: Register },
     /// The node's copies are given up, so that it can be removed.
     Freeze { node: Register },
-    /// The graph is stuck, and the heuristic chooses. `scores` has every node that is left, best first; those whose
-    /// spilling would not help come last whatever their scores.
+    /// No node can be removed, so the heuristic chooses one. `scores` lists every remaining node, best first. Nodes
+    /// whose spilling would not help come last, whatever their scores.
     Choose { node: Register, candidate: Candidate, scores: Vec<(Register, f64)> },
-    /// The node is to live in memory: at once for `chaitin`, and for `briggs` when it is popped and finds no colour.
+    /// The node is spilled. `chaitin` spills it at once, and `briggs` when it is popped and finds no colour.
     Spill { node: Register },
     /// The node is popped, and takes a colour.
     Assign { node: Register, register: Register },

@@ -1,8 +1,8 @@
-//! Which names hold the same thing. An allocator may serve all of them with one register, so a bound has to count
-//! *contents*, and not names.
+//! Finds which registers hold the same *content*. After `move %b, %a`, an allocator may serve both names with one
+//! physical register, so a lower bound has to count contents and not names.
 //!
-//! This knows every equality that the [checker](crate::regalloc::checker) would let an allocator rely on: a copy shares
-//! its source's content, and two names share one after a join if they did on every path to it.
+//! This analysis knows every equality that the [checker](crate::regalloc::checker) lets an allocator rely on. A copy
+//! shares the content of its source, and two names share a content after a join if they did on every path to it.
 
 use std::collections::BTreeSet;
 
@@ -17,15 +17,15 @@ use crate::regalloc::problem::is_move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Content {
-    /// It can be made again at any time, so it needs neither a load nor a store.
+    /// A constant can be rematerialised at any time, so it needs neither a load nor a store.
     Constant(Constant),
-    /// It is what a register such as `$sp` holds anyway.
+    /// The content of a reserved register, such as `$sp`, is always available.
     Reserved(Register),
     /// The result of some instruction. The number means something only within one block.
     Computed(usize),
 }
 
-/// What each name holds at one point of a block.
+/// The content of each register at one point of a block.
 pub struct Contents {
     held: FxHashMap<Register, Content>,
     next: usize,
@@ -40,7 +40,7 @@ impl Contents {
         self.held.get(&name).copied().unwrap_or(Content::Reserved(name))
     }
 
-    /// Moves past the instruction.
+    /// Updates the contents to those that hold after the instruction.
     pub fn step(&mut self, function: &Function, instruction: &Instruction) {
         if let Some(to) = instruction.destination.filter(|_| is_move(function, instruction)) {
             let made = instruction.as_constant().map(Content::Constant);
@@ -55,7 +55,7 @@ impl Contents {
     }
 }
 
-/// For each block, the contents of the values that are live into it, in the order of [`Liveness::live_in`].
+/// Returns, for each block, the contents of its live-in values, in the order of [`Liveness::live_in`].
 pub fn on_entry(function: &Function, cfg: &Cfg, liveness: &Liveness) -> Table<BlockId, Vec<Content>> {
     let mut known: Table<BlockId, Option<Vec<Content>>> = Table::filled(None, function.blocks.len());
     let zero = |&unwritten: &Register| Content::Constant(prepare::zero(function.kind(unwritten)));
@@ -76,7 +76,7 @@ pub fn on_entry(function: &Function, cfg: &Cfg, liveness: &Liveness) -> Table<Bl
     known.into_values().map(Option::unwrap_or_default).collect()
 }
 
-/// What holds on both of two paths, with computed contents numbered from 0.
+/// Returns the equalities that hold on both of two paths, with computed contents numbered from 0.
 fn meet(first: &[Content], second: &[Content]) -> Vec<Content> {
     let mut numbers = FxHashMap::default();
     let both = first.iter().zip(second).map(|(&one, &other)| {

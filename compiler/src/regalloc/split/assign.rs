@@ -1,9 +1,17 @@
-//! Gives each segment its register and writes the code, in one walk forwards.
+//! Gives each segment its register and writes the code, in one forward walk.
 //!
-//! A segment takes its home if that is free, and otherwise a register that nothing is due to need soon. The plan never
-//! holds more values than there are registers, so there always is one. A value in the way of a call or an argument is
-//! moved aside, and one that is away from home goes there when it can. Last, each edge gets the stores, copies and
-//! loads that turn the registers at the end of one block into those at the start of the next.
+//! A segment takes its home register if that is free, and otherwise a register that nothing will need soon. The plan
+//! never holds more values than there are registers, so one is always free. A value in the way of a call or an argument
+//! is moved aside, and a value that is not in its home register moves there when it can.
+//!
+//! Last, each edge is *resolved*: it gets the stores, copies and loads that turn the registers at the end of one block
+//! into those at the start of the next.
+//!
+//! ```text
+//! end of one block    code on the edge           start of the next
+//! a in $t0            move   $t1, $t0            a in $t1
+//! b in slot 0         reload $t0 from slot 0     b in $t0
+//! ```
 
 use std::ops::Range;
 
@@ -19,10 +27,10 @@ use crate::regalloc::liveness::value_written;
 use crate::regalloc::moves::{self, Move};
 use crate::regalloc::spilling::Backing;
 
-/// With this many registers to choose from, the choice is made for the scheduler's sake and not for a tight fit.
-const PLENTY: usize = 4;
-/// How many points ahead a tight fit is looked for.
-const HORIZON: usize = 200;
+/// With at least this many registers to choose from, the choice favours the scheduler and not a tight fit.
+const ENOUGH_CHOICES: usize = 4;
+/// The search for a tight fit looks this many points ahead.
+const LOOKAHEAD_POINTS: usize = 200;
 
 pub fn rewrite(job: &mut Job, plan: &Plan, segments: &Segments, homes: Homes) {
     let mut starting: Vec<_> = segments.all.ids().collect();
@@ -45,10 +53,11 @@ pub fn rewrite(job: &mut Job, plan: &Plan, segments: &Segments, homes: Homes) {
         starting,
     };
     plan.timeline.order.iter().for_each(|&block| walker.walk(block));
-    walker.mend_edges();
+    walker.resolve_edges();
 }
 
-/// Where each value that leaves its register is fetched from. Values whose lives do not overlap share a slot.
+/// Returns the slot or constant behind each value that leaves its register. Values whose lives do not overlap share a
+/// slot.
 fn backing(job: &mut Job, plan: &Plan) -> Table<Register, Option<Backing>> {
     let timeline = plan.timeline;
     let mut backing = Table::filled(None, job.function.registers.len());
@@ -57,12 +66,12 @@ fn backing(job: &mut Job, plan: &Plan) -> Table<Register, Option<Backing>> {
         let own = timeline.gaps_of.of(value);
         if let Some(constant) = timeline.constants[value] {
             backing[value] = Some(Backing::Constant(constant));
-            // To make a constant later than it was asked for is no spill, but to make it twice is.
+            // Making a constant later than the code asked for it does not count as a spill, but making it twice does.
             let dropped = own.iter().filter(|&&gap| !plan.kept[gap] && timeline.gaps[gap].start == Start::Read);
             dropped.take(1).for_each(|_| job.note_spill(value));
         } else if own.iter().any(|&gap| !plan.dirty[gap]) {
             job.note_spill(value);
-            // A store or a load on an edge lies at the border of a gap, so a life takes in one point more each way.
+            // A store or a load on an edge lies at the border of a gap, so the life extends by one point each way.
             let (first, last) = (&timeline.gaps[own[0]], &timeline.gaps[own[own.len() - 1]]);
             lives.push((first.points.start - 1, true, value));
             lives.push((last.points.end + 1, false, value));
@@ -83,7 +92,8 @@ fn backing(job: &mut Job, plan: &Plan) -> Table<Register, Option<Backing>> {
     backing
 }
 
-/// The stores within blocks, last first. One at a reading point goes before its instruction, and any other after.
+/// Lists the stores within blocks, last first. A store at a reading point goes before its instruction, and one at a
+/// writing point goes after it.
 fn stores(plan: &Plan) -> Vec<(usize, Register)> {
     let timeline = plan.timeline;
     let clean = timeline.gaps.iter().filter(|&(id, gap)| !plan.dirty[id] && gap.end != End::Dead);
@@ -107,7 +117,7 @@ struct Walker<'a, 'f> {
     segments: &'a Segments,
     homes: Homes,
     backing: Table<Register, Option<Backing>>,
-    /// What is still to come, last first.
+    /// The segments that have yet to start, last first. `stores` is in the same order.
     starting: Vec<SegmentId>,
     stores: Vec<(usize, Register)>,
     /// The segments that hold registers now.
@@ -116,7 +126,7 @@ struct Walker<'a, 'f> {
     /// Each value's active segment.
     current: Table<Register, Option<SegmentId>>,
     first_register: Table<SegmentId, Register>,
-    /// Where each segment is now, or was when it ended.
+    /// The register that each segment has now, or had when it ended.
     register: Table<SegmentId, Register>,
     freed_at: [usize; Register::FIRST_VIRTUAL as usize],
     code: Vec<Instruction>,
@@ -129,7 +139,7 @@ impl Walker<'_, '_> {
         self.code = Vec::with_capacity(old.len() + 2);
         self.enter(block, points.start);
         for (instruction, point) in old.into_iter().zip(points.step_by(2)) {
-            self.go_home(point);
+            self.move_to_home_registers(point);
             while let Some(id) = self.next_starting(point) {
                 let (register, value) = (self.start(id, point, None), self.segments.all[id].value);
                 self.code.push(self.fetch(value, register, instruction.location));
@@ -137,7 +147,7 @@ impl Walker<'_, '_> {
             while let Some((_, value)) = self.stores.pop_if(|store| store.0 == point) {
                 self.code.push(self.store(value, self.register_of(value), instruction.location));
             }
-            self.clear_the_way(point);
+            self.vacate_written_registers(point);
             self.rewrite(instruction, point + 1);
             self.release(point + 2);
         }
@@ -155,9 +165,9 @@ impl Walker<'_, '_> {
             .pop_if(|id| segments.all[*id].block == block && segments.all[*id].origin == Origin::Entry)
             .is_some()
         {}
-        for is_homed in [true, false] {
+        for has_home in [true, false] {
             for (gap, id) in timeline.entering(block).filter_map(|gap| Some((gap, segments.of_gap[gap]?))) {
-                if self.homes.of[id].is_some() == is_homed {
+                if self.homes.of[id].is_some() == has_home {
                     let walked = timeline.links_to.of(gap).iter().filter(|link| link.from < gap);
                     let hottest = walked.max_by(|first, second| first.frequency.total_cmp(&second.frequency));
                     let before =
@@ -168,7 +178,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Gives a register to a segment that starts at this point. `near` is where its value is coming from.
+    /// Gives a register to a segment that starts at this point. `near` is the register that its value comes from.
     fn start(&mut self, id: SegmentId, point: usize, near: Option<Register>) -> Register {
         let segment = &self.segments.all[id];
         let free = self.free_at(point);
@@ -207,7 +217,7 @@ impl Walker<'_, '_> {
         });
     }
 
-    /// The best of `free` to hold a value over `points`.
+    /// Returns the best of the `free` registers to hold a value over `points`.
     fn pick(&self, free: RegisterSet, points: Range<usize>, mut hints: impl Iterator<Item = Register>) -> Register {
         let narrowed = |set: RegisterSet, unwanted: RegisterSet| Some(set - unwanted).filter(|rest| !rest.is_empty());
         let taken = &self.homes.taken;
@@ -217,12 +227,12 @@ impl Walker<'_, '_> {
         if let Some(hint) = hints.find(|&hint| choices.contains(hint)) {
             return hint;
         }
-        // A register that is soon to be taken is of no use to a longer segment, so a short one should have it.
-        if choices.len() < PLENTY && choices.len() > 1 {
-            let ahead = taken[points.end..].iter().take(HORIZON);
+        // A register that will soon be taken is of no use to a longer segment, so a short one should have it.
+        if choices.len() < ENOUGH_CHOICES && choices.len() > 1 {
+            let ahead = taken[points.end..].iter().take(LOOKAHEAD_POINTS);
             choices = ahead.map(|&taken| choices & taken).find(|soon| !soon.is_empty()).unwrap_or(choices);
         }
-        choices = narrowed(choices, self.plan.timeline.costly).unwrap_or(choices);
+        choices = narrowed(choices, self.plan.timeline.needs_save).unwrap_or(choices);
         for &soon in taken[points.end..].iter().take(NEARBY) {
             choices = narrowed(choices, soon).unwrap_or(choices);
         }
@@ -230,21 +240,29 @@ impl Walker<'_, '_> {
         longest_idle.expect("the plan leaves a register free")
     }
 
-    fn go_home(&mut self, point: usize) {
+    /// Moves each value that will leave the block into its home register, if that has become free.
+    fn move_to_home_registers(&mut self, point: usize) {
         for index in 0..self.active.len() {
             let id = self.active[index];
-            let (segment, away) = (&self.segments.all[id], self.register[id]);
-            let Some(home) = self.homes.of[id].filter(|&home| home != away && segment.leaves) else { continue };
+            let (segment, current_register) = (&self.segments.all[id], self.register[id]);
+            let Some(home) = self.homes.of[id].filter(|&home| home != current_register && segment.is_live_out) else {
+                continue;
+            };
             if self.free_at(point).contains(home) {
-                self.code.push(Instruction::copy(self.job.function.kind(segment.value), home, away, Location::NONE));
-                self.occupied = self.occupied.without(away);
+                self.code.push(Instruction::copy(
+                    self.job.function.kind(segment.value),
+                    home,
+                    current_register,
+                    Location::NONE,
+                ));
+                self.occupied = self.occupied.without(current_register);
                 self.occupy(id, home);
             }
         }
     }
 
     /// Moves every value that outlives the instruction out of the registers that it writes.
-    fn clear_the_way(&mut self, point: usize) {
+    fn vacate_written_registers(&mut self, point: usize) {
         let written = self.plan.timeline.fixed[point + 1];
         let outlives = |id: SegmentId| self.segments.all[id].points.end > point + 1;
         while self.occupied.intersects(written) {
@@ -254,7 +272,7 @@ impl Walker<'_, '_> {
             let kind = |id: SegmentId| self.job.function.kind(self.segments.all[id].value);
             let mut moves = Vec::new();
             if free.is_empty() {
-                // The only register to be had is that of an operand on its last use, so the two change places.
+                // The only usable register belongs to an operand on its last use, so the two values swap registers.
                 let mut dying = self.active.iter().copied().filter(|&other| !outlives(other));
                 let other = dying.find(|&other| !written.contains(self.register[other])).expect("the plan leaves room");
                 let to = self.register[other];
@@ -275,20 +293,20 @@ impl Walker<'_, '_> {
         self.current[value].map_or(value, |id| self.register[id])
     }
 
-    fn is_ours(&self, value: Register) -> bool {
+    fn is_in_class(&self, value: Register) -> bool {
         value.is_virtual() && self.job.colours(value) == self.plan.timeline.registers
     }
 
-    /// Emits the instruction that writes at this point, with the store that follows it.
+    /// Emits the instruction that writes at this point, and the store that follows it.
     fn rewrite(&mut self, old: Instruction, point: usize) {
         let mut new = old;
         new.sources_mut().iter_mut().for_each(|source| *source = self.register_of(*source));
         let source = new.as_copy().map(|(_, from)| from);
         self.release(point);
         let is_stored = self.stores.pop_if(|store| store.0 == point).is_some();
-        let written = value_written(&old).filter(|&value| self.is_ours(value));
+        let written = value_written(&old).filter(|&value| self.is_in_class(value));
         if let Some(value) = written {
-            // A copy whose result is not wanted in a register is a store of its source, or nothing.
+            // A copy whose result is not wanted in a register becomes a store of its source, or nothing.
             let lasts = |id: &SegmentId| self.segments.all[*id].points.end > point + 1;
             match (self.next_starting(point), source.filter(|source| source.is_physical())) {
                 (id, Some(source)) if !id.as_ref().is_some_and(lasts) => {
@@ -301,7 +319,7 @@ impl Walker<'_, '_> {
         }
         match new.as_copy() {
             Some((to, from)) if to == from => {}
-            Some((to, from)) if self.is_ours(from) => self.code.push(self.fetch(from, to, old.location)),
+            Some((to, from)) if self.is_in_class(from) => self.code.push(self.fetch(from, to, old.location)),
             _ => self.code.push(new),
         }
         if let Some(value) = written.filter(|_| is_stored) {
@@ -319,7 +337,7 @@ impl Walker<'_, '_> {
         Instruction::spill(self.job.function.kind(value), slot, from, location)
     }
 
-    fn mend_edges(&mut self) {
+    fn resolve_edges(&mut self) {
         let timeline = self.plan.timeline;
         let mut links = Vec::new();
         for &block in &timeline.order {

@@ -1,8 +1,10 @@
-//! How many instructions are expected to pass before a value is next read (after Braun and Hack, "Register Spilling and
-//! Live-Range Splitting for SSA-Form Programs", 2009, but weighing each branch by its probability).
+//! Estimates the *next-use distance*: the number of instructions that pass before a value is next read. This follows
+//! Braun and Hack ("Register Spilling and Live-Range Splitting for SSA-Form Programs", 2009), but weights each branch
+//! by its probability.
 //!
-//! At a branch, the square roots of the distances are averaged: a likely read nearby then counts for more than a remote
-//! one on the other path, yet a read on a cold path does not pass for a near one.
+//! At a branch, the square roots of the distances are averaged. So a likely read nearby counts for more than a remote
+//! one on the other path, and yet a read on a cold path does not look near. Two equally likely paths with distances of
+//! 4 and 100 give ((2 + 10) / 2)² = 36.
 
 use super::timeline::{End, GapId, Start, Timeline};
 use crate::graph::{Flow, LoopId};
@@ -11,11 +13,11 @@ use crate::mips::code::Register;
 
 /// Each pass carries distances once more round the loops.
 const PASSES: usize = 3;
-/// The least share of runs in which a live value is believed to be read.
-const LEAST_CHANCE: f32 = 1e-3;
-const FARTHEST: f32 = 1e12;
+/// A live value is assumed to be read with at least this probability.
+const MIN_READ_PROBABILITY: f32 = 1e-3;
+const MAX_DISTANCE: f32 = 1e12;
 
-/// For each gap, the distance from its end.
+/// Returns, for each gap, the distance from its end to the next read of its value.
 pub fn beyond_gaps(flow: &Flow, timeline: &Timeline) -> Table<GapId, f32> {
     let mut measurer = Measurer {
         flow,
@@ -28,13 +30,13 @@ pub fn beyond_gaps(flow: &Flow, timeline: &Timeline) -> Table<GapId, f32> {
     measurer.beyond
 }
 
-/// How many instructions each loop runs from its entry to its exit.
+/// Estimates how many instructions each loop runs from its entry to its exit.
 fn loop_lengths(flow: &Flow, timeline: &Timeline) -> Table<LoopId, f32> {
     let lengths = flow.loops.all.values().map(|natural| {
         let run = |&block| timeline.frequency[block] * (timeline.points[block].len() / 2) as f32;
         let outside = flow.cfg.predecessors(natural.header).iter().filter(|block| !natural.latches.contains(block));
         let entries: f32 = outside.map(|&block| timeline.frequency[block]).sum();
-        (natural.blocks.iter().map(run).sum::<f32>() / entries).min(FARTHEST)
+        (natural.blocks.iter().map(run).sum::<f32>() / entries).min(MAX_DISTANCE)
     });
     lengths.collect()
 }
@@ -43,7 +45,7 @@ struct Measurer<'a> {
     flow: &'a Flow,
     timeline: &'a Timeline,
     loop_lengths: Table<LoopId, f32>,
-    /// The latest value found to be read in each loop.
+    /// For each loop, the latest value that was found to be read in it.
     last_reader: Table<LoopId, Register>,
     beyond: Table<GapId, f32>,
 }
@@ -86,7 +88,7 @@ impl Measurer<'_> {
             let mut distance = (next.points.len() / 2) as f32 + self.beyond[link.to];
             live += link.frequency;
             if let Some(left) = loops.innermost(block).filter(|_| loops.is_exit(block, next.block)) {
-                // What a loop reads can give up its register on the way out, so the wait beyond does not matter here.
+                // A value that the loop reads can give up its register on the way out, so later reads do not matter.
                 if self.last_reader[left] == value && links.len() > 1 {
                     continue;
                 }
@@ -95,8 +97,9 @@ impl Measurer<'_> {
             roots += link.frequency * distance.sqrt();
             counted += link.frequency;
         }
-        let (root, chance) = (roots / counted, (live / self.timeline.frequency[block]).clamp(LEAST_CHANCE, 1.0));
-        // `min` also turns the result of having counted nothing into a number.
-        (root * root / chance).min(FARTHEST)
+        let (root, chance) =
+            (roots / counted, (live / self.timeline.frequency[block]).clamp(MIN_READ_PROBABILITY, 1.0));
+        // If no edge was counted, `root` is NaN, and `min` turns that into the greatest distance.
+        (root * root / chance).min(MAX_DISTANCE)
     }
 }

@@ -1,7 +1,17 @@
-//! A first choice of the gaps to keep, by Belady's rule: when registers run out, evict what is wanted last.
+//! Makes a first choice of the gaps to keep, by Belady's rule: when registers run out, evict the value that is read
+//! last.
 //!
-//! The choice need only fit. It may keep a value that is evicted further on before anything reads it, and it places no
-//! loads or stores; [`super::plan`] sees to both.
+//! ```text
+//! K = 2
+//! write a
+//! write b
+//! write c     a and b hold the registers, and a is read later than b, so a is evicted
+//! read b, c
+//! read a
+//! ```
+//!
+//! The choice only has to fit. It may keep a value that is evicted further on before anything reads it, and it places
+//! no loads or stores. [`super::plan`] deals with both.
 
 use super::distance;
 use super::timeline::{GapId, Start, Timeline};
@@ -11,7 +21,7 @@ use crate::mips::code::{BlockId, Register};
 use crate::regalloc::interference::Interference;
 use crate::regalloc::{Candidate, Job, candidates};
 
-/// Which gaps are kept.
+/// Returns, for each gap, whether it is kept.
 pub fn choose(job: &Job, flow: &Flow, timeline: &Timeline) -> Table<GapId, bool> {
     if everything_fits(timeline) {
         return Table::filled(true, timeline.gaps.len());
@@ -60,11 +70,11 @@ struct Evictor<'a> {
     job: &'a Job<'a>,
     flow: &'a Flow,
     timeline: &'a Timeline,
-    /// Empty unless a heuristic or a policy needs them.
+    /// The measurements of each value. The table is empty unless a heuristic or a policy needs them.
     candidates: Table<Register, Candidate>,
     beyond: Table<GapId, f32>,
     write_frequency: Table<Register, f32>,
-    /// Whether the value has been evicted since it was last written, so that its store is paid for.
+    /// This is true for a value that has been evicted since it was last written, so that its store is already paid for.
     is_stored: Table<Register, bool>,
     kept: Table<GapId, bool>,
 }
@@ -90,7 +100,8 @@ impl Evictor<'_> {
         }
     }
 
-    /// A loop starts with the values that it wants most. Any other block takes what it is most often handed.
+    /// Returns the gaps that start the block in registers. A loop header starts with all its live values, and the walk
+    /// then evicts the least wanted. Any other block keeps the values that most often arrive in registers.
     fn held_on_entry(&self, block: BlockId) -> Vec<GapId> {
         let is_usually_held = |&gap: &GapId| {
             let links = self.timeline.links_to.of(gap).iter().filter(|link| link.from < gap);
@@ -100,7 +111,7 @@ impl Evictor<'_> {
         self.timeline.entering(block).filter(|gap| is_header || is_usually_held(gap)).collect()
     }
 
-    /// The position of the gap to evict.
+    /// Returns the index in `held` of the gap to evict.
     fn victim(&self, held: &[GapId], point: usize) -> usize {
         let candidates = || held.iter().map(|&gap| self.candidate(gap, point)).collect::<Vec<_>>();
         self.job.policy.and_then(|_| self.job.ask_policy(&candidates())).unwrap_or_else(|| {
@@ -117,11 +128,12 @@ impl Evictor<'_> {
         Candidate { distance: self.distance(id, point).into(), ..self.candidates[self.timeline.gaps[id].value] }
     }
 
-    /// What evicting the value would cost, for each instruction that it would free a register for.
+    /// Scores a gap, and the lowest score is evicted. Without a heuristic, the score is the cost of the eviction
+    /// divided by the number of instructions for which it frees a register.
     fn worth(&self, id: GapId, point: usize) -> f64 {
         if let Some(heuristic) = self.job.heuristic {
             let candidate = self.candidate(id, point);
-            return self.job.checked(heuristic.score(&candidate), &candidate);
+            return self.job.checked_score(heuristic.score(&candidate), &candidate);
         }
         let (gap, distance) = (&self.timeline.gaps[id], self.distance(id, point));
         let store = match self.is_stored[gap.value] {

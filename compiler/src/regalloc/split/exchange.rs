@@ -1,8 +1,14 @@
-//! Improves a plan in ways that no value can by itself: one steps aside within a loop, the spilled ones take what they
-//! can use of its room, and it takes back what is left. The exchange stands if the plan has become cheaper.
+//! Improves a plan by local search, in ways that no value can find by itself. One value gives up its register within a
+//! loop, the spilled values take what they can use of that room, and the first value takes back what is left. The
+//! exchange stands if the plan has become cheaper.
 //!
-//! Belady's rule looks only at distance. This is what lets a value that is used on every trip take the register of one
-//! that is used sooner, but only on some.
+//! Belady's rule looks only at distance. In this loop it may keep `a`, which is read sooner. The exchange gives the
+//! register to `b`, which is read on every iteration:
+//!
+//! ```text
+//! loop:  if (rare) read a
+//!        read b
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -11,10 +17,10 @@ use super::timeline::{End, GapId};
 use crate::graph::Flow;
 use crate::mips::code::{BlockId, Register};
 
-/// How many of a loop's values are asked to step aside.
-const HOLDERS: usize = 16;
+/// At most this many of a loop's values are asked to give up their registers.
+const MAX_HOLDERS: usize = 16;
 
-/// Takes the hottest loop first, and the whole function last.
+/// Tries exchanges in the hottest loop first, and in the whole function last.
 pub fn run(plan: &mut Plan, flow: &Flow) {
     let timeline = plan.timeline;
     if !plan.room.contains(&0) || plan.kept.values().all(|&kept| kept) {
@@ -29,15 +35,15 @@ pub fn run(plan: &mut Plan, flow: &Flow) {
 
 struct Search<'a, 't> {
     plan: &'a mut Plan<'t>,
-    /// Each step gives `None` once this has run out.
+    /// The work that the search may still do. Each step returns `None` once this has run out.
     effort: usize,
 }
 
-/// A value's gaps within the region.
-struct Stay {
+/// A value's gaps within one region, which is a loop or the whole function.
+struct LocalRange {
     value: Register,
     gaps: Vec<GapId>,
-    /// How often it is read there for each point that it lasts.
+    /// How often the value is read in the region, divided by the number of points at which it is live there.
     density: f32,
 }
 
@@ -55,34 +61,34 @@ impl Search<'_, '_> {
         if !has_full_point {
             return Some(());
         }
-        let stays = self.stays(blocks);
+        let local_ranges = self.local_ranges(blocks);
         let in_the_way =
             |&gap: &GapId| self.plan.kept[gap] && self.plan.room[timeline.gaps[gap].points.clone()].contains(&0);
-        let holders = stays.iter().filter(|stay| stay.gaps.iter().any(in_the_way));
-        let holders: Vec<_> = holders.take(HOLDERS).collect();
-        holders.into_iter().try_for_each(|holder| self.exchange(holder, &stays))
+        let holders = local_ranges.iter().filter(|range| range.gaps.iter().any(in_the_way));
+        let holders: Vec<_> = holders.take(MAX_HOLDERS).collect();
+        holders.into_iter().try_for_each(|holder| self.exchange(holder, &local_ranges))
     }
 
-    /// The sparsest first.
-    fn stays(&self, blocks: &[BlockId]) -> Vec<Stay> {
+    /// Returns the live range of each value within the blocks, the least dense first.
+    fn local_ranges(&self, blocks: &[BlockId]) -> Vec<LocalRange> {
         let timeline = self.plan.timeline;
         let mut gaps_of = BTreeMap::<Register, Vec<GapId>>::new();
         for gap in blocks.iter().flat_map(|&block| timeline.gaps_in(block)) {
             gaps_of.entry(timeline.gaps[gap].value).or_default().push(gap);
         }
-        let stays = gaps_of.into_iter().map(|(value, gaps)| {
+        let local_ranges = gaps_of.into_iter().map(|(value, gaps)| {
             let all = gaps.iter().map(|&gap| &timeline.gaps[gap]);
             let reads: f32 =
                 all.clone().filter(|gap| gap.end != End::Exit).map(|gap| timeline.frequency[gap.block]).sum();
             let length: usize = all.map(|gap| gap.points.len()).sum();
-            Stay { value, gaps, density: reads / (1 + length) as f32 }
+            LocalRange { value, gaps, density: reads / (1 + length) as f32 }
         });
-        let mut stays: Vec<_> = stays.collect();
-        stays.sort_by(|first, second| first.density.total_cmp(&second.density));
-        stays
+        let mut local_ranges: Vec<_> = local_ranges.collect();
+        local_ranges.sort_by(|first, second| first.density.total_cmp(&second.density));
+        local_ranges
     }
 
-    fn exchange(&mut self, holder: &Stay, stays: &[Stay]) -> Option<()> {
+    fn exchange(&mut self, holder: &LocalRange, local_ranges: &[LocalRange]) -> Option<()> {
         let plan = &mut *self.plan;
         let own = &plan.timeline.gaps_of;
         let mut undo = vec![(holder.value, plan.current(holder.value))];
@@ -90,8 +96,8 @@ impl Search<'_, '_> {
         holder.gaps.iter().for_each(|&gap| aside.kept[plan.timeline.gaps[gap].rank] = false);
         plan.adopt(holder.value, &aside);
 
-        let (mut gain, mut work) = (0.0, stays.len() / 8 + own.of(holder.value).len());
-        for Stay { value, gaps, .. } in stays.iter().rev().filter(|stay| stay.value != holder.value) {
+        let (mut gain, mut work) = (0.0, local_ranges.len() / 8 + own.of(holder.value).len());
+        for LocalRange { value, gaps, .. } in local_ranges.iter().rev().filter(|range| range.value != holder.value) {
             if plan.cost[*value] > 0.0 && gaps.iter().any(|&gap| !plan.kept[gap] && plan.has_room(gap)) {
                 work += own.of(*value).len();
                 let choice = plan.best(*value);

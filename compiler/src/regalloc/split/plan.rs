@@ -1,8 +1,17 @@
-//! When each value is in a register, and so where its loads and stores go.
+//! The plan says when each value is in a register, and so where its loads and stores go.
 //!
-//! A load stands wherever a value that is not in a register is read, or enters a kept gap. A gap is *dirty* if the
-//! value's slot may be out of date there, and a store stands wherever it stops being so. With the other values held
-//! still, the cheapest choice of each is a minimum cut through the value's own gaps.
+//! A load is needed wherever a value that is not in a register is read, or enters a kept gap. A gap is *dirty* if the
+//! value's slot may be out of date there, and a store is needed wherever it stops being dirty. With the plans of the
+//! other values fixed, the cheapest loads and the cheapest stores are each a minimum cut through the value's own gaps.
+//!
+//! ```text
+//! as evicted                       as planned
+//! x = ...; store x                 x = ...
+//! loop {                           loop {
+//!     if (rare) call                   if (rare) { store x; call; load x }
+//!     load x; read x                   read x
+//! }                                }
+//! ```
 
 use super::timeline::{End, Gap, GapId, Start, Timeline};
 use crate::ids::Table;
@@ -12,15 +21,15 @@ use crate::regalloc::cut::Cut;
 pub struct Plan<'t> {
     pub timeline: &'t Timeline,
     pub kept: Table<GapId, bool>,
-    /// Only a kept gap can be, but every gap of a constant counts as such, since it is never stored.
+    /// Only a kept gap can be dirty, except that every gap of a constant counts as dirty, since it is never stored.
     pub dirty: Table<GapId, bool>,
-    /// At each point, how many more gaps could be kept.
+    /// At each point, the number of further gaps that could be kept.
     pub room: Vec<i32>,
     /// The expected cost of each value's loads and stores.
     pub cost: Table<Register, f32>,
 }
 
-/// One value's part of a plan, by the ranks of its gaps.
+/// One value's part of a plan. The lists are indexed by [`Gap::rank`].
 pub struct Choice {
     pub kept: Vec<bool>,
     pub dirty: Vec<bool>,
@@ -28,7 +37,7 @@ pub struct Choice {
 }
 
 impl<'t> Plan<'t> {
-    /// It is not whole until it has been improved.
+    /// Starts a plan from the evictor's choice. It has no stores or costs until [`Self::improve`] has run.
     pub fn new(timeline: &'t Timeline, kept: Table<GapId, bool>) -> Self {
         let mut room = timeline.room.clone();
         for (_, gap) in timeline.gaps.iter().filter(|&(id, _)| kept[id]) {
@@ -38,7 +47,8 @@ impl<'t> Plan<'t> {
         Self { timeline, kept, dirty, room, cost }
     }
 
-    /// The first round frees what was kept in vain, and the second hands it to the dearest values.
+    /// Replans each value that is a constant or was evicted. The first round frees the room that was kept in vain, and
+    /// the second hands that room to the most expensive values.
     pub fn improve(&mut self) {
         let timeline = self.timeline;
         let needs_choice = |&value: &Register| {
@@ -68,7 +78,7 @@ impl<'t> Plan<'t> {
         self.cost[value] = choice.cost;
     }
 
-    /// Goes back to earlier choices, which are in the order in which they were replaced.
+    /// Restores earlier choices. `replaced` lists them in the order in which they were replaced.
     pub fn undo(&mut self, replaced: &[(Register, Choice)]) {
         replaced.iter().rev().for_each(|(value, choice)| self.adopt(*value, choice));
     }
@@ -78,7 +88,7 @@ impl<'t> Plan<'t> {
         self.room[self.timeline.gaps[gap].points.clone()].iter().all(|&room| room >= needed)
     }
 
-    /// The cheapest choice for the value in the room that the others leave.
+    /// Returns the cheapest choice for the value in the room that the other values leave.
     pub fn best(&self, value: Register) -> Choice {
         let timeline = self.timeline;
         let own = timeline.gaps_of.of(value);
@@ -92,7 +102,7 @@ impl<'t> Plan<'t> {
         let mut stores = Cut::new(free_to_keep(timeline, own, &kept, has_room));
         charge_stores(timeline, own, &mut stores, 0);
         let (dirty, store_cost) = stores.solve();
-        // A value waits for its store in a register, all the way from where it last had one.
+        // A dirty value must stay in a register until its store, all the way back from where it last had one.
         let mut waiting: Vec<usize> = (0..own.len()).filter(|&rank| dirty[rank]).collect();
         while let Some(rank) = waiting.pop() {
             if !std::mem::replace(&mut kept[rank], true) {
@@ -107,7 +117,8 @@ fn ranked<'a>(timeline: &'a Timeline, own: &'a [GapId]) -> impl Iterator<Item = 
     own.iter().map(|&id| (id, &timeline.gaps[id], timeline.frequency[timeline.gaps[id].block]))
 }
 
-/// The value's loads and stores as one cut, with a node for each gap being kept and then one for each being dirty.
+/// Models the value's loads and stores as one cut. The first nodes say which gaps are kept, and the rest say which are
+/// dirty.
 pub fn cut_of_value(timeline: &Timeline, value: Register) -> Cut {
     let (own, is_stored) = (timeline.gaps_of.of(value), timeline.constants[value].is_none());
     let mut cut = Cut::new(vec![true; own.len() << usize::from(is_stored)]);
@@ -119,13 +130,13 @@ pub fn cut_of_value(timeline: &Timeline, value: Register) -> Cut {
     cut
 }
 
-/// A node is on if the gap of that rank is kept.
+/// Adds the prices of the loads to the cut. Node `n` is on if the gap of rank `n` is kept.
 fn charge_loads(timeline: &Timeline, own: &[GapId], cut: &mut Cut) {
     for (id, gap, frequency) in ranked(timeline, own) {
         let fetch = timeline.fetch_cost(gap.value);
         match gap.end {
             End::Read => cut.charge(gap.rank, false, frequency * fetch),
-            End::Send => cut.charge(gap.rank, false, frequency * (fetch - 1.0 + timeline.tariff.folded)),
+            End::Send => cut.charge(gap.rank, false, frequency * (fetch - 1.0 + timeline.cost_model.folded)),
             End::Exit | End::Dead => {}
         }
         if gap.start == Start::Constant {
@@ -137,7 +148,7 @@ fn charge_loads(timeline: &Timeline, own: &[GapId], cut: &mut Cut) {
     }
 }
 
-/// The gaps that are kept, and those that could be without any more loads.
+/// Marks the gaps that are kept, and those that could be kept without any more loads.
 fn free_to_keep(timeline: &Timeline, own: &[GapId], kept: &[bool], mut has_room: Vec<bool>) -> Vec<bool> {
     let mut lost: Vec<usize> = (0..own.len()).filter(|&rank| !has_room[rank]).collect();
     while let Some(rank) = lost.pop() {
@@ -150,14 +161,14 @@ fn free_to_keep(timeline: &Timeline, own: &[GapId], kept: &[bool], mut has_room:
     has_room
 }
 
-/// Counting from the node `first`, a node is on if the gap of that rank is dirty.
+/// Adds the prices of the stores to the cut. Node `first + n` is on if the gap of rank `n` is dirty.
 fn charge_stores(timeline: &Timeline, own: &[GapId], cut: &mut Cut, first: usize) {
     for (id, gap, frequency) in ranked(timeline, own) {
         let node = first + gap.rank;
         match gap.start {
             Start::Entry => {}
             Start::Read => cut.charge_pair(node, node - 1, frequency * 1.01),
-            Start::Receive => cut.charge(node, false, frequency * timeline.tariff.folded),
+            Start::Receive => cut.charge(node, false, frequency * timeline.cost_model.folded),
             Start::Write | Start::Update | Start::Constant => cut.charge(node, false, frequency),
         }
         for link in timeline.links_from.of(id) {

@@ -1,5 +1,12 @@
-//! Weighs callee-saved registers against spill code. Each one used costs a save and a restore whenever the frame is
-//! built, so a value that crosses only a cold call is better off stored around that call.
+//! Weighs callee-saved registers against spill code. Each callee-saved register that is used costs a save and a restore
+//! whenever the frame is built. So a value that crosses only a cold call is better off stored around that call:
+//!
+//! ```text
+//! x in $s0                      x in $t0
+//! save $s0                      if (rare) { store x; call; load x }
+//! if (rare) call                read x
+//! read x; restore $s0
+//! ```
 
 use super::plan::{Choice, Plan};
 use super::timeline::GapId;
@@ -7,11 +14,11 @@ use crate::graph::Flow;
 use crate::ids::Table;
 use crate::mips::code::{BlockId, Function, Register};
 
-/// The blocks that will have a frame after shrink-wrapping: all below the nearest block, outside any loop, that
-/// dominates every call. The others are better off without callee-saved registers.
+/// The blocks that will have a frame after shrink-wrapping. They are dominated by the nearest block outside any loop
+/// that dominates every call. The other blocks are better off without callee-saved registers.
 pub struct FramedRegion {
     pub contains: Table<BlockId, bool>,
-    /// How often it is entered.
+    /// How often the region is entered.
     pub frequency: f32,
 }
 
@@ -32,14 +39,14 @@ impl FramedRegion {
 
 /// Takes callee-saved registers out of the plan's room one by one, until one is worth its save.
 pub fn economize(plan: &mut Plan, frame_frequency: f32) {
-    let costly = plan.timeline.costly.len() as i32;
-    let unused = plan.room.iter().copied().min().unwrap_or(0).min(costly);
+    let needs_save = plan.timeline.needs_save.len() as i32;
+    let unused = plan.room.iter().copied().min().unwrap_or(0).min(needs_save);
     shrink(plan, unused);
     let mut effort = plan.timeline.effort();
-    for _ in unused..costly {
+    for _ in unused..needs_save {
         shrink(plan, 1);
         let mut undo = Vec::new();
-        if make_fit(plan, plan.timeline.tariff.save * frame_frequency, &mut effort, &mut undo).is_none() {
+        if make_fit(plan, plan.timeline.cost_model.save * frame_frequency, &mut effort, &mut undo).is_none() {
             plan.undo(&undo);
             return shrink(plan, -1);
         }
@@ -50,7 +57,7 @@ fn shrink(plan: &mut Plan, registers: i32) {
     plan.room.iter_mut().for_each(|room| *room -= registers);
 }
 
-/// Evicts a value from each point that is over-full, unless that costs more than `budget`.
+/// Evicts a value from each overfull point. Returns `None` if that costs more than `budget`, or the effort runs out.
 fn make_fit(plan: &mut Plan, mut budget: f32, effort: &mut usize, undo: &mut Vec<(Register, Choice)>) -> Option<()> {
     let timeline = plan.timeline;
     for &block in &timeline.order {
@@ -68,7 +75,7 @@ fn make_fit(plan: &mut Plan, mut budget: f32, effort: &mut usize, undo: &mut Vec
                 *effort = effort.checked_sub(own.len())?;
                 let choice = plan.best(value);
                 let extra = choice.cost - plan.cost[value];
-                let price = extra / relief(plan, own) as f32;
+                let price = extra / overfull_points_held(plan, own) as f32;
                 if extra < budget && best.as_ref().is_none_or(|best| price < best.0) {
                     best = Some((price, value, choice));
                 }
@@ -82,8 +89,8 @@ fn make_fit(plan: &mut Plan, mut budget: f32, effort: &mut usize, undo: &mut Vec
     Some(())
 }
 
-/// At how many over-full points these gaps hold a register.
-fn relief(plan: &Plan, gaps: &[GapId]) -> usize {
+/// Counts the overfull points at which these gaps hold a register.
+fn overfull_points_held(plan: &Plan, gaps: &[GapId]) -> usize {
     let held = gaps.iter().filter(|&&gap| plan.kept[gap]).flat_map(|&gap| plan.timeline.gaps[gap].points.clone());
     held.filter(|&point| plan.room[point] < 0).count()
 }

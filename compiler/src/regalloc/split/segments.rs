@@ -1,5 +1,11 @@
-//! A segment is an unbroken stay of a value in a register within one block: kept gaps, and the reads and writes beside
-//! them. Segments are what registers are given to.
+//! A *segment* is an unbroken stretch of one block over which a value is in a register. It consists of kept gaps and
+//! the reads and writes beside them. Registers are assigned to segments.
+//!
+//! ```text
+//! write x ... read x ............ read x ... read x
+//!         kept        not kept          kept
+//! [----segment-----]            [-----segment-----]    the second starts with a reload
+//! ```
 
 use std::ops::Range;
 
@@ -11,8 +17,8 @@ use crate::mips::code::{BlockId, Function, Register};
 
 define_id!(SegmentId, "segment");
 
-/// How many instructions early a reload is made if there is room, to hide its latency.
-const RELOAD_LEAD: usize = 2;
+/// A reload is placed up to this many instructions early if there is room, to hide its latency.
+const MAX_RELOAD_LEAD: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Segment {
@@ -20,14 +26,15 @@ pub struct Segment {
     pub block: BlockId,
     pub points: Range<usize>,
     pub origin: Origin,
-    /// It lasts to the end of the block and beyond.
-    pub leaves: bool,
+    /// The segment lasts to the end of the block, and its value is still live afterwards.
+    pub is_live_out: bool,
 }
 
+/// How a segment's value gets into its register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Entry,
-    /// A reload or a rematerialisation.
+    /// The value is reloaded or rematerialised.
     Fetch,
     Write,
 }
@@ -58,7 +65,7 @@ impl Segments {
         for (id, gap) in timeline.gaps.iter() {
             let (Range { start, end }, kept) = (gap.points.clone(), plan.kept[id] && gap.end != End::Dead);
             let segment =
-                |origin, points| Segment { value: gap.value, block: gap.block, points, origin, leaves: false };
+                |origin, points| Segment { value: gap.value, block: gap.block, points, origin, is_live_out: false };
             let first = match (gap.start, open[gap.value]) {
                 (Start::Write, _) => Some(all.push(segment(Origin::Write, start - 1..start))),
                 (Start::Update, Some(read)) => Some(read).inspect(|&read| all[read].points.end = start),
@@ -74,10 +81,10 @@ impl Segments {
             of_gap[id] = first.filter(|_| kept);
             open[gap.value] = of_gap[id];
             if let Some(held) = of_gap[id] {
-                all[held].leaves = gap.end == End::Exit;
+                all[held].is_live_out = gap.end == End::Exit;
                 all[held].points.end = end + usize::from(gap.end == End::Read);
             } else if gap.end == End::Read {
-                let early = lead(function, plan, id, &mut room);
+                let early = fetch_point(function, plan, id, &mut room);
                 open[gap.value] = Some(all.push(segment(Origin::Fetch, early..end + 1)));
             }
             if gap.end == End::Send {
@@ -89,14 +96,14 @@ impl Segments {
     }
 }
 
-/// The point at which to fetch the value for the read that ends this gap.
-fn lead(function: &Function, plan: &Plan, id: GapId, room: &mut [i32]) -> usize {
+/// Returns the point at which to fetch the value for the read that ends this gap.
+fn fetch_point(function: &Function, plan: &Plan, id: GapId, room: &mut [i32]) -> usize {
     let gap = &plan.timeline.gaps[id];
     let mut point = gap.points.end;
     if plan.timeline.constants[gap.value].is_some_and(|constant| !constant.is_load()) {
         return point;
     }
-    for _ in 0..RELOAD_LEAD {
+    for _ in 0..MAX_RELOAD_LEAD {
         if point < gap.points.start + 2 || room[point - 2..point].iter().any(|&room| room <= 0) {
             break;
         }

@@ -1,9 +1,17 @@
-//! The function laid out as one line of points, with the live ranges of one class cut into gaps.
+//! Lays the function out as one line of *points*, and cuts the live ranges of one register class into *gaps*.
 //!
 //! Blocks are in reverse postorder. Instruction `n` reads at point `2n` and writes at point `2n + 1`, so a result may
-//! take the register of an operand that dies. An instruction needs its operands and its result in registers; those
-//! points belong to no gap, and are already taken out of [`Timeline::room`]. A copy needs less, since it can become a
-//! load or a store.
+//! take the register of an operand that dies.
+//!
+//! ```text
+//! point     0  1     2  3     4  5     6  7     8  9
+//! code      x = ..   ......   .. = x   ......   .. = x
+//! x            W     [gap ]   R  [    gap   ]   R
+//! ```
+//!
+//! An instruction needs its operands and its result in registers. Those points (`R` and `W` above) belong to no gap,
+//! and their registers are already subtracted from [`Timeline::room`]. A copy needs less, since it can become a load or
+//! a store.
 
 use std::ops::Range;
 
@@ -16,19 +24,20 @@ use crate::regalloc::spilling::as_foldable_copy;
 
 define_id!(GapId, "gap");
 
-/// A stretch of one block over which a value is live and untouched.
+/// A stretch of one block over which a value is live but is neither read nor written.
 #[derive(Clone, Debug)]
 pub struct Gap {
     pub value: Register,
     pub block: BlockId,
     pub start: Start,
     pub end: End,
-    /// Where it holds a register if it is kept.
+    /// The points at which the gap holds a register if it is kept.
     pub points: Range<usize>,
-    /// Its position among the gaps of its value.
+    /// The gap's index among the gaps of its value.
     pub rank: usize,
 }
 
+/// The event that a gap starts with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
     /// The beginning of the block.
@@ -37,25 +46,26 @@ pub enum Start {
     Write,
     /// A write that keeps part of the old value, in the same register.
     Update,
-    /// A copy from a physical register, which is a store if the gap is not kept.
+    /// A copy from a physical register, which becomes a store if the gap is not kept.
     Receive,
     /// The definition of a constant, which is left out if the gap is not kept.
     Constant,
 }
 
+/// The event that a gap ends with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
     /// The end of the block.
     Exit,
     Read,
-    /// A copy, which is a load if the gap is not kept. The point where it reads belongs to the gap.
+    /// A copy from the value, which becomes a load if the gap is not kept. The point where it reads belongs to the gap.
     Send,
     /// Nothing reads what was written, and the gap is empty.
     Dead,
 }
 
 impl Gap {
-    /// The instruction that it starts from, unless that is the entry.
+    /// Returns the number of the instruction that starts the gap. It is meaningless for a gap that enters its block.
     pub fn first_instruction(&self) -> usize {
         (self.points.start - 1) / 2
     }
@@ -71,47 +81,48 @@ pub struct Link {
     pub from: GapId,
     pub to: GapId,
     pub frequency: f32,
-    /// What an instruction on the edge costs.
+    /// The cost of an instruction on the edge.
     pub price: f32,
 }
 
-/// Makes a tie go to the place beside the read or write, and not to the edges.
+/// This factor breaks a tie in favour of spill code beside the read or write, and against spill code on an edge.
 const EDGE_PREMIUM: f32 = 1.01;
 
-/// What a plan is charged for each thing, where a spill load or store costs 1.
+/// The costs that a plan is charged, where an ordinary spill load or store costs 1.
 #[derive(Clone, Copy)]
-pub struct Tariff {
-    /// A load or a store that takes the place of a copy, which might not have been free either.
+pub struct CostModel {
+    /// The cost of a load or a store that replaces a copy, which might not have been free either.
     pub folded: f32,
-    /// A load or a store on an edge that has no block but for that, and so also costs a jump.
+    /// The cost of a load or a store on an edge that would otherwise need no block, and so also costs a jump.
     pub with_jump: f32,
-    /// Each instruction that makes a constant again.
+    /// The cost of each instruction that rematerialises a constant.
     pub constant: f32,
-    /// Saving and restoring a callee-saved register.
+    /// The cost of saving and restoring a callee-saved register.
     pub save: f32,
 }
 
-impl Tariff {
-    /// A restore seldom stalls, where a reload comes just before its use, so a save and a restore count as one.
+impl CostModel {
+    /// Aims at the fewest cycles. A restore seldom stalls, whereas a reload comes just before its use, so a save and a
+    /// restore together count as one.
     pub const CYCLES: Self = Self { folded: 0.4, with_jump: 2.0, constant: 1.0, save: 1.0 };
-    /// All else costs only enough to break ties.
+    /// Aims at the fewest spill loads and stores. Everything else costs only enough to break ties.
     pub const SPILL_TRAFFIC: Self = Self { folded: 1.0, with_jump: 1.03, constant: 0.02, save: 0.02 };
 }
 
 pub struct Timeline {
-    pub tariff: Tariff,
+    pub cost_model: CostModel,
     /// The registers of the class.
     pub registers: RegisterSet,
     /// Using one of these registers costs a save and a restore.
-    pub costly: RegisterSet,
+    pub needs_save: RegisterSet,
     pub order: Vec<BlockId>,
     pub points: Table<BlockId, Range<usize>>,
     pub frequency: Table<BlockId, f32>,
     /// At each point, the registers that carry arguments or results, or that a call destroys.
     pub fixed: Vec<RegisterSet>,
-    /// At each point, how many gaps can be kept.
+    /// At each point, the number of gaps that can be kept.
     pub room: Vec<i32>,
-    /// In order of their first points.
+    /// The gaps are sorted by their first points.
     pub gaps: Table<GapId, Gap>,
     pub gaps_in: Table<BlockId, Range<usize>>,
     pub gaps_of: Lists<GapId>,
@@ -123,7 +134,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(job: &Job, flow: &Flow, class: Class, tariff: Tariff) -> Self {
+    pub fn new(job: &Job, flow: &Flow, class: Class, cost_model: CostModel) -> Self {
         let function = &*job.function;
         let order = flow.cfg.reverse_postorder().to_vec();
         let (mut points, mut length) = (Table::filled(0..0, function.blocks.len()), 0);
@@ -144,18 +155,18 @@ impl Timeline {
             gap.rank = counts[gap.value];
             counts[gap.value] += 1;
         }
-        let links = links(function, flow, &gaps, &gaps_in, tariff);
+        let links = links(function, flow, &gaps, &gaps_in, cost_model);
         let by =
             |end: fn(&Link) -> GapId| Lists::group(gaps.len(), &Vec::from_iter(links.iter().map(|it| (end(it), *it))));
         let written = fixed.iter().fold(RegisterSet::EMPTY, |all, &here| all | here);
         Self {
-            costly: (job.palette.callee_saved & registers) - written,
+            needs_save: (job.palette.callee_saved & registers) - written,
             frequency: function.blocks.values().map(|block| block.frequency).collect(),
             gaps_of: Lists::group(counts.len(), &Vec::from_iter(gaps.iter().map(|(id, gap)| (gap.value, id)))),
             links_from: by(|link| link.from),
             links_to: by(|link| link.to),
             values: counts.ids().filter(|&value| counts[value] > 0).collect(),
-            tariff,
+            cost_model,
             registers,
             order,
             points,
@@ -167,7 +178,7 @@ impl Timeline {
         }
     }
 
-    /// The block's gaps, those that enter it first.
+    /// Returns the block's gaps, starting with those that enter it.
     pub fn gaps_in(&self, block: BlockId) -> impl Iterator<Item = GapId> + Clone + use<> {
         self.gaps_in[block].clone().map(GapId::new)
     }
@@ -176,14 +187,15 @@ impl Timeline {
         self.gaps_in(block).take_while(|&gap| self.gaps[gap].start == Start::Entry)
     }
 
-    /// How many gaps a search for a better plan may look at: all of them many times over, unless the function is huge.
+    /// Returns how many gaps a search for a better plan may look at. That is all of them many times over, unless the
+    /// function is huge.
     pub fn effort(&self) -> usize {
         (30 * self.gaps.len()).min(100_000 + self.gaps.len())
     }
 
-    /// What it costs to bring the value into a register.
+    /// Returns the cost of bringing the value into a register.
     pub fn fetch_cost(&self, value: Register) -> f32 {
-        self.constants[value].map_or(1.0, |constant| self.tariff.constant * constant.cost() as f32)
+        self.constants[value].map_or(1.0, |constant| self.cost_model.constant * constant.cost() as f32)
     }
 }
 
@@ -194,7 +206,7 @@ struct Cutter<'a> {
     registers: RegisterSet,
     constants: Table<Register, Option<Constant>>,
     live: LiveSet,
-    /// Where the gap of each live value ends.
+    /// How and at which point the current gap of each live value ends.
     ends: Table<Register, (End, usize)>,
     gaps: Vec<Gap>,
     fixed: Vec<RegisterSet>,
@@ -236,7 +248,8 @@ impl<'a> Cutter<'a> {
         let (after, written) = (self.live.physical, registers_written(instruction));
         self.live.physical = registers_live_before(instruction, after);
         self.reserve(reads, self.live.physical);
-        // A value must move out of the way beforehand, and so not into a register that is still to be read.
+        // A value must leave a register before the instruction writes it, so it cannot move into one that is still to
+        // be read.
         self.reserve(
             writes,
             if written.intersects(self.registers) { after | written | self.live.physical } else { after },
@@ -284,7 +297,7 @@ fn links(
     flow: &Flow,
     gaps: &Table<GapId, Gap>,
     gaps_in: &Table<BlockId, Range<usize>>,
-    tariff: Tariff,
+    cost_model: CostModel,
 ) -> Vec<Link> {
     let ids = |block: BlockId| gaps_in[block].clone().map(GapId::new);
     let is_only_an_edge = |id: BlockId| {
@@ -301,7 +314,7 @@ fn links(
         for &successor in successors {
             let frequency = function.blocks[if successors.len() == 1 { id } else { successor }].frequency;
             let premium =
-                if is_only_an_edge(id) || is_only_an_edge(successor) { tariff.with_jump } else { EDGE_PREMIUM };
+                if is_only_an_edge(id) || is_only_an_edge(successor) { cost_model.with_jump } else { EDGE_PREMIUM };
             let entering = ids(successor).take_while(|&gap| gaps[gap].start == Start::Entry);
             links.extend(entering.map(|to| Link {
                 from: last_gap[gaps[to].value],

@@ -1,4 +1,4 @@
-//! An answer from outside may be anything. Whatever it is, it gets a verdict and never a panic.
+//! An external allocator may answer anything. Every answer must get a verdict, and none may cause a panic.
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -48,7 +48,7 @@ fn every_way_of_being_wrong_has_its_message() {
         assert_eq!(verdict(&problem, &answer), Ok(()));
         for _ in (0..50).filter(|_| !answer.edits.is_empty()) {
             let mut damaged =
-                Answer { operands: answer.operands.clone(), edits: answer.edits.clone(), tenants: Vec::new() };
+                Answer { operands: answer.operands.clone(), edits: answer.edits.clone(), slot_variables: Vec::new() };
             damage(&mut damaged, random);
             messages.extend(verdict(&problem, &damaged).err());
         }

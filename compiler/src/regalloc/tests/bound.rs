@@ -1,4 +1,4 @@
-//! The bound must be below every allocation: the best there is, found by brute force, and those of our allocators.
+//! The bound must not exceed the cost of any allocation: neither the best one, found by brute force, nor ours.
 
 use mipskit_isa::{Op, Reg};
 use proptest::prelude::*;
@@ -10,7 +10,7 @@ use crate::mips::code::{
     Block, BlockId, Call, Function, Immediate, Instruction, Kind, Operation, Register, RegisterSet,
 };
 use crate::program::{Location, SymbolId};
-use crate::regalloc::bound::Floors;
+use crate::regalloc::bound::LowerBounds;
 use crate::regalloc::liveness::{value_written, values_read};
 use crate::regalloc::palette::Palette;
 use crate::regalloc::{Allocator, Options};
@@ -18,10 +18,10 @@ use crate::regalloc::{Allocator, Options};
 type Counts = Table<BlockId, u64>;
 
 fn bound(function: &Function, palette: Palette, counts: &Counts) -> u64 {
-    Floors::default().add(function, palette, counts)
+    LowerBounds::default().add(function, palette, counts)
 }
 
-/// The spill loads and stores that the allocator's code executes, when it is told the counts.
+/// Counts the spill loads and stores that the allocator's code executes when it is given the true block counts.
 fn traffic(original: &Function, palette: Palette, counts: &Counts, allocator: Allocator) -> u64 {
     let mut weighed = original.clone();
     weighed.blocks.iter_mut().for_each(|(id, block)| block.frequency = (counts[id] as f32).max(0.01));
@@ -100,7 +100,7 @@ fn push_block(function: &mut Function, mut code: Vec<Instruction>, successors: &
     function.blocks.push(Block { instructions: code, successors, ..Block::new(1.0, 0) });
 }
 
-/// Block 1 is the only join. It leads to two arms that come back to it, and to an exit.
+/// Makes a random loop. Block 1 is the only join, and it leads to an exit and to two arms that come back to it.
 fn small_loop(random: &mut TestRng) -> (Function, Counts) {
     let (mut function, values) = empty_function(0);
     let [left, right] = [(); 2].map(|()| random.random_range(1..20));
@@ -118,7 +118,7 @@ fn small_loop(random: &mut TestRng) -> (Function, Counts) {
     (function, [1, 1 + left + right, left + right, left, right, 1].into_iter().collect())
 }
 
-/// Which values are in registers, and which have an up-to-date slot, a bit for each. Both fit in one index.
+/// Packs two bit sets into one index: the values that are in registers, and those that have an up-to-date slot.
 fn state(in_registers: usize, in_slots: usize) -> usize {
     in_registers << VALUES | in_slots
 }
@@ -131,7 +131,8 @@ fn states() -> impl DoubleEndedIterator<Item = (usize, usize)> {
     fitting.flat_map(|in_registers| (0..1 << VALUES).map(move |in_slots| (in_registers, in_slots)))
 }
 
-/// From each state at the start of the block, the least cost of reaching an exit, or the join in the state `joined`.
+/// Returns, for each state at the start of the block, the least cost of reaching an exit, or of reaching the join in
+/// the state `joined`.
 fn least_costs(function: &Function, counts: &Counts, id: BlockId, joined: usize) -> Vec<u64> {
     let mut after = vec![0; STATES];
     for &next in &function.blocks[id].successors {
@@ -158,7 +159,7 @@ fn least_costs(function: &Function, counts: &Counts, id: BlockId, joined: usize)
     after
 }
 
-/// Lets each state first load, store or drop one value. Says whether that made any cheaper.
+/// Lets each state first load, store or drop one value. Returns true if that made any state cheaper.
 fn improve_by_one_move(costs: &mut [u64], weight: u64) -> bool {
     let mut has_improved = false;
     for (held, stored) in states().rev() {
@@ -224,7 +225,7 @@ fn a_callee_that_could_leave_registers_alone_is_taken_to() {
     let (mut callee, _) = empty_function(1);
     push_block(&mut callee, Vec::new(), &[]);
 
-    let (counts, mut floors) = (Table::filled(10, 1), Floors::default());
+    let (counts, mut floors) = (Table::filled(10, 1), LowerBounds::default());
     assert_eq!(bound(&caller, three_registers(), &counts), 20);
     assert_eq!([callee, caller].map(|function| floors.add(&function, three_registers(), &counts)), [0, 0]);
 }

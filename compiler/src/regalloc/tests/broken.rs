@@ -1,5 +1,5 @@
-//! Tests the checker on allocations broken on purpose. Not every change does harm, so a plain twin decides: it runs both
-//! versions down random paths with numbers for values. Whatever it catches, the checker must.
+//! Tests the checker on allocations that are broken on purpose. Not every change does harm, so a simple interpreter
+//! decides. It runs both versions down random paths, and the checker must catch every difference that it finds.
 
 use std::collections::BTreeMap;
 
@@ -10,17 +10,17 @@ use super::{allocated, generate};
 use crate::ids::Id;
 use crate::mips::code::{BlockId, Class, Constant, Function, Instruction, Kind, Operation, Register, SlotId};
 use crate::regalloc::palette::Palette;
-use crate::regalloc::prepare::Residents;
+use crate::regalloc::prepare::PreSpilled;
 use crate::regalloc::{Allocator, Options, checker};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Datum {
     Constant(Constant),
-    /// The result of the instruction that was this far along the path.
+    /// A result, identified by the instruction's step along the path and by its index among that instruction's results.
     Result(usize, usize),
 }
 
-/// What each instruction along a path reads, but for those that only move values. `None` was never written.
+/// Lists what each instruction along a path reads, except for the moves. `None` is a register that was never written.
 fn operands(function: &Function, choices: &[usize]) -> Vec<Option<Datum>> {
     let (mut registers, mut slots) = (BTreeMap::from([(Register::ZERO, Some(Datum::Result(0, 99)))]), BTreeMap::new());
     let (mut read, mut step, mut block) = (Vec::new(), 0, &function.blocks[Function::ENTRY]);
@@ -107,7 +107,7 @@ fn checker_rejects_every_harmful_fault() {
             let code = &mut broken.blocks[BlockId::new(random.random_range(0..function.blocks.len()))].instructions;
             let at = random.random_range(0..code.len());
             if fault(code, at, palette).is_some() && behaves_differently(&original, &broken, random) {
-                assert!(checker::check(&original, &broken, palette, &Residents::new()).is_err(), "missed a {name}");
+                assert!(checker::check(&original, &broken, palette, &PreSpilled::new()).is_err(), "missed a {name}");
                 harmful[index] += 1;
             }
         }
@@ -124,12 +124,12 @@ fn checker_rejects_half_a_double_and_a_register_beyond_k() {
     let original = std::iter::repeat_with(|| generate::function(random)).take(200).find(is_crowded).unwrap();
     let (mut function, palette) = allocate(&original);
     let fewer = Palette::new(&original, &Options { regs: Some(4), ..Options::default() });
-    assert!(checker::check(&original, &function, fewer, &Residents::new()).is_err());
+    assert!(checker::check(&original, &function, fewer, &PreSpilled::new()).is_err());
 
     for instruction in function.blocks.values_mut().flat_map(|block| &mut block.instructions) {
         if let Operation::Reload(kind @ Kind::Double, _) = &mut instruction.operation {
             *kind = Kind::Single;
         }
     }
-    assert!(checker::check(&original, &function, palette, &Residents::new()).unwrap_err().contains("does not find"));
+    assert!(checker::check(&original, &function, palette, &PreSpilled::new()).unwrap_err().contains("does not find"));
 }

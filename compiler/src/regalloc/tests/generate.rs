@@ -1,5 +1,5 @@
-//! Random functions in virtual code: any control flow, irreducible too, with calls, copies, constants and updates in
-//! both classes. They are never run, so they need not end or make sense.
+//! Generates random functions in virtual code. They have any control flow, irreducible loops included, and calls,
+//! copies, constants and updates in both register classes. They are never run, so they need not end or make sense.
 
 use mipskit_isa::{Convention, Op};
 use proptest::prelude::RngExt;

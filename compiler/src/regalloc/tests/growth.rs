@@ -12,7 +12,7 @@ use crate::regalloc::palette::Palette;
 use crate::regalloc::spilling::Backing;
 use crate::regalloc::{Allocator, Job, Options, checker, copies, prepare};
 
-/// A chain of blocks, each of which holds one instruction of `body`.
+/// Builds a chain of blocks, each of which holds one instruction of `body`.
 fn chain(values: usize, body: impl FnOnce(&[Register]) -> Vec<Instruction>) -> Function {
     let reserved: RegisterSet = Convention::o32().reserved.iter().copied().collect();
     let mut function = Function::new(SymbolId(0), reserved.with(Register::RA), RegisterSet::EMPTY);
@@ -34,8 +34,8 @@ fn add(to: Register, from: Register) -> Instruction {
     Instruction::compute(Op::Addiu, to, &[from], Immediate::Number(1), Location::NONE)
 }
 
-/// Every value is written, and only then is each one updated.
-fn crowd(count: usize) -> Function {
+/// Builds a function in which `count` values are live at once: all are written, and only then is each one updated.
+fn all_live_at_once(count: usize) -> Function {
     chain(count, |values| {
         let written = values.iter().map(|&value| add(value, Register::ZERO));
         written.chain(values.iter().map(|&value| add(value, value))).collect()
@@ -43,35 +43,36 @@ fn crowd(count: usize) -> Function {
 }
 
 #[test]
-fn the_checker_carries_no_more_facts_for_a_larger_crowd() {
+fn the_checker_carries_no_more_facts_for_more_live_values() {
     let [small, large] = [300, 3000].map(|count| {
-        let (original, options) = (crowd(count), Options { allocator: Allocator::LinearScan, ..Options::default() });
+        let (original, options) =
+            (all_live_at_once(count), Options { allocator: Allocator::LinearScan, ..Options::default() });
         let palette = Palette::new(&original, &options);
-        let (function, residents) = allocated_to(&original, palette, &options);
-        assert_eq!(checker::check(&original, &function, palette, &residents), Ok(()));
-        let travellers = original.virtual_registers().filter(|value| !residents.contains_key(value));
-        let (liveness, _) = Liveness::trace(&original, travellers, u32::MAX);
+        let (function, pre_spilled) = allocated_to(&original, palette, &options);
+        assert_eq!(checker::check(&original, &function, palette, &pre_spilled), Ok(()));
+        let tracked = original.virtual_registers().filter(|value| !pre_spilled.contains_key(value));
+        let (liveness, _) = Liveness::trace(&original, tracked, u32::MAX);
         original.blocks.ids().map(|block| liveness.live_in(block).len()).max()
     });
     assert_eq!(small, large);
 }
 
 #[test]
-fn the_checker_proves_where_residents_live() {
-    let (original, options) = (crowd(200), Options::default());
+fn the_checker_proves_where_pre_spilled_values_live() {
+    let (original, options) = (all_live_at_once(200), Options::default());
     let palette = Palette::new(&original, &options);
-    let (function, residents) = allocated_to(&original, palette, &options);
-    let [(first, Backing::Slot(slot)), (second, other)] = Vec::from_iter(residents.clone().into_iter().take(2))[..]
+    let (function, pre_spilled) = allocated_to(&original, palette, &options);
+    let [(first, Backing::Slot(slot)), (second, other)] = Vec::from_iter(pre_spilled.clone().into_iter().take(2))[..]
     else {
-        panic!("a crowd has residents")
+        panic!("some values are pre-spilled")
     };
     let mut broken = function.clone();
     for block in broken.blocks.values_mut() {
         block.instructions.retain(|it| it.operation != Operation::Spill(Kind::Word, slot));
     }
-    assert!(checker::check(&original, &broken, palette, &residents).unwrap_err().contains("not left where it lives"));
+    assert!(checker::check(&original, &broken, palette, &pre_spilled).unwrap_err().contains("not left where it lives"));
 
-    let mut claims = residents;
+    let mut claims = pre_spilled;
     claims.insert(first, other);
     assert!(checker::check(&original, &function, palette, &claims).unwrap_err().contains("both live in"));
     claims.insert(second, Backing::Slot(slot));

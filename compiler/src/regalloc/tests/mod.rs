@@ -1,4 +1,5 @@
-//! Generate, allocate, check; and, to test the checker, generate, allocate, break, check.
+//! Property tests that generate a function, allocate it and check the result. To test the checker itself, some of them
+//! break the allocation first.
 
 mod answers;
 mod bound;
@@ -9,7 +10,7 @@ mod growth;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::prepare::Residents;
+use super::prepare::PreSpilled;
 use super::problem::Problem;
 use super::{Allocator, Options, Spill, built_in, checker, palette::Palette};
 use crate::mips::code::Function;
@@ -40,11 +41,11 @@ fn allocated(original: &Function, options: &Options) -> (Function, Palette) {
     (allocated_to(original, palette, options).0, palette)
 }
 
-fn allocated_to(original: &Function, palette: Palette, options: &Options) -> (Function, Residents) {
+fn allocated_to(original: &Function, palette: Palette, options: &Options) -> (Function, PreSpilled) {
     let (problem, mut function) = (Problem::new(original.clone(), palette), original.clone());
     let (answer, _) = built_in::solve(&problem, options, None).unwrap();
     answer.apply(&problem, &mut function).unwrap();
-    (function, problem.residents)
+    (function, problem.pre_spilled)
 }
 
 macro_rules! allocates_correctly {
@@ -54,7 +55,7 @@ macro_rules! allocates_correctly {
             #[test]
             fn $name(original in functions(), options in options(Allocator::$allocator)) {
                 let (function, palette) = allocated(&original, &options);
-                prop_assert_eq!(checker::check(&original, &function, palette, &Residents::new()), Ok(()));
+                prop_assert_eq!(checker::check(&original, &function, palette, &PreSpilled::new()), Ok(()));
             }
         }
     )*};

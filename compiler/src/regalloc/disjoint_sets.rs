@@ -1,19 +1,19 @@
-//! Disjoint sets, by union and find with path halving.
+//! Disjoint sets (union-find) with path halving.
 
 use crate::ids::{Id, Table};
 
 #[derive(Clone)]
-pub struct Partition<I> {
+pub struct DisjointSets<I> {
     parent: Table<I, I>,
 }
 
-impl<I: Id> Partition<I> {
-    /// Each of `count` ids alone.
+impl<I: Id> DisjointSets<I> {
+    /// Puts each of `count` ids in a set of its own.
     pub fn new(count: usize) -> Self {
         Self { parent: (0..count).map(I::new).collect() }
     }
 
-    /// The member that stands for this one's set.
+    /// Returns the representative of the set that holds `member`.
     pub fn find(&mut self, mut member: I) -> I {
         while self.parent[member] != member {
             self.parent[member] = self.parent[self.parent[member]];
@@ -22,7 +22,7 @@ impl<I: Id> Partition<I> {
         member
     }
 
-    /// What stood for the set of `kept` stands for both.
+    /// Unites two sets. The representative of `kept` becomes the representative of both.
     pub fn join(&mut self, kept: I, other: I) {
         let (kept, other) = (self.find(kept), self.find(other));
         self.parent[other] = kept;

@@ -1,5 +1,5 @@
-//! Allocators and spill policies in another program. The compiler sends one line of JSON and reads one back; how the
-//! program is started is the business of whoever supplies the [`Outsider`].
+//! Talks to allocators and spill policies that are external programs. The compiler sends one line of JSON and reads one
+//! back. The code that supplies the [`Outsider`] decides how the program is started.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -13,12 +13,12 @@ use super::problem::VERSION;
 /// An error shows this many characters of an answer that cannot be read.
 const SHOWN_CHARACTERS: usize = 80;
 
-/// A program that answers questions.
+/// An external program that answers the allocator's questions.
 pub trait Outsider: Send + Sync {
-    /// What the user called it, such as `exec:python3 allocator.py`.
+    /// Returns the name that the user gave, such as `exec:python3 allocator.py`.
     fn name(&self) -> &str;
 
-    /// Starts it. One conversation serves all the functions of a build.
+    /// Starts the program. One conversation serves all the functions of a build.
     fn start(&self) -> Result<Box<dyn Conversation>, String>;
 }
 
@@ -28,18 +28,19 @@ impl fmt::Debug for dyn Outsider {
     }
 }
 
+/// The connection to a running [`Outsider`].
 pub trait Conversation {
-    /// Sends a line and gives the line that comes back, or says why none did.
+    /// Sends a line and returns the reply, or the reason why none came.
     fn ask(&mut self, question: String) -> Result<String, String>;
 }
 
-/// An outsider that is started by the first question.
-pub struct Correspondent<'a> {
+/// An external program that is started when the first question is asked.
+pub struct LazyConversation<'a> {
     outsider: &'a dyn Outsider,
     conversation: RefCell<Option<Box<dyn Conversation>>>,
 }
 
-impl<'a> Correspondent<'a> {
+impl<'a> LazyConversation<'a> {
     pub fn new(outsider: &'a dyn Outsider) -> Self {
         Self { outsider, conversation: RefCell::new(None) }
     }
