@@ -1,0 +1,1 @@
+int scale(int x, int y) { return x * 8 + y; }
