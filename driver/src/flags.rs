@@ -53,11 +53,12 @@ pub struct BuildFlags {
     #[command(flatten)]
     pub gcc: GccFlags,
 
-    /// registers, accumulator, stack, or stack:N with the top N entries in registers
+    /// How to generate code: registers, accumulator, stack, or stack:N, which keeps the top N entries in registers
     #[arg(long, default_value = "registers", value_parser = values::backend)]
     pub backend: Backend,
 
-    /// o32, caller-save, accumulator, cool or a TOML file [default: o32; accumulator for the stack back ends]
+    /// The calling convention: o32, caller-save, accumulator, cool or a TOML file [default: o32; accumulator for the
+    /// stack back ends]
     #[arg(long, value_name = "NAME|FILE")]
     pub convention: Option<PathBuf>,
 
@@ -73,11 +74,11 @@ pub struct BuildFlags {
     #[arg(long, default_value = "stack", value_parser = choice(&[("stack", Frames::Stack), ("static", Frames::Static)]))]
     pub frames: Frames,
 
-    /// What to generate code for; spim is what both SPIM and MARS run
+    /// What to generate code for; code for spim runs in both SPIM and MARS
     #[arg(long, default_value = "linux", value_parser = choice(&[("linux", Target::Linux), ("spim", Target::Spim)]))]
     pub target: Target,
 
-    /// Whose reading of assembly wins where they differ; if it is given, a file of any other name is assembly too
+    /// Read assembly as this tool does. With this flag, a file with an unknown extension is assembly too
     #[arg(long, default_value = "auto", value_parser = choice(&values::DIALECTS))]
     pub dialect: values::DialectChoice,
 
@@ -118,12 +119,13 @@ pub struct MachineFlags {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Register allocation")]
 pub struct AllocationFlags {
-    /// split, chaitin, briggs, linear-scan, spill-all, exact or exec:COMMAND
+    /// The register allocator: split, chaitin, briggs, linear-scan, spill-all, exact or exec:COMMAND
     #[arg(long, default_value = "split")]
     pub allocator: OrExec<Allocator>,
 
-    /// degree, fewest-uses, most-uses, cost, cost-degree, cost-degree2, area, best-of-three, furthest-use, random,
-    /// profile, optimal, formula:EXPR or exec:COMMAND [default: the allocator's own]
+    /// How to choose the value to spill: degree, fewest-uses, most-uses, cost, cost-degree, cost-degree2, area,
+    /// best-of-three, furthest-use, random, profile, optimal, formula:EXPR or exec:COMMAND [default: the allocator's
+    /// own]
     #[arg(long, value_name = "HEURISTIC")]
     pub spill: Option<OrExec<Spill>>,
 
@@ -135,23 +137,23 @@ pub struct AllocationFlags {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Running")]
 pub struct RunFlags {
-    /// calls, all, off, or names of checks with commas [default: calls; all in `test`]
+    /// Which mistakes to look for: calls, all, off, or a comma-separated list of checks [default: calls; all in `test`]
     #[arg(long, value_name = "CHECKS")]
     pub check: Option<Checks>,
 
-    /// Hold the program to the letter of its convention, in any dialect; `--check` then defaults to all
+    /// Enforce the whole calling convention, even where SPIM and MARS do not; `--check` then defaults to all
     #[arg(long)]
     pub strict: bool,
 
-    /// End the run at the first violation [default in `test`]
+    /// End the run at the first mistake that a check finds [default in `test`]
     #[arg(long, overrides_with = "no_deny")]
     pub deny: bool,
 
-    /// Warn of violations and go on
+    /// Warn about each mistake that a check finds, and go on
     #[arg(long, overrides_with = "deny")]
     pub no_deny: bool,
 
-    /// auto, interpreter, jit, or the plain scoreboard; all give the same results
+    /// How to emulate: auto, interpreter, jit or scoreboard; all give the same results
     #[arg(long, default_value = "auto")]
     pub engine: Engine,
 
@@ -179,7 +181,7 @@ pub struct RunFlags {
     #[arg(long, value_name = "WxH[:UNIT][@ADDRESS]")]
     pub display: Option<Display>,
 
-    /// Each TEXT arrives at the keyboard's registers once N instructions have run [default: standard input]
+    /// Type each TEXT on the memory-mapped keyboard once N instructions have run [default: standard input]
     #[arg(long, value_name = "N:TEXT,...")]
     pub keys: Option<Keys>,
 }

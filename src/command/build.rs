@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(short = 'S', conflicts_with = "emit")]
     assembly: bool,
 
-    /// Write this stage of the compiler; cfg and interference are DOT
+    /// Write this stage of the compiler; cfg and interference are graphs in Graphviz's DOT
     #[arg(long, value_name = "STAGE", value_parser = choice(&Stage::NAMED))]
     emit: Option<Stage>,
 

@@ -21,7 +21,7 @@ const STANDARD_INPUT: &str = "<stdin>";
 const MACHINE: &str = "mipsel-linux-gnu";
 const VERSION: &str = concat!("mipskit cc ", env!("CARGO_PKG_VERSION"), ", which takes gcc's arguments\n");
 
-/// Take gcc's arguments, to serve as CC in a Makefile
+/// Compile with gcc's arguments, so as to serve as CC in a Makefile
 #[derive(Args)]
 #[command(after_help = "Examples:
   mipskit cc -std=c99 -O2 -c util.c

@@ -59,11 +59,11 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["compiler", "keep", "json", "junit"])]
     export: Option<PathBuf>,
 
-    /// o32, caller-save, accumulator or a TOML file [default: o32]
+    /// The calling convention: o32, caller-save, accumulator or a TOML file [default: o32]
     #[arg(long, value_name = "NAME|FILE")]
     convention: Option<PathBuf>,
 
-    /// Whose reading of the compiler's assembly wins: gnu, spim or mars [default: told from the text]
+    /// Read the compiler's assembly as this tool does: gnu, spim or mars [default: guessed from the text]
     #[arg(long, value_name = "DIALECT")]
     dialect: Option<String>,
 
@@ -87,7 +87,7 @@ pub struct Arguments {
     #[arg(long, hide = true)]
     strict: bool,
 
-    /// Begin no case once one has failed
+    /// Start no more cases once one has failed
     #[arg(long)]
     fail_fast: bool,
 

@@ -16,6 +16,7 @@ use crate::terminal;
 #[command(mut_args = hide_if_for_running)]
 #[command(after_help = "Examples:\n  mipskit disasm a.out\n  mipskit disasm prog.c -O1")]
 pub struct Arguments {
+    /// An executable, an object, or any files that `mipskit run` takes
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 

@@ -17,8 +17,8 @@ use crate::terminal;
 /// Grade a class's submissions against a folder of cases
 ///
 /// Each case is linked with the submission. A NAME.out with no source runs the submission's own main, on NAME.in.
-/// `test: points 5` sets what a case is worth, and `test: hidden` keeps its details out of the feedback. The status is 0
-/// once all are graded, whatever the scores.
+/// `test: points 5` sets what a case is worth, and `test: hidden` keeps its details out of the feedback. The status is
+/// 0 once all are graded, whatever the scores.
 #[derive(Args)]
 #[command(override_usage = "mipskit grade [OPTIONS] <ASSIGNMENT> <SUBMISSION>...
        mipskit grade [OPTIONS] --merge <JSON>...")]
@@ -35,11 +35,11 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
 
-    /// Write all results as JSON, those of hidden cases too
+    /// Write all results as JSON, including the details of hidden cases
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
-    /// Write a text for each student into this folder; `-` prints them
+    /// Write a feedback file for each student into this folder; `-` prints them
     #[arg(long, value_name = "DIR")]
     feedback: Option<PathBuf>,
 
@@ -47,18 +47,18 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     gradescope: Option<PathBuf>,
 
-    /// Grade nothing: the paths are the JSON files of shards, to be reported as one
+    /// Do not grade; join the JSON files that --shard runs wrote, which are given as the paths
     #[arg(long, conflicts_with_all = ["compiler", "shard", "with", "pattern", "compare", "forbid", "permit"])]
     merge: bool,
 
     #[command(flatten)]
     suite: SuiteFlags,
 
-    /// Let the students' compilers read this too
+    /// Let the students' compilers read this file or folder too
     #[arg(long, value_name = "PATH", requires = "compiler")]
     allow_read: Vec<PathBuf>,
 
-    /// Run the students' compilers with all of your own rights
+    /// Run the students' compilers outside the sandbox, with all of your own rights
     #[arg(long, requires = "compiler")]
     unconfined: bool,
 

@@ -13,7 +13,7 @@ use super::Failure;
 
 #[derive(Args)]
 pub struct SuiteFlags {
-    /// Someone else's compiler, which writes assembly; it runs without a shell
+    /// A command that compiles each case to assembly, such as your own compiler; it runs without a shell
     #[arg(long, value_name = "COMMAND {input} {output}")]
     pub compiler: Option<String>,
 
@@ -37,15 +37,15 @@ pub struct SuiteFlags {
     #[arg(long, value_name = "HOW")]
     compare: Option<Compare>,
 
-    /// Instructions that the code under test may not use, with commas; `pseudo` is every pseudo-instruction
+    /// Instructions that the code under test may not use, separated by commas; `pseudo` means every pseudo-instruction
     #[arg(long, value_name = "NAMES")]
     forbid: Vec<Mnemonics>,
 
-    /// The only instructions that it may use
+    /// The only instructions that the code under test may use
     #[arg(long, value_name = "NAMES")]
     permit: Vec<Mnemonics>,
 
-    /// How many run at once [default: one for each processor]
+    /// How many jobs run at once [default: one for each processor]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 

@@ -16,12 +16,13 @@ use crate::terminal::{self, BAD, GOOD};
 
 const USUAL_FOLDER: &str = "conformance/cases";
 
-/// Run the cases in files and folders
+/// Run the test cases in files and folders
 ///
 /// A case is a source file. Beside it, NAME.out is its output, NAME.in its input and NAME.png its picture. Comments add
 /// expectations: `test: exit 3`, `test: call gcd(12, 18) = 6`, `test: set $s0 = 5`, `test: expect table = [1, 2]`,
-/// `test: cycles <= 42`, and at the line concerned `test: error`, `test: fault KIND` or `test: violation KIND`. Others say
-/// how to run it: `test: args a b`, `test: flags --cpu cached`, `test: with util.s`, `test: skip WHY`, `test: xfail WHY`.
+/// `test: cycles <= 42`, and at the line concerned `test: error`, `test: fault KIND` or `test: violation KIND`. Others
+/// say how to run it: `test: args a b`, `test: flags --cpu cached`, `test: with util.s`, `test: skip WHY`, `test: xfail
+/// WHY`.
 #[derive(Args)]
 #[command(after_help = "Examples:
   mipskit test cases/ --junit results.xml
@@ -42,7 +43,7 @@ pub struct Arguments {
     #[arg(long)]
     matrix: bool,
 
-    /// Write the .out file of each case that ends as it should
+    /// Save each case's output as its .out file, if the case otherwise ends as it should
     #[arg(long)]
     bless: bool,
 

@@ -26,7 +26,7 @@ pub struct Arguments {
     #[command(flatten)]
     programs: Programs,
 
-    /// split, chaitin, briggs or linear-scan
+    /// The allocator to tune for: split, chaitin, briggs or linear-scan
     #[arg(id = "tuned", long = "allocator", value_name = "ALLOCATOR", default_value = "split")]
     allocator: Allocator,
 

@@ -102,7 +102,7 @@ pub struct Arguments {
     #[arg(long = "spill", value_name = "LIST", value_parser = lists::spills)]
     spills: Option<List<OrExec<Spill>>>,
 
-    /// Another compiler as a contender. Besides {input} and {output}, its command may have {fixed} for the -ffixed-REG
+    /// Another compiler to compare with. Besides {input} and {output}, its command may have {fixed} for the -ffixed-REG
     /// flags that hold gcc to K registers, {regs} and {float_regs} for the numbers, and {flags} for -D, -U and -I
     #[arg(long = "compiler", value_name = "NAME=COMMAND")]
     compilers: Vec<String>,
@@ -155,7 +155,7 @@ pub struct Arguments {
     #[arg(long, requires = "baseline")]
     allow_unlike: bool,
 
-    /// Run nothing: the files are the JSON of earlier benchmarks or shards, to be reported as one
+    /// Do not run anything; join the JSON of earlier benchmarks or shards, which are given as the files
     #[arg(long, requires = "files", conflicts_with_all = RUNNING)]
     merge: bool,
 

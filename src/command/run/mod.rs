@@ -58,7 +58,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "gdb")]
     trace: bool,
 
-    /// Wait for gdb on this port of loopback; 0 takes any free one. Builds with -g, and with -O0 unless told otherwise
+    /// Wait for gdb on this port of 127.0.0.1; 0 takes any free one. Builds with -g, and with -O0 unless told otherwise
     #[arg(long, value_name = "PORT")]
     gdb: Option<u16>,
 
