@@ -1,4 +1,4 @@
-//! Typed indices, and the dense tables that they index.
+//! Typed indices, and the dense tables that they index. A `BlockId` cannot be used by mistake in a table of registers.
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};

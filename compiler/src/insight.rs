@@ -1,4 +1,4 @@
-//! What the compiler did with each function, for `mipskit explain`.
+//! Collects what the compiler did with each function, for `mipskit explain`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,11 +11,12 @@ use crate::{mips, tac};
 pub struct Insight {
     pub functions: Vec<Inspected>,
     pub symbols: Symbols,
-    /// `None` for a stack machine.
+    /// A stack machine has no allocator.
     pub allocator: Option<Allocator>,
-    /// Whose rounds these are: the allocator's, or if that colours no graph, those of `chaitin` on the same code.
+    /// The allocator that made the colouring rounds. If the chosen allocator colours no graph, `chaitin` is run on the
+    /// same code.
     pub colourer: Option<Allocator>,
-    /// The functions whose calls the optimiser may have inlined or turned into loops, in order of name.
+    /// The functions whose calls the optimiser may have inlined or turned into loops, sorted by name.
     pub reshaped: Vec<String>,
 }
 
@@ -28,7 +29,7 @@ pub struct Inspected {
 pub struct TacLine {
     pub text: String,
     pub file: String,
-    /// 0 if it comes from no line of the source.
+    /// The source line, or 0 if the instruction comes from none.
     pub line: u32,
 }
 
@@ -68,7 +69,8 @@ impl Compiler<'_> {
     }
 }
 
-/// The program's own functions that call themselves, or that a function which remains calls less often than it did.
+/// Returns the program's own functions that call themselves, that are gone, or that a remaining function calls from
+/// fewer places than it did.
 fn reshaped(before: &tac::Program, after: &tac::Program) -> Vec<String> {
     let remaining: BTreeSet<_> = after.functions.iter().map(|it| after.globals.symbols[it.symbol].name()).collect();
     let own: BTreeSet<_> = before.functions.iter().map(|it| before.globals.symbols[it.symbol].name()).collect();
@@ -81,7 +83,7 @@ fn reshaped(before: &tac::Program, after: &tac::Program) -> Vec<String> {
     names.into_iter().collect()
 }
 
-/// How many direct calls each function has of each other.
+/// Counts the direct calls for each pair of caller and callee.
 fn call_sites(program: &tac::Program) -> BTreeMap<(&str, &str), usize> {
     let symbols = &program.globals.symbols;
     let mut counts = BTreeMap::new();

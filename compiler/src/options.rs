@@ -1,4 +1,4 @@
-//! How to compile.
+//! The options of one compilation.
 
 use std::path::PathBuf;
 
@@ -10,12 +10,12 @@ pub use crate::c_dialect::{CDialect, Standard};
 pub struct Options {
     pub level: Level,
     pub sight: Sight,
-    /// Names of passes to leave out.
+    /// The names of the passes to leave out.
     pub disabled_passes: Vec<String>,
-    /// Describe frames, types and variables for a debugger. Lines are always given.
+    /// Describes frames, types and variables for a debugger. Line numbers are always given.
     pub debug: bool,
     pub dialect: CDialect,
-    /// Warn where `int *` is given for `unsigned *` and the like, which many correct programs do.
+    /// Warns where an `int *` is given for an `unsigned *` and the like, which many correct programs do.
     pub warns_of_pointer_sign: bool,
     /// The folders of `-iquote`, which are searched first, and only for names in quotes.
     pub quote_dirs: Vec<PathBuf>,
@@ -24,34 +24,34 @@ pub struct Options {
     pub system_dirs: Vec<PathBuf>,
     /// The files of `-include`, which are read before each source.
     pub forced_includes: Vec<PathBuf>,
-    /// Leave the library's headers out of the search, as `-nostdinc` does.
+    /// Leaves the library's headers out of the search, as `-nostdinc` does.
     pub no_standard_includes: bool,
-    /// `-D` and `-U`, in the order given.
+    /// The `-D` and `-U` flags, in the order given.
     pub macros: Vec<MacroFlag>,
-    /// Leave out MinCaml's checks of array indices.
+    /// Leaves out MinCaml's checks of array indices.
     pub no_bounds_checks: bool,
     pub backend: Backend,
     pub allocation: crate::regalloc::Options,
-    /// Between the program's own functions. `None` is the back end's own.
+    /// The calling convention between the program's own functions. With `None`, the back end uses its default.
     pub convention: Option<Convention>,
     pub nonlocal: Nonlocal,
     pub dynamic: Dynamic,
     pub frames: Frames,
     pub target: Target,
-    /// What to schedule for.
+    /// The processor to schedule instructions for.
     pub cpu: CpuModel,
     /// Makes the program count its calls and edges, in the table that [`crate::tac::profile`] describes.
     pub counts_edges: bool,
     /// The file of `--use-profile`.
     pub profile: Option<PathBuf>,
-    /// Functions that are called from outside by o32 under their own names, even if internal, as a unit test does.
+    /// Functions that outside code, such as a unit test, calls by o32 under their own names, even if they are internal.
     pub entry_points: Vec<String>,
-    /// Check each intermediate form after each pass. A failure is a bug of ours, and panics.
+    /// Checks each intermediate form after each pass. A failure is a bug in the compiler, and panics.
     pub verify: bool,
 }
 
 impl Options {
-    /// Whether a pass that belongs to `level` and above is to run.
+    /// Returns true if a pass that belongs to `level` and above should run.
     pub fn runs(&self, pass: &str, level: Level) -> bool {
         self.level >= level && !self.disabled_passes.iter().any(|disabled| disabled == pass)
     }
@@ -80,7 +80,7 @@ pub enum Sight {
 }
 
 impl Sight {
-    /// Whether a function that these files call and do not define can only be the library's.
+    /// Returns true if a function that these files call but do not define can only be the library's.
     pub fn knows_library(self) -> bool {
         matches!(self, Self::Whole | Self::Library)
     }
@@ -88,7 +88,7 @@ impl Sight {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MacroFlag {
-    /// `NAME`, `NAME=text` or `NAME(parameters)=text`.
+    /// The text is `NAME`, `NAME=text` or `NAME(parameters)=text`.
     Define(String),
     Undefine(String),
 }
@@ -102,7 +102,7 @@ pub enum Backend {
     Stack(u8),
 }
 
-/// How a nested function reaches the variables of those around it.
+/// How a nested function reaches the variables of the functions around it: by a chain of static links, or by a display.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Nonlocal {
     #[default]
@@ -130,6 +130,6 @@ pub enum Frames {
 pub enum Target {
     #[default]
     Linux,
-    /// No delay slots, and only what both SPIM and MARS accept.
+    /// The code has no delay slots, and uses only what both SPIM and MARS accept.
     Spim,
 }

@@ -1,4 +1,4 @@
-//! What a function takes and gives, for those who call it from outside the program, as a unit test does.
+//! Describes the parameters and the result of each function, so that a unit test can call it from outside the program.
 
 use crate::pipeline::Compiler;
 use crate::program::{Encoding, Globals, Signature, SourceType, TypeId};
@@ -7,13 +7,14 @@ use crate::scalar::Width;
 #[derive(Clone, Debug)]
 pub struct Prototype {
     pub signature: Signature,
-    /// For each parameter, the scalars that it leads to through any pointers, where the source says.
+    /// For each parameter, the scalar type that it leads to through any pointers and arrays, if the source tells.
     pub elements: Vec<Option<Width>>,
     pub result_elements: Option<Width>,
 }
 
 impl Compiler<'_> {
-    /// Of each function that the program defines. Elements are known only under [`crate::options::Options::debug`].
+    /// Returns the prototype of each function that the program defines. Element types are known only if
+    /// [`crate::options::Options::debug`] is set.
     pub fn prototypes(&mut self) -> Option<Vec<(String, Prototype)>> {
         let program = self.on_large_stack(Self::lowered)?;
         let globals = &program.globals;

@@ -1,4 +1,4 @@
-//! The program at each stage of the compiler, as text for people to read.
+//! Shows the program at each stage of the compiler, as the text that `--emit` prints.
 
 use std::fmt::Write;
 
@@ -32,7 +32,7 @@ pub enum Stage {
 }
 
 impl Stage {
-    /// In the order of the pipeline, with the names that `--emit` takes.
+    /// The stages in the order of the pipeline, with the names that `--emit` takes.
     pub const NAMED: [(&str, Self); 17] = [
         ("ast", Self::Ast),
         ("tree", Self::Tree),

@@ -15,6 +15,7 @@ const ADDRESS_SIZE: u8 = 4;
 
 pub type Attribute<'a> = (DwAt, Value<'a>);
 
+/// The value of an attribute.
 #[derive(Clone)]
 pub enum Value<'a> {
     True,
@@ -24,16 +25,16 @@ pub enum Value<'a> {
     Type(TypeId),
     Address(String),
     Distance(CodeLabel, CodeLabel),
-    /// The list that starts at this offset of the unit's ranges.
+    /// The list of code ranges that starts at this offset in the unit's `.debug_ranges`.
     Ranges(usize),
     LineTable,
-    /// The value of `$sp` at the call, which `.cfi_*` describe.
+    /// The value of `$sp` at the call, which the `.cfi_*` directives describe.
     FrameAddress,
-    // The places of variables.
+    // The remaining variants are the places of variables.
     InFrame(i32),
     AtRegister(Reg, i32),
     AtAddress(String),
-    /// The word that is stored at a place: an address, or the length of an array.
+    /// The word that is stored at a place, which is an address or the length of an array.
     Loaded(Box<Value<'a>>),
     /// A place rounded up to a multiple of `align`, and then `offset` bytes further.
     Within {
@@ -63,7 +64,7 @@ impl Value<'_> {
         }
     }
 
-    /// A directive and its operands.
+    /// Returns the directive that encodes the value, and its operands.
     fn directive(&self) -> Option<(&'static str, String)> {
         Some(match self {
             Self::True => return None,
@@ -82,7 +83,7 @@ impl Value<'_> {
         })
     }
 
-    /// The length in bytes of the expression for a place, and its text as operands of `.byte`.
+    /// Returns the length in bytes of the DWARF expression for a place, and its text as operands of `.byte`.
     fn expression(&self) -> (usize, String) {
         let step = |operation: u8, number: i32| [&[operation], Leb128::signed(number.into()).bytes()].concat();
         let spelled =
@@ -117,9 +118,9 @@ struct Abbreviation {
 
 pub struct Entries<'out, 'a> {
     out: &'out mut Assembly<'a>,
-    /// There are a few dozen at most.
+    /// There are a few dozen abbreviations at most, so a linear search is enough.
     abbreviations: Vec<Abbreviation>,
-    /// Lists of stretches of code, each ended by `None`.
+    /// Lists of code ranges. Each list ends with `None`.
     ranges: Vec<Option<(CodeLabel, CodeLabel)>>,
 }
 
@@ -147,7 +148,7 @@ impl<'out, 'a> Entries<'out, 'a> {
         Value::Ranges(offset)
     }
 
-    /// Says that the next entry is that type's.
+    /// Labels the next entry as the definition of this type.
     pub fn define(&mut self, id: TypeId) {
         self.out.label(format_args!(".Ldebug_type{}", id.0));
     }
@@ -156,7 +157,7 @@ impl<'out, 'a> Entries<'out, 'a> {
         self.entry(tag, DW_CHILDREN_no, attributes.into_iter().collect());
     }
 
-    /// The entries up to [`Self::close`] are this one's children.
+    /// Starts an entry. The entries up to the matching [`Self::close`] are its children.
     pub fn open<'v>(&mut self, tag: DwTag, attributes: impl IntoIterator<Item = Attribute<'v>>) {
         self.entry(tag, DW_CHILDREN_yes, attributes.into_iter().collect());
     }

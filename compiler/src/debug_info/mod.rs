@@ -1,4 +1,12 @@
-//! What `-g` adds to the assembly text: DWARF 4's description of types, functions and variables, as one compile unit.
+//! Writes what `-g` adds to the assembly text: a description of types, functions and variables in DWARF 4, as one
+//! compile unit. The description is a tree of *entries*:
+//!
+//! ```text
+//! int twice(int n) {...}      compile_unit
+//!                               base_type "int"
+//!                               subprogram "twice", with the range of its code
+//!                                 formal_parameter "n", of type "int", at frame address - 4
+//! ```
 //!
 //! The assembler makes the rest of what a debugger needs: the line table from `.loc`, and the frames from `.cfi_*`.
 
@@ -20,9 +28,10 @@ use crate::program::{Attributes, Globals, Linkage, Location, Role, SourceType, S
 pub struct Function<'a> {
     pub attributes: &'a Attributes,
     pub record: &'a Record,
-    /// Each variable's value is in its field of the record at every statement. Optimised code does not see to that.
+    /// This is true if each variable's value is in its field of the record at every statement, which optimised code
+    /// does not ensure.
     pub keeps_variables: bool,
-    /// Otherwise a debugger can neither call it nor find its result.
+    /// A debugger can call the function, and find its result, only if it follows o32.
     pub is_o32: bool,
 }
 
@@ -36,7 +45,8 @@ struct Variable<'a> {
     place: Value<'a>,
 }
 
-/// Comes after all code. Does nothing unless `out` has noted where the code lies, which it does for `-g`.
+/// Writes the description, after all the code. It does nothing unless `out` has recorded where the code lies, which it
+/// does under `-g`.
 pub fn write<'a>(out: &mut Assembly, functions: impl Iterator<Item = Function<'a>>) {
     let (globals, extents) = (out.globals, out.take_extents());
     let Some(first) = extents.iter().map(|extent| extent.start).find(|start| start.is_known()) else { return };
@@ -59,13 +69,13 @@ pub fn write<'a>(out: &mut Assembly, functions: impl Iterator<Item = Function<'a
     let mut lengths: BTreeMap<_, _> =
         lengths.map(|length| (length.ty, Value::Loaded(Box::new(length.place)))).collect();
     globals.types.iter().for_each(|(id, ty)| types::write(&mut entries, id, ty, lengths.remove(&id)));
-    // A function's body comes after its entry stub, and so is the one that stays.
+    // A function's body comes after its entry stub, so the body is the extent that stays in the map.
     let bodies: BTreeMap<SymbolId, &Extent> = extents.iter().map(|extent| (extent.function, extent)).collect();
     let mut statics = Statics::new(globals);
     for function in functions {
         write_function(&mut entries, globals, &function, bodies[&function.record.function], &mut statics);
     }
-    for (symbol, variable) in statics.of_files() {
+    for (symbol, variable) in statics.at_file_scope() {
         let external = (globals.symbols[symbol].linkage != Linkage::Internal).then_some((DW_AT_external, Value::True));
         entries.leaf(DW_TAG_variable, variable.attributes().chain(external));
     }
@@ -106,7 +116,7 @@ fn write_function(
     entries.close();
 }
 
-/// In the order of the source.
+/// Returns the record's variables that have this role, in the order of the source.
 fn variables_in(record: &Record, role: Role) -> Vec<Variable<'_>> {
     let mut variables = Vec::new();
     for field in &record.fields {
@@ -131,7 +141,7 @@ fn variables_in(record: &Record, role: Role) -> Vec<Variable<'_>> {
     variables
 }
 
-/// The record holds only the address of a variable of such a type.
+/// Returns true for a type whose size is not fixed. The record holds only the address of such a variable.
 fn has_variable_size(globals: &Globals, ty: TypeId) -> bool {
     match globals.types[ty] {
         SourceType::VariableArray { .. } | SourceType::Array { length: None, .. } => true,
@@ -153,7 +163,7 @@ fn result_type(globals: &Globals, function: Option<TypeId>) -> Option<TypeId> {
 
 fn place_in<'a>(record: &Record, offset: i32) -> Value<'a> {
     match &record.base {
-        // `$sp` moves in the prologue and the epilogue, and the frame's address does not.
+        // `$sp` moves in the prologue and the epilogue, whereas the frame's address does not.
         RecordBase::Register(Reg::SP) => Value::InFrame(offset - record.entry_offset),
         RecordBase::Register(register) => Value::AtRegister(*register, offset),
         RecordBase::Static(label) => Value::AtAddress(format!("{label}{offset:+}")),
@@ -184,7 +194,7 @@ struct Statics<'a> {
 struct Static<'a> {
     symbol: SymbolId,
     variable: Variable<'a>,
-    /// Its symbol is `function.name`, or `name.N` since another had the name first.
+    /// The symbol is named `function.name`, or `name.N` because another symbol had the name first.
     is_renamed: bool,
     is_in_function: bool,
 }
@@ -203,7 +213,7 @@ impl<'a> Statics<'a> {
         Self { all }
     }
 
-    /// Those declared on the lines of a function.
+    /// Returns the static variables that are declared on the lines of a function.
     fn within(&mut self, extent: &Extent) -> impl Iterator<Item = &Variable<'a>> {
         let before = |line| {
             self.all.partition_point(|it| {
@@ -217,8 +227,9 @@ impl<'a> Statics<'a> {
         })
     }
 
-    /// A function's own are among them unless that would hide another, since MinCaml's globals are declared in `main`.
-    fn of_files(&self) -> impl Iterator<Item = (SymbolId, &Variable<'a>)> {
+    /// Returns the variables to describe at file scope. MinCaml's globals are declared in `main`, so a function's own
+    /// statics are included too, unless that could hide another variable.
+    fn at_file_scope(&self) -> impl Iterator<Item = (SymbolId, &Variable<'a>)> {
         self.all.iter().filter(|it| !(it.is_in_function && it.is_renamed)).map(|it| (it.symbol, &it.variable))
     }
 }

@@ -1,7 +1,8 @@
-//! Local variables in nested blocks, so that of two with one name a debugger shows the one in scope.
+//! Describes local variables in nested blocks, so that a debugger shows the right one of two variables with the same
+//! name.
 //!
-//! The back ends know no blocks, so they are made again here: a variable is in scope on a run of lines, and its block
-//! is the code that came from those lines.
+//! The back ends do not know the source's blocks, so they are rebuilt here. A variable is in scope on a run of lines,
+//! and its block is the code that came from those lines.
 
 use gimli::constants::*;
 use rustc_hash::FxHashSet;
@@ -15,7 +16,7 @@ struct Block<'a> {
     names: FxHashSet<&'a str>,
 }
 
-/// `locals` are in the order of their declarations.
+/// Writes the `locals`, which must be in the order of their declarations.
 pub(super) fn write(entries: &mut Entries, extent: &Extent, locals: &[Variable]) {
     let mut by_line: Vec<usize> = (0..extent.lines.len()).collect();
     by_line.sort_by_key(|&index| (extent.lines[index].1.file, extent.lines[index].1.line));

@@ -1,11 +1,11 @@
-//! The entry for each type (DWARF 4, chapter 5).
+//! Writes the debugging entry for each type (DWARF 4, chapter 5).
 
 use gimli::constants::*;
 
 use super::entries::{Attribute, Entries, Value};
 use crate::program::{Encoding, Member, SourceType, TypeId};
 
-/// Nothing, for `void`.
+/// Returns the attribute that refers to a type. `void` is described by having no such attribute.
 pub fn reference<'a>(ty: Option<TypeId>) -> Option<Attribute<'a>> {
     ty.map(|ty| (DW_AT_type, Value::Type(ty)))
 }
@@ -18,7 +18,7 @@ fn sized<'a>(size: u32) -> Attribute<'a> {
     (DW_AT_byte_size, Value::Number(size.into()))
 }
 
-/// `length` tells how to find the length of a variable-length array, if the running program keeps it.
+/// Writes one type. `length` tells how to find the length of a variable-length array, if the running program keeps it.
 pub fn write(entries: &mut Entries, id: TypeId, ty: &SourceType, length: Option<Value>) {
     entries.define(id);
     match ty {

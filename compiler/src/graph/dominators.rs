@@ -1,5 +1,17 @@
-//! A block dominates another if every path from the entry to that one passes through it. Found by iterating in reverse
-//! postorder (Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm").
+//! The dominator tree. Block A *dominates* block B if every path from the entry to B passes through A. The nearest such
+//! A, other than B itself, is B's *immediate dominator* and its parent in the tree.
+//!
+//! ```text
+//! control flow     dominator tree
+//!      A                 A
+//!     / \              / | \
+//!    B   C            B  C  D      D can be reached without B and without C
+//!     \ /
+//!      D
+//! ```
+//!
+//! The tree is found by iterating in reverse postorder (Cooper, Harvey and Kennedy, "A Simple, Fast Dominance
+//! Algorithm").
 
 use super::{BlockId, Cfg, Lists};
 use crate::ids::Table;
@@ -9,7 +21,7 @@ pub struct Dominators {
     immediate: Table<BlockId, Option<BlockId>>,
     children: Lists<BlockId>,
     preorder: Vec<BlockId>,
-    /// The places in `preorder` of the blocks that each dominates: the first, and one past the last.
+    /// For each block, the range of indices in `preorder` that holds the blocks it dominates.
     subtree: Table<BlockId, (u32, u32)>,
 }
 
@@ -39,28 +51,28 @@ impl Dominators {
         Self { immediate, children, preorder, subtree }
     }
 
-    /// `None` for the entry, and for a block that cannot be reached.
+    /// Returns the immediate dominator. The entry and unreachable blocks have none.
     pub fn immediate(&self, block: BlockId) -> Option<BlockId> {
         self.immediate[block]
     }
 
-    /// In reverse postorder.
+    /// Returns the blocks that this one immediately dominates, in reverse postorder.
     pub fn children(&self, block: BlockId) -> &[BlockId] {
         self.children.of(block)
     }
 
-    /// The reachable blocks, each followed at once by all that it dominates.
+    /// Returns the reachable blocks, each followed at once by all the blocks that it dominates.
     pub fn preorder(&self) -> &[BlockId] {
         &self.preorder
     }
 
-    /// A reachable block dominates itself.
+    /// Returns true if `above` dominates `below`. A reachable block dominates itself.
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         let (first, end) = self.subtree[above];
         (first..end).contains(&self.subtree[below].0)
     }
 
-    /// The nearest block that dominates both, which must be reachable.
+    /// Returns the nearest block that dominates both blocks, which must be reachable.
     pub fn common(&self, mut first: BlockId, second: BlockId) -> BlockId {
         while !self.dominates(first, second) {
             first = self.immediate[first].expect("the entry dominates all");
@@ -68,7 +80,7 @@ impl Dominators {
         first
     }
 
-    /// For each block, the joins at which its dominance ends.
+    /// Returns each block's *dominance frontier*: the joins at which its dominance ends.
     pub fn frontiers(&self, cfg: &Cfg) -> Lists<BlockId> {
         let mut pairs = Vec::new();
         let mut latest = Table::filled(None, cfg.block_count());
@@ -91,7 +103,7 @@ impl Dominators {
 fn immediate_dominators(cfg: &Cfg) -> Table<BlockId, Option<BlockId>> {
     let mut immediate = Table::filled(None, cfg.block_count());
     immediate[BlockId::ENTRY] = Some(BlockId::ENTRY);
-    // The latest search that climbed past each block. It need not do so twice, however many predecessors lie below.
+    // Each block notes the latest search that climbed past it, so that no search climbs the same path twice.
     let (mut climbed, mut search) = (Table::filled(0, cfg.block_count()), 0_u64);
     let mut changed = true;
     while std::mem::take(&mut changed) {

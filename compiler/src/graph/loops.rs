@@ -1,4 +1,13 @@
-//! Natural loops: a header, and all that can reach an edge back to it without leaving the blocks that it dominates.
+//! Finds natural loops. A *back edge* leads to a block that dominates its source. That block is the loop's *header*,
+//! and the source is a *latch*. The loop is the header and every block that can reach a latch without passing the
+//! header.
+//!
+//! ```text
+//! A -> B -> C -> D -> E      D -> B is a back edge, so B, C and D are a loop
+//!      ^         |
+//!      +---------+
+//! ```
+//!
 //! A cycle with two ways in has no header, and is not found.
 
 use super::{BlockId, Cfg, Dominators};
@@ -10,16 +19,16 @@ define_id!(LoopId, "loop");
 pub struct Loop {
     pub header: BlockId,
     pub parent: Option<LoopId>,
-    /// 1 for an outermost loop.
+    /// The nesting depth, which is 1 for an outermost loop.
     pub depth: u32,
     /// The blocks with an edge back to the header.
     pub latches: Vec<BlockId>,
-    /// In reverse postorder, with those of inner loops.
+    /// The loop's blocks in reverse postorder, including the blocks of inner loops.
     pub blocks: Vec<BlockId>,
     pub is_innermost: bool,
 }
 
-/// An inner loop has a lower id than those around it.
+/// The loops of a function. An inner loop has a lower id than the loops around it.
 #[derive(Clone, Debug)]
 pub struct Loops {
     pub all: Table<LoopId, Loop>,
@@ -50,7 +59,7 @@ impl Loops {
         loops
     }
 
-    /// Walks back from the latches, stepping over each inner loop to its header.
+    /// Adds a loop by walking back from its latches. The walk steps over each inner loop to that loop's header.
     fn discover(&mut self, cfg: &Cfg, header: BlockId, latches: Vec<BlockId>) {
         let mut work = latches.clone();
         let id =
@@ -72,17 +81,17 @@ impl Loops {
         }
     }
 
-    /// `None` also for a block that was added after the analysis.
+    /// Returns the innermost loop that holds the block. A block that was added after the analysis is in no loop.
     pub fn innermost(&self, block: BlockId) -> Option<LoopId> {
         self.innermost.get(block).copied().flatten()
     }
 
-    /// The loops that hold the block, from the innermost outwards.
+    /// Returns the loops that hold the block, from the innermost outwards.
     pub fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
         std::iter::successors(self.innermost(block), |&id| self.all[id].parent)
     }
 
-    /// 0 outside all loops.
+    /// Returns the number of loops that hold the block.
     pub fn depth(&self, block: BlockId) -> u32 {
         self.innermost(block).map_or(0, |id| self.all[id].depth)
     }
@@ -95,7 +104,7 @@ impl Loops {
         self.innermost(block).is_some_and(|id| self.all[id].header == block)
     }
 
-    /// Whether the edge leaves the innermost loop that holds `from`.
+    /// Returns true if the edge leaves the innermost loop that holds `from`.
     pub fn is_exit(&self, from: BlockId, to: BlockId) -> bool {
         self.innermost(from).is_some_and(|id| !self.contains(id, to))
     }

@@ -1,5 +1,5 @@
-//! Analyses of control flow, for any code that is made of basic blocks. Each is a value computed from the code, which
-//! the caller computes again after changing the edges.
+//! Analyses of control flow, for any code that is made of basic blocks. Each analysis is a value computed from the
+//! code, so the caller must compute it again after changing the edges.
 
 mod dominators;
 mod frequency;
@@ -17,7 +17,7 @@ impl BlockId {
     pub const ENTRY: Self = Self(0);
 }
 
-/// Blocks numbered from [`BlockId::ENTRY`].
+/// A control-flow graph whose blocks are numbered from [`BlockId::ENTRY`].
 pub trait Graph {
     fn block_count(&self) -> usize;
     fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId>;
@@ -53,7 +53,7 @@ impl<T: Copy> Lists<T> {
     }
 }
 
-/// The edges that can be reached from the entry. A neighbour is listed once for each edge to it.
+/// The control-flow graph that is reachable from the entry. A neighbour is listed once for each edge to it.
 #[derive(Clone, Debug)]
 pub struct Cfg {
     successors: Lists<BlockId>,
@@ -91,17 +91,17 @@ impl Cfg {
         self.successors.of(block)
     }
 
-    /// In reverse postorder.
+    /// Returns the block's predecessors, in reverse postorder.
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
         self.predecessors.of(block)
     }
 
-    /// The reachable blocks, each after all its predecessors but those that close a cycle.
+    /// Returns the reachable blocks, each after all its predecessors except those that close a cycle.
     pub fn reverse_postorder(&self) -> &[BlockId] {
         &self.order
     }
 
-    /// The block's place in [`Self::reverse_postorder`].
+    /// Returns the block's index in [`Self::reverse_postorder`].
     pub fn position(&self, block: BlockId) -> u32 {
         self.position[block]
     }
@@ -115,7 +115,8 @@ impl Cfg {
     }
 }
 
-/// Searches the last successor first, so that the first comes out first, as in the source.
+/// Orders the blocks by a depth-first search. It visits the last successor first, so that the first successor comes out
+/// first, as in the source.
 fn reverse_postorder(count: usize, successors: &Lists<BlockId>) -> Vec<BlockId> {
     let mut order = Vec::with_capacity(count);
     let mut seen = Table::filled(false, count);
@@ -153,7 +154,7 @@ impl Flow {
         Self { cfg, dominators, loops }
     }
 
-    /// Reverse postorder, but with the blocks of each loop together.
+    /// Returns the blocks in reverse postorder, but with the blocks of each loop together.
     pub fn reading_order(&self) -> Vec<BlockId> {
         let mut order = self.cfg.reverse_postorder().to_vec();
         order.sort_by_cached_key(|&block| {

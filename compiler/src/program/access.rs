@@ -1,4 +1,4 @@
-//! What is known of a load or a store.
+//! What the compiler knows about a load or a store, and whether two accesses can touch the same memory.
 
 use crate::scalar::Width;
 
@@ -6,7 +6,7 @@ use crate::scalar::Width;
 pub struct Access {
     pub width: Width,
     pub volatile: bool,
-    /// The address need not be a multiple of the width, as in a packed structure.
+    /// The address may not be a multiple of the width, as in a packed structure.
     pub unaligned: bool,
     pub alias: Alias,
 }
@@ -14,7 +14,7 @@ pub struct Access {
 impl Access {
     pub const WORD: Self = Self { width: Width::I32, volatile: false, unaligned: false, alias: Alias::ANY };
 
-    /// An aligned access that may touch anything.
+    /// Returns an aligned access that may touch any memory.
     pub fn plain(width: impl Into<Width>) -> Self {
         Self { width: width.into(), ..Self::WORD }
     }
@@ -42,9 +42,10 @@ impl Alias {
     }
 }
 
+/// The type through which memory is accessed. Accesses of two different kinds never overlap, unless one is `Any`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AliasKind {
-    /// Characters, members of unions, and whatever is in doubt.
+    /// This is the kind of characters, of members of unions, and of whatever is in doubt.
     Any,
     Short,
     Int,
@@ -52,14 +53,14 @@ pub enum AliasKind {
     Float,
     Double,
     Pointer,
-    /// Set as its object is made and never again, as a closure's variables or an array's length.
+    /// The memory is written when its object is made and never again, like a closure's variables or an array's length.
     Immutable,
 }
 
 /// The member of a structure that the access lies in. Different members of one structure never overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Field {
-    /// Tells the structure's type from all others in the program.
+    /// A number that tells the structure's type from all others in the program.
     pub record: u32,
     pub offset: u32,
 }

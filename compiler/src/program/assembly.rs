@@ -1,4 +1,4 @@
-//! Inline assembly. Up to the back end, a block of it is a call of a function about which nothing is known, so no pass
+//! Inline assembly. Until the back end, an `asm` block is a call of a function about which nothing is known, so no pass
 //! needs a rule for it. The back end passes the operands in the registers given here, and writes the text in place of
 //! the call.
 
@@ -6,14 +6,15 @@ use mipskit_isa::{Resource, ResourceSet};
 
 #[derive(Clone, Debug, Default)]
 pub struct InlineAssembly {
-    /// It names real registers.
+    /// The assembly text, with each operand already replaced by a physical register.
     pub text: String,
-    /// The register of each argument. One of 64 bits takes the next register too.
+    /// The register of each argument. A 64-bit argument takes the next register too.
     pub arguments: Vec<Resource>,
     pub result: Option<Resource>,
-    /// Every register that the text or the passing of its operands may change. A pair of floats goes by its even one.
+    /// Every register that the text or the passing of its operands may change. The even register of a floating-point
+    /// pair stands for both.
     pub changed: ResourceSet,
-    /// The text calls a function, which needs the home area of o32.
+    /// The text calls a function, so the frame needs o32's 16-byte argument area.
     pub calls: bool,
 }
 
@@ -30,7 +31,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The labels that the text defines, other than numbered ones, which may be defined again and again.
+/// Returns the labels that the text defines. Numbered labels are left out, since they may be defined more than once.
 pub fn labels(text: &str) -> impl Iterator<Item = &str> {
     let is_named = |word: &str| word.starts_with(|first: char| first.is_ascii_alphabetic() || "_.$".contains(first));
     let statements = text.lines().flat_map(|line| line.split(['#', '"']).next().unwrap_or_default().split(';'));

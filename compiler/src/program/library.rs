@@ -1,8 +1,10 @@
-//! What the C standard promises about functions that the program calls but does not define. Their names are reserved.
+//! What the C standard promises about library functions that the program calls but does not define. Their names are
+//! reserved (C11 7.1.3), so the optimiser may rely on these promises.
 
 use super::{Linkage, Symbol, Symbols, Trust};
 use crate::options::Sight;
 
+/// What a call of a library function can do to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Behaviour {
     /// Touches no memory.
@@ -13,11 +15,11 @@ pub enum Behaviour {
     Mathematics,
     /// Returns memory that nothing else points to, and touches only `errno`.
     Allocates,
-    /// Like `Allocates`, for MinCaml.
+    /// Behaves like `Allocates`, but on MinCaml's garbage-collected heap.
     AllocatesCollected,
     /// Touches only what its arguments point to.
     Copies,
-    /// Calls nothing of the program's, unless that replaces part of the library.
+    /// Calls none of the program's functions, except those that replace part of the library.
     Closed,
 }
 
@@ -43,18 +45,19 @@ pub fn behaviour(name: &str) -> Option<Behaviour> {
     })
 }
 
-/// The symbol's name, if it is the library's to define.
+/// Returns the symbol's name if the symbol can be taken for the library's.
 pub fn name(symbol: &Symbol) -> Option<&str> {
     let is_trusted = symbol.trust != Trust::Opaque;
     (symbol.defined.is_none() && symbol.linkage == Linkage::External && is_trusted).then(|| symbol.name())
 }
 
-/// Whether the compiler may add a call of the library's function of this name.
+/// Returns true if the compiler may add a call of the library function named `wanted`.
 pub fn is_available(symbols: &Symbols, wanted: &str) -> bool {
     symbols.find(wanted).is_none_or(|symbol| name(&symbols[symbol]).is_some())
 }
 
-/// Where other parts may be linked in, a `log` that no header declared may well be the program's own.
+/// Stops trusting undeclared names if other code may be linked in. A `log` that no library header declared may then
+/// well be the program's own.
 pub fn settle_trust(symbols: &mut Symbols, sight: Sight) {
     for symbol in symbols.iter_mut().filter(|_| !sight.knows_library()) {
         if symbol.trust == Trust::Unstated && !symbol.name().starts_with("__") {
@@ -63,7 +66,7 @@ pub fn settle_trust(symbols: &mut Symbols, sight: Sight) {
     }
 }
 
-/// Whether the library may call this function of the program in place of its own.
+/// Returns true if the library may call this function of the program in place of its own.
 pub fn is_replaced_by(symbol: &Symbol) -> bool {
     symbol.linkage != Linkage::Internal && (symbol.name().starts_with('_') || behaviour(symbol.name()).is_some())
 }

@@ -1,7 +1,7 @@
-//! What a program has at every stage: names, static data, and functions in that stage's form.
+//! What a program has at every stage of the compiler: symbols, static data, and functions in that stage's form.
 //!
-//! Every source file is translated into the same [`Program`], so the optimiser sees across files. External names stay
-//! visible all the same, since assembly or objects may be linked in later; the linker drops what nothing reaches.
+//! Every source file is translated into the same [`Program`], so the optimiser sees across files. External names still
+//! stay visible, since assembly or objects may be linked in later. The linker drops whatever nothing reaches.
 
 mod access;
 pub mod assembly;
@@ -31,22 +31,22 @@ impl<Function> Default for Program<Function> {
     }
 }
 
-/// All of a program but its functions.
+/// Everything in a program except its functions.
 #[derive(Clone, Debug, Default)]
 pub struct Globals {
     pub files: Table<FileId, String>,
     pub symbols: Symbols,
     pub data: Vec<Data>,
-    /// Further names for things defined here: the new name, then the old.
+    /// Further names for things that are defined here. Each pair is the new name and then the old.
     pub aliases: Vec<(SymbolId, SymbolId)>,
-    /// Functions to run before `main`, by rising priority and then in order.
+    /// Functions to run before `main`, by rising priority and then in the order of the list.
     pub constructors: Vec<Hook>,
     /// Functions to run at exit, in the opposite order.
     pub destructors: Vec<Hook>,
     pub types: Table<TypeId, SourceType>,
     /// The text of each `asm` that stands outside any function.
     pub assembly: Vec<String>,
-    /// What this code takes for granted about the other parts of the program, as keys and values for the linker to check.
+    /// What this code assumes about the other parts of the program, as keys and values for the linker to check.
     pub assumptions: Vec<(&'static str, String)>,
 }
 
@@ -66,7 +66,7 @@ impl Globals {
         self.constructors.iter().chain(&self.destructors).map(|hook| hook.function)
     }
 
-    /// The symbols that code out of sight may use, so that they must stay as they are.
+    /// Marks the symbols that code outside this compilation may use, and which must therefore stay as they are.
     pub fn exported(&self, entry_points: &[String]) -> Table<SymbolId, bool> {
         let is_exported = |symbol: &Symbol| symbol.linkage != Linkage::Internal || symbol.is_kept;
         let mut exported: Table<SymbolId, bool> = self.symbols.iter().map(|(_, symbol)| is_exported(symbol)).collect();
@@ -98,7 +98,7 @@ pub struct Location {
 }
 
 impl Location {
-    /// For code that no source line asked for: it counts as part of whatever surrounds it.
+    /// The location of code that no source line asked for. Such code counts as part of whatever surrounds it.
     pub const NONE: Self = Self { file: FileId(0), line: 0, column: 0 };
 
     pub fn is_known(self) -> bool {
@@ -113,9 +113,9 @@ pub struct Data {
     pub size: u32,
     pub align: u32,
     pub read_only: bool,
-    /// No store can reach it, not even a mistaken one, so it needs no protection.
+    /// No store can reach the object, not even a mistaken one, so it needs no write protection.
     pub is_never_written: bool,
-    /// Offsets and contents, in rising order and without overlap. All else is zero.
+    /// The contents, each with its offset, in rising order and without overlap. All other bytes are zero.
     pub items: Vec<(u32, DataItem)>,
     pub source_type: Option<TypeId>,
 }
@@ -129,12 +129,12 @@ impl Data {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DataItem {
     Bytes(Vec<u8>),
-    /// A word, which a packed structure may leave unaligned.
+    /// A word that holds an address. A packed structure may leave it unaligned.
     Address {
         symbol: SymbolId,
         offset: i32,
     },
-    /// A word holding the first label's address less the second's.
+    /// A word that holds the first label's address minus the second's.
     Difference(SymbolId, SymbolId),
 }
 
@@ -142,13 +142,14 @@ pub enum DataItem {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
     pub inline: Inline,
-    /// The text of `#@` marks for the function's entry. A function with any is never inlined.
+    /// The text of the `#@` marks for the function's entry. A function that has any is never inlined.
     pub marks: Vec<String>,
-    /// A collector may run during any call, so a pointer into each live heap object must stay in a register or the frame.
+    /// A garbage collector may run during any call, so a pointer into each live heap object must stay in a register or
+    /// in the frame.
     pub collected: bool,
     /// How often a profile saw the function called, for each million calls and branches of the whole program.
     pub measured_calls: Option<f32>,
-    /// The name in the source, where the symbol's had to differ.
+    /// The function's name in the source, if its symbol had to be named differently.
     pub source_name: Option<String>,
     pub source_type: Option<TypeId>,
 }
@@ -162,19 +163,19 @@ pub enum Inline {
     Never,
 }
 
-/// What a piece of an activation record is for.
+/// Describes a variable, or another piece of an activation record.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
-    /// `None` for the compiler's own temporaries.
+    /// The compiler's own temporaries have no name.
     pub name: Option<String>,
     pub role: Role,
     pub source_type: Option<TypeId>,
     pub declared: Location,
     /// The last line on which the name is in scope.
     pub last_line: u32,
-    /// A pointer declared `restrict`: what is changed through it is reached in no other way (C11 6.7.3.1).
+    /// The variable is a `restrict` pointer: what is changed through it is reached in no other way (C11 6.7.3.1).
     pub is_restricted: bool,
-    /// The variables of the source that lie within it, each at its offset.
+    /// The source variables that lie within this one, each with its offset.
     pub parts: Vec<(i32, Variable)>,
 }
 

@@ -1,11 +1,12 @@
-//! What a call passes and gets back.
+//! The signature of a function: what a call passes and what it gets back.
 
 use crate::scalar::Type;
 
-/// A function that returns a structure takes its address as a first `I32` parameter and returns that, as o32 has it.
+/// The parameters and the result of a function or a call. As in o32, a function that returns a structure takes the
+/// structure's address as a first `I32` parameter, and returns that address.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
-    /// At a call, one for each argument, the unnamed ones too.
+    /// At a call there is one parameter for each argument, including the unnamed arguments of a variadic function.
     pub parameters: Vec<Parameter>,
     pub result: Option<Type>,
     pub passing: Passing,
@@ -31,18 +32,19 @@ pub enum Parameter {
     },
 }
 
+/// How the arguments are passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Passing {
-    /// By the convention of the callee: o32, unless the program's own functions were given another.
+    /// The callee's convention is used. That is o32, unless the program's own functions were given another.
     Standard,
-    /// By o32, to a function with `...`.
+    /// The callee is declared with `...`, and o32 is used.
     Variadic,
-    /// Each `I32` and each `F64` in a register of its own and nothing on the stack, so that a tail call never moves
-    /// `$sp`. Only the program's own code calls such a function, directly or through its address.
+    /// Each `I32` and each `F64` goes in a register of its own and nothing goes on the stack, so that a tail call never
+    /// moves `$sp`. Only the program's own code calls such a function, directly or through its address.
     Separate,
 }
 
 impl Passing {
-    /// How many integers, and how many floats, [`Passing::Separate`] can take.
+    /// [`Passing::Separate`] can take this many integers, and this many floats.
     pub const SEPARATE_REGISTERS: usize = 8;
 }

@@ -4,7 +4,7 @@ use crate::ids::define_id;
 
 define_id!(TypeId, "type");
 
-/// A missing [`TypeId`] is `void`.
+/// A type of the source language. Wherever a [`TypeId`] is optional, `None` means `void`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SourceType {
     Base {
@@ -23,11 +23,11 @@ pub enum SourceType {
         element: TypeId,
         length: Option<u32>,
     },
-    /// Its length is held by the variable of this type that has the role [`Role::ArrayLength`](super::Role).
+    /// The length is held by the variable of this type that has the role [`Role::ArrayLength`](super::Role).
     VariableArray {
         element: TypeId,
     },
-    /// With no size, it is declared and not defined.
+    /// A structure or a union. It has no size if it is declared but not defined.
     Record {
         name: Option<String>,
         union: bool,
@@ -62,6 +62,6 @@ pub struct Member {
     pub name: Option<String>,
     pub ty: TypeId,
     pub bit_offset: u64,
-    /// Of a bit-field.
+    /// Only a bit-field has a width.
     pub bit_width: Option<u32>,
 }

@@ -1,4 +1,4 @@
-//! The names of functions, static data and labels whose address is taken. Each is unique in the program.
+//! Symbols name functions, static data, and labels whose address is taken. Each name is unique in the program.
 
 use std::ops::{Index, IndexMut};
 
@@ -15,29 +15,30 @@ pub struct Symbol {
     name: String,
     pub kind: SymbolKind,
     pub linkage: Linkage,
-    /// Where this program defines it, if it does.
+    /// Where this program defines the symbol, if it does.
     pub defined: Option<Location>,
     pub no_return: bool,
-    /// As `setjmp` does.
+    /// The function may return more than once, as `setjmp` does.
     pub returns_twice: bool,
     pub trust: Trust,
-    /// Assembly may name it, even if it is internal.
+    /// Assembly may refer to the symbol, so it is kept even if it is internal.
     pub is_kept: bool,
-    /// Its definition is a tentative one under `-fcommon`, which the linker merges with others. Its linkage is weak.
+    /// The symbol has a tentative definition under `-fcommon`, which the linker merges with others. Its linkage is
+    /// weak.
     pub is_common: bool,
-    /// The section that the source puts it in.
+    /// The section that the source puts the symbol in.
     pub section: Option<String>,
-    /// It is no real function, and each call of it stands for this.
+    /// If this is set, the symbol is not a real function, and each call of it stands for this assembly.
     pub assembly: Option<Box<InlineAssembly>>,
 }
 
-/// Whether a function that the program does not define can be taken for the library's.
+/// Says whether a function that the program does not define can be taken for the library's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trust {
     Unstated,
-    /// A header of the library declared it.
+    /// A header of the library declared the function.
     Library,
-    /// Its name tells nothing about what it does.
+    /// The function's name tells nothing about what it does.
     Opaque,
 }
 
@@ -46,8 +47,8 @@ impl Symbol {
         &self.name
     }
 
-    /// Whether its second return may find a variable that is not volatile as its first did (C11 7.13.2.1). GNU C's jumps,
-    /// which go by way of `_setjmp`, may not.
+    /// Returns true if, on the function's second return, a variable that is not volatile may have lost the changes made
+    /// since the first (C11 7.13.2.1). GNU C's non-local jumps use `_setjmp`, and may not lose them.
     pub fn may_lose_changes(&self) -> bool {
         self.name == "setjmp"
     }
@@ -64,7 +65,7 @@ pub enum SymbolKind {
 pub enum Linkage {
     Internal,
     External,
-    /// External, but another definition may replace it, and with none its address is 0.
+    /// The symbol is external, but another definition may replace it. With no definition at all, its address is 0.
     Weak,
 }
 
@@ -76,7 +77,8 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    /// The symbol that every file means by `name`. An internal one that had the name gives it up.
+    /// Returns the symbol that every file means by `name`, and adds it if need be. An internal symbol that had the name
+    /// is renamed.
     pub fn external(&mut self, name: &str, kind: SymbolKind) -> SymbolId {
         match self.find(name) {
             Some(id) if self[id].linkage != Linkage::Internal => return id,
@@ -90,7 +92,7 @@ impl Symbols {
         self.add(name.to_owned(), kind, Linkage::External)
     }
 
-    /// A new symbol, called `name` if that is free and otherwise `name.N`.
+    /// Adds an internal symbol, which is called `name` if that is free and otherwise `name.N`.
     pub fn internal(&mut self, name: &str, kind: SymbolKind) -> SymbolId {
         let name = self.unused_name(name);
         self.add(name, kind, Linkage::Internal)
@@ -100,7 +102,7 @@ impl Symbols {
         self.by_name.get(name).copied()
     }
 
-    /// The symbol that other files mean by `name`, if there is one yet.
+    /// Returns the symbol that other files mean by `name`, if there is one yet.
     pub fn external_named(&self, name: &str) -> Option<SymbolId> {
         self.find(name).filter(|&id| self[id].linkage != Linkage::Internal)
     }

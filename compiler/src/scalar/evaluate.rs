@@ -1,5 +1,6 @@
-//! The one evaluator: C's constant expressions, the folder and the TAC interpreter all come here, so that they cannot
-//! disagree. Results are those of the code that we generate. An operand of the wrong type is a bug in the caller.
+//! Evaluates operators on constants. C's constant expressions, the constant folder and the TAC interpreter all use this
+//! one evaluator, so they cannot disagree. The results are those of the code that we generate. An operand of the wrong
+//! type is a bug in the caller.
 
 use std::cmp::Ordering;
 
@@ -29,7 +30,7 @@ impl UnaryOp {
 }
 
 impl BinaryOp {
-    /// `None` for an integer division by zero.
+    /// Returns the result, or `None` for an integer division by zero.
     pub fn evaluate(self, left: Value, right: Value) -> Option<Value> {
         match (self, left.as_real().zip(right.as_real())) {
             (Self::Compare(comparison), _) => Some(Value::I32(comparison.evaluate(left, right).into())),
@@ -98,7 +99,8 @@ impl Comparison {
     }
 }
 
-/// A double has more than twice a float's digits, so rounding twice after `+ - * /` or a root is still exact.
+/// Rounds a result to the type. A double has more than twice a float's digits, so rounding twice after `+ - * /` or a
+/// square root gives the same result as rounding once.
 fn rounded(ty: Type, real: f64) -> Value {
     if ty == Type::F32 { Value::float(real as f32) } else { Value::double(real) }
 }

@@ -1,6 +1,7 @@
 //! Machine values and the operators on them, shared by the tree and three-address code.
 //!
-//! Integers wrap and have no sign of their own: the operator says how it reads them. A pointer is an `I32`.
+//! Integers wrap around, and are neither signed nor unsigned: each operator says how it reads them. A pointer is an
+//! `I32`.
 
 mod evaluate;
 mod operator;
@@ -20,7 +21,7 @@ pub enum Type {
 impl Type {
     pub const ALL: [Self; 4] = [Self::I32, Self::I64, Self::F32, Self::F64];
 
-    /// The size in bytes, which o32 makes the alignment too.
+    /// Returns the size in bytes, which in o32 is also the alignment.
     pub fn size(self) -> u32 {
         match self {
             Self::I32 | Self::F32 => 4,
@@ -37,7 +38,7 @@ impl Type {
     }
 }
 
-/// How a value lies in memory. Loading a narrow one extends it to `I32`; storing one drops the high bits.
+/// How a value is stored in memory. Loading a narrow value extends it to `I32`, and storing one drops the high bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Width {
     I8,
@@ -83,7 +84,7 @@ impl Width {
         }
     }
 
-    /// The value that a load gives when the low bytes of `bits` are in memory.
+    /// Returns the value that a load gives when the low bytes of `bits` are in memory.
     pub fn read(self, bits: u64) -> Value {
         match self {
             Self::I8 => Value::I32((bits as i8).into()),
@@ -106,7 +107,7 @@ impl From<Type> for Width {
     }
 }
 
-/// A constant. Floats are kept as bits, so that equal means indistinguishable.
+/// A constant. Floats are kept as bits, so that two constants are equal only if they are indistinguishable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value {
     I32(i32),
@@ -137,7 +138,7 @@ impl Value {
         }
     }
 
-    /// The bits, extended with zeros.
+    /// Returns the value's bits, extended with zeros.
     pub fn bits(self) -> u64 {
         match self {
             Self::I32(value) => (value as u32).into(),
@@ -156,7 +157,7 @@ impl Value {
         }
     }
 
-    /// An integer, read as signed.
+    /// Returns an integer's value, read as signed.
     pub fn as_integer(self) -> Option<i64> {
         match self {
             Self::I32(value) => Some(value.into()),
@@ -174,7 +175,7 @@ impl Value {
     }
 }
 
-/// As in C: `7`, `7L` (64 bits), `7.0f`, `7.0`.
+/// Prints the value much as C would: `7`, `7L` (64 bits), `7.0f` or `7.0`.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {

@@ -7,19 +7,19 @@ pub enum UnaryOp {
     Negate,
     /// Inverts each bit of an integer.
     Complement,
-    /// Of a float.
+    /// Takes the absolute value of a float.
     Abs,
     Sqrt,
-    /// Of an `I32`, as are the next three. To extend with zeros, mask.
+    /// This operator and the next three take an `I32`. To extend with zeros, use `And` with a mask.
     SignExtend8,
     SignExtend16,
     CountLeadingZeros,
     ByteSwap,
-    /// To another type, with the integer side signed. Floats become integers by truncation.
+    /// Converts to another type, and treats the integer side as signed. Floats become integers by truncation.
     Convert(Type),
-    /// The same with the integer side unsigned.
+    /// Converts to another type, and treats the integer side as unsigned.
     ConvertUnsigned(Type),
-    /// The same bits as another type of the same size.
+    /// Reads the same bits as another type of the same size.
     Reinterpret(Type),
 }
 
@@ -48,7 +48,8 @@ impl UnaryOp {
     }
 }
 
-/// Both operands have one type, but that the count of a shift or rotation is an `I32`, taken modulo the width.
+/// An operator with two operands of the same type. The exception is the count of a shift or a rotation, which is an
+/// `I32` and is taken modulo the width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum BinaryOp {
     Add,
@@ -65,9 +66,9 @@ pub enum BinaryOp {
     ShiftLeft,
     ShiftRight,
     ShiftRightUnsigned,
-    /// Of an `I32`, as are the next two.
+    /// This operator and the next two take `I32` operands.
     RotateRight,
-    /// The upper word of the 64-bit product.
+    /// Gives the upper word of the 64-bit product.
     MulHigh,
     MulHighUnsigned,
     /// Gives the `I32` 0 or 1.
@@ -95,7 +96,7 @@ impl BinaryOp {
         }
     }
 
-    /// The infix form.
+    /// Returns the operator's infix spelling.
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Add => "+",
@@ -119,7 +120,8 @@ impl BinaryOp {
     }
 }
 
-/// `U` is "unsigned" for integers and "or unordered" for floats, so that every comparison has an opposite.
+/// A comparison. The suffix `U` means "unsigned" for integers and "or unordered" (true for a NaN) for floats, so that
+/// every comparison has an opposite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Comparison {
     Eq,
@@ -138,7 +140,7 @@ impl Comparison {
     pub const ALL: [Self; 10] =
         [Self::Eq, Self::Ne, Self::Lt, Self::Le, Self::Gt, Self::Ge, Self::LtU, Self::LeU, Self::GtU, Self::GeU];
 
-    /// The same test with the operands exchanged.
+    /// Returns the same test with the operands exchanged.
     pub fn swapped(self) -> Self {
         match self {
             Self::Eq | Self::Ne => self,
@@ -153,9 +155,9 @@ impl Comparison {
         }
     }
 
-    /// The test that holds of operands of type `ty` just when this one does not.
+    /// Returns the test that is true exactly when this one is false, for operands of type `ty`.
     pub fn negated(self, ty: Type) -> Self {
-        let (of_integers, of_floats) = match self {
+        let (for_integers, for_floats) = match self {
             Self::Eq => (Self::Ne, Self::Ne),
             Self::Ne => (Self::Eq, Self::Eq),
             Self::Lt => (Self::Ge, Self::GeU),
@@ -167,7 +169,7 @@ impl Comparison {
             Self::GtU => (Self::LeU, Self::Le),
             Self::GeU => (Self::LtU, Self::Lt),
         };
-        if ty.is_float() { of_floats } else { of_integers }
+        if ty.is_float() { for_floats } else { for_integers }
     }
 
     pub fn is_unsigned(self) -> bool {

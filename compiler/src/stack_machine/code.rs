@@ -1,4 +1,4 @@
-//! Code for an abstract stack machine: each instruction pops its operands and pushes its result.
+//! Code for an abstract stack machine. Each instruction pops its operands and pushes its result.
 
 use std::fmt::{self, Write};
 
@@ -14,7 +14,7 @@ pub enum Instruction {
     PushLocalAddress(LocalId),
     PushUnnamedArguments,
     PushFrameAddress,
-    /// Leaves the value on the stack.
+    /// Stores the top entry in a local, and leaves it on the stack.
     SetLocal(LocalId),
     Load(Access),
     /// Pops a value and then an address, and pushes the value again.
@@ -22,7 +22,7 @@ pub enum Instruction {
     Unary(UnaryOp),
     Binary(BinaryOp),
     Drop,
-    /// Pops `from`, then `to`.
+    /// Copies bytes. It pops the source address and then the destination address.
     Copy {
         size: u32,
         align: u32,
@@ -31,25 +31,27 @@ pub enum Instruction {
         size: u32,
         align: u32,
     },
-    /// Pops the length, then the index.
+    /// Pops the length and then the index, and traps if the index is out of range.
     CheckBounds,
 
-    /// `depth` entries are on the stack here. With `carries`, each way here brings one more, of that type.
+    /// The stack holds `depth` entries at this label. If `carries` is set, every path to the label brings one more
+    /// entry of that type, such as the result of `?:`.
     Label {
         label: LabelId,
         depth: usize,
         carries: Option<Type>,
     },
-    /// Drops the entries above the label's depth, but for the one that it carries.
+    /// Drops the entries above the label's depth, except for the one that the label carries, and jumps.
     Jump(LabelId),
-    /// Pops a condition, and jumps if its truth is `when`.
+    /// Pops a condition, and jumps if its truth value equals `when`.
     JumpIf {
         when: bool,
         label: LabelId,
     },
     ComputedJump,
 
-    /// Comes before a call's operands and pushes an entry: the control link, if the convention has one.
+    /// Starts a call, before its operands are pushed. It pushes one entry, which is the control link (the caller's
+    /// `$fp`) if the convention has one, and is otherwise empty.
     Prepare(Box<Call>),
     /// Pops an address and pushes the bytes there as one entry, to pass them by value.
     PushBytes {
@@ -66,11 +68,11 @@ pub enum Instruction {
 
     /// Pops a size and pushes the address of that much new stack.
     Allocate,
-    /// Pushes a note of how much has been allocated, which `RestoreStack` pops.
+    /// Pushes a marker of how much stack has been allocated, which `RestoreStack` pops.
     SaveStack,
     RestoreStack,
 
-    /// The code up to the matching `End` is one expression, which leaves the stack as it was but for its result.
+    /// The code up to the matching `End` is one expression, which leaves the stack as it was except for its result.
     Begin {
         result: Option<Type>,
         mark: Mark,
@@ -87,24 +89,24 @@ pub struct Call {
 }
 
 impl Call {
-    /// How many entries it pops.
+    /// Returns the number of entries that the call pops.
     pub fn entries(&self) -> usize {
         self.signature.parameters.len() + usize::from(self.target.is_none()) + 1
     }
 }
 
-/// What the emulator may be asked to prove of an expression. Each is weaker than the one before.
+/// What the emulator may be asked to check about an expression. Each claim is weaker than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
-    /// It changes nothing on the stack.
+    /// The expression changes nothing on the stack.
     Pure,
-    /// It may assign to variables there.
+    /// The expression may assign to variables on the stack.
     Writes,
-    /// Nothing: it may jump out, or allocate.
+    /// Nothing is claimed, because the expression may jump out or allocate stack.
     None,
 }
 
-/// The listing of `--emit stack`.
+/// Returns one function's part of the `--emit stack` listing.
 pub fn listing(function: &Function, code: &[Instruction], globals: &Globals) -> String {
     let name = |symbol: SymbolId| globals.symbols[symbol].name();
     let parameters: Vec<_> = function.parameters.iter().map(|&local| function.local_name(local)).collect();

@@ -24,10 +24,11 @@ use crate::tree::LocalId;
 
 pub const RETURN_ADDRESS: i32 = 0;
 pub const CONTROL_LINK: i32 = -4;
-/// Only in a static record.
+/// The slot for the value of `$sp` at entry, which only a static record has.
 pub const ENTRY_STACK: i32 = -8;
 
-/// Where a local is: at `offset` from `$fp`, rounded up to `align` as the program runs, since `$fp` may be any word.
+/// The address of a local is `offset` from `$fp`, rounded up to `align`. The rounding happens at run time, since `$fp`
+/// is only known to be a multiple of 4.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Home {
     pub offset: i32,
@@ -35,25 +36,27 @@ pub struct Home {
 }
 
 pub struct Frame {
-    /// The bytes from `4($fp)` down that the function takes.
+    /// The number of bytes that the function takes, from `4($fp)` downwards.
     pub size: u32,
     pub is_static: bool,
-    /// Whether the caller pushed `$fp` and the arguments.
+    /// This is true if the caller pushed `$fp` and the arguments.
     pub pushed: bool,
     /// How far above `$fp` the stack pointer was at entry, unless the record is static.
     pub entry_offset: i32,
-    /// With offsets from the stack pointer at entry.
+    /// Where the arguments and the result are, with stack offsets measured from the stack pointer at entry.
     pub placement: Placement,
     pub saved: Vec<(Word, i32)>,
-    /// Where each parameter is once the function has been entered. It moves on from there if its home is elsewhere.
-    pub landings: Vec<i32>,
+    /// The offset of each parameter once the function has been entered. One that needs more alignment is then copied to
+    /// its home.
+    pub entry_offsets: Vec<i32>,
     pub homes: Table<LocalId, Home>,
-    /// Holds `$sp` for an empty stack of operands, where that is no fixed distance from `$fp`.
-    pub floor: Option<i32>,
+    /// The offset of the slot that holds `$sp` for an empty operand stack. There is one only if that is not a fixed
+    /// distance from `$fp`.
+    pub stack_base: Option<i32>,
     pub fields: Vec<Field>,
 }
 
-/// Whether a call by `convention` leaves its operands where they are, as the callee's arguments.
+/// Returns true if a call by `convention` leaves its operands on the stack, as the callee's arguments.
 pub fn pushes_arguments(convention: &Convention, signature: &Signature) -> bool {
     convention.control_link && signature.passing == Passing::Standard
 }
@@ -65,7 +68,7 @@ pub fn stack_bytes(parameter: Parameter) -> u32 {
     }
 }
 
-/// Where the arguments and the result of a call are.
+/// Returns where the arguments and the result of a call are.
 pub fn placement(convention: &Convention, signature: &Signature) -> Placement {
     let mut placement = Placement::of(signature, convention);
     if pushes_arguments(convention, signature) {
@@ -80,7 +83,7 @@ pub fn placement(convention: &Convention, signature: &Signature) -> Placement {
 }
 
 impl Frame {
-    /// `None` if it would not fit in the address space.
+    /// Lays out the record. Returns `None` if the locals take more than 512 MiB.
     pub fn lay_out(routine: &Routine, convention: &Convention, saved: &[Word], is_static: bool) -> Option<Self> {
         let function = &routine.function;
         let total: u64 =
@@ -95,20 +98,20 @@ impl Frame {
             entry_offset: if convention.stack_pointer == StackPointer::LastUsed { 4 } else { 0 },
             placement: placement(convention, &function.signature),
             saved: Vec::new(),
-            landings: Vec::new(),
+            entry_offsets: Vec::new(),
             homes: Table::filled(Home::default(), function.locals.len()),
-            floor: None,
+            stack_base: None,
             fields: Vec::new(),
         };
         frame.add_links(saved);
         if is_static || routine.code.iter().any(|instruction| matches!(instruction, Instruction::Allocate)) {
-            frame.floor = Some(frame.add(4, named("floor of the operands")));
+            frame.stack_base = Some(frame.add(4, named("floor of the operands")));
         }
         frame.add_locals(routine);
         Some(frame)
     }
 
-    /// Makes room below all else, and gives its offset.
+    /// Adds a field below all the others, and returns its offset.
     pub fn add(&mut self, size: u32, content: Content) -> i32 {
         self.size += size.next_multiple_of(4);
         let offset = 4 - self.size as i32;
@@ -134,21 +137,21 @@ impl Frame {
 
     fn add_locals(&mut self, routine: &Routine) {
         let function = &routine.function;
-        // Only through its address can anyone tell where a local is, and a word will do for our own accesses.
+        // Only a local whose address is taken needs its full alignment. Our own accesses need only that of a word.
         for instruction in &routine.code {
             if let Instruction::PushLocalAddress(local) = *instruction {
                 self.homes[local].align = function.locals[local].align;
             }
         }
-        let mut housed = Table::filled(false, function.locals.len());
+        let mut has_home = Table::filled(false, function.locals.len());
         for (index, &local) in function.parameters.iter().enumerate() {
             let argument = &self.placement.parameters[index];
-            housed[local] = self.homes[local].align <= 4;
+            has_home[local] = self.homes[local].align <= 4;
             let variable = function.locals[local].variable.clone();
-            // One that moves to an aligned home is described there.
-            let source_type = variable.source_type.filter(|_| housed[local]);
+            // A parameter that moves to an aligned home is described to the debugger there, and not here.
+            let source_type = variable.source_type.filter(|_| has_home[local]);
             let (size, content) = (4 * argument.word_count(), Content::Variable(Variable { source_type, ..variable }));
-            let landing = match argument.word(0) {
+            let arrival_offset = match argument.word(0) {
                 Word::Stack(offset) if !self.is_static => {
                     let offset = self.entry_offset + offset as i32;
                     self.fields.push(Field::new(offset, size, content));
@@ -156,10 +159,10 @@ impl Frame {
                 }
                 _ => self.add(size, content),
             };
-            self.landings.push(landing);
-            self.homes[local].offset = landing;
+            self.entry_offsets.push(arrival_offset);
+            self.homes[local].offset = arrival_offset;
         }
-        for (id, local) in function.locals.iter().filter(|(id, _)| !housed[*id]) {
+        for (id, local) in function.locals.iter().filter(|(id, _)| !has_home[*id]) {
             let slack = self.homes[id].align.saturating_sub(4);
             self.homes[id].offset = self.add(local.storage.size() + slack, Content::Variable(local.variable.clone()));
             self.fields.last_mut().expect("one was just added").align = if slack > 0 { slack + 4 } else { 1 };

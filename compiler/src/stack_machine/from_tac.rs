@@ -1,5 +1,7 @@
-//! A `.tac` file enters the compiler after the tree, so for a stack machine each of its instructions becomes a
-//! statement again. Blocks become labels, and temporaries and slots become locals.
+//! Turns three-address code back into a tree, for the stack machines.
+//!
+//! A `.tac` file enters the compiler after the tree stage, so each of its instructions has to become a statement again.
+//! Blocks become labels, and temporaries and slots become locals.
 
 use crate::ids::Id;
 use crate::program::{Location, Role, Variable};
@@ -19,34 +21,34 @@ pub fn tree_of_tac(source: &tac::Function) -> Function {
         function.locals.push(Local::bytes(slot.size, slot.align, slot.variable.clone()));
     }
     function.labels = source.blocks.values().map(|block| block.label).collect();
-    let mut raiser = Raiser { source, function, body: Vec::new() };
+    let mut builder = TreeBuilder { source, function, body: Vec::new() };
     for &incoming in &source.parameters {
         let local = match incoming {
             Incoming::Scalar(temp) => LocalId(temp.0),
-            Incoming::Aggregate(slot) => raiser.slot(slot),
+            Incoming::Aggregate(slot) => builder.slot(slot),
         };
-        raiser.function.locals[local].variable.role = Role::Parameter;
-        raiser.function.parameters.push(local);
+        builder.function.locals[local].variable.role = Role::Parameter;
+        builder.function.parameters.push(local);
     }
     for (id, block) in source.blocks.iter() {
-        raiser.add(StatementKind::Label(LabelId(id.0)), Location::NONE);
+        builder.add(StatementKind::Label(LabelId(id.0)), Location::NONE);
         for instruction in &block.instructions {
-            let kind = raiser.operation(instruction.result, &instruction.operation);
-            raiser.add(kind, instruction.location);
+            let kind = builder.operation(instruction.result, &instruction.operation);
+            builder.add(kind, instruction.location);
         }
-        let kind = raiser.terminator(&block.terminator);
-        raiser.add(kind, block.location);
+        let kind = builder.terminator(&block.terminator);
+        builder.add(kind, block.location);
     }
-    Function { body: Statement::block(raiser.body), ..raiser.function }
+    Function { body: Statement::block(builder.body), ..builder.function }
 }
 
-struct Raiser<'a> {
+struct TreeBuilder<'a> {
     source: &'a tac::Function,
     function: Function,
     body: Vec<Statement>,
 }
 
-impl Raiser<'_> {
+impl TreeBuilder<'_> {
     fn add(&mut self, kind: StatementKind, location: Location) {
         self.body.push(Statement { kind, location });
     }
@@ -147,7 +149,7 @@ impl Raiser<'_> {
         }
     }
 
-    /// An edge's arguments are passed all at once, so each goes by way of a temporary.
+    /// Translates a jump along an edge. Its arguments are passed all at once, so each goes through a temporary.
     fn follow(&mut self, edge: &Edge) -> Statement {
         let (mut reads, mut writes) = (Vec::new(), Vec::new());
         for (&argument, &parameter) in edge.arguments.iter().zip(&self.source.blocks[edge.target].parameters) {

@@ -1,7 +1,18 @@
-//! The stack-machine back ends: no optimiser and no register allocator, just a walk of the tree.
+//! The stack-machine back ends. They have no optimiser and no register allocator, and only walk the tree.
 //!
-//! [`walk`] makes abstract stack code, and [`machine`] spells each of its instructions in MIPS. The three back ends
+//! [`walk`] makes abstract stack code, and [`machine`] translates each of its instructions to MIPS. The three back ends
 //! differ only in how many of the top entries of the stack stay in registers: none, one (the accumulator), or N.
+//!
+//! ```text
+//! source    stack code    MIPS for the accumulator machine
+//! a + 1     push a        lw    $a0, 4($fp)
+//!                         sw    $a0, 0($sp)
+//!                         addiu $sp, $sp, -4
+//!           push 1        li    $a0, 1
+//!           add           lw    $t1, 4($sp)
+//!                         addu  $a0, $t1, $a0
+//!                         addiu $sp, $sp, 4
+//! ```
 
 mod code;
 mod frame;
@@ -25,7 +36,7 @@ use crate::options::{Frames, Options};
 use crate::program::{Globals, Passing, Program};
 use crate::tree::{self, Expr, Function, Statement, StatementKind, Storage};
 
-/// A function without its body, and the code that stands for it.
+/// A function whose body has been replaced by abstract stack code.
 pub struct Routine {
     function: Function,
     code: Vec<Instruction>,
@@ -36,18 +47,20 @@ pub struct Output {
     pub records: Vec<Record>,
 }
 
+/// Translates every function of the tree to abstract stack code.
 pub fn translate(program: tree::Program) -> Program<Routine> {
     let Program { mut globals, functions } = program;
     let functions = functions.into_iter().map(|function| Routine::new(function, &mut globals)).collect();
     Program { globals, functions }
 }
 
-/// The text of `--emit stack`.
+/// Returns the text of `--emit stack`.
 pub fn listing(program: &Program<Routine>) -> String {
     let list = |routine: &Routine| code::listing(&routine.function, &routine.code, &program.globals);
     program.functions.iter().map(list).collect::<Vec<_>>().join("\n")
 }
 
+/// Translates the abstract stack code to assembly text.
 pub fn generate(program: Program<Routine>, options: &Options) -> Result<Output, Diagnostic> {
     let Program { mut globals, functions } = program;
     let own = options.convention.clone().unwrap_or_else(Convention::accumulator);
@@ -113,6 +126,7 @@ impl Routine {
     }
 }
 
+/// Refuses a calling convention that a stack machine cannot follow.
 fn check_convention(convention: &Convention, functions: &[Routine], frames: Frames) -> Result<(), Diagnostic> {
     let next_free = convention.stack_pointer == StackPointer::NextFree;
     let like_accumulator = next_free
@@ -141,7 +155,8 @@ fn check_convention(convention: &Convention, functions: &[Routine], frames: Fram
     Ok(())
 }
 
-/// A function that passes its parameters on to `function`. Compiled by o32, it is that function's entry from outside.
+/// Builds a function that passes its parameters on to `function`. Compiled under o32, it is the entry through which
+/// outside code calls a function that has another convention.
 fn entry_stub(function: &Function) -> Function {
     let mut stub = Function::new(function.symbol, function.signature.clone(), function.start);
     let mut arguments = Vec::new();

@@ -1,11 +1,12 @@
-//! The registers that a stack machine works with. All are caller-saved, by o32 and by the chosen convention.
+//! The registers that a stack machine works with. All are caller-saved, both in o32 and in the chosen convention.
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Convention, FReg, Reg};
 
 use crate::options::Backend;
 
-/// In order of preference, which gives the accumulator `$a0` and its left operand `$t1`. `$t9` is kept for calls.
+/// The integer registers in order of preference, which makes `$a0` the accumulator and `$t1` its left operand. `$t9` is
+/// kept for calls.
 const INTEGERS: [Reg; 15] = [
     Reg::A0,
     Reg::A1,
@@ -24,23 +25,23 @@ const INTEGERS: [Reg; 15] = [
     Reg::V0,
 ];
 
-/// Where a value is: an `I32` in `low`, an `I64` in `low` and `high`, a float in `float`.
+/// The registers that hold one value: an `I32` is in `low`, an `I64` in `low` and `high`, and a float in `float`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Holder {
+pub struct ValueRegisters {
     pub low: Reg,
     pub high: Reg,
     pub float: FReg,
 }
 
 pub struct Registers {
-    /// How many entries may be in registers between operations.
+    /// The number of stack entries that may be in registers between operations.
     pub cached: usize,
-    /// The cached entries take these in turn, round and round.
+    /// The cached entries take these registers in turn, as a ring.
     pub integers: Vec<Reg>,
     pub floats: Vec<FReg>,
-    /// For a left operand that comes from memory.
-    pub operand: Holder,
-    pub scratch: Holder,
+    /// The registers for a left operand that comes from memory.
+    pub operand: ValueRegisters,
+    pub scratch: ValueRegisters,
 }
 
 impl Registers {
@@ -56,7 +57,8 @@ impl Registers {
                 "it needs `$fp`, six of o32's caller-saved registers other than `$t9`, and three of `$f0` to `$f18`",
             ));
         }
-        let mut set_aside = || Holder { low: integers.remove(2), high: integers.remove(2), float: floats.remove(1) };
+        let mut set_aside =
+            || ValueRegisters { low: integers.remove(2), high: integers.remove(2), float: floats.remove(1) };
         let (operand, scratch) = (set_aside(), set_aside());
         let wanted = if let Backend::Stack(entries) = backend { entries.into() } else { 1 };
         let holds_two = integers.len() >= 4 && floats.len() >= 2;

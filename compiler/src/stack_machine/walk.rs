@@ -1,12 +1,23 @@
-//! From the tree to abstract stack code, in one recursive walk: the operands' code, then the operator.
+//! Translates the tree to abstract stack code, in one recursive walk. The code of the operands comes first, and then
+//! the operator.
+//!
+//! ```text
+//! x = (a + 1) * b;      push a
+//!                       push 1
+//!                       add
+//!                       push b
+//!                       mul
+//!                       set x
+//!                       pop
+//! ```
 
 use super::code::{Call, Instruction, Mark};
 use crate::program::{Globals, Location, Parameter, Signature, SymbolId, SymbolKind};
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value};
 use crate::tree::{self, Case, Expr, ExprKind, Function, LabelId, LocalId, Place, Statement, StatementKind};
 
-/// A switch with more cases than this is halved before they are tried in turn.
-const CASES_IN_TURN: usize = 4;
+/// A switch with more cases than this is split by binary search before its cases are tried in turn.
+const MAX_LINEAR_CASES: usize = 4;
 
 /// Takes the body out of `function`, and adds the labels and temporaries that its code needs.
 pub fn translate(function: &mut Function, globals: &mut Globals) -> Vec<Instruction> {
@@ -23,9 +34,9 @@ struct Walk<'a> {
     function: &'a mut Function,
     globals: &'a mut Globals,
     code: Vec<Instruction>,
-    /// How many entries the code so far leaves on the stack.
+    /// The number of entries that the code so far leaves on the stack.
     depth: usize,
-    /// What can be said so far of the expression being translated.
+    /// The strongest claim that still holds of the expression being translated.
     mark: Mark,
     location: Location,
 }
@@ -35,8 +46,8 @@ impl Walk<'_> {
         self.code.push(instruction);
     }
 
-    /// Emits an instruction that is the source's doing at the current location and changes the depth so.
-    fn operate(&mut self, instruction: Instruction, popped: usize, pushed: usize) {
+    /// Emits an instruction at the current source location, and updates the depth of the stack.
+    fn emit_located(&mut self, instruction: Instruction, popped: usize, pushed: usize) {
         self.code.extend([Instruction::Line(self.location), instruction]);
         self.depth = self.depth - popped + pushed;
     }
@@ -77,12 +88,14 @@ impl Walk<'_> {
                 }
                 self.place_label(done);
             }
-            StatementKind::Loop { condition, test_first, body } => self.repeat(condition.as_ref(), *test_first, body),
+            StatementKind::Loop { condition, test_first, body } => {
+                self.loop_statement(condition.as_ref(), *test_first, body)
+            }
             StatementKind::Switch { value, cases, default } => {
                 let held = self.function.temporary(value.value_type());
                 self.expr(value);
                 self.set_and_drop(held);
-                self.choose(held, value.value_type(), cases, *default);
+                self.search_cases(held, value.value_type(), cases, *default);
             }
             StatementKind::Label(label) => self.place_label(*label),
             StatementKind::Goto(label) => self.leave(Instruction::Jump(*label), 0),
@@ -100,7 +113,7 @@ impl Walk<'_> {
                 let popped = call.entries();
                 self.leave(Instruction::TailCall(call), popped);
             }
-            StatementKind::Trap => self.operate(Instruction::Trap, 0, 0),
+            StatementKind::Trap => self.emit_located(Instruction::Trap, 0, 0),
             StatementKind::Copy { to, from, size, align } => {
                 self.consume(&[to, from], Instruction::Copy { size: *size, align: *align });
             }
@@ -110,16 +123,16 @@ impl Walk<'_> {
             StatementKind::CheckBounds { index, length } => self.consume(&[index, length], Instruction::CheckBounds),
             StatementKind::Allocate { address, size } => {
                 self.expr(size);
-                self.operate(Instruction::Allocate, 1, 1);
+                self.emit_located(Instruction::Allocate, 1, 1);
                 self.set_and_drop(*address);
                 self.weaken(Mark::None);
             }
             StatementKind::SaveStack(note) => {
-                self.operate(Instruction::SaveStack, 0, 1);
+                self.emit_located(Instruction::SaveStack, 0, 1);
                 self.set_and_drop(*note);
             }
             StatementKind::RestoreStack(note) => {
-                self.operate(Instruction::PushLocal(*note), 0, 1);
+                self.emit_located(Instruction::PushLocal(*note), 0, 1);
                 self.leave(Instruction::RestoreStack, 1);
             }
             StatementKind::Barrier => {}
@@ -129,23 +142,23 @@ impl Walk<'_> {
 
     fn consume(&mut self, operands: &[&Expr], instruction: Instruction) {
         operands.iter().for_each(|operand| self.expr(operand));
-        self.operate(instruction, operands.len(), 0);
+        self.emit_located(instruction, operands.len(), 0);
         self.weaken(Mark::Writes);
     }
 
-    /// For what may take control, or the stack, out of the expressions around it.
+    /// Emits an instruction that may jump out of the enclosing expressions, or cut back their stack.
     fn leave(&mut self, instruction: Instruction, popped: usize) {
-        self.operate(instruction, popped, 0);
+        self.emit_located(instruction, popped, 0);
         self.weaken(Mark::None);
     }
 
     fn set_and_drop(&mut self, local: LocalId) {
         self.emit(Instruction::SetLocal(local));
-        self.operate(Instruction::Drop, 1, 0);
+        self.emit_located(Instruction::Drop, 1, 0);
         self.weaken(Mark::Writes);
     }
 
-    fn repeat(&mut self, condition: Option<&Expr>, test_first: bool, body: &Statement) {
+    fn loop_statement(&mut self, condition: Option<&Expr>, test_first: bool, body: &Statement) {
         let (top, done) = (self.function.label(), self.function.label());
         self.place_label(top);
         if let Some(condition) = condition.filter(|_| test_first) {
@@ -154,23 +167,23 @@ impl Walk<'_> {
         self.statement(body);
         match condition.filter(|_| !test_first) {
             Some(condition) => self.branch(condition, true, top),
-            None => self.operate(Instruction::Jump(top), 0, 0),
+            None => self.emit_located(Instruction::Jump(top), 0, 0),
         }
         self.place_label(done);
     }
 
-    /// A binary search among `cases` for the value of `held`.
-    fn choose(&mut self, held: LocalId, ty: Type, cases: &[Case], default: LabelId) {
+    /// Emits a binary search among `cases` for the value of the local `held`.
+    fn search_cases(&mut self, held: LocalId, ty: Type, cases: &[Case], default: LabelId) {
         let test = |comparison, bound: i64| {
             Expr::compare(comparison, Expr::local(held, ty), Expr::constant(Value::from_bits(ty, bound as u64)))
         };
-        if cases.len() > CASES_IN_TURN {
+        if cases.len() > MAX_LINEAR_CASES {
             let (lower, upper) = cases.split_at(cases.len() / 2);
             let above = self.function.label();
             self.branch(&test(Comparison::Lt, upper[0].low), false, above);
-            self.choose(held, ty, lower, default);
+            self.search_cases(held, ty, lower, default);
             self.place_label(above);
-            return self.choose(held, ty, upper, default);
+            return self.search_cases(held, ty, upper, default);
         }
         for case in cases {
             let inside = if case.low == case.high {
@@ -183,24 +196,24 @@ impl Walk<'_> {
         self.leave(Instruction::Jump(default), 0);
     }
 
-    /// Jumps to `label` if the truth of `condition` is `when`, and otherwise falls through.
+    /// Jumps to `label` if the truth value of `condition` equals `when`, and otherwise falls through.
     fn branch(&mut self, condition: &Expr, when: bool, label: LabelId) {
         self.located(condition.location, |walk| match &condition.kind {
             ExprKind::Expected(operand, _) => walk.branch(operand, when, label),
             ExprKind::Not(operand) => walk.branch(operand, !when, label),
             ExprKind::And(left, right) | ExprKind::Or(left, right) => {
-                // The truth of the left operand that settles the whole.
-                let settles = matches!(condition.kind, ExprKind::Or(..));
-                let settled = if settles == when { label } else { walk.function.label() };
-                walk.branch(left, settles, settled);
+                // `||` short-circuits when its left operand is true, and `&&` when it is false.
+                let short_circuits_on = matches!(condition.kind, ExprKind::Or(..));
+                let after_short_circuit = if short_circuits_on == when { label } else { walk.function.label() };
+                walk.branch(left, short_circuits_on, after_short_circuit);
                 walk.branch(right, when, label);
-                if settled != label {
-                    walk.place_label(settled);
+                if after_short_circuit != label {
+                    walk.place_label(after_short_circuit);
                 }
             }
             _ => {
                 walk.expr(condition);
-                walk.operate(Instruction::JumpIf { when, label }, 1, 0);
+                walk.emit_located(Instruction::JumpIf { when, label }, 1, 0);
             }
         });
     }
@@ -208,33 +221,33 @@ impl Walk<'_> {
     fn discard(&mut self, expr: &Expr) {
         self.expr(expr);
         if expr.ty.is_some() {
-            self.operate(Instruction::Drop, 1, 0);
+            self.emit_located(Instruction::Drop, 1, 0);
         }
     }
 
     fn expr(&mut self, expr: &Expr) {
         self.located(expr.location, |walk| {
             let outer = std::mem::replace(&mut walk.mark, Mark::Pure);
-            walk.operate(Instruction::Begin { result: expr.ty, mark: Mark::Pure }, 0, 0);
+            walk.emit_located(Instruction::Begin { result: expr.ty, mark: Mark::Pure }, 0, 0);
             let begin = walk.code.len() - 1;
             walk.expr_kind(expr);
             walk.code[begin] = Instruction::Begin { result: expr.ty, mark: walk.mark };
-            walk.operate(Instruction::End, 0, 0);
+            walk.emit_located(Instruction::End, 0, 0);
             walk.weaken(outer);
         });
     }
 
     fn expr_kind(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Constant(value) => self.operate(Instruction::Push(*value), 0, 1),
-            ExprKind::Symbol(symbol) => self.operate(Instruction::PushSymbol(*symbol), 0, 1),
-            ExprKind::LocalAddress(local) => self.operate(Instruction::PushLocalAddress(*local), 0, 1),
-            ExprKind::UnnamedArguments => self.operate(Instruction::PushUnnamedArguments, 0, 1),
-            ExprKind::FrameAddress => self.operate(Instruction::PushFrameAddress, 0, 1),
-            ExprKind::Read(Place::Local(local)) => self.operate(Instruction::PushLocal(*local), 0, 1),
+            ExprKind::Constant(value) => self.emit_located(Instruction::Push(*value), 0, 1),
+            ExprKind::Symbol(symbol) => self.emit_located(Instruction::PushSymbol(*symbol), 0, 1),
+            ExprKind::LocalAddress(local) => self.emit_located(Instruction::PushLocalAddress(*local), 0, 1),
+            ExprKind::UnnamedArguments => self.emit_located(Instruction::PushUnnamedArguments, 0, 1),
+            ExprKind::FrameAddress => self.emit_located(Instruction::PushFrameAddress, 0, 1),
+            ExprKind::Read(Place::Local(local)) => self.emit_located(Instruction::PushLocal(*local), 0, 1),
             ExprKind::Read(Place::Memory(address, access)) => {
                 self.expr(address);
-                self.operate(Instruction::Load(*access), 1, 1);
+                self.emit_located(Instruction::Load(*access), 1, 1);
             }
             ExprKind::Assign(place, value) => self.assign(place, value),
             ExprKind::Unary(op, operand) => self.unary(*op, operand),
@@ -243,7 +256,7 @@ impl Walk<'_> {
                 None => {
                     self.expr(left);
                     self.expr(right);
-                    self.operate(Instruction::Binary(*op), 2, 1);
+                    self.emit_located(Instruction::Binary(*op), 2, 1);
                 }
             },
             ExprKind::Expected(operand, _) => self.expr(operand),
@@ -267,12 +280,12 @@ impl Walk<'_> {
         match place {
             Place::Local(local) => {
                 self.expr(value);
-                self.operate(Instruction::SetLocal(*local), 1, 1);
+                self.emit_located(Instruction::SetLocal(*local), 1, 1);
             }
             Place::Memory(address, access) => {
                 self.expr(address);
                 self.expr(value);
-                self.operate(Instruction::Store(*access), 2, 1);
+                self.emit_located(Instruction::Store(*access), 2, 1);
             }
         }
         self.weaken(Mark::Writes);
@@ -283,7 +296,7 @@ impl Walk<'_> {
             Some(helper) => self.call_helper(helper, &[operand], op.result(operand.value_type())),
             None => {
                 self.expr(operand);
-                self.operate(Instruction::Unary(op), 1, 1);
+                self.emit_located(Instruction::Unary(op), 1, 1);
             }
         }
     }
@@ -293,7 +306,7 @@ impl Walk<'_> {
         let arm = if carries.is_some() { Self::expr } else { Self::discard };
         self.branch(condition, false, other);
         arm(self, then);
-        self.operate(Instruction::Jump(done), carries.is_some().into(), 0);
+        self.emit_located(Instruction::Jump(done), carries.is_some().into(), 0);
         self.place_label(other);
         arm(self, otherwise);
         self.emit(Instruction::Label { label: done, depth, carries });
@@ -313,12 +326,12 @@ impl Walk<'_> {
         arguments: impl Iterator<Item = &'e Expr>,
     ) -> Box<Call> {
         let call = Box::new(Call { target, signature, location: self.location });
-        self.operate(Instruction::Prepare(call.clone()), 0, 1);
+        self.emit_located(Instruction::Prepare(call.clone()), 0, 1);
         address.into_iter().for_each(|address| self.expr(address));
         for (argument, &parameter) in arguments.zip(&call.signature.parameters) {
             self.expr(argument);
             if let Parameter::Aggregate { size, align } = parameter {
-                self.operate(Instruction::PushBytes { size, align }, 1, 1);
+                self.emit_located(Instruction::PushBytes { size, align }, 1, 1);
             }
         }
         call
@@ -326,7 +339,7 @@ impl Walk<'_> {
 
     fn call(&mut self, call: Box<Call>) {
         let (popped, pushed) = (call.entries(), call.signature.result.is_some().into());
-        self.operate(Instruction::Call(call), popped, pushed);
+        self.emit_located(Instruction::Call(call), popped, pushed);
         self.weaken(Mark::Writes);
     }
 
@@ -339,7 +352,7 @@ impl Walk<'_> {
     }
 }
 
-/// The library function for an operator on 64 bits that is too long to spell out.
+/// Returns the library function for a 64-bit operator whose code is too long to emit inline.
 fn wide_helper(op: BinaryOp) -> Option<&'static str> {
     Some(match op {
         BinaryOp::Div => "__divdi3",

@@ -1,4 +1,5 @@
-//! The operators. A result may share registers with either operand, so no sequence reads one after writing the other.
+//! The code for each operator. A result may share registers with either operand, so no sequence reads a word of an
+//! operand after writing the result's word that may replace it.
 
 use mipskit_isa::{FReg, Reg};
 
@@ -6,9 +7,9 @@ use super::Machine;
 use crate::mips::abi::Word;
 use crate::options::Target;
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value};
-use crate::stack_machine::registers::Holder;
+use crate::stack_machine::registers::ValueRegisters;
 
-/// The code of a trap for division by zero, as Linux and gcc have it.
+/// The trap code for division by zero, which Linux and gcc also use.
 const DIVIDE_BY_ZERO: u32 = 7;
 const TWO_TO_31: f64 = 2_147_483_648.0;
 
@@ -16,7 +17,7 @@ fn format_of(ty: Type) -> &'static str {
     if ty == Type::F32 { "s" } else { "d" }
 }
 
-/// `comparison` as "less than", with whether to exchange the operands and whether to invert the result.
+/// Expresses `comparison` as "less than". Returns whether to exchange the operands, and whether to invert the result.
 fn as_less_than(comparison: Comparison) -> (bool, bool) {
     use Comparison::*;
     (matches!(comparison, Gt | GtU | Le | LeU), matches!(comparison, Le | LeU | Ge | GeU))
@@ -81,8 +82,8 @@ impl Machine<'_, '_> {
         op!(self, if quotient { "mflo" } else { "mfhi" }, result);
     }
 
-    fn wide_operator(&mut self, op: BinaryOp, result: Holder, left: Holder, right: Holder) {
-        let Holder { low: carry, high: partial, .. } = self.registers.scratch;
+    fn wide_operator(&mut self, op: BinaryOp, result: ValueRegisters, left: ValueRegisters, right: ValueRegisters) {
+        let ValueRegisters { low: carry, high: partial, .. } = self.registers.scratch;
         match op {
             BinaryOp::Add => {
                 op!(self, "addu", partial, left.low, right.low);
@@ -107,8 +108,15 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn compare_integers(&mut self, comparison: Comparison, ty: Type, result: Reg, left: Holder, right: Holder) {
-        let Holder { low: of_lows, high: highs_differ, .. } = self.registers.scratch;
+    fn compare_integers(
+        &mut self,
+        comparison: Comparison,
+        ty: Type,
+        result: Reg,
+        left: ValueRegisters,
+        right: ValueRegisters,
+    ) {
+        let ValueRegisters { low: low_is_less, high: highs_differ, .. } = self.registers.scratch;
         if ty == Type::I64 {
             op!(self, "xor", highs_differ, left.high, right.high);
         }
@@ -127,9 +135,9 @@ impl Machine<'_, '_> {
         let (left, right) = if exchange { (right, left) } else { (left, right) };
         let less = if comparison.is_unsigned() { "sltu" } else { "slt" };
         if ty == Type::I64 {
-            op!(self, "sltu", of_lows, left.low, right.low);
+            op!(self, "sltu", low_is_less, left.low, right.low);
             op!(self, less, result, left.high, right.high);
-            op!(self, "movz", result, of_lows, highs_differ);
+            op!(self, "movz", result, low_is_less, highs_differ);
         } else {
             op!(self, less, result, left.low, right.low);
         }
@@ -138,7 +146,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// MARS has only `eq`, `lt` and `le`, so a test that holds of unordered operands is made as its opposite.
+    /// MARS has only `eq`, `lt` and `le`, so a test that is true for a NaN is made by inverting its opposite.
     fn compare_floats(&mut self, comparison: Comparison, ty: Type, result: Reg, left: FReg, right: FReg) {
         let invert = comparison == Comparison::Ne || comparison.is_unsigned();
         let (test, left, right) = match if invert { comparison.negated(ty) } else { comparison } {
@@ -158,12 +166,14 @@ impl Machine<'_, '_> {
 
     pub(super) fn unary(&mut self, op: UnaryOp) {
         let (ty, value) = self.pop();
-        // An entry's registers depend on those below it, so the result has the same ones.
+        // An entry's registers depend only on the entries below it, so the result has the same registers as the
+        // operand.
         self.push(op.result(ty));
-        let Holder { low: first, high: second, .. } = self.registers.scratch;
+        let ValueRegisters { low: first, high: second, .. } = self.registers.scratch;
         match op {
             UnaryOp::Negate | UnaryOp::Abs if ty.is_float() => {
-                // On the sign bit, since `neg.d` and `abs.d` are arithmetic, and do not keep a NaN.
+                // We work on the sign bit directly, because `neg.d` and `abs.d` are arithmetic and do not preserve a
+                // NaN.
                 let upper = if ty == Type::F64 { value.float.odd() } else { value.float };
                 op!(self, "mfc1", first, upper);
                 op!(self, "li", second, if op == UnaryOp::Abs { i32::MAX } else { i32::MIN });
@@ -171,7 +181,12 @@ impl Machine<'_, '_> {
                 op!(self, "mtc1", first, upper);
             }
             UnaryOp::Negate if ty == Type::I64 => {
-                self.wide_operator(BinaryOp::Sub, value, Holder { low: Reg::ZERO, high: Reg::ZERO, ..value }, value);
+                self.wide_operator(
+                    BinaryOp::Sub,
+                    value,
+                    ValueRegisters { low: Reg::ZERO, high: Reg::ZERO, ..value },
+                    value,
+                );
             }
             UnaryOp::Negate => op!(self, "subu", value.low, Reg::ZERO, value.low),
             UnaryOp::Abs => unreachable!("only floats have `Abs`"),
@@ -204,8 +219,9 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// The library converts between floats and 64-bit integers.
-    fn convert(&mut self, value: Holder, from: Type, to: Type, signed: bool) {
+    /// Converts a value in place. Conversions between floats and 64-bit integers are library calls, and never come
+    /// here.
+    fn convert(&mut self, value: ValueRegisters, from: Type, to: Type, signed: bool) {
         let scratch = self.registers.scratch;
         match (from.is_float(), to.is_float()) {
             _ if from == to => {}
@@ -218,7 +234,7 @@ impl Machine<'_, '_> {
                 op!(self, &format!("cvt.{}.w", format_of(to)), value.float, value.float);
             }
             (false, true) => {
-                // Less 2^31 it is a signed number, and a double holds the sum exactly.
+                // Subtracting 2^31 makes it a signed number. Adding 2^31 back in a double is exact.
                 self.flip_sign(value.low);
                 self.convert(value, Type::I32, Type::F64, true);
                 self.set_constant(scratch, Value::double(TWO_TO_31));

@@ -1,15 +1,15 @@
-//! Calls. The operands are pushed from left to right. The accumulator convention takes them where they lie; for any
-//! other they are copied to the registers and the aligned stack that it asks for.
+//! The code for calls. The operands are pushed from left to right. The accumulator convention takes them where they
+//! lie. For any other convention, they are copied to the registers and the aligned stack that it asks for.
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Convention, Reg};
 
-use super::{At, Machine, register_words};
+use super::{Address, Machine, register_words};
 use crate::mips::abi::{Placement, Word};
 use crate::stack_machine::code::Call;
 use crate::stack_machine::frame::{self, pushes_arguments};
 
-/// Room for the floor of the operands and for those that wait while `setjmp` is called.
+/// The bytes that keep the base of the operand stack, and the operands that are waiting, during a call of `setjmp`.
 pub const STASH_BYTES: u32 = 64;
 
 impl<'a> Machine<'a, '_> {
@@ -20,7 +20,7 @@ impl<'a> Machine<'a, '_> {
     pub(super) fn prepare(&mut self, call: &Call) {
         self.flush();
         if pushes_arguments(self.convention_of(call), &call.signature) {
-            op!(self, "sw", Reg::FP, At(0, Reg::SP));
+            op!(self, "sw", Reg::FP, Address(0, Reg::SP));
             self.add_constant(Reg::SP, Reg::SP, -4);
             self.operands.add_link();
         } else {
@@ -84,23 +84,25 @@ impl<'a> Machine<'a, '_> {
         self.out.jump(direct, if to_body { self.out.body_name(callee) } else { self.out.name(callee) });
     }
 
-    /// The next free word of an empty operand stack. May take `spare` to work that out.
-    fn floor(&mut self, spare: Reg) -> At {
-        let Some(slot) = self.frame.floor else { return At(-(self.frame.size as i32), Reg::FP) };
-        op!(self, "lw", spare, At(slot, Reg::FP));
-        At(0, spare)
+    /// Returns the address of the next free word when the operand stack is empty. It may overwrite `spare`.
+    fn stack_base(&mut self, spare: Reg) -> Address {
+        let Some(slot) = self.frame.stack_base else { return Address(-(self.frame.size as i32), Reg::FP) };
+        op!(self, "lw", spare, Address(slot, Reg::FP));
+        Address(0, spare)
     }
 
     fn reset_stack_pointer(&mut self) {
-        let floor = self.floor(self.registers.scratch.low);
-        self.add_constant(Reg::SP, floor.1, floor.0 - self.operands.bytes_in_memory() as i32);
+        let stack_base = self.stack_base(self.registers.scratch.low);
+        self.add_constant(Reg::SP, stack_base.1, stack_base.0 - self.operands.bytes_in_memory() as i32);
     }
 
-    /// Leaves the address of an indirect callee in `$t9`, where position-independent code expects it.
+    /// Copies the arguments to where the convention wants them. It leaves the address of an indirect callee in `$t9`,
+    /// where position-independent code expects it.
     fn place_arguments(&mut self, call: &Call, placement: &Placement, alignment: u32) {
-        let floor = self.floor(Reg::T9);
-        let entry =
-            |machine: &Self, index: usize| At(floor.0 + 4 - machine.operands.bytes_of(index + 1) as i32, floor.1);
+        let stack_base = self.stack_base(Reg::T9);
+        let entry = |machine: &Self, index: usize| {
+            Address(stack_base.0 + 4 - machine.operands.bytes_of(index + 1) as i32, stack_base.1)
+        };
         self.add_constant(Reg::SP, Reg::SP, -(placement.stack_bytes as i32));
         if alignment > 4 {
             op!(self, "li", self.registers.scratch.low, -(alignment as i32));
@@ -116,14 +118,14 @@ impl<'a> Machine<'a, '_> {
                 && let Word::Stack(offset) = argument.word(in_registers)
             {
                 self.copy_words(
-                    At(offset as i32, Reg::SP),
+                    Address(offset as i32, Reg::SP),
                     source.plus(4 * in_registers),
                     4 * (argument.word_count() - in_registers),
                 );
             }
         }
         loads.extend(call.target.is_none().then(|| (Word::Integer(Reg::T9), entry(self, first - 1))));
-        loads.sort_by_key(|&(register, _)| register == Word::Integer(floor.1));
+        loads.sort_by_key(|&(register, _)| register == Word::Integer(stack_base.1));
         loads.into_iter().for_each(|(register, source)| self.load_word(register, source));
     }
 
@@ -131,24 +133,25 @@ impl<'a> Machine<'a, '_> {
         let Some((ty, result)) = call.signature.result.zip(placement.result.as_ref()) else { return };
         let place = self.push(ty);
         match result.word(0) {
-            Word::Stack(offset) => self.load_words(ty, place, At((offset - placement.popped) as i32, Reg::SP)),
+            Word::Stack(offset) => self.load_words(ty, place, Address((offset - placement.popped) as i32, Reg::SP)),
             _ => self.move_words(&Vec::from_iter(place.words(ty)), &Vec::from_iter(result.words())),
         }
     }
 
-    /// By the time `setjmp` returns again, other operands have been in the place of those that wait for it.
+    /// Copies the waiting operands into the frame. By the time `setjmp` returns again, their places on the stack will
+    /// have been overwritten.
     fn stash_operands(&mut self, stash: i32, waiting: u32) {
         let spare = self.registers.operand.high;
-        let floor = self.floor(spare);
-        op!(self, "sw", floor.1, At(stash, Reg::FP));
-        self.copy_words(At(stash + 4, Reg::FP), At(floor.0 + 4 - waiting as i32, floor.1), waiting);
+        let stack_base = self.stack_base(spare);
+        op!(self, "sw", stack_base.1, Address(stash, Reg::FP));
+        self.copy_words(Address(stash + 4, Reg::FP), Address(stack_base.0 + 4 - waiting as i32, stack_base.1), waiting);
     }
 
     fn unstash_operands(&mut self, stash: i32, waiting: u32) {
-        if let Some(floor) = self.frame.floor {
-            self.copy_words(At(floor, Reg::FP), At(stash, Reg::FP), 4);
+        if let Some(stack_base) = self.frame.stack_base {
+            self.copy_words(Address(stack_base, Reg::FP), Address(stash, Reg::FP), 4);
         }
         self.reset_stack_pointer();
-        self.copy_words(At(4, Reg::SP), At(stash + 4, Reg::FP), waiting);
+        self.copy_words(Address(4, Reg::SP), Address(stash + 4, Reg::FP), waiting);
     }
 }

@@ -1,10 +1,10 @@
-//! Entering and leaving a function.
+//! The prologue and the epilogue of a function.
 
 use std::fmt::Display;
 
 use mipskit_isa::Reg;
 
-use super::{At, Machine, register_words};
+use super::{Address, Machine, register_words};
 use crate::mips::abi::Word;
 use crate::program::Passing;
 use crate::stack_machine::frame::{CONTROL_LINK, ENTRY_STACK, RETURN_ADDRESS};
@@ -13,10 +13,10 @@ impl Machine<'_, '_> {
     pub(super) fn enter(&mut self) {
         self.link_frame();
         for (register, offset) in self.frame.saved.clone() {
-            self.store_word(register, At(offset, Reg::FP));
+            self.store_word(register, Address(offset, Reg::FP));
         }
-        if let Some(floor) = self.frame.floor {
-            op!(self, "sw", Reg::SP, At(floor, Reg::FP));
+        if let Some(stack_base) = self.frame.stack_base {
+            op!(self, "sw", Reg::SP, Address(stack_base, Reg::FP));
         }
         self.receive_parameters();
     }
@@ -35,13 +35,13 @@ impl Machine<'_, '_> {
         }
         let (callers_stack, control_link) = if self.frame.pushed {
             op!(self, "move", Reg::FP, Reg::SP);
-            op!(self, "sw", Reg::RA, At(0, Reg::SP));
+            op!(self, "sw", Reg::RA, Address(0, Reg::SP));
             self.add_constant(Reg::SP, Reg::SP, -size);
             (self.frame.placement.popped as i32, self.frame.placement.popped as i32)
         } else {
             self.add_constant(Reg::SP, Reg::SP, -above - 8);
-            op!(self, "sw", Reg::RA, At(8 + RETURN_ADDRESS, Reg::SP));
-            op!(self, "sw", Reg::FP, At(8 + CONTROL_LINK, Reg::SP));
+            op!(self, "sw", Reg::RA, Address(8 + RETURN_ADDRESS, Reg::SP));
+            op!(self, "sw", Reg::FP, Address(8 + CONTROL_LINK, Reg::SP));
             self.add_constant(Reg::FP, Reg::SP, 8);
             self.add_constant(Reg::SP, Reg::SP, 8 - size);
             (above, CONTROL_LINK)
@@ -57,22 +57,23 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Where `$sp` was at entry. May take `spare` to work that out.
-    pub(super) fn entry_stack(&mut self, spare: Reg) -> At {
+    /// Returns the address that `$sp` held at entry. It may overwrite `spare`.
+    pub(super) fn entry_stack(&mut self, spare: Reg) -> Address {
         if !self.frame.is_static {
-            return At(self.frame.entry_offset, Reg::FP);
+            return Address(self.frame.entry_offset, Reg::FP);
         }
-        op!(self, "lw", spare, At(ENTRY_STACK, Reg::FP));
-        At(0, spare)
+        op!(self, "lw", spare, Address(ENTRY_STACK, Reg::FP));
+        Address(0, spare)
     }
 
-    /// The registers are emptied first, since the rest of the work needs some.
+    /// Moves the parameters to their homes. The argument registers are stored first, since the rest of the work needs
+    /// registers.
     fn receive_parameters(&mut self) {
         let arrivals: Vec<_> =
-            self.frame.placement.parameters.clone().into_iter().zip(self.frame.landings.clone()).collect();
-        for (argument, landing) in &arrivals {
+            self.frame.placement.parameters.clone().into_iter().zip(self.frame.entry_offsets.clone()).collect();
+        for (argument, arrival_offset) in &arrivals {
             for (index, register) in (0..).zip(register_words(argument)) {
-                self.store_word(register, At(*landing, Reg::FP).plus(4 * index));
+                self.store_word(register, Address(*arrival_offset, Reg::FP).plus(4 * index));
             }
         }
         if self.function.signature.passing == Passing::Variadic {
@@ -82,19 +83,20 @@ impl Machine<'_, '_> {
             }
         }
         let operand = self.registers.operand;
-        for ((argument, landing), &local) in arrivals.iter().zip(&self.function.parameters) {
-            let (landing, in_registers) = (At(*landing, Reg::FP), register_words(argument).count() as u32);
+        for ((argument, arrival_offset), &local) in arrivals.iter().zip(&self.function.parameters) {
+            let (arrival_offset, in_registers) =
+                (Address(*arrival_offset, Reg::FP), register_words(argument).count() as u32);
             let left = argument.word_count() - in_registers;
             if left > 0
                 && (in_registers > 0 || self.frame.is_static)
                 && let Word::Stack(offset) = argument.word(in_registers)
             {
                 let from = self.entry_stack(operand.high).plus(offset);
-                self.copy_words(landing.plus(4 * in_registers), from, 4 * left);
+                self.copy_words(arrival_offset.plus(4 * in_registers), from, 4 * left);
             }
             if self.frame.homes[local].align > 4 {
                 let home = self.local_home(local, operand.low);
-                self.copy_words(home, landing, self.function.locals[local].storage.size().next_multiple_of(4));
+                self.copy_words(home, arrival_offset, self.function.locals[local].storage.size().next_multiple_of(4));
             }
         }
     }
@@ -116,20 +118,20 @@ impl Machine<'_, '_> {
 
     pub(super) fn unlink_frame(&mut self) {
         for (register, offset) in self.frame.saved.clone() {
-            self.load_word(register, At(offset, Reg::FP));
+            self.load_word(register, Address(offset, Reg::FP));
         }
-        op!(self, "lw", Reg::RA, At(RETURN_ADDRESS, Reg::FP));
+        op!(self, "lw", Reg::RA, Address(RETURN_ADDRESS, Reg::FP));
         let popped = self.frame.placement.popped as i32;
         if self.frame.is_static {
-            op!(self, "lw", Reg::SP, At(ENTRY_STACK, Reg::FP));
-            op!(self, "lw", Reg::FP, At(CONTROL_LINK, Reg::FP));
+            op!(self, "lw", Reg::SP, Address(ENTRY_STACK, Reg::FP));
+            op!(self, "lw", Reg::FP, Address(CONTROL_LINK, Reg::FP));
             self.add_constant(Reg::SP, Reg::SP, popped);
         } else if self.frame.pushed {
             self.add_constant(Reg::SP, Reg::FP, popped);
-            op!(self, "lw", Reg::FP, At(0, Reg::SP));
+            op!(self, "lw", Reg::FP, Address(0, Reg::SP));
         } else {
             self.add_constant(Reg::SP, Reg::FP, -8);
-            op!(self, "lw", Reg::FP, At(8 + CONTROL_LINK, Reg::SP));
+            op!(self, "lw", Reg::FP, Address(8 + CONTROL_LINK, Reg::SP));
             self.add_constant(Reg::SP, Reg::SP, 8 + self.frame.entry_offset + popped);
         }
     }

@@ -1,20 +1,20 @@
-//! Moving values: constants, locals, loads and stores, blocks of bytes, and stack taken as the function runs.
+//! The code that moves values: constants, locals, loads and stores, blocks of bytes, and stack allocated at run time.
 
 use mipskit_isa::Reg;
 
-use super::{At, Machine};
+use super::{Address, Machine};
 use crate::mips::abi::Word;
 use crate::program::Access;
 use crate::scalar::{Type, Value, Width};
 use crate::stack_machine::frame::Home;
-use crate::stack_machine::registers::Holder;
+use crate::stack_machine::registers::ValueRegisters;
 use crate::tree::{LocalId, Storage};
 
-/// A longer block is moved by a loop.
+/// A block that takes more loads and stores than this is moved by a loop.
 const MAX_UNROLLED: u32 = 8;
 
-impl Holder {
-    /// The registers of a value of type `ty`, the low word first.
+impl ValueRegisters {
+    /// Returns the registers of a value of type `ty`, the low word first.
     pub fn words(self, ty: Type) -> impl Iterator<Item = Word> {
         let words = if ty.is_float() {
             [self.float, self.float.odd()].map(Word::Float)
@@ -38,7 +38,7 @@ fn mnemonics(width: Width) -> (&'static str, &'static str) {
 }
 
 impl Machine<'_, '_> {
-    pub(super) fn load_word(&mut self, register: Word, at: At) {
+    pub(super) fn load_word(&mut self, register: Word, at: Address) {
         match register {
             Word::Integer(register) => op!(self, "lw", register, at),
             Word::Float(register) => op!(self, "lwc1", register, at),
@@ -46,7 +46,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    pub(super) fn store_word(&mut self, register: Word, at: At) {
+    pub(super) fn store_word(&mut self, register: Word, at: Address) {
         match register {
             Word::Integer(register) => op!(self, "sw", register, at),
             Word::Float(register) => op!(self, "swc1", register, at),
@@ -61,7 +61,7 @@ impl Machine<'_, '_> {
             (Word::Integer(to), Word::Float(from)) => op!(self, "mfc1", to, from),
             (Word::Float(to), Word::Integer(from)) => op!(self, "mtc1", from, to),
             (Word::Float(_), Word::Float(_)) => {
-                // As bits, since half of a double is no number.
+                // Half of a double is not a number, so it moves as bits through an integer register.
                 let bits = Word::Integer(self.registers.scratch.low);
                 self.move_word(bits, from);
                 self.move_word(to, bits);
@@ -89,13 +89,13 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// A word at a time, so any multiple of 4 will do as the address. The base may be the value's low register.
-    pub(super) fn load_words(&mut self, ty: Type, value: Holder, at: At) {
+    /// Loads a word at a time, so the address need only be a multiple of 4. The base may be the value's low register.
+    pub(super) fn load_words(&mut self, ty: Type, value: ValueRegisters, at: Address) {
         let words: Vec<_> = value.words(ty).zip([at, at.plus(4)]).collect();
         words.into_iter().rev().for_each(|(word, at)| self.load_word(word, at));
     }
 
-    pub(super) fn store_words(&mut self, ty: Type, value: Holder, at: At) {
+    pub(super) fn store_words(&mut self, ty: Type, value: ValueRegisters, at: Address) {
         value.words(ty).zip([at, at.plus(4)]).for_each(|(word, at)| self.store_word(word, at));
     }
 
@@ -104,7 +104,7 @@ impl Machine<'_, '_> {
         self.set_constant(place, value);
     }
 
-    pub(super) fn set_constant(&mut self, place: Holder, value: Value) {
+    pub(super) fn set_constant(&mut self, place: ValueRegisters, value: Value) {
         for (word, bits) in place.words(value.ty()).zip([value.bits() as i32, (value.bits() >> 32) as i32]) {
             let register = if let Word::Integer(register) = word { register } else { self.registers.scratch.low };
             op!(self, "li", register, bits);
@@ -112,16 +112,16 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Where a local is. May take `spare` to work that out.
-    pub(super) fn local_home(&mut self, local: LocalId, spare: Reg) -> At {
+    /// Returns the address of a local. It may overwrite `spare`.
+    pub(super) fn local_home(&mut self, local: LocalId, spare: Reg) -> Address {
         let Home { offset, align } = self.frame.homes[local];
         if align <= 4 {
-            return At(offset, Reg::FP);
+            return Address(offset, Reg::FP);
         }
         self.add_constant(spare, Reg::FP, offset + align as i32 - 4);
         op!(self, "srl", spare, spare, align.ilog2());
         op!(self, "sll", spare, spare, align.ilog2());
-        At(0, spare)
+        Address(0, spare)
     }
 
     fn local_width(&self, local: LocalId) -> Width {
@@ -149,7 +149,7 @@ impl Machine<'_, '_> {
         self.push(ty);
     }
 
-    fn load_scalar(&mut self, width: Width, place: Holder, at: At) {
+    fn load_scalar(&mut self, width: Width, place: ValueRegisters, at: Address) {
         match width {
             Width::I64 => self.load_words(Type::I64, place, at),
             Width::F32 | Width::F64 => op!(self, mnemonics(width).0, place.float, at),
@@ -157,7 +157,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn store_scalar(&mut self, width: Width, value: Holder, at: At) {
+    fn store_scalar(&mut self, width: Width, value: ValueRegisters, at: Address) {
         match width {
             Width::I64 => self.store_words(Type::I64, value, at),
             Width::F32 | Width::F64 => op!(self, mnemonics(width).1, value.float, at),
@@ -166,7 +166,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn load(&mut self, Access { width, unaligned, .. }: Access) {
-        let address = At(0, self.pop().1.low);
+        let address = Address(0, self.pop().1.low);
         let (place, scratch) = (self.push(width.ty()), self.registers.scratch);
         if !unaligned || width.size() == 1 {
             self.load_scalar(width, place, address);
@@ -187,7 +187,7 @@ impl Machine<'_, '_> {
 
     pub(super) fn store(&mut self, Access { width, unaligned, .. }: Access) {
         self.with_two(Some(width.ty()), |machine, address, value, result| {
-            let (address, scratch) = (At(0, address.low), machine.registers.scratch.low);
+            let (address, scratch) = (Address(0, address.low), machine.registers.scratch.low);
             if !unaligned || width.size() == 1 {
                 machine.store_scalar(width, value, address);
             } else if width.size() == 2 {
@@ -205,14 +205,15 @@ impl Machine<'_, '_> {
         });
     }
 
-    /// Copies upwards, or with no source clears. Changes both registers, and the scratch ones.
+    /// Copies `size` bytes in rising order or, if there is no source, clears them. It overwrites both address registers
+    /// and the scratch registers.
     pub(super) fn copy_bytes(&mut self, to: Reg, from: Option<Reg>, size: u32, align: u32) {
         let unit = 1 << (size | align | 4).trailing_zeros();
         let (load, store) = mnemonics([Width::U8, Width::U16, Width::I32][unit as usize / 2]);
-        let Holder { low: data, high: end, .. } = self.registers.scratch;
+        let ValueRegisters { low: data, high: end, .. } = self.registers.scratch;
         let step = |machine: &mut Self, offset| {
-            from.into_iter().for_each(|from| op!(machine, load, data, At(offset, from)));
-            op!(machine, store, if from.is_some() { data } else { Reg::ZERO }, At(offset, to));
+            from.into_iter().for_each(|from| op!(machine, load, data, Address(offset, from)));
+            op!(machine, store, if from.is_some() { data } else { Reg::ZERO }, Address(offset, to));
         };
         if size / unit <= MAX_UNROLLED {
             return (0..size as i32).step_by(unit as usize).for_each(|offset| step(self, offset));
@@ -225,9 +226,10 @@ impl Machine<'_, '_> {
         self.out.jump("bne", format_args!("{to}, {end}, {again}"));
     }
 
-    /// Copies upwards between addresses that are multiples of 4. Changes the operand and scratch registers.
-    pub(super) fn copy_words(&mut self, to: At, from: At, size: u32) {
-        let (Holder { low, high, .. }, data) = (self.registers.operand, self.registers.scratch.low);
+    /// Copies in rising order between addresses that are multiples of 4. It overwrites the operand and scratch
+    /// registers.
+    pub(super) fn copy_words(&mut self, to: Address, from: Address, size: u32) {
+        let (ValueRegisters { low, high, .. }, data) = (self.registers.operand, self.registers.scratch.low);
         if size / 4 <= MAX_UNROLLED {
             for offset in (0..size).step_by(4) {
                 op!(self, "lw", data, from.plus(offset));
@@ -249,22 +251,23 @@ impl Machine<'_, '_> {
         self.operands.add_bytes(size.next_multiple_of(4));
     }
 
-    /// The operands that are waiting move down, and the new bytes lie between them and the locals.
+    /// Allocates stack at run time. The waiting operands move down, and the new bytes lie between them and the locals.
     pub(super) fn allocate(&mut self) {
         let size = self.pop().1.low;
         self.flush();
         let (waiting, old) = (self.operands.bytes_in_memory(), self.registers.operand.high);
-        let floor = At(self.frame.floor.expect("a function that allocates notes its floor"), Reg::FP);
+        let stack_base =
+            Address(self.frame.stack_base.expect("a function that allocates has a slot for its stack base"), Reg::FP);
         op!(self, "move", old, Reg::SP);
         self.add_constant(self.registers.scratch.low, Reg::SP, waiting as i32 + 4);
         op!(self, "subu", size, self.registers.scratch.low, size);
         op!(self, "srl", size, size, 3);
         op!(self, "sll", size, size, 3);
         self.add_constant(Reg::SP, size, -4 - waiting as i32);
-        self.copy_words(At(4, Reg::SP), At(4, old), waiting);
+        self.copy_words(Address(4, Reg::SP), Address(4, old), waiting);
         self.push_links_again();
         self.add_constant(old, size, -4);
-        op!(self, "sw", old, floor);
+        op!(self, "sw", old, stack_base);
         self.push(Type::I32);
     }
 
@@ -275,23 +278,24 @@ impl Machine<'_, '_> {
 
     pub(super) fn restore_stack(&mut self) {
         let note = self.pop().1.low;
-        let Some(floor) = self.frame.floor else { return };
+        let Some(stack_base) = self.frame.stack_base else { return };
         self.flush();
         let (waiting, data) = (self.operands.bytes_in_memory() as i32, self.registers.scratch.low);
         // The operands move up, so the highest goes first.
         for below in (0..waiting).step_by(4) {
-            op!(self, "lw", data, At(waiting - below, Reg::SP));
-            op!(self, "sw", data, At(-below, note));
+            op!(self, "lw", data, Address(waiting - below, Reg::SP));
+            op!(self, "sw", data, Address(-below, note));
         }
-        op!(self, "sw", note, At(floor, Reg::FP));
+        op!(self, "sw", note, Address(stack_base, Reg::FP));
         self.add_constant(Reg::SP, note, -waiting);
         self.push_links_again();
     }
 
-    /// The checker knows a control link only as a store of `$fp`, and not as a copied word.
+    /// Stores the control links of unfinished calls again after the operands have moved. The convention checker
+    /// recognises a control link only as a store of `$fp`, and not as a copied word.
     fn push_links_again(&mut self) {
         for offset in self.operands.links() {
-            op!(self, "sw", Reg::FP, At(offset, Reg::SP));
+            op!(self, "sw", Reg::FP, Address(offset, Reg::SP));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Abstract stack code to MIPS, one instruction at a time.
+//! Translates abstract stack code to MIPS, one instruction at a time.
 //!
 //! `$sp` points at the next free word, so the top entry in memory is at `4($sp)`. Only instructions that SPIM and MARS
 //! have are used, and no delay slot is filled.
@@ -35,18 +35,19 @@ use crate::program::{Globals, SymbolId};
 use crate::scalar::Type;
 use crate::tree::{Function, LabelId};
 
-/// A conditional branch over more abstract instructions than this might not reach.
-const NEAR: usize = 1000;
+/// A conditional branch over more abstract instructions than this might not reach its target.
+const MAX_BRANCH_DISTANCE: usize = 1000;
 
-/// What holds for all of a program's functions.
+/// The settings that all of a program's functions share.
 pub struct Shared<'a> {
     conventions: &'a Conventions<'a>,
     o32: Convention,
     registers: Registers,
     options: &'a Options,
     has_fixed_record: Table<SymbolId, bool>,
-    /// What a call into another convention may change: o32's caller-saved registers, and whatever carries an argument.
-    foreign_changes: Vec<Word>,
+    /// The registers that a call into another convention may change: o32's caller-saved registers, and any that carry
+    /// an argument or a result.
+    foreign_clobbers: Vec<Word>,
 }
 
 impl<'a> Shared<'a> {
@@ -59,19 +60,21 @@ impl<'a> Shared<'a> {
     ) -> Self {
         let o32 = Convention::o32();
         let pairs = o32.float_caller_saved().flat_map(|pair| [pair, pair.odd()]);
-        let mut foreign_changes: Vec<_> = o32.caller_saved().map(Word::Integer).chain(pairs.map(Word::Float)).collect();
+        let mut foreign_clobbers: Vec<_> =
+            o32.caller_saved().map(Word::Integer).chain(pairs.map(Word::Float)).collect();
         for Routine { function, .. } in functions {
             let placement = frame::placement(conventions.of_function(function.symbol), &function.signature);
             for word in placement.parameters.iter().chain(&placement.result).flat_map(register_words) {
-                if !foreign_changes.contains(&word) {
-                    foreign_changes.push(word);
+                if !foreign_clobbers.contains(&word) {
+                    foreign_clobbers.push(word);
                 }
             }
         }
-        Self { conventions, o32, registers, options, has_fixed_record, foreign_changes }
+        Self { conventions, o32, registers, options, has_fixed_record, foreign_clobbers }
     }
 
-    /// The working registers are caller-saved, so only calls and inline assembly can change what `convention` must keep.
+    /// Returns the registers that the function must save. The working registers are caller-saved, so only calls and
+    /// inline assembly can change a register that `convention` preserves.
     fn registers_to_save(&self, routine: &Routine, convention: &Convention, globals: &Globals) -> Vec<Word> {
         let callee =
             |call: &super::code::Call| self.conventions.of_call(routine.function.symbol, call.target, &call.signature);
@@ -81,13 +84,13 @@ impl<'a> Shared<'a> {
             Word::Float(register) => convention.is_float_saved(register),
             Word::Stack(_) => false,
         };
-        let mut changes = self.foreign_changes.clone();
+        let mut changes = self.foreign_clobbers.clone();
         changes.retain(|&word| crosses && keeps(convention, word));
         let blocks = routine.calls().filter_map(|call| globals.symbols[call.target?].assembly.as_ref());
         for register in blocks.flat_map(|assembly| assembly.changed.iter()) {
             let floats = register.as_float().into_iter().flat_map(|pair| [pair, pair.odd()]).map(Word::Float);
             for word in register.as_integer().map(Word::Integer).into_iter().chain(floats) {
-                // Entry stubs count on no function changing what o32 keeps.
+                // Entry stubs rely on every function preserving o32's callee-saved registers.
                 let must_keep = keeps(convention, word) || keeps(&self.o32, word);
                 changes.extend((must_keep && !changes.contains(&word)).then_some(word));
             }
@@ -96,22 +99,22 @@ impl<'a> Shared<'a> {
     }
 }
 
-/// The leading words of an argument, which travel in registers.
+/// Returns the leading words of an argument, which are passed in registers.
 fn register_words(argument: &Argument) -> impl Iterator<Item = Word> {
     argument.words().take_while(|word| !matches!(word, Word::Stack(_)))
 }
 
-/// An offset from a register.
+/// A memory address, as an offset from a register.
 #[derive(Clone, Copy)]
-struct At(i32, Reg);
+struct Address(i32, Reg);
 
-impl At {
+impl Address {
     fn plus(self, bytes: u32) -> Self {
         Self(self.0 + bytes as i32, self.1)
     }
 }
 
-impl fmt::Display for At {
+impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}({})", self.0, self.1)
     }
@@ -119,7 +122,7 @@ impl fmt::Display for At {
 
 #[derive(Clone, Copy, Default)]
 struct LabelInfo {
-    /// In the abstract code.
+    /// The label's index in the abstract code.
     position: usize,
     depth: usize,
     carries: Option<Type>,
@@ -133,17 +136,18 @@ pub struct Machine<'a, 'globals> {
     frame: Frame,
     operands: Operands,
     labels: Table<LabelId, LabelInfo>,
-    /// Makes the function's labels unique in the file.
+    /// This prefix makes the function's labels unique in the file.
     label_prefix: String,
-    /// For each open expression, how many entries were in memory at its start, and whether it is marked.
+    /// For each unfinished expression, the number of entries that were in memory at its start, and whether it has a
+    /// `#@ expr` mark.
     open: Vec<(usize, bool)>,
     marks_expressions: bool,
-    /// Where the operands are kept across a call of `setjmp`.
+    /// The offset of the frame area that keeps the operands across a call of `setjmp`.
     stash: Option<i32>,
 }
 
 impl<'a, 'globals> Machine<'a, 'globals> {
-    /// Writes a function, or with `is_stub` its o32 entry.
+    /// Writes a function or, if `is_stub` is set, its o32 entry stub.
     pub fn write(
         out: &'a mut Assembly<'globals>,
         shared: &'a Shared<'a>,
@@ -277,7 +281,8 @@ impl<'a, 'globals> Machine<'a, 'globals> {
         self.open.push((self.operands.in_memory(), marked));
     }
 
-    /// The result is in a register at the mark, so that `$sp` is as it was. Only then does a pure stack machine push it.
+    /// Ends an expression. At the mark the result is in a register, so that `$sp` is as it was at the start. Only then
+    /// does a pure stack machine push the result.
     fn end(&mut self) {
         let (in_memory, marked) = self.open.pop().expect("expressions nest");
         self.fill_down_to(in_memory);
@@ -293,13 +298,13 @@ impl<'a, 'globals> Machine<'a, 'globals> {
         format!("{}{}", self.label_prefix, label.0)
     }
 
-    /// A label for a jump within the code of one abstract instruction.
+    /// Makes a label for a jump within the code of one abstract instruction.
     fn new_label(&mut self) -> String {
         let label = self.labels.push(LabelInfo::default());
         self.label_name(label)
     }
 
-    /// Every way to a label has all entries in memory, but for the one that it carries.
+    /// Places a label. Every path to it has all entries in memory, except for the one that the label carries.
     fn place_label(&mut self, label: LabelId, carries: Option<Type>) {
         if carries.is_some() {
             self.pop();
@@ -324,7 +329,7 @@ impl<'a, 'globals> Machine<'a, 'globals> {
         let condition = self.pop().1.low;
         self.flush();
         let branch = |when| if when { "bnez" } else { "beqz" };
-        if position.abs_diff(self.labels[label].position) <= NEAR {
+        if position.abs_diff(self.labels[label].position) <= MAX_BRANCH_DISTANCE {
             return self.out.jump(branch(when), format_args!("{condition}, {}", self.label_name(label)));
         }
         let past = self.new_label();

@@ -1,18 +1,18 @@
-//! Where the entries of the operand stack are. The lower ones are in memory and the top few in registers, which they
-//! take in turn from a ring, so an entry's registers depend only on the entries below it.
+//! Tracks where the entries of the operand stack are. The lower ones are in memory, and the top few are in registers.
+//! They take those registers in turn from a ring, so an entry's registers depend only on the entries below it.
 
 use mipskit_isa::Reg;
 
-use super::{At, Machine};
+use super::{Address, Machine};
 use crate::scalar::Type;
-use crate::stack_machine::registers::Holder;
+use crate::stack_machine::registers::ValueRegisters;
 
-/// An entry, with the totals of it and all below it.
+/// One stack entry. Its counts are totals over this entry and all the entries below it.
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    /// `None` for plain bytes, which never leave memory.
+    /// This is `None` for plain bytes, which never leave memory.
     ty: Option<Type>,
-    /// It is the `$fp` that a call has pushed.
+    /// The entry is a control link: the `$fp` that a call has pushed.
     is_link: bool,
     bytes: u32,
     integers: usize,
@@ -34,7 +34,7 @@ impl Operands {
         self.in_memory
     }
 
-    /// The size of the lowest `count` entries.
+    /// Returns the size in bytes of the lowest `count` entries.
     pub fn bytes_of(&self, count: usize) -> u32 {
         self.totals(count).bytes
     }
@@ -43,7 +43,7 @@ impl Operands {
         self.bytes_of(self.in_memory)
     }
 
-    /// Notes bytes that were just pushed, with all below them in memory too.
+    /// Records an entry of plain bytes that was just pushed. All the entries below it must be in memory too.
     pub fn add_bytes(&mut self, size: u32) {
         let below = self.totals(self.len());
         self.entries.push(Entry { ty: None, is_link: false, bytes: below.bytes + size, ..below });
@@ -55,7 +55,7 @@ impl Operands {
         self.entries.last_mut().expect("it was just added").is_link = true;
     }
 
-    /// How far above `$sp` each pushed `$fp` is, the outermost first.
+    /// Returns the offset from `$sp` of each control link, the outermost first.
     pub fn links(&self) -> Vec<i32> {
         let links = self.entries.iter().filter(|entry| entry.is_link);
         links.map(|link| (self.bytes_in_memory() - link.bytes + 4) as i32).collect()
@@ -88,11 +88,11 @@ impl Operands {
 }
 
 impl Machine<'_, '_> {
-    fn holder(&self, index: usize) -> Holder {
+    fn registers_of(&self, index: usize) -> ValueRegisters {
         let below = if self.registers.cached > 1 { self.operands.totals(index) } else { Entry::default() };
         let (integers, floats) = (&self.registers.integers, &self.registers.floats);
         let integer = |word| integers[(below.integers + word) % integers.len()];
-        Holder { low: integer(0), high: integer(1), float: floats[below.floats % floats.len()] }
+        ValueRegisters { low: integer(0), high: integer(1), float: floats[below.floats % floats.len()] }
     }
 
     /// Moves the lowest entries out of registers until one more of type `ty` fits.
@@ -118,13 +118,13 @@ impl Machine<'_, '_> {
 
     fn spill_one(&mut self) {
         let index = self.operands.in_memory;
-        let (ty, holder) = (self.operands.type_of(index), self.holder(index));
+        let (ty, value) = (self.operands.type_of(index), self.registers_of(index));
         if ty.size() == 4 {
-            self.store_words(ty, holder, At(0, Reg::SP));
+            self.store_words(ty, value, Address(0, Reg::SP));
             self.add_constant(Reg::SP, Reg::SP, -4);
         } else {
             self.add_constant(Reg::SP, Reg::SP, -8);
-            self.store_words(ty, holder, At(4, Reg::SP));
+            self.store_words(ty, value, Address(4, Reg::SP));
         }
         self.operands.in_memory += 1;
     }
@@ -135,23 +135,23 @@ impl Machine<'_, '_> {
             self.operands.in_memory -= 1;
             let index = self.operands.in_memory;
             let ty = self.operands.type_of(index);
-            self.load_words(ty, self.holder(index), At(4, Reg::SP));
+            self.load_words(ty, self.registers_of(index), Address(4, Reg::SP));
             self.add_constant(Reg::SP, Reg::SP, ty.size() as i32);
         }
     }
 
-    /// Adds an entry, and says where its value must be put.
-    pub(super) fn push(&mut self, ty: Type) -> Holder {
+    /// Pushes an entry, and returns the registers that its value must be put in.
+    pub(super) fn push(&mut self, ty: Type) -> ValueRegisters {
         self.make_room(ty);
         self.operands.entries.push(self.operands.with(ty));
-        self.holder(self.operands.len() - 1)
+        self.registers_of(self.operands.len() - 1)
     }
 
-    /// Takes off the top entry, and says where its value is.
-    pub(super) fn pop(&mut self) -> (Type, Holder) {
+    /// Pops the top entry, and returns its type and the registers that hold its value.
+    pub(super) fn pop(&mut self) -> (Type, ValueRegisters) {
         let top = self.operands.len() - 1;
         self.fill_down_to(top);
-        let found = (self.operands.type_of(top), self.holder(top));
+        let found = (self.operands.type_of(top), self.registers_of(top));
         self.operands.truncate(top);
         found
     }
@@ -162,20 +162,24 @@ impl Machine<'_, '_> {
         self.add_constant(Reg::SP, Reg::SP, (before - self.operands.bytes_in_memory()) as i32);
     }
 
-    /// The type of the entry below the top.
+    /// Returns the type of the entry below the top.
     pub(super) fn left_type(&self) -> Type {
         self.operands.type_of(self.operands.len() - 2)
     }
 
-    /// Replaces the top two entries by what `operate` makes of them. It is given the left operand, the right one and
-    /// the place for the result, which may be that of either.
-    pub(super) fn with_two(&mut self, result: Option<Type>, operate: impl FnOnce(&mut Self, Holder, Holder, Holder)) {
+    /// Replaces the top two entries by their result. `operate` is given the registers of the left operand, of the right
+    /// operand and of the result, which may be the same as either.
+    pub(super) fn with_two(
+        &mut self,
+        result: Option<Type>,
+        operate: impl FnOnce(&mut Self, ValueRegisters, ValueRegisters, ValueRegisters),
+    ) {
         let (left_type, index) = (self.left_type(), self.operands.len() - 2);
         let right = self.pop().1;
         let from_memory = self.operands.in_memory > index;
-        let left = if from_memory { self.registers.operand } else { self.holder(index) };
+        let left = if from_memory { self.registers.operand } else { self.registers_of(index) };
         if from_memory {
-            self.load_words(left_type, left, At(4, Reg::SP));
+            self.load_words(left_type, left, Address(4, Reg::SP));
         }
         self.operands.truncate(index);
         let place = result.map_or(right, |ty| self.push(ty));
@@ -185,7 +189,8 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Before a jump: puts all entries in memory and pops those above `depth`. The code that follows still has them.
+    /// Prepares for a jump by putting all entries in memory and popping those above `depth`. The code that follows the
+    /// jump still has those entries.
     pub(super) fn abandon_above(&mut self, depth: usize) {
         self.flush();
         self.add_constant(Reg::SP, Reg::SP, (self.operands.bytes_in_memory() - self.operands.bytes_of(depth)) as i32);
