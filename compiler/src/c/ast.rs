@@ -1,4 +1,4 @@
-//! The abstract syntax of C, as it was written: no name is resolved and no type is checked yet.
+//! The abstract syntax of C, as it was written. No name is resolved and no type is checked yet.
 
 use super::names::Name;
 use super::source::Span;
@@ -7,12 +7,12 @@ use crate::scalar::{BinaryOp, Comparison, Value};
 
 pub struct Expr {
     pub kind: ExprKind,
-    /// Of its operator, if it has one.
+    /// The span of the expression's operator, if it has one.
     pub span: Span,
 }
 
 pub enum ExprKind {
-    /// A character constant too. `written_unsigned` is how `#if` sees it.
+    /// An integer or character constant. `written_unsigned` says whether `#if` treats it as unsigned.
     Integer {
         value: u64,
         ty: Ty,
@@ -28,7 +28,7 @@ pub enum ExprKind {
     },
     String(Box<StringLiteral>),
     Name(Name),
-    /// Kept because writing them is how a programmer silences some warnings.
+    /// Parentheses are kept because a programmer writes them to silence some warnings.
     Parenthesized(Box<Expr>),
     Generic(Box<Expr>, Vec<(Option<TypeName>, Expr)>),
     Index(Box<Expr>, Box<Expr>),
@@ -38,7 +38,7 @@ pub enum ExprKind {
         member: Name,
         arrow: bool,
     },
-    /// `++` if the operator is `Add`, `--` if it is `Sub`.
+    /// An increment (`++`) if the operator is `Add`, or a decrement (`--`) if it is `Sub`.
     Step {
         op: Binary,
         postfix: bool,
@@ -57,7 +57,7 @@ pub enum ExprKind {
         left: Box<Expr>,
         right: Box<Expr>,
     },
-    /// GNU C may leave out the middle.
+    /// In GNU C the middle operand may be left out, as in `a ?: b`.
     Conditional {
         condition: Box<Expr>,
         then: Option<Box<Expr>>,
@@ -83,7 +83,7 @@ impl Expr {
 
 pub struct StringLiteral {
     pub element: Ty,
-    /// As they lie in memory, without the closing zero.
+    /// The characters as they lie in memory, without the terminating zero.
     pub bytes: Vec<u8>,
 }
 
@@ -127,7 +127,7 @@ pub enum Binary {
 }
 
 impl Binary {
-    /// The machine's operator for operands that are `signed`, as floats are, or not.
+    /// Returns the machine operator for signed or unsigned operands. Floats count as signed.
     pub fn on_scalars(self, signed: bool) -> BinaryOp {
         let either = |if_signed, if_unsigned| if signed { if_signed } else { if_unsigned };
         let compare = |if_signed, if_unsigned| BinaryOp::Compare(if signed { if_signed } else { if_unsigned });
@@ -169,7 +169,7 @@ pub enum TypeOrExpr {
     Expr(Expr),
 }
 
-/// Also a parameter, whose declarator may have a name.
+/// A type name (C11 6.7.7), or a parameter, whose declarator may also have a name.
 pub struct TypeName {
     pub specifiers: Specifiers,
     pub declarator: Declarator,
@@ -185,7 +185,7 @@ pub struct Specifiers {
     pub inline: bool,
     pub no_return: bool,
     pub qualifiers: Qualifiers,
-    /// `None` is old C's implicit `int`.
+    /// `None` stands for old C's implicit `int`.
     pub ty: Option<TypeSpecifier>,
     pub alignments: Vec<TypeOrExpr>,
     pub attributes: Vec<Attribute>,
@@ -214,16 +214,16 @@ impl StorageClass {
 
 pub enum TypeSpecifier {
     Basic(Ty),
-    /// Or a name that stands where only a type can.
+    /// A typedef name, or an unknown name that stands where only a type can.
     Typedef(Name, Span),
     Record(Box<RecordSpecifier>),
     Enum(Box<Tagged<Enumerator>>),
     TypeOf(Box<TypeOrExpr>),
-    /// `__auto_type`: that of the initialiser.
+    /// `__auto_type`, which takes the type of the initialiser.
     Inferred,
 }
 
-/// What follows `struct`, `union` or `enum`.
+/// The tag and the body that follow `struct`, `union` or `enum`.
 pub struct Tagged<Item> {
     pub tag: Option<Name>,
     pub span: Span,
@@ -234,12 +234,12 @@ pub struct Tagged<Item> {
 pub struct RecordSpecifier {
     pub union: bool,
     pub tagged: Tagged<MemberDeclaration>,
-    /// The greatest alignment that `#pragma pack` leaves to a member.
+    /// The greatest alignment that `#pragma pack` allows a member.
     pub packing: Option<u32>,
 }
 
 pub enum MemberDeclaration {
-    /// Each declarator may have a bit-field's width.
+    /// Each declarator may have a bit-field width.
     Members(Specifiers, Vec<(Declarator, Option<Expr>)>),
     StaticAssert(StaticAssert),
 }
@@ -260,10 +260,10 @@ pub struct Attribute {
 pub struct Declarator {
     pub name: Option<Name>,
     pub span: Span,
-    /// In the order in which they are read aloud: `*a[3]` is an array of pointers.
+    /// The derivations are in the order in which they are read aloud: `*a[3]` is an array of pointers.
     pub derivations: Vec<Derivation>,
     pub attributes: Vec<Attribute>,
-    /// From `asm("name")`.
+    /// The name given by `asm("name")`.
     pub assembly_name: Option<String>,
 }
 
@@ -278,7 +278,7 @@ pub enum Derivation {
         parameters: Vec<TypeName>,
         variadic: bool,
     },
-    /// `()`, or an old-style definition's names.
+    /// An empty `()`, or the parameter names of an old-style definition.
     OldStyle(Vec<(Name, Span)>),
 }
 
@@ -309,7 +309,7 @@ pub struct InitializerItem {
 
 pub enum Designator {
     Member(Name, Span),
-    /// With the last index of a GNU range.
+    /// An index, and the last index if it is a GNU range such as `[1 ... 5]`.
     Index(Expr, Option<Expr>),
 }
 
@@ -325,20 +325,20 @@ pub enum Declaration {
     StaticAssert(StaticAssert),
     /// The text of an `asm` outside any function.
     Asm(String),
-    /// What is left of one with a syntax error: the names that it may have meant to declare.
+    /// A declaration that had a syntax error, with the names that it may have meant to declare.
     Invalid(Vec<Name>),
 }
 
 pub struct FunctionDefinition {
     pub specifiers: Specifiers,
     pub declarator: Declarator,
-    /// Of an old-style definition's parameters.
+    /// The declarations of an old-style definition's parameters.
     pub parameter_declarations: Vec<Declaration>,
     pub body: Block,
 }
 
 pub struct Block {
-    /// Declared by `__label__`.
+    /// The labels that `__label__` declares.
     pub local_labels: Vec<Name>,
     pub items: Vec<Statement>,
     pub end: Span,
@@ -377,7 +377,7 @@ pub struct For {
 
 pub enum Label {
     Named(Name),
-    /// With the last value of a GNU range.
+    /// A value, and the last value if it is a GNU range such as `case 1 ... 5`.
     Case(Expr, Option<Expr>),
     Default,
 }
@@ -385,7 +385,7 @@ pub enum Label {
 #[derive(Default)]
 pub struct Asm {
     pub template: String,
-    /// It has a colon, so `%` in its template is special.
+    /// The statement has a colon, so `%` in its template is special.
     pub is_extended: bool,
     pub outputs: Vec<AsmOperand>,
     pub inputs: Vec<AsmOperand>,

@@ -1,4 +1,5 @@
-//! Every spelling is interned once, so that a token is a small value and comparing two is comparing numbers.
+//! Interned names and scopes. Each spelling is stored once and gets a number, so a token is a small value and comparing
+//! two names is comparing two numbers.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -78,7 +79,7 @@ const ALTERNATES: &[(&str, Name)] = &[
 ];
 
 impl Name {
-    /// The standard spelling of a keyword; any other name unchanged.
+    /// Returns the standard spelling of a keyword, and any other name unchanged.
     pub fn canonical(self) -> Self {
         ALTERNATES.get(self.index().wrapping_sub(KNOWN.len())).map_or(self, |&(_, keyword)| keyword)
     }
@@ -87,12 +88,12 @@ impl Name {
         (word::TYPEDEF..=word::TYPES_COMPATIBLE).contains(&self)
     }
 
-    /// A keyword that may stand among a declaration's specifiers.
+    /// Returns true for a keyword that may stand among a declaration's specifiers.
     pub fn is_specifier(self) -> bool {
         (word::TYPEDEF..=word::VA_LIST).contains(&self)
     }
 
-    /// A keyword that may begin a type name.
+    /// Returns true for a keyword that may begin a type name.
     pub fn begins_type(self) -> bool {
         (word::ALIGNAS..=word::VA_LIST).contains(&self)
     }
@@ -124,7 +125,7 @@ impl Names {
         })
     }
 
-    /// A different name with the same spelling, which makes an ordinary name of a keyword.
+    /// Makes a different name with the same spelling. This turns a keyword into an ordinary identifier.
     pub fn namesake(&mut self, name: Name) -> Name {
         self.spellings.push(self.spellings[name.index()].clone());
         Name::new(self.spellings.len() - 1)
@@ -143,8 +144,8 @@ impl Names {
     }
 }
 
-/// What each name means in nested scopes. Looking up takes one step however deep they are: a scope logs the meanings
-/// that it hides, and puts them back as it ends.
+/// A symbol table with nested scopes. A look-up takes one step however deep the scopes are, because each scope logs the
+/// meanings that it hides, and puts them back when it ends.
 pub struct Scoped<T> {
     meanings: Vec<Option<(T, usize)>>,
     hidden: Vec<(Name, Option<(T, usize)>)>,
@@ -187,12 +188,12 @@ impl<T: Copy> Scoped<T> {
         self.entry(name).map(|(meaning, _)| meaning)
     }
 
-    /// The meaning that the innermost scope itself gives.
+    /// Returns the name's meaning only if the innermost scope itself binds it.
     pub fn get_innermost(&self, name: Name) -> Option<T> {
         self.entry(name).filter(|&(_, depth)| depth == self.scope_starts.len()).map(|(meaning, _)| meaning)
     }
 
-    /// What the innermost scope has bound, unless it is the outermost.
+    /// Lists the bindings of the innermost scope. The outermost scope keeps no such list, and gives nothing.
     pub fn innermost(&self) -> impl Iterator<Item = (Name, T)> {
         let start = self.scope_starts.last().copied().unwrap_or_default();
         self.hidden[start..].iter().filter_map(|&(name, _)| Some((name, self.get(name)?)))

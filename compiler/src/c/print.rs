@@ -1,4 +1,4 @@
-//! The abstract syntax as an outline, a node to a line, for `--emit ast`.
+//! Prints the abstract syntax as an outline with one node on each line, for `--emit ast`.
 
 use std::fmt::Write;
 
@@ -10,7 +10,7 @@ use super::names::{Name, Names};
 use super::source::Sources;
 
 /// Deeper nodes are not indented further, or a long sum would take space in the square of its length.
-const DEEPEST_INDENT: usize = 60;
+const MAX_INDENT: usize = 60;
 
 pub fn outline(declarations: impl Iterator<Item = Declaration>, names: &Names, sources: &Sources) -> String {
     let mut printer = Printer { names, text: String::new(), depth: 0 };
@@ -36,7 +36,7 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn node(&mut self, title: &str, children: impl FnOnce(&mut Self)) {
-        _ = writeln!(self.text, "{:indent$}{}", "", title.trim_end(), indent = 2 * self.depth.min(DEEPEST_INDENT));
+        _ = writeln!(self.text, "{:indent$}{}", "", title.trim_end(), indent = 2 * self.depth.min(MAX_INDENT));
         self.depth += 1;
         children(self);
         self.depth -= 1;
@@ -142,7 +142,7 @@ impl Printer<'_> {
         }
     }
 
-    /// In the order in which they are read aloud.
+    /// Prints the derivations in the order in which they are read aloud.
     fn derivations(&mut self, declarator: &Declarator) {
         for derivation in &declarator.derivations {
             match derivation {

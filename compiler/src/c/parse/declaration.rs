@@ -1,4 +1,4 @@
-//! Declarations (C11 6.7), declarators (6.7.6), initialisers (6.7.9) and function definitions (6.9.1).
+//! Parses declarations (C11 6.7), declarators (6.7.6), initialisers (6.7.9) and function definitions (6.9.1).
 
 use super::Parser;
 use super::specifier::qualifier;
@@ -10,6 +10,7 @@ use crate::c::names::word;
 use crate::c::source::Checked;
 use crate::c::types::Qualifiers;
 
+/// Says whether a declarator has a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Naming {
     Required,
@@ -36,7 +37,7 @@ impl Parser<'_> {
 
     pub(super) fn sees_declaration(&self) -> bool {
         let (token, next) = (self.peek(), self.ahead(1));
-        // Two names in a row, or an undeclared one before `*name`, are a declaration with a misspelt type.
+        // Two names in a row, or an undeclared name before `*name`, are taken as a declaration with a misspelt type.
         let misspelt = || {
             let undeclared = || self.is_typedef.get(token.name).is_none();
             let pointer = next.name == word::STAR && matches!(self.ahead(3).name, word::ASSIGN | word::SEMICOLON);
@@ -135,7 +136,8 @@ impl Parser<'_> {
         Ok(declarator)
     }
 
-    /// Suffixes bind more tightly than `*`, so they are added first.
+    /// Parses the pointers, the name and the suffixes of a declarator. Suffixes bind more tightly than `*`, so they are
+    /// added first.
     fn derivations(&mut self, naming: Naming, declarator: &mut Declarator) -> Checked<()> {
         self.attributes(&mut declarator.attributes)?;
         let mut pointers = Vec::new();
@@ -161,7 +163,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Whether the `(` that is next opens a list of parameters, and not an inner declarator.
+    /// Returns true if the next `(` opens a list of parameters, and not an inner declarator.
     fn sees_parameters(&self) -> bool {
         let mut distance = 1;
         while self.ahead(distance).name == word::ATTRIBUTE {

@@ -1,4 +1,8 @@
-//! Expressions (C11 6.5). The binary operators are parsed by precedence climbing.
+//! Parses expressions (C11 6.5).
+//!
+//! The binary operators are parsed by *precedence climbing*: after an operator, the right operand takes only operators
+//! that bind more tightly. In `a - b * c - d`, the right operand of the first `-` takes `b * c` and stops at the second
+//! `-`, which gives `(a - (b * c)) - d`.
 
 use super::Parser;
 use crate::c::ast::{Binary, Designator, Expr, ExprKind, TypeName, TypeOrExpr, Unary};
@@ -11,7 +15,7 @@ enum Infix {
     Logical { is_and: bool },
 }
 
-/// An operator, and how tightly it binds.
+/// Returns the infix operator that a token stands for, and its precedence. A higher precedence binds more tightly.
 fn infix(name: Name) -> Option<(Infix, u8)> {
     let (op, precedence) = match name {
         word::STAR => (Binary::Mul, 10),
@@ -96,9 +100,11 @@ impl Parser<'_> {
         Ok(Expr { kind: ExprKind::Conditional { condition: Box::new(condition), then, otherwise }, span })
     }
 
-    fn binary(&mut self, loosest: u8) -> Checked<Expr> {
+    fn binary(&mut self, min_precedence: u8) -> Checked<Expr> {
         let mut expr = self.unary()?;
-        while let Some((op, precedence)) = infix(self.peek().name).filter(|&(_, precedence)| precedence >= loosest) {
+        while let Some((op, precedence)) =
+            infix(self.peek().name).filter(|&(_, precedence)| precedence >= min_precedence)
+        {
             let span = self.advance().span;
             self.deepen()?;
             let (left, right) = (Box::new(expr), Box::new(self.nested(|parser| parser.binary(precedence + 1))?));
@@ -111,7 +117,7 @@ impl Parser<'_> {
         Ok(expr)
     }
 
-    /// Casts too.
+    /// Parses a unary expression or a cast.
     fn unary(&mut self) -> Checked<Expr> {
         let token = self.peek();
         let operand = |parser: &mut Self| {
@@ -126,8 +132,8 @@ impl Parser<'_> {
             word::MINUS => ExprKind::Unary(Unary::Minus, operand(self)?),
             word::TILDE => ExprKind::Unary(Unary::Complement, operand(self)?),
             word::BANG => ExprKind::Unary(Unary::Not, operand(self)?),
-            word::SIZEOF => ExprKind::SizeOf(self.nested(Self::measured)?),
-            word::ALIGNOF => ExprKind::AlignOf(self.nested(Self::measured)?),
+            word::SIZEOF => ExprKind::SizeOf(self.nested(Self::sizeof_operand)?),
+            word::ALIGNOF => ExprKind::AlignOf(self.nested(Self::sizeof_operand)?),
             word::AND => {
                 self.advance();
                 ExprKind::LabelAddress(self.identifier()?.0)
@@ -150,8 +156,8 @@ impl Parser<'_> {
         Ok(Expr { kind, span: token.span })
     }
 
-    /// `sizeof` or `_Alignof`, and its operand.
-    fn measured(&mut self) -> Checked<Box<TypeOrExpr>> {
+    /// Parses `sizeof` or `_Alignof`, and returns its operand.
+    fn sizeof_operand(&mut self) -> Checked<Box<TypeOrExpr>> {
         self.advance();
         let open = self.peek();
         if open.name != word::LEFT_PAREN || !self.begins_type_name(self.ahead(1)) {
@@ -230,7 +236,7 @@ impl Parser<'_> {
         Ok(Expr { kind, span: token.span })
     }
 
-    /// What stands in the parentheses of the forms that look like calls but take types.
+    /// Parses the operands of the forms that look like calls but take types, such as `_Generic`.
     fn operands_with_types(&mut self, keyword: Name) -> Checked<ExprKind> {
         if matches!(keyword, word::GENERIC | word::VA_ARG) {
             let first = Box::new(self.assignment()?);
@@ -257,13 +263,13 @@ impl Parser<'_> {
         Ok((ty, self.assignment()?))
     }
 
-    /// A constant, or a GNU range of them.
+    /// Parses a constant, or a GNU range `first ... last`.
     pub(super) fn constant_range(&mut self) -> Checked<(Expr, Option<Expr>)> {
         let first = self.constant_expression()?;
         Ok((first, self.eat(word::ELLIPSIS).then(|| self.constant_expression()).transpose()?))
     }
 
-    /// What `typeof` and `_Alignas` take.
+    /// Parses the parenthesised operand of `typeof` or `_Alignas`.
     pub(super) fn type_or_expression(&mut self) -> Checked<TypeOrExpr> {
         self.parenthesized(|parser| match parser.begins_type_name(parser.peek()) {
             true => parser.type_name().map(TypeOrExpr::Type),

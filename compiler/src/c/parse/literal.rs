@@ -1,5 +1,5 @@
-//! The values of constants (C11 6.4.4) and string literals (6.4.5). Source text is UTF-8, and so are narrow strings;
-//! other bytes in a narrow string stay as they are.
+//! Computes the values of constants (C11 6.4.4) and string literals (6.4.5). Source text is UTF-8, and so are narrow
+//! strings. Bytes in a narrow string that are not UTF-8 stay as they are.
 
 use super::Parser;
 use crate::c::ast::{Expr, ExprKind, StringLiteral};
@@ -59,7 +59,7 @@ impl Parser<'_> {
         Ok(ExprKind::Integer { value: value as u64, ty, written_unsigned: !ty.is_signed() })
     }
 
-    /// One or more adjacent literals.
+    /// Parses one or more adjacent string literals, and joins them.
     pub(super) fn string(&mut self) -> Checked<StringLiteral> {
         let pieces = &self.tokens[self.at..];
         let pieces = &pieces[..pieces.iter().take_while(|token| token.kind == Kind::String).count()];
@@ -125,7 +125,7 @@ impl Parser<'_> {
         }
     }
 
-    /// The value and length of what follows a backslash.
+    /// Decodes the escape sequence that follows a backslash. Returns its value and its length.
     fn escape(&self, text: &[u8], token: Token) -> Checked<(u64, usize)> {
         let digits = |text: &[u8], radix: u32| {
             let digits = text.iter().map_while(|&byte| char::from(byte).to_digit(radix));
@@ -160,7 +160,7 @@ impl Parser<'_> {
     }
 }
 
-/// The character type that a literal's prefix asks for, and the text between its quotes.
+/// Returns the character type that a literal's prefix asks for, and the text between its quotes.
 fn split_prefix(spelling: &[u8]) -> (Option<Ty>, &[u8]) {
     let (element, length) = match spelling {
         [b'u', b'8', ..] => (Some(Ty::CHAR), 2),
@@ -172,7 +172,7 @@ fn split_prefix(spelling: &[u8]) -> (Option<Ty>, &[u8]) {
     (element, &spelling[length + 1..spelling.len() - 1])
 }
 
-/// The type is the first that the suffix allows and the value fits (C11 6.4.4.1p5).
+/// Parses an integer constant. Its type is the first that the suffix allows and the value fits (C11 6.4.4.1p5).
 fn integer_constant(digits: &str, radix: u32, suffix: &str) -> Result<ExprKind, &'static str> {
     let value = u64::from_str_radix(digits, radix).map_err(|error| match error.kind() {
         std::num::IntErrorKind::PosOverflow => "is too large for any integer type",
@@ -211,7 +211,7 @@ fn floating_constant(text: &str) -> Result<ExprKind, &'static str> {
     Ok(ExprKind::Floating(value.ok_or("is not a valid floating constant")?, ty))
 }
 
-/// Rounds once, to the nearest and ties to even.
+/// Parses a hexadecimal floating constant. It rounds only once, to nearest with ties to even.
 fn hexadecimal_float(text: &str, ty: Type) -> Option<Value> {
     let (digits, exponent) = text.split_once(['p', 'P'])?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -219,21 +219,21 @@ fn hexadecimal_float(text: &str, ty: Type) -> Option<Value> {
     let mut mantissa = None;
     for digit in whole.chars().chain(fraction.chars()) {
         let (digit, so_far) = (u128::from(digit.to_digit(16)?), mantissa.unwrap_or(0u128));
-        // Digits past the hundredth bit matter only as to whether any is not zero.
+        // Past the hundredth bit, all that matters for rounding is whether any digit is not zero.
         let full = so_far >> 100 != 0;
         exponent += if full { 4 } else { 0 };
         mantissa = Some(if full { so_far | u128::from(digit != 0) } else { so_far << 4 | digit });
     }
     let mantissa = mantissa?;
-    let (precision, least_exponent, infinity) =
+    let (precision, min_exponent, infinity) =
         if ty == Type::F32 { (24, -149, 0xff << 23) } else { (53, -1074, 0x7ff << 52) };
     let Some(top_bit) = mantissa.checked_ilog2() else { return Some(Value::from_bits(ty, 0)) };
-    let unit_exponent = (exponent + i64::from(top_bit) + 1 - precision).max(least_exponent);
+    let unit_exponent = (exponent + i64::from(top_bit) + 1 - precision).max(min_exponent);
     let rounded = match (unit_exponent - exponent).min(120) {
         dropped @ ..=0 => mantissa << -dropped,
         dropped => (mantissa + (1 << (dropped - 1)) - 1 + (mantissa >> dropped & 1)) >> dropped,
     };
-    // The leading bit of a normal number adds the last 1 to the exponent's field.
-    let bits = (((unit_exponent - least_exponent) as u128) << (precision - 1)) + rounded;
+    // The leading bit of a normal number carries into the exponent field, and supplies the last 1 that it needs.
+    let bits = (((unit_exponent - min_exponent) as u128) << (precision - 1)) + rounded;
     Some(Value::from_bits(ty, bits.min(infinity) as u64))
 }

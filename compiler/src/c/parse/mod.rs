@@ -1,7 +1,8 @@
-//! Tokens to abstract syntax, by recursive descent, with a function for each rule of C11 annex A.
+//! Parses tokens into abstract syntax by recursive descent, with a function for each rule of C11 annex A.
 //!
-//! All that the parser must know of meanings is which names are types. After an error it skips to the end of the
-//! statement or declaration and goes on.
+//! The only thing that the parser must know about meanings is which names are types, because `a * b;` is a declaration
+//! if `a` is a type and a multiplication otherwise. After an error it skips to the end of the statement or declaration,
+//! and goes on.
 
 mod declaration;
 mod expression;
@@ -27,17 +28,18 @@ pub struct Parser<'a> {
     names: &'a Names,
     sources: &'a Sources,
     is_typedef: Scoped<bool>,
-    /// How far below the root the node being parsed lies.
+    /// The depth in the syntax tree of the node being parsed.
     depth: usize,
-    /// How far below the root the deepest node of the current chain of operators lies.
+    /// The depth of the deepest node in the current chain of operators.
     deepest: usize,
     max_nesting: usize,
     plain_char: Ty,
-    /// The end of the file or the limit on nesting has been reported, so there is nothing to go on with.
+    /// This is set once the end of the file or the limit on nesting has been reported, after which parsing cannot go
+    /// on.
     stopped: bool,
 }
 
-/// Gives the file's declarations one at a time.
+/// Yields the file's declarations one at a time.
 impl Iterator for Parser<'_> {
     type Item = Declaration;
 
@@ -118,7 +120,7 @@ impl<'a> Parser<'a> {
         if self.peek().kind == Kind::Stray || !self.begins_line() {
             return Err(self.expected(&wanted));
         }
-        // What was forgotten belongs at the end of the line before. If that is a semicolon, nothing else is wrong.
+        // The missing token belongs at the end of the line before. If it is a semicolon, parsing can simply go on.
         let reported = self.error(previous, format!("expected {wanted} after this"));
         if name == word::SEMICOLON { Ok(()) } else { Err(reported) }
     }
@@ -188,7 +190,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    /// Notes that what has been parsed at this level is becoming the operand of something more.
+    /// Records that what has been parsed at this level is becoming the operand of another operator, and so lies deeper.
     fn deepen(&mut self) -> Checked<()> {
         self.deepest += 1;
         if self.deepest <= self.max_nesting {
@@ -214,7 +216,7 @@ impl<'a> Parser<'a> {
         Ok(parsed)
     }
 
-    /// One or more items with commas between.
+    /// Parses one or more items with commas between them.
     fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(word::COMMA) {
@@ -223,7 +225,7 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    /// Items up to and including `close`, with commas between and perhaps one after.
+    /// Parses items up to and including `close`, with commas between them and perhaps one after the last.
     fn terminated<T>(&mut self, close: Name, mut item: impl FnMut(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
         let mut items = Vec::new();
         while !self.sees(close) {
@@ -236,7 +238,7 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    /// Skips the rest of the statement or declaration that began at token `start` and has had an error.
+    /// Skips the rest of a statement or declaration that began at token `start` and has had an error.
     fn recover(&mut self, start: usize) -> Declaration {
         let failed_at = std::mem::replace(&mut self.at, if self.stopped { self.tokens.len() - 1 } else { start });
         let is_for = self.sees(word::FOR);

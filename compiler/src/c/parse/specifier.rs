@@ -1,4 +1,4 @@
-//! Declaration specifiers (C11 6.7.1 to 6.7.5), and GNU attributes.
+//! Parses declaration specifiers (C11 6.7.1 to 6.7.5) and GNU attributes.
 
 use mipskit_diagnostics::Diagnostic;
 
@@ -22,7 +22,7 @@ struct Keywords {
 }
 
 impl Keywords {
-    /// Adds one, and gives the type that they now name, if any (C11 6.7.2p2).
+    /// Adds a keyword, and returns the type that the keywords now name, if any (C11 6.7.2p2).
     fn add(&mut self, keyword: Name) -> Option<Ty> {
         match keyword {
             word::SHORT => self.shorts += 1,
@@ -96,7 +96,8 @@ impl Parser<'_> {
             || self.is_unknown_cast(0)
     }
 
-    /// Whether an undeclared name that many tokens ahead stands as in `(name *)` or `(name) operand`.
+    /// Returns true if the token `distance` ahead is an undeclared name that is used as in `(name *)` or
+    /// `(name) operand`.
     pub(super) fn is_unknown_cast(&self, distance: usize) -> bool {
         let [name, next, after] = [0, 1, 2].map(|more| self.ahead(distance + more));
         let is_cast = match next.name {
@@ -164,7 +165,7 @@ impl Parser<'_> {
         })
     }
 
-    /// `body` reads from after the opening brace.
+    /// Parses what follows `struct`, `union` or `enum`. `body` parses from just after the opening brace.
     fn tagged<Item>(
         &mut self,
         keyword: Token,
@@ -201,7 +202,7 @@ impl Parser<'_> {
         Ok(declarations)
     }
 
-    /// The specifiers of a member or a type name, which have no storage class.
+    /// Parses the specifiers of a member or a type name, which cannot have a storage class.
     pub(super) fn type_specifiers(&mut self, wanted: &str) -> Checked<Specifiers> {
         let start = self.at;
         let specifiers = self.specifiers()?;
@@ -235,7 +236,7 @@ impl Parser<'_> {
         Ok(Enumerator { name, span, value })
     }
 
-    /// Any number of `__attribute__((...))`.
+    /// Parses any number of `__attribute__((...))`.
     pub(super) fn attributes(&mut self, attributes: &mut Vec<Attribute>) -> Checked<()> {
         while self.eat(word::ATTRIBUTE) {
             self.expect(word::LEFT_PAREN)?;
@@ -257,7 +258,8 @@ impl Parser<'_> {
         Ok(Some(Attribute { name, span, arguments }))
     }
 
-    /// A lone word is the attribute's to interpret, whatever else it may name.
+    /// Parses an attribute's argument. A lone word is left for the attribute to interpret, even if it is a keyword or a
+    /// type.
     fn attribute_argument(&mut self) -> Checked<Expr> {
         if self.peek().kind == Kind::Identifier && matches!(self.ahead(1).name, word::COMMA | word::RIGHT_PAREN) {
             let Token { name, span, .. } = self.advance();

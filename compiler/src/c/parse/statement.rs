@@ -1,4 +1,4 @@
-//! Statements (C11 6.8).
+//! Parses statements (C11 6.8).
 
 use super::Parser;
 use crate::c::ast::{Asm, AsmOperand, Block, Expr, For, Label, Statement, StatementKind};
@@ -36,13 +36,14 @@ impl Parser<'_> {
         items
     }
 
-    /// The body of a conditional or a loop.
+    /// Parses the body of a conditional or a loop.
     fn statement(&mut self) -> Checked<Box<Statement>> {
         let span = self.peek().span;
         Ok(Box::new(Statement { kind: self.nested(|parser| parser.scoped(|parser| parser.labeled(false)))?, span }))
     }
 
-    /// A `;` that touches the `)` is a slip, unless it ends a loop that has no block after it.
+    /// Parses a body, and warns of a `;` straight after the `)`. That is allowed before an `else`, and at the end of a
+    /// loop that has no block after it.
     fn body_after_head(&mut self, is_if: bool) -> Checked<Box<Statement>> {
         let (close, token, next) = (self.tokens[self.at - 1].span, self.peek(), self.ahead(1).name);
         let touches = token.name == word::SEMICOLON && token.span.start == close.start + 1 && !token.span.expanded;
@@ -56,7 +57,8 @@ impl Parser<'_> {
         self.statement()
     }
 
-    /// As in C23, a label in a block may stand before a declaration or the closing brace.
+    /// Parses a statement with its labels. As in C23, a label in a block may stand before a declaration or the closing
+    /// brace.
     fn labeled(&mut self, in_block: bool) -> Checked<StatementKind> {
         let mut labels = Vec::new();
         while let Some(label) = self.label()? {
@@ -107,7 +109,7 @@ impl Parser<'_> {
         Ok(self.optional_expression(word::SEMICOLON)?.map_or(StatementKind::Empty, StatementKind::Expr))
     }
 
-    /// Reads up to and including `end`.
+    /// Parses an expression, if there is one, and then the token `end`.
     fn optional_expression(&mut self, end: Name) -> Checked<Option<Expr>> {
         let expr = (!self.sees(end)).then(|| self.expression()).transpose()?;
         self.expect(end)?;

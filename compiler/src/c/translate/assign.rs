@@ -1,4 +1,10 @@
-//! Assignment (C11 6.5.16), and `++` and `--`.
+//! Assignment (C11 6.5.16), and the operators `++` and `--`.
+//!
+//! The target of a compound assignment is evaluated only once, so its address may be kept in a temporary:
+//!
+//! ```text
+//! *next() += 2      =>      t = next(); *t = *t + 2
+//! ```
 
 use super::Translator;
 use super::convert::Purpose;
@@ -24,7 +30,7 @@ impl Translator<'_> {
             let value = self.convert_as_assigned(value, object.ty, Purpose::Assignment, span)?;
             return Ok(self.store(object, value, true));
         };
-        // No call on the right may come between the reading and the writing (C11 6.5.16.2p3).
+        // No call in the right operand may come between the read and the write of the target (C11 6.5.16.2p3).
         let mut setup = Vec::new();
         if self.effects != effects && value.ty.is_scalar() {
             value = self.hold_value(value, &mut setup);
@@ -55,7 +61,7 @@ impl Translator<'_> {
         Ok(kept.after(steps))
     }
 
-    /// Works a value out once, in `setup`, so that no later store can change it.
+    /// Copies a value to a temporary in `setup`, so that no later store can change it.
     pub(super) fn snapshot(&mut self, value: Rvalue, setup: &mut Vec<Statement>) -> Rvalue {
         if value.ty.is_scalar() {
             return self.hold_value(value, setup);
@@ -66,7 +72,7 @@ impl Translator<'_> {
         Rvalue::new(ty, copy.address())
     }
 
-    /// C11 6.3.2.1p1.
+    /// Translates `target`, which must be a modifiable lvalue (C11 6.3.2.1p1).
     pub(super) fn modifiable(&mut self, target: &ast::Expr) -> Checked<Object> {
         let object = match self.operand(target)? {
             Operand::Object(object) if object.origin != Origin::Temporary && !object.ty.is_function() => object,
@@ -82,8 +88,8 @@ impl Translator<'_> {
         Err(self.error(target.span, problem))
     }
 
-    /// `value` has the object's type already. An object that is not `visible` yet may be written before the value is
-    /// complete.
+    /// Stores `value`, which already has the object's type. An object that is not `visible` to the program yet may be
+    /// written before the value is complete.
     pub(super) fn store(&mut self, object: Object, mut value: Rvalue, visible: bool) -> Rvalue {
         self.effects += 1;
         let ty = object.ty;
@@ -112,7 +118,7 @@ impl Translator<'_> {
         Rvalue::new(ty, address).after(steps)
     }
 
-    /// If a structure comes straight from a call, the argument that tells the callee where to put it.
+    /// If a structure comes straight from a call, returns the argument that tells the callee where to put it.
     fn result_address<'tree>(&self, value: &'tree mut Expr) -> Option<&'tree mut Expr> {
         let ExprKind::Sequence(steps, Some(result)) = &mut value.kind else { return None };
         let [Statement { kind: StatementKind::Expr(Expr { kind: ExprKind::Call(call), .. }), .. }] = &mut steps[..]
@@ -127,7 +133,7 @@ impl Translator<'_> {
         })
     }
 
-    /// Keeps what an expression does, without the work that only its value needs.
+    /// Keeps the side effects of an expression, and drops the work that only its value needs.
     pub(super) fn discard(&self, value: Rvalue) -> Statement {
         discard(value.expr)
     }

@@ -1,4 +1,5 @@
-//! GNU attributes. One that would change a program's meaning is obeyed or refused; one that only advises is dropped.
+//! GNU attributes. One that would change a program's meaning is obeyed or refused, and one that only advises is
+//! ignored.
 
 use super::Translator;
 use crate::c::ast::{Attribute, Expr, ExprKind};
@@ -34,17 +35,18 @@ pub struct Attributes {
     pub returns_twice: bool,
     pub inline: Inline,
     pub gnu_inline: bool,
-    /// From `optimize("no-strict-aliasing")`, the one choice of that attribute that changes what a function means.
+    /// This is set by `optimize("no-strict-aliasing")`, the only option of that attribute that changes what a function
+    /// means.
     pub lax_aliasing: bool,
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     pub format: Option<Format>,
     pub marks: Vec<String>,
-    /// The library's headers offer this name beyond the standard, so a program may declare it otherwise.
+    /// The library's headers declare this name although the standard does not, so a program may declare it differently.
     pub replaceable: bool,
 }
 
-/// A function that works like `printf` or `scanf`. The positions count from 1.
+/// Describes a function that works like `printf` or `scanf`. The argument positions count from 1.
 #[derive(Clone, Copy)]
 pub struct Format {
     pub scans: bool,
@@ -53,7 +55,7 @@ pub struct Format {
 }
 
 impl Attributes {
-    /// Takes in those of another declaration of the same function or variable.
+    /// Adds the attributes of a later declaration of the same function or variable.
     pub fn merge(&mut self, later: Self) {
         self.align = self.align.max(later.align);
         self.weak |= later.weak;
@@ -136,7 +138,7 @@ impl Translator<'_> {
         Ok(all)
     }
 
-    /// An alignment of 0 asks for nothing.
+    /// Evaluates an alignment. A value of 0 asks for nothing, and gives `None`.
     pub(super) fn written_alignment(&mut self, expr: &Expr) -> Checked<Option<u32>> {
         match u32::try_from(self.integer_constant(expr, "an alignment")?.0) {
             Ok(0) => Ok(None),
@@ -174,7 +176,8 @@ impl Translator<'_> {
     }
 }
 
-/// A string that may go into assembly text, so it is one line.
+/// Returns the text of a string literal. It may go into assembly, so it must have no line break or other control
+/// character.
 fn string_text(expr: &Expr) -> Option<String> {
     let ExprKind::String(literal) = &expr.kind else { return None };
     String::from_utf8(literal.bytes.clone()).ok().filter(|text| !text.contains(char::is_control))

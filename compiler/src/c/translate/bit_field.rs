@@ -1,5 +1,12 @@
-//! Reading and writing bit-fields. A field is reached through the aligned units of memory that it touches: usually one,
-//! but more if it is wider than a word or its structure is packed.
+//! Reads and writes bit-fields with shifts and masks. For an unsigned field of 3 bits at bit 4:
+//!
+//! ```text
+//! read      (unit >> 4) & 7
+//! write     unit = (unit & ~(7 << 4)) | ((value & 7) << 4)
+//! ```
+//!
+//! A field is reached through the aligned *units* of memory that it touches. That is usually one, but it is more if the
+//! field is wider than a word or its structure is packed.
 
 use super::Translator;
 use super::constant::{fold_binary, fold_unary};
@@ -18,7 +25,7 @@ pub struct Bits {
 struct Piece {
     unit: Place,
     fills_unit: bool,
-    /// Where it starts, in the unit and in the field.
+    /// The bit at which the piece starts in the unit. `in_field` is the same bit's position in the field.
     in_unit: u32,
     in_field: u32,
     width: u32,
@@ -37,7 +44,7 @@ fn and(value: Expr, mask: u64) -> Expr {
     fold_binary(BinaryOp::And, value, mask)
 }
 
-/// The `width` bits from `low` up, extended.
+/// Extracts the `width` bits from bit `low` upwards, and extends them with their sign or with zeros.
 pub fn extract(value: Expr, low: u32, width: u32, signed: bool) -> Expr {
     let all = value.value_type().size() * 8;
     match signed {
@@ -71,7 +78,7 @@ fn pieces(object: &Object, bits: Bits) -> Vec<Piece> {
     pieces
 }
 
-/// A field that an `int` can hold is one (C11 6.3.1.1p2).
+/// Gives a field's value its C type. A field that fits in an `int` is promoted to `int` (C11 6.3.1.1p2).
 fn field_value(declared: Ty, bits: Bits, expr: Expr) -> Rvalue {
     let ty = match bits.width {
         _ if bits.width == declared.bits() => declared,
@@ -102,7 +109,7 @@ impl Translator<'_> {
         field_value(ty, bits, value).after(setup)
     }
 
-    /// `value` has the field's declared type. The result is what the field then holds.
+    /// Stores `value`, which has the field's declared type. The result is the value that the field then holds.
     pub(super) fn store_bits(&mut self, object: Object, bits: Bits, value: Rvalue) -> Rvalue {
         let (ty, mut steps) = (object.ty, Vec::<Statement>::new());
         let value = self.hold(value.folded(), &mut steps);

@@ -1,4 +1,4 @@
-//! Function calls (C11 6.5.2.2), and the fetching of variable arguments (7.16) as o32 lays them out.
+//! Function calls (C11 6.5.2.2), and `va_arg` (7.16), which fetches variable arguments as o32 lays them out.
 
 use mipskit_diagnostics::Diagnostic;
 
@@ -47,8 +47,8 @@ impl Translator<'_> {
         self.checked_call(callee, &function, values, span).map(Operand::Value)
     }
 
-    /// SPIM has little room for code, so the library offers a `printf` that cannot print floating numbers. Code for Linux
-    /// keeps the standard name, since it may be linked with glibc.
+    /// Picks a smaller `printf` if the format prints no floating-point number, since SPIM has little room for code.
+    /// Code for Linux keeps the standard name, because it may be linked with glibc.
     fn smaller_printf(&mut self, callee: EntityId, arguments: &[ast::Expr]) -> Option<Expr> {
         let callee = &self.entities[callee];
         let is_printf = self.names.bytes(callee.name) == b"printf" && self.sources.is_system(callee.span);
@@ -90,7 +90,7 @@ impl Translator<'_> {
         }
     }
 
-    /// The arguments have been converted already.
+    /// Builds a call whose arguments have been checked and converted already.
     pub(super) fn checked_call(
         &mut self,
         callee: Expr,
@@ -129,7 +129,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Old C takes an unknown function to return `int`. As gcc does, we know better for those of the library.
+    /// Declares a function that is called without a declaration. Old C takes it to return `int`, but like gcc we use
+    /// the real prototype of a library function.
     fn declare_implicitly(&mut self, name: Name, argument_count: usize, span: Span) -> Checked<()> {
         let text = self.text(name);
         if text.starts_with("__builtin_") || text.starts_with("__sync_") || text.starts_with("__atomic_") {
@@ -153,7 +154,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// `__builtin_memcpy` and its like are the library's functions, with no need of a header.
+    /// Declares `__builtin_memcpy` and the like, which are the library's functions and need no header.
     pub(super) fn library_builtin(&mut self, name: Name, span: Span) -> Option<EntityId> {
         if let Some(&entity) = self.linked.get(&name).filter(|_| self.names.bytes(name).starts_with(b"__builtin_")) {
             return Some(entity);
@@ -169,7 +170,7 @@ impl Translator<'_> {
         Some(entity)
     }
 
-    /// The `va_list` that an expression names.
+    /// Returns the `va_list` object that an expression names.
     pub(super) fn argument_list(&mut self, list: &ast::Expr) -> Checked<Object> {
         match self.modifiable(list)? {
             object if self.types.compatible_unqualified(object.ty, Ty::VOID_POINTER) => Ok(object),
@@ -179,7 +180,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Each argument takes a whole number of words, and starts at a multiple of 8 if its type needs that.
+    /// Translates `va_arg`. Each argument takes a whole number of words, and starts at a multiple of 8 if its type
+    /// needs that.
     pub(super) fn next_argument(&mut self, list: &ast::Expr, ty: &TypeName, span: Span) -> Checked<Rvalue> {
         let mut steps = Vec::new();
         let (list, ty) = (self.argument_list(list)?, self.type_name(ty, &mut steps)?.unqualified());

@@ -28,7 +28,7 @@ impl Translator<'_> {
         self.type_with_lanes(Lanes { element: part, count: 2, is_complex: true })
     }
 
-    /// If both are numbers and one at least is complex, the type in which their parts are combined.
+    /// If both types are numbers and at least one is complex, returns the real type in which their parts are combined.
     pub(super) fn common_complex(&self, first: Ty, second: Ty) -> Option<Ty> {
         let (one, other) = (self.types.complex_part(first), self.types.complex_part(second));
         let real = |part: Option<Ty>, whole: Ty| part.or(whole.is_arithmetic().then_some(whole));
@@ -37,20 +37,20 @@ impl Translator<'_> {
 
     pub(super) fn make_complex(&mut self, real: Rvalue, imaginary: Rvalue) -> Rvalue {
         let ty = self.complex_type(imaginary.ty);
-        self.put_together(ty, vec![real, imaginary], Vec::new())
+        self.join_lanes(ty, vec![real, imaginary], Vec::new())
     }
 
     pub(super) fn imaginary(&mut self, value: Rvalue) -> Rvalue {
         self.make_complex(zero(value.ty), value)
     }
 
-    /// The real and the imaginary part of any number, each as a `part`.
+    /// Returns the real and the imaginary part of any number, each converted to the type `part`.
     fn parts(&mut self, value: Rvalue, part: Ty, setup: &mut Vec<Statement>) -> [Rvalue; 2] {
-        let mut parts = if value.ty.is_record() { self.take_apart(value, setup) } else { vec![value] }.into_iter();
-        [(); 2].map(|()| self.settled(parts.next().unwrap_or(zero(part)).convert(part), setup))
+        let mut parts = if value.ty.is_record() { self.split_lanes(value, setup) } else { vec![value] }.into_iter();
+        [(); 2].map(|()| self.fold_or_hold(parts.next().unwrap_or(zero(part)).convert(part), setup))
     }
 
-    /// Between two types of number, of which one at least is complex.
+    /// Converts between two number types, of which at least one is complex.
     pub(super) fn convert_complex(&mut self, value: Rvalue, to: Ty) -> Rvalue {
         if self.types.compatible_unqualified(value.ty, to) {
             return value;
@@ -58,8 +58,8 @@ impl Translator<'_> {
         let mut setup = Vec::new();
         let [real, imaginary] = self.parts(value, self.types.complex_part(to).unwrap_or(to), &mut setup);
         match to.class {
-            Class::Record => self.put_together(to, vec![real, imaginary], setup),
-            Class::Bool => self.settled(combine(Binary::Or, &real, &imaginary), &mut setup).after(setup),
+            Class::Record => self.join_lanes(to, vec![real, imaginary], setup),
+            Class::Bool => self.fold_or_hold(combine(Binary::Or, &real, &imaginary), &mut setup).after(setup),
             _ => real.after(setup),
         }
     }
@@ -81,20 +81,20 @@ impl Translator<'_> {
         }
     }
 
-    /// In GNU C, `~` gives the conjugate.
+    /// Applies a unary operator. In GNU C, `~` gives the conjugate.
     pub(super) fn complex_unary(&mut self, op: Unary, operand: Rvalue, span: Span) -> Checked<Rvalue> {
         if op == Unary::Not {
             let truth = self.convert_complex(operand, Ty::BOOL);
             return self.unary(op, truth, span);
         }
         let (ty, mut setup) = (operand.ty, Vec::new());
-        let mut parts = self.take_apart(operand, &mut setup);
+        let mut parts = self.split_lanes(operand, &mut setup);
         for (part, is_negated) in parts.iter_mut().zip([op == Unary::Minus, op != Unary::Plus]) {
             if is_negated {
                 *part = negated(part);
             }
         }
-        Ok(self.put_together(ty, parts, setup))
+        Ok(self.join_lanes(ty, parts, setup))
     }
 
     pub(super) fn complex_binary(&mut self, op: Binary, left: Rvalue, right: Rvalue, span: Span) -> Checked<Rvalue> {
@@ -104,11 +104,12 @@ impl Translator<'_> {
         let [left_is_real, right_is_real] = types.map(|ty| !ty.is_record());
         let ([a, b], [c, d]) = (self.parts(left, part, &mut setup), self.parts(right, part, &mut setup));
         let product = |left, right| combine(Mul, left, right);
-        // A real operand has no imaginary part at all, which differs from a zero for infinities and signs.
+        // A real operand has no imaginary part at all. Treating it as zero would give other results for infinities and
+        // signed zeros.
         let parts = match op {
             Eq | Ne => {
                 let both = combine(if op == Eq { And } else { Or }, &combine(op, &a, &c), &combine(op, &b, &d));
-                return Ok(self.settled(both, &mut setup).after(setup));
+                return Ok(self.fold_or_hold(both, &mut setup).after(setup));
             }
             Add | Sub if right_is_real => [combine(op, &a, &c), b],
             Add | Sub if left_is_real => [combine(op, &a, &c), if op == Sub { negated(&d) } else { d }],
@@ -120,24 +121,26 @@ impl Translator<'_> {
             _ => return Err(self.bad_operands(op.symbol(), types[0], types[1], span)),
         };
         let ty = self.complex_type(part);
-        Ok(self.put_together(ty, parts.into(), setup))
+        Ok(self.join_lanes(ty, parts.into(), setup))
     }
 
-    /// Both terms are multiplied by the divisor's conjugate. For floats that is first scaled by its larger part, so that
-    /// no square overflows (Smith, "Algorithm 116: Complex division").
+    /// Divides `a + bi` by `c + di`, by multiplying both by the divisor's conjugate. For floats, the conjugate is first
+    /// scaled by its larger part so that no square overflows (Smith, "Algorithm 116: Complex division").
     fn quotient(&mut self, [a, b]: [Rvalue; 2], [c, d]: [Rvalue; 2], setup: &mut Vec<Statement>) -> [Rvalue; 2] {
         use Binary::*;
         let [x, y] = if c.ty.is_floating() {
             let size = |part: &Rvalue| fold_unary(UnaryOp::Abs, part.expr.clone());
-            let is_tall = Expr::binary(BinaryOp::Compare(Comparison::Lt), size(&c), size(&d));
-            let larger =
-                self.settled(Rvalue::new(c.ty, Expr::conditional(is_tall, d.expr.clone(), c.expr.clone())), setup);
-            [&c, &d].map(|part| self.settled(combine(Div, part, &larger), setup))
+            let imaginary_is_larger = Expr::binary(BinaryOp::Compare(Comparison::Lt), size(&c), size(&d));
+            let larger = self.fold_or_hold(
+                Rvalue::new(c.ty, Expr::conditional(imaginary_is_larger, d.expr.clone(), c.expr.clone())),
+                setup,
+            );
+            [&c, &d].map(|part| self.fold_or_hold(combine(Div, part, &larger), setup))
         } else {
             [c.clone(), d.clone()]
         };
         let cross = |op, first, second| combine(op, &combine(Mul, first, &x), &combine(Mul, second, &y));
-        let divisor = self.settled(cross(Add, &c, &d), setup);
+        let divisor = self.fold_or_hold(cross(Add, &c, &d), setup);
         [cross(Add, &a, &b), cross(Sub, &b, &a)].map(|part| combine(Div, &part, &divisor))
     }
 }

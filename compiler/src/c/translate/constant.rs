@@ -1,5 +1,6 @@
-//! Constant expressions (C11 6.6). Arithmetic is folded as operands are made, by the evaluator that the optimiser uses.
-//! The initialiser of a static object may also hold addresses, so it is worked out from its finished tree.
+//! Constant expressions (C11 6.6). Arithmetic is folded as each operand is built, by the evaluator that the optimiser
+//! uses. The initialiser of a static object may also hold addresses, such as `&table[2]`, so it is evaluated from its
+//! finished tree.
 
 use super::Translator;
 use crate::c::ast;
@@ -9,12 +10,12 @@ use crate::program::{Linkage, SymbolId};
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value};
 use crate::tree::{Expr, ExprKind, Place};
 
-/// What the linker can put in static data.
+/// A value that the linker can put in static data.
 #[derive(Clone, Copy)]
 pub enum Constant {
     Number(Value),
     Address(SymbolId, i32),
-    /// Of two labels.
+    /// The difference between the addresses of two labels.
     Difference(SymbolId, SymbolId),
 }
 
@@ -36,7 +37,7 @@ pub fn fold_binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     }
 }
 
-/// An address moved by some bytes, with one constant at most at its end.
+/// Adds `bytes` to an address, and merges it with a constant that the address already ends in.
 pub fn offset(address: Expr, bytes: i32) -> Expr {
     match address.kind {
         ExprKind::Constant(Value::I32(base)) => Expr::int(base.wrapping_add(bytes)),
@@ -48,7 +49,7 @@ pub fn offset(address: Expr, bytes: i32) -> Expr {
 }
 
 impl Translator<'_> {
-    /// `what` names the expression in an error.
+    /// Evaluates an integer constant expression. `what` names the expression in an error.
     pub(super) fn integer_constant(&mut self, expr: &ast::Expr, what: &str) -> Checked<(i128, Ty)> {
         let value = self.value(expr)?;
         if !value.ty.is_integer() {
@@ -58,7 +59,8 @@ impl Translator<'_> {
         Ok((number, value.ty))
     }
 
-    /// Like gcc, this goes beyond the standard: it reads `const` objects and subtracts addresses within one.
+    /// Evaluates a tree if it is constant. Like gcc, this goes beyond the standard: it reads `const` objects, and
+    /// subtracts two addresses within one object.
     pub(super) fn evaluate(&self, expr: &Expr) -> Option<Constant> {
         let truth = |holds: bool| Constant::Number(Value::I32(holds.into()));
         Some(match &expr.kind {

@@ -10,12 +10,12 @@ use crate::c::types::{Class, Qualifiers, Ty};
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value, Width};
 use crate::tree::{Expr, ExprKind};
 
-/// Why a value is converted as if by assignment.
+/// The reason why a value is converted as if by assignment, for messages.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Assignment,
     Initialization,
-    /// Counting from 1.
+    /// The argument's position counts from 1.
     Argument(usize),
     Return,
 }
@@ -32,7 +32,7 @@ impl fmt::Display for Purpose {
 }
 
 impl Rvalue {
-    /// From one scalar type to another.
+    /// Converts from one scalar type to another.
     pub fn convert(self, to: Ty) -> Self {
         let (from, scalar) = (self.ty, to.scalar());
         let fits = || to.range().contains(from.range().start()) && to.range().contains(from.range().end());
@@ -60,7 +60,7 @@ impl Rvalue {
         Self { ty: self.ty.promoted(), ..self }
     }
 
-    /// A scalar as the tree's conditions want it: a word that is 0 just when it is false.
+    /// Converts a scalar to a condition of the tree, which is a word that is 0 exactly when the scalar is false.
     pub fn condition(self) -> Expr {
         if self.ty.scalar() == Type::I32 { self.folded() } else { self.zero_or_one() }
     }
@@ -86,14 +86,15 @@ fn narrow(word: Expr, width: Width) -> Expr {
 }
 
 impl Translator<'_> {
-    /// C11 6.3.2.3p3.
+    /// Returns true for a null pointer constant (C11 6.3.2.3p3).
     pub(super) fn is_null(&self, value: &Rvalue) -> bool {
         let is_plain_void = |target: Ty| self.types.compatible(target, Ty::VOID);
         value.constant.is_some_and(|constant| constant.bits() == 0)
             && (value.ty.is_integer() || self.types.pointee(value.ty).is_some_and(is_plain_void))
     }
 
-    /// C11 6.5.16.1. Mixing pointers with integers or with other pointers is a warning, as old programs need.
+    /// Converts a value as if by assignment (C11 6.5.16.1). Mixing pointers with integers or with other pointers is
+    /// only a warning, because old programs do it.
     pub(super) fn convert_as_assigned(
         &mut self,
         value: Rvalue,
@@ -138,7 +139,7 @@ impl Translator<'_> {
         Ok(value.convert(to))
     }
 
-    /// A constant that fits neither the signed nor the unsigned form of the type is a mistake.
+    /// Warns of a constant that fits neither the signed nor the unsigned form of the type.
     fn warn_if_changed(&self, value: &Rvalue, to: Ty, span: Span) {
         if let Some(number) = value.number()
             && to.is_integer()
@@ -154,7 +155,7 @@ impl Translator<'_> {
         }
     }
 
-    /// C11 6.5.4.
+    /// Applies a cast (C11 6.5.4).
     pub(super) fn cast(&mut self, value: Rvalue, to: Ty, span: Span) -> Checked<Rvalue> {
         let from = value.ty;
         let floating_and_pointer = from.is_floating() && to.is_pointer() || from.is_pointer() && to.is_floating();
@@ -180,7 +181,7 @@ impl Translator<'_> {
         }
     }
 
-    /// GNU C casts a value to a union that has a member of its type.
+    /// Finds the member for GNU C's cast of a value to a union that has a member of the value's type.
     fn union_member_of_type(&self, union: Ty, wanted: Ty) -> Option<Ty> {
         let members = &self.types.layout(union).filter(|_| self.types.record(union).union)?.members;
         let whole = members.iter().filter(|member| member.bit_width.is_none());

@@ -1,12 +1,12 @@
-//! Declarations (C11 6.7): typedefs, and the variables that live in a function's record. Those with static storage,
-//! and functions, go on to [`super::linkage`].
+//! Declarations (C11 6.7) of typedefs, and of the automatic variables that live in a function's frame. Functions, and
+//! variables with static storage, are passed on to [`super::linkage`].
 
 use super::attribute::Attributes;
 use super::convert::Purpose;
 use super::declarator::{Base, aligned};
 use super::jump::Guard;
 use super::operand::{Object, Rvalue, STACK_ALIGN, round_up};
-use super::{Automatic, Kept, Meaning, Translator};
+use super::{Automatic, AutomaticStorage, Meaning, Translator};
 use crate::c::ast::{
     self, Declaration, Declarator, Initializer, Specifiers, StaticAssert, StorageClass, TypeSpecifier,
 };
@@ -18,7 +18,7 @@ use crate::program::{Role, Variable};
 use crate::scalar::Type;
 use crate::tree::{Expr, Local, Statement, StatementKind};
 
-/// One name of a declaration, with its type worked out.
+/// One name of a declaration, with its full type.
 pub struct Declared<'ast> {
     pub specifiers: &'ast Specifiers,
     pub declarator: &'ast Declarator,
@@ -35,7 +35,7 @@ impl Translator<'_> {
             Declaration::Names(specifiers, names) => self.names_declaration(specifiers, names, out),
             Declaration::Function(definition) => {
                 if self.function_definition(definition).is_err() {
-                    self.silence(definition.declarator.name, definition.declarator.span);
+                    self.mark_invalid(definition.declarator.name, definition.declarator.span);
                 }
             }
             Declaration::StaticAssert(assertion) => _ = self.static_assert(assertion),
@@ -50,8 +50,8 @@ impl Translator<'_> {
         }
     }
 
-    /// After an error in its declaration, a name draws no more.
-    fn silence(&mut self, name: Option<Name>, span: Span) {
+    /// Marks a name whose declaration had an error, so that its uses cause no more errors.
+    fn mark_invalid(&mut self, name: Option<Name>, span: Span) {
         if let Some(name) = name.filter(|&name| self.ordinary.get_innermost(name).is_none()) {
             self.ordinary.bind(name, (Meaning::Invalid, span));
         }
@@ -69,7 +69,7 @@ impl Translator<'_> {
         match &specifiers.ty {
             Some(TypeSpecifier::Record(record)) => self.record(record, true).map(drop),
             Some(TypeSpecifier::Enum(enumeration)) => self.enumeration(enumeration).map(drop),
-            // Such as `__attribute__((fallthrough));`.
+            // This is a statement such as `__attribute__((fallthrough));`.
             None if !specifiers.attributes.is_empty() => Ok(()),
             _ => self.base(specifiers, out).map(|_| self.warn(specifiers.span, "this declares nothing")),
         }
@@ -105,7 +105,7 @@ impl Translator<'_> {
                 .as_ref()
                 .is_ok_and(|base| self.declare(specifiers, base, declarator, initializer.as_ref(), out).is_ok())
             {
-                self.silence(declarator.name, declarator.span);
+                self.mark_invalid(declarator.name, declarator.span);
             }
             for statement in &mut out[start..] {
                 statement.location = self.location(declarator.span);
@@ -181,7 +181,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Binds a name that its scope must not have already (C11 6.7p3).
+    /// Binds a name, and reports an error if the current scope already has it (C11 6.7p3).
     pub(super) fn bind_new(&mut self, name: Name, meaning: Meaning, span: Span) -> Checked<()> {
         match self.ordinary.get_innermost(name) {
             None | Some((Meaning::Invalid, _)) => {}
@@ -199,7 +199,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// The size of a variable, which must have one.
+    /// Returns the size of a variable, or reports that it has no constant size or is too large.
     pub(super) fn object_size(&self, ty: Ty, what: &str, span: Span) -> Checked<u32> {
         match self.types.size(ty) {
             Some(size @ ..=MAX_OBJECT_BYTES) => Ok(size),
@@ -240,7 +240,8 @@ impl Translator<'_> {
                 }
                 self.variable_length_array(&declared, out)?
             }
-            // The initialiser decides the length, but may mention the array. So it starts empty, and grows.
+            // The initialiser decides the length, but may mention the array. So the array starts empty, and grows
+            // afterwards.
             Some(_) if ty.is_array() && self.types.length(ty) == Length::Unknown => {
                 let empty = self.types.array_of(self.types.target(ty), Length::Fixed(0));
                 Automatic { ty, ..self.new_automatic(&declared, empty)? }
@@ -270,13 +271,13 @@ impl Translator<'_> {
         let local = &mut self.body.function.locals[empty.local];
         local.storage = crate::tree::Storage::Bytes(local.storage.size() + size);
         local.align = local.align.max(4);
-        local.variable.source_type = source_type.filter(|_| empty.storage == Kept::Directly);
+        local.variable.source_type = source_type.filter(|_| empty.storage == AutomaticStorage::Directly);
         Ok(Automatic { ty, align: empty.align.max(4), ..empty })
     }
 
     fn variable_length_array(&mut self, declared: &Declared<'_>, out: &mut Vec<Statement>) -> Checked<Automatic> {
         let Declared { name, span, ty, .. } = *declared;
-        // The local holds only the array's address. A debugger is told so, because the type has no fixed size.
+        // The local holds only the array's address. A debugger can tell that from the type, which has no fixed size.
         let variable = Variable { is_restricted: false, ..self.variable(Some(name), ty, Role::Local, span) };
         let local = self.body.function.locals.push(Local::scalar(Type::I32, variable));
         let (note, align) =
@@ -291,7 +292,7 @@ impl Translator<'_> {
             ty,
             depth: self.depth(),
             local,
-            storage: Kept::Elsewhere,
+            storage: AutomaticStorage::Elsewhere,
             align,
             declared_align: align,
             register: false,
@@ -313,7 +314,8 @@ impl Translator<'_> {
         self.open_guard(Guard::Cleanup(self.discard(call)), span, out)
     }
 
-    /// The name means the dynamic variable already in the initialiser, where that still has its earlier binding.
+    /// Translates a `_Dynamic` declaration in a block. Within the initialiser, the name already means the dynamic
+    /// variable, which still has its earlier binding there.
     fn dynamic_binding(
         &mut self,
         declared: Declared<'_>,

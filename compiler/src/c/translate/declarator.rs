@@ -1,11 +1,18 @@
-//! From specifiers and declarators to types (C11 6.7.2, 6.7.3, 6.7.6 and 6.7.7).
+//! Builds types from specifiers and declarators (C11 6.7.2, 6.7.3, 6.7.6 and 6.7.7).
 //!
-//! The lengths of variable-length arrays are worked out by statements that go into `setup`.
+//! The specifiers give a base type, and the declarator's derivations are applied to it from last to first:
+//!
+//! ```text
+//! const char *names[3]      base: const char
+//!                           derivations: array of 3, pointer to
+//! ```
+//!
+//! The statements that compute the lengths of variable-length arrays are added to `setup`.
 
 use mipskit_diagnostics::Diagnostic;
 
 use super::attribute::Attributes;
-use super::{Automatic, Kept, Meaning, Translator};
+use super::{Automatic, AutomaticStorage, Meaning, Translator};
 use crate::c::ast::{
     ArrayLength, Declarator, Derivation, Specifiers, StorageClass, TypeName, TypeOrExpr, TypeSpecifier,
 };
@@ -15,12 +22,12 @@ use crate::c::source::{Checked, Reported, Span};
 use crate::c::types::{FunctionType, Length, Qualifiers, Ty};
 use crate::tree::{Expr, LocalId, Statement};
 
-/// What a list of specifiers says of each name that follows it.
+/// What a list of specifiers says about each name that follows it.
 #[derive(Clone)]
 pub struct Base {
     pub ty: Ty,
     pub attributes: Attributes,
-    /// From `_Alignas`.
+    /// The alignment that `_Alignas` asks for.
     pub align: Option<u32>,
 }
 
@@ -99,7 +106,7 @@ impl Translator<'_> {
         Ok(if ty.is_function() { ty } else { ty.qualified(qualifiers) })
     }
 
-    /// The type and the attributes of what a declarator declares.
+    /// Returns the type and the attributes of what a declarator declares.
     pub(super) fn declared_type(
         &mut self,
         base: &Base,
@@ -120,7 +127,7 @@ impl Translator<'_> {
         Ok((ty, attributes))
     }
 
-    /// The base type as the attributes change it.
+    /// Returns the base type, changed by attributes such as `mode` and `vector_size`, and all the attributes.
     pub(super) fn attributed(&mut self, base: &Base, declarator: &Declarator) -> Checked<(Ty, Attributes)> {
         let attributes = self.attributes(&declarator.attributes, base.attributes.clone())?;
         let mut ty = match attributes.mode {
@@ -253,7 +260,8 @@ impl Translator<'_> {
         Ok(self.types.function_type(FunctionType { result: result.unqualified(), parameters, variadic }))
     }
 
-    /// `bind` declares each one, since the types of those after it may use it.
+    /// Translates the parameters of a prototype. `bind` declares each one in turn, since the types of later ones may
+    /// use it.
     pub(super) fn formals(
         &mut self,
         parameters: &[TypeName],
@@ -309,13 +317,21 @@ impl Translator<'_> {
 
     fn bind_in_prototype(&mut self, Formal { name, span, ty, register, .. }: Formal) -> Checked<()> {
         let (local, align) = (LocalId(0), self.types.align(ty));
-        let parameter =
-            Automatic { ty, depth: 0, local, storage: Kept::Nowhere, align, declared_align: align, register };
+        let parameter = Automatic {
+            ty,
+            depth: 0,
+            local,
+            storage: AutomaticStorage::Nowhere,
+            align,
+            declared_align: align,
+            register,
+        };
         name.map_or(Ok(()), |name| self.bind_new(name, Meaning::Automatic(parameter), span))
     }
 }
 
-/// A typedef or a type name may change a type's alignment either way.
+/// Gives a type the alignment of an attribute. In a typedef or a type name, that may lower the alignment as well as
+/// raise it.
 pub fn aligned(mut ty: Ty, align: Option<u32>) -> Ty {
     ty.alignment = align.map(|align| align.ilog2() as u8).or(ty.alignment);
     ty

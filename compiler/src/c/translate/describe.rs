@@ -1,4 +1,4 @@
-//! C's types in the form that the debugger's tables are made from. Nothing is described without `-g`.
+//! Describes C's types in the form that the debugger's tables are made from. Nothing is described without `-g`.
 
 use super::Translator;
 use crate::c::types::{Class, Length, Qualifiers, Ty};
@@ -7,7 +7,8 @@ use crate::scalar::Type;
 use crate::tree::{Local, LocalId};
 
 impl Translator<'_> {
-    /// `None` stands for `void` too. The members of a record are filled in by [`Self::describe_records`].
+    /// Returns the description of a type, or `None` for `void` and without `-g`. The members of a record are filled in
+    /// later, by [`Self::describe_records`].
     pub(super) fn describe(&mut self, ty: Ty) -> Option<TypeId> {
         if !self.options.debug {
             return None;
@@ -36,7 +37,7 @@ impl Translator<'_> {
             },
         };
         let id = Some(self.program.globals.types.push(description));
-        // Such a type refers to a local by its number, which means something else in the next function.
+        // A variably modified type refers to a local by its number, which means something else in the next function.
         if !self.types.is_variably_modified(ty) {
             self.described.insert(ty, id);
         }
@@ -92,7 +93,8 @@ impl Translator<'_> {
         })
     }
 
-    /// At the end of the file, since a record may be used before it is defined.
+    /// Describes the members of every record. This waits for the end of the file, since a record may be used before it
+    /// is defined.
     pub(super) fn describe_records(&mut self) {
         for ty in self.types.records().filter(|_| self.options.debug).collect::<Vec<_>>() {
             let Some(layout) = self.types.layout(ty).cloned() else { continue };

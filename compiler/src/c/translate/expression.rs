@@ -1,11 +1,12 @@
-//! Expressions (C11 6.5): the choice among them, and those that name, reach or measure objects.
+//! Expressions (C11 6.5). This file dispatches on the kind of expression, and translates the kinds that name, reach or
+//! measure objects.
 
 use mipskit_diagnostics::Diagnostic;
 
 use super::bit_field::Bits;
 use super::constant::fold_binary;
 use super::operand::{Object, Operand, Origin, Rvalue};
-use super::{Kept, Meaning, Translator};
+use super::{AutomaticStorage, Meaning, Translator};
 use crate::c::ast::{self, Binary, Designator, ExprKind as Syntax, StringLiteral, TypeName, TypeOrExpr};
 use crate::c::names::Name;
 use crate::c::source::{Checked, Reported, Span};
@@ -24,7 +25,7 @@ impl Translator<'_> {
         Ok(value)
     }
 
-    /// An expression whose value is not used.
+    /// Translates an expression whose value is not used.
     pub(super) fn effect(&mut self, expr: &ast::Expr) -> Checked<Statement> {
         let statement = match &expr.unparenthesized().kind {
             Syntax::Comma(first, second) => Statement::block(vec![self.effect(first)?, self.effect(second)?]),
@@ -34,7 +35,7 @@ impl Translator<'_> {
             _ => {
                 let (effects, value) = (self.effects, self.value(expr)?);
                 if self.effects == effects {
-                    self.check_idle(expr, &value);
+                    self.check_unused_value(expr, &value);
                 }
                 self.discard(value)
             }
@@ -55,12 +56,13 @@ impl Translator<'_> {
             Syntax::ComplexPart { is_imaginary, operand } => return self.complex_part(*is_imaginary, operand, span),
             Syntax::Dereference(pointer) => self.dereference(pointer, "*", span)?,
             Syntax::CompoundLiteral(ty, initializer) => self.compound_literal(ty, initializer, span)?,
-            _ => return self.computed(expr).map(Operand::Value),
+            _ => return self.rvalue_expression(expr).map(Operand::Value),
         }))
     }
 
-    /// The expressions that are never objects. Each has a function of its own, so that deep nesting takes little stack.
-    fn computed(&mut self, expr: &ast::Expr) -> Checked<Rvalue> {
+    /// Translates the expressions that are never objects. Each has a function of its own, so that deep nesting takes
+    /// little stack.
+    fn rvalue_expression(&mut self, expr: &ast::Expr) -> Checked<Rvalue> {
         let span = expr.span;
         match &expr.kind {
             &Syntax::Integer { value, ty, .. } => Ok(Rvalue::integer(ty, value)),
@@ -139,7 +141,7 @@ impl Translator<'_> {
         self.object_at(ty, Expr::symbol(symbol))
     }
 
-    /// C11 6.5.1.1.
+    /// Translates a `_Generic` selection (C11 6.5.1.1).
     fn generic(
         &mut self,
         control: &ast::Expr,
@@ -176,7 +178,8 @@ impl Translator<'_> {
         self.operand(&associations[chosen].1)
     }
 
-    /// An element of an array keeps what is known of the array: its alignment, and the member that it is.
+    /// Translates `base[index]`. An element of an array keeps what is known about the array: its alignment, and which
+    /// member of a structure it is.
     fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: Span) -> Checked<Object> {
         let (mut base_operand, mut index_operand) = (self.operand(base)?, self.operand(index)?);
         if base_operand.ty().is_integer() {
@@ -239,7 +242,7 @@ impl Translator<'_> {
     pub(super) fn member_object(&self, object: Object, member: &Member) -> Object {
         let (record, ty) = (self.types.record(object.ty), member.ty.qualified(object.ty.qualifiers));
         let field = Some(Field { record: record.id.0, offset: member.offset() });
-        // No unit of a bit-field may reach past the end of its structure.
+        // The memory unit through which a bit-field is accessed must not reach past the end of its structure.
         let layout = self.types.layout(object.ty).expect("it has a member");
         let align = object.align.min(layout.align);
         let object = Object { field, punned: object.punned || record.union || layout.may_alias, ..object };
@@ -249,7 +252,7 @@ impl Translator<'_> {
         }
     }
 
-    /// The anonymous members that hold `name`, and then the member itself, each with its index.
+    /// Returns the anonymous members that hold `name` and then the member itself, each with its index.
     pub(super) fn path_to_member(&self, mut ty: Ty, name: Name, span: Span) -> Checked<Vec<(usize, Member)>> {
         let mut path = Vec::new();
         loop {
@@ -292,7 +295,8 @@ impl Translator<'_> {
         Err(self.error(span, problem))
     }
 
-    /// The type of what `sizeof` or `typeof` is given. An expression runs only if its type has a variable size.
+    /// Returns the type of the operand of `sizeof` or `typeof`. An expression is evaluated only if its type has a
+    /// variable size.
     pub(super) fn type_of(&mut self, measured: &TypeOrExpr, keyword: &str, setup: &mut Vec<Statement>) -> Checked<Ty> {
         let expr = match measured {
             TypeOrExpr::Type(ty) => return self.type_name(ty, setup),
@@ -318,7 +322,7 @@ impl Translator<'_> {
         if let TypeOrExpr::Expr(expr) = measured
             && let Syntax::Name(name) = expr.unparenthesized().kind
             && let Some(Meaning::Automatic(variable)) = self.meaning(name)
-            && variable.storage == Kept::AsPointer
+            && variable.storage == AutomaticStorage::AsPointer
         {
             self.warn_as(
                 "sizeof-array-argument",
@@ -335,7 +339,8 @@ impl Translator<'_> {
         if measurable { Ok(()) } else { Err(self.incomplete(span, &format!("the operand of `{keyword}`"), ty)) }
     }
 
-    /// GNU C also takes an expression, and heeds how a variable or a member was declared.
+    /// Evaluates `_Alignof`. GNU C also accepts an expression, and then uses the alignment that the variable or member
+    /// was declared with.
     pub(super) fn alignment_of(&mut self, measured: &TypeOrExpr, span: Span) -> Checked<u32> {
         if let TypeOrExpr::Expr(expr) = measured {
             match &expr.unparenthesized().kind {
@@ -384,7 +389,8 @@ impl Translator<'_> {
     }
 }
 
-/// What is reached through a cast is often meant as another type's bytes, so we make no promise about it.
+/// Returns true for a cast. Memory that is reached through one is often meant as another type's bytes, so we make no
+/// aliasing promise about it.
 fn is_cast(pointer: &ast::Expr) -> bool {
     matches!(pointer.unparenthesized().kind, Syntax::Cast(..))
 }

@@ -1,5 +1,5 @@
-//! Compares the arguments of `printf`, `scanf` and their like with a literal format (C11 7.21.6). Only what goes wrong on
-//! this machine is reported: `%d` for a `long` is not, but `%d` for a `long long` is.
+//! Checks the arguments of `printf`, `scanf` and the like against a literal format (C11 7.21.6). Only mistakes that
+//! matter on this machine are reported: `%d` for a `long` is not, but `%d` for a `long long` is.
 
 use super::Translator;
 use super::attribute::Format;
@@ -8,14 +8,14 @@ use crate::c::ast::{self, ExprKind as Syntax};
 use crate::c::types::{Class, Ty};
 
 /// One argument that a format asks for.
-struct Wanted {
+struct ExpectedArgument {
     /// The conversion as it was written.
     text: String,
     ty: Ty,
     by_pointer: bool,
 }
 
-/// The text of a literal format.
+/// Returns the text of a format that is a string literal.
 fn literal(format: &ast::Expr) -> Option<&[u8]> {
     match &format.unparenthesized().kind {
         Syntax::String(string) if string.element.is_plain_char() => string.bytes.split(|&byte| byte == 0).next(),
@@ -23,8 +23,8 @@ fn literal(format: &ast::Expr) -> Option<&[u8]> {
     }
 }
 
-/// `None` if the format has something that we do not know.
-fn wanted(mut rest: &[u8], scans: bool) -> Option<Vec<Wanted>> {
+/// Lists the arguments that a format asks for. Returns `None` if the format has a conversion that we do not know.
+fn wanted(mut rest: &[u8], scans: bool) -> Option<Vec<ExpectedArgument>> {
     let mut all = Vec::new();
     while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
         let conversion = &rest[start..];
@@ -44,7 +44,7 @@ fn wanted(mut rest: &[u8], scans: bool) -> Option<Vec<Wanted>> {
         if letter == b'%' || scans && stars > 0 {
             continue;
         }
-        all.extend((0..stars).map(|_| Wanted { text: text.clone(), ty: Ty::INT, by_pointer: false }));
+        all.extend((0..stars).map(|_| ExpectedArgument { text: text.clone(), ty: Ty::INT, by_pointer: false }));
         let by_pointer = scans || matches!(letter, b's' | b'n' | b'p');
         let ty = match (letter, length) {
             (b'd' | b'i' | b'o' | b'u' | b'x' | b'X' | b'n', b"hh") => Ty::CHAR,
@@ -57,12 +57,12 @@ fn wanted(mut rest: &[u8], scans: bool) -> Option<Vec<Wanted>> {
             (b'p', _) => Ty::VOID,
             _ => return None,
         };
-        all.push(Wanted { text, ty: if by_pointer { ty } else { ty.as_argument() }, by_pointer });
+        all.push(ExpectedArgument { text, ty: if by_pointer { ty } else { ty.as_argument() }, by_pointer });
     }
     Some(all)
 }
 
-/// Whether this is surely a format that prints no floating number.
+/// Returns true if this is certainly a format that prints no floating-point number.
 pub fn has_no_floats(format: &ast::Expr) -> bool {
     literal(format).and_then(|text| wanted(text, false)).is_some_and(|all| !all.iter().any(|it| it.ty.is_floating()))
 }
@@ -72,7 +72,7 @@ impl Translator<'_> {
         let Some(string) = arguments.get(format.string - 1) else { return };
         let Some(wanted) = literal(string).and_then(|text| wanted(text, format.scans)) else { return };
         let mut given = arguments.iter().zip(values).skip(format.first_argument - 1);
-        for Wanted { text, ty, by_pointer } in wanted {
+        for ExpectedArgument { text, ty, by_pointer } in wanted {
             let Some((argument, value)) = given.next() else {
                 return self.warn_as("format", string.span, format!("`{text}` has no argument"));
             };

@@ -1,4 +1,4 @@
-//! Function definitions (C11 6.9.1), old-style and nested ones too.
+//! Function definitions (C11 6.9.1), including old-style and nested ones.
 
 use mipskit_isa::{Reg, Resource};
 use rustc_hash::FxHashMap;
@@ -8,7 +8,7 @@ use super::declarator::Formal;
 use super::jump::Jumps;
 use super::linkage::{EntityId, State};
 use super::operand::{Rvalue, STACK_ALIGN};
-use super::{Automatic, Kept, Meaning, Translator};
+use super::{Automatic, AutomaticStorage, Meaning, Translator};
 use crate::c::ast::{Declaration, Derivation, FunctionDefinition};
 use crate::c::names::{Name, word};
 use crate::c::source::{Checked, Span};
@@ -22,20 +22,20 @@ pub struct Body {
     pub function: Function,
     pub name: Option<Name>,
     pub result: Ty,
-    /// Where the caller wants a structure returned.
+    /// The local that holds the address at which the caller wants a structure returned.
     pub result_address: Option<LocalId>,
     pub variadic: bool,
     pub jumps: Jumps,
     /// The line of the latest statement or closing brace.
     pub line: u32,
-    /// The expression being translated never runs.
+    /// The expression that is being translated never runs, like the operand of `sizeof`.
     pub unevaluated: bool,
     pub has_nested: bool,
     /// The scalar variables that were declared with no initialiser.
     pub unset: Vec<(LocalId, Span)>,
     /// The variables that were declared with `register` and `asm("name")`.
     pub registers: FxHashMap<LocalId, Resource>,
-    /// The local that gets the return address on entry, if the function asks for that.
+    /// The local that gets the return address on entry, if the function uses `__builtin_return_address`.
     pub return_address: Option<LocalId>,
 }
 
@@ -59,7 +59,7 @@ impl Default for Body {
     }
 }
 
-/// What the head of a definition declares, to be put in scope for its body.
+/// The names that the head of a definition declares, which are put in scope for its body.
 #[derive(Default)]
 struct Head {
     parameters: Vec<(Formal, Automatic)>,
@@ -109,7 +109,7 @@ impl Translator<'_> {
         translated
     }
 
-    /// Declares the parameters, and gives the function's type.
+    /// Declares the parameters, and returns them with the function's type.
     fn head(&mut self, definition: &FunctionDefinition, result: Ty) -> Checked<(Head, Ty)> {
         let (mut head, span) = (Head::default(), definition.declarator.span);
         let ty = match &definition.declarator.derivations[0] {
@@ -132,7 +132,8 @@ impl Translator<'_> {
         Ok((head, ty))
     }
 
-    /// As in gcc, it says how the arguments of an old-style definition are passed.
+    /// Finds an earlier prototype of an old-style definition. As in gcc, that prototype says how the arguments are
+    /// passed.
     fn earlier_prototype(&mut self, name: Option<Name>, result: Ty) -> Option<Ty> {
         let earlier = &self.entities[*self.linked.get(&name?).filter(|_| self.depth() == 1)?];
         let function =
@@ -147,7 +148,7 @@ impl Translator<'_> {
         let mut parameter =
             Automatic { register, ..self.allocate(ty, self.types.align(ty).min(STACK_ALIGN), variable) };
         if was_array {
-            parameter.storage = Kept::AsPointer;
+            parameter.storage = AutomaticStorage::AsPointer;
         }
         name.map_or(Ok(()), |name| self.bind_new(name, Meaning::Automatic(parameter), span)).map(|()| parameter)
     }
@@ -192,7 +193,7 @@ impl Translator<'_> {
         let (span, is_main) = (definition.declarator.span, self.is_main());
         head.names.into_iter().for_each(|(name, meaning)| self.ordinary.bind(name, meaning));
         head.tags.into_iter().for_each(|(name, ty)| self.tags.bind(name, ty));
-        let mut statements = self.receive(id, &head.parameters, definition);
+        let mut statements = self.receive_parameters(id, &head.parameters, definition);
         statements.extend(head.setup);
         statements.extend(self.in_block(|this, out| this.block_items(&definition.body, out)));
         if let Some(local) = self.body.return_address {
@@ -220,7 +221,7 @@ impl Translator<'_> {
         if self.entities[id].attributes.lax_aliasing || self.dialect.no_strict_aliasing {
             forget_aliases(&mut self.body.function.body);
         }
-        // Before `void`, a function with no result was written with no type.
+        // Before C had `void`, a function with no result was written with no type, so such a function is not checked.
         if definition.specifiers.ty.is_some() {
             self.check_function(definition.body.end);
         }
@@ -233,8 +234,9 @@ impl Translator<'_> {
             && !self.body.result.is_record()
     }
 
-    /// Makes the signature. Without a prototype, arguments arrive promoted, and the statements convert them back.
-    fn receive(
+    /// Makes the function's signature. Without a prototype the arguments arrive promoted, so this also returns the
+    /// statements that convert them back.
+    fn receive_parameters(
         &mut self,
         id: EntityId,
         parameters: &[(Formal, Automatic)],

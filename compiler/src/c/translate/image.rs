@@ -1,4 +1,4 @@
-//! The bytes of a static object, from the entries of its initialiser.
+//! Computes the bytes of a static object from the entries of its initialiser.
 
 use std::collections::BTreeMap;
 
@@ -12,26 +12,27 @@ use crate::c::types::Ty;
 use crate::program::{Data, DataItem, SymbolId};
 use crate::scalar::Type;
 
-const PAGE: u32 = 64;
+const PAGE_BYTES: u32 = 64;
 
-/// Only the pages that were written take memory, since a huge array may have just its last element given.
+/// The contents of an object. Only the pages that were written take memory, since a huge array may have just its last
+/// element given.
 #[derive(Default)]
 struct Image {
-    pages: BTreeMap<u32, [u8; PAGE as usize]>,
+    pages: BTreeMap<u32, [u8; PAGE_BYTES as usize]>,
     /// The words that the linker fills in.
     words: BTreeMap<u32, DataItem>,
 }
 
 impl Image {
     fn byte(&mut self, offset: u32) -> &mut u8 {
-        &mut self.pages.entry(offset / PAGE).or_insert([0; PAGE as usize])[(offset % PAGE) as usize]
+        &mut self.pages.entry(offset / PAGE_BYTES).or_insert([0; PAGE_BYTES as usize])[(offset % PAGE_BYTES) as usize]
     }
 
     fn clear(&mut self, start: u32, size: u32) {
         let end = start + size;
         self.words.extract_if(start.saturating_sub(3)..end, |_, _| size > 0).for_each(drop);
-        for (page, bytes) in self.pages.range_mut(start / PAGE..=end / PAGE) {
-            let within = |offset: u32| offset.saturating_sub(page * PAGE).min(PAGE) as usize;
+        for (page, bytes) in self.pages.range_mut(start / PAGE_BYTES..=end / PAGE_BYTES) {
+            let within = |offset: u32| offset.saturating_sub(page * PAGE_BYTES).min(PAGE_BYTES) as usize;
             bytes[within(start)..within(end)].fill(0);
         }
     }
@@ -63,7 +64,7 @@ impl Image {
         for (page, bytes) in self.pages.iter().filter(|(_, bytes)| bytes.iter().any(|&byte| byte != 0)) {
             let in_word = |offset: u32| self.words.range(offset.saturating_sub(3)..=offset).next().is_some();
             for (offset, &byte) in
-                (page * PAGE..size).zip(bytes).filter(|&(offset, _)| self.words.is_empty() || !in_word(offset))
+                (page * PAGE_BYTES..size).zip(bytes).filter(|&(offset, _)| self.words.is_empty() || !in_word(offset))
             {
                 match runs.last_mut() {
                     Some((start, run)) if *start + run.len() as u32 == offset => run.push(byte),
@@ -77,13 +78,13 @@ impl Image {
 }
 
 impl Translator<'_> {
-    /// Gives the object's type, which the initialiser may have completed.
+    /// Defines a static object. Returns its type, which the initialiser may have completed.
     pub(super) fn define_static(&mut self, symbol: SymbolId, ty: Ty, initializer: &Initializer) -> Checked<Ty> {
         let outer = std::mem::replace(&mut self.in_static_initializer, true);
         let contents = self.contents(ty, initializer);
         self.in_static_initializer = outer;
         let contents = contents?;
-        // GNU C lets the initialiser of a structure fill its array with no length.
+        // GNU C lets the initialiser of a structure fill its flexible array member.
         let size =
             u64::from(self.object_size(contents.ty, "this object", contents.span)?).max(contents.end.div_ceil(8));
         if size > MAX_OBJECT_BYTES.into() {
@@ -102,7 +103,7 @@ impl Translator<'_> {
         Data { read_only: ty.is_const() && !ty.is_volatile(), items, ..Data::zeroed(symbol, size, align) }
     }
 
-    /// Read-only data from which an automatic object may be copied, if its contents are constant.
+    /// Makes read-only data that an automatic object can be copied from, if its contents are constant.
     pub(super) fn template(&mut self, contents: &Contents, size: u32) -> Option<SymbolId> {
         let items = self.image(contents).ok()?.into_items(size);
         let symbol = self.literal_symbol("initial");
@@ -110,7 +111,7 @@ impl Translator<'_> {
         Some(symbol)
     }
 
-    /// Fails with the place of an entry that is not constant.
+    /// Computes the image, or returns the span of an entry that is not constant.
     fn image(&self, contents: &Contents) -> Result<Image, Span> {
         let mut image = Image::default();
         for entry in &contents.entries {
@@ -119,8 +120,8 @@ impl Translator<'_> {
         Ok(image)
     }
 
-    fn write_entry(&self, image: &mut Image, Entry { slot, content, .. }: &Entry) -> Option<()> {
-        let (start, size) = (slot.offset as u32, self.types.size(slot.ty).unwrap_or(0));
+    fn write_entry(&self, image: &mut Image, Entry { subobject, content, .. }: &Entry) -> Option<()> {
+        let (start, size) = (subobject.offset as u32, self.types.size(subobject.ty).unwrap_or(0));
         let value = match content {
             Content::Value(value) => value,
             Content::Bytes(bytes) => {
@@ -132,12 +133,14 @@ impl Translator<'_> {
                 return Some(());
             }
         };
-        match (value.constant.map(Constant::Number).or_else(|| self.evaluate(&value.expr))?, slot.bits) {
-            (Constant::Address(symbol, from), _) if slot.ty.is_record() => {
+        match (value.constant.map(Constant::Number).or_else(|| self.evaluate(&value.expr))?, subobject.bits) {
+            (Constant::Address(symbol, from), _) if subobject.ty.is_record() => {
                 self.copy_constant(image, start, symbol, from as u32, size)?
             }
-            _ if slot.ty.is_record() => return None,
-            (Constant::Number(number), Some(bits)) => image.write_bits(slot.first_bit(), bits.width, number.bits()),
+            _ if subobject.ty.is_record() => return None,
+            (Constant::Number(number), Some(bits)) => {
+                image.write_bits(subobject.first_bit(), bits.width, number.bits())
+            }
             (Constant::Number(number), None) => image.write(start, &number.bits().to_le_bytes()[..size as usize]),
             (_, bits) if bits.is_some() || size != Type::I32.size() => return None,
             (Constant::Address(symbol, offset), _) => image.write_item(start, DataItem::Address { symbol, offset }),
@@ -146,7 +149,8 @@ impl Translator<'_> {
         Some(())
     }
 
-    /// GNU C initialises a static structure from a compound literal or a `const` one.
+    /// Copies constant data into the image. GNU C lets a static structure be initialised from a compound literal or a
+    /// `const` structure.
     fn copy_constant(&self, image: &mut Image, to: u32, source: SymbolId, from: u32, size: u32) -> Option<()> {
         let (data, end) = (self.unit.constant_data(source)?, from.checked_add(size)?);
         image.clear(to, size);

@@ -1,7 +1,15 @@
 //! Initialisers (C11 6.7.9) and compound literals (6.5.2.5).
 //!
-//! Braces, designators and their omission are resolved first, into a flat list of what goes where; a later entry
-//! overrides an earlier. Then the list becomes static data (see [`super::image`]) or code.
+//! Braces, designators and omitted braces are resolved first, into a flat list of *entries* that say what goes where. A
+//! later entry overrides an earlier one.
+//!
+//! ```text
+//! struct { int x, y; } p[2] = { 1, 2, [1].y = 4 };
+//!
+//! offset 0: 1     offset 4: 2     offset 12: 4     the rest is zero
+//! ```
+//!
+//! The list then becomes static data (see [`super::image`]) or code.
 
 use rustc_hash::FxHashMap;
 
@@ -16,11 +24,13 @@ use crate::c::types::{Length, Ty};
 use crate::program::{Field, TypeId};
 use crate::tree::{Expr, Statement, StatementKind};
 
-/// With more entries than this, all constant, it is shorter to copy an automatic object than to fill it in.
-const MOST_STORED_SINGLY: usize = 16;
+/// If an automatic object has more entries than this, and all are constant, copying it from a template is shorter than
+/// storing each entry.
+const MAX_SEPARATE_STORES: usize = 16;
 
+/// An initialiser, flattened to a list of entries.
 pub struct Contents {
-    /// The type that was asked for, unless that was an array with no length.
+    /// The type of the object. An array that was declared with no length has been given one.
     pub ty: Ty,
     pub span: Span,
     pub entries: Vec<Entry>,
@@ -28,15 +38,15 @@ pub struct Contents {
     pub end: u64,
     overrides: bool,
     setup: Vec<Statement>,
-    /// The member that each union holds, by the union's place and type.
+    /// The index of the member that each union holds, keyed by the union's offset and type.
     chosen: FxHashMap<(u64, TypeId), usize>,
-    /// How many range designators lie around the item being read.
+    /// The number of range designators around the item that is being read.
     repeating: u32,
 }
 
 #[derive(Clone)]
 pub struct Entry {
-    pub slot: Slot,
+    pub subobject: Subobject,
     pub content: Content,
     pub span: Span,
 }
@@ -44,38 +54,39 @@ pub struct Entry {
 #[derive(Clone)]
 pub enum Content {
     Value(Rvalue),
-    /// They start at the slot, but may end anywhere.
+    /// These bytes start at the entry's subobject, but may end anywhere.
     Bytes(Vec<u8>),
     Zero,
 }
 
-/// A part of the object.
+/// A part of the object that is being initialised.
 #[derive(Clone, Copy)]
-pub struct Slot {
+pub struct Subobject {
     pub ty: Ty,
-    /// In bytes. For a bit-field, that of its structure.
+    /// The offset in bytes. A bit-field has the offset of its structure.
     pub offset: u64,
     pub bits: Option<Bits>,
     field: Option<Field>,
     in_union: bool,
-    /// Of the structure that holds a bit-field.
+    /// The alignment of the structure that holds a bit-field.
     record_align: u32,
 }
 
-impl Slot {
+impl Subobject {
     pub fn first_bit(&self) -> u64 {
         self.offset * 8 + self.bits.map_or(0, |bits| bits.offset)
     }
 }
 
-/// An array or a record, and the index of the element or member that comes next in it.
-type Level = (Slot, u64);
+/// An array or a record that is being filled (the *current object* of C11 6.7.9p17), and the index of its next element
+/// or member.
+type CurrentObject = (Subobject, u64);
 
 impl Translator<'_> {
     pub(super) fn contents(&mut self, ty: Ty, initializer: &Initializer) -> Checked<Contents> {
         let (span, (entries, setup, chosen)) = (initializer.span(), Default::default());
         let mut contents = Contents { ty, span, entries, end: 0, overrides: false, setup, chosen, repeating: 0 };
-        let whole = Slot { ty, offset: 0, bits: None, field: None, in_union: false, record_align: 1 };
+        let whole = Subobject { ty, offset: 0, bits: None, field: None, in_union: false, record_align: 1 };
         let length = match initializer {
             Initializer::List(items, _) => self.braced(&mut contents, whole, items, span)?,
             Initializer::Expr(expr) if let Some(string) = self.string_for(ty, expr) => {
@@ -94,20 +105,25 @@ impl Translator<'_> {
         Ok(contents)
     }
 
-    fn bit_size(&self, slot: Slot) -> u64 {
-        slot.bits.map_or_else(|| u64::from(self.types.size(slot.ty).unwrap_or(0)) * 8, |bits| bits.width.into())
+    fn bit_size(&self, subobject: Subobject) -> u64 {
+        subobject
+            .bits
+            .map_or_else(|| u64::from(self.types.size(subobject.ty).unwrap_or(0)) * 8, |bits| bits.width.into())
     }
 
     fn put(&self, contents: &mut Contents, entry: Entry) {
-        let start = entry.slot.first_bit();
-        let bits =
-            if let Content::Bytes(bytes) = &entry.content { bytes.len() as u64 * 8 } else { self.bit_size(entry.slot) };
+        let start = entry.subobject.first_bit();
+        let bits = if let Content::Bytes(bytes) = &entry.content {
+            bytes.len() as u64 * 8
+        } else {
+            self.bit_size(entry.subobject)
+        };
         contents.overrides |= start < contents.end;
         contents.end = contents.end.max(start + bits);
-        // A table of a million numbers becomes one entry.
-        if let Some(Entry { slot, content: Content::Bytes(run), .. }) = contents.entries.last_mut()
+        // Adjacent bytes are merged, so that a table of a million numbers becomes one entry.
+        if let Some(Entry { subobject, content: Content::Bytes(run), .. }) = contents.entries.last_mut()
             && let Content::Bytes(bytes) = &entry.content
-            && slot.offset + run.len() as u64 == entry.slot.offset
+            && subobject.offset + run.len() as u64 == entry.subobject.offset
             && contents.repeating == 0
         {
             return run.extend(bytes);
@@ -115,26 +131,28 @@ impl Translator<'_> {
         contents.entries.push(entry);
     }
 
-    /// Forgets what earlier items put in a slot.
-    fn reset(&self, contents: &mut Contents, slot: Slot, span: Span) {
-        if slot.first_bit() < contents.end && !slot.ty.is_scalar() {
-            self.put(contents, Entry { slot, content: Content::Zero, span });
+    /// Clears whatever earlier items put in a subobject.
+    fn reset(&self, contents: &mut Contents, subobject: Subobject, span: Span) {
+        if subobject.first_bit() < contents.end && !subobject.ty.is_scalar() {
+            self.put(contents, Entry { subobject, content: Content::Zero, span });
         }
     }
 
-    fn put_value(&mut self, contents: &mut Contents, slot: Slot, value: Rvalue, span: Span) -> Checked<()> {
-        let mut value = self.convert_as_assigned(value, slot.ty, Purpose::Initialization, span)?;
+    fn put_value(&mut self, contents: &mut Contents, subobject: Subobject, value: Rvalue, span: Span) -> Checked<()> {
+        let mut value = self.convert_as_assigned(value, subobject.ty, Purpose::Initialization, span)?;
         if contents.repeating > 0 && !self.in_static_initializer {
             value = self.hold_value(value, &mut contents.setup);
         }
         let in_long_list =
-            contents.entries.len() > MOST_STORED_SINGLY && contents.repeating == 0 && slot.bits.is_none();
-        let content = match value.constant.filter(|_| in_long_list && slot.ty.is_scalar() && self.in_static_initializer)
-        {
-            Some(number) => Content::Bytes(number.bits().to_le_bytes()[..slot.ty.width().size() as usize].to_vec()),
-            None => Content::Value(value),
-        };
-        self.put(contents, Entry { slot, content, span });
+            contents.entries.len() > MAX_SEPARATE_STORES && contents.repeating == 0 && subobject.bits.is_none();
+        let content =
+            match value.constant.filter(|_| in_long_list && subobject.ty.is_scalar() && self.in_static_initializer) {
+                Some(number) => {
+                    Content::Bytes(number.bits().to_le_bytes()[..subobject.ty.width().size() as usize].to_vec())
+                }
+                None => Content::Value(value),
+            };
+        self.put(contents, Entry { subobject, content, span });
         Ok(())
     }
 
@@ -145,48 +163,60 @@ impl Translator<'_> {
         }
     }
 
-    /// Gives the string's length, with its closing zero.
-    fn put_string(&mut self, contents: &mut Contents, slot: Slot, string: &StringLiteral, span: Span) -> Checked<u64> {
-        let (element, size) = (self.types.target(slot.ty), string.element.width().size() as usize);
+    /// Initialises an array from a string. Returns the string's length, including its terminating zero.
+    fn put_string(
+        &mut self,
+        contents: &mut Contents,
+        subobject: Subobject,
+        string: &StringLiteral,
+        span: Span,
+    ) -> Checked<u64> {
+        let (element, size) = (self.types.target(subobject.ty), string.element.width().size() as usize);
         if element.width().size() as usize != size {
             let (given, wanted) = (self.spell(string.element), self.spell(element));
             return Err(self.error(span, format!("a string of `{given}` cannot initialise an array of `{wanted}`")));
         }
         let mut bytes = [&string.bytes, &[0; 4][..size]].concat();
         let length = bytes.len() / size;
-        if let Length::Fixed(room) = self.types.length(slot.ty) {
+        if let Length::Fixed(room) = self.types.length(subobject.ty) {
             if length > room as usize + 1 {
                 self.warn(span, format!("this string is too long for an array of {room}"));
             }
             bytes.truncate(room as usize * size);
         }
-        self.reset(contents, slot, span);
-        self.put(contents, Entry { slot, content: Content::Bytes(bytes), span });
+        self.reset(contents, subobject, span);
+        self.put(contents, Entry { subobject, content: Content::Bytes(bytes), span });
         Ok(length as u64)
     }
 
-    /// A list in braces. Gives the number of elements that it reaches, if it is for an array.
-    fn braced(&mut self, contents: &mut Contents, slot: Slot, items: &[InitializerItem], span: Span) -> Checked<u64> {
-        self.reset(contents, slot, span);
+    /// Reads a list in braces. For an array, it returns the number of elements that the list reaches.
+    fn braced(
+        &mut self,
+        contents: &mut Contents,
+        subobject: Subobject,
+        items: &[InitializerItem],
+        span: Span,
+    ) -> Checked<u64> {
+        self.reset(contents, subobject, span);
         match items {
-            [] if slot.ty.is_scalar() => {
-                return self.put_value(contents, slot, Rvalue::integer(Ty::INT, 0), span).map(|()| 0);
+            [] if subobject.ty.is_scalar() => {
+                return self.put_value(contents, subobject, Rvalue::integer(Ty::INT, 0), span).map(|()| 0);
             }
             [InitializerItem { designators, value: Initializer::Expr(expr) }]
                 if designators.is_empty()
-                    && let Some(string) = self.string_for(slot.ty, expr) =>
+                    && let Some(string) = self.string_for(subobject.ty, expr) =>
             {
-                return self.put_string(contents, slot, string, expr.span);
+                return self.put_string(contents, subobject, string, expr.span);
             }
             [InitializerItem { designators, value: Initializer::Expr(expr) }]
-                if designators.is_empty() && self.types.complex_part(slot.ty).is_some() =>
+                if designators.is_empty() && self.types.complex_part(subobject.ty).is_some() =>
             {
                 let value = self.value(expr)?;
-                return self.put_value(contents, slot, value, expr.span).map(|()| 0);
+                return self.put_value(contents, subobject, value, expr.span).map(|()| 0);
             }
             _ => {}
         }
-        let (mut levels, mut length, mut outcome) = (vec![(slot, 0)], 0, Ok(()));
+        let (mut levels, mut length, mut outcome) = (vec![(subobject, 0)], 0, Ok(()));
         for InitializerItem { designators, value } in items {
             let ranges = self.designate(contents, &mut levels, designators, value.span())?;
             let first_entry = contents.entries.len();
@@ -196,7 +226,7 @@ impl Translator<'_> {
             if let Ok(false) = placed {
                 self.warn(
                     value.span(),
-                    format!("`{}` has no room for this initialiser, so it is ignored", self.spell(slot.ty)),
+                    format!("`{}` has no room for this initialiser, so it is ignored", self.spell(subobject.ty)),
                 );
             }
             outcome = outcome.and(placed.map(drop));
@@ -208,36 +238,47 @@ impl Translator<'_> {
         outcome.map(|()| length)
     }
 
-    /// Puts an item in the next slot, going down into aggregates whose braces were left out. False if there is no room.
-    fn item(&mut self, contents: &mut Contents, levels: &mut Vec<Level>, initializer: &Initializer) -> Checked<bool> {
+    /// Puts an item in the next subobject, and descends into aggregates whose braces were left out. Returns false if
+    /// there is no room.
+    fn item(
+        &mut self,
+        contents: &mut Contents,
+        levels: &mut Vec<CurrentObject>,
+        initializer: &Initializer,
+    ) -> Checked<bool> {
         let (span, mut operand) = (initializer.span(), None::<Operand>);
-        while let Some(slot) = self.next_slot(contents, levels, span) {
+        while let Some(subobject) = self.next_subobject(contents, levels, span) {
             let expr = match initializer {
-                Initializer::List(items, _) => return self.braced(contents, slot, items, span).map(|_| true),
+                Initializer::List(items, _) => return self.braced(contents, subobject, items, span).map(|_| true),
                 Initializer::Expr(expr) => expr,
             };
-            if let Some(string) = self.string_for(slot.ty, expr) {
-                return self.put_string(contents, slot, string, span).map(|_| true);
+            if let Some(string) = self.string_for(subobject.ty, expr) {
+                return self.put_string(contents, subobject, string, span).map(|_| true);
             }
             let given = operand.take().map_or_else(|| self.operand(expr), Ok)?;
-            let is_number = slot.ty.is_scalar() || self.types.complex_part(slot.ty).is_some();
-            if is_number || slot.ty.is_record() && self.types.compatible_unqualified(slot.ty, given.ty()) {
+            let is_number = subobject.ty.is_scalar() || self.types.complex_part(subobject.ty).is_some();
+            if is_number || subobject.ty.is_record() && self.types.compatible_unqualified(subobject.ty, given.ty()) {
                 let value = self.load(given, span)?;
-                return self.put_value(contents, slot, value, span).map(|()| true);
-            } else if self.types.size(slot.ty) == Some(0) {
+                return self.put_value(contents, subobject, value, span).map(|()| true);
+            } else if self.types.size(subobject.ty) == Some(0) {
                 break;
             }
             operand = Some(given);
-            levels.push((slot, 0));
+            levels.push((subobject, 0));
         }
         Ok(false)
     }
 
-    /// Leaves the aggregates that are full, and takes the next slot of the innermost that is not.
-    fn next_slot(&self, contents: &mut Contents, levels: &mut Vec<Level>, span: Span) -> Option<Slot> {
+    /// Leaves the aggregates that are full, and takes the next subobject of the innermost one that is not.
+    fn next_subobject(
+        &self,
+        contents: &mut Contents,
+        levels: &mut Vec<CurrentObject>,
+        span: Span,
+    ) -> Option<Subobject> {
         loop {
-            if let Some(slot) = self.take_slot(contents, levels.last_mut()?, span) {
-                return Some(slot);
+            if let Some(subobject) = self.take_subobject(contents, levels.last_mut()?, span) {
+                return Some(subobject);
             } else if levels.len() == 1 {
                 return None;
             }
@@ -245,7 +286,12 @@ impl Translator<'_> {
         }
     }
 
-    fn take_slot(&self, contents: &mut Contents, (whole, next): &mut Level, span: Span) -> Option<Slot> {
+    fn take_subobject(
+        &self,
+        contents: &mut Contents,
+        (whole, next): &mut CurrentObject,
+        span: Span,
+    ) -> Option<Subobject> {
         let Some(layout) = self.types.layout(whole.ty) else {
             let (element, length) = match whole.ty.is_array() {
                 true => (self.types.target(whole.ty), self.types.length(whole.ty)),
@@ -256,7 +302,7 @@ impl Translator<'_> {
             }
             let offset = whole.offset + *next * u64::from(self.types.size(element)?);
             *next += 1;
-            return Some(Slot { ty: element, offset, ..*whole });
+            return Some(Subobject { ty: element, offset, ..*whole });
         };
         let (index, member) =
             layout.members.iter().enumerate().skip(*next as usize).find(|(_, member)| !member.is_padding())?;
@@ -266,7 +312,7 @@ impl Translator<'_> {
             self.reset(contents, *whole, span);
         }
         let bits = member.bit_width.map(|width| Bits { offset: member.bit_offset, width });
-        Some(Slot {
+        Some(Subobject {
             ty: member.ty.qualified(whole.ty.qualifiers),
             offset: whole.offset + if bits.is_some() { 0 } else { member.bit_offset / 8 },
             bits,
@@ -276,12 +322,12 @@ impl Translator<'_> {
         })
     }
 
-    /// Makes the designated slot the next. For a range that is its last element, and the result has the number of the
-    /// others and the distance between them.
+    /// Makes the designated subobject the next to be filled. For a range, that is its last element. Returns, for each
+    /// range, the number of other elements and the distance between them.
     fn designate(
         &mut self,
         contents: &mut Contents,
-        levels: &mut Vec<Level>,
+        levels: &mut Vec<CurrentObject>,
         designators: &[Designator],
         span: Span,
     ) -> Checked<Vec<(u64, u64)>> {
@@ -319,9 +365,9 @@ impl Translator<'_> {
         Ok(ranges)
     }
 
-    fn descend(&self, contents: &mut Contents, levels: &mut Vec<Level>, span: Span) {
-        let slot = self.next_slot(contents, levels, span).expect("a designated slot exists");
-        levels.push((slot, 0));
+    fn descend(&self, contents: &mut Contents, levels: &mut Vec<CurrentObject>, span: Span) {
+        let subobject = self.next_subobject(contents, levels, span).expect("a designated subobject exists");
+        levels.push((subobject, 0));
     }
 
     fn designated_index(&mut self, array: Ty, index: &ast::Expr) -> Checked<u64> {
@@ -338,7 +384,7 @@ impl Translator<'_> {
         }
     }
 
-    /// Copies the entries from `first_entry` on into the elements before theirs.
+    /// Copies the entries from `first_entry` onwards into the `copies` elements before their own.
     fn repeat(
         &mut self,
         contents: &mut Contents,
@@ -359,20 +405,21 @@ impl Translator<'_> {
         }
         contents.overrides = true;
         for distance in (0..=copies).rev().map(|copy| copy * stride) {
-            // An entry that resets a whole union around the range is not part of an element.
+            // An entry that clears a whole union around the range is not part of an element.
             let inside =
-                last.iter().filter(|entry| distance == copies * stride || self.bit_size(entry.slot) <= stride * 8);
+                last.iter().filter(|entry| distance == copies * stride || self.bit_size(entry.subobject) <= stride * 8);
             for entry in inside {
-                let moved = if self.bit_size(entry.slot) <= stride * 8 { distance } else { 0 };
-                contents
-                    .entries
-                    .push(Entry { slot: Slot { offset: entry.slot.offset - moved, ..entry.slot }, ..entry.clone() });
+                let moved = if self.bit_size(entry.subobject) <= stride * 8 { distance } else { 0 };
+                contents.entries.push(Entry {
+                    subobject: Subobject { offset: entry.subobject.offset - moved, ..entry.subobject },
+                    ..entry.clone()
+                });
             }
         }
         Ok(())
     }
 
-    /// The code that gives an automatic object its contents.
+    /// Emits the code that gives an automatic object its contents.
     pub(super) fn initialize(
         &mut self,
         object: Object,
@@ -391,10 +438,10 @@ impl Translator<'_> {
             .iter()
             .map(|entry| match &entry.content {
                 Content::Bytes(bytes) => bytes.len() as u64 * 8,
-                _ => self.bit_size(entry.slot),
+                _ => self.bit_size(entry.subobject),
             })
             .sum();
-        let is_dense = contents.entries.len() > MOST_STORED_SINGLY && covered * 4 >= u64::from(size) * 8;
+        let is_dense = contents.entries.len() > MAX_SEPARATE_STORES && covered * 4 >= u64::from(size) * 8;
         if is_dense && let Some(template) = self.template(&contents, size) {
             let template = Object {
                 align: object.align.min(4),
@@ -406,17 +453,25 @@ impl Translator<'_> {
         let clear = |object: Object, size| {
             Statement::new(StatementKind::Clear { align: object.align, to: object.address(), size })
         };
-        let has_bits = contents.entries.iter().any(|entry| entry.slot.bits.is_some());
+        let has_bits = contents.entries.iter().any(|entry| entry.subobject.bits.is_some());
         let cleared = !object.ty.is_scalar() && (contents.overrides || has_bits || covered < u64::from(size) * 8);
         if cleared {
             out.push(clear(object.clone(), size));
         }
-        for Entry { slot, content, .. } in contents.entries {
-            let part =
-                if object.ty.is_scalar() { object.clone() } else { object.clone().part(slot.ty, slot.offset as u32) };
-            let align = if slot.bits.is_some() { part.align.min(slot.record_align) } else { part.align };
-            let part =
-                Object { align, bits: slot.bits, field: slot.field, punned: part.punned || slot.in_union, ..part };
+        for Entry { subobject, content, .. } in contents.entries {
+            let part = if object.ty.is_scalar() {
+                object.clone()
+            } else {
+                object.clone().part(subobject.ty, subobject.offset as u32)
+            };
+            let align = if subobject.bits.is_some() { part.align.min(subobject.record_align) } else { part.align };
+            let part = Object {
+                align,
+                bits: subobject.bits,
+                field: subobject.field,
+                punned: part.punned || subobject.in_union,
+                ..part
+            };
             out.push(match content {
                 Content::Value(value)
                     if cleared && !contents.overrides && value.constant.is_some_and(|it| it.bits() == 0) =>
@@ -433,7 +488,7 @@ impl Translator<'_> {
                     self.unit.align_data(source, 4);
                     self.copy(part, Object { align: 4, ..self.object_at(ty, Expr::symbol(source)) })
                 }
-                Content::Zero => clear(part, self.types.size(slot.ty).unwrap_or(0)),
+                Content::Zero => clear(part, self.types.size(subobject.ty).unwrap_or(0)),
             });
         }
         Ok(())

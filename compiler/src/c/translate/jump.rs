@@ -1,7 +1,16 @@
 //! Labels and jumps (C11 6.8.1 and 6.8.6).
 //!
 //! Some declarations *guard* the rest of their block: a jump may not enter there, or must do something as it leaves.
-//! The guards of a function form a tree. Each label and each jump notes the innermost guard around it, and the path
+//!
+//! ```text
+//! {
+//!     int a[n];           a guard: no jump may enter the rest of the block
+//!     if (x) goto out;    becomes: free the stack of a; goto out
+//! }
+//! out:
+//! ```
+//!
+//! The guards of a function form a tree. Each label and each jump records the innermost guard around it, and the path
 //! between the two tells what the jump leaves and what it would enter.
 
 use mipskit_diagnostics::Diagnostic;
@@ -21,7 +30,7 @@ define_id!(GuardId, "guard");
 
 pub enum Guard {
     VariableType,
-    /// A variable-length array, and the note of the stack before it.
+    /// A variable-length array, with the local that holds the stack position from before it.
     Stack(LocalId),
     Cleanup(Statement),
     Binding {
@@ -31,12 +40,12 @@ pub enum Guard {
     StatementExpression,
 }
 
-struct Opened {
+struct OpenGuard {
     guard: Guard,
     span: Span,
     parent: Option<GuardId>,
     depth: u32,
-    /// The index in its block of the first statement that it guards.
+    /// The index in its block of the first statement that the guard covers.
     start: usize,
 }
 
@@ -44,25 +53,25 @@ struct Goto {
     label: LabelId,
     span: Span,
     guard: Option<GuardId>,
-    /// What the tree jumps to for now, if there may be more to do on the way.
-    stand_in: Option<LabelId>,
+    /// A placeholder that the tree jumps to until the label is placed, if the jump may have to leave guards on the way.
+    placeholder: Option<LabelId>,
 }
 
 #[derive(Default)]
 pub struct Jumps {
-    guards: Table<GuardId, Opened>,
+    guards: Table<GuardId, OpenGuard>,
     pub guard: Option<GuardId>,
     labels: FxHashMap<Name, LabelId>,
     placed: FxHashMap<LabelId, (Span, Option<GuardId>)>,
-    /// The first mention of each label that the program names.
+    /// Each mention of a label, for reporting the labels that are never placed.
     mentioned: Vec<(LabelId, Name, Span)>,
     gotos: Vec<Goto>,
-    pub constructs: Vec<super::statement::Construct>,
+    pub breakables: Vec<super::statement::Breakable>,
 }
 
 impl Jumps {
-    /// The guards that a jump leaves, innermost first, and those that it enters.
-    fn path(&self, mut from: Option<GuardId>, mut to: Option<GuardId>) -> [Vec<&Opened>; 2] {
+    /// Returns the guards that a jump leaves, innermost first, and the guards that it enters.
+    fn path(&self, mut from: Option<GuardId>, mut to: Option<GuardId>) -> [Vec<&OpenGuard>; 2] {
         let depth = |guard: Option<GuardId>| guard.map_or(0, |guard| self.guards[guard].depth);
         let (mut left, mut entered) = (Vec::new(), Vec::new());
         while from != to {
@@ -74,13 +83,13 @@ impl Jumps {
         [left, entered]
     }
 
-    /// What to do on the way from one guard out to another.
+    /// Returns the statements to run on the way from one guard out to another.
     pub fn leaving(&self, from: Option<GuardId>, to: Option<GuardId>) -> Vec<Statement> {
         let [left, _] = self.path(from, to);
         left.into_iter().filter_map(|opened| opened.guard.on_leaving()).collect()
     }
 
-    /// Returning gives back the stack by itself.
+    /// Returns the statements to run before a `return`. They leave the stack alone, since returning frees it anyway.
     pub fn cleanups(&self) -> Vec<Statement> {
         let mut steps = self.leaving(self.guard, None);
         steps.retain(|step| !matches!(step.kind, StatementKind::RestoreStack(_)));
@@ -112,7 +121,7 @@ impl Guard {
 }
 
 impl Translator<'_> {
-    /// Guards what is added to `block` from now on.
+    /// Opens a guard over whatever is added to `block` from now on.
     pub(super) fn open_guard(&mut self, guard: Guard, span: Span, block: &[Statement]) -> Checked<()> {
         let jumps = &mut self.body.jumps;
         let depth = jumps.guard.map_or(0, |parent| jumps.guards[parent].depth) + 1;
@@ -120,7 +129,8 @@ impl Translator<'_> {
             let what = "variable-length arrays, dynamic bindings, cleanups and statement expressions";
             return Err(self.error(span, format!("more than {MAX_GUARDS} {what} are open here")));
         }
-        jumps.guard = Some(jumps.guards.push(Opened { guard, span, parent: jumps.guard, depth, start: block.len() }));
+        jumps.guard =
+            Some(jumps.guards.push(OpenGuard { guard, span, parent: jumps.guard, depth, start: block.len() }));
         Ok(())
     }
 
@@ -141,7 +151,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// The label, and the depth of the function that has it.
+    /// Returns the nesting depth of the function that has the label, and the label.
     fn label_named(&mut self, name: Name, span: Span) -> (usize, LabelId) {
         let own_depth = self.depth();
         let (depth, label) = self.local_labels.get(name).unwrap_or_else(|| {
@@ -167,14 +177,14 @@ impl Translator<'_> {
     pub(super) fn goto(&mut self, name: Name, span: Span) -> StatementKind {
         let (depth, label) = self.label_named(name, span);
         if let Some(outer) = self.enclosing.get_mut(depth) {
-            outer.jumps.gotos.push(Goto { label, span, guard: outer.jumps.guard, stand_in: None });
+            outer.jumps.gotos.push(Goto { label, span, guard: outer.jumps.guard, placeholder: None });
             return StatementKind::OuterGoto { function: outer.function.symbol, label };
         }
         let guard = self.body.jumps.guard;
         let has_work = !self.body.jumps.leaving(guard, None).is_empty();
-        let stand_in = has_work.then(|| self.body.function.label());
-        self.body.jumps.gotos.push(Goto { label, span, guard, stand_in });
-        StatementKind::Goto(stand_in.unwrap_or(label))
+        let placeholder = has_work.then(|| self.body.function.label());
+        self.body.jumps.gotos.push(Goto { label, span, guard, placeholder });
+        StatementKind::Goto(placeholder.unwrap_or(label))
     }
 
     pub(super) fn label_address(&mut self, name: Name, span: Span) -> Checked<Rvalue> {
@@ -190,7 +200,7 @@ impl Translator<'_> {
         Ok(Rvalue::new(Ty::VOID_POINTER, Expr::symbol(symbol)))
     }
 
-    /// At the end of a function, when every label's place is known.
+    /// Checks and completes the jumps at the end of a function, when the place of every label is known.
     pub(super) fn resolve_jumps(&mut self) {
         let jumps = &self.body.jumps;
         for &(_, name, span) in jumps.mentioned.iter().filter(|(label, ..)| !jumps.placed.contains_key(label)) {
@@ -199,10 +209,10 @@ impl Translator<'_> {
         let mut routes = FxHashMap::default();
         for goto in &jumps.gotos {
             let Some(&(_, target)) = jumps.placed.get(&goto.label) else { continue };
-            if let (Ok(()), Some(stand_in)) = (self.check_entry(goto.guard, target, goto.span), goto.stand_in) {
+            if let (Ok(()), Some(placeholder)) = (self.check_entry(goto.guard, target, goto.span), goto.placeholder) {
                 let mut steps = jumps.leaving(goto.guard, target);
                 steps.push(Statement::new(StatementKind::Goto(goto.label)));
-                routes.insert(stand_in, steps);
+                routes.insert(placeholder, steps);
             }
         }
         if !routes.is_empty() {

@@ -1,6 +1,13 @@
-//! What complex numbers and vectors share. The tree has neither, so such a value lies in memory as a structure does, and
-//! each operator takes it apart into its *lanes*, works on those, and puts the result together. The optimiser then
-//! moves the lanes to registers. A value whose lanes are all constant is read-only data, which a static object can copy.
+//! The machinery that complex numbers and vectors share.
+//!
+//! The tree has neither, so such a value lies in memory as a structure does. Each operator splits it into its elements,
+//! or *lanes*, works on those, and joins the results. The optimiser later moves the lanes to registers.
+//!
+//! ```text
+//! z = x + y      =>      t[0] = x[0] + y[0]; t[1] = x[1] + y[1]; copy t to z
+//! ```
+//!
+//! A value whose lanes are all constant is read-only data, which a static object can copy.
 
 use std::rc::Rc;
 
@@ -20,7 +27,7 @@ impl Translator<'_> {
         }
         let array = self.types.array_of(lanes.element, Length::Fixed(lanes.count));
         let mut layout = Layout::default();
-        let placement = Placement { union: false, packed: false, least_align: None, greatest_align: None };
+        let placement = Placement { union: false, packed: false, min_align: None, max_align: None };
         layout.add(&self.types, None, array, None, &placement);
         layout.finish(self.types.size(array).filter(|_| !lanes.is_complex));
         layout.may_alias = true;
@@ -41,7 +48,7 @@ impl Translator<'_> {
         ty
     }
 
-    /// The memory of an operand that is a structure, or is kept as one.
+    /// Returns the memory of an operand that is a structure, or is stored as one.
     pub(super) fn in_memory(&self, operand: Operand) -> Object {
         match operand {
             Operand::Object(object) => object,
@@ -54,29 +61,29 @@ impl Translator<'_> {
         Object { punned: true, ..whole.part(element, index * element.width().size()) }
     }
 
-    /// Works a scalar out once, as a constant if it is one.
-    pub(super) fn settled(&mut self, value: Rvalue, setup: &mut Vec<Statement>) -> Rvalue {
+    /// Folds a scalar to a constant if it is one, and otherwise evaluates it once into a temporary.
+    pub(super) fn fold_or_hold(&mut self, value: Rvalue, setup: &mut Vec<Statement>) -> Rvalue {
         match self.evaluate(&value.expr) {
             Some(Constant::Number(number)) => Rvalue::new(value.ty, Expr::constant(number)),
             _ => self.hold_value(value, setup),
         }
     }
 
-    pub(super) fn take_apart(&mut self, value: Rvalue, setup: &mut Vec<Statement>) -> Vec<Rvalue> {
+    pub(super) fn split_lanes(&mut self, value: Rvalue, setup: &mut Vec<Statement>) -> Vec<Rvalue> {
         let Lanes { element, count, .. } = self.types.lanes(value.ty).expect("it has lanes");
         let address = self.hold(value.expr, setup);
         let read = |index| {
             let place = self.lane(self.object_at(value.ty, address.clone()), index).place();
-            self.settled(Rvalue::new(element, Expr::new(ExprKind::Read(place), Some(element.scalar()))), setup)
+            self.fold_or_hold(Rvalue::new(element, Expr::new(ExprKind::Read(place), Some(element.scalar()))), setup)
         };
         (0..count).map(read).collect()
     }
 
-    /// The value of type `ty` that has these lanes once `setup` has run.
-    pub(super) fn put_together(&mut self, ty: Ty, values: Vec<Rvalue>, mut setup: Vec<Statement>) -> Rvalue {
+    /// Returns the value of type `ty` that has these lanes once `setup` has run.
+    pub(super) fn join_lanes(&mut self, ty: Ty, values: Vec<Rvalue>, mut setup: Vec<Statement>) -> Rvalue {
         let element = self.types.lanes(ty).expect("it has lanes").element;
         let values: Vec<Rvalue> =
-            values.into_iter().map(|value| self.settled(value.convert(element), &mut setup)).collect();
+            values.into_iter().map(|value| self.fold_or_hold(value.convert(element), &mut setup)).collect();
         let size = element.width().size() as usize;
         if let Some(numbers) = values.iter().map(|value| value.constant).collect::<Option<Vec<_>>>() {
             let bytes = numbers.iter().flat_map(|number| number.bits().to_le_bytes().into_iter().take(size)).collect();

@@ -1,9 +1,15 @@
-//! Checks the abstract syntax against C's rules and turns it into the tree, in one walk.
+//! Checks the abstract syntax against C's rules and turns it into the tree, in one walk. The tree spells out what C
+//! leaves implicit:
+//!
+//! ```text
+//! short *p; double d;
+//! d = p[1] + 1;          d = convert_to_f64(load_i16(p + 2) + 1)
+//! ```
 //!
 //! The files follow the clauses of the standard: [`convert`] is 6.3, [`expression`], [`operator`], [`assign`] and
 //! [`call`] are 6.5, [`constant`] is 6.6, [`declaration`], [`declarator`], [`tag`] and [`initializer`] are 6.7,
 //! [`statement`] and [`jump`] are 6.8, and [`function`] and [`unit`] are 6.9. An expression becomes an
-//! [`operand::Operand`]: a piece of tree, with the C type that the tree no longer knows.
+//! [`operand::Operand`], which is a piece of tree together with the C type that the tree no longer knows.
 
 mod asm;
 mod assign;
@@ -25,13 +31,13 @@ mod initializer;
 mod jump;
 mod lanes;
 mod linkage;
-mod mistake;
 mod operand;
 mod operator;
 mod statement;
 mod tag;
 mod unit;
 mod vector;
+mod warnings;
 
 use std::borrow::Cow;
 
@@ -61,34 +67,35 @@ enum Meaning {
     Automatic(Automatic),
     /// A function, or an object with static storage.
     Entity(EntityId),
-    /// Its declaration had an error, so its uses are passed over in silence.
+    /// The name's declaration had an error, so its uses are not reported.
     Invalid,
 }
 
+/// A variable that lives in a function's frame.
 #[derive(Clone, Copy)]
 struct Automatic {
     ty: Ty,
-    /// How many functions lie around it.
+    /// The number of functions that enclose the variable.
     depth: usize,
     local: LocalId,
-    storage: Kept,
-    /// What it has, and what was asked for.
+    storage: AutomaticStorage,
+    /// The alignment that the variable really has, which may exceed the declared one.
     align: u32,
     declared_align: u32,
     register: bool,
 }
 
-/// How a variable is found from its local.
+/// How an automatic variable is reached from its local.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kept {
+enum AutomaticStorage {
     Directly,
-    /// A parameter that was written as an array.
+    /// The variable is a parameter that was written as an array.
     AsPointer,
     /// The local holds the address of a variable-length array.
     Elsewhere,
-    /// The local has room to spare, since the stack is less aligned than the variable.
+    /// The local has room to spare and its address is rounded up, since the stack is less aligned than the variable.
     Realigned,
-    /// A parameter of a prototype, which has no local.
+    /// The variable is a parameter of a prototype, and has no local.
     Nowhere,
 }
 
@@ -102,20 +109,21 @@ pub struct Translator<'a> {
     types: Types,
     ordinary: Scoped<(Meaning, Span)>,
     tags: Scoped<Ty>,
-    /// Those declared by `__label__`, with the depth of their function.
+    /// The labels that `__label__` declared, each with the nesting depth of its function.
     local_labels: Scoped<(usize, LabelId)>,
     entities: Table<EntityId, Entity>,
     /// The entities with linkage, even where their names are out of scope.
     linked: FxHashMap<Name, EntityId>,
-    /// Outside any function, a stand-in that takes the temporaries of expressions that never run.
+    /// The current function. Outside any function it is a dummy, which takes the temporaries of expressions that never
+    /// run.
     body: Body,
     enclosing: Vec<Body>,
     unit: Unit,
-    /// Counts calls, assignments and the like, so that an expression has none if this is the same after it.
+    /// Counts calls, assignments and other side effects. An expression has none if it leaves this count unchanged.
     effects: u32,
-    /// Values that range designators have made.
+    /// The number of values that range designators have made so far.
     repeated_values: u64,
-    /// Where the library's headers declare those that a program may declare otherwise.
+    /// The places where the library's headers declare typedefs that a program may declare differently.
     replaceable_typedefs: Vec<Span>,
     in_prototype: bool,
     in_static_initializer: bool,
@@ -158,7 +166,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Otherwise the code is meant to be read beside its source, and `7 + 5` stays a sum.
+    /// Returns true if constants may be folded. Otherwise the code is meant to be read beside its source, and `7 + 5`
+    /// stays a sum.
     fn optimising(&self) -> bool {
         self.options.level > Level::O0 && self.options.backend == Backend::Registers
     }
@@ -210,7 +219,7 @@ impl<'a> Translator<'a> {
         self.sources.warn_as(flag, span, message);
     }
 
-    /// Reports a name that means nothing, with the header or the spelling that was probably meant.
+    /// Reports an unknown name, with the header or the spelling that was probably meant.
     fn unknown(&self, diagnostic: Diagnostic, name: Name, span: Span) -> Reported {
         if !self.sources.would_show(&diagnostic, span) {
             return Reported;
@@ -220,10 +229,10 @@ impl<'a> Translator<'a> {
     }
 
     fn suggest(&self, name: Name, candidates: impl Iterator<Item = Name>) -> Option<String> {
-        const LONGEST_COMPARED: usize = 64;
+        const MAX_COMPARED_BYTES: usize = 64;
         let text = self.text(name);
         let near = candidates.filter(|&other| other != name).map(|other| self.text(other));
-        let near = near.filter(|other| other.len().abs_diff(text.len()) <= 2 && other.len() <= LONGEST_COMPARED);
+        let near = near.filter(|other| other.len().abs_diff(text.len()) <= 2 && other.len() <= MAX_COMPARED_BYTES);
         let (distance, nearest) = near.map(|other| (strsim::osa_distance(&text, &other), other)).min()?;
         (distance * 3 <= text.len()).then(|| format!("did you mean `{nearest}`?"))
     }

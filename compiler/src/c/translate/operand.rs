@@ -1,15 +1,15 @@
-//! What an expression becomes: a value, or an object that may yet be read, assigned or pointed at (C11 6.3.2.1).
+//! The result of translating an expression: a value, or an object (an lvalue) that may yet be read, assigned or pointed
+//! at (C11 6.3.2.1).
 
 use super::bit_field::Bits;
 use super::constant::{fold_binary, offset};
-use super::{Automatic, Kept, Translator};
+use super::{Automatic, AutomaticStorage, Translator};
 use crate::c::source::{Checked, Span};
 use crate::c::types::{Class, Length, Ty};
 use crate::program::{Access, Alias, AliasKind, Field, Variable};
 use crate::scalar::{BinaryOp, Type, Value};
 use crate::tree::{Expr, ExprKind, Local, LocalId, Place, Statement, StatementKind};
 
-/// What the stack is aligned to.
 pub const STACK_ALIGN: u32 = 8;
 
 pub enum Operand {
@@ -29,10 +29,11 @@ impl Operand {
 #[derive(Clone)]
 pub struct Rvalue {
     pub ty: Ty,
-    /// A narrow integer is extended to a word. For a structure, this is the address of its bytes, properly aligned.
+    /// The tree that computes the value. A narrow integer is extended to a word. For a structure, this is the properly
+    /// aligned address of its bytes.
     pub expr: Expr,
     pub constant: Option<Value>,
-    /// How many bits gcc computes with, if the value came from a bit-field wider than an `int`.
+    /// The number of bits that gcc computes with, if the value came from a bit-field wider than an `int`.
     pub precision: Option<u32>,
 }
 
@@ -50,7 +51,7 @@ impl Rvalue {
         Self::new(Ty::VOID, Expr::sequence(statements, None))
     }
 
-    /// The same value, once the statements have run.
+    /// Returns the same value, computed after the statements have run.
     pub fn after(self, statements: Vec<Statement>) -> Self {
         if statements.is_empty() {
             return self;
@@ -58,7 +59,7 @@ impl Rvalue {
         Self { expr: Expr::sequence(statements, Some(self.expr)), constant: None, ..self }
     }
 
-    /// As a constant if it is one, however it was written.
+    /// Returns the value's tree, or just the constant if the value is known.
     pub fn folded(self) -> Expr {
         self.constant.map_or(self.expr, Expr::constant)
     }
@@ -72,11 +73,11 @@ impl Rvalue {
 pub struct Object {
     pub ty: Ty,
     pub home: Home,
-    /// What its address is known to be a multiple of.
+    /// The object's address is known to be a multiple of this.
     pub align: u32,
     pub bits: Option<Bits>,
     pub field: Option<Field>,
-    /// Its bytes may also be used as another type.
+    /// The object's bytes may also be used as another type (type punning).
     pub punned: bool,
     pub origin: Origin,
 }
@@ -84,7 +85,7 @@ pub struct Object {
 #[derive(Clone)]
 pub enum Home {
     Local(LocalId),
-    /// A bit-field has the address of its structure.
+    /// The object is at this address. A bit-field has the address of its structure.
     Memory(Expr),
 }
 
@@ -92,7 +93,7 @@ pub enum Home {
 pub enum Origin {
     Lvalue,
     Register,
-    /// Part of a value, such as a member of what a function returned.
+    /// The object is part of a value, such as a member of a structure that a function returned.
     Temporary,
 }
 
@@ -104,7 +105,7 @@ impl Object {
         }
     }
 
-    /// The part of it that lies some bytes in.
+    /// Returns the part of the object that has type `ty` and starts `bytes` into it.
     pub fn part(self, ty: Ty, bytes: u32) -> Self {
         let align = self.align.min(1 << bytes.trailing_zeros().min(31));
         let (field, punned, origin) = (self.field, self.punned || ty.may_alias, self.origin);
@@ -140,11 +141,13 @@ impl Translator<'_> {
     pub(super) fn automatic_object(&self, variable: Automatic) -> Object {
         let Automatic { ty, depth, local, align, .. } = variable;
         let home = match variable.storage {
-            Kept::Directly | Kept::AsPointer if ty.is_scalar() && depth == self.depth() => Home::Local(local),
-            Kept::Directly | Kept::AsPointer => Home::Memory(self.local_address(depth, local)),
-            Kept::Elsewhere => Home::Memory(self.local_word(depth, local)),
-            Kept::Realigned => Home::Memory(round_up(self.local_address(depth, local), align)),
-            Kept::Nowhere => Home::Memory(Expr::new(ExprKind::FrameAddress, Some(Type::I32))),
+            AutomaticStorage::Directly | AutomaticStorage::AsPointer if ty.is_scalar() && depth == self.depth() => {
+                Home::Local(local)
+            }
+            AutomaticStorage::Directly | AutomaticStorage::AsPointer => Home::Memory(self.local_address(depth, local)),
+            AutomaticStorage::Elsewhere => Home::Memory(self.local_word(depth, local)),
+            AutomaticStorage::Realigned => Home::Memory(round_up(self.local_address(depth, local), align)),
+            AutomaticStorage::Nowhere => Home::Memory(Expr::new(ExprKind::FrameAddress, Some(Type::I32))),
         };
         let origin = if variable.register { Origin::Register } else { Origin::Lvalue };
         Object { ty, home, align, bits: None, field: None, punned: false, origin }
@@ -173,14 +176,16 @@ impl Translator<'_> {
         let (local, storage) = match ty.is_scalar() {
             _ if align > STACK_ALIGN => (
                 Local::bytes(size + align - STACK_ALIGN, STACK_ALIGN, Variable { source_type: None, ..variable }),
-                Kept::Realigned,
+                AutomaticStorage::Realigned,
             ),
             true => {
                 let storage = crate::tree::Storage::Scalar(ty.width());
-                (Local { storage, align: align.max(size), volatile: false, variable }, Kept::Directly)
+                (Local { storage, align: align.max(size), volatile: false, variable }, AutomaticStorage::Directly)
             }
             // A whole number of words is quicker to copy and to clear.
-            false => (Local::bytes(size, if size >= 4 { align.max(4) } else { align }, variable), Kept::Directly),
+            false => {
+                (Local::bytes(size, if size >= 4 { align.max(4) } else { align }, variable), AutomaticStorage::Directly)
+            }
         };
         let (align, declared_align) = (align.max(local.align), align);
         let local = self.body.function.locals.push(Local { volatile: ty.is_volatile(), ..local });
@@ -192,7 +197,7 @@ impl Translator<'_> {
         self.automatic_object(variable)
     }
 
-    /// Works the expression out once, in `setup`, and gives one that may be copied freely.
+    /// Evaluates the expression once, in `setup`, and returns an expression for its value that may be copied freely.
     pub(super) fn hold(&mut self, expr: Expr, setup: &mut Vec<Statement>) -> Expr {
         if is_fixed(&expr) {
             return expr;
@@ -208,7 +213,7 @@ impl Translator<'_> {
         Rvalue { precision, ..Rvalue::new(ty, self.hold(value.folded(), setup)) }
     }
 
-    /// The same object, with an address that may be copied as long as no variable is assigned.
+    /// Returns the same object, with an address that may be copied as long as no variable is assigned.
     pub(super) fn hold_object(&mut self, object: Object, setup: &mut Vec<Statement>) -> Object {
         let is_steady = |expr: &Expr| match expr.kind {
             ExprKind::Read(Place::Local(local)) => !self.body.function.locals[local].volatile,
@@ -253,7 +258,7 @@ impl Translator<'_> {
         if volatile { Statement::block(vec![barrier(), copy, barrier()]) } else { copy }
     }
 
-    /// The bytes that a complete type takes. As in GNU C, `void` and functions take one.
+    /// Returns the size in bytes of a complete type. As in GNU C, `void` and functions have size 1.
     pub(super) fn size_of(&self, ty: Ty) -> Expr {
         if !ty.is_array() {
             return Expr::int(self.types.size(ty).unwrap_or(1) as i32);

@@ -105,7 +105,7 @@ impl Translator<'_> {
         }
     }
 
-    /// The size of what a pointer points at.
+    /// Returns the size of what a pointer points at.
     fn stride(&self, pointer: Ty, span: Span) -> Checked<Expr> {
         let target = self.types.target(pointer);
         if self.types.is_complete(target) || target.is_void() || target.is_function() {
@@ -146,7 +146,7 @@ impl Translator<'_> {
         Ok(Rvalue::new(Ty::INT, count))
     }
 
-    /// Warns unless two operands, of which one at least is a pointer, could point at the same thing.
+    /// Warns unless two operands, of which at least one is a pointer, could point at the same thing.
     fn check_pointers_meet(&self, left: &Rvalue, right: &Rvalue, operator: &str, span: Span) {
         let meet = match (self.types.pointee(left.ty), self.types.pointee(right.ty)) {
             (Some(one), Some(other)) => {
@@ -172,7 +172,7 @@ impl Translator<'_> {
         }
     }
 
-    /// Translates an operand that never runs if `dead`, so that it draws no warnings about values.
+    /// Calls `translate`. If `dead` is set, the code never runs, and so draws no warnings about values.
     pub(super) fn unevaluated_if<T>(&mut self, dead: bool, translate: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.body.unevaluated;
         self.body.unevaluated |= dead;
@@ -229,7 +229,7 @@ impl Translator<'_> {
         Ok(chosen.after(setup))
     }
 
-    /// C11 6.5.15p5 and p6.
+    /// Returns the type of a conditional expression (C11 6.5.15p5 and p6).
     fn type_of_arms(&mut self, then: &Rvalue, otherwise: &Rvalue, span: Span) -> Checked<Ty> {
         let (first, second) = (then.ty, otherwise.ty);
         if first.is_arithmetic() && second.is_arithmetic() {
@@ -259,7 +259,7 @@ impl Translator<'_> {
     }
 }
 
-/// Whether a condition holds, if it is a constant.
+/// Returns the truth value of a condition, if it is a constant.
 pub fn truth(condition: &Expr) -> Option<bool> {
     if let ExprKind::Constant(value) = condition.kind { Some(value.bits() != 0) } else { None }
 }

@@ -1,4 +1,10 @@
 //! Statements (C11 6.8), and GNU C's statement expressions.
+//!
+//! The tree has one kind of loop, and has `goto` in place of `break` and `continue`:
+//!
+//! ```text
+//! for (start; test; step) body      start; while (test) { body; next: step } exit:
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -13,18 +19,18 @@ use crate::c::types::Ty;
 use crate::scalar::Type;
 use crate::tree::{Case, Expr, LabelId, Statement, StatementKind};
 
-/// A loop or a switch that is open. Its labels are made when a jump first needs them.
-pub struct Construct {
+/// An enclosing loop or `switch`. Its labels are made when a jump first needs them.
+pub struct Breakable {
     guard: Option<GuardId>,
-    exit: Option<LabelId>,
-    next_turn: Option<LabelId>,
-    /// `None` for a loop.
+    break_label: Option<LabelId>,
+    continue_label: Option<LabelId>,
+    /// A `switch` has cases, and a loop has `None`.
     cases: Option<Cases>,
 }
 
 struct Cases {
     ty: Ty,
-    /// By their lowest value.
+    /// The highest value, the label and the span of each case, keyed by its lowest value.
     ranges: BTreeMap<i128, (i128, LabelId, Span)>,
     default: Option<(LabelId, Span)>,
 }
@@ -34,7 +40,7 @@ fn label_at(label: Option<LabelId>) -> Option<Statement> {
 }
 
 impl Translator<'_> {
-    /// The statements that `fill` makes in the current scope, and then those that end it.
+    /// Returns the statements that `fill` makes in the current scope, followed by those that end the scope.
     pub(super) fn in_block(&mut self, fill: impl FnOnce(&mut Self, &mut Vec<Statement>)) -> Vec<Statement> {
         let (mut out, outer) = (Vec::new(), self.body.jumps.guard);
         fill(self, &mut out);
@@ -69,7 +75,7 @@ impl Translator<'_> {
         translated
     }
 
-    /// The body of a conditional or a loop.
+    /// Translates the body of a conditional or a loop, in a scope of its own.
     fn inner(&mut self, statement: &ast::Statement) -> Statement {
         self.in_scope(|this, out| this.statement(statement, out))
     }
@@ -90,9 +96,11 @@ impl Translator<'_> {
                 self.scoped(|this| this.if_statement(condition, then, otherwise.as_deref()))
             }
             Syntax::Switch(value, body) => self.scoped(|this| this.switch(value, body)),
-            Syntax::While(condition, body) => self.scoped(|this| this.repeat_while(Some(condition), None, body, true)),
+            Syntax::While(condition, body) => {
+                self.scoped(|this| this.loop_statement(Some(condition), None, body, true))
+            }
             Syntax::DoWhile(body, condition) => {
-                self.scoped(|this| this.repeat_while(Some(condition), None, body, false))
+                self.scoped(|this| this.loop_statement(Some(condition), None, body, false))
             }
             Syntax::For(parts) => Ok(self.in_scope(|this, out| this.for_statement(parts, out))),
             other => self.simple_statement(other, statement.span),
@@ -109,8 +117,8 @@ impl Translator<'_> {
                     Err(self.error(address.span, format!("`goto *` needs a pointer, not `{}`", self.spell(value.ty))))
                 }
             },
-            Syntax::Break => self.leave_construct(true, span),
-            Syntax::Continue => self.leave_construct(false, span),
+            Syntax::Break => self.break_or_continue(true, span),
+            Syntax::Continue => self.break_or_continue(false, span),
             Syntax::Return(value) => self.return_statement(value.as_ref(), span),
             Syntax::Asm(asm) => self.asm_statement(asm, span),
             _ => unreachable!("it holds other statements"),
@@ -150,10 +158,10 @@ impl Translator<'_> {
                 self.error(span, "the head of a `for` can declare only variables, and this is a function");
             }
         }
-        out.extend(self.repeat_while(condition.as_ref(), step.as_ref(), body, true));
+        out.extend(self.loop_statement(condition.as_ref(), step.as_ref(), body, true));
     }
 
-    fn repeat_while(
+    fn loop_statement(
         &mut self,
         condition: Option<&ast::Expr>,
         step: Option<&ast::Expr>,
@@ -162,28 +170,33 @@ impl Translator<'_> {
     ) -> Checked<Statement> {
         let early = condition.filter(|_| test_first).map(|condition| self.test(condition));
         let step = step.map(|step| self.effect(step));
-        let (body, construct) = self.construct(None, body);
+        let (body, breakable) = self.breakable(None, body);
         let (written, condition) =
             (condition, early.or_else(|| condition.map(|condition| self.test(condition))).transpose()?);
         if let Some((written, condition)) = written.zip(condition.as_ref()) {
             self.check_loop_condition(condition, written.span);
         }
         let body = Statement::block(
-            [body].into_iter().chain(label_at(construct.next_turn)).chain(step.transpose()?).collect(),
+            [body].into_iter().chain(label_at(breakable.continue_label)).chain(step.transpose()?).collect(),
         );
         let condition = condition.filter(|condition| super::operator::truth(condition) != Some(true));
         let repeat = Statement::new(StatementKind::Loop { condition, test_first, body: Box::new(body) });
-        Ok(Statement::block([repeat].into_iter().chain(label_at(construct.exit)).collect()))
+        Ok(Statement::block([repeat].into_iter().chain(label_at(breakable.break_label)).collect()))
     }
 
-    fn construct(&mut self, cases: Option<Cases>, body: &ast::Statement) -> (Statement, Construct) {
-        self.body.jumps.constructs.push(Construct { guard: self.body.jumps.guard, exit: None, next_turn: None, cases });
-        (self.inner(body), self.body.jumps.constructs.pop().expect("pushed above"))
+    fn breakable(&mut self, cases: Option<Cases>, body: &ast::Statement) -> (Statement, Breakable) {
+        self.body.jumps.breakables.push(Breakable {
+            guard: self.body.jumps.guard,
+            break_label: None,
+            continue_label: None,
+            cases,
+        });
+        (self.inner(body), self.body.jumps.breakables.pop().expect("pushed above"))
     }
 
-    fn leave_construct(&mut self, is_break: bool, span: Span) -> Checked<Statement> {
-        let Some(construct) =
-            self.body.jumps.constructs.iter_mut().rfind(|construct| is_break || construct.cases.is_none())
+    fn break_or_continue(&mut self, is_break: bool, span: Span) -> Checked<Statement> {
+        let Some(breakable) =
+            self.body.jumps.breakables.iter_mut().rfind(|breakable| is_break || breakable.cases.is_none())
         else {
             return Err(self.error(
                 span,
@@ -194,8 +207,8 @@ impl Translator<'_> {
                 },
             ));
         };
-        let label = if is_break { &mut construct.exit } else { &mut construct.next_turn };
-        let (label, guard) = (*label.get_or_insert_with(|| self.body.function.label()), construct.guard);
+        let label = if is_break { &mut breakable.break_label } else { &mut breakable.continue_label };
+        let (label, guard) = (*label.get_or_insert_with(|| self.body.function.label()), breakable.guard);
         Ok(then(self.body.jumps.leaving(self.body.jumps.guard, guard), StatementKind::Goto(label)))
     }
 
@@ -205,10 +218,12 @@ impl Translator<'_> {
             false => Err(self.error(value.span, format!("`switch` needs an integer, not `{}`", self.spell(chosen.ty)))),
         });
         let ty = value.as_ref().map_or(Ty::LONG_LONG, |value| value.ty);
-        let (body, mut construct) = self.construct(Some(Cases { ty, ranges: BTreeMap::new(), default: None }), body);
-        let Cases { ranges, default, .. } = construct.cases.expect("a switch has cases");
-        let default = default
-            .map_or_else(|| *construct.exit.get_or_insert_with(|| self.body.function.label()), |(label, _)| label);
+        let (body, mut breakable) = self.breakable(Some(Cases { ty, ranges: BTreeMap::new(), default: None }), body);
+        let Cases { ranges, default, .. } = breakable.cases.expect("a switch has cases");
+        let default = default.map_or_else(
+            || *breakable.break_label.get_or_insert_with(|| self.body.function.label()),
+            |(label, _)| label,
+        );
         // The tree reads the values as signed, so an unsigned range may break in two.
         let signed = Ty::integer(ty.width().size(), true);
         let as_signed = |number: i128| signed.number(signed.width().read(number as u64)) as i64;
@@ -222,10 +237,10 @@ impl Translator<'_> {
         }
         cases.sort_unstable_by_key(|case| case.low);
         let jump = Statement::new(StatementKind::Switch { value: value?.folded(), cases, default });
-        Ok(Statement::block([jump, body].into_iter().chain(label_at(construct.exit)).collect()))
+        Ok(Statement::block([jump, body].into_iter().chain(label_at(breakable.break_label)).collect()))
     }
 
-    /// Cases that stand together share one label.
+    /// Places a statement's labels. Cases that stand together share one label.
     fn labels(&mut self, labels: &[(Label, Span)], out: &mut Vec<Statement>) {
         let mut shared = None;
         for (label, span) in labels {
@@ -247,16 +262,16 @@ impl Translator<'_> {
         span: Span,
     ) -> Checked<()> {
         let label = *shared.get_or_insert_with(|| self.body.function.label());
-        let Some(index) = self.body.jumps.constructs.iter().rposition(|construct| construct.cases.is_some()) else {
+        let Some(index) = self.body.jumps.breakables.iter().rposition(|breakable| breakable.cases.is_some()) else {
             return Err(self.error(span, "`case` and `default` must be inside a `switch`"));
         };
-        self.check_entry(self.body.jumps.constructs[index].guard, self.body.jumps.guard, span)?;
+        self.check_entry(self.body.jumps.breakables[index].guard, self.body.jumps.guard, span)?;
         let mut number = |expr| self.integer_constant(expr, "the value of a `case`").map(|(number, _)| number);
         let range = match values {
             Some((first, last)) => Some((number(first)?, last.map(number).transpose()?)),
             None => None,
         };
-        let cases = self.body.jumps.constructs[index].cases.as_mut().expect("a switch has cases");
+        let cases = self.body.jumps.breakables[index].cases.as_mut().expect("a switch has cases");
         let Some((low, high)) = range else {
             let earlier = cases.default.replace((label, span));
             return earlier.map_or(Ok(()), |(_, earlier)| {
@@ -319,7 +334,7 @@ impl Translator<'_> {
         Ok(then(steps, StatementKind::Return(returned.or_else(|| self.is_main().then(|| Expr::int(0))))))
     }
 
-    /// Its value is that of its last statement, if that is an expression.
+    /// Translates `({ ... })`. Its value is that of its last statement, if that is an expression.
     pub(super) fn statement_expression(&mut self, block: &Block, span: Span) -> Checked<Rvalue> {
         if self.depth() == 0 || self.in_prototype {
             return Err(self.error(span, "a statement expression can stand only inside a function"));
@@ -352,7 +367,8 @@ impl Translator<'_> {
             self.statement(last, out);
             return Ok(None);
         };
-        // The value is part of the block, since it may hold a jump or need what the block's end undoes.
+        // The value is computed inside the block, since it may hold a jump or need something that the end of the block
+        // undoes.
         let value = self.value(expr)?;
         Ok(if value.ty.is_void() {
             out.push(self.discard(value));
@@ -373,7 +389,7 @@ fn declares(statement: &ast::Statement, name: Name) -> bool {
     matches!(&**declaration, Declaration::Names(_, names) if names.iter().any(|(it, _)| it.name == Some(name)))
 }
 
-/// The steps, and then one more.
+/// Returns a statement that runs `steps` and then `last`.
 fn then(mut steps: Vec<Statement>, last: StatementKind) -> Statement {
     if steps.is_empty() {
         return Statement::new(last);

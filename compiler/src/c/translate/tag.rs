@@ -15,16 +15,17 @@ use crate::c::types::{Layout, Length, Placement, Record, Ty};
 use crate::program::SourceType;
 
 /// A structure or union whose members are being read.
-struct Open<'ast> {
+struct RecordInProgress<'ast> {
     specifier: &'ast RecordSpecifier,
     packed: bool,
     layout: Layout,
-    /// Of an array with no length, which must be the last.
+    /// The span of a flexible array member (an array with no length), which must be the last member.
     flexible: Option<Span>,
 }
 
 impl Translator<'_> {
-    /// A tag that `stands_alone`, as in `struct s;`, declares a new type even if an outer scope has one.
+    /// Translates a structure or union specifier. A tag that `stands_alone`, as in `struct s;`, declares a new type
+    /// even if an outer scope has one.
     pub(super) fn record(&mut self, specifier: &RecordSpecifier, stands_alone: bool) -> Checked<Ty> {
         let RecordSpecifier { union, tagged, .. } = specifier;
         let ty = match self.earlier_tag(tagged, stands_alone) {
@@ -40,7 +41,8 @@ impl Translator<'_> {
         let attributes = self.attributes(&tagged.attributes, Attributes::default())?;
         let record = self.types.record_mut(ty);
         (record.span, record.being_defined) = (tagged.span, true);
-        let mut open = Open { specifier, packed: attributes.packed, layout: Layout::default(), flexible: None };
+        let mut open =
+            RecordInProgress { specifier, packed: attributes.packed, layout: Layout::default(), flexible: None };
         for declaration in declarations {
             _ = match declaration {
                 MemberDeclaration::StaticAssert(assertion) => self.static_assert(assertion),
@@ -102,7 +104,7 @@ impl Translator<'_> {
 
     fn members(
         &mut self,
-        open: &mut Open<'_>,
+        open: &mut RecordInProgress<'_>,
         specifiers: &Specifiers,
         members: &[(Declarator, Option<Expr>)],
     ) -> Checked<()> {
@@ -126,7 +128,7 @@ impl Translator<'_> {
 
     fn member_declarator(
         &mut self,
-        open: &mut Open<'_>,
+        open: &mut RecordInProgress<'_>,
         base: &Base,
         declarator: &Declarator,
         width: Option<&Expr>,
@@ -152,18 +154,15 @@ impl Translator<'_> {
         }
         let width = width.map(|width| self.bit_width(width, ty, name.is_some())).transpose()?;
         self.name_member(&mut open.layout, name, ty, span)?;
-        let (union, greatest_align) = (open.specifier.union, open.specifier.packing);
-        let placement = Placement {
-            union,
-            packed: open.packed || attributes.packed,
-            least_align: attributes.align,
-            greatest_align,
-        };
+        let (union, max_align) = (open.specifier.union, open.specifier.packing);
+        let placement =
+            Placement { union, packed: open.packed || attributes.packed, min_align: attributes.align, max_align };
         open.layout.add(&self.types, name, ty, width, &placement);
         Ok(())
     }
 
-    /// An anonymous structure or union lends its members' names to the one around it.
+    /// Records a member's name. The members of an anonymous structure or union count as members of the record around
+    /// it.
     fn name_member(&self, layout: &mut Layout, name: Option<Name>, ty: Ty, span: Span) -> Checked<()> {
         let anonymous = self.types.layout(ty).filter(|_| name.is_none());
         layout.anonymous_depth = layout.anonymous_depth.max(anonymous.map_or(0, |inner| inner.anonymous_depth + 1));
@@ -192,7 +191,8 @@ impl Translator<'_> {
         })
     }
 
-    /// As in gcc, the type is `unsigned` unless a value is negative, and wider than an `int` if the values are.
+    /// Translates an `enum` specifier. As in gcc, the type is `unsigned` unless a value is negative, and is wider than
+    /// an `int` if the values need that.
     pub(super) fn enumeration(&mut self, tagged: &Tagged<Enumerator>) -> Checked<Ty> {
         let ty = match self.earlier_tag(tagged, false) {
             Some(ty) if ty.is_enum() => self.types.current(ty),

@@ -23,14 +23,15 @@ impl Translator<'_> {
         }
     }
 
-    /// Lets a vector be indexed. Any other operand stays as it is.
+    /// Views a vector as an array, so that it can be indexed. Any other operand stays as it is.
     pub(super) fn vector_as_array(&mut self, operand: Operand) -> Operand {
         let Some(Lanes { element, count, .. }) = self.types.vector(operand.ty()) else { return operand };
         let array = self.types.array_of(element.qualified(operand.ty().qualifiers), Length::Fixed(count));
         Operand::Object(Object { punned: true, ..self.in_memory(operand).part(array, 0) })
     }
 
-    /// Whether a cast keeps the bits, as one between a vector and a vector or an integer of its size does.
+    /// Returns true for a cast that keeps the bits: one between a vector and another vector or an integer of the same
+    /// size.
     pub(super) fn is_vector_cast(&self, from: Ty, to: Ty) -> bool {
         let is_vector = |ty| self.types.vector(ty).is_some();
         [from, to].into_iter().any(is_vector)
@@ -62,12 +63,13 @@ impl Translator<'_> {
 
     pub(super) fn vector_unary(&mut self, op: Unary, operand: Rvalue, span: Span) -> Checked<Rvalue> {
         let (ty, mut setup) = (operand.ty, Vec::new());
-        let lanes = self.take_apart(operand, &mut setup).into_iter().map(|lane| self.unary(op, lane, span));
+        let lanes = self.split_lanes(operand, &mut setup).into_iter().map(|lane| self.unary(op, lane, span));
         let lanes = lanes.collect::<Checked<_>>()?;
-        Ok(self.put_together(ty, lanes, setup))
+        Ok(self.join_lanes(ty, lanes, setup))
     }
 
-    /// A number stands for a vector that has it in every lane. A comparison gives -1 in each lane where it holds.
+    /// Applies a binary operator to each lane. A scalar operand stands for a vector that has it in every lane. A
+    /// comparison gives -1 in each lane where it holds.
     pub(super) fn vector_binary(&mut self, op: Binary, left: Rvalue, right: Rvalue, span: Span) -> Checked<Rvalue> {
         let lanes = self.types.vector(left.ty).or(self.types.vector(right.ty)).expect("one is a vector");
         let size = lanes.element.width().size();
@@ -83,25 +85,26 @@ impl Translator<'_> {
             return Err(self.bad_operands(op.symbol(), left.ty, right.ty, span));
         }
         let (mut setup, mut results) = (Vec::new(), Vec::new());
-        let [left, right] = [left, right].map(|side| self.spread(side, lanes, &mut setup));
+        let [left, right] = [left, right].map(|side| self.broadcast(side, lanes, &mut setup));
         for (left, right) in left.into_iter().zip(right) {
-            // A constant lane that is 0 is no mistake in the way that a written divisor is.
+            // A constant lane of 0 should not draw the warning that a written divisor of 0 does.
             let result = self.unevaluated_if(true, |this| this.binary(op, left, right, span))?;
             results.push(if op.is_comparison() { self.unary(Unary::Minus, result, span)? } else { result });
         }
         let element = if op.is_comparison() { Ty::integer(size, true) } else { lanes.element };
         let ty = self.type_with_lanes(Lanes { element, ..lanes });
-        Ok(self.put_together(ty, results, setup))
+        Ok(self.join_lanes(ty, results, setup))
     }
 
-    fn spread(&mut self, value: Rvalue, lanes: Lanes, setup: &mut Vec<Statement>) -> Vec<Rvalue> {
+    fn broadcast(&mut self, value: Rvalue, lanes: Lanes, setup: &mut Vec<Statement>) -> Vec<Rvalue> {
         match value.ty.is_record() {
-            true => self.take_apart(value, setup).into_iter().map(|lane| lane.convert(lanes.element)).collect(),
-            false => vec![self.settled(value.convert(lanes.element), setup); lanes.count as usize],
+            true => self.split_lanes(value, setup).into_iter().map(|lane| lane.convert(lanes.element)).collect(),
+            false => vec![self.fold_or_hold(value.convert(lanes.element), setup); lanes.count as usize],
         }
     }
 
-    /// `__builtin_shuffle` numbers the lanes of one or two vectors, and picks those that its last argument lists.
+    /// Translates `__builtin_shuffle`, which numbers the lanes of one or two vectors and picks those that its last
+    /// argument lists.
     pub(super) fn shuffle(&mut self, arguments: &[ast::Expr], span: Span) -> Checked<Rvalue> {
         let mut sources = arguments.iter().map(|argument| self.value(argument)).collect::<Checked<Vec<_>>>()?;
         let (mask, ty) = (sources.pop().expect("the count was checked"), sources[0].ty);
@@ -118,7 +121,7 @@ impl Translator<'_> {
             let stored = self.store(both.clone().part(ty, index * lanes.count * size), source, true);
             setup.push(self.discard(stored));
         }
-        let picks = self.take_apart(mask, &mut setup);
+        let picks = self.split_lanes(mask, &mut setup);
         let pick = |position: Rvalue| {
             let last = Expr::int((count * lanes.count - 1) as i32);
             let position = Expr::binary(BinaryOp::And, position.convert(Ty::INT).expr, last);
@@ -128,6 +131,6 @@ impl Translator<'_> {
             Rvalue::new(lanes.element, Expr::new(read, Some(lanes.element.scalar())))
         };
         let picked = picks.into_iter().map(pick).collect();
-        Ok(self.put_together(ty, picked, setup))
+        Ok(self.join_lanes(ty, picked, setup))
     }
 }

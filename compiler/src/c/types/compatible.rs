@@ -1,4 +1,7 @@
 //! Compatible and composite types (C11 6.2.7).
+//!
+//! Two declarations of one name must have compatible types, and the name then gets their *composite* type, which has
+//! the information of both. The composite of `int []` and `int [3]` is `int [3]`.
 
 use super::{Class, FunctionType, Length, Ty, Types};
 
@@ -37,7 +40,7 @@ impl Types {
         parameters_agree && first.variadic == second.variadic && self.compatible(first.result, second.result)
     }
 
-    /// All that two compatible types say.
+    /// Returns the composite of two compatible types.
     pub fn composite(&mut self, first: Ty, second: Ty) -> Ty {
         if first.index == second.index || self.derivation(first).is_none() {
             return first;

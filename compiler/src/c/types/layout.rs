@@ -1,7 +1,16 @@
-//! Where the members of a structure or union lie, exactly as gcc places them for o32.
+//! Lays out the members of a structure or union, exactly as gcc does for o32.
 //!
 //! Each member goes at the next multiple of its alignment. A bit-field goes at the next bit, unless it would then
 //! straddle a boundary of its declared type. Packing turns both rules off.
+//!
+//! ```text
+//! struct {
+//!     char c;          byte 0
+//!     int  a : 20;     bits 8 to 27
+//!     int  b : 20;     bits 32 to 51, since bits 28 to 47 would straddle two ints
+//!     int  n;          bytes 8 to 11
+//! };
+//! ```
 
 use std::fmt::Write;
 
@@ -12,13 +21,13 @@ use crate::c::names::{Name, Names};
 
 pub struct Layout {
     pub members: Vec<Member>,
-    /// The member that has each name, or the anonymous one inside which it lies.
+    /// For each name, the index of the member that has it, or of the anonymous member that it lies in.
     pub by_name: FxHashMap<Name, usize>,
     pub size: u32,
     pub align: u32,
     pub has_const: bool,
     pub may_alias: bool,
-    /// How deeply anonymous members lie in one another.
+    /// How deeply anonymous members are nested in this record.
     pub anonymous_depth: u32,
     /// The first bit that no member takes.
     end: u64,
@@ -38,20 +47,20 @@ impl Member {
         (self.bit_offset / 8) as u32
     }
 
-    /// An unnamed bit-field only takes up room.
+    /// Returns true for an unnamed bit-field, which only takes up room.
     pub fn is_padding(&self) -> bool {
         self.name.is_none() && self.bit_width.is_some()
     }
 }
 
-/// What the source asks about one member's place.
+/// What the source asks for in the placement of one member.
 pub struct Placement {
     pub union: bool,
     pub packed: bool,
-    /// From `_Alignas` or the `aligned` attribute.
-    pub least_align: Option<u32>,
-    /// From `#pragma pack`.
-    pub greatest_align: Option<u32>,
+    /// The alignment that `_Alignas` or the `aligned` attribute asks for.
+    pub min_align: Option<u32>,
+    /// The limit that `#pragma pack` sets.
+    pub max_align: Option<u32>,
 }
 
 impl Default for Layout {
@@ -63,8 +72,8 @@ impl Default for Layout {
 
 impl Layout {
     pub fn add(&mut self, types: &Types, name: Option<Name>, ty: Ty, bit_width: Option<u32>, asked: &Placement) {
-        let capped = |align: u32| asked.greatest_align.map_or(align, |greatest| align.min(greatest));
-        let (natural, least) = (types.align(ty), asked.least_align.unwrap_or(1));
+        let capped = |align: u32| asked.max_align.map_or(align, |greatest| align.min(greatest));
+        let (natural, least) = (types.align(ty), asked.min_align.unwrap_or(1));
         let align = capped(if asked.packed { least } else { natural.max(least) });
         let type_bits = u64::from(types.size(ty).unwrap_or(0)) * 8;
         let (start, unit) = (if asked.union { 0 } else { self.end }, u64::from(natural) * 8);
@@ -72,10 +81,9 @@ impl Layout {
             None => start.next_multiple_of(u64::from(align) * 8),
             Some(0) => start.next_multiple_of(unit),
             Some(width) => {
-                let start =
-                    asked.least_align.map_or(start, |least| start.next_multiple_of(u64::from(capped(least)) * 8));
+                let start = asked.min_align.map_or(start, |least| start.next_multiple_of(u64::from(capped(least)) * 8));
                 let straddles = (start % unit + u64::from(width)).div_ceil(unit) > type_bits / unit;
-                let packed = asked.packed || asked.greatest_align.is_some();
+                let packed = asked.packed || asked.max_align.is_some();
                 if straddles && !packed { start.next_multiple_of(unit) } else { start }
             }
         };
@@ -88,9 +96,9 @@ impl Layout {
         self.members.push(member);
     }
 
-    /// Pads the end. Gives the size, which the caller must find small enough.
-    pub fn finish(&mut self, least_align: Option<u32>) -> u64 {
-        self.align = self.align.max(least_align.unwrap_or(1));
+    /// Pads the end and returns the size. The caller must check that the size is within the limit.
+    pub fn finish(&mut self, min_align: Option<u32>) -> u64 {
+        self.align = self.align.max(min_align.unwrap_or(1));
         let size = self.end.div_ceil(8).next_multiple_of(self.align.into());
         self.size = size as u32;
         size
@@ -98,7 +106,7 @@ impl Layout {
 }
 
 impl Types {
-    /// A table of the members and the padding between them.
+    /// Returns a table of the members and the padding between them, for `--emit layout`.
     pub fn show_layout(&self, ty: Ty, layout: &Layout, names: &Names) -> String {
         let amount = |bits: u64| {
             if bits.is_multiple_of(8) { (bits / 8).to_string() } else { format!("{}:{}", bits / 8, bits % 8) }

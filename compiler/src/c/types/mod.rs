@@ -1,7 +1,7 @@
 //! C's types (C11 6.2.5), with the sizes of o32.
 //!
-//! A [`Ty`] is a small value that answers the common questions by itself. What a pointer points at, and the members of
-//! a structure, lie in the file's [`Types`].
+//! A [`Ty`] is a small value that answers the common questions by itself. The details, such as what a pointer points at
+//! and which members a structure has, are in the file's [`Types`].
 
 mod compatible;
 mod layout;
@@ -21,7 +21,8 @@ use crate::program::TypeId;
 use crate::scalar::{Type, Value, Width};
 use crate::tree::LocalId;
 
-/// The arithmetic types stand in the order in which the usual conversions prefer them.
+/// The kind of a type. The arithmetic types are listed in the order in which the usual arithmetic conversions prefer
+/// them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Class {
     Void,
@@ -94,14 +95,14 @@ impl BitOrAssign for Qualifiers {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ty {
     pub class: Class,
-    /// Into the table for its class. An integer type with one is an enumeration.
+    /// An index into the table for the type's class. An integer type whose index is not 0 is an enumeration.
     index: u32,
-    /// An array has those of its elements.
+    /// An array has the qualifiers of its elements.
     pub qualifiers: Qualifiers,
-    /// The logarithm of the alignment that an attribute gave it.
+    /// The base-2 logarithm of the alignment that an attribute gave the type.
     pub alignment: Option<u8>,
     pub may_alias: bool,
-    /// The name by which it was called, for messages and the debugger. Counts from 1.
+    /// The typedef that the type was called by, for messages and the debugger. It counts from 1, and 0 means none.
     typedef: u32,
 }
 
@@ -140,7 +141,7 @@ impl Ty {
         matches!(self.class, Class::Char | Class::CharWithoutSign)
     }
 
-    /// Whether both are integer types that differ in nothing but their sign.
+    /// Returns true if both are integer types that differ in nothing but their sign.
     pub fn differs_only_in_sign(self, other: Self) -> bool {
         let signed = |ty: Self| match ty.class {
             Class::CharWithoutSign | Class::SignedChar | Class::UnsignedChar => Class::Char,
@@ -153,7 +154,7 @@ impl Ty {
         self.is_integer() && signed(self) == signed(other)
     }
 
-    /// The integer type of that many bytes.
+    /// Returns the integer type of `size` bytes.
     pub fn integer(size: u32, signed: bool) -> Self {
         let (if_signed, if_unsigned) = match size {
             1 => (Self::SIGNED_CHAR, Self::UNSIGNED_CHAR),
@@ -176,7 +177,7 @@ impl Ty {
         self.qualifiers.contains(Qualifiers::CONST)
     }
 
-    /// With one thread, an atomic object needs no more than a volatile one: that each access happens, and in its place.
+    /// An atomic type counts as volatile. With one thread, it needs only that each access happens, and in order.
     pub fn is_volatile(self) -> bool {
         self.qualifiers.contains(Qualifiers::VOLATILE) || self.qualifiers.contains(Qualifiers::ATOMIC)
     }
@@ -221,13 +222,13 @@ impl Ty {
         self.class == Class::Record
     }
 
-    /// Floating types are; pointers are not.
+    /// Floating types count as signed, and pointers as unsigned.
     pub fn is_signed(self) -> bool {
         use Class::*;
         matches!(self.class, Char | SignedChar | Short | Int | Long | LongLong | Float | Double | LongDouble)
     }
 
-    /// How a scalar lies in memory. Anything else is handled by its address.
+    /// Returns how a scalar is stored in memory. Any other type is handled by its address, which is a word.
     pub fn width(self) -> Width {
         match self.class {
             Class::Char | Class::SignedChar => Width::I8,
@@ -245,7 +246,7 @@ impl Ty {
         self.width().ty()
     }
 
-    /// Of an integer's value, sign included.
+    /// Returns the number of bits in an integer's value, including the sign.
     pub fn bits(self) -> u32 {
         if self.class == Class::Bool { 1 } else { self.width().size() * 8 }
     }
@@ -255,73 +256,76 @@ impl Ty {
         if self.is_signed() { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
     }
 
-    /// The number that the bits of an integer or a pointer stand for.
+    /// Returns the number that the bits of an integer or a pointer stand for.
     pub fn number(self, value: Value) -> i128 {
         value.as_integer().filter(|_| self.is_signed()).map_or(value.bits().into(), i128::from)
     }
 
-    /// After the integer promotions (C11 6.3.1.1).
+    /// Returns the type after the integer promotions (C11 6.3.1.1).
     pub fn promoted(self) -> Self {
         if self.is_integer() { Self::of(self.class.max(Class::Int)) } else { self.unqualified() }
     }
 
-    /// After the default argument promotions (C11 6.5.2.2p6).
+    /// Returns the type after the default argument promotions (C11 6.5.2.2p6).
     pub fn as_argument(self) -> Self {
         if self.class == Class::Float { Self::DOUBLE } else { self.promoted() }
     }
 
-    /// After the usual arithmetic conversions (C11 6.3.1.8).
+    /// Returns the common type of the usual arithmetic conversions (C11 6.3.1.8).
     pub fn common(self, other: Self) -> Self {
         let classes = [self.promoted().class, other.promoted().class];
-        // A `long` is no wider than an `unsigned`, so it cannot hold them all.
+        // A `long` is no wider than an `unsigned`, so it cannot hold every `unsigned` value.
         let mixed = classes.contains(&Class::Long) && classes.contains(&Class::Unsigned);
         Self::of(if mixed { Class::UnsignedLong } else { classes[0].max(classes[1]) })
     }
 }
 
+/// The length of an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {
     Fixed(u32),
     Unknown,
-    /// Held by a local of the function that lies at that depth of nesting.
+    /// The length is in a local of the function at this depth of nesting.
     Variable {
         depth: usize,
         local: LocalId,
     },
-    /// Variable, in a prototype, where it is never worked out.
+    /// The length is variable, but stands in a prototype, where it is never evaluated.
     Unspecified,
 }
 
 #[derive(Clone)]
 pub struct FunctionType {
     pub result: Ty,
-    /// `None` without a prototype.
+    /// A function without a prototype has `None`.
     pub parameters: Option<Vec<Ty>>,
     pub variadic: bool,
 }
 
 struct Derived {
-    /// What it points at, holds or returns.
+    /// The type that this one points at, holds or returns.
     target: Ty,
     length: Length,
     function: Option<Rc<FunctionType>>,
-    /// How many pointers, arrays and functions it takes to write.
+    /// The number of pointers, arrays and functions that it takes to write the type.
     parts: u32,
     variably_modified: bool,
 }
 
+/// A structure or a union.
 pub struct Record {
     pub tag: Option<Name>,
     pub union: bool,
     pub span: Span,
-    /// Tells it from the records of every other file.
+    /// This id tells the record from those of every other file.
     pub id: TypeId,
     pub being_defined: bool,
     pub layout: Option<Rc<Layout>>,
     pub lanes: Option<Lanes>,
 }
 
-/// A complex number or a vector. It is stored, copied and passed as a structure that holds an array of its *lanes*.
+/// The shape of a complex number or a vector. Such a value is stored, copied and passed as a structure that holds an
+/// array of its elements, which are called *lanes*.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Lanes {
     pub element: Ty,
@@ -391,13 +395,13 @@ impl Types {
         Ty { index: self.enumerations.len() as u32, ..Ty::UNSIGNED }
     }
 
-    /// The same type under a new name.
+    /// Records a typedef, and returns the same type under its new name.
     pub fn named(&mut self, name: Name, ty: Ty) -> Ty {
         self.typedefs.push((name, ty));
         Ty { typedef: self.typedefs.len() as u32, ..ty }
     }
 
-    /// The name by which the type was called, and what that stands for.
+    /// Returns the typedef name that the type was called by, and the type that the name stands for.
     pub fn typedef(&self, ty: Ty) -> Option<(Name, Ty)> {
         Some(self.typedefs[(ty.typedef as usize).checked_sub(1)?])
     }
@@ -414,7 +418,7 @@ impl Types {
         self.derivation(ty).is_some_and(|derived| derived.variably_modified)
     }
 
-    /// What a pointer points at, an array holds or a function returns.
+    /// Returns the type that a pointer points at, an array holds or a function returns.
     pub fn target(&self, ty: Ty) -> Ty {
         let target = self.current(self.derived[ty.index as usize].target);
         if ty.is_array() { target.qualified(ty.qualifiers) } else { target }
@@ -424,7 +428,8 @@ impl Types {
         ty.is_pointer().then(|| self.target(ty))
     }
 
-    /// An enumeration may have been named before its values showed what integer type it needs.
+    /// Brings an enumeration type up to date. It may have been named before its values showed which integer type it
+    /// needs.
     pub fn current(&self, ty: Ty) -> Ty {
         if ty.is_enum() { Ty { class: self.enumeration(ty).class, ..ty } } else { ty }
     }
@@ -449,7 +454,7 @@ impl Types {
         (0..self.records.len() as u32).map(|index| Ty { index, ..Ty::of(Class::Record) })
     }
 
-    /// `None` unless it is a structure or union that has been defined.
+    /// Returns the layout of a structure or union that has been defined.
     pub fn layout(&self, ty: Ty) -> Option<&Rc<Layout>> {
         if ty.is_record() { self.record(ty).layout.as_ref() } else { None }
     }
@@ -458,7 +463,7 @@ impl Types {
         if ty.is_record() { self.record(ty).lanes } else { None }
     }
 
-    /// The type of the parts of a complex type.
+    /// Returns the type of the two parts of a complex type.
     pub fn complex_part(&self, ty: Ty) -> Option<Ty> {
         self.lanes(ty).filter(|lanes| lanes.is_complex).map(|lanes| lanes.element)
     }
@@ -475,7 +480,7 @@ impl Types {
         &mut self.enumerations[ty.index as usize - 1]
     }
 
-    /// `None` unless it is known while compiling.
+    /// Returns the size in bytes, if it is known at compile time.
     pub fn size(&self, ty: Ty) -> Option<u32> {
         match ty.class {
             Class::Void | Class::Function => None,
@@ -489,7 +494,7 @@ impl Types {
         }
     }
 
-    /// Whether it is an object type with a size, if only at run time.
+    /// Returns true for an object type that has a size, even if that is known only at run time.
     pub fn is_complete(&self, ty: Ty) -> bool {
         if ty.is_array() { self.length(ty) != Length::Unknown } else { self.size(ty).is_some() }
     }
@@ -508,7 +513,7 @@ impl Types {
         }
     }
 
-    /// What an array of arrays finally holds; any other type unchanged.
+    /// Returns the element type of an array of any number of dimensions, and any other type unchanged.
     pub fn innermost(&self, mut ty: Ty) -> Ty {
         while ty.is_array() {
             ty = self.target(ty);
@@ -516,7 +521,7 @@ impl Types {
         ty
     }
 
-    /// Whether it, or any part of it, is `const`.
+    /// Returns true if the type, or any part of it, is `const`.
     pub fn has_const(&self, ty: Ty) -> bool {
         ty.is_const() || self.layout(self.innermost(ty)).is_some_and(|layout| layout.has_const)
     }

@@ -1,4 +1,4 @@
-//! Types as C writes them, for messages.
+//! Writes types in C's syntax, for messages.
 
 use super::{Class, Length, Ty, Types};
 use crate::c::names::{Name, Names};
@@ -22,7 +22,7 @@ impl Class {
             Self::Float => "float",
             Self::Double => "double",
             Self::LongDouble => "long double",
-            // The only derived type that a keyword names.
+            // This is the only derived type that a keyword names.
             Self::Pointer | Self::Array | Self::Function | Self::Record => "__builtin_va_list",
         }
     }
@@ -33,7 +33,7 @@ impl Types {
         self.declare(ty, "", names)
     }
 
-    /// A declaration of `name`, built from the inside out.
+    /// Returns a declaration of `name` with this type, such as `int (*name)[3]`. It is built from the inside out.
     pub fn declare(&self, mut ty: Ty, name: &str, names: &Names) -> String {
         let mut declarator = name.to_owned();
         while self.derivation(ty).is_some() && self.typedef(ty).is_none() {
@@ -88,7 +88,7 @@ impl Types {
         }
     }
 
-    /// A record with no tag is best known by the first typedef that names it.
+    /// Returns the record under the name that people know it by: its tag or, without one, the first typedef of it.
     pub fn best_name(&self, record: Ty) -> Ty {
         let names_it = |&(_, ty): &(Name, Ty)| ty.is_record() && ty.index == record.index;
         let position = self.record(record).tag.is_none().then(|| self.typedefs.iter().position(names_it)).flatten();

@@ -1,6 +1,14 @@
-//! GNU C's inline assembly. A statement becomes a call of a stand-in (see [`crate::program::assembly`]) whose arguments
-//! are the inputs. Its result is the first output; the text stores any others in a buffer, whose address is one more
-//! argument. Every statement counts as `volatile` and as changing memory.
+//! GNU C's inline assembly.
+//!
+//! An `asm` statement becomes a call of a placeholder function (see [`crate::program::assembly`]) whose arguments are
+//! the inputs. The result of the call is the first output. The text stores any other outputs in a buffer, whose address
+//! is one more argument. Every statement counts as `volatile` and as changing memory.
+//!
+//! ```text
+//! asm("addu %0, %1, %1" : "=r"(y) : "r"(x));
+//!
+//! y = asm.7(x)     where asm.7 takes x in $t1, gives $t0, and has the text "addu $t0, $t1, $t1"
+//! ```
 
 mod registers;
 mod template;
@@ -23,14 +31,14 @@ use registers::Registers;
 use template::{Spelling, register_name, second};
 
 const MAX_OPERANDS: usize = 30;
-/// The bytes that each further output takes in the buffer.
+/// The number of bytes that each output after the first takes in the buffer.
 const OUTPUT_BYTES: i32 = 8;
 
-/// One `asm` statement in the making.
+/// An `asm` statement that is being translated.
 struct Block {
     span: Span,
     registers: Registers,
-    /// What runs before the call.
+    /// The statements that run before the call.
     steps: Vec<Statement>,
     arguments: Vec<(Resource, Expr)>,
     outputs: Vec<Output>,
@@ -42,7 +50,7 @@ struct Output {
     register: Resource,
     ty: Type,
     object: Object,
-    /// Its place among all the operands.
+    /// The output's index among all the operands.
     number: usize,
 }
 
@@ -58,7 +66,8 @@ impl Translator<'_> {
         words.extend(assembly::labels(text).map(|label| (label.to_owned(), true)));
     }
 
-    /// What assembly names must stay under that name, and what it defines is not the library's.
+    /// Keeps every entity that assembly text mentions, under its own name. A name that the text defines is no longer
+    /// taken for the library's.
     pub(super) fn keep_names_in_assembly(&mut self) {
         for entity in self.entities.values_mut().filter(|_| !self.unit.assembly_words.is_empty()) {
             let Some(&is_defined) = self.unit.assembly_words.get(&*self.names.text(entity.name)) else { continue };
@@ -69,8 +78,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Obeys `register int x asm("$2")`. A variable for a register such as `$sp` starts with that register's value, and
-    /// the result says whether this is one.
+    /// Handles `register int x asm("$2")`. A variable for a special register, such as `$sp`, starts with that
+    /// register's value. Returns true in that case.
     pub(super) fn bind_register(
         &mut self,
         variable: Automatic,
@@ -96,7 +105,8 @@ impl Translator<'_> {
         self.error(span, format!("`{name}` is not the name of a register"))
     }
 
-    /// The function is given the address of its own record too, which keeps it from being inlined or made a loop.
+    /// Returns an expression that reads a physical register. It passes the function's frame address too, which keeps
+    /// the function from being inlined or turned into a loop.
     pub(super) fn read_register(&mut self, register: Reg) -> Expr {
         let mut registers = Registers::default();
         let result = registers.choose(Type::I32).expect("every register is free");
@@ -161,7 +171,8 @@ impl Translator<'_> {
         Ok(Statement::block(steps))
     }
 
-    /// Gives the clobbered registers that the code around depends on, and that the text must therefore put back.
+    /// Records the clobbers. Returns those that the surrounding code depends on, and that the text must therefore
+    /// restore.
     fn take_clobbers(&mut self, asm: &Asm, block: &mut Block) -> Checked<Vec<Reg>> {
         let mut protected = Vec::new();
         for (name, span) in &asm.clobbers {
@@ -191,7 +202,8 @@ impl Translator<'_> {
             .ok_or_else(|| self.error(block.span, "this `asm` needs more registers than there are"))
     }
 
-    /// The register for an operand whose constraint allows one, and the type in which that holds it.
+    /// Chooses a register for an operand whose constraint allows one. Returns it with the type in which it holds the
+    /// operand.
     fn operand_register(
         &self,
         letters: &str,
@@ -225,7 +237,7 @@ impl Translator<'_> {
             _ => return Err(self.error(span, "the output of an `asm` must be an object that can be changed")),
         };
         let Some((register, ty)) = chosen else { return self.asm_memory(written, Operand::Object(object), block) };
-        // An earlier output may be a variable that this one's address depends on.
+        // The address is computed first, since it may depend on a variable that an earlier output changes.
         let home = match object.home {
             Home::Memory(address) => Home::Memory(self.hold(address, &mut block.steps)),
             local => local,
@@ -302,14 +314,15 @@ impl Translator<'_> {
         Ok(Spelling::Memory(base.as_integer().expect("an address is a word")))
     }
 
-    /// If two inputs share a register, as when a variable is both `+r` and `r`, the later one is passed.
+    /// Passes a value in a register. If two inputs share one, as when a variable is both `+r` and `r`, the later one
+    /// wins.
     fn pass(&mut self, register: Resource, ty: Type, value: Expr, block: &mut Block) {
         let value = self.hold(as_bits(value, ty), &mut block.steps);
         block.arguments.retain(|&(taken, _)| taken != register);
         block.arguments.push((register, value));
     }
 
-    /// Gives `asm goto` one more output, which says by which label the text left, and the jumps that then follow.
+    /// Gives `asm goto` one more output, which tells by which label the text left. Returns the jumps to those labels.
     fn asm_exits(
         &mut self,
         asm: &Asm,
@@ -372,7 +385,8 @@ impl Translator<'_> {
         Ok(steps)
     }
 
-    /// It does nothing, but an output that is tied to an input takes its value, and the optimiser cannot see past it.
+    /// Translates an `asm` with no text. An output that is tied to an input takes its value, and the statement is a
+    /// barrier to the optimiser.
     fn empty_asm(&mut self, outputs: &[AsmOperand], inputs: &[AsmOperand]) -> Checked<Statement> {
         let (mut steps, mut objects) = (Vec::new(), Vec::new());
         for output in outputs {
@@ -396,12 +410,13 @@ impl Translator<'_> {
     }
 }
 
-/// The same bits as a value of `ty`, which has the same size.
+/// Reinterprets the bits of a value as `ty`, which has the same size.
 fn as_bits(value: Expr, ty: Type) -> Expr {
     if value.value_type() == ty { value } else { fold_unary(UnaryOp::Reinterpret(ty), value) }
 }
 
-/// The letters are those of gcc's manual, "Constraints for Particular Machines".
+/// Returns true if the constraint accepts this constant. The letters are those of "Constraints for Particular Machines"
+/// in gcc's manual.
 fn allows_number(letters: &str, number: i128) -> bool {
     let (is_signed, is_unsigned) = (i16::try_from(number).is_ok(), u16::try_from(number).is_ok());
     letters.chars().any(|letter| match letter {

@@ -1,4 +1,5 @@
-//! Chooses the registers of one `asm`. Each operand gets one of its own, which neither the clobbers nor the text name.
+//! Chooses the registers of one `asm` statement. Each operand gets a register of its own, which neither the clobbers
+//! nor the text name.
 
 use mipskit_isa::{Convention, FReg, Reg, Resource, ResourceSet};
 
@@ -6,18 +7,20 @@ use super::template::second;
 use crate::program::assembly::words;
 use crate::scalar::Type;
 
-/// By number, in order of preference: the temporaries, the results and arguments, and last the saved registers.
+/// The register numbers in order of preference: the temporaries, the results and arguments, and last the saved
+/// registers.
 const INTEGERS: [u8; 23] = [8, 9, 10, 11, 12, 13, 14, 15, 24, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23];
-/// What a system call may change besides those that its text names.
+/// The registers that a system call may change, besides those that its text names.
 const SYSTEM_RESULTS: [Reg; 3] = [Reg::V0, Reg::V1, Reg::A3];
 
-/// A register as gcc names it in a clobber or a declaration. A float stands for its pair.
+/// Parses a register's name as gcc spells it in a clobber or a declaration. A floating-point register stands for its
+/// pair.
 pub fn named(name: &str) -> Option<Resource> {
     let name = name.trim_start_matches(['%', '#']);
     Reg::from_name(name).map(Resource::integer).or(FReg::from_name(name).map(|float| Resource::float(float.even())))
 }
 
-/// Whether the compiler never keeps a variable there.
+/// Returns true if the compiler never keeps a variable in this register.
 pub fn is_special(register: Reg) -> bool {
     matches!(register.number(), 0 | 1 | 26..)
 }
@@ -26,12 +29,13 @@ pub fn is_special(register: Reg) -> bool {
 pub struct Registers {
     pub changed: ResourceSet,
     pub calls: bool,
-    /// These are named by the text, and are no operand's even if they keep their values.
+    /// The registers that the text names. No operand gets one, even if the text does not change it.
     named: ResourceSet,
 }
 
 impl Registers {
-    /// Takes the text to change each caller-saved register that it names, since clobbers are so easily forgotten.
+    /// Scans the text, and assumes that it changes each caller-saved register that it names, since clobbers are easily
+    /// forgotten.
     pub fn of_template(template: &str) -> Self {
         let o32 = Convention::o32();
         let integers = o32.caller_saved().map(Resource::integer);

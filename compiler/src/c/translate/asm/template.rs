@@ -2,10 +2,10 @@
 
 use mipskit_isa::{Reg, Resource};
 
-/// What stands for an operand.
+/// The text that replaces an operand in the template.
 #[derive(Clone)]
 pub enum Spelling {
-    /// An operand of 64 bits has the next register too.
+    /// A 64-bit operand has the next register too.
     Register {
         first: Resource,
         is_pair: bool,
@@ -21,7 +21,7 @@ pub fn register_name(register: Resource) -> String {
     register.as_integer().map(|it| it.to_string()).or(register.as_float().map(|it| it.to_string())).unwrap_or_default()
 }
 
-/// The register that holds the upper half of a pair.
+/// Returns the register that holds the upper half of a pair.
 pub fn second(first: Resource) -> Resource {
     match (first.as_integer(), first.as_float()) {
         (Some(register), _) => Resource::integer(Reg::new(register.number() + 1)),
@@ -29,7 +29,7 @@ pub fn second(first: Resource) -> Resource {
     }
 }
 
-/// Each operand may have a name. `%=` becomes `unique`.
+/// Replaces each `%0` or `%[name]` by its operand, and `%=` by the number `unique`.
 pub fn fill(template: &str, operands: &[(Option<String>, Spelling)], unique: usize) -> Result<String, String> {
     let (mut text, mut rest) = (String::new(), template);
     while let Some((before, after)) = rest.split_once('%') {

@@ -50,7 +50,7 @@ impl BitOp {
         }
     }
 
-    /// `value` has `width` bits.
+    /// Applies the operation to a constant of `width` bits.
     fn evaluate(self, value: u64, width: u32) -> u64 {
         let at_top = value << (64 - width);
         u64::from(match self {
@@ -66,7 +66,8 @@ impl BitOp {
 }
 
 impl Translator<'_> {
-    /// What the machine has no instruction for is left to the helpers that gcc calls too.
+    /// Translates the operation. If the machine has no instruction for it, this calls the same helper function as gcc
+    /// does.
     pub(super) fn count_bits(&mut self, op: BitOp, ty: Ty, operand: Expr) -> Rvalue {
         let result = if let BitOp::Swap = op { ty } else { Ty::INT };
         if let ExprKind::Constant(value) = operand.kind {

@@ -1,4 +1,4 @@
-//! The built-in functions that take floating numbers apart.
+//! The built-in functions that classify, compare and take apart floating-point numbers.
 
 use super::{Builtin, compare};
 use crate::c::ast;
@@ -18,7 +18,7 @@ pub enum FloatTest {
     Finite,
     Normal,
     Sign,
-    /// -1 for a negative infinity, 1 for a positive one, and otherwise 0.
+    /// Gives -1 for a negative infinity, 1 for a positive one, and otherwise 0.
     SignOfInfinite,
 }
 
@@ -63,18 +63,18 @@ pub fn real(number: f64, ty: Ty) -> Expr {
     Expr::constant(if ty.scalar() == Type::F32 { Value::float(number as f32) } else { Value::double(number) })
 }
 
-/// The bits of a float as an integer of the same size.
+/// Reinterprets a float as an integer of the same size.
 pub fn bits_of(float: Expr) -> Expr {
     let ty = if float.value_type() == Type::F32 { Type::I32 } else { Type::I64 };
     fold_unary(UnaryOp::Reinterpret(ty), float)
 }
 
-/// `value` is read more than once.
-fn tested(test: FloatTest, value: &Expr, ty: Ty) -> Expr {
+/// Builds the expression for a test. It reads `value` more than once, so that must have no side effects.
+fn test_expression(test: FloatTest, value: &Expr, ty: Ty) -> Expr {
     let magnitude_is =
         |comparison, bound| compare(comparison, fold_unary(UnaryOp::Abs, value.clone()), real(bound, ty));
     let equals = |number| compare(Comparison::Eq, value.clone(), real(number, ty));
-    let least_normal = if ty.scalar() == Type::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
+    let min_normal = if ty.scalar() == Type::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
     match test {
         FloatTest::Nan => compare(Comparison::Ne, value.clone(), value.clone()),
         FloatTest::Infinite => magnitude_is(Comparison::Eq, f64::INFINITY),
@@ -83,7 +83,7 @@ fn tested(test: FloatTest, value: &Expr, ty: Ty) -> Expr {
         FloatTest::Normal => fold_binary(
             BinaryOp::And,
             magnitude_is(Comparison::Lt, f64::INFINITY),
-            magnitude_is(Comparison::Ge, least_normal),
+            magnitude_is(Comparison::Ge, min_normal),
         ),
         FloatTest::Sign => {
             let bits = bits_of(value.clone());
@@ -108,7 +108,7 @@ impl Translator<'_> {
         setup: &mut Vec<Statement>,
     ) -> Checked<Rvalue> {
         let (value, ty) = self.held_float(argument, setup)?;
-        Ok(Rvalue::new(Ty::INT, tested(test, &value, ty)))
+        Ok(Rvalue::new(Ty::INT, test_expression(test, &value, ty)))
     }
 
     fn held_float(&mut self, argument: &ast::Expr, setup: &mut Vec<Statement>) -> Checked<(Expr, Ty)> {
@@ -117,19 +117,21 @@ impl Translator<'_> {
         Ok((self.hold(value.convert(ty).folded(), setup), ty))
     }
 
-    /// The arguments are the answers for a NaN, an infinity, a normal number, a subnormal one and zero, and the number.
+    /// Translates `__builtin_fpclassify`. Its arguments are the results for a NaN, an infinity, a normal number, a
+    /// subnormal number and zero, and then the number to classify.
     pub(super) fn category(&mut self, arguments: &[ast::Expr], setup: &mut Vec<Statement>) -> Checked<Rvalue> {
         let (value, ty) = self.held_float(&arguments[5], setup)?;
-        let tests = [FloatTest::Nan, FloatTest::Infinite, FloatTest::Normal].map(|test| tested(test, &value, ty));
+        let tests =
+            [FloatTest::Nan, FloatTest::Infinite, FloatTest::Normal].map(|test| test_expression(test, &value, ty));
         let tests = tests.into_iter().chain([compare(Comparison::Ne, value, real(0.0, ty))]);
         let mut answer = self.argument(&arguments[4], Some(Ty::INT), 5)?.folded();
         for (test, argument) in tests.rev().zip(arguments[..4].iter().rev()) {
             answer = Expr::conditional(test, self.argument(argument, Some(Ty::INT), 1)?.folded(), answer);
         }
-        Ok(self.settled(Rvalue::new(Ty::INT, answer), setup))
+        Ok(self.fold_or_hold(Rvalue::new(Ty::INT, answer), setup))
     }
 
-    /// By repeated squaring, as gcc's helper does it.
+    /// Translates `__builtin_powi` by repeated squaring, as gcc's helper function does.
     pub(super) fn integer_power(
         &mut self,
         ty: Ty,
@@ -164,7 +166,7 @@ impl Translator<'_> {
             ComplexOp::Imaginary => 1,
             ComplexOp::Conjugate => return self.complex_unary(ast::Unary::Complement, value, argument.span),
         };
-        Ok(self.take_apart(value, &mut setup).swap_remove(index).after(setup))
+        Ok(self.split_lanes(value, &mut setup).swap_remove(index).after(setup))
     }
 
     pub(super) fn compare_floats(

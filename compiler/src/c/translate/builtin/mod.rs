@@ -1,4 +1,5 @@
-//! GNU C's built-in functions. Those that are only another name for a function of the library are in [`super::call`].
+//! GNU C's built-in functions. The ones that are only another name for a library function are handled in
+//! [`super::call`].
 
 mod atomic;
 mod bits;
@@ -24,7 +25,7 @@ use crate::tree::{Expr, ExprKind, Local, Statement, StatementKind};
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
-    /// Gives its first argument, as this type; the others are advice.
+    /// Gives its first argument, converted to this type. The other arguments are only advice.
     Hint(Ty),
     Prefetch,
     Trap,
@@ -41,7 +42,7 @@ pub enum Builtin {
     VaEnd,
     Bits(BitOp, Ty),
     Overflow(Binary, Option<Ty>),
-    /// Like `Overflow`, but only asks.
+    /// Tests for overflow like `Overflow`, but stores no result.
     WouldOverflow(Binary),
     Number(f64, Ty),
     Float(UnaryOp, Ty),
@@ -56,9 +57,9 @@ pub enum Builtin {
     Shuffle,
     Atomic(Atomic),
     ReturnAddress,
-    /// Gives its one argument, an address, as it is.
+    /// Gives its one argument, an address, unchanged.
     SameAddress,
-    /// Code is never stale in the emulator, so this only keeps stores in their place.
+    /// Code is never stale in the emulator, so this only keeps stores from moving across it.
     ClearCache,
     Line,
     File,
@@ -143,7 +144,8 @@ fn compare(comparison: Comparison, left: Expr, right: Expr) -> Expr {
 }
 
 impl Translator<'_> {
-    /// `alloca` cannot be a real function, however it was declared.
+    /// Returns the built-in function that a name stands for. `alloca` is always one, because it cannot be a real
+    /// function.
     pub(super) fn builtin_named(&self, name: Name) -> Option<Builtin> {
         match (self.names.bytes(name), self.meaning(name)) {
             (b"alloca", None) => Some(Builtin::Alloca),
@@ -172,7 +174,9 @@ impl Translator<'_> {
                 self.unevaluated_if(true, |this| this.operand(&arguments[1 + usize::from(first)]))?;
                 return self.operand(&arguments[2 - usize::from(first)]);
             }
-            Builtin::IsConstant | Builtin::ClassifyType | Builtin::ObjectSize => self.question(builtin, arguments)?,
+            Builtin::IsConstant | Builtin::ClassifyType | Builtin::ObjectSize => {
+                self.compile_time_query(builtin, arguments)?
+            }
             Builtin::Hint(_) | Builtin::Prefetch => {
                 let ty = if let Builtin::Hint(ty) = builtin { ty } else { Ty::VOID };
                 let mut first = self.scalar(&arguments[0]).and_then(|first| self.cast(first, ty, span))?;
@@ -219,7 +223,7 @@ impl Translator<'_> {
                     (self.floating_argument(&arguments[0])?, self.floating_argument(&arguments[1])?);
                 self.make_complex(real, imaginary)
             }
-            Builtin::SetJump | Builtin::LongJump => self.small_jump(builtin, &arguments[0], &mut setup)?,
+            Builtin::SetJump | Builtin::LongJump => self.builtin_jump(builtin, &arguments[0], &mut setup)?,
             Builtin::VaStart | Builtin::VaCopy | Builtin::VaEnd => self.on_argument_list(builtin, arguments, span)?,
             Builtin::Bits(op, ty) => {
                 let operand = self.held_argument(&arguments[0], ty, &mut setup)?;
@@ -253,13 +257,13 @@ impl Translator<'_> {
         Ok(self.hold(value.folded(), setup))
     }
 
-    /// Those whose argument never runs.
-    fn question(&mut self, builtin: Builtin, arguments: &[ast::Expr]) -> Checked<Rvalue> {
+    /// Translates the built-ins that ask about their first argument at compile time, and never evaluate it.
+    fn compile_time_query(&mut self, builtin: Builtin, arguments: &[ast::Expr]) -> Checked<Rvalue> {
         let subject = self.unevaluated_if(true, |this| this.value(&arguments[0]))?;
         let is_string = matches!(arguments[0].unparenthesized().kind, ast::ExprKind::String(_));
         Ok(match builtin {
             Builtin::IsConstant => Rvalue::integer(Ty::INT, subject.constant.is_some() || is_string),
-            // "Unknown" is all ones when a greatest size is asked for, and 0 when a least is.
+            // The answer is always "unknown", which is all ones for a maximum size and 0 for a minimum size.
             Builtin::ObjectSize => Rvalue::integer(
                 Ty::SIZE,
                 if self.integer_constant(&arguments[1], "the kind of size")?.0 < 2 { -1 } else { 0 },
@@ -314,8 +318,9 @@ impl Translator<'_> {
         Ok(Rvalue::new(Ty::VOID_POINTER, address))
     }
 
-    /// Their buffer has only five words, so it points at a full one in the record of the function that sets it.
-    fn small_jump(&mut self, builtin: Builtin, buffer: &ast::Expr, setup: &mut Vec<Statement>) -> Checked<Rvalue> {
+    /// Translates `__builtin_setjmp` and `__builtin_longjmp`. Their buffer has only five words, so it holds a pointer
+    /// to a full `jmp_buf` in the frame of the function that sets it.
+    fn builtin_jump(&mut self, builtin: Builtin, buffer: &ast::Expr, setup: &mut Vec<Statement>) -> Checked<Rvalue> {
         let buffer = self.argument(buffer, Some(Ty::VOID_POINTER), 1)?.expr;
         self.effects += 1;
         let symbols = &mut self.program.globals.symbols;

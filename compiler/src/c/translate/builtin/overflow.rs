@@ -1,4 +1,5 @@
-//! Arithmetic that tells whether its true result fits a type. The operands and the result may all differ in type.
+//! The built-in functions that add, subtract or multiply, and tell whether the true result fits in a type. The operands
+//! and the result may all have different types.
 
 use super::{Builtin, compare};
 use crate::c::ast::{self, Binary};
@@ -13,7 +14,7 @@ use crate::scalar::{BinaryOp, Comparison, UnaryOp, Value};
 use crate::tree::{Expr, Statement};
 
 impl Builtin {
-    /// `add_overflow`, `add_overflow_p`, `saddl_overflow` and their like.
+    /// Recognises `add_overflow`, `add_overflow_p`, `saddl_overflow` and the like.
     pub(super) fn checked(name: &str) -> Option<Self> {
         let (start, end) = name.split_once("_overflow")?;
         let operators = [("add", Binary::Add), ("sub", Binary::Sub), ("mul", Binary::Mul)].into_iter();
@@ -59,7 +60,7 @@ impl Translator<'_> {
         }
         let [(left, _), (right, _), (destination, ty)] =
             <[_; 3]>::try_from(operands).ok().expect("the count was checked");
-        let (wrapped, overflows) = self.exact(op, [left, right], ty, setup);
+        let (wrapped, overflows) = self.exact_result(op, [left, right], ty, setup);
         if destination.ty.is_pointer() {
             let stored = self.store(self.object_at(ty, destination.expr), wrapped.convert(ty), true);
             setup.push(self.discard(stored));
@@ -67,8 +68,14 @@ impl Translator<'_> {
         Ok(Rvalue::new(Ty::BOOL, overflows))
     }
 
-    /// The low 64 bits of the true result, and whether that result lies outside `ty`.
-    fn exact(&mut self, op: Binary, operands: [Rvalue; 2], ty: Ty, setup: &mut Vec<Statement>) -> (Rvalue, Expr) {
+    /// Returns the low 64 bits of the true result, and a test of whether that result lies outside the range of `ty`.
+    fn exact_result(
+        &mut self,
+        op: Binary,
+        operands: [Rvalue; 2],
+        ty: Ty,
+        setup: &mut Vec<Statement>,
+    ) -> (Rvalue, Expr) {
         let wide = |number: i128| Expr::constant(Value::I64(number as i64));
         let is_narrow = operands.iter().all(|operand| operand.ty.bits() <= 32);
         let signed = operands.each_ref().map(|operand| operand.ty.is_signed());
@@ -76,7 +83,7 @@ impl Translator<'_> {
         let low = self.hold(fold_binary(op.on_scalars(true), x.clone(), y.clone()), setup);
         let [x_negative, y_negative] = [(&x, signed[0]), (&y, signed[1])]
             .map(|(value, signed)| if signed { compare(Comparison::Lt, value.clone(), wide(0)) } else { Expr::int(0) });
-        // The bits above the low 64, or just something other than 0 and -1 if they are neither.
+        // `high` is the part of the result above the low 64 bits. It only has to be exact when that part is 0 or -1.
         let high = match op {
             Binary::Mul if is_narrow && signed == [false; 2] => Expr::int(0),
             _ if is_narrow => fold_unary(UnaryOp::Negate, compare(Comparison::Lt, low.clone(), wide(0))),

@@ -1,5 +1,5 @@
-//! Warnings about code that is legal but seldom what was meant. Each rule is narrow enough that a correct program rarely
-//! meets it, and has a way to say "I meant that": parentheses, a cast to `void`, or a macro.
+//! Warnings about code that is legal but seldom what was meant. Each rule is narrow enough that a correct program
+//! rarely meets it, and has a way to say "I meant that": parentheses, a cast to `void`, or a macro.
 
 use mipskit_diagnostics::Diagnostic;
 use rustc_hash::FxHashSet;
@@ -14,7 +14,7 @@ use crate::scalar::{BinaryOp, Comparison};
 use crate::tree::{Expr, ExprKind, LabelId, LocalId, Node, Place, Statement, StatementKind};
 
 impl Translator<'_> {
-    fn suspect(&self, flag: &'static str, span: Span, message: impl Into<String>, help: &str) {
+    fn warn_unless_in_macro(&self, flag: &'static str, span: Span, message: impl Into<String>, help: &str) {
         if !span.expanded {
             self.sources.report(span, Diagnostic::warning(message).help(help).flag(flag));
         }
@@ -22,7 +22,7 @@ impl Translator<'_> {
 
     pub(super) fn check_condition(&self, condition: &ast::Expr) {
         if let Syntax::Assign(None, ..) = condition.kind {
-            self.suspect(
+            self.warn_unless_in_macro(
                 "parentheses",
                 condition.span,
                 "this condition assigns",
@@ -35,7 +35,7 @@ impl Translator<'_> {
         if let ExprKind::Binary(BinaryOp::Compare(Comparison::GeU), _, bound) = &condition.kind
             && super::operator::truth(bound) == Some(false)
         {
-            self.suspect(
+            self.warn_unless_in_macro(
                 "type-limits",
                 span,
                 "an unsigned number is never below 0, so this always holds",
@@ -49,7 +49,7 @@ impl Translator<'_> {
         let is_ordering = |op: Binary| op.is_comparison() && !matches!(op, Binary::Eq | Binary::Ne);
         match op {
             Binary::And | Binary::Or | Binary::Xor if is_comparison(operands[0]) != is_comparison(operands[1]) => {
-                self.suspect(
+                self.warn_unless_in_macro(
                     "parentheses",
                     span,
                     format!("the comparison is done before `{}`", op.symbol()),
@@ -57,7 +57,7 @@ impl Translator<'_> {
                 );
             }
             _ if is_ordering(op) && matches!(operands[0].kind, Syntax::Binary(first, ..) if is_ordering(first)) => {
-                self.suspect(
+                self.warn_unless_in_macro(
                     "parentheses",
                     span,
                     "this compares the 0 or 1 that the first comparison gives",
@@ -67,7 +67,7 @@ impl Translator<'_> {
             _ if op.is_comparison()
                 && operands.iter().any(|it| matches!(it.kind, Syntax::String(_)) && !it.span.expanded) =>
             {
-                self.suspect(
+                self.warn_unless_in_macro(
                     "address",
                     span,
                     "this compares addresses, not characters",
@@ -78,8 +78,8 @@ impl Translator<'_> {
         }
     }
 
-    /// For a statement that assigned and called nothing.
-    pub(super) fn check_idle(&self, expr: &ast::Expr, value: &Rvalue) {
+    /// Warns of an expression statement that assigns nothing and calls nothing.
+    pub(super) fn check_unused_value(&self, expr: &ast::Expr, value: &Rvalue) {
         let help = match expr.kind {
             _ if value.ty.is_void() => return,
             Syntax::Call(..) | Syntax::Parenthesized(_) => return,
@@ -89,7 +89,7 @@ impl Translator<'_> {
             }
             _ => "cast it to `void` if that is meant",
         };
-        self.suspect("unused-value", expr.span, "this has no effect", help);
+        self.warn_unless_in_macro("unused-value", expr.span, "this has no effect", help);
     }
 
     pub(super) fn check_returned(&self, value: &Rvalue, span: Span) {
@@ -98,7 +98,7 @@ impl Translator<'_> {
             && let Some(name) = &self.body.function.locals[local].variable.name
         {
             let message = format!("this points at `{name}`, which is gone once the function returns");
-            self.suspect(
+            self.warn_unless_in_macro(
                 "return-local-addr",
                 span,
                 message,
@@ -107,14 +107,14 @@ impl Translator<'_> {
         }
     }
 
-    /// Looks at the finished function, which ends at `end`.
+    /// Warns of a missing `return` and of uninitialised variables in the finished function, which ends at `end`.
     pub(super) fn check_function(&self, end: Span) {
         let function = &self.body.function;
         if self.sources.error_count() > 0 || self.sources.is_system(end) {
             return;
         }
-        let mut flow = Flow { symbols: &self.program.globals.symbols, targets: FxHashSet::default() };
-        if !self.body.result.is_void() && flow.passes(&function.body, true) {
+        let mut reachability = Reachability { symbols: &self.program.globals.symbols, targets: FxHashSet::default() };
+        if !self.body.result.is_void() && reachability.falls_through(&function.body, true) {
             self.warn_as(
                 "return-type",
                 end,
@@ -129,7 +129,7 @@ impl Translator<'_> {
         uses.collect(Node::Statement(&function.body));
         for &(local, span) in self.body.unset.iter().filter(|&&(local, _)| uses.of[local] == Use::Read) {
             let name = function.locals[local].variable.name.as_deref().unwrap_or_default();
-            self.suspect(
+            self.warn_unless_in_macro(
                 "uninitialized",
                 span,
                 format!("`{name}` is used, but is never given a first value"),
@@ -139,31 +139,31 @@ impl Translator<'_> {
     }
 }
 
-/// Follows control through a function in one pass. A jump backwards reaches nothing that matters here.
-struct Flow<'a> {
+/// Finds which statements control can reach, in one forward pass. A backward jump reaches nothing that matters here.
+struct Reachability<'a> {
     symbols: &'a Symbols,
     targets: FxHashSet<LabelId>,
 }
 
-impl Flow<'_> {
-    /// Whether control can come out at the end of a statement, given whether it comes in at the start.
-    fn passes(&mut self, statement: &Statement, enters: bool) -> bool {
+impl Reachability<'_> {
+    /// Returns true if control can come out at the end of a statement, given whether it comes in at the start.
+    fn falls_through(&mut self, statement: &Statement, enters: bool) -> bool {
         use StatementKind::*;
         let holds = super::operator::truth;
         match &statement.kind {
             Expr(crate::tree::Expr { kind: ExprKind::Call(call), .. }) => {
                 enters && !call.target().is_some_and(|callee| self.symbols[callee].no_return)
             }
-            Block(statements) => statements.iter().fold(enters, |enters, inner| self.passes(inner, enters)),
+            Block(statements) => statements.iter().fold(enters, |enters, inner| self.falls_through(inner, enters)),
             If { condition, then, otherwise } => {
                 let skips = enters && holds(condition) != Some(true);
-                self.passes(then, enters && holds(condition) != Some(false))
-                    | otherwise.as_ref().map_or(skips, |it| self.passes(it, skips))
+                self.falls_through(then, enters && holds(condition) != Some(false))
+                    | otherwise.as_ref().map_or(skips, |it| self.falls_through(it, skips))
             }
             Loop { condition, test_first, body } => {
-                (self.passes(body, enters) || enters && *test_first) && condition.is_some()
+                (self.falls_through(body, enters) || enters && *test_first) && condition.is_some()
             }
-            Bind { body, .. } => self.passes(body, enters),
+            Bind { body, .. } => self.falls_through(body, enters),
             Label(label) => enters || self.targets.contains(label),
             Goto(label) => {
                 self.targets.extend(enters.then_some(*label));
@@ -183,13 +183,13 @@ impl Flow<'_> {
 enum Use {
     None,
     Read,
-    /// Given a value that does not depend on its own, or perhaps so through its address.
+    /// The variable is given a value that does not depend on its own, or may be given one through its address.
     Set,
 }
 
 struct Uses {
     of: Table<LocalId, Use>,
-    /// The variable whose new value is being looked through, until that turns out to read it.
+    /// The variable that is being assigned, until its new value turns out to read it.
     assigning: Option<LocalId>,
 }
 
@@ -203,7 +203,7 @@ impl Uses {
                     self.of[*local] = Use::Set;
                 }
             }
-            // `(void) x;` is how programs say that they do not use it.
+            // `(void) x;` is how a program says that it does not use `x`.
             Node::Statement(Statement {
                 kind: StatementKind::Expr(Expr { kind: ExprKind::Read(Place::Local(_)), .. }),
                 ..
