@@ -17,6 +17,7 @@ mod scalar;
 pub use passes::PASSES;
 
 use crate::options::{Level, Options, Sight};
+use crate::tac::references::WordTypes;
 use crate::tac::{self, Function, Program};
 use analysis::{CallGraph, Effects, Statics, statics};
 use job::Job;
@@ -31,6 +32,7 @@ pub fn run(program: &mut Program, options: &Options) {
     remove_unused(program, options);
     for function in &mut program.functions {
         tac::ssa::construct(function);
+        function.came_with_strays = WordTypes::of(function).has_strays();
         verify(function, "SSA construction", &program.globals, options);
     }
     if options.level > Level::O0 {
@@ -120,7 +122,6 @@ fn tune(program: &mut Program, options: &Options) {
         let mut job = job.changed(split[number]);
         (job.context.heat, job.context.helpers) = (heat[number], helpers);
         job.take(order::TUNE);
-        job.context.has_stray_pointers = job.function.calls().next().is_some();
         job.take(order::COUNT_LOOPS);
         job.take(order::FINISH);
         job.run(TAIL_CALLS, |function, _| {
@@ -147,13 +148,11 @@ struct Context<'a> {
     /// In how many loops the function may be called.
     heat: u32,
     helpers: Option<Helpers>,
-    /// Loops may by now hold pointers that lie outside their objects, which a collector would not follow.
-    has_stray_pointers: bool,
 }
 
 impl<'a> Context<'a> {
     fn new(options: &'a Options, statics: Statics<'a>, effects: &'a Effects) -> Self {
-        Self { options, statics, effects, heat: 0, helpers: None, has_stray_pointers: false }
+        Self { options, statics, effects, heat: 0, helpers: None }
     }
 
     fn runs(&self, pass: Pass) -> bool {

@@ -13,6 +13,7 @@ mod lower;
 mod parse;
 mod print;
 pub mod profile;
+pub mod references;
 pub mod ssa;
 mod terminator;
 mod verify;
@@ -51,6 +52,8 @@ pub struct Function {
     /// No edge leads to [`BlockId::ENTRY`], and it has no parameters.
     pub blocks: Table<BlockId, Block>,
     pub attributes: Attributes,
+    /// The function had [stray addresses](references) before the optimiser saw it, so its author answers for them.
+    pub came_with_strays: bool,
     pub start: Location,
     pub end: Location,
 }
@@ -130,6 +133,7 @@ impl Function {
             slots: Table::new(),
             blocks: Table::new(),
             attributes: Attributes::default(),
+            came_with_strays: false,
             start,
             end: start,
         }

@@ -4,7 +4,10 @@
 //! - An edge has an argument for each parameter of its target, of that type, and never leads to the entry.
 //! - Computed gotos lead to blocks with labels, and nothing else does.
 //! - In SSA form, each temporary is assigned once, at a place that dominates its uses.
+//! - In SSA form, no address that may lie outside its object is kept while MinCaml's collector may run. The module
+//!   [`references`](super::references) gives the types that say so.
 
+use super::references::verify_references;
 use super::{BlockId, Call, Function, Instruction, Operand, Operation, Temp, Terminator};
 use crate::graph::{Cfg, Dominators};
 use crate::ids::Table;
@@ -63,7 +66,7 @@ pub fn verify_ssa(function: &Function) -> Result<(), Flaw> {
             return Err(Flaw { block: id, location: block.location, message });
         }
     }
-    Ok(())
+    if function.came_with_strays { Ok(()) } else { verify_references(function) }
 }
 
 impl Function {

@@ -1,6 +1,7 @@
 //! Random programs must do the same in the interpreter before the optimiser and after, with any passes left out.
 //! `MIPSKIT_SEEDS=1000..50000` tries more of them.
 
+mod collector;
 mod generate;
 mod passes;
 mod profile;

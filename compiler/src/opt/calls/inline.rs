@@ -9,6 +9,7 @@ use crate::ids::Table;
 use crate::opt::analysis::{CallGraph, Hotness, cost};
 use crate::options::Level;
 use crate::program::{Globals, Inline, Location, Parameter, Passing, Symbols};
+use crate::tac::references::may_inline;
 use crate::tac::{Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator};
 
 /// Sizes are in instructions. Beyond this, a caller takes only tiny or very busy callees.
@@ -83,6 +84,7 @@ impl<'a> Inliner<'a> {
             self.graph
                 .callee(call)
                 .filter(|&callee| self.summaries[callee].is_some() && agrees(call, &functions[callee]))
+                .filter(|&callee| may_inline(caller, &functions[callee]))
         };
         if !caller.calls().any(|call| candidate(call).is_some()) || is_fragile(caller, &self.globals.symbols) {
             return None;
@@ -251,7 +253,6 @@ fn splice(
         [caller.temps.len(), caller.slots.len(), caller.blocks.len()].map(|count| count as u32);
     callee.temps.values().for_each(|temp| _ = caller.temps.push(temp.clone()));
     callee.slots.values().for_each(|slot| _ = caller.slots.push(slot.clone()));
-    caller.attributes.collected |= callee.attributes.collected;
     let renamed = |operand| match operand {
         Operand::Temp(temp) => Operand::Temp(Temp(temp.0 + temps)),
         Operand::Slot(slot, offset) => Operand::Slot(crate::tac::SlotId(slot.0 + slots), offset),

@@ -8,6 +8,7 @@ use crate::ids::Table;
 use crate::opt::Context;
 use crate::opt::analysis::{Definitions, Expression, Memory, Place, Touch, cost};
 use crate::scalar::{BinaryOp, Type};
+use crate::tac::references::{WordType, WordTypes};
 use crate::tac::{BlockId, Function, Instruction, Likelihood, Operand, Operation, Temp};
 
 /// In a loop with more, every load that is not immutable stays.
@@ -23,6 +24,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         memory: Memory::of(function, &flow.cfg, context.effects),
         definitions: Definitions::of(function),
         uses: function.use_counts(),
+        types: WordTypes::of(function),
         function,
         context,
         changed: false,
@@ -38,6 +40,7 @@ struct Hoister<'a> {
     definitions: Definitions,
     frequency: Table<BlockId, f32>,
     uses: Table<Temp, u32>,
+    types: WordTypes,
     changed: bool,
 }
 
@@ -73,6 +76,7 @@ impl Hoister<'_> {
             shape.instructions(self.function).filter_map(|instruction| self.memory.touches(&instruction.operation).1);
         let writes: Vec<Touch> = touches.take(MOST_WRITES + 1).collect();
         let is_certain = certain_blocks(shape);
+        let keeps_strays = self.types.has_strays() && shape.has_call(self.function);
         let mut has_stopped = false;
         let mut held = self.function.blocks[shape.header].parameters.len();
         for &block in shape.blocks {
@@ -93,7 +97,9 @@ impl Hoister<'_> {
                     operation.is_arithmetic() && cost::cycles(self.function, operation, &self.context.options.cpu) <= 1;
                 let room = if shape.runs_each_trip(block) { REGISTERS } else { REGISTERS / 2 };
                 let pays = freed > 0 || held < room || !is_cheap;
-                if pays && self.can_move(shape, operation, &writes, is_certain(block) && !has_stopped) {
+                let is_kept =
+                    keeps_strays && instruction.result.is_some_and(|it| self.types.get(it) == WordType::Stray);
+                if pays && !is_kept && self.can_move(shape, operation, &writes, is_certain(block) && !has_stopped) {
                     held = (held + 1).saturating_sub(freed);
                     self.append(shape, instruction);
                 } else {
@@ -155,7 +161,7 @@ impl Hoister<'_> {
             && is_used_once
             && outer_term.as_constant().is_none()
             && self.function.type_of(inner) == Type::I32
-            && !self.function.attributes.collected
+            && instruction.result.is_some_and(|result| self.types.is_plain(result))
         {
             let terms = self.function.new_temp(Type::I32);
             self.append(

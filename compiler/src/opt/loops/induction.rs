@@ -1,7 +1,7 @@
 //! Strength reduction (Allen, Cocke and Kennedy, "Reduction of Operator Strength"): a product or an address that is a
 //! linear function of a counter becomes a counter of its own. Addresses that differ by a constant share one.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counters::{Counter, counters};
 use super::{Shape, prepare, shapes};
@@ -11,6 +11,7 @@ use crate::opt::analysis::Linear;
 use crate::opt::analysis::{Definitions, Expression};
 use crate::opt::edit::Appender;
 use crate::scalar::{BinaryOp, Type};
+use crate::tac::references::WordTypes;
 use crate::tac::{BlockId, Function, Likelihood, Operand, Operation, Temp};
 
 /// Each new counter holds a register all through the loop: in one that calls or has inner loops, and in any other.
@@ -24,23 +25,55 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
     let frequency = Likelihood::of(function, &flow).frequency;
     let mut definitions = Definitions::of(function);
-    let uses = (function.attributes.collected && function.calls().next().is_some()).then(|| function.use_counts());
-    let (uses, count) = (uses.as_ref(), function.temps.len());
+    let (types, uses, count) = (WordTypes::of(function), function.use_counts(), function.temps.len());
     for shape in shapes(&flow) {
         let (counters, has_call) = (counters(function, shape, &definitions), shape.has_call(function));
-        // A collector may run in a call, and must then find a pointer into each object.
-        if !(counters.is_empty() || has_call && function.attributes.collected) {
+        if !counters.is_empty() {
             let room = if has_call || !shape.is_innermost { FEW_COUNTERS } else { MOST_COUNTERS };
             let forms =
                 counters.iter().map(|counter| (counter.current, Operand::from(counter.current).into())).collect();
             let first_new = function.temps.len();
-            Reducer { function, shape, definitions: &definitions, frequency: &frequency, counters, forms, room, uses }
-                .reduce();
+            let addresses = reducible_addresses(function, shape, &types, &uses);
+            Reducer { function, shape, definitions: &definitions, frequency: &frequency, counters, forms, room }
+                .reduce(&addresses);
             // Only the loops around this one will ask, and to them any block within it will do.
             (first_new..function.temps.len()).for_each(|temp| definitions.place(Temp::new(temp), shape.header));
         }
     }
     function.temps.len() > count
+}
+
+/// Returns the addresses that may become counters. Such a counter is a [stray address](crate::tac::references), so one
+/// into the collected heap must be finished with before any call.
+fn reducible_addresses(
+    function: &Function,
+    shape: Shape,
+    types: &WordTypes,
+    uses: &Table<Temp, u32>,
+) -> FxHashSet<Temp> {
+    let mut addresses = FxHashSet::default();
+    for instruction in shape.instructions(function) {
+        if let Operation::Load { address, .. } | Operation::Store { address, .. } = instruction.operation {
+            addresses.extend(address.base.as_temp());
+        }
+    }
+    if addresses.iter().any(|&address| !types.is_plain(address)) {
+        let mut inside: FxHashMap<Operand, u32> = FxHashMap::default();
+        for &block in shape.blocks {
+            function.blocks[block].for_each_operand(|&operand| *inside.entry(operand).or_default() += 1);
+        }
+        addresses.retain(|&address| types.is_plain(address) || uses.get(address) == inside.get(&address.into()));
+    }
+    // The first addresses of inner loops are addresses too.
+    for edge in shape.blocks.iter().flat_map(|&block| function.blocks[block].terminator.edges()) {
+        if edge.target != shape.header && shape.flow.loops.is_header(edge.target) {
+            addresses.extend(edge.arguments.iter().filter_map(|argument| argument.as_temp()));
+        }
+    }
+    if shape.has_call(function) {
+        addresses.retain(|&address| types.is_plain(address));
+    }
+    addresses
 }
 
 struct Reducer<'a> {
@@ -52,8 +85,6 @@ struct Reducer<'a> {
     /// In terms of counters and invariants.
     forms: FxHashMap<Temp, Linear>,
     room: usize,
-    /// Given where a collector may run after the loop. An address that is used there must not depend on a new counter.
-    uses: Option<&'a Table<Temp, u32>>,
 }
 
 /// The instructions whose results are one new counter, plus a constant.
@@ -64,27 +95,8 @@ struct Family {
 }
 
 impl Reducer<'_> {
-    fn reduce(&mut self) {
+    fn reduce(&mut self, addresses: &FxHashSet<Temp>) {
         let shape = self.shape;
-        let mut is_address = rustc_hash::FxHashSet::default();
-        for instruction in shape.instructions(self.function) {
-            if let Operation::Load { address, .. } | Operation::Store { address, .. } = instruction.operation {
-                is_address.extend(address.base.as_temp());
-            }
-        }
-        if let Some(uses) = self.uses {
-            let mut inside: FxHashMap<Operand, u32> = FxHashMap::default();
-            for &block in shape.blocks {
-                self.function.blocks[block].for_each_operand(|&operand| *inside.entry(operand).or_default() += 1);
-            }
-            is_address.retain(|&temp| uses.get(temp) == inside.get(&temp.into()));
-        }
-        // The first addresses of inner loops.
-        for edge in shape.blocks.iter().flat_map(|&block| self.function.blocks[block].terminator.edges()) {
-            if edge.target != shape.header && shape.flow.loops.is_header(edge.target) {
-                is_address.extend(edge.arguments.iter().filter_map(|argument| argument.as_temp()));
-            }
-        }
         let mut families: Vec<Family> = Vec::new();
         let mut products = Vec::new();
         for &block in shape.blocks.iter().filter(|&&block| shape.flow.loops.innermost(block) == Some(shape.id)) {
@@ -102,7 +114,7 @@ impl Reducer<'_> {
                 let Some(form) = form.filter(|form| form.terms.len() <= MOST_TERMS && self.varies(form)) else {
                     continue;
                 };
-                if is_address.contains(&result) {
+                if addresses.contains(&result) {
                     self.join(&mut families, &form, (block, index), share);
                 } else if is_product && form.terms.iter().any(|&(_, count)| count != 1) {
                     products.push(Family { form: form.clone(), members: vec![(block, index, 0)], gain: share });

@@ -7,16 +7,13 @@ use crate::ids::Table;
 use crate::opt::Context;
 use crate::opt::analysis::Expression;
 use crate::scalar::BinaryOp::*;
+use crate::tac::references::WordTypes;
 use crate::tac::{Function, Operand, Operation, Temp};
 
 /// Well within the reach of an offset, since several may add up.
 const NEAR: std::ops::Range<i32> = -0x3000..0x3000;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
-    // A collector would not follow an address whose offset alone brings it inside its object.
-    if function.attributes.collected && function.calls().next().is_some() {
-        return false;
-    }
     let has_other_use = other_uses(function);
     fold::rewrite(function, context, |folder, expression, result| {
         let Expression::Binary(op, left, right) = expression else { return None };
@@ -45,7 +42,9 @@ fn split(folder: &Folder, operand: Operand) -> (Operand, i32) {
 
 /// The temporaries that serve as more than terms of addresses.
 fn other_uses(function: &Function) -> Table<Temp, bool> {
-    let mut has_other_use = Table::filled(false, function.temps.len());
+    // An address in the collected heap also serves to keep its object alive.
+    let types = WordTypes::of(function);
+    let mut has_other_use: Table<Temp, bool> = function.temps.ids().map(|temp| !types.is_plain(temp)).collect();
     let mark = |marks: &mut Table<Temp, bool>, operand: &Operand| {
         operand.as_temp().into_iter().for_each(|temp| marks[temp] = true)
     };

@@ -21,6 +21,7 @@ use crate::opt::analysis::{Expression, implication};
 use crate::opt::passes::VALUE_NUMBERING;
 use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value};
+use crate::tac::references::WordTypes;
 use crate::tac::{Address, BlockId, Case, Condition, Function, Instruction, Operand, Operation, Temp, Terminator};
 
 /// Rules build expressions, to which rules apply in turn. This bounds the chain.
@@ -44,6 +45,7 @@ pub fn rewrite(
         available: FxHashMap::with_capacity_and_hasher(function.temps.len() / 2, Default::default()),
         facts: facts::Facts::default(),
         numbers: context.runs(VALUE_NUMBERING),
+        has_strays: WordTypes::of(function).has_strays(),
         function,
         context,
         dominators: &dominators,
@@ -84,6 +86,7 @@ pub struct Folder<'a> {
     available: FxHashMap<Expression, (Temp, BlockId)>,
     facts: facts::Facts,
     numbers: bool,
+    has_strays: bool,
     block: BlockId,
     location: Location,
     emitted: Vec<Instruction>,
@@ -121,9 +124,9 @@ impl Folder<'_> {
         self.function.blocks[id].instructions = std::mem::take(&mut self.emitted);
     }
 
-    /// An address that lies outside its object must not be kept, in place of the object's own, while a collector runs.
+    /// Reusing a [stray address](crate::tac::references) from before a call would keep it across that call.
     fn forget_across_collection(&mut self) {
-        if self.context.has_stray_pointers && self.function.attributes.collected && !self.available.is_empty() {
+        if self.has_strays && !self.available.is_empty() {
             self.available = FxHashMap::default();
         }
     }
