@@ -20,6 +20,7 @@ mod debug_info;
 pub mod graph;
 pub mod ids;
 mod insight;
+mod linked_text;
 pub mod mincaml;
 pub mod mips;
 pub mod opt;
@@ -38,6 +39,7 @@ pub mod tree;
 
 pub use c::{Dependency, Form, Preprocessed};
 pub use insight::{Insight, Inspected, TacLine};
+pub use linked_text::{LinkedText, Origin};
 pub use pipeline::{Compiled, Compiler, Input, Language, passes};
 pub use prototype::Prototype;
 pub use stage::Stage;

@@ -1,5 +1,6 @@
 //! Shows the program at each stage of the compiler, as the text that `--emit` prints.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use mipskit_diagnostics::Diagnostic;
@@ -13,7 +14,7 @@ use crate::mincaml;
 
 use crate::mips;
 
-use crate::{c, stack_machine, tac, tree};
+use crate::{LinkedText, c, stack_machine, tac, tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -56,6 +57,11 @@ impl Stage {
 
 impl Compiler<'_> {
     pub fn show(&mut self, stage: Stage) -> Option<String> {
+        self.show_linked(stage).map(|linked| linked.text)
+    }
+
+    /// Shows a stage, with the line of source that each of its lines came from.
+    pub fn show_linked(&mut self, stage: Stage) -> Option<LinkedText> {
         self.on_large_stack(|compiler| match stage {
             Stage::Ast | Stage::Closures => compiler.show_front_end(stage),
             Stage::Tree if compiler.inputs.iter().all(|input| input.language == Language::Tac) => {
@@ -66,25 +72,25 @@ impl Compiler<'_> {
             Stage::Tac(view) => {
                 let plain = compiler.options.level == Level::O0 && view != View::Ssa;
                 let program = if plain { compiler.lowered() } else { compiler.optimised() };
-                program.map(|program| tac::show(&program, view))
+                program.map(|program| tac::show_linked(&program, view))
             }
             Stage::Virtual => compiler.show_back_end(mips::Stage::Virtual),
             Stage::Liveness => compiler.show_back_end(mips::Stage::Liveness),
             Stage::Interference => compiler.show_back_end(mips::Stage::Interference),
             Stage::Problem => compiler.show_back_end(mips::Stage::Problem),
             Stage::Frames => {
-                Some(compiler.compile()?.records.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+                Some(LinkedText::join(compiler.compile()?.records.iter().map(|record| record.to_string().into())))
             }
-            Stage::Layout => compiler.show_layout(),
-            Stage::Asm => compiler.compile().map(|compiled| compiled.text),
+            Stage::Layout => compiler.show_layout().map(LinkedText::from),
+            Stage::Asm => compiler.compile().map(|compiled| linked_assembly(&compiled.text)),
         })
     }
 
-    fn refuse(&mut self, reason: &str) -> Option<String> {
+    fn refuse(&mut self, reason: &str) -> Option<LinkedText> {
         self.checked(Err(Diagnostic::error(reason)))
     }
 
-    fn show_front_end(&mut self, stage: Stage) -> Option<String> {
+    fn show_front_end(&mut self, stage: Stage) -> Option<LinkedText> {
         let mut texts = Vec::new();
         for &Input { name, source, language } in self.inputs {
             texts.push(match (language, stage) {
@@ -95,18 +101,18 @@ impl Compiler<'_> {
             });
         }
         match stage {
-            _ if !texts.is_empty() => self.unless_failed(texts.join("\n")),
+            _ if !texts.is_empty() => self.unless_failed(LinkedText::join(texts)),
             Stage::Ast => self.refuse("only C and MinCaml have a syntax tree"),
             _ => self.refuse("only MinCaml has closures; `--emit tree` shows what becomes of C's nested functions"),
         }
     }
 
-    fn show_back_end(&mut self, stage: mips::Stage) -> Option<String> {
+    fn show_back_end(&mut self, stage: mips::Stage) -> Option<LinkedText> {
         if self.options.backend != Backend::Registers {
             return self.refuse("a stack machine allocates no registers, so it has no such stage; try `--emit stack`");
         }
         let program = self.optimised()?;
-        self.checked(mips::show(&program, self.options, stage))
+        self.checked(mips::show(&program, self.options, stage)).map(LinkedText::from)
     }
 
     fn show_layout(&mut self) -> Option<String> {
@@ -117,6 +123,26 @@ impl Compiler<'_> {
         }
         Some(text + &static_data(&program.globals))
     }
+}
+
+/// Links each instruction to the line that the last `.loc` before it names.
+fn linked_assembly(assembly: &str) -> LinkedText {
+    let (mut linked, mut files, mut origin) = (LinkedText::default(), BTreeMap::new(), None);
+    for line in assembly.split_inclusive('\n') {
+        let (directive, operands) = line.trim().split_once('\t').unwrap_or_default();
+        match (directive, operands.split_once(' ')) {
+            (".file", Some((number, name))) => _ = files.insert(number, name.trim_matches('"')),
+            (".loc", Some((number, place))) => {
+                origin = files.get(number).copied().zip(place.split(' ').next().and_then(|line| line.parse().ok()));
+            }
+            (".end", _) => origin = None,
+            _ => {}
+        }
+        let (file, number) = origin.filter(|_| line.starts_with('\t')).unwrap_or_default();
+        linked.link(file, number);
+        linked.push_str(line);
+    }
+    linked
 }
 
 fn static_data(globals: &Globals) -> String {

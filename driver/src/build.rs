@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mipskit_assembler::{self as assembler, Binary, Entry, Image, LinkOptions, MarkKind, Object};
 use mipskit_compiler::options::{Backend, Options, Sight, Target};
 use mipskit_compiler::regalloc::Outcome;
-use mipskit_compiler::{Compiled, Compiler, Form, Insight, Preprocessed, Prototype, Stage, tac};
+use mipskit_compiler::{Compiled, Compiler, Form, Insight, LinkedText, Preprocessed, Prototype, Stage, tac};
 use mipskit_diagnostics::{Diagnostic, Severity};
 use mipskit_machine::{Checks, Config, Limits, Streams};
 
@@ -148,9 +148,11 @@ impl<'a> Build<'a> {
     }
 
     pub fn stage(&mut self, stage: Stage) -> Option<String> {
-        if stage == Stage::Asm {
-            return self.assembly();
-        }
+        if stage == Stage::Asm { self.assembly() } else { self.linked_stage(stage).map(|linked| linked.text) }
+    }
+
+    /// Shows a stage of the compiler, with the line of source that each of its lines came from.
+    pub fn linked_stage(&mut self, stage: Stage) -> Option<LinkedText> {
         let mut options = self.final_options()?;
         if stage == Stage::Stack {
             // For the register back end, the front end folds constants.
@@ -159,7 +161,7 @@ impl<'a> Build<'a> {
         if !self.needs_compiler() {
             self.require_only_compiled()?;
         }
-        let text = self.with_compiler(&options, |compiler| compiler.show(stage))?;
+        let text = self.with_compiler(&options, |compiler| compiler.show_linked(stage))?;
         self.unless_failed(text)
     }
 

@@ -21,6 +21,7 @@ mod types;
 
 use mipskit_diagnostics::{Diagnostic, Files};
 
+use crate::LinkedText;
 use crate::options::Options;
 use crate::program::Signature;
 use crate::tree::Program;
@@ -52,7 +53,7 @@ pub fn ast_text(
     options: &Options,
     files: &dyn Files,
     diagnostics: &mut Vec<Diagnostic>,
-) -> String {
+) -> LinkedText {
     File { name, source, options, files }.preprocessed(None, diagnostics, |tokens, names, sources| {
         print::outline(Parser::new(tokens, names, sources), names, sources)
     })

@@ -7,13 +7,14 @@ use super::ast::{
     MemberDeclaration, Specifiers, Statement, StatementKind, TypeName, TypeOrExpr, TypeSpecifier,
 };
 use super::names::{Name, Names};
-use super::source::Sources;
+use super::source::{Sources, Span};
+use crate::LinkedText;
 
 /// Deeper nodes are not indented further, or a long sum would take space in the square of its length.
 const MAX_INDENT: usize = 60;
 
-pub fn outline(declarations: impl Iterator<Item = Declaration>, names: &Names, sources: &Sources) -> String {
-    let mut printer = Printer { names, text: String::new(), depth: 0 };
+pub fn outline(declarations: impl Iterator<Item = Declaration>, names: &Names, sources: &Sources) -> LinkedText {
+    let mut printer = Printer { names, sources, text: LinkedText::default(), depth: 0 };
     for declaration in declarations {
         let span = match &declaration {
             Declaration::Names(specifiers, _) => specifiers.span,
@@ -22,6 +23,7 @@ pub fn outline(declarations: impl Iterator<Item = Declaration>, names: &Names, s
             Declaration::Asm(_) | Declaration::Invalid(_) => continue,
         };
         if !sources.is_system(span) {
+            printer.link(span);
             printer.declaration(&declaration);
         }
     }
@@ -30,11 +32,17 @@ pub fn outline(declarations: impl Iterator<Item = Declaration>, names: &Names, s
 
 struct Printer<'a> {
     names: &'a Names,
-    text: String,
+    sources: &'a Sources,
+    text: LinkedText,
     depth: usize,
 }
 
 impl Printer<'_> {
+    fn link(&mut self, span: Span) {
+        let position = self.sources.position(span.start);
+        self.text.link(self.sources.file_name(position.file), position.line);
+    }
+
     fn node(&mut self, title: &str, children: impl FnOnce(&mut Self)) {
         _ = writeln!(self.text, "{:indent$}{}", "", title.trim_end(), indent = 2 * self.depth.min(MAX_INDENT));
         self.depth += 1;
@@ -211,6 +219,7 @@ impl Printer<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) {
+        self.link(statement.span);
         match &statement.kind {
             StatementKind::Empty => self.leaf("empty statement"),
             StatementKind::Expr(expr) => self.expr(expr),
@@ -262,6 +271,7 @@ impl Printer<'_> {
     }
 
     fn expr(&mut self, expr: &Expr) {
+        self.link(expr.span);
         match &expr.kind {
             ExprKind::Integer { value, ty, .. } => self.leaf(&ty.number(ty.width().read(*value)).to_string()),
             ExprKind::Imaginary(real) => self.with("imaginary", [&**real]),

@@ -22,7 +22,7 @@ use mipskit_diagnostics::{Diagnostic, Excerpt};
 
 use crate::options::Options;
 use crate::program::Signature;
-use crate::tree;
+use crate::{LinkedText, tree};
 use closures::Closures;
 use externals::Foreign;
 use infer::Typing;
@@ -48,15 +48,15 @@ pub fn translate(
 }
 
 /// The syntax tree, one node to a line.
-pub fn ast_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> String {
-    let shown = parser::parse(Source { name, text }, diagnostics).map(|program| print::syntax_tree(&program));
+pub fn ast_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> LinkedText {
+    let shown = parser::parse(Source { name, text }, diagnostics).map(|program| print::syntax_tree(name, &program));
     shown.map_err(|error| diagnostics.push(error)).unwrap_or_default()
 }
 
 /// The program after closure conversion, with every function at the top level.
-pub fn closures_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> String {
+pub fn closures_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> LinkedText {
     let shown = analyse(Source { name, text }, None, diagnostics)
-        .map(|(program, typing, closures)| print::converted(&program, &typing, &closures));
+        .map(|(program, typing, closures)| print::converted(name, &program, &typing, &closures));
     shown.map_err(|error| diagnostics.push(error)).unwrap_or_default()
 }
 

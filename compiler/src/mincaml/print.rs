@@ -8,44 +8,48 @@ use super::closures::{Closures, Reach};
 use super::infer::Typing;
 use super::syntax::{Expr, ExprKind, FunctionId, Item, Literal, Program, VariableId, VariableKind};
 use super::types::Shape;
+use crate::LinkedText;
 use crate::ids::Table;
 
 /// Deeper lines are indented no further, so that the text stays in proportion to the program.
 const DEEPEST_INDENT: usize = 60;
 
-pub fn syntax_tree(program: &Program) -> String {
-    let mut printer = Printer::new(program);
+pub fn syntax_tree(file: &str, program: &Program) -> LinkedText {
+    let mut printer = Printer::new(file, program);
     printer.node(&program.main, 0);
-    printer.text.split_off(1) + "\n"
+    printer.put('\n');
+    printer.text
 }
 
-pub fn converted(program: &Program, typing: &Typing, closures: &Closures) -> String {
-    let mut converted = Converted { out: Printer::new(program), typing, closures };
+pub fn converted(file: &str, program: &Program, typing: &Typing, closures: &Closures) -> LinkedText {
+    let mut converted = Converted { out: Printer::new(file, program), typing, closures };
     for variable in program.variables.ids().filter(|&variable| closures.reach[variable].is_static()) {
         converted.out.line(0, format_args!("static {}", converted.typed(variable)));
     }
     program.functions.ids().for_each(|function| converted.function(function));
-    converted.out.line(0, "\nmain =");
+    converted.out.paragraph("main =");
     converted.body(&program.main, 1);
-    converted.out.text.trim_start().to_owned() + "\n"
+    converted.out.put('\n');
+    converted.out.text
 }
 
 struct Printer<'a> {
+    file: &'a str,
     program: &'a Program,
     /// The second `x` is `x.2`.
     names: Table<VariableId, String>,
-    text: String,
+    text: LinkedText,
 }
 
 impl<'a> Printer<'a> {
-    fn new(program: &'a Program) -> Self {
+    fn new(file: &'a str, program: &'a Program) -> Self {
         let mut counts = FxHashMap::default();
         let mut name = |name: &'a str| match *counts.entry(name).and_modify(|count| *count += 1).or_insert(1) {
             count if count > 1 && name != "_" => format!("{name}.{count}"),
             _ => name.to_owned(),
         };
         let names = program.variables.values().map(|variable| name(&variable.name)).collect();
-        Self { program, names, text: String::new() }
+        Self { file, program, names, text: LinkedText::default() }
     }
 
     fn put(&mut self, text: impl Display) {
@@ -53,7 +57,19 @@ impl<'a> Printer<'a> {
     }
 
     fn line(&mut self, depth: usize, text: impl Display) {
-        self.put(format_args!("\n{:1$}{text}", "", 2 * depth.min(DEEPEST_INDENT)));
+        let newline = if self.text.text.is_empty() { "" } else { "\n" };
+        self.put(format_args!("{newline}{:1$}{text}", "", 2 * depth.min(DEEPEST_INDENT)));
+    }
+
+    /// Starts a line after a blank one.
+    fn paragraph(&mut self, text: impl Display) {
+        self.text.unlink();
+        self.line(0, "");
+        self.line(0, text);
+    }
+
+    fn link(&mut self, expr: &Expr) {
+        self.text.link(self.file, expr.span.line);
     }
 
     fn list(&self, variables: &[VariableId], separator: &str) -> String {
@@ -61,6 +77,7 @@ impl<'a> Printer<'a> {
     }
 
     fn node(&mut self, expr: &Expr, depth: usize) {
+        self.link(expr);
         let label = match &expr.kind {
             ExprKind::Block(items, last) => {
                 self.line(depth, "block");
@@ -93,6 +110,7 @@ impl<'a> Printer<'a> {
             }
             Item::Do(expr) => return self.node(expr, depth),
         };
+        self.link(value);
         self.line(depth, label);
         self.node(value, depth + 1);
     }
@@ -121,7 +139,7 @@ impl Converted<'_> {
 
     fn function(&mut self, id: FunctionId) {
         let (function, environment) = (&self.out.program.functions[id], &self.closures.environments[id]);
-        self.out.line(0, format_args!("\nfunction {}", self.typed(function.name)));
+        self.out.paragraph(format_args!("function {}", self.typed(function.name)));
         self.out.line(1, format_args!("parameters {}", self.out.list(&function.parameters, ", ")));
         for &variable in &environment.free {
             let way = if environment.in_closure { "in its closure" } else { "extra parameter" };
@@ -177,6 +195,7 @@ impl Converted<'_> {
     }
 
     fn expr(&mut self, expr: &Expr, depth: usize) {
+        self.out.link(expr);
         match &expr.kind {
             ExprKind::Literal(literal) => self.out.put(literal_text(*literal)),
             ExprKind::Variable(variable) => self.variable(*variable),

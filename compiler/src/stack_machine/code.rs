@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::LinkedText;
 use crate::program::{Access, Globals, Location, Signature, SymbolId};
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value};
 use crate::tree::{Function, LabelId, LocalId};
@@ -107,10 +108,10 @@ pub enum Mark {
 }
 
 /// Returns one function's part of the `--emit stack` listing.
-pub fn listing(function: &Function, code: &[Instruction], globals: &Globals) -> String {
+pub fn listing(function: &Function, code: &[Instruction], globals: &Globals) -> LinkedText {
     let name = |symbol: SymbolId| globals.symbols[symbol].name();
     let parameters: Vec<_> = function.parameters.iter().map(|&local| function.local_name(local)).collect();
-    let mut text = format!("{}({}):\n", name(function.symbol), parameters.join(", "));
+    let mut text = LinkedText::from(format!("{}({}):\n", name(function.symbol), parameters.join(", ")));
     for instruction in code {
         let callee = |call: &Call| format!("{}, {}", call.target.map_or("*", name), call.signature.parameters.len());
         let line = match instruction {
@@ -144,7 +145,11 @@ pub fn listing(function: &Function, code: &[Instruction], globals: &Globals) -> 
                 let _ = writeln!(text, "{label}:");
                 continue;
             }
-            Instruction::Prepare(_) | Instruction::Begin { .. } | Instruction::End | Instruction::Line(_) => continue,
+            Instruction::Line(location) => {
+                text.link_location(*location, globals);
+                continue;
+            }
+            Instruction::Prepare(_) | Instruction::Begin { .. } | Instruction::End => continue,
         };
         let _ = writeln!(text, "    {line}");
     }

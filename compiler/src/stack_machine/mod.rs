@@ -29,12 +29,12 @@ pub use self::from_tac::tree_of_tac;
 use self::code::Instruction;
 use self::machine::{Machine, Shared};
 use self::registers::Registers;
-use crate::debug_info;
 use crate::mips::abi::{CallGraph, CallSite, Conventions, Placement, Record, Summary};
 use crate::mips::text::Assembly;
 use crate::options::{Frames, Options};
 use crate::program::{Globals, Passing, Program};
 use crate::tree::{self, Expr, Function, Statement, StatementKind, Storage};
+use crate::{LinkedText, debug_info};
 
 /// A function whose body has been replaced by abstract stack code.
 pub struct Routine {
@@ -55,9 +55,9 @@ pub fn translate(program: tree::Program) -> Program<Routine> {
 }
 
 /// Returns the text of `--emit stack`.
-pub fn listing(program: &Program<Routine>) -> String {
+pub fn listing(program: &Program<Routine>) -> LinkedText {
     let list = |routine: &Routine| code::listing(&routine.function, &routine.code, &program.globals);
-    program.functions.iter().map(list).collect::<Vec<_>>().join("\n")
+    LinkedText::join(program.functions.iter().map(list))
 }
 
 /// Translates the abstract stack code to assembly text.

@@ -27,7 +27,7 @@ pub use interpret::{Host, Memory, Stop, interpret};
 pub use likelihood::Likelihood;
 pub use lower::lower;
 pub use parse::parse;
-pub use print::{View, located_lines, name_temps, show};
+pub use print::{View, located_lines, name_temps, show, show_linked};
 pub use terminator::{Case, Condition, Edge, Terminator};
 pub use verify::{Flaw, verify, verify_ssa};
 

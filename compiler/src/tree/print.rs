@@ -3,18 +3,19 @@
 use std::fmt::Write;
 
 use super::{Call, Expr, ExprKind, Function, LocalId, Place, Program, Statement, StatementKind, Storage};
+use crate::LinkedText;
 use crate::program::{Globals, SymbolId};
 
 /// Deeper statements are not indented further, so that the text stays in proportion to the tree.
 const MAX_INDENT: usize = 40;
 
-pub fn print(program: &Program) -> String {
+pub fn print(program: &Program) -> LinkedText {
     let print = |function| {
-        let mut printer = Printer { globals: &program.globals, function, text: String::new(), indent: 1 };
+        let mut printer = Printer { globals: &program.globals, function, text: LinkedText::default(), indent: 1 };
         printer.function();
         printer.text
     };
-    program.functions.iter().map(print).collect::<Vec<_>>().join("\n")
+    LinkedText::join(program.functions.iter().map(print))
 }
 
 impl Function {
@@ -27,7 +28,7 @@ impl Function {
 struct Printer<'a> {
     globals: &'a Globals,
     function: &'a Function,
-    text: String,
+    text: LinkedText,
     indent: usize,
 }
 
@@ -44,12 +45,12 @@ impl<'a> Printer<'a> {
         };
         let parameters: Vec<_> = function.parameters.iter().copied().map(declare).collect();
         let result = function.signature.result.map(|ty| format!(": {}", ty.name())).unwrap_or_default();
-        self.text = format!("function {}({}){result}", self.name(function.symbol), parameters.join(", "));
+        let _ = write!(self.text, "function {}({}){result}", self.name(function.symbol), parameters.join(", "));
         for local in function.locals.ids().filter(|local| !function.parameters.contains(local)) {
             self.line(&format!("local {}", declare(local)), &[]);
         }
         self.statement(&function.body);
-        self.text.push('\n');
+        self.text.push_str("\n");
     }
 
     fn line(&mut self, head: &str, operands: &[&Expr]) {
@@ -59,7 +60,7 @@ impl<'a> Printer<'a> {
 
     fn operands<'e>(&mut self, operands: impl Iterator<Item = &'e Expr>) {
         for operand in operands {
-            self.text.push(' ');
+            self.text.push_str(" ");
             self.expr(operand);
         }
     }
@@ -71,6 +72,9 @@ impl<'a> Printer<'a> {
     }
 
     fn statement(&mut self, statement: &Statement) {
+        if statement.location.is_known() {
+            self.text.link_location(statement.location, self.globals);
+        }
         let local = |local: &LocalId| self.function.local_name(*local);
         match &statement.kind {
             StatementKind::Expr(expr) => self.line("do", &[expr]),
@@ -123,7 +127,7 @@ impl<'a> Printer<'a> {
     fn form(&mut self, head: &str, operands: &[&Expr]) {
         let _ = write!(self.text, "({head}");
         self.operands(operands.iter().copied());
-        self.text.push(')');
+        self.text.push_str(")");
     }
 
     fn call(&mut self, call: &Call) {
@@ -136,12 +140,12 @@ impl<'a> Printer<'a> {
     fn expr(&mut self, expr: &Expr) {
         let local = |local: &LocalId| self.function.local_name(*local);
         match &expr.kind {
-            ExprKind::Constant(value) => self.text += &value.to_string(),
-            ExprKind::Symbol(symbol) => self.text += &format!("&{}", self.name(*symbol)),
-            ExprKind::LocalAddress(id) => self.text += &format!("&{}", local(id)),
-            ExprKind::UnnamedArguments => self.text += "&...",
-            ExprKind::FrameAddress => self.text += "frame",
-            ExprKind::Read(Place::Local(id)) => self.text += &local(id),
+            ExprKind::Constant(value) => self.text.push_str(&value.to_string()),
+            ExprKind::Symbol(symbol) => self.text.push_str(&format!("&{}", self.name(*symbol))),
+            ExprKind::LocalAddress(id) => self.text.push_str(&format!("&{}", local(id))),
+            ExprKind::UnnamedArguments => self.text.push_str("&..."),
+            ExprKind::FrameAddress => self.text.push_str("frame"),
+            ExprKind::Read(Place::Local(id)) => self.text.push_str(&local(id)),
             ExprKind::Read(Place::Memory(address, access)) => {
                 self.form(&format!("load.{}", access.width.name()), &[address])
             }
@@ -158,10 +162,10 @@ impl<'a> Printer<'a> {
             ExprKind::Conditional { condition, then, otherwise } => self.form("?", &[condition, then, otherwise]),
             ExprKind::Call(call) => self.call(call),
             ExprKind::Sequence(statements, value) => {
-                self.text += "(sequence";
+                self.text.push_str("(sequence");
                 statements.iter().for_each(|statement| self.nested(statement));
                 value.iter().for_each(|value| self.line("  yield", &[value]));
-                self.text.push(')');
+                self.text.push_str(")");
             }
             ExprKind::OuterAddress { .. } | ExprKind::DynamicAddress(_) => unreachable!("scopes are resolved"),
         }

@@ -7,6 +7,7 @@ mod tables;
 use std::fmt::Write;
 
 use super::{BlockId, Function, Incoming, Operand, Program, Terminator, ssa};
+use crate::LinkedText;
 use crate::graph::Flow;
 use crate::ids::Table;
 use crate::program::{Data, DataItem, Globals, Hook, Inline, Linkage, Location, Passing, Symbol, SymbolId, SymbolKind};
@@ -33,23 +34,32 @@ pub enum View {
 
 /// Takes either form.
 pub fn show(program: &Program, view: View) -> String {
+    show_linked(program, view).text
+}
+
+pub fn show_linked(program: &Program, view: View) -> LinkedText {
     let globals = &program.globals;
-    let mut out = match view {
+    let mut out = LinkedText::from(match view {
         View::Code | View::Ssa => declarations(program),
         View::Graph => "digraph program {\n  node [shape=box, fontname=\"monospace\"];\n".to_owned(),
         _ => String::new(),
-    };
+    });
     let mut records = Records::default();
     for (number, function) in program.functions.iter().enumerate() {
         let function = in_form(function, view);
         let listing = Listing::of(&function, globals, view, &mut records);
         let header = header(&function, globals, &listing);
         match view {
-            View::Code | View::Ssa => code(&mut out, &header, &listing),
-            View::Graph => graph(&mut out, number, &function, &header, &listing),
-            View::Quadruples => _ = writeln!(out, "{header}\n{}", tables::quadruples(&listing)),
-            View::Triples => _ = writeln!(out, "{header}\n{}", tables::triples(&listing, false)),
-            View::IndirectTriples => _ = writeln!(out, "{header}\n{}", tables::triples(&listing, true)),
+            View::Code | View::Ssa => code(&mut out, &header, &listing, globals),
+            View::Graph => graph(&mut out.text, number, &function, &header, &listing),
+            View::Quadruples | View::Triples | View::IndirectTriples => {
+                _ = writeln!(out, "{header}");
+                out.append(match view {
+                    View::Quadruples => tables::quadruples(&listing, globals),
+                    _ => tables::triples(&listing, view == View::IndirectTriples, globals),
+                });
+                out.push_str("\n");
+            }
         }
     }
     if view == View::Graph {
@@ -103,7 +113,7 @@ fn in_form(function: &Function, view: View) -> Function {
     function
 }
 
-fn code(out: &mut String, header: &str, listing: &Listing) {
+fn code(out: &mut LinkedText, header: &str, listing: &Listing, globals: &Globals) {
     _ = writeln!(out, "\n{header}");
     for declaration in &listing.declarations {
         _ = writeln!(out, "    {declaration}");
@@ -113,8 +123,10 @@ fn code(out: &mut String, header: &str, listing: &Listing) {
             _ = writeln!(out, "{label}:");
         }
         for line in block.lines.iter().filter(|line| !line.text.is_empty()) {
+            out.link_location(line.location, globals);
             _ = writeln!(out, "    {}", line.text);
         }
+        out.unlink();
     }
     out.push_str("end\n");
 }

@@ -6,10 +6,15 @@
 use rustc_hash::FxHashMap;
 
 use super::listing::{Line, Listing, Outcome};
+use crate::LinkedText;
 use crate::ids::Table;
+use crate::program::{Globals, Location};
 use crate::tac::BlockId;
 
-pub fn quadruples(listing: &Listing) -> String {
+/// The place in the source that a row of a table came from, and its cells.
+type Row = (Location, Vec<String>);
+
+pub fn quadruples(listing: &Listing, globals: &Globals) -> LinkedText {
     let starts = starts(listing, |_| 1);
     let row = |(number, line): (usize, &Line)| {
         let result = match &line.outcome {
@@ -18,12 +23,12 @@ pub fn quadruples(listing: &Listing) -> String {
             Outcome::Jump(target) => format!("({})", starts[*target]),
         };
         let [first, second] = two_fields(&line.arguments);
-        vec![number.to_string(), line.op.clone(), first, second, result]
+        (line.location, vec![number.to_string(), line.op.clone(), first, second, result])
     };
-    table(&["", "op", "arg1", "arg2", "result"], lines(listing).enumerate().map(row).collect())
+    table(&["", "op", "arg1", "arg2", "result"], lines(listing).enumerate().map(row).collect(), globals)
 }
 
-pub fn triples(listing: &Listing, indirect: bool) -> String {
+pub fn triples(listing: &Listing, indirect: bool, globals: &Globals) -> LinkedText {
     let starts = starts(listing, |line| 1 + usize::from(takes_two(line)));
     let mut positions = FxHashMap::default();
     let mut position = 0;
@@ -35,11 +40,11 @@ pub fn triples(listing: &Listing, indirect: bool) -> String {
     }
     let refer = |name: &String| positions.get(name).unwrap_or(name).clone();
 
-    let mut rows: Vec<Vec<String>> = Vec::new();
+    let mut rows: Vec<Row> = Vec::new();
     for line in lines(listing) {
         let mut add = |op: &str, [first, second]: [String; 2]| {
             let position = format!("({})", rows.len());
-            rows.push(vec![position.clone(), op.to_owned(), first, second]);
+            rows.push((line.location, vec![position.clone(), op.to_owned(), first, second]));
             position
         };
         let arguments = two_fields(&line.arguments.iter().map(refer).collect::<Vec<_>>());
@@ -66,10 +71,11 @@ pub fn triples(listing: &Listing, indirect: bool) -> String {
             }
         };
     }
-    let statements = (0..rows.len()).map(|number| vec![format!("S{number}"), format!("({number})")]);
-    let statements =
-        if indirect { table(&["statement", "triple"], statements.collect()) + "\n" } else { String::new() };
-    statements + &table(&["", "op", "arg1", "arg2"], rows)
+    let statement =
+        |(number, (location, _)): (usize, &Row)| (*location, vec![format!("S{number}"), format!("({number})")]);
+    let statements = indirect.then(|| rows.iter().enumerate().map(statement).collect());
+    let statements = statements.map(|statements| table(&["statement", "triple"], statements, globals));
+    LinkedText::join(statements.into_iter().chain([table(&["", "op", "arg1", "arg2"], rows, globals)]))
 }
 
 /// Whether a second triple is needed, for what a quadruple has in its third field.
@@ -96,13 +102,16 @@ fn two_fields(arguments: &[String]) -> [String; 2] {
     arguments.split_first().map(|(first, rest)| [first.clone(), rest.join(", ")]).unwrap_or_default()
 }
 
-fn table(headings: &[&str], mut rows: Vec<Vec<String>>) -> String {
-    rows.insert(0, headings.iter().map(|&heading| heading.to_owned()).collect());
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(40);
+fn table(headings: &[&str], mut rows: Vec<Row>, globals: &Globals) -> LinkedText {
+    rows.insert(0, (Location::NONE, headings.iter().map(|&heading| heading.to_owned()).collect()));
+    let width = |column: usize| rows.iter().map(|(_, row)| row[column].chars().count()).max().unwrap_or(0).min(40);
     let widths: Vec<_> = (0..headings.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
+    let mut text = LinkedText::default();
+    for (location, row) in &rows {
         let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
-        format!("{}\n", cells.trim_end())
-    };
-    rows.iter().map(line).collect()
+        text.link_location(*location, globals);
+        text.push_str(cells.trim_end());
+        text.push_str("\n");
+    }
+    text
 }
