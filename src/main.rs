@@ -1,8 +1,6 @@
 //! The `mipskit` command.
 
 mod command;
-mod explain;
-mod recorded;
 mod terminal;
 
 use std::process::ExitCode;

@@ -28,4 +28,4 @@ mod trial;
 pub use case::{Mnemonics, Rules};
 pub use output::Compare;
 pub use results::{CaseResult, TestResults};
-pub use suite::{Suite, TestOptions, test};
+pub use suite::{Suite, TestOptions, test, test_file};

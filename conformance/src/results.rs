@@ -54,6 +54,10 @@ pub struct CaseResult {
     #[serde(skip)]
     #[doc(hidden)]
     pub time: Duration,
+    /// Each call and the run of `main`, with whether it passed. It is empty if the case did not get so far.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub parts: Vec<(String, bool)>,
 }
 
 impl CaseResult {
@@ -74,6 +78,7 @@ impl CaseResult {
             report: None,
             outputs: None,
             time: Duration::ZERO,
+            parts: Vec::new(),
         }
     }
 

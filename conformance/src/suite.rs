@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use globset::Glob;
 use mipskit_assembler::Marks;
@@ -114,6 +114,13 @@ pub fn test(paths: impl IntoIterator<Item = impl AsRef<Path>>, options: &TestOpt
     Suite::find(paths, options)?.run(&|_| ())
 }
 
+/// Runs the one case at `path` on this thread. It needs no clock and searches no folder, so it works in a web page.
+pub fn test_file(path: &Path, asked: &TestOptions) -> Result<CaseResult, Error> {
+    let cases = vec![(path.to_owned(), Case::read(path.to_owned(), &asked.with, &mut Default::default()))];
+    let (options, folder) = (asked.options.after(&DEFAULT_FLAGS)?, PathBuf::new());
+    Ok(Suite { asked, options, compiler: None, baseline: None, cases, folder, runs: Vec::new() }.run_one(0, &[]))
+}
+
 pub struct Suite<'a> {
     asked: &'a TestOptions,
     options: Options,
@@ -174,7 +181,9 @@ impl<'a> Suite<'a> {
         let mut results = Vec::new();
         for runs in [first, later] {
             results.extend(in_parallel(&runs, self.asked.jobs, |(order, (case, variant))| {
-                let result = self.run_one(*case, variant);
+                let start = Instant::now();
+                let mut result = self.run_one(*case, variant);
+                result.time = start.elapsed();
                 finished(&result);
                 (*order, result)
             })?);

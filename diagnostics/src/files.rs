@@ -1,10 +1,11 @@
 //! Where source text comes from, so that the compiler and the assembler do no I/O of their own.
 
-use std::collections::BTreeSet;
-use std::fs::File;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -13,6 +14,12 @@ pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Every path that [`Disk`] has opened, so that no output replaces an input that was reached indirectly.
 static PATHS_READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// The contents of some files, by path.
+pub type MemoryFiles = BTreeMap<PathBuf, Arc<[u8]>>;
+
+/// The files that [`Disk::mount`] has put in place of the host's.
+static MOUNTED: Mutex<Option<Arc<MemoryFiles>>> = Mutex::new(None);
 
 pub trait Files: Sync {
     /// The bytes of a file, exactly as they are stored.
@@ -41,6 +48,26 @@ pub fn decode_text(bytes: &[u8]) -> Vec<u8> {
 pub struct Disk;
 
 impl Disk {
+    /// Makes `files` the only ones that this process can read. A web page has no other disk.
+    pub fn mount(files: Arc<MemoryFiles>) {
+        *MOUNTED.lock().unwrap_or_else(PoisonError::into_inner) = Some(files);
+    }
+
+    fn mounted() -> Option<Arc<MemoryFiles>> {
+        MOUNTED.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The names in a folder, in any order. A folder that cannot be read has none.
+    pub fn list(folder: &Path) -> Vec<OsString> {
+        let Some(files) = Self::mounted() else {
+            let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+            return entries.map(|entry| entry.file_name()).collect();
+        };
+        let folder = without_dots(folder);
+        let within = files.keys().filter(|path| path.parent() == Some(&folder));
+        within.filter_map(|path| Some(path.file_name()?.to_owned())).collect()
+    }
+
     /// The paths of all the files that this process has read so far.
     pub fn paths_read() -> Vec<PathBuf> {
         PATHS_READ.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
@@ -49,6 +76,10 @@ impl Disk {
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if let Some(files) = Self::mounted() {
+            let missing = || io::Error::new(io::ErrorKind::NotFound, "there is no such file");
+            return files.get(&without_dots(path)).map(|bytes| bytes.to_vec()).ok_or_else(missing);
+        }
         let mut bytes = Vec::new();
         File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
         PATHS_READ.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
@@ -57,4 +88,17 @@ impl Files for Disk {
         }
         Ok(bytes)
     }
+}
+
+/// Removes each `.` from `path`, and each `..` together with the name before it.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            Component::CurDir => {}
+            _ => plain.push(component),
+        }
+    }
+    plain
 }

@@ -15,7 +15,7 @@ mod files;
 mod render;
 
 pub use excerpt::Excerpt;
-pub use files::{Disk, Files, MAX_FILE_BYTES, decode_text};
+pub use files::{Disk, Files, MAX_FILE_BYTES, MemoryFiles, decode_text, without_dots};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {

@@ -26,10 +26,10 @@ mod library;
 mod lto;
 mod objects;
 mod options;
-#[cfg(not(target_family = "wasm"))]
 mod output_file;
 mod parallel;
 pub mod picture;
+mod recorded;
 mod source;
 pub mod spreadsheet;
 pub mod values;
@@ -41,7 +41,7 @@ pub use exec::Exec;
 pub use fence::Fence;
 pub use library::{Program, Run, build, capture, run};
 pub use options::{Options, Settings};
-#[cfg(not(target_family = "wasm"))]
 pub use output_file::replace_file;
 pub use parallel::{Shard, in_parallel};
+pub use recorded::Recorded;
 pub use source::{Language, ProgramFiles, Source};

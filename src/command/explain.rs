@@ -7,11 +7,11 @@ use std::process::ExitCode;
 use clap::Args;
 use mipskit_driver::flags::Flags;
 use mipskit_driver::{Language, Options, ProgramFiles, Source};
+use mipskit_explain::{Subject, page};
 
 use super::Status;
 use super::launch::{Program, argument_vector};
 use super::output::{Kind, Output};
-use crate::explain::{Subject, explain};
 
 /// Run a program, and write one HTML page about it that works offline
 ///
@@ -61,7 +61,7 @@ impl Arguments {
             warnings: &program.warnings,
             insight: insight.as_ref(),
         };
-        let page = explain(&subject, &mut program.input(std::io::stdin()));
+        let page = page(&subject, &mut program.input(std::io::stdin()));
         output.save(page.as_bytes())?;
         Ok(ExitCode::SUCCESS)
     }

@@ -8,13 +8,12 @@ use clap::Args;
 use mipskit_assembler::Image;
 use mipskit_compiler::mips::abi::Record;
 use mipskit_diagnostics::Diagnostic;
-use mipskit_driver::{Build, Built, Error, ProgramFiles, Settings, Source, picture};
+use mipskit_driver::{Build, Built, Error, ProgramFiles, Recorded, Settings, Source, picture};
 use mipskit_machine::{Config, Display, Host, Outcome, Picture, Report, Run, Streams};
 
 use super::interactive::Interactive;
 use super::output::{Kind, Output};
 use super::{Failure, built_with_warnings, stats};
-use crate::recorded::Recorded;
 use crate::terminal;
 
 pub struct Program {

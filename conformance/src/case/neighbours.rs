@@ -4,8 +4,9 @@
 //! ignoring it would pass a case that was never judged.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
+
+use mipskit_diagnostics::Disk;
 
 use super::folder_of;
 
@@ -92,8 +93,8 @@ impl Neighbours {
     fn listing(&mut self, folder: &Path) -> &Listing {
         self.0.entry(folder.to_owned()).or_insert_with(|| {
             let mut listing = Listing::default();
-            for entry in fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten() {
-                let path = folder.join(entry.file_name());
+            for name in Disk::list(folder) {
+                let path = folder.join(name);
                 match Role::of(&path) {
                     Some((role, stem)) => listing.by_case.entry((role, key(stem))).or_default().push(path.clone()),
                     None => {

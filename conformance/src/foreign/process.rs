@@ -3,10 +3,10 @@
 use std::io;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use mipskit_driver::interrupt;
-use wait_timeout::ChildExt;
 use walkdir::WalkDir;
 
 /// The most that the command may write, in its two streams and its scratch folder together.
@@ -40,7 +40,7 @@ pub fn supervise(mut command: Command, limit: Duration, scratch: &Path) -> io::R
 fn watch(child: &mut Child, limit: Duration, scratch: &Path) -> io::Result<Ending> {
     let (start, mut polls) = (Instant::now(), 0);
     loop {
-        let status = child.wait_timeout(POLL_INTERVAL.min(limit))?;
+        let status = wait_briefly(child, POLL_INTERVAL.min(limit))?;
         polls += 1;
         let excess = match (excess_on_disk(scratch), status) {
             (Some(excess), _) => Some(excess),
@@ -54,6 +54,16 @@ fn watch(child: &mut Child, limit: Duration, scratch: &Path) -> io::Result<Endin
             return Ok(Ending::Stopped(excess));
         }
     }
+}
+
+/// Returns the status of `child` if it ends within `time`.
+fn wait_briefly(child: &mut Child, time: Duration) -> io::Result<Option<ExitStatus>> {
+    const NAP: Duration = Duration::from_micros(500);
+    let start = Instant::now();
+    while child.try_wait()?.is_none() && start.elapsed() < time {
+        thread::sleep(NAP);
+    }
+    child.try_wait()
 }
 
 fn excess_on_disk(scratch: &Path) -> Option<String> {

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mipskit_driver::{Error, Fence, in_parallel};
 
@@ -165,7 +165,9 @@ impl<'a> Class<'a> {
         settings.machine.max_system_calls = default_limit.map(|limit| limit / INSTRUCTIONS_PER_SYSTEM_CALL);
         let trial =
             Trial { case: &task.case, settings: &settings, rules: &task.rules, subject, is_plain: true, bless: false };
+        let start = Instant::now();
         let verdict = trial.run(result);
+        result.time = start.elapsed();
         match (verdict.is_runaway, &result.report) {
             (true, Some(_)) => record.runaway_programs += 1,
             (true, None) => record.has_compiler_hung = true,

@@ -13,7 +13,6 @@ mod subject;
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
 
 use mipskit_assembler::SUBMITTED_MAIN;
 use mipskit_driver::{ProgramFiles, Settings};
@@ -61,7 +60,6 @@ struct Failures {
 impl Trial<'_> {
     /// Fills in `result`. What the build and the runs said may name the cause of a failure, so it goes with it.
     pub fn run(&self, result: &mut CaseResult) -> Verdict {
-        let start = Instant::now();
         let attempt = catch_unwind(AssertUnwindSafe(|| self.attempt(result)));
         let attempt = attempt.unwrap_or_else(|_| Err("mipskit itself failed here, which is a bug".to_owned().into()));
         let (failures, is_runaway) = match attempt {
@@ -72,7 +70,7 @@ impl Trial<'_> {
         result.diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
         result.diagnostics.truncate(MAX_DIAGNOSTICS);
         let causes: Vec<_> = failures.parts.iter().flatten().chain(&failures.whole).cloned().collect();
-        (result.passed, result.time) = (causes.is_empty(), start.elapsed());
+        result.passed = causes.is_empty();
         if !result.passed {
             result.message = [&causes[..], &result.diagnostics].concat().join("\n").trim_end().to_owned();
         }
@@ -82,6 +80,9 @@ impl Trial<'_> {
             true => passed_parts as f64 / failures.parts.len() as f64,
             false => 0.0,
         };
+        let titles = self.case.expectations.calls.iter().map(|call| call.text.clone());
+        let titles = titles.chain(["the run of main".to_owned()]);
+        result.parts = titles.zip(failures.parts.iter().map(Vec::is_empty)).collect();
         Verdict { credit, is_runaway: is_runaway && !result.passed }
     }
 

@@ -62,4 +62,4 @@ pub use report::{BuildError, Check, Fault, FaultKind, Outcome, Report, Stalls, V
 pub use session::{CLOSED_PIPE_STATUS, CallSetup, Event, Run, Session, Snapshot, run};
 pub use stop::{Cause, Exception, Stop};
 pub use system::{Display, Keys, Picture, java_text};
-pub use timing::{BranchCounts, CacheCounts, Caches, Counts, Rates};
+pub use timing::{BranchCounts, CacheContents, CacheCounts, Caches, Counts, Rates};

@@ -1,7 +1,7 @@
 //! The traits through which a host gives a program its files. All paths are absolute, and contain no `.` or `..`.
 
 use std::io::{self, ErrorKind};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// How to open a file.
@@ -128,17 +128,4 @@ impl FileSystem for NoFiles {
     fn change(&self, _: &Path, _: Change) -> io::Result<()> {
         Err(ErrorKind::NotFound.into())
     }
-}
-
-/// Removes each `.` from `path`, and each `..` together with the name before it.
-pub fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = plain.pop(),
-            Component::CurDir => {}
-            _ => plain.push(component),
-        }
-    }
-    plain
 }

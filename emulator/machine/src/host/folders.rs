@@ -9,7 +9,8 @@ use cap_std::fs::{Dir, DirBuilder, Metadata, OpenOptions};
 #[cfg(unix)]
 use cap_std::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 
-use super::file_system::{Change, File, FileKind, FileStatus, FileSystem, Mode, without_dots};
+use super::file_system::{Change, File, FileKind, FileStatus, FileSystem, Mode};
+use super::without_dots;
 
 /// The allowed folders. Each is listed under every absolute name that we know for it.
 pub struct Folders(Vec<(PathBuf, Dir)>);

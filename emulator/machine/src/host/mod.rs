@@ -12,8 +12,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use mipskit_diagnostics::Diagnostic;
+pub(crate) use mipskit_diagnostics::without_dots;
 
-pub(crate) use self::file_system::without_dots;
 pub use self::file_system::{Change, File, FileKind, FileStatus, FileSystem, Mode, NoFiles};
 use crate::{Event, Session};
 

@@ -24,9 +24,7 @@ impl Session<'_> {
 
     /// What the bitmap display shows now, if the configuration has one.
     pub fn screen(&self) -> Option<Picture> {
-        let word =
-            |address| self.memory().word(address).ok().or_else(|| self.system.devices.plain_word(self.image, address));
-        Some(self.config.display?.picture(|address| word(address).unwrap_or(0)))
+        Some(self.picture(self.config.display?))
     }
 
     /// The segments that are lit in the left and the right digit of Digital Lab Sim, once the program has set any.

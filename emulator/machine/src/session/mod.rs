@@ -10,6 +10,7 @@ mod control;
 mod devices;
 mod events;
 mod hosting;
+mod inspect;
 mod snapshot;
 mod watcher;
 

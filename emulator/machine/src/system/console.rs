@@ -24,6 +24,8 @@ pub struct Console {
     /// The program has polled a live keyboard.
     pub has_polled: bool,
     pub queue: Vec<Output>,
+    /// How many bytes the program has written to both of its streams.
+    pub printed_bytes: u64,
     /// How many more bytes the program may write, to its streams and files together.
     allowance: u64,
     call: Call,
@@ -47,6 +49,7 @@ impl Console {
             is_live: false,
             has_polled: false,
             queue: Vec::new(),
+            printed_bytes: 0,
             allowance: max_output.unwrap_or(u64::MAX),
             call: Call::default(),
             printed_before: 0,
@@ -89,15 +92,21 @@ impl Console {
         let repeated = self.printed_before.min(bytes.len());
         self.printed_before -= repeated;
         self.call.printed += bytes.len();
-        self.limited(&bytes[repeated..], |console, bytes| match console.queue.last_mut() {
-            _ if bytes.is_empty() => {}
-            Some(Output::Stdout(pending)) => pending.extend_from_slice(bytes),
-            _ => console.queue.push(Output::Stdout(bytes.to_vec())),
+        self.limited(&bytes[repeated..], |console, bytes| {
+            console.printed_bytes += bytes.len() as u64;
+            match console.queue.last_mut() {
+                _ if bytes.is_empty() => {}
+                Some(Output::Stdout(pending)) => pending.extend_from_slice(bytes),
+                _ => console.queue.push(Output::Stdout(bytes.to_vec())),
+            }
         })
     }
 
     pub fn print_error(&mut self, bytes: &[u8]) -> Result<(), OutputLimit> {
-        self.limited(bytes, |console, bytes| console.queue.push(Output::Stderr(bytes.to_vec())))
+        self.limited(bytes, |console, bytes| {
+            console.printed_bytes += bytes.len() as u64;
+            console.queue.push(Output::Stderr(bytes.to_vec()));
+        })
     }
 
     /// The next byte for the keyboard's registers, which stays unread. From a file or a pipe it is waited for, and is

@@ -46,6 +46,8 @@ pub struct Input {
     pub cursor: Cursor,
     /// The first instruction count at which no poll has yet come back empty.
     unpolled_from: u64,
+    /// A read has come up short because the input has ended.
+    has_met_end: bool,
 }
 
 impl Input {
@@ -76,6 +78,18 @@ impl Input {
         log.pauses.drain(..log.pauses.partition_point(|&pause| pause <= offset));
     }
 
+    /// Drops each arrival of which nothing has been read, and an end that has not been met. Returns the new length.
+    pub fn forget_the_unread(&self) -> u64 {
+        let log = &mut *self.log.borrow_mut();
+        let begun = log.arrivals.partition_point(|&(start, _)| start < self.cursor.offset);
+        let end = log.arrivals.get(begun).map_or(log.end(), |&(start, _)| start);
+        log.has_ended = self.has_met_end;
+        log.bytes.truncate((end - log.start) as usize);
+        log.arrivals.truncate(begun);
+        log.pauses.retain(|&pause| pause <= end);
+        end
+    }
+
     /// Drops as much of a line that was cut short as has arrived.
     pub fn skip_rest_of_line(&mut self) {
         if self.cursor.skips_line {
@@ -92,6 +106,7 @@ impl Input {
         self.skip_rest_of_line();
         let log = self.log.borrow();
         let next = log.bytes_from(self.cursor.offset).first().copied();
+        self.has_met_end |= next.is_none() && log.has_ended;
         if next.is_some() || log.has_ended { Ok(next) } else { Err(wanted) }
     }
 
@@ -156,6 +171,7 @@ impl Input {
         let unread = log.bytes_from(self.cursor.offset);
         let bytes = unread.get(..count).or(log.has_ended.then_some(unread)).ok_or(Wanted::Line)?.to_vec();
         self.cursor.offset += bytes.len() as u64;
+        self.has_met_end |= bytes.len() < count;
         Ok(bytes)
     }
 }

@@ -8,6 +8,13 @@ const MAX_SCANNED_WAYS: u32 = 16;
 /// No line has this number, since a line is more than a byte.
 const EMPTY: u32 = u32::MAX;
 
+/// What a cache holds at one moment.
+pub struct CacheContents {
+    pub shape: Cache,
+    /// For each set, the first address of each line that it holds.
+    pub sets: Vec<Vec<u32>>,
+}
+
 #[derive(Clone)]
 pub(crate) struct CacheState {
     pub shape: Cache,
@@ -35,6 +42,18 @@ impl CacheState {
             index: is_indexed.then(|| Box::new(Index::new(shape.sets()))),
             dice: Dice(0),
         }
+    }
+
+    pub fn contents(&self) -> CacheContents {
+        let address = |line: u32| line << self.line_shift;
+        let scanned = |set: &[u32]| set.iter().copied().filter(|&line| line != EMPTY).map(address).collect();
+        let sets = match &self.index {
+            Some(index) => {
+                index.sets.iter().map(|set| set.ways.iter().map(|way| address(way.line)).collect()).collect()
+            }
+            None => self.lines.chunks(self.shape.ways as usize).map(scanned).collect(),
+        };
+        CacheContents { shape: self.shape, sets }
     }
 
     /// How many entries of `lines` each set has.

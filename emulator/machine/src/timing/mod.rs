@@ -12,6 +12,7 @@ use mipskit_isa::CpuModel;
 use rustc_hash::FxHashMap;
 
 use crate::{Report, Stalls};
+pub use cache::CacheContents;
 use cache::CacheState;
 use predictor::PredictorState;
 pub(crate) use scoreboard::{Pending, Scoreboard};

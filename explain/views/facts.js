@@ -1,5 +1,5 @@
 // @ts-check
-// What the views are given. Each type mirrors the structure of the same name in `src/explain`.
+// What the views are given. Each type mirrors the structure of the same name in `explain/src`.
 
 /** @typedef {[number, number]} Place The index of a file, and a line. */
 /** @typedef {[number, number, number[]]} Cost Executions, cycles, and stalls by cause. */
@@ -28,12 +28,15 @@
 /** @typedef {{text: string, place: Place | null, cost: Cost, isCall: boolean, hasBubble: boolean}} PathStep */
 /** @typedef {{function: string, isLoop: boolean, cycles: number, steps: PathStep[], omitted: number}} HotPath */
 
+/** @typedef {{name: string, bytes: number, ways: number, lineBytes: number, missCycles: number, hits: number,
+ *   misses: number, sets: [number, string][][]}} CacheView */
+
 /** @typedef {{outcome: string, exit: number, cycles: number, instructions: number, max_stack_bytes: number | null,
  *   stalls: Record<string, number>}} Report */
 /** @typedef {{title: string, flags: string, report: Report, violations: number, messages: Message[], output: string,
  *   omittedOutput: number, files: {name: string, lines: Record<string, string>}[], functions: Routine[],
  *   omittedFunctions: number, colourer: string | null, allocator: string | null, reshaped: string[], calls: Call[],
- *   hasMoreCalls: boolean, hotPath: HotPath | null}} Facts */
+ *   hasMoreCalls: boolean, hotPath: HotPath | null, caches: CacheView[]}} Facts */
 
 /** @typedef {object} Choice What the reader has chosen to look at.
  * @property {string} [view]

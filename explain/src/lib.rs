@@ -1,10 +1,13 @@
-//! The page of `mipskit explain`: facts about a program and its run as JSON, with the scripts in `page/` that draw them.
+//! Internal to mipskit: facts about a program and its run, as JSON. The modules in `views/` draw them, both in the page
+//! of `mipskit explain` and in the workbench. Use the `mipskit` crate; this one may change in any release.
 
+mod caches;
 mod calls;
 mod code;
 mod colouring;
 mod flow;
 mod observe;
+mod page;
 mod pipeline;
 mod sources;
 mod spills;
@@ -16,27 +19,15 @@ use mipskit_assembler::Image;
 use mipskit_compiler::mips::abi::Record;
 use mipskit_compiler::{Insight, Inspected};
 use mipskit_diagnostics::{Diagnostic, Files};
+use mipskit_driver::Recorded;
 use mipskit_machine::{Config, Report};
 use serde::Serialize;
 
+pub use self::caches::CacheView;
 use self::observe::{Beginning, Observed, observe};
+pub use self::page::page;
 use self::sources::{Place, Sources};
-use self::stack::Stack;
-use crate::recorded::Recorded;
-
-/// ES modules, each after those that it imports from.
-const MODULES: [&str; 10] = [
-    include_str!("page/facts.js"),
-    include_str!("page/elements.js"),
-    include_str!("page/code.js"),
-    include_str!("page/layers.js"),
-    include_str!("page/flow.js"),
-    include_str!("page/spills.js"),
-    include_str!("page/colouring.js"),
-    include_str!("page/stack.js"),
-    include_str!("page/pipeline.js"),
-    include_str!("page/main.js"),
-];
+pub use self::stack::Stack;
 
 // With the scripts, these keep any page under 5 MB.
 const CODE_BYTES: usize = 1_700_000;
@@ -62,7 +53,7 @@ pub struct Subject<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Page<'a> {
+struct Facts<'a> {
     title: &'a str,
     flags: &'a str,
     report: Report,
@@ -81,6 +72,8 @@ struct Page<'a> {
     calls: Vec<calls::Call>,
     has_more_calls: bool,
     hot_path: Option<pipeline::HotPath>,
+    /// The caches as the run left them.
+    caches: Vec<CacheView>,
 }
 
 #[derive(Serialize)]
@@ -100,11 +93,11 @@ struct Message {
     stack: Option<Stack>,
 }
 
-/// Runs the program, and gives the page.
-pub fn explain(subject: &Subject, input: &mut dyn Read) -> String {
+/// Runs the program, and returns the facts that the views draw, as JSON.
+pub fn facts(subject: &Subject, input: &mut dyn Read) -> String {
     let Subject { image, records, insight, .. } = *subject;
     let (mut input, mut output) = (Recorded::new(input), Beginning::default());
-    let Observed { run, events, is_repeatable } = observe(subject, &mut input, &mut output);
+    let Observed { run, events, caches, is_repeatable } = observe(subject, &mut input, &mut output);
     let profile = run.profile.unwrap_or_default();
 
     let mut sources = Sources::new(subject.files);
@@ -134,7 +127,7 @@ pub fn explain(subject: &Subject, input: &mut dyn Read) -> String {
 
     let replay = is_repeatable.then_some(calls::Replay { config: subject.config, input: &input.bytes, records });
     let (calls, has_more_calls) = calls::tree(image, &profile, replay, Budget(CALL_BYTES));
-    let page = Page {
+    let facts = Facts {
         title: &subject.title,
         flags: &subject.flags,
         report: without_texts(&run.report),
@@ -149,20 +142,11 @@ pub fn explain(subject: &Subject, input: &mut dyn Read) -> String {
         reshaped: insight.map_or(&[], |insight| &insight.reshaped),
         calls,
         has_more_calls,
+        caches,
         hot_path: pipeline::hottest(image, &profile, &mut sources),
         files: sources.finish(&subject.own_files, Budget(SOURCE_BYTES)),
     };
-    let [start, after_style, after_data, end] = *include_str!("page/page.html").split("{}").collect::<Vec<_>>() else {
-        unreachable!("the template has three gaps")
-    };
-    let style = include_str!("page/style.css");
-    [start, style, after_style, &json(&page), after_data, &script(), end].concat()
-}
-
-/// The modules as one, which a page can hold. Each import stands on a line of its own, and is dropped.
-fn script() -> String {
-    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
-    lines.filter(|line| !line.starts_with("import ")).collect()
+    json(&facts)
 }
 
 /// The messages carry those, within their budget.

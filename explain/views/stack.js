@@ -9,7 +9,7 @@ const [RECORD_LEFT, RECORD_WIDTH] = [100, 400];
 const REGION_HUES = { code: 210, "read-only data": 175, "static data": 140, heap: 45, stack: 285 };
 
 /** `calls` are those under way, which know their arguments. @type {(stack: Stack, calls: Call[]) => SVGElement} */
-function drawStack(stack, calls) {
+export function drawStack(stack, calls) {
   const [parts, links, right] = [[], [], RECORD_LEFT + RECORD_WIDTH];
   const text = (x, y, attributes, content) => parts.push(svg("text", { x, y: y + 15, ...attributes }, content));
   const drawn = [];
@@ -20,7 +20,7 @@ function drawStack(stack, calls) {
     y += ROW_HEIGHT + 4;
     const top = y;
     for (const [address, size, name, link, value, meaning] of record.rows) {
-      parts.push(svg("rect", { class: "slot", "--hue": index % 2 ? 210 : 140, x: RECORD_LEFT, y, width: RECORD_WIDTH, height: ROW_HEIGHT }));
+      parts.push(svg("rect", { class: "slot", "data-address": address, "--hue": index % 2 ? 210 : 140, x: RECORD_LEFT, y, width: RECORD_WIDTH, height: ROW_HEIGHT }));
       text(RECORD_LEFT - 8, y, { class: "faint", "text-anchor": "end" }, hex(address));
       text(RECORD_LEFT + 8, y, {}, shortened(name, meaning ? 19 : 35));
       const shown = value === null ? counted(size, "byte") : meaning ? shortened(meaning, 29) : wordText(value | 0);

@@ -7,8 +7,7 @@ use std::sync::mpsc;
 use mipskit_diagnostics::Diagnostic;
 use mipskit_machine::{Config, Run, Session, Streams};
 
-use super::Subject;
-use super::stack::Stack;
+use crate::{CacheView, Stack, Subject};
 
 const MOST_EVENTS: usize = 50;
 const OUTPUT_BYTES: usize = 16 << 10;
@@ -17,6 +16,7 @@ pub struct Observed {
     pub run: Run,
     /// What was said, each with the stack at that moment.
     pub events: Vec<(Diagnostic, Option<Stack>)>,
+    pub caches: Vec<CacheView>,
     pub is_repeatable: bool,
 }
 
@@ -36,6 +36,7 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) 
             return Observed {
                 run: *run,
                 events: said.try_iter().map(|it| (it, None)).collect(),
+                caches: Vec::new(),
                 is_repeatable: false,
             };
         }
@@ -57,7 +58,7 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) 
     }
     // How the run ended matters most.
     events.sort_by_key(|(diagnostic, _)| !diagnostic.is_error());
-    Observed { is_repeatable: session.is_repeatable(), run: session.finish(), events }
+    Observed { caches: CacheView::of(&session), is_repeatable: session.is_repeatable(), run: session.finish(), events }
 }
 
 #[derive(Default)]
