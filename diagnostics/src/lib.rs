@@ -33,6 +33,8 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// The name that gcc gives a warning of this kind, as in `-Wformat`.
     pub flag: Option<&'static str>,
+    /// What a `#pragma GCC diagnostic` asks this warning to be, whatever the command line says.
+    pub requested: Option<Severity>,
 }
 
 /// A further fact, such as where a name was first defined.
@@ -45,7 +47,8 @@ pub struct Note {
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { severity: Severity::Error, message, excerpt: None, notes: Vec::new(), help: None, flag: None }
+        let (excerpt, notes, help, flag, requested) = Default::default();
+        Self { severity: Severity::Error, message, excerpt, notes, help, flag, requested }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {

@@ -29,7 +29,11 @@ const FORBIDDEN: &str = "implicit-* int-conversion incompatible-pointer-types di
 /// The group of all the optional warnings, under clang's name for it. It is on unless it is turned off.
 const EVERYTHING: &str = "everything";
 
-/// What follows each `-W`, in order.
+fn promoted(warning: Diagnostic, cause: &str) -> Diagnostic {
+    Diagnostic { severity: Severity::Error, ..warning }.note(format!("`{cause}` makes this warning an error"))
+}
+
+/// The words that follow each `-W`, in order.
 #[derive(Clone, Debug, Default)]
 pub struct Warnings(Vec<String>);
 
@@ -42,7 +46,9 @@ impl Warnings {
 
     /// Drops a warning that is turned off, and makes an error of one under `-Werror`.
     pub(crate) fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
-        if diagnostic.is_error() || self.0.is_empty() {
+        if diagnostic.requested == Some(Severity::Error) {
+            return Some(promoted(diagnostic, "#pragma GCC diagnostic error"));
+        } else if diagnostic.is_error() || diagnostic.requested.is_some() || self.0.is_empty() {
             return Some(diagnostic);
         }
         let name = diagnostic.flag.unwrap_or_default();
@@ -70,10 +76,7 @@ impl Warnings {
             return Some(diagnostic);
         }
         let flag = if name.is_empty() { "-Werror".into() } else { format!("-Werror={name}") };
-        Some(
-            Diagnostic { severity: Severity::Error, ..diagnostic }
-                .note(format!("`{flag}` makes this warning an error")),
-        )
+        Some(promoted(diagnostic, &flag))
     }
 
     /// Whether the last flag that fits turns its subject on, or `None` if none fits.

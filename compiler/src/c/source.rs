@@ -7,7 +7,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use mipskit_diagnostics::{Diagnostic, Excerpt};
+use mipskit_diagnostics::{Diagnostic, Excerpt, Severity};
 
 use super::limits::MAX_MESSAGES;
 
@@ -40,7 +40,8 @@ struct SourceFile {
 /// What one `#pragma GCC diagnostic` says of a warning.
 struct Choice {
     flag: String,
-    is_ignored: bool,
+    /// This is `None` if the warning is to be ignored.
+    severity: Option<Severity>,
     /// The choice that was the latest before this one.
     earlier: Option<usize>,
 }
@@ -123,7 +124,9 @@ impl Sources {
             ("pop", _) => self.latest_choice = self.pushed_choices.pop().flatten(),
             ("ignored" | "warning" | "error", Some(flag)) => {
                 let earlier = self.latest_choice.replace(self.choices.len());
-                self.choices.push(Choice { flag: flag.to_owned(), is_ignored: action == "ignored", earlier });
+                let severity = if action == "error" { Severity::Error } else { Severity::Warning };
+                let severity = (action != "ignored").then_some(severity);
+                self.choices.push(Choice { flag: flag.to_owned(), severity, earlier });
             }
             _ => {}
         }
@@ -142,11 +145,13 @@ impl Sources {
         file.reached = file.reached.max(span.start + 1);
     }
 
-    fn is_ignored(&self, flag: &str, span: Span) -> bool {
+    /// Returns the pragma that governs a warning at this place, if any does.
+    fn choice_for(&self, warning: &Diagnostic, span: Span) -> Option<&Choice> {
+        let flag = warning.flag?;
         let changes = &self.files[self.file_index(span.start)].choices;
         let latest = changes[..changes.partition_point(|&(from, _)| from <= span.start)].last().and_then(|it| it.1);
         let mut choices = std::iter::successors(latest, |&it| self.choices[it].earlier).map(|it| &self.choices[it]);
-        choices.find(|choice| choice.flag == flag).is_some_and(|choice| choice.is_ignored)
+        choices.find(|choice| choice.flag == flag)
     }
 
     pub fn file_name(&self, file: usize) -> &str {
@@ -216,7 +221,8 @@ impl Sources {
         self.errors.set(self.errors.get() + usize::from(diagnostic.is_error()));
         let diagnostic =
             if self.has_given_up() { diagnostic.note("too many errors; stopping here") } else { diagnostic };
-        self.messages.borrow_mut().push(diagnostic.at(self.excerpt(span)));
+        let requested = self.choice_for(&diagnostic, span).and_then(|choice| choice.severity);
+        self.messages.borrow_mut().push(Diagnostic { requested, ..diagnostic.at(self.excerpt(span)) });
         Reported
     }
 
@@ -226,7 +232,7 @@ impl Sources {
             _ if self.has_given_up() => false,
             // The library's headers are sound, so after an error they can only echo it.
             true => self.errors.get() == 0 || !self.is_system(span),
-            false if diagnostic.flag.is_some_and(|flag| self.is_ignored(flag, span)) => false,
+            false if self.choice_for(diagnostic, span).is_some_and(|choice| choice.severity.is_none()) => false,
             false => warnings < MAX_MESSAGES && !self.hides_warnings && !self.is_system(span),
         }
     }
