@@ -177,6 +177,10 @@ pub struct RunFlags {
     #[arg(long, value_name = "DIR")]
     pub allow_dir: Vec<PathBuf>,
 
+    /// Add a variable to the program's environment, which is otherwise empty
+    #[arg(long = "env", value_name = "NAME=VALUE", value_parser = values::variable)]
+    pub environment: Vec<String>,
+
     /// MARS's Bitmap Display, with a word for each square of UNIT pixels [default: 512x256:1@0x10010000]
     #[arg(long, value_name = "WxH[:UNIT][@ADDRESS]")]
     pub display: Option<Display>,

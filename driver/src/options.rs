@@ -1,12 +1,14 @@
 //! Flags as they were given, and the settings that they come to.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use clap::parser::ValueSource;
-use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
 use mipskit_assembler::Dialect;
 use mipskit_compiler::options::{Backend, MacroFlag};
 use mipskit_compiler::regalloc::{self, Allocator, Heuristic, Spill};
@@ -27,6 +29,12 @@ const PATH_FLAGS: [&str; 8] =
 
 /// What fits between the heap and the top of the stack.
 const MOST_STACK_BYTES: u64 = 1 << 28;
+
+thread_local! {
+    /// Describing the flags to clap takes longer than parsing them, so each thread does it once.
+    static PARSER: RefCell<Command> =
+        RefCell::new(Flags::command().no_binary_name(true).args_override_self(true).disable_help_flag(true));
+}
 
 /// How to build and run, said with the flags of the command line.
 #[derive(Clone, Debug, Default)]
@@ -137,8 +145,8 @@ impl Options {
 }
 
 fn matches_of(words: &[impl Into<OsString> + Clone]) -> Result<ArgMatches, Error> {
-    let command = Flags::command().no_binary_name(true).args_override_self(true).disable_help_flag(true);
-    command.try_get_matches_from(respell(words.iter().cloned().map(Into::into))?).map_err(|error| {
+    let words = respell(words.iter().cloned().map(Into::into))?;
+    PARSER.with_borrow_mut(|parser| parser.try_get_matches_from_mut(words)).map_err(|error| {
         let text = error.to_string();
         let cause = text.split("\n\n").next().unwrap_or_default();
         Error::new(cause.trim_start_matches("error: ").split_whitespace().collect::<Vec<_>>().join(" "))
@@ -159,8 +167,12 @@ fn refuse_idle_flags(matches: &ArgMatches) -> Result<(), Error> {
 
 /// The flags that were given, in order and each as one word.
 fn words_of(matches: &ArgMatches, folder: &Path) -> Vec<OsString> {
+    PARSER.with_borrow(|parser| words_given_to(parser, matches, folder))
+}
+
+fn words_given_to(parser: &Command, matches: &ArgMatches, folder: &Path) -> Vec<OsString> {
     let mut words = Vec::new();
-    for flag in Flags::command().get_arguments() {
+    for flag in parser.get_arguments() {
         let id = flag.get_id().as_str();
         if !matches.ids().any(|given| given == id) || matches.value_source(id) != Some(ValueSource::CommandLine) {
             continue;
@@ -228,6 +240,7 @@ fn settings(Flags { build, machine: hardware, allocation, run }: Flags, words: &
             output: run.max_output,
         },
         allowed_folders: run.allow_dir,
+        environment: without_overridden(&run.environment),
         display: run.display,
         keys: run.keys,
         ..Config::default()
@@ -262,6 +275,12 @@ fn settings(Flags { build, machine: hardware, allocation, run }: Flags, words: &
         exec_timeout: build.exec_timeout,
         machine,
     })
+}
+
+/// Keeps the last value that is given for each variable.
+fn without_overridden(variables: &[String]) -> Vec<String> {
+    let by_name: BTreeMap<_, _> = variables.iter().map(|variable| (variable.split('=').next(), variable)).collect();
+    by_name.into_values().cloned().collect()
 }
 
 fn macro_flag(word: &str) -> Option<MacroFlag> {

@@ -110,3 +110,11 @@ pub fn bytes(text: &str) -> Result<u64, String> {
 pub fn percentage(text: &str) -> Result<f64, &'static str> {
     text.trim_end_matches('%').parse().ok().filter(|&percent| percent >= 0.0).ok_or("expected a number from 0")
 }
+
+/// Parses an environment variable. A name alone is refused, since the host's own value must never reach a program.
+pub fn variable(text: &str) -> Result<String, String> {
+    match text.split_once('=') {
+        Some((name, _)) if !name.is_empty() && !text.contains('\0') => Ok(text.to_owned()),
+        _ => Err("a variable is written NAME=VALUE".into()),
+    }
+}

@@ -88,6 +88,10 @@ impl From<Vec<Diagnostic>> for Failure {
 type Status = Result<ExitCode, Failure>;
 
 pub fn execute() -> Status {
+    if let Some(arguments) = cc::Arguments::of_command_line() {
+        interrupt::install().map_err(Error::new)?;
+        return arguments.execute();
+    }
     let matches = matches()?;
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (_, flags) = matches.subcommand().expect("a command is required");

@@ -32,6 +32,8 @@ pub struct Config {
     pub max_system_calls: Option<u64>,
     /// The program's `argv`, starting with its name.
     pub arguments: Vec<Vec<u8>>,
+    /// The program's environment, with each variable as `NAME=VALUE`.
+    pub environment: Vec<String>,
     /// The bitmap display. Its memory is mapped whether or not the program has declared it.
     pub display: Option<Display>,
     /// The keyboard's registers take these keys, in place of standard input.

@@ -47,7 +47,7 @@ pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutO
         Arguments::Mars => {
             mars_arguments(image, config.arguments.get(1..).unwrap_or_default(), &space, &mut cpu, &mut memory)?
         }
-        layout => unix_arguments(image, layout, &config.arguments, &mut cpu, &mut memory)?,
+        layout => unix_arguments(image, layout, config, &mut cpu, &mut memory)?,
     }
     Ok((cpu, memory, space))
 }
@@ -193,18 +193,20 @@ fn strings(arguments: impl IntoIterator<Item = impl AsRef<[u8]>>) -> (Vec<u8>, V
 fn unix_arguments(
     image: &Image,
     layout: Arguments,
-    arguments: &[Vec<u8>],
+    Config { arguments, environment, .. }: &Config,
     cpu: &mut Cpu,
     memory: &mut Memory,
 ) -> Result<(), OutOfMemory> {
     const RANDOM_BYTES: &[u8; 16] = b"always the same\0";
-    let (text, offsets) = strings(arguments);
+    let (text, offsets) = strings(arguments.iter().map(Vec::as_slice).chain(environment.iter().map(String::as_bytes)));
     // A word of zeros at the very top lets string functions read ahead.
     let length = u32::try_from(text.len() + RANDOM_BYTES.len() + 16).map_err(|_| OutOfMemory)?;
     let random = STACK_END.checked_sub(length).ok_or(OutOfMemory)? & !15;
     let first_string = random + RANDOM_BYTES.len() as u32;
     let mut vector = vec![arguments.len() as u32];
-    vector.extend(offsets.iter().map(|offset| first_string + offset).chain([0, 0]));
+    for list in <[&[u32]; 2]>::from(offsets.split_at(arguments.len())) {
+        vector.extend(list.iter().map(|offset| first_string + offset).chain([0]));
+    }
     if layout == Arguments::Linux {
         vector.extend(auxiliary_vector(image, random).as_flattened());
     }
