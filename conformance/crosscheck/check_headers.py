@@ -14,22 +14,25 @@ OWN_HEADERS: set[str] = {"spim.h", "stdatomic.h"}
 # These differ on purpose, or are not integers.
 OWN_CONSTANTS: re.Pattern[str] = re.compile(
     r"NSIG|NULL|NAN|INFINITY|HUGE_VAL.?|MB_CUR_MAX|P_tmpdir|(M|FLT|DBL|LDBL)_\w+|(PRI|SCN)\w+|PTHREAD_\w+_INITIALIZER"
+    r"|PTHREAD_KEYS_MAX|PTHREAD_STACK_MIN|ONCE_FLAG_INIT"
 )
 TYPES: list[str] = [
     "struct stat", "struct dirent", "struct flock", "struct sigaction", "struct rusage", "struct termios", "struct tm",
     "struct sockaddr_storage", "struct sockaddr_in6", "struct addrinfo", "struct utsname", "sigset_t", "siginfo_t",
     "fd_set", "glob_t", "fenv_t", "jmp_buf", "pthread_mutex_t", "pthread_cond_t", "pthread_attr_t", "pthread_rwlock_t",
+    "pthread_barrier_t", "sem_t", "mtx_t", "cnd_t", "regex_t", "struct statvfs", "struct msghdr", "posix_spawnattr_t",
     "struct stat64", "struct dirent64", "dev_t", "ino_t", "off_t",
 ]
 MEMBERS: list[str] = [
     "struct stat, st_size", "struct stat, st_mtime", "struct stat, st_blocks", "struct dirent, d_name",
     "struct stat64, st_blocks",
-    "struct flock, l_pid", "struct sigaction, sa_mask", "siginfo_t, si_pid", "struct termios, c_cc",
+    "struct flock, l_pid", "struct sigaction, sa_mask", "siginfo_t, si_pid", "struct termios, c_cc", "regex_t, re_nsub",
 ]
 PROGRAMS: list[Path] = [
     *(CASES / "library" / f"{name}.c" for name in (
         "command_options", "memory_streams", "numbered_arguments", "parse_time", "posix_strings", "rounding_modes",
-        "signal_masks",
+        "signal_masks", "threads", "thread_locals", "thread_pipes", "standard_threads",
+        "regular_expressions", "wide_text",
     )),
     ROOT / "tests" / "command" / "files.c",
 ]

@@ -104,6 +104,10 @@ fn build_systems_can_ask_what_they_ask_of_gcc() {
     for (source, flags, status) in [
         (quiet, "-Werror", 0),
         (after_pop.as_str(), "-Werror", 1),
+        ("#pragma GCC diagnostic error \"-Wreturn-type\"\nint f(int n) { if (n) return 1; }", "-O0", 1),
+        ("#pragma GCC diagnostic error \"-Wint-conversion\"\nint *p = 1;", "-Wno-int-conversion", 1),
+        ("#pragma GCC diagnostic error \"-Wint-conversion\"\nint *p = 1;", "-w", 0),
+        ("#pragma GCC diagnostic warning \"-Wint-conversion\"\nint *p = 1;", "-Werror", 0),
         (implicit, "-Werror-implicit-function-declaration", 1),
         (implicit, "-Werror=implicit", 1),
         (implicit, "-Werror=all", 1),
@@ -164,19 +168,29 @@ fn a_named_shared_library_becomes_an_archive() {
 }
 
 #[test]
-fn rare_features_of_formats_are_linked_only_if_they_can_be_reached() {
-    for (statement, is_linked) in [
-        ("printf(\"%d\", count); scanf(\"%d\", &count);", false),
-        ("printf(\"%1$d\", count); scanf(\"%ms\", words);", true),
-        ("printf(\"%d\", count); scanf(\"%d\", &count); printf(words[0], 1); scanf(words[0], words);", true),
-    ] {
-        let program = format!("#include <stdio.h>\nint main(int count, char **words) {{ {statement} }}");
-        let folder = Folder::with(&[("p.c", &program)]);
-        folder.prepare(&["build p.c -o p"]);
-        let bytes = std::fs::read(folder.0.path().join("p")).unwrap();
-        let has = |name: &str| bytes.windows(name.len()).any(|window| window == name.as_bytes());
-        assert_eq!([has("__numbered_argument"), has("realloc")], [is_linked; 2], "{statement}");
+fn scanf_brings_the_heap_only_if_a_format_may_allocate() {
+    for (statement, is_linked) in
+        [("scanf(\"%d\", &count);", false), ("scanf(\"%ms\", words);", true), ("scanf(words[0], words);", true)]
+    {
+        let program = format!("#include <stdio.h>\nvoid scan(int count, char **words) {{ {statement} }}");
+        let main = "#include <stdio.h>\nvoid scan(int, char **);\n\
+                    int main(int count, char **words) { scanf(\"%d\", &count); scan(count, words); }";
+        let folder = Folder::with(&[("p.c", &program), ("main.c", main), TWICE, HEADER]);
+        folder.prepare(&["cc -c p.c main.c twice.c", "cc p.c main.c -o whole", "cc p.o main.o twice.o -o apart"]);
+        for executable in ["whole", "apart"] {
+            let bytes = std::fs::read(folder.0.path().join(executable)).unwrap();
+            assert_eq!(bytes.windows(7).any(|name| name == b"realloc"), is_linked, "{statement} in {executable}");
+        }
     }
+}
+
+#[test]
+fn the_environment_holds_only_what_is_given() {
+    let program = "#include <stdio.h>\nint main(int count, char **words, char **next) { while (*next) puts(*next++); }";
+    let folder = Folder::with(&[("p.c", program)]);
+    assert_eq!(folder.run("run p.c").1, "");
+    assert_eq!(folder.run("run p.c --env B=1 --env A= --env B=2=3 -- word").1, "A=\nB=2=3\n");
+    folder.refuses("run p.c --env PATH", 2, "NAME=VALUE");
 }
 
 #[test]

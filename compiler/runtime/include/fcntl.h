@@ -39,6 +39,7 @@
 #define AT_FDCWD (-100)
 #define AT_SYMLINK_NOFOLLOW 0x100
 #define AT_REMOVEDIR 0x200
+#define AT_SYMLINK_FOLLOW 0x400
 #define SEEK_SET 0
 #define SEEK_CUR 1
 #define SEEK_END 2

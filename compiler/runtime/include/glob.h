@@ -2,9 +2,11 @@
 #ifndef _GLOB_H
 #define _GLOB_H
 
+#include <bits/large_files.h>
+
 typedef unsigned size_t;
 
-typedef struct {
+typedef struct __glob {
     size_t gl_pathc;
     char **gl_pathv;
     size_t gl_offs;

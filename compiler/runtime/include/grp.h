@@ -11,6 +11,8 @@ struct group {
 };
 
 struct group *getgrgid(gid_t), *getgrnam(const char *);
+int getgrgid_r(gid_t, struct group *, char *, size_t, struct group **);
+int getgrnam_r(const char *, struct group *, char *, size_t, struct group **);
 int setgroups(size_t, const gid_t *);
 
 #endif

@@ -1,4 +1,4 @@
-/* Waiting for descriptors, from POSIX. Every open descriptor is always ready. */
+/* Waiting for descriptors, from POSIX. Every open descriptor but a pipe is always ready. */
 #ifndef _POLL_H
 #define _POLL_H
 

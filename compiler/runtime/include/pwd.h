@@ -11,6 +11,9 @@ struct passwd {
     char *pw_gecos, *pw_dir, *pw_shell;
 };
 
-struct passwd *getpwuid(uid_t), *getpwnam(const char *);
+struct passwd *getpwuid(uid_t), *getpwnam(const char *), *getpwent(void);
+int getpwuid_r(uid_t, struct passwd *, char *, size_t, struct passwd **);
+int getpwnam_r(const char *, struct passwd *, char *, size_t, struct passwd **);
+void setpwent(void), endpwent(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Scheduling, from POSIX. There is only one thread. */
+/* Scheduling, from POSIX. */
 #ifndef _SCHED_H
 #define _SCHED_H
 

@@ -66,6 +66,16 @@ struct sigaction {
     int __spare[2];
 };
 
+/* The causes of a SIGFPE, for si_code. */
+#define FPE_INTDIV 1
+#define FPE_INTOVF 2
+#define FPE_FLTDIV 3
+#define FPE_FLTOVF 4
+#define FPE_FLTUND 5
+#define FPE_FLTRES 6
+#define FPE_FLTINV 7
+#define FPE_FLTSUB 8
+
 #define SIG_BLOCK 1
 #define SIG_UNBLOCK 2
 #define SIG_SETMASK 3
@@ -79,6 +89,8 @@ struct sigaction {
 __attribute__((__mipskit_replaceable__)) int kill(pid_t, int),
     sigaction(int, const struct sigaction *, struct sigaction *), sigprocmask(int, const sigset_t *, sigset_t *),
     pthread_sigmask(int, const sigset_t *, sigset_t *), sigpending(sigset_t *), sigemptyset(sigset_t *),
-    sigfillset(sigset_t *), sigaddset(sigset_t *, int), sigdelset(sigset_t *, int), sigismember(const sigset_t *, int);
+    sigfillset(sigset_t *), sigaddset(sigset_t *, int), sigdelset(sigset_t *, int), sigismember(const sigset_t *, int),
+    killpg(pid_t, int), pthread_kill(unsigned long, int), sigwait(const sigset_t *, int *),
+    sigsuspend(const sigset_t *);
 
 #endif

@@ -1,4 +1,5 @@
-/* C11 7.17. A program has one thread, so each operation is an ordinary one that the optimiser leaves in its place. */
+/* Atomics (C11 7.17). No thread is ever interrupted, so each operation is an ordinary one that the optimiser leaves in
+   its place. */
 #ifndef _STDATOMIC_H
 #define _STDATOMIC_H
 

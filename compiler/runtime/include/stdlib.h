@@ -53,9 +53,10 @@ int mblen(const char *, size_t), mbtowc(wchar_t *, const char *, size_t), wctomb
 size_t mbstowcs(wchar_t *, const char *, size_t), wcstombs(char *, const wchar_t *, size_t);
 
 /* From POSIX and BSD. A program may use these names for things of its own. */
-__attribute__((__mipskit_replaceable__)) long random(void), lrand48(void);
+__attribute__((__mipskit_replaceable__)) long random(void), lrand48(void), mrand48(void),
+    nrand48(unsigned short[3]), jrand48(unsigned short[3]);
 __attribute__((__mipskit_replaceable__)) void srandom(unsigned), srand48(long);
-__attribute__((__mipskit_replaceable__)) double drand48(void);
+__attribute__((__mipskit_replaceable__)) double drand48(void), erand48(unsigned short[3]);
 __attribute__((__mipskit_replaceable__)) int posix_memalign(void **, size_t, size_t), mkstemp(char *),
     mkstemps(char *, int), setenv(const char *, const char *, int), unsetenv(const char *), putenv(char *),
     rand_r(unsigned *);
@@ -63,5 +64,10 @@ __attribute__((__mipskit_replaceable__)) char *mkdtemp(char *), *realpath(const 
 __attribute__((__mipskit_replaceable__)) void *reallocarray(void *, size_t, size_t);
 __attribute__((__mipskit_replaceable__)) size_t malloc_usable_size(void *);
 #define alloca(size) __builtin_alloca(size)
+
+/* BSD's function of this name takes its arguments in another order, so a program has to ask for GNU's. */
+#ifdef _GNU_SOURCE
+void qsort_r(void *, size_t, size_t, int (*)(const void *, const void *, void *), void *);
+#endif
 
 #endif

@@ -39,6 +39,11 @@ struct termios {
 #define TCSADRAIN 0x540f
 #define TCSAFLUSH 0x5410
 
+#define TCIFLUSH 0
+#define TCOFLUSH 1
+#define TCIOFLUSH 2
+
+int tcdrain(int), tcflush(int, int);
 int tcgetattr(int, struct termios *), tcsetattr(int, int, const struct termios *);
 
 #endif

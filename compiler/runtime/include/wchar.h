@@ -27,4 +27,24 @@ size_t mbrlen(const char *, size_t, mbstate_t *);
 size_t mbrtowc(wchar_t *, const char *, size_t, mbstate_t *);
 size_t wcrtomb(char *, wchar_t, mbstate_t *);
 
+/* A program may use these names for things of its own. */
+__attribute__((__mipskit_replaceable__)) size_t wcsnlen(const wchar_t *, size_t),
+    wcsxfrm(wchar_t *, const wchar_t *, size_t), wcsspn(const wchar_t *, const wchar_t *),
+    wcscspn(const wchar_t *, const wchar_t *), mbsrtowcs(wchar_t *, const char **, size_t, mbstate_t *),
+    wcsrtombs(char *, const wchar_t **, size_t, mbstate_t *);
+__attribute__((__mipskit_replaceable__)) wchar_t *wcsncat(wchar_t *, const wchar_t *, size_t),
+    *wcsdup(const wchar_t *), *wcspbrk(const wchar_t *, const wchar_t *),
+    *wcstok(wchar_t *, const wchar_t *, wchar_t **);
+__attribute__((__mipskit_replaceable__)) int wcscoll(const wchar_t *, const wchar_t *),
+    wcscasecmp(const wchar_t *, const wchar_t *), wcsncasecmp(const wchar_t *, const wchar_t *, size_t),
+    wcwidth(wchar_t), wcswidth(const wchar_t *, size_t);
+
+long wcstol(const wchar_t *, wchar_t **, int);
+long long wcstoll(const wchar_t *, wchar_t **, int);
+unsigned long wcstoul(const wchar_t *, wchar_t **, int);
+unsigned long long wcstoull(const wchar_t *, wchar_t **, int);
+float wcstof(const wchar_t *, wchar_t **);
+double wcstod(const wchar_t *, wchar_t **);
+long double wcstold(const wchar_t *, wchar_t **);
+
 #endif

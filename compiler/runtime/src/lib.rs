@@ -58,7 +58,9 @@ mod tests {
         let declared: Vec<String> = texts.flat_map(functions_in).collect();
         assert!(declared.len() > 400);
         for library in [Target::Linux, Target::Spim].map(library) {
-            let missing: Vec<_> = declared.iter().filter(|name| !library.defines(name)).collect();
+            let is_defined =
+                |name: &str| library.defines(name) || library.defines(&format!("{name}.returns_in_memory"));
+            let missing: Vec<_> = declared.iter().filter(|name| !is_defined(name)).collect();
             assert!(missing.is_empty(), "{missing:?}");
         }
     }

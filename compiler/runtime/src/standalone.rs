@@ -16,11 +16,23 @@ const PROGRAM: usize = 0;
 enum Kind {
     Text,
     Data,
-    /// The name that start-up knows the list by, less `_start` and `_end`.
-    List(&'static str),
+    /// The section belongs to a list that the library walks from one label to another.
+    List(List),
 }
 
-const LISTS: [&str; 2] = ["__init_array", "__fini_array"];
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct List {
+    /// The names of its sections start with this.
+    prefix: &'static str,
+    start: &'static str,
+    end: &'static str,
+}
+
+const LISTS: [List; 3] = [
+    List { prefix: ".init_array", start: "__init_array_start", end: "__init_array_end" },
+    List { prefix: ".fini_array", start: "__fini_array_start", end: "__fini_array_end" },
+    List { prefix: "__thread_locals", start: "__start___thread_locals", end: "__stop___thread_locals" },
+];
 
 struct Section<'a> {
     file: usize,
@@ -74,7 +86,7 @@ impl<'a> Linker<'a> {
     }
 
     fn open(&mut self, file: usize, name: &str) {
-        let list = LISTS.into_iter().find(|list| name[1..].starts_with(&list[2..])).map(Kind::List);
+        let list = LISTS.into_iter().find(|list| name.starts_with(list.prefix)).map(Kind::List);
         let kind = list.unwrap_or(if name.starts_with(".text") { Kind::Text } else { Kind::Data });
         self.sections.push(Section { file, kind, lines: Vec::new(), is_kept: false });
     }
@@ -108,7 +120,11 @@ impl<'a> Linker<'a> {
     }
 
     fn keep_from(&mut self, start: Label<'a>) {
-        let lists = (0..self.sections.len()).filter(|&index| matches!(self.sections[index].kind, Kind::List(_)));
+        // A list of the library's that has a label is kept only if something refers to it.
+        let is_root = |Section { file, kind, lines, .. }: &Section| {
+            matches!(kind, Kind::List(_)) && (*file == PROGRAM || !lines.iter().any(|line| line.ends_with(':')))
+        };
+        let lists = (0..self.sections.len()).filter(|&index| is_root(&self.sections[index]));
         let mut pending: Vec<usize> = lists.chain([self.section_of[&start]]).collect();
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut self.sections[index].is_kept, true) {
@@ -127,10 +143,10 @@ impl<'a> Linker<'a> {
         self.write_sections(Kind::Text, &mut text);
         text += "\n\t.data\n\t.align\t2\n";
         for list in LISTS {
-            let _ = writeln!(text, "{list}_start:");
+            let _ = writeln!(text, "{}:", list.start);
             self.write_sections(Kind::List(list), &mut text);
             // A label moves with the alignment of what follows it.
-            let _ = writeln!(text, "{list}_end:\n\t.word\t0");
+            let _ = writeln!(text, "{}:\n\t.word\t0", list.end);
         }
         self.write_sections(Kind::Data, &mut text);
         text
@@ -151,6 +167,7 @@ impl<'a> Linker<'a> {
             for (piece, is_name) in pieces(line) {
                 match is_name.then(|| self.resolve((file, piece))).flatten() {
                     Some(label) => text.push_str(self.new_name(label)),
+                    None if LISTS.iter().any(|list| [list.start, list.end].contains(&piece)) => text.push_str(piece),
                     None if is_name && self.weak.contains(&(file, piece)) => text.push('0'),
                     // MARS would read `table+4` as a number with an exponent.
                     None if piece == "+" && !text.ends_with(' ') && !line.contains(".double") => text.push_str(" + "),

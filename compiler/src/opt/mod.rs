@@ -38,7 +38,7 @@ pub fn run(program: &mut Program, options: &Options) {
     if options.level > Level::O0 {
         optimise(program, options);
     }
-    if options.sight == Sight::Whole {
+    if options.sight != Sight::Library {
         calls::formats::run(program);
     }
 }

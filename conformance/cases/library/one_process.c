@@ -1,4 +1,4 @@
-/* What needs another process, another thread or the network links, and fails. Locks work for the one thread. */
+/* What needs another process or the network links, and fails. Locks work without a second thread. */
 #include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,17 +14,14 @@
 
 static int starts;
 static void start(void) { starts++; }
-static void *work(void *argument) { return argument; }
 
 int main(void) {
-    pthread_t thread;
     LACKS(fork() == -1);
     LACKS(execlp("ls", "ls", NULL) == -1);
     LACKS(popen("ls", "r") == NULL);
     LACKS(socket(AF_INET, SOCK_STREAM, 0) == -1);
     LACKS(dlopen("libm.so", RTLD_NOW) == NULL);
     assert(dlerror() && !dlerror() && wait(NULL) == -1 && errno == ECHILD);
-    assert(pthread_create(&thread, NULL, work, NULL) == ENOSYS);
 
     pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start), pthread_once(&once, start);

@@ -4,7 +4,7 @@
 //! References between members are resolved when the library is packed. So a user's `strlen` replaces the library's for
 //! the user's code, but not inside `printf`, unless the library's is weak.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mipskit_diagnostics::Diagnostic;
 use serde::{Deserialize, Serialize};
@@ -53,7 +53,13 @@ impl<'a> Library<'a> {
                         ..member(object, index, first, &exports)
                     }),
                 });
-                if matches!(section.kind, SectionKind::Constructors | SectionKind::Destructors) {
+                // A list that has a name is linked only if something refers to it.
+                let names_it = |symbol: &ObjectSymbol| {
+                    !symbol.name.is_empty() && symbol.definition == Definition::InSection { section: index, offset: 0 }
+                };
+                if matches!(section.kind, SectionKind::Constructors | SectionKind::Destructors)
+                    && !object.symbols.iter().any(names_it)
+                {
                     roots.push(first + index);
                 }
             }
@@ -73,6 +79,22 @@ impl<'a> Library<'a> {
 
     pub(crate) fn find(&self, name: &str) -> Option<Export<'a>> {
         self.exports.binary_search_by_key(&name, |export| export.name).ok().map(|index| self.exports[index])
+    }
+
+    /// Tells whether linking the library's definitions of `names` would lead to a use of its weak symbol `wanted`.
+    pub(crate) fn leads_to<'n>(&self, names: impl Iterator<Item = &'n str>, wanted: &str) -> bool {
+        let mut pending: Vec<u32> = names.filter_map(|name| Some(self.find(name)?.member)).collect();
+        let mut seen: BTreeSet<u32> = pending.iter().copied().collect();
+        while let Some(member) = pending.pop() {
+            for symbol in self.member(member).symbols {
+                match symbol.definition {
+                    Definition::InMember { member, .. } if seen.insert(member) => pending.push(member),
+                    _ if symbol.name == wanted => return true,
+                    _ => {}
+                }
+            }
+        }
+        false
     }
 
     pub(crate) fn member(&self, member: u32) -> Object {

@@ -28,6 +28,8 @@ struct dirent64 {
 
 struct _IO_FILE;
 struct __folder;
+struct __glob;
+struct FTW;
 
 struct _IO_FILE *fopen64(const char *, const char *), *tmpfile64(void);
 struct _IO_FILE *freopen64(const char *, const char *, struct _IO_FILE *);
@@ -39,6 +41,14 @@ int pread64(int, void *, unsigned, off64_t), pwrite64(int, const void *, unsigne
 int stat64(const char *, struct stat64 *), lstat64(const char *, struct stat64 *), fstat64(int, struct stat64 *);
 int fstatat64(int, const char *, struct stat64 *, int);
 struct dirent64 *readdir64(struct __folder *);
+int alphasort64(const struct dirent64 **, const struct dirent64 **);
+int scandir64(const char *, struct dirent64 ***, int (*)(const struct dirent64 *),
+              int (*)(const struct dirent64 **, const struct dirent64 **));
+int ftw64(const char *, int (*)(const char *, const struct stat64 *, int), int);
+int nftw64(const char *, int (*)(const char *, const struct stat64 *, int, struct FTW *), int, int);
+typedef struct __glob glob64_t;
+int glob64(const char *, int, int (*)(const char *, int), glob64_t *);
+void globfree64(glob64_t *);
 void *mmap64(void *, unsigned, int, int, int, off64_t);
 
 #endif

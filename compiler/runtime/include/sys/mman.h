@@ -23,6 +23,7 @@
 #define MADV_WILLNEED 3
 #define MADV_DONTNEED 4
 
+int mlock(const void *, size_t), munlock(const void *, size_t);
 void *mmap(void *, size_t, int, int, int, off_t);
 int munmap(void *, size_t), mprotect(void *, size_t, int), madvise(void *, size_t, int), msync(void *, size_t, int);
 

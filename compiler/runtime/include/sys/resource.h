@@ -27,6 +27,8 @@ struct rusage {
 #define RLIMIT_NOFILE 5
 #define RLIMIT_AS 6
 #define PRIO_PROCESS 0
+#define PRIO_PGRP 1
+#define PRIO_USER 2
 
 int getrusage(int, struct rusage *);
 int getrlimit(int, struct rlimit *), setrlimit(int, const struct rlimit *);

@@ -18,6 +18,20 @@ struct sockaddr_storage {
     long __rest[31];
 };
 
+struct msghdr {
+    void *msg_name;
+    socklen_t msg_namelen;
+    struct iovec *msg_iov;
+    size_t msg_iovlen;
+    void *msg_control;
+    size_t msg_controllen;
+    int msg_flags;
+};
+
+struct linger {
+    int l_onoff, l_linger;
+};
+
 #define AF_UNSPEC 0
 #define AF_UNIX 1
 #define AF_LOCAL AF_UNIX
@@ -33,6 +47,7 @@ struct sockaddr_storage {
 #define SO_REUSEADDR 4
 #define SO_KEEPALIVE 8
 #define SO_BROADCAST 0x20
+#define SO_LINGER 0x80
 #define SO_SNDBUF 0x1001
 #define SO_RCVBUF 0x1002
 #define SO_SNDTIMEO 0x1005
@@ -52,6 +67,7 @@ int accept(int, struct sockaddr *, socklen_t *);
 int getsockname(int, struct sockaddr *, socklen_t *), getpeername(int, struct sockaddr *, socklen_t *);
 int getsockopt(int, int, int, void *, socklen_t *), setsockopt(int, int, int, const void *, socklen_t);
 ssize_t send(int, const void *, size_t, int), recv(int, void *, size_t, int);
+ssize_t sendmsg(int, const struct msghdr *, int), recvmsg(int, struct msghdr *, int);
 ssize_t sendto(int, const void *, size_t, int, const struct sockaddr *, socklen_t);
 ssize_t recvfrom(int, void *, size_t, int, struct sockaddr *, socklen_t *);
 

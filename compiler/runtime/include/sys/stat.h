@@ -37,6 +37,7 @@ struct stat {
 #define UTIME_NOW 0x3fffffff
 #define UTIME_OMIT 0x3ffffffe
 
+int fchmodat(int, const char *, mode_t, int);
 int stat(const char *, struct stat *), lstat(const char *, struct stat *), fstat(int, struct stat *);
 int fstatat(int, const char *, struct stat *, int);
 int chmod(const char *, mode_t), fchmod(int, mode_t);

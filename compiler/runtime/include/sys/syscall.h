@@ -54,12 +54,14 @@
 #define SYS_fchdir 4133
 #define SYS__llseek 4140
 #define SYS_flock 4143
+#define SYS_msync 4144
 #define SYS_readv 4145
 #define SYS_writev 4146
 #define SYS_cacheflush 4147
 #define SYS_fdatasync 4152
 #define SYS_sched_yield 4162
 #define SYS_nanosleep 4166
+#define SYS_poll 4188
 #define SYS_pread64 4200
 #define SYS_pwrite64 4201
 #define SYS_chown 4202
@@ -78,13 +80,20 @@
 #define SYS_clock_gettime 4263
 #define SYS_clock_getres 4264
 #define SYS_clock_nanosleep 4265
+#define SYS_set_thread_area 4283
 #define SYS_openat 4288
 #define SYS_mkdirat 4289
+#define SYS_fchownat 4291
 #define SYS_fstatat64 4293
 #define SYS_unlinkat 4294
 #define SYS_renameat 4295
+#define SYS_linkat 4296
+#define SYS_symlinkat 4297
+#define SYS_readlinkat 4298
+#define SYS_fchmodat 4299
 #define SYS_faccessat 4300
 #define SYS_utimensat 4316
+#define SYS_dup3 4327
 #define SYS_pipe2 4328
 #define SYS_getrandom 4353
 

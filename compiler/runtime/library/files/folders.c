@@ -66,18 +66,22 @@ int closedir(DIR *folder) {
 
 int alphasort(const struct dirent **a, const struct dirent **b) { return strcmp((*a)->d_name, (*b)->d_name); }
 
-int scandir(const char *path, struct dirent ***result, int (*is_wanted)(const struct dirent *),
-            int (*compare)(const struct dirent **, const struct dirent **)) {
+int alphasort64(const struct dirent64 **a, const struct dirent64 **b) { return strcmp((*a)->d_name, (*b)->d_name); }
+
+/* Does the work of scandir for either kind of entry. `size` says which. */
+static int list_folder(const char *path, size_t size, void ***result, int (*is_wanted)(const void *),
+                       int (*compare)(const void *, const void *)) {
     DIR *folder = opendir(path);
     if (!folder) return -1;
-    struct dirent **list = NULL, *entry;
+    void **list = NULL, *entry;
+    bool is_wide = size == sizeof(struct dirent64);
     int count = 0;
-    while ((entry = readdir(folder))) {
+    while ((entry = is_wide ? (void *)readdir64(folder) : readdir(folder))) {
         if (is_wanted && !is_wanted(entry)) continue;
         /* The list doubles whenever its length reaches a power of two. */
-        struct dirent **longer = count & (count - 1) ? list : reallocarray(list, count ? 2 * count : 1, sizeof *list);
-        if (!longer || !((list = longer)[count] = malloc(sizeof *entry))) break;
-        *list[count++] = *entry;
+        void **longer = count & (count - 1) ? list : reallocarray(list, count ? 2 * count : 1, sizeof *list);
+        if (!longer || !((list = longer)[count] = malloc(size))) break;
+        memcpy(list[count++], entry, is_wide ? smaller(((struct dirent64 *)entry)->d_reclen, size) : size);
     }
     bool has_failed = entry || folder->end < 0;
     closedir(folder);
@@ -86,28 +90,40 @@ int scandir(const char *path, struct dirent ***result, int (*is_wanted)(const st
         free(list);
         return -1;
     }
-    if (compare) qsort(list, count, sizeof *list, (int (*)(const void *, const void *))compare);
+    if (compare) qsort(list, count, sizeof *list, compare);
     *result = list;
     return count;
+}
+
+int scandir(const char *path, struct dirent ***result, int (*is_wanted)(const struct dirent *),
+            int (*compare)(const struct dirent **, const struct dirent **)) {
+    return list_folder(path, sizeof(struct dirent), (void ***)result, (void *)is_wanted, (void *)compare);
+}
+
+int scandir64(const char *path, struct dirent64 ***result, int (*is_wanted)(const struct dirent64 *),
+              int (*compare)(const struct dirent64 **, const struct dirent64 **)) {
+    return list_folder(path, sizeof(struct dirent64), (void ***)result, (void *)is_wanted, (void *)compare);
 }
 
 struct walk {
     char path[PATH_MAX];
     int flags;
-    /* One of these is null. */
-    int (*visit)(const char *, const struct stat *, int);
-    int (*visit_with_place)(const char *, const struct stat *, int, struct FTW *);
+    /* The visitor takes a struct stat64 in place of a struct stat. */
+    bool is_wide;
+    /* The visitor of ftw has no fourth parameter, and under o32 it simply ignores that argument. */
+    int (*visit)(const char *, const void *, int, struct FTW *);
 };
 
-/* The folders that are being walked, so that a symbolic link to one of them leads nowhere. */
+/* The chain of folders that are being walked, so that a symbolic link to one of them is not followed in a loop. */
 struct ancestor {
     const struct stat *status;
     const struct ancestor *parent;
 };
 
 static int visit(struct walk *walk, const struct stat *status, int kind, struct FTW place) {
-    if (walk->visit) return walk->visit(walk->path, status, kind);
-    return walk->visit_with_place(walk->path, status, kind, &place);
+    struct stat64 wide = {0};
+    if (walk->is_wide && kind != FTW_NS) (walk->flags & FTW_PHYS ? lstat64 : stat64)(walk->path, &wide);
+    return walk->visit(walk->path, walk->is_wide ? (const void *)&wide : status, kind, &place);
 }
 
 static int walk_from(struct walk *walk, struct FTW place, const struct ancestor *parent) {
@@ -139,11 +155,19 @@ static int start_walk(struct walk *walk, const char *path) {
     return walk_from(walk, (struct FTW){slash ? slash + 1 - walk->path : 0, 0}, NULL);
 }
 
-int ftw(const char *path, int (*visit)(const char *, const struct stat *, int), int most_open) {
-    return start_walk(&(struct walk){.visit = visit}, path);
+int ftw(const char *path, int (*visit)(const char *, const struct stat *, int), int max_open) {
+    return start_walk(&(struct walk){.visit = (void *)visit}, path);
 }
 
-int nftw(const char *path, int (*visit)(const char *, const struct stat *, int, struct FTW *), int most_open,
-         int flags) {
-    return start_walk(&(struct walk){.flags = flags, .visit_with_place = visit}, path);
+int ftw64(const char *path, int (*visit)(const char *, const struct stat64 *, int), int max_open) {
+    return start_walk(&(struct walk){.is_wide = true, .visit = (void *)visit}, path);
+}
+
+int nftw(const char *path, int (*visit)(const char *, const struct stat *, int, struct FTW *), int max_open, int flags) {
+    return start_walk(&(struct walk){.flags = flags, .visit = (void *)visit}, path);
+}
+
+int nftw64(const char *path, int (*visit)(const char *, const struct stat64 *, int, struct FTW *), int max_open,
+           int flags) {
+    return start_walk(&(struct walk){.flags = flags, .is_wide = true, .visit = (void *)visit}, path);
 }

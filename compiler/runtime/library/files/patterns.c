@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <wctype.h>
 
 #include "../internal.h"
 
@@ -20,19 +21,11 @@ static int take(const char **pattern, int flags) {
 
 /* Takes a class such as "[:digit:]" if there is one, and says through `found` whether `c` is in it. */
 static bool take_class(const char **pattern, int c, bool *found) {
-    static const struct { char name[11]; int (*has)(int); } classes[] = {
-        {"[:alnum:]", isalnum}, {"[:alpha:]", isalpha}, {"[:blank:]", isblank}, {"[:cntrl:]", iscntrl},
-        {"[:digit:]", isdigit}, {"[:graph:]", isgraph}, {"[:lower:]", islower}, {"[:print:]", isprint},
-        {"[:punct:]", ispunct}, {"[:space:]", isspace}, {"[:upper:]", isupper}, {"[:xdigit:]", isxdigit},
-    };
-    for (size_t i = 0; **pattern == '[' && i < sizeof classes / sizeof *classes; i++) {
-        size_t length = strlen(classes[i].name);
-        if (strncmp(*pattern, classes[i].name, length) != 0) continue;
-        *pattern += length;
-        *found |= classes[i].has(c) != 0;
-        return true;
-    }
-    return false;
+    const char *end = strncmp(*pattern, "[:", 2) == 0 ? strstr(*pattern + 2, ":]") : NULL;
+    char name[8] = {0};
+    wctype_t class = end ? wctype(memcpy(name, *pattern + 2, smaller(end - (*pattern + 2), sizeof name - 1))) : 0;
+    if (class) *pattern = end + 2, *found |= iswctype(c, class);
+    return class != 0;
 }
 
 /* Gives the pattern after its first item if that matches `c`, and otherwise null. */

@@ -15,39 +15,29 @@ struct _IO_FILE {
     byte *next, *read_end, *write_end;
     byte *buffer; /* with PUSHBACK bytes of room before it */
     size_t capacity;
-    int descriptor;
+    const struct device *device;
+    int descriptor; /* the handle that the device takes */
     unsigned flags;
-    FILE *older; /* in the list of opened files */
+    FILE *older; /* the next stream in the list of opened ones */
 };
 
-enum { READABLE = 1, WRITABLE = 2, UNBUFFERED = 4, AT_END = 8, FAILED = 16, APPENDS = 32, ON_DEVICE = 64, BY_LINES = 128 };
+enum {
+    READABLE = 1, WRITABLE = 2, UNBUFFERED = 4, AT_END = 8, FAILED = 16, APPENDS = 32, IN_MEMORY = 64, LINE_BUFFERED = 128,
+};
+
+/* How many bytes ungetc can always put back. */
 enum { PUSHBACK = 8 };
 
-/* What stands in for the system behind a stream that is ON_DEVICE, whose `descriptor` is then the address of this.
-   The results are as those of the system. */
-struct device {
-    int (*read)(struct device *, void *, size_t);
-    int (*write)(struct device *, const void *, size_t);
-    long (*seek)(struct device *, long, int);
-    int (*close)(struct device *);
-};
+/* Opens a stream on memory. The device's functions receive `handle` in place of a descriptor. */
+FILE *__open_in_memory(const struct device *device, void *handle, const char *mode);
 
-INLINE struct device *device_of(const FILE *file) { return (struct device *)file->descriptor; }
-
-/* Calls the stream's device, or else the system. */
-#define ASK(file, call, ...)                                                                \
-    ((file)->flags & ON_DEVICE ? device_of(file)->call(device_of(file), ##__VA_ARGS__)      \
-                               : __system_##call((file)->descriptor, ##__VA_ARGS__))
-
-FILE *__open_device(struct device *device, const char *mode);
-
-/* Gives how many bytes were written. */
+/* Returns how many bytes were written. */
 size_t __write_bytes(FILE *file, const void *bytes, size_t size);
 
-/* Reads more, once all is read. Gives the next byte without taking it, or EOF. */
+/* Fills the buffer again once all of it is read. Returns the next byte without taking it, or EOF. */
 int __refill(FILE *file);
 
-/* Writes what is unwritten, and gives back what is unread if it can. */
+/* Empties the buffer: writes the bytes that are unwritten, or seeks back over those that are unread. */
 int __settle(FILE *file);
 
 INLINE int fail(FILE *file, int number) {

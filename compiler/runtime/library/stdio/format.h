@@ -7,7 +7,7 @@
 
 #include "../internal.h"
 
-/* Defines a function of variable arguments, given the call that takes them as a list. */
+/* Defines a variadic function, given the call that takes its arguments as a va_list. */
 #define VARIADIC(signature, call)    \
     int signature {                  \
         va_list arguments;           \
@@ -17,8 +17,6 @@
         return result;               \
     }
 
-/* The linker leaves such a function out if the compiler has seen that no format in the program needs it. */
-#define RARE_FEATURE __attribute__((weak))
 
 /* What a length modifier asks for. size_t and ptrdiff_t are as wide as int. */
 enum size { CHAR, SHORT, INT, LONG, LONG_LONG };
@@ -52,15 +50,17 @@ struct conversion {
     char letter;
 };
 
-/* Text is put from `start` to `end`. When that is full, it goes to `file`, or nowhere if there is none. */
+/* Formatted text collects between `start` and `end`. When that is full, the text goes to `file`, or is dropped if there
+   is none. */
 struct output {
     char *next, *end, *start;
     size_t earlier; /* how many bytes came before `start` */
     FILE *file;
     bool failed;
-    const char *format; /* from its start, as `arguments` are, for "%2$s" and its like */
+    /* The start of the format and of the arguments, from which "%2$s" finds its argument. */
+    const char *format;
     va_list arguments;
-    /* Null in programs that are known to print no floating-point number, which then link none of that. */
+    /* This is null in programs that are known to print no floating-point number, which then link none of that code. */
     void (*put_float)(struct output *, const struct conversion *, double);
     char space[256];
 };
@@ -69,15 +69,15 @@ void __put_text(struct output *out, const char *text, size_t length);
 void __put_repeated(struct output *out, char c, int count);
 void __put_float(struct output *out, const struct conversion *conversion, double value);
 
-/* Begins a field of a prefix, such as a sign, and `length` more bytes: pads it on the left and puts the prefix.
-   Gives how many spaces must follow it. */
+/* Begins a field that holds a prefix, such as a sign, and `length` more bytes. It pads the field on the left and puts
+   the prefix. Returns how many spaces must follow the field. */
 int __begin_field(struct output *out, const struct conversion *conversion, const char *prefix, int length);
 
 INLINE const char *sign_prefix(bool negative, unsigned flags) {
     return negative ? "-" : flags & PLUS ? "+" : flags & SPACE ? " " : "";
 }
 
-/* Writes a number backwards from `end`, and gives its first digit. Zero has no digits. */
+/* Writes a number backwards from `end`, and returns the place of its first digit. Zero has no digits. */
 INLINE char *decimal_digits(char *end, u32 value) {
     for (; value; value /= 10) *--end = '0' + value % 10;
     return end;

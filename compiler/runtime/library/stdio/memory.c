@@ -5,24 +5,23 @@
 #include "file.h"
 
 struct memory {
-    struct device device;
     char *bytes;
     size_t position, length, capacity;
-    bool appends, owns_bytes;
-    /* For open_memstream, whose buffer grows: where the program looks for the buffer and its length. */
+    bool is_read, appends, owns_bytes;
+    /* The buffer of open_memstream grows. These point to the program's variables for its address and its length. */
     char **bytes_out;
     size_t *length_out;
 };
 
-static int read_memory(struct device *device, void *to, size_t size) {
-    struct memory *memory = (struct memory *)device;
+static int read_memory(int handle, void *to, size_t size) {
+    struct memory *memory = (struct memory *)handle;
     size = memory->position < memory->length ? smaller(size, memory->length - memory->position) : 0;
     memcpy(to, memory->bytes + memory->position, size);
     memory->position += size;
     return size;
 }
 
-/* There is always room for a zero after the text. */
+/* Grows the buffer so that it holds `length` bytes and a zero after them. */
 static bool make_room(struct memory *memory, size_t length) {
     if (length < memory->capacity) return true;
     size_t capacity = length + length / 2 + 64;
@@ -34,8 +33,8 @@ static bool make_room(struct memory *memory, size_t length) {
     return true;
 }
 
-static int write_memory(struct device *device, const void *from, size_t size) {
-    struct memory *memory = (struct memory *)device;
+static int write_memory(int handle, const void *from, size_t size) {
+    struct memory *memory = (struct memory *)handle;
     if (memory->appends) memory->position = memory->length;
     if (memory->bytes_out && !make_room(memory, memory->position + size)) return -ENOMEM;
     if ((size = smaller(size, memory->capacity - memory->position)) == 0) return -ENOSPC;
@@ -45,14 +44,14 @@ static int write_memory(struct device *device, const void *from, size_t size) {
         memory->length = memory->position;
         /* A full buffer that is only written gives up its last byte to the zero. */
         if (memory->length < memory->capacity) memory->bytes[memory->length] = 0;
-        else if (!device->read && !memory->appends) memory->bytes[memory->length - 1] = 0;
+        else if (!memory->is_read && !memory->appends) memory->bytes[memory->length - 1] = 0;
     }
     if (memory->length_out) *memory->length_out = memory->position;
     return size;
 }
 
-static long seek_memory(struct device *device, long offset, int origin) {
-    struct memory *memory = (struct memory *)device;
+static long seek_memory(int handle, long offset, int origin) {
+    struct memory *memory = (struct memory *)handle;
     long position = offset + (origin == SEEK_CUR ? memory->position : origin == SEEK_END ? memory->length : 0);
     if (position < 0 || (unsigned)origin > SEEK_END) return -EINVAL;
     if (memory->bytes_out ? !make_room(memory, position) : (size_t)position > memory->capacity) return -EINVAL;
@@ -60,8 +59,8 @@ static long seek_memory(struct device *device, long offset, int origin) {
     return memory->position = position;
 }
 
-static int close_memory(struct device *device) {
-    struct memory *memory = (struct memory *)device;
+static int close_memory(int handle) {
+    struct memory *memory = (struct memory *)handle;
     if (memory->bytes_out) memory->bytes[memory->position] = 0;
     if (memory->owns_bytes) free(memory->bytes);
     free(memory);
@@ -69,12 +68,12 @@ static int close_memory(struct device *device) {
 }
 
 static FILE *open_memory(struct memory settings, const char *mode) {
+    static const struct device device = {read_memory, write_memory, seek_memory, close_memory};
     struct memory *memory = malloc(sizeof *memory);
     if (!memory) return NULL;
     *memory = settings;
-    bool is_read = *mode == 'r' || strchr(mode, '+');
-    memory->device = (struct device){is_read ? read_memory : NULL, write_memory, seek_memory, close_memory};
-    FILE *file = __open_device(&memory->device, mode);
+    memory->is_read = *mode == 'r' || strchr(mode, '+');
+    FILE *file = __open_in_memory(&device, memory, mode);
     if (!file) free(memory);
     return file;
 }

@@ -14,6 +14,7 @@ extern int (*__flush_opened)(FILE *);
 size_t __write_buffered(FILE *, const void *, size_t);
 int __flush_buffered(FILE *);
 
+/* The head of the list of opened streams. */
 static FILE *newest;
 
 static void flush_all(void) { fflush(NULL); }
@@ -26,27 +27,26 @@ int fflush(FILE *file) {
     return result;
 }
 
-/* The flags for open that a mode such as "rb+" stands for, or -1. */
-static int open_flags(const char *mode) {
+/* Returns the flags for open that a mode such as "rb+" stands for, or -1. */
+static NOINLINE int open_flags(const char *mode) {
     int flags = *mode == 'r' ? O_RDONLY : *mode == 'w' ? O_WRONLY | O_CREAT | O_TRUNC
               : *mode == 'a' ? O_WRONLY | O_CREAT | O_APPEND : posix_result(-EINVAL);
-    if (flags < 0) return -1;
-    if (strchr(mode, '+')) flags = (flags & ~O_ACCMODE) | O_RDWR;
-    return strchr(mode, 'x') ? flags | O_EXCL : flags;
+    while (flags >= 0 && *++mode)
+        flags = *mode == '+' ? (flags & ~O_ACCMODE) | O_RDWR : *mode == 'x' ? flags | O_EXCL : flags;
+    return flags;
 }
 
-static int open_descriptor(const char *path, const char *mode) {
-    int flags = open_flags(mode);
+static int open_descriptor(const char *path, int flags) {
     int descriptor = flags < 0 ? -1 : posix_result(__system_open(path, flags, 0666));
     if (descriptor >= 0 && (flags & (O_APPEND | O_ACCMODE)) == (O_APPEND | O_WRONLY))
         __system_seek(descriptor, 0, SEEK_END);
     return descriptor;
 }
 
-static FILE *attach(FILE *file, int descriptor, const char *mode) {
-    int flags = open_flags(mode), access = flags & O_ACCMODE;
+static FILE *attach(FILE *file, int descriptor, int flags) {
+    int access = flags & O_ACCMODE;
     file->next = file->read_end = file->write_end = NULL;
-    file->descriptor = descriptor;
+    file->device = &__descriptor_device, file->descriptor = descriptor;
     file->flags = (access != O_WRONLY ? READABLE : 0) | (access != O_RDONLY ? WRITABLE : 0) |
                   (flags & O_APPEND ? APPENDS : 0);
     __flush_at_exit = flush_all;
@@ -55,39 +55,39 @@ static FILE *attach(FILE *file, int descriptor, const char *mode) {
     return file;
 }
 
-static FILE *new_stream(int descriptor, const char *mode) {
-    FILE *file = descriptor < 0 || open_flags(mode) < 0 ? NULL : malloc(sizeof *file + PUSHBACK + CAPACITY);
+static FILE *new_stream(int descriptor, int flags) {
+    FILE *file = (descriptor | flags) < 0 ? NULL : malloc(sizeof *file + PUSHBACK + CAPACITY);
     if (!file) return NULL;
-    *file = (FILE){.buffer = (byte *)(file + 1) + PUSHBACK, .capacity = CAPACITY, .older = newest};
-    newest = attach(file, descriptor, mode);
+    file->buffer = (byte *)(file + 1) + PUSHBACK, file->capacity = CAPACITY, file->older = newest;
+    newest = attach(file, descriptor, flags);
     if (descriptor == 1 || descriptor == 2) file->flags |= UNBUFFERED;
     return file;
 }
 
-/* SPIM and MARS cannot tell how a descriptor was opened, so there it is taken on trust. */
+/* SPIM and MARS cannot tell how a descriptor was opened, so there the mode is taken on trust. */
 FILE *fdopen(int descriptor, const char *mode) {
     int actual = __system_call(SYS_fcntl, descriptor, F_GETFL), wanted = open_flags(mode);
     if (actual == -EBADF) return errno = EBADF, NULL;
     if (actual >= 0 && (actual & O_ACCMODE) != O_RDWR && (actual ^ wanted) & O_ACCMODE) return errno = EINVAL, NULL;
     if (actual >= 0 && wanted >= 0 && wanted & ~actual & O_APPEND)
         __system_call(SYS_fcntl, descriptor, F_SETFL, actual | O_APPEND);
-    return new_stream(descriptor, mode);
+    return new_stream(descriptor, wanted);
 }
 
-FILE *__open_device(struct device *device, const char *mode) {
-    FILE *file = new_stream(0, mode);
-    if (file) file->descriptor = (int)device, file->flags |= ON_DEVICE;
+FILE *__open_in_memory(const struct device *device, void *handle, const char *mode) {
+    FILE *file = new_stream(0, open_flags(mode));
+    if (file) file->device = device, file->descriptor = (int)handle, file->flags |= IN_MEMORY;
     return file;
 }
 
 FILE *fopen(const char *path, const char *mode) {
-    int descriptor = open_descriptor(path, mode);
-    FILE *file = new_stream(descriptor, mode);
+    int flags = open_flags(mode), descriptor = open_descriptor(path, flags);
+    FILE *file = new_stream(descriptor, flags);
     if (!file && descriptor >= 0) __system_close(descriptor);
     return file;
 }
 
-/* The link to a file in the list of opened ones. The three standard streams are not in it. */
+/* Returns the link to a file in the list of opened ones. The three standard streams are not in it. */
 static FILE **link_to(FILE *file) {
     FILE **link = &newest;
     while (*link && *link != file) link = &(*link)->older;
@@ -95,7 +95,7 @@ static FILE **link_to(FILE *file) {
 }
 
 static int detach(FILE *file) {
-    int settled = __settle(file), closed = ASK(file, close);
+    int settled = __settle(file), closed = file->device->close(file->descriptor);
     file->next = file->read_end = NULL;
     file->flags = 0;
     return posix_result(closed) < 0 ? EOF : settled;
@@ -114,9 +114,9 @@ int fclose(FILE *file) {
 FILE *freopen(const char *path, const char *mode, FILE *file) {
     if (!path) return file;
     detach(file);
-    int descriptor = open_descriptor(path, mode);
+    int flags = open_flags(mode), descriptor = open_descriptor(path, flags);
     if (descriptor < 0) return NULL;
-    attach(file, descriptor, mode);
+    attach(file, descriptor, flags);
     if (!file->buffer) file->flags &= ~READABLE;
     if (file->flags & WRITABLE && !link_to(file)) file->flags |= UNBUFFERED;
     return file;
@@ -125,7 +125,7 @@ FILE *freopen(const char *path, const char *mode, FILE *file) {
 /* A stream keeps its own buffer, and one that is unbuffered stays so. */
 int setvbuf(FILE *file, char *buffer, int mode, size_t size) {
     if (mode != _IOFBF && mode != _IOLBF && mode != _IONBF) return EOF;
-    file->flags = (file->flags & ~BY_LINES) | (mode == _IONBF ? UNBUFFERED : mode == _IOLBF ? BY_LINES : 0);
+    file->flags = (file->flags & ~LINE_BUFFERED) | (mode == _IONBF ? UNBUFFERED : mode == _IOLBF ? LINE_BUFFERED : 0);
     return __settle(file);
 }
 
@@ -139,7 +139,7 @@ int remove(const char *path) {
 
 int rename(const char *from, const char *to) { return posix_result(__system_rename(from, to)); }
 
-/* The name is in /tmp or the current folder, whichever the program is allowed. */
+/* The name is in /tmp or in the current folder, whichever the program may use. */
 char *tmpnam(char *name) {
     static char own_name[L_tmpnam];
     static unsigned serial;

@@ -1,4 +1,4 @@
-/* Formatted output (C11 7.21.6.1), but for floating-point numbers. */
+/* Formatted output (C11 7.21.6.1). print_float.c has the conversions of floating-point numbers. */
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -14,7 +14,7 @@ static NOINLINE void drain(struct output *out) {
     out->end = out->space + sizeof out->space;
 }
 
-/* Takes room for as many of so many bytes as fit, and at least one. Gives the end of that room. */
+/* Finds room for as many of the `wanted` bytes as fit, and for at least one. Returns the end of that room. */
 INLINE char *make_room(struct output *out, size_t wanted) {
     if (unlikely(out->next == out->end)) drain(out);
     return out->next + smaller(wanted, out->end - out->next);
@@ -30,7 +30,7 @@ void __put_text(struct output *out, const char *text, size_t length) {
     }
 }
 
-void __put_repeated(struct output *out, char c, int count) {
+NOINLINE void __put_repeated(struct output *out, char c, int count) {
     while (count > 0) {
         char *end = make_room(out, count), *next = out->next;
         count -= end - next;
@@ -40,7 +40,7 @@ void __put_repeated(struct output *out, char c, int count) {
     }
 }
 
-/* Puts bytes up to a zero or `stop`, and gives the place of that. */
+/* Puts the bytes before a zero or `stop`, and returns the place of that byte. */
 INLINE const char *put_until(struct output *out, const char *text, char stop) {
     char *next = out->next, *end = out->end;
     for (char c; (c = *text) && c != stop; text++) {
@@ -145,49 +145,49 @@ INLINE int read_number(const char **format) {
     return number;
 }
 
-/* Where the argument that "%N$" means lies. One of 64 bits takes an even pair of words, so the format is searched for
-   what it says of each earlier argument. */
-RARE_FEATURE va_list __numbered_argument(const struct output *out, int number) {
+/* Returns the place of the argument that "%N$" means. A 64-bit argument takes an even pair of words, so the format is
+   searched for what it says of each earlier argument. */
+static NOINLINE va_list numbered_argument(const struct output *out, int number) {
     u32 address = (u32)out->arguments;
     for (int earlier = 1; earlier < number; earlier++) {
         u32 size = 4;
         for (const char *next = out->format; *next;) {
             if (*next++ != '%' || (*next == '%' && next++) || read_number(&next) != earlier || *next != '$') continue;
             while (*next && *next < 'A') next++;
-            int c = *next == 'l' ? next[1] : *next;
-            if (c == 'a' || c == 'A' || (unsigned)(c | 32) - 'e' < 3 || c == 'j' || (c | 32) == 'l') size = 8;
+            /* The 64-bit conversions are a, e, f and g, and those with j, ll or L. */
+            unsigned letter = (next[*next == 'l'] | 32) - 'a';
+            if (letter < 12 && 0xa71 >> letter & 1) size = 8;
         }
         address = (address + 2 * size - 1) & -size;
     }
     return (va_list)address;
 }
 
-/* Reads flags, a width and a precision. A number with `$` after it chooses an argument, for a star or for the value. */
+/* Reads a width or a precision: a number, a star, or a star with the number of its argument. */
+INLINE int read_amount(const struct output *out, const char **format, va_list *arguments) {
+    bool is_star = **format == '*';
+    *format += is_star;
+    int number = read_number(format);
+    if (!unlikely(is_star)) return number;
+    if (**format != '$') return va_arg(*arguments, int);
+    ++*format;
+    return *(int *)numbered_argument(out, number);
+}
+
+/* Reads the flags, the width and the precision. What looks like a width chooses the argument if `$` follows it. */
 INLINE const char *read_layout(const struct output *out, const char *format, va_list *arguments,
                                struct conversion *conversion) {
-    for (int *amount = &conversion->width;;) {
-        if (amount == &conversion->width)
-            for (unsigned flag; (flag = flag_for(*format)) || *format == '\''; format++) conversion->flags |= flag;
-        bool is_star = *format == '*';
-        format += is_star;
-        int number = read_number(&format);
-        if (unlikely(*format == '$')) {
-            format++;
-            va_list chosen = __numbered_argument(out, number);
-            if (!is_star) {
-                *arguments = chosen;
-                continue;
-            }
-            number = *(int *)chosen;
-        } else if (is_star) {
-            number = va_arg(*arguments, int);
-        }
-        *amount = number;
-        if (*format != '.' || amount != &conversion->width) break;
-        format++;
-        amount = &conversion->precision;
+    for (;; format++) {
+        for (unsigned flag; (flag = flag_for(*format)) || *format == '\''; format++) conversion->flags |= flag;
+        conversion->width = read_amount(out, &format, arguments);
+        if (!unlikely(*format == '$')) break;
+        *arguments = numbered_argument(out, conversion->width);
     }
     if (conversion->width < 0) conversion->width = -conversion->width, conversion->flags |= LEFT;
+    if (*format == '.') {
+        format++;
+        conversion->precision = read_amount(out, &format, arguments);
+    }
     return format;
 }
 
@@ -198,7 +198,7 @@ INLINE u64 integer_argument(va_list *arguments, enum size size, bool is_signed) 
     return size == CHAR ? (byte)value : size == SHORT ? (unsigned short)value : (u32)value;
 }
 
-/* Gives false if there is no such conversion. */
+/* Returns false if there is no such conversion. */
 INLINE bool convert(struct output *out, struct conversion *conversion, enum size size, va_list *arguments) {
     switch (conversion->letter) {
     case 'd': case 'i': {
@@ -307,7 +307,8 @@ int vasprintf(char **text, const char *format, va_list arguments) {
 }
 
 int vdprintf(int descriptor, const char *format, va_list arguments) {
-    return vfprintf(&(FILE){.descriptor = descriptor, .flags = WRITABLE | UNBUFFERED}, format, arguments);
+    FILE file = {.device = &__descriptor_device, .descriptor = descriptor, .flags = WRITABLE | UNBUFFERED};
+    return vfprintf(&file, format, arguments);
 }
 
 int vprintf(const char *format, va_list arguments) { return vfprintf(stdout, format, arguments); }
@@ -320,7 +321,7 @@ VARIADIC(snprintf(char *text, size_t size, const char *format, ...), vsnprintf(t
 VARIADIC(asprintf(char **text, const char *format, ...), vasprintf(text, format, arguments))
 VARIADIC(dprintf(int descriptor, const char *format, ...), vdprintf(descriptor, format, arguments))
 
-/* For a format that the compiler has seen to be free of floating-point conversions. */
+/* The compiler calls this in place of printf when it sees that the format has no floating-point conversion. */
 VARIADIC(__printf_without_floats(const char *format, ...), vprintf_without_floats(format, arguments))
 
 wint_t putwchar(wchar_t wide) { return __printf_without_floats("%lc", wide) < 0 ? WEOF : (wint_t)wide; }

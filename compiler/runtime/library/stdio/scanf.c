@@ -52,7 +52,7 @@ static bool scan_real(struct scanner *scanner, enum size size, void *to) {
     return good != 0;
 }
 
-/* Reads what follows "%[", and gives its closing bracket. */
+/* Reads the set that follows "%[", and returns the place of its closing bracket. */
 static const char *read_set(const char *format, struct byte_set *set) {
     bool negated = *format == '^';
     const byte *next = (const byte *)format + negated;
@@ -66,7 +66,7 @@ static const char *read_set(const char *format, struct byte_set *set) {
     return (const char *)next;
 }
 
-/* Reads the bytes that are in the set, or any if there is none. Wide characters are decoded from UTF-8. */
+/* Reads the bytes that are in the set, or any bytes if there is no set. Wide characters are decoded from UTF-8. */
 static bool scan_text(struct scanner *scanner, const struct byte_set *set, bool wide, void *to) {
     size_t start = scanner->taken, count = 0;
     mbstate_t state = {0};
@@ -86,31 +86,19 @@ static bool scan_text(struct scanner *scanner, const struct byte_set *set, bool 
     return true;
 }
 
-/* The format is at the conversion's letter, and is left at its last byte. */
-static bool scan_field(struct scanner *scanner, const char **format, enum size size, void *to) {
+/* Scans for %c, %s or %[. `*format` points to the conversion's letter, and is left at its last byte. */
+static NOINLINE bool scan_characters(struct scanner *scanner, const char **format, bool wide, void *to) {
     static const struct byte_set not_space = {{~(0x1fu << '\t'), ~1u, ~0u, ~0u, ~0u, ~0u, ~0u, ~0u}};
     struct byte_set set;
-    switch (**format) {
-    case 'd': return scan_integer(scanner, 10, true, size, to);
-    case 'i': return scan_integer(scanner, 0, true, size, to);
-    case 'u': return scan_integer(scanner, 10, false, size, to);
-    case 'o': return scan_integer(scanner, 8, false, size, to);
-    case 'x': case 'X': case 'p': return scan_integer(scanner, 16, false, size, to);
-    case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
-        return scan_real(scanner, size, to);
-    case 'c': return scan_text(scanner, NULL, size == LONG, to);
-    case 's': return scan_text(scanner, &not_space, size == LONG, to);
-    case '[':
-        *format = read_set(*format + 1, &set);
-        return **format && scan_text(scanner, &set, size == LONG, to);
-    default: return false;
-    }
+    const struct byte_set *wanted = **format == 'c' ? NULL : **format == 's' ? &not_space : &set;
+    if (wanted == &set && !*(*format = read_set(*format + 1, &set))) return false;
+    return scan_text(scanner, wanted, wide, to);
 }
 
-/* For "%ms" and its like. The text is read in ever larger pieces, into a block from the heap. */
-RARE_FEATURE bool __scan_allocated(struct scanner *scanner, const char **format, enum size size, void *to) {
+/* Scans for "%ms" and its like, reading ever larger pieces into a block from the heap. The function is weak so that the
+   linker can leave it out, with the heap, when the compiler has seen that no format needs it. */
+__attribute__((weak)) bool __scan_allocated(struct scanner *scanner, const char **format, enum size size, void *to) {
     const char *conversion = *format;
-    if (!*conversion || !strchr("cs[", *conversion)) return false;
     size_t start = scanner->taken, limit = scanner->limit, length = 0;
     char *text = NULL;
     do {
@@ -119,7 +107,7 @@ RARE_FEATURE bool __scan_allocated(struct scanner *scanner, const char **format,
         if (!larger) return free(text), false;
         text = larger, *format = conversion;
         scanner->limit = smaller(limit, start + room);
-        scan_field(scanner, format, INT, text + length);
+        scan_characters(scanner, format, false, text + length);
         length = scanner->taken - start;
     } while (scanner->taken == scanner->limit && scanner->limit != limit);
     text[length] = 0;
@@ -130,6 +118,26 @@ RARE_FEATURE bool __scan_allocated(struct scanner *scanner, const char **format,
     if (to) *(void **)to = result;
     else free(result);
     return result != NULL;
+}
+
+/* `*format` points to the conversion's letter, and is left at its last byte. */
+INLINE bool scan_field(struct scanner *scanner, const char **format, enum size size, bool allocates, void *to) {
+    switch (**format) {
+    case 'd': return scan_integer(scanner, 10, true, size, to);
+    case 'i': return scan_integer(scanner, 0, true, size, to);
+    case 'u': return scan_integer(scanner, 10, false, size, to);
+    case 'o': return scan_integer(scanner, 8, false, size, to);
+    case 'x': case 'X': case 'p': return scan_integer(scanner, 16, false, size, to);
+    case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
+        return scan_real(scanner, size, to);
+    case 'c': case 's': case '[': {
+        const char *last = *format;
+        bool matches = allocates ? __scan_allocated(scanner, &last, size, to)
+                                 : scan_characters(scanner, &last, size == LONG, to);
+        return *format = last, matches;
+    }
+    default: return false;
+    }
 }
 
 static int scan(struct scanner *scanner, const char *format, va_list arguments) {
@@ -148,7 +156,7 @@ static int scan(struct scanner *scanner, const char *format, va_list arguments) 
         }
         void *to = *format == '*' ? format++, NULL : va_arg(arguments, void *);
         size_t width = 0;
-        for (; digit_value(*format) < 10; format++) width = width * 10 + (*format - '0');
+        for (unsigned digit; (digit = *format - '0') < 10; format++) width = width * 10 + digit;
         bool allocates = *format == 'm';
         format += allocates;
         enum size size = read_size(&format);
@@ -159,7 +167,7 @@ static int scan(struct scanner *scanner, const char *format, va_list arguments) 
         if (*format != 'c' && *format != '[') skip_space(scanner);
         if (peek(scanner) == EOF) return assigned == 0 ? EOF : assigned;
         if (width > 0 || *format == 'c') scanner->limit = scanner->taken + (width ? width : 1);
-        if (!(allocates ? __scan_allocated : scan_field)(scanner, &format, size, to)) break;
+        if (!scan_field(scanner, &format, size, allocates, to)) break;
         scanner->limit = NO_LIMIT;
         assigned += to != NULL;
     }

@@ -6,55 +6,51 @@
 
 static byte input_buffer[PUSHBACK + 2048];
 static FILE standard_input = {
-    .buffer = input_buffer + PUSHBACK, .capacity = sizeof input_buffer - PUSHBACK, .flags = READABLE,
+    .buffer = input_buffer + PUSHBACK, .capacity = sizeof input_buffer - PUSHBACK, .device = &__descriptor_device,
+    .flags = READABLE,
 };
-static FILE standard_output = {.descriptor = 1, .flags = WRITABLE | UNBUFFERED};
-static FILE standard_error = {.descriptor = 2, .flags = WRITABLE | UNBUFFERED};
+static FILE standard_output = {.device = &__descriptor_device, .descriptor = 1, .flags = WRITABLE | UNBUFFERED};
+static FILE standard_error = {.device = &__descriptor_device, .descriptor = 2, .flags = WRITABLE | UNBUFFERED};
 
 FILE *stdin = &standard_input, *stdout = &standard_output, *stderr = &standard_error;
 
-static size_t write_through(FILE *file, const byte *bytes, size_t size) {
-    size_t done = 0;
-    while (done < size) {
-        int count = __system_write(file->descriptor, bytes + done, size - done);
-        if (count <= 0) {
-            fail(file, count ? -count : EIO);
-            break;
-        }
-        done += count;
-    }
-    return done;
+static size_t write_rest(FILE *file, const byte *bytes, size_t size, int count);
+
+/* Writes past the buffer, and returns how many bytes were written. */
+static NOINLINE size_t write_through(FILE *file, const byte *bytes, size_t size) {
+    if (size == 0) return 0;
+    int count = file->device->write(file->descriptor, bytes, size);
+    return count == (int)size ? size : write_rest(file, bytes, size, count);
 }
 
-/* A device takes all that it has room for at once. */
-static size_t write_out(FILE *file, const byte *bytes, size_t size) {
-    if (!(file->flags & ON_DEVICE) || size == 0) return write_through(file, bytes, size);
-    int count = device_of(file)->write(device_of(file), bytes, size);
-    if (count != (int)size) fail(file, count < 0 ? -count : ENOSPC);
-    return count < 0 ? 0 : count;
+/* Goes on after a write that failed, or that took only `count` bytes. */
+static NOINLINE size_t write_rest(FILE *file, const byte *bytes, size_t size, int count) {
+    if (count <= 0) return !fail(file, count ? -count : EIO);
+    return count + write_through(file, bytes + count, size - count);
 }
 
 /* Only an opened file has a buffer to write into. Pointers keep that code out of programs that open none. */
 size_t (*__write_opened)(FILE *, const void *, size_t);
 int (*__flush_opened)(FILE *);
 
-int __flush_buffered(FILE *file) {
+NOINLINE int __flush_buffered(FILE *file) {
     size_t size = file->next - file->buffer;
     file->next = file->write_end = NULL;
-    return write_out(file, file->buffer, size) == size ? 0 : EOF;
+    return write_through(file, file->buffer, size) == size ? 0 : EOF;
 }
 
-int __settle(FILE *file) {
+NOINLINE int __settle(FILE *file) {
     if (file->write_end) return __flush_opened(file);
-    if (file->next < file->read_end && ASK(file, seek, file->next - file->read_end, SEEK_CUR) < 0) return 0;
+    if (file->next < file->read_end && file->device->seek(file->descriptor, file->next - file->read_end, SEEK_CUR) < 0)
+        return 0;
     file->next = file->read_end = NULL;
     return 0;
 }
 
-/* Empties the buffer, to be written into. */
-static NOINLINE bool start_writing(FILE *file) {
+/* Empties the buffer and makes it ready for writing. */
+static bool start_writing(FILE *file) {
     if (!(file->flags & WRITABLE)) return !fail(file, EBADF);
-    if (__settle(file) == EOF) return false;
+    if (file->next && __settle(file) == EOF) return false;
     file->read_end = NULL;
     file->next = file->buffer;
     if (!(file->flags & UNBUFFERED)) file->write_end = file->buffer + file->capacity;
@@ -62,25 +58,27 @@ static NOINLINE bool start_writing(FILE *file) {
 }
 
 INLINE bool writes_directly(const FILE *file) {
-    return (file->flags & (READABLE | WRITABLE | UNBUFFERED | ON_DEVICE)) == (WRITABLE | UNBUFFERED);
+    return (file->flags & (READABLE | WRITABLE | UNBUFFERED | IN_MEMORY)) == (WRITABLE | UNBUFFERED);
 }
 
 size_t __write_buffered(FILE *file, const void *bytes, size_t size) {
     if (!file->write_end || size > (size_t)(file->buffer + file->capacity - file->next)) {
         if (!start_writing(file)) return 0;
-        if (!file->write_end || size > file->capacity) return write_out(file, bytes, size);
+        if (!file->write_end || size > file->capacity) return write_through(file, bytes, size);
     }
-    file->next = mempcpy(file->next, bytes, size);
-    if (file->flags & BY_LINES) {
-        /* With no room in sight, putc too comes this way. */
+    byte *start = file->next;
+    file->next += size;
+    memcpy(start, bytes, size);
+    if (unlikely(file->flags & LINE_BUFFERED)) {
+        /* Leaving no room in the buffer makes putc come this way too. */
         file->write_end = file->next;
         for (const byte *next = file->next - size; next < file->next; next++)
-            if (*next == '\n') return __flush_opened(file) == EOF ? 0 : size;
+            if (*next == '\n') return __flush_buffered(file) == EOF ? 0 : size;
     }
     return size;
 }
 
-size_t __write_bytes(FILE *file, const void *bytes, size_t size) {
+NOINLINE size_t __write_bytes(FILE *file, const void *bytes, size_t size) {
     if (writes_directly(file)) return write_through(file, bytes, size);
     if (__write_opened) return __write_opened(file, bytes, size);
     fail(file, EBADF);
@@ -98,7 +96,7 @@ int fputc(int c, FILE *file) { return put(c, file); }
 int putc(int c, FILE *file) { return put(c, file); }
 int putchar(int c) { return write_byte(c, stdout); }
 
-int fputs(const char *text, FILE *file) {
+NOINLINE int fputs(const char *text, FILE *file) {
     size_t length = strlen(text);
     return __write_bytes(file, text, length) == length ? 1 : EOF;
 }
@@ -113,17 +111,19 @@ size_t fwrite(const void *elements, size_t size, size_t count, FILE *file) {
     return done == 0 ? 0 : done == total ? count : done / size;
 }
 
-/* Gives how many bytes came, and 0 at the end or on an error. */
-static size_t read_through(FILE *file, void *to, size_t size) {
+/* Reads past the buffer. Returns how many bytes came, and 0 at the end or on an error. */
+static NOINLINE size_t read_through(FILE *file, void *to, size_t size) {
     if (!(file->flags & READABLE)) return !fail(file, EBADF);
-    if (file->flags & AT_END || __settle(file) == EOF) return 0;
-    int count = ASK(file, read, to, size);
+    if (file->flags & AT_END) return 0;
+    if (file->write_end && __flush_opened(file) == EOF) return 0;
+    file->next = file->read_end = NULL;
+    int count = file->device->read(file->descriptor, to, size);
     if (count < 0) return !fail(file, -count);
     if (count == 0) file->flags |= AT_END;
     return count;
 }
 
-int __refill(FILE *file) {
+NOINLINE int __refill(FILE *file) {
     size_t count = read_through(file, file->buffer, file->flags & UNBUFFERED ? 1 : file->capacity);
     if (count == 0) return EOF;
     file->next = file->buffer;
@@ -135,7 +135,7 @@ static NOINLINE int refill_and_get(FILE *file) { return __refill(file) == EOF ? 
 
 INLINE int get(FILE *file) { return file->next < file->read_end ? *file->next++ : refill_and_get(file); }
 
-/* How many bytes can be taken now, after reading more if there are none. */
+/* Returns how many bytes can be taken now, after reading more if there are none. */
 INLINE size_t available(FILE *file) {
     return file->next < file->read_end || __refill(file) != EOF ? file->read_end - file->next : 0;
 }
@@ -172,10 +172,10 @@ size_t fread(void *elements, size_t size, size_t count, FILE *file) {
     return total ? count : 0;
 }
 
-/* Copies at most so many bytes, up to and with a delimiter. Gives how many. */
-static size_t read_until(FILE *file, char *to, size_t most, byte delimiter) {
+/* Copies at most `limit` bytes, up to and including a delimiter. Returns how many it copied. */
+static size_t read_until(FILE *file, char *to, size_t limit, byte delimiter) {
     size_t length = 0;
-    for (size_t part; length < most && (part = smaller(most - length, available(file)));) {
+    for (size_t part; length < limit && (part = smaller(limit - length, available(file)));) {
         const byte *found = memchr(file->next, delimiter, part);
         if (found) part = found + 1 - file->next;
         memcpy(to + length, file->next, part);
@@ -220,7 +220,7 @@ int getdelim(char **line, size_t *size, int delimiter, FILE *file) {
 int getline(char **line, size_t *size, FILE *file) { return getdelim(line, size, '\n', file); }
 
 int fseek(FILE *file, long offset, int origin) {
-    if (__settle(file) == EOF || posix_result(ASK(file, seek, offset, origin)) < 0) return -1;
+    if (__settle(file) == EOF || posix_result(file->device->seek(file->descriptor, offset, origin)) < 0) return -1;
     file->next = file->read_end = NULL;
     file->flags &= ~AT_END;
     return 0;
@@ -228,7 +228,7 @@ int fseek(FILE *file, long offset, int origin) {
 
 long ftell(FILE *file) {
     int origin = file->write_end && file->flags & APPENDS ? SEEK_END : SEEK_CUR;
-    long position = posix_result(ASK(file, seek, 0, origin));
+    long position = posix_result(file->device->seek(file->descriptor, 0, origin));
     if (position < 0) return -1;
     if (file->write_end) return position + (file->next - file->buffer);
     return file->read_end ? position - (file->read_end - file->next) : position;
@@ -245,14 +245,11 @@ void rewind(FILE *file) {
 void clearerr(FILE *file) { file->flags &= ~(AT_END | FAILED); }
 int feof(FILE *file) { return (file->flags & AT_END) != 0; }
 int ferror(FILE *file) { return (file->flags & FAILED) != 0; }
-int fileno(FILE *file) { return file->flags & ON_DEVICE ? posix_result(-EBADF) : file->descriptor; }
+int fileno(FILE *file) { return file->flags & IN_MEMORY ? posix_result(-EBADF) : file->descriptor; }
 int fseeko(FILE *file, off_t offset, int origin) { return fseek(file, offset, origin); }
 off_t ftello(FILE *file) { return ftell(file); }
 
-/* With one thread, a stream needs no lock. */
-void flockfile(FILE *file) {}
-void funlockfile(FILE *file) {}
-int ftrylockfile(FILE *file) { return 0; }
+/* No thread is interrupted inside the library, so the plain functions take no lock either. */
 int getc_unlocked(FILE *file) { return get(file); }
 int getchar_unlocked(void) { return get(stdin); }
 int putc_unlocked(int c, FILE *file) { return put(c, file); }
@@ -262,5 +259,5 @@ void perror(const char *prefix) {
     const char *message = strerror(errno);
     if (prefix && *prefix) fputs(prefix, stderr), fputs(": ", stderr);
     fputs(message, stderr);
-    fputc('\n', stderr);
+    fputs("\n", stderr);
 }

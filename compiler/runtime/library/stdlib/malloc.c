@@ -55,7 +55,7 @@ INLINE unsigned bin_for(size_t size) {
     return 4 * shift + (size >> shift) % 4;
 }
 
-static void put_in_bin(struct block *block, size_t size) {
+static NOINLINE void put_in_bin(struct block *block, size_t size) {
     unsigned bin = bin_for(size);
     block->tag = size;
     block_at(block, size - TAG)->tag = size;
@@ -137,13 +137,15 @@ static bool release_quick_lists(void) {
     return released;
 }
 
-/* Frees the oldest blocks of the quarantine in earnest, until it holds at most this many bytes. */
-static NOINLINE void release_held(size_t most) {
-    while (bytes_held > most) {
+/* Frees the oldest blocks of the quarantine, until it holds at most `limit` bytes. They are marked QUICK already. */
+static NOINLINE void release_held(size_t limit) {
+    while (bytes_held > limit) {
         struct block *block = oldest_held;
+        size_t size = size_of(block);
         oldest_held = block->next;
-        bytes_held -= size_of(block);
-        release(block);
+        bytes_held -= size;
+        if (size > LARGEST_QUICK) release(block);
+        else block->next = quick_lists[size / 8], quick_lists[size / 8] = block;
     }
 }
 
@@ -162,7 +164,7 @@ static void start_new_top(char *start) {
 }
 
 /* Makes the top at least this large. */
-static bool grow(size_t size) {
+static NOINLINE bool grow(size_t size) {
     while ((size_t)(top_end - top) < size) {
         size_t amount = (size - (top_end - top) + 2 * SMALLEST + GROWTH - 1) & -GROWTH;
         char *start = __system_grow_heap(amount);

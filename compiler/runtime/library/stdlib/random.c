@@ -43,11 +43,23 @@ long random(void) { return rand(); }
 
 static u64 state48;
 
-static u64 step48(void) { return state48 = (state48 * 0x5deece66dULL + 11) & 0xffffffffffffULL; }
+INLINE u64 after48(u64 state) { return (state * 0x5deece66dULL + 11) & 0xffffffffffffULL; }
+static u64 step48(void) { return state48 = after48(state48); }
+
+/* Steps a generator whose state the program keeps, with its lowest 16 bits first. */
+static u64 step_own48(unsigned short parts[3]) {
+    u64 state = after48(from_halves(parts[2], (u32)parts[1] << 16 | parts[0]));
+    parts[0] = state, parts[1] = state >> 16, parts[2] = state >> 32;
+    return state;
+}
 
 void srand48(long seed) { state48 = (u64)(u32)seed << 16 | 0x330e; }
 long lrand48(void) { return step48() >> 17; }
+long mrand48(void) { return step48() >> 16; }
 double drand48(void) { return (long long)step48() * 0x1p-48; }
+long nrand48(unsigned short state[3]) { return step_own48(state) >> 17; }
+long jrand48(unsigned short state[3]) { return step_own48(state) >> 16; }
+double erand48(unsigned short state[3]) { return (long long)step_own48(state) * 0x1p-48; }
 
 /* Three steps of a linear congruential generator give 11, 10 and 10 bits, as in glibc. */
 int rand_r(unsigned *state) {

@@ -94,6 +94,24 @@ void qsort(void *base, size_t count, size_t size, comparison compare) {
     if (needed > sizeof nearby) free(spare);
 }
 
+static struct closure {
+    int (*compare)(const void *, const void *, void *);
+    void *argument;
+} current_closure;
+
+/* The comparison may sort too, or let another thread do so. The closure is therefore put back after each call. */
+static int compare_with_argument(const void *a, const void *b) {
+    struct closure own = current_closure;
+    int order = own.compare(a, b, own.argument);
+    current_closure = own;
+    return order;
+}
+
+void qsort_r(void *base, size_t count, size_t size, int (*compare)(const void *, const void *, void *), void *argument) {
+    current_closure = (struct closure){compare, argument};
+    qsort(base, count, size, compare_with_argument);
+}
+
 void *bsearch(const void *key, const void *base, size_t count, size_t size, comparison compare) {
     for (size_t low = 0, high = count; low < high;) {
         size_t middle = low + (high - low) / 2;

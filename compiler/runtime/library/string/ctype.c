@@ -1,6 +1,7 @@
 /* Character classes (C11 7.4) and the locale (7.11), which is always "C". */
 #define __CTYPE_INLINE
 #include <ctype.h>
+#include <langinfo.h>
 #include <limits.h>
 #include <locale.h>
 #include <string.h>
@@ -24,6 +25,19 @@ int toascii(int c) { return c & 127; }
 char *setlocale(int category, const char *name) {
     bool known = !name || !*name || strcmp(name, "C") == 0 || strcmp(name, "POSIX") == 0;
     return known ? "C" : NULL;
+}
+
+char *nl_langinfo(nl_item item) {
+    switch (item) {
+    case CODESET: return "UTF-8";
+    case RADIXCHAR: return ".";
+    case D_T_FMT: return "%a %b %e %H:%M:%S %Y";
+    case D_FMT: return "%m/%d/%y";
+    case T_FMT: return "%H:%M:%S";
+    case YESEXPR: return "^[yY]";
+    case NOEXPR: return "^[nN]";
+    default: return "";
+    }
 }
 
 struct lconv *localeconv(void) {

@@ -1,6 +1,7 @@
 /* What glibc's headers turn calls into under _FILE_OFFSET_BITS=64. The structures are the kernel's own. */
 #define _LARGEFILE64_SOURCE
 #include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,6 +24,11 @@ int fstat64(int descriptor, struct stat64 *status) { return CALL(fstat64, descri
 int truncate64(const char *path, long long size) { return CALL(truncate64, path, 0, HALVES(size)); }
 int ftruncate64(int descriptor, long long size) { return CALL(ftruncate64, descriptor, 0, HALVES(size)); }
 long long ftello64(FILE *file) { return ftell(file); }
+void globfree64(glob_t *found) { globfree(found); }
+
+int glob64(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found) {
+    return glob(pattern, flags, on_error, found);
+}
 
 int fstatat64(int folder, const char *path, struct stat64 *status, int flags) {
     return CALL(fstatat64, folder, path, status, flags);

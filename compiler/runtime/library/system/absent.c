@@ -8,19 +8,36 @@
 
 ABSENT(fork) ABSENT(vfork) ABSENT(execl) ABSENT(execle) ABSENT(execlp) ABSENT(execv) ABSENT(execvp) ABSENT(execve)
 ABSENT(setsid) ABSENT(setpgid) ABSENT(nice) ABSENT(setpriority) ABSENT(setrlimit) ABSENT(setitimer) ABSENT(pause)
-ABSENT(mkfifo) ABSENT(mknod) ABSENT(msync) ABSENT(dlclose)
+ABSENT(mkfifo) ABSENT(mknod) ABSENT(dlclose) ABSENT(sigsuspend) ABSENT(statvfs) ABSENT(fstatvfs) ABSENT(mlock)
+ABSENT(munlock) FAILS(setreuid, EPERM) FAILS(setregid, EPERM) FAILS(chroot, EPERM)
+FAILS(tcdrain, ENOTTY) FAILS(tcflush, ENOTTY) FAILS(tcgetpgrp, ENOTTY) FAILS(tcsetpgrp, ENOTTY)
 FINDS_NOTHING(popen, ENOSYS) FAILS(pclose, ECHILD) FAILS(wait, ECHILD) FAILS(waitpid, ECHILD)
 FAILS(setuid, EPERM) FAILS(setgid, EPERM) FAILS(seteuid, EPERM) FAILS(setegid, EPERM) FAILS(setgroups, EPERM)
 FAILS(tcgetattr, ENOTTY) FAILS(tcsetattr, ENOTTY) FINDS_NOTHING(ttyname, ENOTTY) FINDS_NOTHING(getlogin, ENXIO)
 FINDS_NOTHING(getpwuid, ENOENT) FINDS_NOTHING(getpwnam, ENOENT)
-FINDS_NOTHING(getgrgid, ENOENT) FINDS_NOTHING(getgrnam, ENOENT)
+FINDS_NOTHING(getgrgid, ENOENT) FINDS_NOTHING(getgrnam, ENOENT) FINDS_NOTHING(getpwent, ENOENT)
+
+void setpwent(void) {}
+void endpwent(void) {}
+
+#define HAS_NO_ENTRY(name) int name(int key, void *entry, char *buffer, size_t size, void **result) { return *result = NULL, 0; }
+
+HAS_NO_ENTRY(getpwuid_r) HAS_NO_ENTRY(getpwnam_r) HAS_NO_ENTRY(getgrgid_r) HAS_NO_ENTRY(getgrnam_r)
+
+/* Describing the new process succeeds, so that it is starting the process that fails. */
+#define RETURNS(name, number) int posix_spawn##name(void) { return number; }
+
+RETURNS(, ENOSYS) RETURNS(p, ENOSYS) RETURNS(attr_init, 0) RETURNS(attr_destroy, 0) RETURNS(attr_setflags, 0)
+RETURNS(attr_setpgroup, 0) RETURNS(attr_setsigmask, 0) RETURNS(attr_setsigdefault, 0) RETURNS(_file_actions_init, 0)
+RETURNS(_file_actions_destroy, 0) RETURNS(_file_actions_addclose, 0) RETURNS(_file_actions_adddup2, 0)
+RETURNS(_file_actions_addopen, 0)
 
 /* It has no result that means failure, and 0 says that no earlier alarm was pending. */
 unsigned alarm(unsigned seconds) { return errno = ENOSYS, 0; }
 
 ABSENT(socket) ABSENT(socketpair) ABSENT(bind) ABSENT(connect) ABSENT(listen) ABSENT(accept) ABSENT(shutdown)
 ABSENT(getsockname) ABSENT(getpeername) ABSENT(getsockopt) ABSENT(setsockopt)
-ABSENT(send) ABSENT(sendto) ABSENT(recv) ABSENT(recvfrom) FINDS_NOTHING(gethostbyname, ENOSYS)
+ABSENT(sendmsg) ABSENT(recvmsg) ABSENT(send) ABSENT(sendto) ABSENT(recv) ABSENT(recvfrom) FINDS_NOTHING(gethostbyname, ENOSYS)
 
 int getaddrinfo(void) {
     enum { EAI_SYSTEM = -11 };

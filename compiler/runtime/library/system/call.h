@@ -1,4 +1,4 @@
-/* Any system call of Linux, by name. */
+/* Makes any system call of Linux by its name. */
 #ifndef CALL_H
 #define CALL_H
 
@@ -7,13 +7,13 @@
 
 #include "system.h"
 
-/* Takes up to six words. A negative result is an error number, negated. */
+/* Takes up to six words of arguments. A negative result is an error number, negated. */
 int __system_call(int number, ...);
 
-/* Makes the call, and gives its result in POSIX's way. */
+/* Makes the call. An error gives -1 and sets errno. */
 #define CALL(name, ...) posix_result(__system_call(SYS_##name, __VA_ARGS__))
 
-/* The optional last argument of a function such as fcntl, which is passed on whether it was given or not. */
+/* Reads the optional last argument of a function such as fcntl, to be passed on whether it was given or not. */
 #define LAST_ARGUMENT(previous) ({ \
     va_list list;                  \
     va_start(list, previous);      \

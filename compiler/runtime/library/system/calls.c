@@ -1,8 +1,7 @@
 /* The functions of POSIX that are one system call each, or nearly. Under `--target spim` they fail with ENOSYS. */
 #define _LARGEFILE64_SOURCE
 #include <fcntl.h>
-#include <poll.h>
-#include <sched.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,6 +51,28 @@ int renameat(int old_folder, const char *old, int new_folder, const char *new) {
     return CALL(renameat, old_folder, old, new_folder, new);
 }
 
+int symlinkat(const char *target, int folder, const char *path) { return CALL(symlinkat, target, folder, path); }
+
+ssize_t readlinkat(int folder, const char *path, char *text, size_t size) {
+    return CALL(readlinkat, folder, path, text, size);
+}
+
+int linkat(int old_folder, const char *old, int new_folder, const char *new, int flags) {
+    return CALL(linkat, old_folder, old, new_folder, new, flags);
+}
+
+int fchownat(int folder, const char *path, uid_t user, gid_t group, int flags) {
+    return CALL(fchownat, folder, path, user, group, flags);
+}
+
+/* Linux cannot change the permissions of a symbolic link itself. */
+int fchmodat(int folder, const char *path, mode_t mode, int flags) {
+    struct stat status;
+    if (flags & AT_SYMLINK_NOFOLLOW && fstatat(folder, path, &status, flags) == 0 && S_ISLNK(status.st_mode))
+        return posix_result(-EOPNOTSUPP);
+    return CALL(fchmodat, folder, path, mode);
+}
+
 int openat(int folder, const char *path, int flags, ...) {
     return CALL(openat, folder, path, flags, flags & O_CREAT ? LAST_ARGUMENT(flags) : 0);
 }
@@ -96,7 +117,9 @@ int fsync(int descriptor) { return CALL(fsync, descriptor); }
 int fdatasync(int descriptor) { return fsync(descriptor); }
 int dup(int descriptor) { return CALL(dup, descriptor); }
 int dup2(int descriptor, int copy) { return CALL(dup2, descriptor, copy); }
-int pipe(int ends[2]) { return CALL(pipe2, ends, 0); }
+int dup3(int descriptor, int copy, int flags) { return CALL(dup3, descriptor, copy, flags); }
+int pipe2(int ends[2], int flags) { return CALL(pipe2, ends, flags); }
+int pipe(int ends[2]) { return pipe2(ends, 0); }
 int flock(int descriptor, int operation) { return CALL(flock, descriptor, operation); }
 int fcntl(int descriptor, int command, ...) { return CALL(fcntl, descriptor, command, LAST_ARGUMENT(command)); }
 int ioctl(int descriptor, unsigned long what, ...) { return CALL(ioctl, descriptor, what, LAST_ARGUMENT(what)); }
@@ -111,32 +134,8 @@ ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t offset) {
     return CALL(pwrite64, descriptor, bytes, size, 0, offset, offset >> 31);
 }
 
-static bool is_open(int descriptor) { return __system_call(SYS_fcntl, descriptor, F_GETFL) != -EBADF; }
-
-/* A read waits for its input by itself, so every open descriptor counts as ready. */
-int poll(struct pollfd *entries, nfds_t count, int milliseconds) {
-    int ready = 0;
-    for (struct pollfd *entry = entries; entry < entries + count; entry++) {
-        entry->revents = entry->fd < 0 ? 0 : is_open(entry->fd) ? entry->events & (POLLIN | POLLOUT) : POLLNVAL;
-        ready += entry->revents != 0;
-    }
-    if (ready > 0) return ready;
-    if (milliseconds < 0) return pause();
-    return nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
-}
-
-int select(int count, fd_set *readable, fd_set *writable, fd_set *failed, struct timeval *timeout) {
-    int ready = 0;
-    if (count < 0 || count > FD_SETSIZE) return posix_result(-EINVAL);
-    for (int descriptor = 0; descriptor < count; descriptor++) {
-        int asked = (readable && FD_ISSET(descriptor, readable)) + (writable && FD_ISSET(descriptor, writable));
-        if (asked && !is_open(descriptor)) return posix_result(-EBADF);
-        if (failed) FD_CLR(descriptor, failed);
-        ready += asked;
-    }
-    if (ready > 0) return ready;
-    return timeout ? nanosleep(&(struct timespec){timeout->tv_sec, timeout->tv_usec * 1000}, NULL) : pause();
-}
+/* This may return before anything is stored, and every write has already reached the host. */
+void sync(void) {}
 
 /* Memory. */
 
@@ -147,6 +146,7 @@ void *mmap(void *hint, size_t size, int rights, int flags, int descriptor, off_t
 int munmap(void *start, size_t size) { return CALL(munmap, start, size); }
 int mprotect(void *start, size_t size, int rights) { return CALL(mprotect, start, size, rights); }
 int madvise(void *start, size_t size, int advice) { return CALL(madvise, start, size, advice); }
+int msync(void *start, size_t size, int flags) { return CALL(msync, start, size, flags); }
 int getpagesize(void) { return 4096; }
 
 /* The process and its system. */
@@ -155,8 +155,10 @@ uid_t getuid(void) { return CALL(getuid, 0); }
 uid_t geteuid(void) { return getuid(); }
 gid_t getgid(void) { return CALL(getgid, 0); }
 gid_t getegid(void) { return getgid(); }
+int getgroups(int room, gid_t *groups) { return 0; }
 pid_t getppid(void) { return 0; }
-int sched_yield(void) { return 0; }
+pid_t getpgrp(void) { return getpid(); }
+pid_t getpgid(pid_t process) { return process == 0 || process == getpid() ? getpid() : posix_result(-ESRCH); }
 int getpriority(int kind, id_t who) { return 0; }
 int uname(struct utsname *names) { return CALL(uname, names); }
 int getrlimit(int resource, struct rlimit *limit) { return CALL(getrlimit, resource, limit); }
@@ -167,7 +169,15 @@ ssize_t getrandom(void *buffer, size_t size, unsigned flags) { return CALL(getra
 int getentropy(void *buffer, size_t size) { return size > 256 ? posix_result(-EIO) : getrandom(buffer, size, 0) >> 31; }
 
 int clock_nanosleep(int clock, int flags, const struct timespec *time, struct timespec *left) {
-    return -__system_call(SYS_clock_nanosleep, clock, flags, time, left);
+    struct timespec duration = *time, now;
+    int error = __system_clock(clock, &now);
+    if (error || (u32)time->tv_nsec >= 1000000000) return error ? -error : EINVAL;
+    if (flags & TIMER_ABSTIME) {
+        duration = (struct timespec){time->tv_sec - now.tv_sec, time->tv_nsec - now.tv_nsec};
+        if (duration.tv_nsec < 0) duration.tv_sec--, duration.tv_nsec += 1000000000;
+        if (duration.tv_sec < 0) return 0;
+    }
+    return -__sleep(&duration);
 }
 
 int gethostname(char *name, size_t size) {
@@ -176,8 +186,17 @@ int gethostname(char *name, size_t size) {
     return memccpy(name, names.nodename, 0, size) ? 0 : posix_result(-ENAMETOOLONG);
 }
 
+long fpathconf(int descriptor, int name) {
+    if (name == _PC_NAME_MAX) return NAME_MAX;
+    return name == _PC_PATH_MAX ? PATH_MAX : name == _PC_PIPE_BUF ? PIPE_BUF : posix_result(-EINVAL);
+}
+
+long pathconf(const char *path, int name) { return fpathconf(-1, name); }
+
 long sysconf(int name) {
     switch (name) {
+    case _SC_ARG_MAX: return 131072;
+    case _SC_GETGR_R_SIZE_MAX: case _SC_GETPW_R_SIZE_MAX: return 1024;
     case _SC_CLK_TCK: return 100;
     case _SC_OPEN_MAX: return 1024;
     case _SC_PAGESIZE: return getpagesize();
@@ -186,7 +205,7 @@ long sysconf(int name) {
     }
 }
 
-/* Adds or subtracts, for timeradd and timersub. */
+/* Adds or subtracts two times, for the macros timeradd and timersub. */
 void __add_times(const struct timeval *first, const struct timeval *second, int sign, struct timeval *result) {
     long microseconds = first->tv_usec + sign * second->tv_usec;
     int carry = (microseconds >= 1000000) - (microseconds < 0);

@@ -1,9 +1,9 @@
-/* The system interface, by the o32 calls of Linux. */
+/* The system interface, made of Linux's o32 calls. */
 #include "system.h"
 
 enum {
     READ = 4003, WRITE = 4004, OPEN = 4005, CLOSE = 4006, UNLINK = 4010, LSEEK = 4019, RENAME = 4038,
-    BRK = 4045, NANOSLEEP = 4166, EXIT_GROUP = 4246, CLOCK_GETTIME = 4263,
+    BRK = 4045, NANOSLEEP = 4166, CLOCK_GETTIME = 4263,
 };
 
 /* The number comes last, so that the arguments are in the kernel's registers already. */
@@ -28,9 +28,6 @@ long __system_seek(int descriptor, long offset, int origin) {
     return __linux_call(descriptor, offset, origin, LSEEK);
 }
 
-void __system_exit(int status) {
-    for (;;) __linux_call(status, 0, 0, EXIT_GROUP);
-}
 
 char *__system_grow_heap(int bytes) {
     unsigned old_end = __linux_call(0, 0, 0, BRK);

@@ -1,29 +1,49 @@
 # Start-up and system calls under Linux.
 
-# The kernel leaves argc at $sp, with argv and then the environment above it.
+# The kernel leaves argc at $sp, with argv and then the environment above it. The linker gathers the constructors of
+# all files between __init_array_start and __init_array_end.
 	.section .text.__start,"ax",@progbits
 	.globl	__start
 	.ent	__start
 __start:
+	.set	noreorder
 	la	$gp, _gp
 	lw	$s0, 0($sp)
 	addiu	$s1, $sp, 4
-	move	$a0, $s0
-	move	$a1, $s1
-	move	$a2, $sp
-	li	$t0, -8
-	and	$sp, $sp, $t0
+	sw	$sp, %gp_rel(__stack_top)($gp)
+	sw	$s1, %gp_rel(__arguments)($gp)
+	sll	$t0, $s0, 2
+	addu	$t0, $s1, $t0
+	addiu	$t0, $t0, 4
+	sw	$t0, %gp_rel(environ)($gp)
+	la	$s2, __init_array_start
+	la	$s3, __init_array_end
+	ins	$sp, $zero, 0, 3	# aligns the stack to 8
+	beq	$s2, $s3, 2f
 	addiu	$sp, $sp, -16
-	jal	__prepare_main
-	move	$a0, $s0
-	move	$a1, $s1
-	move	$a2, $v0
+1:	lw	$t9, 0($s2)
+	jalr	$t9
+	addiu	$s2, $s2, 4
+	bne	$s2, $s3, 1b
+	nop
+2:	move	$a0, $s0
+	lw	$a2, %gp_rel(environ)($gp)
 	jal	main
-	move	$a0, $v0
+	move	$a1, $s1
 	jal	exit
+	move	$a0, $v0
+	.set	reorder
 	.end	__start
 
-# The kernel sets $a3 when $v0 is an error number.
+	.section .text.__system_exit,"ax",@progbits
+	.globl	__system_exit
+	.ent	__system_exit
+__system_exit:
+	li	$v0, 4246		# exit_group
+	syscall
+	.end	__system_exit
+
+# Makes a system call with three arguments and then its number. The kernel sets $a3 when $v0 is an error number.
 	.section .text.__linux_call,"ax",@progbits
 	.globl	__linux_call
 	.ent	__linux_call
@@ -37,7 +57,7 @@ __linux_call:
 	.set	reorder
 	.end	__linux_call
 
-# The same for up to six arguments, which follow the number. The kernel finds the last two on the stack.
+# Makes a system call with its number and then up to six arguments. The kernel finds the last two on the stack.
 	.section .text.__system_call,"ax",@progbits
 	.globl	__system_call
 	.ent	__system_call

@@ -15,11 +15,11 @@ int open(const char *path, int flags, ...) {
 }
 
 ssize_t read(int descriptor, void *buffer, size_t size) {
-    return posix_result(__system_read(descriptor, buffer, size));
+    return posix_result(__descriptor_device.read(descriptor, buffer, size));
 }
 
 ssize_t write(int descriptor, const void *bytes, size_t size) {
-    return posix_result(__system_write(descriptor, bytes, size));
+    return posix_result(__descriptor_device.write(descriptor, bytes, size));
 }
 
 off_t lseek(int descriptor, off_t offset, int origin) {
@@ -45,7 +45,7 @@ void *sbrk(intptr_t bytes) {
 }
 
 int nanosleep(const struct timespec *duration, struct timespec *left) {
-    return posix_result(__system_sleep(duration));
+    return posix_result(__sleep(duration));
 }
 
 int usleep(useconds_t microseconds) {

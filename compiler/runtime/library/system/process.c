@@ -1,4 +1,4 @@
-/* The beginning and the end of a program (C11 5.1.2.2, 7.22.4). */
+/* The environment and the end of a program (C11 7.22.4). */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,28 +7,23 @@
 
 typedef void (*action)(void);
 
-/* The linker gathers the constructors and destructors of all files between these. */
-extern action __init_array_start[], __init_array_end[], __fini_array_start[], __fini_array_end[];
+/* The linker gathers the destructors of all files between these. */
+extern action __fini_array_start[], __fini_array_end[];
 
 int __errno;
 char **__arguments, **environ;
 void *__stack_top;
 
-/* Pointers rather than calls, so that a program links only those that it needs. */
+/* These are pointers rather than calls, so that a program links only the functions that it needs. */
 action __flush_at_exit;
 static action run_exit_handlers;
 int (*__raise_handled)(int);
 
+struct device __descriptor_device = {__system_read, __system_write, __system_seek, __system_close};
+int (*__sleep)(const struct timespec *) = __system_sleep;
+
 int *__errno_location(void) { return &__errno; }
 
-/* Gives the third argument of main. */
-char **__prepare_main(int count, char **arguments, void *stack_top) {
-    __arguments = arguments;
-    __stack_top = stack_top;
-    environ = arguments + count + 1;
-    for (action *next = __init_array_start; (u32)next < (u32)__init_array_end; next++) (*next)();
-    return environ;
-}
 
 void exit(int status) {
     if (run_exit_handlers) run_exit_handlers();

@@ -1,6 +1,7 @@
 /* Signals (C11 7.14, and POSIX). Only the program itself sends them, so a handler is an ordinary call. */
 #include <setjmp.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "system.h"
@@ -10,10 +11,13 @@
 #define UNSTOPPABLE (ONLY(SIGKILL) | ONLY(SIGSTOP))
 #define HARMLESS (ONLY(SIGCHLD) | ONLY(SIGWINCH) | ONLY(SIGURG) | ONLY(SIGCONT))
 
-static struct action {
-    void (*handler)(int);
+static void (*handlers[NSIG])(int);
+
+/* What sigaction adds to a handler. A signal's entry counts only while its bit is set in `has_details`. */
+static struct details {
     u32 flags, mask;
-} actions[NSIG];
+} details[NSIG];
+static u32 has_details;
 
 u32 __blocked_signals;
 static u32 pending;
@@ -21,28 +25,51 @@ static u32 pending;
 /* A pointer keeps this file out of the programs that only abort. */
 extern int (*__raise_handled)(int);
 
+/* This is null until the program uses POSIX's functions, so that a program which keeps to C's links none of them. */
+static int (*raise_with_masks)(int);
+
 INLINE bool is_signal(int number) { return number > 0 && number < NSIG; }
 
-static int block_only(u32 blocked) {
-    __blocked_signals = blocked & ~UNSTOPPABLE;
-    for (u32 ready; (ready = pending & ~__blocked_signals);) raise(__builtin_ctz(ready) + 1);
+static NOINLINE int run_handler(int number, void (*handler)(int)) {
+    if (handler == SIG_DFL && !(HARMLESS & ONLY(number))) die_of(number);
+    if (handler != SIG_DFL && handler != SIG_IGN) handler(number);
     return 0;
 }
 
 int raise(int number) {
     if (!is_signal(number)) return number ? posix_result(-EINVAL) : 0;
-    struct action action = actions[number];
+    return raise_with_masks ? raise_with_masks(number) : run_handler(number, handlers[number]);
+}
+
+/* A signal is not blocked during a handler that `signal` has set, which may therefore leave by a plain longjmp. */
+static struct details details_of(int number) {
+    return has_details & ONLY(number) ? details[number] : (struct details){SA_NODEFER, 0};
+}
+
+static int raise_unless_blocked(int number);
+
+/* Sets the mask, and delivers the pending signals that it lets through. */
+static int block_only(u32 blocked) {
+    raise_with_masks = raise_unless_blocked;
+    __blocked_signals = blocked & ~UNSTOPPABLE;
+    for (u32 ready; (ready = pending & ~__blocked_signals);) raise(__builtin_ctz(ready) + 1);
+    return 0;
+}
+
+static int raise_unless_blocked(int number) {
+    void (*handler)(int) = handlers[number];
+    struct details action = details_of(number);
     u32 blocked = __blocked_signals;
     pending = (pending & ~ONLY(number)) | (blocked & ONLY(number));
-    if (blocked & ONLY(number) || action.handler == SIG_IGN) return 0;
-    if (action.handler == SIG_DFL) return HARMLESS & ONLY(number) ? 0 : (die_of(number), 0);
-    if (action.flags & SA_RESETHAND) actions[number].handler = SIG_DFL;
+    if (blocked & ONLY(number)) return 0;
+    if (handler == SIG_DFL || handler == SIG_IGN) return run_handler(number, handler);
+    if (action.flags & SA_RESETHAND) handlers[number] = SIG_DFL;
     __blocked_signals |= action.mask | (action.flags & SA_NODEFER ? 0 : ONLY(number));
     if (action.flags & SA_SIGINFO) {
-        siginfo_t details = {.si_signo = number, .si_pid = getpid()};
-        ((void (*)(int, siginfo_t *, void *))action.handler)(number, &details, NULL);
+        siginfo_t information = {.si_signo = number, .si_pid = getpid()};
+        ((void (*)(int, siginfo_t *, void *))handler)(number, &information, NULL);
     } else {
-        action.handler(number);
+        handler(number);
     }
     return block_only(blocked);
 }
@@ -51,25 +78,26 @@ int kill(pid_t process, int number) {
     return process == 0 || process == getpid() ? raise(number) : posix_result(-ESRCH);
 }
 
-static bool set_action(int number, struct action action) {
-    if (!is_signal(number) || ONLY(number) & UNSTOPPABLE) return errno = EINVAL, false;
-    actions[number] = action;
-    __raise_handled = raise;
-    return true;
-}
-
-/* The signal is not blocked during such a handler, which may therefore leave by a plain longjmp. */
 void (*signal(int number, void (*handler)(int)))(int) {
-    void (*old)(int) = is_signal(number) ? actions[number].handler : SIG_ERR;
-    return set_action(number, (struct action){handler, SA_NODEFER, 0}) ? old : SIG_ERR;
+    if (!is_signal(number) || ONLY(number) & UNSTOPPABLE) return errno = EINVAL, SIG_ERR;
+    void (*old)(int) = handlers[number];
+    handlers[number] = handler;
+    has_details &= ~ONLY(number);
+    __raise_handled = raise;
+    return old;
 }
 
 int sigaction(int number, const struct sigaction *new, struct sigaction *old) {
     if (!is_signal(number)) return posix_result(-EINVAL);
-    struct action before = actions[number];
-    if (new && !set_action(number, (struct action){new->sa_handler, new->sa_flags, new->sa_mask.__bits[0]})) return -1;
-    if (old)
-        *old = (struct sigaction){.sa_flags = before.flags, .sa_handler = before.handler, .sa_mask = {{before.mask}}};
+    void (*handler)(int) = handlers[number];
+    struct details before = handler == SIG_DFL ? (struct details){0} : details_of(number);
+    if (new) {
+        if (signal(number, new->sa_handler) == SIG_ERR) return -1;
+        details[number] = (struct details){new->sa_flags, new->sa_mask.__bits[0]};
+        has_details |= ONLY(number);
+        raise_with_masks = raise_unless_blocked;
+    }
+    if (old) *old = (struct sigaction){.sa_flags = before.flags, .sa_handler = handler, .sa_mask = {{before.mask}}};
     return 0;
 }
 
@@ -81,6 +109,19 @@ int sigprocmask(int how, const sigset_t *new, sigset_t *old) {
 }
 
 int pthread_sigmask(int how, const sigset_t *new, sigset_t *old) { return sigprocmask(how, new, old) ? EINVAL : 0; }
+int killpg(pid_t group, int number) { return kill(group, number); }
+
+/* The handler runs on the thread that sends the signal. */
+int pthread_kill(unsigned long thread, int number) { return raise(number) ? EINVAL : 0; }
+
+/* Only another thread can send the signal meanwhile, and sleeping lets it run. */
+int sigwait(const sigset_t *set, int *number) {
+    while (!(pending & set->__bits[0])) __sleep(&(struct timespec){0, 10000000});
+    *number = __builtin_ctz(pending & set->__bits[0]) + 1;
+    pending &= ~ONLY(*number);
+    return 0;
+}
+
 int sigpending(sigset_t *set) { return *set = (sigset_t){{pending}}, 0; }
 int sigemptyset(sigset_t *set) { return *set = (sigset_t){{0}}, 0; }
 int sigfillset(sigset_t *set) { return *set = (sigset_t){{~0u}}, 0; }

@@ -1,8 +1,21 @@
-/* The system interface, by the calls that both SPIM and MARS have. They lack seeking, removing and clocks. */
+/* The system interface, made of the calls that both SPIM and MARS have. They cannot seek, remove files or read a
+   clock. */
 #include <fcntl.h>
 #include <spim.h>
 
 #include "system.h"
+
+/* The linker gathers the constructors of all files between these. */
+extern void (*__init_array_start[])(void), (*__init_array_end[])(void);
+
+/* Runs the constructors, and returns the third argument of main. */
+char **__prepare_main(int count, char **arguments, void *stack_top) {
+    __arguments = arguments;
+    __stack_top = stack_top;
+    environ = arguments + count + 1;
+    for (void (**next)(void) = __init_array_start; (u32)next < (u32)__init_array_end; next++) (*next)();
+    return environ;
+}
 
 /* MARS knows three ways to open a file: 0 reads, 1 writes afresh and 9 appends. SPIM hands the flags to
    its host, where 1 creates nothing. So Linux's flags are tried first, and MARS refuses those. */

@@ -37,7 +37,7 @@ impl<'a> Preprocessor<'a> {
         self.end_directive();
         let header = match self.find_header(&name, next) {
             Ok(Some(header)) => header,
-            Ok(None) => return Err(self.stop(span, missing(&name.text))),
+            Ok(None) => return Err(self.stop(span, format!("cannot find the header `{}`", name.text))),
             Err(error) => return Err(self.stop(span, format!("cannot read `{}`: {error}", name.text))),
         };
         self.inclusions += 1;
@@ -97,15 +97,5 @@ impl<'a> Preprocessor<'a> {
         }
         let built_in = self.files.system_header(&name.text).filter(|_| !options.no_standard_includes);
         Ok(built_in.map(|bytes| Header { bytes: bytes.into(), path: None, next_folder: 0, is_system: true }))
-    }
-}
-
-fn missing(header: &str) -> String {
-    match header {
-        "complex.h" | "tgmath.h" => {
-            format!("the library has no functions of complex numbers, so there is no `{header}`")
-        }
-        "threads.h" | "pthread.h" => format!("threads are not supported, so there is no `{header}`"),
-        _ => format!("cannot find the header `{header}`"),
     }
 }

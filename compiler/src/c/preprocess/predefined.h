@@ -2,8 +2,6 @@
 #define __STDC__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1
-#define __STDC_NO_COMPLEX__ 1
-#define __STDC_NO_THREADS__ 1
 #define __DATE__ "Jan  1 1970"
 #define __TIME__ "00:00:00"
 #define __mipskit__ 1

@@ -12,12 +12,18 @@ use crate::c::names::Name;
 use crate::c::source::{Checked, Span};
 use crate::c::types::{FunctionType, Length, Ty};
 use crate::ids::define_id;
-use crate::program::{Linkage, SymbolId, SymbolKind, Trust};
-use crate::scalar::Type;
+use crate::program::{Access, Data, Linkage, Location, SymbolId, SymbolKind, Trust};
+use crate::scalar::{BinaryOp, Type};
 use crate::tree::{Expr, ExprKind};
 
 define_id!(EntityId, "entity");
 
+/// The section of all `_Thread_local` variables. The main thread uses it in place, and each other thread has a copy.
+const THREAD_LOCAL_SECTION: &str = "__thread_locals";
+/// The variable that holds the distance from that section to the running thread's copy.
+const THREAD_LOCAL_OFFSET: &str = "__thread_local_offset";
+
+/// A function or a static variable, with all that its declarations have said of it so far.
 pub struct Entity {
     pub name: Name,
     /// Of its definition, or else of its first declaration.
@@ -33,6 +39,7 @@ pub struct Entity {
     /// Its only definition in this file is a tentative one, under `-fcommon`.
     pub is_common: bool,
     pub dynamic: bool,
+    thread_local: bool,
     pub inline: bool,
     /// So far, the declarations ask for a definition that serves calls in this file alone (C11 6.7.4p7).
     pub inline_only: bool,
@@ -63,6 +70,7 @@ impl Entity {
             state,
             is_common: false,
             dynamic: false,
+            thread_local: false,
             inline: false,
             inline_only: true,
         }
@@ -107,7 +115,23 @@ impl Translator<'_> {
         if entity.dynamic && !self.in_static_initializer {
             return self.object_at(ty, Expr::new(ExprKind::DynamicAddress(symbol), Some(Type::I32)));
         }
-        Object { align: self.entity_align(id), ..self.object_at(ty, Expr::symbol(symbol)) }
+        let address = match entity.thread_local {
+            true => Expr::binary(BinaryOp::Add, Expr::symbol(symbol), self.thread_local_offset()),
+            false => Expr::symbol(symbol),
+        };
+        Object { align: self.entity_align(id), ..self.object_at(ty, address) }
+    }
+
+    /// Reads the offset. The program defines it weakly, so that one without threads needs nothing from the library.
+    fn thread_local_offset(&mut self) -> Expr {
+        let globals = &mut self.program.globals;
+        let offset = globals.symbols.external(THREAD_LOCAL_OFFSET, SymbolKind::Data);
+        let symbol = &mut globals.symbols[offset];
+        if symbol.defined.is_none() {
+            (symbol.defined, symbol.linkage) = (Some(Location::NONE), Linkage::Weak);
+            globals.data.push(Data::zeroed(offset, 4, 4));
+        }
+        Expr::load(Expr::symbol(offset), Access::WORD)
     }
 
     pub(super) fn entity_align(&self, id: EntityId) -> u32 {
@@ -211,9 +235,10 @@ impl Translator<'_> {
                     let (now, before) = if earlier.external { ("is", "was not") } else { ("is not", "was") };
                     let message = format!("`{}` {now} `static` here, but {before} before", self.text(name));
                     return Err(self.sources.clash(span, message, earlier.span));
-                } else if earlier.dynamic != specifiers.dynamic {
+                } else if (earlier.dynamic, earlier.thread_local) != (specifiers.dynamic, specifiers.thread_local) {
+                    let keyword = if earlier.dynamic == specifiers.dynamic { "_Thread_local" } else { "_Dynamic" };
                     let message =
-                        format!("`{}` must be `_Dynamic` in all its declarations or in none", self.text(name));
+                        format!("`{}` must be `{keyword}` in all its declarations or in none", self.text(name));
                     return Err(self.sources.clash(span, message, earlier.span));
                 }
                 self.redeclare(id, declared)?;
@@ -281,6 +306,7 @@ impl Translator<'_> {
     pub(super) fn static_variable(&mut self, declared: Declared<'_>, initializer: Option<&Initializer>) -> Checked<()> {
         let Declared { name, span, ty, .. } = declared;
         let (storage, in_block) = (declared.specifiers.storage, !self.ordinary.is_outermost());
+        let thread_local = declared.specifiers.thread_local;
         let is_extern = storage == Some(StorageClass::Extern);
         if is_extern && in_block && initializer.is_some() {
             return Err(self.error(span, "an `extern` variable cannot have an initialiser inside a function"));
@@ -292,6 +318,10 @@ impl Translator<'_> {
         } else {
             self.link(declared, (!is_extern).then_some(storage.is_none()))?
         };
+        if thread_local {
+            let entity = &mut self.entities[id];
+            (entity.thread_local, entity.attributes.section) = (true, Some(THREAD_LOCAL_SECTION.into()));
+        }
         let mut ty = self.entities[id].ty;
         let awaits_length = ty.is_array() && self.types.length(ty) == Length::Unknown && initializer.is_some();
         if (initializer.is_some() || in_block && !is_extern) && !awaits_length {

@@ -148,7 +148,10 @@ pub struct Effects {
 impl Effects {
     pub fn of(program: &Program, graph: &CallGraph, options: &Options) -> Self {
         let Program { globals, functions } = program;
+        // A read or a write that blocks lets the program's other threads run.
+        let has_threads = ["pthread_create", "thrd_create"].iter().any(|name| globals.symbols.find(name).is_some());
         let is_replaced = !options.sight.knows_library()
+            || has_threads
             || functions.iter().any(|function| library::is_replaced_by(&globals.symbols[function.symbol]));
         let is_errno_watched = options.sight != Sight::Whole || reads_errno(program);
         let from_library = |symbol| {

@@ -15,7 +15,7 @@ use mipskit_diagnostics::{Diagnostic, Excerpt};
 use rustc_hash::FxHashMap;
 
 use super::{Linker, Origin, SectionId, Target, Unit};
-use crate::object::{FLOAT_ASSUMPTION, Section};
+use crate::object::{Definition, FLOAT_ASSUMPTION, Section};
 use crate::{DelaySlots, Object};
 
 const REBINDS: &str = "rebinds";
@@ -37,10 +37,15 @@ impl Linker<'_> {
         self.errors.splice(0..0, conflicts.into_iter().flatten());
     }
 
-    /// Returns whether the program is known not to need the function `name`. Only an object that is the whole program
-    /// can know this.
+    /// Returns whether the program is known not to need the library's function `name`. Each object must either say so,
+    /// or use no part of the library that leads there.
     pub(super) fn is_unused(&self, name: &str) -> bool {
-        matches!(self.objects, [whole] if whole.assumption(UNUSED).is_some_and(|it| it.split(',').any(|it| it == name)))
+        let disclaims =
+            |object: &&&Object| object.assumption(UNUSED).is_some_and(|it| it.split(',').any(|it| it == name));
+        let others = self.objects.iter().filter(|object| !disclaims(object));
+        let needed = others.flat_map(|object| &object.symbols).filter(|it| it.definition == Definition::Undefined);
+        self.objects.iter().any(|object| disclaims(&object))
+            && !self.library.leads_to(needed.map(|symbol| &*symbol.name), name)
     }
 
     fn differing_values(&self) -> Option<Diagnostic> {

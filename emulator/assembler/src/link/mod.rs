@@ -33,6 +33,10 @@ pub(crate) use layout::PAGE;
 pub use select::select;
 pub use undefined::{UNDEFINED_LABEL_TRAP, trap_undefined};
 
+/// Our compiler puts thread-local variables in this section, which the C library copies for each new thread. Those of
+/// other compilers join them.
+const THREAD_LOCAL_SECTION: &str = "__thread_locals";
+
 /// Links `objects` with what they need of `library`. They are laid out in the order given, so an exception file should
 /// come first. `files` is read only to show the lines of errors.
 pub fn link(
@@ -165,6 +169,7 @@ impl<'a> Linker<'a> {
         for &object in objects {
             let unit = linker.add_unit(Cow::Borrowed(object), Origin::Program);
             for (section, Section { name, kind, .. }) in object.sections.iter().enumerate() {
+                let name = if *kind == SectionKind::ThreadLocal { THREAD_LOCAL_SECTION } else { name };
                 if kind.is_loaded() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
                     linker.named_sections.entry(name).or_default().push(SectionId { unit, section });
                 }

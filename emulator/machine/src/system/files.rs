@@ -190,7 +190,13 @@ impl Files {
         Ok(())
     }
 
-    fn pipe_ends(&self, inode: u32) -> impl Iterator<Item = Mode> {
+    /// Returns how many bytes the pipe holds and how many more it has room for.
+    pub fn pipe_level(&self, inode: u32) -> (usize, usize) {
+        let held = self.pipes.get(&inode).map_or(0, VecDeque::len);
+        (held, PIPE_BYTES - held)
+    }
+
+    pub fn pipe_ends(&self, inode: u32) -> impl Iterator<Item = Mode> {
         let ends = self.descriptions.iter().flatten();
         ends.filter(move |end| matches!(end.stream, Stream::Pipe(other) if other == inode)).map(|end| end.mode)
     }

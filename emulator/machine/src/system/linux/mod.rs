@@ -8,6 +8,7 @@
 mod descriptors;
 mod memory;
 mod paths;
+mod poll;
 mod process;
 mod signals;
 mod status;
@@ -93,6 +94,8 @@ impl System<'_> {
             self.signals.call(call, caller)
         } else if let Some(call) = process::Call::from_number(number) {
             self.process_call(call, caller)
+        } else if number == poll::NUMBER {
+            self.poll(caller)
         } else {
             self.notice(Notice::UnknownLinuxCall(number));
             Err(Errno::NO_SUCH_CALL.into())

@@ -1,1 +1,0 @@
-#include <complex.h> /* test: error */ // no functions of complex numbers

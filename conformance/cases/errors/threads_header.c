@@ -1,1 +1,0 @@
-#include <threads.h> /* test: error */ // threads are not supported
