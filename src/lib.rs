@@ -17,7 +17,7 @@
 //! ```
 
 pub use mipskit_bench::{
-    BenchFailure, BenchOptions, BenchResults, Comparison, FunctionRow, Row, Setup, Standing, bench,
+    BenchFailure, BenchOptions, BenchResults, Comparison, FunctionRow, RankingEntry, Row, Setup, bench,
 };
 pub use mipskit_compiler::regalloc::{Allocator, Candidate, Formula, Heuristic, Spill};
 pub use mipskit_conformance::{CaseResult, Compare, Mnemonics, Rules, TestOptions, TestResults, test};

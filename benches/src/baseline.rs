@@ -1,4 +1,5 @@
-//! Today's cycles beside those of an earlier benchmark. Runs are repeatable, so any difference is real.
+//! Compares a benchmark's cycles with those of an earlier one, the *baseline*. Runs are repeatable, so any difference
+//! is real.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -10,19 +11,20 @@ use crate::statistics::geometric_mean;
 use crate::table::{Table, change, counted, grouped};
 use crate::{BenchResults, Row, Setup};
 
-/// The runs that a benchmark and its baseline both have. It displays as a table of those that changed.
+/// The runs that a benchmark and its baseline both have. It displays as a table of the runs that changed.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// The baseline's row, then the new one.
+    /// Each pair is the baseline's row and then the new row.
     pub pairs: Vec<(Row, Row)>,
     unmatched: usize,
     tolerance: f64,
 }
 
 impl BenchResults {
-    /// `tolerance` is by how many per cent a run's cycles may rise before that counts as a regression. A baseline with
-    /// other flags, sources or CPUs is refused; one from another version of mipskit is not.
+    /// Compares these results with a baseline. A run's cycles may rise by `tolerance` per cent before that counts as a
+    /// regression. A baseline with other flags, sources or CPUs is refused, but one from another version of mipskit is
+    /// accepted.
     pub fn compare(&self, baseline: &Self, tolerance: f64) -> Result<Comparison, Error> {
         let has_flags = self.has_flags && baseline.has_flags;
         let difference = baseline.conditions.difference(&self.conditions).or_else(|| {
@@ -57,7 +59,7 @@ impl BenchResults {
         }
     }
 
-    /// Each CPU that was used, with each number of floating-point registers.
+    /// Returns each combination of a CPU and a number of floating-point registers that was used.
     fn machines(&self) -> BTreeSet<(&str, u32)> {
         self.rows.iter().map(|row| (row.setup.cpu.as_str(), row.setup.float_regs)).collect()
     }
@@ -78,7 +80,7 @@ fn ratio((before, after): &(Row, Row)) -> f64 {
 }
 
 impl Comparison {
-    /// How many runs take more cycles than the tolerance allows.
+    /// Returns the number of runs that take more cycles than the tolerance allows.
     pub fn regressions(&self) -> usize {
         self.pairs.iter().filter(|pair| self.is_regression(pair)).count()
     }

@@ -1,7 +1,8 @@
-//! What a benchmark's numbers depend on besides the contenders, and whether two benchmarks had the same.
+//! Records the *conditions* of a benchmark: everything that its numbers depend on besides the contenders. Two
+//! benchmarks can be compared or merged only if their conditions agree.
 //!
-//! Results from the first release record only their flags, and its CSV not even those. In a baseline, what was
-//! not recorded is taken on trust.
+//! Results from the first release record only their flags, and its CSV does not even record those. In a baseline,
+//! whatever was not recorded is taken on trust.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -38,9 +39,9 @@ const HARMLESS_FLAGS: [&str; 15] = [
     "--strict",
     "--verify",
 ];
-/// Each row has its own value of these.
+/// Each row records its own value of these flags.
 const MACHINE_FLAGS: [&str; 2] = ["--cpu", "--float-regs"];
-/// How many hexadecimal digits of a combined hash are kept.
+/// A combined hash is cut to this many hexadecimal digits.
 const SHORT_DIGITS: usize = 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,7 +54,7 @@ pub struct Conditions {
     pub programs: BTreeMap<String, ProgramRecord>,
     /// The command of each other compiler.
     pub compilers: BTreeMap<String, String>,
-    /// For each N that the work was cut into, the K of the shards that are here. A complete set is left out.
+    /// For each number of shards N, the K of each shard `K/N` that is present. A complete set is left out.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub shards: BTreeMap<usize, BTreeSet<usize>>,
 }
@@ -61,9 +62,9 @@ pub struct Conditions {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CpuRecord {
-    /// The name of a preset, or else the hash of the file without its comments and spaces.
+    /// The name of a preset, or else the hash of the CPU file without its comments and spaces.
     pub hash: String,
-    /// The text of the file.
+    /// The text of the CPU file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contents: Option<String>,
 }
@@ -71,9 +72,9 @@ pub struct CpuRecord {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProgramRecord {
-    /// One hash of its sources, inputs and arguments.
+    /// One hash of the program's sources, inputs and arguments.
     pub hash: String,
-    /// The SHA-256 of each source and each file that they include.
+    /// The SHA-256 of each source and of each file that the sources include.
     pub sources: BTreeMap<String, String>,
 }
 
@@ -102,7 +103,7 @@ impl Conditions {
         })
     }
 
-    /// Names a program or a CPU that both have, but with different contents.
+    /// Describes a program or a CPU that both benchmarks have, but with different contents, if there is one.
     pub fn difference(&self, other: &Self) -> Option<String> {
         let program = differing(&self.programs, &other.programs, |program| &program.hash);
         let cpu = differing(&self.cpus, &other.cpus, |cpu| &cpu.hash);
@@ -128,7 +129,7 @@ impl Conditions {
         Ok(())
     }
 
-    /// Our name for the CPU that `other` calls `name`. A file may have been moved or renamed.
+    /// Returns our name for the CPU that `other` calls `name`. Its file may have been moved or renamed.
     pub fn own_name_of<'a>(&'a self, name: &'a str, other: &Self) -> &'a str {
         let hash = other.cpus.get(name).filter(|_| !self.cpus.contains_key(name)).map(|cpu| &cpu.hash);
         self.cpus.iter().find(|(_, cpu)| Some(&cpu.hash) == hash).map_or(name, |(own, _)| own)
@@ -186,18 +187,18 @@ pub fn digest(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
-/// A source is the same with the line ends of any system.
+/// Hashes a source so that the line endings of any system give the same result.
 fn text_digest(bytes: &[u8]) -> String {
     let lines = bytes.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
     digest(&lines.collect::<Vec<_>>().join(&b'\n'))
 }
 
-/// The prefix also keeps a spreadsheet from taking the hash for a number.
+/// Returns a shortened hash. Its prefix also keeps a spreadsheet from taking it for a number.
 fn short_digest(text: &str) -> String {
     format!("sha256:{}", &digest(text.as_bytes())[..SHORT_DIGITS])
 }
 
-/// The flag of a word such as `--cpu=cached` or `-DN=1`.
+/// Returns the flag's name in a word such as `--cpu=cached` or `-DN=1`.
 fn name_of(word: &str) -> &str {
     if word.starts_with("--") { word.split('=').next().unwrap_or(word) } else { word.get(..2).unwrap_or(word) }
 }
@@ -215,8 +216,8 @@ pub fn float_regs_in(flags: &[String]) -> u32 {
     count.unwrap_or(MOST_FLOAT_REGISTERS).min(MOST_FLOAT_REGISTERS)
 }
 
-/// The flags that can change a result, in a fixed order and without those that only repeat a default.
-fn telling(flags: &[String], with_machine: bool) -> Vec<&str> {
+/// Returns the flags that can change a result, sorted, and without any that only repeats a default.
+fn significant_flags(flags: &[String], with_machine: bool) -> Vec<&str> {
     let defaults = Options::default_words();
     let is_all_floats =
         |word: &str| ["--float-regs=all", &format!("--float-regs={MOST_FLOAT_REGISTERS}")].contains(&word);
@@ -230,6 +231,6 @@ fn telling(flags: &[String], with_machine: bool) -> Vec<&str> {
 /// Says how the flags of two benchmarks differ, if they do in any way that matters.
 pub fn flag_difference(first: &[String], second: &[String], with_machine: bool) -> Option<String> {
     let shown = |words: Vec<&str>| if words.is_empty() { "none".into() } else { format!("`{}`", words.join(" ")) };
-    let (first, second) = (telling(first, with_machine), telling(second, with_machine));
+    let (first, second) = (significant_flags(first, with_machine), significant_flags(second, with_machine));
     (first != second).then(|| format!("they have different flags: {} and {}", shown(first), shown(second)))
 }

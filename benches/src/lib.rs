@@ -1,5 +1,5 @@
-//! Internal to mipskit: allocators and spill heuristics compared by cycles. Use the `mipskit` crate; this one may change
-//! in any release.
+//! Internal to mipskit: allocators and spill heuristics compared by cycles. Use the `mipskit` crate; this one may
+//! change in any release.
 //!
 //! Each program is optimised once, then allocated, checked, run and measured in every way asked for. The
 //! [`BenchResults`] are plain rows; the ranking, the page and the comparison with a baseline are views of them.
@@ -35,7 +35,7 @@ mod tune;
 
 pub use baseline::Comparison;
 pub use options::BenchOptions;
-pub use ranking::Standing;
+pub use ranking::RankingEntry;
 pub use results::{BenchFailure, BenchResults, FunctionRow, Row, Setup};
 pub use runner::{bench, bench_with_progress};
 pub use tune::{Gain, TuneOptions, Tuned, tune};

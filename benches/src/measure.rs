@@ -1,4 +1,4 @@
-//! What a run spent in each function, and how much of that on spill code and copies.
+//! Measures what a run spent in each function, and how much of that went on spill code and copies.
 
 use std::collections::BTreeMap;
 
@@ -9,15 +9,15 @@ use mipskit_machine::{Profile, Report};
 
 use crate::{FunctionRow, Row, Setup};
 
-/// It follows from the code alone, so runs with the same code can share it.
+/// The counts of one run. They follow from the code alone, so runs with the same code can share them.
 #[derive(Clone)]
 pub struct Measurement {
-    whole: Spent,
-    functions: BTreeMap<String, Spent>,
+    whole: Counts,
+    functions: BTreeMap<String, Counts>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Spent {
+struct Counts {
     cycles: u64,
     instructions: u64,
     spill_loads: u64,
@@ -28,8 +28,8 @@ struct Spent {
 
 impl Measurement {
     pub fn of(image: &Image, report: &Report, profile: &Profile) -> Self {
-        let mut functions = BTreeMap::<String, Spent>::new();
-        let mut whole = Spent { code_bytes: image.own_code_bytes().into(), ..Spent::default() };
+        let mut functions = BTreeMap::<String, Counts>::new();
+        let mut whole = Counts { code_bytes: image.own_code_bytes().into(), ..Counts::default() };
         for function in image.functions().filter(|function| !image.is_library(function.address)) {
             let spent = functions.entry(function.name.clone()).or_default();
             spent.code_bytes += u64::from(function.size);
@@ -46,10 +46,10 @@ impl Measurement {
                 }
             }
         }
-        Self { whole: Spent { cycles: report.cycles, instructions: report.instructions, ..whole }, functions }
+        Self { whole: Counts { cycles: report.cycles, instructions: report.instructions, ..whole }, functions }
     }
 
-    /// The code of another compiler comes with no `allocations`.
+    /// Returns the row of the whole run and the row of each function. Another compiler's code has no `allocations`.
     pub fn rows(&self, setup: &Setup, allocations: Option<&[(String, Outcome)]>) -> (Row, Vec<FunctionRow>) {
         let row = |name: &String, allocation: Option<&Outcome>| {
             let row = self.functions.get(name)?.row(setup, allocation.map_or(0, |it| it.spilled_values.into()));
@@ -66,7 +66,7 @@ impl Measurement {
     }
 }
 
-impl Spent {
+impl Counts {
     fn row(self, setup: &Setup, spilled_values: u64) -> Row {
         let Self { cycles, instructions, spill_loads, spill_stores, moves, code_bytes } = self;
         Row {
@@ -83,7 +83,7 @@ impl Spent {
     }
 }
 
-/// A copy of `$zero` only makes a constant.
+/// Returns true for a copy between registers. A copy of `$zero` only makes a constant, and does not count.
 fn is_move(instruction: Instruction) -> bool {
     match instruction.op {
         Op::Or | Op::Addu => (instruction.rs() == Reg::ZERO) != (instruction.rt() == Reg::ZERO),

@@ -1,4 +1,4 @@
-//! Who takes part in a benchmark, on which machines, and on what terms.
+//! The options of a benchmark: who takes part, on which machines, and with which shared flags.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,32 +10,33 @@ use mipskit_driver::{Error, Exec, Options, Shard};
 
 use crate::rival::Rival;
 
-const USUAL_REGS: [u32; 3] = [6, 8, 16];
+const DEFAULT_REGS: [u32; 3] = [6, 8, 16];
 
 /// The flags of `mipskit bench`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BenchOptions {
-    /// What all runs share. The lists below take the place of its `--allocator`, `--spill` and `--regs`.
+    /// The options that all runs share. The lists below take the place of its `--allocator`, `--spill` and `--regs`.
     pub options: Options,
-    /// With none here and no other contender, it is `split` and `briggs`. With only `compilers`, it is `split`.
+    /// The built-in allocators to compare. If no allocator is named, `split` and `briggs` are used, or only `split`
+    /// when there are `compilers`.
     pub allocators: Vec<Allocator>,
-    /// Allocators in other processes: each is the COMMAND of `--allocator exec:COMMAND`.
+    /// Allocators in other processes. Each is the COMMAND of `--allocator exec:COMMAND`.
     pub allocator_commands: Vec<String>,
-    /// [`Spill::custom`] makes one of your own. With none, each allocator has its own heuristic or, if no allocator or
-    /// compiler is named either, every heuristic but `optimal`.
+    /// The spill heuristics to compare. [`Spill::custom`] makes one of your own. If the list is empty, each allocator
+    /// uses its own heuristic or, if no allocator or compiler is named either, every heuristic but `optimal`.
     pub spills: Vec<Spill>,
-    /// Spill policies in other processes: each is the COMMAND of `--spill exec:COMMAND`.
+    /// Spill policies in other processes. Each is the COMMAND of `--spill exec:COMMAND`.
     pub spill_commands: Vec<String>,
     /// Other compilers, each as `NAME=COMMAND`.
     pub compilers: Vec<String>,
     /// How long another compiler may take over one file.
     pub compiler_timeout: Duration,
-    /// The values of K. With none, they are 6, 8 and 16.
+    /// The numbers of integer registers, K. An empty list means 6, 8 and 16.
     pub regs: Vec<u32>,
-    /// The numbers of floating-point registers. With none, `options` says.
+    /// The numbers of floating-point registers. If the list is empty, `options` gives the number.
     pub float_regs: Vec<u32>,
-    /// The names or files of the CPUs. With none, `options` says.
+    /// The names or files of the CPUs. If the list is empty, `options` gives the CPU.
     pub cpus: Vec<PathBuf>,
     /// Files to build into every program.
     pub with: Vec<PathBuf>,
@@ -43,13 +44,13 @@ pub struct BenchOptions {
     pub whole_folders: Vec<PathBuf>,
     /// The input on which `profile` trains, for each program that has no `NAME.train.in`.
     pub training_input: Option<PathBuf>,
-    /// What every program finds in `argv` after its name.
+    /// The arguments that every program finds in `argv` after its name.
     pub arguments: Vec<String>,
-    /// Work out each row's [`spill_bound`](crate::Row::spill_bound).
+    /// Computes each row's [`spill_bound`](crate::Row::spill_bound).
     pub bound: bool,
-    /// Gather [`BenchResults::times`](crate::BenchResults::times), which differ from one benchmark to the next.
+    /// Gathers [`BenchResults::times`](crate::BenchResults::times), which differ from one benchmark to the next.
     pub is_timed: bool,
-    /// How many runs go on at once. `None` is one for each processor.
+    /// The number of runs that go on at once. `None` means one for each processor.
     pub jobs: Option<usize>,
     pub shard: Shard,
 }
@@ -81,13 +82,13 @@ impl Default for BenchOptions {
 
 /// One way to turn a program into code.
 pub enum Entrant {
-    /// An allocator with a heuristic. The numbers of registers are left open.
+    /// One of our allocators with a heuristic. The numbers of registers are filled in for each run.
     Ours(regalloc::Options),
     Rival(Rival),
 }
 
 impl Entrant {
-    /// What its rows have for `allocator` and `spill`.
+    /// Returns the `allocator` and `spill` names that its rows have.
     pub fn names(&self) -> (String, String) {
         match self {
             Self::Ours(choice) => (choice.allocator_name().to_owned(), choice.spill.to_string()),
@@ -96,7 +97,7 @@ impl Entrant {
     }
 }
 
-/// How many registers of each class may hold values.
+/// The number of registers of each class that may hold values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Registers {
     pub integer: u32,
@@ -107,7 +108,7 @@ impl BenchOptions {
     pub(crate) fn register_counts(&self) -> Result<Vec<Registers>, Error> {
         let shared = [self.options.settings().compiler.allocation.float_regs.unwrap_or(MOST_FLOAT_REGISTERS)];
         let floats = if self.float_regs.is_empty() { &shared[..] } else { &self.float_regs };
-        let integers = if self.regs.is_empty() { &USUAL_REGS[..] } else { &self.regs };
+        let integers = if self.regs.is_empty() { &DEFAULT_REGS[..] } else { &self.regs };
         let mut counts = Vec::new();
         for (&integer, &float) in integers.iter().flat_map(|integer| floats.iter().map(move |float| (integer, float))) {
             let choice = regalloc::Options { regs: Some(integer), float_regs: Some(float), ..Default::default() };
@@ -119,7 +120,7 @@ impl BenchOptions {
         Ok(counts)
     }
 
-    /// The name of each CPU, with the shared options for it.
+    /// Returns the name of each CPU, with the shared options for that CPU.
     pub(crate) fn processors(&self) -> Result<Vec<(String, Options)>, Error> {
         let given = self.cpus.iter().map(|cpu| cpu.display().to_string());
         let mut names: Vec<String> = given.collect();
@@ -131,7 +132,7 @@ impl BenchOptions {
         names.into_iter().map(|name| self.options.flags([format!("--cpu={name}")]).map(|it| (name, it))).collect()
     }
 
-    /// The flags that all runs share, as the results record them.
+    /// Returns the flags that all runs share, as the results record them.
     pub(crate) fn flags(&self) -> Vec<String> {
         let mut flags: Vec<_> = self.options.words().iter().map(|word| word.to_string_lossy().into_owned()).collect();
         let cpus: Vec<_> = self.cpus.iter().map(|cpu| cpu.display().to_string()).collect();
@@ -146,7 +147,7 @@ impl BenchOptions {
         flags
     }
 
-    /// The contenders, and a note for each allocator that some pairings were skipped for.
+    /// Returns the contenders, and a note for each allocator whose pairings with some heuristics were skipped.
     pub(crate) fn entrants(&self) -> Result<(Vec<Entrant>, Vec<String>), Error> {
         if self.options.settings().compiler.backend != Backend::Registers {
             return Err(Error::new("the stack back ends allocate no registers, so there is nothing to compare"));
@@ -210,7 +211,7 @@ impl BenchOptions {
             spills.push(Spill::Exec(self.exec(command)?));
         }
         let is_usual = |spill: &&Spill| match spill {
-            // The own heuristic of `briggs` is `cost-degree`, which takes part under that name.
+            // The default heuristic of `briggs` is `cost-degree`, which takes part under that name.
             Spill::Default => allocator == Allocator::Split,
             other => !matches!(other, Spill::Optimal),
         };

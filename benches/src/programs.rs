@@ -1,4 +1,4 @@
-//! The programs to measure: those built into the binary, and the user's own files and folders.
+//! Finds the programs to measure: the ones built into the binary, and the user's own files and folders.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,15 @@ use mipskit_driver::{Build, Error, Language, Source};
 use crate::BenchOptions;
 
 pub struct Program {
-    /// What the results call it: the name of its file or folder, with the rest of the path if that is ambiguous.
+    /// The program's name in the results. It is the name of its file or folder, with the rest of the path if that is
+    /// ambiguous.
     pub name: String,
     /// The file or folder as it was given. A built-in program has none.
     path: Option<PathBuf>,
-    /// The file with `main` comes first, and those of `--with` last.
+    /// The file with `main` comes first, and the files of `--with` come last.
     pub sources: Vec<Source>,
     pub input: Vec<u8>,
-    /// What `profile` trains on, if that is not `input`.
+    /// The input that `profile` trains on, if that is not `input`.
     pub training_input: Option<Vec<u8>>,
     pub expected: Option<Vec<u8>>,
 }
@@ -46,7 +47,8 @@ const BUILT_IN: &[BuiltIn] = built_in! {
     ".ml": bench_heat bench_integrate bench_queens;
 };
 
-/// Each path is a source file, a folder, or the name of a built-in program. None at all is every built-in program.
+/// Loads the programs. Each path is a source file, a folder, or the name of a built-in program. No path at all means
+/// every built-in program.
 pub fn load(paths: &[PathBuf], options: &BenchOptions) -> Result<Vec<Program>, Error> {
     let (mut programs, finder) = (Vec::new(), Finder { options });
     if paths.is_empty() && options.whole_folders.is_empty() {
@@ -62,11 +64,11 @@ pub fn load(paths: &[PathBuf], options: &BenchOptions) -> Result<Vec<Program>, E
         }
     }
     for folder in &options.whole_folders {
-        programs.push(finder.as_one_program(folder, &finder.survey(folder)?)?);
+        programs.push(finder.as_one_program(folder, &finder.list_folder(folder)?)?);
     }
     programs.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
     programs.dedup_by(|a, b| (&a.name, &a.path) == (&b.name, &b.path));
-    for program in programs.chunk_by_mut(|a, b| a.name == b.name).filter(|namesakes| namesakes.len() > 1).flatten() {
+    for program in programs.chunk_by_mut(|a, b| a.name == b.name).filter(|same_name| same_name.len() > 1).flatten() {
         program.name = program.path.as_ref().map_or(program.sources[0].name.clone(), |path| path.display().to_string());
     }
     let (linked, training_input) = (Source::read_all(&options.with)?, options.training_input.as_deref().map(read_text));
@@ -79,12 +81,12 @@ pub fn load(paths: &[PathBuf], options: &BenchOptions) -> Result<Vec<Program>, E
 }
 
 impl Program {
-    /// Whether this source of the program is in the binary, and not on the disk.
+    /// Returns true if this source of the program is in the binary, and not on the disk.
     pub fn is_built_in(&self, source: &Source) -> bool {
         self.path.is_none() && source.name == self.sources[0].name
     }
 
-    /// `stems` are the paths, less their extensions, at which its input and its right output may be.
+    /// Reads a program. `stems` are the paths, without extensions, at which its input and its expected output may be.
     fn read(name: String, path: &Path, files: &[&Path], stems: &[PathBuf]) -> Result<Self, Error> {
         let beside = |ending: &str| {
             let mut paths =
@@ -134,16 +136,16 @@ fn of_file(path: &Path) -> Result<Program, Error> {
     Program::read(name, path, &[path], &[path.with_extension("")])
 }
 
-/// What a folder holds, in order of name. Hidden files and those of `--with` are left out.
+/// The contents of a folder, sorted by name. Hidden files and the files of `--with` are left out.
 #[derive(Default)]
-struct Survey {
+struct FolderContents {
     with_main: Vec<PathBuf>,
     without_main: Vec<PathBuf>,
     assembly: Vec<PathBuf>,
     folders: Vec<PathBuf>,
 }
 
-impl Survey {
+impl FolderContents {
     fn is_one_program(&self) -> bool {
         self.with_main.len() == 1 && !self.without_main.is_empty()
     }
@@ -154,57 +156,59 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// A folder of several sources with one `main` among them is one program. In any other, each source is a program,
-    /// and so is each folder within it that has one `main`.
+    /// Finds the programs in a folder. A folder of several sources with one `main` among them is one program. In any
+    /// other folder, each source is a program, and so is each subfolder that has one `main`.
     fn programs_in(&self, folder: &Path) -> Result<Vec<Program>, Error> {
-        let survey = self.survey(folder)?;
-        if survey.is_one_program() {
-            return Ok(vec![self.as_one_program(folder, &survey)?]);
+        let contents = self.list_folder(folder)?;
+        if contents.is_one_program() {
+            return Ok(vec![self.as_one_program(folder, &contents)?]);
         }
-        let files = survey.with_main.iter().chain(&survey.without_main);
+        let files = contents.with_main.iter().chain(&contents.without_main);
         let mut programs = files.map(|file| of_file(file)).collect::<Result<Vec<_>, _>>()?;
-        for inner in &survey.folders {
-            let survey = self.survey(inner)?;
-            if survey.with_main.len() == 1 {
-                programs.push(self.as_one_program(inner, &survey)?);
+        for inner in &contents.folders {
+            let contents = self.list_folder(inner)?;
+            if contents.with_main.len() == 1 {
+                programs.push(self.as_one_program(inner, &contents)?);
             }
         }
         if programs.is_empty() { Err(without_sources(folder)) } else { Ok(programs) }
     }
 
-    fn as_one_program(&self, folder: &Path, survey: &Survey) -> Result<Program, Error> {
-        let mut files: Vec<&Path> = survey.with_main.iter().chain(&survey.without_main).map(PathBuf::as_path).collect();
+    fn as_one_program(&self, folder: &Path, contents: &FolderContents) -> Result<Program, Error> {
+        let mut files: Vec<&Path> =
+            contents.with_main.iter().chain(&contents.without_main).map(PathBuf::as_path).collect();
         let first = *files.first().ok_or_else(|| without_sources(folder))?;
-        // `NAME.s` beside `NAME.c` is what some compiler made of it.
+        // A `NAME.s` beside `NAME.c` is some compiler's output for it, and is left out.
         let is_handwritten = |file: &&Path| files.iter().all(|source| source.file_stem() != file.file_stem());
-        files.extend(Vec::from_iter(survey.assembly.iter().map(PathBuf::as_path).filter(is_handwritten)));
+        files.extend(Vec::from_iter(contents.assembly.iter().map(PathBuf::as_path).filter(is_handwritten)));
         let whole_path = std::path::absolute(folder).map_err(|error| unreadable(folder, &error))?;
         let name = whole_path.file_name().or(first.file_stem()).unwrap_or_default();
         let stems = [folder.join(name), first.with_extension(""), whole_path.with_file_name(name)];
         Program::read(name.to_string_lossy().into_owned(), folder, &files, &stems)
     }
 
-    fn survey(&self, folder: &Path) -> Result<Survey, Error> {
+    fn list_folder(&self, folder: &Path) -> Result<FolderContents, Error> {
         let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = entries.map_err(|error| unreadable(folder, &error))?;
         let linked: Vec<_> = self.options.with.iter().filter_map(|file| file.canonicalize().ok()).collect();
         paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
         paths.retain(|path| !path.canonicalize().is_ok_and(|path| linked.contains(&path)));
         paths.sort();
-        let mut survey = Survey::default();
+        let mut contents = FolderContents::default();
         for path in paths {
             match Language::of_path(&path) {
-                _ if path.is_dir() => survey.folders.push(path),
-                Some(Language::Compiled(_)) if self.lacks_main(&path) => survey.without_main.push(path),
-                Some(Language::Compiled(_)) => survey.with_main.push(path),
-                Some(_) => survey.assembly.push(path),
+                _ if path.is_dir() => contents.folders.push(path),
+                Some(Language::Compiled(_)) if self.lacks_main(&path) => contents.without_main.push(path),
+                Some(Language::Compiled(_)) => contents.with_main.push(path),
+                Some(_) => contents.assembly.push(path),
                 None => {}
             }
         }
-        Ok(survey)
+        Ok(contents)
     }
 
-    /// MinCaml always has a `main`. The errors of a file that does not compile are reported when its program is built.
+    /// Returns true if the file defines no `main`. MinCaml always has one. The errors of a file that does not compile
+    /// are reported later, when its program is built.
     fn lacks_main(&self, file: &Path) -> bool {
         let Ok(source) = Source::read(file) else { return true };
         source.language != Language::Compiled(mipskit_compiler::Language::MinCaml) && {

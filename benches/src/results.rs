@@ -1,4 +1,4 @@
-//! What a benchmark measured, and the JSON that holds it. The fields are fixed: later releases only add to them.
+//! The results of a benchmark, and the JSON that holds them. The fields are fixed: later releases only add to them.
 
 use std::fmt;
 use std::path::Path;
@@ -9,13 +9,13 @@ use mipskit_diagnostics::{Disk, Files};
 use mipskit_driver::Error;
 use serde::{Deserialize, Serialize};
 
-use crate::Standing;
+use crate::RankingEntry;
 use crate::conditions::{self, Conditions, DEFAULT_CPU};
 use crate::programs::unreadable;
 
 const VERSION: u32 = 1;
 
-/// All the runs of a benchmark, in order of [`Setup`]. It displays as the ranked table that `mipskit bench` prints.
+/// All the runs of a benchmark, sorted by [`Setup`]. It displays as the ranked table that `mipskit bench` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BenchResults {
@@ -23,12 +23,12 @@ pub struct BenchResults {
     /// The flags that all the runs shared.
     #[serde(default)]
     pub flags: Vec<String>,
-    /// False of CSV from the first release, which says nothing of its flags, its CPU or its floating-point registers.
+    /// This is false for CSV from the first release, which records neither flags, CPU nor floating-point registers.
     #[serde(skip, default = "always")]
     pub(crate) has_flags: bool,
     #[serde(default)]
     pub(crate) conditions: Conditions,
-    /// One for each run that was right.
+    /// One row for each run that gave the right answer.
     pub rows: Vec<Row>,
     /// The same runs, function by function.
     #[serde(default)]
@@ -36,10 +36,10 @@ pub struct BenchResults {
     /// The runs that were wrong.
     #[serde(default)]
     pub failures: Vec<BenchFailure>,
-    /// What was skipped, and why.
+    /// Notes on what was skipped, and why.
     #[serde(default)]
     pub notes: Vec<String>,
-    /// How long each run's allocator took, if that was asked for. It is never in the JSON, which is repeatable.
+    /// How long each run's allocator took, if that was asked for. Times are never in the JSON, which is repeatable.
     #[serde(skip)]
     pub times: Vec<(Setup, Duration)>,
 }
@@ -48,7 +48,7 @@ fn always() -> bool {
     true
 }
 
-/// What sets one run apart from the others. All but the first are the values of the flags that repeat it.
+/// Identifies one run. Every field but the first is the value of the flag that repeats the run.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
@@ -62,7 +62,8 @@ pub struct Setup {
     pub cpu: String,
 }
 
-/// One run. Cycles and instructions are those of the whole program; the rest leave out the C library.
+/// The counts of one run. Cycles and instructions are for the whole program, and the other counts leave out the C
+/// library.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Row {
@@ -70,16 +71,17 @@ pub struct Row {
     pub setup: Setup,
     pub cycles: u64,
     pub instructions: u64,
-    /// Executed reloads of spilled values.
+    /// The number of executed reloads of spilled values.
     pub spill_loads: u64,
-    /// Executed stores of spilled values.
+    /// The number of executed stores of spilled values.
     pub spill_stores: u64,
-    /// How many values spend some of their lives out of a register.
+    /// The number of values that spend some of their lives out of a register.
     pub spilled_values: u64,
-    /// Executed copies from register to register.
+    /// The number of executed copies from register to register.
     pub moves: u64,
     pub code_bytes: u64,
-    /// No allocation of this code to these registers executes fewer spill loads and stores. A function's row has none.
+    /// No allocation of this code to these registers executes fewer spill loads and stores than this. A function's row
+    /// has no bound.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spill_bound: Option<u64>,
 }
@@ -91,7 +93,8 @@ pub struct FunctionRow {
     pub function: String,
     #[serde(flatten)]
     pub row: Row,
-    /// Under `optimal`: 0 if its choice is proved the cheapest, or else the share of the cost that might yet be saved.
+    /// Under `optimal`, this is 0 if the choice is proved the cheapest, and otherwise the share of the cost that might
+    /// still be saved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap: Option<f64>,
 }
@@ -119,7 +122,7 @@ impl fmt::Display for Setup {
 }
 
 impl Row {
-    /// Executed spill loads and stores together.
+    /// Returns the number of executed spill loads and stores together.
     pub fn spill_traffic(&self) -> u64 {
         self.spill_loads.saturating_add(self.spill_stores)
     }
@@ -151,7 +154,8 @@ impl BenchResults {
         }
     }
 
-    /// The first release ran all of a benchmark on one machine, and named it only in the flags.
+    /// Fills in each run's machine from the flags, for results of the first release. That ran all of a benchmark on one
+    /// machine, and named it only there.
     fn with_machines(mut self) -> Self {
         let rows = self.rows.iter_mut().chain(self.functions.iter_mut().map(|function| &mut function.row));
         let setups = rows.map(|row| &mut row.setup).chain(self.failures.iter_mut().map(|failure| &mut failure.setup));
@@ -162,7 +166,7 @@ impl BenchResults {
         self
     }
 
-    /// Puts shards together, or any benchmarks with the same version, flags, CPUs and sources. A run that several have
+    /// Merges shards, or any benchmarks with the same version, flags, CPUs and sources. A run that several of them have
     /// must agree in all.
     pub fn merge(parts: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
         // The CSV of a shard with no runs has no line on which to record its conditions.
@@ -223,13 +227,13 @@ impl BenchResults {
         &rest[..rest.partition_point(|function| function.row.setup == *setup)]
     }
 
-    /// What `--json` writes.
+    /// Returns the text that `--json` writes.
     pub fn to_json(&self) -> String {
         #[derive(Serialize)]
         struct Ranked<'a> {
             #[serde(flatten)]
             results: &'a BenchResults,
-            ranking: Vec<Standing>,
+            ranking: Vec<RankingEntry>,
         }
         let ranked = Ranked { results: self, ranking: self.ranking() };
         serde_json::to_string_pretty(&ranked).expect("results are plain data") + "\n"

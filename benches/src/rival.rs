@@ -1,5 +1,5 @@
-//! Someone else's compiler as a contender. Its assembly is linked with our C library, so only the program's own code
-//! differs.
+//! Runs someone else's compiler as a contender. Its assembly is linked with our C library, so only the program's own
+//! code differs.
 
 use std::path::Path;
 use std::time::Duration;
@@ -19,18 +19,19 @@ const REGISTER_PLACEHOLDERS: [&str; 2] = ["{regs}", "{fixed}"];
 pub struct Rival {
     pub name: String,
     pub command: String,
-    /// The benchmark's `-D`, `-U` and `-I`, quoted for the command.
+    /// The benchmark's `-D`, `-U` and `-I` flags, quoted for the command.
     preprocessor_flags: String,
     limit: Duration,
 }
 
-/// Whether rows with this `allocator` are those of another compiler, whose spill code cannot be told from the rest.
+/// Returns true if rows with this `allocator` name come from another compiler, whose spill code cannot be told from the
+/// rest.
 pub fn is_rival(name: &str) -> bool {
     name.parse::<Allocator>().is_err() && !name.starts_with(exec::PREFIX)
 }
 
 impl Rival {
-    /// `text` is `NAME=COMMAND`.
+    /// Parses `text`, which is `NAME=COMMAND`.
     pub fn new(text: &str, options: &BenchOptions) -> Result<Self, String> {
         let named = text.split_once('=').map(|(name, command)| (name.trim(), command));
         let Some((name, command)) = named.filter(|(name, _)| !name.is_empty() && !name.contains(['{', ' '])) else {
@@ -53,7 +54,7 @@ impl Rival {
         REGISTER_PLACEHOLDERS.iter().any(|placeholder| self.command.contains(placeholder))
     }
 
-    /// The command, with only `{input}` and `{output}` left to fill in.
+    /// Returns the command, with only `{input}` and `{output}` left to fill in.
     pub fn command_for(&self, registers: Registers) -> String {
         let (integers, floats) = regalloc::registers_beyond(registers.integer, registers.float);
         let integers = integers.iter().map(|register| register.number().to_string());
@@ -66,7 +67,7 @@ impl Rival {
             .replace("{flags}", &self.preprocessor_flags)
     }
 
-    /// The program's files, with assembly in place of each that needs compiling.
+    /// Returns the program's files, with assembly in place of each file that needs compiling.
     pub fn compile(&self, program: &Program, command: &str) -> Result<Vec<Source>, String> {
         let compiler = Compiler::new(command, self.limit)?;
         let translate = |source: &Source| {

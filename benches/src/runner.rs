@@ -1,4 +1,4 @@
-//! Shares out the runs of a benchmark, and gathers their results.
+//! Runs the jobs of a benchmark in parallel, and gathers their results.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::subject::{Failure, Subject, Success};
 use crate::{BenchFailure, BenchOptions, BenchResults, Setup};
 
 /// Compares allocators, spill heuristics and compilers, as `mipskit bench` does. Each of `programs` is a source file, a
-/// folder, or the name of a built-in program; none at all means every built-in program.
+/// folder, or the name of a built-in program. An empty list means every built-in program.
 ///
 /// A program that does not build, or is wrong however it is allocated, is an error. A run that differs from the right
 /// answer is among the [`failures`](BenchResults::failures).
@@ -24,7 +24,7 @@ pub fn bench(
     bench_with_progress(&paths, options, &|_| ())
 }
 
-/// `progress` is called after each step, with how many there are in all.
+/// Works like [`bench`], and calls `progress` after each step with the total number of steps.
 pub fn bench_with_progress(
     paths: &[PathBuf],
     options: &BenchOptions,
@@ -32,7 +32,7 @@ pub fn bench_with_progress(
 ) -> Result<BenchResults, Error> {
     let ((entrants, notes), register_counts) = (options.entrants()?, options.register_counts()?);
     let (processors, programs) = (options.processors()?, programs::load(paths, options)?);
-    // A shard has all the contenders for a program on a machine or none, so that it can rank them by itself.
+    // A shard has either all the contenders for a program on a machine or none, so that it can rank them by itself.
     let mut numbers = 0..;
     let mut work = Vec::new();
     for (program, processor) in programs.iter().flat_map(|program| processors.iter().map(move |it| (program, it))) {

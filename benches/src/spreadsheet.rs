@@ -1,4 +1,5 @@
-//! Results as CSV. Each line repeats the conditions of its run, so that a baseline in this form can be checked too.
+//! Reads and writes results as CSV. Each line repeats the conditions of its run, so that a baseline in this form can be
+//! checked too.
 
 use mipskit_compiler::regalloc::MOST_FLOAT_REGISTERS;
 use mipskit_driver::spreadsheet::{from_cell, to_cell};
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::conditions::{Conditions, DEFAULT_CPU};
 use crate::{BenchResults, Row, Setup};
 
-/// The columns that every release has written. Those after them may be missing.
+/// Every release has written these columns. The later columns may be missing.
 const FIRST_COLUMNS: &str =
     "program,allocator,spill,regs,cycles,instructions,spill_loads,spill_stores,spilled_values,moves,code_bytes";
 const LATER_COLUMNS: &str = "spill_bound,float_regs,cpu,cpu_hash,program_hash,flags,mipskit";
@@ -35,7 +36,7 @@ struct Line {
 }
 
 impl BenchResults {
-    /// What `--csv` writes: the rows.
+    /// Returns the text that `--csv` writes, which has a line for each row.
     pub fn to_csv(&self) -> String {
         let flags = shlex::try_join(self.flags.iter().map(String::as_str)).unwrap_or_default();
         let lines = self.rows.iter().map(|row @ Row { setup, .. }| Line {
@@ -61,7 +62,7 @@ impl BenchResults {
         write(&format!("{FIRST_COLUMNS},{LATER_COLUMNS}"), lines)
     }
 
-    /// What `--times` writes: the seconds that each run's allocator took.
+    /// Returns the text that `--times` writes, which has the seconds that each run's allocator took.
     pub fn times_to_csv(&self) -> String {
         let lines = self.times.iter().map(|(setup, time)| {
             let names = [&setup.program, &setup.allocator, &setup.spill].map(|name| to_cell(name));

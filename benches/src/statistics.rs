@@ -1,9 +1,11 @@
-//! How sure a comparison is. A run is exactly repeatable, so the only chance lies in which programs were picked.
+//! Confidence intervals for comparisons. A run is exactly repeatable, so the only chance lies in which programs were
+//! picked.
 //!
-//! The bootstrap (Efron, 1979) draws many other suites from ours, with repeats, and sees how much the comparison moves.
-//! It is paired: both sides of a comparison get the same programs in every draw.
+//! The *bootstrap* (Efron, 1979) draws many other suites from ours, with repeats, and sees how much the comparison
+//! moves. From the programs A, B and C it might draw A A C, then B C C, and so on. The middle 95% of the results are
+//! the interval. The bootstrap is paired: both sides of a comparison get the same programs in every draw.
 
-/// How many suites are drawn.
+/// The number of suites that are drawn.
 const DRAWS: usize = 10_000;
 /// The draws are the same every time, so that the same runs give the same intervals.
 const SEED: u64 = 1;
@@ -19,7 +21,8 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// Each side has the logarithm of its cycles for each program. There must be at least one.
+    /// Compares two sides. Each has the logarithm of its cycles for every program, and there must be at least one
+    /// program.
     pub fn between(side: &[f64], reference: &[f64]) -> Self {
         let gaps: Vec<f64> = side.iter().zip(reference).map(|(own, other)| own - other).collect();
         let mut random = fastrand::Rng::with_seed(SEED);
@@ -31,12 +34,12 @@ impl Difference {
         Self { mean, low: percentile(beyond).min(mean), high: percentile(DRAWS - 1 - beyond).max(mean) }
     }
 
-    /// Whether the interval leaves out "no difference".
+    /// Returns true if the interval leaves out 0, so that the difference is significant.
     pub fn is_clear(self) -> bool {
         self.low > 0.0 || self.high < 0.0
     }
 
-    /// `+0.50% to +1.25%`.
+    /// Formats the interval, as in `+0.50% to +1.25%`.
     pub fn interval(self) -> String {
         format!("{:+.2}% to {:+.2}%", self.low, self.high)
     }
@@ -46,13 +49,13 @@ fn per_cent(logarithm: f64) -> f64 {
     100.0 * libm::expm1(logarithm)
 }
 
-/// Not a number if there are no values.
+/// Returns the arithmetic mean, or NaN if there are no values.
 pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }
 
-/// The host's own logarithms differ in their last bit from one system to the next.
+/// We use `libm` because the host's own logarithms differ in their last bit from one system to the next.
 pub fn log_cycles(cycles: u64) -> f64 {
     libm::log(cycles.max(1) as f64)
 }

@@ -1,4 +1,4 @@
-//! One program on one CPU: built in each way that is asked for, run, judged and measured.
+//! One program on one CPU, which is built in each way that is asked for, and then run, judged and measured.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -45,9 +45,10 @@ pub struct Subject<'a> {
     cpu: &'a str,
     settings: Settings,
     optimised: tac::Program,
-    /// The run of `spill-all`, which is too plain to be wrong in the ways that the others could be.
+    /// The run of `spill-all`, which is too simple to be wrong in the ways that the other allocators could be.
     reference: Run,
-    /// By the digest of our assembly, or by another compiler's command. The same code need not run twice.
+    /// The verdicts so far, keyed by the hash of our assembly or by another compiler's command. The same code need not
+    /// run twice.
     verdicts: Mutex<HashMap<String, Arc<OnceLock<Verdict>>>>,
 }
 
@@ -103,7 +104,8 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// No allocation to these registers executes fewer spill loads and stores on the program's input.
+    /// Returns the lower bound on the spill loads and stores of any allocation to these registers, on the program's
+    /// input.
     pub fn bound(&self, registers: Registers) -> Result<u64, Error> {
         let (_, compiled) = self.generate(regalloc::Options { bound: true, ..Default::default() }, registers)?;
         Ok(compiled.allocations.iter().filter_map(|(_, outcome)| outcome.bound).sum())
@@ -164,7 +166,7 @@ fn generate(
     shared: &Settings,
     choice: regalloc::Options,
 ) -> Result<(Image, Compiled), Error> {
-    // Only `profile` trains. `exact` and the bound are about the very run that is measured.
+    // Only `profile` uses the training input. `exact` and the bound are about the very run that is measured.
     let training_input = program.training_input.as_deref().filter(|_| matches!(choice.spill, Spill::Profile));
     let (mut settings, mut input) = (shared.clone(), training_input.unwrap_or(&program.input));
     settings.compiler.allocation = choice;

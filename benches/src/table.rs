@@ -1,11 +1,11 @@
-//! Tables of text, for the terminal and the page alike, and how numbers are written in them.
+//! Tables of text, for both the terminal and the page, and the formatting of numbers in them.
 
 use std::fmt;
 
 pub struct Table {
     pub headings: Vec<String>,
     pub rows: Vec<Vec<String>>,
-    /// How many of the first columns hold words. The others hold numbers, and line up on the right.
+    /// The number of leading columns that hold words. The others hold numbers, and line up on the right.
     pub word_columns: usize,
 }
 
@@ -36,27 +36,27 @@ impl fmt::Display for Table {
     }
 }
 
-/// `1,234,567`.
+/// Formats a number as in `1,234,567`.
 pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
-/// A dash if there is nothing to take the mean of.
+/// Formats a mean as a whole number, or as a dash if there was nothing to take the mean of.
 pub fn rounded(mean: f64) -> String {
     if mean.is_nan() { "-".into() } else { grouped(mean.round() as u64) }
 }
 
-/// `+2.50%` for 1.025.
+/// Formats a ratio as a change, so 1.025 becomes `+2.50%`.
 pub fn change(ratio: f64) -> String {
     if ratio.is_nan() { "-".into() } else { format!("{:+.2}%", 100.0 * (ratio - 1.0)) }
 }
 
-/// `1 run`, `2 runs`.
+/// Formats a count with its noun, as in `1 run` and `2 runs`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `a`, `a and b`, `a, b and c`.
+/// Joins names as in `a`, `a and b` and `a, b and c`.
 pub fn listed(names: &[String]) -> String {
     match names {
         [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),

@@ -1,9 +1,9 @@
-//! The results in words and tables. The page shows the same ones beside its charts.
+//! Presents the results in words and tables. The HTML page shows the same ones beside its charts.
 
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::ranking::{Contender, Ranking, Scope, Standing};
+use crate::ranking::{Contender, Ranking, RankingEntry, Scope};
 use crate::rival::is_rival;
 use crate::statistics::Difference;
 use crate::table::{Table, change, counted, listed, rounded};
@@ -11,7 +11,7 @@ use crate::{BenchResults, Row};
 
 /// With fewer programs than this, a bootstrap's intervals are much too narrow.
 const ENOUGH_PROGRAMS: usize = 8;
-/// Marks the fewest cycles of a column.
+/// This marks the fewest cycles in a column.
 pub const WINNER: &str = "*";
 
 impl fmt::Display for BenchResults {
@@ -35,7 +35,7 @@ impl fmt::Display for BenchResults {
 }
 
 impl BenchResults {
-    /// The conclusions, a line for each.
+    /// Returns the conclusions, one on each line.
     pub(crate) fn verdict(&self, ranking: &Ranking) -> Vec<String> {
         let runs = counted(self.rows.len() + self.failures.len(), "run");
         let mut text = match self.failures.len() {
@@ -58,10 +58,10 @@ impl BenchResults {
         let all: Vec<_> = ranking.contenders.iter().collect();
         text.extend(conclusion(&all, |contender| ranking.name(contender)).map(|sentence| format!(" The {sentence}")));
         let mut lines = vec![text];
-        let allocators = BTreeSet::from_iter(all.iter().map(|contender| &contender.standing.allocator));
+        let allocators = BTreeSet::from_iter(all.iter().map(|contender| &contender.entry.allocator));
         for &allocator in allocators.iter().filter(|_| allocators.len() > 1) {
-            let own: Vec<_> = all.iter().copied().filter(|it| it.standing.allocator == *allocator).collect();
-            let sentence = conclusion(&own, |contender| contender.standing.spill.clone());
+            let own: Vec<_> = all.iter().copied().filter(|it| it.entry.allocator == *allocator).collect();
+            let sentence = conclusion(&own, |contender| contender.entry.spill.clone());
             lines.extend(sentence.map(|sentence| format!("For {allocator}, the {sentence}")));
         }
         if all.len() > 1 && ranking.programs.len() < ENOUGH_PROGRAMS {
@@ -71,7 +71,7 @@ impl BenchResults {
         lines
     }
 
-    /// How many of the choices of `optimal` are proved, and the gap of each that is not.
+    /// Reports how many of the choices of `optimal` are proved, with a table of the gaps of the others.
     pub(crate) fn proofs(&self) -> Option<(String, Table)> {
         let spilling = self.functions.iter().filter(|function| function.row.spilled_values > 0);
         let solved: Vec<_> = spilling.filter_map(|function| Some((function, function.gap?))).collect();
@@ -90,22 +90,24 @@ impl BenchResults {
     }
 }
 
-/// Says which of several contenders, fastest first, is the best, and how sure that is. It starts after a "the".
+/// Says which of several contenders is the best, and how sure that is. They must be sorted fastest first. The caller
+/// puts "the" before the sentence.
 fn conclusion(contenders: &[&Contender], name: impl Fn(&Contender) -> String) -> Option<String> {
     let [best, next, ..] = contenders else { return None };
-    let level = contenders[1..].iter().filter(|other| !other.against(best).is_clear());
-    let level: Vec<_> = level.map(|other| name(other)).collect();
-    Some(if level.is_empty() {
+    let tied = contenders[1..].iter().filter(|other| !other.against(best).is_clear());
+    let tied: Vec<_> = tied.map(|other| name(other)).collect();
+    Some(if tied.is_empty() {
         let difference = next.against(best);
         let (mean, interval) = (difference.mean, difference.interval());
         format!("best is {}; {} takes {mean:.2}% more cycles ({interval}).", name(best), name(next))
     } else {
-        format!("fewest cycles are those of {}, but {} cannot be told apart from it.", name(best), listed(&level))
+        format!("fewest cycles are those of {}, but {} cannot be told apart from it.", name(best), listed(&tied))
     })
 }
 
 impl Ranking<'_> {
-    /// CSV from the first release does not say what its CPU was.
+    /// Returns the caption of the table. `knows_cpus` is false for CSV from the first release, which does not record
+    /// its CPU.
     pub fn caption(&self, knows_cpus: bool) -> String {
         let cpus = Vec::from_iter(BTreeSet::from_iter(self.machines.iter().map(|machine| machine.cpu.to_owned())));
         format!(
@@ -131,7 +133,8 @@ impl Ranking<'_> {
         let mut table = Table::new(&["rank", "allocator", "spill"], self.machine_headings().chain(overall));
         let fewest: Vec<_> = self.scopes(Scope::ALL).map(|scope| self.extremes(scope)[0].cycles(scope)).collect();
         for contender in &self.contenders {
-            let Standing { ref allocator, ref spill, rank, behind, low, high, wins, ties, losses } = contender.standing;
+            let RankingEntry { ref allocator, ref spill, rank, behind, low, high, wins, ties, losses } =
+                contender.entry;
             let cycles = self.scopes(Scope::ALL).map(|scope| contender.cycles(scope)).zip(&fewest);
             let cycles =
                 cycles.map(|(own, &fewest)| format!("{}{}", if own == fewest { WINNER } else { "" }, rounded(own)));
@@ -160,7 +163,7 @@ impl Ranking<'_> {
         table
     }
 
-    /// Each program's bound, and how near the best contender comes to it.
+    /// Reports each program's bound, and how near the best contender comes to it.
     pub fn bounds(&self) -> Option<(String, Table)> {
         let nearest = |scope: Scope| {
             let all = self.contenders.iter().filter_map(|contender| contender.traffic_and_bound(scope));
@@ -178,7 +181,7 @@ impl Ranking<'_> {
     }
 }
 
-/// How far some spill loads and stores are above their bound. There is no share of a bound of 0, so that gives a count.
+/// Formats how far spill loads and stores are above their bound: as a percentage or, if the bound is 0, as a count.
 fn excess((traffic, bound): (f64, f64)) -> String {
     if bound > 0.0 { change(traffic / bound) } else { format!("+{}", rounded(traffic)) }
 }

@@ -1,4 +1,4 @@
-//! A line chart in SVG: one line for each contender, against K.
+//! A line chart in SVG, with one line for each contender against K.
 
 use std::fmt::{self, Formatter};
 
@@ -10,14 +10,14 @@ const LEFT: f64 = 46.0;
 const RIGHT: f64 = WIDTH - 14.0;
 const TOP: f64 = 34.0;
 const BOTTOM: f64 = HEIGHT - 38.0;
-/// About how many lines the grid has.
+/// The grid has about this many lines.
 const TICKS: f64 = 5.0;
 
 /// A chart has at most this many lines, so that each can have a colour, dashes and a mark that no other has.
-pub const MOST_SERIES: usize = 6;
-const DASHES: [&str; MOST_SERIES] = ["none", "7 4", "2 3", "9 3 2 3", "12 3", "4 2"];
-/// Paths round a point: a disc, a square, a triangle, a diamond, a triangle on its tip and a cross.
-const MARKS: [&str; MOST_SERIES] = [
+pub const MAX_SERIES: usize = 6;
+const DASHES: [&str; MAX_SERIES] = ["none", "7 4", "2 3", "9 3 2 3", "12 3", "4 2"];
+/// SVG paths around a point: a disc, a square, a triangle, a diamond, a triangle on its tip and a cross.
+const MARKS: [&str; MAX_SERIES] = [
     "m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0",
     "m-3-3h6v6h-6z",
     "m0-4l4 7h-8z",
@@ -31,13 +31,13 @@ pub struct Chart<'a> {
     pub unit: &'a str,
     pub register_counts: &'a [u32],
     pub names: &'a [String],
-    /// For each name, a value for each K. One that is not a number is left out.
+    /// For each name, a value for each K. A NaN is left out.
     pub series: Vec<Vec<f64>>,
     /// For each K, the value of the winner among all contenders, which gets a ring if it is in this chart.
     pub winning: Vec<f64>,
 }
 
-/// Round numbers that enclose the values.
+/// An axis of round numbers that enclose the values.
 pub struct Axis {
     low: f64,
     step: f64,
@@ -59,7 +59,7 @@ impl Axis {
         (0..=self.steps).map(|step| self.low + self.step * f64::from(step))
     }
 
-    /// How far along the axis the value is, from 0 to 1.
+    /// Returns how far along the axis the value is, from 0 to 1.
     pub fn share(&self, value: f64) -> f64 {
         (value - self.low) / (self.step * f64::from(self.steps))
     }
@@ -69,7 +69,7 @@ impl Axis {
     }
 }
 
-/// `12.5M` for 12,500,000.
+/// Formats a number briefly, so 12,500,000 becomes `12.5M`.
 pub fn short(value: f64) -> String {
     let (scale, prefix) =
         [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|it| value >= it.0).unwrap_or((1.0, ""));
@@ -136,7 +136,7 @@ pub fn write_legend(f: &mut Formatter, names: &[String]) -> fmt::Result {
     writeln!(f, "</figcaption>")
 }
 
-/// Gives a series its look, and makes it stand out in all of a figure's charts when it is pointed at in one.
+/// Writes the style of a series. Pointing at it in one chart makes it stand out in all the charts of the figure.
 pub fn write_series_style(f: &mut Formatter, rank: usize) -> fmt::Result {
     writeln!(f, ".s{rank} {{ --line: var(--colour{rank}); --dashes: {} }}", DASHES[rank])?;
     writeln!(f, "figure:has(.s{rank}:is(:hover, :focus)) .series:not(.s{rank}) {{ opacity: 0.2 }}")

@@ -13,11 +13,11 @@ const RIGHT: f64 = WIDTH - 24.0;
 const TOP: f64 = 24.0;
 const LINE_HEIGHT: f64 = 17.0;
 /// A longer name is cut short. Pointing at its line shows all of it.
-const LONGEST_NAME: usize = 36;
+const MAX_NAME_CHARACTERS: usize = 36;
 
 pub fn write(f: &mut Formatter, ranking: &Ranking) -> fmt::Result {
-    let standings = ranking.contenders.iter().map(|contender| &contender.standing);
-    let axis = Axis::enclosing(standings.flat_map(|standing| [standing.low, standing.high]));
+    let entries = ranking.contenders.iter().map(|contender| &contender.entry);
+    let axis = Axis::enclosing(entries.flat_map(|entry| [entry.low, entry.high]));
     let x = |value: f64| LEFT + (RIGHT - LEFT) * axis.share(value);
     let bottom = TOP + LINE_HEIGHT * ranking.contenders.len() as f64;
     let label = "Cycles behind the best, with 95% intervals";
@@ -37,21 +37,15 @@ pub fn write(f: &mut Formatter, ranking: &Ranking) -> fmt::Result {
         )?;
     }
     for (line, contender) in ranking.contenders.iter().enumerate() {
-        let (standing, name, y) =
-            (&contender.standing, ranking.name(contender), TOP + LINE_HEIGHT * (line as f64 + 0.5));
-        if standing.rank == line + 1 && line > 0 {
+        let (entry, name, y) = (&contender.entry, ranking.name(contender), TOP + LINE_HEIGHT * (line as f64 + 0.5));
+        if entry.rank == line + 1 && line > 0 {
             writeln!(f, "<path class=\"grid\" d=\"M0 {:.1}H{RIGHT}\"/>", y - LINE_HEIGHT / 2.0)?;
         }
-        let shown = format!("{}. {name:.LONGEST_NAME$}", standing.rank);
-        write!(
-            f,
-            "<g class=\"{}\"><title>{}</title>",
-            if standing.rank == 1 { "first" } else { "later" },
-            escape(&name)
-        )?;
+        let shown = format!("{}. {name:.MAX_NAME_CHARACTERS$}", entry.rank);
+        write!(f, "<g class=\"{}\"><title>{}</title>", if entry.rank == 1 { "first" } else { "later" }, escape(&name))?;
         write!(f, "<text class=\"name\" x=\"0\" y=\"{y:.1}\">{}</text>", escape(&shown))?;
-        write!(f, "<polyline points=\"{:.1},{y:.1} {:.1},{y:.1}\"/>", x(standing.low), x(standing.high))?;
-        writeln!(f, "<circle cx=\"{:.1}\" cy=\"{y:.1}\" r=\"3.5\"/></g>", x(standing.behind))?;
+        write!(f, "<polyline points=\"{:.1},{y:.1} {:.1},{y:.1}\"/>", x(entry.low), x(entry.high))?;
+        writeln!(f, "<circle cx=\"{:.1}\" cy=\"{y:.1}\" r=\"3.5\"/></g>", x(entry.behind))?;
     }
     writeln!(f, "</svg>")
 }

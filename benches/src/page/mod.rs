@@ -1,4 +1,4 @@
-//! The results as one HTML page, which needs no script and no other file.
+//! Writes the results as one HTML page, which needs no script and no other file.
 
 mod chart;
 mod intervals;
@@ -13,22 +13,22 @@ use crate::rival::is_rival;
 use crate::table::{Table, change, grouped, rounded};
 use crate::terminal::WINNER;
 use crate::{BenchResults, Comparison, FunctionRow, Row};
-use chart::{Chart, MOST_SERIES};
+use chart::{Chart, MAX_SERIES};
 
-/// How many of a program's functions are shown. The JSON has them all.
-const HOTTEST: usize = 6;
-/// A cell is at its darkest this far behind the best.
-const DARKEST: f64 = 0.5;
+/// Only this many of a program's hottest functions are shown. The JSON has them all.
+const MAX_SHOWN_FUNCTIONS: usize = 6;
+/// A cell of the heat map is at its darkest when it is this share behind the best.
+const DARKEST_SLOWDOWN: f64 = 0.5;
 
 impl BenchResults {
-    /// What `--html` writes.
+    /// Returns the page that `--html` writes.
     pub fn to_html(&self, comparison: Option<&Comparison>) -> String {
         let page = Page { results: self, ranking: Ranking::of(&self.rows), comparison };
         fmt::from_fn(|f| page.write(f)).to_string()
     }
 }
 
-/// What a chart plots.
+/// The quantity that a chart plots.
 type Quantity<'a> = &'a dyn Fn(&Contender, Scope) -> f64;
 
 struct Page<'a> {
@@ -42,7 +42,7 @@ impl Page<'_> {
         writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
         writeln!(f, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
         writeln!(f, "<title>mipskit bench</title>\n<style>\n{}", include_str!("style.css"))?;
-        (0..MOST_SERIES).try_for_each(|rank| chart::write_series_style(f, rank))?;
+        (0..MAX_SERIES).try_for_each(|rank| chart::write_series_style(f, rank))?;
         writeln!(f, "</style>\n<main>\n<h1>Allocators and spill heuristics by cycles</h1>")?;
         self.summary(f)?;
         if !self.ranking.contenders.is_empty() {
@@ -111,7 +111,8 @@ impl Page<'_> {
         table
     }
 
-    /// Charts the `count` fastest contenders in the scope, a few to a figure and with figures for each kind of machine.
+    /// Charts the `count` fastest contenders in the scope. Each figure has a few of them, and each kind of machine has
+    /// its own figures.
     fn charts(&self, f: &mut Formatter, scope: Scope, count: usize) -> fmt::Result {
         let mut contenders: Vec<_> = self.ranking.contenders.iter().collect();
         contenders.sort_by(|a, b| a.cycles(scope).total_cmp(&b.cycles(scope)));
@@ -119,9 +120,9 @@ impl Page<'_> {
         for family in machines.chunk_by(|(_, a), (_, b)| (a.cpu, a.float_regs) == (b.cpu, b.float_regs)) {
             let scopes: Vec<_> = family.iter().map(|&(column, _)| scope.on(column)).collect();
             let register_counts: Vec<_> = family.iter().map(|(_, machine)| machine.regs).collect();
-            for (first, group) in (1..=count).step_by(MOST_SERIES).zip(contenders.chunks(MOST_SERIES)) {
+            for (first, group) in (1..=count).step_by(MAX_SERIES).zip(contenders.chunks(MAX_SERIES)) {
                 let places =
-                    (contenders.len() > MOST_SERIES).then(|| format!("Places {first} to {} ", first + group.len() - 1));
+                    (contenders.len() > MAX_SERIES).then(|| format!("Places {first} to {} ", first + group.len() - 1));
                 let heading = places.unwrap_or_default() + &self.ranking.family_name(family[0].1);
                 write!(f, "<figure>")?;
                 if !heading.is_empty() {
@@ -144,7 +145,7 @@ impl Page<'_> {
         let ranking = &self.ranking;
         let behind =
             |it: &Contender, scope: Scope| 100.0 * (it.cycles(scope) / ranking.extremes(scope)[0].cycles(scope) - 1.0);
-        let spill_code = |it: &Contender, scope: Scope| match is_rival(&it.standing.allocator) {
+        let spill_code = |it: &Contender, scope: Scope| match is_rival(&it.entry.allocator) {
             true => f64::NAN,
             false => it.share(scope, Row::spill_traffic),
         };
@@ -174,7 +175,7 @@ impl Page<'_> {
             let scope = Scope::of_program(position);
             let fewest = self.ranking.extremes(scope)[0].cycles(scope);
             for ratio in self.ranking.contenders.iter().map(|contender| contender.cycles(scope) / fewest) {
-                let heat = ((ratio - 1.0) / DARKEST).min(1.0).sqrt();
+                let heat = ((ratio - 1.0) / DARKEST_SLOWDOWN).min(1.0).sqrt();
                 write!(
                     f,
                     "<td style=\"--heat:{heat:.2}\">{}",
@@ -195,7 +196,7 @@ impl Page<'_> {
             escape(program),
             escape(&name)
         )?;
-        self.charts(f, scope, MOST_SERIES)?;
+        self.charts(f, scope, MAX_SERIES)?;
         for (column, &machine) in self.ranking.machines.iter().enumerate() {
             let contenders = self.ranking.contenders.iter();
             let runs = contenders.flat_map(|it| it.rows_in(scope.on(column)).map(|row| (self.ranking.name(it), row)));
@@ -217,7 +218,7 @@ impl Page<'_> {
         }
         let mut hottest: Vec<_> = cycles.keys().copied().collect();
         hottest.sort_by_key(|name| std::cmp::Reverse(cycles[name]));
-        hottest.truncate(HOTTEST);
+        hottest.truncate(MAX_SHOWN_FUNCTIONS);
         let mut table = Table::new(&["cycles (spill code) in"], &hottest);
         for (name, row) in runs.iter().filter(|_| !hottest.is_empty()) {
             let functions = self.results.functions_of(&row.setup);

@@ -1,5 +1,6 @@
-//! The formulas that `tune` can reach: a product of powers of a value's features, perhaps times a factor that applies
-//! only under some condition. The textbook's heuristics are all among them.
+//! The formulas that `tune` can reach. Each is a product of powers of a value's features, perhaps times a factor that
+//! applies only under some condition, such as `cost * (calls > 0 ? 0.5 : 1) / degree^2`. The textbook's heuristics are
+//! all among them.
 
 use std::fmt;
 
@@ -12,26 +13,26 @@ const CONDITIONS: [&str; 7] =
     ["calls > 0", "defs > 1", "uses > 2", "depth > 0", "depth > 1", "distance > 16", "length > 64"];
 const FACTORS: [f64; 6] = [0.125, 0.25, 0.5, 2.0, 4.0, 8.0];
 /// Powers go in steps of a quarter, up to this many steps either way.
-const MOST_QUARTERS: i8 = 12;
+const MAX_QUARTERS: i8 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Genome {
     /// The power of each feature, in quarters.
     quarters: [i8; FEATURES.len()],
-    /// The positions of a condition and of its factor.
+    /// The indices of a condition and of its factor.
     rule: Option<(u8, u8)>,
 }
 
 impl Genome {
-    /// The search starts from `cost-degree`, `area`, `furthest-use` and cost for each instruction of waiting.
-    pub const FOUNDERS: [Self; 4] = [
+    /// The search starts from `cost-degree`, `area`, `furthest-use`, and cost divided by the distance to the next use.
+    pub const STARTING_POINTS: [Self; 4] = [
         Self { quarters: [4, -4, 0, 0, 0, 0, 0, 0], rule: None },
         Self { quarters: [4, -4, -4, 0, 0, 0, 0, 0], rule: None },
         Self { quarters: [0, 0, 0, 0, -4, 0, 0, 0], rule: None },
         Self { quarters: [4, 0, 0, 0, -4, 0, 0, 0], rule: None },
     ];
 
-    /// Makes one change, and each time with even odds another.
+    /// Makes one random change, and then keeps making another with probability 1/2.
     pub fn mutated(mut self, random: &mut Rng) -> Self {
         loop {
             match random.u8(..10) {
@@ -40,7 +41,7 @@ impl Genome {
                 _ => {
                     let power = &mut self.quarters[usize::from(random.u8(..FEATURES.len() as u8))];
                     *power = (*power + [-4, -2, -1, 1, 2, 4][usize::from(random.u8(..6))])
-                        .clamp(-MOST_QUARTERS, MOST_QUARTERS);
+                        .clamp(-MAX_QUARTERS, MAX_QUARTERS);
                 }
             }
             if random.bool() {
@@ -76,8 +77,8 @@ mod tests {
 
     #[test]
     fn every_genome_is_a_formula() {
-        assert_eq!(Genome::FOUNDERS[1].to_string(), "cost / degree / area");
-        let (mut random, mut genome) = (Rng::with_seed(3), Genome::FOUNDERS[2]);
+        assert_eq!(Genome::STARTING_POINTS[1].to_string(), "cost / degree / area");
+        let (mut random, mut genome) = (Rng::with_seed(3), Genome::STARTING_POINTS[2]);
         for _ in 0..500 {
             assert!(genome.to_string().parse::<Formula>().is_ok(), "{genome}");
             genome = genome.mutated(&mut random);

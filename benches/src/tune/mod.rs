@@ -1,8 +1,8 @@
-//! `mipskit tune`: a search for a good spill formula.
+//! `mipskit tune` searches for a good spill formula.
 //!
-//! It changes the best formula so far at random, a few ways at a time, and keeps any that is better. A search will
-//! always find something that suits the programs it is shown, so a third of them are left out, and only they say
-//! whether the gain is real.
+//! It changes the best formula so far at random, in a few ways at a time, and keeps any change that is better. A search
+//! will always find something that suits the programs that it is shown. So a third of the programs are *held out* of
+//! the search, and only they say whether the gain is real.
 
 mod genome;
 
@@ -23,17 +23,17 @@ use crate::subject::{Failure, Subject};
 use crate::table::counted;
 use genome::Genome;
 
-/// How many changes of one formula are tried before the best of them takes its place.
-const BROOD: usize = 4;
-/// One program in this many is left out of the search.
-const LEFT_OUT: usize = 3;
+/// This many changes of one formula are tried before the best formula so far takes its place.
+const MUTATIONS_PER_GENERATION: usize = 4;
+/// One program in this many is held out of the search.
+const HOLD_OUT_RATIO: usize = 3;
 
 /// The flags of `mipskit tune`.
 pub struct TuneOptions {
     /// The programs' files and arguments, the machines and the shared flags. Its contenders are not used.
     pub bench: BenchOptions,
     pub allocator: Allocator,
-    /// How many formulas to try.
+    /// The number of formulas to try.
     pub budget: usize,
     pub seed: u64,
 }
@@ -49,7 +49,7 @@ pub struct Tuned {
     pub seed: u64,
     pub tried: usize,
     pub training: Gain,
-    /// `None` if there was only one program.
+    /// The gain on the held-out programs, or `None` if there was only one program.
     pub held_out: Option<Gain>,
 }
 
@@ -62,7 +62,7 @@ pub struct Gain {
     pub high: f64,
 }
 
-/// `progress` is called after each formula.
+/// Runs the search, and calls `progress` after each formula.
 pub fn tune(paths: &[PathBuf], options: &TuneOptions, progress: &dyn Fn()) -> Result<Tuned, Error> {
     let (asked, allocator) = (&options.bench, options.allocator);
     if !allocator.takes(&Spill::Cost) {
@@ -77,7 +77,7 @@ pub fn tune(paths: &[PathBuf], options: &TuneOptions, progress: &dyn Fn()) -> Re
 
     let mut random = Rng::with_seed(options.seed);
     subjects.sort_by_cached_key(|_| random.u64(..));
-    let (held_out, training) = subjects.split_at((subjects.len() + 1) / LEFT_OUT);
+    let (held_out, training) = subjects.split_at((subjects.len() + 1) / HOLD_OUT_RATIO);
     let [held_out, training] =
         [held_out, training].map(|subjects| Trial { subjects, allocator, registers: &registers, jobs: asked.jobs });
     let formula = search(&training, options.budget, &mut random, progress)?.to_string();
@@ -96,12 +96,12 @@ pub fn tune(paths: &[PathBuf], options: &TuneOptions, progress: &dyn Fn()) -> Re
 
 fn search(trial: &Trial, budget: usize, random: &mut Rng, progress: &dyn Fn()) -> Result<Genome, Error> {
     let (mut tried, mut best, mut parent) =
-        (BTreeSet::new(), (f64::INFINITY, Genome::FOUNDERS[0]), Genome::FOUNDERS[0]);
+        (BTreeSet::new(), (f64::INFINITY, Genome::STARTING_POINTS[0]), Genome::STARTING_POINTS[0]);
     for number in 0..budget {
-        if number % BROOD == 0 {
+        if number % MUTATIONS_PER_GENERATION == 0 {
             parent = best.1;
         }
-        let mut genome = Genome::FOUNDERS.get(number).copied().unwrap_or(parent);
+        let mut genome = Genome::STARTING_POINTS.get(number).copied().unwrap_or(parent);
         while !tried.insert(genome) {
             genome = genome.mutated(random);
         }
@@ -118,7 +118,7 @@ fn spill_by(formula: &str) -> Spill {
     Spill::Formula(formula.parse().expect("every genome is a formula"))
 }
 
-/// Some programs, and how to run them.
+/// A set of programs, and the settings to run them with.
 struct Trial<'a> {
     subjects: &'a [Subject<'a>],
     allocator: Allocator,
@@ -127,7 +127,7 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// For each program, the mean logarithm of its cycles.
+    /// Returns, for each program, the mean logarithm of its cycles.
     fn scores(&self, spill: Spill) -> Result<Vec<f64>, Error> {
         let entrant = Entrant::Ours(regalloc::Options { allocator: self.allocator, spill, ..Default::default() });
         let runs = self.subjects.iter().flat_map(|subject| self.registers.iter().map(move |&it| (subject, it)));
@@ -152,7 +152,7 @@ impl Trial<'_> {
 }
 
 impl Tuned {
-    /// What `--json` writes.
+    /// Returns the text that `--json` writes.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("the result is plain data") + "\n"
     }

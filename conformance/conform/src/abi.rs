@@ -1,4 +1,4 @@
-//! Where the words of a call travel under the convention that the user has chosen.
+//! Works out where the arguments and the result of a call go, under the convention that the user has chosen.
 
 use mipskit_compiler::mips::abi::{Argument, Placement, Word};
 use mipskit_compiler::program::{Parameter, Passing, Signature};
@@ -11,39 +11,39 @@ use crate::program::{Call, Datum};
 #[derive(Clone, Debug)]
 pub struct Abi {
     pub convention: Convention,
-    /// The caller pushes the first argument first, so that the last is on top. A convention does not say which.
+    /// The caller pushes the first argument first, so that the last is on top. A convention does not fix this order.
     pub pushes_first_first: bool,
 }
 
-/// Where one word travels.
+/// The place of one word of an argument or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Register(Resource),
-    /// This many bytes above `$sp` at the call.
+    /// The word is this many bytes above `$sp` at the call.
     Stack(u32),
 }
 
 pub struct Layout {
     pub arguments: Vec<Vec<Place>>,
-    /// Where the address for a structure result is passed.
+    /// The place in which the address for a structure result is passed.
     pub result_address: Option<Place>,
-    /// The result, or that address again.
+    /// The places of the result. For a structure, the callee returns its address.
     pub result: Vec<Place>,
     /// The callee may write to this many bytes from `$sp` upwards.
     pub owned_bytes: u32,
-    /// How far the caller lowers `$sp` for the arguments, after it has pushed any control link.
+    /// The number of bytes by which the caller lowers `$sp` for the arguments, after it has pushed any control link.
     pub frame_bytes: u32,
-    /// How far the callee raises `$sp`.
+    /// The number of bytes by which the callee raises `$sp`.
     pub popped_bytes: u32,
 }
 
 impl Abi {
-    /// How messages speak of it.
+    /// Returns the name that messages use for the convention.
     pub fn name(&self) -> &str {
         if self.convention.is_o32() { "o32" } else { "the convention" }
     }
 
-    /// How far above `$sp` the top of the stack is.
+    /// Returns how far above `$sp` the top of the stack is.
     pub fn top_offset(&self) -> u32 {
         if self.convention.stack_pointer == StackPointer::NextFree { 4 } else { 0 }
     }
@@ -52,7 +52,8 @@ impl Abi {
         if self.convention.control_link { 4 } else { 0 }
     }
 
-    /// A convention settles where unnamed arguments go only if it lays all arguments out as o32 does.
+    /// Returns true if the convention says where unnamed arguments go, which it does only if it lays all arguments out
+    /// as o32 does.
     pub fn covers_variadic_calls(&self) -> bool {
         self.convention.home_area && self.convention.pops == Pops::Caller
     }
@@ -65,13 +66,14 @@ impl Abi {
         registers(self.convention.saved.iter().copied(), self.convention.float_saved.iter().copied())
     }
 
-    /// What a callee may change, apart from `$ra` and the registers that no compiler may count on.
+    /// Returns the registers that a callee may change, apart from `$ra` and the registers that no compiler may count
+    /// on.
     pub fn volatile(&self) -> Vec<Resource> {
         let integers = self.convention.caller_saved().filter(|&register| register != Reg::RA);
         registers(integers, self.convention.float_caller_saved())
     }
 
-    /// What compiled code may not write at all.
+    /// Returns the registers that compiled code may not write at all.
     pub fn reserved(&self) -> Vec<Resource> {
         let is_usable = |register: &Reg| [Reg::ZERO, Reg::AT, Reg::GP, Reg::SP].contains(register);
         let integers = self.convention.reserved.iter().copied().filter(|register| !is_usable(register));

@@ -1,5 +1,5 @@
-//! The folder that holds the files of the cases: the one that the user names, or else a temporary one that stays only
-//! if a case fails.
+//! The folder that holds the files of the cases. It is the one that the user names, or else a temporary folder that
+//! stays only if a case fails.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use mipskit_driver::{Error, replace_file};
 use tempfile::TempDir;
 
-/// Each source and partner says this in its first line.
+/// Each source and each partner has this in its first line.
 pub const SIGNATURE: &str = "Written by mipskit conform";
 
 pub struct Folder {
@@ -48,7 +48,7 @@ impl Folder {
         let Paths { source, assembly, partner } = self.paths(stem);
         let is_ours =
             |path: &Path| fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(SIGNATURE));
-        // What a compiler wrote has no signature, but it lies beside a source that has.
+        // The compiler's output has no signature, but it lies beside a source that has one.
         let files = [(&source, &source), (&partner, &partner), (&assembly, &source)];
         files
             .into_iter()
@@ -62,7 +62,7 @@ impl Folder {
 }
 
 impl Paths {
-    /// A file that is missing, or cannot be removed, does no harm.
+    /// Removes the files. One that is missing, or cannot be removed, does no harm.
     pub fn remove(&self) {
         [&self.source, &self.assembly, &self.partner].into_iter().for_each(|path| drop(fs::remove_file(path)));
     }

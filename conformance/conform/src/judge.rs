@@ -1,4 +1,4 @@
-//! The verdict on what a compiler wrote for one case: it is linked with the partner, and run under `--strict`.
+//! Judges what a compiler wrote for one case, by linking it with the partner and running it under `--strict`.
 
 use std::collections::BTreeSet;
 
@@ -13,9 +13,9 @@ use crate::explain::{Cause, Explainer, Trace, sentence, shown_call};
 use crate::partner::{ENTRY, Partner};
 use crate::program::{Check, Program};
 
-/// Rubbish in place of assembly has an error on every line.
+/// Only this many errors are shown, since output that is not assembly has an error on every line.
 const MAX_SHOWN_ERRORS: usize = 3;
-/// The run that explains a failure may go so far past the violation that ended the first.
+/// The run that explains a failure may go this far past the violation that ended the first run.
 const EXTRA_TRACED_INSTRUCTIONS: u64 = 200_000;
 
 /// How far a case got before it failed.
@@ -31,7 +31,7 @@ pub enum Stage {
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub stage: Stage,
-    /// The first line says it all in a sentence.
+    /// The first line sums the failure up in one sentence.
     pub message: String,
 }
 
@@ -49,7 +49,7 @@ impl Verdict {
     }
 }
 
-/// The three files of a case. Messages name them, so they are the paths at which they are kept.
+/// The three files of a case. Messages name them, so their names are the paths at which they are kept.
 pub struct Texts<'a> {
     pub source: Source,
     pub assembly: Source,
@@ -65,12 +65,12 @@ pub fn judge(texts: Texts, program: &Program, partner: &Partner, abi: &Abi, sett
     let mut sources = [vec![assembly, partner_text], with.to_vec()].concat();
 
     let mut build = Build::new(&sources, &settings);
-    // Naming them lets the partner reach the functions of a compiler that writes no `.globl`.
+    // Naming the functions lets the partner reach them even if the compiler writes no `.globl`.
     let functions: BTreeSet<_> = program.checks.iter().map(|check| check.call.function.as_str()).collect();
     build.called = functions.into_iter().chain([ENTRY]).map(str::to_owned).collect();
     let (built, diagnostics) = (build.image(), build.finish());
     let Some(mut image) = built.map(|built| built.image) else { return not_built(&diagnostics, &sources[0].name) };
-    // A handler of the compiler's would swallow the partner's traps.
+    // An exception handler in the compiler's output would swallow the partner's traps.
     image.exception_handler = None;
 
     sources.push(source);
@@ -83,7 +83,8 @@ pub fn judge(texts: Texts, program: &Program, partner: &Partner, abi: &Abi, sett
     verdict
 }
 
-/// A compiler that says `.set noreorder` means what GNU as means by it, even if nothing else in its text is GNU's.
+/// Returns true if the assembly says `.set noreorder`. That means what it does to GNU as, even if nothing else in the
+/// text is GNU's.
 fn fills_delay_slots(assembly: &[u8]) -> bool {
     let is_directive = |line: &str| {
         line.split(['#', ';']).next().is_some_and(|code| code.split_whitespace().eq([".set", "noreorder"]))
@@ -112,7 +113,7 @@ struct Trial<'a> {
     abi: &'a Abi,
 }
 
-/// Where a run ended.
+/// The state in which a run ended.
 #[derive(Default)]
 struct Ending {
     has_returned: bool,
@@ -122,8 +123,8 @@ struct Ending {
     latest_call: Option<u32>,
     /// The index of the check that was under way.
     check: Option<usize>,
-    /// An instruction that has run and has written a reserved register.
-    trespass: Option<(u32, Resource)>,
+    /// An instruction that ran and wrote a reserved register, with that register.
+    reserved_write: Option<(u32, Resource)>,
 }
 
 impl Trial<'_> {
@@ -131,7 +132,7 @@ impl Trial<'_> {
         let mut ending = Ending::default();
         let run = capture(&ProgramFiles(self.sources), b"", |host| self.execute(host, &mut ending));
         let message = if run.report.outcome == Outcome::Exit && ending.has_returned {
-            ending.trespass.map(|(pc, register)| {
+            ending.reserved_write.map(|(pc, register)| {
                 let message =
                     format!("{register} is written; {} reserves it, so no compiler may use it", self.abi.name());
                 self.describe(&Cause::new(message, pc), None)
@@ -160,9 +161,9 @@ impl Trial<'_> {
         (ending.has_returned, ending.pc) = (session.has_returned(), session.culprit().unwrap_or(session.cpu().pc));
         ending.latest_call = session.guest().calls.activations().next_back().map(|activation| activation.call);
         let run = session.finish();
-        // A table of jumps among the code may look like any instruction, but it never runs.
+        // A jump table among the code may look like any instruction, but it never runs.
         let has_run = |pc| run.profile.as_ref().is_some_and(|profile| profile.at(pc).instructions > 0);
-        ending.trespass = suspects.into_iter().find(|&(pc, _)| has_run(pc));
+        ending.reserved_write = suspects.into_iter().find(|&(pc, _)| has_run(pc));
         run.report
     }
 
@@ -175,11 +176,11 @@ impl Trial<'_> {
             let register = reserved.iter().find(|&&register| writes.contains(register))?;
             self.line_in(0, pc).map(|_| (pc, *register))
         };
-        // The compiler's text is laid out before the partner's, which is far longer.
+        // Only the compiler's code is searched. It is laid out before the partner's, which is far longer.
         code.filter(|&pc| partner_start.is_none_or(|start| pc < start)).filter_map(suspect).collect()
     }
 
-    /// The line of an instruction, if it comes from the source with this index.
+    /// Returns the line of an instruction, if it comes from the source with this index.
     fn line_in(&self, source: usize, pc: u32) -> Option<u32> {
         self.image.assembly_location(pc).filter(|at| at.file == self.sources[source].name).map(|at| at.line)
     }
@@ -188,7 +189,8 @@ impl Trial<'_> {
         self.line_in(1, pc)
     }
 
-    /// A rule of the convention says the most, then what the machine's own checks found, and then a wrong value.
+    /// Explains a failed run. A broken rule of the convention is the best explanation, then what the machine's own
+    /// checks found, and then a wrong value.
     fn explain(&self, report: &Report, messages: &[String], ending: &Ending) -> String {
         let cause = self.cause(report);
         let is_partners = self.partner_line(ending.pc).is_some();
@@ -215,7 +217,7 @@ impl Trial<'_> {
                 self.definition(check)
             )
         });
-        // What goes wrong in one of our functions is the fault of its caller.
+        // Whatever goes wrong in one of the partner's functions is the fault of its caller.
         let pc = ending.latest_call.filter(|&call| is_partners && self.line_in(0, call).is_some()).unwrap_or(ending.pc);
         format!("{}: {said}{details}{}", self.place(pc), context.unwrap_or_default())
     }
@@ -237,7 +239,7 @@ impl Trial<'_> {
         self.image.assembly_location(pc).map_or_else(|| self.sources[0].name.clone(), |at| at.to_string())
     }
 
-    /// A line that says where the function of a check is defined.
+    /// Returns a line that says where the function of a check is defined.
     fn definition(&self, check: &Check) -> String {
         self.source_line(check).map_or(String::new(), |at| format!("\n  --> {}:{}", at.file, at.line))
     }

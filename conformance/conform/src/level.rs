@@ -1,4 +1,4 @@
-//! The nine levels of C, each of which adds to those before it (`docs/conform.md`).
+//! The nine levels of C, each of which adds to the levels before it (`docs/conform.md`).
 
 use std::str::FromStr;
 

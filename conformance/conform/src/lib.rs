@@ -1,8 +1,9 @@
 //! Internal to mipskit: the built-in suite for other people's C compilers (`docs/conform.md`). Use the `mipskit`
 //! command; this crate may change in any release.
 //!
-//! Every case, whether written by hand, generated or random, comes to a `Program`: some C, and the calls that must
-//! cross between the compiler's code and ours. From there it takes one path:
+//! Every case, whether written by hand, generated or random, becomes a `Program`: some C, and the calls that must pass
+//! between the compiler's code and ours. The *oracle* works out the right answers. The *partner* is assembly that we
+//! write for the other side of each call, and it traps at anything wrong.
 //!
 //! ```text
 //! suite, random ─ oracle ─ program ─┬─ the compiler under test ─┬─ judge ─ explain

@@ -1,11 +1,13 @@
-//! C's arithmetic on o32, which gives `None` wherever C leaves the result undefined.
+//! C's arithmetic on o32. An operation returns `None` wherever C leaves the result undefined.
 //!
-//! The compiler has an evaluator of its own, but its values have no sign, so it cannot tell an overflow from a wrap.
+//! The compiler has an evaluator of its own, but its values are neither signed nor unsigned, so it cannot tell an
+//! overflow from a wrap.
 
 use std::cmp::Ordering;
 use std::fmt;
 
-/// The order is that of the usual arithmetic conversions (C11 6.3.1.8): of two promoted types, the later one wins.
+/// An arithmetic type. The order follows the usual arithmetic conversions (C11 6.3.1.8): of two promoted types, the
+/// later one wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scalar {
     Char,
@@ -50,12 +52,12 @@ impl Scalar {
         }
     }
 
-    /// The name as part of an identifier, of which a compiler need only keep 31 characters.
+    /// Returns a short name for use in identifiers, since a compiler need only keep 31 characters of one.
     pub fn word(self) -> String {
         self.name().replace("long long", "llong").replace("unsigned ", "u").replace("unsigned", "uint")
     }
 
-    /// The size in bytes, which o32 makes the alignment too.
+    /// Returns the size in bytes, which in o32 is also the alignment.
     pub fn size(self) -> u32 {
         match self {
             Self::Char | Self::UnsignedChar => 1,
@@ -77,12 +79,12 @@ impl Scalar {
         self.max(Self::Int)
     }
 
-    /// The type in which an operator works on operands of these two types.
+    /// Returns the type in which an operator works on operands of these two types.
     pub fn common(self, other: Self) -> Self {
         self.promoted().max(other)
     }
 
-    /// The type that an unnamed argument of a variadic function takes.
+    /// Returns the type that an unnamed argument of a variadic function is promoted to.
     pub fn as_unnamed(self) -> Self {
         if self.is_float() { Self::Double } else { self.promoted() }
     }
@@ -91,7 +93,7 @@ impl Scalar {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number {
     pub ty: Scalar,
-    /// An integer is extended to 64 bits as its type says.
+    /// An integer is extended to 64 bits, with its sign if its type is signed.
     pub bits: u64,
 }
 
@@ -100,7 +102,7 @@ impl Number {
         Self::wrapping(Scalar::Int, value.into())
     }
 
-    /// Takes as many of the low bits as the type has.
+    /// Makes a number from as many of the low bits as the type has.
     pub fn from_bits(ty: Scalar, bits: u64) -> Self {
         let spare = 64 - 8 * ty.size();
         let top = bits << spare;
@@ -120,7 +122,7 @@ impl Number {
         Self { ty, bits: if ty == Scalar::Float { (value as f32).to_bits().into() } else { value.to_bits() } }
     }
 
-    /// The quiet NaN of MIPS32 release 2.
+    /// Returns the quiet NaN of MIPS32 release 2.
     pub fn nan(ty: Scalar) -> Self {
         Self { ty, bits: if ty == Scalar::Float { 0x7fbf_ffff } else { 0x7ff7_ffff_ffff_ffff } }
     }
@@ -137,7 +139,7 @@ impl Number {
         if self.ty.is_float() { self.as_real() != 0.0 } else { self.bits != 0 }
     }
 
-    /// The words that carry it in a call, the low one first.
+    /// Returns the words that carry the number in a call, the low word first.
     pub fn words(self) -> Vec<u32> {
         [self.bits as u32, (self.bits >> 32) as u32][..self.ty.size().div_ceil(4) as usize].to_vec()
     }
@@ -158,7 +160,7 @@ impl Number {
         Some(Self::wrapping(ty, value)).filter(|number| number.as_integer() == value)
     }
 
-    /// An unsigned result wraps, and a signed one has to fit.
+    /// Makes the result of integer arithmetic. An unsigned result wraps, and a signed one has to fit.
     fn of_arithmetic(ty: Scalar, value: i128) -> Option<Self> {
         if ty.is_signed() { Self::fitting(ty, value) } else { Some(Self::wrapping(ty, value)) }
     }
@@ -169,13 +171,13 @@ impl Number {
         (is_normal || value == 0.0).then(|| Self::real(ty, value))
     }
 
-    /// A constant of C that has this value in the promoted type. One that is negative comes in brackets.
+    /// Returns a C constant that has this value in the promoted type. A negative one is in parentheses.
     pub fn literal(self) -> String {
         let text = self.bare_literal();
         if text.starts_with('-') { format!("({text})") } else { text }
     }
 
-    /// The same without brackets, for where it is no operand.
+    /// Returns the same constant without parentheses, for a place where it is not an operand.
     pub fn bare_literal(self) -> String {
         let suffix = match self.ty {
             Scalar::Unsigned => "u",
@@ -184,7 +186,7 @@ impl Number {
             Scalar::Float => "f",
             _ => "",
         };
-        // The least value has no constant of its own type, since C reads the digits before the sign.
+        // The most negative value has no constant of its own type, since C reads the digits before the sign.
         if self.ty.is_signed() && Unary::Negate.apply(self).is_none() {
             return format!("{}{suffix} - 1", self.as_integer() + 1);
         }
@@ -264,7 +266,7 @@ impl Binary {
         &[Self::Less, Self::LessOrEqual, Self::Greater, Self::GreaterOrEqual, Self::Equal, Self::NotEqual];
     pub const LOGICAL: &[Self] = &[Self::LogicalAnd, Self::LogicalOr];
 
-    /// How it is written, a word for the names of functions, and how tightly it binds.
+    /// Returns the operator's symbol, a word for the names of functions, and its precedence.
     fn row(self) -> (&'static str, &'static str, u8) {
         match self {
             Self::Multiply => ("*", "product", 10),
@@ -300,7 +302,7 @@ impl Binary {
         self.row().2
     }
 
-    /// Whether the result is 0 or 1.
+    /// Returns true if the result is always 0 or 1.
     pub fn is_test(self) -> bool {
         Self::COMPARISONS.contains(&self) || Self::LOGICAL.contains(&self)
     }

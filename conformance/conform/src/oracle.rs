@@ -1,4 +1,5 @@
-//! The right answers for a program that is written as C, from the interpreter of three-address code.
+//! The oracle finds the right answers for a case that is written in C, by running it in the interpreter of
+//! three-address code.
 //!
 //! Two comments above a function say that it is to be called, and with what:
 //!
@@ -8,9 +9,9 @@
 //! int quotient(int a, int b) {
 //! ```
 //!
-//! Without `try:` it is called once, with no arguments. `(20000) = 7` gives the answer for a call that recurses too
-//! deeply for the interpreter. A function that is only declared, and whose name begins with `outside`, is ours: it
-//! returns its last argument.
+//! Without `try:`, the function is called once with no arguments. `(20000) = 7` gives the answer for a call that
+//! recurses too deeply for the interpreter. A function that is only declared, and whose name begins with `outside`,
+//! belongs to the partner and returns its last argument.
 
 use mipskit_compiler::options::{Level, Options};
 use mipskit_compiler::scalar::Value;
@@ -40,7 +41,7 @@ impl<'a> Head<'a> {
         Some(Self { name, parameters, result: if result == "void" { None } else { Some(scalar(result)?) } })
     }
 
-    /// Reads the rest of `(1, 2)` or of `(1, 2) = 3` after the first bracket.
+    /// Parses the rest of `(1, 2)` or of `(1, 2) = 3` after the opening parenthesis.
     fn call(&self, text: &str) -> Option<Call> {
         let (arguments, answer) = text.split_once(')')?;
         let arguments: Vec<_> = arguments.split(',').filter(|text| !text.is_empty()).collect();
@@ -56,7 +57,7 @@ fn number(ty: Scalar, text: &str) -> Option<Number> {
     Some(if ty.is_float() { Number::real(ty, text.parse().ok()?) } else { Number::wrapping(ty, text.parse().ok()?) })
 }
 
-/// An error means that the source is wrong, or that our front end is.
+/// Finds the checks of a source and their answers. An error means that the source is wrong, or that our front end is.
 pub fn program(source: String) -> Result<Program, String> {
     let (mut checks, mut open, mut driver) = (Vec::new(), Vec::new(), String::new());
     let (mut rule, mut tries) = (None, String::new());
@@ -100,7 +101,7 @@ pub fn program(source: String) -> Result<Program, String> {
     Ok(Program { source, checks })
 }
 
-/// Makes the call, and hands its result to the host.
+/// Returns a C statement that makes the call and hands its result to the host.
 fn driver_statement(head: &Head, call: &Call) -> String {
     let literal = |argument: &Datum| if let Datum::Number(number) = argument { Some(number.literal()) } else { None };
     let text = format!("{}({})", head.name, comma_list(call.arguments.iter().filter_map(literal)));

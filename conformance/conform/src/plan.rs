@@ -1,4 +1,4 @@
-//! Which cases a command asks for, and the text of their files.
+//! Selects the cases that a command asks for, and writes the text of their files.
 
 use std::fs;
 use std::path::Path;
@@ -20,13 +20,13 @@ const DEFAULT_FLAGS: [&str; 4] = ["--strict", "--deny", "--max-instructions=1000
 /// Which cases to run or export.
 #[derive(Clone, Debug)]
 pub struct Selection {
-    /// The highest level.
+    /// The highest level to include.
     pub level: Level,
-    /// How many random programs of that level to add.
+    /// The number of random programs of that level to add.
     pub random: u32,
-    /// The seed of the first random program. Each of the others has the next.
+    /// The seed of the first random program. The others take the following numbers.
     pub seed: u64,
-    /// If there are any, only the cases whose names contain one of these.
+    /// If this is not empty, only the cases whose names contain one of these strings are selected.
     pub only: Vec<String>,
 }
 
@@ -50,7 +50,7 @@ impl Subject {
         }
     }
 
-    /// The path of its files within the folder, without an extension.
+    /// Returns the path of the case's files within the folder, without an extension.
     pub fn stem(self) -> String {
         match self {
             Self::Fixed(case) => case.stem(),
@@ -65,7 +65,8 @@ impl Subject {
         }
     }
 
-    /// The C as an ordinary case of `mipskit test`. Its `main` is never called, but many compilers insist on one.
+    /// Returns the C as an ordinary case of `mipskit test`. Its `main` is never called, but many compilers insist on
+    /// one.
     pub fn source(self, program: &Program) -> String {
         let (stem, level) = (self.stem(), self.level().number());
         let name = stem.rsplit('/').next().unwrap_or_default();
@@ -109,7 +110,7 @@ impl Plan {
     }
 }
 
-/// Writes each case and its partner into `folder`, where `mipskit test` can run them, and gives their number.
+/// Writes each case and its partner into `folder`, where `mipskit test` can run them. Returns the number of cases.
 pub fn export(selection: &Selection, options: &Options, folder: &Path) -> Result<usize, Error> {
     let (plan, folder) = (Plan::new(selection, options)?, Folder::new(Some(folder))?);
     let files = in_parallel(&plan.subjects, None, |&subject| {

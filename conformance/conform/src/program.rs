@@ -1,4 +1,5 @@
-//! What every case comes to: C for the compiler under test, and the calls that must cross between its code and ours.
+//! The common form of every case: C for the compiler under test, and the calls that must pass between its code and the
+//! partner.
 
 use std::fmt;
 
@@ -10,19 +11,20 @@ pub const LAYOUT_RULE: &str =
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     pub source: String,
-    /// They run in order, in one run of the program.
+    /// The checks run in order, in one run of the program.
     pub checks: Vec<Check>,
 }
 
-/// One call of a compiled function, and all that must come of it.
+/// One call of a compiled function, and everything that must come of it.
 #[derive(Clone, Debug)]
 pub struct Check {
-    /// What the compiler has got wrong if the check fails, as a sentence.
+    /// The rule that the compiler has broken if the check fails, as a sentence.
     pub rule: String,
     pub call: Call,
-    /// The calls that it must make to our side, each with how often. C leaves their order open in many places.
+    /// The calls that the function must make to the partner, each with its count. C leaves their order open in many
+    /// places.
     pub callbacks: Vec<(Call, u32)>,
-    /// The function only moves values about, and no two are alike, so a value shows where it came from.
+    /// The function only moves values about, and no two values are alike, so a value shows where it came from.
     pub only_copies: bool,
 }
 
@@ -38,9 +40,9 @@ pub struct Call {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Datum {
     Number(Number),
-    /// A structure or a union, by value.
+    /// A structure or a union, passed by value.
     Record(Object),
-    /// The address of an object, with what it holds when the callee is entered and when that returns.
+    /// The address of an object, with the object's contents when the callee is entered and when it returns.
     Pointer {
         before: Object,
         after: Object,
@@ -58,27 +60,28 @@ pub struct Object {
 /// One of the scalars in an object.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Field {
-    /// How C reaches it from the object, such as `.m2[1]`.
+    /// The path by which C reaches the field from the object, such as `.m2[1]`.
     pub path: String,
     pub offset: u32,
     pub value: Number,
 }
 
 impl Program {
-    /// The functions that the source declares and our side defines.
+    /// Returns the functions that the source declares and the partner defines.
     pub fn outside_functions(&self) -> Vec<&str> {
         self.source.lines().filter_map(outside_function).collect()
     }
 }
 
-/// The name that `line` declares, if it is the prototype of a function of our side. All their names begin alike.
+/// Returns the name that `line` declares, if it is the prototype of a partner function. All their names begin with
+/// `outside`.
 pub fn outside_function(line: &str) -> Option<&str> {
     let head = line.strip_suffix(");").filter(|_| !line.starts_with([' ', '/']))?.split('(').next()?;
     head.rsplit(' ').next().filter(|name| name.starts_with("outside"))
 }
 
 impl Check {
-    /// A function of numbers that makes no call to our side.
+    /// Makes a check of a function that takes and returns numbers, and makes no call to the partner.
     pub fn of_numbers(rule: &str, function: &str, arguments: &[Number], result: Number) -> Self {
         let call = Call::of_numbers(function, arguments, Some(result));
         Self { rule: rule.to_owned(), call, callbacks: Vec::new(), only_copies: false }
@@ -100,7 +103,8 @@ impl Call {
 }
 
 impl Datum {
-    /// The words that carry it, each with a mask of the bits that are not padding. An address is not known here.
+    /// Returns the words that carry the value, each with a mask of the bits that are not padding. An address is not
+    /// known yet, so a pointer gives none.
     pub fn words(&self) -> Vec<(u32, u32)> {
         match self {
             Self::Number(number) => number.words().into_iter().map(|word| (word, !0)).collect(),
@@ -130,12 +134,14 @@ impl Object {
     }
 }
 
-/// What our side leaves in the padding of a structure. Neighbours differ, so a wrong value shows its offset.
+/// Returns the byte that the partner leaves in the padding of a structure. Neighbours differ, so a wrong value shows
+/// its offset.
 fn padding_byte(offset: u32) -> u8 {
     0x40 + (offset % 64) as u8
 }
 
-/// The function of our side to which a program shows a value, as `outside_int(3, x)`. It gives the value back.
+/// Returns the name of the partner function to which a program shows a value, as in `outside_int(3, x)`. That function
+/// returns the value.
 pub fn observer(ty: Scalar) -> String {
     format!("outside_{}", ty.word())
 }

@@ -35,7 +35,7 @@ impl Results {
         Self { tests: TestResults::new(cases.into_iter().map(|(_, case)| case).collect()), levels, folder }
     }
 
-    /// What `--json` writes.
+    /// Returns the text that `--json` writes.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("results are plain data") + "\n"
     }

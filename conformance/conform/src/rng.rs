@@ -1,4 +1,5 @@
-//! SplitMix64. It is written out here because a seed must give the same programs on every host and in every build.
+//! The SplitMix64 random number generator. It is written out here because a seed must give the same programs on every
+//! host and in every build.
 
 pub struct Rng(pub u64);
 
@@ -14,7 +15,7 @@ impl Rng {
         (self.bits() % limit as u64) as usize
     }
 
-    /// Both ends are included.
+    /// Returns a number from `low` to `high`, both included.
     pub fn between(&mut self, low: usize, high: usize) -> usize {
         low + self.below(high - low + 1)
     }

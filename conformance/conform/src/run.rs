@@ -1,4 +1,4 @@
-//! A run of the suite: each case is compiled and judged, and a random one that fails is reduced.
+//! Runs the suite. Each case is compiled and judged, and a random case that fails is reduced.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -24,25 +24,26 @@ use crate::suite::CASES;
 /// The case that shows in which order a compiler pushes arguments.
 const ORDER_CASE: &str = "3-calls/parameters";
 
-/// The compiler under test: it is given the path of a C file.
+/// The compiler under test, which is given the path of a C file.
 pub type Compile<'a> = dyn Fn(&Path) -> Result<Compiled, Breakdown> + Sync + 'a;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     pub selection: Selection,
-    /// These come after `--strict --deny` and the limits.
+    /// These options come after `--strict --deny` and the limits.
     pub options: Options,
     /// Files to link with every case.
     pub with: Vec<PathBuf>,
-    /// Where to keep the files of the cases. Without it, those of the failures stay in a temporary folder.
+    /// The folder in which to keep the files of the cases. Without it, the files of the failures stay in a temporary
+    /// folder.
     pub keep: Option<PathBuf>,
-    /// How many cases run at once. `None` is one for each processor.
+    /// The number of cases that run at once. `None` means one for each processor.
     pub jobs: Option<usize>,
-    /// Marks that loosen the checks are obeyed in what the compiler writes.
+    /// If this is set, marks that loosen the checks are obeyed in what the compiler writes.
     pub trusts_marks: bool,
-    /// No case is begun once one has failed.
+    /// If this is set, no case is begun once one has failed.
     pub stops_at_failure: bool,
-    /// The shell command for this run, less the flags that select cases.
+    /// The shell command for this run, without the flags that select cases.
     pub command: String,
 }
 
@@ -55,7 +56,7 @@ pub struct Conform<'a> {
 }
 
 impl<'a> Conform<'a> {
-    /// An error here is one in the request.
+    /// Prepares a run. An error means that the request is wrong.
     pub fn new(request: &'a Request, compile: &'a Compile<'a>) -> Result<Self, Error> {
         let (plan, with) = (Plan::new(&request.selection, &request.options)?, Source::read_all(&request.with)?);
         let folder = Folder::new(request.keep.as_deref())?;
@@ -67,7 +68,7 @@ impl<'a> Conform<'a> {
         self.plan.subjects.len()
     }
 
-    /// Tells `finished` of each result as it comes.
+    /// Runs the cases, and passes each result to `finished` as it comes.
     pub fn run(mut self, finished: &(dyn Fn(&CaseResult) + Sync)) -> Result<Results, Error> {
         // Ctrl-C ends the process only once the temporary folder is gone.
         let deferral = interrupt::defer();
@@ -89,7 +90,8 @@ impl<'a> Conform<'a> {
         Ok(Results::new(results.into_iter().flatten().collect(), request.selection.level, folder))
     }
 
-    /// A convention that passes everything on the stack does not say in which order, so the compiler may choose.
+    /// Finds the order in which the compiler pushes arguments. A convention that passes everything on the stack leaves
+    /// that to the compiler.
     fn learn_argument_order(&mut self) -> Result<(), Error> {
         if !self.plan.abi.leaves_order_open() || self.request.selection.level < Level::Calls {
             return Ok(());
@@ -147,7 +149,7 @@ impl<'a> Conform<'a> {
         if fails_alike(&last) {
             return Ok(last);
         }
-        // A compiler that fails only now and then has failed all the same.
+        // A compiler that fails only now and then has still failed. This puts the original program's files back.
         verdict_on(&program);
         Ok(verdict)
     }

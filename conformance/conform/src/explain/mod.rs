@@ -1,7 +1,13 @@
-//! From a trap in the partner to the rule that was broken, and the compiler's instruction that broke it.
+//! Works back from a trap in the partner to the rule that was broken, and to the compiler's instruction that broke it.
 //!
 //! The case is run again, with every instruction of the failing check recorded. A wrong value is then followed back
 //! through the moves, loads and stores that carried it, to the place where the compiled code first picked it up.
+//!
+//! ```text
+//! pick_5:  lw   $t0, 0($sp)      3. so argument 5 is read from 0($sp), and o32 puts it at 16($sp)
+//!          move $v0, $t0         2. which was copied from $t0
+//!          jr   $ra              1. the partner finds a wrong $v0
+//! ```
 
 mod pieces;
 mod trace;
@@ -25,7 +31,7 @@ pub struct Cause {
     /// The compiler's instruction that is to blame.
     pub pc: u32,
     pub notes: Vec<(String, Option<u32>)>,
-    /// It names a rule of the convention. Otherwise all that is known is that a value is wrong.
+    /// The message names a rule of the convention. Otherwise all that is known is that a value is wrong.
     pub is_about_convention: bool,
 }
 
@@ -45,7 +51,7 @@ impl Cause {
     }
 }
 
-/// A sentence as messages write it: with a small first letter, and no full stop.
+/// Restyles a sentence for a message, with a small first letter and no full stop.
 pub fn sentence(text: &str) -> String {
     let (first, rest) = text.trim_end_matches('.').split_at(1);
     first.to_lowercase() + rest
@@ -64,7 +70,7 @@ pub struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
-    /// `site` is where the partner trapped.
+    /// Finds the cause of a trap at `site` in the partner.
     pub fn cause(&self, site: &Site) -> Option<Cause> {
         let (function, abi) = (&self.check.call.function, self.abi.name());
         let (entry, latest) = (&self.trace.crossings[0], self.trace.crossings.last()?);
@@ -138,7 +144,7 @@ impl Explainer<'_> {
         Some(Cause::new(message, pc).note(format!("in the call {}", self.shown_call())))
     }
 
-    /// The register was restored, but from a word that one of our functions had the right to change.
+    /// Explains a register that was restored, but from a stack word that a partner function had the right to change.
     fn lost_save(&self, register: Resource) -> Option<Cause> {
         let spot = Spot::Register(register, 0);
         let from = self.trace.history(spot, false).hops.last()?.from;
@@ -150,18 +156,18 @@ impl Explainer<'_> {
         shown_call(&self.check.call)
     }
 
-    /// How much too high `$sp` was when the function returned.
+    /// Returns by how many bytes `$sp` was too high when the function returned.
     fn stack_error(&self) -> i32 {
         let [entry, exit] = [0, self.trace.crossings.len() - 1].map(|at| self.trace.crossings[at].stack_pointer());
         exit.wrapping_sub(entry).wrapping_sub(self.abi.layout(&self.check.call).popped_bytes) as i32
     }
 
-    /// The byte that the partner has just loaded and found changed.
+    /// Returns the byte that the partner has just loaded and found changed.
     fn last_probe(&self) -> Option<Spot> {
         self.trace.steps.iter().rfind(|step| step.is_load()).map(|step| Spot::Memory(step.address))
     }
 
-    /// The compiler's last instruction to write to the word of `spot`.
+    /// Returns the compiler's last instruction that wrote to the word of `spot`.
     fn last_writer(&self, spot: Spot) -> u32 {
         let steps = self.trace.steps.iter().rev().filter(|step| !step.is_partner);
         let writer = steps.clone().find(|step| step.writes(spot));
@@ -169,7 +175,7 @@ impl Explainer<'_> {
         writer.map_or_else(|| self.last_jump(), |step| step.pc)
     }
 
-    /// The call or return with which the compiled code last left.
+    /// Returns the call or return with which control last left the compiled code.
     fn last_jump(&self) -> u32 {
         let crossing = self.trace.crossings.iter().rfind(|crossing| crossing.is_into_partner);
         crossing.map_or(self.trace.crossings[0].target, |crossing| self.jump_before(crossing))
@@ -179,7 +185,7 @@ impl Explainer<'_> {
         crossing.last_pc - if self.image.delay_slots { 4 } else { 0 }
     }
 
-    /// The calls that the check expects of the function that was entered at a crossing.
+    /// Returns the calls that the check expects of the function that was entered at a crossing.
     fn callbacks_at(&self, crossing: usize) -> impl Iterator<Item = &Call> {
         let names = self.image.symbols_at(self.trace.crossings[crossing].target);
         let calls = self.check.callbacks.iter().map(|(call, _)| call);
@@ -193,7 +199,7 @@ impl Explainer<'_> {
         Some(self.wrong_value(&Wrong { piece, call, entry: 0 }))
     }
 
-    /// Compares the arguments with those of the likeliest of the calls that have not been made yet.
+    /// Explains wrong arguments, by comparing them with the likeliest of the calls that have not been made yet.
     fn wrong_arguments(&self, callee: &str) -> Cause {
         let entry = self.trace.crossings.len() - 1;
         let crossing = &self.trace.crossings[entry];
@@ -233,7 +239,7 @@ impl Explainer<'_> {
         }
     }
 
-    /// How often the partner has accepted a call, as far as the arguments that are passed by value tell.
+    /// Counts how often the partner has accepted a call, as far as the arguments that are passed by value can tell.
     fn times_made(&self, call: &Call) -> u32 {
         let (layout, crossings) = (self.abi.layout(call), &self.trace.crossings);
         let words = call

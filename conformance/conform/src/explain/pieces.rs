@@ -1,4 +1,4 @@
-//! The arguments and the result of a call, cut into pieces of at most a word, each with the place where it belongs.
+//! Cuts the arguments and the result of a call into *pieces* of at most a word, each with the place where it belongs.
 
 use super::trace::{Crossing, Spot};
 use crate::abi::{Layout, Place};
@@ -7,13 +7,13 @@ use crate::program::{Call, Datum, Object};
 
 #[derive(Clone)]
 pub struct Piece {
-    /// How a message speaks of it, such as "member `.m2` of argument 3".
+    /// The piece's name in a message, such as "member `.m2` of argument 3".
     pub subject: String,
-    /// The number of which it is all, or one word.
+    /// The number that the piece is, or is one word of.
     pub number: Number,
     pub bytes: Vec<u8>,
     pub spots: Vec<Spot>,
-    /// The places of all the words of `number`.
+    /// The places of all the bytes of `number`.
     pub number_spots: Vec<Spot>,
     pub within: Option<Within>,
 }
@@ -23,11 +23,11 @@ pub struct Piece {
 pub struct Within {
     pub spots: Vec<Spot>,
     pub bytes: Vec<u8>,
-    /// Where the piece lies in it.
+    /// The piece's offset in the object.
     pub offset: usize,
 }
 
-/// What the callee is given. `entry` is the crossing of the call.
+/// Returns the pieces that the callee is given. `entry` is the crossing of the call.
 pub fn arguments(call: &Call, layout: &Layout, entry: &Crossing) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for (number, (argument, places)) in (1..).zip(call.arguments.iter().zip(&layout.arguments)) {
@@ -41,7 +41,7 @@ pub fn arguments(call: &Call, layout: &Layout, entry: &Crossing) -> Vec<Piece> {
     pieces
 }
 
-/// What the caller gets back, and what it finds behind the pointers that it passed.
+/// Returns the pieces that the caller gets back, including what it finds behind the pointers that it passed.
 pub fn answers(call: &Call, layout: &Layout, entry: &Crossing) -> Vec<Piece> {
     let mut pieces = match (&call.result, layout.result_address) {
         (Some(Datum::Record(object)), Some(place)) => {

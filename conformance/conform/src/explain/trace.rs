@@ -8,21 +8,21 @@ use crate::abi::Place;
 use crate::partner::{ENTRY, Partner, Site};
 
 const STACK_END: u32 = 0x7fff_f000;
-/// The arguments of any call lie within so many words of `$sp`.
+/// The arguments of any call lie within this many words of `$sp`.
 const ARGUMENT_WORDS: u32 = 64;
-/// The search for the ingredients of a value looks at so many instructions.
+/// The search for the inputs of a value looks at no more than this many instructions.
 const MAX_FOLLOWED_STEPS: usize = 300;
 
-/// Where one byte is.
+/// The location of one byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spot {
-    /// The register, and which of its bytes.
+    /// A register, and the index of a byte in it.
     Register(Resource, u32),
     Memory(u32),
 }
 
 impl Spot {
-    /// The first byte of its word.
+    /// Returns the first byte of the word that holds this byte.
     pub fn word(self) -> Self {
         match self {
             Self::Register(register, _) => Self::Register(register, 0),
@@ -38,11 +38,12 @@ impl Spot {
     }
 }
 
+/// One executed instruction.
 #[derive(Clone, Copy)]
 pub struct Step {
     pub pc: u32,
     pub instruction: Instruction,
-    /// Where it loads or stores, if it does.
+    /// The address that the instruction loads from or stores to, if it does.
     pub address: u32,
     pub is_partner: bool,
 }
@@ -65,14 +66,15 @@ impl Step {
         }
     }
 
-    /// The first byte of each word, or smaller piece, that it writes.
+    /// Returns the first byte of each word, or smaller piece, that the instruction writes.
     pub fn written(&self) -> Vec<Spot> {
         let stored = (0..self.instruction.op.memory_bytes()).step_by(4).filter(|_| self.is_store());
         let stored = stored.map(|offset| Spot::Memory(self.address.wrapping_add(offset)));
         stored.chain(self.instruction.writes().iter().map(|register| Spot::Register(register, 0))).collect()
     }
 
-    /// What decides the byte that it writes to `spot`. An instruction that fills only part of a register has none.
+    /// Returns the bytes that decide what the instruction writes to `spot`. An instruction that fills only part of a
+    /// register gives none.
     fn operands(&self, spot: Spot) -> Vec<Spot> {
         let (op, reads) = (self.instruction.op, self.instruction.reads());
         let keeps_destination = op.operands().first().is_some_and(|first| first.access() == Some(Access::ReadWrite));
@@ -84,8 +86,8 @@ impl Step {
         }
     }
 
-    /// Where the byte that it writes to `spot` came from, if it only moves that byte. Unless `follows_narrowing`, a
-    /// shift or an extension counts as a computation.
+    /// Returns where the byte written to `spot` came from, if the instruction only moves that byte. Unless
+    /// `follows_narrowing` is set, a shift or an extension counts as a computation.
     fn source(&self, spot: Spot, follows_narrowing: bool) -> Option<Spot> {
         let (instruction, op) = (self.instruction, self.instruction.op);
         let named = || instruction.named_by(op.operands()[0]).iter();
@@ -120,12 +122,12 @@ impl Step {
     }
 }
 
-/// The moment at which control passed between the partner and the compiled code.
+/// A moment at which control passed between the partner and the compiled code.
 pub struct Crossing {
     /// The index of the first step on the other side.
     pub step: usize,
     pub target: u32,
-    /// The instruction before, which is the jump or its delay slot.
+    /// The address of the last instruction before the crossing, which is the jump or its delay slot.
     pub last_pc: u32,
     pub is_into_partner: bool,
     registers: Vec<u32>,
@@ -152,7 +154,7 @@ impl Crossing {
     }
 }
 
-/// One move of a value on its way: the index of the step, and where that took the value from.
+/// One move of a value on its way: the index of the step, and the place that the step took the value from.
 #[derive(Clone, Copy)]
 pub struct Hop {
     pub step: usize,
@@ -163,7 +165,7 @@ pub struct Hop {
 pub struct History {
     /// The moves that the compiled code made, the last first.
     pub hops: Vec<Hop>,
-    /// The step that computed it. If there is none, the partner put it where the earliest hop found it.
+    /// The step that computed the value. If there is none, the partner put it where the earliest hop found it.
     pub computed_by: Option<usize>,
 }
 
@@ -171,7 +173,7 @@ pub struct Trace<'a> {
     /// The index of the check that was under way.
     pub check: usize,
     pub steps: Vec<Step>,
-    /// The first enters the function that the check calls.
+    /// The first crossing enters the function that the check calls.
     pub crossings: Vec<Crossing>,
     /// The instruction that could not complete.
     pub stopped_at: u32,
@@ -179,7 +181,8 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    /// `partner_line` gives the line of an address, if the address is in the partner. `config` must check nothing.
+    /// Runs the case again and records it. `partner_line` gives the line of an address that is in the partner. `config`
+    /// must have all checks off.
     pub fn of(
         image: &'a Image,
         config: &'a Config,
@@ -214,7 +217,7 @@ impl<'a> Trace<'a> {
         (!trace.crossings.is_empty()).then_some(trace)
     }
 
-    /// What a spot held when the run stopped.
+    /// Returns the byte that a spot held when the run stopped.
     pub fn byte(&self, spot: Spot) -> u8 {
         match spot {
             Spot::Register(register, byte) => self.guest.cpu.resource(register).unbounded_shr(8 * byte) as u8,
@@ -243,8 +246,9 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// The places where the compiled code picked up what the partner had left, and from which `spot` was computed.
-    pub fn ingredients(&self, spot: Spot) -> Vec<Hop> {
+    /// Finds the inputs that `spot` was computed from: the places where the compiled code picked up something that the
+    /// partner had left.
+    pub fn inputs_of(&self, spot: Spot) -> Vec<Hop> {
         let (mut found, mut visited) = (Vec::new(), Vec::new());
         let mut pending = vec![Hop { step: self.steps.len(), from: spot }];
         while let Some(hop) = pending.pop().filter(|_| visited.len() < MAX_FOLLOWED_STEPS) {
@@ -264,7 +268,7 @@ impl<'a> Trace<'a> {
         address < STACK_END / 2
     }
 
-    /// The index of the crossing that began the stretch with this step.
+    /// Returns the index of the last crossing at or before this step.
     pub fn crossing_before(&self, step: usize) -> usize {
         self.crossings.partition_point(|crossing| crossing.step <= step).saturating_sub(1)
     }
@@ -279,7 +283,7 @@ struct Recorder<'a> {
 }
 
 impl Observer for Recorder<'_> {
-    /// The step, and the check whose call it helps to make.
+    /// The step, and the index of the check whose call it helps to make.
     type Prepared = (Step, Option<usize>);
 
     fn prepare(&mut self, pc: u32, instruction: Instruction) -> Self::Prepared {

@@ -1,5 +1,5 @@
-//! Why a value is wrong: it was taken from the wrong place, put in the wrong place, kept where a callee may write, or
-//! computed wrongly.
+//! Finds why a value is wrong. It was taken from the wrong place, put in the wrong place, kept where a callee may
+//! write, or computed wrongly.
 
 use mipskit_isa::{Reg, Resource};
 
@@ -10,20 +10,21 @@ use crate::abi::Place;
 use crate::number::Number;
 use crate::program::{Call, LAYOUT_RULE};
 
-/// The search for a value that was put in the wrong place goes back so many steps.
+/// The search for a value that was put in the wrong place goes back this many steps.
 const RECENT_STEPS: usize = 4000;
 
 /// A value that the partner found to be wrong.
 pub struct Wrong<'a> {
     pub piece: Piece,
-    /// The call whose argument or result it is.
+    /// The call whose argument or result the value is.
     pub call: &'a Call,
     /// The index of that call's crossing.
     pub entry: usize,
 }
 
 impl Wrong<'_> {
-    /// Only the first crossing is a call of the compiled code.
+    /// Returns true for a value that the compiled code returned. Only the first crossing is a call of the compiled
+    /// code.
     fn is_answer(&self) -> bool {
         self.entry == 0
     }
@@ -52,7 +53,7 @@ impl Explainer<'_> {
     fn symptom(&self, wrong: &Wrong) -> String {
         let Piece { number, number_spots, subject, .. } = &wrong.piece;
         let bits = self.found(number_spots).into_iter().rev().fold(0, |high, byte| high << 8 | u64::from(byte));
-        // A narrow integer travels as a whole word.
+        // A narrow integer is passed as a whole word.
         let ty = if number_spots.len() < 4 { number.ty } else { number.ty.promoted() };
         let found = Number::from_bits(ty, bits);
         let subject = subject.split_once(" word of ").map_or(subject.as_str(), |(_, whole)| whole);
@@ -64,30 +65,33 @@ impl Explainer<'_> {
         }
     }
 
-    /// All that the partner has handed over, each with the crossings of its call and of the handing over.
-    fn gifts(&self) -> Vec<(Piece, &Call, usize, usize)> {
+    /// Lists every piece that the partner has handed over, with its call, the crossing of that call, and the crossing
+    /// at which it was handed over.
+    fn pieces_from_partner(&self) -> Vec<(Piece, &Call, usize, usize)> {
         let (call, crossings) = (&self.check.call, &self.trace.crossings);
         let arguments = pieces::arguments(call, &self.abi.layout(call), &crossings[0]);
-        let mut gifts: Vec<_> = arguments.into_iter().map(|piece| (piece, call, 0, 0)).collect();
+        let mut pieces_from_partner: Vec<_> = arguments.into_iter().map(|piece| (piece, call, 0, 0)).collect();
         for entry in (1..crossings.len() - 1).step_by(2) {
             if let Some(call) = self.callbacks_at(entry).next().filter(|_| self.callbacks_at(entry).count() == 1) {
                 let answers = pieces::answers(call, &self.abi.layout(call), &crossings[entry]);
-                gifts.extend(answers.into_iter().map(|piece| (piece, call, entry, entry + 1)));
+                pieces_from_partner.extend(answers.into_iter().map(|piece| (piece, call, entry, entry + 1)));
             }
         }
-        gifts
+        pieces_from_partner
     }
 
-    /// The value is a copy of something that the partner left, but not of what it should be.
+    /// Explains a value that is a copy of something that the partner left, but not of the right thing.
     fn misread(&self, wrong: &Wrong, history: &History) -> Option<Cause> {
         let is_source = |piece: &Piece| {
             piece.number == wrong.piece.number && piece.bytes.iter().zip(&wrong.piece.bytes).all(|(a, b)| a == b)
         };
-        let (gift, call, entry, given) = self.gifts().into_iter().find(|(piece, ..)| is_source(piece))?;
-        let right = gift.spots[0];
-        let subject = self.subject(&gift, call, entry);
-        if let Some(within) = gift.within.as_ref().filter(|within| within.offset > 0 && self.check.only_copies) {
-            let found = self.found(&wrong.piece.spots[..gift.bytes.len()]);
+        let (source_piece, call, entry, given) =
+            self.pieces_from_partner().into_iter().find(|(piece, ..)| is_source(piece))?;
+        let right = source_piece.spots[0];
+        let subject = self.subject(&source_piece, call, entry);
+        if let Some(within) = source_piece.within.as_ref().filter(|within| within.offset > 0 && self.check.only_copies)
+        {
+            let found = self.found(&wrong.piece.spots[..source_piece.bytes.len()]);
             let read = within.bytes.windows(found.len()).position(|window| window == found);
             if let Some(read) = read.filter(|&read| read != within.offset) {
                 let message = format!("{subject} is read from byte {read}; o32 puts it at byte {}", within.offset);
@@ -95,7 +99,7 @@ impl Explainer<'_> {
             }
         }
         let origin = history.hops.last().filter(|_| self.check.only_copies && history.computed_by.is_none())?;
-        // A function may store an argument register in its home, and then take the home for another argument.
+        // A function may store an argument register in its home slot, and then mistake that slot for another argument.
         let stack_pointer = self.trace.crossings[entry].stack_pointer();
         let is_incoming = |spot| matches!(spot, Spot::Memory(address) if address >= stack_pointer);
         let from_stack = history.hops.iter().find(|hop| is_incoming(hop.from) && is_incoming(right) && entry == 0);
@@ -110,12 +114,12 @@ impl Explainer<'_> {
         (hop.from.word() != right.word()).then(|| self.with_hints(cause, call, [hop.from, right]))
     }
 
-    /// Whether no call has written `spot` between a crossing and a step.
+    /// Returns true if nothing has written `spot` between a crossing and a step.
     fn is_untouched(&self, spot: Spot, crossing: usize, step: usize) -> bool {
         self.trace.last_write(spot, step).is_none_or(|writer| writer < self.trace.crossings[crossing].step)
     }
 
-    /// The right value is there, but somewhere else.
+    /// Explains a right value that was put in the wrong place.
     fn misplaced(&self, wrong: &Wrong) -> Option<Cause> {
         let (piece, steps) = (&wrong.piece, &self.trace.steps);
         let by_compiled = |spot| self.trace.last_write(spot, steps.len()).filter(|&step| !steps[step].is_partner);
@@ -152,7 +156,8 @@ impl Explainer<'_> {
         Some(self.with_hints(cause, wrong.call, [spot, piece.spots[0]]))
     }
 
-    /// After the function last wrote its result register, if it ever did, it put the right word in another register.
+    /// Explains a right result that was put in another register, after the function last wrote its result register (if
+    /// it ever did).
     fn result_elsewhere(&self, wrong: &Wrong) -> Option<Cause> {
         let (piece, right) = (&wrong.piece, wrong.piece.spots[0]);
         if !wrong.is_answer() || piece.number_spots.len() != 4 || !matches!(right, Spot::Register(..)) {
@@ -171,7 +176,7 @@ impl Explainer<'_> {
         Some(Cause::new(message, pc))
     }
 
-    /// A narrow integer has the right bytes, and the wrong ones above them.
+    /// Explains a narrow integer that has the right bytes, but the wrong ones above them.
     fn unextended(&self, wrong: &Wrong) -> Option<Cause> {
         let (piece, ty) = (&wrong.piece, wrong.piece.number.ty);
         let (found, size) = (self.found(&piece.spots), ty.size() as usize);
@@ -185,9 +190,9 @@ impl Explainer<'_> {
         Some(Cause::new(format!("{subject} is {word:#010x}; {} extends {how} to a whole word", self.abi.name()), pc))
     }
 
-    /// The value at `spot` was made from garbage that the partner had the right to leave.
+    /// Explains a value that was computed from garbage that the partner had the right to leave.
     pub(super) fn garbage_in(&self, spot: Spot) -> Option<Cause> {
-        self.trace.ingredients(spot).into_iter().find_map(|hop| self.garbage(hop))
+        self.trace.inputs_of(spot).into_iter().find_map(|hop| self.garbage(hop))
     }
 
     fn garbage(&self, hop: Hop) -> Option<Cause> {
@@ -258,7 +263,7 @@ impl Explainer<'_> {
         cause
     }
 
-    /// A spot as assembly would write it at the call whose crossing is `entry`.
+    /// Names a spot as assembly would write it at the call whose crossing is `entry`.
     pub(super) fn name(&self, spot: Spot, entry: usize) -> String {
         match spot.word() {
             Spot::Register(register, _) => register.to_string(),

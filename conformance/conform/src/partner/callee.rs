@@ -1,7 +1,7 @@
-//! The partner as the callee of the compiled functions.
+//! Writes the partner's functions, which the compiled code calls.
 //!
-//! Each of our functions has a list of the calls that it expects. It finds one that is still due and whose arguments
-//! match, destroys whatever the convention gives it, and returns that call's result.
+//! Each function has a list of the calls that it expects. It finds one that is still due and whose arguments match,
+//! overwrites whatever the convention lets it, and returns that call's result.
 
 use mipskit_isa::Pops;
 
@@ -13,7 +13,7 @@ use crate::program::{Call, Datum};
 const FIRST_HOME_GARBAGE: u32 = 140;
 
 impl Writer<'_> {
-    /// `declared` also has the functions that no check reaches, which the compiled code may still refer to.
+    /// Writes every `declared` function, even one that no check reaches, since the compiled code may still refer to it.
     pub(super) fn callees(&mut self, declared: &[&str]) {
         self.reserve_word("suite_result_address");
         for &function in declared {

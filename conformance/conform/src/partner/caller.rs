@@ -1,4 +1,4 @@
-//! The partner as a caller of the compiled functions.
+//! Writes the part of the partner that calls the compiled functions.
 
 use mipskit_isa::{Reg, Resource};
 
@@ -8,11 +8,11 @@ use crate::abi::{Layout, Place};
 use crate::number::Number;
 use crate::program::{Call, Check, Datum, Object, comma_list};
 
-/// How many words of our frame, just above the arguments, must survive each call.
+/// This many words of the partner's frame, just above the arguments, must survive each call.
 const CANARY_WORDS: u32 = 12;
-/// How many words below `$sp` are filled with garbage.
+/// This many words below `$sp` are filled with garbage.
 const SPOILED_WORDS: u32 = 32;
-/// How many bytes on each side of an object must survive.
+/// This many bytes on each side of an object must survive.
 const GUARD_BYTES: u32 = 8;
 const GUARD_BYTE: u8 = 0xc3;
 const FIRST_STACK_GARBAGE: u32 = 100;
@@ -42,7 +42,7 @@ impl Writer<'_> {
         self.spoil_routine();
     }
 
-    /// The registers that our own caller expects back, each with the label at which it waits.
+    /// Returns the registers that the partner's own caller expects back, each with the label at which it is saved.
     fn kept(&self) -> Vec<(Place, String)> {
         let registers = self.abi.saved().into_iter().chain([Reg::RA, Reg::GP, Reg::SP].map(Resource::integer));
         let label = |register: Resource| format!("suite_kept_{}", register.to_string().trim_start_matches('$'));
@@ -122,17 +122,18 @@ impl Writer<'_> {
         }
         self.code.move_stack_pointer((layout.frame_bytes + self.abi.link_bytes() - layout.popped_bytes) as i32);
         self.code.visit("suite_verify");
-        // Position-independent code may leave anything there.
+        // Position-independent code may leave anything in `$gp`.
         self.code.line("lw $gp, suite_kept_gp");
     }
 
-    /// The offsets of the words above the arguments that only keep `$sp` aligned.
+    /// Returns the offsets of the words above the arguments that only keep `$sp` aligned.
     fn padding(&self, layout: &Layout) -> impl Iterator<Item = u32> + use<> {
         let end = if layout.popped_bytes == 0 { self.abi.top_offset() + layout.frame_bytes } else { 0 };
         (layout.owned_bytes..end).step_by(4)
     }
 
-    /// Gives the label of each object whose address was passed, and what it must hold afterwards.
+    /// Writes the call. Returns the label of each object whose address was passed, and what the object must hold
+    /// afterwards.
     fn call<'c>(&mut self, index: usize, check: &'c Check, layout: &Layout) -> Vec<(String, &'c Object)> {
         if self.abi.convention.control_link {
             self.code.move_stack_pointer(-4 + self.abi.top_offset() as i32);
@@ -163,7 +164,7 @@ impl Writer<'_> {
         objects
     }
 
-    /// The object lies between guards, at an address that is no better aligned than its type.
+    /// Passes an object's address. The object lies between guard bytes, and is no better aligned than its type needs.
     fn pass_object(&mut self, label: &str, object: &Object, place: Place) {
         let guard = |bytes: u32| comma_list(vec![GUARD_BYTE; bytes as usize]);
         let (before, after) = (guard(GUARD_BYTES + object.align % 8), guard(GUARD_BYTES));

@@ -1,8 +1,9 @@
-//! Our side of a case's calls, as assembly that is linked with the compiler's.
+//! The *partner* is our side of a case's calls, written as assembly that is linked with the compiler's.
 //!
-//! The partner keeps to the convention and is as hostile as that allows. It fills every register and stack word that
-//! it may change with garbage, aligns nothing better than it has to, and checks all that it is promised. A compiler
-//! that is wrong in the same way on both sides of a call agrees with itself, but cannot agree with the partner.
+//! The partner keeps to the convention, and is as hostile as that allows. It fills every register and stack word that
+//! it may change with garbage, aligns nothing better than it has to, and checks everything that it is promised. A
+//! compiler that is wrong in the same way on both sides of a call agrees with itself, but cannot agree with the
+//! partner.
 //!
 //! A failed check is a trap, which leaves the machine as it was for `explain` to look at. The partner works in `$k0`,
 //! `$k1` and `$at`, the only registers that no convention can use for anything else.
@@ -20,37 +21,37 @@ use crate::program::{Call, Program};
 /// The function that makes all of a case's calls, and returns 0.
 pub const ENTRY: &str = "suite_run";
 
-/// What a stretch of the partner's lines is for.
+/// The purpose of a stretch of the partner's lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Site {
-    /// It makes the call of the check with this index.
+    /// The lines make the call of the check with this index.
     Call(usize),
-    /// It compares the result, and what the arguments point to.
+    /// The lines compare the result, and what the arguments point to.
     Answer,
-    /// It compares the address that comes back with a structure.
+    /// The lines compare the address that is returned with a structure.
     ResultAddress,
-    /// It compares the bytes around an object.
+    /// The lines compare the guard bytes around an object.
     Guard,
-    /// It compares a word of the stack above the arguments.
+    /// The lines compare a word of the stack above the arguments.
     CallersStack,
-    /// It checks that the callback with this index has been made often enough.
+    /// The lines check that the callback with this index has been made often enough.
     Callback(usize),
     StackPointer,
     Saved(Resource),
     RoundingMode,
-    /// It checks `$sp` on entry to one of our functions.
+    /// The lines check `$sp` on entry to a partner function.
     Alignment,
     ControlLink,
-    /// It looks for an expected call with the arguments that this function was given.
+    /// The lines look for an expected call with the arguments that this function was given.
     Arguments(String),
-    /// It stores a structure result at the address that it was given.
+    /// The lines store a structure result at the address that was passed for it.
     StoreResult,
     Other,
 }
 
 pub struct Partner {
     pub text: String,
-    /// Each with its first line, in order.
+    /// Each site with its first line, sorted by line.
     sites: Vec<(u32, Site)>,
 }
 
@@ -77,7 +78,7 @@ impl Partner {
         self.sites_up_to(line).last().map_or(&Site::Other, |(_, site)| site)
     }
 
-    /// The index of the check that was last begun at or before `line`.
+    /// Returns the index of the check that was last begun at or before `line`.
     pub fn check_before(&self, line: u32) -> Option<usize> {
         let mut sites = self.sites_up_to(line).iter().rev();
         sites.find_map(|(_, site)| if let Site::Call(index) = site { Some(*index) } else { None })
@@ -90,7 +91,8 @@ impl Partner {
 
 struct Writer<'a> {
     abi: &'a Abi,
-    /// Every call that our functions expect. The word `suite_due_N` counts how often the Nth is still to come.
+    /// Every call that the partner's functions expect. The word `suite_due_N` counts how often the Nth is still to
+    /// come.
     callbacks: Vec<&'a Call>,
     code: Text,
     data: String,

@@ -1,4 +1,4 @@
-//! Lines of the partner's assembly, in forms that mean the same in every dialect.
+//! Writes lines of the partner's assembly, in forms that mean the same in every dialect.
 
 use std::fmt::{Display, Write};
 
@@ -8,7 +8,8 @@ use super::Site;
 use crate::abi::Place;
 use crate::program::Object;
 
-/// As an address it is unmapped and misaligned, as a number it is huge, and no two places get the same.
+/// Returns a garbage word. As an address it is unmapped and misaligned, as a number it is huge, and no two places get
+/// the same word.
 pub fn garbage(index: u32) -> u32 {
     0xde00_0001 | (index % 251 + 1) << 16 | (index * 7 % 255 + 1) << 8 | (index * 4 % 256)
 }
@@ -94,7 +95,8 @@ impl Text {
         self.set(Place::Register(register), garbage(register.index() as u32));
     }
 
-    /// Follows `on_difference` with `$k0` and `$k1` unequal, unless the bits `mask` of a place hold those of `value`.
+    /// Compares the bits `mask` of a place with those of `value`. It loads the two into `$k0` and `$k1`, and then
+    /// writes the instruction `on_difference`, which tests them.
     pub fn compare(&mut self, place: Place, (value, mask): (u32, u32), on_difference: &str) {
         if mask == 0 {
             return;
@@ -136,7 +138,8 @@ impl Text {
         }
     }
 
-    /// Runs one of the partner's routines. This is no call, so the checker takes its work for the caller's own.
+    /// Runs one of the partner's routines. This is a jump and not a call, so the convention checker takes its work for
+    /// the caller's own.
     pub fn visit(&mut self, routine: &str) {
         let back = self.lines;
         self.line(format_args!("la $k1, suite_back_{back}"));
@@ -145,7 +148,7 @@ impl Text {
     }
 }
 
-/// The instruction that ends the run if `$k0` and `$k1` differ, with the promise that was broken.
+/// Returns the instruction that ends the run if `$k0` and `$k1` differ. Its comment is the promise that was broken.
 pub fn trap(promise: impl Display) -> String {
     format!("tne $k0, $k1\t# {promise}")
 }

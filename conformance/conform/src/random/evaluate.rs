@@ -1,13 +1,13 @@
-//! Runs a tree, and gives up at anything that C leaves undefined: an overflow, a division by zero, a shift that is too
-//! long, an index outside its array, or a variable without a value.
+//! Runs a random program's tree, and gives up at anything that C leaves undefined: an overflow, a division by zero, a
+//! shift that is too long, an index outside its array, or a variable without a value.
 //!
-//! The generator and the reducer keep only what runs to its end here, so they need no guards in the programs.
+//! The generator and the reducer keep only the programs that run to their end here, so the programs need no guards.
 
 use super::syntax::{Action, Expression, Name, Operator, Shape, Statement, Storage, Tree};
 use crate::number::{Binary, Number, Scalar};
 
 const MAX_STEPS: u32 = 20_000;
-/// The partner has a few lines for each.
+/// The partner has a few lines for each observation, so their number is limited.
 const MAX_OBSERVATIONS: usize = 150;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +25,7 @@ enum Flow {
     Return(Value),
 }
 
-/// Told of each expression that gives a number.
+/// A function that is told of each expression that gives a number.
 pub type Watcher<'a> = dyn FnMut(&Expression, Number) + 'a;
 
 pub struct Evaluator<'a> {
@@ -46,7 +46,7 @@ impl<'a> Evaluator<'a> {
         evaluator
     }
 
-    /// Gives the result of the entry function.
+    /// Runs the entry function, and returns its result.
     pub fn run(&mut self) -> Option<Value> {
         self.call(self.tree.functions.len() - 1, self.tree.arguments.iter().copied().map(Value::Number).collect())
     }
@@ -62,7 +62,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Gives a pointer to new cells with these values, for trying out a function.
+    /// Returns a pointer to new cells with these values, for trying out a function.
     pub fn allocate(&mut self, values: Vec<Number>) -> Value {
         self.cells.push(values.into_iter().map(|number| Some(Value::Number(number))).collect());
         Value::Pointer(self.cells.len() - 1, 0)

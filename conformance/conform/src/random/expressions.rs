@@ -1,4 +1,4 @@
-//! The expressions of a random program, within its level.
+//! Generates the expressions of a random program, within its level.
 
 use super::generate::Generator;
 use super::syntax::{Expression, Name, Operator, Shape};
@@ -14,7 +14,7 @@ impl Generator {
         }
     }
 
-    /// Mostly small, often at the edge of an immediate or of a word, and sometimes anything.
+    /// Picks a number. It is usually small, often at the edge of an immediate or of a word, and sometimes anything.
     pub(super) fn number(&mut self, ty: Scalar) -> Number {
         let sign = if self.rng.percent(40) { -1 } else { 1 };
         if ty.is_float() {
@@ -36,7 +36,7 @@ impl Generator {
         Expression { operator: Operator::Variable(name), shape: self.tree.variables[name].shape, operands: Vec::new() }
     }
 
-    /// Each of the scalars that a variable holds itself.
+    /// Returns an expression for each of the scalars that a variable itself holds.
     pub(super) fn cells(&self, name: Name) -> Vec<Expression> {
         let shape = self.tree.variables[name].shape;
         let cell = |(index, ty)| match shape {
@@ -50,7 +50,7 @@ impl Generator {
         self.tree.cell_types(shape).into_iter().enumerate().filter_map(cell).collect()
     }
 
-    /// A scalar that is in a variable, or is reached through it.
+    /// Picks a scalar that is in a variable, or is reached through it.
     pub(super) fn scalar_in(&mut self, name: Name, depth: usize) -> Expression {
         let (ty, length) = match self.tree.variables[name].shape {
             Shape::Array(ty, length) if depth > 0 && self.rng.percent(60) => (ty, length),
@@ -65,13 +65,13 @@ impl Generator {
         Expression::of_type(Operator::Element(name), ty, vec![index])
     }
 
-    /// A number or a structure that is always defined. There is a global of each structure.
-    pub(super) fn plainest(&self, shape: Shape) -> Expression {
+    /// Returns a number or a structure that is always defined. There is a global of each structure type.
+    pub(super) fn simplest_value(&self, shape: Shape) -> Expression {
         let global = self.tree.variables.iter().position(|variable| variable.shape == shape);
         global.filter(|_| matches!(shape, Shape::Record(_))).map_or(Expression::int(0), |name| self.variable(name))
     }
 
-    /// Something that can be assigned to a variable of this shape.
+    /// Generates an expression that can be assigned to a variable of this shape.
     pub(super) fn of_shape(&mut self, shape: Shape, depth: usize) -> Expression {
         let visible = self.visible.iter().copied();
         match shape {
@@ -133,7 +133,7 @@ impl Generator {
         }
     }
 
-    /// An operator that takes a left operand of this type, and its right operand.
+    /// Picks an operator that takes a left operand of this type, and generates its right operand.
     pub(super) fn operation_on(&mut self, left: Scalar, may_test: bool, depth: usize) -> (Binary, Expression) {
         let group = match self.rng.below(16) {
             0..3 => Binary::DIVISIONS,
@@ -180,7 +180,7 @@ impl Generator {
         made
     }
 
-    /// A call of an earlier function whose result has a wanted shape.
+    /// Generates a call of an earlier function whose result has a wanted shape.
     fn call(&mut self, depth: usize, is_wanted: impl Fn(Shape) -> bool) -> Option<Expression> {
         let earlier = 0..self.tree.functions.len() - 1;
         let candidates: Vec<_> = earlier.filter(|&index| is_wanted(self.tree.functions[index].shape)).collect();

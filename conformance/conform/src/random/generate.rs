@@ -1,6 +1,6 @@
-//! The declarations and statements of a random program.
+//! Generates the declarations and statements of a random program.
 //!
-//! A function grows by one statement at a time. After each, it is run; a statement that makes the run undefined is
+//! A function grows by one statement at a time, and is run after each. A statement that makes the run undefined is
 //! taken back. So values can be large and divisors can be variables, with no guard in the text.
 
 use super::evaluate::{Evaluator, Value};
@@ -28,7 +28,7 @@ pub struct Generator {
     tags: i32,
 }
 
-/// What surrounds a statement.
+/// The number of statements, and of loops, that surround a statement.
 #[derive(Clone, Copy, Default)]
 struct Nesting {
     depth: usize,
@@ -77,7 +77,8 @@ impl Generator {
 
     fn declare(&mut self, shape: Shape, storage: Storage, is_initialised: bool) -> Name {
         let types = self.tree.cell_types(shape).into_iter().filter(|_| is_initialised);
-        // The least integer is written as a subtraction, which a small compiler may not work out in an initialiser.
+        // The most negative integer is written as a subtraction, which a small compiler may not evaluate in an
+        // initialiser.
         let plain =
             |number: Number| if Unary::Negate.apply(number).is_some() { number } else { Number { bits: 1, ..number } };
         let initial = types.map(|ty| plain(self.number(ty))).collect();
@@ -86,7 +87,7 @@ impl Generator {
         self.tree.variables.len() - 1
     }
 
-    /// The type of a parameter or of a result.
+    /// Picks the type of a parameter or of a result.
     fn passed_shape(&mut self) -> Shape {
         match self.tree.records.len() {
             records @ 1.. if self.rng.percent(20) => Shape::Record(self.rng.below(records)),
@@ -94,7 +95,7 @@ impl Generator {
         }
     }
 
-    /// Gives the parameters, and for a variadic function how many have names.
+    /// Declares the parameters. Returns them and, for a variadic function, how many of them have names.
     fn parameters(&mut self) -> (Vec<Name>, Option<usize>) {
         let count = match self.level {
             Level::Integers | Level::Control => 0,
@@ -137,7 +138,7 @@ impl Generator {
         self.counters = (0..counters).map(|_| self.declare(Shape::Scalar(Scalar::Int), local, true)).collect();
 
         let shape = if self.is_entry { Shape::Scalar(Scalar::Int) } else { self.passed_shape() };
-        let result = self.plainest(shape);
+        let result = self.simplest_value(shape);
         let sample =
             parameters.iter().map(|&name| self.tree.cell_types(self.tree.variables[name].shape)).collect::<Vec<_>>();
         let sample: Vec<Vec<_>> =
@@ -149,7 +150,7 @@ impl Generator {
         self.grow(&sample);
     }
 
-    /// Declares an array, a pointer and perhaps a structure, and gives the statements that fill them.
+    /// Declares an array, a pointer and perhaps a structure, and returns the statements that fill them.
     fn local_objects(&mut self, local: Storage) -> Vec<Statement> {
         let (ty, length, mut body) = (self.scalar_type(), self.rng.between(2, 4), Vec::new());
         let array = self.declare(Shape::Array(ty, length), local, false);
@@ -165,7 +166,7 @@ impl Generator {
         let address = Expression { operator: Operator::Address, shape: Shape::Pointer(ty), operands: vec![element(1)] };
         body.push(Statement::simple(Action::Assign(None), vec![self.variable(pointer), address]));
         if self.has(Level::Structures) {
-            let original = self.plainest(Shape::Record(0));
+            let original = self.simplest_value(Shape::Record(0));
             let copy = self.declare(Shape::Record(0), local, false);
             body.push(Statement::simple(Action::Assign(None), vec![self.variable(copy), original]));
         }
@@ -202,7 +203,7 @@ impl Generator {
         self.tree.functions.last_mut().expect("a function is being written")
     }
 
-    /// Makes a change to the current function that leaves it defined, or else none.
+    /// Makes a change to the current function that leaves its behaviour defined. If every attempt fails, it makes none.
     fn try_to(&mut self, sample: &[Vec<Number>], change: impl Fn(&mut Self)) {
         let (length, result) = (self.current().body.len(), self.current().result.clone());
         for _ in 0..ATTEMPTS_PER_STATEMENT {
@@ -226,7 +227,8 @@ impl Generator {
         evaluator.call(index, arguments).is_some()
     }
 
-    /// Makes a value count. Without calls, it is mixed into the first variable, which is the result.
+    /// Returns a statement that makes a value visible to the check. In the levels without calls, the value is mixed
+    /// into the first variable, which is the result.
     fn observe(&mut self, value: Expression) -> Statement {
         if self.has(Level::Calls) {
             let call = Expression::of_type(Operator::Observe(self.tag()), value.ty(), vec![value]);
@@ -246,7 +248,7 @@ impl Generator {
         (0..self.rng.between(1, 2)).flat_map(|_| self.statements(nesting)).collect()
     }
 
-    /// One statement, and after an assignment often another that shows its result.
+    /// Generates one statement. After an assignment there is often another that shows its result.
     fn statements(&mut self, nesting: Nesting) -> Vec<Statement> {
         let may_nest = self.has(Level::Control) && nesting.depth < MAX_NESTING;
         let statement = match self.rng.below(20) {
@@ -306,7 +308,7 @@ impl Generator {
     }
 
     fn assignment(&mut self) -> Vec<Statement> {
-        // Without calls, the first variable only collects the others.
+        // In the levels without calls, the first variable only collects the others.
         let name = self.rng.pick(&self.writable[usize::from(!self.has(Level::Calls))..]);
         let shape = self.tree.variables[name].shape;
         if matches!(shape, Shape::Record(_) | Shape::Pointer(_)) && self.rng.percent(40) {

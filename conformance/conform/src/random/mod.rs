@@ -1,4 +1,4 @@
-//! Random programs that keep within a level and have no undefined behaviour, and their reduction.
+//! Generates random programs that keep within a level and have no undefined behaviour, and reduces the ones that fail.
 
 mod evaluate;
 mod expressions;
@@ -9,7 +9,7 @@ mod syntax;
 
 use crate::level::Level;
 
-/// The same level and seed always give the same program.
+/// A random program. The same level and seed always give the same program.
 pub struct RandomProgram(syntax::Tree);
 
 impl RandomProgram {
@@ -17,12 +17,12 @@ impl RandomProgram {
         Self(generate::tree(level, seed))
     }
 
-    /// C for the oracle.
+    /// Returns the program as C for the oracle.
     pub fn source(&self) -> String {
         print::source(&self.0)
     }
 
-    /// A smaller program whose source still `fails`.
+    /// Returns a smaller program whose source still `fails`.
     pub fn reduced(self, fails: &mut dyn FnMut(&str) -> bool) -> Self {
         Self(reduce::reduce(self.0, fails))
     }

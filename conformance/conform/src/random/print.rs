@@ -1,5 +1,5 @@
-//! A tree as C for the oracle. Only what the entry function reaches is written, so deleting the last use of a variable
-//! or a function deletes its declaration.
+//! Prints a tree as C for the oracle. Only what the entry function reaches is written, so deleting the last use of a
+//! variable or a function also deletes its declaration.
 
 use std::collections::BTreeSet;
 
@@ -200,11 +200,14 @@ impl Printer<'_> {
         self.line(depth, &last);
     }
 
-    /// Has brackets only if it binds less tightly than `least`, so that precedence is tested too.
-    fn expression(&self, expression: &Expression, least: u8) -> String {
-        let operand = |index: usize, least: u8| self.expression(&expression.operands[index], least);
+    /// Prints an expression. It gets parentheses only if it binds less tightly than `min_precedence`, so that
+    /// precedence is tested too.
+    fn expression(&self, expression: &Expression, min_precedence: u8) -> String {
+        let operand = |index: usize, min_precedence: u8| self.expression(&expression.operands[index], min_precedence);
         let (text, precedence) = match expression.operator {
-            Operator::Constant(number) => return if least == 0 { number.bare_literal() } else { number.literal() },
+            Operator::Constant(number) => {
+                return if min_precedence == 0 { number.bare_literal() } else { number.literal() };
+            }
             Operator::Variable(name) => return self.name(name),
             Operator::Member(name, member) => return format!("{}.m{member}", self.name(name)),
             Operator::Element(name) if expression.operands[0] == Expression::int(0) => {
@@ -217,7 +220,7 @@ impl Printer<'_> {
                 return format!("{}{function}({arguments})", if is_indirect { "via" } else { "helper" });
             }
             Operator::Address => (format!("&{}", operand(0, UNARY_PRECEDENCE)), UNARY_PRECEDENCE),
-            // Brackets keep two minus signs apart.
+            // Parentheses keep two minus signs apart.
             Operator::Unary(op) => (format!("{}{}", op.symbol(), operand(0, UNARY_PRECEDENCE + 1)), UNARY_PRECEDENCE),
             Operator::Cast => {
                 (format!("({}){}", expression.ty().name(), operand(0, UNARY_PRECEDENCE)), UNARY_PRECEDENCE)
@@ -228,6 +231,6 @@ impl Printer<'_> {
             }
             Operator::Conditional => (format!("{} ? {} : {}", operand(0, 1), operand(1, 1), operand(2, 0)), 0),
         };
-        if precedence < least { format!("({text})") } else { text }
+        if precedence < min_precedence { format!("({text})") } else { text }
     }
 }

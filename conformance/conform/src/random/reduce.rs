@@ -1,8 +1,16 @@
-//! Makes a failing program smaller while it still fails, as C-Reduce does, but on the tree, so that every candidate is
-//! valid C of the same level. A candidate that is undefined is thrown away before any compiler sees it.
+//! Makes a failing program smaller while it still fails, as C-Reduce does. It works on the tree, so every candidate is
+//! valid C of the same level. A candidate with undefined behaviour is thrown away before any compiler sees it.
 //!
-//! It deletes ever smaller runs of statements, opens up `if`s and loops, and replaces an expression by the value that
-//! it had or by one of its operands. A run of the compiler is slow, so it soon stops once the program is short.
+//! It deletes ever shorter runs of statements, replaces `if`s and loops by their bodies, and replaces an expression by
+//! the value that it had or by one of its operands.
+//!
+//! ```text
+//! x = 5; y = 9;
+//! if (x < y) x = (x + 2) - y;      =>      x = 7 - y;       if the compiler gets `-` wrong
+//! outside_int(1, x);                       outside_int(1, x);
+//! ```
+//!
+//! A run of the compiler is slow, so the search stops soon after the program is short.
 
 use std::collections::HashSet;
 
@@ -11,9 +19,9 @@ use super::print;
 use super::syntax::{Action, Expression, Operator, Shape, Statement, Tree};
 use crate::number::Number;
 
-/// A program of at most so many lines is short enough. The file has five more, for its heading and `main`.
+/// A program of at most this many lines is short enough. The file has five more, for its heading and `main`.
 const SHORT_LINES: usize = 18;
-/// What is left of the budget once the program is short.
+/// Once the program is short, at most this many more candidates are tried.
 const POLISHING_TRIALS: usize = 30;
 const MAX_TRIALS: usize = 600;
 
@@ -37,7 +45,7 @@ struct Reducer<'a> {
     trials_left: usize,
 }
 
-/// Applies `edit` to the block with this index, counting from the entry's body, and outer blocks first.
+/// Applies `edit` to the block with this index. Blocks are counted from the entry's body, outer blocks first.
 fn with_block<T>(tree: &mut Tree, mut index: usize, edit: impl FnOnce(&mut Vec<Statement>) -> T) -> Option<T> {
     fn find<'a>(block: &'a mut Vec<Statement>, index: &mut usize) -> Option<&'a mut Vec<Statement>> {
         let Some(later) = index.checked_sub(1) else { return Some(block) };
@@ -47,7 +55,8 @@ fn with_block<T>(tree: &mut Tree, mut index: usize, edit: impl FnOnce(&mut Vec<S
     tree.functions.iter_mut().rev().find_map(|function| find(&mut function.body, &mut index)).map(edit)
 }
 
-/// Every expression whose value is used, outer ones first. Only the index of a target of assignment is among them.
+/// Returns the expression with this index among those whose values are used, outer ones first. The target of an
+/// assignment is not among them, but an index within it is.
 fn value_at(tree: &mut Tree, mut index: usize) -> Option<&mut Expression> {
     fn within<'a>(expression: &'a mut Expression, is_value: bool, index: &mut usize) -> Option<&'a mut Expression> {
         if is_value {
@@ -69,7 +78,7 @@ fn value_at(tree: &mut Tree, mut index: usize) -> Option<&mut Expression> {
     functions.find_map(|it| within(&mut it.result, true, &mut index).or_else(|| in_block(&mut it.body, &mut index)))
 }
 
-/// Whether a `break` or a `continue` is anywhere in it.
+/// Returns true if a `break` or a `continue` is anywhere in the block.
 fn jumps(block: &[Statement]) -> bool {
     block
         .iter()
@@ -77,7 +86,7 @@ fn jumps(block: &[Statement]) -> bool {
 }
 
 impl Reducer<'_> {
-    /// Takes the candidate if it is defined and still fails.
+    /// Takes the candidate if its behaviour is defined and it still fails.
     fn offer(&mut self, candidate: Tree) -> bool {
         if self.trials_left == 0 || Evaluator::new(&candidate).run().is_none() {
             return false;
@@ -161,7 +170,8 @@ impl Reducer<'_> {
         }
     }
 
-    /// Each has the same promoted type, so that the types around it stay what they are.
+    /// Returns simpler replacements for an expression. Each has the same promoted type, so that the types around it
+    /// stay the same.
     fn simpler(&self, expression: &Expression) -> Vec<Expression> {
         let ty = match (&expression.operator, expression.shape) {
             (Operator::Constant(_), _) => return Vec::new(),

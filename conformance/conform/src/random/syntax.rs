@@ -1,7 +1,8 @@
-//! The tree of a random program. Every node keeps its children in lists, so that the reducer needs no case for each.
+//! The tree of a random program. Every node keeps its children in lists, so that the reducer needs no case for each
+//! kind of node.
 //!
-//! An expression changes nothing, since only the entry function stores to globals or through pointers. So the order in
-//! which a compiler works out operands cannot show. No function is recursive.
+//! An expression has no side effects, since only the entry function stores to globals or through pointers. So the order
+//! in which a compiler evaluates operands cannot show. No function is recursive.
 
 use crate::number::{Binary, Number, Scalar, Unary};
 
@@ -20,7 +21,7 @@ pub enum Shape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     Global,
-    /// The index of the function.
+    /// A local of the function with this index.
     Local(usize),
     Parameter,
 }
@@ -37,7 +38,7 @@ pub struct Variable {
 pub enum Operator {
     Constant(Number),
     Variable(Name),
-    /// Its operand is the index into this array or pointer.
+    /// An element of this array or pointer. The operand is the index.
     Element(Name),
     Member(Name, usize),
     Address,
@@ -77,7 +78,7 @@ impl Expression {
         Self::of_type(Operator::Binary(op), op.result_type(left.ty(), right.ty()), vec![left, right])
     }
 
-    /// The type of a number, or of what an array or a pointer leads to.
+    /// Returns the type of a number, or of the elements of an array or a pointer.
     pub fn ty(&self) -> Scalar {
         match self.shape {
             Shape::Scalar(ty) | Shape::Array(ty, _) | Shape::Pointer(ty) => ty,
@@ -93,20 +94,20 @@ impl Expression {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    /// Its expressions are the target and the value.
+    /// The statement's expressions are the target and the value.
     Assign(Option<Binary>),
-    /// `++` or `--` of its one expression.
+    /// Applies `++` or `--` to the statement's one expression.
     Step(Binary),
     Evaluate,
-    /// It has a condition and two blocks.
+    /// The statement has a condition and two blocks.
     If,
-    /// It runs its block while `counter` goes from 0 to one less than `rounds`.
+    /// Runs the statement's block while `counter` goes from 0 to one less than `rounds`.
     Loop {
         counter: Name,
         rounds: i32,
         is_for: bool,
     },
-    /// Each block has a label, or is the default.
+    /// Each of the statement's blocks has a case value, or `None` for the default.
     Switch(Vec<Option<i32>>),
     Break,
     Continue,
@@ -134,11 +135,11 @@ impl Statement {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub parameters: Vec<Name>,
-    /// For a variadic function, how many of the parameters have names. The others are fetched with `va_arg`.
+    /// For a variadic function, the number of parameters that have names. The others are fetched with `va_arg`.
     pub named: Option<usize>,
     pub shape: Shape,
     pub body: Vec<Statement>,
-    /// What it returns at its end.
+    /// The expression that the function returns at its end.
     pub result: Expression,
 }
 
@@ -156,14 +157,14 @@ pub struct Tree {
     /// The types of each structure's members.
     pub records: Vec<Vec<Scalar>>,
     pub variables: Vec<Variable>,
-    /// Each calls only those before it. The last is the entry, which the partner calls.
+    /// Each function calls only the ones before it. The last is the entry, which the partner calls.
     pub functions: Vec<Function>,
-    /// The arguments of the entry.
+    /// The arguments of the entry function.
     pub arguments: Vec<Number>,
 }
 
 impl Tree {
-    /// The type of each of the scalars that a variable holds.
+    /// Returns the type of each of the scalars that a variable holds.
     pub fn cell_types(&self, shape: Shape) -> Vec<Scalar> {
         match shape {
             Shape::Scalar(ty) | Shape::Pointer(ty) => vec![ty],

@@ -1,5 +1,5 @@
-//! Which signatures cross between the compiler's code and ours: those at which a rule of o32 changes, and then some at
-//! random.
+//! Chooses the signatures of the calls between the compiler's code and the partner: first the ones at which a rule of
+//! o32 changes, and then some at random.
 
 use super::signatures::{Signature, Signatures};
 use super::types::*;
@@ -12,7 +12,7 @@ fn narrow_types() -> [Type; 5] {
     [CHAR, UNSIGNED_CHAR, SHORT, UNSIGNED_SHORT, UNSIGNED]
 }
 
-/// Small enough for the argument registers, or nearly.
+/// These structures are small enough for the argument registers, or nearly so.
 fn small_structures() -> Vec<Type> {
     vec![
         structure([CHAR]),
@@ -62,7 +62,7 @@ fn float_structures() -> Vec<Type> {
     ]
 }
 
-/// Every list of one to `longest` of these types.
+/// Returns every list of one to `longest` of these types.
 fn all_lists(types: &[Type], longest: usize) -> Vec<Vec<Type>> {
     let (mut all, mut latest) = (Vec::new(), vec![Vec::new()]);
     for _ in 0..longest {
@@ -74,15 +74,16 @@ fn all_lists(types: &[Type], longest: usize) -> Vec<Vec<Type>> {
 }
 
 impl Signatures<'_> {
-    fn at_random(&mut self, types: &[Type], fewest: usize, most: usize) -> Signature {
-        let parameters: Vec<_> = (0..self.rng.between(fewest, most)).map(|_| self.rng.pick(types)).collect();
+    fn at_random(&mut self, types: &[Type], min_count: usize, max_count: usize) -> Signature {
+        let parameters: Vec<_> = (0..self.rng.between(min_count, max_count)).map(|_| self.rng.pick(types)).collect();
         Signature::new(&parameters, Some(self.rng.pick(types)))
     }
 
-    /// Tries so many signatures in both directions, and every other one with its parameters passed on in reverse.
-    fn random_signatures(&mut self, count: usize, types: &[Type], most: usize) {
+    /// Tries `count` random signatures in both directions. Every other one is also tried with its parameters passed on
+    /// in reverse.
+    fn random_signatures(&mut self, count: usize, types: &[Type], max_count: usize) {
         for index in 0..count {
-            let signature = self.at_random(types, 3, most);
+            let signature = self.at_random(types, 3, max_count);
             self.both_ways(&signature);
             if index % 2 == 0 {
                 self.relay(&signature, &(0..signature.parameters.len()).rev().collect::<Vec<_>>());
@@ -106,7 +107,7 @@ impl Signatures<'_> {
         orders.iter().for_each(|&(count, order)| self.relay(&integers(count), order));
     }
 
-    /// Arrays of these types pass by address in both directions, from the stack and from static data.
+    /// Passes arrays of these types by address in both directions, from the stack and from static data.
     pub fn shared_arrays(&mut self, elements: &[Type], length: u32, neighbour: &Type) {
         for element in elements {
             self.inspect(element, length);
@@ -137,7 +138,7 @@ impl Signatures<'_> {
         self.random_signatures(4, &[CHAR, UNSIGNED_SHORT, INT, LONG_LONG, LONG_LONG], 8);
     }
 
-    /// An array of two shows the size as well as the offsets.
+    /// Checks the layout of each record. An array of two shows its size as well as its offsets.
     fn layouts(&mut self, records: &[Type]) {
         for (index, record) in records.iter().enumerate() {
             self.inspect(record, 2);
@@ -149,8 +150,8 @@ impl Signatures<'_> {
         self.layouts(&[&small_structures()[2..], &large_structures()].concat());
     }
 
-    /// Each comes first, and then after enough words that it is aligned, split between registers and stack, or wholly
-    /// on the stack. The argument after it shows how much room it took.
+    /// Passes each record first, and then after enough words that it is aligned, split between registers and stack, or
+    /// wholly on the stack. The argument after it shows how much room it took.
     fn record_arguments(&mut self, records: &[Type]) {
         for (index, record) in records.iter().enumerate() {
             for before in [0, [1, 3, 5][index % 3]] {

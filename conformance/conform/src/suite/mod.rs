@@ -1,8 +1,8 @@
-//! The cases of the suite. Those that are written by hand are in `cases/`, and the rest are generated here, the same on
-//! every run.
+//! The cases of the suite. The ones that are written by hand are in `cases/`. The rest are generated here, and are the
+//! same on every run.
 //!
-//! A case uses only the C of its level and of the levels before it, which `tests/levels.rs` proves. Within a level, the
-//! cases whose failures say the most come first.
+//! A case uses only the C of its level and of the levels before it, which `tests/conform/levels.rs` proves. Within a
+//! level, the cases whose failures say the most come first.
 
 mod boundary;
 mod operators;
@@ -30,16 +30,16 @@ pub struct Case {
 enum Recipe {
     /// C with the comments that the oracle reads.
     Written(&'static str),
-    /// The same, from a generator.
+    /// Generated C with the comments that the oracle reads.
     Text(fn() -> String),
     Operators(fn(&mut Program)),
     Boundary(fn(&mut Signatures)),
-    /// The same, for variadic functions, of which not every convention speaks.
+    /// Works like `Boundary`, for variadic functions, which not every convention covers.
     Variadic(fn(&mut Signatures)),
 }
 
 impl Case {
-    /// The path of its files within the suite, without an extension.
+    /// Returns the path of the case's files within the suite, without an extension.
     pub fn stem(&self) -> String {
         format!("{}-{}/{}", self.level.number(), self.level.name(), self.name)
     }

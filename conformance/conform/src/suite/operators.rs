@@ -1,10 +1,10 @@
-//! Each operator and conversion on the values at which instructions differ: signs, the ends of a type, the ends of a
-//! 16-bit immediate, and the carry between two words.
+//! Tests each operator and conversion on the values at which instructions differ: both signs, the ends of a type, the
+//! ends of a 16-bit immediate, and the carry between two words.
 
 use crate::number::{Binary, Number, Scalar, Unary};
 use crate::program::{Call, Check, Program, observer, observer_prototype};
 
-/// Operands that arrive in registers.
+/// Returns the operands to pass as arguments.
 fn operands(ty: Scalar) -> Vec<Number> {
     if ty.is_float() {
         let reals = [0.0, -0.0, 1.0, -1.0, 0.1, 3.0, -7.25, 16777216.0, 1.0000001, 1.0e-9, 1.2345678901e15];
@@ -18,7 +18,7 @@ fn operands(ty: Scalar) -> Vec<Number> {
     distinct(ty, [0, 1, -1, 2, 7, -7, top - 1, -top].iter().chain(middle).copied())
 }
 
-/// Operands that are written in the source.
+/// Returns the operands to write in the source.
 fn constants(op: Binary, ty: Scalar) -> Vec<Number> {
     if ty.is_float() {
         return [0.0, 1.0, -1.0, 2.0, 3.0, 0.1].map(|real| Number::real(ty, real)).to_vec();
@@ -49,7 +49,7 @@ fn distinct(ty: Scalar, values: impl Iterator<Item = i128>) -> Vec<Number> {
     numbers
 }
 
-/// What to try against a constant: its neighbours, and values of each sign and size.
+/// Returns the operands to try against a constant: its neighbours, and values of each sign and size.
 fn operands_against(constant: Number, ty: Scalar) -> Vec<Number> {
     if ty.is_float() {
         return [0.0, -0.0, 1.0, 0.1, -7.25, 5.0, 49.0].map(|real| Number::real(ty, real)).to_vec();
@@ -108,7 +108,7 @@ const LOCAL_PAIRS: [(i32, i32); 12] = [
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     Value,
-    /// It decides an `if`.
+    /// The value decides an `if`.
     Condition,
 }
 
@@ -129,7 +129,7 @@ impl Program {
         self.checks.iter_mut().for_each(|check| check.only_copies = true);
     }
 
-    /// The operands are locals and constants.
+    /// Tests operators whose operands are locals and constants.
     pub(super) fn on_locals(&mut self, ops: &[Binary], usage: Use) {
         for &op in ops {
             if Binary::COMPARISONS.contains(&op) {
@@ -161,8 +161,9 @@ impl Program {
         }
     }
 
-    /// MIPS has a branch of its own for each comparison with zero, and compilers turn `x < 1` into one too. Each digit
-    /// of a result is one comparison: of a value below the constant, at it or above it.
+    /// Tests comparisons with 0, 1 and -1. MIPS has a branch of its own for each comparison with zero, and compilers
+    /// turn `x < 1` into one too. Each digit of a result is one comparison, of a value below the constant, at it or
+    /// above it.
     fn near_zero(&mut self, op: Binary, usage: Use) {
         for (constant, is_on_left) in [(0, false), (0, true), (1, false), (-1, false)] {
             let (k, symbol) = (Number::int(constant), op.symbol());
@@ -190,7 +191,7 @@ impl Program {
         }
     }
 
-    /// The operands are parameters and constants.
+    /// Tests operators whose operands are parameters and constants.
     pub(super) fn on_parameters(&mut self, ops: &[Binary], ty: Scalar) {
         for &op in ops {
             self.on_two_parameters(op, ty, if op.is_shift() { Scalar::Int } else { ty }, Use::Value);
@@ -207,7 +208,8 @@ impl Program {
         }
     }
 
-    /// A call that depends on the condition keeps an optimiser from replacing the branch.
+    /// Returns the statement that uses an expression. For a condition, it has a call that keeps an optimiser from
+    /// replacing the branch.
     fn statement(&mut self, expression: &str, usage: Use) -> String {
         if usage == Use::Value {
             return format!("return {expression};");
@@ -294,7 +296,7 @@ impl Program {
         }
     }
 
-    /// The usual arithmetic conversions, for each pair of types.
+    /// Tests the usual arithmetic conversions, for each pair of types.
     pub(super) fn mixed(&mut self, pairs: &[(Scalar, Scalar)]) {
         for &(left, right) in pairs {
             for op in [Binary::Less, Binary::Subtract, Binary::Multiply, Binary::Divide] {
@@ -334,7 +336,7 @@ fn conversion_operands(ty: Scalar) -> Vec<Number> {
         return small.into_iter().chain(large).map(|real| Number::real(ty, real)).collect();
     }
     let top = 1_i128 << (8 * ty.size() - 1);
-    // The last is rounded wrongly if it goes through a double on its way to a float.
+    // The last value is rounded wrongly if it goes through a double on its way to a float.
     let values = [0, 1, -1, 127, 128, 0x1234_8765, -0x7654_8181, 16_777_219, 0x1_8000_0001, (1 << 60) + (1 << 36) + 1];
     distinct(ty, values.into_iter().chain([top - 1, -top, -top + 129]))
 }

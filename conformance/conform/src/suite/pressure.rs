@@ -1,5 +1,5 @@
-//! Functions with more live values than there are registers, so that an allocator has to use every register that it
-//! thinks it has, and then spill. They are written as C for the oracle.
+//! Generates functions with more live values than there are registers, so that an allocator has to use every register
+//! that it thinks it has, and then spill. They are written as C for the oracle.
 
 use crate::number::Scalar;
 use crate::program::{observer, observer_prototype};
@@ -9,27 +9,27 @@ const CALL_RULE: &str =
     "A value that is live across a call is kept in a saved register, or in the function's own frame.";
 const NESTING_RULE: &str = "An operand that is waiting for the other one survives, however deep that other one is.";
 
-/// Functions with each of `counts` variables, whose types are taken from `types` in turn.
+/// Writes functions for each of the `counts` of variables, whose types are taken from `types` in turn.
 pub fn source(types: &[Scalar], counts: &[usize]) -> String {
     let mut source: String = types.iter().map(|&ty| observer_prototype(ty)).collect();
     for &count in counts {
-        let crowd = Crowd { types, count };
-        source += &(crowd.leaf() + &crowd.across_calls());
+        let variables = LiveVariables { types, count };
+        source += &(variables.leaf() + &variables.across_calls());
     }
-    source + &Crowd { types, count: counts[counts.len() - 1] }.in_a_loop()
+    source + &LiveVariables { types, count: counts[counts.len() - 1] }.in_a_loop()
 }
 
-struct Crowd<'a> {
+struct LiveVariables<'a> {
     types: &'a [Scalar],
     count: usize,
 }
 
-impl Crowd<'_> {
+impl LiveVariables<'_> {
     fn ty(&self, index: usize) -> Scalar {
         self.types[index % self.types.len()]
     }
 
-    /// The type to which all the others convert.
+    /// Returns the type to which all the others convert.
     fn widest(&self) -> Scalar {
         self.types.iter().copied().max().unwrap_or(Scalar::Int)
     }
@@ -53,7 +53,7 @@ impl Crowd<'_> {
         self.lines(|index| format!("    {} x{index} = {};\n", self.ty(index).name(), seeded(index)))
     }
 
-    /// Each round makes every variable depend on two others of its type.
+    /// Writes a loop in which each round makes every variable depend on two others of its type.
     fn rounds(&self, call: &str) -> String {
         let other = |index: usize, distance: usize| (index + distance * self.types.len()) % self.count;
         let mix = self.lines(|at| format!("        x{at} = x{at} + x{} - x{};\n", other(at, 1), other(at, 3)));
@@ -75,7 +75,8 @@ impl Crowd<'_> {
         self.head(CALL_RULE, "across_calls") + &declarations + &call + &self.total()
     }
 
-    /// One callee is ours, and the other is the compiler's own and needs every register too.
+    /// Writes a loop with two calls. One callee is the partner's, and the other is compiled and needs every register
+    /// too.
     fn in_a_loop(&self) -> String {
         let ours = format!("        x0 = {}(rounds, x0);\n", observer(self.ty(0)));
         let calls = format!("{ours}        seed = seed + leaf_{}(rounds, 1);\n", self.count);
@@ -83,7 +84,7 @@ impl Crowd<'_> {
     }
 }
 
-/// Expressions that lean to the right, so that a simple compiler holds one operand for each level.
+/// Writes expressions that nest to the right, so that a simple compiler holds one operand for each level.
 pub fn nested_source(ty: Scalar, depths: &[usize]) -> String {
     let (name, mut source) = (ty.name(), observer_prototype(ty));
     let tries = if ty.is_float() { "(1.1, -7.3)" } else { "(37, -1001)" };

@@ -1,4 +1,4 @@
-//! Functions that do nothing but take and give arguments and results, with the other side of each call ours.
+//! Generates functions that do nothing but pass arguments and results, with the partner on the other side of each call.
 //!
 //! Every value is random, so one that turns up in the wrong place shows where it came from.
 
@@ -17,7 +17,7 @@ const RELAY_RULE: &str = "Passing a function's own parameters on in another orde
 pub struct Signature {
     pub parameters: Vec<Type>,
     pub result: Option<Type>,
-    /// For a variadic function, how many of the parameters have names.
+    /// For a variadic function, the number of parameters that have names.
     pub named: Option<usize>,
 }
 
@@ -34,14 +34,14 @@ impl Signature {
 pub struct Signatures<'a> {
     program: &'a mut Program,
     pub rng: Rng,
-    /// The structures and unions that have been declared, in order.
+    /// The structures and unions that have been declared so far. A record's name has its position here.
     records: Vec<Type>,
     /// The low bytes of the values in the function that is being written.
     used_bytes: Vec<u8>,
     locals: String,
     statements: String,
     callbacks: Vec<(Call, u32)>,
-    /// Our functions are called through pointers.
+    /// If this is set, the partner's functions are called through pointers.
     pub is_indirect: bool,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Signatures<'a> {
         Self { program, rng: Rng(seed), records, used_bytes, locals, statements, callbacks, is_indirect: false }
     }
 
-    /// Declares `name` with a type, after defining the records that the type needs.
+    /// Returns a declaration of `name` with a type, and first defines the records that the type needs.
     fn declarator(&mut self, ty: &Type, name: &str) -> String {
         let (keyword, members) = match ty {
             Type::Scalar(ty) => return format!("{} {name}", ty.name()),
@@ -81,7 +81,7 @@ impl<'a> Signatures<'a> {
         format!("{stem}_{}", self.program.checks.len() + 1)
     }
 
-    /// A narrow integer has its top bit set, so that the wrong extension shows.
+    /// Picks a value that is not in use yet. A narrow integer has its top bit set, so that the wrong extension shows.
     fn number(&mut self, ty: Scalar) -> Number {
         loop {
             let bits = self.rng.bits();
@@ -121,7 +121,7 @@ impl<'a> Signatures<'a> {
         self.locals += &format!("    {declarator};\n");
     }
 
-    /// Shows our side each scalar of `variable`, which must hold `datum`.
+    /// Shows the partner each scalar of `variable`, which must hold `datum`.
     fn observe(&mut self, variable: &str, datum: &Datum) {
         for (path, value) in leaves(datum) {
             let prototype = observer_prototype(value.ty);
@@ -140,7 +140,7 @@ impl<'a> Signatures<'a> {
         }
     }
 
-    /// An expression with this type and value. It is a constant where C has one, and otherwise a new local.
+    /// Returns an expression with this type and value. It is a constant where C has one, and otherwise a new local.
     fn value(&mut self, ty: &Type, datum: &Datum, name: &str) -> String {
         match datum {
             Datum::Number(number) if number.ty.size() >= 4 => number.bare_literal(),
@@ -152,7 +152,7 @@ impl<'a> Signatures<'a> {
         }
     }
 
-    /// Declares one of our functions, and gives the name by which to call it.
+    /// Declares a partner function, and returns the name by which to call it.
     fn declare_outside(&mut self, signature: &Signature, function: &str) -> String {
         let head = self.head(signature, function);
         self.program.source += &format!("\n{head};\n");
@@ -173,7 +173,7 @@ impl<'a> Signatures<'a> {
         self.used_bytes.clear();
     }
 
-    /// A function that returns one of its parameters, and calls nothing.
+    /// Writes a function that returns one of its parameters, and calls nothing.
     pub fn pick(&mut self, parameters: &[Type], position: usize) {
         let signature = Signature::new(parameters, Some(parameters[position].clone()));
         let mut call = self.call(self.name("pick"), &signature);
@@ -183,7 +183,7 @@ impl<'a> Signatures<'a> {
         self.finish(TAKE_RULE, &head, call);
     }
 
-    /// A function that shows us all its parameters, and returns a new value.
+    /// Writes a function that shows the partner all its parameters, and returns a new value.
     pub fn take(&mut self, signature: &Signature) {
         let mut signature = signature.clone();
         for ty in signature.parameters.iter_mut().skip(signature.named.unwrap_or(usize::MAX)) {
@@ -216,7 +216,7 @@ impl<'a> Signatures<'a> {
         self.finish(TAKE_RULE, &head, call);
     }
 
-    /// A function that calls one of ours with this signature, and shows us the result.
+    /// Writes a function that calls a partner function with this signature, and shows the partner the result.
     pub fn give(&mut self, signature: &Signature) {
         let made = self.call(self.name("outside"), signature);
         let callee = self.declare_outside(signature, &made.function);
@@ -238,7 +238,7 @@ impl<'a> Signatures<'a> {
             }
             None => self.statement(&expression),
         }
-        // We have written over the copies that we were given, which must not have been the originals.
+        // The partner has overwritten the copies that it was given, so this checks that they were not the originals.
         for (at, (_, datum)) in pairs() {
             if let Datum::Record(object) = datum {
                 let ends = object.fields[object.fields.len() - 1..].to_vec();
@@ -254,7 +254,7 @@ impl<'a> Signatures<'a> {
         self.give(signature);
     }
 
-    /// A function that ends by passing the parameters at the positions `order` to one of ours.
+    /// Writes a function that ends by passing the parameters at the positions `order` to a partner function.
     pub fn relay(&mut self, signature: &Signature, order: &[usize]) {
         let call = self.call(self.name("relay"), signature);
         let parameters: Vec<_> = order.iter().map(|&position| signature.parameters[position].clone()).collect();
@@ -268,7 +268,7 @@ impl<'a> Signatures<'a> {
         self.finish(RELAY_RULE, &head, call);
     }
 
-    /// A function that reads and then changes an array of ours.
+    /// Writes a function that reads and then changes an array of the partner's.
     pub fn inspect(&mut self, element: &Type, length: u32) {
         let ty = Type::Array(Box::new(element.clone()), length);
         let (before, after) = (self.object(&ty), self.object(&ty));
@@ -280,8 +280,8 @@ impl<'a> Signatures<'a> {
         self.finish(LAYOUT_RULE, &head, Call { function: name, arguments, result: None, is_variadic: false });
     }
 
-    /// A function that lets us read and then change an array of its own. A `neighbour` on each side must not change,
-    /// nor upset the array's alignment.
+    /// Writes a function that lets the partner read and then change an array. A `neighbour` on each side must not
+    /// change, nor upset the array's alignment.
     pub fn lend(&mut self, element: &Type, length: u32, neighbour: &Type, is_global: bool) {
         let ty = Type::Array(Box::new(element.clone()), length);
         let [left, before, right, after] = [neighbour, &ty, neighbour, &ty].map(|ty| self.object(ty));

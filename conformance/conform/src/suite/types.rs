@@ -7,7 +7,7 @@ pub enum Type {
     Scalar(Scalar),
     Array(Box<Type>, u32),
     Structure(Vec<Type>),
-    /// Only its first member is ever given a value. The others change its size and alignment.
+    /// Only a union's first member is ever given a value. The other members change its size and alignment.
     Union(Vec<Type>),
 }
 
@@ -55,7 +55,7 @@ impl Type {
         unpadded.next_multiple_of(self.align())
     }
 
-    /// The path, offset and type of each scalar in it.
+    /// Returns the path, offset and type of each scalar in the type.
     pub fn leaves(&self) -> Vec<(String, u32, Scalar)> {
         let mut leaves = Vec::new();
         let mut add = |step: String, start: u32, part: &Self| {
@@ -79,7 +79,7 @@ impl Type {
         leaves
     }
 
-    /// An initialiser, with all its braces, that takes its constants from `values`.
+    /// Returns an initialiser, with all its braces, that takes its constants from `values`.
     pub fn initialiser(&self, values: &mut impl Iterator<Item = String>) -> String {
         let parts: Vec<_> = match self {
             Self::Scalar(_) => return values.next().unwrap_or_default(),

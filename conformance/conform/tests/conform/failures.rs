@@ -1,4 +1,4 @@
-//! A wrong compiler fails, and is told which rule it broke at a line that holds the instruction.
+//! A wrong compiler must fail, and must be told which rule it broke, at the line of the instruction that broke it.
 
 use std::fs;
 use std::path::Path;
@@ -8,7 +8,7 @@ use mipskit_conformance::foreign::{Breakdown, Compiled, Refusal};
 
 use crate::{assembly, only, ours, run};
 
-/// Compiles a case with each `from` replaced by `to`, and gives the failure's sentence with the line that it names.
+/// Compiles a case with each `from` replaced by `to`. Returns the failure's sentence and the line that it names.
 fn failure(case: &str, edits: &[(&str, &str)]) -> (String, String) {
     let folder = tempfile::tempdir().unwrap();
     let damage = |text: String| edits.iter().fold(text, |text, (from, to)| text.replace(from, to));

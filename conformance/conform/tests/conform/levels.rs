@@ -1,4 +1,4 @@
-//! Proof that each case keeps to the C of its level, by a reading of its tokens that shares no code with the suite.
+//! Proves that each case keeps to the C of its level, with a scan of its tokens that shares no code with the suite.
 
 use std::collections::HashSet;
 use std::fs;
@@ -69,11 +69,11 @@ fn token_level(token: &str) -> usize {
     }
 }
 
-/// The lowest level that has all that `source` uses, with a token that needs it.
+/// Returns the lowest level that has everything that `source` uses, with the tokens that need that level.
 fn level_of(source: &str) -> (usize, String) {
     let tokens = tokens(source);
     let mut highest = (1, String::new());
-    // For each open bracket: whether it is that of a call or a list of parameters, and the commas so far.
+    // Each open parenthesis records whether it belongs to a call or a list of parameters, and counts its commas so far.
     let (mut brackets, mut braces): (Vec<(bool, usize)>, usize) = (Vec::new(), 0);
     let (mut globals, mut locals, mut is_in_body) = (HashSet::new(), HashSet::new(), false);
     let mut is_in_initialiser = false;

@@ -1,4 +1,5 @@
-//! The suite against our own compiler, as it is and with its assembly damaged. `check_conform.py` tries gcc and clang.
+//! Runs the suite against our own compiler, both as it is and with its assembly damaged. `check_conform.py` tries gcc
+//! and clang.
 
 mod failures;
 mod levels;
@@ -10,7 +11,7 @@ use mipskit_conformance::foreign::{Breakdown, Compiled};
 use mipskit_conformance::{TestOptions, test};
 use mipskit_driver::{Build, Options, Source};
 
-/// What our compiler writes with these flags, with one space between the words of a line.
+/// Returns what our compiler writes with these flags, with one space between the words of a line.
 fn ours(flags: &[&str], source: &Path) -> String {
     let options = Options::new().flags(flags).unwrap();
     let sources = [Source::read(source).unwrap()];
@@ -44,7 +45,7 @@ fn our_compiler_passes_every_level() {
     assert_passes(Selection::default(), &["-O2"]);
 }
 
-/// `MIPSKIT_SEEDS=1000..5000` tries more of them.
+/// Set `MIPSKIT_SEEDS=1000..5000` to try more programs.
 #[test]
 fn our_compiler_passes_random_programs() {
     let given = std::env::var("MIPSKIT_SEEDS").unwrap_or("0..6".into());
