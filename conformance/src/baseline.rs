@@ -1,4 +1,5 @@
-//! Each case's cycles beside those in the JSON of an earlier test. Runs are repeatable, so any difference is real.
+//! Compares each case's cycles with a *baseline*, which is the JSON of an earlier test. Runs are repeatable, so any
+//! difference is real.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,9 +11,9 @@ use crate::case::read_text;
 use crate::{CaseResult, TestResults};
 
 pub struct Baseline {
-    /// The cycles of each case that passed, by its path and its variant.
+    /// The cycles of each case that passed, keyed by its path and its variant.
     cycles: HashMap<(PathBuf, String), u64>,
-    /// By how many per cent a case's cycles may rise.
+    /// A case's cycles may rise by this many per cent.
     tolerance: f64,
 }
 
@@ -23,7 +24,7 @@ struct Stored {
 }
 
 impl Baseline {
-    /// Refuses a baseline that has none of `cases`, since comparing with it could not fail.
+    /// Reads a baseline. It refuses one that has none of `cases`, since a comparison with that could not fail.
     pub fn read<'a>(path: &Path, tolerance: f64, mut cases: impl Iterator<Item = &'a Path>) -> Result<Self, Error> {
         let refuse = |cause: String| Error::new(format!("the baseline `{}` {cause}", path.display()));
         let stored: Stored = serde_json::from_slice(&read_text(path).map_err(Error::new)?)
@@ -75,7 +76,7 @@ fn is_measured(case: &CaseResult) -> bool {
     case.passed && !case.xfail && case.cycles > 0
 }
 
-/// A case is the same whether its path is relative or absolute.
+/// Returns the key of a case, which is the same whether its path is relative or absolute.
 fn key(path: &Path, variant: &str) -> (PathBuf, String) {
     (std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), variant.to_owned())
 }

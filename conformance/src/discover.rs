@@ -1,4 +1,4 @@
-//! Finding the cases among files and folders.
+//! Finds the cases among files and folders.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -12,11 +12,11 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::case::{Case, Neighbours, Role, directives, read_text};
 
-/// What counts as a case in a folder. A file that is named outright always does.
+/// Says which files in a folder are cases. A file that is named on the command line always is one.
 pub enum Selection {
-    /// Whatever we can build.
+    /// Every file in a language that we can build is a case.
     OurLanguages,
-    /// In a language that we cannot know: whatever has a `.out` beside it or a `test:` comment.
+    /// The language is unknown to us, so a file is a case if it has a `.out` beside it or a `test:` comment.
     WithExpectations,
     /// Whatever matches, by its name or by its path below the folder.
     Pattern(GlobMatcher),
@@ -26,7 +26,8 @@ impl Selection {
     fn takes(&self, path: &Path, folder: &Path, neighbours: &mut Neighbours) -> bool {
         match self {
             _ if Role::of(path).is_some() => false,
-            // `sum.s.txt` with a `test:` comment was meant as a case. It fails for its name, which is better than silence.
+            // `sum.s.txt` with a `test:` comment was meant as a case. It fails for its name, which is better than
+            // silence.
             Self::OurLanguages if path.extension().is_some_and(|extension| extension == "txt") => {
                 Language::of_path(&path.with_extension("")).is_some() && has_directive(path)
             }
@@ -50,23 +51,24 @@ impl fmt::Display for Selection {
     }
 }
 
-/// Both lists are in an order that is the same on every host, which sharding relies on.
+/// The files that were found. Both lists are in an order that is the same on every host, which sharding relies on.
 pub struct Discovered {
-    /// Each case, or why it cannot be read.
+    /// Each case, or the reason why it cannot be read.
     pub cases: Vec<(PathBuf, Result<Case, String>)>,
     /// The expected outputs that belong to no case.
-    pub strays: Vec<PathBuf>,
+    pub orphan_outputs: Vec<PathBuf>,
     pub neighbours: Neighbours,
 }
 
-/// `shared` is linked with every case. Nothing in `left_out`, whose paths are canonical, is searched.
+/// Finds the cases under `roots`. `shared` is linked with every case. The canonical paths in `left_out` are not
+/// searched.
 pub fn discover(
     roots: &[PathBuf],
     selection: &Selection,
     shared: &[PathBuf],
     left_out: &HashSet<PathBuf>,
 ) -> Result<Discovered, String> {
-    let (mut paths, mut strays, mut neighbours) = (Vec::new(), Vec::new(), Neighbours::default());
+    let (mut paths, mut orphan_outputs, mut neighbours) = (Vec::new(), Vec::new(), Neighbours::default());
     let is_searched = |entry: &DirEntry| {
         let is_left_out = || !left_out.is_empty() && entry.path().canonicalize().is_ok_and(|it| left_out.contains(&it));
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".") && !is_left_out()
@@ -87,21 +89,21 @@ pub fn discover(
             if is_expected_output(&path) {
                 // A pattern leaves out some cases on purpose, and their outputs with them.
                 let is_left_out = matches!(selection, Selection::Pattern(_)) && neighbours.has_source(&path);
-                strays.extend((!is_left_out).then_some(path));
+                orphan_outputs.extend((!is_left_out).then_some(path));
             } else if is_named && Role::of(&path).is_none() || selection.takes(&path, root, &mut neighbours) {
                 paths.push(path);
             }
         }
     }
-    for list in [&mut paths, &mut strays] {
+    for list in [&mut paths, &mut orphan_outputs] {
         list.sort();
         list.dedup();
     }
     let mut cases: Vec<_> = paths.into_iter().map(|it| (it.clone(), Case::read(it, shared, &mut neighbours))).collect();
     leave_out_companions(&mut cases);
     let used: HashSet<_> = cases.iter().filter_map(|(path, _)| neighbours.find(path, Role::Output).ok()?).collect();
-    strays.retain(|path| !used.contains(path) && !is_from_another_tool(path));
-    Ok(Discovered { cases, strays, neighbours })
+    orphan_outputs.retain(|path| !used.contains(path) && !is_from_another_tool(path));
+    Ok(Discovered { cases, orphan_outputs, neighbours })
 }
 
 fn has_directive(path: &Path) -> bool {
@@ -117,7 +119,7 @@ fn is_expected_output(path: &Path) -> bool {
     name.ends_with(".out") || name.ends_with(".out.txt")
 }
 
-/// Compilers, `nohup` and Slurm leave `.out` files of their own.
+/// Returns true for a `.out` file that a compiler, `nohup` or Slurm left behind.
 fn is_from_another_tool(path: &Path) -> bool {
     const EXECUTABLE_MAGIC: [&[u8; 4]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
     let (name, mut magic) = (path.file_name().unwrap_or_default().to_string_lossy(), [0; 4]);
@@ -126,7 +128,7 @@ fn is_from_another_tool(path: &Path) -> bool {
     is_executable || name == "nohup.out" || name.starts_with("slurm-")
 }
 
-/// A file that is part of another case's program is no case itself.
+/// Drops each file that is part of another case's program, since it is not a case itself.
 fn leave_out_companions(cases: &mut Vec<(PathBuf, Result<Case, String>)>) {
     let named = cases.iter().filter_map(|(_, case)| case.as_ref().ok()).flat_map(|case| &case.companions);
     let companions: HashSet<_> = named.filter_map(|path| path.canonicalize().ok()).collect();

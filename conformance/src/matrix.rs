@@ -1,4 +1,4 @@
-//! The ways of compiling that `--matrix` tries besides the plain one.
+//! The ways of compiling that `--matrix` tries besides the plain one. Each is called a *variant*.
 
 use mipskit_compiler::options::Backend;
 use mipskit_compiler::regalloc::{Allocator, FEWEST_REGISTERS};
@@ -6,7 +6,8 @@ use mipskit_driver::Options;
 
 use crate::case::{Case, Rules};
 
-/// What the command line or the case has chosen stays as it is, and so some variants fall together.
+/// Returns the flags of each variant of a case. A flag that the command line or the case has chosen stays as it is, so
+/// some variants coincide and are run only once.
 pub fn variants(case: &Case, options: &Options) -> Vec<Vec<String>> {
     let with = |flags: &[String]| case.settings(options, &Rules::default(), flags);
     let Ok((plain, _)) = with(&[]) else { return Vec::new() };
@@ -33,7 +34,7 @@ pub fn variants(case: &Case, options: &Options) -> Vec<Vec<String>> {
     variants
 }
 
-/// Each names only what differs from the defaults.
+/// Returns every variant. Each has only the flags that differ from the defaults.
 fn all() -> Vec<Vec<String>> {
     let mut all = Vec::new();
     for &allocator in Allocator::ALL {

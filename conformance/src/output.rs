@@ -1,4 +1,4 @@
-//! Comparing what a program printed with its `.out` file.
+//! Compares what a program printed with its `.out` file.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use mipskit_diagnostics::decode_text;
 use similar::TextDiff;
 
-/// A wrong program may print megabytes; the start of the difference says enough.
+/// A wrong program may print megabytes, and the start of the difference says enough.
 const MAX_DIFF_LINES: usize = 60;
 const MAX_LINE_CHARACTERS: usize = 300;
 const MAX_COMPARED_LINES: usize = 2000;
@@ -16,18 +16,18 @@ const MAX_COMPARED_LINES: usize = 2000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compare {
-    /// Every byte.
+    /// Every byte must match.
     Exact,
-    /// All but the space at the ends of lines and of the output.
+    /// Everything must match except white space at the ends of lines and of the output.
     Trimmed,
-    /// Only the numbers, in order.
+    /// Only the numbers must match, in order.
     Numbers,
 }
 
 impl Compare {
     const NAMES: [(&str, Self); 3] = [("exact", Self::Exact), ("trimmed", Self::Trimmed), ("numbers", Self::Numbers)];
 
-    /// `expected` is a `.out` file as it is stored.
+    /// Returns true if `actual` matches `expected`, which is a `.out` file as it is stored.
     pub(crate) fn matches(self, expected: &[u8], actual: &[u8]) -> bool {
         match self {
             Self::Exact => matches(expected, actual),
@@ -75,16 +75,16 @@ impl FromStr for Compare {
     }
 }
 
-/// Whether `actual` is exactly the stored file `expected`. One that was saved on Windows matches too: its byte-order
-/// mark says only how to read it, and line ends count only if it has none of Windows's.
+/// Returns true if `actual` is exactly the stored file `expected`. A file that was saved on Windows matches too: its
+/// byte-order mark only says how to read it, and if it has any Windows line ending then line endings are ignored.
 pub fn matches(expected: &[u8], actual: &[u8]) -> bool {
     expected == actual || {
         let text = decode_text(expected);
-        text == actual || has_windows_line_ends(&text) && unix(&text).eq(unix(actual))
+        text == actual || has_windows_line_ends(&text) && with_unix_line_ends(&text).eq(with_unix_line_ends(actual))
     }
 }
 
-/// A likely cause of a difference that is hard to see.
+/// Returns a likely cause of a difference that is hard to see.
 pub fn hidden_cause(expected: &[u8], actual: &[u8], input: &[u8]) -> Option<&'static str> {
     Some(if has_windows_line_ends(input) {
         "the `.in` file has Windows line ends, and the program reads each `\\r`"
@@ -104,7 +104,7 @@ fn trimmed(text: &[u8]) -> Vec<u8> {
     lines.flat_map(|line| line.trim_ascii_end().iter().chain(b"\n")).copied().collect()
 }
 
-/// A number in a program's output. Two are equal if their values are, as `1.50` and `1.5` or `0x10` and `16`.
+/// A number in a program's output. Two are equal if their values are, like `1.50` and `1.5`, or `0x10` and `16`.
 struct Number<'a> {
     text: &'a str,
 }
@@ -119,7 +119,7 @@ impl Number<'_> {
         }
     }
 
-    /// `None` for an integer that is too long to be held exactly.
+    /// Returns the value as a double, or `None` for an integer that is too long to be held exactly.
     fn as_real(&self) -> Option<f64> {
         let integer =
             || self.as_integer().filter(|it| it.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS).map(|it| it as f64);
@@ -147,13 +147,13 @@ fn numbers(mut text: &[u8]) -> impl Iterator<Item = Number<'_>> {
         let start = first - usize::from(text[..first].ends_with(b"-"));
         let end = first + number_length(&text[first..]);
         let number = str::from_utf8(&text[start..end]).expect("a number is ASCII");
-        // A dash straight after a number, as in `3-4`, is no sign.
+        // A dash straight after a number, as in `3-4`, is not a sign.
         text = text[end..].strip_prefix(b"-").unwrap_or(&text[end..]);
         Some(Number { text: number })
     })
 }
 
-/// The length of the unsigned number with which `text` begins.
+/// Returns the length of the unsigned number that `text` begins with.
 fn number_length(text: &[u8]) -> usize {
     // Each part counts only if a digit follows its prefix.
     let part = |at: usize, prefixes: &[&str], is_digit: fn(&u8) -> bool| {
@@ -176,13 +176,13 @@ fn has_windows_line_ends(text: &[u8]) -> bool {
     text.windows(2).any(|pair| pair == b"\r\n")
 }
 
-fn unix(text: &[u8]) -> impl Iterator<Item = u8> {
+fn with_unix_line_ends(text: &[u8]) -> impl Iterator<Item = u8> {
     (0..text.len()).filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| text[at])
 }
 
-/// A unified diff, in which control characters and spaces at the end of a line can be seen.
+/// Returns a unified diff in which control characters, and spaces at the end of a line, can be seen.
 pub fn difference(expected: &[u8], actual: &[u8]) -> String {
-    let expected: Vec<u8> = unix(&decode_text(expected)).collect();
+    let expected: Vec<u8> = with_unix_line_ends(&decode_text(expected)).collect();
     let lines = |text| <[u8]>::split_inclusive(text, |&byte| byte == b'\n');
     let same = lines(&expected).zip(lines(actual)).take_while(|(left, right)| left == right).count();
     let skipped = same.saturating_sub(3);

@@ -1,4 +1,4 @@
-//! What became of each case, and the files that CI systems and graders read.
+//! The result of each case, and the files that CI systems and graders read.
 
 use std::path::Path;
 use std::time::Duration;
@@ -14,38 +14,38 @@ pub struct TestResults {
     version: u32,
     pub passed: usize,
     pub failed: usize,
-    /// These have neither passed nor failed.
+    /// The number of cases that were skipped, and so have neither passed nor failed.
     pub skipped: usize,
     pub cases: Vec<CaseResult>,
 }
 
-/// One case, run one way.
+/// The result of one case, run in one way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CaseResult {
     /// The path of the case's file.
     pub name: String,
-    /// The flags that the matrix added; empty for the plain run.
+    /// The flags that the matrix added. The plain run has none.
     pub variant: String,
     pub passed: bool,
-    /// It has a `test: skip`, and was not run.
+    /// The case has a `test: skip`, and was not run.
     #[serde(default)]
     pub skipped: bool,
-    /// It has a `test: xfail`, so it passes by failing.
+    /// The case has a `test: xfail`, so it passes by failing.
     #[serde(default)]
     pub xfail: bool,
-    /// Its `.out` file was written.
+    /// `--bless` wrote the case's `.out` file or its picture.
     pub blessed: bool,
-    /// This and the instructions are added up over the case's runs.
+    /// The cycles of all the case's runs together. `instructions` is added up in the same way.
     pub cycles: u64,
     pub instructions: u64,
-    /// Why it failed, was skipped or was expected to fail; otherwise empty.
+    /// The reason why the case failed, was skipped or was expected to fail. Otherwise it is empty.
     pub message: String,
-    /// The errors, warnings, violations and faults of its build and its runs, as `run` shows them.
+    /// The errors, warnings, violations and faults of the case's build and runs, as `mipskit run` shows them.
     pub diagnostics: Vec<String>,
-    /// A shell command that runs just this again.
+    /// A shell command that runs just this case again.
     pub command: String,
-    /// The report of all the case's runs together, if the case got so far.
+    /// The report of all the case's runs together, if the case got that far.
     pub report: Option<Report>,
     /// The expected and the actual output, if they differ.
     #[serde(skip)]
@@ -82,12 +82,12 @@ impl CaseResult {
         }
     }
 
-    /// Whether it was run, and did not pass.
+    /// Returns true if the case was run, and did not pass.
     pub fn has_failed(&self) -> bool {
         !self.passed && !self.skipped
     }
 
-    /// The name, and the variant in brackets if there is one.
+    /// Returns the name, with the variant in brackets if there is one.
     pub fn title(&self) -> String {
         if self.variant.is_empty() { self.name.clone() } else { format!("{} [{}]", self.name, self.variant) }
     }
@@ -101,12 +101,12 @@ impl TestResults {
         Self { version: 1, passed, failed, skipped: cases.len() - passed - failed, cases }
     }
 
-    /// What `--json` writes.
+    /// Returns the text that `--json` writes.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("results are plain data") + "\n"
     }
 
-    /// What `--junit` writes.
+    /// Returns the XML that `--junit` writes.
     pub fn to_junit(&self) -> String {
         let mut suite = TestSuite::new("mipskit");
         suite.add_test_cases(self.cases.iter().map(junit_case));

@@ -1,4 +1,4 @@
-//! A suite: the cases found, each in its variants, run side by side.
+//! Finds the cases of a suite, and runs each of them in its variants, in parallel.
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
@@ -21,7 +21,7 @@ const DEFAULT_FLAGS: [&str; 4] = ["--check=all", "--deny", "--max-instructions=2
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TestOptions {
-    /// How to build and run. These come after `--check all --deny`, and before each case's own flags.
+    /// The options for building and running. They come after `--check all --deny`, and before each case's own flags.
     pub options: Options,
     /// How output is compared, and which instructions may be used.
     pub rules: Rules,
@@ -29,23 +29,23 @@ pub struct TestOptions {
     pub compiler: Option<String>,
     /// How long that compiler may take over one case.
     pub compiler_timeout: Duration,
-    /// Obey the marks that loosen checks in what that compiler writes.
+    /// Obeys the marks that loosen checks in what that compiler writes.
     pub trust_marks: bool,
     /// The folder in which to keep what that compiler writes.
     pub keep: Option<PathBuf>,
     /// The JSON of an earlier test. A case fails if its cycles have risen since then.
     pub baseline: Option<PathBuf>,
-    /// By how many per cent they may rise.
+    /// The cycles may rise above the baseline's by this many per cent.
     pub tolerance: f64,
-    /// Which files in a folder are cases, such as `*.cl`.
+    /// A pattern for the files in a folder that are cases, such as `*.cl`.
     pub pattern: Option<String>,
     /// Files to link with every case.
     pub with: Vec<PathBuf>,
-    /// Run each case through every back end, allocator and level that applies.
+    /// Runs each case through every back end, allocator and optimisation level that applies.
     pub matrix: bool,
-    /// Write the `.out` file of each case that ends as it should.
+    /// Writes the `.out` file of each case that ends as it should.
     pub bless: bool,
-    /// How many cases run at once. `None` is one for each processor.
+    /// The number of cases that run at once. `None` means one for each processor.
     pub jobs: Option<usize>,
     pub shard: Shard,
 }
@@ -72,7 +72,7 @@ impl Default for TestOptions {
 }
 
 impl TestOptions {
-    /// What is wrong with the options themselves, before any file is looked at.
+    /// Checks the options themselves, before any file is looked at.
     #[doc(hidden)]
     pub fn validate(&self) -> Result<(), Error> {
         self.foreign_compiler().and(self.selection()).map(drop)
@@ -87,7 +87,7 @@ impl TestOptions {
         if self.trust_marks { Marks::All } else { Marks::Untrusted }
     }
 
-    /// The flags that say how one case is built, run and judged.
+    /// Returns the flags that say how one case is built, run and judged.
     pub(crate) fn words(&self) -> Vec<String> {
         let mut words: Vec<_> = self.options.words().iter().map(|word| word.to_string_lossy().into_owned()).collect();
         words.extend(self.rules.words());
@@ -129,7 +129,7 @@ pub struct Suite<'a> {
     cases: Vec<(PathBuf, Result<Case, String>)>,
     /// The deepest folder that holds all the cases.
     folder: PathBuf,
-    /// The index of a case, and the flags that the matrix adds.
+    /// Each run is the index of a case, and the flags that the matrix adds.
     runs: Vec<(usize, Vec<String>)>,
 }
 
@@ -139,19 +139,19 @@ impl<'a> Suite<'a> {
         let options = asked.options.after(&DEFAULT_FLAGS)?;
         let (compiler, selection) = (asked.foreign_compiler()?, asked.selection()?);
         let kept: HashSet<_> = asked.keep.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-        let Discovered { mut cases, strays, .. } =
+        let Discovered { mut cases, orphan_outputs, .. } =
             discover(&paths, &selection, &asked.with, &kept).map_err(Error::new)?;
         if compiler.is_some() {
             leave_out_kept_files(&mut cases);
         }
         if cases.is_empty() {
             let places: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
-            let stray = strays.first().map(|path| format!("; `{}` belongs to no case", path.display()));
+            let stray = orphan_outputs.first().map(|path| format!("; `{}` belongs to no case", path.display()));
             let (places, stray) = (places.join(", "), stray.unwrap_or_default());
             return Err(Error::new(format!("found no case in {places}: {selection}{stray}")));
         }
         let unused = format!("this expected output belongs to no case, so nothing was compared with it; {selection}");
-        cases.extend(strays.into_iter().map(|path| (path, Err(unused.clone()))));
+        cases.extend(orphan_outputs.into_iter().map(|path| (path, Err(unused.clone()))));
         cases.sort_by(|(left, _), (right, _)| left.cmp(right));
 
         let mut runs = Vec::new();
@@ -173,9 +173,9 @@ impl<'a> Suite<'a> {
         self.runs.len()
     }
 
-    /// Tells `finished` of each result as it comes.
+    /// Runs the cases, and passes each result to `finished` as it comes.
     pub fn run(&self, finished: &(dyn Fn(&CaseResult) + Sync)) -> Result<TestResults, Error> {
-        // The other variants of a case are compared with what its plain run has blessed.
+        // The other variants of a case are compared with what its plain run has blessed, so they run later.
         let (first, later): (Vec<_>, Vec<_>) =
             self.runs.iter().enumerate().partition(|(_, (_, variant))| variant.is_empty() || !self.asked.bless);
         let mut results = Vec::new();
@@ -192,7 +192,7 @@ impl<'a> Suite<'a> {
         Ok(TestResults::new(results.into_iter().map(|(_, result)| result).collect()))
     }
 
-    /// A sentence on how the cycles compare with those of the baseline, if there is one.
+    /// Returns a sentence on how the cycles compare with the baseline's, if there is a baseline.
     pub fn baseline_summary(&self, results: &TestResults) -> Option<String> {
         self.baseline.as_ref().map(|baseline| baseline.summary(results))
     }
@@ -241,7 +241,8 @@ impl<'a> Suite<'a> {
         Ok(())
     }
 
-    /// The files are laid out in the folder of `--keep` as the cases are in theirs.
+    /// Returns where to keep the compiler's output. The files are laid out in the folder of `--keep` as the cases are
+    /// in theirs.
     fn kept_path(&self, case: &Path) -> Option<PathBuf> {
         let relative = case.strip_prefix(&self.folder).unwrap_or(case).components().filter_map(|part| match part {
             Component::Normal(name) => Some(name),
@@ -252,13 +253,14 @@ impl<'a> Suite<'a> {
     }
 }
 
-/// `a.c.s` beside the case `a.c` is what a compiler made of that case, and may have copied its comments.
+/// Drops each `a.c.s` that lies beside a case `a.c`. It is a compiler's output for that case, and may have copied its
+/// comments.
 fn leave_out_kept_files(cases: &mut Vec<(PathBuf, Result<Case, String>)>) {
     let kept: HashSet<_> = cases.iter().map(|(path, _)| path.with_added_extension("s")).collect();
     cases.retain(|(path, _)| !kept.contains(path));
 }
 
-/// A line for a shell that runs mipskit with `words` on `paths`.
+/// Returns a shell command that runs mipskit with `words` on `paths`.
 pub(crate) fn shell_command(words: impl Iterator<Item = String>, paths: &[&Path]) -> String {
     let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     let separator = paths.iter().any(|path| path.starts_with('-')).then(|| "--".to_owned());

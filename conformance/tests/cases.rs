@@ -1,4 +1,4 @@
-//! Our own suite, run by the harness.
+//! Runs our own cases through the harness.
 
 use std::path::Path;
 

@@ -1,5 +1,5 @@
-//! Proof that the convention suite bites: the compiler's assembly is damaged in each of a list of ways, and the suite has
-//! to name each.
+//! Proves that the convention suite catches mistakes. The compiler's assembly is damaged in each of a list of ways, and
+//! the suite has to name each.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 const WRONG_RESULT: &str = "but it returned";
 
-/// What each case compiles to, after its `test:` comments.
+/// The lines of each case's assembly, which follow its `test:` comments.
 struct Compiled(Vec<Vec<String>>);
 
 impl Compiled {
@@ -90,7 +90,7 @@ fn damage_to_o32_code_is_named() {
     code.names(WRONG_RESULT, swap("$a1", "$a2"));
     code.names(WRONG_RESULT, swap("$f12", "$f14"));
     code.names(WRONG_RESULT, swap("$v0", "$v1"));
-    // The first argument on the stack, where the last one in a register has its home.
+    // This reads the first stack argument from the home slot of the last register argument.
     code.names(WRONG_RESULT, rewrite(|line| line.starts_with("lw").then(|| line.replace(" 16($sp)", " 12($sp)"))));
 }
 
@@ -101,7 +101,7 @@ fn damage_to_the_accumulator_machine_is_named() {
     code.names(WRONG_RESULT, keep_left_operand_in_t1);
 }
 
-/// The classic wrong shortcut, which works until the right operand has operands of its own.
+/// Applies the classic wrong shortcut, which works until the right operand has operands of its own.
 fn keep_left_operand_in_t1(lines: &mut Vec<String>) {
     lines.retain(|line| !line.starts_with(".loc"));
     let (mut open, mut last_closed) = (Vec::new(), 0);

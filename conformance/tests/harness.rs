@@ -1,4 +1,4 @@
-//! The harness itself: what it passes, what it fails, and what it says.
+//! Tests the harness itself: what it passes, what it fails, and what it says.
 
 use std::fs;
 use std::time::Duration;
@@ -23,7 +23,7 @@ fn run(folder: &TempDir, adjust: impl FnOnce(&mut TestOptions)) -> TestResults {
     test([folder.path()], &asked).unwrap()
 }
 
-/// `why` is empty for a case that is to pass.
+/// Runs one case, whose failure must say `why`. An empty `why` means that the case must pass.
 #[track_caller]
 fn check(files: &[(&str, &str)], why: &str) {
     let results = run(&folder(files), |_| ());

@@ -1,10 +1,11 @@
-//! How a string, an array or a structure lies in memory. Members are aligned as a C compiler would align them.
+//! Lays out a string, an array or a structure in memory. These three are called *blocks*. Members are aligned as a C
+//! compiler would align them.
 
 use mipskit_compiler::scalar::Width;
 
 use super::literal::Literal;
 
-/// A value, with the width of the numbers in it. `None` leaves that to each number's own form.
+/// A value, with the width of the numbers in it. With `None`, each number's own form gives its width.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub literal: &'a Literal,
@@ -26,17 +27,17 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The block that stands here in place of its address, if one does.
+    /// Returns the block that stands here in place of its address, if the value is `inline`.
     pub fn inlined(self) -> Option<Self> {
         if let Literal::Inline(inner) = self.literal { Some(Self::new(inner, self.element)) } else { None }
     }
 
-    /// The width of a number, or else that of an address.
+    /// Returns the width of a number, or else the width of an address.
     pub fn width(self) -> Width {
         if self.literal.is_number() { self.element.unwrap_or_else(|| self.literal.widest()) } else { Width::I32 }
     }
 
-    /// The layout of a block. Any other value is laid out as an array of one.
+    /// Returns the layout of a block. Any other value is laid out as an array of one.
     pub fn layout(self) -> Layout<'a> {
         let members: Vec<_> = match self.literal {
             Literal::Text(text) => return Layout { members: Vec::new(), size: text.len() as u32 + 1, alignment: 1 },

@@ -4,7 +4,7 @@ use std::fmt;
 
 use mipskit_compiler::scalar::Width;
 
-/// The words that give the size of a number, or of an array's numbers. They are those of the assembler's directives.
+/// The words that give the size of a number, or of an array's numbers. They are named after the assembler's directives.
 pub const WIDTH_NAMES: [(&str, Width); 6] = [
     ("byte", Width::I8),
     ("half", Width::I16),
@@ -39,7 +39,7 @@ pub enum Literal {
 }
 
 impl Literal {
-    /// The literal without any word that gives its width.
+    /// Returns the literal without any word that gives its width.
     pub fn untyped(&self) -> &Self {
         if let Self::Typed(_, inner) = self { inner.untyped() } else { self }
     }
@@ -56,12 +56,13 @@ impl Literal {
         self.as_real().is_some()
     }
 
-    /// Whether it is a string, an array or a structure, which all lie in memory.
+    /// Returns true for a string, an array or a structure, which all lie in memory.
     pub fn is_block(&self) -> bool {
         matches!(self.untyped(), Self::Text(_) | Self::Array(_) | Self::Struct(_))
     }
 
-    /// The width of the widest number in it. The members of a structure have widths of their own, and do not count.
+    /// Returns the width of the widest number in the literal. The members of a structure have widths of their own, and
+    /// do not count.
     pub fn widest(&self) -> Width {
         match self {
             Self::Typed(width, _) => *width,
@@ -102,7 +103,7 @@ impl Literal {
         }
     }
 
-    /// Adds the labels that it names to `names`.
+    /// Adds the labels that the literal names to `names`.
     pub fn collect_labels(&self, names: &mut Vec<String>) {
         match self {
             Self::Label { name, .. } => names.push(name.clone()),

@@ -1,7 +1,13 @@
-//! `test: call`: one function, called alone by its convention.
+//! `test: call` calls one function by itself, following its calling convention.
 //!
-//! A C function's prototype gives the types. Without one, the literals do, as in C: `1` is a word, `1LL` two, `1.0` a
-//! double and `1.0f` a float.
+//! ```text
+//! # test: call sum([1, 2, 3], 3) = 6
+//!
+//! The array is put in memory, $a0 gets its address and $a1 gets 3. On return, $v0 must be 6.
+//! ```
+//!
+//! A C function's prototype gives the types. Without one, the literals give them as in C: `1` is a word, `1LL` is two
+//! words, `1.0` is a double and `1.0f` is a float.
 
 mod layout;
 mod literal;
@@ -24,7 +30,7 @@ use self::syntax::Argument;
 pub use self::syntax::Call;
 use self::values::{Reader, Writer, own_symbol};
 
-/// The caller's `$fp`, where the convention has it pushed.
+/// The value of the caller's `$fp`, for a convention that has it pushed.
 const FRAME_POINTER: u32 = 0xdead_1e00;
 
 /// How an argument or a result is represented.
@@ -36,7 +42,7 @@ struct Shape {
 }
 
 impl Shape {
-    /// A string, an array or a structure travels as its address, unless it is `inline`.
+    /// A string, an array or a structure is passed as its address, unless it is `inline`.
     fn of_literal(literal: &Literal) -> Self {
         let (value, element) = (Value::new(literal, None), literal.widest());
         let passed = match value.inlined().map(Value::layout) {
@@ -65,9 +71,9 @@ pub struct Plan<'a> {
     call: &'a Call,
     pub setup: CallSetup,
     pub changes: Changes,
-    /// The shape of each argument, and its first word, which for a block is its address.
+    /// The shape of each argument and its first word, which for a string, an array or a structure is its address.
     arguments: Vec<(Shape, u32)>,
-    /// The shape of the result, and its words with those on the stack counted from `$sp` at the call.
+    /// The shape of the result and the places of its words. Stack offsets count from `$sp` at the call.
     result: Option<(Shape, Vec<Word>)>,
 }
 
@@ -86,7 +92,7 @@ impl<'a> Plan<'a> {
             result: prototype.map_or(result_shape.map(Shape::ty), |prototype| prototype.signature.result),
             passing: prototype.map_or(Passing::Standard, |prototype| prototype.signature.passing),
         };
-        // Our stack machines push arguments as they evaluate them. Code written by hand pushes the last first.
+        // Our stack machines push arguments as they evaluate them, whereas code written by hand pushes the last first.
         let is_reversed = prototype.is_some() && convention.control_link && signature.passing == Passing::Standard;
         if is_reversed {
             signature.parameters.reverse();
@@ -128,7 +134,7 @@ impl<'a> Plan<'a> {
         Ok(Self { call, setup, changes, arguments, result })
     }
 
-    /// Says what is wrong with the result, the arguments and the expected state once the program has ended.
+    /// Returns what is wrong with the result, the arguments and the expected state once the call has ended.
     pub fn check(&self, session: &Session, stack_pointer: u32) -> Vec<String> {
         let (image, mut wrong) = (session.image(), Vec::new());
         let reader = Reader { image, memory: session.memory() };
@@ -159,7 +165,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// A block that is passed by its address has room for what it must hold afterwards.
+/// Returns the words of an argument. A block that is passed by its address gets room for what it must hold afterwards.
 fn argument_words(argument: &Argument, shape: Shape, writer: &mut Writer) -> Result<Vec<u32>, String> {
     let value = shape.value(&argument.before);
     let mut bytes = match shape.passed {
@@ -184,7 +190,7 @@ fn convention_of(function: u32, image: &Image, unmarked: &Convention) -> Convent
     marked.unwrap_or_else(|| unmarked.clone())
 }
 
-/// The shapes of the arguments, and that of the result if the call names one.
+/// Returns the shapes of the arguments, and the shape of the result if the call expects one.
 fn shapes(call: &Call, prototype: Option<&Prototype>) -> Result<(Vec<Shape>, Option<Shape>), String> {
     let mut arguments: Vec<_> = call.arguments.iter().map(Shape::of_argument).collect();
     let mut result = call.result.as_ref().map(Shape::of_literal);

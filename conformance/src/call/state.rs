@@ -1,4 +1,4 @@
-//! `test: set` and `test: expect`: registers and labelled memory before and after a run.
+//! `test: set` and `test: expect`, which give the contents of registers and labelled memory before and after a run.
 
 use std::fmt;
 
@@ -53,7 +53,7 @@ pub struct State {
     pub expected: Vec<Assignment>,
 }
 
-/// What `set` comes to in one program.
+/// The changes that the `set` comments make in one program.
 #[derive(Default)]
 pub struct Changes {
     registers: Vec<(Resource, u32)>,
@@ -81,7 +81,7 @@ impl State {
         self.initial.is_empty() && self.expected.is_empty()
     }
 
-    /// The labels that it names.
+    /// Returns the labels that the comments name.
     pub fn names(&self) -> Vec<String> {
         let mut names = Vec::new();
         for Assignment { place, value } in self.initial.iter().chain(&self.expected) {
@@ -93,7 +93,8 @@ impl State {
         names
     }
 
-    /// Any strings and arrays that the values point to are placed in `setup`.
+    /// Resolves the `set` comments for one program. Any strings and arrays that the values point to are placed in
+    /// `setup`.
     pub fn changes(&self, image: &Image, setup: &mut CallSetup) -> Result<Changes, String> {
         let mut changes = Changes::default();
         for Assignment { place, value } in &self.initial {
@@ -118,7 +119,7 @@ impl State {
         Ok(changes)
     }
 
-    /// Says what is wrong with each place that does not hold its expected value.
+    /// Returns a message for each place that does not hold its expected value.
     pub fn check(&self, session: &Session) -> Vec<String> {
         let (image, memory) = (session.image(), session.memory());
         let reader = Reader { image, memory };
@@ -148,7 +149,7 @@ impl Changes {
     }
 }
 
-/// The register, and for a value of 64 bits the next one too.
+/// Returns the register and, for a 64-bit value, the next one too.
 fn registers(first: Resource, width: Width) -> Result<Vec<Resource>, String> {
     let next = match (first.as_integer(), first.as_float()) {
         _ if width.size() <= 4 => return Ok(vec![first]),
@@ -159,15 +160,15 @@ fn registers(first: Resource, width: Width) -> Result<Vec<Resource>, String> {
     Ok(vec![first, next])
 }
 
-/// How many bytes of its label's data lie at and after `address`, if that is known.
+/// Returns how many bytes of its label's data lie at and after `address`, if that is known.
 fn room_at(address: &Literal, image: &Image) -> Option<u32> {
     let Literal::Label { name, offset } = address else { return None };
     let size = own_symbol(image, name).ok().map(|symbol| symbol.size).filter(|&size| size > 0)?;
     Some(size.saturating_add_signed(offset.saturating_neg()))
 }
 
-/// A value for the memory at `address`. If the label's data has exactly the size of narrower numbers, as after
-/// `.byte`, `.half` or `.float`, the value is made of those.
+/// Returns a value for the memory at `address`. If the label's data has exactly the size of narrower numbers, as after
+/// `.byte`, `.half` or `.float`, the value is made of such numbers.
 pub fn at_label<'a>(address: &Literal, literal: &'a Literal, image: &Image) -> Value<'a> {
     let narrower: &[Width] = match literal.widest() {
         Width::I32 => &[Width::I16, Width::I8],

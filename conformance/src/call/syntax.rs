@@ -1,4 +1,5 @@
-//! The text of `test: call`, such as `sort([3, 1, 2] -> [1, 2, 3], 3) = 0`, and of `test: set` and `test: expect`.
+//! Parses the text of `test: call`, such as `sort([3, 1, 2] -> [1, 2, 3], 3) = 0`, and of `test: set` and
+//! `test: expect`.
 
 use std::str::FromStr;
 
@@ -8,7 +9,7 @@ use super::literal::{Literal, WIDTH_NAMES};
 use super::state::{Assignment, Place, State};
 use crate::case::quotation_length;
 
-/// A linked list nests one level for each of its nodes.
+/// This limit is generous, because a linked list nests one level for each of its nodes.
 const MAX_NESTING: usize = 100;
 
 #[derive(Clone, Debug)]
@@ -18,14 +19,14 @@ pub struct Call {
     pub function: String,
     pub arguments: Vec<Argument>,
     pub result: Option<Literal>,
-    /// The `set` and `expect` comments below it.
+    /// The `set` and `expect` comments below the call.
     pub state: State,
 }
 
 #[derive(Clone, Debug)]
 pub struct Argument {
     pub before: Literal,
-    /// What the memory that it points to must hold after the call.
+    /// The contents that the memory behind the argument must have after the call.
     pub after: Option<Literal>,
 }
 
@@ -35,7 +36,7 @@ impl Call {
         self.result.is_some() || expects_memory || !self.state.expected.is_empty()
     }
 
-    /// Its function, and the labels that it names.
+    /// Returns the function's name, and the labels that the call names.
     pub fn names(&self) -> Vec<String> {
         let mut names = vec![self.function.clone()];
         let arguments = self.arguments.iter().flat_map(|it| [&it.before].into_iter().chain(&it.after));
@@ -87,7 +88,7 @@ impl<'a> Reader<'a> {
         self.eat("==") || self.eat("=")
     }
 
-    /// Takes the characters of a name, and also those in `others`.
+    /// Reads the characters of a name, and also any that are in `others`.
     fn word(&mut self, others: &str) -> &'a str {
         let text = self.rest.trim_start();
         let is_part = |c: char| c.is_alphanumeric() || "_.$".contains(c) || others.contains(c);
@@ -179,7 +180,7 @@ impl<'a> Reader<'a> {
         self.after_name(name, depth)
     }
 
-    /// A name is a keyword if a value follows it, and otherwise a label.
+    /// Parses what follows a name. The name is a keyword if a value follows it, and otherwise a label.
     fn after_name(&mut self, name: &str, depth: usize) -> Result<Literal, String> {
         let next = self.rest.trim_start();
         let has_value =

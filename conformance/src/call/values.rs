@@ -1,4 +1,4 @@
-//! Literals to the bits and bytes of the guest, and back.
+//! Converts literals to the bits and bytes of the guest, and back.
 
 use mipskit_assembler::{Image, Symbol};
 use mipskit_compiler::scalar::Width;
@@ -7,19 +7,19 @@ use mipskit_machine::{CallSetup, Memory};
 use super::layout::Value;
 use super::literal::Literal;
 
-/// The relative errors that a result may have, since it is written in decimal.
+/// A floating-point result may have these relative errors, since its expected value is written in decimal.
 const SINGLE_TOLERANCE: f64 = 1e-6;
 const DOUBLE_TOLERANCE: f64 = 1e-12;
-/// How much of a wrong string is shown beyond the length of the right one.
+/// A wrong string is shown up to this many bytes beyond the length of the right one.
 const EXTRA_TEXT_BYTES: usize = 64;
 
-/// The program's own symbol of that name. One in the library does not count.
+/// Returns the program's own symbol of that name. A symbol in the library does not count.
 pub fn own_symbol<'a>(image: &'a Image, name: &str) -> Result<&'a Symbol, String> {
     let own = image.symbol(name).filter(|symbol| !image.is_library(symbol.address));
     own.ok_or_else(|| format!("the program has no `{name}`"))
 }
 
-/// The address that a label or a number stands for.
+/// Returns the address that a label or a number stands for.
 pub fn address_of(literal: &Literal, image: &Image) -> Result<u32, String> {
     match literal {
         Literal::Label { name, offset } => Ok(own_symbol(image, name)?.address.wrapping_add_signed(*offset)),
@@ -31,12 +31,12 @@ pub fn address_of(literal: &Literal, image: &Image) -> Result<u32, String> {
 pub struct Writer<'a> {
     pub image: &'a Image,
     pub setup: &'a mut CallSetup,
-    /// What a message about an access outside those blocks calls them.
+    /// The name that a message about an access outside those blocks uses for them.
     pub name: String,
 }
 
 impl Writer<'_> {
-    /// The bits of a number, or the address of a block. The block gets at least `room` bytes.
+    /// Returns the bits of a number, or the address of a block. The block gets at least `room` bytes.
     pub fn scalar(&mut self, value: Value, width: Width, room: u32) -> Result<u64, String> {
         match value.literal {
             Literal::Label { .. } if width == Width::I32 => address_of(value.literal, self.image).map(u64::from),
@@ -49,7 +49,7 @@ impl Writer<'_> {
         }
     }
 
-    /// The bytes of a value as it lies in memory.
+    /// Returns the bytes of a value as it lies in memory.
     pub fn contents(&mut self, value: Value) -> Result<Vec<u8>, String> {
         if let Literal::Text(text) = value.literal {
             return Ok([text, &[0][..]].concat());
@@ -71,7 +71,7 @@ impl Writer<'_> {
     }
 }
 
-/// An integer may be written as signed or as unsigned.
+/// Returns the bits of a number. An integer may be written as signed or as unsigned.
 fn number_bits(literal: &Literal, width: Width) -> Result<u64, String> {
     let bits = 8 * width.size();
     match (literal, literal.as_real(), width) {

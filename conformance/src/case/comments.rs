@@ -1,7 +1,7 @@
-//! Finding the `test:` comments of a file in any language.
+//! Finds the `test:` comments of a file in any language.
 //!
-//! The plain form, `# test: exit 3`, always counts, so a mistake in it is reported. The forms that people also type,
-//! such as `# Test:`, `# test :` or a line of a block comment, can be prose. They count only if the name of an
+//! The plain form, `# test: exit 3`, always counts, so a mistake in it is reported. People also type forms such as
+//! `# Test:`, `# test :` or a line of a block comment, but those can be prose. They count only if the name of an
 //! expectation follows.
 
 use std::ops::Range;
@@ -15,12 +15,12 @@ const BLOCKS: [(&str, &str); 2] = [("/*", "*/"), ("(*", "*)")];
 
 /// One `test:` comment.
 pub struct Directive<'a> {
-    /// The line's number, from 1.
+    /// The line's number, counting from 1.
     pub number: u32,
     pub line: &'a str,
-    /// Where in the line the word `test` starts.
+    /// The offset in the line at which the word `test` starts.
     pub keyword: usize,
-    /// Where in the line the text after the colon lies.
+    /// The part of the line that holds the text after the colon.
     pub span: Range<usize>,
 }
 
@@ -36,7 +36,7 @@ pub fn directives(source: &str) -> Vec<Directive<'_>> {
     scanner.found
 }
 
-/// The file with its `test:` comments blanked out, since they hold the answers. Every line keeps its number.
+/// Returns the file with its `test:` comments blanked out, since they hold the answers. Every line keeps its number.
 pub fn without_directives(source: &[u8]) -> Vec<u8> {
     let text = String::from_utf8_lossy(source);
     let mut directives = directives(&text).into_iter().peekable();
@@ -57,7 +57,7 @@ pub fn without_directives(source: &[u8]) -> Vec<u8> {
 }
 
 struct Scanner<'a> {
-    /// What will end the block comment that the scanner is in.
+    /// The text that will end the block comment that the scanner is in.
     block_closer: Option<&'static str>,
     found: Vec<Directive<'a>>,
 }
@@ -108,7 +108,8 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// What follows `test:` at the start of `text`.
+/// Returns what follows `test:` at the start of `text`. Unless `is_certain` is set, the name of an expectation must
+/// follow.
 fn after_keyword(text: &str, is_certain: bool) -> Option<&str> {
     if let Some(rest) = text.strip_prefix("test:").filter(|_| is_certain) {
         return Some(rest.trim_start());
@@ -116,15 +117,16 @@ fn after_keyword(text: &str, is_certain: bool) -> Option<&str> {
     let (_, rest) = text.split_at_checked("test".len()).filter(|(word, _)| word.eq_ignore_ascii_case("test"))?;
     let rest = rest.trim_start().strip_prefix(':')?.trim_start();
     let kind = rest.split(|c: char| c.is_whitespace() || c == '*').next()?.to_ascii_lowercase();
-    // A slip such as `exti` counts, so that it is reported. A plural such as `calls` is prose.
+    // A typo such as `exti` counts, so that it is reported. A plural such as `calls` is prose.
     let is_meant = |name: &&str| {
-        let is_slip = name.len() > 3 && strsim::damerau_levenshtein(name, &kind) == 1 && !kind.starts_with(name);
-        *name == kind || is_slip && kind.as_bytes().first() == name.as_bytes().first()
+        let is_typo = name.len() > 3 && strsim::damerau_levenshtein(name, &kind) == 1 && !kind.starts_with(name);
+        *name == kind || is_typo && kind.as_bytes().first() == name.as_bytes().first()
     };
     KINDS.iter().any(is_meant).then_some(rest)
 }
 
-/// The length of the string or character literal that `text` begins with. A quote that is never closed is prose.
+/// Returns the length of the string or character literal that `text` begins with. A quote that is never closed is
+/// prose.
 pub fn quotation_length(text: &str) -> Option<usize> {
     let mut characters = text.char_indices();
     let (_, quote) = characters.next().filter(|(_, first)| matches!(first, '"' | '\''))?;

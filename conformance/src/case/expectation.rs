@@ -1,4 +1,4 @@
-//! What a case's `test:` comments say.
+//! Parses what a case's `test:` comments expect.
 
 use std::fmt;
 
@@ -42,21 +42,22 @@ pub struct Expectations {
     pub endings: Vec<ExpectedEnding>,
     pub points: Option<f64>,
     pub is_hidden: bool,
-    /// Why the case is not run.
+    /// The reason why the case is not run.
     pub skip: Option<String>,
-    /// Why the case must fail.
+    /// The reason why the case must fail.
     pub xfail: Option<String>,
 }
 
 #[derive(Clone, Debug)]
 pub struct ExpectedEnding {
     pub ending: Ending,
-    /// The line at which it is to be reported.
+    /// The line at which the ending must be reported.
     pub line: u32,
-    /// What its message must contain.
+    /// The text that the ending's message must contain.
     pub text: String,
 }
 
+/// An error, fault or violation that a case can expect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Error,
@@ -102,7 +103,7 @@ impl Count {
         }
     }
 
-    /// The count as a bound on some of the case's runs.
+    /// Returns the count as an upper bound, for when only some of the case's runs are counted.
     pub fn for_part(self) -> Self {
         let (Self::Exactly(count) | Self::AtMost(count)) = self;
         Self::AtMost(count)
@@ -132,14 +133,14 @@ impl Expectations {
         self.endings.iter().any(|expected| expected.ending == Ending::Error)
     }
 
-    /// Whether any comment says what the program must do, and not only how to run it.
+    /// Returns true if any comment says what the program must do, and not only how to run it.
     pub fn judges_something(&self) -> bool {
         let has_count = self.cycles.is_some() || self.instructions.is_some();
         let has_ending = self.exit.is_some() || !self.endings.is_empty();
         has_count || has_ending || !self.state.expected.is_empty() || self.calls.iter().any(Call::expects_something)
     }
 
-    /// Every function and label that the comments name.
+    /// Returns every function and label that the comments name.
     pub fn names(&self) -> Vec<String> {
         let mut names: Vec<_> = self.calls.iter().flat_map(Call::names).chain(self.state.names()).collect();
         names.sort();
@@ -182,7 +183,8 @@ impl Expectations {
         Ok(())
     }
 
-    /// `set` and `expect` belong to the call above them, or else to the run of `main`.
+    /// Returns the state that a `set` or `expect` belongs to: that of the call above it, or else that of the run of
+    /// `main`.
     fn latest_state(&mut self) -> &mut State {
         self.calls.last_mut().map_or(&mut self.state, |call| &mut call.state)
     }

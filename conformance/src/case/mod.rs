@@ -1,4 +1,4 @@
-//! One case: its files, and what they expect.
+//! One test case: its files, and what they expect.
 
 mod comments;
 mod expectation;
@@ -18,10 +18,10 @@ pub use self::neighbours::{Neighbours, Role};
 pub use self::rules::{Mnemonics, Rules};
 
 pub struct Case {
-    /// Its source. In an assignment it may instead be an expected output that has no source.
+    /// The case's source. In an assignment, it may instead be an expected output that has no source.
     pub path: PathBuf,
     pub expectations: Expectations,
-    /// The other files of its program: first its own, then those that every case has.
+    /// The other files of the case's program: first its own, and then the ones that every case has.
     pub companions: Vec<PathBuf>,
     pub input: Option<PathBuf>,
     pub output: Option<PathBuf>,
@@ -47,7 +47,7 @@ impl Case {
         Role::of(&self.path).is_none()
     }
 
-    /// The command line's options and rules, then the flags of `variant`, then the case's own.
+    /// Returns the command line's options and rules, changed by the flags of `variant` and then by the case's own.
     pub fn settings(&self, options: &Options, rules: &Rules, variant: &[String]) -> Result<(Options, Rules), String> {
         let mut rules = rules.clone();
         let flags = rules.take_from(&self.expectations.flags)?;
@@ -66,7 +66,7 @@ impl Case {
         self.picture.as_deref().map(read).transpose()
     }
 
-    /// Whether its source has more than blank lines and lines of comment.
+    /// Returns true if the source has more than blank lines and lines of comment.
     pub fn has_code(&self) -> Result<bool, String> {
         let is_code = |line: &[u8]| !matches!(line.trim_ascii(), [] | [b'#', ..] | [b'/', b'/', ..]);
         Ok(self.has_source() && read_text(&self.path)?.split(|&byte| byte == b'\n').any(is_code))
@@ -86,7 +86,7 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
 }
 
-/// The deepest folder that holds all of `paths`, as they are written.
+/// Returns the deepest folder that holds all of `paths`, as they are written.
 pub fn common_folder<'a>(paths: impl IntoIterator<Item = &'a Path>) -> &'a Path {
     let shared = |folder: &'a Path, next: &'a Path| folder.ancestors().find(|it| next.starts_with(it));
     paths.into_iter().map(folder_of).reduce(|a, b| shared(a, b).unwrap_or(Path::new(""))).unwrap_or(Path::new(""))

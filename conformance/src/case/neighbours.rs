@@ -1,7 +1,7 @@
-//! The files beside a case that hold its input, its output and its picture.
+//! Finds the files beside a case that hold its input, its output and its picture.
 //!
-//! Windows and macOS ignore the case of names, and Notepad adds `.txt`. A file with such a near name is used, since
-//! ignoring it would pass a case that was never judged.
+//! Windows and macOS ignore upper and lower case in names, and Notepad adds `.txt`. A file with such a near name is
+//! used, since ignoring it would pass a case that was never judged.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -28,7 +28,7 @@ const SUFFIXES: [(&str, Role); 7] = [
 ];
 
 impl Role {
-    /// The role that a file's name gives it, and the name of the case that it is for.
+    /// Returns the role that a file's name gives it, and the name of the case that it is for.
     pub fn of(path: &Path) -> Option<(Self, &str)> {
         let name = path.file_name()?.to_str()?;
         SUFFIXES.iter().find_map(|&(suffix, role)| {
@@ -52,14 +52,14 @@ pub struct Neighbours(HashMap<PathBuf, Listing>);
 
 #[derive(Default)]
 struct Listing {
-    /// The files that have a role, by the lower-case name of their case.
+    /// The files that have a role, keyed by that role and the lower-case name of their case.
     by_case: HashMap<(Role, String), Vec<PathBuf>>,
     /// The stems of the other files.
     stems: HashSet<String>,
 }
 
 impl Neighbours {
-    /// The file with `role` for the case at `path`.
+    /// Returns the file with `role` for the case at `path`.
     pub fn find(&mut self, path: &Path, role: Role) -> Result<Option<PathBuf>, String> {
         let lossy = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().into_owned();
         let stem = Role::of(path).map_or_else(|| lossy(path.file_stem()), |(_, stem)| stem.to_owned());
@@ -85,7 +85,7 @@ impl Neighbours {
         }
     }
 
-    /// Whether some file beside the expected output at `path` has its stem, and so could be its source.
+    /// Returns true if some file beside the expected output at `path` has the same stem, and so could be its source.
     pub fn has_source(&mut self, path: &Path) -> bool {
         Role::of(path).is_some_and(|(_, stem)| self.listing(folder_of(path)).stems.contains(stem))
     }

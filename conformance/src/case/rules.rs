@@ -1,4 +1,4 @@
-//! The flags that say how a case is judged. Like those for building and running, a case can give them itself.
+//! The flags that say how a case is judged. A case can give them itself, like the flags for building and running.
 
 use std::collections::BTreeSet;
 use std::str::FromStr;
@@ -14,15 +14,16 @@ const PSEUDO: &str = "pseudo";
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Rules {
-    /// `None` is exact in `test`, and trimmed in `grade`.
+    /// `None` means an exact comparison in `test`, and a trimmed one in `grade`.
     pub compare: Option<Compare>,
-    /// The code may use none of these.
+    /// The code may use none of these instructions.
     pub forbid: Mnemonics,
-    /// If there are any, the code may use only these.
+    /// If this is not empty, the code may use only these instructions.
     pub permit: Mnemonics,
 }
 
-/// Names of instructions. It parses from a list with commas or spaces, in which `pseudo` is every pseudo-instruction.
+/// A set of instruction names. It parses from a list with commas or spaces, in which `pseudo` means every
+/// pseudo-instruction.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Mnemonics(BTreeSet<String>);
 
@@ -74,7 +75,7 @@ impl Rules {
         Ok(others)
     }
 
-    /// The flags that say the same.
+    /// Returns the flags that give these rules.
     pub(crate) fn words(&self) -> Vec<String> {
         let lists = [("forbid", &self.forbid), ("permit", &self.permit)].into_iter();
         let lists =
@@ -86,8 +87,8 @@ impl Rules {
         !self.forbid.0.is_empty() || !self.permit.0.is_empty()
     }
 
-    /// Why `instruction` may not be used, if it may not.
-    pub(crate) fn objection(&self, instruction: &WrittenInstruction) -> Option<String> {
+    /// Returns the reason why `instruction` may not be used, if it may not.
+    pub(crate) fn broken_rule(&self, instruction: &WrittenInstruction) -> Option<String> {
         let name = instruction.mnemonic;
         if self.forbid.0.contains(name) {
             Some(format!("`{name}` is forbidden here"))

@@ -1,4 +1,5 @@
-//! Someone else's compiler: a command that turns a case into assembly. No shell comes between it and the file names.
+//! Runs someone else's compiler, which is a command that turns a case into assembly. No shell comes between it and the
+//! file names.
 
 pub mod confine;
 mod process;
@@ -28,7 +29,7 @@ const SIGNAL_STATUSES: RangeInclusive<i32> = 129..=159;
 pub struct Compiler {
     words: Vec<String>,
     limit: Duration,
-    /// The command runs in this folder, if not in ours.
+    /// The folder that the command runs in, if that is not ours.
     folder: Option<PathBuf>,
     confinement: Option<Confinement>,
 }
@@ -41,7 +42,7 @@ pub enum Compiled {
 /// The compiler rejected the program, by exiting with a status other than 0.
 pub struct Refusal {
     pub status: i32,
-    /// Its standard error, then its standard output.
+    /// The compiler's standard error, followed by its standard output.
     pub said: String,
 }
 
@@ -49,7 +50,7 @@ pub struct Refusal {
 #[derive(Debug)]
 pub struct Breakdown {
     pub cause: String,
-    /// It was stopped for taking too much time, disk or memory.
+    /// The compiler was stopped for taking too much time, disk or memory.
     pub is_runaway: bool,
 }
 
@@ -94,7 +95,7 @@ impl Compiler {
         }
     }
 
-    /// The same command, run in a student's folder.
+    /// Returns the same command, to be run in a student's folder.
     pub fn in_folder(&self, folder: &Path, confinement: Option<Confinement>) -> Self {
         Self { folder: Some(folder.to_owned()), confinement, ..self.clone() }
     }
@@ -109,7 +110,7 @@ impl Compiler {
 
     /// Compiles a file where it lies, so that it can include its neighbours.
     pub fn compile(&self, case: &Path) -> Result<Compiled, Breakdown> {
-        // After `./`, a name that begins with a dash is no option.
+        // With `./` in front, a name that begins with a dash cannot be taken for an option.
         let is_like_option = case.as_os_str().as_encoded_bytes().starts_with(b"-");
         self.in_scratch(|_| Ok(if is_like_option { Path::new(".").join(case) } else { case.into() }))
     }
@@ -135,7 +136,7 @@ impl Compiler {
 
     fn run(&self, input: &Path, scratch: &Path) -> Result<Compiled, Breakdown> {
         let output = scratch.join("output.s");
-        // These are read through their handles, since the compiler may put anything under their names.
+        // The streams are read through their handles, since the compiler may put anything under their names.
         let stream = |name| File::options().read(true).append(true).create_new(true).open(scratch.join(name));
         let (printed, errors) = (stream("stdout")?, stream("stderr")?);
         let mut command = self.command(input, &output, scratch);
@@ -178,7 +179,7 @@ impl Compiler {
             Some(confinement) => confinement.command(&program, scratch),
             None => Command::new(program),
         };
-        // The temporary files of a compiler that is stopped then go with the scratch folder.
+        // If the compiler is stopped, its temporary files are then removed with the scratch folder.
         command.args(words).env("TMPDIR", scratch);
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
@@ -191,7 +192,7 @@ impl Compiler {
     }
 }
 
-/// Works in one pass, so that a file whose name holds `{output}` stays what it is.
+/// Fills in the placeholders. It works in one pass, so that a file name that holds `{output}` stays as it is.
 fn substitute(word: &str, input: &Path, output: &Path) -> OsString {
     let mut result = OsString::new();
     for (index, part) in word.split("{input}").enumerate() {
@@ -211,7 +212,7 @@ fn read(mut file: &File, limit: u64) -> io::Result<Vec<u8>> {
     Ok(decode_text(&bytes))
 }
 
-/// The beginning of what a compiler said, to follow a message on lines of its own.
+/// Returns the beginning of what a compiler said, to follow a message on lines of its own.
 fn quoted(said: &str) -> String {
     const SHOWN_LINES: usize = 40;
     let beginning = &said[..said.floor_char_boundary(SHOWN_BYTES)];

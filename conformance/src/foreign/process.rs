@@ -1,4 +1,4 @@
-//! Running a command that may hang, fill the disk or take all memory, and ending everything that it started.
+//! Runs a command that may hang, fill the disk or take all memory, and ends everything that it started.
 
 use std::io;
 use std::path::Path;
@@ -12,14 +12,14 @@ use walkdir::WalkDir;
 /// The most that the command may write, in its two streams and its scratch folder together.
 pub const MAX_WRITTEN_BYTES: u64 = 64 << 20;
 const MAX_FILES: usize = 10_000;
-/// A command that floods its output writes some megabytes between two looks.
+/// A command that floods its output writes some megabytes between two polls.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
-/// Listing the host's processes is slow, so it is done at only one look in this many.
-const POLLS_PER_CENSUS: u32 = 5;
+/// Listing the host's processes is slow, so it is done at only one poll in this many.
+const POLLS_PER_MEMORY_CHECK: u32 = 5;
 
 pub enum Ending {
     Exited(ExitStatus),
-    /// It went past a limit, which the text names.
+    /// The command went past a limit, which the text names.
     Stopped(String),
 }
 
@@ -47,7 +47,7 @@ fn watch(child: &mut Child, limit: Duration, scratch: &Path) -> io::Result<Endin
             (None, Some(status)) => return Ok(Ending::Exited(status)),
             _ if interrupt::is_pending() => Some("was interrupted".into()),
             _ if start.elapsed() >= limit => Some(format!("did not finish in {} seconds", limit.as_secs_f64())),
-            _ if polls % POLLS_PER_CENSUS == 0 => excess_in_memory(child.id()),
+            _ if polls % POLLS_PER_MEMORY_CHECK == 0 => excess_in_memory(child.id()),
             _ => None,
         };
         if let Some(excess) = excess {
@@ -76,8 +76,8 @@ fn excess_on_disk(scratch: &Path) -> Option<String> {
     (bytes > MAX_WRITTEN_BYTES).then(|| format!("wrote more than {} MiB", MAX_WRITTEN_BYTES >> 20))
 }
 
-/// Adds up the processes of a group. A limit on address space would be simpler, but Java, Go and AddressSanitizer
-/// reserve far more than they use.
+/// Checks the memory that the processes of a group use together. A limit on address space would be simpler, but Java,
+/// Go and AddressSanitizer reserve far more than they use.
 #[cfg(target_os = "linux")]
 fn excess_in_memory(group: u32) -> Option<String> {
     const MAX_MEMORY_BYTES: u64 = 4 << 30;

@@ -1,4 +1,4 @@
-//! An assignment: a folder of cases, each with the settings under which it is graded.
+//! An assignment is a folder of cases, each with the settings under which it is graded.
 
 use std::collections::HashSet;
 use std::fs;
@@ -11,12 +11,13 @@ use crate::discover::{Discovered, discover};
 use crate::output::has_numbers;
 use crate::{Compare, TestOptions};
 
-/// These limits are lower than those of `test`, so that a runaway costs little, but far above what course work needs.
+/// These limits are lower than those of `test`, so that an endless program costs little, but far above what course work
+/// needs.
 const DEFAULT_FLAGS: [&str; 5] =
     ["--check=all", "--deny", "--max-instructions=200000000", "--max-memory=64M", "--max-output=1M"];
 
 pub struct Assignment {
-    /// The folder as it was given, and where it really is.
+    /// The folder as it was given. `place` is its canonical path.
     pub path: PathBuf,
     pub place: PathBuf,
     pub tasks: Vec<Task>,
@@ -26,22 +27,23 @@ pub struct Assignment {
     pub include_folders: Vec<PathBuf>,
 }
 
-/// A case, ready to grade with.
+/// A case that is ready to grade with.
 pub struct Task {
     pub case: Case,
-    /// Its path within the assignment.
+    /// The case's path within the assignment.
     pub title: String,
     pub points: f64,
     pub settings: Settings,
     pub rules: Rules,
-    /// Two tasks for which these are the same build a submission alike.
+    /// Two tasks with the same flags here can share one build of a submission.
     pub build_flags: Vec<String>,
     /// The instructor gave the limit on instructions, so it is never reduced.
     pub is_limit_given: bool,
 }
 
 impl Assignment {
-    /// `others` are the real paths of the submissions and of the results, which are no cases wherever they lie.
+    /// Reads an assignment. `others` are the canonical paths of the submissions and of the results, which are never
+    /// taken for cases, wherever they lie.
     pub fn read(path: &Path, asked: &TestOptions, others: &[PathBuf]) -> Result<Self, Error> {
         let place = path.canonicalize().map_err(|it| Error::new(format!("cannot read `{}`: {it}", path.display())))?;
         if others.contains(&place) {
@@ -51,13 +53,15 @@ impl Assignment {
         let included = options.settings().compiler.include_dirs.iter().filter_map(|it| it.canonicalize().ok());
         let left_out: HashSet<_> = others.iter().cloned().chain(included).collect();
         let selection = asked.selection()?;
-        let Discovered { mut cases, strays, mut neighbours } =
+        let Discovered { mut cases, orphan_outputs, mut neighbours } =
             discover(&[path.to_owned()], &selection, &asked.with, &left_out).map_err(Error::new)?;
-        if let Some(stray) = strays.first().filter(|_| asked.compiler.is_some()) {
+        if let Some(stray) = orphan_outputs.first().filter(|_| asked.compiler.is_some()) {
             return Err(Error::new(format!("`{}` belongs to no case: {selection}", stray.display())));
         }
         // An expected output with no source runs the submission's own `main`.
-        cases.extend(strays.into_iter().map(|path| (path.clone(), Case::read(path, &asked.with, &mut neighbours))));
+        cases.extend(
+            orphan_outputs.into_iter().map(|path| (path.clone(), Case::read(path, &asked.with, &mut neighbours))),
+        );
         cases.sort_by(|(left, _), (right, _)| left.cmp(right));
 
         let mut tasks = Vec::new();
@@ -110,7 +114,7 @@ impl Task {
         let mut settings = options.settings().clone();
         let machine = &mut settings.machine;
         machine.lenient = true;
-        // Right programs often have a private helper that leaves a second result in some register.
+        // Correct programs often have a private helper that leaves a second result in some register.
         machine.tolerates_clobbered_reads = !is_given("--check") && !machine.strict;
         // What one submission writes to a file must not reach the next.
         machine.is_rehearsal = true;

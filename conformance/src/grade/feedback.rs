@@ -1,4 +1,4 @@
-//! What people read: each student's feedback, and the instructor's summary of the class.
+//! Writes what people read: each student's feedback, and the instructor's summary of the class.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -8,7 +8,7 @@ use super::gradebook::{Gradebook, GradedCase, GradedSubmission, rounded};
 use crate::case::common_folder;
 
 /// The summary names this many of the cases that the class failed most.
-const HARDEST_CASES: usize = 10;
+const MAX_HARDEST_CASES: usize = 10;
 /// File systems allow 255 bytes in a name.
 const MAX_NAME_BYTES: usize = 200;
 
@@ -20,8 +20,8 @@ pub fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
-/// A different file name for each of a class's submissions, even where case is ignored. Each is what tells that
-/// submission's path from the others.
+/// Returns a different file name for each submission, even on a file system that ignores upper and lower case. Each
+/// name is the part of the submission's path that tells it from the others.
 pub fn feedback_file_names(submissions: &[PathBuf]) -> Vec<String> {
     let (folder, mut taken) = (common_folder(submissions.iter().map(PathBuf::as_path)), HashSet::new());
     let name = |path: &PathBuf| {
@@ -52,7 +52,7 @@ fn indented(text: &str) -> String {
 }
 
 impl GradedCase {
-    /// What the student is told of this case, beside its verdict.
+    /// Returns what the student is told about this case, besides its verdict.
     pub(super) fn explanation(&self, submission: &GradedSubmission) -> String {
         match &self.result.message {
             _ if self.hidden => "This case is hidden.".into(),
@@ -63,7 +63,7 @@ impl GradedCase {
 }
 
 impl GradedSubmission {
-    /// What is wrong with its files.
+    /// Returns the text that says what is wrong with the submission's files.
     pub(super) fn errors_text(&self) -> String {
         match self.errors.is_empty() {
             true => String::new(),
@@ -84,7 +84,7 @@ impl GradedSubmission {
 }
 
 impl Gradebook {
-    /// The plain text that one student gets.
+    /// Returns the plain text that one student gets.
     pub fn feedback(&self, submission: &GradedSubmission) -> String {
         let score = out_of(submission.score, submission.max_score);
         let mut text = format!("{}\nScore: {score}\n\n{}", submission.title(), submission.errors_text());
@@ -99,7 +99,7 @@ impl Gradebook {
         format!("{}\n\n{}", text.trim_end(), submission.notes_text()).trim_end().to_owned() + "\n"
     }
 
-    /// Each submission's score, and the cases that the class failed most.
+    /// Returns each submission's score, and the cases that the class failed most.
     pub fn summary(&self) -> String {
         let mut text = String::new();
         for submission in &self.submissions {
@@ -116,7 +116,7 @@ impl Gradebook {
         if !hardest.is_empty() {
             text += "\nThe cases that failed most:\n";
         }
-        for (failures, case) in hardest.into_iter().take(HARDEST_CASES) {
+        for (failures, case) in hardest.into_iter().take(MAX_HARDEST_CASES) {
             let doubt = if failures == class && class > 2 { "  (nobody passed; is the case right?)" } else { "" };
             let _ = writeln!(text, "{:>15}  {}{doubt}", format!("{failures} of {class}"), printable(&case.title));
         }

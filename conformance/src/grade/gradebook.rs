@@ -16,7 +16,7 @@ const MAX_MESSAGE_BYTES: usize = 8000;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Gradebook {
     version: u32,
-    /// How many submissions all shards have together.
+    /// The number of submissions in all the shards together.
     class_size: usize,
     pub cases: Vec<CaseHeading>,
     pub submissions: Vec<GradedSubmission>,
@@ -32,17 +32,17 @@ pub struct CaseHeading {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct GradedSubmission {
-    /// Its path, as it was given.
+    /// The submission's path, as it was given.
     pub name: String,
-    /// Its place among all the submissions that were given, from 0.
+    /// The submission's index among all that were given, counting from 0.
     position: usize,
-    /// The name of its file in the folder of `--feedback`.
+    /// The name of the submission's file in the folder of `--feedback`.
     pub feedback_file: String,
     pub score: f64,
     pub max_score: f64,
-    /// Why its files, or some of them, could not be used.
+    /// The reasons why the submission's files, or some of them, could not be used.
     pub errors: Vec<String>,
-    /// What its author should know, though it cost nothing.
+    /// Things that the author should know, although they cost no points.
     pub notes: Vec<String>,
     pub cases: Vec<GradedCase>,
 }
@@ -101,7 +101,7 @@ fn shortened(text: &str) -> String {
     }
 }
 
-/// A score with at most `decimals` digits after the point, and no zeros at their end.
+/// Formats a score with at most `decimals` digits after the point, and no trailing zeros.
 pub(super) fn rounded(score: f64, decimals: usize) -> String {
     format!("{score:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
@@ -159,7 +159,7 @@ impl Gradebook {
         }
     }
 
-    /// How many submissions of the class are in shards that this gradebook lacks.
+    /// Returns the number of the class's submissions that are in shards that this gradebook lacks.
     pub fn missing(&self) -> usize {
         self.class_size.saturating_sub(self.submissions.len())
     }
@@ -168,7 +168,7 @@ impl Gradebook {
         serde_json::to_string_pretty(self).expect("a gradebook is plain data") + "\n"
     }
 
-    /// A row for each submission, with a column for each case.
+    /// Returns CSV with a row for each submission, and a column for each case.
     pub fn to_csv(&self) -> Vec<u8> {
         const DECIMALS: usize = 6;
         let header = ["submission", "score", "max_score"].into_iter().chain(self.cases.iter().map(|it| &*it.name));

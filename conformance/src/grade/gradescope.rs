@@ -1,11 +1,12 @@
-//! The `results.json` of a Gradescope autograder, as its "Autograder Specifications" describe it.
+//! Writes the `results.json` of a Gradescope autograder, as its "Autograder Specifications" describe it.
 
 use serde_json::{Value, json};
 
 use super::gradebook::{Gradebook, GradedSubmission};
 
 impl Gradebook {
-    /// A hidden case is visible, so that the student sees its verdict and the total, but it has no details.
+    /// Returns one submission's results. A hidden case is visible, so that the student sees its verdict and the total,
+    /// but it has no details.
     pub fn to_gradescope(&self, submission: &GradedSubmission) -> String {
         let tests = self.cases.iter().zip(&submission.cases).map(|(heading, case)| {
             json!({

@@ -1,7 +1,7 @@
-//! Grading a class: every case of an assignment against every submission (`docs/grading.md`).
+//! Grades a class, by running every case of an assignment against every submission (`docs/grading.md`).
 //!
-//! Submissions are graded side by side, and the cases of one submission in order. Nothing that a submission does is
-//! an error here: it only costs that submission its points.
+//! Submissions are graded in parallel, and the cases of one submission in order. Nothing that a submission does is an
+//! error here. It only costs that submission its points.
 
 mod assignment;
 mod feedback;
@@ -30,19 +30,20 @@ use crate::{CaseResult, TestOptions};
 
 /// How long a student's compiler may take over one case, unless the instructor says.
 pub const COMPILER_TIMEOUT: Duration = Duration::from_secs(10);
-/// An endless submission would use up the default limit in every case. So once it has in this many, the others get
-/// only a small part of that limit.
+/// An endless submission would use up the default limit in every case. So once it has done that in this many cases, the
+/// others get only a small part of the limit.
 const RUNAWAYS_AT_FULL_LIMIT: usize = 2;
 const REDUCED_INSTRUCTIONS: u64 = 10_000_000;
-/// Under a default limit, a run may make one system call for every so many instructions of that limit.
+/// Under a default limit, a run may make one system call for every this many instructions of that limit.
 const INSTRUCTIONS_PER_SYSTEM_CALL: u64 = 100;
-/// After a compiler has hung once, it gets this long, or some times as long as it took over its slowest other case.
+/// After a compiler has hung once, it gets this long, or `TIMEOUT_MARGIN` times as long as it took over its slowest
+/// other case.
 const REDUCED_TIMEOUT: Duration = Duration::from_secs(1);
 const TIMEOUT_MARGIN: u32 = 4;
 
 /// The flags of `mipskit grade`.
 pub struct GradeOptions {
-    /// The flags that `test` has too. Its shard is a share of the submissions.
+    /// The flags that `test` has too. Here, a shard is a share of the submissions.
     pub test: TestOptions,
     /// The instructor gave the compiler's time limit, so it is never reduced.
     pub is_timeout_given: bool,
@@ -50,7 +51,7 @@ pub struct GradeOptions {
     pub launcher: Option<PathBuf>,
     /// More files and folders that a confined compiler may read.
     pub readable: Vec<PathBuf>,
-    /// Where results are written, which no submission may read.
+    /// The paths where results are written, which no submission may read.
     pub outputs: Vec<PathBuf>,
 }
 
@@ -59,23 +60,23 @@ pub struct Class<'a> {
     assignment: Assignment,
     compiler: Option<Compiler>,
     submissions: &'a [PathBuf],
-    /// Where each submission really is, if it exists.
+    /// The canonical path of each submission, if it exists.
     places: Vec<Option<PathBuf>>,
     feedback_files: Vec<String>,
-    /// The real paths of the assignment, of the results and of all submissions.
+    /// The canonical paths of the assignment, of the results and of all submissions.
     secrets: Arc<[PathBuf]>,
 }
 
-/// What one submission has cost so far.
+/// The time that one submission has cost so far, which decides the limits of its later cases.
 #[derive(Default)]
-struct Record {
+struct CostSoFar {
     runaway_programs: usize,
     has_compiler_hung: bool,
     slowest_case: Duration,
 }
 
 impl<'a> Class<'a> {
-    /// Fails only for a mistake of the instructor's, before any submission is looked at.
+    /// Reads the assignment. This fails only for a mistake of the instructor's, before any submission is looked at.
     pub fn new(assignment: &Path, submissions: &'a [PathBuf], asked: &'a GradeOptions) -> Result<Self, Error> {
         let compiler = asked.test.foreign_compiler()?;
         if compiler.is_some() && asked.launcher.is_some() {
@@ -92,7 +93,7 @@ impl<'a> Class<'a> {
         Ok(Self { asked, assignment, compiler, submissions, places, feedback_files, secrets })
     }
 
-    /// How many submissions this shard grades.
+    /// Returns the number of submissions that this shard grades.
     pub fn size(&self) -> usize {
         self.positions().len()
     }
@@ -101,7 +102,7 @@ impl<'a> Class<'a> {
         (0..self.submissions.len()).filter(|&position| self.asked.test.shard.takes(position)).collect()
     }
 
-    /// Tells `finished` of each submission as it is done.
+    /// Grades the submissions, and passes each to `finished` as it is done.
     pub fn grade(&self, finished: &(dyn Fn(&GradedSubmission) + Sync)) -> Result<Gradebook, Error> {
         let graded = in_parallel(&self.positions(), self.asked.test.jobs, |&position| {
             let graded = self.grade_one(position);
@@ -118,7 +119,7 @@ impl<'a> Class<'a> {
             words.chain((self.compiler.is_some() && self.asked.launcher.is_none()).then(|| "--unconfined".into()));
         let command = shell_command(words, &[&self.assignment.path, path]);
         let mut graded = GradedSubmission::new(path, position, self.feedback_files[position].clone());
-        let (mut record, mut prepared) = (Record::default(), HashMap::new());
+        let (mut cost, mut prepared) = (CostSoFar::default(), HashMap::new());
         let fence = self.fence(position);
         let compiler = self.compiler.as_ref().map(|compiler| self.student_compiler(compiler, position));
         for task in &self.assignment.tasks {
@@ -126,7 +127,7 @@ impl<'a> Class<'a> {
             let subject = match (&fence, &compiler) {
                 (Err(cause), _) | (_, Some(Err(cause))) => Err(cause.clone()),
                 (Ok(fence), Some(Ok(compiler))) => Ok(Subject::StudentCompiler {
-                    compiler: self.with_time_limit(compiler, &record),
+                    compiler: self.with_time_limit(compiler, &cost),
                     marks: self.asked.test.compiler_marks(),
                     fence: fence.clone(),
                 }),
@@ -141,7 +142,7 @@ impl<'a> Class<'a> {
                 }
             };
             let verdict = match subject {
-                Ok(subject) => self.try_task(task, subject, &mut record, &mut result),
+                Ok(subject) => self.try_task(task, subject, &mut cost, &mut result),
                 Err(cause) => {
                     if graded.errors.is_empty() {
                         graded.errors.push(cause.clone());
@@ -155,9 +156,9 @@ impl<'a> Class<'a> {
         graded
     }
 
-    fn try_task(&self, task: &Task, subject: Subject, record: &mut Record, result: &mut CaseResult) -> Verdict {
+    fn try_task(&self, task: &Task, subject: Subject, cost: &mut CostSoFar, result: &mut CaseResult) -> Verdict {
         let mut settings = task.settings.clone();
-        let is_reduced = record.runaway_programs >= RUNAWAYS_AT_FULL_LIMIT && !task.is_limit_given;
+        let is_reduced = cost.runaway_programs >= RUNAWAYS_AT_FULL_LIMIT && !task.is_limit_given;
         if is_reduced {
             settings.machine.limits.instructions = Some(REDUCED_INSTRUCTIONS);
         }
@@ -169,9 +170,9 @@ impl<'a> Class<'a> {
         let verdict = trial.run(result);
         result.time = start.elapsed();
         match (verdict.is_runaway, &result.report) {
-            (true, Some(_)) => record.runaway_programs += 1,
-            (true, None) => record.has_compiler_hung = true,
-            (false, _) => record.slowest_case = record.slowest_case.max(result.time),
+            (true, Some(_)) => cost.runaway_programs += 1,
+            (true, None) => cost.has_compiler_hung = true,
+            (false, _) => cost.slowest_case = cost.slowest_case.max(result.time),
         }
         if verdict.is_runaway && is_reduced && result.report.is_some() {
             result.message += "\nnote: this case had a lower limit, because the program did not end in earlier cases";
@@ -179,13 +180,13 @@ impl<'a> Class<'a> {
         verdict
     }
 
-    fn with_time_limit(&self, compiler: &Compiler, record: &Record) -> Compiler {
+    fn with_time_limit(&self, compiler: &Compiler, cost: &CostSoFar) -> Compiler {
         let full = self.asked.test.compiler_timeout;
-        let reduced = REDUCED_TIMEOUT.max(record.slowest_case * TIMEOUT_MARGIN).min(full);
-        compiler.with_limit(if record.has_compiler_hung && !self.asked.is_timeout_given { reduced } else { full })
+        let reduced = REDUCED_TIMEOUT.max(cost.slowest_case * TIMEOUT_MARGIN).min(full);
+        compiler.with_limit(if cost.has_compiler_hung && !self.asked.is_timeout_given { reduced } else { full })
     }
 
-    /// What a submission may read: itself and the folders of `-I`, but no answers and no other submission.
+    /// Returns what a submission may read: itself and the folders of `-I`, but no answers and no other submission.
     fn fence(&self, position: usize) -> Result<Arc<Fence>, String> {
         let path = &self.submissions[position];
         let place = path.canonicalize().map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;

@@ -1,4 +1,4 @@
-//! From whatever a student handed in to assembly that can be linked with a case.
+//! Turns whatever a student handed in into assembly that can be linked with a case.
 //!
 //! Each file is first built alone. That shows which files only serve as includes, and which have errors. A file with
 //! errors is left out, so it costs only the cases that need it.
@@ -15,19 +15,19 @@ use walkdir::WalkDir;
 
 use crate::trial::{Subject, Submitted};
 
-/// Course work has a few files of some kilobytes; a game with its pictures as data has a megabyte or two.
+/// Course work has a few files of some kilobytes, and a game with its pictures as data has a megabyte or two.
 const MAX_FILES: usize = 100;
 const MAX_ENTRIES: usize = 10_000;
 const MAX_BYTES: usize = 8 << 20;
 /// A student is shown this many errors, and as many warnings, for each file.
 const MAX_MESSAGES: usize = 10;
-/// Files with these beginnings are not assembly, unless they are handed in alone.
+/// A file whose name begins with one of these is not assembly, unless it is handed in alone.
 const OTHER_NAMES: [&str; 4] = ["readme", "makefile", "license", "notes"];
 
 #[derive(Default)]
 pub struct Prepared {
     submitted: Submitted,
-    /// Why files could not be used.
+    /// The reasons why files could not be used.
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -37,7 +37,7 @@ impl Prepared {
         Self { errors: vec![reason.to_string()], ..Self::default() }
     }
 
-    /// The code to link with a case, or why there is none.
+    /// Returns the code to link with a case, or the reason why there is none.
     pub fn subject(&self) -> Result<Subject<'_>, String> {
         match self.errors.first() {
             Some(first) if self.submitted.sources.is_empty() => Err(first.clone()),
@@ -49,9 +49,9 @@ impl Prepared {
 /// One file after it has been built alone.
 struct File {
     path: PathBuf,
-    /// Its name does not say that it is a source.
+    /// The file's name does not say that it is a source.
     is_doubtful: bool,
-    /// It is `None` if the file has errors.
+    /// The file as assembly, or `None` if it has errors.
     assembly: Option<Source>,
     prototypes: Option<Vec<(String, Prototype)>>,
     has_instructions: bool,
@@ -59,7 +59,7 @@ struct File {
     included: Vec<PathBuf>,
 }
 
-/// `names` are the functions and labels that the assignment asks for.
+/// Reads and builds a submission. `names` are the functions and labels that the assignment asks for.
 pub fn prepare(path: &Path, fence: &Fence, settings: &Settings, names: &[String]) -> Prepared {
     let sources = match read(path, fence) {
         Ok(sources) => sources,
@@ -93,7 +93,7 @@ pub fn prepare(path: &Path, fence: &Fence, settings: &Settings, names: &[String]
     prepared
 }
 
-/// A file that may be a source, with its text or with why it has none.
+/// A file that may be a source, with its text or with the reason why it has none.
 type Candidate = (PathBuf, Result<Source, String>);
 
 fn read(path: &Path, fence: &Fence) -> Result<Vec<Candidate>, String> {
@@ -139,7 +139,7 @@ fn may_be_source(path: &Path) -> bool {
     language_of(path).is_some() || is_plain_text && !OTHER_NAMES.iter().any(|other| name.starts_with(other))
 }
 
-/// Notepad and some course systems add `.txt` to a name.
+/// Returns the language that a file's name gives, ignoring the `.txt` that Notepad and some course systems add.
 fn language_of(path: &Path) -> Option<Language> {
     let has_txt = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
     Language::of_path(&if has_txt { path.with_extension("") } else { path.to_owned() })

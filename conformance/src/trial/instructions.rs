@@ -1,7 +1,8 @@
-//! `--forbid` and `--permit`: which of the written instructions a run is answerable for.
+//! Finds which of the written instructions `--forbid` and `--permit` apply to in a run.
 //!
 //! An instruction counts whether or not it is executed. But a file often holds more than the function that a case
-//! calls: the student's own `main`, or the answer to the next question. Code that only those reach does not count.
+//! calls, such as the student's own `main` or the answer to the next question. Code that only those reach does not
+//! count.
 
 use std::collections::HashSet;
 
@@ -13,11 +14,12 @@ use super::program::Program;
 use super::run::addresses;
 use crate::case::Rules;
 
-/// `used` names the functions that the run enters, and is empty if it runs the whole of the code under test.
-pub fn objections(rules: &Rules, program: &Program, used: &[String], entries: &[String]) -> Vec<Diagnostic> {
+/// Returns an error for each instruction that breaks the rules. `used` names the functions that the run enters, and is
+/// empty if it runs the whole of the code under test.
+pub fn broken_rules(rules: &Rules, program: &Program, used: &[String], entries: &[String]) -> Vec<Diagnostic> {
     let exempt = exempt_lines(&program.image, used, entries);
     let counted = program.instructions.iter().filter(|it| !exempt.contains(&(&*it.file, it.line)));
-    counted.filter_map(|it| Some(Diagnostic::error(rules.objection(it)?).at(it.excerpt()))).collect()
+    counted.filter_map(|it| Some(Diagnostic::error(rules.broken_rule(it)?).at(it.excerpt()))).collect()
 }
 
 fn exempt_lines<'a>(image: &'a Image, used: &[String], entries: &[String]) -> HashSet<(&'a str, u32)> {
@@ -34,7 +36,7 @@ fn exempt_lines<'a>(image: &'a Image, used: &[String], entries: &[String]) -> Ha
     &lines(reach(image, others.map(|symbol| symbol.address).collect())) - &lines(reached)
 }
 
-/// Whether it jumps through a register other than `$ra`, or computes a value for `$ra`.
+/// Returns true if the instruction jumps through a register other than `$ra`, or computes a value for `$ra`.
 fn can_go_anywhere(instruction: Instruction) -> bool {
     match instruction.op.flow() {
         Flow::JumpRegister => instruction.rs() != Reg::RA,
@@ -47,7 +49,7 @@ fn can_go_anywhere(instruction: Instruction) -> bool {
     }
 }
 
-/// The addresses of the program's own code that branches, jumps and calls lead to from `pending`.
+/// Returns the addresses in the program's own code that can be reached from `pending`.
 fn reach(image: &Image, mut pending: Vec<u32>) -> HashSet<u32> {
     let (mut reached, mut delay_slots) = (HashSet::new(), Vec::new());
     while let Some(address) = pending.pop() {
@@ -72,7 +74,7 @@ fn reach(image: &Image, mut pending: Vec<u32>) -> HashSet<u32> {
     reached
 }
 
-/// These are the two forms that assemblers give `b`.
+/// Recognises the two forms that assemblers give `b`.
 fn is_always_taken(branch: Instruction) -> bool {
     branch.op == Op::Beq && branch.rs() == branch.rt() || branch.op == Op::Bgez && branch.rs() == Reg::ZERO
 }

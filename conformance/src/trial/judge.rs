@@ -1,4 +1,4 @@
-//! Whether a case's runs ended as its comments say.
+//! Judges whether a case's runs ended as its comments say.
 
 use std::path::Path;
 
@@ -35,7 +35,7 @@ impl Found<'_> {
 }
 
 impl Judge<'_> {
-    /// Fails if an ending that the case expects is in none of its runs. `total` covers them all.
+    /// Fails if an ending that the case expects is in none of its runs. `total` is the report of all the runs together.
     pub fn expected_endings<'r>(
         &self,
         reports: impl Iterator<Item = &'r Report>,
@@ -76,7 +76,7 @@ impl Judge<'_> {
         }
     }
 
-    /// Judges the counts of the runs that passed, which are all of them if `are_all`.
+    /// Judges the counts of the runs that passed. `are_all` says whether those are all of the case's runs.
     pub fn counts<'r>(&self, reports: impl Iterator<Item = &'r Report> + Clone, are_all: bool) -> Result<(), String> {
         let cycles = ("cycles", self.expected.cycles, reports.clone().map(|it| it.cycles).sum::<u64>());
         let instructions = ("instructions", self.expected.instructions, reports.map(|it| it.instructions).sum());
@@ -94,7 +94,8 @@ impl Judge<'_> {
         found.ending == expected.ending && if is_in_case { found.line == expected.line } else { self.is_foreign }
     }
 
-    /// One error may bring others in its train, and a violation that is not denied is only a warning.
+    /// Returns true if the case allows this ending. One expected error may bring others with it, and a violation that
+    /// is not denied is only a warning.
     fn allows(&self, found: &Found) -> bool {
         match found.ending {
             Ending::Error => self.expected.expects_error(),

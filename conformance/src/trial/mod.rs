@@ -1,7 +1,7 @@
-//! A trial: one case with one set of flags, from building to the verdict.
+//! A *trial* takes one case with one set of flags from building to the verdict.
 //!
-//! A case has a part for each of its calls, and one for the run of `main` if it has that. Each part passes or fails by
-//! itself, which gives partial credit. What the case expects of all parts together, such as a count, fails them all.
+//! A case has a *part* for each of its calls, and one for the run of `main` if it has that. Each part passes or fails
+//! by itself, which gives partial credit. An expectation about all the parts together, such as a count, fails them all.
 
 mod instructions;
 mod judge;
@@ -41,7 +41,7 @@ pub struct Trial<'a> {
     pub bless: bool,
 }
 
-/// What a grader needs beside the result.
+/// What a grader needs to know besides the result.
 #[derive(Default)]
 pub struct Verdict {
     /// The share of the case that passed, from 0 to 1.
@@ -58,7 +58,8 @@ struct Failures {
 }
 
 impl Trial<'_> {
-    /// Fills in `result`. What the build and the runs said may name the cause of a failure, so it goes with it.
+    /// Runs the trial and fills in `result`. The messages of the build and the runs may name the cause of a failure, so
+    /// they are added to its message.
     pub fn run(&self, result: &mut CaseResult) -> Verdict {
         let attempt = catch_unwind(AssertUnwindSafe(|| self.attempt(result)));
         let attempt = attempt.unwrap_or_else(|_| Err("mipskit itself failed here, which is a bug".to_owned().into()));
@@ -127,11 +128,11 @@ impl Trial<'_> {
                 let used = part.call.map_or_else(|| joined.flat_map(|it| it.used.clone()).collect(), |it| it.names());
                 let used =
                     if matches!(self.subject, Subject::Itself | Subject::Submission(_)) { used } else { Vec::new() };
-                let mut objections = instructions::objections(self.rules, program, &used, &runner.entries);
-                causes.extend(objections.first().map(|first| first.message.clone()));
-                for objection in objections.iter_mut().take(MAX_DIAGNOSTICS) {
-                    objection.load_lines(&ProgramFiles(sources));
-                    result.diagnostics.push(objection.to_string());
+                let mut broken_rules = instructions::broken_rules(self.rules, program, &used, &runner.entries);
+                causes.extend(broken_rules.first().map(|first| first.message.clone()));
+                for broken_rule in broken_rules.iter_mut().take(MAX_DIAGNOSTICS) {
+                    broken_rule.load_lines(&ProgramFiles(sources));
+                    result.diagnostics.push(broken_rule.to_string());
                 }
             }
             let mut messages = std::mem::take(&mut finished.run.messages);
@@ -147,7 +148,7 @@ impl Trial<'_> {
         if let Err(cause) = judge.expected_endings(finished.iter().map(|it| &it.run.report), &total) {
             failures = Failures { parts: Vec::new(), whole: vec![cause] };
         } else {
-            // The picture is that of the last part.
+            // The picture to judge is the one that the last part left.
             if let Some((Some(screen), causes)) =
                 finished.last().map(|it| &it.seen.screen).zip(failures.parts.last_mut())
                 && self.has_picture()
@@ -155,7 +156,7 @@ impl Trial<'_> {
             {
                 causes.extend(self.judge_picture(screen, result).err());
             }
-            // With a `main`, the `.out` file is that of the program, and not of the calls.
+            // If `main` runs, the `.out` file holds its output, and not the output of the calls.
             let printing = if runs_main { finished.len() - 1 } else { 0 };
             let judged = self.judge_output(
                 &parts[printing..],
@@ -182,7 +183,7 @@ impl Trial<'_> {
         Config { deny, display, arguments: arguments.collect(), ..machine.clone() }
     }
 
-    /// What is wrong with how one part ended, and with what it left in the machine.
+    /// Returns what is wrong with how one part ended, and with what it left in the machine.
     fn judge_part(&self, part: &Part, finished: &mut Finished, judge: &Judge, runs_main: bool) -> Vec<String> {
         let (Finished { run, seen }, exit) = (finished, self.case.expectations.exit);
         // A function may end the program only if the case says so, by giving the status.
@@ -201,7 +202,7 @@ impl Trial<'_> {
         };
         if let Some(missing_return) = seen.missing_return.take().filter(|_| !causes.is_empty()) {
             if seen.has_left_the_code || seen.exited_early {
-                // The message about that would tell the function to exit.
+                // The machine's own message would advise the function to exit, so it is dropped.
                 (causes, run.messages) = (Vec::new(), Vec::new());
             }
             // A function may run on into another on purpose, so the other causes are still shown.

@@ -1,4 +1,4 @@
-//! Judging what the bitmap display shows at the end of a case, or blessing it.
+//! Judges what the bitmap display shows at the end of a case, or blesses it (saves it as the expected picture).
 
 use mipskit_driver::picture::to_png;
 use mipskit_driver::replace_file;

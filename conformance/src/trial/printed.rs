@@ -1,4 +1,4 @@
-//! Judging what the parts of a case printed, or blessing it.
+//! Judges what the parts of a case printed, or blesses it (saves it as the expected output).
 
 use mipskit_driver::replace_file;
 
@@ -11,7 +11,7 @@ use crate::output::{self, Compare};
 
 impl Trial<'_> {
     /// Compares what `parts` printed with the `.out` file. If that has a line for each part, a wrong line is added to
-    /// the causes of its part; any other difference is an error.
+    /// the causes of its part. Any other difference is an error.
     pub(super) fn judge_output(
         &self,
         parts: &[Part],

@@ -1,4 +1,4 @@
-//! Building the program for each part of a case: for each of its calls, and for the run of `main`.
+//! Builds the program for each part of a case: for each of its calls, and for the run of `main`.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -21,7 +21,7 @@ pub struct Program {
     pub joined: Option<Joined>,
 }
 
-/// The errors are shared, like the program, by the parts that use one build.
+/// A program or its errors, shared by the parts that use one build.
 pub type Built = Rc<Result<Program, Vec<Diagnostic>>>;
 
 /// One run of a case. `call` is `None` for the run of `main`.
@@ -43,7 +43,7 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// `is_blessing` runs `main` beside the calls even if the case has no output yet.
+    /// Builds the parts. With `is_blessing`, `main` runs as well as the calls even if the case has no output yet.
     pub fn parts(&mut self, is_blessing: bool) -> Result<Vec<Part<'a>>, String> {
         let expected = &self.case.expectations;
         let mut parts = self.calls();
@@ -59,8 +59,8 @@ impl<'a> Builder<'a> {
         Ok(parts)
     }
 
-    /// If the program does not build with all the names that the calls need, each call gets a build of its own. So a
-    /// missing function fails only its own calls.
+    /// Builds a part for each call. If the program does not build with all the names that the calls need, each call
+    /// gets a build of its own. So a missing function fails only its own calls.
     fn calls(&mut self) -> Vec<Part<'a>> {
         let calls = &self.case.expectations.calls;
         let all = sorted(calls.iter().flat_map(Call::names));
@@ -75,7 +75,7 @@ impl<'a> Builder<'a> {
         calls.iter().map(part).collect()
     }
 
-    /// A submission's own `main` is no part of a case that has calls.
+    /// Returns true if the case has a `main` to run. A submission's own `main` is not part of a case that has calls.
     fn has_main(&self, calls: &[Part]) -> bool {
         if self.submitted.is_some() {
             let mut programs = calls.iter().filter_map(|part| part.built.as_ref().as_ref().ok());

@@ -1,4 +1,4 @@
-//! Running the parts of a case, within limits that hold for all of them together.
+//! Runs the parts of a case, within limits that hold for all of them together.
 
 use mipskit_assembler::Image;
 use mipskit_diagnostics::Diagnostic;
@@ -10,7 +10,7 @@ use super::program::{Part, Program};
 use crate::call::{Call, Plan};
 use crate::case::Case;
 
-/// What became of one part.
+/// The outcome of one part.
 pub struct Finished {
     pub run: Run,
     pub seen: Observations,
@@ -19,11 +19,11 @@ pub struct Finished {
 /// What was seen in the machine after a run.
 #[derive(Default)]
 pub struct Observations {
-    /// Each result, register or label that is not as expected.
+    /// A message for each result, register or label that is not as expected.
     pub wrong: Vec<String>,
     /// The program exited during a call, or inside the submission that the case's `main` had called.
     pub exited_early: bool,
-    /// Says which function lacks its `jr $ra`, if one does.
+    /// The error that names a function without its `jr $ra`, if there is one.
     pub missing_return: Option<Diagnostic>,
     /// The program ran past its last instruction.
     pub has_left_the_code: bool,
@@ -31,7 +31,8 @@ pub struct Observations {
 }
 
 impl Observations {
-    /// `functions` are those under test, which must return.
+    /// Records the last observations, and ends the session. `functions` are the functions under test, which must
+    /// return.
     fn finish(&mut self, session: Session, functions: &[u32]) -> Report {
         let pc = session.cpu().pc;
         let is_just_outside =
@@ -57,13 +58,13 @@ pub struct Runner<'a> {
     pub sources: &'a [Source],
     pub config: Config,
     pub input: &'a [u8],
-    /// The functions that this case or its neighbours call.
+    /// The functions that this case or the other cases of its assignment call.
     pub entries: Vec<String>,
 }
 
 impl Runner<'_> {
-    /// Each part first gets an equal share of the limits. One that needs more then runs again with all that the others
-    /// have left. So an endless call cannot starve the calls after it.
+    /// Runs every part. Each first gets an equal share of the limits, and one that needs more then runs again with all
+    /// that the others have left. So an endless call cannot starve the calls after it.
     pub fn run_all(&self, parts: &[Part]) -> Vec<Finished> {
         let (whole, count) = (self.config.limits, parts.len() as u64);
         let (instructions, output) = (whole.instructions.map(|it| it / count), whole.output.map(|it| it / count));
@@ -161,7 +162,7 @@ impl Runner<'_> {
     }
 }
 
-/// Where those of `names` that the program has are.
+/// Returns the address of each of `names` that the program has.
 pub fn addresses(image: &Image, names: &[String]) -> Vec<u32> {
     names.iter().filter_map(|name| image.symbol(name)).map(|symbol| symbol.address).collect()
 }
@@ -170,7 +171,7 @@ fn printed(finished: &Finished) -> u64 {
     (finished.run.stdout.len() + finished.run.stderr.len()) as u64
 }
 
-/// What a run leaves of `limits`.
+/// Returns what is left of `limits` after a run.
 fn after(limits: Limits, finished: &Finished) -> Limits {
     Limits {
         instructions: limits.instructions.map(|it| it.saturating_sub(finished.run.report.instructions)),

@@ -1,4 +1,4 @@
-//! What a case tests, and the sources that follow from that.
+//! The *subject* of a trial is the code or the compiler that the case tests. It decides which sources are built.
 
 use std::fs;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use crate::foreign::{Breakdown, Compiled, Compiler, Refusal};
 pub enum Subject<'a> {
     /// The case's own code.
     Itself,
-    /// Someone else's compiler. What it writes is saved as `kept`, if that is given.
+    /// Someone else's compiler. Its output is saved as `kept`, if that is given.
     Compiler { compiler: &'a Compiler, marks: Marks, kept: Option<PathBuf> },
     /// A student's compiler, which sees only a copy of the case without its answers.
     StudentCompiler { compiler: Compiler, marks: Marks, fence: Arc<Fence> },
@@ -25,18 +25,18 @@ pub enum Subject<'a> {
 /// A submission, ready to be linked.
 #[derive(Default)]
 pub struct Submitted {
-    /// Its files, as assembly.
+    /// The submission's files, as assembly.
     pub sources: Vec<Source>,
     /// The prototypes of the functions that were compiled.
     pub prototypes: Vec<(String, Prototype)>,
-    /// Some of it was not written in assembly.
+    /// Some of the submission was not written in assembly.
     pub is_compiled: bool,
     /// The names that any case of the assignment calls.
     pub entries: Vec<String>,
 }
 
 pub enum Sources {
-    /// The files of the program, and the names of those that are under test.
+    /// The files of the program, and the names of the files that are under test.
     Program { sources: Vec<Source>, tested: Vec<String> },
     /// The compiler rejected the case, as the case expects.
     Rejected,

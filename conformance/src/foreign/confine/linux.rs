@@ -17,7 +17,7 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use super::super::process::MAX_WRITTEN_BYTES;
 use super::Access;
 
-/// Before this version, which came with Linux 6.2, a confined program could still cut any file short.
+/// Before this version, which came with Linux 6.2, a confined program could still truncate any file.
 const OLDEST_ABI: ABI = ABI::V3;
 const NEWEST_ABI: ABI = ABI::V9;
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
@@ -32,8 +32,8 @@ const REFUSED_CALLS: [i64; 6] = [
     libc::SYS_keyctl,
 ];
 
-/// These calls change a file's mode, owner, times or attributes, which Landlock allows on any path. They succeed
-/// without effect, so that `cp -p` and its like still work in the scratch folder.
+/// These calls change a file's mode, owner, times or attributes, which Landlock allows on any path. They are made to
+/// succeed without effect, so that `cp -p` and the like still work in the scratch folder.
 const IGNORED_CALLS: &[i64] = &[
     libc::SYS_fchmod,
     libc::SYS_fchmodat,
@@ -64,7 +64,7 @@ const OLDER_IGNORED_CALLS: &[i64] = &[];
 /// On x86-64, each call has a second number with this bit set.
 const X32_BIT: i64 = 1 << 30;
 
-/// Says why, if this system cannot confine a command.
+/// Returns the reason if this system cannot confine a command.
 pub fn check_support() -> Result<(), String> {
     ruleset().map(drop).map_err(|_| "confinement needs Linux 6.2 or later, with Landlock enabled".into())
 }
@@ -100,12 +100,12 @@ fn restrict(access: &Access, scratch: &Path) -> Result<(), Box<dyn Error>> {
         .add_rules(path_beneath_rules(DEVICES, AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?
         .add_rules(path_beneath_rules([scratch], AccessFs::from_all(NEWEST_ABI)))?
         .restrict_self()?;
-    answer(&REFUSED_CALLS, libc::EPERM)?;
-    answer(&[IGNORED_CALLS, OLDER_IGNORED_CALLS].concat(), 0)
+    stub_system_calls(&REFUSED_CALLS, libc::EPERM)?;
+    stub_system_calls(&[IGNORED_CALLS, OLDER_IGNORED_CALLS].concat(), 0)
 }
 
 /// Makes each of `calls` do nothing and return `errno`.
-fn answer(calls: &[i64], errno: i32) -> Result<(), Box<dyn Error>> {
+fn stub_system_calls(calls: &[i64], errno: i32) -> Result<(), Box<dyn Error>> {
     let rules = calls.iter().flat_map(|&call| [(call, Vec::new()), (call | X32_BIT, Vec::new())]).collect();
     let architecture = std::env::consts::ARCH.try_into()?;
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(errno as u32), architecture)?;

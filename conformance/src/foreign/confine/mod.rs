@@ -1,8 +1,8 @@
-//! Confining a student's compiler. It reads the system and its own folder, writes only a scratch folder, and has no
-//! network.
+//! Confines a student's compiler. It can read the system and its own folder, can write only a scratch folder, and has
+//! no network.
 //!
-//! Restrictions can only be put on oneself. So the command is started through `mipskit confined`, which restricts its
-//! own process and then becomes the command.
+//! A process can put restrictions only on itself. So the command is started through `mipskit confined`, which restricts
+//! its own process and then becomes the command.
 
 #[cfg_attr(not(target_os = "linux"), path = "unavailable.rs")]
 mod linux;
@@ -17,28 +17,29 @@ pub use self::linux::{check_support, enter};
 
 const SYSTEM_FOLDERS: [&str; 12] =
     ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix/store", "/snap", "/proc", "/sys"];
-/// Graders often run as root, who could read these.
+/// Graders often run as root, who could otherwise read these.
 const SYSTEM_SECRETS: [&str; 6] =
     ["/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private"];
-/// An interpreter that is installed under a home folder keeps the rest of itself beside its folder on `PATH`.
+/// An interpreter that is installed under a home folder keeps the rest of itself under these names, beside its folder
+/// on `PATH`.
 const BESIDE_PROGRAMS: [&str; 10] =
     ["lib", "lib64", "libexec", "include", "conf", "versions", "version", "plugins", "pyenv.d", "pyvenv.cfg"];
-/// The other variables are dropped, since on a CI machine they hold tokens.
+/// The other environment variables are dropped, since on a CI machine they hold tokens.
 const KEPT_VARIABLES: [&str; 8] =
     ["PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "JAVA_HOME", "CLASSPATH", "PYTHONPATH", "PYENV_VERSION"];
 
 /// What a confined command may reach.
 #[derive(Clone, Debug, Default)]
 pub struct Access {
-    /// Files, and folders with all that is in them, which it may read and execute.
+    /// The files, and the folders with all that is in them, that the command may read and execute.
     pub read: Vec<PathBuf>,
-    /// Folders in which it may see names, but open only what `read` allows.
+    /// The folders in which the command may see names, but open only what `read` allows.
     pub list: Vec<PathBuf>,
 }
 
 impl Access {
-    /// Allows `path` except for the `secrets` in it, all of which have their symbolic links resolved. Landlock has no
-    /// rule that denies, so a folder that holds a secret is allowed entry by entry.
+    /// Allows `path` except for the `secrets` in it. All these paths have their symbolic links resolved. Landlock has
+    /// no rule that denies, so a folder that holds a secret is allowed entry by entry.
     fn allow(&mut self, path: PathBuf, secrets: &[PathBuf]) {
         if secrets.contains(&path) {
             return;
@@ -76,7 +77,7 @@ impl Confinement {
         Self { launcher: launcher.to_owned(), access }
     }
 
-    /// A command that runs `program` confined, with whatever arguments are then added.
+    /// Returns a command that runs `program` confined, with whatever arguments are then added.
     pub(super) fn command(&self, program: &OsStr, scratch: &Path) -> Command {
         let mut command = Command::new(&self.launcher);
         command.arg("confined").arg("--scratch").arg(scratch);
