@@ -1,8 +1,8 @@
 //! Internal to mipskit: the assembler, the linker and ELF files. Use the `mipskit` crate; this one may change in any
 //! release.
 //!
-//! [`assemble`] makes an [`Object`] of text in the dialect of SPIM, MARS or GNU as, and [`link`] makes an [`Image`] of
-//! objects. Either can be written as an ELF file, and [`Binary`] reads such files.
+//! [`assemble`] turns text in the dialect of SPIM, MARS or GNU as into an [`Object`], and [`link`] joins objects into
+//! an [`Image`] that is ready to run. Either can be written as an ELF file, and [`Binary`] reads such files.
 //!
 //! ```
 //! use mipskit_assembler::{LinkOptions, Options, assemble, link};

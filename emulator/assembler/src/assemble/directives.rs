@@ -1,4 +1,5 @@
-//! The table of directives, and those that choose a section, describe a symbol or change a setting.
+//! This module has the table of all directives, and obeys those that choose a section, describe a symbol or change a
+//! setting.
 
 use std::sync::LazyLock;
 
@@ -22,7 +23,7 @@ enum Directive {
     /// Resumes the section of that name.
     Segment,
     Bind(Binding),
-    /// Says nothing that we need.
+    /// The directive says nothing that we need.
     Ignored,
     Other(for<'t> fn(&mut Assembler<'_>, &mut Cursor<'t>) -> Outcome),
 }
@@ -206,7 +207,7 @@ directives! {
     ".alias .noalias .bgnb .endb .livereg .verstamp .vreg .asm0 .lab" "" => Ignored;
 }
 
-/// Programs for MARS copy these from listings for other tools, often in part.
+/// Programs for MARS copy these directives from listings for other tools, often only in part, and MARS skips them.
 const SKIPPED_BY_MARS: [&str; 6] = [".ent", ".file", ".loc", ".set", ".size", ".type"];
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
@@ -221,7 +222,7 @@ pub fn is_segment(name: &[u8]) -> bool {
     matches!(find_ignoring_case(&BY_NAME, name), Some(Segment))
 }
 
-/// The text of `.error` or `.warning`.
+/// Reads the text of `.error` or `.warning`.
 fn message(cursor: &mut Cursor<'_>) -> Outcome<Box<Problem>> {
     let start = cursor.at;
     let text = if cursor.more() { cursor.string()? } else { b"the source asks to stop here".to_vec() };
@@ -229,7 +230,7 @@ fn message(cursor: &mut Cursor<'_>) -> Outcome<Box<Problem>> {
 }
 
 impl Assembler<'_> {
-    /// Obeys the directive `name`, if there is one.
+    /// Obeys the directive `name`, and returns whether there is such a directive.
     pub(super) fn directive(&mut self, name: &[u8], span: Span, cursor: &mut Cursor<'_>) -> Outcome<bool> {
         let Some(directive) = find_ignoring_case(&BY_NAME, name) else {
             return match name.strip_prefix(b".cfi_") {
@@ -450,7 +451,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `.cpload register`: finds `$gp` from the address of the function.
+    /// `.cpload register` computes `$gp` from the address of the function.
     fn load_gp(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
         let function = super::operands::integer_register(cursor)?;
         if self.position_independent {
@@ -473,7 +474,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `.cpadd register`: completes an address from a `.gpword` table.
+    /// `.cpadd register` completes an address that was loaded from a `.gpword` table.
     fn add_gp(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
         let register = super::operands::integer_register(cursor)?;
         if self.position_independent {

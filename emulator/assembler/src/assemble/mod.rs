@@ -1,8 +1,18 @@
-//! Assembly text to an object.
+//! The assembler turns text into an object.
 //!
-//! Each statement is read, expanded and encoded at once; a label that comes later leaves a relocation. That is one
-//! pass. But a constant used before it is set, or a difference of labels still to come, can change how much room a
-//! statement takes. The file is then read again with the last pass's values as guesses, until they prove right.
+//! In one *pass*, each statement is read, expanded and encoded at once. A use of a label that comes later leaves a
+//! relocation, so most files need only one pass. But a constant that is used before it is set, or a difference of later
+//! labels, can change how much room a statement takes:
+//!
+//! ```text
+//! li $t0, N        # one instruction if N fits in 16 bits, and otherwise two
+//! N = 0x12345
+//! ```
+//!
+//! The file is then read again, with the values from the previous pass as guesses, until all the guesses prove right.
+//!
+//! Start reading at `statement`, which hands each statement to `directives`, `macros` or `encode`. Their bytes collect
+//! in `output`, and `finish` makes the object.
 
 mod conditions;
 mod cursor;
@@ -48,7 +58,7 @@ pub use written::{WrittenInstruction, is_mnemonic};
 const MAX_PASSES: u32 = 32;
 
 pub struct Assembled {
-    /// `None` if any diagnostic is an error.
+    /// The object, or `None` if any diagnostic is an error.
     pub object: Option<Object>,
     pub diagnostics: Vec<Diagnostic>,
     /// This is empty unless [`Options::lists_instructions`] is set.
@@ -56,7 +66,7 @@ pub struct Assembled {
     clues: guess::Clues,
 }
 
-/// `files` serves `.include`.
+/// Assembles `source`, which messages call `name`. Any file that it includes is read through `files`.
 pub fn assemble(name: &str, source: &[u8], options: &Options, files: &dyn Files) -> Assembled {
     let refuse = |error| Assembled {
         object: None,
@@ -83,14 +93,14 @@ pub fn assemble(name: &str, source: &[u8], options: &Options, files: &dyn Files)
     refuse(Diagnostic::error(message).at(at).help("set each constant before its first use"))
 }
 
-/// What `.set` changes.
+/// The settings that `.set` changes.
 #[derive(Clone, Copy)]
 struct Settings {
-    /// The assembler, not the author, sees to delay slots.
+    /// The assembler fills delay slots, so the author does not have to.
     reorder: bool,
     /// Expansions may use `$at`.
     at: bool,
-    /// The register that they take for `$at`.
+    /// The register that expansions use. It is `$at`, unless `.set at=` has chosen another.
     scratch: Reg,
 }
 
@@ -108,17 +118,17 @@ struct Assembler<'a> {
     conditions: Vec<conditions::Condition>,
     debug: debug::DebugInfo,
     frames: frames::Frames,
-    /// From `#@ assume KEY VALUE`, for the linker to check.
+    /// The pairs that `#@ assume KEY VALUE` has given, for the linker to check.
     assumptions: Vec<(String, String)>,
     settings: Settings,
     pushed_settings: Vec<Settings>,
     /// Where the text of the current statement was written, which may be in a macro.
     written_at: Position,
-    /// The statement that is being assembled: for a macro's body, the outermost use.
+    /// The position of the current statement. Inside a macro, this is the outermost use of the macro.
     position: Position,
     /// The data directive that a line of bare values would continue.
     open_list: Option<data::Item>,
-    /// After `.abicalls`, where `.cpload` and its like make code.
+    /// `.abicalls` is in force, so `.cpload` and the related directives make code.
     position_independent: bool,
     /// The file has written a register without its `$`.
     has_bare_registers: bool,
@@ -177,7 +187,7 @@ impl<'a> Assembler<'a> {
         self.behaviour.expansions == expansions
     }
 
-    /// What follows a branch at this point of the file.
+    /// Returns who fills delay slots at this point of the file.
     fn delay_slots(&self) -> DelaySlots {
         match (self.behaviour.obeys_noreorder, self.settings.reorder) {
             (true, true) => DelaySlots::Padded,

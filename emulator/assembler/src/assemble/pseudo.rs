@@ -1,7 +1,14 @@
-//! Pseudo-instructions, and the looser operands that machine instructions may be written with.
+//! Expands pseudo-instructions, and machine instructions whose operands do not fit one word.
 //!
-//! Expansions are short, except in the MARS dialect, where they are MARS's own. Those that work with addresses are in
-//! `memory`.
+//! ```text
+//! blt $t0, $t1, done      =>    slt $at, $t0, $t1
+//!                               bne $at, $zero, done
+//! and $t0, $t1, 0x10000   =>    lui $at, 1
+//!                               and $t0, $t1, $at
+//! ```
+//!
+//! Expansions are as short as we can make them, except in the MARS dialect, where they match MARS's. The expansions
+//! that work with addresses are in `memory`.
 
 use mipskit_isa::{Class, FReg, Field, Instruction, Op, Operand, Reg};
 
@@ -16,7 +23,7 @@ use super::problem::{Outcome, Problem};
 use crate::DelaySlots;
 use crate::behaviour::Expansions::{Gnu, Mars, Spim};
 
-/// The codes of `break` that Linux, and our machine, take for these faults.
+/// The codes of `break` that Linux, and our machine, report as an overflow and as a division by zero.
 const OVERFLOW: u8 = 6;
 const DIVIDE_BY_ZERO: u8 = 7;
 
@@ -29,18 +36,19 @@ pub enum Relation {
 }
 
 impl Relation {
-    /// Whether it is tested as `right < left`.
+    /// Returns whether the relation is tested as `right < left`. The hardware can only test for less than.
     fn swaps(self) -> bool {
         matches!(self, Self::Greater | Self::LessOrEqual)
     }
 
-    /// Whether it holds when that test fails.
+    /// Returns whether the relation holds when that test fails.
     fn negates(self) -> bool {
         matches!(self, Self::GreaterOrEqual | Self::LessOrEqual)
     }
 }
 
-/// What makes a register from a register and a register or constant. The `Op` is the one that does the work.
+/// An operation whose sources are a register and a register or constant. Each `Op` is the instruction that does the
+/// work.
 #[derive(Clone, Copy)]
 pub enum Binary {
     Plain(Op),
@@ -63,7 +71,7 @@ pub enum Unary {
     Absolute,
     /// Keeps the bits of this mask.
     ZeroExtend(u16),
-    /// Adds this.
+    /// Adds this constant.
     Step(i8),
 }
 
@@ -157,7 +165,7 @@ pub const PSEUDO_INSTRUCTIONS: &[(&str, Pseudo)] = &[
     ("modu", Pseudo::Binary(Binary::Divide(Op::Divu, Op::Mfhi))),
 ];
 
-/// Each operation on two registers, with the one that takes a constant for the second.
+/// Pairs each operation on two registers with the form that takes a constant in place of the second.
 const IMMEDIATE_FORMS: [(Op, Op); 17] = [
     (Op::Add, Op::Addi),
     (Op::Addu, Op::Addiu),
@@ -363,7 +371,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// The register that holds `source`, which for a constant is `$at`.
+    /// Returns a register that holds `source`. A constant is first loaded into `$at`, unless `$zero` will do.
     fn in_register(&mut self, source: Source) -> Reg {
         match source {
             Source::Register(register) => return register,
@@ -377,7 +385,7 @@ impl Assembler<'_> {
         self.at()
     }
 
-    /// `li.s` and `li.d`.
+    /// Expands `li.s` and `li.d`.
     pub(super) fn load_real(&mut self, double: bool, cursor: &mut Cursor<'_>) -> Outcome {
         cursor.more();
         let name = cursor.clone().word();
@@ -414,7 +422,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// With two operands, the first is also a source.
+    /// Expands a binary operation. If there are only two operands, the first is also a source.
     fn binary_form(&mut self, binary: Binary, written: &[Written]) -> Fit {
         if written.len() > 3 {
             return Err(Mismatch::Wanted(3, "the end of the statement"));
@@ -443,10 +451,10 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `op to, left, right`, in one instruction if a constant fits.
+    /// Emits `op to, left, right`. This takes one instruction if `right` is a register, or a constant that fits.
     fn operate(&mut self, op: Op, to: Reg, left: Reg, right: Source) {
         let right = match right {
-            // MARS has no short form of these two.
+            // MARS has no short form of `addu` or `subu` with a constant.
             Source::Constant(number) if self.expands_as(Mars) && matches!(op, Op::Addu | Op::Subu) => {
                 self.load_halves(self.scratch(), number);
                 self.at()
@@ -501,7 +509,7 @@ impl Assembler<'_> {
         }
     }
 
-    /// Sets `to` to 1 or 0, and says whether 1 means that the relation holds.
+    /// Emits a comparison that sets `to` to 1 or 0, and returns whether 1 means that the relation holds.
     fn test(&mut self, relation: Relation, compare: Op, to: Reg, left: Reg, right: Source) -> bool {
         if relation.swaps() {
             let right = self.in_register(right);
@@ -544,7 +552,7 @@ impl Assembler<'_> {
         self.machine(if holds_if_set { Op::Bne } else { Op::Beq }, &[flag, Integer(Reg::ZERO), label])
     }
 
-    /// `break code`, unless the branch `op first, second` steps over it.
+    /// Emits `break code`, after a branch `op first, second` that steps over it.
     fn break_unless(&mut self, op: Op, first: Reg, second: Reg, code: u8) {
         let has_slot = self.delay_slots() != DelaySlots::None;
         let branch =

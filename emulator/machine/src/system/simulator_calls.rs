@@ -66,7 +66,7 @@ impl System<'_> {
         Ok(self.console.print(text.as_ref())?)
     }
 
-    /// MARS stops at the end of input.
+    /// Reads a whole line as MARS does, for which the end of input is an error.
     fn mars_line(&mut self, most: usize, wanted: &str) -> Result<Vec<u8>, Halt> {
         let ended = || Halt::BadCall(format!("the input ended where the program wanted {wanted}"));
         self.console.take_line(most)?.ok_or_else(ended)
@@ -214,7 +214,7 @@ impl System<'_> {
     }
 }
 
-/// Hands `set` the number in `text`, or else zero, and tells which it was.
+/// Passes the number in `text`, or else zero, to `set`. Returns whether there was a number.
 fn store<T: std::str::FromStr + Default>(text: &[u8], set: impl FnOnce(T)) -> bool {
     let value = parse_whole(text);
     let parsed = value.is_some();
@@ -229,7 +229,8 @@ fn terminated(mut line: Vec<u8>, room: usize, add_newline: bool) -> Vec<u8> {
     line
 }
 
-/// MARS has three modes. SPIM hands the flags to its host, for which we take Linux on x86-64.
+/// Decodes the flags of `open`. MARS has three modes. SPIM hands the flags to its host, which we take to be Linux on
+/// x86-64.
 fn open_mode(flags: u32) -> Mode {
     let writing = Mode { write: true, create: true, ..Mode::default() };
     match flags {
