@@ -128,14 +128,14 @@ impl Arguments {
         test.compiler_timeout = self.suite.compiler_timeout.unwrap_or(COMPILER_TIMEOUT);
         let is_confined = self.suite.compiler.is_some() && !self.unconfined;
         let outputs = [&self.csv, &self.json, &self.gradescope, &self.feedback].into_iter().flatten();
-        let asked = GradeOptions {
+        let request = GradeOptions {
             test,
             is_timeout_given: self.suite.compiler_timeout.is_some(),
             launcher: is_confined.then(env::current_exe).transpose().map_err(Error::new)?,
             readable: self.allow_read.clone(),
             outputs: outputs.cloned().collect(),
         };
-        let class = Class::new(assignment, submissions, &asked)?;
+        let class = Class::new(assignment, submissions, &request)?;
         let progress = terminal::progress(class.size());
         let book = class.grade(&|graded| {
             progress.set_message(printable(&graded.name));

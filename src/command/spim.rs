@@ -57,7 +57,7 @@ impl Arguments {
         terminal::write(spim.banner().as_bytes())?;
         match spim.program.first() {
             Some(file) => spim.run(&[file.into()], &reporting),
-            None => spim.converse(&reporting),
+            None => spim.run_prompt(&reporting),
         }
     }
 }
@@ -148,7 +148,7 @@ impl Spim {
                 if self.is_bare {
                     build.assembling.memory.data = build.assembling.memory.small_data;
                 }
-                build.assembling.overlooks_slips = true;
+                build.assembling.allows_beginner_mistakes = true;
                 build.assembling.no_pseudo_instructions = self.has_no_pseudo_instructions;
                 build.assembling.delay_slots =
                     if self.has_delayed_branches { DelaySlots::Filled } else { DelaySlots::None };
@@ -165,7 +165,7 @@ impl Spim {
     }
 
     /// Imitates as much of SPIM's interactive prompt as the scripts that pipe commands to it need.
-    fn converse(&self, reporting: &Reporting) -> Status {
+    fn run_prompt(&self, reporting: &Reporting) -> Status {
         let (mut files, mut status) = (Vec::new(), ExitCode::SUCCESS);
         loop {
             terminal::write(b"(spim) ")?;

@@ -56,19 +56,19 @@ pub struct SuiteFlags {
 
 impl SuiteFlags {
     pub fn test_options(&self, options: Options) -> Result<TestOptions, Failure> {
-        let mut asked = TestOptions::default();
-        asked.options = options;
-        asked.compiler.clone_from(&self.compiler);
-        asked.compiler_timeout = self.compiler_timeout.unwrap_or(asked.compiler_timeout);
-        asked.trust_marks = self.trust_marks;
-        asked.pattern.clone_from(&self.pattern);
-        asked.with.clone_from(&self.with);
-        asked.rules.compare = self.compare;
-        asked.rules.forbid = self.forbid.iter().cloned().collect();
-        asked.rules.permit = self.permit.iter().cloned().collect();
-        asked.jobs = self.jobs.map(NonZeroUsize::get);
-        asked.shard = self.shard;
-        asked.validate().map_err(Failure::of_arguments)?;
-        Ok(asked)
+        let mut request = TestOptions::default();
+        request.options = options;
+        request.compiler.clone_from(&self.compiler);
+        request.compiler_timeout = self.compiler_timeout.unwrap_or(request.compiler_timeout);
+        request.trust_marks = self.trust_marks;
+        request.pattern.clone_from(&self.pattern);
+        request.with.clone_from(&self.with);
+        request.rules.compare = self.compare;
+        request.rules.forbid = self.forbid.iter().cloned().collect();
+        request.rules.permit = self.permit.iter().cloned().collect();
+        request.jobs = self.jobs.map(NonZeroUsize::get);
+        request.shard = self.shard;
+        request.validate().map_err(Failure::of_arguments)?;
+        Ok(request)
     }
 }

@@ -78,11 +78,11 @@ impl Arguments {
         if self.paths.is_empty() {
             self.paths.push(if Path::new(USUAL_FOLDER).is_dir() { USUAL_FOLDER } else { "." }.into());
         }
-        let mut asked = self.suite.test_options(options)?;
-        (asked.matrix, asked.bless, asked.keep) = (self.matrix, self.bless, self.keep);
-        (asked.baseline, asked.tolerance) = (self.baseline, self.tolerance.unwrap_or(0.0));
+        let mut request = self.suite.test_options(options)?;
+        (request.matrix, request.bless, request.keep) = (self.matrix, self.bless, self.keep);
+        (request.baseline, request.tolerance) = (self.baseline, self.tolerance.unwrap_or(0.0));
 
-        let suite = Suite::find(&self.paths, &asked)?;
+        let suite = Suite::find(&self.paths, &request)?;
         let progress = terminal::progress(suite.run_count());
         let results = suite.run(&|result| {
             if result.has_failed() {

@@ -54,9 +54,9 @@ impl Arguments {
     pub fn execute(self, options: Options) -> Status {
         let json = Output::optional(&self.json, Kind::Json, &self.programs.inputs())?;
         let Self { allocator, budget, seed, .. } = self;
-        let asked = TuneOptions { bench: self.programs.options(options), allocator, budget: budget.get(), seed };
+        let request = TuneOptions { bench: self.programs.options(options), allocator, budget: budget.get(), seed };
         let progress = terminal::progress(budget.get());
-        let tuned = tune(&self.programs.files, &asked, &|| progress.inc(1));
+        let tuned = tune(&self.programs.files, &request, &|| progress.inc(1));
         progress.finish_and_clear();
         let tuned = tuned?;
         match json.as_ref().is_some_and(Output::is_standard) {

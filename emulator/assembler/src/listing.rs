@@ -14,9 +14,9 @@ use crate::relocation::{OPERATORS, Relocation};
 use crate::{Image, Location, Object, Segment, Symbol, SymbolKind};
 
 /// A longer run of zero words is shown as one line.
-const MOST_ZEROS_SHOWN: u32 = 8;
+const MAX_ZEROS_SHOWN: u32 = 8;
 /// A longer line of source is truncated.
-const MOST_CHARACTERS_SHOWN: usize = 120;
+const MAX_CHARACTERS_SHOWN: usize = 120;
 
 impl Image {
     /// Returns a listing with labels, and with source lines where `files` has them.
@@ -143,7 +143,7 @@ impl<'a> Listing<'a> {
         while address < range.end {
             self.add_headings(address);
             let zeros = self.zero_words(address..range.end);
-            if zeros > MOST_ZEROS_SHOWN {
+            if zeros > MAX_ZEROS_SHOWN {
                 self.line(format_args!("  {address:08x}            .space {}", 4 * zeros));
                 address += 4 * zeros;
                 continue;
@@ -194,7 +194,7 @@ impl<'a> Listing<'a> {
     fn source_line(&mut self, location: Location<'a>) -> &str {
         let lines = self.lines.entry(location.file).or_insert_with(|| {
             let bytes = self.files.and_then(|files| files.read_text(Path::new(location.file)).ok()).unwrap_or_default();
-            let shown = |line: &str| line.trim().chars().take(MOST_CHARACTERS_SHOWN).collect();
+            let shown = |line: &str| line.trim().chars().take(MAX_CHARACTERS_SHOWN).collect();
             String::from_utf8_lossy(&bytes).lines().map(shown).collect()
         });
         lines.get(location.line as usize - 1).map_or("", |line| line)

@@ -57,7 +57,7 @@ pub struct Options {
     /// The user asked for the dialect, so input that is plainly wrong gets only a warning if the simulator takes it.
     pub is_dialect_given: bool,
     /// Leaves out the warnings about beginners' mistakes, which no simulator gives.
-    pub overlooks_slips: bool,
+    pub allows_beginner_mistakes: bool,
     pub delay_slots: DelaySlots,
     /// Refuses any statement that is not one machine instruction, as SPIM's `-bare` and MARS's `np` do.
     pub no_pseudo_instructions: bool,

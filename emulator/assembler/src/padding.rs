@@ -93,7 +93,7 @@ fn instructions(section: &Section) -> impl Iterator<Item = (u32, Instruction)> {
     (0..count).filter_map(|index| Some((4 * index, Instruction::decode(read_word(&section.bytes, 4 * index))?)))
 }
 
-fn always_leaves(instruction: Instruction) -> bool {
+fn is_unconditional_jump(instruction: Instruction) -> bool {
     match instruction.op {
         Op::Beq | Op::Bgez => instruction.reads().integers() & !1 == 0,
         op => matches!(op, Op::J | Op::Jr),
@@ -184,7 +184,7 @@ impl<'a> Code<'a> {
             let reads_counter = it.op.links() && target.or(it.target(offset).map(|to| (section, to))) == Some(next);
             let gives_code = if it.op.has_delay_slot() { reads_counter } else { names_code || is_move && reads_code };
             // After a call or a jump, only the saved registers are likely to hold what they held before.
-            if it.op.links() || always_leaves(it) {
+            if it.op.links() || is_unconditional_jump(it) {
                 holding_code &= (Reg::S0.number()..=Reg::S7.number()).map(|number| 1 << number).sum::<u32>();
             }
             let written = it.writes().integers() & !1;
@@ -200,7 +200,7 @@ impl<'a> Code<'a> {
         let addresses = relocations.filter(|it| !matches!(it.kind, RelocationKind::Jump | RelocationKind::Branch));
         let taken: BTreeSet<Place> = addresses.filter_map(|relocation| object.target_of(relocation)).collect();
         taken.into_iter().find(|&start| {
-            let leaves = |&&place: &&Place| self.instruction_at(place).is_some_and(always_leaves);
+            let leaves = |&&place: &&Place| self.instruction_at(place).is_some_and(is_unconditional_jump);
             let mut ends = self.jumps_after(start).filter(leaves).map(|&(_, offset)| offset + 4 - start.1);
             ends.next().zip(ends.next()).is_some_and(|(first, second)| second == 2 * first)
         })

@@ -100,7 +100,7 @@ pub fn join_submission(
     used.retain(|name| referenced.contains(name));
 
     if let Some(first) = case.first().filter(|_| case_starts) {
-        own.iter_mut().for_each(|object| make_room(object, first, options));
+        own.iter_mut().for_each(|object| defer_to_case(object, first, options));
     }
     own.sort_by_key(|object| !object.symbols.iter().any(is_start));
     *objects = if case_starts { [case, own] } else { [own, case] }.concat();
@@ -167,7 +167,7 @@ fn expose(
 
 /// Makes a submitted object give way to the case, which decides how the program starts and whose code and data come
 /// first.
-fn make_room(object: &mut Object, case: &Object, options: &LinkOptions) {
+fn defer_to_case(object: &mut Object, case: &Object, options: &LinkOptions) {
     if object.dialect.behaviour().keeps_layout && case.dialect.behaviour().keeps_layout {
         object.dialect = case.dialect;
     }

@@ -3,8 +3,8 @@
 /// Returns the candidate with the smallest edit distance from `name`, if it is close enough to be a typing mistake. A
 /// tie goes to the longest common prefix, and then to the first candidate.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST_COMPARED: usize = 64;
-    if name.len() > LONGEST_COMPARED {
+    const MAX_NAME_BYTES: usize = 64;
+    if name.len() > MAX_NAME_BYTES {
         return None;
     }
     let allowed = (name.len() / 3).clamp(1, 3);

@@ -99,10 +99,6 @@ impl Cpu {
     }
 
     /// Sets the value that `rdhwr $29` reads.
-    pub fn thread_pointer(&self) -> u32 {
-        self[THREAD_POINTER]
-    }
-
     pub fn set_thread_pointer(&mut self, value: u32) {
         self[THREAD_POINTER] = value;
     }

@@ -53,14 +53,14 @@ impl Programs {
     }
 
     pub fn options(&self, shared: Options) -> BenchOptions {
-        let mut asked = BenchOptions::default();
-        asked.options = shared;
-        asked.regs = self.register_counts.clone().unwrap_or_default();
-        asked.whole_folders = self.whole_folders.clone();
-        asked.with = self.with.clone();
-        asked.arguments = self.arguments.clone();
-        asked.jobs = self.jobs.map(NonZeroUsize::get);
-        asked
+        let mut request = BenchOptions::default();
+        request.options = shared;
+        request.regs = self.register_counts.clone().unwrap_or_default();
+        request.whole_folders = self.whole_folders.clone();
+        request.with = self.with.clone();
+        request.arguments = self.arguments.clone();
+        request.jobs = self.jobs.map(NonZeroUsize::get);
+        request
     }
 }
 
@@ -202,17 +202,17 @@ impl Arguments {
     }
 
     fn measure(&self, options: Options) -> Result<BenchResults, Error> {
-        let mut asked = self.programs.options(options);
-        (asked.allocators, asked.allocator_commands) = lists::separate(&self.allocators);
-        (asked.spills, asked.spill_commands) = lists::separate(&self.spills);
-        asked.compilers = self.compilers.clone();
-        asked.compiler_timeout = self.compiler_timeout.unwrap_or(asked.compiler_timeout);
-        asked.float_regs = self.float_register_counts.clone().unwrap_or_default();
-        asked.cpus = self.cpus.clone().unwrap_or_default();
-        asked.training_input = self.train.clone();
-        (asked.bound, asked.is_timed, asked.shard) = (self.bound, self.times.is_some(), self.shard);
+        let mut request = self.programs.options(options);
+        (request.allocators, request.allocator_commands) = lists::separate(&self.allocators);
+        (request.spills, request.spill_commands) = lists::separate(&self.spills);
+        request.compilers = self.compilers.clone();
+        request.compiler_timeout = self.compiler_timeout.unwrap_or(request.compiler_timeout);
+        request.float_regs = self.float_register_counts.clone().unwrap_or_default();
+        request.cpus = self.cpus.clone().unwrap_or_default();
+        request.training_input = self.train.clone();
+        (request.bound, request.is_timed, request.shard) = (self.bound, self.times.is_some(), self.shard);
         let progress = terminal::progress(1);
-        let results = bench_with_progress(&self.programs.files, &asked, &|steps| {
+        let results = bench_with_progress(&self.programs.files, &request, &|steps| {
             progress.set_length(steps as u64);
             progress.inc(1);
         });

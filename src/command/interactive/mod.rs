@@ -22,7 +22,7 @@ use self::canvas::Canvas;
 use self::tty::{Mode, Tty};
 
 /// A wait looks for Ctrl-C this often.
-const MOMENT: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const END_OF_TRANSMISSION: u8 = 4;
 
 pub struct Interactive<'a> {
@@ -64,7 +64,7 @@ impl<'a> Interactive<'a> {
     }
 
     /// Erases the picture, which lies below the cursor, where text is about to go.
-    fn make_way(&mut self) {
+    fn erase_picture(&mut self) {
         self.canvas.iter_mut().for_each(Canvas::erase);
     }
 }
@@ -85,17 +85,17 @@ impl Host for Interactive<'_> {
     }
 
     fn write_stdout(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.make_way();
+        self.erase_picture();
         self.streams.write_stdout(bytes)
     }
 
     fn write_stderr(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.make_way();
+        self.erase_picture();
         self.streams.write_stderr(bytes)
     }
 
     fn diagnose(&mut self, diagnostic: Diagnostic) {
-        self.make_way();
+        self.erase_picture();
         self.streams.diagnose(diagnostic);
     }
 
@@ -116,7 +116,7 @@ impl Host for Interactive<'_> {
     fn wait(&mut self, time: Duration) {
         let start = Instant::now();
         while let Some(left) = time.checked_sub(start.elapsed()).filter(|_| !interrupt::is_pending()) {
-            thread::sleep(left.min(MOMENT));
+            thread::sleep(left.min(POLL_INTERVAL));
         }
     }
 
@@ -149,7 +149,7 @@ fn read_until_interrupted() -> Vec<u8> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(read_chunk()));
     loop {
-        match receiver.recv_timeout(MOMENT) {
+        match receiver.recv_timeout(POLL_INTERVAL) {
             Err(RecvTimeoutError::Timeout) if !interrupt::is_pending() => {}
             result => return result.unwrap_or_default(),
         }

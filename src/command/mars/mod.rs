@@ -50,13 +50,14 @@ impl Arguments {
         if !mars.has_no_banner {
             mars.say(&banner(format!("MARS 4.5 command line, served by mipskit {}\n\n", env!("CARGO_PKG_VERSION"))))?;
         }
-        let mut aftermath = Ok(());
+        let mut output_result = Ok(());
         let report = reporting.of(&files, || {
-            let program =
-                mars.build(&files, settings).inspect_err(|error| aftermath = mars.say_errors(error.diagnostics()))?;
-            Ok(mars.run(&program, &reporting, &mut aftermath))
+            let program = mars
+                .build(&files, settings)
+                .inspect_err(|error| output_result = mars.say_errors(error.diagnostics()))?;
+            Ok(mars.run(&program, &reporting, &mut output_result))
         })?;
-        aftermath?;
+        output_result?;
         Ok(ExitCode::from(match report.outcome {
             Outcome::Error => mars.assembly_status,
             Outcome::Limit if mars.has_used_steps(&report) => 0,
@@ -96,7 +97,7 @@ impl Mars {
         machine.arguments = argument_vector(&files[0], &self.arguments);
         machine.limits.instructions = self.steps.or(machine.limits.instructions);
         let adjust = |build: &mut Build| {
-            build.assembling.overlooks_slips = true;
+            build.assembling.allows_beginner_mistakes = true;
             build.assembling.no_pseudo_instructions = self.has_no_pseudo_instructions;
             build.assembling.delay_slots =
                 if self.has_delayed_branches { DelaySlots::Filled } else { DelaySlots::None };
@@ -123,7 +124,7 @@ impl Mars {
     }
 
     /// Runs the program. Any failure to show or dump the results is left in `output_result`.
-    fn run(&self, program: &Program, reporting: &Reporting, aftermath: &mut Result<(), Error>) -> Run {
+    fn run(&self, program: &Program, reporting: &Reporting, output_result: &mut Result<(), Error>) -> Run {
         let errors = RefCell::new(Vec::new());
         program.with_host(reporting, |host| {
             let diagnose = |host: &mut dyn Host, diagnostic: Diagnostic| {
@@ -137,7 +138,7 @@ impl Mars {
             };
             if !self.only_assembles {
                 session.run_to_end(host);
-                *aftermath = self.say_ending(&session, &errors.take());
+                *output_result = self.say_ending(&session, &errors.take());
             }
             for dump in &self.dumps {
                 let written = match display::dump(dump, &session) {
@@ -146,7 +147,7 @@ impl Mars {
                         .map_err(|failure| failure.error),
                     None => self.say("This segment has not been written to, there is nothing to dump.\n"),
                 };
-                *aftermath = std::mem::replace(aftermath, Ok(())).and(written);
+                *output_result = std::mem::replace(output_result, Ok(())).and(written);
             }
             session.finish()
         })

@@ -150,7 +150,7 @@ impl Assembler<'_> {
         match value.symbol {
             Some(symbol) if bytes == 4 => {
                 let count = self.repeat_count(cursor)?;
-                self.make_room(4 * count, 0, span.clone())?;
+                self.check_room(4 * count, 0, span.clone())?;
                 (0..count).try_for_each(|_| self.emit_address(kind, symbol, value.number, span.clone()))
             }
             Some(_) => Err(self.not_constant(value, span).help_if(Some("an address needs a `.word`".into()))),
@@ -176,7 +176,7 @@ impl Assembler<'_> {
         // SPIM has no macros, so what comes out of one was not written for it.
         let reads_signs = self.behaviour.mars_lists || self.behaviour.loose_lists && !self.macros.is_nested();
         let signs: &[u8] = if self.behaviour.mars_lists { b"-+" } else { b"-" };
-        let Some(end) = reads_signs.then(|| first_of_tight_numbers(cursor, signs)).flatten() else {
+        let Some(end) = reads_signs.then(|| first_of_adjacent_numbers(cursor, signs)).flatten() else {
             return self.list_item(cursor);
         };
         let problem = Problem::new(end..end + 1, "this sign starts the next value, as it does in SPIM and MARS");
@@ -256,11 +256,11 @@ impl Assembler<'_> {
     fn pad(&mut self, alignment: u32, moves_labels: bool, start: usize, cursor: &mut Cursor<'_>) -> Outcome {
         let has_fill = cursor.eat(b',') && cursor.peek() != b',';
         let fill = if has_fill { self.constant_or(cursor, 0)? as u8 } else { 0 };
-        let (most, offset) = (self.constant_or(cursor, i64::MAX)?, self.output.offset());
-        if i64::from(offset.wrapping_neg() & (alignment - 1)) <= most {
+        let (max, offset) = (self.constant_or(cursor, i64::MAX)?, self.output.offset());
+        if i64::from(offset.wrapping_neg() & (alignment - 1)) <= max {
             let span = cursor.since(start);
             if self.align(alignment, moves_labels, span.clone())? > 0 && fill != 0 {
-                self.make_room(1, 0, span)?;
+                self.check_room(1, 0, span)?;
                 self.output.push(&[]);
                 self.output.section().bytes[offset as usize..].fill(fill);
             }
@@ -289,7 +289,7 @@ impl Assembler<'_> {
             cursor.more().then(|| self.size(cursor)).transpose()?.filter(|_| self.behaviour.extern_reserves)
         {
             self.externals.push((name.into(), size, self.written_at));
-            self.make_room(0, size, span)?;
+            self.check_room(0, size, span)?;
         }
         Ok(())
     }
@@ -309,7 +309,7 @@ impl Assembler<'_> {
     }
 
     fn reserve(&mut self, name: &[u8], size: u64, alignment: u32, small: bool, span: Span) -> Outcome {
-        self.make_room(0, size, span.clone())?;
+        self.check_room(0, size, span.clone())?;
         let symbol = self.symbols.intern(name);
         if self.symbols[symbol].binding == Some(Binding::Global) {
             self.symbols[symbol].binding = Some(Binding::Common);
@@ -327,7 +327,7 @@ impl Assembler<'_> {
 
 /// If the cursor is at two plain numbers with only one of `signs` between them, as in `3-4`, returns where the first
 /// ends.
-fn first_of_tight_numbers(cursor: &Cursor<'_>, signs: &[u8]) -> Option<usize> {
+fn first_of_adjacent_numbers(cursor: &Cursor<'_>, signs: &[u8]) -> Option<usize> {
     let mut rest = cursor.clone();
     rest.at += usize::from(signs.contains(&rest.byte()));
     match rest.byte() {
@@ -336,9 +336,9 @@ fn first_of_tight_numbers(cursor: &Cursor<'_>, signs: &[u8]) -> Option<usize> {
         _ => return None,
     }
     let end = rest.at;
-    let is_tight = signs.contains(&rest.byte()) && rest.byte_after(1).is_ascii_digit();
-    rest.at += usize::from(is_tight);
+    let is_adjacent = signs.contains(&rest.byte()) && rest.byte_after(1).is_ascii_digit();
+    rest.at += usize::from(is_adjacent);
     rest.take_while(is_name_byte);
     rest.take_while(is_blank);
-    (is_tight && !b"*/%<>&|^!=:)".contains(&rest.byte())).then_some(end)
+    (is_adjacent && !b"*/%<>&|^!=:)".contains(&rest.byte())).then_some(end)
 }

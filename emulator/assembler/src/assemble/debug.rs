@@ -186,8 +186,8 @@ impl Assembler<'_> {
     }
 
     /// Writes `operation` with `operand`, unless the operand equals `unchanged`.
-    fn line_operation(&mut self, operation: DwLns, operand: u32, needless: u32) {
-        if operand != needless {
+    fn line_operation(&mut self, operation: DwLns, operand: u32, unchanged: u32) {
+        if operand != unchanged {
             self.output.push(&[operation.0]);
             self.push_unsigned(operand);
         }

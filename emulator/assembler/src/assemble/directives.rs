@@ -239,7 +239,7 @@ impl Assembler<'_> {
             };
         };
         cursor.peek();
-        self.weigh_directive(name);
+        self.note_directive_clues(name);
         match directive {
             List(item) => self.list(item, cursor)?,
             Segment => self.segment(&lossy(name).to_ascii_lowercase(), cursor)?,
@@ -249,7 +249,7 @@ impl Assembler<'_> {
                 if let Err(problem) = obey(self, cursor) {
                     let is_skipped = self.behaviour.skips_unknown_directives && self.options.is_dialect_given;
                     let is_skipped = is_skipped && SKIPPED_BY_MARS.iter().any(|it| it.as_bytes() == name);
-                    self.doubt(is_skipped, cursor, problem.also_in_mars())?;
+                    self.warn_or_fail(is_skipped, cursor, problem.also_in_mars())?;
                     cursor.at = cursor.end;
                 }
             }
@@ -457,9 +457,9 @@ impl Assembler<'_> {
         if self.position_independent {
             let distance = Value { symbol: Some(self.symbols.intern(b"_gp_disp")), number: 0 };
             self.begin_instruction(cursor.since(0))?;
-            self.with_part(Op::Lui, Reg::GP, Reg::ZERO, RelocationKind::High, distance);
-            self.with_part(Op::Addiu, Reg::GP, Reg::GP, RelocationKind::Low, distance);
-            self.with_registers(Op::Addu, Reg::GP, Reg::GP, function);
+            self.emit_address_part(Op::Lui, Reg::GP, Reg::ZERO, RelocationKind::High, distance);
+            self.emit_address_part(Op::Addiu, Reg::GP, Reg::GP, RelocationKind::Low, distance);
+            self.emit_registers(Op::Addu, Reg::GP, Reg::GP, function);
         }
         Ok(())
     }
@@ -479,7 +479,7 @@ impl Assembler<'_> {
         let register = super::operands::integer_register(cursor)?;
         if self.position_independent {
             self.begin_instruction(cursor.since(0))?;
-            self.with_registers(Op::Addu, register, register, Reg::GP);
+            self.emit_registers(Op::Addu, register, register, Reg::GP);
         }
         Ok(())
     }

@@ -95,22 +95,22 @@ impl Assembler<'_> {
             let problem = Problem::new(span, "an instruction cannot go in a data segment");
             let is_skipped = self.behaviour.skips_code_in_data && self.options.is_dialect_given;
             cursor.at = cursor.end;
-            return self.doubt(is_skipped, cursor, problem.help("put `.text` before it"));
+            return self.warn_or_fail(is_skipped, cursor, problem.help("put `.text` before it"));
         }
         if let Some(opening) = mark.take_if(|mark| matches!(mark, MarkKind::Expr { .. })) {
             self.await_instruction(opening);
         }
         self.begin_instruction(span.clone())?;
         let start = self.output.offset();
-        self.borrowed_at = false;
+        self.has_used_at = false;
         let mut operands = Operands::default();
-        let is_machine = self.words_of(mnemonic, &mut operands, span.clone(), cursor)?;
+        let is_machine = self.emit_statement(mnemonic, &mut operands, span.clone(), cursor)?;
         self.list_instruction(&cursor.line[span.clone()], !is_machine);
-        self.weigh_instruction(&cursor.line[span.clone()], &operands.written, is_machine);
+        self.note_instruction_clues(&cursor.line[span.clone()], &operands.written, is_machine);
         let last = self.output.offset() - 4;
         self.check_expansion(is_machine, last > start, span.clone(), cursor)?;
         self.review_instruction(last, &operands, cursor);
-        self.stretch_branch(last, cursor.since(span.start), cursor);
+        self.relax_branch(last, cursor.since(span.start), cursor);
         // An expression ends after its last instruction, so that mark waits for the next.
         if let Some(mark) = mark.take_if(|mark| *mark != MarkKind::End) {
             let about_function = matches!(mark, MarkKind::Convention(_) | MarkKind::Unchecked | MarkKind::Heap(_));
@@ -125,7 +125,7 @@ impl Assembler<'_> {
     }
 
     /// Reads the operands and emits at least one word. Returns whether the statement was a machine instruction.
-    fn words_of(
+    fn emit_statement(
         &mut self,
         mnemonic: Mnemonic,
         operands: &mut Operands,
@@ -148,7 +148,7 @@ impl Assembler<'_> {
                     self.put(encoded);
                     return Ok(!has_loaded_constant);
                 }
-                Err(mismatch) => self.loose_form(op, &operands.written).ok_or(mismatch),
+                Err(mismatch) => self.expand_loose_form(op, &operands.written).ok_or(mismatch),
             },
             Mnemonic::Pseudo(pseudo) => {
                 let has_offset = operands.spans.last().is_some_and(|last| cursor.line[last.start] != b'(');
@@ -170,7 +170,7 @@ impl Assembler<'_> {
         if !is_machine && self.options.no_pseudo_instructions {
             return Err(problem("this is a pseudo-instruction, and only machine instructions are allowed"));
         }
-        if self.borrowed_at && !self.settings.at && self.behaviour.obeys_noat {
+        if self.has_used_at && !self.settings.at && self.behaviour.obeys_noat {
             return Err(problem("this expands into instructions that need `$at`, which `.set noat` forbids"));
         }
         if is_long && self.output.slot_is_open && self.behaviour.obeys_noreorder {
@@ -227,9 +227,9 @@ impl Assembler<'_> {
         index: usize,
     ) -> Result<(), Mismatch> {
         use {Operand as Wanted, Written as Given};
-        let within = |value: Value, least: i64, most: i64| match value.constant() {
-            Some(number) if (least..=most).contains(&number) => Ok(number as u32),
-            Some(_) => Err(Mismatch::OutOfRange(index, least, most)),
+        let within = |value: Value, min: i64, max: i64| match value.constant() {
+            Some(number) if (min..=max).contains(&number) => Ok(number as u32),
+            Some(_) => Err(Mismatch::OutOfRange(index, min, max)),
             None => Err(Mismatch::Wanted(index, "a constant")),
         };
         let Instruction { op, .. } = encoded.instruction;
@@ -319,7 +319,7 @@ impl Assembler<'_> {
 
     /// Returns the scratch register, and notes that the current expansion has used it.
     pub(super) fn at(&mut self) -> Reg {
-        self.borrowed_at = true;
+        self.has_used_at = true;
         self.scratch()
     }
 
@@ -329,7 +329,7 @@ impl Assembler<'_> {
     }
 
     /// Emits `op` with `values` as its register, code and shift operands, in the order in which they are written.
-    pub(super) fn with_fields(&mut self, op: Op, values: &[u8]) {
+    pub(super) fn emit_fields(&mut self, op: Op, values: &[u8]) {
         let fields = op.operands().iter().map(|operand| match *operand {
             Operand::Integer(field, _)
             | Operand::Single(field, _)
@@ -342,17 +342,17 @@ impl Assembler<'_> {
         );
     }
 
-    pub(super) fn with_registers(&mut self, op: Op, first: Reg, second: Reg, third: Reg) {
-        self.with_fields(op, &[first.number(), second.number(), third.number()]);
+    pub(super) fn emit_registers(&mut self, op: Op, first: Reg, second: Reg, third: Reg) {
+        self.emit_fields(op, &[first.number(), second.number(), third.number()]);
     }
 
     /// Emits an instruction of the form `op rt, rs, immediate` or `op rt, immediate(rs)`.
-    pub(super) fn with_immediate(&mut self, op: Op, rt: Reg, rs: Reg, immediate: i64) {
-        self.with_part(op, rt, rs, RelocationKind::Low, Value::of(immediate));
+    pub(super) fn emit_immediate(&mut self, op: Op, rt: Reg, rs: Reg, immediate: i64) {
+        self.emit_address_part(op, rt, rs, RelocationKind::Low, Value::of(immediate));
     }
 
     /// Emits an instruction of the same forms, whose immediate is the part of `value` that `kind` chooses.
-    pub(super) fn with_part(&mut self, op: Op, rt: Reg, rs: Reg, kind: RelocationKind, value: Value) {
+    pub(super) fn emit_address_part(&mut self, op: Op, rt: Reg, rs: Reg, kind: RelocationKind, value: Value) {
         let instruction = Instruction::new(op).with(Field::RT, rt.number().into()).with(Field::RS, rs.number().into());
         self.put(Encoded { instruction, part: Some((kind, value)) });
     }
@@ -389,22 +389,22 @@ impl Assembler<'_> {
             Mismatch::TooFew => {
                 Problem::new(cursor.since(span.start), format!("`{name}` needs more operands")).help(usage)
             }
-            Mismatch::OutOfRange(index, least, most) => {
-                let message = format!("this operand of `{name}` must be from {least} to {most}");
+            Mismatch::OutOfRange(index, min, max) => {
+                let message = format!("this operand of `{name}` must be from {min} to {max}");
                 Problem::new(operands.spans[index].clone(), message)
             }
             Mismatch::Wanted(index, wanted) => {
                 let problem =
                     Problem::new(operands.spans[index].clone(), format!("expected {wanted}, found `{}`", text(index)));
                 let misspelt = unknown(index).filter(|_| wanted == "a constant").and_then(|it| self.suggest_symbol(it));
-                problem.help(misspelt.or_else(|| usual_slip(&name, &operands.written)).unwrap_or(usage))
+                problem.help(misspelt.or_else(|| likely_mistake(&name, &operands.written)).unwrap_or(usage))
             }
         }
     }
 }
 
 /// Suggests the instruction or operand that a beginner probably meant.
-fn usual_slip(name: &str, written: &[Written]) -> Option<String> {
+fn likely_mistake(name: &str, written: &[Written]) -> Option<String> {
     use Written::{Immediate, Integer};
     Some(match (name, written) {
         ("move", [Integer(_), Immediate(_)]) => "`li` loads a constant, and `la` an address".into(),

@@ -71,13 +71,13 @@ const OPERATORS: [(&str, u8, Arithmetic); 20] = [
 ];
 
 /// An operator, with its precedence.
-type Bond = (&'static str, u8);
+type Operator = (&'static str, u8);
 
 /// This stands to the left of an expression's first operand, and binds less tightly than any operator.
-const NO_OPERATOR: Bond = ("", 0);
+const NO_OPERATOR: Operator = ("", 0);
 
 /// Returns whether `a first b second c` is grouped in one way by GNU as and in the other by C.
-fn differs_from_c((first, first_precedence): Bond, (second, second_precedence): Bond) -> bool {
+fn differs_from_c((first, first_precedence): Operator, (second, second_precedence): Operator) -> bool {
     const LOOSEST_FIRST: [&[&str]; 6] = [&["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/", "%"]];
     let in_c = |operator| LOOSEST_FIRST.iter().position(|level| level.contains(&operator));
     in_c(first).zip(in_c(second)).is_some_and(|(a, b)| (a >= b) != (first_precedence >= second_precedence))
@@ -91,7 +91,7 @@ impl Assembler<'_> {
     /// Returns `value`, whose text begins at `start`, as a machine word would hold it.
     pub(super) fn word_value(&mut self, value: Value, cursor: &Cursor<'_>, start: usize) -> Outcome<Value> {
         value.in_word(cursor.since(start)).or_else(|problem| {
-            self.doubt(self.behaviour.cuts_wide_numbers && self.options.is_dialect_given, cursor, problem)?;
+            self.warn_or_fail(self.behaviour.cuts_wide_numbers && self.options.is_dialect_given, cursor, problem)?;
             Ok(Value { number: (value.number as i32).into(), ..value })
         })
     }
@@ -108,11 +108,11 @@ impl Assembler<'_> {
     }
 
     /// Reads a constant from 0 to `max`.
-    pub(super) fn bounded(&mut self, cursor: &mut Cursor<'_>, most: u32, what: &str) -> Outcome<u32> {
+    pub(super) fn bounded(&mut self, cursor: &mut Cursor<'_>, max: u32, what: &str) -> Outcome<u32> {
         cursor.more();
         let (start, number) = (cursor.at, self.constant(cursor)?);
-        let problem = || Problem::new(cursor.since(start), format!("{what} must be from 0 to {most}, not {number}"));
-        u32::try_from(number).ok().filter(|&number| number <= most).ok_or_else(problem)
+        let problem = || Problem::new(cursor.since(start), format!("{what} must be from 0 to {max}, not {number}"));
+        u32::try_from(number).ok().filter(|&number| number <= max).ok_or_else(problem)
     }
 
     pub(super) fn not_constant(&self, value: Value, span: Span) -> Box<Problem> {
@@ -130,7 +130,7 @@ impl Assembler<'_> {
         self.symbols[symbol].meaning == Meaning::Undefined && self.symbols.guess(symbol) == Meaning::Undefined
     }
 
-    fn binary(&mut self, cursor: &mut Cursor<'_>, before: Bond, depth: u32, in_list: bool) -> Outcome<Value> {
+    fn binary(&mut self, cursor: &mut Cursor<'_>, before: Operator, depth: u32, in_list: bool) -> Outcome<Value> {
         cursor.peek();
         let start = cursor.at;
         let (mut left, mut previous) = (self.unary(cursor, depth)?, before);
@@ -245,18 +245,18 @@ impl Assembler<'_> {
         let mut meaning = self.symbols[symbol].meaning;
         if meaning == Meaning::Undefined {
             meaning = self.symbols.guess(symbol);
-            let facts = &mut self.symbols[symbol];
-            if !std::mem::replace(&mut facts.used_early, true) {
-                facts.position = Position { column: column as u32 + 1, ..self.written_at };
+            let info = &mut self.symbols[symbol];
+            if !std::mem::replace(&mut info.used_early, true) {
+                info.position = Position { column: column as u32 + 1, ..self.written_at };
             }
         }
-        let facts = &self.symbols[symbol];
+        let info = &self.symbols[symbol];
         match meaning {
             Meaning::Number(number) => Value::of(number),
             Meaning::Alias(symbol, number) => Value { symbol: Some(symbol), number },
             // A name given by `=` may be set again, so a relocation refers to its section instead. That section may not
             // have been started yet.
-            Meaning::Label { section, offset } if facts.first_assigned.is_some() && facts.binding.is_none() => {
+            Meaning::Label { section, offset } if info.first_assigned.is_some() && info.binding.is_none() => {
                 Value { symbol: Some(self.symbols.section_start(section)), number: offset.into() }
             }
             Meaning::Label { .. } | Meaning::Undefined => Value { symbol: Some(symbol), number: 0 },

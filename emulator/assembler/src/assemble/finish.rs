@@ -4,7 +4,7 @@ use mipskit_isa::Op;
 use rustc_hash::FxHashMap;
 
 use super::operands::suggest_register;
-use super::symbols::{MADE_UP, Meaning, SymbolId};
+use super::symbols::{GENERATED_SEPARATOR, Meaning, SymbolId};
 use super::{Assembled, Assembler};
 use crate::notes::{Landing, at_address, row_at};
 use crate::object::{Binding, Definition, ObjectSymbol, SectionKind};
@@ -21,10 +21,10 @@ impl Assembler<'_> {
             self.infer_functions();
             self.infer_data_sizes();
             self.order_marks_and_labels();
-            self.weigh_opening();
-            self.warn_of_slips();
+            self.note_start_clues();
+            self.warn_of_mistakes();
             self.resolve_branches();
-            self.disarm_far_jumps();
+            self.replace_far_jumps();
             self.check_undefined();
         }
         let object = (self.report.errors == 0).then(|| {
@@ -78,7 +78,7 @@ impl Assembler<'_> {
     /// Returns whether the name is of no use outside the file, so that the object need not keep it.
     pub(super) fn is_temporary(&self, symbol: SymbolId) -> bool {
         let name = &self.symbols.all[symbol.0 as usize].name;
-        name.contains(&(MADE_UP as u8))
+        name.contains(&(GENERATED_SEPARATOR as u8))
             || self.behaviour.has_temporary_labels
                 && (name.starts_with(b"$") || name.starts_with(b".L"))
                 && !self.is_exported(symbol)
@@ -120,9 +120,9 @@ impl Assembler<'_> {
             let end = next
                 .filter(|next| next.0 == section)
                 .map_or(self.output.sections[section as usize].size, |next| next.1);
-            let facts = &mut self.symbols[SymbolId(symbol)];
-            facts.size = if facts.size == 0 { end.saturating_sub(offset) } else { facts.size };
-            facts.kind = Some(if facts.size == 0 { SymbolKind::Label } else { SymbolKind::Function });
+            let info = &mut self.symbols[SymbolId(symbol)];
+            info.size = if info.size == 0 { end.saturating_sub(offset) } else { info.size };
+            info.kind = Some(if info.size == 0 { SymbolKind::Label } else { SymbolKind::Function });
         }
     }
 
@@ -239,7 +239,7 @@ impl Assembler<'_> {
             if (is_private || report_misspelt) && suggestions_left > 0 {
                 (help, suggestions_left) = (self.suggest_symbol(symbol), suggestions_left - 1);
             }
-            let message = match name.split_once(MADE_UP) {
+            let message = match name.split_once(GENERATED_SEPARATOR) {
                 Some((number, "0")) => format!("there is no `{number}:` before this"),
                 Some((number, _)) => format!("there is no `{number}:` after this"),
                 None if is_private || help.is_some() => format!("undefined symbol `{name}`"),
@@ -256,7 +256,8 @@ impl Assembler<'_> {
         }
         let defined = self.all_symbols().filter(|&other| !self.is_unknown(other));
         let names = defined.filter_map(|other| str::from_utf8(&self.symbols.all[other.0 as usize].name).ok());
-        suggest_register(&name).or_else(|| did_you_mean(&name, names.filter(|other| !other.contains(MADE_UP))))
+        suggest_register(&name)
+            .or_else(|| did_you_mean(&name, names.filter(|other| !other.contains(GENERATED_SEPARATOR))))
     }
 
     fn object(&mut self) -> Object {
@@ -298,13 +299,13 @@ impl Assembler<'_> {
     }
 
     fn object_symbol(&self, symbol: SymbolId) -> ObjectSymbol {
-        let facts = &self.symbols[symbol];
-        let definition = match facts.meaning {
+        let info = &self.symbols[symbol];
+        let definition = match info.meaning {
             Meaning::Label { section, offset } => Definition::InSection { section, offset },
             Meaning::Number(number) => Definition::Absolute(number as u32),
             Meaning::Undefined | Meaning::Alias(..) => Definition::Undefined,
         };
-        let binding = match facts.binding {
+        let binding = match info.binding {
             Some(Binding::Weak) => Binding::Weak,
             _ if definition == Definition::Undefined => Binding::Global,
             binding => binding.unwrap_or(Binding::Local),
@@ -312,7 +313,7 @@ impl Assembler<'_> {
         if binding == Binding::Local && self.is_temporary(symbol) {
             return ObjectSymbol::nameless(definition);
         }
-        let (name, kind) = (self.symbols.name(symbol).into_owned(), facts.kind.unwrap_or(SymbolKind::Label));
-        ObjectSymbol { name, binding, kind, definition, size: facts.size, position: facts.position }
+        let (name, kind) = (self.symbols.name(symbol).into_owned(), info.kind.unwrap_or(SymbolKind::Label));
+        ObjectSymbol { name, binding, kind, definition, size: info.size, position: info.position }
     }
 }

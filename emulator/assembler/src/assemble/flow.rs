@@ -24,7 +24,7 @@ pub enum Ending {
     Unwinds,
 }
 
-pub struct Survey {
+pub struct Reachability {
     pub ending: Ending,
     pub reached: FxHashSet<u32>,
 }
@@ -61,11 +61,12 @@ impl Assembler<'_> {
     }
 
     /// Follows every path from `start`. The branches must still have their relocations.
-    pub(super) fn survey(&self, section: u32, start: u32) -> Survey {
-        let mut survey = Survey { ending: Ending::Never, reached: FxHashSet::default() };
+    pub(super) fn reachability(&self, section: u32, start: u32) -> Reachability {
+        let mut reachability = Reachability { ending: Ending::Never, reached: FxHashSet::default() };
         let mut pending = vec![(start, Path::default())];
-        while let Some((offset, path)) = pending.pop().filter(|_| survey.reached.len() < MAX_REACHED) {
-            let Some(instruction) = self.instruction_at(section, offset).filter(|_| survey.reached.insert(offset))
+        while let Some((offset, path)) = pending.pop().filter(|_| reachability.reached.len() < MAX_REACHED) {
+            let Some(instruction) =
+                self.instruction_at(section, offset).filter(|_| reachability.reached.insert(offset))
             else {
                 continue;
             };
@@ -76,7 +77,8 @@ impl Assembler<'_> {
                 Flow::Jump => (false, true),
                 Flow::JumpRegister => {
                     let ending = if path.has_unwound { Ending::Unwinds } else { Ending::Returns };
-                    survey.ending = survey.ending.max(if instruction.rs() == Reg::RA { ending } else { Ending::Never });
+                    reachability.ending =
+                        reachability.ending.max(if instruction.rs() == Reg::RA { ending } else { Ending::Never });
                     (false, false)
                 }
             };
@@ -84,7 +86,7 @@ impl Assembler<'_> {
             let path = path.after(instruction);
             pending.extend(target.into_iter().chain(goes_on.then_some(offset + 4)).map(|next| (next, path)));
         }
-        survey
+        reachability
     }
 
     /// Returns the offset of a jump's target, or `None` if that lies outside the section.

@@ -91,7 +91,7 @@ impl Assembler<'_> {
         self.behaviour.is_handwritten && !self.clues.rules_out_mars
     }
 
-    pub(super) fn weigh_directive(&mut self, name: &[u8]) {
+    pub(super) fn note_directive_clues(&mut self, name: &[u8]) {
         if !self.wants_clues() {
             return;
         }
@@ -107,7 +107,7 @@ impl Assembler<'_> {
     /// Notes an `.include`. MARS's users include `.asm` and `.s` files. But test cases of any dialect share their
     /// macros in files named `.inc`, so the contents of such a file say nothing about a program that has a `main`.
     /// `before` holds the clues from before the file was read.
-    pub(super) fn weigh_inclusion(&mut self, name: &[u8], before: Clues) {
+    pub(super) fn note_include_clues(&mut self, name: &[u8], before: Clues) {
         let Clues { is_surely_mars, rules_out_spim, .. } = before;
         match name.ends_with(b".inc") {
             true => self.clues = Clues { is_surely_mars, rules_out_spim, includes_helpers: true, ..self.clues },
@@ -115,7 +115,7 @@ impl Assembler<'_> {
         }
     }
 
-    pub(super) fn weigh_label(&mut self, name: &[u8]) {
+    pub(super) fn note_label_clues(&mut self, name: &[u8]) {
         if self.wants_clues() {
             self.clues.rules_out_mars = name[0].is_ascii_digit();
             let is_mnemonic = !name.iter().any(u8::is_ascii_uppercase) && is_mars_mnemonic(name);
@@ -123,7 +123,7 @@ impl Assembler<'_> {
         }
     }
 
-    pub(super) fn weigh_instruction(&mut self, name: &[u8], written: &[Written], is_machine: bool) {
+    pub(super) fn note_instruction_clues(&mut self, name: &[u8], written: &[Written], is_machine: bool) {
         self.clues.has_code = true;
         if !self.wants_clues() {
             return;
@@ -144,7 +144,7 @@ impl Assembler<'_> {
     }
 
     /// Notes how the file would have to be started. This needs the relocations of its branches.
-    pub(super) fn weigh_opening(&mut self) {
+    pub(super) fn note_start_clues(&mut self) {
         if !self.wants_clues() {
             return;
         }
@@ -159,7 +159,7 @@ impl Assembler<'_> {
         let Some(first) = self.output.sections.iter().position(|section| is_code(section) && section.size > 0) else {
             return;
         };
-        let opening = self.survey(first as u32, 0);
+        let opening = self.reachability(first as u32, 0);
         let returns = opening.ending != Ending::Never;
         let relocations = &self.output.sections[first].relocations;
         self.clues.needs_caller = match main {

@@ -295,7 +295,7 @@ impl Assembler<'_> {
                 return Ok(result);
             }
             let added = if result.is_some() { replaced.len() } else { replaced.len().saturating_sub(text.len()) };
-            self.spend(0, added, span.clone())?;
+            self.count_expansion(0, added, span.clone())?;
             result = Some(replaced);
         }
         Err(Problem::new(span, "a name here stands for text that holds the name itself"))
@@ -385,7 +385,7 @@ impl Assembler<'_> {
             Purpose::Repeat(count) => {
                 let count = if body.is_empty() { 0 } else { count as usize };
                 let bytes: usize = body.iter().map(|(line, _)| line.len()).sum();
-                self.spend(count.saturating_mul(body.len()), count.saturating_mul(bytes), span.clone())?;
+                self.count_expansion(count.saturating_mul(body.len()), count.saturating_mul(bytes), span.clone())?;
                 let lines = std::iter::repeat_n(&body, count).flatten();
                 self.nested(span, |assembler| lines.for_each(|(line, at)| assembler.line(line, *at)))?;
             }
@@ -485,7 +485,7 @@ impl Assembler<'_> {
         let mut lines = Body::new();
         for (line, position) in body {
             let rewritten = rewrite(line);
-            self.spend(1, rewritten.len().max(line.len()), span.clone())?;
+            self.count_expansion(1, rewritten.len().max(line.len()), span.clone())?;
             lines.push((rewritten, *position));
         }
         self.nested(span, |assembler| lines.iter().for_each(|(line, position)| assembler.line(line, *position)))
@@ -502,7 +502,7 @@ impl Assembler<'_> {
     }
 
     /// Adds the text that a macro or `.include` brings in to the totals, and fails if they pass their limits.
-    pub(super) fn spend(&mut self, lines: usize, bytes: usize, span: Span) -> Outcome {
+    pub(super) fn count_expansion(&mut self, lines: usize, bytes: usize, span: Span) -> Outcome {
         let macros = &mut self.macros;
         macros.expanded_lines = macros.expanded_lines.saturating_add(lines);
         macros.expanded_bytes = macros.expanded_bytes.saturating_add(bytes);

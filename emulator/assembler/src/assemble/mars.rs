@@ -24,7 +24,7 @@ impl Assembler<'_> {
         let is_number = offset.symbol.is_none();
         let has_offset = has_offset || offset != Value::of(0);
         match (pseudo, data) {
-            (Pseudo::LoadAddress, Integer(to)) if !has_offset => self.with_immediate(Op::Addi, to, base, 0),
+            (Pseudo::LoadAddress, Integer(to)) if !has_offset => self.emit_immediate(Op::Addi, to, base, 0),
             (Pseudo::LoadAddress, Integer(to)) if !is_number || base != Reg::ZERO => {
                 self.load_address_as_mars(to, offset, base)
             }
@@ -43,12 +43,12 @@ impl Assembler<'_> {
     fn load_address_as_mars(&mut self, to: Reg, offset: Value, base: Reg) {
         match offset.constant() {
             None if self.is_near(offset) && offset.number == 0 => {
-                return self.with_part(Op::Addi, to, base, Low, offset);
+                return self.emit_address_part(Op::Addi, to, base, Low, offset);
             }
-            Some(0..=0xffff) => self.with_part(Op::Ori, self.scratch(), Reg::ZERO, Low, offset),
+            Some(0..=0xffff) => self.emit_address_part(Op::Ori, self.scratch(), Reg::ZERO, Low, offset),
             _ => {
-                self.with_part(Op::Lui, self.scratch(), Reg::ZERO, Upper, offset);
-                self.with_part(
+                self.emit_address_part(Op::Lui, self.scratch(), Reg::ZERO, Upper, offset);
+                self.emit_address_part(
                     Op::Ori,
                     if base == Reg::ZERO { to } else { self.scratch() },
                     self.scratch(),
@@ -58,39 +58,39 @@ impl Assembler<'_> {
             }
         }
         if base != Reg::ZERO {
-            self.with_registers(Op::Add, to, base, self.scratch());
+            self.emit_registers(Op::Add, to, base, self.scratch());
         }
     }
 
     /// Emits a load or store whose offset fits in 16 bits only as an unsigned number.
     pub(super) fn unsigned_access(&mut self, op: Op, data: Reg, offset: Value, base: Reg) {
-        self.with_part(Op::Ori, self.scratch(), Reg::ZERO, Low, offset);
+        self.emit_address_part(Op::Ori, self.scratch(), Reg::ZERO, Low, offset);
         self.add_base(base);
-        self.with_immediate(op, data, self.scratch(), 0);
+        self.emit_immediate(op, data, self.scratch(), 0);
     }
 
     fn far_access(&mut self, op: Op, data: Reg, offset: Value, base: Reg) {
-        self.with_part(Op::Lui, self.scratch(), Reg::ZERO, High, offset);
+        self.emit_address_part(Op::Lui, self.scratch(), Reg::ZERO, High, offset);
         self.add_base(base);
-        self.with_part(op, data, self.scratch(), Low, offset);
+        self.emit_address_part(op, data, self.scratch(), Low, offset);
     }
 
     fn add_base(&mut self, base: Reg) {
         if base != Reg::ZERO {
-            self.with_registers(Op::Addu, self.scratch(), self.scratch(), base);
+            self.emit_registers(Op::Addu, self.scratch(), self.scratch(), base);
         }
     }
 
     fn compound_as_mars(&mut self, compound: Compound, data: Reg, offset: Value, base: Reg, has_offset: bool) {
         let is_short = base != Reg::ZERO && offset.symbol.is_none() && self.is_near(offset);
         let part = |assembler: &mut Self, op, data, further: i64| match !has_offset || is_short && further == 0 {
-            true => assembler.with_part(op, data, base, Low, offset.plus(further)),
+            true => assembler.emit_address_part(op, data, base, Low, offset.plus(further)),
             false => assembler.far_access(op, data, offset.plus(further), base),
         };
         let turn = |assembler: &mut Self, out: Op, along: Op| {
-            assembler.with_fields(out, &[assembler.scratch().number(), data.number(), 24]);
-            assembler.with_fields(along, &[data.number(), data.number(), 8]);
-            assembler.with_registers(Op::Or, data, data, assembler.scratch());
+            assembler.emit_fields(out, &[assembler.scratch().number(), data.number(), 24]);
+            assembler.emit_fields(along, &[data.number(), data.number(), 8]);
+            assembler.emit_registers(Op::Or, data, data, assembler.scratch());
         };
         match compound {
             Compound::Word(left, right) => {
@@ -100,8 +100,8 @@ impl Assembler<'_> {
             Compound::LoadHalf(upper) => {
                 part(self, upper, data, 1);
                 part(self, Op::Lbu, self.scratch(), 0);
-                self.with_fields(Op::Sll, &[data.number(), data.number(), 8]);
-                self.with_registers(Op::Or, data, data, self.scratch());
+                self.emit_fields(Op::Sll, &[data.number(), data.number(), 8]);
+                self.emit_registers(Op::Or, data, data, self.scratch());
             }
             Compound::StoreHalf => {
                 part(self, Op::Sb, data, 0);

@@ -37,14 +37,14 @@ impl Assembler<'_> {
     pub(super) fn load_address(&mut self, to: Reg, offset: Value, base: Reg) {
         match offset.constant() {
             Some(number) if base == Reg::ZERO => return self.load_immediate(to, number),
-            _ if self.is_near(offset) => return self.with_part(Op::Addiu, to, base, Low, offset),
+            _ if self.is_near(offset) => return self.emit_address_part(Op::Addiu, to, base, Low, offset),
             _ => {}
         }
         let sum = if to == base { self.at() } else { to };
-        self.with_part(Op::Lui, sum, Reg::ZERO, High, offset);
-        self.with_part(Op::Addiu, sum, sum, Low, offset);
+        self.emit_address_part(Op::Lui, sum, Reg::ZERO, High, offset);
+        self.emit_address_part(Op::Addiu, sum, sum, Low, offset);
         if base != Reg::ZERO {
-            self.with_registers(Op::Addu, to, sum, base);
+            self.emit_registers(Op::Addu, to, sum, base);
         }
     }
 
@@ -73,7 +73,7 @@ impl Assembler<'_> {
     pub(super) fn access(&mut self, op: Op, data: u8, offset: Value, base: Reg) {
         let data = Reg::new(data);
         if self.is_near(offset) {
-            return self.with_part(op, data, base, Low, offset);
+            return self.emit_address_part(op, data, base, Low, offset);
         }
         let is_integer = matches!(op.operands()[0], Operand::Integer(..));
         if self.expands_as(Mars)
@@ -86,11 +86,11 @@ impl Assembler<'_> {
         // As in GNU as, a load builds its address in the register that it is about to fill.
         let fills = op.operands()[0] == Operand::Integer(Field::RT, Access::Write) && data != base && data != Reg::ZERO;
         let upper = if fills && (self.expands_as(Gnu) || base == self.scratch()) { data } else { self.at() };
-        self.with_part(Op::Lui, upper, Reg::ZERO, High, offset);
+        self.emit_address_part(Op::Lui, upper, Reg::ZERO, High, offset);
         if base != Reg::ZERO {
-            self.with_registers(Op::Addu, upper, upper, base);
+            self.emit_registers(Op::Addu, upper, upper, base);
         }
-        self.with_part(op, data, upper, Low, offset);
+        self.emit_address_part(op, data, upper, Low, offset);
     }
 
     pub(super) fn compound_access(&mut self, compound: Compound, data: Reg, offset: Value, base: Reg) {
@@ -102,31 +102,31 @@ impl Assembler<'_> {
         });
         match compound {
             Compound::Word(left, right) => {
-                self.with_immediate(left, data, base, offset + 3);
-                self.with_immediate(right, data, base, offset);
+                self.emit_immediate(left, data, base, offset + 3);
+                self.emit_immediate(right, data, base, offset);
             }
             Compound::LoadHalf(upper) => {
                 let lower = self.at();
-                self.with_immediate(upper, data, base, offset + 1);
-                self.with_immediate(Op::Lbu, lower, base, offset);
-                self.with_fields(Op::Sll, &[data.number(), data.number(), 8]);
-                self.with_registers(Op::Or, data, data, lower);
+                self.emit_immediate(upper, data, base, offset + 1);
+                self.emit_immediate(Op::Lbu, lower, base, offset);
+                self.emit_fields(Op::Sll, &[data.number(), data.number(), 8]);
+                self.emit_registers(Op::Or, data, data, lower);
             }
             Compound::StoreHalf => {
-                self.with_immediate(Op::Sb, data, base, offset);
+                self.emit_immediate(Op::Sb, data, base, offset);
                 // If `$at` holds the address, there is no scratch register, so the data is rotated in place and then
                 // back.
                 let upper = if base == self.scratch() { data } else { self.at() };
-                self.with_fields(if upper == data { Op::Rotr } else { Op::Srl }, &[upper.number(), data.number(), 8]);
-                self.with_immediate(Op::Sb, upper, base, offset + 1);
+                self.emit_fields(if upper == data { Op::Rotr } else { Op::Srl }, &[upper.number(), data.number(), 8]);
+                self.emit_immediate(Op::Sb, upper, base, offset + 1);
                 if upper == data {
-                    self.with_fields(Op::Rotr, &[data.number(), data.number(), 24]);
+                    self.emit_fields(Op::Rotr, &[data.number(), data.number(), 24]);
                 }
             }
             // After `$ra` comes `$zero`, which stores 0 and discards a load.
             Compound::Pair(op) => {
-                self.with_immediate(op, data, base, offset);
-                self.with_immediate(op, Reg::new(data.number() + 1), base, offset + 4);
+                self.emit_immediate(op, data, base, offset);
+                self.emit_immediate(op, Reg::new(data.number() + 1), base, offset + 4);
             }
         }
     }

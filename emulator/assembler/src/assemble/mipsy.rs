@@ -26,28 +26,28 @@ impl Assembler<'_> {
     pub(super) fn stack_form(&mut self, stack: Stack, register: Reg) {
         match stack {
             Stack::Push => {
-                self.with_immediate(Op::Addiu, Reg::SP, Reg::SP, -4);
-                self.with_immediate(Op::Sw, register, Reg::SP, 0);
+                self.emit_immediate(Op::Addiu, Reg::SP, Reg::SP, -4);
+                self.emit_immediate(Op::Sw, register, Reg::SP, 0);
             }
             Stack::Pop => {
-                self.with_immediate(Op::Lw, register, Reg::SP, 0);
-                self.with_immediate(Op::Addiu, Reg::SP, Reg::SP, 4);
+                self.emit_immediate(Op::Lw, register, Reg::SP, 0);
+                self.emit_immediate(Op::Addiu, Reg::SP, Reg::SP, 4);
             }
             Stack::Begin => {
                 self.stack_form(Stack::Push, Reg::FP);
-                self.with_registers(Op::Addu, Reg::FP, Reg::ZERO, Reg::SP);
+                self.emit_registers(Op::Addu, Reg::FP, Reg::ZERO, Reg::SP);
             }
             // mipsy saves an instruction by loading `$fp` from below the stack, which the checker would report.
             Stack::End => {
-                self.with_registers(Op::Addu, Reg::SP, Reg::ZERO, Reg::FP);
+                self.emit_registers(Op::Addu, Reg::SP, Reg::ZERO, Reg::FP);
                 self.stack_form(Stack::Pop, Reg::FP);
             }
             Stack::Print { call } => {
                 self.stack_form(Stack::Push, Reg::A0);
-                self.with_registers(Op::Addu, Reg::A0, Reg::ZERO, register);
+                self.emit_registers(Op::Addu, Reg::A0, Reg::ZERO, register);
                 self.stack_form(Stack::Push, Reg::V0);
                 self.load_immediate(Reg::V0, call.into());
-                self.with_fields(Op::Syscall, &[]);
+                self.emit_fields(Op::Syscall, &[]);
                 self.stack_form(Stack::Pop, Reg::V0);
                 self.stack_form(Stack::Pop, Reg::A0);
             }

@@ -29,13 +29,13 @@ mod macros;
 mod mars;
 mod memory;
 mod mipsy;
+mod mistakes;
 mod operands;
 mod output;
 mod problem;
 mod pseudo;
-mod reach;
 mod reference;
-mod slips;
+mod relax;
 mod source;
 mod statement;
 mod strings;
@@ -134,9 +134,9 @@ struct Assembler<'a> {
     has_bare_registers: bool,
     unknown_words: u32,
     clues: guess::Clues,
-    slips: slips::Slips,
+    mistakes: mistakes::Mistakes,
     /// The expansion of the current instruction has used `$at`.
-    borrowed_at: bool,
+    has_used_at: bool,
     /// The name, size and place of each `.extern`.
     externals: Vec<(Vec<u8>, u64, Position)>,
     /// The function that `.ent` has opened.
@@ -172,11 +172,11 @@ impl<'a> Assembler<'a> {
             position: Position::default(),
             open_list: None,
             position_independent: false,
-            borrowed_at: false,
+            has_used_at: false,
             has_bare_registers: false,
             unknown_words: 0,
             clues: guess::Clues::default(),
-            slips: slips::Slips::default(),
+            mistakes: mistakes::Mistakes::default(),
             externals: Vec::new(),
             function: None,
             instructions: Vec::new(),

@@ -84,9 +84,9 @@ pub fn integer_register(cursor: &mut Cursor<'_>) -> Outcome<Reg> {
 }
 
 impl Assembler<'_> {
-    pub(super) fn operands(&mut self, cursor: &mut Cursor<'_>, most: usize) -> Outcome<Operands> {
+    pub(super) fn operands(&mut self, cursor: &mut Cursor<'_>, max: usize) -> Outcome<Operands> {
         let mut operands = Operands::default();
-        while operands.written.len() < most && cursor.more() {
+        while operands.written.len() < max && cursor.more() {
             let (start, written) = (cursor.at, self.operand(cursor, operands.spans.first())?);
             match (operands.written.last_mut(), written) {
                 // Commas mean nothing to SPIM and MARS, so `4, ($sp)` is `4($sp)`.

@@ -23,7 +23,7 @@ pub struct Output {
     /// The current and previous sections that each `.pushsection` has saved.
     pub pushed: Vec<(u32, u32)>,
     /// The labels at the current offset, which move along if padding follows.
-    pub fresh_labels: Vec<SymbolId>,
+    pub pending_labels: Vec<SymbolId>,
     waiting_marks: Vec<(MarkKind, Position)>,
     /// Maps the section and end of each gap that alignment has left to the gap's start.
     pub paddings: FxHashMap<(u32, u32), u32>,
@@ -44,7 +44,7 @@ impl Output {
             current: 0,
             previous: 0,
             pushed: Vec::new(),
-            fresh_labels: Vec::new(),
+            pending_labels: Vec::new(),
             waiting_marks: Vec::new(),
             paddings: FxHashMap::default(),
             aligns_data: true,
@@ -76,7 +76,7 @@ impl Output {
 
     pub fn switch_to(&mut self, section: u32) {
         self.previous = std::mem::replace(&mut self.current, section);
-        self.fresh_labels.clear();
+        self.pending_labels.clear();
         (self.aligns_data, self.slot_is_open) = (true, false);
     }
 
@@ -89,7 +89,7 @@ impl Output {
         section.size = section.bytes.len() as u32;
         self.size += bytes.len() as u64;
         self.stored_bytes += (section.bytes.len() - stored) as u64;
-        self.fresh_labels.clear();
+        self.pending_labels.clear();
     }
 
     /// Notes that the word about to be pushed refers to `symbol`.
@@ -128,7 +128,7 @@ impl Assembler<'_> {
     }
 
     /// Fails if `stored` more bytes, and then `zeros` zeros, would take the file past a size limit.
-    pub(super) fn make_room(&mut self, stored: u64, zeros: u64, span: Span) -> Outcome {
+    pub(super) fn check_room(&mut self, stored: u64, zeros: u64, span: Span) -> Outcome {
         let section = self.output.section();
         let skipped = if stored > 0 { u64::from(section.size) - section.bytes.len() as u64 } else { 0 };
         if self.output.size.saturating_add(stored).saturating_add(zeros) > MAX_SIZE {
@@ -152,24 +152,24 @@ impl Assembler<'_> {
         }
         let is_zero_section = self.output.section().kind == SectionKind::Zero;
         if bytes.iter().all(|&byte| byte == 0) && (count > 1 || is_zero_section) {
-            self.output.fresh_labels.clear();
+            self.output.pending_labels.clear();
             return self.emit_zeros(total, span);
         }
-        self.make_room_for_data(total, span)?;
+        self.check_room_for_data(total, span)?;
         (0..count).for_each(|_| self.output.push(bytes));
         Ok(())
     }
 
-    fn make_room_for_data(&mut self, size: u64, span: Span) -> Outcome {
+    fn check_room_for_data(&mut self, size: u64, span: Span) -> Outcome {
         if self.output.section().kind == SectionKind::Zero {
             let message = format!("`{}` can hold only zeros", self.output.section().name);
             return Err(Problem::new(span, message).help("put this in `.data`"));
         }
-        self.make_room(size, 0, span)
+        self.check_room(size, 0, span)
     }
 
     fn emit_zeros(&mut self, count: u64, span: Span) -> Outcome {
-        self.make_room(0, count, span)?;
+        self.check_room(0, count, span)?;
         self.output.section().size += count as u32;
         self.output.size += count;
         Ok(())
@@ -177,7 +177,7 @@ impl Assembler<'_> {
 
     /// Emits a word of data that holds an address.
     pub(super) fn emit_address(&mut self, kind: RelocationKind, symbol: SymbolId, addend: i64, span: Span) -> Outcome {
-        self.make_room_for_data(4, span)?;
+        self.check_room_for_data(4, span)?;
         if self.output.section().kind != SectionKind::Debug {
             self.note_assembly_line();
         }
@@ -197,10 +197,10 @@ impl Assembler<'_> {
             let earliest = self.output.paddings.get(&(section, start)).copied().unwrap_or(start);
             self.output.paddings.insert((section, start + padding), earliest);
             if !moves_labels {
-                self.output.fresh_labels.clear();
+                self.output.pending_labels.clear();
             }
             let meaning = Meaning::Label { section: self.output.current, offset: self.output.offset() };
-            self.output.fresh_labels.iter().for_each(|&label| self.symbols[label].meaning = meaning);
+            self.output.pending_labels.iter().for_each(|&label| self.symbols[label].meaning = meaning);
         }
         Ok(padding)
     }
@@ -208,18 +208,18 @@ impl Assembler<'_> {
     pub(super) fn define_label(&mut self, label: SymbolId, span: Span) -> Outcome {
         self.define(label, Meaning::Label { section: self.output.current, offset: self.output.offset() }, span)?;
         self.symbols[label].marks_before = self.output.waiting_marks.len() as u32;
-        self.output.fresh_labels.push(label);
+        self.output.pending_labels.push(label);
         Ok(())
     }
 
     pub(super) fn define(&mut self, symbol: SymbolId, meaning: Meaning, span: Span) -> Outcome {
-        let facts = &mut self.symbols[symbol];
-        if facts.meaning != Meaning::Undefined {
-            let first = facts.position;
+        let info = &mut self.symbols[symbol];
+        if info.meaning != Meaning::Undefined {
+            let first = info.position;
             let message = format!("`{}` is defined twice", self.symbols.name(symbol));
             return Err(Problem::new(span, message).note("the first definition is here", first));
         }
-        (facts.meaning, facts.position) = (meaning, Position { column: span.start as u32 + 1, ..self.written_at });
+        (info.meaning, info.position) = (meaning, Position { column: span.start as u32 + 1, ..self.written_at });
         Ok(())
     }
 
@@ -276,7 +276,7 @@ impl Assembler<'_> {
     /// Records where the next instruction was written, and attaches the waiting marks to it.
     pub(super) fn begin_instruction(&mut self, span: Span) -> Outcome {
         self.align(4, true, span.clone())?;
-        self.make_room_for_data(4, span)?;
+        self.check_room_for_data(4, span)?;
         self.note_assembly_line();
         self.note_source_line();
         for (kind, position) in std::mem::take(&mut self.output.waiting_marks) {

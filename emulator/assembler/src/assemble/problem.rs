@@ -145,16 +145,16 @@ impl Report {
 impl Assembler<'_> {
     pub(super) fn fail(&mut self, statement: &Cursor<'_>, problem: Box<Problem>) {
         let pasted = if self.report.is_full() { None } else { Problem::pasted_character(statement) };
-        self.tell(Severity::Error, statement.line, pasted.unwrap_or(problem));
+        self.report_problem(Severity::Error, statement.line, pasted.unwrap_or(problem));
     }
 
     pub(super) fn warn(&mut self, statement: &Cursor<'_>, problem: Box<Problem>) {
-        self.tell(Severity::Warning, statement.line, problem);
+        self.report_problem(Severity::Warning, statement.line, problem);
     }
 
     /// Reports doubtful input. It is a warning if the dialect accepts the input, and otherwise an error.
-    pub(super) fn doubt(&mut self, is_taken: bool, statement: &Cursor<'_>, problem: Box<Problem>) -> Outcome {
-        if !is_taken {
+    pub(super) fn warn_or_fail(&mut self, is_accepted: bool, statement: &Cursor<'_>, problem: Box<Problem>) -> Outcome {
+        if !is_accepted {
             return Err(problem);
         }
         self.warn(statement, problem);
@@ -167,7 +167,7 @@ impl Assembler<'_> {
         Problem::new(span, message)
     }
 
-    fn tell(&mut self, severity: Severity, line: &[u8], problem: Box<Problem>) {
+    fn report_problem(&mut self, severity: Severity, line: &[u8], problem: Box<Problem>) {
         let (sources, written_at, used_at) = (&self.sources, self.written_at, self.position);
         self.report.add(severity, || {
             let at = Excerpt::of_line(sources.name(written_at.file), written_at.line, line, problem.span);

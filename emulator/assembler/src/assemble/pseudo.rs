@@ -259,7 +259,7 @@ impl Pseudo {
 
 impl Assembler<'_> {
     /// Expands the machine instruction `op`, whose operands do not fit as they are.
-    pub(super) fn loose_form(&mut self, op: Op, written: &[Written]) -> Option<()> {
+    pub(super) fn expand_loose_form(&mut self, op: Op, written: &[Written]) -> Option<()> {
         let fit = match (op, written) {
             (Op::J, [Integer(_)]) => self.machine(Op::Jr, written),
             (Op::Jal, [Integer(_), ..]) => self.machine(Op::Jalr, written),
@@ -303,12 +303,14 @@ impl Assembler<'_> {
         let zero = Integer(Reg::ZERO);
         match pseudo {
             Pseudo::Alias(op) => {
-                return self.machine(op, written).or_else(|why| self.loose_form(op, written).ok_or(why));
+                return self.machine(op, written).or_else(|why| self.expand_loose_form(op, written).ok_or(why));
             }
             Pseudo::LoadImmediate | Pseudo::LoadAddress => match (register(written, 0)?, written.get(1), pseudo) {
-                (to, Some(&Written::Part(kind, value)), _) => self.with_part(Op::Addiu, to, Reg::ZERO, kind, value),
+                (to, Some(&Written::Part(kind, value)), _) => {
+                    self.emit_address_part(Op::Addiu, to, Reg::ZERO, kind, value)
+                }
                 (to, Some(&Written::PartMemory(kind, value, base)), _) => {
-                    self.with_part(Op::Addiu, to, base, kind, value)
+                    self.emit_address_part(Op::Addiu, to, base, kind, value)
                 }
                 (_, Some(Integer(_) | Written::Memory(..)), Pseudo::LoadImmediate) => {
                     return Err(Mismatch::Wanted(1, "a constant"));
@@ -345,8 +347,8 @@ impl Assembler<'_> {
                     Integer(number) => number.number(),
                     _ => return Err(Mismatch::Wanted(1, "a floating-point register")),
                 };
-                self.with_fields(op, &[integer, float]);
-                self.with_fields(op, &[integer + 1, float + 1]);
+                self.emit_fields(op, &[integer, float]);
+                self.emit_fields(op, &[integer + 1, float + 1]);
             }
         }
         Ok(())
@@ -355,9 +357,9 @@ impl Assembler<'_> {
     pub(super) fn load_immediate(&mut self, to: Reg, number: i64) {
         let unsigned = u16::try_from(number).is_ok();
         if fits_signed(number) && !(unsigned && self.expands_as(Spim)) {
-            self.with_immediate(Op::Addiu, to, Reg::ZERO, number);
+            self.emit_immediate(Op::Addiu, to, Reg::ZERO, number);
         } else if unsigned {
-            self.with_immediate(Op::Ori, to, Reg::ZERO, number);
+            self.emit_immediate(Op::Ori, to, Reg::ZERO, number);
         } else {
             self.load_halves(to, number);
         }
@@ -365,9 +367,9 @@ impl Assembler<'_> {
 
     fn load_halves(&mut self, to: Reg, number: i64) {
         let upper = if self.expands_as(Mars) { self.at() } else { to };
-        self.with_immediate(Op::Lui, upper, Reg::ZERO, number >> 16);
+        self.emit_immediate(Op::Lui, upper, Reg::ZERO, number >> 16);
         if number & 0xffff != 0 || self.expands_as(Mars) {
-            self.with_immediate(Op::Ori, to, upper, number);
+            self.emit_immediate(Op::Ori, to, upper, number);
         }
     }
 
@@ -378,7 +380,7 @@ impl Assembler<'_> {
             Source::Constant(0) if !self.expands_as(Mars) => return Reg::ZERO,
             Source::Constant(number) if !self.expands_as(Mars) => self.load_immediate(self.scratch(), number),
             Source::Constant(number) if fits_signed(number) => {
-                self.with_immediate(Op::Addi, self.scratch(), Reg::ZERO, number)
+                self.emit_immediate(Op::Addi, self.scratch(), Reg::ZERO, number)
             }
             Source::Constant(number) => self.load_halves(self.scratch(), number),
         }
@@ -400,24 +402,24 @@ impl Assembler<'_> {
         };
         for word in 0..words {
             let from = self.in_register(Source::Constant(((bits >> (32 * word)) as i32).into()));
-            self.with_fields(Op::Mtc1, &[from.number(), register.number() + word]);
+            self.emit_fields(Op::Mtc1, &[from.number(), register.number() + word]);
         }
         Ok(())
     }
 
     fn unary_form(&mut self, unary: Unary, to: Reg, from: Reg) {
         match unary {
-            Unary::Move if self.expands_as(Gnu) => self.with_registers(Op::Or, to, from, Reg::ZERO),
-            Unary::Move => self.with_registers(Op::Addu, to, Reg::ZERO, from),
-            Unary::Negate(op) => self.with_registers(op, to, Reg::ZERO, from),
-            Unary::Not => self.with_registers(Op::Nor, to, from, Reg::ZERO),
-            Unary::ZeroExtend(mask) => self.with_immediate(Op::Andi, to, from, mask.into()),
-            Unary::Step(amount) => self.with_immediate(Op::Addiu, to, from, amount.into()),
+            Unary::Move if self.expands_as(Gnu) => self.emit_registers(Op::Or, to, from, Reg::ZERO),
+            Unary::Move => self.emit_registers(Op::Addu, to, Reg::ZERO, from),
+            Unary::Negate(op) => self.emit_registers(op, to, Reg::ZERO, from),
+            Unary::Not => self.emit_registers(Op::Nor, to, from, Reg::ZERO),
+            Unary::ZeroExtend(mask) => self.emit_immediate(Op::Andi, to, from, mask.into()),
+            Unary::Step(amount) => self.emit_immediate(Op::Addiu, to, from, amount.into()),
             Unary::Absolute => {
                 let sign = self.at();
-                self.with_fields(Op::Sra, &[sign.number(), from.number(), 31]);
-                self.with_registers(Op::Xor, to, sign, from);
-                self.with_registers(Op::Subu, to, to, sign);
+                self.emit_fields(Op::Sra, &[sign.number(), from.number(), 31]);
+                self.emit_registers(Op::Xor, to, sign, from);
+                self.emit_registers(Op::Subu, to, to, sign);
             }
         }
     }
@@ -442,8 +444,8 @@ impl Assembler<'_> {
             Binary::Divide(divide, fetch) => self.divide(divide, fetch, to, left, right),
             Binary::MultiplyUnsigned => {
                 let right = self.in_register(right);
-                self.with_fields(Op::Multu, &[left.number(), right.number()]);
-                self.with_fields(Op::Mflo, &[to.number()]);
+                self.emit_fields(Op::Multu, &[left.number(), right.number()]);
+                self.emit_fields(Op::Mflo, &[to.number()]);
             }
             Binary::MultiplyChecked(multiply) => self.multiply_checked(multiply, to, left, right),
             Binary::Rotate { left: leftward } => self.rotate(leftward, to, left, right),
@@ -474,26 +476,26 @@ impl Assembler<'_> {
             }
             Source::Register(register) => register,
         };
-        self.with_registers(op, to, left, right);
+        self.emit_registers(op, to, left, right);
     }
 
     fn set_equal(&mut self, equal: bool, to: Reg, left: Reg, right: Source) {
         let mut difference = to;
         if self.expands_as(Mars) {
             let right = self.in_register(right);
-            self.with_registers(Op::Subu, to, left, right);
+            self.emit_registers(Op::Subu, to, left, right);
         } else if matches!(right, Source::Constant(0) | Source::Register(Reg::ZERO)) {
             difference = left;
         } else {
             self.operate(Op::Xor, to, left, right);
         }
         if !equal {
-            self.with_registers(Op::Sltu, to, Reg::ZERO, difference);
+            self.emit_registers(Op::Sltu, to, Reg::ZERO, difference);
         } else if self.expands_as(Mars) {
-            self.with_immediate(Op::Ori, self.scratch(), Reg::ZERO, 1);
-            self.with_registers(Op::Sltu, to, difference, self.scratch());
+            self.emit_immediate(Op::Ori, self.scratch(), Reg::ZERO, 1);
+            self.emit_registers(Op::Sltu, to, difference, self.scratch());
         } else {
-            self.with_immediate(Op::Sltiu, to, difference, 1);
+            self.emit_immediate(Op::Sltiu, to, difference, 1);
         }
     }
 
@@ -501,10 +503,10 @@ impl Assembler<'_> {
         let right = if self.expands_as(Mars) { Source::Register(self.in_register(right)) } else { right };
         if !self.test(relation, compare, to, left, right) {
             if self.expands_as(Mars) {
-                self.with_immediate(Op::Ori, self.scratch(), Reg::ZERO, 1);
-                self.with_registers(Op::Subu, to, self.scratch(), to);
+                self.emit_immediate(Op::Ori, self.scratch(), Reg::ZERO, 1);
+                self.emit_registers(Op::Subu, to, self.scratch(), to);
             } else {
-                self.with_immediate(Op::Xori, to, to, 1);
+                self.emit_immediate(Op::Xori, to, to, 1);
             }
         }
     }
@@ -513,7 +515,7 @@ impl Assembler<'_> {
     fn test(&mut self, relation: Relation, compare: Op, to: Reg, left: Reg, right: Source) -> bool {
         if relation.swaps() {
             let right = self.in_register(right);
-            self.with_registers(compare, to, right, left);
+            self.emit_registers(compare, to, right, left);
         } else {
             self.operate(compare, to, left, right);
         }
@@ -528,15 +530,15 @@ impl Assembler<'_> {
                 return self.machine(op, &[Integer(left), label]);
             }
             Source::Constant(number) if mars && signed && relation == LessOrEqual && fits_signed(number) => {
-                self.with_immediate(Op::Addi, self.scratch(), left, -1);
-                self.with_immediate(Op::Slti, self.scratch(), self.scratch(), number);
+                self.emit_immediate(Op::Addi, self.scratch(), left, -1);
+                self.emit_immediate(Op::Slti, self.scratch(), self.scratch(), number);
                 true
             }
             Source::Constant(number)
                 if mars && signed && relation.swaps() && !fits_signed(number) && number < i32::MAX.into() =>
             {
                 self.load_halves(self.scratch(), number + 1);
-                self.with_registers(compare, self.scratch(), left, self.scratch());
+                self.emit_registers(compare, self.scratch(), left, self.scratch());
                 relation == LessOrEqual
             }
             // `x <= n` is `x < n + 1`, unless n is the largest unsigned number.
@@ -561,7 +563,7 @@ impl Assembler<'_> {
         if has_slot {
             self.word(Instruction::new(Op::Nop));
         }
-        self.with_fields(Op::Break, &[code]);
+        self.emit_fields(Op::Break, &[code]);
     }
 
     fn divide(&mut self, divide: Op, fetch: Op, to: Reg, left: Reg, right: Source) {
@@ -571,31 +573,31 @@ impl Assembler<'_> {
         if matches!(right, Source::Register(_) | Source::Constant(0)) && !is_bare {
             self.break_unless(Op::Bne, divisor, Reg::ZERO, DIVIDE_BY_ZERO);
         }
-        self.with_fields(divide, &[left.number(), divisor.number()]);
+        self.emit_fields(divide, &[left.number(), divisor.number()]);
         if !is_bare {
-            self.with_fields(fetch, &[to.number()]);
+            self.emit_fields(fetch, &[to.number()]);
         }
     }
 
     fn multiply_checked(&mut self, multiply: Op, to: Reg, left: Reg, right: Source) {
         let (right, high) = (self.in_register(right), self.at());
-        self.with_fields(multiply, &[left.number(), right.number()]);
-        self.with_fields(Op::Mfhi, &[high.number()]);
+        self.emit_fields(multiply, &[left.number(), right.number()]);
+        self.emit_fields(Op::Mfhi, &[high.number()]);
         let mut expected_high = Reg::ZERO;
         if multiply == Op::Mult {
-            self.with_fields(Op::Mflo, &[to.number()]);
-            self.with_fields(Op::Sra, &[to.number(), to.number(), 31]);
+            self.emit_fields(Op::Mflo, &[to.number()]);
+            self.emit_fields(Op::Sra, &[to.number(), to.number(), 31]);
             expected_high = to;
         }
         self.break_unless(Op::Beq, high, expected_high, OVERFLOW);
-        self.with_fields(Op::Mflo, &[to.number()]);
+        self.emit_fields(Op::Mflo, &[to.number()]);
     }
 
     fn rotate(&mut self, leftward: bool, to: Reg, from: Reg, amount: Source) {
         let opposite = |assembler: &mut Self| match amount {
             Source::Constant(bits) => Source::Constant(-bits & 31),
             Source::Register(bits) => {
-                assembler.with_registers(Op::Subu, assembler.scratch(), Reg::ZERO, bits);
+                assembler.emit_registers(Op::Subu, assembler.scratch(), Reg::ZERO, bits);
                 Source::Register(assembler.at())
             }
         };
@@ -605,7 +607,7 @@ impl Assembler<'_> {
             let opposite = opposite(self);
             self.operate(back, self.scratch(), from, opposite);
             self.operate(forth, to, from, amount);
-            self.with_registers(Op::Or, to, to, self.scratch());
+            self.emit_registers(Op::Or, to, to, self.scratch());
         } else {
             let rightward = if leftward { opposite(self) } else { amount };
             self.operate(Op::Rotrv, to, from, rightward);

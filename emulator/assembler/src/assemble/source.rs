@@ -177,10 +177,10 @@ impl Assembler<'_> {
             return Err(self.stop(span, format!("`{}` includes itself", self.sources.name(file))));
         }
         let text = &self.sources.texts[&file];
-        self.spend(lines(text).count() + 1, text.len(), span.clone())?;
+        self.count_expansion(lines(text).count() + 1, text.len(), span.clone())?;
         let before = self.clues;
         self.nested(span, |assembler| assembler.read_file(file))?;
-        self.weigh_inclusion(&name, before);
+        self.note_include_clues(&name, before);
         Ok(())
     }
 

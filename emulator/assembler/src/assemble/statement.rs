@@ -120,7 +120,11 @@ impl Assembler<'_> {
                 return Err(self.stop(span, "there are too many errors to go on"));
             }
             let problem = self.unknown_word(word, span.start, cursor);
-            self.doubt(word[0] == b'.' && self.behaviour.skips_unknown_directives, cursor, problem.also_in_mars())?;
+            self.warn_or_fail(
+                word[0] == b'.' && self.behaviour.skips_unknown_directives,
+                cursor,
+                problem.also_in_mars(),
+            )?;
             cursor.at = cursor.end;
         }
         cursor.finish()
@@ -132,8 +136,8 @@ impl Assembler<'_> {
 
     fn label(&mut self, name: &[u8], cursor: &Cursor<'_>) -> Outcome {
         let span = cursor.span_of(name);
-        self.weigh_label(name);
-        self.slips.forget_jump();
+        self.note_label_clues(name);
+        self.mistakes.forget_jump();
         let label = match parse_digits(name, 10) {
             Some(number) => self.symbols.next_numbered(number),
             None if name[0].is_ascii_digit() => return Err(Problem::new(span, "a label cannot start with a digit")),

@@ -136,9 +136,9 @@ impl Cursor<'_> {
         Some(simple)
     }
 
-    fn digits(&mut self, radix: u32, most: usize) -> u8 {
+    fn digits(&mut self, radix: u32, max: usize) -> u8 {
         let (start, mut value) = (self.at, 0);
-        while let Some(digit) = char::from(self.byte()).to_digit(radix).filter(|_| self.at < start + most) {
+        while let Some(digit) = char::from(self.byte()).to_digit(radix).filter(|_| self.at < start + max) {
             value = value * radix + digit;
             self.at += 1;
         }
@@ -165,7 +165,7 @@ impl Assembler<'_> {
             if self.behaviour.lines_close_strings && !literal.ends_with_escape && literal.bytes.pop().is_some() {
                 problem = problem.help("as in MARS, it ends with the line and loses its last character");
             }
-            self.doubt(self.behaviour.lines_close_strings, cursor, problem)?;
+            self.warn_or_fail(self.behaviour.lines_close_strings, cursor, problem)?;
         }
         Ok(literal.bytes)
     }

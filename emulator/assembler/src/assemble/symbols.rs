@@ -27,7 +27,7 @@ pub enum Meaning {
 
 /// What one pass learns about a name.
 #[derive(Clone, Default)]
-pub struct Facts {
+pub struct SymbolInfo {
     pub meaning: Meaning,
     /// The first meaning of a name that is given by `=`, and so may be set again.
     pub first_assigned: Option<Meaning>,
@@ -48,18 +48,18 @@ pub struct Symbol {
     pub name: Rc<[u8]>,
     /// The symbol's meaning in the previous pass.
     pub guess: Meaning,
-    pub facts: Facts,
+    pub info: SymbolInfo,
 }
 
 impl Symbol {
     fn outcome(&self) -> Meaning {
-        self.facts.first_assigned.unwrap_or(self.facts.meaning)
+        self.info.first_assigned.unwrap_or(self.info.meaning)
     }
 
     fn was_guessed_wrongly(&self) -> bool {
         let is_value = |meaning| matches!(meaning, Meaning::Number(_) | Meaning::Alias(..));
-        let mattered = self.facts.used_early && (is_value(self.outcome()) || is_value(self.guess));
-        (mattered || self.facts.relied_on) && self.outcome() != self.guess
+        let mattered = self.info.used_early && (is_value(self.outcome()) || is_value(self.guess));
+        (mattered || self.info.relied_on) && self.outcome() != self.guess
     }
 }
 
@@ -79,7 +79,7 @@ pub struct Symbols {
 }
 
 /// This character joins the parts of a name that the assembler generates. No name in a source file can contain it.
-pub const MADE_UP: char = ':';
+pub const GENERATED_SEPARATOR: char = ':';
 
 impl Symbols {
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
@@ -90,14 +90,14 @@ impl Symbols {
         self.find(name).unwrap_or_else(|| {
             let (id, name) = (SymbolId(self.all.len() as u32), Rc::from(name));
             self.by_name.insert(Rc::clone(&name), id);
-            self.all.push(Symbol { name, guess: Meaning::Undefined, facts: Facts::default() });
+            self.all.push(Symbol { name, guess: Meaning::Undefined, info: SymbolInfo::default() });
             id
         })
     }
 
     /// Returns the symbol for the start of a section, from which `.` is measured.
     pub fn section_start(&mut self, section: u32) -> SymbolId {
-        let id = self.intern(format!("{MADE_UP}{section}").as_bytes());
+        let id = self.intern(format!("{GENERATED_SEPARATOR}{section}").as_bytes());
         self[id].meaning = Meaning::Label { section, offset: 0 };
         id
     }
@@ -105,7 +105,7 @@ impl Symbols {
     /// Returns the symbol that `Nb` or `Nf` means at this point.
     pub fn numbered(&mut self, number: u64, forward: bool) -> SymbolId {
         let count = self.numbered.get(&number).copied().unwrap_or(0) + u32::from(forward);
-        self.intern(format!("{number}{MADE_UP}{count}").as_bytes())
+        self.intern(format!("{number}{GENERATED_SEPARATOR}{count}").as_bytes())
     }
 
     /// Returns the symbol for a new label `N:`.
@@ -128,24 +128,24 @@ impl Symbols {
 
     pub fn for_next_pass(mut self) -> Self {
         let wrong = self.all.iter().find(|symbol| symbol.was_guessed_wrongly());
-        let unsettled_at = wrong.map(|symbol| symbol.facts.position).unwrap_or_default();
+        let unsettled_at = wrong.map(|symbol| symbol.info.position).unwrap_or_default();
         for symbol in &mut self.all {
-            (symbol.guess, symbol.facts) = (symbol.outcome(), Facts::default());
+            (symbol.guess, symbol.info) = (symbol.outcome(), SymbolInfo::default());
         }
         Self { numbered: FxHashMap::default(), has_guesses: true, needs_guesses: false, unsettled_at, ..self }
     }
 }
 
 impl Index<SymbolId> for Symbols {
-    type Output = Facts;
+    type Output = SymbolInfo;
 
-    fn index(&self, id: SymbolId) -> &Facts {
-        &self.all[id.0 as usize].facts
+    fn index(&self, id: SymbolId) -> &SymbolInfo {
+        &self.all[id.0 as usize].info
     }
 }
 
 impl IndexMut<SymbolId> for Symbols {
-    fn index_mut(&mut self, id: SymbolId) -> &mut Facts {
-        &mut self.all[id.0 as usize].facts
+    fn index_mut(&mut self, id: SymbolId) -> &mut SymbolInfo {
+        &mut self.all[id.0 as usize].info
     }
 }

@@ -5,7 +5,7 @@ use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Field, Instruction, Op, Reg};
 use rustc_hash::FxHashMap;
 
-use super::layout::{Group, Landmark, Layout, PAGE};
+use super::layout::{Group, Layout, LinkerSymbol, PAGE};
 use super::start::Start;
 use super::{Linker, Origin, SectionId, Target, simulator_dialect};
 use crate::elf::lines::add_dwarf_lines;
@@ -67,9 +67,9 @@ impl Linker<'_> {
         match target {
             Target::Inside(section, offset) => self.address_of(section).wrapping_add(offset),
             Target::Absolute(address) => address,
-            Target::Landmark(Landmark::Gp | Landmark::GpDistance) => self.options.memory.gp,
-            Target::Landmark(Landmark::Start(group)) => layout.extents[group as usize].start,
-            Target::Landmark(Landmark::End(group)) => layout.extents[group as usize].end,
+            Target::LinkerSymbol(LinkerSymbol::Gp | LinkerSymbol::GpDistance) => self.options.memory.gp,
+            Target::LinkerSymbol(LinkerSymbol::Start(group)) => layout.extents[group as usize].start,
+            Target::LinkerSymbol(LinkerSymbol::End(group)) => layout.extents[group as usize].end,
         }
     }
 
@@ -108,7 +108,7 @@ impl Linker<'_> {
                 true => self.options.memory.small_data + 4 * self.got[&self.got_entry(id.unit, relocation, target)],
                 false => self.address(target, layout).wrapping_add_signed(addend),
             };
-            if target == Target::Landmark(Landmark::GpDistance) && kind == RelocationKind::Low {
+            if target == Target::LinkerSymbol(LinkerSymbol::GpDistance) && kind == RelocationKind::Low {
                 drop_function_address(&mut bytes, offset);
             }
             match kind.apply(read_word(&bytes, offset), self.address_of(id) + offset, address, self.options.memory.gp) {
@@ -247,9 +247,9 @@ fn add_piece(segments: &mut Vec<Segment>, piece: Segment, alignment: u32) {
 
 /// Position-independent code adds `$t9` to `_gp_disp`, but a `jal` does not set `$t9`. So add `$zero` instead.
 fn drop_function_address(code: &mut [u8], from: u32) {
-    const LONGEST_PROLOGUE: usize = 256;
+    const MAX_PROLOGUE_INSTRUCTIONS: usize = 256;
     let sum = Field::RT.get(read_word(code, from));
-    for offset in (from..code.len() as u32 - 3).step_by(4).take(LONGEST_PROLOGUE) {
+    for offset in (from..code.len() as u32 - 3).step_by(4).take(MAX_PROLOGUE_INSTRUCTIONS) {
         let add = Instruction::decode(read_word(code, offset));
         if let Some(add) = add.filter(|add| add.op == Op::Addu && add.field(Field::RS) == sum && add.rt() != Reg::ZERO)
         {

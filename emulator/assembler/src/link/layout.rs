@@ -23,7 +23,7 @@ pub const PAGE: u32 = 0x1000;
 
 /// An address for which the linker itself defines a symbol, such as `_gp` or `_end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Landmark {
+pub enum LinkerSymbol {
     Gp,
     /// To position-independent code, `_gp_disp` is the distance from a function to `$gp`. We make it `$gp` itself, and
     /// change the code so that it does not add the function's address.
@@ -32,7 +32,7 @@ pub enum Landmark {
     End(Group),
 }
 
-impl Landmark {
+impl LinkerSymbol {
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "_gp" | "__gnu_local_gp" => Self::Gp,

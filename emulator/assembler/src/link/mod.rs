@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 use crate::object::{Binding, ObjectSymbol, Section, SectionKind};
 use crate::relocation::{Relocation, RelocationKind};
 use crate::{DelaySlots, Dialect, Image, Library, LinkOptions, Object};
-use layout::Landmark;
+use layout::LinkerSymbol;
 pub(crate) use layout::PAGE;
 pub use select::select;
 pub use undefined::{UNDEFINED_LABEL_TRAP, trap_undefined};
@@ -75,7 +75,7 @@ struct SectionId {
 enum Target {
     Inside(SectionId, u32),
     Absolute(u32),
-    Landmark(Landmark),
+    LinkerSymbol(LinkerSymbol),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

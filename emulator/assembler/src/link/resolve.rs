@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry as Slot;
 
 use rustc_hash::FxHashMap;
 
-use super::layout::Landmark;
+use super::layout::LinkerSymbol;
 use super::{Linker, Origin, SectionId, Target};
 use crate::SymbolKind;
 use crate::object::{Binding, Definition, ObjectSymbol, SectionKind};
@@ -87,7 +87,7 @@ impl<'a> Linker<'a> {
         (self.find_own(name))
             .or_else(|| self.is_unused(name).then_some(Target::Absolute(0)))
             .or_else(|| self.find_in_library(name))
-            .or_else(|| Landmark::named(name).map(Target::Landmark))
+            .or_else(|| LinkerSymbol::named(name).map(Target::LinkerSymbol))
             .or_else(|| self.find_section_bound(name))
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::layout::Landmark;
+use super::layout::LinkerSymbol;
 use crate::object::{Definition, ObjectSymbol};
 use crate::relocation::{RelocationKind, write_word};
 use crate::{LinkOptions, Object};
@@ -22,8 +22,9 @@ pub fn trap_undefined(objects: &mut [Object], options: &LinkOptions) {
         for section in sections {
             section.relocations.retain(|relocation| {
                 let ObjectSymbol { name, definition, .. } = &symbols[relocation.symbol as usize];
-                let is_known =
-                    *definition != Definition::Undefined || defined.contains(name) || Landmark::named(name).is_some();
+                let is_known = *definition != Definition::Undefined
+                    || defined.contains(name)
+                    || LinkerSymbol::named(name).is_some();
                 if !is_known && relocation.kind != RelocationKind::Word {
                     write_word(&mut section.bytes, relocation.offset, UNDEFINED_LABEL_TRAP);
                 }

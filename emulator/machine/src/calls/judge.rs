@@ -20,7 +20,7 @@ impl Guest<'_> {
             Role::Call => self.call(jump, target, self.calls.habits.return_point(jump), observer),
             _ if target == self.calls.current().return_point => self.come_back(jump, observer),
             Role::Indirect => {}
-            Role::Return => self.go_astray(jump, target, observer),
+            Role::Return => self.follow_stray_return(jump, target, observer),
         }
     }
 
@@ -76,10 +76,10 @@ impl Guest<'_> {
         let changed_slots: u64 = changed.clone().map(|(slot, _)| 1 << slot).sum();
         let blamed_for_stack = stack_is_wrong && calls.checks.contains(Check::StackPointer) && excused & SP_BIT == 0;
         let blamed = if blamed_for_stack { 0 } else { changed_slots & !excused };
-        let broken = if blamed & !GP_BIT != 0 && calls.is_news(Check::CalleeSaved, jump) {
+        let broken = if blamed & !GP_BIT != 0 && calls.should_report(Check::CalleeSaved, jump) {
             Some((Check::CalleeSaved, blamed & !GP_BIT))
         } else if blamed & GP_BIT != 0 && !calls.conventions.may_set_gp(activation.callee, jump, cpu[GP]) {
-            calls.is_news(Check::GlobalPointer, jump).then_some((Check::GlobalPointer, GP_BIT))
+            calls.should_report(Check::GlobalPointer, jump).then_some((Check::GlobalPointer, GP_BIT))
         } else {
             None
         };
@@ -120,7 +120,7 @@ impl Guest<'_> {
                 return false;
             }
         }
-        if calls.top().excused & SP_BIT == 0 && calls.is_news(Check::StackPointer, jump) {
+        if calls.top().excused & SP_BIT == 0 && calls.should_report(Check::StackPointer, jump) {
             let differences = vec![difference(SP, activation.stack_pointer, found)];
             calls.report(Check::StackPointer, jump, activation, differences, popped);
         }
@@ -129,13 +129,13 @@ impl Guest<'_> {
 
     /// Reports a `jr $ra` that does not go back to the caller. If `$sp` is wrong too, that is reported instead, since
     /// it is the likely cause.
-    pub(super) fn judge_stray(&mut self, jump: u32, target: u32) {
+    pub(super) fn judge_stray_return(&mut self, jump: u32, target: u32) {
         let activation = *self.calls.current();
         if activation.rules == UNCHECKED && self.calls.frames.len() > 1 {
             return;
         }
         let explained = self.judge_stack_pointer(jump, false) && self.calls.checks.contains(Check::StackPointer);
-        if !explained && self.calls.is_news(Check::ReturnAddress, jump) {
+        if !explained && self.calls.should_report(Check::ReturnAddress, jump) {
             let differences = vec![difference(Reg::RA.number(), activation.return_point, target)];
             self.calls.report(Check::ReturnAddress, jump, activation, differences, None);
         }
@@ -148,7 +148,7 @@ impl CallStack<'_> {
     fn judge_alignment(&mut self, callee: Activation) {
         let bits = self.conventions.misalignment(callee.call, callee.rules);
         let inherited = self.inherited_misalignment() & bits != 0;
-        if callee.stack_pointer & bits != 0 && !inherited && self.is_news(Check::StackAlignment, callee.call) {
+        if callee.stack_pointer & bits != 0 && !inherited && self.should_report(Check::StackAlignment, callee.call) {
             let differences = vec![difference(SP, bits + 1, callee.stack_pointer)];
             self.report(Check::StackAlignment, callee.call, callee, differences, None);
         }
@@ -162,10 +162,10 @@ impl CallStack<'_> {
     /// Returns the bits of `$sp` that could still cause a report at this call.
     pub(crate) fn alignment_to_test(&self, call: u32, callee: u32) -> u32 {
         let bits = self.conventions.misalignment(call, self.conventions.of_function(callee));
-        if self.is_news(Check::StackAlignment, call) { bits } else { 0 }
+        if self.should_report(Check::StackAlignment, call) { bits } else { 0 }
     }
 
-    fn is_news(&self, check: Check, address: u32) -> bool {
+    fn should_report(&self, check: Check, address: u32) -> bool {
         self.checks.contains(check) && !self.reported.contains(&(check, address))
     }
 

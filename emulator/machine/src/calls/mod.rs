@@ -42,8 +42,8 @@ use unusual::UnusualJumps;
 
 /// When there are this many activations, the older half is forgotten.
 const MAX_ACTIVATIONS: usize = 1 << 18;
-const CHAIN_INNER: usize = 64;
-const CHAIN_OUTER: usize = 8;
+const MAX_INNER_ACTIVATIONS: usize = 64;
+const MAX_OUTER_ACTIVATIONS: usize = 8;
 
 /// A call that has not returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,16 +225,16 @@ impl<'a> CallStack<'a> {
         self.conventions.rules(activation.rules).convention.as_ref()
     }
 
-    /// Returns the convention of the function that starts at `entry`, or `None` if it is `#@ unchecked`.
-    pub fn convention_at(&self, entry: u32) -> Option<&Convention> {
-        self.conventions.rules(self.conventions.of_function(entry)).convention.as_ref()
-    }
-
     pub fn chain(&self) -> Chain {
-        let inner: Vec<_> = self.activations().rev().take(CHAIN_INNER).copied().collect();
+        let inner: Vec<_> = self.activations().rev().take(MAX_INNER_ACTIVATIONS).copied().collect();
         let outer: Vec<_> = match &self.forgotten {
             Some((1.., outermost)) => outermost.iter().rev().copied().collect(),
-            _ => self.activations().take(CHAIN_OUTER.min(self.frames.len() - 1 - inner.len())).rev().copied().collect(),
+            _ => self
+                .activations()
+                .take(MAX_OUTER_ACTIVATIONS.min(self.frames.len() - 1 - inner.len()))
+                .rev()
+                .copied()
+                .collect(),
         };
         Chain { omitted: self.depth() - (inner.len() + outer.len()) as u64, inner, outer }
     }
@@ -327,7 +327,7 @@ impl<'a> CallStack<'a> {
 
     #[cold]
     fn forget_older_half(&mut self) {
-        let outermost = self.activations().take(CHAIN_OUTER).copied().collect();
+        let outermost = self.activations().take(MAX_OUTER_ACTIVATIONS).copied().collect();
         match &mut self.forgotten {
             Some((count @ 1.., _)) => *count += MAX_ACTIVATIONS as u64 / 2,
             none => *none = Some((MAX_ACTIVATIONS as u64 / 2, outermost)),

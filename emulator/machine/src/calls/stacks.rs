@@ -12,7 +12,7 @@ use crate::cpu::Slot;
 const MAX_SUSPENDED_FRAMES: usize = 1 << 18;
 /// A search for an address looks at this many suspended stacks below it, because stacks may lie inside each other's
 /// frames.
-const SEARCH: usize = 16;
+const MAX_STACKS_SEARCHED: usize = 16;
 
 /// The number of a stack. The program starts on stack 0.
 pub type StackId = u64;
@@ -42,7 +42,7 @@ pub(super) struct Suspended {
 impl Suspended {
     /// Finds the activation that `choose` picks from the frames of a stack that `stack_pointer` may point into.
     pub fn find(&self, stack_pointer: u32, choose: impl Fn(&[Frame]) -> Option<usize>) -> Option<(Key, usize)> {
-        let mut below = self.stacks.range(..=(stack_pointer, u32::MAX)).rev().take(SEARCH);
+        let mut below = self.stacks.range(..=(stack_pointer, u32::MAX)).rev().take(MAX_STACKS_SEARCHED);
         below.find_map(|(&key, (_, stack))| Some((key, choose(&stack.frames)?)))
     }
 

@@ -27,11 +27,11 @@ pub(crate) enum Unusual {
     /// A jump or branch that follows `la $ra, return_point`.
     Call { return_point: u32 },
     /// A `jr` that comes after `$sp` has been given a value from outside the frame, as in `longjmp` and `swapcontext`.
-    Leap,
+    StackSwitch,
     /// A `jr $ra` that comes after a variable has been added to `$sp`. This is how gcc's unwinder reaches a handler.
-    Lift,
+    UnwinderReturn,
     /// A return from one of the convention's garbage collectors.
-    Collected,
+    CollectorReturn,
 }
 
 #[derive(Debug, Default)]
@@ -39,7 +39,7 @@ pub(crate) struct UnusualJumps {
     jumps: FxHashMap<u32, Unusual>,
     /// The sorted addresses of the instructions that give `$sp` a value from outside the frame.
     replacements: Vec<u32>,
-    has_lifts: bool,
+    has_unwinder: bool,
 }
 
 impl UnusualJumps {
@@ -56,16 +56,16 @@ impl UnusualJumps {
             }
         }
         let meanings = [
-            (collectors, Unusual::Collected),
-            (&additions[..], Unusual::Lift),
-            (&found.replacements[..], Unusual::Leap),
+            (collectors, Unusual::CollectorReturn),
+            (&additions[..], Unusual::UnwinderReturn),
+            (&found.replacements[..], Unusual::StackSwitch),
         ];
         for (starts, meaning) in meanings {
             let jumps = register_jumps_after(code, starts).into_iter();
-            let jumps = jumps.filter(|&(_, jump)| meaning == Unusual::Leap || is_return(jump));
+            let jumps = jumps.filter(|&(_, jump)| meaning == Unusual::StackSwitch || is_return(jump));
             found.jumps.extend(jumps.map(|(address, _)| (address, meaning)));
         }
-        Self { has_lifts: !additions.is_empty(), ..found }
+        Self { has_unwinder: !additions.is_empty(), ..found }
     }
 
     #[inline]
@@ -82,8 +82,10 @@ impl UnusualJumps {
     /// Returns whether the instruction at `address` belongs to a compiled function that returns as gcc's unwinder does.
     /// In such a function, the handler's registers are deliberately written over the saved ones.
     pub fn is_in_unwinder(&self, code: Code, address: u32) -> bool {
-        let lifts = |&(jump, _): &(u32, Instruction)| self.at(jump) == Some(Unusual::Lift);
-        self.has_lifts && !code.0.is_spim_style(address) && register_jumps_after(code, &[address]).iter().any(lifts)
+        let is_unwinder_return = |&(jump, _): &(u32, Instruction)| self.at(jump) == Some(Unusual::UnwinderReturn);
+        self.has_unwinder
+            && !code.0.is_spim_style(address)
+            && register_jumps_after(code, &[address]).iter().any(is_unwinder_return)
     }
 
     /// If the instruction at `start` points `$ra` at code, the jumps that follow it in a straight line are calls.

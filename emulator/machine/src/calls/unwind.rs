@@ -21,7 +21,7 @@ use crate::cpu::{RA, SP};
 use crate::{Guest, Leaving, Observer};
 
 /// This many of the innermost activations are searched for the one that a stray return belongs to.
-const SEARCH: usize = 64;
+const MAX_FRAMES_SEARCHED: usize = 64;
 /// The return point of an activation that was not called. No jump can go there.
 const NOWHERE: u32 = u32::MAX;
 
@@ -30,17 +30,21 @@ impl Guest<'_> {
     pub(crate) fn follow_any(&mut self, transfer: Transfer, observer: &mut impl Observer) {
         let Transfer { jump, target, .. } = transfer;
         match self.calls.unusual.at(jump) {
-            Some(Unusual::Call { return_point }) if self.calls_by_hand(transfer, return_point) => {
+            Some(Unusual::Call { return_point }) if self.is_manual_call(transfer, return_point) => {
                 return self.call(jump, target, return_point, observer);
             }
-            Some(kind @ (Unusual::Leap | Unusual::Lift)) if self.leap(transfer, kind, observer) => return,
-            Some(Unusual::Collected) => self.calls.note_collection(),
+            Some(kind @ (Unusual::StackSwitch | Unusual::UnwinderReturn))
+                if self.follow_stack_switch(transfer, kind, observer) =>
+            {
+                return;
+            }
+            Some(Unusual::CollectorReturn) => self.calls.note_collection(),
             _ => {}
         }
         self.follow(transfer, observer);
     }
 
-    fn calls_by_hand(&self, Transfer { jump, target, .. }: Transfer, return_point: u32) -> bool {
+    fn is_manual_call(&self, Transfer { jump, target, .. }: Transfer, return_point: u32) -> bool {
         let current = self.calls.current();
         let is_tail_call = (current.return_point, current.stack_pointer) == (return_point, self.cpu[SP]);
         let code = self.calls.code();
@@ -49,13 +53,18 @@ impl Guest<'_> {
     }
 
     /// Follows a jump that may come with a new `$sp`. Returns whether it did go to another activation in that way.
-    fn leap(&mut self, Transfer { role, jump, target }: Transfer, kind: Unusual, observer: &mut impl Observer) -> bool {
+    fn follow_stack_switch(
+        &mut self,
+        Transfer { role, jump, target }: Transfer,
+        kind: Unusual,
+        observer: &mut impl Observer,
+    ) -> bool {
         let (code, current, stack_pointer) = (self.calls.code(), *self.calls.current(), self.cpu[SP]);
         let (is_to_caller, has_moved) = (target == current.return_point, stack_pointer != current.stack_pointer);
         if is_to_caller && !has_moved {
             return false;
         }
-        if kind == Unusual::Leap && self.return_on_other_stack(jump, target, observer) {
+        if kind == Unusual::StackSwitch && self.return_on_other_stack(jump, target, observer) {
             return true;
         }
         let is_local = code.0.function_at(jump).is_some() && code.may_share_function(jump, target);
@@ -66,7 +75,7 @@ impl Guest<'_> {
             self.unwind_to(owner, jump, observer);
             return true;
         }
-        if kind == Unusual::Lift || self.memory.fetch(target).is_err() {
+        if kind == Unusual::UnwinderReturn || self.memory.fetch(target).is_err() {
             return false;
         }
         if let Some((key, owner)) = self.calls.suspended.find(stack_pointer, |frames| self.owner_in(frames, target)) {
@@ -130,7 +139,7 @@ impl Guest<'_> {
 
     /// Follows a `jr $ra` that does not go to the return point of the innermost activation.
     #[inline(never)]
-    pub(super) fn go_astray(&mut self, jump: u32, target: u32, observer: &mut impl Observer) {
+    pub(super) fn follow_stray_return(&mut self, jump: u32, target: u32, observer: &mut impl Observer) {
         let (innermost, current) = (self.calls.frames.len() - 1, *self.calls.current());
         if innermost == 0
             && let Some((count, outermost)) = &mut self.calls.forgotten
@@ -144,16 +153,16 @@ impl Guest<'_> {
             return;
         }
         match self.outer_activation_returning_to(target) {
-            Some(returning) if self.was_left_quietly(returning, jump) => {
+            Some(returning) if self.may_end_without_return(returning, jump) => {
                 self.unwind_to(returning, jump, observer);
                 self.come_back(jump, observer);
             }
             Some(returning) => {
-                self.judge_stray(jump, target);
+                self.judge_stray_return(jump, target);
                 self.unwind_to(returning - 1, jump, observer);
             }
             None => {
-                self.judge_stray(jump, target);
+                self.judge_stray_return(jump, target);
                 // A function that did not save `$ra` jumps back into itself, and stays active. Any other has at least
                 // tried to leave.
                 let (code, call) = (self.calls.code(), self.calls.code().before(target));
@@ -169,13 +178,13 @@ impl Guest<'_> {
         let frames = &self.calls.frames;
         let outer = 1..frames.len() - 1;
         let at_stack_pointer = 1 + frames[1..].partition_point(|frame| frame.activation.stack_pointer > self.cpu[SP]);
-        let mut candidates = [at_stack_pointer].into_iter().chain(outer.clone().rev().take(SEARCH));
+        let mut candidates = [at_stack_pointer].into_iter().chain(outer.clone().rev().take(MAX_FRAMES_SEARCHED));
         candidates.find(|index| outer.contains(index) && frames[*index].activation.return_point == target)
     }
 
     /// Returns whether the activations inside `returning`, which now returns at `jump`, were allowed to end without a
     /// return.
-    fn was_left_quietly(&self, returning: usize, jump: u32) -> bool {
+    fn may_end_without_return(&self, returning: usize, jump: u32) -> bool {
         let (code, frames) = (self.calls.code(), &self.calls.frames);
         // A `bal` may only jump over data, and a jump after `la $ra` may be just a jump.
         let may_be_jump = |call| code.at(call).is_some_and(|it| it.op.flow() == Flow::Branch || !it.op.links());

@@ -84,7 +84,7 @@ pub trait FileSystem {
 /// An open file. It has no position, since the machine keeps that where a snapshot can restore it.
 pub trait File {
     /// Reads up to `max_bytes` from `offset`. It returns fewer only if the file has no more.
-    fn read_at(&mut self, offset: u64, most: usize) -> io::Result<Vec<u8>>;
+    fn read_at(&mut self, offset: u64, max_bytes: usize) -> io::Result<Vec<u8>>;
 
     /// Writes at `offset`, or else at the end. Returns the offset after the last byte.
     fn write_at(&mut self, offset: Option<u64>, bytes: &[u8]) -> io::Result<u64>;

@@ -116,13 +116,13 @@ struct OpenFile {
 }
 
 impl File for OpenFile {
-    fn read_at(&mut self, offset: u64, most: usize) -> io::Result<Vec<u8>> {
+    fn read_at(&mut self, offset: u64, max_bytes: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         if self.is_seekable {
             self.file.seek(SeekFrom::Start(offset))?;
-            (&self.file).take(most as u64).read_to_end(&mut bytes)?;
+            (&self.file).take(max_bytes as u64).read_to_end(&mut bytes)?;
         } else {
-            bytes.resize(most, 0);
+            bytes.resize(max_bytes, 0);
             let length = self.file.read(&mut bytes)?;
             bytes.truncate(length);
         }

@@ -115,7 +115,7 @@ impl FloatOp {
     }
 
     /// Computes the operation with `softfloat`, and returns the result and the flags that it raises.
-    fn exactly(self, [left, right, addend]: [u64; 3], control: u32) -> (u64, u32) {
+    fn by_softfloat(self, [left, right, addend]: [u64; 3], control: u32) -> (u64, u32) {
         let (source, format) = (Format::of(self.wide_source), Format::of(self.wide_result));
         let own_rounding = self.operation == ToInteger && self.detail != Self::CURRENT_ROUNDING;
         let rounding = Rounding::from_bits(if own_rounding { self.detail.into() } else { control });
@@ -215,13 +215,13 @@ impl FloatStatus {
     }
 
     /// Returns `control` with its Cause field brought up to date.
-    fn settled(&self) -> u32 {
+    fn with_cause(&self) -> u32 {
         if self.last == 0 {
             return self.control;
         }
         let op = FloatOp::unpack(self.last);
         let operands = self.last_operands.map(|bits| if op.wide_source { bits } else { bits & 0xffff_ffff });
-        self.control & !CAUSE | op.exactly(operands, self.control).1 << CAUSE_SHIFT
+        self.control & !CAUSE | op.by_softfloat(operands, self.control).1 << CAUSE_SHIFT
     }
 }
 
@@ -237,7 +237,7 @@ pub(super) fn execute(micro: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption
         (status.last, status.last_operands) = (micro.immediate, operands);
         result
     } else {
-        let (result, flags) = op.exactly(operands, status.control);
+        let (result, flags) = op.by_softfloat(operands, status.control);
         if op.operation.sets_cause() {
             (status.control, status.last) = (status.control & !CAUSE | flags << CAUSE_SHIFT, 0);
             if flags << ENABLES_SHIFT & status.control != 0 {
@@ -258,7 +258,7 @@ pub(super) fn execute(micro: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption
 impl Cpu {
     pub fn fcsr(&self) -> u32 {
         let conditions = (FIRST_CONDITION..).zip(CONDITION_BITS).map(|(slot, bit)| self[slot] << bit);
-        conditions.fold(self.float_status.settled(), |fcsr, condition| fcsr | condition)
+        conditions.fold(self.float_status.with_cause(), |fcsr, condition| fcsr | condition)
     }
 
     pub fn set_fcsr(&mut self, value: u32) {

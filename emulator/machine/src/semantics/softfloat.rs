@@ -73,7 +73,7 @@ impl Format {
     }
 
     pub fn one(self) -> u64 {
-        ((1 - self.least_exponent()) as u64) << self.fraction_bits
+        ((1 - self.min_exponent()) as u64) << self.fraction_bits
     }
 
     /// If `bits` is a NaN in the format `from`, returns it in this format, with IEEE's bit for a quiet NaN set.
@@ -88,7 +88,7 @@ impl Format {
     }
 
     /// Returns the smallest exponent of a normal number.
-    fn least_exponent(self) -> i32 {
+    fn min_exponent(self) -> i32 {
         2 - (1 << (self.exponent_bits - 1))
     }
 
@@ -102,7 +102,7 @@ impl Format {
             Ordering::Less => {
                 let digits = fraction | u64::from(biased != 0) << self.fraction_bits;
                 let shift = digits.leading_zeros() as i32 - 11;
-                let exponent = biased.max(1) - 1 + self.least_exponent() - self.fraction_bits - shift;
+                let exponent = biased.max(1) - 1 + self.min_exponent() - self.fraction_bits - shift;
                 Finite(u128::from(digits) << shift, exponent)
             }
         };
@@ -257,15 +257,15 @@ impl Arithmetic {
     /// Rounds and packs `digits × 2^exponent`. Any lost digits must show in a sticky lowest bit, well below the last
     /// one kept.
     fn round(&mut self, negative: bool, digits: u128, exponent: i32) -> u64 {
-        let (fraction_bits, least) = (self.format.fraction_bits, self.format.least_exponent());
+        let (fraction_bits, min_exponent) = (self.format.fraction_bits, self.format.min_exponent());
         let top = exponent + digits.ilog2() as i32;
-        if top < least && self.flush_to_zero {
+        if top < min_exponent && self.flush_to_zero {
             self.flags |= flag::UNDERFLOW | flag::INEXACT;
             return self.format.sign(negative);
         }
-        let (kept, lost) = self.rounding.shift(negative, digits, top.max(least) - fraction_bits - exponent);
+        let (kept, lost) = self.rounding.shift(negative, digits, top.max(min_exponent) - fraction_bits - exponent);
         // The leading digit, and any carry out of it, are added into the exponent's field.
-        let bits = (((top.max(least) - least) as u128) << fraction_bits) + kept;
+        let bits = (((top.max(min_exponent) - min_exponent) as u128) << fraction_bits) + kept;
         if bits >= self.format.infinity().into() {
             self.flags |= flag::OVERFLOW | flag::INEXACT;
             let stays_finite = self.rounding.shift(negative, 3, 2).0 == 0;
@@ -273,7 +273,7 @@ impl Arithmetic {
         }
         if lost {
             let (unbounded, _) = self.rounding.shift(negative, digits, top - fraction_bits - exponent);
-            let tiny = top + i32::from(unbounded >> (fraction_bits + 1) != 0) < least;
+            let tiny = top + i32::from(unbounded >> (fraction_bits + 1) != 0) < min_exponent;
             self.flags |= flag::INEXACT | if tiny { flag::UNDERFLOW } else { 0 };
         }
         self.format.sign(negative) | bits as u64

@@ -42,13 +42,13 @@ impl Caller<'_> {
     /// A read may return fewer bytes than were asked for, and it never returns more than this.
     pub const MAX_READ_BYTES: u32 = 4096 * PAGE_BYTES;
 
-    fn consent(&self) -> Result<(), Halt> {
+    fn stop_if_denied(&self) -> Result<(), Halt> {
         if self.witness.objects() { Err(Halt::Denied) } else { Ok(()) }
     }
 
     fn bits(&mut self, register: Resource, mask: u32) -> Result<u32, Halt> {
         self.witness.reads_register(register, mask);
-        self.consent().map(|()| self.cpu.resource(register) & mask)
+        self.stop_if_denied().map(|()| self.cpu.resource(register) & mask)
     }
 
     pub fn get(&mut self, register: Reg) -> Result<u32, Halt> {
@@ -105,7 +105,7 @@ impl Caller<'_> {
     fn read(&mut self, address: u32, count: u32, is_text: bool) -> Result<Vec<u8>, Halt> {
         self.memory.check(address, count, Access::Load).map_err(refused(Access::Load))?;
         self.witness.reads(address..address.saturating_add(count), is_text);
-        self.consent()?;
+        self.stop_if_denied()?;
         let mut bytes = vec![0; count as usize];
         self.memory.read(address, &mut bytes).map_err(refused(Access::Load))?;
         Ok(bytes)
@@ -152,7 +152,7 @@ impl Caller<'_> {
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Halt> {
         self.memory.check(address, bytes.len() as u32, Access::Store).map_err(refused(Access::Store))?;
         self.witness.writes(address..address.saturating_add(bytes.len() as u32), self.memory);
-        self.consent()?;
+        self.stop_if_denied()?;
         self.memory.write(address, bytes).map_err(refused(Access::Store))
     }
 

@@ -207,13 +207,13 @@ impl Files {
     }
 
     pub fn status_of(&mut self, stream: &Stream, mode: Mode) -> Result<Status, Errno> {
-        let pipe = |inode| Status::made_up(FileKind::Pipe, 0o600, inode);
+        let pipe = |inode| Status::synthetic(FileKind::Pipe, 0o600, inode);
         Ok(match stream {
             Stream::Input => pipe(1),
             Stream::Output => pipe(2),
             Stream::Errors => pipe(3),
             Stream::Pipe(inode) => pipe(*inode),
-            Stream::Null => Status::made_up(FileKind::Device, 0o666, 4),
+            Stream::Null => Status::synthetic(FileKind::Device, 0o666, 4),
             Stream::Folder { path, .. } => self.names.status(path, true)?,
             Stream::File { handle, .. } => {
                 let status = self.names.journal.file_status(handle, mode)?;
@@ -224,14 +224,14 @@ impl Files {
 
     /// Reads from `offset`, or else from the descriptor's position, which then advances. The console is not read here.
     /// A pipe that has nothing yet gives `EAGAIN`.
-    pub fn read(&mut self, number: u32, offset: Option<u64>, most: usize) -> Result<Vec<u8>, Errno> {
+    pub fn read(&mut self, number: u32, offset: Option<u64>, max_bytes: usize) -> Result<Vec<u8>, Errno> {
         let Description { stream, mode, position, .. } = self.get(number)?.clone();
         match stream {
             _ if !mode.read => Err(Errno::BAD_DESCRIPTOR),
             Stream::Null => Ok(Vec::new()),
             Stream::Folder { .. } => Err(Errno::IS_DIRECTORY),
             Stream::File { handle, .. } => {
-                let bytes = self.names.journal.read(&handle, mode, offset.unwrap_or(position), most)?;
+                let bytes = self.names.journal.read(&handle, mode, offset.unwrap_or(position), max_bytes)?;
                 self.get_mut(number)?.position += if offset.is_none() { bytes.len() as u64 } else { 0 };
                 Ok(bytes)
             }
@@ -239,10 +239,10 @@ impl Files {
             Stream::Pipe(inode) => {
                 let has_writer = self.pipe_ends(inode).any(|end| end.write);
                 let pipe = self.pipes.entry(inode).or_default();
-                if pipe.is_empty() && has_writer && most > 0 {
+                if pipe.is_empty() && has_writer && max_bytes > 0 {
                     return Err(Errno::AGAIN);
                 }
-                Ok(pipe.drain(..most.min(pipe.len())).collect())
+                Ok(pipe.drain(..max_bytes.min(pipe.len())).collect())
             }
             Stream::Input | Stream::Output | Stream::Errors => Err(Errno::BAD_DESCRIPTOR),
         }

@@ -25,13 +25,13 @@ pub struct Handle {
     pub path: Rc<Path>,
 }
 
-struct Outside {
+struct HostFiles {
     file_system: Box<dyn FileSystem>,
     /// The open files, by the number of their handle. Each has a flag that is set if the host appends all writes to it.
     files: FxHashMap<u64, (Box<dyn File>, bool)>,
 }
 
-impl Outside {
+impl HostFiles {
     /// Returns the file of a handle. It is opened again if a part of the log that has since been dropped closed it, or
     /// if it must stop appending.
     fn file(&mut self, handle: &Handle, mode: Mode) -> io::Result<&mut dyn File> {
@@ -45,7 +45,7 @@ impl Outside {
 }
 
 struct Log {
-    outside: Outside,
+    host: HostFiles,
     is_recording: bool,
     /// The hash of each request, and its answer.
     entries: VecDeque<(u64, Box<dyn Any>)>,
@@ -63,8 +63,8 @@ pub struct Journal {
 
 impl Journal {
     pub fn new(file_system: Box<dyn FileSystem>) -> Self {
-        let outside = Outside { file_system, files: FxHashMap::default() };
-        let log = Log { outside, is_recording: false, entries: VecDeque::new(), first: 0 };
+        let host = HostFiles { file_system, files: FxHashMap::default() };
+        let log = Log { host, is_recording: false, entries: VecDeque::new(), first: 0 };
         Self { log: Rc::new(RefCell::new(log)), requests: 0 }
     }
 
@@ -79,18 +79,18 @@ impl Journal {
     pub fn forget_the_future(&self) {
         let log = &mut *self.log.borrow_mut();
         log.entries.truncate((self.requests - log.first) as usize);
-        log.outside.files.retain(|&number, _| number < self.requests);
+        log.host.files.retain(|&number, _| number < self.requests);
     }
 
     fn ask<T: Clone + 'static>(
         &mut self,
         request: impl Hash,
-        perform: impl FnOnce(&mut Outside) -> io::Result<T>,
+        perform: impl FnOnce(&mut HostFiles) -> io::Result<T>,
     ) -> Result<T, Errno> {
         let hash = self.log.borrow().is_recording.then(|| FxBuildHasher.hash_one(request));
         let answer = hash.and_then(|hash| self.logged(hash)).unwrap_or_else(|| {
             let log = &mut *self.log.borrow_mut();
-            let answer = perform(&mut log.outside).map_err(Errno::from);
+            let answer = perform(&mut log.host).map_err(Errno::from);
             log.entries.extend(hash.map(|hash| (hash, Box::new(answer.clone()) as Box<dyn Any>)));
             answer
         });
@@ -113,55 +113,55 @@ impl Journal {
 
     pub fn open(&mut self, path: &Path, mode: Mode) -> Result<(Handle, FileStatus), Errno> {
         let number = self.requests;
-        let status = self.ask(("open", path, mode), |outside| {
-            let file = outside.file_system.open(path, mode)?;
+        let status = self.ask(("open", path, mode), |host| {
+            let file = host.file_system.open(path, mode)?;
             let status = file.status()?;
-            outside.files.insert(number, (file, mode.append));
+            host.files.insert(number, (file, mode.append));
             Ok(status)
         })?;
         Ok((Handle { number, path: path.into() }, status))
     }
 
     pub fn close(&mut self, handle: &Handle) {
-        let closed = self.ask(("close", handle), |outside| Ok(outside.files.remove(&handle.number).is_some()));
+        let closed = self.ask(("close", handle), |host| Ok(host.files.remove(&handle.number).is_some()));
         debug_assert!(closed.is_ok(), "dropping a file does not fail");
     }
 
-    pub fn read(&mut self, handle: &Handle, mode: Mode, offset: u64, most: usize) -> Result<Vec<u8>, Errno> {
-        self.ask(("read", handle, offset, most), |outside| outside.file(handle, mode)?.read_at(offset, most))
+    pub fn read(&mut self, handle: &Handle, mode: Mode, offset: u64, max_bytes: usize) -> Result<Vec<u8>, Errno> {
+        self.ask(("read", handle, offset, max_bytes), |host| host.file(handle, mode)?.read_at(offset, max_bytes))
     }
 
     /// Writes to a file, and returns the offset after the last byte.
     pub fn write(&mut self, handle: &Handle, mode: Mode, offset: u64, bytes: &[u8]) -> Result<u64, Errno> {
         let offset = (!mode.append).then_some(offset);
-        self.ask(("write", handle, offset, bytes), |outside| outside.file(handle, mode)?.write_at(offset, bytes))
+        self.ask(("write", handle, offset, bytes), |host| host.file(handle, mode)?.write_at(offset, bytes))
     }
 
     pub fn set_size(&mut self, handle: &Handle, mode: Mode, size: u64) -> Result<(), Errno> {
-        self.ask(("set size", handle, size), |outside| outside.file(handle, mode)?.set_size(size))
+        self.ask(("set size", handle, size), |host| host.file(handle, mode)?.set_size(size))
     }
 
     pub fn sync(&mut self, handle: &Handle, mode: Mode) -> Result<(), Errno> {
-        self.ask(("sync", handle), |outside| outside.file(handle, mode)?.sync())
+        self.ask(("sync", handle), |host| host.file(handle, mode)?.sync())
     }
 
     pub fn file_status(&mut self, handle: &Handle, mode: Mode) -> Result<FileStatus, Errno> {
-        self.ask(("file status", handle), |outside| outside.file(handle, mode)?.status())
+        self.ask(("file status", handle), |host| host.file(handle, mode)?.status())
     }
 
     pub fn status(&mut self, path: &Path, follows_link: bool) -> Result<FileStatus, Errno> {
-        self.ask(("status", path, follows_link), |outside| outside.file_system.status(path, follows_link))
+        self.ask(("status", path, follows_link), |host| host.file_system.status(path, follows_link))
     }
 
     pub fn list(&mut self, path: &Path) -> Result<Vec<String>, Errno> {
-        self.ask(("list", path), |outside| outside.file_system.list(path))
+        self.ask(("list", path), |host| host.file_system.list(path))
     }
 
     pub fn read_link(&mut self, path: &Path) -> Result<PathBuf, Errno> {
-        self.ask(("read link", path), |outside| outside.file_system.read_link(path))
+        self.ask(("read link", path), |host| host.file_system.read_link(path))
     }
 
     pub fn change(&mut self, path: &Path, change: Change) -> Result<(), Errno> {
-        self.ask(("change", path, change), |outside| outside.file_system.change(path, change))
+        self.ask(("change", path, change), |host| host.file_system.change(path, change))
     }
 }

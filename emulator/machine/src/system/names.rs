@@ -37,7 +37,7 @@ pub struct Status {
 
 impl Status {
     /// Makes a status for something that is not one of the host's files.
-    pub fn made_up(kind: FileKind, permissions: u32, inode: u32) -> Self {
+    pub fn synthetic(kind: FileKind, permissions: u32, inode: u32) -> Self {
         Self { kind, permissions, size: 0, links: 1, inode, times: [clock::START; 2] }
     }
 }
@@ -123,7 +123,7 @@ impl Names {
     pub fn status(&mut self, path: &Path, follows_link: bool) -> Result<Status, Errno> {
         if !self.is_allowed(path) {
             let inode = self.inode((u64::MAX, rustc_hash::FxBuildHasher.hash_one(path)));
-            return Ok(Status::made_up(FileKind::Folder, 0o111, inode));
+            return Ok(Status::synthetic(FileKind::Folder, 0o111, inode));
         }
         let status = self.journal.status(path, follows_link)?;
         Ok(self.describe(status))

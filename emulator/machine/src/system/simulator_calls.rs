@@ -67,9 +67,9 @@ impl System<'_> {
     }
 
     /// Reads a whole line as MARS does, for which the end of input is an error.
-    fn mars_line(&mut self, most: usize, wanted: &str) -> Result<Vec<u8>, Halt> {
+    fn mars_line(&mut self, max_bytes: usize, wanted: &str) -> Result<Vec<u8>, Halt> {
         let ended = || Halt::BadCall(format!("the input ended where the program wanted {wanted}"));
-        self.console.take_line(most)?.ok_or_else(ended)
+        self.console.take_line(max_bytes)?.ok_or_else(ended)
     }
 
     fn read_number<T: std::str::FromStr>(&mut self, wanted: &str, lenient: fn(&[u8]) -> T) -> Result<T, Halt> {

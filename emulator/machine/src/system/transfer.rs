@@ -26,17 +26,17 @@ impl System<'_> {
         pieces: &[[u32; 2]],
     ) -> Transferred<u32> {
         // Programs often ask for more than their buffer holds, knowing that the input is shorter.
-        let mut most = 0;
+        let mut max_bytes = 0;
         for &[buffer, length] in pieces {
             let writable = caller.writable_length(buffer, length)?;
-            most += writable as usize;
-            if writable < length || most >= Caller::MAX_READ_BYTES as usize {
+            max_bytes += writable as usize;
+            if writable < length || max_bytes >= Caller::MAX_READ_BYTES as usize {
                 break;
             }
         }
         let bytes = match self.files.get(descriptor) {
-            Ok(Description { stream: Stream::Input, .. }) if offset.is_none() => self.console.input.read(most)?,
-            _ => match self.files.read(descriptor, offset, most) {
+            Ok(Description { stream: Stream::Input, .. }) if offset.is_none() => self.console.input.read(max_bytes)?,
+            _ => match self.files.read(descriptor, offset, max_bytes) {
                 Ok(bytes) => bytes,
                 Err(error) => return self.failed(descriptor, error),
             },

@@ -271,7 +271,7 @@ impl Meter {
             *self.searches.entry(instruction).or_default() += 1;
         }
         if !cache.use_line(line) {
-            self.suffer(instruction, side.miss());
+            self.record_freeze(instruction, side.miss());
         }
     }
 
@@ -280,11 +280,11 @@ impl Meter {
         let Some(predictor) = &mut self.predictor else { return };
         self.guesses += 1;
         if !predictor.observe(branch, target, taken) {
-            self.suffer(branch, Mishap::Misprediction);
+            self.record_freeze(branch, Mishap::Misprediction);
         }
     }
 
-    fn suffer(&mut self, address: u32, mishap: Mishap) {
+    fn record_freeze(&mut self, address: u32, mishap: Mishap) {
         self.charge_mishaps(mishap, 1);
         self.blame_mishaps(address, mishap, 1);
     }

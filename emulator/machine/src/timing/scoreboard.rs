@@ -107,11 +107,11 @@ impl<'a> Scoreboard<'a> {
         let lanes = timing.unit.map_or(0..0, |unit| self.lanes_of(unit));
         let taken = if timing.takes_all_lanes { lanes.clone() } else { lanes.start..lanes.end.min(lanes.start + 1) };
         let last = self.ready[taken.clone()].iter().copied().fold(sources.max(self.ready[PIPELINE]), Ready::max);
-        let unhurried = (self.now + 1).max(last.time());
+        let time_without_lead = (self.now + 1).max(last.time());
         let lead = if class == Class::Jump { self.model.branch_lead.into() } else { 0 };
-        let time = unhurried.max(sources.time() + lead);
-        cost.charge(last.cause(), (unhurried - self.now - 1) as u32);
-        cost.charge(Lane::Branch, (time - unhurried) as u32);
+        let time = time_without_lead.max(sources.time() + lead);
+        cost.charge(last.cause(), (time_without_lead - self.now - 1) as u32);
+        cost.charge(Lane::Branch, (time - time_without_lead) as u32);
         cost.charge(Lane::Cycles, (time - self.now) as u32);
 
         self.now = time;

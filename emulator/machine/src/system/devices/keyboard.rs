@@ -42,7 +42,7 @@ impl Device for Keyboard {
             return Ok(control_word(is_ready, self.wants_interrupts));
         }
         if lanes & LOW_BYTE != 0 && !std::mem::take(&mut self.is_dismissed) {
-            let key = if self.is_announced || !self.uses_control { bus.peek_key() } else { bus.peek_unhurried_key() };
+            let key = if self.is_announced || !self.uses_control { bus.peek_key() } else { bus.peek_paced_key() };
             self.receive(key?, bus)?;
         }
         Ok(self.data)
@@ -67,13 +67,13 @@ impl Device for Keyboard {
         Ok(())
     }
 
-    fn at_rest(&self) -> Option<[u32; 2]> {
+    fn idle_registers(&self) -> Option<[u32; 2]> {
         Some([control_word(false, self.wants_interrupts), self.data])
     }
 
     fn advance(&mut self, bus: &mut Bus) -> Result<(), Wanted> {
         bus.keys.has_keyboard |= self.wants_interrupts;
-        if self.wants_interrupts && !self.has_interrupted && bus.peek_unhurried_key()?.is_some() {
+        if self.wants_interrupts && !self.has_interrupted && bus.peek_paced_key()?.is_some() {
             (self.uses_control, self.is_announced, self.has_interrupted, self.is_dismissed) = (true, true, true, false);
             bus.coprocessor.request(Interrupt::Keyboard);
         }

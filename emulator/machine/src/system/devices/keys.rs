@@ -68,14 +68,14 @@ pub struct KeySource {
     /// The number of the script's keys that have been taken.
     position: usize,
     /// The count of instructions before which a person could not have typed the next key.
-    unhurried_at: u64,
+    next_key_at: u64,
     /// The program reads the keyboard's registers, so the keypad leaves any key that is not a digit to the keyboard.
     pub has_keyboard: bool,
 }
 
 impl KeySource {
     pub fn new(script: Option<Keys>) -> Self {
-        Self { script, position: 0, unhurried_at: 0, has_keyboard: false }
+        Self { script, position: 0, next_key_at: 0, has_keyboard: false }
     }
 }
 
@@ -94,8 +94,8 @@ impl Bus<'_> {
     }
 
     /// Returns the next key, but only once the program has had time to deal with the previous one.
-    pub(super) fn peek_unhurried_key(&mut self) -> Result<Option<u8>, Wanted> {
-        if self.has_reached(self.keys.unhurried_at) { self.peek_key() } else { Ok(None) }
+    pub(super) fn peek_paced_key(&mut self) -> Result<Option<u8>, Wanted> {
+        if self.has_reached(self.keys.next_key_at) { self.peek_key() } else { Ok(None) }
     }
 
     /// Takes the key that has just been peeked at.
@@ -105,8 +105,8 @@ impl Bus<'_> {
             None => self.console.read_byte().map(|_| false)?,
         };
         self.keys.position += 1;
-        self.keys.unhurried_at = self.now + if has_own_time { 1 } else { INSTRUCTIONS_PER_KEY };
-        self.next_event = self.next_event.min(self.keys.unhurried_at);
+        self.keys.next_key_at = self.now + if has_own_time { 1 } else { INSTRUCTIONS_PER_KEY };
+        self.next_event = self.next_event.min(self.keys.next_key_at);
         Ok(())
     }
 }

@@ -85,7 +85,7 @@ impl Device for DigitalLab {
         Ok(())
     }
 
-    fn at_rest(&self) -> Option<[u32; 2]> {
+    fn idle_registers(&self) -> Option<[u32; 2]> {
         (self.code == 0).then_some([self.commands, 0])
     }
 
@@ -95,7 +95,7 @@ impl Device for DigitalLab {
             return Ok(());
         }
         if self.commands & KEYPAD_INTERRUPTS != 0 {
-            let key = bus.peek_unhurried_key()?;
+            let key = bus.peek_paced_key()?;
             self.press(key, self.commands, bus)?;
         }
         let first_tick = bus.now + INSTRUCTIONS_PER_TICK;

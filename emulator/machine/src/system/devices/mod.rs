@@ -56,7 +56,7 @@ trait Device {
     fn store(&mut self, register: Register, value: u32, lanes: u32, bus: &mut Bus) -> Result<(), Halt>;
 
     /// Returns both registers, if loading them would have no side effect until a key arrives.
-    fn at_rest(&self) -> Option<[u32; 2]>;
+    fn idle_registers(&self) -> Option<[u32; 2]>;
 
     /// Requests an interrupt if one is due, and tells the bus when the next may be. An extra call changes nothing.
     fn advance(&mut self, bus: &mut Bus) -> Result<(), Wanted>;
@@ -135,7 +135,7 @@ impl Devices {
 
 impl System<'_> {
     /// Returns the devices in order of address, and their bus.
-    fn wired(&mut self, now: u64) -> ([&mut dyn Device; DEVICE_COUNT], Bus<'_>) {
+    fn devices_and_bus(&mut self, now: u64) -> ([&mut dyn Device; DEVICE_COUNT], Bus<'_>) {
         let Self { devices, behaviour, coprocessor, console, .. } = self;
         let Devices { keyboard, transmitter, lab, keys, .. } = devices;
         ([keyboard, transmitter, lab], Bus { now, next_event: u64::MAX, behaviour, coprocessor, console, keys })
@@ -160,7 +160,7 @@ impl System<'_> {
             (cpu.get(instruction.rt()) << shift & lanes, self.devices.plain_word(self.image, word_address));
         let offset = word_address - page.start;
         let register = if offset.is_multiple_of(DEVICE_BYTES) { Register::First } else { Register::Second };
-        let (devices, mut bus) = self.wired(now);
+        let (devices, mut bus) = self.devices_and_bus(now);
         let loaded = match (devices.into_iter().nth((offset / DEVICE_BYTES) as usize), plain) {
             (Some(device), _) if is_store => device.store(register, stored, lanes, &mut bus).map(|()| 0)?,
             (Some(device), _) => device.load(register, lanes, &mut bus)?,
@@ -180,7 +180,7 @@ impl System<'_> {
 
     /// Lets the devices request interrupts, and returns the count of instructions at which to do so again.
     pub fn advance_devices(&mut self, now: u64) -> Result<u64, Wanted> {
-        let (devices, mut bus) = self.wired(now);
+        let (devices, mut bus) = self.devices_and_bus(now);
         devices.into_iter().try_for_each(|device| device.advance(&mut bus))?;
         Ok(bus.next_event)
     }

@@ -51,7 +51,7 @@ impl Device for Transmitter {
         Ok(())
     }
 
-    fn at_rest(&self) -> Option<[u32; 2]> {
+    fn idle_registers(&self) -> Option<[u32; 2]> {
         Some([control_word(true, self.wants_interrupts), self.data])
     }
 

@@ -15,9 +15,9 @@ impl System<'_> {
     pub fn mirror_devices(&mut self, now: u64, memory: &mut Memory) -> Result<u64, Wanted> {
         let (mut registers, mut next_event) = (None, u64::MAX);
         if self.devices.polls >= POLLS_BEFORE_MIRROR {
-            let (devices, mut bus) = self.wired(now);
+            let (devices, mut bus) = self.devices_and_bus(now);
             if bus.peek_key()?.is_none() {
-                registers = devices.iter().map(|device| device.at_rest()).collect::<Option<Vec<_>>>();
+                registers = devices.iter().map(|device| device.idle_registers()).collect::<Option<Vec<_>>>();
             }
             next_event = bus.next_event;
             self.devices.polls = if registers.is_some() { POLLS_BEFORE_MIRROR } else { 0 };

@@ -50,7 +50,7 @@ impl Assembler<'_> {
 
     /// Relaxes the word at `last`, if it is a branch to a far label. MARS itself keeps all the bits of a branch's
     /// distance, so there the branch simply works.
-    pub(super) fn stretch_branch(&mut self, last: u32, span: Span, cursor: &Cursor<'_>) {
+    pub(super) fn relax_branch(&mut self, last: u32, span: Span, cursor: &Cursor<'_>) {
         let (index, far_labels) = (self.output.current, &self.symbols.far_labels);
         let is_far = |it: &mut Relocation| {
             (it.offset, it.kind) == (last, RelocationKind::Branch) && far_labels.contains(&(index, it.symbol))
@@ -62,14 +62,14 @@ impl Assembler<'_> {
         self.word(Instruction::new(Op::Beq).with(Field::IMMEDIATE, 3));
         let scratch = self.at();
         self.load_address(scratch, Value { symbol: Some(SymbolId(symbol)), number: addend.into() }, Reg::ZERO);
-        self.with_fields(Op::Jr, &[scratch.number()]);
+        self.emit_fields(Op::Jr, &[scratch.number()]);
         let problem = Problem::new(span, "no branch reaches this far on the hardware, so this one jumps through `$at`");
         self.warn(cursor, problem.help("load the address with `la`, and use `jr`"));
     }
 
     /// Replaces each jump between user and kernel code with `break`. No `j` can reach so far, but SPIM only complains,
     /// and runs the program.
-    pub(super) fn disarm_far_jumps(&mut self) {
+    pub(super) fn replace_far_jumps(&mut self) {
         if !self.behaviour.tolerates_far_jumps {
             return;
         }

@@ -19,7 +19,7 @@ const MAX_SUSPECT_JUMPS: usize = 50;
 
 /// The evidence so far, which is judged when the whole file is known.
 #[derive(Default)]
-pub struct Slips {
+pub struct Mistakes {
     /// The target and position of the last instruction other than `nop`, if it was a `j` and no label has come since.
     last_jump: Option<(SymbolId, Position)>,
     /// The jumps that are followed by an instruction that nothing can reach.
@@ -32,23 +32,23 @@ pub struct Slips {
     data_in_code: Vec<(SymbolId, bool)>,
 }
 
-impl Slips {
+impl Mistakes {
     pub fn forget_jump(&mut self) {
         self.last_jump = None;
     }
 }
 
 impl Assembler<'_> {
-    fn warns_of_slips(&self) -> bool {
-        self.behaviour.is_handwritten && !self.options.overlooks_slips
+    fn warns_of_mistakes(&self) -> bool {
+        self.behaviour.is_handwritten && !self.options.allows_beginner_mistakes
     }
 
     /// Notes that data is about to be emitted. `is_string_or_space` is set for a string and for `.space`.
-    pub(super) fn note_data(&mut self, is_text_or_room: bool) {
+    pub(super) fn note_data(&mut self, is_string_or_space: bool) {
         if self.output.in_code() && self.behaviour.is_handwritten {
             self.clues.rules_out_mars = true;
-            let may_be_meant = !is_text_or_room && self.clues.has_code;
-            self.slips.data_in_code.extend(self.output.fresh_labels.last().map(|&label| (label, may_be_meant)));
+            let may_be_meant = !is_string_or_space && self.clues.has_code;
+            self.mistakes.data_in_code.extend(self.output.pending_labels.last().map(|&label| (label, may_be_meant)));
         }
     }
 
@@ -59,31 +59,31 @@ impl Assembler<'_> {
             return;
         };
         let (is_nop, jumps) = (instruction.word == 0, instruction.op.has_delay_slot());
-        let fills_slot = self.slips.is_slot_meant || self.output.slot_is_open;
-        if self.slips.is_slot_meant && !is_nop && !std::mem::replace(&mut self.slips.has_warned_of_slot, true) {
+        let fills_slot = self.mistakes.is_slot_meant || self.output.slot_is_open;
+        if self.mistakes.is_slot_meant && !is_nop && !std::mem::replace(&mut self.mistakes.has_warned_of_slot, true) {
             let message = "`.set noreorder` is ignored, so this is not in the delay slot of the branch before it";
             self.warn_at(self.position, message, "for delay slots, pass `--dialect gnu` or add `.module fp=32`");
         }
-        self.slips.is_slot_meant = jumps && !self.settings.reorder && self.delay_slots() != DelaySlots::Filled;
-        if !self.warns_of_slips() || is_nop || fills_slot {
+        self.mistakes.is_slot_meant = jumps && !self.settings.reorder && self.delay_slots() != DelaySlots::Filled;
+        if !self.warns_of_mistakes() || is_nop || fills_slot {
             return;
         }
         if writes_zero(instruction, &operands.written) {
             let problem = Problem::new(operands.spans[0].clone(), "`$zero` is always 0, so this result is lost");
             self.warn(cursor, problem.help("the first operand is the one that is written"));
         }
-        self.slips.suspect_jumps.extend(self.slips.last_jump.take().filter(|_| !jumps));
+        self.mistakes.suspect_jumps.extend(self.mistakes.last_jump.take().filter(|_| !jumps));
         if let (Op::J, &[Written::Immediate(Value { symbol: Some(target), number: 0 })]) =
             (instruction.op, &operands.written[..])
         {
-            self.slips.last_jump = Some((target, self.position));
+            self.mistakes.last_jump = Some((target, self.position));
         }
     }
 
     /// Gives the warnings that need the whole file. The branches must still have their relocations.
-    pub(super) fn warn_of_slips(&mut self) {
+    pub(super) fn warn_of_mistakes(&mut self) {
         self.warn_of_code_above_main();
-        if self.warns_of_slips() {
+        if self.warns_of_mistakes() {
             self.warn_of_data_in_code();
             self.warn_of_misspelt_main();
             self.warn_of_jumps_to_functions();
@@ -100,7 +100,7 @@ impl Assembler<'_> {
     }
 
     fn warn_of_data_in_code(&mut self) {
-        if self.slips.data_in_code.is_empty() {
+        if self.mistakes.data_in_code.is_empty() {
             return;
         }
         let has_data_segment = self.output.sections.iter().any(|section| !section.kind.is_code());
@@ -112,7 +112,7 @@ impl Assembler<'_> {
             let is_entry = matches!(&*self.symbols.name(label), "main" | "__start") || run.contains(&label.0);
             !(is_jump_table || is_entry || may_be_meant && (has_data_segment || !used.contains(&label.0)))
         };
-        if let Some(&(label, _)) = self.slips.data_in_code.iter().find(is_misplaced) {
+        if let Some(&(label, _)) = self.mistakes.data_in_code.iter().find(is_misplaced) {
             let message = format!("`{}` is data, but it lies among the code", self.symbols.name(label));
             self.warn_at(self.symbols[label].position, &message, "put `.data` before the data, and `.text` after it");
         }
@@ -139,9 +139,9 @@ impl Assembler<'_> {
 
     /// A `j` was meant to be a call if its target is a whole function, and only a return could reach the code after it.
     fn warn_of_jumps_to_functions(&mut self) {
-        let suspects = std::mem::take(&mut self.slips.suspect_jumps);
+        let suspects = std::mem::take(&mut self.mistakes.suspect_jumps);
         let called = if suspects.is_empty() { FxHashSet::default() } else { self.named_by(Op::links) };
-        let mut surveys = 0;
+        let mut searches = 0;
         for (label, position) in suspects {
             let Some((section, offset)) = self.label_place(label) else { continue };
             let before = (1..=2).filter_map(|back| self.instruction_at(section, offset.checked_sub(4 * back)?));
@@ -149,11 +149,11 @@ impl Assembler<'_> {
                 .into_iter()
                 .find(|it| it.word != 0)
                 .is_none_or(|last| last.op == Op::Syscall || last.op.flow() == Flow::JumpRegister && !last.op.links());
-            if !(follows_end || called.contains(&label.0) || self.is_exported(label)) || surveys == MAX_SUSPECT_JUMPS {
+            if !(follows_end || called.contains(&label.0) || self.is_exported(label)) || searches == MAX_SUSPECT_JUMPS {
                 continue;
             }
-            surveys += 1;
-            let body = self.survey(section, offset);
+            searches += 1;
+            let body = self.reachability(section, offset);
             if body.ending == Ending::Returns && body.reached.len() > 1 {
                 let name = self.symbols.name(label).into_owned();
                 let message =
