@@ -98,7 +98,12 @@ impl Arguments {
         let style = if results.failed == 0 { GOOD } else { BAD };
         let skipped = if results.skipped > 0 { format!(", {} skipped", results.skipped) } else { String::new() };
         text += &format!("{style}{} passed, {} failed{skipped}{style:#}\n", results.passed, results.failed);
-        terminal::print(&text)?;
+        // If a file of results goes to standard output, nothing else may go there.
+        if junit.iter().chain(&json).any(Output::is_standard) {
+            terminal::tell(&text);
+        } else {
+            terminal::print(&text)?;
+        }
         junit.iter().try_for_each(|file| file.save(results.to_junit().as_bytes()))?;
         json.iter().try_for_each(|file| file.save(results.to_json().as_bytes()))?;
         Ok(if results.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -40,6 +40,16 @@ fn an_output_never_replaces_a_source_a_case_or_an_input() {
     }
 }
 
+#[test]
+fn results_on_standard_output_are_all_that_is_there() {
+    let folder = Folder::with(&[("a.s", "main: jr $ra\n"), ("a.out", "")]);
+    for (flag, start) in [("--json", "{"), ("--junit", "<?xml")] {
+        let (status, output, messages) = folder.run(&format!("test a.s {flag} -"));
+        assert_eq!((status, messages.as_str()), (0, "1 passed, 0 failed\n"));
+        assert!(output.starts_with(start), "{output}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_stays_a_link_and_a_file_keeps_its_mode() {
