@@ -16,6 +16,10 @@
 
 static int removed;
 
+static int find_two(const char *path, const struct stat64 *status, int kind, struct FTW *place) {
+    return S_ISREG(status->st_mode) && strcmp(path + place->base, "two.c") == 0 ? 2 : 0;
+}
+
 static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place) {
     return removed++, remove(path);
 }
@@ -49,6 +53,13 @@ int main(void) {
     while (readdir(open)) count--;
     rewinddir(open);
     assert(count == 0 && readdir(open) && closedir(open) == 0 && !opendir("a/two.c") && errno == ENOTDIR);
+
+    struct dirent64 **wide_entries;
+    assert(scandir64("a", &wide_entries, NULL, alphasort64) > 2 && strcmp(wide_entries[1]->d_name, "..") == 0);
+    assert(nftw64("a", find_two, 4, FTW_PHYS) == 2);
+    glob64_t wide_found;
+    assert(glob64("a/tw?.c", 0, NULL, &wide_found) == 0 && wide_found.gl_pathc == 1);
+    globfree64(&wide_found);
 
     glob_t found;
     assert(glob("*/*.c", 0, NULL, &found) == 0 && glob("a/?", GLOB_APPEND | GLOB_MARK, NULL, &found) == 0);

@@ -20,7 +20,7 @@ INLINE char *make_room(struct output *out, size_t wanted) {
     return out->next + smaller(wanted, out->end - out->next);
 }
 
-void __put_text(struct output *out, const char *text, size_t length) {
+NOINLINE void __put_text(struct output *out, const char *text, size_t length) {
     while (length > 0) {
         char *end = make_room(out, length), *next = out->next;
         length -= end - next;
@@ -55,7 +55,7 @@ INLINE const char *put_until(struct output *out, const char *text, char stop) {
     return text;
 }
 
-int __begin_field(struct output *out, const struct conversion *conversion, const char *prefix, int length) {
+NOINLINE int __begin_field(struct output *out, const struct conversion *conversion, const char *prefix, int length) {
     int prefix_length = 0;
     while (prefix[prefix_length]) prefix_length++;
     int padding = conversion->width - prefix_length - length;
@@ -66,8 +66,8 @@ int __begin_field(struct output *out, const struct conversion *conversion, const
     return 0;
 }
 
-static void put_field(struct output *out, const struct conversion *conversion, const char *prefix, int zeros,
-                      const char *text, int length) {
+static NOINLINE void put_field(struct output *out, const struct conversion *conversion, const char *prefix, int zeros,
+                               const char *text, int length) {
     int after = conversion->width || *prefix ? __begin_field(out, conversion, prefix, zeros + length) : 0;
     if (zeros > 0) __put_repeated(out, '0', zeros);
     __put_text(out, text, length);
@@ -104,7 +104,8 @@ static void put_integer(struct output *out, struct conversion *conversion, u64 v
     int length = end - first, zeros = (conversion->precision < 0 ? 1 : conversion->precision) - length;
     if (zeros <= 0) zeros = letter == 'o' && conversion->flags & ALTERNATE;
     if (conversion->precision >= 0) conversion->flags &= ~ZEROS;
-    put_field(out, conversion, prefix, zeros, first, length);
+    if (conversion->width | *prefix | zeros) put_field(out, conversion, prefix, zeros, first, length);
+    else __put_text(out, first, length);
 }
 
 static void put_string(struct output *out, struct conversion *conversion, const char *text) {

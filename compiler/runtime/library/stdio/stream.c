@@ -96,7 +96,7 @@ int fputc(int c, FILE *file) { return put(c, file); }
 int putc(int c, FILE *file) { return put(c, file); }
 int putchar(int c) { return write_byte(c, stdout); }
 
-NOINLINE int fputs(const char *text, FILE *file) {
+int fputs(const char *text, FILE *file) {
     size_t length = strlen(text);
     return __write_bytes(file, text, length) == length ? 1 : EOF;
 }
@@ -257,7 +257,7 @@ int putchar_unlocked(int c) { return putchar(c); }
 
 void perror(const char *prefix) {
     const char *message = strerror(errno);
-    if (prefix && *prefix) fputs(prefix, stderr), fputs(": ", stderr);
-    fputs(message, stderr);
-    fputs("\n", stderr);
+    if (prefix && *prefix) __write_bytes(stderr, prefix, strlen(prefix)), __write_bytes(stderr, ": ", 2);
+    __write_bytes(stderr, message, strlen(message));
+    write_byte('\n', stderr);
 }

@@ -68,7 +68,7 @@ static NOINLINE void put_in_bin(struct block *block, size_t size) {
     blocks_in_bins++;
 }
 
-static void take_from_bin(struct block *block) {
+static NOINLINE void take_from_bin(struct block *block) {
     if (block->next) block->next->previous = block->previous;
     if (block->previous) {
         block->previous->next = block->next;
@@ -117,7 +117,7 @@ INLINE void *trim(struct block *block, size_t size) {
 static struct block *find_in_bins(size_t size) {
     unsigned bin = bin_for(size);
     struct block *block = bins[bin];
-    for (int probes = 0; block && probes < MOST_PROBES; probes++, block = block->next)
+    for (size_t probes = smaller(blocks_in_bins, MOST_PROBES); block && probes > 0; probes--, block = block->next)
         if (size_of(block) >= size) return block;
     for (bin++; bin < BINS; bin = (bin | 31) + 1) {
         u32 later = bins_in_use[bin / 32] >> bin % 32;
@@ -126,14 +126,20 @@ static struct block *find_in_bins(size_t size) {
     return NULL;
 }
 
+/* Releases the blocks of one quick list, which must not be empty. */
+static NOINLINE void release_list(struct block **list) {
+    struct block *block = *list;
+    for (*list = NULL; block;) {
+        struct block *next = block->next;
+        release(block);
+        block = next;
+    }
+}
+
 static bool release_quick_lists(void) {
     bool released = false;
-    for (size_t size = SMALLEST; size <= LARGEST_QUICK; size += 8) {
-        for (struct block *block; (block = quick_lists[size / 8]); released = true) {
-            quick_lists[size / 8] = block->next;
-            release(block);
-        }
-    }
+    for (struct block **list = quick_lists + SMALLEST / 8; list <= quick_lists + LARGEST_QUICK / 8; list++)
+        if (unlikely(*list)) release_list(list), released = true;
     return released;
 }
 
@@ -163,17 +169,17 @@ static void start_new_top(char *start) {
     top = (char *)(((u32)start + 7) & -8) + TAG;
 }
 
-/* Makes the top at least this large. */
+/* Asks the system for enough to make the top this large. A top that has to start afresh may still be too small. */
 static NOINLINE bool grow(size_t size) {
-    while ((size_t)(top_end - top) < size) {
-        size_t amount = (size - (top_end - top) + 2 * SMALLEST + GROWTH - 1) & -GROWTH;
-        char *start = __system_grow_heap(amount);
-        if (!start) return false;
-        if (!top || (size_t)(start - top_end) >= 8 + TAG) start_new_top(start);
-        top_end = (char *)((u32)(start + amount) & -8) - TAG;
-    }
+    size_t amount = (size - (top_end - top) + 2 * SMALLEST + GROWTH - 1) & -GROWTH;
+    char *start = __system_grow_heap(amount);
+    if (!start) return false;
+    if (!top || (size_t)(start - top_end) >= 8 + TAG) start_new_top(start);
+    top_end = (char *)((u32)(start + amount) & -8) - TAG;
     return true;
 }
+
+INLINE bool top_holds(size_t size) { return (size_t)(top_end - top) >= size; }
 
 INLINE void *cut_from_top(size_t size) {
     struct block *block = block_at(top, 0);
@@ -187,21 +193,29 @@ static NOINLINE void *out_of_memory(void) {
     return NULL;
 }
 
+/* Frees blocks that were being kept back, so that the heap may not have to grow. Returns whether there were any. */
+static NOINLINE bool reclaim(size_t size) {
+    if (release_quick_lists()) return true;
+    /* The quarantine is a 32nd of the free memory at most, and must not be what makes the program run out. */
+    if (!bytes_held || (top - heap_start + size) / 16 <= __heap_quarantine_limit) return false;
+    release_held(0);
+    return true;
+}
+
 static NOINLINE void *allocate(size_t size) {
     do {
         struct block *block = blocks_in_bins ? find_in_bins(size) : NULL;
         if (block) {
             take_from_bin(block);
-            block->tag |= USED;
-            return trim(block, size);
+            /* A free block has no free neighbour, so the part that is left over needs no merging. */
+            size_t left_over = size_of(block) - size;
+            block->tag = (left_over < SMALLEST ? size + left_over : size) | USED;
+            if (left_over >= SMALLEST) put_in_bin(block_at(block, size), left_over);
+            return contents(block);
         }
-    } while ((size_t)(top_end - top) < size && top && release_quick_lists());
-    /* The quarantine is a 32nd of the free memory at most, and must not be what makes the program run out. */
-    if (bytes_held && (size_t)(top_end - top) < size && (top - heap_start + size) / 16 > __heap_quarantine_limit) {
-        release_held(0);
-        return allocate(size);
-    }
-    return grow(size) ? cut_from_top(size) : out_of_memory();
+        if (top_holds(size)) return cut_from_top(size);
+    } while ((top && reclaim(size)) || grow(size));
+    return out_of_memory();
 }
 
 ENTRY(malloc) void *malloc(size_t request) {
@@ -216,7 +230,7 @@ ENTRY(malloc) void *malloc(size_t request) {
     } else if (request > LARGEST_REQUEST) {
         return out_of_memory();
     }
-    if (blocks_in_bins || (size_t)(top_end - top) < size) return allocate(size);
+    if (blocks_in_bins || !top_holds(size)) return allocate(size);
     return cut_from_top(size);
 }
 
@@ -274,7 +288,7 @@ static bool extend(struct block *block, size_t size) {
     struct block *after = block_at(block, size_of(block));
     size_t missing = size - size_of(block);
     if ((char *)after == top) {
-        if (!grow(missing) || (char *)after != top) return false;
+        if ((!top_holds(missing) && !grow(missing)) || (char *)after != top) return false;
         top += missing;
         block->tag += missing;
         return true;

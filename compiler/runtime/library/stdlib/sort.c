@@ -56,7 +56,7 @@ static void merge_sort(const struct sorting *sorting, char *base, size_t count) 
     else merge(sorting, base, right, end, WORDS);
 }
 
-static void swap(char *a, char *b, size_t size) {
+static NOINLINE void swap(char *a, char *b, size_t size) {
     for (size_t i = 0; i < size; i++) {
         char kept = a[i];
         a[i] = b[i];
@@ -64,7 +64,7 @@ static void swap(char *a, char *b, size_t size) {
     }
 }
 
-static void sift_down(char *base, size_t parent, size_t count, size_t size, comparison compare) {
+static NOINLINE void sift_down(char *base, size_t parent, size_t count, size_t size, comparison compare) {
     for (size_t child; (child = 2 * parent + 1) < count; parent = child) {
         if (child + 1 < count && compare(base + child * size, base + (child + 1) * size) < 0) child++;
         if (compare(base + parent * size, base + child * size) >= 0) return;

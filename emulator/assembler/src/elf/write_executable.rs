@@ -17,6 +17,8 @@ impl Image {
     pub fn to_elf(&self) -> Vec<u8> {
         let mut file = Container::new(1 + self.segments.len());
         add_abi_flags(&mut file);
+        // The first segment starts a page, so this section can use the rest of the page that the headers are on.
+        file.add(IMAGE_SECTION, section_header(elf::SHT_PROGBITS, elf::SectionFlags(0), 1), &self.extras());
         // This collects the first address and the index of each section.
         let mut starts = Vec::new();
         for segment in &self.segments {
@@ -25,7 +27,6 @@ impl Image {
         for (name, contents) in &self.debug_sections {
             file.add(name, section_header(elf::SHT_MIPS_DWARF, elf::SectionFlags(0), 1), contents);
         }
-        file.add(IMAGE_SECTION, section_header(elf::SHT_PROGBITS, elf::SectionFlags(0), 1), &self.extras());
         if self.guest_dialect.is_some() || !self.parts.is_empty() {
             let extras = extras::encode(&PartsExtras { guest_dialect: self.guest_dialect, parts: self.parts.clone() });
             file.add(PARTS_SECTION, section_header(elf::SHT_PROGBITS, elf::SectionFlags(0), 1), &extras);
