@@ -55,7 +55,7 @@ fn build(target: Target) -> (Vec<u8>, String) {
     (packed, texts.join("\x0c"))
 }
 
-/// All but the files for the other system.
+/// Returns the library's source files, without those that are for the other system.
 fn sources(target: Target) -> Vec<String> {
     let others = match target {
         Target::Linux => ["spim.c", "spim_start.s"],

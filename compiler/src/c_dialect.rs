@@ -1,6 +1,6 @@
 //! The flags of gcc that change what a C program means.
 
-/// The default is gcc's `-std=gnu17`.
+/// The variant of C that a file is written in. The default is gcc's `-std=gnu17`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CDialect {
     pub standard: Standard,
@@ -46,7 +46,7 @@ impl Standard {
         })
     }
 
-    /// The value of `__STDC_VERSION__`.
+    /// Returns the value of `__STDC_VERSION__`, which C89 does not define.
     pub fn version(self) -> Option<u32> {
         match self {
             Self::C89 => None,
@@ -100,19 +100,19 @@ impl CDialect {
         &self.flags
     }
 
-    /// The name of a file as `__FILE__` gives it.
+    /// Returns the name of a file as `__FILE__` gives it.
     pub fn mapped_file_name(&self, name: &str) -> String {
         let mapped =
             self.prefix_maps.iter().rev().find_map(|(old, new)| Some(format!("{new}{}", name.strip_prefix(old)?)));
         mapped.unwrap_or_else(|| name.to_owned())
     }
 
-    /// Whether the compiler may take a function of this name to do what the C standard says.
+    /// Returns whether the compiler may take a function of this name to do what the C standard says.
     pub fn allows_builtin(&self, name: &str) -> bool {
         !self.no_builtin && !self.no_builtin_names.iter().any(|refused| refused == name)
     }
 
-    /// Whether `extern inline` gives a definition for inlining only, and plain `inline` an external one.
+    /// Returns whether `extern inline` gives a definition for inlining only, and plain `inline` an external one.
     pub fn has_gnu89_inline(&self) -> bool {
         self.gnu89_inline || self.standard < Standard::C99
     }
@@ -122,7 +122,7 @@ fn is_word(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-/// The standard that `-std=` names, and whether it is meant strictly.
+/// Returns the standard that `-std=` names, and whether it is meant strictly.
 fn standard(name: &str) -> Option<(Standard, bool)> {
     let year = ["gnu", "iso9899:", "c"].into_iter().find_map(|prefix| name.strip_prefix(prefix))?;
     Some((Standard::named(year)?, !name.starts_with("gnu")))

@@ -7,6 +7,7 @@ use mipskit_diagnostics::Diagnostic;
 /// On Linux these are libraries of their own. Here they are all part of the C library.
 const BUILT_IN: [&str; 8] = ["c", "m", "gcc", "pthread", "dl", "rt", "atomic", "ssp"];
 
+/// The names of the `-l` flags and the folders of the `-L` flags.
 #[derive(Clone, Debug, Default)]
 pub struct Archives {
     pub(crate) names: Vec<String>,
@@ -18,7 +19,7 @@ impl Archives {
         self.names.iter().all(|name| BUILT_IN.contains(&name.as_str()))
     }
 
-    /// Gives `None` for a part of the C library. `-l:NAME` names a file exactly.
+    /// Returns the path of a library, or `None` for a part of the C library. `-l:NAME` names a file exactly.
     pub fn find(&self, name: &str) -> Result<Option<PathBuf>, Diagnostic> {
         if BUILT_IN.contains(&name) {
             return Ok(None);

@@ -1,4 +1,4 @@
-//! From a program's files to assembly, an object or an image.
+//! Takes a program's files through the compiler, the assembler and the linker, to assembly, an object or an image.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -14,30 +14,31 @@ use crate::options::Settings;
 use crate::source::{IncludedFiles, Language, ProgramFiles, Source};
 use crate::{Fence, false_directives};
 
-/// What the assembler calls the compiler's text.
+/// The file name under which the compiler's output is assembled.
 pub const COMPILED_NAME: &str = "<compiled>";
 
-/// The counts of an endless program's first instructions are as good as any.
+/// The run that `--spill profile` makes stops here, so that a program which never ends can still be built.
 const MAX_PROFILED_INSTRUCTIONS: u64 = 20_000_000_000;
 
-/// One program on its way. A step that fails gives `None`; [`Build::finish`] has the reasons, and any warnings.
+/// One program that is being built. A step that fails returns `None`; [`Build::finish`] returns the reasons, and any
+/// warnings.
 pub struct Build<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) sources: &'a [Source],
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// How much of the program the compiler will see.
     pub(crate) sight: Sight,
-    /// From the first run of `--spill profile`, which is made only once.
+    /// How often each block ran in the first run of `--spill profile`, which is made only once.
     block_counts: Option<Arc<[u64]>>,
-    /// What `--spill optimal` says of each function.
+    /// A line for each function from `--spill optimal`, which says whether its spills are proved to be the fewest.
     pub notes: Vec<String>,
-    /// Functions that will be called alone, for whose sake the program needs no `main`.
+    /// The functions that a case will call directly. If there are any, the program needs no `main`.
     pub called: Vec<String>,
     /// More names to link even if nothing reaches them.
     pub kept: Vec<String>,
     /// The sources that a student handed in, to be joined to those of a case.
     pub submission: assembler::Submission,
-    /// How they were joined.
+    /// How the submission was joined to the case. Linking sets this.
     pub joined: Option<assembler::Joined>,
     /// The names of the archives whose members are all linked, needed or not.
     pub whole_archives: Vec<String>,
@@ -45,11 +46,11 @@ pub struct Build<'a> {
     pub optimised: Option<&'a tac::Program>,
     /// The standard input of the run that `--spill profile` makes first.
     pub profile_input: Option<&'a mut dyn Read>,
-    /// What the settings do not say: the command lines of SPIM and MARS have more.
+    /// More options for the assembler. Only the `spim` and `mars` commands have flags for these.
     pub assembling: assembler::Options,
     /// Where a program written wholly in assembly starts.
     pub entry: Entry,
-    /// Where it starts if it is the submission's own `main` that runs.
+    /// Where the program starts if it is the submission's own `main` that runs.
     pub(crate) submitted_entry: Entry,
     /// The name and the instructions of each assembled source, if `assembling.lists_instructions` is set.
     pub instructions: Vec<(String, Vec<assembler::WrittenInstruction>)>,
@@ -57,7 +58,7 @@ pub struct Build<'a> {
 
 pub struct Built {
     pub image: Image,
-    /// `None` if no file was for the compiler.
+    /// The compiler's output, or `None` if no file needed the compiler.
     pub compiled: Option<Compiled>,
 }
 
@@ -115,7 +116,7 @@ impl<'a> Build<'a> {
         }
     }
 
-    /// Only looks for mistakes in the sources.
+    /// Checks the sources for errors, and generates nothing.
     pub fn check(&mut self) -> Option<()> {
         if self.needs_compiler() { self.stage(Stage::Tree).map(drop) } else { self.object().map(drop) }
     }
@@ -134,7 +135,7 @@ impl<'a> Build<'a> {
         self.unless_failed(preprocessed?)
     }
 
-    /// For SPIM, this is the whole program with the library code that it needs.
+    /// Returns the compiler's assembly. For SPIM, that is the whole program with the library code that it needs.
     pub fn assembly(&mut self) -> Option<String> {
         self.require_only_compiled()?;
         if self.settings.compiler.target == Target::Linux {
@@ -155,7 +156,7 @@ impl<'a> Build<'a> {
     pub fn linked_stage(&mut self, stage: Stage) -> Option<LinkedText> {
         let mut options = self.final_options()?;
         if stage == Stage::Stack {
-            // For the register back end, the front end folds constants.
+            // The front end folds constants for the register back end, and the stack code should show them unfolded.
             options.backend = Backend::Stack(0);
         }
         if !self.needs_compiler() {
@@ -169,7 +170,8 @@ impl<'a> Build<'a> {
         self.with_compiler(&self.options(), |compiler| compiler.optimise())
     }
 
-    /// Leaves any errors and warnings to the step that builds the program.
+    /// Returns what each stage of the compiler made of the program. Errors and warnings are left to the step that
+    /// builds it.
     pub fn inspect(&mut self) -> Option<Insight> {
         self.quietly(|build| {
             let options = build.needs_compiler().then(|| build.final_options())??;
@@ -177,12 +179,12 @@ impl<'a> Build<'a> {
         })
     }
 
-    /// Of the functions that the compiler sees.
+    /// Returns the name and the prototype of each function that the compiler sees.
     pub fn prototypes(&mut self) -> Option<Vec<(String, Prototype)>> {
         self.with_compiler(&Options { debug: true, ..self.options() }, |compiler| compiler.prototypes())
     }
 
-    /// Runs any step of the compiler on the files that are for it.
+    /// Runs any step of the compiler on the C, MinCaml and TAC files.
     pub fn with_compiler<T>(&mut self, options: &Options, step: impl FnOnce(&mut Compiler) -> T) -> T {
         let mut compiled = self.sources.iter().filter(|source| source.as_input().is_some());
         self.with_compiler_within(compiled.find_map(|source| source.fence.as_deref()), options, step)
@@ -248,12 +250,13 @@ impl<'a> Build<'a> {
         })
     }
 
-    /// The options, with the counts of a first run if they ask for a profile.
+    /// Returns the compiler's options. If they ask for a profile, this first builds and runs the program to count its
+    /// blocks.
     fn final_options(&mut self) -> Option<Options> {
         let mut options = self.options();
         if options.allocation.wants_profile() && self.block_counts.is_none() {
             let earlier = self.diagnostics.len();
-            // These would copy a block's mark, or let a jump pass it by.
+            // These passes would copy a block's mark, or let a jump pass it by.
             let mut plain = options.clone();
             plain.disabled_passes.extend(["tail-duplication", "schedule", "delay-slots"].map(String::from));
             let counting = self.compile_with(&plain)?;
@@ -337,7 +340,7 @@ impl<'a> Build<'a> {
         linked.map_err(|errors| self.diagnostics.extend(errors.into_iter().map(name_source))).ok()
     }
 
-    /// Takes a step whose errors and warnings another step will give.
+    /// Runs a step and drops its errors and warnings, which another step will report.
     pub(crate) fn quietly<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         let earlier = self.diagnostics.len();
         let result = step(self);

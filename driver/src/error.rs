@@ -13,7 +13,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// The report that `--report` would write, whose `errors` give each cause with its file and line.
+    /// Returns the report that `--report` would write, whose `errors` give each cause with its file and line.
     pub fn report(&self) -> Report {
         Report::of_errors(&self.diagnostics)
     }

@@ -1,5 +1,5 @@
-//! `exec:COMMAND`: an allocator or a spill policy in a process of its own, which reads a line and answers with a line.
-//! No shell comes between. What the process writes to its standard error goes to ours, for its author to read.
+//! Runs `exec:COMMAND`, an allocator or a spill policy in a process of its own, which reads a line and answers with a
+//! line. No shell comes between. What the process writes to its standard error goes to ours, for its author to read.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
@@ -13,7 +13,7 @@ use crate::interrupt;
 
 pub const PREFIX: &str = "exec:";
 
-const USUAL_LIMIT: Duration = Duration::from_secs(10);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: u64 = 256 << 20;
 /// How often a wait looks for Ctrl-C, or for the end of the process.
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
@@ -35,7 +35,7 @@ impl Exec {
         let words = shlex::split(&if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() });
         let words = words.filter(|words| !words.is_empty());
         let words = words.ok_or("the command after `exec:` is empty, or has a quotation that is not closed")?;
-        Ok(Self { name: format!("{PREFIX}{command}"), words, limit: limit.unwrap_or(USUAL_LIMIT) })
+        Ok(Self { name: format!("{PREFIX}{command}"), words, limit: limit.unwrap_or(DEFAULT_TIMEOUT) })
     }
 }
 
@@ -51,7 +51,7 @@ impl Outsider for Exec {
         }
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        // A group of its own lets us end whatever it starts.
+        // A process group of its own lets us end whatever the command starts.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let deferral = interrupt::defer();
@@ -65,7 +65,8 @@ impl Outsider for Exec {
     }
 }
 
-/// Runs on a thread of its own, since a process that neither reads nor writes would block it for ever.
+/// Passes questions to the process and answers back. This runs on a thread of its own, since a process that neither
+/// reads nor writes would block it for ever.
 fn relay(mut input: ChildStdin, output: ChildStdout, asked: &Receiver<String>, answered: &Sender<Vec<u8>>) {
     let mut output = BufReader::new(output);
     for question in asked {

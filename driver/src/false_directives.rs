@@ -1,4 +1,4 @@
-//! Comments that C's preprocessor would take for directives.
+//! Removes comments in assembly that C's preprocessor would take for directives.
 //!
 //! A file that ends in `.S` is preprocessed, but students also give that name to files for SPIM, whose comments may
 //! begin `# if`, `# else` or `# define`. If no line of a file is unmistakably a directive, then none is one.
@@ -10,7 +10,7 @@ use std::collections::HashSet;
 pub const HELP: &str = "a file that ends in `.S` goes through C's preprocessor, where a comment such as `# if` is a \
     directive; one that ends in `.s` does not";
 
-/// The text without its whole-line comments if it has no directives, and otherwise as it is. Lines keep their numbers.
+/// Returns the text without its whole-line comments, or unchanged if it has real directives. Lines keep their numbers.
 pub fn disarm(text: &[u8]) -> Cow<'_, [u8]> {
     if has_directives(text) {
         return text.into();
@@ -52,7 +52,7 @@ fn has_directives(text: &[u8]) -> bool {
     })
 }
 
-/// What follows the `#` that starts a line.
+/// Returns the text after the `#`, if the line starts with one.
 fn comment(line: &[u8]) -> Option<&[u8]> {
     line.trim_ascii_start().strip_prefix(b"#")
 }

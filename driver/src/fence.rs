@@ -1,4 +1,5 @@
-//! The files that an untrusted source may read: by `.include`, `.incbin` or `#include`, or by making a message quote one.
+//! Limits the files that an untrusted source may read, whether by `.include`, `.incbin` or `#include`, or by making a
+//! message quote one.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -9,12 +10,12 @@ use mipskit_diagnostics::{Disk, Files};
 
 const MAX_FILE_BYTES: u64 = 8 << 20;
 
-/// All of its paths have their symbolic links resolved.
+/// The files that one untrusted source may read. All of these paths have their symbolic links resolved.
 #[derive(Debug)]
 pub struct Fence {
     /// The source's own file or folder comes first, and then the folders that everyone may read.
     roots: Vec<PathBuf>,
-    /// These stay out of reach even where they lie within a root.
+    /// These files and folders stay out of reach even where they lie within a root.
     secrets: Arc<[PathBuf]>,
     files_read: Mutex<Vec<PathBuf>>,
     has_refused: AtomicBool,
@@ -26,7 +27,7 @@ impl Fence {
         Self { roots, secrets, files_read: Mutex::default(), has_refused: false.into() }
     }
 
-    /// The same fence, with no record of what was asked of it.
+    /// Returns the same fence with no record of what was asked of it.
     pub fn fresh(&self) -> Self {
         Self::new(self.roots[0].clone(), &self.roots[1..], self.secrets.clone())
     }
@@ -35,7 +36,7 @@ impl Fence {
         self.files_read.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Whether a file was asked for that is missing or out of reach.
+    /// Returns whether the source asked for a file that is missing or out of reach.
     pub fn has_refused(&self) -> bool {
         self.has_refused.load(Ordering::Relaxed)
     }

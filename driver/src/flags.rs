@@ -1,4 +1,5 @@
-//! The flags that say how to build and run. They live below the command line because cases and the library take them too.
+//! The flags that say how to build and run. They are here and not in the commands, because cases and the library take
+//! them too.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -103,7 +104,7 @@ pub struct BuildFlags {
     pub exec_timeout: Option<Duration>,
 }
 
-// These are apart from `BuildFlags` because `bench` takes lists of them.
+// These flags are apart from `BuildFlags` because `bench` takes a list for each of them.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Building")]
 pub struct MachineFlags {

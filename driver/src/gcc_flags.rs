@@ -12,11 +12,12 @@ use mipskit_diagnostics::Diagnostic;
 
 use crate::{Error, values};
 
-/// In these lists a name that ends in `*` stands for all that start so.
+/// These flags are accepted and dropped. In this list and the next ones, a name that ends in `*` stands for every name
+/// that starts so.
 const HARMLESS: &str = "-static -static-libgcc -static-pie -pie -no-pie -rdynamic -pipe -pthread -s -EL -G* --param=* \
     -pedantic -nostdlib -nostartfiles -nodefaultlibs -no-canonical-prefixes -Qunused-arguments";
 
-/// What follows `-f` or `-fno-`. These tune gcc's own work, or allow what we need not do.
+/// The names after `-f` or `-fno-` that are dropped. They tune gcc's own work, or allow something that we need not do.
 const HARMLESS_FEATURES: &str = "PIC pic PIE pie plt semantic-interposition visibility=* ident use-ld=* \
     use-linker-plugin fat-lto-objects lto-* whole-program function-sections data-sections zero-initialized-in-bss \
     omit-frame-pointer stack-protector* stack-clash-protection stack-check cf-protection* exceptions unwind-tables \
@@ -31,11 +32,12 @@ const HARMLESS_FEATURES: &str = "PIC pic PIE pie plt semantic-interposition visi
     vect-cost-model=* unit-at-a-time toplevel-reorder guess-branch-probability if-conversion* prefetch-loop-arrays \
     strict-flex-arrays* conserve-stack signed-bitfields input-charset=UTF-8 input-charset=utf-8 exec-charset=UTF-8";
 
-/// What follows `-fno-`, where the flag without `no-` is refused.
+/// The features that we lack. Turning one off with `-fno-` is accepted, and turning it on is refused.
 const ABSENT_FEATURES: &str = "sanitize* trapv rounding-math signaling-nans short-enums short-wchar pack-struct openmp \
     ms-extensions profile-* test-coverage instrument-functions unsigned-bitfields finite-loops leading-underscore";
 
-/// What follows `-m`. These describe the machine that we have, or choose among equally right ways to use it.
+/// The names after `-m` that are dropped. They describe the machine that we have, or choose among equally right ways to
+/// use it.
 const HARMLESS_MACHINES: &str = "ips32 ips32r2 arch=mips32 arch=mips32r2 arch=native arch=4k* arch=24k* arch=34k* \
     arch=74k* arch=m4k tune=* abi=32 32 el gp32 fp32 fpxx long32 hard-float double-float nan=legacy odd-spreg \
     no-odd-spreg abicalls no-abicalls no-shared plt no-plt gpopt no-gpopt llsc no-mips16 no-micromips no-dsp no-msa \
@@ -84,7 +86,7 @@ pub struct GccFlags {
 }
 
 impl GccFlags {
-    /// The compiler's options, with those that these flags do not set left as they are by default.
+    /// Returns the compiler's options as these flags set them. The other options keep their defaults.
     pub(crate) fn compiler_options(&self) -> Result<Options, Error> {
         let mut dialect = CDialect::default();
         let features = self.features.iter().filter(|name| lto_choice(name).is_none()).map(|name| format!("-f{name}"));
@@ -106,7 +108,7 @@ impl GccFlags {
         })
     }
 
-    /// Whether `-flto` or `-fno-lto` came last.
+    /// Returns whether the last of `-flto` and `-fno-lto` is `-flto`, or `None` if neither is given.
     pub(crate) fn lto(&self) -> Option<bool> {
         self.features.iter().rev().find_map(|name| lto_choice(name))
     }
@@ -131,7 +133,7 @@ pub fn respell(words: impl IntoIterator<Item = OsString>) -> Result<Vec<OsString
             "-ansi" => respelt.push("--std=c89".into()),
             "-pedantic-errors" => respelt.push("-Wpedantic-errors".into()),
             "-W" => respelt.push("-Wextra".into()),
-            // Alone it means `-O1`, but its level may also be the next word.
+            // `-O` alone means `-O1`, but its level may also be the next word.
             "-O" if words.peek().and_then(|next| next.to_str()).is_none_or(|next| values::level(next).is_err()) => {
                 respelt.push("-O1".into());
             }
@@ -160,7 +162,7 @@ fn is_harmless(flag: &str) -> bool {
     }
 }
 
-/// Whether `word` is among the `names`, which have spaces between them.
+/// Returns whether `word` is among the `names`, which have spaces between them.
 pub(crate) fn lists(names: &str, word: &str) -> bool {
     names.split_ascii_whitespace().any(|name| name.strip_suffix('*').map_or(name == word, |it| word.starts_with(it)))
 }

@@ -1,4 +1,4 @@
-//! Ctrl-C and `kill`, put off until whatever must be tidied away has been.
+//! Puts off Ctrl-C and `kill` until temporary files and child processes have been cleaned up.
 //!
 //! Such a signal ends the process at once, unless a [`Deferral`] exists. Then it is only noted, and it ends the process
 //! when the last deferral is dropped. Whoever holds one for long must poll [`is_pending`].
@@ -32,7 +32,8 @@ pub fn is_pending() -> bool {
     PENDING.load(Ordering::SeqCst) != 0
 }
 
-/// Declare it before the things that it protects, so that it is dropped after them.
+/// Puts off the signals while it exists. Declare it before the things that it protects, so that it is dropped after
+/// them.
 pub struct Deferral(());
 
 pub fn defer() -> Deferral {

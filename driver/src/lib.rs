@@ -1,5 +1,5 @@
-//! Internal to mipskit: files and options to an image, and an image to a report. Use the `mipskit` crate; this one may
-//! change in any release.
+//! Internal to mipskit. This crate turns files and options into an image, and an image into a report. Use the `mipskit`
+//! crate; this one may change in any release.
 //!
 //! ```
 //! use mipskit_driver::{Build, Options, ProgramFiles, Source, capture};

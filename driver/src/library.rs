@@ -1,4 +1,4 @@
-//! Building and running, as the `mipskit` library offers them.
+//! The functions for building and running that the `mipskit` library exports.
 
 use std::path::Path;
 
@@ -22,7 +22,7 @@ impl Program {
         self.image.to_elf()
     }
 
-    /// What the compiler and the assembler warned of, as the command line shows it.
+    /// Returns the warnings of the compiler and the assembler, as the command line shows them.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -57,7 +57,7 @@ pub fn run(program: &Program, options: &Options, arguments: &[&str], input: &[u8
     capture(&ProgramFiles(&program.sources), input, |host| mipskit_machine::run(&program.image, &config, host).report)
 }
 
-/// Gives `execute` streams in memory.
+/// Calls `execute` with standard streams in memory, and returns what was written to them.
 pub fn capture(files: &dyn Files, mut input: &[u8], execute: impl FnOnce(&mut dyn Host) -> Report) -> Run {
     let (mut stdout, mut stderr, mut messages) = (Vec::new(), Vec::new(), Vec::new());
     let diagnose = &mut |mut diagnostic: Diagnostic| {

@@ -15,7 +15,8 @@ use crate::source::{Language, Source};
 const C: Language = Language::Compiled(mipskit_compiler::Language::C);
 
 impl Build<'_> {
-    /// What an object should carry. One that is not optimised stays as it is, for the sake of the debugger.
+    /// Returns the preprocessed C that an object should carry. An object built with `-O0` carries none, so that its
+    /// code stays easy to debug.
     pub(crate) fn source_for_lto(&mut self) -> Option<Vec<u8>> {
         let options = self.options();
         let is_wanted = self.settings.lto == Some(true) && options.level > Level::O0 && options.target == Target::Linux;
@@ -24,7 +25,8 @@ impl Build<'_> {
         Some(text.text)
     }
 
-    /// Replaces the objects that carry their C, and that of the program's own sources, by one made of them all.
+    /// Compiles the C that the objects carry together with the program's own sources, and replaces those objects by the
+    /// result.
     pub(crate) fn compile_together(&mut self, objects: &mut Vec<Object>) -> Option<Compiled> {
         if self.settings.lto == Some(false) || self.settings.compiler.target != Target::Linux {
             return None;

@@ -1,4 +1,4 @@
-//! From assembly text, object files and archives to the objects that the linker takes.
+//! Turns assembly text, object files and archives into the objects that the linker takes.
 
 use std::borrow::Cow;
 
@@ -17,7 +17,7 @@ struct Text<'a> {
     bytes: Cow<'a, [u8]>,
     dialect: Dialect,
     marks: Marks,
-    /// Guessing its dialect has assembled it already.
+    /// The result of assembling the file, if guessing its dialect has done that already.
     assembled: Option<Box<Assembled>>,
     fence: Option<&'a Fence>,
 }
@@ -28,7 +28,7 @@ enum Part<'a> {
 }
 
 impl<'a> Build<'a> {
-    /// The objects are in the order of the files. This goes on after a file that fails, to show the errors of all.
+    /// Returns the objects in the order of the files. It goes on after a file that fails, to show the errors of all.
     pub(crate) fn objects(&mut self, compiled: Option<&str>, is_whole_program: bool) -> Option<Vec<Object>> {
         let mut parts: Vec<Part> = self.sources.iter().filter_map(|source| self.part(source)).collect();
         if let Some(text) = compiled {
@@ -155,7 +155,7 @@ impl<'a> Build<'a> {
         }
     }
 
-    /// The members of the archive that `-l` names, unless that is a part of the C library.
+    /// Returns the members of the archive that `-l` names, unless that is a part of the C library.
     fn archive(&mut self, name: &str) -> Option<Vec<Object>> {
         let path = self.checked(self.settings.archives.find(name))??;
         let source = self.checked(Source::read(&path))?;

@@ -1,4 +1,4 @@
-//! Flags as they were given, and the settings that they come to.
+//! Parses flags into the settings for the compiler and the machine.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -23,12 +23,12 @@ use crate::values::OrExec;
 use crate::warnings::Warnings;
 use crate::{Error, Exec};
 
-/// The flags whose values may be paths.
+/// The flags whose values may be paths, by their ids in [`Flags`].
 const PATH_FLAGS: [&str; 8] =
     ["include", "isystem", "iquote", "forced_includes", "library_dirs", "convention", "cpu", "allow_dir"];
 
-/// What fits between the heap and the top of the stack.
-const MOST_STACK_BYTES: u64 = 1 << 28;
+/// A larger stack would not fit between the heap and the top of memory.
+const MAX_STACK_BYTES: u64 = 1 << 28;
 
 thread_local! {
     /// Describing the flags to clap takes longer than parsing them, so each thread does it once.
@@ -36,7 +36,7 @@ thread_local! {
         RefCell::new(Flags::command().no_binary_name(true).args_override_self(true).disable_help_flag(true));
 }
 
-/// How to build and run, said with the flags of the command line.
+/// Says how to build and run a program, with the flags of the command line.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     words: Vec<OsString>,
@@ -47,20 +47,21 @@ pub struct Options {
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub compiler: mipskit_compiler::options::Options,
-    /// `None` is `auto`.
+    /// The dialect of assembly, where `None` means `auto`.
     pub dialect: Option<Dialect>,
     pub no_warnings: bool,
     pub warnings: Warnings,
     pub archives: Archives,
-    /// Whether `-flto` or `-fno-lto` was given. With neither, objects carry no source, and those that do are joined.
+    /// `Some(true)` after `-flto` and `Some(false)` after `-fno-lto`. With neither, new objects carry no source, but
+    /// objects that do carry it are optimised together.
     pub lto: Option<bool>,
-    /// How long an `exec:` command may take over each answer, if not as long as usual.
+    /// How long an `exec:` command may take over each answer, if `--exec-timeout` is given.
     pub exec_timeout: Option<Duration>,
     pub machine: Config,
 }
 
 impl Options {
-    /// The defaults of `mipskit run`.
+    /// Returns the defaults of `mipskit run`.
     pub fn new() -> Self {
         Self::default()
     }
@@ -87,14 +88,14 @@ impl Options {
         Self::new().followed_by(words_of(matches, Path::new("")))
     }
 
-    /// Adds the flags of a file in `folder`, where a path that exists there is taken from there.
+    /// Adds the flags that a file in `folder` gives. A relative path is taken from that folder if it exists there.
     #[doc(hidden)]
     pub fn flags_in(&self, flags: &[String], folder: &Path) -> Result<Self, Error> {
         let words = words_of(&matches_of(flags)?, folder);
         let is_command = |word: &&OsString| {
             ["--allocator=exec:", "--spill=exec:"].iter().any(|start| word.to_string_lossy().starts_with(start))
         };
-        // Such a file may be anyone's.
+        // Anyone may have written such a file, so it must not start a process.
         match words.iter().find(is_command) {
             Some(word) => {
                 Err(Error::new(format!("`{}` runs a command, so only a command line may say it", word.display())))
@@ -103,7 +104,7 @@ impl Options {
         }
     }
 
-    /// The same options, with `defaults` before all other flags.
+    /// Returns the same options with `defaults` before all the other flags.
     #[doc(hidden)]
     pub fn after(&self, defaults: &[&str]) -> Result<Self, Error> {
         Self::parse(
@@ -112,7 +113,7 @@ impl Options {
         )
     }
 
-    /// The words that would change nothing, since each gives a flag its default.
+    /// Returns the words that would change nothing, since each gives a flag its default.
     #[doc(hidden)]
     pub fn default_words() -> Vec<String> {
         let command = Flags::command();
@@ -124,7 +125,7 @@ impl Options {
         words.collect()
     }
 
-    /// Each is `--name`, `--name=value` or `-Xvalue`.
+    /// Returns the flags that were given, each as `--name`, `--name=value` or `-Xvalue`.
     #[doc(hidden)]
     pub fn words(&self) -> &[OsString] {
         &self.words
@@ -153,7 +154,8 @@ fn matches_of(words: &[impl Into<OsString> + Clone]) -> Result<ArgMatches, Error
     })
 }
 
-/// Only flags that are given together are compared, since a case may choose its back end in a run that sets `--regs`.
+/// Refuses flags for the allocator beside a back end that has none. Only flags that are given together are compared,
+/// since a case may choose its back end in a run that sets `--regs`.
 fn refuse_idle_flags(matches: &ArgMatches) -> Result<(), Error> {
     let is_given = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
     match ["allocator", "spill", "regs", "float_regs"].into_iter().find(is_given) {
@@ -165,7 +167,7 @@ fn refuse_idle_flags(matches: &ArgMatches) -> Result<(), Error> {
     }
 }
 
-/// The flags that were given, in order and each as one word.
+/// Returns the flags that were given, in order and each as one word.
 fn words_of(matches: &ArgMatches, folder: &Path) -> Vec<OsString> {
     PARSER.with_borrow(|parser| words_given_to(parser, matches, folder))
 }
@@ -236,7 +238,7 @@ fn settings(Flags { build, machine: hardware, allocation, run }: Flags, words: &
         limits: Limits {
             instructions: run.max_instructions,
             memory: run.max_memory.unwrap_or(limits.memory),
-            stack: run.max_stack.map_or(limits.stack, |bytes| bytes.min(MOST_STACK_BYTES) as u32),
+            stack: run.max_stack.map_or(limits.stack, |bytes| bytes.min(MAX_STACK_BYTES) as u32),
             output: run.max_output,
         },
         allowed_folders: run.allow_dir,

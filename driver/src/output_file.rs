@@ -1,4 +1,4 @@
-//! Writing a file so that a failure or Ctrl-C leaves either what was there before or all of what is new.
+//! Writes a file so that a failure or Ctrl-C leaves either what was there before or all of what is new.
 
 use std::fs;
 use std::io::{self, Write};
@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, interrupt};
 
-/// Linux follows no longer a chain of symbolic links than this.
+/// Linux follows at most this many symbolic links in a chain.
 const MAX_LINKS: usize = 40;
 
-/// A symbolic link stays a link, a file keeps its permissions, and an ELF executable gets the permission to run.
+/// Replaces a file's contents. A symbolic link stays a link, a file keeps its permissions, and an ELF executable gets
+/// the permission to run.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     write(path, bytes).map_err(|error| Error::new(format!("cannot write `{}`: {error}", path.display())))
 }
@@ -29,7 +30,7 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Where a chain of links ends, whether or not a file is there yet. A link to an open descriptor gives `None`.
+/// Returns where a chain of links ends, whether or not a file is there yet. A link to an open descriptor gives `None`.
 fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {

@@ -1,4 +1,4 @@
-//! Sharing work among threads and among machines.
+//! Shares work among threads and among machines.
 
 use std::str::FromStr;
 
@@ -7,10 +7,10 @@ use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIter
 
 use crate::Error;
 
-/// What a program's main thread usually has, so that a job behaves as a command would.
+/// A main thread usually has this much stack, so a job behaves as a command would.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Does `work` on each item, `jobs` at a time, and gives the results in the items' order.
+/// Does `work` on each item, `jobs` at a time, and returns the results in the items' order.
 pub fn in_parallel<T: Sync, R: Send>(
     items: &[T],
     jobs: Option<usize>,
@@ -18,7 +18,7 @@ pub fn in_parallel<T: Sync, R: Send>(
 ) -> Result<Vec<R>, Error> {
     let threads = jobs.map_or(0, |jobs| jobs.clamp(1, items.len().max(1)));
     let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(Error::new)?;
-    // One item at a time, so that nothing waits in line behind an endless program.
+    // Threads take one item at a time, so that nothing waits in line behind an endless program.
     Ok(pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()))
 }
 
@@ -39,7 +39,7 @@ impl Shard {
             .ok_or_else(|| "in K/N, K counts from 1 up to N".into())
     }
 
-    /// K and N.
+    /// Returns K and N.
     #[doc(hidden)]
     pub fn numbers(self) -> (usize, usize) {
         (self.part, self.parts)

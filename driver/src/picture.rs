@@ -1,4 +1,4 @@
-//! Pictures of the bitmap display, as PNG files.
+//! Reads and writes pictures of the bitmap display as PNG files.
 
 use std::io::Cursor;
 

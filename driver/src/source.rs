@@ -23,7 +23,7 @@ pub enum Language {
 }
 
 impl Language {
-    /// The language that the extension of a text file stands for.
+    /// Returns the language that the extension of a text file stands for.
     pub fn of_path(path: &Path) -> Option<Self> {
         use mipskit_compiler::Language::*;
         let extension = path.extension()?.to_str()?;
@@ -54,7 +54,7 @@ impl Source {
         Ok(Self::in_language(name.into(), bytes, None))
     }
 
-    /// Text is in the `given` language, or else in the one that its name tells.
+    /// Makes a source. If it is text, it is in the `given` language, or else in the one that its name tells.
     pub fn in_language(name: String, bytes: Vec<u8>, given: Option<Language>) -> Self {
         let (language, bytes) = match Binary::recognises(&bytes) {
             true => (Language::Binary, bytes),
@@ -67,7 +67,7 @@ impl Source {
         Self::read_as(path, None)
     }
 
-    /// A text file is in the `language` given, whatever its name.
+    /// Reads a source. If it is text, it is in the `language` given, whatever its name.
     pub fn read_as(path: &Path, language: Option<Language>) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         let unreadable =
@@ -75,7 +75,7 @@ impl Source {
         Ok(Self::in_language(name.clone(), Disk.read(path).map_err(unreadable)?, language))
     }
 
-    /// Reports every file that cannot be read.
+    /// Reads the sources, and reports every file that cannot be read.
     pub fn read_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Self>, Vec<Diagnostic>> {
         let (mut sources, mut errors) = (Vec::new(), Vec::new());
         for path in paths {
@@ -114,7 +114,8 @@ impl Files for ProgramFiles<'_> {
     }
 }
 
-/// What one source can include: the program's other sources, the C library's headers, and beyond those the disk.
+/// The files that one source can include: the program's other sources, the C library's headers, and beyond those the
+/// disk.
 pub(crate) struct IncludedFiles<'a> {
     pub sources: &'a [Source],
     /// The source's fence, which takes the place of the disk and of the trusted sources.

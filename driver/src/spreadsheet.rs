@@ -1,4 +1,5 @@
-//! Users' text in a CSV file. A spreadsheet would run a cell such as `=1+1`, so an apostrophe marks it as text.
+//! Keeps users' text as text in a CSV file. A spreadsheet would run a cell such as `=1+1`, so an apostrophe marks it as
+//! text.
 
 const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
@@ -6,12 +7,12 @@ fn needs_mark(text: &str) -> bool {
     text.trim_start_matches(['\'', ' ']).starts_with(FORMULA_STARTS)
 }
 
-/// The cell to write for `text`.
+/// Returns the cell to write for `text`.
 pub fn to_cell(text: &str) -> String {
     if needs_mark(text) { format!("'{text}") } else { text.to_owned() }
 }
 
-/// The text that [`to_cell`] was given.
+/// Returns the text that [`to_cell`] was given.
 pub fn from_cell(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| needs_mark(text)).unwrap_or(cell)
 }

@@ -1,4 +1,4 @@
-//! The values that flags take.
+//! Parsers for the values that flags take.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -9,13 +9,13 @@ use mipskit_compiler::options::{Backend, Level};
 use mipskit_compiler::regalloc::MOST_REGISTERS;
 use mipskit_isa::FReg;
 
-/// `None` is `auto`. The alias keeps clap from taking the flag for an optional one.
+/// A dialect, where `None` means `auto`. The alias keeps clap from taking the flag for an optional one.
 pub type DialectChoice = Option<Dialect>;
 
 pub const DIALECTS: [(&str, DialectChoice); 4] =
     [("auto", None), ("spim", Some(Dialect::Spim)), ("mars", Some(Dialect::Mars)), ("gnu", Some(Dialect::Gnu))];
 
-/// One of a few names, which `--help` and the shell's completions list.
+/// Makes a parser for one of a few names, which `--help` and the shell's completions list.
 pub fn choice<T: Copy + Send + Sync>(named: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     let value = |name: String| named.iter().find(|(known, _)| *known == name).expect("clap took only these names").1;
     PossibleValuesParser::new(named.iter().map(|(name, _)| *name)).map(value)
@@ -87,12 +87,12 @@ pub fn pass(name: &str) -> Result<String, String> {
     known.then(|| name.to_owned()).ok_or_else(|| "there is no such pass; `mipskit passes` lists them".into())
 }
 
-/// Digits, which may be grouped as in `2,000,000`.
+/// Parses digits, which may be grouped as in `2,000,000`.
 pub fn count(text: &str) -> Result<u64, String> {
     text.replace([',', '_'], "").parse().map_err(|_| "expected a whole number".into())
 }
 
-/// A count, which may end in `K`, `M` or `G` for the powers of 1,024.
+/// Parses a count that may end in `K`, `M` or `G` for the powers of 1,024.
 pub fn bytes(text: &str) -> Result<u64, String> {
     let (digits, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
     let shift = match unit {
@@ -106,7 +106,7 @@ pub fn bytes(text: &str) -> Result<u64, String> {
     bytes.ok_or_else(|| "expected a number of bytes, such as 65536, 64K, 16M or 1G".into())
 }
 
-/// A number from 0, with or without `%`.
+/// Parses a number that is not negative, with or without `%`.
 pub fn percentage(text: &str) -> Result<f64, &'static str> {
     text.trim_end_matches('%').parse().ok().filter(|&percent| percent >= 0.0).ok_or("expected a number from 0")
 }

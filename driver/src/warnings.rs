@@ -1,4 +1,4 @@
-//! What gcc's `-W` flags make of the compiler's warnings. A name that we have no warning for changes nothing.
+//! Applies gcc's `-W` flags to the compiler's warnings. A name that we have no warning for changes nothing.
 
 use mipskit_compiler::options::Standard;
 use mipskit_diagnostics::{Diagnostic, Severity};
@@ -19,7 +19,7 @@ const OPTIONAL: [(&str, &[&str]); 10] = [
     ("old-style-definition", &[]),
 ];
 
-/// These are on unless they are turned off, as they are in C89. Their groups follow.
+/// The warnings about implicit declarations, and the groups that hold them. They are on by default, except in C89.
 const IMPLICIT: ([&str; 2], &[&str]) = (["implicit-function-declaration", "implicit-int"], &["all", "implicit"]);
 
 /// `-pedantic-errors` makes errors of the warnings about what the standard forbids.
@@ -79,7 +79,7 @@ impl Warnings {
         Some(promoted(diagnostic, &flag))
     }
 
-    /// Whether the last flag that fits turns its subject on, or `None` if none fits.
+    /// Returns whether the last flag that fits turns its subject on, or `None` if no flag fits.
     fn last(&self, fits: impl Fn(&str) -> bool) -> Option<bool> {
         self.0.iter().rev().find_map(|word| {
             let subject = word.strip_prefix("no-");

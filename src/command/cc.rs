@@ -1,4 +1,4 @@
-//! `mipskit cc`.
+//! The command `mipskit cc`. The driver parses its arguments, and this module reads and writes the files.
 
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -113,7 +113,7 @@ impl Cc {
         Err(Failure { error: errors.into(), status })
     }
 
-    /// Gives the sources, and the names of those that are archives to be linked whole.
+    /// Returns the sources, and the names of those that are archives to be linked whole.
     fn read_inputs(&mut self) -> Result<(Vec<Source>, Vec<String>), Failure> {
         let Invocation { inputs, step, options, whole_archives, .. } = &self.invocation;
         let (mut sources, mut whole) = (Vec::new(), Vec::new());
@@ -192,7 +192,7 @@ impl Cc {
         }
     }
 
-    /// For `-MD` and `-MMD`. The sources have been compiled, so their warnings have been shown.
+    /// Writes the rules of `-MD` and `-MMD`. The sources have been compiled, so their warnings have been shown.
     fn write_rules_beside(&self, output: &Path, sources: &[Source]) -> Result<(), Failure> {
         let mut text = String::new();
         for source in sources.iter().filter(|source| self.invocation.rules.is_wanted && is_preprocessed(source)) {
@@ -208,7 +208,7 @@ impl Cc {
         self.invocation.rules.rule(&output.to_string_lossy(), name, &preprocessed.dependencies)
     }
 
-    /// `-MF` takes the place of the `usual` file.
+    /// Writes rules to the `usual` file, or to the one that `-MF` names.
     fn write_rules(&self, usual: &Path, text: &str) -> Result<(), Failure> {
         let path = self.invocation.rules.file.as_deref().unwrap_or(usual);
         Output::new(path, Kind::Named(&["d"]), &self.paths)?.save(text.as_bytes())
@@ -231,7 +231,7 @@ fn is_preprocessed(source: &Source) -> bool {
     matches!(source.language, C | Language::Preprocessed)
 }
 
-/// The source's name in the current folder, with another extension.
+/// Returns the source's name in the current folder, with another extension.
 fn named_after(source: &Source, extension: &str) -> PathBuf {
     let name = if source.name == STANDARD_INPUT { "-" } else { &source.name };
     Path::new(Path::new(name).file_name().unwrap_or_default()).with_extension(extension)

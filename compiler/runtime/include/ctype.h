@@ -26,7 +26,7 @@ __attribute__((__mipskit_replaceable__)) int isascii(int), toascii(int);
 #define isprint(c) ((unsigned)(c) - ' ' < 95)
 #define isupper(c) ((unsigned)(c) - 'A' < 26)
 
-/* Nor do these. The library has the same definitions, for whoever takes an address. */
+/* These need no call either. The library has the same definitions, for a program that takes their addresses. */
 #ifndef __CTYPE_INLINE
 #define __CTYPE_INLINE extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
 #endif

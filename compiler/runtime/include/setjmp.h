@@ -2,7 +2,7 @@
 #ifndef _SETJMP_H
 #define _SETJMP_H
 
-/* As large as glibc's, so that objects built with this header can be linked with it. */
+/* The buffer is as large as glibc's, so that objects built with this header can be linked with glibc. */
 typedef struct __jmp_buf_tag { double __saved[30]; } jmp_buf[1], sigjmp_buf[1];
 
 int setjmp(jmp_buf) __attribute__((__returns_twice__));

@@ -1,4 +1,4 @@
-/* What all parts of the library share, and programs do not see. */
+/* The types and helpers that all parts of the library share, and that programs do not see. */
 #ifndef INTERNAL_H
 #define INTERNAL_H
 
@@ -30,7 +30,7 @@ INLINE size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 INLINE bool is_space(int c) { return c == ' ' || (unsigned)c - '\t' < 5; }
 
-/* The value of a digit in bases up to 36, or 36 for any other character. */
+/* Returns the value of a digit in bases up to 36, or 36 for any other character. */
 INLINE unsigned digit_value(int c) {
     unsigned digit = c - '0', letter = (c | 32) - 'a';
     return digit < 10 ? digit : letter < 26 ? letter + 10 : 36;

@@ -13,10 +13,10 @@ mod standalone;
 use mipskit_assembler::Library;
 use mipskit_compiler::options::Target;
 
-/// Each header's name and text, in order of name.
+/// The name and the text of each header, in order of name.
 const HEADERS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
-/// The text of the header that `#include <name>` asks for.
+/// Returns the text of the header that `#include <name>` asks for.
 pub fn header(name: &str) -> Option<&'static [u8]> {
     HEADERS.binary_search_by_key(&name, |(known, _)| known).ok().map(|index| HEADERS[index].1)
 }
@@ -28,8 +28,8 @@ pub fn library(target: Target) -> Library<'static> {
     })
 }
 
-/// The compiler's `text` for [`Target::Spim`] and the parts of the library that it reaches, as one file that SPIM and
-/// MARS run. The program must link.
+/// Joins the compiler's `text` for [`Target::Spim`] and the parts of the library that it reaches into one file that
+/// SPIM and MARS run. The program must link.
 pub fn standalone(text: &str) -> String {
     standalone::link(text, include_str!(concat!(env!("OUT_DIR"), "/spim.s")).split('\x0c'))
 }
@@ -38,7 +38,7 @@ pub fn standalone(text: &str) -> String {
 mod tests {
     use super::*;
 
-    /// The names that stand straight before a parenthesis, outside comments and directives.
+    /// Returns the names that stand straight before a parenthesis, outside comments and directives.
     fn functions_in(header: &str) -> Vec<String> {
         let code: String =
             header.split("/*").map(|part| part.split_once("*/").map_or(part, |(_, code)| code)).collect();

@@ -7,9 +7,10 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-/// Any other only describes the program.
+/// These directives make code or data. Every other one only describes the program.
 const KEPT_DIRECTIVES: [&str; 10] =
     [".word", ".half", ".byte", ".float", ".double", ".ascii", ".asciiz", ".space", ".align", ".set"];
+/// The number of the program's file. The library's files follow it.
 const PROGRAM: usize = 0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +42,7 @@ struct Section<'a> {
     is_kept: bool,
 }
 
-/// A name in a file.
+/// The number of a file, and a name in that file.
 type Label<'a> = (usize, &'a str);
 
 #[derive(Default)]
@@ -108,7 +109,8 @@ impl<'a> Linker<'a> {
         self.section_of.contains_key(&label) || self.aliases.contains_key(&label)
     }
 
-    /// As the real linker does: the library keeps to its own definitions, unless they are weak.
+    /// Finds the definition that a name means. As in the real linker, the library keeps to its own definitions unless
+    /// they are weak.
     fn resolve(&self, (file, name): Label<'a>) -> Option<Label<'a>> {
         let in_program = Some((PROGRAM, name)).filter(|&label| self.exported.contains(&label) && self.defines(label));
         let own = Some((file, name)).filter(|&label| self.defines(label));
@@ -178,7 +180,8 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// The program's sections are written first, so it is the library's names that get a number.
+    /// Returns a label a name that is unique in the output. The program's sections are written first, so it is the
+    /// library's names that get a number.
     fn new_name(&mut self, label: Label<'a>) -> &str {
         self.new_names.entry(label).or_insert_with(|| {
             let name = format!("_{}", label.1.trim_start_matches(['.', '$']));
@@ -189,7 +192,7 @@ impl<'a> Linker<'a> {
     }
 }
 
-/// A line in pieces, each with whether it may name a label: not the mnemonic, a string or a comment.
+/// Splits a line into pieces, each with whether it may name a label. The mnemonic, a string and a comment may not.
 fn pieces(line: &str) -> impl Iterator<Item = (&str, bool)> {
     let is_in_name = |character: char| character.is_ascii_alphanumeric() || matches!(character, '_' | '.' | '$');
     let (mut rest, mut in_operands) = (line, false);

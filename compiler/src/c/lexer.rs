@@ -1,5 +1,5 @@
-//! Text to preprocessing tokens (C11 6.4). Nothing here is an error but an unclosed comment: a stray character is a
-//! token too, since it may be skipped or made into a string.
+//! Splits text into preprocessing tokens (C11 6.4). Nothing here is an error but an unclosed comment: a stray character
+//! is a token too, since it may be skipped or made into a string.
 
 use std::rc::Rc;
 
@@ -8,16 +8,16 @@ use super::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// Keywords too.
+    /// A name or a keyword.
     Identifier,
     Number,
     Character,
     String,
     Punctuator,
     Stray,
-    /// Of the input, or of the list of tokens that is being expanded.
+    /// The end of the input, or of the list of tokens that is being expanded.
     End,
-    /// Inside the preprocessor, follows the expansion of the macro that it names.
+    /// A marker that the preprocessor puts after the expansion of the macro that it names.
     EndOfMacro,
 }
 
@@ -28,7 +28,7 @@ pub struct Token {
     pub name: Name,
     pub span: Span,
     pub space_before: bool,
-    /// It names a macro but was met inside that macro's own expansion, so it is never expanded (C11 6.10.3.4p2).
+    /// The token names a macro but was met inside that macro's own expansion, so it is never expanded (C11 6.10.3.4p2).
     pub painted: bool,
 }
 
@@ -76,7 +76,7 @@ impl Lexer {
         self.base + self.at as u32
     }
 
-    /// The next token of the current line.
+    /// Returns the next token of the current line.
     pub fn token(&mut self, names: &mut Names) -> Option<Token> {
         let space_before = self.skip_blanks();
         let start = self.at;
@@ -88,7 +88,7 @@ impl Lexer {
         Some(Token { space_before, ..Token::new(kind, name, self.span_from(start)) })
     }
 
-    /// Passes over the rest of this line and its ending. False if there is no other line.
+    /// Passes over the rest of this line and its ending. Returns false if there is no other line.
     pub fn next_line(&mut self) -> bool {
         loop {
             self.skip_blanks();
@@ -101,7 +101,7 @@ impl Lexer {
         more
     }
 
-    /// The text between `<` and `>`, if that comes next. Comments and quotes mean nothing there.
+    /// Reads the text between `<` and `>`, if that comes next. Comments and quotes mean nothing there.
     pub fn angled_header_name(&mut self) -> Option<String> {
         self.skip_blanks();
         let rest = self.text[self.at..].strip_prefix(b"<")?;
@@ -118,7 +118,7 @@ impl Lexer {
         let start = self.at;
         loop {
             match &self.text[self.at..] {
-                // The last is the end-of-file mark of DOS editors.
+                // 0x1a is the end-of-file mark of DOS editors.
                 [b' ' | b'\t' | 0x0b | 0x0c, ..] | [0x1a] => self.at += 1,
                 rest @ [b'/', b'/', ..] => {
                     let (start, span) = (self.at, Span { start: self.position(), length: 2, expanded: false });
@@ -182,7 +182,8 @@ impl Lexer {
     }
 }
 
-/// Close to C11 D.1. What it leaves out is what word processors put in: curly quotes, dashes and odd spaces.
+/// Returns whether a name may hold this character. The set is close to C11 D.1, but leaves out what word processors put
+/// in: curly quotes, dashes and odd spaces.
 fn may_be_in_name(character: char) -> bool {
     !character.is_ascii()
         && (character.is_alphanumeric() || matches!(character, '\u{300}'..='\u{167f}' | '\u{10000}'..='\u{efffd}'))
@@ -192,7 +193,7 @@ fn first_character(text: &[u8]) -> Option<char> {
     text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()
 }
 
-/// `\uXXXX` or `\UXXXXXXXX` (C11 6.4.3), and its length.
+/// Reads `\uXXXX` or `\UXXXXXXXX` (C11 6.4.3), and returns the character and the length of its spelling.
 pub fn universal_character(text: &[u8]) -> Option<(char, usize)> {
     let length = match text {
         [b'\\', b'u', ..] => 6,
@@ -204,7 +205,7 @@ pub fn universal_character(text: &[u8]) -> Option<(char, usize)> {
     (character >= '\u{a0}' || "$@`".contains(character)).then_some((character, length))
 }
 
-/// A name with its universal characters written out, so that both ways of spelling it meet.
+/// Writes out the universal characters of a name, so that both ways of spelling it give the same name.
 fn as_utf8(mut spelling: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     while let [first, rest @ ..] = spelling {
@@ -229,7 +230,7 @@ fn number_length(text: &[u8]) -> usize {
     1 + text.windows(2).take_while(|pair| continues(pair)).count()
 }
 
-/// A literal whose quote follows a prefix. An unclosed one is a stray token that takes the rest of the line.
+/// Scans a literal whose quote follows a prefix. An unclosed one is a stray token that takes the rest of the line.
 fn quoted(text: &[u8], prefix: usize) -> (Kind, usize) {
     let quote = text[prefix];
     let mut length = prefix + 1;
@@ -244,7 +245,7 @@ fn quoted(text: &[u8], prefix: usize) -> (Kind, usize) {
     }
 }
 
-/// The longest punctuator that `text` starts with. Digraphs and trigraphs give what they stand for.
+/// Finds the longest punctuator that `text` starts with. Digraphs and trigraphs give what they stand for.
 fn punctuator(text: &[u8]) -> Option<(Name, usize)> {
     use word::*;
     Some(match text {

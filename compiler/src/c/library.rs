@@ -1,5 +1,5 @@
-//! What the standard headers declare, for programs that forgot to include one. The headers themselves are read when
-//! the question first arises, so that no second list can fall out of step with them.
+//! Finds what the standard headers declare, for programs that forgot to include one. The headers themselves are read
+//! when the question first arises, so that no second list can fall out of step with them.
 
 use std::cell::OnceCell;
 
@@ -12,7 +12,7 @@ use crate::options::Options;
 use crate::program::{Passing, Signature};
 use crate::tree::Program;
 
-/// A name that several of them declare is credited to the first.
+/// The headers that are searched. A name that several of them declare is credited to the first.
 const HEADERS: [&str; 19] = [
     "stddef.h",
     "stdbool.h",
@@ -84,7 +84,7 @@ impl<'a> Library<'a> {
         Some(prototype)
     }
 
-    /// Which header to include.
+    /// Returns advice that names the header which declares `name`.
     pub fn advice(&self, name: &str) -> Option<String> {
         self.find(name).map(|(header, _)| format!("`{name}` comes with `#include <{header}>`"))
     }

@@ -46,7 +46,7 @@ pub fn translate(
     file.translated(program, diagnostics, |translator| translator.finish());
 }
 
-/// The syntax tree of the declarations that are not in the library's headers.
+/// Shows the syntax tree of the declarations that are not in the library's headers.
 pub fn ast_text(
     name: &str,
     source: &[u8],
@@ -59,7 +59,7 @@ pub fn ast_text(
     })
 }
 
-/// The size, alignment and padding of each structure and union that is not in the library's headers.
+/// Shows the size, alignment and padding of each structure and union that is not in the library's headers.
 pub fn layout_text(
     name: &str,
     source: &[u8],
@@ -71,7 +71,7 @@ pub fn layout_text(
     file.translated(&mut Program::default(), diagnostics, |translator| translator.layouts())
 }
 
-/// Gives the signature of each function that the library's headers declare.
+/// Returns a function that finds the signature of any function that the library's headers declare.
 pub fn library_signatures(files: &dyn Files) -> impl Fn(&str) -> Option<Signature> {
     let library = library::Library::new(files);
     move |name| library.prototype(name).map(|prototype| prototype.signature())
@@ -123,7 +123,7 @@ impl File<'_> {
     }
 }
 
-/// As in "1 argument" and "2 arguments".
+/// Writes a count and its noun, as in "1 argument" and "2 arguments".
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -29,7 +29,7 @@ struct SourceFile {
     base: u32,
     text: Rc<[u8]>,
     line_starts: Vec<u32>,
-    /// The first is the file's own name, and the rest come from `#line`.
+    /// How the file's lines are numbered. The first entry has the file's own name, and the rest come from `#line`.
     numberings: Vec<Numbering>,
     /// The positions from which each [`Choice`] is the latest, in rising order.
     choices: Vec<(u32, Option<usize>)>,
@@ -132,7 +132,7 @@ impl Sources {
         }
     }
 
-    /// Puts a token under the pragmas so far. Positions alone cannot tell, since they do not rise across `#include`.
+    /// Records which pragmas govern a token. Positions alone cannot tell, since they do not rise across `#include`.
     pub fn note_token(&mut self, span: Span) {
         if self.choices.is_empty() {
             return;
@@ -169,7 +169,7 @@ impl Sources {
         }
     }
 
-    /// The line's index in its file, whatever `#line` says.
+    /// Returns the line's index in its file, whatever `#line` says.
     pub fn physical_line(&self, span: Span) -> usize {
         self.find(span.start).1
     }
@@ -178,7 +178,7 @@ impl Sources {
         self.file_index(span.start) == 0
     }
 
-    /// Whether the place is in a header of the C library, or in one that was found through `-isystem`.
+    /// Returns whether the place is in a header of the C library, or in one that was found through `-isystem`.
     pub fn is_system(&self, span: Span) -> bool {
         let (file, index) = self.find(span.start);
         self.files[file].numbering(index).is_system
@@ -201,12 +201,12 @@ impl Sources {
         self.report(span, Diagnostic::warning(message));
     }
 
-    /// A warning that gcc has too, and calls `-Wflag`.
+    /// Reports a warning that gcc has too, and calls `-Wflag`.
     pub fn warn_as(&self, flag: &'static str, span: Span, message: impl Into<String>) {
         self.report(span, Diagnostic::warning(message).flag(flag));
     }
 
-    /// An error about something that clashes with an earlier one.
+    /// Reports an error about something that clashes with an earlier one.
     pub fn clash(&self, span: Span, message: impl Into<String>, earlier: Span) -> Reported {
         if self.has_given_up() {
             return Reported;
@@ -260,8 +260,8 @@ impl Sources {
     }
 }
 
-/// Turns every kind of line ending into `\n` and removes those after a backslash. Also gives the start of each line,
-/// and of each that was joined to the one before.
+/// Turns every kind of line ending into `\n` and removes those after a backslash. Also returns the start of each line,
+/// and of each line that was joined to the one before.
 fn join_lines(mut rest: &[u8]) -> (Vec<u8>, Vec<u32>, Vec<u32>) {
     let mut text = Vec::with_capacity(rest.len());
     let (mut line_starts, mut joins) = (vec![0], Vec::new());

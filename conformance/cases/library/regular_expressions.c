@@ -23,7 +23,8 @@ int main(void) {
         {"[z-a]", ""}, {"[[:word:]]", ""}, {"a\\", ""}, {"\\1(a)", ""},
     };
     const char *basic[][2] = {
-        {"\\(a*\\)b\\1", "aaabaa"}, {"a\\{2\\}", "aaa"}, {"*a", "*a"}, {"^*", "*"}, {"a^b$c", "a^b$c"}, {"(a+)|", "(a+)|"},
+        {"\\(a*\\)b\\1", "aaabaa"}, {"a\\{2\\}", "aaa"}, {"*a", "*a"}, {"^*", "*"}, {"a^b$c", "a^b$c"},
+        {"(a+)|", "(a+)|"},
         {"a\\+\\|b", "caa"}, {"\\(^a$\\)", "a"}, {"a\\)", ""}, {"a\\{1", ""},
     };
     for (size_t i = 0; i < sizeof extended / sizeof *extended; i++) show(extended[i][0], extended[i][1], REG_EXTENDED);

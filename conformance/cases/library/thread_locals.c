@@ -1,4 +1,5 @@
-/* Each thread has its own errno, rounding mode and _Thread_local variables, which other threads can reach by address. */
+/* Each thread has its own errno, rounding mode and _Thread_local variables, which other threads can reach by
+   address. */
 #include <assert.h>
 #include <errno.h>
 #include <fenv.h>

@@ -85,7 +85,8 @@ int main(void) {
     pthread_t workers[WORKERS], other;
     void *result;
     long total = 0;
-    assert(!pthread_barrier_init(&barrier, NULL, WORKERS) && !pthread_key_create(&key, count_end) && !sem_init(&done, 0, 0));
+    assert(!pthread_barrier_init(&barrier, NULL, WORKERS) && !pthread_key_create(&key, count_end) &&
+        !sem_init(&done, 0, 0));
     for (int i = 0; i < WORKERS; i++) assert(pthread_create(&workers[i], NULL, work, NULL) == 0);
     for (int job = 1; job <= WORKERS * JOBS; job++) put(job);
     for (int i = 0; i < WORKERS; i++) assert(pthread_join(workers[i], &result) == 0), total += (long)result;
@@ -103,5 +104,6 @@ int main(void) {
     pthread_mutex_unlock(&lock);
 
     /* The stacks of detached threads are freed, or these would not fit in memory. */
-    for (int i = 0; i < 400; i++) assert(!pthread_create(&other, NULL, post, NULL) && !pthread_detach(other) && !sem_wait(&done));
+    for (int i = 0; i < 400; i++)
+        assert(!pthread_create(&other, NULL, post, NULL) && !pthread_detach(other) && !sem_wait(&done));
 }

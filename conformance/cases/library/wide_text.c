@@ -18,7 +18,8 @@ int main(void) {
     assert(wcstod(L" -1.5e1z", &rest) == -15 && *rest == L'z' && iswctype(L'7', wctype("digit")) && !wctype("word"));
 
     const char *narrow = "abc";
-    assert(mbsrtowcs(text, &narrow, 2, NULL) == 2 && *narrow == 'c' && mbsrtowcs(text + 2, &narrow, 9, NULL) == 1 && !narrow);
+    assert(mbsrtowcs(text, &narrow, 2, NULL) == 2 && *narrow == 'c' &&
+        mbsrtowcs(text + 2, &narrow, 9, NULL) == 1 && !narrow);
     const wchar_t *wide = text;
     char back[4];
     assert(wcsrtombs(back, &wide, sizeof back, NULL) == 3 && !wide && strcmp(back, "abc") == 0);

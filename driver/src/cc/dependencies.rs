@@ -9,17 +9,17 @@ pub struct Rules {
     pub is_wanted: bool,
     /// `-M` and `-MM` write the rule in place of the preprocessed text. `-MD` and `-MMD` write it beside the output.
     pub replaces_text: bool,
-    /// Set by `-MF`.
+    /// The file that `-MF` names.
     pub file: Option<PathBuf>,
     pub(super) omits_system_headers: bool,
     /// `-MP` gives each header an empty rule, so that `make` goes on when one has been removed.
     pub(super) has_phony_targets: bool,
-    /// From `-MT` and `-MQ`.
+    /// The targets that `-MT` and `-MQ` name.
     pub(super) targets: Vec<String>,
 }
 
 impl Rules {
-    /// The rule for one source, which makes `output` unless the flags name other targets.
+    /// Returns the rule for one source, which makes `output` unless the flags name other targets.
     pub fn rule(&self, output: &str, source: Option<&str>, headers: &[Dependency]) -> String {
         let headers = headers.iter().filter(|header| !(header.is_system && self.omits_system_headers));
         let headers: Vec<String> = headers.map(|header| quoted(header.path.trim_start_matches("./"))).collect();
@@ -30,7 +30,7 @@ impl Rules {
     }
 }
 
-/// A file's name as `make` reads it.
+/// Quotes a file's name for `make`.
 pub(super) fn quoted(name: &str) -> String {
     name.replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ").replace('\t', "\\\t")
 }

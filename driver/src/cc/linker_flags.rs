@@ -4,7 +4,8 @@ use super::{Input, Invocation};
 use crate::Error;
 use crate::gcc_flags::{lists, refusal};
 
-/// These concern shared libraries, the form of the file or messages, or ask for what our linker always does.
+/// These flags are dropped. They concern shared libraries, the form of the file or messages, or ask for what our linker
+/// always does.
 const HARMLESS: &str = "E export-dynamic as-needed no-as-needed Bstatic Bdynamic Bsymbolic* static gc-sections \
     no-gc-sections start-group end-group ( ) s S x X O* strip-all strip-debug build-id* hash-style=* rpath=* \
     rpath-link=* no-undefined allow-shlib-undefined warn-* fatal-warnings sort-common sort-section=* relax \

@@ -20,7 +20,8 @@ use crate::{Error, Language, Options};
 pub use dependencies::Rules;
 use words::Words;
 
-/// Where gcc's defaults differ from those of `mipskit build`. Programs ask for `__unix__` before they use POSIX.
+/// These flags come first, since gcc's defaults differ from those of `mipskit build`. Programs ask for `__unix__`
+/// before they use POSIX.
 const DEFAULTS: [&str; 5] = ["-O0", "--dialect=gnu", "-Wno-everything", "-D__unix__", "-D__unix"];
 
 /// The flags of [`Options`] whose value may be the next word.
@@ -50,9 +51,9 @@ pub struct Invocation {
     pub inputs: Vec<Input>,
     pub output: Option<PathBuf>,
     pub options: Options,
-    /// Set by `-P`.
+    /// `-P` sets this.
     pub omits_line_markers: bool,
-    /// Set by `-dM`.
+    /// `-dM` sets this.
     pub lists_macros: bool,
     pub rules: Rules,
     pub is_verbose: bool,
@@ -60,9 +61,9 @@ pub struct Invocation {
     pub question: Option<String>,
     /// The indices of the inputs that follow `--whole-archive`.
     pub whole_archives: Vec<usize>,
-    /// The names of `-u`.
+    /// The symbols that `-u` names, which are linked even if nothing refers to them.
     pub kept: Vec<String>,
-    /// Set by `-shared`.
+    /// `-shared` sets this.
     pub is_shared: bool,
     has_soname: bool,
     language: Option<Language>,
@@ -160,7 +161,7 @@ impl Invocation {
     }
 }
 
-/// Our own long flags work too, such as `--cpu cached`.
+/// Returns whether the flag is one of our own long ones and takes a value, as in `--cpu cached`.
 fn is_own_flag_with_value(flag: &str) -> bool {
     flag.strip_prefix("--").is_some_and(|name| {
         Flags::command().get_arguments().any(|own| own.get_long() == Some(name) && own.get_action().takes_values())

@@ -1,4 +1,4 @@
-//! What stands in for a shared library: an archive under the library's name, which programs link statically.
+//! Stands in for a shared library with an archive under the library's name, which programs link statically.
 
 use mipskit_assembler::{Binary, Object};
 use mipskit_compiler::options::Sight;
@@ -6,7 +6,7 @@ use mipskit_compiler::options::Sight;
 use crate::Build;
 
 impl Build<'_> {
-    /// The archive also holds the members of the libraries that this one needs.
+    /// Returns the bytes of the archive, which also holds the members of the libraries that this one needs.
     pub fn shared_library(&mut self) -> Option<Vec<u8>> {
         self.sight = Sight::Object;
         let has_compiled = self.sources.iter().any(|source| source.as_input().is_some());

@@ -1,4 +1,4 @@
-//! The words of a command line, with those of its response files.
+//! Reads the words of a command line, and those of its response files.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -43,7 +43,7 @@ impl Words {
         words.into_iter().rev().for_each(|word| self.0.push_front(word));
     }
 
-    /// What follows `name` in `flag`, or else the next word.
+    /// Returns what follows `name` in `flag`, or else the next word.
     pub fn value(&mut self, flag: &str, name: &str) -> Result<OsString, Error> {
         match &flag[name.len()..] {
             "" => self.next().ok_or_else(|| Error::new(format!("`{name}` needs a value"))),

@@ -1,4 +1,5 @@
-/* The types that <pthread.h> and <threads.h> share. Each is as large as glibc's, and starts as zeros where glibc's does. */
+/* The types that <pthread.h> and <threads.h> share. Each is as large as glibc's, and starts as zeros where glibc's
+   does. */
 #ifndef _BITS_THREAD_TYPES_H
 #define _BITS_THREAD_TYPES_H
 

@@ -163,7 +163,8 @@ int ftw64(const char *path, int (*visit)(const char *, const struct stat64 *, in
     return start_walk(&(struct walk){.is_wide = true, .visit = (void *)visit}, path);
 }
 
-int nftw(const char *path, int (*visit)(const char *, const struct stat *, int, struct FTW *), int max_open, int flags) {
+int nftw(const char *path, int (*visit)(const char *, const struct stat *, int, struct FTW *),
+    int max_open, int flags) {
     return start_walk(&(struct walk){.flags = flags, .visit = (void *)visit}, path);
 }
 

@@ -26,7 +26,7 @@ char *dirname(char *path) {
     return slash ? trim_slashes(path, slash + 1 - path) : ".";
 }
 
-/* Given no buffer, it allocates one, as glibc's does. */
+/* If it is given no buffer, this allocates one, as glibc's does. */
 char *getcwd(char *buffer, size_t size) {
     char own[PATH_MAX];
     if (buffer && size == 0) return errno = EINVAL, NULL;
@@ -38,7 +38,7 @@ char *getcwd(char *buffer, size_t size) {
 /* `done` is the part that is resolved, without a slash at its end. What is left lies at the end of `rest`, so that
    the target of a link can be put before it. */
 char *realpath(const char *path, char *result) {
-    enum { MOST_LINKS = 40 };
+    enum { MAX_LINKS = 40 };
     char done[PATH_MAX], rest[PATH_MAX];
     if (!path || !*path) return errno = path ? ENOENT : EINVAL, NULL;
     if (strlen(path) >= PATH_MAX) return errno = ENAMETOOLONG, NULL;
@@ -69,7 +69,7 @@ char *realpath(const char *path, char *result) {
         }
         ssize_t size = readlink(done, rest, next - rest);
         if (size < 0) return NULL;
-        if (size == next - rest || ++links > MOST_LINKS) return errno = links > MOST_LINKS ? ELOOP : ENAMETOOLONG, NULL;
+        if (size == next - rest || ++links > MAX_LINKS) return errno = links > MAX_LINKS ? ELOOP : ENAMETOOLONG, NULL;
         next = memmove(next - size, rest, size);
         if (*next == '/') length = 0;
     }
@@ -78,9 +78,9 @@ char *realpath(const char *path, char *result) {
     return result ? strcpy(result, done) : strdup(done);
 }
 
-/* Tries names in a fixed order, so that every run is the same. Gives what `create` gives. */
+/* Tries names in a fixed order, so that every run is the same. Returns the result of `create`. */
 static int create_unique(char *pattern, size_t suffix_length, int (*create)(const char *)) {
-    enum { LETTERS = 6, MOST_TRIES = 100000 };
+    enum { LETTERS = 6, MAX_TRIES = 100000 };
     static unsigned serial;
     size_t length = strlen(pattern);
     if (length < LETTERS || suffix_length > length - LETTERS) return posix_result(-EINVAL);
@@ -90,7 +90,7 @@ static int create_unique(char *pattern, size_t suffix_length, int (*create)(cons
     do {
         for (unsigned digits = serial++, i = 0; i < LETTERS; i++, digits /= 26) letters[i] = 'a' + digits % 26;
         result = create(pattern);
-    } while (result < 0 && errno == EEXIST && ++tries < MOST_TRIES);
+    } while (result < 0 && errno == EEXIST && ++tries < MAX_TRIES);
     return result;
 }
 

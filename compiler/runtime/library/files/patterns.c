@@ -28,7 +28,7 @@ static bool take_class(const char **pattern, int c, bool *found) {
     return class != 0;
 }
 
-/* Gives the pattern after its first item if that matches `c`, and otherwise null. */
+/* Returns the rest of the pattern if its first item matches `c`, and otherwise null. */
 static const char *match_item(const char *pattern, int c, bool is_wild, int flags) {
     if (*pattern == '?') return is_wild ? pattern + 1 : NULL;
     if (*pattern == '[') {
@@ -46,7 +46,7 @@ static const char *match_item(const char *pattern, int c, bool is_wild, int flag
     return *pattern && take(&pattern, flags) == folded(c, flags) ? pattern : NULL;
 }
 
-/* Whether only the character itself may match the one at `text`. */
+/* Returns whether the character at `text` is one that no wildcard may match. */
 static bool is_protected(const char *text, const char *start, int flags) {
     bool starts_name = text == start || (flags & FNM_PATHNAME && text[-1] == '/');
     return (*text == '/' && flags & FNM_PATHNAME) || (*text == '.' && flags & FNM_PERIOD && starts_name);

@@ -29,8 +29,8 @@ INLINE int big_bit_length(const struct big *number) {
 /* The bits of precision of the two formats. */
 enum precision { SINGLE = 24, DOUBLE = 53 };
 
-/* The number of that format which is nearest to number * 2^exponent. `inexact` says that the true value is a
-   little more. Sets errno if it is out of range. The number is used up. */
+/* Returns the number of that format which is nearest to number * 2^exponent. `inexact` says that the true value is a
+   little more. It sets errno if the value is out of range, and overwrites `number`. */
 double __big_round(struct big *number, int exponent, bool inexact, enum precision precision);
 
 #endif

@@ -20,17 +20,18 @@ INLINE int exponent_field(double value) { return high_half(bits_of(value)) >> 20
 INLINE double magnitude(double value) { return __builtin_fabs(value); }
 INLINE double with_sign_of(double size, double sign) { return is_negative(sign) ? -size : size; }
 
-/* Rises with the magnitude, and comes quicker than a comparison of doubles. A NaN's is above all finite ones. */
+/* Returns an integer that rises with the magnitude, and is quicker to compare than a double. A NaN's is above those of
+   all finite numbers. */
 INLINE u32 size_class(double value) { return high_half(bits_of(value)) << 1; }
 
 INLINE bool has_size_between(double value, double low, double high) {
     return size_class(value) - size_class(low) < size_class(high) - size_class(low);
 }
 
-/* With the last `dropped` bits of the fraction cleared, up to 32. */
+/* Returns the value with the last `dropped` bits of its fraction cleared, which may be up to 32. */
 INLINE double shortened(double value, int dropped) { return from_bits(bits_of(value) & -(1ULL << dropped)); }
 
-/* For exponents from -1022 to 1023. */
+/* The exponent must be from -1022 to 1023. */
 INLINE double power_of_two(int exponent) { return from_bits(from_halves((u32)(exponent + BIAS) << 20, 0)); }
 
 /* Splits a finite magnitude into an integer of at most 53 bits, times 2 to the `exponent`. */
@@ -55,7 +56,7 @@ INLINE double range_error(double result) {
     return result;
 }
 
-/* For a result whose true value is finite and not zero. */
+/* Sets errno if a result whose true value is finite and not zero has overflowed or underflowed. */
 INLINE double check_range(double result) {
     return result == 0 || magnitude(result) == HUGE_VAL ? range_error(result) : result;
 }

@@ -1,7 +1,7 @@
 /* Functions of complex numbers (C11 7.3).
 
-   The inverse functions follow Kahan (Branch Cuts for Complex Elementary Functions, 1987), whose formulas keep the
-   sign of a zero and so choose the right side of each cut. Infinities and NaNs do not always give the results of Annex G. */
+   The inverse functions follow Kahan (Branch Cuts for Complex Elementary Functions, 1987), whose formulas keep the sign
+   of a zero and so choose the right side of each cut. Infinities and NaNs do not always give the results of Annex G. */
 #include <complex.h>
 #include <math.h>
 
@@ -41,7 +41,8 @@ double complex csqrt(double complex z) {
     if (x == 0 && y == 0) return CMPLX(0, y);
     /* Scaling by a power of 4 keeps the sum below from overflowing, and from being subnormal. */
     double root_scale = fmax(fabs(x), fabs(y)) > 1 ? 0.5 : 0x1p30, scale = root_scale * root_scale;
-    double larger = sqrt((fabs(x * scale) + hypot(x * scale, y * scale)) / 2) / root_scale, other = fabs(y) / (2 * larger);
+    double larger = sqrt((fabs(x * scale) + hypot(x * scale, y * scale)) / 2) / root_scale;
+    double other = fabs(y) / (2 * larger);
     return x >= 0 ? CMPLX(larger, copysign(other, y)) : CMPLX(other, copysign(larger, y));
 }
 

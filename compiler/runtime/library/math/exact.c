@@ -116,8 +116,8 @@ float nexttowardf(float x, long double toward) {
 
 float nextafterf(float x, float toward) { return nexttowardf(x, toward); }
 
-/* Gives the remainder of the magnitudes, and the quotient's low bits. A short quotient can be multiplied back exactly.
-   Any other takes long division, 11 bits a step. */
+/* Returns the remainder of the magnitudes, and stores the quotient's low bits. A short quotient can be multiplied back
+   exactly. Any other takes long division, 11 bits a step. */
 static double divide(double x, double y, u32 *quotient) {
     *quotient = 0;
     x = magnitude(x), y = magnitude(y);

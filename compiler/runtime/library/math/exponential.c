@@ -43,7 +43,7 @@ double exp2(double x) {
     return exponential(product.high, product.low);
 }
 
-/* e^x - 1, for x of at most 50 in size. Near zero the series avoids the subtraction. */
+/* Returns e^x - 1, for x of at most 50 in size. Near zero the series avoids the subtraction. */
 static pair expm1_pair(double x) {
     if (magnitude(x) < 0.25) {
         static const double inverse_factorials[] = {
@@ -70,7 +70,7 @@ double expm1(double x) {
     return x > 50 ? exp(x) : x < -50 ? -1 : rounded(expm1_pair(x));
 }
 
-/* e^x / 2, which is both sinh and cosh for large x, and is finite a little longer than e^x. */
+/* Returns e^x / 2, which is both sinh and cosh for large x, and is finite a little longer than e^x. */
 static double half_exp(double x) {
     if (!(x < 1000)) return exp(x);
     int exponent;
@@ -143,7 +143,7 @@ double log1p(double x) {
     return has_logarithm(1 + x) ? rounded(__log_pair(exact_sum(1, x))) : special_logarithm(1 + x);
 }
 
-/* log(x + sqrt(x*x + one)), where `one` is 1 or -1. */
+/* Returns log(x + sqrt(x*x + one)), where `one` is 1 or -1. */
 static double area(double x, double one) {
     if (x == HUGE_VAL) return x;
     if (x > 0x1p32) return rounded(plus(__log_pair(single(x)), LN2));
@@ -167,7 +167,7 @@ INLINE double positive_power(double x, double y) {
     return exponential(product.high, product.low + logarithm.low * y);
 }
 
-/* The cases of C11 F.10.4.4. */
+/* Handles the special cases of C11 F.10.4.4. */
 static double special_power(double x, double y) {
     double size = magnitude(x);
     if (y == 0 || x == 1) return 1;
@@ -188,7 +188,7 @@ double pow(double x, double y) {
     return is_ordinary ? positive_power(x, y) : special_power(x, y);
 }
 
-/* An estimate from the logarithm, and one step of Newton's method. */
+/* This takes an estimate from the logarithm, and then one step of Newton's method. */
 double cbrt(double x) {
     if (!has_logarithm(magnitude(x))) return x;
     int third = ilogb(x) / 3;

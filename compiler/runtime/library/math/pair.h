@@ -14,7 +14,7 @@ INLINE double rounded(pair a) { return a.high + a.low; }
 INLINE pair negated(pair a) { return (pair){-a.high, -a.low}; }
 INLINE pair scaled(pair a, double power_of_two) { return (pair){a.high * power_of_two, a.low * power_of_two}; }
 
-/* Exact, if `large` is zero or its exponent is at least that of `small`. */
+/* The sum is exact if `large` is zero or its exponent is at least that of `small`. */
 INLINE pair ordered_sum(double large, double small) {
     double sum = large + small;
     return (pair){sum, large - sum + small};
@@ -25,7 +25,7 @@ INLINE pair exact_sum(double a, double b) {
     return (pair){sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-/* Parts of 26 and 27 bits. Their products are exact, but for a last bit of the smallest. */
+/* Splits a double into parts of 26 and 27 bits. Their products are exact, but for a last bit of the smallest. */
 INLINE pair halves(double value) {
     double high = shortened(value, 27);
     return (pair){high, value - high};
@@ -57,14 +57,15 @@ INLINE pair times_double(pair a, double b) {
     return ordered_sum(product.high, product.low + a.low * b);
 }
 
-/* A first quotient, corrected by what it leaves over. One division serves both, as it takes 32 cycles. */
+/* Divides by taking a first quotient and correcting it by what it leaves over. One division serves both steps, as it
+   takes 32 cycles. */
 INLINE pair over(pair a, pair b) {
     double inverse = 1 / b.high, first = a.high * inverse;
     pair back = exact_product(first, b.high);
     return ordered_sum(first, (a.high - back.high - back.low + (a.low - first * b.low)) * inverse);
 }
 
-/* One step of Newton's method. */
+/* Refines the square root of a double by one step of Newton's method. */
 INLINE pair square_root(pair a) {
     double root = __builtin_sqrt(a.high);
     if (root == 0) return single(0);
@@ -79,13 +80,13 @@ INLINE double nearest_integer(double value, int *integer) {
     return shifted - 0x1.8p52;
 }
 
-/* e^x is the result times 2^exponent. Good to 2^-58, for x of at most 1000 in size. */
+/* e^x is the result times 2^exponent. The relative error is below 2^-58, for x of at most 1000 in size. */
 pair __exp_pair(pair x, int *exponent);
 
-/* Good to 2^-66, for x that is positive and finite. */
+/* The error is below 2^-66, for x that is positive and finite. */
 pair __log_pair(pair x);
 
-/* Good to 2^-58, for x of at most pi/4 in size. */
+/* The error is below 2^-58, for x of at most pi/4 in size. */
 pair __sine_pair(pair x), __cosine_pair(pair x);
 
 /* Rounds a * 2^exponent, and sets errno if that is out of range. */
@@ -96,7 +97,7 @@ INLINE double round_scaled(pair a, int exponent) {
 
 #include "constants.h"
 
-/* Whether x is positive and finite. */
+/* Returns whether x is positive and finite. */
 INLINE bool has_logarithm(double x) { return high_half(bits_of(x)) < high_half(bits_of(HUGE_VAL)) && x != 0; }
 
 /* Splits a normal x into 2^n * m with m from 0.707 to 1.414. The row's inverse times m is 1 + r, with r below 0.012

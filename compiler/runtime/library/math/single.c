@@ -6,7 +6,7 @@
 float fabsf(float x) { return __builtin_fabsf(x); }
 float sqrtf(float x) { return x < 0 ? domain_error() : __builtin_sqrtf(x); }
 
-/* sin(x + turn * pi/2). */
+/* Returns sin(x + turn * pi/2). */
 INLINE float turned_sine(double x, int turn) {
     int quadrant;
     double count = nearest_integer(x * (1 / HALF_PI.high), &quadrant);
@@ -24,7 +24,7 @@ INLINE bool is_modest(double x) { return has_size_between(x, 0x1p-20, 0x1p20); }
 float sinf(float x) { return is_modest(x) ? turned_sine(x, 0) : (float)sin(x); }
 float cosf(float x) { return is_modest(x) ? turned_sine(x, 1) : (float)cos(x); }
 
-/* As in exponential.c. Good to 2^-39. */
+/* This uses the method of exponential.c with a shorter series. The error is below 2^-39. */
 INLINE double exponential(double x) {
     int steps;
     double r = x - nearest_integer(x * (32 * LOG2_E.high), &steps) * (LN2.high / 32);
@@ -32,7 +32,7 @@ INLINE double exponential(double x) {
     return known * ((1 + r) + r * r * ((0.5 + r * (1.0 / 6)) + r * r * (1.0 / 24)));
 }
 
-/* Likewise, for the value of a positive float. Good to 2^-34. */
+/* This does the same for the logarithm of a positive float. The error is below 2^-34. */
 INLINE double logarithm(double x) {
     int exponent;
     double m;

@@ -26,13 +26,13 @@ static pair scaled_erfc_by_fraction(double x) {
     return over(scaled(TWO_OVER_ROOT_PI, 0.5), ordered_sum(x, tail));
 }
 
-/* For x from 0.5 to 30. The result is to be scaled by 2^exponent. */
+/* Returns erfc(x) / 2^exponent, for x from 0.5 to 30. */
 static pair erfc_parts(double x, int *exponent) {
     pair factor = x < 6 ? scaled_erfc_by_series(x) : scaled_erfc_by_fraction(x);
     return times(factor, __exp_pair(exact_product(x, -x), exponent));
 }
 
-/* For x of at most 6 in size. */
+/* Returns erf(x), for x of at most 6 in size. */
 static pair erf_pair(double x) {
     if (magnitude(x) >= 0.5) {
         int exponent;
@@ -81,7 +81,7 @@ static pair stirling(pair x) {
     return plus(plus(leading, LOG_ROOT_TWO_PI), correction);
 }
 
-/* sin(pi x), for x below 2^52 in size. */
+/* Returns sin(pi x), for x below 2^52 in size. */
 static pair sine_of_half_turns(double x) {
     double quarters = rint(2 * x);
     int quadrant = (int)fmod(quarters, 4);

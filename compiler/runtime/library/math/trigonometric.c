@@ -6,7 +6,7 @@
 /* Below this, sin x, tan x and their inverses round to x. */
 #define TINY 0x1p-28
 
-/* (sin x - x + x^3/6) / x^5 and (cos x - 1 + x^2/2 - x^4/24) / x^6, in terms of s = x*x. */
+/* These return (sin x - x + x^3/6) / x^5 and (cos x - 1 + x^2/2 - x^4/24) / x^6, in terms of s = x*x. */
 INLINE double sine_tail(double s) {
     double s2 = s * s;
     return (1.0 / 120 - s * (1.0 / 5040)) + s2 * (1.0 / 362880 - s * (1.0 / 39916800)) +
@@ -68,7 +68,7 @@ static int reduce_exactly(double x, pair *rest) {
     return x < 0 ? -quadrant : quadrant;
 }
 
-/* Gives n, where x = n pi/2 + rest. Subtracting pi/2 in three parts serves unless too much cancels. */
+/* Returns n, where x = n pi/2 + rest. Subtracting pi/2 in three parts serves unless too much cancels. */
 INLINE int reduce(double x, pair *rest) {
     *rest = single(x);
     if (size_class(x) <= size_class(HALF_PI.high / 2)) return 0;
@@ -87,7 +87,7 @@ INLINE int reduce(double x, pair *rest) {
 
 static double not_an_angle(double x) { return isnan(x) ? x : domain_error(); }
 
-/* sin(x + turn * pi/2). */
+/* Returns sin(x + turn * pi/2). */
 INLINE double turned_sine(double x, int turn) {
     if (unlikely(size_class(x) >= size_class(HUGE_VAL))) return not_an_angle(x);
     pair rest;
@@ -121,10 +121,10 @@ enum { ROW_SHIFT = 17, FIRST_ROW = (BIAS - 5) * 8, ROWS = 80 };
 
 INLINE int row_for(double slope) { return (high_half(bits_of(slope)) >> ROW_SHIFT) - FIRST_ROW; }
 
-/* A number of five bits. */
+/* Returns the slope in the middle of a row, which has only five significant bits. */
 INLINE double middle_of(int row) { return from_bits(from_halves((2 * (row + FIRST_ROW) + 1) << (ROW_SHIFT - 1), 0)); }
 
-/* known + atan u, for u of at most 1/32 in size. */
+/* Returns known + atan u, for u of at most 1/32 in size. */
 INLINE double turned_by(pair known, double u) {
     double s = u * u;
     double series = (-1.0 / 3 + s * (1.0 / 5)) + s * s * ((-1.0 / 7 + s * (1.0 / 9)) - s * s * (1.0 / 11));
@@ -141,8 +141,8 @@ double atan(double x) {
     return with_sign_of(turned_by(__atan_table[row], (size - c) / (1 + c * size)), x);
 }
 
-/* The angle of the point (x, y), or of (-x, y) if `mirrored`. Neither is negative, and the larger is far from overflow
-   and underflow. The slope has been rounded, so it serves only to choose the way. */
+/* Returns the angle of the point (x, y), or of (-x, y) if `mirrored`. Neither is negative, and the larger is far from
+   overflow and underflow. The slope has been rounded, so it serves only to choose the method. */
 static double angle(double y, double x, bool mirrored) {
     double slope = y / x, u;
     int row = row_for(slope);
@@ -178,7 +178,7 @@ double atan2(double y, double x) {
     return with_sign_of(angle(rise * scale, run * scale, is_negative(x)), y);
 }
 
-/* asin x - x, for x of at most 1/2 in size, whose square is s. */
+/* Returns asin x - x, for x of at most 1/2 in size, whose square is s. */
 INLINE double arcsine_tail(double x, double s) {
     const double *c = __asin_table;
     double s2 = s * s, s4 = s2 * s2;

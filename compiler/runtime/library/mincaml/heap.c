@@ -15,10 +15,10 @@
 #include "mincaml.h"
 
 enum {
-    LONGEST_RUN = 4096, /* bounds the walk from a start */
+    MAX_RUN = 4096, /* bounds the walk from a start */
     LARGE = 256,        /* a larger object gets a run to itself, so that the search for one wastes no small runs */
-    LEAST_GROWTH = 64 * 1024,
-    MOST_GAPS = 128,    /* the heap grows by an eighth at least, so it can grow no more often */
+    MIN_GROWTH = 64 * 1024,
+    MAX_GAPS = 128,    /* the heap grows by an eighth at least, so it can grow no more often */
     PER_MAP_WORD = 32 * GRANULE,
 };
 
@@ -31,11 +31,12 @@ static char *base, *maps_end;
 static size_t granules;
 static u32 *taken, *starts, *live;
 
-/* Memory between parts of the heap, which someone else took from the system. It counts as live. */
-static struct gap { size_t from, to; } gaps[MOST_GAPS];
+/* A gap is memory between parts of the heap, which other code took from the system. It counts as live. */
+static struct gap { size_t from, to; } gaps[MAX_GAPS];
 static size_t gap_count;
 
-/* In granules: the size less the gaps, what was handed out since the last collection, and where searches resume. */
+/* These count granules: the heap's size less its gaps, how many were handed out since the last collection, and where
+   the searches for free runs resume. */
 static size_t capacity, handed_out, small_cursor, large_cursor;
 
 /* The addresses of the program's static pointers, up to a null one. Without them nothing is collected. */
@@ -56,7 +57,8 @@ INLINE size_t size_of(u32 header) { return header & (header & RECORD ? 0x10000 -
 
 static _Noreturn void out_of_memory(void) { __mincaml_fail("out of memory\n"); }
 
-/* For the tables that double. All that they leave behind is less than they hold. */
+/* Allocates a table that is never freed. Tables double when they grow, so the old ones together are smaller than the
+   current one. */
 static void *new_table(size_t size) {
     char *table = __system_grow_heap(size + 4);
     if (!table) out_of_memory();
@@ -97,7 +99,8 @@ static void follow_pointers(void) {
     }
 }
 
-/* Notes the starts that it passes, so that no other root walks there again. */
+/* Marks the object that holds a granule. It records the starts that it passes, so that no other root walks there
+   again. */
 static NOINLINE void mark_around(size_t inside) {
     size_t granule = previous_bit(starts, inside);
     for (size_t next; (next = granule + size_of(*object_at(granule)) / GRANULE) <= inside; granule = next)
@@ -112,7 +115,7 @@ static UNCHECKED void mark_roots(const word *next, const word *end) {
     }
 }
 
-/* Gives how many bytes the next collection would have to look at. */
+/* Collects the garbage, and returns how many bytes the next collection would have to look at. */
 static NOINLINE size_t collect(void) {
     jmp_buf registers;
     memset(registers, 0, sizeof registers);
@@ -187,7 +190,7 @@ static void close_run(void) {
 static void *try_to_allocate(size_t size) {
     if (size > LARGE) return take_run(&large_cursor, size / GRANULE, size / GRANULE);
     close_run();
-    char *first = (char *)take_run(&small_cursor, size / GRANULE, LONGEST_RUN / GRANULE);
+    char *first = (char *)take_run(&small_cursor, size / GRANULE, MAX_RUN / GRANULE);
     if (first) run.next = first + size + HEADER, run.limit = (char *)object_at(small_cursor) + HEADER;
     return first;
 }
@@ -198,7 +201,7 @@ INLINE size_t larger(size_t a, size_t b) { return a > b ? a : b; }
    grows rather than collects if its free runs were too short to be of much use. */
 static NOINLINE void *allocate_slowly(size_t size) {
     void *object = try_to_allocate(size);
-    size_t least = larger(LEAST_GROWTH, capacity * GRANULE / 8);
+    size_t least = larger(MIN_GROWTH, capacity * GRANULE / 8);
     if (!object && handed_out <= capacity / 4 && grow(larger(size, 2 * least))) object = try_to_allocate(size);
     if (!object && static_roots && granules) {
         close_run();
@@ -233,7 +236,8 @@ static bool is_in_heap(size_t granule) {
     return granule < granules;
 }
 
-/* The compiler cannot always tell whose array it is. */
+/* Records a place where the program has stored a pointer. The compiler cannot always tell whether the array is
+   MinCaml's own, so a place in the heap is ignored. */
 void __mincaml_add_root(u32 *place) {
     if (is_in_heap(granule_of((u32)place))) return;
     if (2 * added_count >= added_capacity) {

@@ -13,7 +13,8 @@ enum kind {
     UNUSED = 4,        /* no object: the end of a run that was not filled */
 };
 
-/* Gives the address after the header. The caller writes the header and every pointer before it allocates again. */
+/* Allocates an object and returns the address after its header. The caller writes the header and every pointer before
+   it allocates again. */
 void *__mincaml_allocate(size_t size);
 _Noreturn void __mincaml_fail(const char *message);
 

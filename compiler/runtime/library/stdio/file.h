@@ -22,7 +22,8 @@ struct _IO_FILE {
 };
 
 enum {
-    READABLE = 1, WRITABLE = 2, UNBUFFERED = 4, AT_END = 8, FAILED = 16, APPENDS = 32, IN_MEMORY = 64, LINE_BUFFERED = 128,
+    READABLE = 1, WRITABLE = 2, UNBUFFERED = 4, AT_END = 8, FAILED = 16, APPENDS = 32,
+    IN_MEMORY = 64, LINE_BUFFERED = 128,
 };
 
 /* How many bytes ungetc can always put back. */

@@ -17,7 +17,6 @@
         return result;               \
     }
 
-
 /* What a length modifier asks for. size_t and ptrdiff_t are as wide as int. */
 enum size { CHAR, SHORT, INT, LONG, LONG_LONG };
 

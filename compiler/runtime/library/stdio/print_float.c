@@ -27,7 +27,8 @@ static void take_whole_part(struct decimal *decimal, struct big *whole) {
     for (int i = 0; i < decimal->count; i++) decimal->digits[i] = first[i];
 }
 
-/* The fraction has its binary point after `words` words. What multiplication carries past that is digits. */
+/* Multiplies a fraction by 10^9, and takes what is carried past its binary point as digits. The point comes after
+   `words` words. */
 static void take_nine_digits(struct decimal *decimal, struct big *fraction, int words) {
     __big_multiply_add(fraction, 1000000000, 0);
     u32 group = fraction->length > words ? fraction->words[--fraction->length] : 0;
@@ -38,7 +39,7 @@ static void take_nine_digits(struct decimal *decimal, struct big *fraction, int 
     while (first != digits + 9) decimal->digits[decimal->count++] = *first++;
 }
 
-/* To nearest, and to an even digit on a tie. Drops trailing zeros. */
+/* Rounds to `count` digits: to nearest, and to an even digit on a tie. It drops trailing zeros. */
 static void round_digits(struct decimal *decimal, int count, bool inexact) {
     char *digits = decimal->digits;
     if (count >= 0 && count < decimal->count) {
@@ -55,7 +56,7 @@ static void round_digits(struct decimal *decimal, int count, bool inexact) {
     if (decimal->count == 0) decimal->point = 1;
 }
 
-/* Rounds to so many digits: after the point if `fixed`, and otherwise in all. */
+/* Converts a value, rounded to `digits` digits. They are counted after the point if `fixed`, and otherwise in all. */
 static void to_decimal(struct decimal *decimal, double value, int digits, bool fixed) {
     struct big number;
     int exponent;
@@ -85,7 +86,8 @@ static void put_digits(struct output *out, const struct decimal *decimal, int fr
     __put_repeated(out, '0', count - known);
 }
 
-/* How the digits are laid out: `whole` of them before the point, `places` after it, then an exponent or "". */
+/* Puts a number with `whole` digits before the point and `places` after it, and then the suffix, which is an exponent
+   or "". */
 static void put_number(struct output *out, const struct conversion *conversion, const char *prefix,
                        const struct decimal *decimal, int whole, int places, const char *suffix, int suffix_length) {
     int shown = whole > 0 ? whole : 1;
@@ -130,7 +132,7 @@ static void put_hexadecimal(struct output *out, const struct conversion *convers
 void __put_float(struct output *out, const struct conversion *conversion, double value) {
     const char *sign = sign_prefix(is_negative(value), conversion->flags);
     int style = conversion->letter | 32, places = conversion->precision < 0 ? 6 : conversion->precision;
-    /* By its bits, since SPIM raises an exception when a NaN is put in order. */
+    /* An infinity or a NaN is recognised by its bits, since SPIM raises an exception when a NaN is compared. */
     if (size_class(value) >= size_class(HUGE_VAL)) {
         struct conversion spaced = *conversion;
         spaced.flags &= ~ZEROS;

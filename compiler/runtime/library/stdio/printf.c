@@ -123,11 +123,11 @@ static void put_string(struct output *out, struct conversion *conversion, const 
 /* The precision and width count bytes of UTF-8. */
 static void put_wide_string(struct output *out, struct conversion *conversion, const wchar_t *text) {
     char bytes[MB_CUR_MAX];
-    size_t length = 0, count = 0, most = conversion->precision < 0 ? -1 : conversion->precision;
-    for (; length < most && text[count]; count++) {
+    size_t length = 0, count = 0, limit = conversion->precision < 0 ? -1 : conversion->precision;
+    for (; length < limit && text[count]; count++) {
         int size = wctomb(bytes, text[count]);
         if (size < 0) out->failed = true;
-        if (size < 0 || length + size > most) break;
+        if (size < 0 || length + size > limit) break;
         length += size;
     }
     conversion->flags &= ~ZEROS;

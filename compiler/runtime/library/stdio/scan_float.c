@@ -9,7 +9,7 @@
 #include "scanner.h"
 
 /* A tie between two doubles has at most 768 digits, so later ones matter only by not all being zero. */
-enum { MOST_DECIMAL_DIGITS = 780, MOST_HEX_DIGITS = 20, LARGEST_EXPONENT = 100000000 };
+enum { MAX_DECIMAL_DIGITS = 780, MAX_HEX_DIGITS = 20, MAX_EXPONENT = 100000000 };
 
 /* The value digits * base^scale, or a little more if `inexact`. */
 struct significand {
@@ -30,9 +30,9 @@ static bool accept_word(struct scanner *scanner, const char *word) {
     return !*word;
 }
 
-/* Says whether there was a digit. */
+/* Reads digits with at most one point among them, and returns whether there was a digit. */
 static bool scan_digits(struct scanner *scanner, unsigned base, struct significand *number) {
-    int most = base == 10 ? MOST_DECIMAL_DIGITS : MOST_HEX_DIGITS;
+    int limit = base == 10 ? MAX_DECIMAL_DIGITS : MAX_HEX_DIGITS;
     bool after_point = false, any = false;
     u32 group = 0, weight = 1;
     for (;; advance(scanner)) {
@@ -45,7 +45,7 @@ static bool scan_digits(struct scanner *scanner, unsigned base, struct significa
         if (digit >= base) break;
         any = true;
         number->scale -= after_point;
-        if (number->count == most) {
+        if (number->count == limit) {
             number->scale++;
             number->inexact |= digit != 0;
         } else if (digit != 0 || number->count > 0) {
@@ -64,7 +64,7 @@ static int scan_exponent(struct scanner *scanner, char letter, size_t *good) {
     int exponent = 0;
     for (unsigned digit; (digit = peek(scanner) - '0') < 10; *good = scanner->taken) {
         advance(scanner);
-        if (exponent < LARGEST_EXPONENT) exponent = exponent * 10 + digit;
+        if (exponent < MAX_EXPONENT) exponent = exponent * 10 + digit;
     }
     return negative ? -exponent : exponent;
 }
@@ -98,7 +98,8 @@ static double round_quotient(struct significand *number, int power, enum precisi
 static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-/* For up to 64 bits and an exponent of up to 44 in size. Gives 0 where the value is too near a tie to be sure. */
+/* Rounds digits of up to 64 bits with an exponent of up to 44 in size. Returns 0 if the value is too near a tie to be
+   sure. */
 static double round_in_pairs(const struct big *digits, int exponent, enum precision precision) {
     int size = exponent < 0 ? -exponent : exponent;
     pair whole = ordered_sum(digits->length > 1 ? digits->words[1] * 0x1p32 : 0, digits->words[0]);

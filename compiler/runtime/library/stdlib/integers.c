@@ -1,4 +1,4 @@
-/* Integers from text (C11 7.22.1, 7.8.2), and their small arithmetic (7.22.6). */
+/* Reading integers from text (C11 7.22.1, 7.8.2), and the small functions of integer arithmetic (7.22.6). */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>

@@ -11,7 +11,8 @@
 
 #include "../system/system.h"
 
-/* The marks feed the heap check. Being weak, a program's own versions replace these in the library too. */
+/* The marks tell the heap check which functions allocate and free. The functions are weak, so a program's own versions
+   replace them in the library too. */
 #define ENTRY(name) __attribute__((weak, mipskit_mark("heap " #name)))
 
 struct block {
@@ -20,10 +21,10 @@ struct block {
 };
 
 enum { USED = 1, AFTER_FREE = 2, QUICK = 4, FLAGS = 7 };
-enum { TAG = sizeof(size_t), SMALLEST = 16, LARGEST_QUICK = 512, LARGEST_REQUEST = 0x7ff00000 };
-enum { BINS = 128, MOST_PROBES = 8, GROWTH = 32 * 1024 };
+enum { TAG = sizeof(size_t), MIN_BLOCK = 16, MAX_QUICK = 512, MAX_REQUEST = 0x7ff00000 };
+enum { BINS = 128, MAX_PROBES = 8, GROWTH = 32 * 1024 };
 
-static struct block *quick_lists[LARGEST_QUICK / 8 + 1];
+static struct block *quick_lists[MAX_QUICK / 8 + 1];
 static struct block *bins[BINS];
 static u32 bins_in_use[BINS / 32];
 static size_t blocks_in_bins;
@@ -37,7 +38,7 @@ volatile size_t __heap_quarantine_limit;
 static struct block *oldest_held, *newest_held;
 static size_t bytes_held;
 
-/* Blocks above this are freed at once. It is heap_start, or with a quarantine an address above every block. */
+/* A block above this address is freed at once. It is heap_start, or with a quarantine an address above every block. */
 static char *direct_start;
 
 INLINE size_t size_of(const struct block *block) { return block->tag & ~FLAGS; }
@@ -46,10 +47,10 @@ INLINE void *contents(struct block *block) { return (char *)block + TAG; }
 
 INLINE size_t size_for(size_t request) {
     size_t size = (request + TAG + 7) & -8;
-    return size < SMALLEST ? SMALLEST : size;
+    return size < MIN_BLOCK ? MIN_BLOCK : size;
 }
 
-/* Four bins for each power of two. */
+/* Returns the bin for a size. There are four bins for each power of two. */
 INLINE unsigned bin_for(size_t size) {
     unsigned shift = 29 - __builtin_clz(size);
     return 4 * shift + (size >> shift) % 4;
@@ -81,7 +82,7 @@ static NOINLINE void take_from_bin(struct block *block) {
     blocks_in_bins--;
 }
 
-/* Frees a block in earnest, merging it with its free neighbours. */
+/* Puts a block in a bin or gives it back to the top, after merging it with its free neighbours. */
 static NOINLINE void release(struct block *block) {
     struct block *after = block_at(block, size_of(block));
     block->tag &= ~USED;
@@ -100,7 +101,7 @@ static NOINLINE void release(struct block *block) {
     put_in_bin(block, (char *)after - (char *)block);
 }
 
-/* Cuts a used block in two, and gives the second part. */
+/* Cuts a used block in two, and returns the second part. */
 INLINE struct block *split(struct block *block, size_t first_size) {
     struct block *second = block_at(block, first_size);
     second->tag = (size_of(block) - first_size) | USED;
@@ -109,15 +110,16 @@ INLINE struct block *split(struct block *block, size_t first_size) {
 }
 
 INLINE void *trim(struct block *block, size_t size) {
-    if (size_of(block) - size >= SMALLEST) release(split(block, size));
+    if (size_of(block) - size >= MIN_BLOCK) release(split(block, size));
     return contents(block);
 }
 
-/* Any block in a later bin is large enough, so the block's own bin gets only a short look. */
+/* Finds a free block of at least this size. Any block in a later bin is large enough, so the size's own bin gets only a
+   short look. */
 static struct block *find_in_bins(size_t size) {
     unsigned bin = bin_for(size);
     struct block *block = bins[bin];
-    for (size_t probes = smaller(blocks_in_bins, MOST_PROBES); block && probes > 0; probes--, block = block->next)
+    for (size_t probes = smaller(blocks_in_bins, MAX_PROBES); block && probes > 0; probes--, block = block->next)
         if (size_of(block) >= size) return block;
     for (bin++; bin < BINS; bin = (bin | 31) + 1) {
         u32 later = bins_in_use[bin / 32] >> bin % 32;
@@ -138,7 +140,7 @@ static NOINLINE void release_list(struct block **list) {
 
 static bool release_quick_lists(void) {
     bool released = false;
-    for (struct block **list = quick_lists + SMALLEST / 8; list <= quick_lists + LARGEST_QUICK / 8; list++)
+    for (struct block **list = quick_lists + MIN_BLOCK / 8; list <= quick_lists + MAX_QUICK / 8; list++)
         if (unlikely(*list)) release_list(list), released = true;
     return released;
 }
@@ -150,17 +152,18 @@ static NOINLINE void release_held(size_t limit) {
         size_t size = size_of(block);
         oldest_held = block->next;
         bytes_held -= size;
-        if (size > LARGEST_QUICK) release(block);
+        if (size > MAX_QUICK) release(block);
         else block->next = quick_lists[size / 8], quick_lists[size / 8] = block;
     }
 }
 
-/* Someone else has moved the end of the heap. A used block of no size keeps merging out of their memory. */
+/* Starts the top at a new address, the first time or after other code has moved the end of the heap. A used block of no
+   size keeps merging out of that code's memory. */
 static void start_new_top(char *start) {
     if (top) {
         size_t left = top_end - top;
         block_at(top, left)->tag = USED;
-        if (left >= SMALLEST) put_in_bin(block_at(top, 0), left);
+        if (left >= MIN_BLOCK) put_in_bin(block_at(top, 0), left);
         else block_at(top, 0)->tag = USED;
     } else {
         heap_start = start;
@@ -171,7 +174,7 @@ static void start_new_top(char *start) {
 
 /* Asks the system for enough to make the top this large. A top that has to start afresh may still be too small. */
 static NOINLINE bool grow(size_t size) {
-    size_t amount = (size - (top_end - top) + 2 * SMALLEST + GROWTH - 1) & -GROWTH;
+    size_t amount = (size - (top_end - top) + 2 * MIN_BLOCK + GROWTH - 1) & -GROWTH;
     char *start = __system_grow_heap(amount);
     if (!start) return false;
     if (!top || (size_t)(start - top_end) >= 8 + TAG) start_new_top(start);
@@ -209,8 +212,8 @@ static NOINLINE void *allocate(size_t size) {
             take_from_bin(block);
             /* A free block has no free neighbour, so the part that is left over needs no merging. */
             size_t left_over = size_of(block) - size;
-            block->tag = (left_over < SMALLEST ? size + left_over : size) | USED;
-            if (left_over >= SMALLEST) put_in_bin(block_at(block, size), left_over);
+            block->tag = (left_over < MIN_BLOCK ? size + left_over : size) | USED;
+            if (left_over >= MIN_BLOCK) put_in_bin(block_at(block, size), left_over);
             return contents(block);
         }
         if (top_holds(size)) return cut_from_top(size);
@@ -220,21 +223,21 @@ static NOINLINE void *allocate(size_t size) {
 
 ENTRY(malloc) void *malloc(size_t request) {
     size_t size = size_for(request);
-    if (request <= LARGEST_QUICK - TAG) {
+    if (request <= MAX_QUICK - TAG) {
         struct block *block = quick_lists[size / 8];
         if (block) {
             quick_lists[size / 8] = block->next;
             block->tag &= ~QUICK;
             return contents(block);
         }
-    } else if (request > LARGEST_REQUEST) {
+    } else if (request > MAX_REQUEST) {
         return out_of_memory();
     }
     if (blocks_in_bins || !top_holds(size)) return allocate(size);
     return cut_from_top(size);
 }
 
-/* A cheap test that keeps the commonest mistakes from wrecking the heap. The heap check is the thorough one. */
+/* This cheap test keeps the commonest mistakes from wrecking the heap. The heap check is the thorough one. */
 INLINE bool is_live(void *pointer, char *start) {
     return (char *)pointer < top && (char *)pointer > start && (u32)pointer % 8 == 0 &&
            (block_at(pointer, -TAG)->tag & (USED | QUICK)) == USED;
@@ -268,7 +271,7 @@ ENTRY(free) void free(void *pointer) {
     }
     struct block *block = block_at(pointer, -TAG);
     size_t size = size_of(block);
-    if (size > LARGEST_QUICK) {
+    if (size > MAX_QUICK) {
         release(block);
         return;
     }
@@ -306,7 +309,7 @@ ENTRY(realloc) void *realloc(void *pointer, size_t request) {
         return NULL;
     }
     if (!is_live(pointer, heap_start)) return refuse();
-    if (request > LARGEST_REQUEST) return out_of_memory();
+    if (request > MAX_REQUEST) return out_of_memory();
     struct block *block = block_at(pointer, -TAG);
     size_t size = size_for(request);
     if (size <= size_of(block) || extend(block, size)) return trim(block, size);
@@ -323,15 +326,15 @@ ENTRY(aligned_alloc) void *aligned_alloc(size_t alignment, size_t request) {
         errno = EINVAL;
         return NULL;
     }
-    if ((u64)request + alignment > LARGEST_REQUEST) return out_of_memory();
+    if ((u64)request + alignment > MAX_REQUEST) return out_of_memory();
     /* Blocks of one alignment tend to come together, and then the first try fits. */
     size_t size = size_for(request);
     void *pointer = allocate(size);
     if (((u32)pointer & (alignment - 1)) == 0) return pointer;
     release(block_at(pointer, -TAG));
-    if (!(pointer = allocate(size + alignment + SMALLEST))) return NULL;
+    if (!(pointer = allocate(size + alignment + MIN_BLOCK))) return NULL;
     struct block *front = block_at(pointer, -TAG);
-    struct block *block = split(front, SMALLEST + (-((u32)pointer + SMALLEST) & (alignment - 1)));
+    struct block *block = split(front, MIN_BLOCK + (-((u32)pointer + MIN_BLOCK) & (alignment - 1)));
     release(front);
     return trim(block, size);
 }

@@ -5,11 +5,11 @@
 
 #include "../internal.h"
 
-/* Being weak, these are shared with a program that defines them too. */
+/* These variables are weak, so that a program which defines them too shares them with the library. */
 __attribute__((weak)) char *optarg;
 __attribute__((weak)) int optind = 1, opterr = 1, optopt = '?';
 
-/* What is left of a word such as "-abc", and the arguments that have been passed over. */
+/* The unread letters of a word such as "-abc", and the range of the arguments that have been passed over. */
 static char *rest = "";
 static int skipped_start = 1, skipped_end = 1;
 
@@ -36,7 +36,7 @@ static int lacks_argument(const struct request *request, const char *format, con
 
 static bool is_option(const char *word) { return word[0] == '-' && word[1]; }
 
-/* Moves the options that have been read since some arguments were passed over to before those arguments. */
+/* Moves the options that were read after some skipped arguments to before those arguments. */
 static void move_skipped(char **arguments) {
     if (skipped_end > optind) skipped_end = optind;
     if (skipped_start >= skipped_end) skipped_start = skipped_end = optind;
@@ -47,7 +47,8 @@ static void move_skipped(char **arguments) {
     }
 }
 
-/* A name may be shortened as long as it stays unambiguous. Gives how many options it could mean. */
+/* Finds a long option, whose name may be shortened as long as it stays unambiguous. Returns how many options the name
+   could mean. */
 static int find_long(const struct option *options, const char *name, size_t length, const struct option **found) {
     int matches = 0;
     for (; options->name; options++) {
@@ -102,7 +103,8 @@ static int short_option(const struct request *request) {
     return (byte)*letter;
 }
 
-/* Letters that start with + end the options at the first other argument. With -, each of those is the option 1. */
+/* If the letters start with +, the options end at the first other argument. If they start with -, each other argument
+   is returned as the option 1. */
 static int next_option(struct request request, bool has_single_dashes) {
     char **arguments = request.arguments, order = *request.letters;
     bool keeps_order = order == '+' || order == '-';

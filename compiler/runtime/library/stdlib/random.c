@@ -18,7 +18,7 @@ INLINE u32 step(void) {
     return recent[n % 32] = recent[(n - LONG_LAG) % 32] + recent[(n - SHORT_LAG) % 32];
 }
 
-/* Park and Miller's 16807 x mod (2^31 - 1), by Schrage's method, which cannot overflow. */
+/* Computes Park and Miller's 16807 x mod (2^31 - 1) by Schrage's method, which cannot overflow. */
 static int minimal_standard(int x) {
     int next = 16807 * (x % 127773) - 2836 * (x / 127773);
     return next < 0 ? next + 2147483647 : next;

@@ -25,7 +25,8 @@ INLINE void copy_element(char *to, const char *from, size_t size, enum element k
     else for (const char *end = from + size; from != end; from += 4, to += 4) *(word *)to = *(const word *)from;
 }
 
-/* The left run moves out of the way, so the merged elements never overtake the right run. */
+/* Merges two neighbouring runs. The left run first moves out of the way, so the merged elements never overtake the
+   right run. */
 INLINE void merge(const struct sorting *sorting, char *to, char *right, char *end, enum element kind) {
     size_t size = kind == ONE_WORD ? 4 : kind == TWO_WORDS ? 8 : sorting->size;
     comparison compare = sorting->compare;
@@ -107,7 +108,8 @@ static int compare_with_argument(const void *a, const void *b) {
     return order;
 }
 
-void qsort_r(void *base, size_t count, size_t size, int (*compare)(const void *, const void *, void *), void *argument) {
+void qsort_r(void *base, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
+    void *argument) {
     current_closure = (struct closure){compare, argument};
     qsort(base, count, size, compare_with_argument);
 }

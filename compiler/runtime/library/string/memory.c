@@ -4,7 +4,7 @@
 
 #include "words.h"
 
-/* Reached with lwl and lwr, or swl and swr. */
+/* The compiler reaches this word with lwl and lwr, or swl and swr. */
 struct __attribute__((packed, may_alias)) unaligned {
     unsigned value;
 };
@@ -110,7 +110,8 @@ void *memset(void *destination, int value, size_t size) {
     return destination;
 }
 
-/* Programs compare structures, padding and all, and buffers that differ before their unwritten part. */
+/* This is exempt from the checks because programs compare structures with their padding, and buffers that differ before
+   their unwritten part. */
 UNCHECKED int memcmp(const void *left, const void *right, size_t size) {
     const byte *a = left, *b = right, *end = a + size, *words_end = a + (size & -4);
     if ((((u32)a | (u32)b) & 3) == 0) {

@@ -1,5 +1,5 @@
-/* Compiles POSIX's basic and extended regular expressions by recursive descent. It also takes GNU's \w \W \s \S \b \B \<
-   and \>, and in basic expressions \+ \? and \|. */
+/* Compiles POSIX's basic and extended regular expressions by recursive descent. It also takes GNU's \w \W \s \S \b \B
+   \< and \>, and in basic expressions \+ \? and \|. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,8 @@ static step *make_room(struct compiler *compiler, int place, int count) {
     step **steps = &compiler->regex->__steps;
     if (!compiler->error && compiler->count + count > compiler->capacity) {
         compiler->capacity = 2 * (compiler->count + count) + 8;
-        step *larger = compiler->count + count > MAX_STEPS ? NULL : reallocarray(*steps, compiler->capacity, sizeof(step));
+        step *larger =
+            compiler->count + count > MAX_STEPS ? NULL : reallocarray(*steps, compiler->capacity, sizeof(step));
         if (larger) *steps = larger;
         else fail(compiler, REG_ESPACE);
     }
@@ -46,7 +47,8 @@ static void append(struct compiler *compiler, enum operation operation, int argu
     insert(compiler, compiler->count, (step){operation, argument});
 }
 
-/* Returns the length of the operator if it comes next, and otherwise 0. A basic expression has a backslash before it. */
+/* Returns the length of the operator if it comes next, and otherwise 0. A basic expression has a backslash before
+   it. */
 static int operator_length(const struct compiler *compiler, char operator) {
     bool is_escaped = !(compiler->regex->__flags & REG_EXTENDED) && operator != '*';
     return (!is_escaped || *compiler->next == '\\') && compiler->next[is_escaped] == operator ? 1 + is_escaped : 0;
@@ -128,7 +130,8 @@ static bool compile_atom(struct compiler *compiler, bool is_first) {
     bool is_extended = compiler->regex->__flags & REG_EXTENDED;
     if (accept(compiler, '(')) return compile_group(compiler), true;
     if (!is_extended && accept(compiler, ')')) return fail(compiler, REG_EPAREN), false;
-    if (is_extended ? strchr("*+?{", *compiler->next) != NULL : accept(compiler, '{')) return fail(compiler, REG_BADRPT), false;
+    if (is_extended ? strchr("*+?{", *compiler->next) != NULL : accept(compiler, '{'))
+        return fail(compiler, REG_BADRPT), false;
     step bytes = {BYTES};
     int c = (byte)*compiler->next++;
     if ((c == '^' && (is_extended || is_first)) || (c == '$' && (is_extended || ends_branch(compiler))))
@@ -159,7 +162,8 @@ static bool compile_atom(struct compiler *compiler, bool is_first) {
 }
 
 static int read_count(struct compiler *compiler, int absent) {
-    return isdigit(*compiler->next) ? (int)smaller(strtoul(compiler->next, (char **)&compiler->next, 10), INT_MAX) : absent;
+    if (!isdigit(*compiler->next)) return absent;
+    return smaller(strtoul(compiler->next, (char **)&compiler->next, 10), INT_MAX);
 }
 
 /* Reads a repetition operator if one comes next. */

@@ -94,7 +94,8 @@ static void follow(struct matcher *matcher, int index, int position) {
         case BACK_REFERENCE: {
             int start = slots[2 * argument], length = slots[2 * argument + 1] - start;
             int (*compare)(const char *, const char *, size_t) = regex->__flags & REG_ICASE ? strncasecmp : strncmp;
-            if (start < 0 || length < 0 || compare(matcher->text + start, matcher->text + position, length) != 0) return;
+            if (start < 0 || length < 0 || compare(matcher->text + start, matcher->text + position, length) != 0)
+                return;
             position += length;
             break;
         }

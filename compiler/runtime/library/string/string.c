@@ -16,7 +16,7 @@ UNCHECKED size_t strlen(const char *text) {
     return (const char *)next + first_flagged(zero_bytes(bytes)) - text;
 }
 
-/* Whether a comparison ends at these words. */
+/* Returns whether a comparison of strings ends at these words. */
 INLINE bool stops(u32 left, u32 right) { return left != right || has_zero(left); }
 
 UNCHECKED int strcmp(const char *left, const char *right) {
@@ -40,17 +40,17 @@ UNCHECKED int strcmp(const char *left, const char *right) {
     }
 }
 
-int strncmp(const char *left, const char *right, size_t most) {
+int strncmp(const char *left, const char *right, size_t limit) {
     const byte *a = (const byte *)left, *b = (const byte *)right;
-    for (const byte *end = a + most; a != end; a++, b++) {
+    for (const byte *end = a + limit; a != end; a++, b++) {
         int x = *a, y = *b;
         if (x != y || !y) return x - y;
     }
     return 0;
 }
 
-int strncasecmp(const char *left, const char *right, size_t most) {
-    for (; most > 0; most--, left++, right++) {
+int strncasecmp(const char *left, const char *right, size_t limit) {
+    for (; limit > 0; limit--, left++, right++) {
         int a = tolower((byte)*left), b = tolower((byte)*right);
         if (!a || a != b) return a - b;
     }
@@ -60,12 +60,12 @@ int strncasecmp(const char *left, const char *right, size_t most) {
 int strcasecmp(const char *left, const char *right) { return strncasecmp(left, right, -1); }
 int strcoll(const char *left, const char *right) { return strcmp(left, right); }
 
-size_t strnlen(const char *text, size_t most) {
-    const char *end = memchr(text, 0, most);
-    return end ? (size_t)(end - text) : most;
+size_t strnlen(const char *text, size_t limit) {
+    const char *end = memchr(text, 0, limit);
+    return end ? (size_t)(end - text) : limit;
 }
 
-/* Copies so many bytes and ends the string there. */
+/* Copies `length` bytes and ends the string there. */
 static char *copy_part(char *to, const char *from, size_t length) {
     to[length] = 0;
     return memcpy(to, from, length);
@@ -85,8 +85,8 @@ char *strcat(char *to, const char *from) {
     return to;
 }
 
-char *strncat(char *to, const char *from, size_t most) {
-    copy_part(to + strlen(to), from, strnlen(from, most));
+char *strncat(char *to, const char *from, size_t limit) {
+    copy_part(to + strlen(to), from, strnlen(from, limit));
     return to;
 }
 
@@ -102,7 +102,7 @@ static char *duplicate(const char *text, size_t length) {
 }
 
 char *strdup(const char *text) { return duplicate(text, strlen(text)); }
-char *strndup(const char *text, size_t most) { return duplicate(text, strnlen(text, most)); }
+char *strndup(const char *text, size_t limit) { return duplicate(text, strnlen(text, limit)); }
 
 UNCHECKED char *strchr(const char *text, int wanted) {
     const word *next = word_around(text);
@@ -123,7 +123,7 @@ char *strrchr(const char *text, int wanted) {
 char *index(const char *text, int wanted) { return strchr(text, wanted); }
 char *rindex(const char *text, int wanted) { return strrchr(text, wanted); }
 
-/* The length of the start of the text whose bytes are all in the set, or all outside it. */
+/* Returns the length of the start of the text whose bytes are all in the set, or all outside it. */
 static size_t span(const char *text, const char *members, bool inside) {
     u32 set[8] = {!inside};
     for (const byte *member = (const byte *)members; *member; member++) set[*member / 32] |= 1u << *member % 32;
@@ -140,7 +140,8 @@ char *strpbrk(const char *text, const char *wanted) {
     return *text ? (char *)text : NULL;
 }
 
-/* Karp and Rabin's search: a hash of the window rolls along the text, so no text makes it compare often. */
+/* This is Karp and Rabin's search. A hash of the window rolls along the text, and only a window with the pattern's hash
+   is compared. */
 static char *search_by_hash(const char *text, const char *pattern) {
     enum { BASE = 1000003 };
     const byte *first = (const byte *)text, *end = first;
@@ -159,13 +160,13 @@ static char *search_by_hash(const char *text, const char *pattern) {
 
 /* The plain search is the quickest until near misses grow long. */
 char *strstr(const char *text, const char *pattern) {
-    enum { LONGEST_MISS = 8 };
+    enum { MAX_MISS = 8 };
     if (!*pattern) return (char *)text;
     for (; (text = strchr(text, *pattern)); text++) {
         size_t matched = 1;
         while (pattern[matched] && pattern[matched] == text[matched]) matched++;
         if (!pattern[matched]) return (char *)text;
-        if (matched > LONGEST_MISS) return search_by_hash(text, pattern);
+        if (matched > MAX_MISS) return search_by_hash(text, pattern);
     }
     return NULL;
 }

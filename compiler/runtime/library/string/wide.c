@@ -12,7 +12,7 @@
 
 enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES_END = 0xe000, LAST_CODE = 0x10ffff };
 
-/* How many bytes UTF-8 takes for a code, or 0 if it is no character. */
+/* Returns how many bytes UTF-8 takes for a code, or 0 if the code is no character. */
 static int encoded_length(u32 code) {
     if (code > LAST_CODE || (code >= HIGH_SURROGATE && code < SURROGATES_END)) return 0;
     return code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
@@ -67,9 +67,9 @@ int mbtowc(wchar_t *wide, const char *text, size_t size) {
 int mblen(const char *text, size_t size) { return mbtowc(NULL, text, size); }
 int wctomb(char *text, wchar_t wide) { return text ? wcrtomb(text, wide, NULL) : 0; }
 
-size_t mbstowcs(wchar_t *to, const char *text, size_t most) {
+size_t mbstowcs(wchar_t *to, const char *text, size_t limit) {
     size_t count = 0;
-    for (; !to || count < most; count++) {
+    for (; !to || count < limit; count++) {
         int used = mbtowc(to ? to + count : NULL, text, MB_CUR_MAX);
         if (used < 0) return INVALID;
         if (used == 0) break;
@@ -142,8 +142,8 @@ wchar_t *wcscat(wchar_t *to, const wchar_t *from) {
     return to;
 }
 
-int wcsncmp(const wchar_t *left, const wchar_t *right, size_t most) {
-    for (; most > 0; most--, left++, right++)
+int wcsncmp(const wchar_t *left, const wchar_t *right, size_t limit) {
+    for (; limit > 0; limit--, left++, right++)
         if (!*left || *left != *right) return wmemcmp(left, right, 1);
     return 0;
 }

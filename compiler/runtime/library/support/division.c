@@ -4,8 +4,8 @@
    Computer Programming, 4.3.1, algorithm D) with digits of 16 bits, arranged to divide as seldom as it can. */
 #include "../internal.h"
 
-/* One step: brings down a digit beside the remainder, and gives a digit of the quotient. The divisor's top
-   bit is set, so the guess from its first digit is at most 2 too large. */
+/* Does one step of the division: brings down a digit beside the remainder, and returns a digit of the quotient. The
+   divisor's top bit is set, so the guess from its first digit is at most 2 too large. */
 INLINE u32 quotient_digit(u32 *remainder, u32 digit, u32 divisor) {
     u32 first = divisor >> 16, second = divisor & 0xffff;
     if (first == 0) __builtin_unreachable();
@@ -32,7 +32,7 @@ INLINE u32 divide_narrow(u32 high, u32 low, u32 divisor, u32 *remainder) {
     return upper << 16 | lower;
 }
 
-/* With a divisor of more than 32 bits, its leading 32 give the quotient or one more. */
+/* Divides by more than 32 bits. Dividing by the leading 32 of them gives the quotient or one more. */
 INLINE u32 divide_wide(u64 dividend, u64 divisor, u64 *remainder) {
     *remainder = dividend;
     if (dividend < divisor) return 0;

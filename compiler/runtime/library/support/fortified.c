@@ -1,5 +1,5 @@
-/* What glibc's headers turn standard calls into under _FORTIFY_SOURCE. Each is told how much `room` there is in its
-   destination, and aborts where the standard function would overrun it. */
+/* The functions that glibc's headers turn standard calls into under _FORTIFY_SOURCE. Each is told how much `room` there
+   is in its destination, and aborts where the standard function would overrun it. */
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
@@ -10,7 +10,7 @@
 
 #include "../stdio/format.h"
 
-/* Gives `size`, if it fits. */
+/* Returns `size` if it fits, and otherwise aborts. */
 static size_t fit(size_t size, size_t room) {
     if (size <= room) return size;
     fputs("buffer overflow detected\n", stderr);

@@ -1,4 +1,5 @@
-/* What glibc's headers turn calls into under _FILE_OFFSET_BITS=64. The structures are the kernel's own. */
+/* The functions that glibc's headers turn calls into under _FILE_OFFSET_BITS=64. The structures are the kernel's
+   own. */
 #define _LARGEFILE64_SOURCE
 #include <fcntl.h>
 #include <glob.h>

@@ -1,5 +1,5 @@
-/* What the machine cannot do: other processes, timers, terminals, shared libraries and the network. A program that
-   mentions these links, and each of them fails when it is called. The headers have their real types. */
+/* The functions for what the machine cannot do: other processes, timers, terminals, shared libraries and the network. A
+   program that mentions these links, and each of them fails when it is called. The headers have their real types. */
 #include "system.h"
 
 #define FAILS(name, number) int name(void) { return posix_result(-number); }
@@ -20,7 +20,8 @@ FINDS_NOTHING(getgrgid, ENOENT) FINDS_NOTHING(getgrnam, ENOENT) FINDS_NOTHING(ge
 void setpwent(void) {}
 void endpwent(void) {}
 
-#define HAS_NO_ENTRY(name) int name(int key, void *entry, char *buffer, size_t size, void **result) { return *result = NULL, 0; }
+#define HAS_NO_ENTRY(name) \
+    int name(int key, void *entry, char *buffer, size_t size, void **result) { return *result = NULL, 0; }
 
 HAS_NO_ENTRY(getpwuid_r) HAS_NO_ENTRY(getpwnam_r) HAS_NO_ENTRY(getgrgid_r) HAS_NO_ENTRY(getgrnam_r)
 
@@ -32,12 +33,13 @@ RETURNS(attr_setpgroup, 0) RETURNS(attr_setsigmask, 0) RETURNS(attr_setsigdefaul
 RETURNS(_file_actions_destroy, 0) RETURNS(_file_actions_addclose, 0) RETURNS(_file_actions_adddup2, 0)
 RETURNS(_file_actions_addopen, 0)
 
-/* It has no result that means failure, and 0 says that no earlier alarm was pending. */
+/* alarm has no result that means failure, and 0 says that no earlier alarm was pending. */
 unsigned alarm(unsigned seconds) { return errno = ENOSYS, 0; }
 
 ABSENT(socket) ABSENT(socketpair) ABSENT(bind) ABSENT(connect) ABSENT(listen) ABSENT(accept) ABSENT(shutdown)
 ABSENT(getsockname) ABSENT(getpeername) ABSENT(getsockopt) ABSENT(setsockopt)
-ABSENT(sendmsg) ABSENT(recvmsg) ABSENT(send) ABSENT(sendto) ABSENT(recv) ABSENT(recvfrom) FINDS_NOTHING(gethostbyname, ENOSYS)
+ABSENT(sendmsg) ABSENT(recvmsg) ABSENT(send) ABSENT(sendto) ABSENT(recv) ABSENT(recvfrom)
+FINDS_NOTHING(gethostbyname, ENOSYS)
 
 int getaddrinfo(void) {
     enum { EAI_SYSTEM = -11 };

@@ -17,7 +17,7 @@ static inline int days_before_month(int year, int month) {
     return days[month] + (month > 1 && is_leap(year));
 }
 
-/* Counted from 1970, before which there were 477 leap years. */
+/* Returns the days from the start of 1970, before which there were 477 leap years. */
 static inline int days_before_year(int year) {
     int leap_years = (year - 1) / 4 - (year - 1) / 100 + (year - 1) / 400;
     return (year - 1970) * 365 + leap_years - 477;

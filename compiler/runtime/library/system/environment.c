@@ -6,7 +6,7 @@
 
 static bool is_name(const char *name) { return name && *name && !strchr(name, '='); }
 
-/* The entry for the first `length` bytes of `name`, or else the null pointer that ends the list. */
+/* Returns the entry whose name is the first `length` bytes of `name`, or else the null pointer that ends the list. */
 static char **find(const char *name, size_t length) {
     static char *empty[1];
     if (!environ) environ = empty;

@@ -28,7 +28,6 @@ long __system_seek(int descriptor, long offset, int origin) {
     return __linux_call(descriptor, offset, origin, LSEEK);
 }
 
-
 char *__system_grow_heap(int bytes) {
     unsigned old_end = __linux_call(0, 0, 0, BRK);
     unsigned new_end = old_end + bytes;

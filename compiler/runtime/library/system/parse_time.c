@@ -4,7 +4,7 @@
 
 #include "calendar.h"
 
-/* What can be settled only once the whole text is read. */
+/* The fields that can be settled only once the whole text is read. */
 struct reading {
     struct tm *date;
     int century, short_year; /* negative until they are read */

@@ -30,7 +30,8 @@ int select(int limit, fd_set *readable, fd_set *writable, fd_set *failed, struct
         int events = keep_if(true, descriptor, readable) * POLLIN | keep_if(true, descriptor, writable) * POLLOUT;
         if (events) entries[count++] = (struct pollfd){descriptor, events};
     }
-    int milliseconds = timeout ? (int)smaller(timeout->tv_sec, MAX_SECONDS) * 1000 + (timeout->tv_usec + 999) / 1000 : -1;
+    int milliseconds =
+        timeout ? (int)smaller(timeout->tv_sec, MAX_SECONDS) * 1000 + (timeout->tv_usec + 999) / 1000 : -1;
     if (poll(entries, count, milliseconds) < 0) return -1;
     for (struct pollfd *entry = entries; entry < entries + count; entry++) {
         if (entry->revents & POLLNVAL) return posix_result(-EBADF);

@@ -24,7 +24,6 @@ int (*__sleep)(const struct timespec *) = __system_sleep;
 
 int *__errno_location(void) { return &__errno; }
 
-
 void exit(int status) {
     if (run_exit_handlers) run_exit_handlers();
     for (action *next = __fini_array_end; (u32)next > (u32)__fini_array_start;) (*--next)();
@@ -34,17 +33,17 @@ void exit(int status) {
 
 void _Exit(int status) { __system_exit(status); }
 
-enum { MOST_HANDLERS = 128 };
+enum { MAX_HANDLERS = 128 };
 
 struct handlers {
     int count;
-    action actions[MOST_HANDLERS];
+    action actions[MAX_HANDLERS];
 };
 
 static struct handlers on_exit, on_quick_exit;
 
 static int add_handler(struct handlers *handlers, action handler) {
-    if (handlers->count == MOST_HANDLERS) return -1;
+    if (handlers->count == MAX_HANDLERS) return -1;
     handlers->actions[handlers->count++] = handler;
     return 0;
 }

@@ -89,7 +89,7 @@ const char *__month_name(unsigned month) {
     return month < 12 ? names[month] : "?";
 }
 
-enum { LONGEST_FIELD = 96 };
+enum { MAX_FIELD = 96 };
 
 static int format_field(char *text, char conversion, const struct tm *date) {
     int year = date->tm_year + 1900, week = 0;
@@ -100,12 +100,12 @@ static int format_field(char *text, char conversion, const struct tm *date) {
     case 'A': return sprintf(text, "%s", __day_name(date->tm_wday));
     case 'b': case 'h': return sprintf(text, "%.3s", __month_name(date->tm_mon));
     case 'B': return sprintf(text, "%s", __month_name(date->tm_mon));
-    case 'c': return strftime(text, LONGEST_FIELD, "%a %b %e %T %Y", date);
+    case 'c': return strftime(text, MAX_FIELD, "%a %b %e %T %Y", date);
     case 'C': return sprintf(text, "%02d", year / 100);
     case 'd': return sprintf(text, "%02d", date->tm_mday);
-    case 'D': case 'x': return strftime(text, LONGEST_FIELD, "%m/%d/%y", date);
+    case 'D': case 'x': return strftime(text, MAX_FIELD, "%m/%d/%y", date);
     case 'e': return sprintf(text, "%2d", date->tm_mday);
-    case 'F': return strftime(text, LONGEST_FIELD, "%Y-%m-%d", date);
+    case 'F': return strftime(text, MAX_FIELD, "%Y-%m-%d", date);
     case 'H': return sprintf(text, "%02d", date->tm_hour);
     case 'I': return sprintf(text, "%02d", (date->tm_hour + 11) % 12 + 1);
     case 'j': return sprintf(text, "%03d", date->tm_yday + 1);
@@ -113,11 +113,11 @@ static int format_field(char *text, char conversion, const struct tm *date) {
     case 'M': return sprintf(text, "%02d", date->tm_min);
     case 'n': return sprintf(text, "\n");
     case 'p': return sprintf(text, date->tm_hour < 12 ? "AM" : "PM");
-    case 'r': return strftime(text, LONGEST_FIELD, "%I:%M:%S %p", date);
-    case 'R': return strftime(text, LONGEST_FIELD, "%H:%M", date);
+    case 'r': return strftime(text, MAX_FIELD, "%I:%M:%S %p", date);
+    case 'R': return strftime(text, MAX_FIELD, "%H:%M", date);
     case 'S': return sprintf(text, "%02d", date->tm_sec);
     case 't': return sprintf(text, "\t");
-    case 'T': case 'X': return strftime(text, LONGEST_FIELD, "%H:%M:%S", date);
+    case 'T': case 'X': return strftime(text, MAX_FIELD, "%H:%M:%S", date);
     case 'u': return sprintf(text, "%d", days_since_monday + 1);
     case 'U': return sprintf(text, "%02d", (date->tm_yday + 7 - date->tm_wday) / 7);
     case 'V': return sprintf(text, "%02d", week);
@@ -135,7 +135,7 @@ static int format_field(char *text, char conversion, const struct tm *date) {
 size_t strftime(char *text, size_t size, const char *format, const struct tm *date) {
     size_t length = 0;
     for (; *format; format++) {
-        char field[LONGEST_FIELD];
+        char field[MAX_FIELD];
         field[0] = *format;
         size_t field_length = 1;
         if (format[0] == '%' && format[1]) {
@@ -151,7 +151,7 @@ size_t strftime(char *text, size_t size, const char *format, const struct tm *da
 }
 
 char *asctime(const struct tm *date) {
-    static char text[LONGEST_FIELD];
+    static char text[MAX_FIELD];
     strftime(text, sizeof text, "%c\n", date);
     return text;
 }

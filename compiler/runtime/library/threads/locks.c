@@ -15,16 +15,21 @@ static int wait_until(queue *waiters, const struct timespec *time, bool is_cance
 
 static int yield_and_return(int error) { return sched_yield(), error; }
 
-/* Ends a cancelled thread after a wait. It may have used up a wake-up that was meant for any waiter, so it passes one on. */
+/* Ends a cancelled thread after a wait. It may have used up a wake-up that was meant for any waiter, so it passes one
+   on. */
 static void end_if_cancelled(queue *waiters) {
-    if (__current_thread->is_cancelled && !__current_thread->ignores_cancellation) __wake_one(waiters), pthread_testcancel();
+    if (__current_thread->is_cancelled && !__current_thread->ignores_cancellation)
+        __wake_one(waiters), pthread_testcancel();
 }
 
 /* Mutexes. */
 
 int pthread_mutexattr_init(pthread_mutexattr_t *attributes) { return attributes->__kind = PTHREAD_MUTEX_DEFAULT, 0; }
 int pthread_mutexattr_destroy(pthread_mutexattr_t *attributes) { return 0; }
-int pthread_mutexattr_gettype(const pthread_mutexattr_t *attributes, int *kind) { return *kind = attributes->__kind, 0; }
+
+int pthread_mutexattr_gettype(const pthread_mutexattr_t *attributes, int *kind) {
+    return *kind = attributes->__kind, 0;
+}
 
 /* There is no other process, so a lock that is shared with others works as any lock does. */
 int pthread_mutexattr_setpshared(pthread_mutexattr_t *attributes, int is_shared) { return 0; }
@@ -41,7 +46,8 @@ int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attrib
 int pthread_mutex_destroy(pthread_mutex_t *mutex) { return mutex->__depth ? EBUSY : 0; }
 
 static bool take_mutex(pthread_mutex_t *mutex) {
-    if (mutex->__depth && (mutex->__owner != __current_thread || mutex->__kind != PTHREAD_MUTEX_RECURSIVE)) return false;
+    if (mutex->__depth && (mutex->__owner != __current_thread || mutex->__kind != PTHREAD_MUTEX_RECURSIVE))
+        return false;
     mutex->__owner = __current_thread, mutex->__depth++;
     return true;
 }
@@ -57,7 +63,10 @@ int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time)
 }
 
 int pthread_mutex_lock(pthread_mutex_t *mutex) { return pthread_mutex_timedlock(mutex, NULL); }
-int pthread_mutex_trylock(pthread_mutex_t *mutex) { return __share_time(), take_mutex(mutex) ? 0 : yield_and_return(EBUSY); }
+
+int pthread_mutex_trylock(pthread_mutex_t *mutex) {
+    return __share_time(), take_mutex(mutex) ? 0 : yield_and_return(EBUSY);
+}
 
 /* As in glibc, any thread may unlock a mutex of the normal kind. */
 int pthread_mutex_unlock(pthread_mutex_t *mutex) {
@@ -138,7 +147,10 @@ int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
 int pthread_spin_init(pthread_spinlock_t *lock, int is_shared) { return *lock = 0, 0; }
 int pthread_spin_destroy(pthread_spinlock_t *lock) { return 0; }
 int pthread_spin_unlock(pthread_spinlock_t *lock) { return *lock = 0, 0; }
-int pthread_spin_trylock(pthread_spinlock_t *lock) { return __share_time(), *lock ? yield_and_return(EBUSY) : (*lock = 1, 0); }
+
+int pthread_spin_trylock(pthread_spinlock_t *lock) {
+    return __share_time(), *lock ? yield_and_return(EBUSY) : (*lock = 1, 0);
+}
 
 int pthread_spin_lock(pthread_spinlock_t *lock) {
     while (pthread_spin_trylock(lock) != 0) continue;

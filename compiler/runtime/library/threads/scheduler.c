@@ -4,8 +4,8 @@
    has been ready for longest takes over. No timer interrupts a thread, so every run of a program is the same, and the
    rest of the library needs no locks.
 
-   Each blocked thread is in the queue of the mutex, condition or other thing that it waits for. When no thread is ready,
-   the process sleeps until the earliest deadline. If there is none, the threads are in a deadlock. */
+   Each blocked thread is in the queue of the mutex, condition or other thing that it waits for. When no thread is
+   ready, the process sleeps until the earliest deadline. If there is none, the threads are in a deadlock. */
 #include <stdlib.h>
 
 #include "../system/call.h"

@@ -29,7 +29,8 @@ void thrd_yield(void) { sched_yield(); }
 void call_once(once_flag *flag, void (*initialise)(void)) { pthread_once(flag, initialise); }
 
 int mtx_init(mtx_t *mutex, int kind) {
-    return *mutex = (mtx_t){.__kind = kind & mtx_recursive ? PTHREAD_MUTEX_RECURSIVE : PTHREAD_MUTEX_NORMAL}, thrd_success;
+    *mutex = (mtx_t){.__kind = kind & mtx_recursive ? PTHREAD_MUTEX_RECURSIVE : PTHREAD_MUTEX_NORMAL};
+    return thrd_success;
 }
 
 void mtx_destroy(mtx_t *mutex) {}
@@ -48,7 +49,10 @@ int cnd_timedwait(cnd_t *condition, mtx_t *mutex, const struct timespec *time) {
     return status_of(pthread_cond_timedwait(condition, mutex, time));
 }
 
-int tss_create(tss_t *key, tss_dtor_t destructor) { return pthread_key_create(key, destructor) ? thrd_error : thrd_success; }
+int tss_create(tss_t *key, tss_dtor_t destructor) {
+    return pthread_key_create(key, destructor) ? thrd_error : thrd_success;
+}
+
 void tss_delete(tss_t key) { pthread_key_delete(key); }
 void *tss_get(tss_t key) { return pthread_getspecific(key); }
 int tss_set(tss_t key, void *value) { return status_of(pthread_setspecific(key, value)); }

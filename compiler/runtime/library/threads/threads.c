@@ -178,7 +178,11 @@ void __pop_cleanup(int runs) {
 
 int pthread_attr_init(pthread_attr_t *attributes) { return *attributes = (pthread_attr_t){DEFAULT_STACK_BYTES}, 0; }
 int pthread_attr_destroy(pthread_attr_t *attributes) { return 0; }
-int pthread_attr_getstacksize(const pthread_attr_t *attributes, size_t *size) { return *size = attributes->__stack_size, 0; }
+
+int pthread_attr_getstacksize(const pthread_attr_t *attributes, size_t *size) {
+    return *size = attributes->__stack_size, 0;
+}
+
 int pthread_attr_setscope(pthread_attr_t *attributes, int scope) { return scope == PTHREAD_SCOPE_SYSTEM ? 0 : ENOTSUP; }
 
 int pthread_attr_setstacksize(pthread_attr_t *attributes, size_t size) {

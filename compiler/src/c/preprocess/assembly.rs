@@ -1,4 +1,4 @@
-//! Preprocessed tokens back to text, for `.S` files.
+//! Writes preprocessed tokens as text again, for `.S` files.
 
 use crate::c::lexer::{Kind, Token};
 use crate::c::names::{Names, word};

@@ -1,4 +1,4 @@
-//! The expression of an `#if` (C11 6.10.1). The ordinary parser reads it; all its integers have 64 bits.
+//! Evaluates the expression of an `#if` (C11 6.10.1). The ordinary parser reads it, and all its integers have 64 bits.
 
 use super::predefined::Computed;
 use super::{Preprocessor, Tokens};
@@ -51,7 +51,8 @@ impl Preprocessor<'_> {
         Ok(self.evaluate(&expr, true)?.value != 0)
     }
 
-    /// A name that is left after expansion is 0, unless it asks a question.
+    /// Evaluates a name that is left after expansion. It is 0, unless it is an operator such as `defined` or
+    /// `__has_include`.
     fn name_in_condition(&mut self, name: Token) -> Checked<bool> {
         let question = self.definition(name.name).and_then(|definition| definition.computed);
         if name.name != word::DEFINED && question.is_none() {
@@ -72,7 +73,7 @@ impl Preprocessor<'_> {
         })
     }
 
-    /// One token, or all those in parentheses, unexpanded.
+    /// Reads an operand without expanding it: one token, or all those in parentheses.
     fn operand(&mut self, operator: Token) -> Checked<Vec<Token>> {
         let mut tokens = Vec::new();
         loop {

@@ -1,4 +1,4 @@
-//! `#define` (C11 6.10.3). A body is worked out once, into the pieces that each expansion puts together.
+//! Carries out `#define` (C11 6.10.3). A body is worked out once, into the pieces that each expansion puts together.
 
 use std::rc::Rc;
 
@@ -14,18 +14,18 @@ use crate::ids::Id;
 
 pub struct Macro {
     pub span: Span,
-    /// `None` if it is used without parentheses.
+    /// This is `None` for an object-like macro, which is used without parentheses.
     pub parameters: Option<Parameters>,
     pub body: Vec<Piece>,
     pub computed: Option<Computed>,
-    /// What followed `#define`, if the macros are to be listed.
+    /// The text after `#define`, which is kept only if the macros are to be listed.
     pub text: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Parameters {
     pub count: usize,
-    /// The last one takes all further arguments.
+    /// The last parameter takes all further arguments.
     pub variadic: bool,
 }
 
@@ -33,9 +33,9 @@ pub struct Parameters {
 pub struct Piece {
     pub content: Content,
     pub space_before: bool,
-    /// It follows `#`.
+    /// The piece follows `#`.
     pub stringized: bool,
-    /// It follows `##`.
+    /// The piece follows `##`.
     pub pasted: bool,
 }
 
@@ -43,7 +43,7 @@ pub struct Piece {
 pub enum Content {
     Token(Kind, Name),
     Argument(usize),
-    /// `__VA_OPT__(...)`.
+    /// The pieces inside `__VA_OPT__(...)`.
     IfVariadic(Vec<Piece>),
 }
 
@@ -61,7 +61,7 @@ impl Preprocessor<'_> {
         self.macros.get(name.index())?.definition.as_ref()
     }
 
-    /// The name that a directive is about.
+    /// Reads the name of the macro that a directive is about.
     pub(super) fn macro_name(&mut self, directive: Token) -> Checked<Token> {
         match self.token_in_line() {
             Some(token) if token.name == word::DEFINED => Err(self.error(token.span, "`defined` cannot name a macro")),

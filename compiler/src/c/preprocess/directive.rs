@@ -65,7 +65,7 @@ impl Preprocessor<'_> {
                 let comment = self.rest_of_line();
                 self.output.tokens.extend([hash, directive].into_iter().chain(comment));
             }
-            // What other preprocessors write in their output.
+            // This is a line marker, which preprocessors write in their output.
             _ if directive.kind == Kind::Number => {
                 let line = [vec![directive], self.rest_of_line()].concat();
                 self.renumber(directive, &line)?;
@@ -176,7 +176,7 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// The text of a string, with `\\` and `\"` undone (C11 6.10.9).
+    /// Returns the text of a string, with `\\` and `\"` undone (C11 6.10.9).
     fn unquoted(&self, token: Token) -> Option<String> {
         let text = self.names.text(token.name);
         let (_, inside) = text.strip_suffix('"').filter(|_| token.kind == Kind::String)?.split_once('"')?;
@@ -194,7 +194,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Unknown pragmas are ignored, as the standard asks.
+    /// Obeys a pragma. Unknown ones are ignored, as the standard asks.
     fn pragma(&mut self, line: &[Token]) {
         let Some(first) = line.first() else { return };
         let named =
@@ -230,7 +230,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// `pack()`, `pack(N)`, `pack(push)`, `pack(push, N)` and `pack(pop)`.
+    /// Obeys `pack()`, `pack(N)`, `pack(push)`, `pack(push, N)` and `pack(pop)`.
     fn pack(&mut self, line: &[Token]) {
         let current = self.output.packing.last().and_then(|&(_, packing)| packing);
         let mut packing = None;

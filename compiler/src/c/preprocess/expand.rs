@@ -2,7 +2,15 @@
 //!
 //! A macro's expansion is pushed back onto the input, followed by a marker. Until the marker is read the macro is
 //! *active*, and any mention of it is *painted*, never to be expanded. That ends recursion as the standard asks, with
-//! constant work for each token.
+//! constant work for each token. With `#define x 1 + x`, the input `x;` goes through these steps:
+//!
+//! ```text
+//! output      input
+//!             x ;
+//!             1 + x [end of x] ;      x is active
+//! 1 + x       [end of x] ;            this x was painted, so it stays
+//! 1 + x ;                             x is no longer active
+//! ```
 
 use super::Preprocessor;
 use super::define::{Content, Parameters, Piece};
@@ -15,7 +23,7 @@ use crate::ids::Id;
 #[derive(Default)]
 struct Argument {
     written: Vec<Token>,
-    /// Made when first needed.
+    /// The argument with its own macros expanded, which is done when first needed.
     expanded: Option<Vec<Token>>,
 }
 
@@ -88,7 +96,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Reads a call from after its `(`.
+    /// Reads the arguments of a call, from after its `(`.
     fn arguments(&mut self, name: Token, Parameters { count, variadic }: Parameters) -> Checked<Vec<Argument>> {
         let mut arguments = Vec::with_capacity(count);
         let (mut written, mut depth) = (Vec::new(), 0);
@@ -137,7 +145,7 @@ impl Preprocessor<'_> {
 
     fn substitute(&mut self, body: &[Piece], call: &mut Invocation) -> Vec<Token> {
         let mut tokens = Vec::with_capacity(body.len());
-        // Where the left operand of a `##` would begin. An empty operand leaves the other as it is.
+        // This is where the left operand of a `##` would begin. An empty operand leaves the other as it is.
         let mut operand_start = 0;
         for (index, piece) in body.iter().enumerate() {
             let start = tokens.len();

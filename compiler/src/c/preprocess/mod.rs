@@ -59,13 +59,13 @@ pub struct Preprocessed {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dependency {
     pub path: String,
-    /// It was found through `-isystem`.
+    /// The file was found through `-isystem`.
     pub is_system: bool,
 }
 
 #[derive(Default)]
 pub struct Tokens {
-    /// The last is [`Kind::End`].
+    /// The tokens, of which the last is [`Kind::End`].
     pub tokens: Vec<Token>,
     /// Each change made by `#pragma pack`, after the index of the first token that it applies to.
     pub packing: Vec<(usize, Option<u32>)>,
@@ -79,7 +79,7 @@ pub struct Tokens {
 
 struct OpenFile {
     lexer: Lexer,
-    /// `None` for the library's headers.
+    /// The file's path, or `None` for one of the library's headers.
     path: Option<PathBuf>,
     /// Where `#include_next` goes on in the list of folders.
     next_folder: usize,
@@ -89,7 +89,8 @@ struct OpenFile {
     name: String,
     /// How many tokens and directives have stood outside any conditional. An outermost `#else` counts too.
     outermost_items: usize,
-    /// What the latest outermost `#ifndef` asked about. If that is the only item, it guards the whole file.
+    /// The macro that the latest outermost `#ifndef` asked about. If that conditional is the only item, it guards the
+    /// whole file.
     guard: Option<Name>,
 }
 
@@ -103,7 +104,7 @@ struct Conditional {
 #[derive(Clone, Default)]
 struct MacroSlot {
     definition: Option<Rc<Macro>>,
-    /// Its expansion is being scanned.
+    /// The macro's expansion is being scanned.
     active: bool,
 }
 
@@ -113,13 +114,13 @@ struct Preprocessor<'a> {
     options: &'a Options,
     files: &'a dyn Files,
     language: Language,
-    /// `None` if the tokens are for the parser.
+    /// The form of text that is wanted, or `None` if the tokens are for the parser.
     form: Option<Form>,
     included: FxHashSet<String>,
     open: Vec<OpenFile>,
-    /// The next token is the last.
+    /// The tokens to read before any more from the files, with the next one last.
     pending: Vec<Token>,
-    /// By name.
+    /// The macros, indexed by [`Name`].
     macros: Vec<MacroSlot>,
     pushed_macros: FxHashMap<Name, Vec<Option<Rc<Macro>>>>,
     /// The contents of the files that said `#pragma once`. A file has many names, but one content.
@@ -131,12 +132,12 @@ struct Preprocessor<'a> {
     counter: u32,
     expansion_work: usize,
     argument_depth: usize,
-    /// After a missing header or a passed limit, anything further would only mislead.
+    /// This is set after a missing header or a passed limit, when any further message would only mislead.
     stopped: bool,
     output: Tokens,
 }
 
-/// Fails if the errors were such that the tokens are not worth parsing.
+/// Preprocesses a file. Fails if the errors were such that the tokens are not worth parsing.
 pub fn preprocess(
     File { name, source, options, files }: File<'_>,
     form: Option<Form>,
@@ -145,7 +146,7 @@ pub fn preprocess(
 ) -> Checked<Tokens> {
     let own_dialect = portable_dialect(source);
     let is_portable = own_dialect.is_some();
-    // Its warnings were given when it was made.
+    // The warnings about portable text were given when it was made.
     sources.hides_warnings = is_portable;
     let mut preprocessor = Preprocessor {
         names,
@@ -193,7 +194,7 @@ impl Preprocessor<'_> {
             } else if token.name == word::PRAGMA {
                 self.pragma_operator(token);
             } else if token.name == word::EXTENSION {
-                // It only silences warnings that we never give.
+                // `__extension__` only silences warnings that we never give.
             } else if self.output.tokens.len() < MAX_TOKENS {
                 self.sources.note_token(token.span);
                 self.output.tokens.push(token);
@@ -297,7 +298,7 @@ impl Preprocessor<'_> {
         self.guards.extend(file.guard.filter(|_| file.outermost_items == 1).map(|guard| (file.name, guard)));
     }
 
-    /// The tokens as they were written, with one space wherever there was any.
+    /// Returns the tokens as they were written, with one space wherever there was any.
     fn spell(&self, tokens: &[Token]) -> String {
         let mut text = String::new();
         for token in tokens {
@@ -309,7 +310,7 @@ impl Preprocessor<'_> {
         text
     }
 
-    /// The tokens of text that the preprocessor itself has made, all placed at `span`.
+    /// Splits text that the preprocessor itself has made into tokens, all placed at `span`.
     fn tokenize(&mut self, text: &[u8], span: Span) -> Vec<Token> {
         let mut lexer = Lexer::new(text.into(), 0, self.language == Language::C);
         std::iter::from_fn(|| lexer.token(self.names)).map(|token| Token { span, ..token }).collect()

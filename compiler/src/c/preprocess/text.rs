@@ -1,4 +1,4 @@
-//! Preprocessed tokens back to C source, as `cc -E` writes it.
+//! Writes preprocessed tokens as C source again, as `cc -E` does.
 
 use std::io::Write;
 
@@ -96,7 +96,7 @@ impl Writer<'_> {
     }
 }
 
-/// Whether two tokens, written with nothing between them, might be read as something else.
+/// Returns whether two tokens, written with nothing between them, might be read as something else.
 fn would_join(first: Token, second: Token, names: &Names) -> bool {
     let (&[.., last], &[next, ..]) = (names.bytes(first.name), names.bytes(second.name)) else { return false };
     let is_operator = |byte: u8| b"+-*/%<>=!&|^.:#?".contains(&byte);

@@ -26,13 +26,13 @@ const THREAD_LOCAL_OFFSET: &str = "__thread_local_offset";
 /// A function or a static variable, with all that its declarations have said of it so far.
 pub struct Entity {
     pub name: Name,
-    /// Of its definition, or else of its first declaration.
+    /// The place of its definition, or else of its first declaration.
     pub span: Span,
     pub ty: Ty,
     pub external: bool,
     pub attributes: Attributes,
     pub assembly_name: Option<String>,
-    /// Made when first needed, since most of what headers declare never is.
+    /// The symbol is made when first needed, since most of what headers declare is never used.
     pub symbol: Option<SymbolId>,
     pub first_use: Option<Span>,
     pub state: State,
@@ -151,7 +151,7 @@ impl Translator<'_> {
         entity
     }
 
-    /// All that the file has declared at its outermost scope.
+    /// Returns all that the file has declared at its outermost scope.
     pub fn declared(&self) -> library::Declared {
         let portable = |ty: Ty| match self.types.pointee(ty) {
             Some(target) if target.is_const() => Some(Ty::CONST_VOID_POINTER),
@@ -197,13 +197,13 @@ impl Translator<'_> {
         Ok(id)
     }
 
-    /// Whether it has the `extern inline` definition of GNU's C89.
+    /// Returns whether the function has the `extern inline` definition of GNU's C89.
     pub(super) fn is_only_for_inlining(&self, id: EntityId) -> bool {
         let entity = &self.entities[id];
         (entity.attributes.gnu_inline || self.dialect.has_gnu89_inline()) && entity.inline_only
     }
 
-    /// GNU C declares one ahead of its definition with `auto`.
+    /// Declares a nested function. GNU C declares one ahead of its definition with `auto`.
     fn nested_function(&mut self, declared: Declared<'_>) -> Checked<EntityId> {
         if let Some((Meaning::Entity(id), _)) = self.ordinary.get_innermost(declared.name)
             && self.linked.get(&declared.name) != Some(&id)
@@ -213,7 +213,8 @@ impl Translator<'_> {
         self.unlinked(declared)
     }
 
-    /// A function or a static variable that belongs to one block. Its symbol is named after the function.
+    /// Declares a function or a static variable that belongs to one block. Its symbol is named after the enclosing
+    /// function.
     fn unlinked(&mut self, Declared { name, span, ty, attributes, .. }: Declared<'_>) -> Checked<EntityId> {
         let owner = self.body.name.map(|owner| self.text(owner)).unwrap_or_default();
         let assembly_name = Some(format!("{owner}.{}", self.text(name)));
@@ -221,8 +222,8 @@ impl Translator<'_> {
         self.bind_new(name, Meaning::Entity(id), span).map(|()| id)
     }
 
-    /// Finds or makes the entity that a name with linkage means. With no word on whether it is `external`, an earlier
-    /// declaration decides.
+    /// Finds or makes the entity that a name with linkage means. If `external` is `None`, an earlier declaration
+    /// decides.
     fn link(&mut self, declared: Declared<'_>, external: Option<bool>) -> Checked<EntityId> {
         let Declared { name, span, ty, specifiers, declarator, .. } = declared;
         let gives_way = |earlier: &Entity| {

@@ -37,7 +37,7 @@ impl Unit {
         data.align = data.align.max(align);
     }
 
-    /// Data whose first contents another static object may copy.
+    /// Returns the data of `symbol` if another static object's initialiser may copy its first contents.
     pub fn constant_data(&self, symbol: SymbolId) -> Option<&Data> {
         Some(&self.data[*self.data_by_symbol.get(&symbol)?])
             .filter(|data| data.read_only || self.literals.contains(&symbol))
@@ -74,7 +74,7 @@ impl Translator<'_> {
         symbol
     }
 
-    /// Equal strings share their bytes.
+    /// Returns the symbol of a string literal. Equal strings share their bytes.
     pub(super) fn string_symbol(&mut self, bytes: &[u8], element_size: u32) -> SymbolId {
         let key = (bytes.to_vec(), element_size);
         if let Some(&symbol) = self.unit.strings.get(&key) {
@@ -89,7 +89,7 @@ impl Translator<'_> {
         symbol
     }
 
-    /// Read-only data that no declaration names.
+    /// Makes read-only data that no declaration names.
     pub(super) fn constant_symbol(&mut self, bytes: Vec<u8>, align: u32) -> SymbolId {
         let symbol = self.literal_symbol("constant");
         let zeroed = Data::zeroed(symbol, bytes.len() as u32, align);
@@ -97,7 +97,7 @@ impl Translator<'_> {
         symbol
     }
 
-    /// A table for each structure and union that the program itself defines.
+    /// Shows a table for each structure and union that the program itself defines.
     pub fn layouts(&self) -> String {
         let own = self
             .types
@@ -203,7 +203,8 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Calls go to a private copy. The function's address is still that of its external definition.
+    /// Gives each inline definition (C11 6.7.4p7) a private name, and sends calls to it. The function's address is
+    /// still that of its external definition.
     fn keep_inline_definitions_local(&mut self) {
         let mut copies = FxHashMap::default();
         for (id, function) in &mut self.unit.functions {
@@ -304,7 +305,8 @@ impl Translator<'_> {
         merges
     }
 
-    /// Whether this file's definition is the one that the program keeps. Another file may have one too, if either is weak.
+    /// Returns whether this file's definition is the one that the program keeps. Another file may have one too, if
+    /// either is weak.
     fn wins(&mut self, id: EntityId, symbol: SymbolId) -> bool {
         let (entity, earlier) = (&self.entities[id], &self.program.globals.symbols[symbol]);
         let (span, weak, is_common) = (entity.span, entity.attributes.weak, entity.is_common);

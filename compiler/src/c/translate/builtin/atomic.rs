@@ -1,4 +1,5 @@
-//! The `__atomic` and `__sync` functions. A program has one thread, so each is a plain access between two barriers.
+//! The `__atomic` and `__sync` functions. No thread is ever interrupted, so each is a plain access between two
+//! barriers.
 
 use super::compare;
 use super::float::bits_of;
@@ -25,7 +26,8 @@ enum Action {
     Load,
     Store,
     Exchange,
-    /// If the object differs from the expected value, that is replaced.
+    /// Stores the new value if the object has the expected one, and otherwise replaces the expected value with the
+    /// object's.
     CompareExchange,
     CompareAndSwap {
         gives_old: bool,
@@ -74,7 +76,8 @@ impl Atomic {
     }
 }
 
-/// The name of the operator is known from one of the two forms: fetching first, or fetching afterwards.
+/// Recognises an update by its operator's name, which is given for one of two forms: fetching first, or fetching
+/// afterwards.
 fn update(fetches_first: Option<&str>, fetches_after: Option<&str>) -> Option<Action> {
     let name = fetches_first.or(fetches_after)?;
     let op = match name {

@@ -85,7 +85,7 @@ impl System<'_> {
         })
     }
 
-    /// A failure after some pieces have been written gives their count.
+    /// Writes the pieces in turn. If one fails after others have been written, this returns the count of bytes so far.
     fn write_pieces(
         &mut self,
         caller: &mut Caller,
@@ -184,7 +184,7 @@ impl System<'_> {
         })
     }
 
-    /// Gives as many `struct linux_dirent64` as fit in the buffer.
+    /// Stores as many `struct linux_dirent64` as fit in the buffer.
     fn read_folder(&mut self, descriptor: u32, caller: &mut Caller) -> Answer {
         const HEAD_BYTES: usize = 19;
         let (buffer, room) = (caller.get(Reg::A1)?, caller.get(Reg::A2)? as usize);
@@ -218,7 +218,7 @@ impl System<'_> {
     }
 }
 
-/// The offset of a read or write if it gives one, and the address and length of each of its buffers.
+/// Returns the offset of a read or write if it has one, and the address and length of each of its buffers.
 fn transfer_arguments(call: Call, caller: &mut Caller) -> Result<(Option<u64>, Vec<[u32; 2]>), Failure> {
     use Call::*;
     let (address, count) = (caller.get(Reg::A1)?, caller.get(Reg::A2)?);

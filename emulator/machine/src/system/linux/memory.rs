@@ -31,7 +31,7 @@ impl System<'_> {
             Call::Mmap2 => return self.map(PAGE_BYTES, caller),
             // Stores into code take effect at once.
             Call::Cacheflush => {}
-            // `realloc` then copies the block itself.
+            // This always fails, and `realloc` then copies the block itself.
             Call::Mremap => return Err(Errno::NO_MEMORY.into()),
             Call::Munmap => {
                 let pages = pages_argument(caller)?;
@@ -51,7 +51,7 @@ impl System<'_> {
         Ok(0)
     }
 
-    /// `unit` is what the offset in the file counts.
+    /// Carries out `mmap`, whose offset in the file counts in units of `unit` bytes.
     fn map(&mut self, unit: u32, caller: &mut Caller) -> Answer {
         const SHARED: u32 = 1;
         const PRIVATE: u32 = 2;
@@ -112,12 +112,12 @@ impl System<'_> {
     }
 }
 
-/// The second argument, rounded up to whole pages.
+/// Returns the second argument, rounded up to whole pages.
 fn length_argument(caller: &mut Caller) -> Result<u32, Failure> {
     Ok(caller.get(Reg::A1)?.checked_next_multiple_of(PAGE_BYTES).ok_or(Errno::NO_MEMORY)?)
 }
 
-/// The pages that the first two arguments name.
+/// Returns the pages that the first two arguments name.
 fn pages_argument(caller: &mut Caller) -> Result<Range<u32>, Failure> {
     let start = caller.get(Reg::A0)?;
     let end = start.checked_add(length_argument(caller)?).filter(|_| start.is_multiple_of(PAGE_BYTES));
@@ -129,7 +129,7 @@ fn require_mapped(pages: &Range<u32>, caller: &Caller) -> Result<(), Errno> {
     require(is_mapped, Errno::NO_MEMORY)
 }
 
-/// From the `PROT_` bits.
+/// Converts the `PROT_` bits.
 fn permissions(bits: u32) -> Permissions {
     Permissions { read: bits & 1 != 0, write: bits & 2 != 0, execute: bits & 4 != 0 }
 }

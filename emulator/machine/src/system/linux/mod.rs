@@ -26,7 +26,7 @@ pub const LAST_NUMBER: u32 = 4999;
 pub const USER_ID: u32 = 1000;
 const PROCESS_ID: u32 = 2;
 
-/// Why a call gave no result.
+/// The reason why a call gave no result.
 pub enum Failure {
     Error(Errno),
     Halt(Halt),
@@ -108,7 +108,7 @@ fn require(condition: bool, error: Errno) -> Result<(), Errno> {
     if condition { Ok(()) } else { Err(error) }
 }
 
-/// A file's size or an offset in it, which must not be negative.
+/// Converts a file's size or an offset in it, which must not be negative.
 fn file_offset(offset: i64) -> Result<u64, Errno> {
     u64::try_from(offset).map_err(|_| Errno::INVALID)
 }

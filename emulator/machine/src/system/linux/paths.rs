@@ -19,7 +19,7 @@ calls! {
     Mkdirat = 289, Unlinkat = 294, Renameat = 295, Linkat = 296, Symlinkat = 297, Readlinkat = 298, Renameat2 = 351,
 }
 
-/// `AT_FDCWD`
+/// Linux calls this `AT_FDCWD`.
 pub(super) const CURRENT_FOLDER: u32 = -100i32 as u32;
 
 const WRITE_ONLY: u32 = 1;
@@ -28,18 +28,18 @@ const TRUNCATE: u32 = 0x200;
 const EXCLUSIVE: u32 = 0x400;
 const DIRECTORY: u32 = 0x1_0000;
 const NOFOLLOW: u32 = 0x2_0000;
-/// `O_PATH` and `O_TMPFILE`.
+/// The flags `O_PATH` and `O_TMPFILE`.
 const UNSUPPORTED: u32 = 0x60_0000;
 
 /// A name as the program gave it.
 pub(super) struct Name {
-    /// Missing for the current folder.
+    /// The folder that the name is relative to, or `None` for the current one.
     folder: Option<Rc<Path>>,
     pub text: Vec<u8>,
 }
 
 impl Name {
-    /// Its last part, without any slashes after that.
+    /// Returns the name's last part, without any slashes after that.
     fn last(&self) -> &[u8] {
         self.text.rsplit(|&byte| byte == b'/').find(|part| !part.is_empty()).unwrap_or_default()
     }
@@ -56,7 +56,7 @@ impl System<'_> {
         const REMOVE_FOLDER: u32 = 0x200;
         const NO_REPLACE: u32 = 1;
         let at = matches!(call, Openat | Mkdirat | Unlinkat | Renameat | Renameat2 | Linkat | Symlinkat | Readlinkat);
-        // The position of the argument after the first name.
+        // This is the position of the argument after the first name.
         let next = 1 + u32::from(at);
         match call {
             Open | Openat => {
@@ -195,7 +195,7 @@ impl System<'_> {
         }
     }
 
-    /// The name in the argument at `position`, or if the call is an `at` form, in the two from there.
+    /// Reads the name in the argument at `position`, or if the call is an `at` form, in the two arguments from there.
     pub(super) fn name_argument(&self, caller: &mut Caller, position: u32, at: bool) -> Result<Name, Failure> {
         let text = caller.string_in(Reg::new(Reg::A0.number() + position as u8 + u8::from(at)))?;
         let is_relative = at && !text.is_empty() && !text.starts_with(b"/");

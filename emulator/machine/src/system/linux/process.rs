@@ -29,7 +29,7 @@ impl System<'_> {
                 caller.cpu.set_thread_pointer(pointer);
                 0
             }
-            // These matter only to other threads.
+            // These calls matter only to other threads of the kernel's, and there are none.
             SetRobustList | SchedYield => 0,
             Futex | Futex64 => self.futex(call == Futex64, caller)?,
             // The C library tries this and does without, so it deserves no warning.
@@ -64,7 +64,7 @@ impl System<'_> {
         })
     }
 
-    /// Missing where there is no limit.
+    /// Returns the limit on a resource, or `None` if there is no limit.
     fn resource_limit(&self, resource: u32) -> Result<Option<u32>, Errno> {
         const STACK: u32 = 3;
         const OPEN_FILES: u32 = 5;
@@ -79,7 +79,7 @@ impl System<'_> {
         }
     }
 
-    /// With one thread there is nobody to wake, and nobody to be woken by.
+    /// Carries out `futex`. The kernel knows of only one thread, so there is nobody to wake, and nobody to be woken by.
     fn futex(&mut self, is_wide: bool, caller: &mut Caller) -> Answer {
         const WAIT: u32 = 0;
         const WAKE: u32 = 1;

@@ -16,7 +16,7 @@ use crate::system::errno::Errno;
 
 calls! { Kill = 37, RtSigaction = 194, RtSigprocmask = 195, RtSigpending = 196, Tkill = 236, Tgkill = 266 }
 
-/// Where a handler returns to.
+/// The address that a handler returns to.
 pub const SIGNAL_RETURN: u32 = 0x7000_0010;
 
 /// Bit N - 1 stands for signal N.
@@ -50,7 +50,7 @@ struct Action {
     mask: SignalSet,
 }
 
-/// What a running handler has interrupted.
+/// The state that a running handler has interrupted.
 #[derive(Clone)]
 struct Interrupted {
     cpu: Cpu,
@@ -63,7 +63,7 @@ pub struct Signals {
     actions: BTreeMap<u32, Action>,
     blocked: SignalSet,
     pending: SignalSet,
-    /// The outermost first.
+    /// An entry for each handler that is running, with the outermost first.
     interrupted: Vec<Interrupted>,
 }
 

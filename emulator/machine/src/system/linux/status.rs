@@ -72,7 +72,7 @@ impl System<'_> {
         Ok(0)
     }
 
-    /// The status of the file that the call is about.
+    /// Returns the status of the file that the call is about.
     fn status_argument(&mut self, call: Call, caller: &mut Caller) -> Result<Status, Failure> {
         use Call::*;
         let (at, flags) = match call {
@@ -98,7 +98,8 @@ impl System<'_> {
         Ok(self.files.names.status(&path, flags & AT_SYMLINK_NOFOLLOW == 0)?)
     }
 
-    /// The path of an open file, which must still lead to it. Missing for what a rehearsal has opened for writing.
+    /// Returns the path of an open file, which must still lead to it. A file that a rehearsal has opened for writing
+    /// has none.
     fn path_of(&mut self, descriptor: u32) -> Result<Option<PathBuf>, Errno> {
         match self.files.get(descriptor)?.stream.clone() {
             Stream::Folder { path, .. } => Ok(Some(path.to_path_buf())),
@@ -114,7 +115,7 @@ impl System<'_> {
     fn set_times(&mut self, is_wide: bool, caller: &mut Caller) -> Result<(), Failure> {
         const UTIME_NOW: u32 = (1 << 30) - 1;
         const UTIME_OMIT: u32 = (1 << 30) - 2;
-        /// The year 10000. A host may not be able to name a later time.
+        /// This is the start of the year 10000. A host may not be able to name a later time.
         const LATEST: Duration = Duration::from_secs(253_402_300_800);
         let path = match caller.get(Reg::A1)? {
             0 => self.path_of(caller.get(Reg::A0)?)?,
@@ -138,7 +139,7 @@ impl System<'_> {
     }
 }
 
-/// The `S_IFMT` bits of a mode.
+/// Returns the `S_IFMT` bits of a mode.
 pub(super) fn type_bits(kind: FileKind) -> u32 {
     match kind {
         FileKind::Pipe => 0o010_000,
@@ -158,7 +159,7 @@ impl Status {
         self.size.div_ceil(512) as u32
     }
 
-    /// The times of last access, last change and last change of status.
+    /// Returns the times of last access, last change and last change of status.
     fn short_times(&self) -> Vec<u32> {
         let [accessed, changed] = self.times.map(|time| [time.as_secs() as u32, time.subsec_nanos()]);
         [accessed, changed, changed].concat()

@@ -76,7 +76,7 @@ impl System<'_> {
     }
 }
 
-/// The seconds and nanoseconds of a `struct timespec`, whose fields have 64 bits if it `is_wide`.
+/// Reads the seconds and nanoseconds of a `struct timespec`, whose fields have 64 bits if it `is_wide`.
 pub(super) fn read_timespec(caller: &mut Caller, address: u32, is_wide: bool) -> Result<(i64, u32), Failure> {
     Ok(if is_wide {
         caller.words(address).map(|[low, high, nanoseconds]| (i64::from(high) << 32 | i64::from(low), nanoseconds))?
