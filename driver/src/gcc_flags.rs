@@ -30,6 +30,8 @@ const HARMLESS_FEATURES: &str = "PIC pic PIE pie plt semantic-interposition visi
     schedule-* sched-* reorder-* merge-* optimize-* expensive-optimizations strength-reduce jump-tables \
     delayed-branch crossjumping defer-pop caller-saves rename-registers tracer web vectorize slp-vectorize \
     vect-cost-model=* unit-at-a-time toplevel-reorder guess-branch-probability if-conversion* prefetch-loop-arrays \
+    ivopts force-addr split-loops partial-inlining modulo-sched* unsafe-loop-optimizations lifetime-dse stack-limit \
+    cx-limited-range openmp-simd tls-model=* zero-call-used-regs=* pch-preprocess tabstop=* \
     strict-flex-arrays* conserve-stack signed-bitfields input-charset=UTF-8 input-charset=utf-8 exec-charset=UTF-8";
 
 /// The features that we lack. Turning one off with `-fno-` is accepted, and turning it on is refused.

@@ -1,9 +1,8 @@
 /* A thread's stack ends in a guard, so that it cannot run into another thread's. */
-/* test: fault stack-overflow */
 #include <pthread.h>
 
 static int descend(int depth) {
-    volatile int frame[100] = {depth};
+    volatile int frame[100] = {depth}; /* test: fault stack-overflow */
     return depth < 10000 ? descend(depth + 1) + frame[0] : 0;
 }
 

@@ -9,10 +9,11 @@ use crate::gcc_flags::{lists, refusal};
 const HARMLESS: &str = "E export-dynamic as-needed no-as-needed Bstatic Bdynamic Bsymbolic* static gc-sections \
     no-gc-sections start-group end-group ( ) s S x X O* strip-all strip-debug build-id* hash-style=* rpath=* \
     rpath-link=* no-undefined allow-shlib-undefined warn-* fatal-warnings sort-common sort-section=* relax \
-    no-relax eh-frame-hdr enable-new-dtags disable-new-dtags exclude-libs=* push-state pop-state z* EL v";
+    no-relax eh-frame-hdr enable-new-dtags disable-new-dtags exclude-libs=* push-state pop-state z* EL v \
+    version-script=* dynamic-list=*";
 
 /// The value of each of these is the next word.
-const TAKE_A_VALUE: &str = "rpath rpath-link R z exclude-libs u undefined soname";
+const TAKE_A_VALUE: &str = "rpath rpath-link R z exclude-libs u undefined soname version-script dynamic-list";
 
 impl Invocation {
     pub(super) fn linker_word(&mut self, word: &str) -> Result<(), Error> {

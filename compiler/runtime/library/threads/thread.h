@@ -41,7 +41,6 @@ typedef struct __thread_state {
     /* The block that holds the thread's stack, its _Thread_local variables and this structure. */
     char *memory;
     size_t memory_size;
-    bool is_mapped;
 
     /* A value counts only if it was set in the current generation of its key. */
     struct { void *value; u32 generation; } specific[PTHREAD_KEYS_MAX];

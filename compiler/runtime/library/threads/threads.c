@@ -9,7 +9,28 @@
 #include "../system/call.h"
 #include "thread.h"
 
-enum { PAGE_BYTES = 4096, GUARD_BYTES = 16 * PAGE_BYTES, DEFAULT_STACK_BYTES = 1 << 20, MAX_STACK_BYTES = 1 << 30 };
+enum { PAGE_BYTES = 4096, MAX_STACK_BYTES = 1 << 30 };
+
+/* SPIM and MARS have little memory and cannot map it, so there a stack is a small block of the heap, with no guard. */
+#ifdef __mipskit_spim__
+enum { GUARD_BYTES = 0, DEFAULT_STACK_BYTES = 1 << 16 };
+
+static char *get_memory(size_t size) { return malloc(size); }
+static void free_thread(thread *ended) { free(ended->memory); }
+#else
+enum { GUARD_BYTES = 16 * PAGE_BYTES, DEFAULT_STACK_BYTES = 1 << 20 };
+
+static char *get_memory(size_t size) {
+    int memory = __system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if ((u32)memory >= -(u32)PAGE_BYTES) return NULL;
+    __system_call(SYS_mprotect, memory, GUARD_BYTES, PROT_NONE);
+    return (char *)memory;
+}
+
+static void free_thread(thread *ended) {
+    if (ended->memory) __system_call(SYS_munmap, ended->memory, ended->memory_size);
+}
+#endif
 
 /* What __switch_stacks pops, and the words in which the function that it returns to may keep its arguments. */
 struct switch_frame {
@@ -48,26 +69,16 @@ static thread *allocate_thread(size_t stack_bytes) {
     size_t local_bytes = thread_local_bytes(), below = GUARD_BYTES + whole_pages(stack_bytes);
     if (stack_bytes > MAX_STACK_BYTES || (local_bytes && !initial_thread_locals)) return NULL;
     size_t size = below + whole_pages(sizeof(thread) + (local_bytes ? local_bytes + PAGE_BYTES : 0));
-    int mapped = __system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    bool is_mapped = (u32)mapped < -(u32)PAGE_BYTES;
-    /* SPIM and MARS cannot map memory, so there a stack has no guard. */
-    char *memory = is_mapped ? (char *)mapped : mapped == -ENOSYS ? malloc(size) : NULL;
+    char *memory = get_memory(size);
     if (!memory) return NULL;
-    if (is_mapped) __system_call(SYS_mprotect, memory, GUARD_BYTES, PROT_NONE);
-
     thread *new = memset(memory + below, 0, sizeof *new);
-    new->memory = memory, new->memory_size = size, new->is_mapped = is_mapped;
+    new->memory = memory, new->memory_size = size;
     if (local_bytes) {
         /* An offset of whole pages keeps every variable aligned. */
         new->thread_local_offset = whole_pages((u32)(new + 1) - (u32)__start___thread_locals);
         memcpy((char *)((u32)__start___thread_locals + new->thread_local_offset), initial_thread_locals, local_bytes);
     }
     return new;
-}
-
-static void free_thread(thread *ended) {
-    if (ended->is_mapped) __system_call(SYS_munmap, ended->memory, ended->memory_size);
-    else free(ended->memory);
 }
 
 static void abandon(thread *ended) {
