@@ -1,4 +1,4 @@
-//! Where source text comes from, so that the compiler and the assembler do no I/O of their own.
+//! The compiler and the assembler read all their input through the [`Files`] trait, so they do no I/O of their own.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -22,15 +22,15 @@ pub type MemoryFiles = BTreeMap<PathBuf, Arc<[u8]>>;
 static MOUNTED: Mutex<Option<Arc<MemoryFiles>>> = Mutex::new(None);
 
 pub trait Files: Sync {
-    /// The bytes of a file, exactly as they are stored.
+    /// Returns the bytes of a file, exactly as they are stored.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
-    /// The bytes of a text file, after [`decode_text`].
+    /// Returns the bytes of a text file, after [`decode_text`].
     fn read_text(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.read(path).map(|bytes| decode_text(&bytes))
     }
 
-    /// A header of the C library, by the name written between `<` and `>`.
+    /// Returns a header of the C library, given the name that is written between `<` and `>`.
     fn system_header(&self, _name: &str) -> Option<&[u8]> {
         None
     }
@@ -68,7 +68,7 @@ impl Disk {
         within.filter_map(|path| Some(path.file_name()?.to_owned())).collect()
     }
 
-    /// The paths of all the files that this process has read so far.
+    /// Returns the paths of all the files that this process has read so far.
     pub fn paths_read() -> Vec<PathBuf> {
         PATHS_READ.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }

@@ -1,7 +1,8 @@
-//! The top of the activation tree, and for each call the stack while its record is whole.
+//! Builds the top of the activation tree, with a picture of the stack for each call, taken while its record is
+//! complete.
 //!
-//! The first run has told which calls there are. A second one stops in each of them wherever `$sp` moves or a call is
-//! made, and keeps the stack as it is at the first call, or else where `$sp` is lowest.
+//! The first run has found which calls there are. A second run stops in each of them wherever `$sp` moves or a call is
+//! made. It keeps the stack as it is at the function's first call, or else at the point where `$sp` is lowest.
 
 use mipskit_assembler::Image;
 use mipskit_compiler::mips::abi::Record;
@@ -13,9 +14,9 @@ use super::flow::{Code, Exit};
 use super::stack::Stack;
 use super::{Budget, code};
 
-const MOST_CALLS: usize = 400;
-/// The second run is watched instruction by instruction, so it does not go on for long.
-const REPLAYED_INSTRUCTIONS: u64 = 60_000_000;
+const MAX_CALLS: usize = 400;
+/// The second run is watched instruction by instruction, so it stops after this many.
+const MAX_REPLAYED_INSTRUCTIONS: u64 = 60_000_000;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,7 +25,7 @@ pub struct Call {
     name: String,
     is_library: bool,
     stack_pointer: u32,
-    /// Of a compiled function, the words of its first parameters.
+    /// The values of the first parameters, if the function was compiled.
     arguments: Vec<i32>,
     cycles: u64,
     stack: Option<Stack>,
@@ -38,10 +39,11 @@ pub struct Replay<'a> {
     pub records: &'a [Record],
 }
 
-/// The first calls, and whether there were more.
-pub fn tree(image: &Image, profile: &Profile, replay: Option<Replay>, mut room: Budget) -> (Vec<Call>, bool) {
+/// Returns the first calls of the run, and whether there were more.
+pub fn tree(image: &Image, profile: &Profile, replay: Option<Replay>, mut budget: Budget) -> (Vec<Call>, bool) {
     let mut calls: Vec<Call> = Vec::new();
-    // For each recorded call, the nearest one around it or itself that is shown. What the library calls in itself is not.
+    // This maps each recorded call to the nearest shown one: itself or a caller. Calls within the library are not
+    // shown.
     let mut shown_as: Vec<Option<usize>> = Vec::new();
     for (recorded, call) in profile.calls.iter().enumerate() {
         let parent = call.parent.and_then(|parent| shown_as[parent]);
@@ -67,20 +69,20 @@ pub fn tree(image: &Image, profile: &Profile, replay: Option<Replay>, mut room: 
             stack: None,
             recorded,
         };
-        let Some(call) = room.take(call).filter(|_| calls.len() < MOST_CALLS) else { break };
+        let Some(call) = budget.take(call).filter(|_| calls.len() < MAX_CALLS) else { break };
         shown_as.push(Some(calls.len()));
         calls.push(call);
     }
     if let Some(replay) = replay {
         replay.add_stacks(image, &profile.calls, &mut calls);
-        calls.iter_mut().for_each(|call| call.stack = call.stack.take().and_then(|stack| room.take(stack)));
+        calls.iter_mut().for_each(|call| call.stack = call.stack.take().and_then(|stack| budget.take(stack)));
     }
     // The first path stands for no call.
     let made: u64 = profile.paths.iter().skip(1).map(|path| path.calls).sum();
     (calls, made > shown_as.len() as u64)
 }
 
-/// How many of the first parameters are known to arrive in `$a0` to `$a3`, a register each.
+/// Returns how many of the first parameters are known to arrive in `$a0` to `$a3`, in one register each.
 fn word_parameters(image: &Image, call: &RecordedCall, replay: Option<&Replay>) -> usize {
     let record = replay.and_then(|replay| super::stack::record_of(image, replay.records, call.function));
     let places = record.into_iter().flat_map(|record| &record.in_registers);
@@ -112,14 +114,14 @@ impl Replay<'_> {
             &[],
         );
 
-        // For each call, how low `$sp` has to be for a better picture. None can be once it has made a call.
+        // For each call, a better picture needs `$sp` below this. It becomes 0 once the function has made a call.
         let mut lowest = vec![u32::MAX; calls.len()];
         loop {
             let pause = debugger.forward(None);
             debugger.take_output();
             let session = debugger.session();
             let (instructions, cycles) = (session.counts().instructions, session.elapsed_cycles());
-            if pause == Pause::Ended || cycles > end || instructions > REPLAYED_INSTRUCTIONS {
+            if pause == Pause::Ended || cycles > end || instructions > MAX_REPLAYED_INSTRUCTIONS {
                 return;
             }
             if pause != Pause::Breakpoint {

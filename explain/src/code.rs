@@ -1,4 +1,4 @@
-//! Each function's instructions, with what they cost and where they came from.
+//! Lists each function's instructions, with what they cost and where they came from.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -15,9 +15,9 @@ use super::sources::{Place, Sources};
 use super::spills::{self, Spill};
 use super::stack::record_of;
 
-/// Of a longer function, the part around its hottest instruction is shown.
-const MOST_INSTRUCTIONS: u32 = 4000;
-const NAME_CHARACTERS: usize = 120;
+/// In a longer function, only the part around the hottest instruction is shown.
+const MAX_INSTRUCTIONS: u32 = 4000;
+const MAX_NAME_CHARACTERS: usize = 120;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,24 +49,24 @@ struct Row {
     mark: Option<&'static str>,
 }
 
-/// Executions, cycles, and the stalls of each cause in the order of the report.
+/// The executions, the cycles, and the stalls of each cause in the order of the report.
 pub type Cost = (u64, u64, [u64; 6]);
 
 pub fn cost(Counts { instructions, cycles, stalls, .. }: Counts) -> Cost {
     (instructions, cycles, [stalls.load_use, stalls.muldiv, stalls.fpu, stalls.branch, stalls.icache, stalls.dcache])
 }
 
-/// What the compiler calls the function that holds `address`. An entry stub is none of its functions.
+/// Returns the compiler's name for the function that contains `address`. An entry stub has none.
 pub fn source_name(image: &Image, address: u32) -> Option<&str> {
     let name = &image.function_at(address).filter(|_| !image.is_library(address))?.name;
     name.strip_suffix(BODY_SUFFIX).or_else(|| image.symbol(&format!("{name}{BODY_SUFFIX}")).is_none().then_some(name))
 }
 
 pub fn name(image: &Image, address: u32) -> String {
-    image.describe(address).chars().take(NAME_CHARACTERS).collect()
+    image.describe(address).chars().take(MAX_NAME_CHARACTERS).collect()
 }
 
-/// The code, cut wherever a function starts.
+/// Splits the code into ranges, wherever a function starts.
 pub fn functions(image: &Image) -> Vec<Range<u32>> {
     let mut ranges = Vec::new();
     let mut starts = image.functions().map(|function| function.address).peekable();
@@ -81,20 +81,21 @@ pub fn functions(image: &Image) -> Vec<Range<u32>> {
     ranges
 }
 
-/// The hottest first, and how many there was no room for. Of the library, only what ran.
+/// Returns the listings, the hottest first, and the number that there was no room for. A function of the library is
+/// listed only if it ran.
 pub fn listings(
     image: &Image,
     records: &[Record],
     profile: &Profile,
     sources: &mut Sources,
-    mut room: Budget,
+    mut budget: Budget,
 ) -> (Vec<Listing>, usize) {
     let mut weighed: Vec<_> =
         functions(image).into_iter().map(|range| (profile.within(range.clone()).cycles, range)).collect();
     weighed.retain(|(cycles, range)| *cycles > 0 || !image.is_library(range.start));
     weighed.sort_by_key(|(cycles, _)| Reverse(*cycles));
     let total = weighed.len();
-    let list = |(cycles, range)| room.take(listing(image, records, profile, range, cycles, sources));
+    let list = |(cycles, range)| budget.take(listing(image, records, profile, range, cycles, sources));
     let listings: Vec<_> = weighed.into_iter().map_while(list).collect();
     let omitted = total - listings.len();
     (listings, omitted)
@@ -109,13 +110,12 @@ fn listing(
     sources: &mut Sources,
 ) -> Listing {
     let mut shown = whole.clone();
-    if whole.len() as u32 > 4 * MOST_INSTRUCTIONS {
+    if whole.len() as u32 > 4 * MAX_INSTRUCTIONS {
         let within = profile.addresses.iter().filter(|(address, _)| whole.contains(address));
         let hottest =
             within.min_by_key(|(_, counts)| Reverse(counts.cycles)).map_or(whole.start, |(address, _)| *address);
-        shown.start =
-            hottest.saturating_sub(2 * MOST_INSTRUCTIONS).clamp(whole.start, whole.end - 4 * MOST_INSTRUCTIONS);
-        shown.end = shown.start + 4 * MOST_INSTRUCTIONS;
+        shown.start = hottest.saturating_sub(2 * MAX_INSTRUCTIONS).clamp(whole.start, whole.end - 4 * MAX_INSTRUCTIONS);
+        shown.end = shown.start + 4 * MAX_INSTRUCTIONS;
     }
     let row = |address| Row {
         label: (!image.symbols_at(address).is_empty()).then(|| name(image, address)),

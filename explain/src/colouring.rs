@@ -1,4 +1,4 @@
-//! The steps of graph colouring, with nodes by number.
+//! Converts the steps of graph colouring into a form for the page, in which nodes are numbers.
 
 use std::collections::HashMap;
 
@@ -7,10 +7,10 @@ use mipskit_compiler::program::Symbols;
 use mipskit_compiler::regalloc;
 use serde::Serialize;
 
-/// Of more rounds, those in the middle are left out.
-const MOST_ROUNDS: usize = 8;
-const MOST_NODES: usize = 600;
-const MOST_RIVALS: usize = 6;
+/// If there are more rounds than this, those in the middle are left out.
+const MAX_ROUNDS: usize = 8;
+const MAX_NODES: usize = 600;
+const MAX_CANDIDATES: usize = 6;
 
 #[derive(Serialize)]
 pub struct Colouring {
@@ -20,7 +20,7 @@ pub struct Colouring {
 #[derive(Serialize)]
 struct Round {
     number: usize,
-    /// The integer registers on offer, then the floating-point ones.
+    /// The integer registers that are available, and then the floating-point ones.
     colours: [Vec<String>; 2],
     nodes: Vec<Node>,
     edges: Vec<(usize, usize)>,
@@ -31,9 +31,9 @@ struct Round {
 #[derive(Serialize)]
 struct Node {
     name: String,
-    /// An index into the colours.
+    /// The register class, as an index into the round's `colours`.
     class: usize,
-    /// How many colours calls and arguments deny it.
+    /// The number of colours that calls and arguments deny this node.
     denied: usize,
 }
 
@@ -48,7 +48,7 @@ enum Step {
         node: usize,
         into: usize,
     },
-    /// Coalescing with a physical register.
+    /// The node is coalesced with a physical register.
     Pin {
         node: usize,
         register: String,
@@ -74,10 +74,10 @@ enum Step {
     },
 }
 
-/// `None` if there is nothing to show, or too much.
+/// Converts the rounds of one function. Returns `None` if there is nothing to show, or too much.
 pub fn of(rounds: &[regalloc::Round], symbols: &Symbols) -> Option<Colouring> {
-    let is_shown = |&(number, _): &(usize, _)| number < MOST_ROUNDS || number == rounds.len();
-    let fits = !rounds.is_empty() && rounds.iter().all(|round| round.nodes.len() <= MOST_NODES);
+    let is_shown = |&(number, _): &(usize, _)| number < MAX_ROUNDS || number == rounds.len();
+    let fits = !rounds.is_empty() && rounds.iter().all(|round| round.nodes.len() <= MAX_NODES);
     let shown = (1..).zip(rounds).filter(is_shown).map(|(number, round)| numbered(number, round, symbols));
     fits.then(|| Colouring { rounds: shown.collect() })
 }
@@ -91,7 +91,7 @@ fn numbered(number: usize, round: &regalloc::Round, symbols: &Symbols) -> Round 
     let node = |&(node, denied): &(Register, mipskit_compiler::mips::code::RegisterSet)| {
         let is_float = round.function.class(node) == Class::Float;
         let denied = colours(is_float).filter(|&colour| denied.contains(colour)).count();
-        // A value that three-address code has too is called as it is there.
+        // A value that also exists in three-address code keeps the name that it has there.
         let name = round.function.registers[node]
             .name
             .as_deref()
@@ -108,7 +108,8 @@ fn numbered(number: usize, round: &regalloc::Round, symbols: &Symbols) -> Round 
             regalloc::Step::Freeze { node } => Step::Freeze { node: index(node)? },
             regalloc::Step::Choose { node, candidate, ref scores } => {
                 let regalloc::Candidate { cost, degree, uses, defs, depth, .. } = candidate;
-                let scores = scores.iter().take(MOST_RIVALS).filter_map(|&(rival, score)| Some((index(rival)?, score)));
+                let scores =
+                    scores.iter().take(MAX_CANDIDATES).filter_map(|&(other, score)| Some((index(other)?, score)));
                 Step::Choose { node: index(node)?, cost, degree, uses, defs, depth, scores: scores.collect() }
             }
             regalloc::Step::Spill { node } => Step::Spill { node: index(node)? },

@@ -1,4 +1,14 @@
-//! Control flow as the machine code shows it, so that handwritten assembly has a graph too.
+//! Recovers the control-flow graph from machine code, so that handwritten assembly has one too.
+//!
+//! This is the textbook's method. The *leaders* are the first instruction, each target of a branch, and each
+//! instruction after a branch. A basic block runs from one leader to the next.
+//!
+//! ```text
+//!       li   $t0, 0             block 0, which leads to 1
+//! loop: addi $t0, $t0, 1        block 1, which leads to 1 and 2
+//!       bne  $t0, $t1, loop
+//!       jr   $ra                block 2
+//! ```
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -7,26 +17,26 @@ use mipskit_assembler::Image;
 use mipskit_isa::{Flow, Instruction, Op, Reg};
 use serde::Serialize;
 
-const TEXT_CHARACTERS: usize = 80;
+const MAX_TEXT_CHARACTERS: usize = 80;
 
 #[derive(Clone, Copy)]
 pub struct Code<'a>(pub &'a Image);
 
-/// Where a branch or jump that is no call can lead.
+/// The places to which a branch or jump, other than a call, can lead.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     Either(u32),
     Always(u32),
-    /// By a register, as through the table of a `switch`.
+    /// The jump goes through a register, as for the table of a `switch`.
     Computed,
     Return,
 }
 
 #[derive(Serialize)]
 pub struct Block {
-    /// Indices of instructions.
+    /// The indices of the block's instructions.
     pub rows: Range<usize>,
-    /// Indices of blocks: the one that a branch goes to, before the one that it falls to.
+    /// The indices of the blocks that can follow. A branch's target comes before the block that it falls through to.
     pub successors: Vec<usize>,
 }
 
@@ -36,10 +46,14 @@ impl Code<'_> {
     }
 
     pub fn text(self, address: u32) -> String {
-        self.0.instruction_text(address, self.0.word_at(address).unwrap_or(0)).chars().take(TEXT_CHARACTERS).collect()
+        self.0
+            .instruction_text(address, self.0.word_at(address).unwrap_or(0))
+            .chars()
+            .take(MAX_TEXT_CHARACTERS)
+            .collect()
     }
 
-    /// The address after a branch and its delay slot.
+    /// Returns the address after a branch and its delay slot.
     pub fn after(self, branch: u32) -> u32 {
         branch.wrapping_add(if self.0.delay_slots { 8 } else { 4 })
     }
@@ -57,7 +71,7 @@ impl Code<'_> {
         }
     }
 
-    /// What follows a jump and is named by no branch, which only a computed jump can reach.
+    /// Returns the addresses that follow a jump and that no branch names. Only a computed jump can reach them.
     pub fn computed_targets(self, function: Range<u32>) -> BTreeSet<u32> {
         let exits = || function.clone().step_by(4).filter_map(|address| Some((address, self.exit(address)?)));
         let after_jumps =

@@ -24,12 +24,12 @@ use mipskit_machine::{Config, Report};
 use serde::Serialize;
 
 pub use self::caches::CacheView;
-use self::observe::{Beginning, Observed, observe};
+use self::observe::{Observed, OutputPrefix, observe};
 pub use self::page::page;
 use self::sources::{Place, Sources};
 pub use self::stack::Stack;
 
-// With the scripts, these keep any page under 5 MB.
+// Together with the scripts, these budgets keep any page under 5 MB.
 const CODE_BYTES: usize = 1_700_000;
 const TAC_BYTES: usize = 450_000;
 const COLOURING_BYTES: usize = 1_100_000;
@@ -46,7 +46,7 @@ pub struct Subject<'a> {
     /// The files that the user named, which are shown whole.
     pub own_files: Vec<&'a str>,
     pub records: &'a [Record],
-    /// What the compiler and the assembler have warned of.
+    /// The warnings of the compiler and the assembler.
     pub warnings: &'a [Diagnostic],
     pub insight: Option<&'a Insight>,
 }
@@ -96,32 +96,32 @@ struct Message {
 /// Runs the program, and returns the facts that the views draw, as JSON.
 pub fn facts(subject: &Subject, input: &mut dyn Read) -> String {
     let Subject { image, records, insight, .. } = *subject;
-    let (mut input, mut output) = (Recorded::new(input), Beginning::default());
+    let (mut input, mut output) = (Recorded::new(input), OutputPrefix::default());
     let Observed { run, events, caches, is_repeatable } = observe(subject, &mut input, &mut output);
     let profile = run.profile.unwrap_or_default();
 
     let mut sources = Sources::new(subject.files);
-    let mut room = Budget(MESSAGE_BYTES);
+    let mut budget = Budget(MESSAGE_BYTES);
     let warnings = subject.warnings.iter().map(|warning| (warning.clone(), None));
     let messages = events.into_iter().chain(warnings).filter_map(|(mut diagnostic, stack)| {
         diagnostic.load_lines(subject.files);
         let place = diagnostic.excerpt.as_ref().and_then(|at| sources.place(&at.file, at.line));
-        room.take(Message { text: diagnostic.to_string(), title: diagnostic.message, place, stack })
+        budget.take(Message { text: diagnostic.to_string(), title: diagnostic.message, place, stack })
     });
     let messages = messages.collect();
 
     let (listings, omitted_functions) = code::listings(image, records, &profile, &mut sources, Budget(CODE_BYTES));
-    let (mut tac_room, mut colouring_room) = (Budget(TAC_BYTES), Budget(COLOURING_BYTES));
+    let (mut tac_budget, mut colouring_budget) = (Budget(TAC_BYTES), Budget(COLOURING_BYTES));
     let functions = listings.into_iter().map(|code| {
         let inspected =
             insight.and_then(|insight| insight.functions.iter().find(|it| code.source_name.as_ref() == Some(&it.name)));
         let tac = inspected.and_then(|Inspected { tac, .. }| {
             let lines = tac.iter().map(|line| (sources.place(&line.file, line.line), line.text.as_str()));
-            tac_room.take(lines.collect())
+            tac_budget.take(lines.collect())
         });
         let colouring =
             insight.zip(inspected).and_then(|(insight, function)| colouring::of(&function.rounds, &insight.symbols));
-        Function { code, tac, colouring: colouring.and_then(|colouring| colouring_room.take(colouring)) }
+        Function { code, tac, colouring: colouring.and_then(|colouring| colouring_budget.take(colouring)) }
     });
     let functions = functions.collect();
 
@@ -149,19 +149,19 @@ pub fn facts(subject: &Subject, input: &mut dyn Read) -> String {
     json(&facts)
 }
 
-/// The messages carry those, within their budget.
+/// Returns the report without its errors, fault and violations. The messages carry those, within their own budget.
 fn without_texts(report: &Report) -> Report {
     let mut report = report.clone();
     (report.errors, report.fault, report.violations) = Default::default();
     report
 }
 
-/// With no `<`, so that it cannot end the element that holds it.
+/// Writes JSON with each `<` escaped, so that it cannot end the HTML element that holds it.
 fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("the page is plain data").replace('<', "\\u003c")
 }
 
-/// How many more bytes a part of the page may take.
+/// The number of bytes that a part of the page may still take.
 struct Budget(usize);
 
 impl Budget {

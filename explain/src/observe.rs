@@ -1,4 +1,4 @@
-//! The run that the page is about.
+//! Runs the program that the page is about, and collects its messages and output.
 
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
@@ -9,20 +9,20 @@ use mipskit_machine::{Config, Run, Session, Streams};
 
 use crate::{CacheView, Stack, Subject};
 
-const MOST_EVENTS: usize = 50;
-const OUTPUT_BYTES: usize = 16 << 10;
+const MAX_EVENTS: usize = 50;
+const MAX_OUTPUT_BYTES: usize = 16 << 10;
 
 pub struct Observed {
     pub run: Run,
-    /// What was said, each with the stack at that moment.
+    /// The messages of the run, each with the stack at that moment.
     pub events: Vec<(Diagnostic, Option<Stack>)>,
     pub caches: Vec<CacheView>,
     pub is_repeatable: bool,
 }
 
-pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) -> Observed {
+pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut OutputPrefix) -> Observed {
     let config = Config { profile: true, call_paths: true, ..subject.config.clone() };
-    let (sender, said) = mpsc::channel();
+    let (sender, receiver) = mpsc::channel();
     let output = RefCell::new(output);
     let host = &mut Streams {
         input,
@@ -35,7 +35,7 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) 
         Err(run) => {
             return Observed {
                 run: *run,
-                events: said.try_iter().map(|it| (it, None)).collect(),
+                events: receiver.try_iter().map(|it| (it, None)).collect(),
                 caches: Vec::new(),
                 is_repeatable: false,
             };
@@ -46,8 +46,8 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) 
     while goes_on {
         goes_on = session.run_to_violation(host);
         let earlier = events.len();
-        events.extend(said.try_iter().map(|diagnostic| (diagnostic, None)));
-        let is_kept = events.len() <= MOST_EVENTS || !goes_on;
+        events.extend(receiver.try_iter().map(|diagnostic| (diagnostic, None)));
+        let is_kept = events.len() <= MAX_EVENTS || !goes_on;
         match events[earlier..].last_mut() {
             Some((last, stack)) if is_kept && (goes_on || last.is_error()) => {
                 *stack = Some(Stack::of(&session, subject.records))
@@ -56,24 +56,25 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut Beginning) 
             _ => {}
         }
     }
-    // How the run ended matters most.
+    // The error that ended the run matters most, so it comes first.
     events.sort_by_key(|(diagnostic, _)| !diagnostic.is_error());
     Observed { caches: CacheView::of(&session), is_repeatable: session.is_repeatable(), run: session.finish(), events }
 }
 
+/// The first bytes of the program's output, and the number of those that were dropped.
 #[derive(Default)]
-pub struct Beginning {
+pub struct OutputPrefix {
     pub kept: Vec<u8>,
     pub omitted: u64,
 }
 
-/// Standard output and standard error, in the order written.
-struct Shared<'a, 'b>(&'a RefCell<&'b mut Beginning>);
+/// A writer that collects standard output and standard error together, in the order written.
+struct Shared<'a, 'b>(&'a RefCell<&'b mut OutputPrefix>);
 
 impl Write for Shared<'_, '_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut output = self.0.borrow_mut();
-        let (kept, omitted) = bytes.split_at(bytes.len().min(OUTPUT_BYTES - output.kept.len()));
+        let (kept, omitted) = bytes.split_at(bytes.len().min(MAX_OUTPUT_BYTES - output.kept.len()));
         output.kept.extend(kept);
         output.omitted += omitted.len() as u64;
         Ok(bytes.len())

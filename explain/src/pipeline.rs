@@ -1,4 +1,5 @@
-//! The hottest loop: from the hottest straight run of code, follow the likelier way at each branch until it comes round.
+//! Finds the hottest loop. The walk starts at the straight run of code that took the most cycles, and follows the
+//! likelier way at each branch until it comes back to an instruction that it has seen.
 
 use std::ops::Range;
 
@@ -10,14 +11,14 @@ use super::code::{self, Cost};
 use super::flow::{Code, Exit};
 use super::sources::{Place, Sources};
 
-const LONGEST_PATH: usize = 2000;
-const MOST_SHOWN: usize = 160;
+const MAX_PATH_INSTRUCTIONS: usize = 2000;
+const MAX_STEPS_SHOWN: usize = 160;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct HotPath {
     function: String,
-    /// If not, it is the usual way through a function that has no hot loop.
+    /// If this is false, the path is the usual way through a function that has no hot loop.
     is_loop: bool,
     cycles: u64,
     steps: Vec<Step>,
@@ -31,7 +32,7 @@ struct Step {
     place: Option<Place>,
     cost: Cost,
     is_call: bool,
-    /// Without delay slots, it is followed by a lost cycle.
+    /// A cycle is lost after this instruction, because it jumps in a program without delay slots.
     has_bubble: bool,
 }
 
@@ -76,18 +77,18 @@ pub fn hottest(image: &Image, profile: &Profile, sources: &mut Sources) -> Optio
         function: code::name(image, walk.function.start),
         is_loop,
         cycles: path.iter().map(|&address| profile.at(address).cycles).sum(),
-        steps: path.iter().enumerate().take(MOST_SHOWN).map(step).collect(),
-        omitted: path.len().saturating_sub(MOST_SHOWN),
+        steps: path.iter().enumerate().take(MAX_STEPS_SHOWN).map(step).collect(),
+        omitted: path.len().saturating_sub(MAX_STEPS_SHOWN),
     })
 }
 
 impl Walk<'_> {
-    /// The loop that the way from `start` runs into, or else all of that way.
+    /// Walks from `start`. Returns the loop that the walk runs into and `true`, or else the whole walk and `false`.
     fn from(&self, start: u32) -> (Vec<u32>, bool) {
         let mut path = Vec::new();
         let mut next = Some(start);
         while let Some(address) =
-            next.filter(|&it| self.function.contains(&it) && self.count(it) > 0 && path.len() < LONGEST_PATH)
+            next.filter(|&it| self.function.contains(&it) && self.count(it) > 0 && path.len() < MAX_PATH_INSTRUCTIONS)
         {
             if let Some(first) = path.iter().position(|&earlier| earlier == address) {
                 let mut cycle = path.split_off(first);
@@ -111,7 +112,8 @@ impl Walk<'_> {
         match exit {
             Exit::Always(target) => Some(target),
             Exit::Either(target) => {
-                // Either side may also be reached in other ways, so only the side that ran less tells the truth.
+                // Either side may also be reached in other ways, so the count of the side that ran less is the better
+                // evidence.
                 let (taken, fallen) = (self.count(target), self.count(self.code.after(branch)));
                 let is_taken =
                     if taken < fallen { 2 * taken > self.count(branch) } else { 2 * fallen <= self.count(branch) };

@@ -1,4 +1,4 @@
-//! The lines of source that the page shows.
+//! Collects the lines of source that the page shows.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Budget;
 
-const LINE_CHARACTERS: usize = 400;
+const MAX_LINE_CHARACTERS: usize = 400;
 
 /// The index of a file, and a line of it.
 pub type Place = (usize, u32);
@@ -23,7 +23,7 @@ pub struct File {
 pub struct Sources<'a> {
     files: &'a dyn Files,
     names: Vec<String>,
-    /// The most important first.
+    /// The lines that the page links to, the most important first.
     wanted: Vec<Place>,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Sources<'a> {
         Some(place)
     }
 
-    /// The library's sources are not at hand.
+    /// Notes the line of the instruction at `address`. The library has none, because its sources are not available.
     pub fn place_of(&mut self, image: &Image, address: u32) -> Option<Place> {
         let location = image.location(address).filter(|_| !image.is_library(address))?;
         self.place(location.file, location.line)
@@ -52,8 +52,8 @@ impl<'a> Sources<'a> {
         })
     }
 
-    /// The lines that are linked to, and then as much of the rest of `whole` as there is room for.
-    pub fn finish(mut self, whole: &[&str], mut room: Budget) -> Vec<File> {
+    /// Returns the lines that are linked to, and as much of the rest of the files in `whole` as there is room for.
+    pub fn finish(mut self, whole: &[&str], mut budget: Budget) -> Vec<File> {
         let whole: Vec<_> = whole.iter().map(|name| self.index(name)).collect();
         let read = |name: &String| {
             String::from_utf8_lossy(&self.files.read_text(Path::new(name)).unwrap_or_default()).into_owned()
@@ -67,7 +67,7 @@ impl<'a> Sources<'a> {
             if let Some(text) =
                 lines[file].get(number as usize - 1).filter(|_| !files[file].lines.contains_key(&number))
             {
-                let Some(line) = room.take((number, text.chars().take(LINE_CHARACTERS).collect())) else { break };
+                let Some(line) = budget.take((number, text.chars().take(MAX_LINE_CHARACTERS).collect())) else { break };
                 files[file].lines.extend([line]);
             }
         }

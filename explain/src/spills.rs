@@ -1,4 +1,4 @@
-//! The spill slots of a function as it really ran: what each holds, why, and what its stores and loads cost.
+//! Describes the spill slots of a function as it really ran: what each holds, why, and what its stores and loads cost.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,7 +19,7 @@ type Slot = (Reg, i32);
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Spill {
-    /// The variables that it holds, one after another. Missing if it holds only temporaries.
+    /// The variables that the slot holds at different times, or `None` if it holds only temporaries.
     names: Option<String>,
     slot: String,
     /// The line of its first store.
@@ -30,7 +30,7 @@ pub struct Spill {
     cycles: u64,
 }
 
-/// The costliest first. `blocks` are those of `function`.
+/// Returns the spill slots of `function`, the costliest first. `blocks` are its basic blocks.
 pub fn of(
     code: Code,
     function: Range<u32>,
@@ -63,7 +63,7 @@ pub fn of(
     spills
 }
 
-/// The slot that the instruction at `address` spills to or reloads from, and whether it spills.
+/// Returns the slot that the instruction at `address` spills to or reloads from, and whether it spills.
 fn access(code: Code, address: u32) -> Option<(Slot, bool)> {
     let mark = code.0.marks_at(address).iter().find(|mark| matches!(mark.kind, MarkKind::Spill | MarkKind::Reload))?;
     let instruction = code.at(address)?;
@@ -76,7 +76,8 @@ fn names_at(record: &Record, (base, offset): Slot) -> Option<String> {
     if let Content::Spill(names) = &field.content { names.clone() } else { None }
 }
 
-/// The slots that hold something needed later while a call runs, by a backward analysis of liveness.
+/// Finds the slots that are live across a call, by a backward liveness analysis in which a reload is a use and a spill
+/// is a definition.
 fn live_across_calls(code: Code, start: u32, blocks: &[Block]) -> BTreeSet<Slot> {
     // A call takes effect after its delay slot.
     let slot_bytes = if code.0.delay_slots { 4 } else { 0 };

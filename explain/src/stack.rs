@@ -1,4 +1,4 @@
-//! The stack at one moment, record by record, and the map of memory.
+//! Describes the stack at one moment, activation record by activation record, and the map of memory.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,9 +13,9 @@ use serde::Serialize;
 use super::code;
 use super::flow::Code;
 
-const INNER_RECORDS: usize = 7;
-const MOST_ROWS: usize = 20;
-/// How far into a function its saves are looked for.
+const MAX_INNER_RECORDS: usize = 7;
+const MAX_ROWS: usize = 20;
+/// The search for a function's saves reads this many instructions.
 const PROLOGUE_INSTRUCTIONS: usize = 40;
 
 #[derive(Serialize)]
@@ -23,9 +23,9 @@ const PROLOGUE_INSTRUCTIONS: usize = 40;
 pub struct Stack {
     cycle: u64,
     stack_pointer: u32,
-    /// The outermost first.
-    records: Vec<Drawn>,
-    /// How many lie between the first record and the second.
+    /// The activation records, starting with the outermost.
+    records: Vec<RecordView>,
+    /// The number of records that are left out between the first and the second.
     omitted: u64,
     /// The name, start and end of each part of memory.
     map: Vec<(&'static str, u32, u32)>,
@@ -33,18 +33,18 @@ pub struct Stack {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Drawn {
+struct RecordView {
     name: String,
     /// The value that `$sp` had at the call.
     stack_pointer: u32,
     has_returned: bool,
     bytes: Range<u32>,
-    /// From the highest address down.
+    /// The contents of the record, from the highest address down.
     rows: Vec<Row>,
 }
 
-/// The address, the size in bytes, what it holds, the kind of link if it is one, its first word, and the place in the
-/// code that the word points at, if it does.
+/// One row of a record, which the page gets as an array. It has the address, the size in bytes, what it holds, the kind
+/// of link if it is one, its first word, and the place in the code that the word points at, if any.
 #[derive(Serialize)]
 struct Row(u32, u32, String, &'static str, Option<u32>, Option<String>);
 
@@ -65,7 +65,7 @@ impl Stack {
         // A return is judged after it has run, when its activation has gone already.
         let returned = session.returned_offender();
         let activations = returned.into_iter().chain(calls.activations().rev().copied());
-        let mut live: Vec<_> = activations.take(INNER_RECORDS + 1).collect();
+        let mut live: Vec<_> = activations.take(MAX_INNER_RECORDS + 1).collect();
         let outermost = calls.activations().next().copied();
         if live.is_empty() {
             live.push(*calls.current());
@@ -83,7 +83,7 @@ impl Stack {
         for (index, activation) in live.iter().enumerate() {
             let mut activation = *activation;
             if let Some((outermost, second)) =
-                outermost.zip(calls.activations().nth(1)).filter(|_| omitted > 0 && index == INNER_RECORDS)
+                outermost.zip(calls.activations().nth(1)).filter(|_| omitted > 0 && index == MAX_INNER_RECORDS)
             {
                 (activation, pc, bottom) = (outermost, second.call, second.stack_pointer);
             }
@@ -100,7 +100,7 @@ impl Stack {
                 code::name(session.image(), session.image().function_at(pc).map_or(activation.callee, |it| it.address));
             (pc, bottom) = (activation.call, bytes.end);
             let (stack_pointer, has_returned) = (activation.stack_pointer, index == 0 && returned.is_some());
-            drawn.push(Drawn {
+            drawn.push(RecordView {
                 name,
                 stack_pointer,
                 has_returned,
@@ -119,14 +119,14 @@ impl Stack {
     }
 }
 
-/// What the compiler says of the record, or else what the start of the function saves.
+/// Returns the fields of a record as the compiler describes them, or else as the start of the function saves them.
 fn fields(session: &Session, records: &[Record], activation: &Activation, pc: u32) -> BTreeMap<u32, Row> {
     let (image, entry) = (session.image(), activation.stack_pointer);
     let Some(record) = record_of(image, records, pc).filter(|record| matches!(record.base, RecordBase::Register(_)))
     else {
         let mut fields = saves(Code(image), activation);
         if let Some(&link) = session.control_links().iter().rfind(|&&link| link > entry) {
-            let arguments = (entry + 4..link).step_by(4).take(MOST_ROWS);
+            let arguments = (entry + 4..link).step_by(4).take(MAX_ROWS);
             fields.extend(arguments.map(|address| (address, Row::new(address, 4, "argument".into(), ""))));
             fields.insert(link, Row::new(link, 4, Content::ControlLink.to_string(), "control"));
         }
@@ -178,7 +178,8 @@ fn saves(code: Code, activation: &Activation) -> BTreeMap<u32, Row> {
     rows
 }
 
-/// The fields within `bytes`, with a row for each word between them, or for each gap where those would be too many.
+/// Returns a row for each field within `bytes`. A gap between fields gets a row for each word, or one row if it is
+/// long.
 fn rows(session: &Session, mut fields: BTreeMap<u32, Row>, bytes: &Range<u32>, activation: &Activation) -> Vec<Row> {
     fields.retain(|address, _| bytes.contains(address));
     let mut rows = Vec::new();
@@ -195,9 +196,9 @@ fn rows(session: &Session, mut fields: BTreeMap<u32, Row>, bytes: &Range<u32>, a
         next = next.max(field.0.saturating_add(field.1));
         rows.extend((field.1 > 0).then_some(field));
     }
-    if rows.len() > MOST_ROWS {
-        let (start, end) = (rows[MOST_ROWS / 2].0, rows[rows.len() - MOST_ROWS / 2].0);
-        rows.splice(MOST_ROWS / 2..rows.len() - MOST_ROWS / 2, [Row::new(start, end - start, "…".into(), "")]);
+    if rows.len() > MAX_ROWS {
+        let (start, end) = (rows[MAX_ROWS / 2].0, rows[rows.len() - MAX_ROWS / 2].0);
+        rows.splice(MAX_ROWS / 2..rows.len() - MAX_ROWS / 2, [Row::new(start, end - start, "…".into(), "")]);
     }
     for Row(address, size, name, _, value, meaning) in &mut rows {
         *value = session.memory().word(*address).ok().filter(|_| *size == 4);
@@ -210,7 +211,8 @@ fn rows(session: &Session, mut fields: BTreeMap<u32, Row>, bytes: &Range<u32>, a
     rows
 }
 
-/// Such as `fact+52, line 3`. The line is that of the instruction before, which for a return address is its call.
+/// Describes an address in the code, such as `fact+52, line 3`. Only a return address gets a line, which is that of its
+/// call.
 fn place_in_code(image: &Image, address: u32) -> Option<String> {
     image.code_at(address)?;
     let before = address.wrapping_sub(if image.delay_slots { 8 } else { 4 });

@@ -1,4 +1,4 @@
-//! `mipskit explain`.
+//! `mipskit explain` runs a program, and writes an HTML page about it.
 
 use std::ffi::OsString;
 use std::path::PathBuf;

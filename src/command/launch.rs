@@ -1,4 +1,5 @@
-//! What the commands that run a program share: building it, joining it to the terminal, and reporting on the run.
+//! The steps that are shared by the commands that run a program: building it, connecting it to the terminal, and
+//! reporting on the run.
 
 use std::ffi::OsStr;
 use std::io::{self, Read};
@@ -22,12 +23,12 @@ pub struct Program {
     pub records: Vec<Record>,
     pub warnings: Vec<Diagnostic>,
     pub config: Config,
-    /// What `--spill profile` has taken of standard input for its first run.
+    /// The part of standard input that `--spill profile` has already read for its first run.
     input_taken: Vec<u8>,
 }
 
 impl Program {
-    /// Shows any warnings.
+    /// Builds a program, and shows any warnings.
     pub fn build(sources: Vec<Source>, settings: Settings, adjust: impl FnOnce(&mut Build)) -> Result<Self, Error> {
         let mut input = Recorded::new(io::stdin());
         let mut build = Build::new(&sources, &settings);
@@ -43,12 +44,13 @@ impl Program {
         terminal::diagnose(&diagnostic);
     }
 
-    /// All of the program's input, given the `rest` that building it has not read.
+    /// Returns all of the program's input: what the build has read, and then `rest`.
     pub fn input(&self, rest: impl Read) -> impl Read {
         self.input_taken.as_slice().chain(rest)
     }
 
-    /// Gives `execute` the standard streams, with the terminal's keys and the devices drawn on it if there is one.
+    /// Calls `execute` with a host on the standard streams. If there is a terminal, keys come from it and devices are
+    /// drawn on it.
     pub fn with_host<T>(&self, reporting: &Reporting, execute: impl FnOnce(&mut dyn Host) -> T) -> T {
         let save = |picture: &Picture| {
             let saved = reporting.screen_output(&[]).and_then(|output| save_screen(output, Some(picture)));
@@ -70,7 +72,7 @@ impl Program {
     }
 }
 
-/// A program's `argv`.
+/// Makes a program's `argv`.
 pub fn argument_vector(name: impl AsRef<OsStr>, arguments: &[impl AsRef<OsStr>]) -> Vec<Vec<u8>> {
     let words = [name.as_ref()].into_iter().chain(arguments.iter().map(AsRef::as_ref));
     words.map(|word| word.as_encoded_bytes().to_vec()).collect()
@@ -105,7 +107,8 @@ impl Reporting {
         Output::optional(&self.screen, Kind::Named(&["png"]), inputs)
     }
 
-    /// Does `work` on `inputs`, and tells how it went, even if the program does not build.
+    /// Calls `work`, which builds and runs `inputs`, and then writes the reports that were asked for, even if the build
+    /// failed.
     pub fn of(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<Run, Error>) -> Result<Report, Failure> {
         let output = Output::optional(&self.report, Kind::Json, inputs)?;
         let screen_output = self.screen_output(inputs)?;

@@ -1,4 +1,4 @@
-//! `mipskit cc`, and gcc's flags in the other commands.
+//! Tests `mipskit cc`, and gcc's flags in the other commands.
 
 use pretty_assertions::assert_eq;
 

@@ -1,4 +1,4 @@
-//! The facts that `mipskit explain` writes into its page.
+//! Tests the facts that `mipskit explain` writes into its page.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! What a program finds around it: Linux's calls, its allowed folders, and a host that lets it down.
+//! Tests the system that a program sees: Linux's calls, its allowed folders, and a host that fails.
 
 use pretty_assertions::assert_eq;
 

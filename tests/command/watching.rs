@@ -1,4 +1,4 @@
-//! `mipskit debug`, `--trace`, `--profile` and `--folded`.
+//! Tests `mipskit debug`, `--trace`, `--profile` and `--folded`.
 
 use std::io::Write;
 
@@ -29,7 +29,7 @@ add_to_total:
         jr    $ra
 ";
 
-/// Each command must print its text.
+/// Runs the debugger, and checks that each command of `dialogue` prints the text that goes with it.
 fn converse(files: &[(&str, &str)], arguments: &str, dialogue: &[(&str, &str)]) {
     let folder = Folder::with(files);
     let mut child = folder.command(&format!("debug {arguments}")).spawn().unwrap();

@@ -26,17 +26,18 @@ pub struct Console {
     pub queue: Vec<Output>,
     /// How many bytes the program has written to both of its streams.
     pub printed_bytes: u64,
-    /// How many more bytes the program may write, to its streams and files together.
+    /// The number of bytes that the program may still write, to its streams and files together.
     allowance: u64,
     call: Call,
-    /// How many bytes the call printed in earlier attempts. A prompt must not appear twice.
+    /// The number of bytes that the call printed in earlier attempts. They are skipped, so that a prompt does not
+    /// appear twice.
     printed_before: usize,
 }
 
 /// The system call or device access that is under way.
 #[derive(Clone, Copy, Default)]
 struct Call {
-    /// The count of instructions.
+    /// The number of instructions that have run.
     now: u64,
     first_cursor: Cursor,
     printed: usize,
@@ -67,7 +68,7 @@ impl Console {
         (self.input.cursor, self.printed_before) = (self.call.first_cursor, self.call.printed);
     }
 
-    /// Whether the queue holds something that should be shown now.
+    /// Returns whether the queue holds something that should be shown now.
     pub fn is_due(&self) -> bool {
         match &self.queue[..] {
             [] => false,
@@ -109,8 +110,8 @@ impl Console {
         })
     }
 
-    /// The next byte for the keyboard's registers, which stays unread. From a file or a pipe it is waited for, and is
-    /// missing only at the end. From a live keyboard it is missing until a key has been typed.
+    /// Returns the next byte for the keyboard's registers, and leaves it unread. Input from a file or a pipe is waited
+    /// for, so `None` means its end. From a live keyboard, `None` means that no key has been typed yet.
     pub fn poll_byte(&mut self) -> Result<Option<u8>, Wanted> {
         self.has_polled |= self.is_live;
         if self.is_live { Ok(self.input.poll(self.call.now)) } else { self.input.peek(Wanted::Key) }
@@ -120,13 +121,13 @@ impl Console {
         self.input.read_byte(Wanted::Key)
     }
 
-    /// Up to `most` bytes, ending after the first newline. Empty at the end of input.
-    pub fn read_line(&mut self, most: usize) -> Result<Vec<u8>, Wanted> {
-        self.input.read_line(most)
+    /// Reads up to `max_bytes`, and stops after the first newline. The result is empty at the end of input.
+    pub fn read_line(&mut self, max_bytes: usize) -> Result<Vec<u8>, Wanted> {
+        self.input.read_line(max_bytes)
     }
 
-    /// Takes a whole line, and gives up to `most` bytes of it without its ending; `None` at the end of input.
-    pub fn take_line(&mut self, most: usize) -> Result<Option<Vec<u8>>, Wanted> {
-        self.input.take_line(most)
+    /// Consumes a whole line, and returns up to `max_bytes` of it without its ending, or `None` at the end of input.
+    pub fn take_line(&mut self, max_bytes: usize) -> Result<Option<Vec<u8>>, Wanted> {
+        self.input.take_line(max_bytes)
     }
 }

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use crate::host::{INPUT_CHUNK_BYTES, Wanted};
 
-/// Offsets count from the first byte that was ever pushed.
+/// The input that has arrived. Offsets count from the first byte that was ever pushed.
 #[derive(Default)]
 struct Log {
     bytes: Vec<u8>,
@@ -18,7 +18,8 @@ struct Log {
     start: u64,
     /// The offset at which each arrival begins, and the instruction count from which polls see it.
     arrivals: VecDeque<(u64, u64)>,
-    /// The offsets at which a short arrival ended a line: a person, or a program in dialogue, may await an answer there.
+    /// The offsets at which a short arrival ended a line. There a person, or another program, may be waiting for an
+    /// answer.
     pauses: VecDeque<u64>,
     has_ended: bool,
 }
@@ -69,7 +70,7 @@ impl Input {
         self.log.borrow_mut().has_ended = true;
     }
 
-    /// Frees what has been read up to here. There must be no snapshot that could want it again.
+    /// Frees the input that has been read so far. There must be no snapshot that could need it again.
     pub fn forget_the_past(&self) {
         let (log, offset) = (&mut *self.log.borrow_mut(), self.cursor.offset);
         log.bytes.drain(..offset.saturating_sub(log.start) as usize);
@@ -90,7 +91,7 @@ impl Input {
         end
     }
 
-    /// Drops as much of a line that was cut short as has arrived.
+    /// Drops as much as has arrived of the rest of a line that was cut short.
     pub fn skip_rest_of_line(&mut self) {
         if self.cursor.skips_line {
             let log = self.log.borrow();
@@ -101,7 +102,7 @@ impl Input {
         }
     }
 
-    /// The next byte, or `None` at the end of input.
+    /// Returns the next byte without consuming it, or `None` at the end of input.
     pub fn peek(&mut self, wanted: Wanted) -> Result<Option<u8>, Wanted> {
         self.skip_rest_of_line();
         let log = self.log.borrow();
@@ -110,7 +111,7 @@ impl Input {
         if next.is_some() || log.has_ended { Ok(next) } else { Err(wanted) }
     }
 
-    /// The next byte if it had arrived when `now` instructions had run.
+    /// Returns the next byte, if it had arrived by the time that `now` instructions had run.
     pub fn poll(&mut self, now: u64) -> Option<u8> {
         let next = self.peek(Wanted::Key).ok().flatten();
         let seen = next.filter(|_| self.next_arrival().is_none_or(|time| time <= now));
@@ -120,7 +121,7 @@ impl Input {
         seen
     }
 
-    /// The instruction count from which polls see the next byte, if that is the first of an arrival.
+    /// Returns the instruction count from which polls see the next byte, if that byte is the first of an arrival.
     pub fn next_arrival(&self) -> Option<u64> {
         let arrivals = &self.log.borrow().arrivals;
         arrivals.binary_search_by_key(&self.cursor.offset, |&(start, _)| start).ok().map(|index| arrivals[index].1)
@@ -132,17 +133,17 @@ impl Input {
         Ok(byte)
     }
 
-    /// Up to `most` bytes, ending after the first newline. Empty at the end of input.
-    pub fn read_line(&mut self, most: usize) -> Result<Vec<u8>, Wanted> {
+    /// Reads up to `max_bytes`, and stops after the first newline. The result is empty at the end of input.
+    pub fn read_line(&mut self, max_bytes: usize) -> Result<Vec<u8>, Wanted> {
         self.skip_rest_of_line();
         let newline =
-            self.log.borrow().bytes_from(self.cursor.offset).iter().take(most).position(|&byte| byte == b'\n');
-        self.take(newline.map_or(most, |newline| newline + 1))
+            self.log.borrow().bytes_from(self.cursor.offset).iter().take(max_bytes).position(|&byte| byte == b'\n');
+        self.take(newline.map_or(max_bytes, |newline| newline + 1))
     }
 
-    /// Takes a whole line, and gives up to `most` bytes of it without its ending; `None` at the end of input.
-    pub fn take_line(&mut self, most: usize) -> Result<Option<Vec<u8>>, Wanted> {
-        let mut line = self.read_line(most.saturating_add(2))?;
+    /// Consumes a whole line, and returns up to `max_bytes` of it without its ending, or `None` at the end of input.
+    pub fn take_line(&mut self, max_bytes: usize) -> Result<Option<Vec<u8>>, Wanted> {
+        let mut line = self.read_line(max_bytes.saturating_add(2))?;
         if line.is_empty() {
             return Ok(None);
         }
@@ -151,16 +152,17 @@ impl Input {
         } else {
             self.cursor.skips_line = true;
         }
-        line.truncate(most);
+        line.truncate(max_bytes);
         Ok(Some(line))
     }
 
-    /// Gives `most` bytes unless the input ends or pauses first, so that counts do not depend on how a pipe cuts it up.
-    pub fn read(&mut self, most: usize) -> Result<Vec<u8>, Wanted> {
+    /// Reads exactly `max_bytes`, unless the input ends or pauses first. So counts do not depend on how a pipe splits
+    /// the input.
+    pub fn read(&mut self, max_bytes: usize) -> Result<Vec<u8>, Wanted> {
         self.skip_rest_of_line();
         let (log, offset) = (self.log.borrow(), self.cursor.offset);
         let pause = log.pauses.get(log.pauses.partition_point(|&pause| pause <= offset));
-        let count = pause.map_or(most, |pause| most.min((pause - offset) as usize));
+        let count = pause.map_or(max_bytes, |pause| max_bytes.min((pause - offset) as usize));
         drop(log);
         self.take(count)
     }

@@ -1,4 +1,13 @@
-//! Which lines a cache holds. It holds no data: only hits and misses matter.
+//! Models which lines a set-associative cache holds. It keeps no data, because only hits and misses matter.
+//!
+//! An address divided by the line size gives a line number, whose low bits choose a set. A small set is an array that
+//! is searched in order. Under LRU replacement, it is kept with the most recently used line first:
+//!
+//! ```text
+//! [A, B, C, D]    use C (a hit)    [C, A, B, D]    use E (a miss)    [E, C, A, B]
+//! ```
+//!
+//! A large set has a hash table and a linked list instead, so that an access takes constant time.
 
 use mipskit_isa::{Cache, Replacement};
 use rustc_hash::FxHashMap;
@@ -20,11 +29,11 @@ pub(crate) struct CacheState {
     pub shape: Cache,
     line_shift: u32,
     set_mask: u32,
-    /// The numbers of each set's lines. Using the first line of a set changes nothing, so translated code tests only that.
-    /// A set that has an index lists just the line that it used last.
+    /// The numbers of the lines in each set. Using the first line of a set changes nothing, so translated code tests
+    /// only for that. A set that has an index lists just the line that it used last.
     pub lines: Box<[u32]>,
     index: Option<Box<Index>>,
-    dice: Dice,
+    random: Random,
 }
 
 impl CacheState {
@@ -40,7 +49,7 @@ impl CacheState {
             set_mask: shape.sets() - 1,
             lines: vec![EMPTY; (shape.sets() * listed) as usize].into(),
             index: is_indexed.then(|| Box::new(Index::new(shape.sets()))),
-            dice: Dice(0),
+            random: Random(0),
         }
     }
 
@@ -56,7 +65,7 @@ impl CacheState {
         CacheContents { shape: self.shape, sets }
     }
 
-    /// How many entries of `lines` each set has.
+    /// Returns how many entries of `lines` each set has.
     pub fn stride(&self) -> u32 {
         if self.index.is_some() { 1 } else { self.shape.ways }
     }
@@ -76,7 +85,7 @@ impl CacheState {
         self.lines[(self.set_of(line) * self.stride()) as usize] == line
     }
 
-    /// Says whether it was a hit.
+    /// Accesses a line, and returns whether that was a hit.
     #[inline]
     pub fn use_line(&mut self, line: u32) -> bool {
         self.is_first(line) || self.search(line)
@@ -87,14 +96,14 @@ impl CacheState {
         let Cache { ways, replacement, .. } = self.shape;
         if let Some(index) = &mut self.index {
             self.lines[first] = line;
-            return index.use_line(first, line, self.shape, &mut self.dice);
+            return index.use_line(first, line, self.shape, &mut self.random);
         }
         let set = &mut self.lines[first..][..ways as usize];
         let found = set.iter().position(|&held| held == line);
         match (replacement, found) {
             (Replacement::FirstInFirstOut | Replacement::Random, Some(_)) => {}
             (Replacement::Random, None) => {
-                set[set.iter().position(|&held| held == EMPTY).unwrap_or_else(|| self.dice.below(ways))] = line;
+                set[set.iter().position(|&held| held == EMPTY).unwrap_or_else(|| self.random.below(ways))] = line;
             }
             // The line goes in at the front, and pushes the others back as far as its own old place.
             (Replacement::LeastRecentlyUsed, _) | (Replacement::FirstInFirstOut, None) => {
@@ -109,9 +118,9 @@ impl CacheState {
 
 /// A linear congruential generator with Knuth's constants, so that random replacement is the same in every run.
 #[derive(Clone)]
-struct Dice(u64);
+struct Random(u64);
 
-impl Dice {
+impl Random {
     fn below(&mut self, bound: u32) -> usize {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (((self.0 >> 32) * u64::from(bound)) >> 32) as usize
@@ -145,7 +154,7 @@ impl Index {
         Self { ways: FxHashMap::default(), sets: vec![Ring::default(); sets as usize] }
     }
 
-    fn use_line(&mut self, set: usize, line: u32, shape: Cache, dice: &mut Dice) -> bool {
+    fn use_line(&mut self, set: usize, line: u32, shape: Cache, random: &mut Random) -> bool {
         let ring = &mut self.sets[set];
         if let Some(&way) = self.ways.get(&line) {
             if shape.replacement == Replacement::LeastRecentlyUsed {
@@ -158,7 +167,7 @@ impl Index {
             ring.ways.push(Way { line, older: used, newer: used });
             used
         } else {
-            let way = if shape.replacement == Replacement::Random { dice.below(used) as u32 } else { ring.oldest };
+            let way = if shape.replacement == Replacement::Random { random.below(used) as u32 } else { ring.oldest };
             self.ways.remove(&std::mem::replace(&mut ring.ways[way as usize].line, line));
             way
         };
@@ -195,12 +204,12 @@ mod tests {
 
     #[test]
     fn an_index_finds_what_a_scan_does() {
-        let mut dice = Dice(7);
+        let mut random = Random(7);
         for (replacement, ways) in POLICIES.into_iter().flat_map(|policy| [1, 2, 8, 32].map(|ways| (policy, ways))) {
             let shape = Cache { bytes: 16 * ways, ways, line_bytes: 4, replacement, ..Cache::STANDARD };
             let [mut scanned, mut indexed] = [false, true].map(|is_indexed| CacheState::with_search(shape, is_indexed));
             for _ in 0..2000 {
-                let line = dice.below(6 * ways) as u32;
+                let line = random.below(6 * ways) as u32;
                 assert_eq!(scanned.use_line(line), indexed.use_line(line), "{shape:?}");
             }
         }
