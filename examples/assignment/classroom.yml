@@ -9,15 +9,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/cache@v4
-        id: cache
-        with:
-          path: ~/.cargo/bin/mipskit
-          key: mipskit
-      - if: steps.cache.outputs.cache-hit != 'true'
-        run: cargo install --locked --git "$REPOSITORY" mipskit
-        env:
-          REPOSITORY: ${{ vars.MIPSKIT_REPOSITORY }}
+      # Replace OWNER with the account that has mipskit's repository.
+      - uses: OWNER/mipskit@v0.2.0
       - run: mipskit grade cases answer --json grades.json
       # Classroom's reporter takes the scores as JSON in base64.
       - id: scores
