@@ -6,7 +6,7 @@ MYPY = mypy
 # A check still builds the compiler for the runtime's build script, which is quickest unoptimised.
 UNOPTIMISED = CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_BUILD_OVERRIDE_OPT_LEVEL=0
 
-.PHONY: test lint check-wasm crosscheck regression baseline bench debug release
+.PHONY: test lint check-hosts test-interpreter dist check-dist crosscheck regression baseline bench debug release
 
 # Needs only Rust.
 test:
@@ -19,9 +19,24 @@ lint:
 	$(MYPY)
 	npm run --silent lint
 
-# The driver brings in the compiler, the assembler and the machine.
-check-wasm:
-	$(UNOPTIMISED) cargo check --target wasm32-unknown-unknown --target-dir target/wasm -p mipskit-driver
+# Type-checks the code for the hosts that the tests do not run on. It needs Rust's standard library for each.
+# A browser has no command line, so only what the workbench uses is checked for WebAssembly.
+HOST_CHECK = RUSTFLAGS='-D warnings' $(UNOPTIMISED) cargo check --target-dir target/hosts
+
+check-hosts:
+	$(HOST_CHECK) --target aarch64-apple-darwin --target x86_64-pc-windows-msvc
+	$(HOST_CHECK) --target wasm32-unknown-unknown -p mipskit-conformance -p mipskit-explain
+
+# Runs every case in a build without the translator, as on all hosts but x86-64 Linux.
+test-interpreter:
+	cargo test --features mipskit-machine/interpreter-only --test cases every_
+
+# Writes a wheel and an archive to target/dist.
+dist:
+	python3 packaging/build.py
+
+check-dist: dist
+	python3 packaging/check.py
 
 # Compares with gcc, clang, QEMU, SPIM, OCaml, gdb and Chromium; .ci/run lists their packages.
 crosscheck: debug

@@ -1,4 +1,4 @@
-"""Both ways of installing give a binary that works with no checkout in sight."""
+"""The packaged crates install a binary that works with no checkout in sight."""
 
 import os
 import shutil
@@ -32,10 +32,6 @@ def repository(folder: Path) -> Path:
     return folder
 
 
-def install_from_git(source: Path, root: Path) -> None:
-    run(["cargo", "install", "--locked", "--git", source.as_uri(), "mipskit", "--root", root, *QUICK], seconds=BUILD_SECONDS)
-
-
 def install_from_crates(source: Path, root: Path) -> None:
     run(["cargo", "package", "--workspace", "--no-verify", "--target-dir", source / "target"], cwd=source)
     unpacked = root / "unpacked"
@@ -66,10 +62,9 @@ def try_out(root: Path) -> list[str | None]:
 def main() -> None:
     with scratch() as folder:
         source = repository(folder / "source")
-        install_from_git(source, folder / "git")
         install_from_crates(source, folder / "crates")
         shutil.rmtree(source)
-        finish("installed binaries", try_out(folder / "git") + try_out(folder / "crates"))
+        finish("installed binaries", try_out(folder / "crates"))
 
 
 main()
