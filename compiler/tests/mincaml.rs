@@ -1,4 +1,4 @@
-//! What running a program cannot show. The programs are in `conformance/cases/mincaml`.
+//! Tests what running a MinCaml program cannot show. The programs that are run are in `conformance/cases/mincaml`.
 
 use mipskit_diagnostics::{Diagnostic, Disk};
 use proptest::prelude::*;

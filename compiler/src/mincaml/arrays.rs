@@ -1,7 +1,15 @@
-//! What inference has found out about arrays for free.
+//! Derives the lengths of arrays, and which arrays may alias, from the result of type inference.
 //!
-//! Two array types are merged only when a value flows between them. So the arrays of one class are made by a known set
-//! of `Array.make`s, and arrays of different classes are never the same array (as in Steensgaard's analysis, 1996).
+//! Unification merges two array types only when a value flows between them. So the arrays of one equivalence class of
+//! types are made by a known set of `Array.make`s, and arrays of different classes are never the same array. This is
+//! Steensgaard's points-to analysis (1996), and type inference has already done its work.
+//!
+//! ```text
+//! let a = Array.make 3 0 in
+//! let b = Array.make 5 0 in
+//! let c = Array.make 9 0 in        c is in a class of its own, of length 9
+//! (if p then a else b).(2)         a and b are in one class, of length 3 to 5, so index 2 is in bounds
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,11 +18,12 @@ use super::infer::Typing;
 use super::syntax::{ExprKind, Literal, Program, VariableKind};
 use super::types::{Shape, TypeId};
 
+/// Where the arrays of one class come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// Made by the program, with a length in this range.
+    /// The program makes them, each with a length in this range.
     Own { shortest: i32, longest: i32 },
-    /// May come from C or assembly, so it may have no length in front, and be any other array.
+    /// They may come from C or assembly. Such an array may have no length word, and may alias any other array.
     Foreign,
 }
 
@@ -58,7 +67,7 @@ impl<'a> Arrays<'a> {
         };
     }
 
-    /// Marks every array that can be got out of values of these types.
+    /// Marks as foreign every array that can be extracted from a value of one of these types.
     fn add_foreign(&mut self, mut pending: Vec<TypeId>) {
         let types = &self.typing.types;
         let mut seen = FxHashSet::default();

@@ -1,13 +1,22 @@
-//! Closure conversion: how each function reaches the variables that it does not bind.
+//! Closure conversion: decides how each function reaches its *free variables*, the ones that it uses but does not bind.
 //!
-//! - A name for a literal is the literal.
-//! - Outside all functions nothing runs twice, so a variable bound there is *static*: it has one place in memory.
-//!   If it is a short array of a literal, so have its elements.
-//! - A function that is only ever called by name gets the rest as further arguments (lambda lifting; Johnsson, 1985).
-//! - Any other has a closure, which holds its code address and their values. With none to hold, the closure is static
-//!   data, and calls by name do without it.
-//! - A variable that is bound very far out is not copied into every closure on the way, which would take quadratic
-//!   room. The outermost of those closures holds it, and each of the others holds a *link* to the one around it.
+//! ```text
+//! let rec adder n =                        adder(n)        = make_closure(add; n)
+//!   let rec twice x = x + n + n in         twice(x; n)     = x + n + n                 lifted
+//!   let rec add x = twice x in             add(x; closure) = twice(x; closure.n)       has a closure
+//!   add
+//! ```
+//!
+//! - A name that is bound to a literal is replaced by the literal.
+//! - Code outside all functions runs only once, so a variable that is bound there is *static*: it has one place in
+//!   memory. If it is a short array filled with a literal, its elements are static too.
+//! - A function that is only ever called by name receives its other free variables as extra arguments (lambda lifting;
+//!   Johnsson, 1985).
+//! - Any other function has a closure, which holds its code address and the values of its free variables. If there are
+//!   none, the closure is static data, and a call by name does not pass it.
+//! - A variable that is bound many functions out is not copied into every closure on the way, which would take
+//!   quadratic space. The outermost of those closures holds it, and each of the others holds a *link* to the closure
+//!   around it.
 
 use std::collections::BTreeSet;
 
@@ -16,22 +25,23 @@ use super::syntax::{Expr, ExprKind, FunctionId, Literal, Program, VariableId, Va
 use super::types::Shape;
 use crate::ids::Table;
 
-/// Past this, a closure is cheaper than the arguments, and a chain of functions would otherwise grow quadratically.
-const MOST_LIFTED: usize = 32;
+/// A function with more free variables than this gets a closure. That is cheaper than so many arguments, and the code
+/// of a chain of lifted functions would grow quadratically.
+const MAX_LIFTED_VARIABLES: usize = 32;
 
 /// A variable that is bound more than this many functions out is reached through links.
-const FARTHEST_COPIED: usize = 32;
+const MAX_COPY_DISTANCE: usize = 32;
 
-/// Bounds what an array adds to the executable.
-const LONGEST_STATIC_ARRAY: i32 = 1024;
+/// This limits how much a static array adds to the executable.
+const MAX_STATIC_ARRAY_LENGTH: i32 = 1024;
 
 pub struct Closures {
-    pub reach: Table<VariableId, Reach>,
+    pub bindings: Table<VariableId, Binding>,
     pub environments: Table<FunctionId, Environment>,
     nesting: Nesting,
 }
 
-/// Which functions lie inside which. They are numbered in the order in which they begin.
+/// Records which functions lie inside which. Functions are numbered in the order in which they begin.
 struct Nesting {
     depths: Table<FunctionId, usize>,
     by_depth: Vec<Vec<FunctionId>>,
@@ -49,49 +59,51 @@ impl Nesting {
         nesting
     }
 
-    /// The child of `outer` that `inner` lies in, and how many links lead from `inner` to it.
-    fn way_out(&self, inner: FunctionId, outer: FunctionId) -> (FunctionId, usize) {
+    /// Returns the child of `outer` that contains `inner`, and the number of links that lead from `inner` to that
+    /// child.
+    fn child_containing(&self, inner: FunctionId, outer: FunctionId) -> (FunctionId, usize) {
         let depth = self.depths[outer] + 1;
         let candidates = &self.by_depth[depth];
         (candidates[candidates.partition_point(|&id| id <= inner) - 1], self.depths[inner] - depth)
     }
 }
 
+/// How generated code finds the value of a variable.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
+pub enum Binding {
     Literal(Literal),
     Static,
     StaticArray {
         length: i32,
         element: Literal,
     },
-    /// A function without a closure of its own making, or an external.
+    /// The name is a fixed address: it is an external, or a function that needs no closure made at run time.
     Label,
-    /// Each activation has its own, and inner functions get a copy.
+    /// Each activation has its own instance of the variable, and inner functions get a copy.
     Local,
 }
 
-impl Reach {
+impl Binding {
     pub fn is_static(self) -> bool {
         matches!(self, Self::Static | Self::StaticArray { .. })
     }
 }
 
 pub struct Environment {
-    /// The [`Reach::Local`] variables that come from outside, in the order of their bindings. A link
-    /// comes first, and is the name of the function around this one.
+    /// The function's free variables that are [`Binding::Local`], in the order in which they are bound. If there is a
+    /// link, it comes first, and is represented by the name of the enclosing function.
     pub free: Vec<VariableId>,
     pub in_closure: bool,
 }
 
 impl Closures {
     pub fn of(program: &Program, typing: &Typing) -> Self {
-        let mut closures = Self { reach: Table::new(), environments: Table::new(), nesting: Nesting::of(program) };
+        let mut closures = Self { bindings: Table::new(), environments: Table::new(), nesting: Nesting::of(program) };
         for (id, variable) in program.variables.iter() {
-            closures.reach.push(match variable.kind {
-                _ if *typing.types.shape(typing.of_variable[id]) == Shape::Unit => Reach::Literal(Literal::Unit),
-                VariableKind::Value => Reach::Local,
-                VariableKind::Function(_) | VariableKind::External => Reach::Label,
+            closures.bindings.push(match variable.kind {
+                _ if *typing.types.shape(typing.of_variable[id]) == Shape::Unit => Binding::Literal(Literal::Unit),
+                VariableKind::Value => Binding::Local,
+                VariableKind::Function(_) | VariableKind::External => Binding::Label,
             });
         }
         closures.find_literals(program);
@@ -105,25 +117,27 @@ impl Closures {
                 free.insert(0, link);
             }
             let in_closure =
-                links[id].is_some() || free.len() > if as_value[function.name] > 0 { 0 } else { MOST_LIFTED };
+                links[id].is_some() || free.len() > if as_value[function.name] > 0 { 0 } else { MAX_LIFTED_VARIABLES };
             if in_closure {
-                closures.reach[function.name] = Reach::Local;
+                closures.bindings[function.name] = Binding::Local;
             }
             closures.environments.push(Environment { free, in_closure });
         }
         closures
     }
 
-    /// For a variable that `user` has no copy of, the function whose closure holds it and the number of links to that.
+    /// Finds a variable that `user` has no copy of. Returns the function whose closure holds it, and the number of
+    /// links that lead there.
     pub fn holder(&self, program: &Program, user: FunctionId, variable: VariableId) -> (FunctionId, usize) {
-        self.nesting.way_out(user, program.variables[variable].owner.expect("only a function's variables are local"))
+        self.nesting
+            .child_containing(user, program.variables[variable].owner.expect("only a function's variables are local"))
     }
 
     pub fn literal(&self, expr: &Expr) -> Option<Literal> {
         match expr.kind {
             ExprKind::Literal(literal) => Some(literal),
-            ExprKind::Variable(variable) => match self.reach[variable] {
-                Reach::Literal(literal) => Some(literal),
+            ExprKind::Variable(variable) => match self.bindings[variable] {
+                Binding::Literal(literal) => Some(literal),
                 _ => None,
             },
             _ => None,
@@ -133,23 +147,23 @@ impl Closures {
     fn find_literals(&mut self, program: &Program) {
         program.for_each_let(|variable, value| {
             if let Some(literal) = self.literal(value) {
-                self.reach[variable] = Reach::Literal(literal);
+                self.bindings[variable] = Binding::Literal(literal);
             }
         });
     }
 
     fn find_static_arrays(&mut self, program: &Program) {
         program.for_each_let(|variable, value| {
-            if let (Reach::Static, ExprKind::MakeArray { length, element }) = (self.reach[variable], &value.kind)
-                && let Some(Literal::Int(length @ 0..=LONGEST_STATIC_ARRAY)) = self.literal(length)
+            if let (Binding::Static, ExprKind::MakeArray { length, element }) = (self.bindings[variable], &value.kind)
+                && let Some(Literal::Int(length @ 0..=MAX_STATIC_ARRAY_LENGTH)) = self.literal(length)
                 && let Some(element) = self.literal(element)
             {
-                self.reach[variable] = Reach::StaticArray { length, element };
+                self.bindings[variable] = Binding::StaticArray { length, element };
             }
         });
     }
 
-    /// Also finds the static variables.
+    /// Finds which functions use which variables, and marks the static variables.
     fn find_uses(&mut self, program: &Program) -> Uses {
         let mut named = Table::filled(BTreeSet::new(), program.functions.len());
         let mut as_value = Table::filled(0, program.variables.len());
@@ -163,14 +177,14 @@ impl Closures {
             ExprKind::Variable(variable) => {
                 as_value[variable] += 1;
                 let Some(owner) = program.variables[variable].owner else {
-                    if user.is_some() && self.reach[variable] == Reach::Local {
-                        self.reach[variable] = Reach::Static;
+                    if user.is_some() && self.bindings[variable] == Binding::Local {
+                        self.bindings[variable] = Binding::Static;
                     }
                     return;
                 };
                 let depths = &self.nesting.depths;
-                if let Some(inner) = user.filter(|&inner| depths[inner] - depths[owner] > FARTHEST_COPIED) {
-                    let (holder, count) = self.nesting.way_out(inner, owner);
+                if let Some(inner) = user.filter(|&inner| depths[inner] - depths[owner] > MAX_COPY_DISTANCE) {
+                    let (holder, count) = self.nesting.child_containing(inner, owner);
                     links[inner] = links[inner].max(Some(count));
                     // A function cannot be given its free variables from that far, so it needs a closure.
                     as_value[variable] += 1;
@@ -193,13 +207,14 @@ impl Closures {
         Uses { named, as_value, links }
     }
 
-    /// To call a lifted function, a function needs all that the callee does.
+    /// Returns the free variables of a function that mentions the variables in `named`. A function that calls a lifted
+    /// function needs all the free variables of the callee too.
     fn free_variables(&self, program: &Program, named: &BTreeSet<VariableId>) -> Vec<VariableId> {
         let mut free = BTreeSet::new();
         for &variable in named {
-            match (self.reach[variable], program.variables[variable].kind) {
-                (Reach::Local, _) => free.extend([variable]),
-                (Reach::Label, VariableKind::Function(callee)) => free.extend(&self.environments[callee].free),
+            match (self.bindings[variable], program.variables[variable].kind) {
+                (Binding::Local, _) => free.extend([variable]),
+                (Binding::Label, VariableKind::Function(callee)) => free.extend(&self.environments[callee].free),
                 _ => {}
             }
         }
@@ -208,10 +223,10 @@ impl Closures {
 }
 
 struct Uses {
-    /// What each function, with those inside it, names of the variables of the functions around it.
+    /// For each function, the variables of enclosing functions that it or its inner functions mention.
     named: Table<FunctionId, BTreeSet<VariableId>>,
-    /// How often each variable is named other than to call it.
+    /// How often each variable is used as a value, and not just called.
     as_value: Table<VariableId, i32>,
-    /// If a search for a far variable comes to a function's closure, how many more links it may follow from there.
+    /// For each function whose closure lies on a path of links, the most links that may be followed from there.
     links: Table<FunctionId, Option<usize>>,
 }

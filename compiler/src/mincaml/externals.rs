@@ -20,9 +20,10 @@ pub struct Foreign<'a> {
     pub sight: Sight,
 }
 
-/// Also solves the types that only the C function can tell, such as that of a result that is dropped.
+/// Checks the program's externals. This also solves the types that only the C function can tell, such as the type of a
+/// result that is dropped.
 pub fn check(source: Source, program: &Program, typing: &mut Typing, foreign: Foreign) -> Result<()> {
-    let mut not_the_librarys = Vec::new();
+    let mut must_be_user_defined = Vec::new();
     for (id, variable) in program.variables.iter().filter(|(_, variable)| variable.kind == VariableKind::External) {
         let (name, ty) = (&variable.name, typing.of_variable[id]);
         let is_importable = matches!(typing.types.shape(ty), Shape::Function(..) | Shape::Array(_));
@@ -37,18 +38,19 @@ pub fn check(source: Source, program: &Program, typing: &mut Typing, foreign: Fo
         };
         let Some(signature) = signature else { continue };
         if own.is_none() && foreign.sight != Sight::Whole {
-            // Another part may define the name as the program uses it. Only the linker can tell.
-            not_the_librarys.extend((!agrees(&mut typing.types.clone(), ty, &signature)).then_some(name.as_str()));
+            // Another object file may define the name with the type that the program uses. Only the linker can tell.
+            must_be_user_defined.extend((!agrees(&mut typing.types.clone(), ty, &signature)).then_some(name.as_str()));
             continue;
         }
         let [used_as] = typing.types.texts([ty]);
         if !agrees(&mut typing.types, ty, &signature) {
-            let message = format!("`{name}` is used as `{used_as}`, but C's `{name}` is `{}`", spelled(&signature));
-            return Err(explained(source.error(variable.span, message), &signature));
+            let message =
+                format!("`{name}` is used as `{used_as}`, but C's `{name}` is `{}`", signature_text(&signature));
+            return Err(with_explanation(source.error(variable.span, message), &signature));
         }
     }
-    if !not_the_librarys.is_empty() {
-        foreign.program.globals.assumptions.push(("own", not_the_librarys.join(",")));
+    if !must_be_user_defined.is_empty() {
+        foreign.program.globals.assumptions.push(("own", must_be_user_defined.join(",")));
     }
     Ok(())
 }
@@ -66,19 +68,18 @@ fn agrees(types: &mut Types, ty: TypeId, signature: &Signature) -> bool {
         parameters.len() == wanted.len()
     };
     counts_agree
-        && parameters
-            .iter()
-            .zip(wanted)
-            .all(|(&given, wanted)| matches!(*wanted, Parameter::Scalar(wanted) if holds(types, given, wanted)))
+        && parameters.iter().zip(wanted).all(
+            |(&given, wanted)| matches!(*wanted, Parameter::Scalar(wanted) if is_represented_as(types, given, wanted)),
+        )
         && (*types.shape(result) == Shape::Unit
             || match signature.result {
-                Some(wanted) => holds(types, result, wanted),
+                Some(wanted) => is_represented_as(types, result, wanted),
                 None => types.unify(result, Types::UNIT).is_ok(),
             })
 }
 
-/// Whether a value of MinCaml's type is the machine value that C wants.
-fn holds(types: &mut Types, ty: TypeId, wanted: Type) -> bool {
+/// Returns true if a value of the MinCaml type `ty` is represented as the machine type that C wants.
+fn is_represented_as(types: &mut Types, ty: TypeId, wanted: Type) -> bool {
     match wanted {
         Type::I32 => *types.shape(ty) != Shape::Float,
         Type::F64 => types.unify(ty, Types::FLOAT).is_ok(),
@@ -86,7 +87,8 @@ fn holds(types: &mut Types, ty: TypeId, wanted: Type) -> bool {
     }
 }
 
-fn spelled(signature: &Signature) -> String {
+/// Writes a C signature in the notation of MinCaml's types.
+fn signature_text(signature: &Signature) -> String {
     let scalar = |ty| match ty {
         Type::I32 => "int",
         Type::F64 => "float",
@@ -100,7 +102,7 @@ fn spelled(signature: &Signature) -> String {
     words.join(" -> ")
 }
 
-fn explained(error: Diagnostic, signature: &Signature) -> Diagnostic {
+fn with_explanation(error: Diagnostic, signature: &Signature) -> Diagnostic {
     match signature.result {
         Some(Type::F64) => error.help("`truncate` turns a `float` into an `int`, and `float_of_int` does the opposite"),
         _ => error.note("here `int` stands for any word of C's, which may also be a `bool` or an array"),

@@ -1,5 +1,14 @@
-//! Monomorphic type inference. The type that a place expects is carried down into the expression there, so that an
-//! error points at the smallest part that is wrong.
+//! Monomorphic type inference, by unification.
+//!
+//! Every variable starts with an unknown type, and each use of it adds an equation:
+//!
+//! ```text
+//! let rec f x = x +. 1.0 in ...      f : 'a -> 'b
+//!                                    `+.` takes floats, so 'a = float; it gives one, so 'b = float
+//! ```
+//!
+//! The type that the context expects is passed down into each expression, so that an error points at the smallest part
+//! that is wrong.
 
 use mipskit_diagnostics::Diagnostic;
 
@@ -7,11 +16,11 @@ use super::externals::{self, Foreign};
 use super::syntax::{
     Binary, Expr, ExprId, ExprKind, FunctionId, Item, Literal, Number, Program, Unary, VariableId, VariableKind,
 };
-use super::types::{Clash, Shape, TypeId, Types};
+use super::types::{Shape, TypeId, Types, UnifyError};
 use super::{Result, Source, builtins};
 use crate::ids::Table;
 
-/// No type in it is unknown.
+/// The result of inference, in which no type is unknown.
 pub struct Typing {
     pub types: Types,
     pub of_variable: Table<VariableId, TypeId>,
@@ -33,13 +42,13 @@ pub fn run(source: Source, program: &Program, foreign: Option<Foreign>) -> Resul
     if let Some(foreign) = foreign {
         externals::check(source, program, &mut inference.typing, foreign)?;
     }
-    inference.typing.types.settle();
+    inference.typing.types.default_unknowns_to_int();
     inference.check_externals()?;
     inference.check_comparisons()?;
     Ok(inference.typing)
 }
 
-/// Why a type is expected, where that explains an error.
+/// The reason why a type is expected, which helps to explain an error.
 #[derive(Clone, Copy)]
 enum Reason {
     Plain,
@@ -109,7 +118,7 @@ impl<'a> Inference<'a> {
                 Types::UNIT
             }
         };
-        self.typing.types.unify(found, expected).map_err(|clash| self.mismatch(expr, found, expected, clash, reason))
+        self.typing.types.unify(found, expected).map_err(|cause| self.mismatch(expr, found, expected, cause, reason))
     }
 
     fn infer(&mut self, expr: &'a Expr) -> Result<TypeId> {
@@ -212,13 +221,13 @@ impl<'a> Inference<'a> {
         })
     }
 
-    fn mismatch(&self, expr: &Expr, found: TypeId, expected: TypeId, clash: Clash, reason: Reason) -> Diagnostic {
+    fn mismatch(&self, expr: &Expr, found: TypeId, expected: TypeId, cause: UnifyError, reason: Reason) -> Diagnostic {
         let types = &self.typing.types;
         let [found_text, expected_text] = types.texts([found, expected]);
         let message = format!("this has type `{found_text}`, but `{expected_text}` is expected");
         let error = self.source.error(expr.span, message);
         match (reason, types.shape(found), types.shape(expected)) {
-            _ if clash == Clash::Circular => error.note("a type cannot contain itself"),
+            _ if cause == UnifyError::Circular => error.note("a type cannot contain itself"),
             (Reason::Program, ..) => error.note("a program has type `unit`").help("print the result"),
             (Reason::BeforeSemicolon, ..) => error.help("to drop a value, write `let _ = ... in` in place of `;`"),
             (Reason::Operand(operator), Shape::Float, Shape::Int) if operator != "mod" => error

@@ -1,28 +1,35 @@
-//! How values lie in registers and memory. The collector, `compiler/runtime/library/mincaml/heap.c`, reads the same
-//! headers.
+//! The representation of values in registers and in memory. The collector, `compiler/runtime/library/mincaml/heap.c`,
+//! reads the same headers.
 //!
-//! An object is aligned to 8 and begins with a header word. A *record*, which is a tuple or a closure, is known by the
-//! address after the header, and keeps its pointers first. An array is known by the address of its first element, which
-//! follows the header and the length.
+//! An object is aligned to 8 bytes and begins with a header word. A *record*, which is a tuple or a closure, keeps its
+//! pointers first, and a pointer to it points just past the header. A pointer to an array points at the first element,
+//! which follows the header and the length.
+//!
+//! ```text
+//! offset                        -8        -4        0         4         8         12
+//! int * float * int array                 header    array     int       padding   float
+//! int array                     header    length    a.(0)     a.(1)     ...
+//! ```
 
 use super::types::Shape;
 use crate::program::AliasKind;
 use crate::scalar::Type;
 
-/// The function that takes a size, a multiple of 8, and gives the address after the header of a new object.
+/// The allocation function. It takes a size, which is a multiple of 8, and returns the address just past the header of
+/// a new object.
 pub const ALLOCATE: &str = "__mincaml_allocate";
-/// Two words: what [`ALLOCATE`] would give next, and how far that may be bumped. The program defines them, so that they
-/// can be near `$gp`.
+/// The bump allocator's two words: the address that [`ALLOCATE`] would return next, and the limit on that address. The
+/// program defines them, so that they can be near `$gp`.
 pub const RUN: &str = "__mincaml_run";
 
 pub const HEADER_BYTES: i32 = 4;
 pub const LENGTH_OFFSET: i32 = -4;
-/// The header of a record with pointers has 16 bits for the size, and the rest for their number.
-pub const MOST_FIELDS: usize = 8000;
+/// This limit lets a record's size fit the 16 bits that the header has for it. The other 16 count the pointers.
+pub const MAX_FIELDS: usize = 8000;
 pub const ARRAY_OF_POINTERS: i32 = 1;
 const RECORD_WITH_POINTERS: i32 = 2;
 
-/// What a value is to the machine and the collector. A `unit` is nothing at all.
+/// The kind of a value, as the machine and the collector see it. A `unit` has no class, since it takes no space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Pointer,
@@ -54,7 +61,7 @@ impl Class {
 }
 
 pub struct Record {
-    /// Of each field, from the address after the header.
+    /// The offset of each field from the address just past the header.
     pub offsets: Vec<i32>,
     pub size: i32,
     pub header: i32,

@@ -1,9 +1,10 @@
-//! MinCaml (Sumii, *MinCaml: a simple and efficient compiler for a minimal functional language*, 2005), from text to
-//! the [`tree`].
+//! The MinCaml front end, which translates source text to the [`tree`] (Sumii, *MinCaml: a simple and efficient
+//! compiler for a minimal functional language*, 2005).
 //!
-//! The parser resolves names, so there is one syntax tree throughout. Each later step is a table about it: the type of
-//! everything, how each function reaches its free variables, and what is known of arrays. `docs/mincaml.md` describes
-//! the language and its data; `compiler/runtime/library/mincaml` holds the collector.
+//! The parser resolves names, so one syntax tree serves every step. Each later step computes a table about that tree:
+//! the type of every expression, how each function reaches its free variables, and what is known about arrays.
+//! `docs/mincaml.md` describes the language and its data, and the garbage collector is in
+//! `compiler/runtime/library/mincaml`.
 
 mod arrays;
 mod builtins;
@@ -47,13 +48,13 @@ pub fn translate(
     diagnostics.extend(translated.err());
 }
 
-/// The syntax tree, one node to a line.
+/// Returns the syntax tree as text, with one node on each line.
 pub fn ast_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> LinkedText {
     let shown = parser::parse(Source { name, text }, diagnostics).map(|program| print::syntax_tree(name, &program));
     shown.map_err(|error| diagnostics.push(error)).unwrap_or_default()
 }
 
-/// The program after closure conversion, with every function at the top level.
+/// Returns the text of the program after closure conversion, with every function at the top level.
 pub fn closures_text(name: &str, text: &[u8], diagnostics: &mut Vec<Diagnostic>) -> LinkedText {
     let shown = analyse(Source { name, text }, None, diagnostics)
         .map(|(program, typing, closures)| print::converted(name, &program, &typing, &closures));

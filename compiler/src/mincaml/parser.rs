@@ -1,5 +1,5 @@
-//! Recursive descent, with a function for each level of precedence from the loosest to the tightest. Names are resolved
-//! on the way.
+//! A recursive-descent parser, with a function for each level of precedence, from the loosest to the tightest. It
+//! resolves each name to its binding as it goes.
 
 use mipskit_diagnostics::Diagnostic;
 use rustc_hash::FxHashMap;
@@ -15,7 +15,7 @@ use crate::scalar::Comparison;
 use crate::stack;
 use crate::tree::MAX_DEPTH;
 
-/// The most levels of tree that one level of syntax becomes. An operator becomes one.
+/// One level of syntax becomes at most this many levels of the generated tree. An operator becomes just one.
 const LEVELS_PER_FORM: u32 = 8;
 const EQUALS: Kind = Kind::Operator(Binary::Compare(Comparison::Eq));
 
@@ -34,7 +34,7 @@ pub fn parse(source: Source, warnings: &mut Vec<Diagnostic>) -> Result<Program> 
         functions: Table::new(),
         owner: None,
         visible: FxHashMap::default(),
-        hidden: Vec::new(),
+        shadowed: Vec::new(),
         externals: FxHashMap::default(),
     };
     let main = parser.block()?;
@@ -54,17 +54,17 @@ struct Parser<'a> {
     functions: Table<FunctionId, Function>,
     owner: Option<FunctionId>,
     visible: FxHashMap<&'a str, VariableId>,
-    /// What each binding in scope hides, innermost last.
-    hidden: Vec<(&'a str, Option<VariableId>)>,
+    /// For each binding in scope, innermost last, its name and the variable that it shadows.
+    shadowed: Vec<(&'a str, Option<VariableId>)>,
     externals: FxHashMap<&'a str, VariableId>,
 }
 
 type Name<'a> = (&'a str, Span);
 
 impl<'a> Parser<'a> {
-    /// `let ... in e` and `e; e`, which reach as far to the right as they can.
+    /// Parses `let ... in e` and `e; e`, which extend as far to the right as they can.
     fn block(&mut self) -> Result<Expr> {
-        let (start, scope) = (self.span(), self.hidden.len());
+        let (start, scope) = (self.span(), self.shadowed.len());
         let mut items = Vec::new();
         let last = loop {
             if self.peek() == Kind::Fixed("let") {
@@ -134,9 +134,9 @@ impl<'a> Parser<'a> {
         let name = self.name()?;
         let id = FunctionId(self.functions.len() as u32);
         let variable = self.bind(name, VariableKind::Function(id));
-        let unread = self.node(name.1, ExprKind::Literal(Literal::Unit))?;
-        self.functions.push(Function { name: variable, parameters: Vec::new(), body: unread });
-        let (scope, outer) = (self.hidden.len(), self.owner.replace(id));
+        let placeholder = self.node(name.1, ExprKind::Literal(Literal::Unit))?;
+        self.functions.push(Function { name: variable, parameters: Vec::new(), body: placeholder });
+        let (scope, outer) = (self.shadowed.len(), self.owner.replace(id));
         let mut parameters = Vec::new();
         while self.peek() != EQUALS {
             if self.peek() == Kind::Fixed("(") {
@@ -176,7 +176,8 @@ impl<'a> Parser<'a> {
         self.node(fields[0].span, ExprKind::Tuple(fields))
     }
 
-    /// Takes the operators that bind tighter than `floor`. Grouping `&&` and `||` to the left changes no result.
+    /// Parses the operators that bind tighter than `floor`, by precedence climbing. `&&` and `||` are grouped to the
+    /// left, which changes no result.
     fn binary(&mut self, floor: u8) -> Result<Expr> {
         let mut left = self.operand()?;
         while let Kind::Operator(operator) = self.peek()
@@ -189,7 +190,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    /// The forms that begin with a keyword or a prefix may follow any operator.
+    /// Parses an operand. A form that begins with a keyword or a prefix operator may follow any operator.
     fn operand(&mut self) -> Result<Expr> {
         self.nested(|parser| match parser.peek() {
             Kind::Fixed("let") => parser.block(),
@@ -302,12 +303,12 @@ impl<'a> Parser<'a> {
 
     fn bind(&mut self, (name, span): Name<'a>, kind: VariableKind) -> VariableId {
         let id = self.variables.push(Variable { name: name.to_owned(), span, kind, owner: self.owner });
-        self.hidden.push((name, self.visible.insert(name, id)));
+        self.shadowed.push((name, self.visible.insert(name, id)));
         id
     }
 
     fn leave_scope(&mut self, scope: usize) {
-        for (name, outer) in self.hidden.drain(scope..).rev() {
+        for (name, outer) in self.shadowed.drain(scope..).rev() {
             match outer {
                 Some(outer) => self.visible.insert(name, outer),
                 None => self.visible.remove(name),
@@ -326,7 +327,7 @@ impl<'a> Parser<'a> {
         Ok(*self.externals.entry(name).or_insert_with(|| self.variables.push(external())))
     }
 
-    /// An expression from `start` to the last token taken.
+    /// Makes an expression that spans from `start` to the last token taken.
     fn node(&mut self, start: Span, kind: ExprKind) -> Result<Expr> {
         let mut below = 0;
         kind.for_each_part(|part| below = below.max(part.height));
@@ -355,7 +356,7 @@ impl<'a> Parser<'a> {
         self.source.error(self.span(), message).help("name the parts with `let`")
     }
 
-    /// `mod` is an operator unless the program has bound it.
+    /// Returns the next token. `mod` is an operator unless the program has bound that name.
     fn peek(&self) -> Kind<'a> {
         match self.tokens[self.next].kind {
             Kind::Name("mod") if !self.visible.contains_key("mod") => Kind::Operator(Binary::Modulo),
@@ -390,7 +391,7 @@ impl<'a> Parser<'a> {
         let span = self.span();
         let spelling = String::from_utf8_lossy(&self.source.text[span.start as usize..span.end as usize]);
         let message = match self.peek() {
-            Kind::Wrong(reason) => reason.to_owned(),
+            Kind::Invalid(reason) => reason.to_owned(),
             Kind::End => format!("expected {wanted}, but the file ends here"),
             _ => format!("expected {wanted}, found `{spelling}`"),
         };

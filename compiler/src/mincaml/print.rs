@@ -1,10 +1,10 @@
-//! A program as text: its syntax tree, and what closure conversion makes of it.
+//! Prints a program's syntax tree, and the result of closure conversion.
 
 use std::fmt::{Display, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::closures::{Closures, Reach};
+use super::closures::{Binding, Closures};
 use super::infer::Typing;
 use super::syntax::{Expr, ExprKind, FunctionId, Item, Literal, Program, VariableId, VariableKind};
 use super::types::Shape;
@@ -12,7 +12,7 @@ use crate::LinkedText;
 use crate::ids::Table;
 
 /// Deeper lines are indented no further, so that the text stays in proportion to the program.
-const DEEPEST_INDENT: usize = 60;
+const MAX_INDENT: usize = 60;
 
 pub fn syntax_tree(file: &str, program: &Program) -> LinkedText {
     let mut printer = Printer::new(file, program);
@@ -23,7 +23,7 @@ pub fn syntax_tree(file: &str, program: &Program) -> LinkedText {
 
 pub fn converted(file: &str, program: &Program, typing: &Typing, closures: &Closures) -> LinkedText {
     let mut converted = Converted { out: Printer::new(file, program), typing, closures };
-    for variable in program.variables.ids().filter(|&variable| closures.reach[variable].is_static()) {
+    for variable in program.variables.ids().filter(|&variable| closures.bindings[variable].is_static()) {
         converted.out.line(0, format_args!("static {}", converted.typed(variable)));
     }
     program.functions.ids().for_each(|function| converted.function(function));
@@ -36,7 +36,7 @@ pub fn converted(file: &str, program: &Program, typing: &Typing, closures: &Clos
 struct Printer<'a> {
     file: &'a str,
     program: &'a Program,
-    /// The second `x` is `x.2`.
+    /// A distinct name for each variable. For example, the second `x` is `x.2`.
     names: Table<VariableId, String>,
     text: LinkedText,
 }
@@ -58,7 +58,7 @@ impl<'a> Printer<'a> {
 
     fn line(&mut self, depth: usize, text: impl Display) {
         let newline = if self.text.text.is_empty() { "" } else { "\n" };
-        self.put(format_args!("{newline}{:1$}{text}", "", 2 * depth.min(DEEPEST_INDENT)));
+        self.put(format_args!("{newline}{:1$}{text}", "", 2 * depth.min(MAX_INDENT)));
     }
 
     /// Starts a line after a blank one.
@@ -149,7 +149,7 @@ impl Converted<'_> {
         self.body(&function.body, 1);
     }
 
-    /// Starts a new line.
+    /// Prints an expression, starting on a new line.
     fn body(&mut self, expr: &Expr, depth: usize) {
         match &expr.kind {
             ExprKind::Block(items, last) => {
@@ -173,7 +173,7 @@ impl Converted<'_> {
 
     fn item(&mut self, item: &Item, depth: usize) {
         let (start, value, end) = match item {
-            Item::Let(variable, value) if self.closures.reach[*variable].is_static() => {
+            Item::Let(variable, value) if self.closures.bindings[*variable].is_static() => {
                 (format!("static {} := ", self.out.names[*variable]), value, ";")
             }
             Item::Let(variable, value) => (format!("let {} = ", self.out.names[*variable]), value, " in"),
@@ -227,23 +227,24 @@ impl Converted<'_> {
     fn variable(&mut self, variable: VariableId) {
         let name = self.out.names[variable].clone();
         let shape = self.typing.types.shape(self.typing.of_variable[variable]);
-        match (self.closures.reach[variable], shape) {
-            (Reach::Literal(literal), _) => self.out.put(literal_text(literal)),
-            (Reach::Label, Shape::Function(..)) => self.out.put(format_args!("static_closure({name})")),
+        match (self.closures.bindings[variable], shape) {
+            (Binding::Literal(literal), _) => self.out.put(literal_text(literal)),
+            (Binding::Label, Shape::Function(..)) => self.out.put(format_args!("static_closure({name})")),
             _ => self.out.put(name),
         }
     }
 
-    /// Each operand, in parentheses if it has an operator of its own, and then its text.
+    /// Prints `start`, and then each operand followed by its text. An operand that has an operator of its own is put in
+    /// parentheses.
     #[expect(clippy::borrowed_box, reason = "the operands come straight from a pattern")]
     fn parts<const N: usize>(&mut self, start: &str, parts: [(&Box<Expr>, &str); N], depth: usize) {
         self.out.put(start);
         for (part, after) in parts {
-            let is_loose = matches!(
+            let has_operator = matches!(
                 part.kind,
                 ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::MakeArray { .. } | ExprKind::Put { .. }
             );
-            let (open, close) = if is_loose && !after.starts_with(')') { ("(", ")") } else { ("", "") };
+            let (open, close) = if has_operator && !after.starts_with(')') { ("(", ")") } else { ("", "") };
             self.out.put(open);
             self.expr(part, depth);
             self.out.put(format_args!("{close}{after}"));

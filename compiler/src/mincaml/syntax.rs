@@ -1,4 +1,4 @@
-//! The syntax tree. Every use of a name points at its binding, so shadowing is settled.
+//! The syntax tree. Every use of a name points at its binding, so later steps need not deal with shadowing.
 
 use crate::ids::{Table, define_id};
 use crate::scalar::Comparison;
@@ -7,7 +7,7 @@ define_id!(VariableId, "variable");
 define_id!(FunctionId, "function");
 define_id!(ExprId, "expr");
 
-/// Bytes of the source. Lines and columns count from 1.
+/// A range of bytes of the source. Lines and columns count from 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
     pub start: u32,
@@ -25,7 +25,8 @@ impl Span {
 
 pub struct Program {
     pub variables: Table<VariableId, Variable>,
-    /// In the order in which they begin, so each comes after all that it can name but its own inner ones.
+    /// The functions, in the order in which they begin. So every function that one can name comes before it, apart from
+    /// itself and its inner functions.
     pub functions: Table<FunctionId, Function>,
     pub main: Expr,
     pub expr_count: usize,
@@ -33,10 +34,10 @@ pub struct Program {
 
 pub struct Variable {
     pub name: String,
-    /// Its binding, or an external's first use.
+    /// The place where the variable is bound or, for an external, first used.
     pub span: Span,
     pub kind: VariableKind,
-    /// The function whose body or parameters bind it.
+    /// The function whose body or parameters bind the variable.
     pub owner: Option<FunctionId>,
 }
 
@@ -57,7 +58,7 @@ pub struct Expr {
     pub id: ExprId,
     pub kind: ExprKind,
     pub span: Span,
-    /// At least the depth of the tree that this becomes.
+    /// An upper bound on the depth of the tree that is generated from this expression.
     pub height: u32,
 }
 
@@ -71,7 +72,7 @@ pub enum ExprKind {
         then: Box<Expr>,
         otherwise: Box<Expr>,
     },
-    /// A run of `let ... in` and `... ;`, kept flat so that a long program is not a deep one.
+    /// A sequence of `let ... in` and `... ;`. It is kept flat, so that a long program does not make a deep tree.
     Block(Vec<Item>, Box<Expr>),
     Call(Box<Expr>, Vec<Expr>),
     Tuple(Vec<Expr>),
@@ -123,7 +124,7 @@ pub enum Binary {
     Or,
 }
 
-/// Which of an operator's two spellings was written: `+` or `+.`.
+/// The type that an arithmetic operator works on, as its spelling shows: `+` or `+.`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
     Int,
@@ -155,7 +156,7 @@ impl Binary {
         Self::SPELLINGS.iter().find(|(_, operator)| *operator == self).expect("every operator is spelled").0
     }
 
-    /// Higher binds tighter.
+    /// Returns the operator's precedence. A higher one binds tighter.
     pub fn precedence(self) -> u8 {
         match self {
             Self::Or => 1,
@@ -166,7 +167,7 @@ impl Binary {
         }
     }
 
-    /// The type of the operands and the result, if it is arithmetic.
+    /// Returns the type of the operands and the result, if the operator is arithmetic.
     pub fn number(self) -> Option<Number> {
         match self {
             Self::Add(number) | Self::Subtract(number) | Self::Multiply(number) | Self::Divide(number) => Some(number),
@@ -196,7 +197,7 @@ impl Item {
 }
 
 impl ExprKind {
-    /// Visits the parts in the order in which they are written. The bodies of functions are not among them.
+    /// Visits the subexpressions in the order in which they are written, but not the bodies of functions.
     pub fn for_each_part<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         match self {
             Self::Literal(_) | Self::Variable(_) => {}

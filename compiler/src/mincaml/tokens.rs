@@ -1,24 +1,25 @@
-//! Text to tokens. What OCaml has and MinCaml lacks becomes a token that says so, which the parser reports if it gets
-//! that far.
+//! The scanner, which turns text into tokens. A feature that OCaml has and MinCaml lacks becomes a token that carries
+//! an explanation, which the parser reports if it gets that far.
 
 use mipskit_diagnostics::Diagnostic;
 
 use super::syntax::{Binary, Span};
 use super::{Result, Source};
 
-/// Bounds the depth of types too, which later steps recurse over.
-const MOST_TOKENS: usize = 2_000_000;
+/// This also limits the depth of types, which later steps recurse over.
+const MAX_TOKENS: usize = 2_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind<'a> {
-    /// Saturated, for the parser to refuse.
+    /// An integer. One that is too large becomes `u32::MAX`, which the parser refuses.
     Int(u32),
     Float(f64),
     Name(&'a str),
     Operator(Binary),
     /// A keyword or punctuation.
     Fixed(&'static str),
-    Wrong(&'static str),
+    /// Something that MinCaml does not have, with the error message for it.
+    Invalid(&'static str),
     End,
 }
 
@@ -34,7 +35,7 @@ const PUNCTUATION: [&str; 6] = ["<-", "(", ")", ",", ";", "."];
 const NO_LISTS: &str = "MinCaml has no lists; use an array";
 const NO_REFERENCES: &str = "MinCaml has no references; use an array of one element";
 
-/// Tried before the operators, and in this order.
+/// Symbols that MinCaml lacks, with their error messages. They are tried before the operators, and in this order.
 const OCAML_SYMBOLS: [(&str, &str); 18] = [
     (";;", "MinCaml has no `;;`: a program is one expression, so join its parts with `in` or `;`"),
     ("->", "MinCaml has no `fun` or `match`; define a function with `let rec`"),
@@ -56,7 +57,8 @@ const OCAML_SYMBOLS: [(&str, &str); 18] = [
     ("%", "MinCaml has no `%`; the remainder is `mod`"),
 ];
 
-/// Why an OCaml word that the program has not bound cannot be used. They are not reserved, so a program may bind them.
+/// Returns the error message for a word of OCaml that MinCaml lacks. These words are not reserved, so a program may
+/// bind them.
 pub fn ocaml_word(name: &str) -> Option<&'static str> {
     Some(match name {
         "fun" | "function" => "MinCaml has no anonymous functions; name one with `let rec`",
@@ -74,7 +76,7 @@ pub fn ocaml_word(name: &str) -> Option<&'static str> {
     })
 }
 
-/// The last token is [`Kind::End`].
+/// Returns the tokens of the source. The last one is [`Kind::End`].
 pub fn scan<'a>(source: Source<'a>, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Token<'a>>> {
     let text = source.text;
     let mut scanner = Scanner { text, position: 0, line: 1, column: 1 };
@@ -92,8 +94,8 @@ pub fn scan<'a>(source: Source<'a>, warnings: &mut Vec<Diagnostic>) -> Result<Ve
             let span = tokens.last().map_or(scanner.take(0), |last| last.span);
             tokens.push(Token { kind: Kind::End, span });
             return Ok(tokens);
-        } else if tokens.len() == MOST_TOKENS {
-            return Err(source.error(scanner.take(0), format!("the program has more than {MOST_TOKENS} tokens")));
+        } else if tokens.len() == MAX_TOKENS {
+            return Err(source.error(scanner.take(0), format!("the program has more than {MAX_TOKENS} tokens")));
         } else {
             let (kind, length) = token(rest);
             tokens.push(Token { kind, span: scanner.take(length) });
@@ -164,11 +166,11 @@ fn ascii(bytes: &[u8]) -> &str {
 fn qualified_name(text: &[u8]) -> (Kind<'_>, usize) {
     let module = word(text);
     let Some(member) = text[module.len()..].strip_prefix(b".").map(word).filter(|member| !member.is_empty()) else {
-        return (Kind::Wrong("a name begins with a small letter; MinCaml has no constructors"), module.len());
+        return (Kind::Invalid("a name begins with a small letter; MinCaml has no constructors"), module.len());
     };
     let kind = match (module, member) {
         ("Array", "make" | "create") => Kind::Fixed("Array.make"),
-        _ => Kind::Wrong("MinCaml has no modules, and of `Array` only `Array.make` and `Array.create`"),
+        _ => Kind::Invalid("MinCaml has no modules, and of `Array` only `Array.make` and `Array.create`"),
     };
     (kind, module.len() + 1 + member.len())
 }
@@ -177,7 +179,7 @@ fn number(text: &[u8]) -> (Kind<'_>, usize) {
     let digits_end = |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let whole = digits_end(0);
     if matches!(text, [b'0', b'x' | b'X' | b'o' | b'b', ..]) || matches!(text[whole..], [b'_', b'0'..=b'9', ..]) {
-        return (Kind::Wrong("a number in MinCaml is plain decimal digits"), word(text).len());
+        return (Kind::Invalid("a number in MinCaml is plain decimal digits"), word(text).len());
     }
     let fraction = if text.get(whole) == Some(&b'.') { digits_end(whole + 1) } else { whole };
     let length = match text[fraction..] {
@@ -194,15 +196,15 @@ fn number(text: &[u8]) -> (Kind<'_>, usize) {
 }
 
 fn symbol(text: &[u8]) -> (Kind<'_>, usize) {
-    let wrong = OCAML_SYMBOLS.into_iter().map(|(spelling, reason)| (spelling, Kind::Wrong(reason)));
+    let wrong = OCAML_SYMBOLS.into_iter().map(|(spelling, reason)| (spelling, Kind::Invalid(reason)));
     let punctuation = PUNCTUATION.into_iter().map(|spelling| (spelling, Kind::Fixed(spelling)));
     let operators = Binary::SPELLINGS.into_iter().map(|(spelling, operator)| (spelling, Kind::Operator(operator)));
     match wrong.chain(punctuation).chain(operators).find(|(spelling, _)| text.starts_with(spelling.as_bytes())) {
         Some((spelling, kind)) => (kind, spelling.len()),
-        None if text[0].is_ascii() => (Kind::Wrong("this character means nothing in MinCaml"), 1),
+        None if text[0].is_ascii() => (Kind::Invalid("this character means nothing in MinCaml"), 1),
         None => {
             let length = text.iter().take_while(|byte| !byte.is_ascii()).count();
-            (Kind::Wrong("only a comment may hold characters that are not ASCII; type this one again"), length)
+            (Kind::Invalid("only a comment may hold characters that are not ASCII; type this one again"), length)
         }
     }
 }

@@ -1,4 +1,12 @@
-//! Types as a graph whose equal nodes are merged (union-find), and their unification (Robinson, 1965).
+//! Types, and their unification (Robinson, 1965).
+//!
+//! A type is a node of a graph. To unify two types is to make them equal by solving their unknowns, and equal nodes are
+//! merged into one class with union-find:
+//!
+//! ```text
+//! unify('a * int, float * 'b)      merges 'a with float, 'b with int, and then the two tuples
+//! unify('a, 'a array)              fails the occurs check, since 'a would contain itself
+//! ```
 
 use std::fmt::Write;
 
@@ -30,7 +38,7 @@ impl Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clash {
+pub enum UnifyError {
     Different,
     /// A type would have to contain itself.
     Circular,
@@ -39,12 +47,12 @@ pub enum Clash {
 #[derive(Clone)]
 struct Node {
     shape: Shape,
-    /// Itself, if it stands for its class.
-    merged_into: TypeId,
-    /// The last occurs check that came here.
+    /// The node's parent in the union-find forest. The representative of a class is its own parent.
+    parent: TypeId,
+    /// The number of the last occurs check that visited this node.
     visit: u32,
-    /// No part of it is unknown, so no occurs check need enter.
-    complete: bool,
+    /// True if no part of the type is unknown, so that an occurs check can skip it.
+    is_ground: bool,
 }
 
 #[derive(Clone)]
@@ -53,8 +61,9 @@ pub struct Types {
     visits: u32,
 }
 
-/// A shared part is written each time it is met, so a type can be far longer than its program.
-const LONGEST_TEXT: usize = 400;
+/// The text of a type is cut off here. A shared part is written each time it is met, so the whole text could be far
+/// longer than the program.
+const MAX_TEXT_LENGTH: usize = 400;
 
 impl Types {
     pub const UNIT: TypeId = TypeId(0);
@@ -71,18 +80,18 @@ impl Types {
     }
 
     pub fn add(&mut self, shape: Shape) -> TypeId {
-        let merged_into = TypeId(self.nodes.len() as u32);
-        self.nodes.push(Node { shape, merged_into, visit: 0, complete: false })
+        let parent = TypeId(self.nodes.len() as u32);
+        self.nodes.push(Node { shape, parent, visit: 0, is_ground: false })
     }
 
     pub fn unknown(&mut self) -> TypeId {
         self.add(Shape::Unknown)
     }
 
-    /// The node that stands for all that have been unified with `ty`.
+    /// Returns the representative of all the types that have been unified with `ty`.
     pub fn class(&self, mut ty: TypeId) -> TypeId {
-        while self.nodes[ty].merged_into != ty {
-            ty = self.nodes[ty].merged_into;
+        while self.nodes[ty].parent != ty {
+            ty = self.nodes[ty].parent;
         }
         ty
     }
@@ -91,7 +100,7 @@ impl Types {
         &self.nodes[self.class(ty)].shape
     }
 
-    pub fn unify(&mut self, first: TypeId, second: TypeId) -> Result<(), Clash> {
+    pub fn unify(&mut self, first: TypeId, second: TypeId) -> Result<(), UnifyError> {
         let (first, second) = (self.compress(first), self.compress(second));
         match (&self.nodes[first].shape, &self.nodes[second].shape) {
             _ if first == second => Ok(()),
@@ -101,21 +110,21 @@ impl Types {
             (one, other) => {
                 let (parts, other_parts) = (one.parts(), other.parts());
                 if std::mem::discriminant(one) != std::mem::discriminant(other) || parts.len() != other_parts.len() {
-                    return Err(Clash::Different);
+                    return Err(UnifyError::Different);
                 }
                 parts.into_iter().zip(other_parts).try_for_each(|(part, other)| self.unify(part, other))?;
-                self.nodes[first.max(second)].merged_into = first.min(second);
+                self.nodes[first.max(second)].parent = first.min(second);
                 Ok(())
             }
         }
     }
 
-    /// Makes an `int` of every type that is still unknown.
-    pub fn settle(&mut self) {
+    /// Makes every type that is still unknown an `int`.
+    pub fn default_unknowns_to_int(&mut self) {
         for ty in self.nodes.ids() {
             let class = self.compress(ty);
             if self.nodes[class].shape == Shape::Unknown {
-                self.nodes[class].merged_into = Self::INT;
+                self.nodes[class].parent = Self::INT;
             }
         }
     }
@@ -123,48 +132,48 @@ impl Types {
     fn compress(&mut self, mut ty: TypeId) -> TypeId {
         let class = self.class(ty);
         while ty != class {
-            ty = std::mem::replace(&mut self.nodes[ty].merged_into, class);
+            ty = std::mem::replace(&mut self.nodes[ty].parent, class);
         }
         class
     }
 
-    fn solve(&mut self, unknown: TypeId, solution: TypeId) -> Result<(), Clash> {
+    fn solve(&mut self, unknown: TypeId, solution: TypeId) -> Result<(), UnifyError> {
         self.visits += 1;
-        self.check_absent(unknown, solution)?;
-        self.nodes[unknown].merged_into = solution;
+        self.occurs_check(unknown, solution)?;
+        self.nodes[unknown].parent = solution;
         Ok(())
     }
 
-    /// The occurs check. Tells whether `ty` is complete.
-    fn check_absent(&mut self, unknown: TypeId, ty: TypeId) -> Result<bool, Clash> {
+    /// Performs the occurs check, which fails if `unknown` is a part of `ty`. Returns true if `ty` has no unknown part.
+    fn occurs_check(&mut self, unknown: TypeId, ty: TypeId) -> Result<bool, UnifyError> {
         let ty = self.compress(ty);
         if ty == unknown {
-            return Err(Clash::Circular);
+            return Err(UnifyError::Circular);
         }
         let node = &mut self.nodes[ty];
-        if !node.complete && std::mem::replace(&mut node.visit, self.visits) != self.visits {
-            let mut complete = node.shape != Shape::Unknown;
+        if !node.is_ground && std::mem::replace(&mut node.visit, self.visits) != self.visits {
+            let mut is_ground = node.shape != Shape::Unknown;
             for part in node.shape.parts() {
-                complete &= self.check_absent(unknown, part)?;
+                is_ground &= self.occurs_check(unknown, part)?;
             }
-            self.nodes[ty].complete = complete;
+            self.nodes[ty].is_ground = is_ground;
         }
-        Ok(self.nodes[ty].complete)
+        Ok(self.nodes[ty].is_ground)
     }
 
-    /// In OCaml's notation, with unknowns named alike throughout. A function that gives a function has the result in
-    /// parentheses, since that is not the type of one function of more arguments.
+    /// Writes the types in OCaml's notation, giving each unknown the same name in all of them. A result that is itself
+    /// a function is put in parentheses, since that differs from one function with more arguments.
     pub fn texts<const N: usize>(&self, types: [TypeId; N]) -> [String; N] {
         let mut unknowns = Vec::new();
         types.map(|ty| {
             let mut text = String::new();
             self.write(ty, Place::Whole, &mut unknowns, &mut text);
-            if text.len() > LONGEST_TEXT { format!("{}...", &text[..LONGEST_TEXT]) } else { text }
+            if text.len() > MAX_TEXT_LENGTH { format!("{}...", &text[..MAX_TEXT_LENGTH]) } else { text }
         })
     }
 
     fn write(&self, ty: TypeId, place: Place, unknowns: &mut Vec<TypeId>, text: &mut String) {
-        if text.len() > LONGEST_TEXT {
+        if text.len() > MAX_TEXT_LENGTH {
             return;
         }
         let ty = self.class(ty);

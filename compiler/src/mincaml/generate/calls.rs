@@ -1,10 +1,12 @@
-//! Calls. A function takes its own arguments, then its free variables or its closure, with [`Passing::Separate`].
-//! Those that get no register go through a static area, which the caller fills last and the callee empties first. So no
-//! argument is on the stack, and a tail call is a jump.
+//! Generates calls.
+//!
+//! A function takes its own arguments, and then its free variables or its closure, with [`Passing::Separate`].
+//! Arguments that get no register go through a static area, which the caller fills just before the call and the callee
+//! reads first thing. So no argument is on the stack, and a tail call is a jump.
 
-use super::expressions::{after, is_nothing, leave_with};
+use super::expressions::{after, is_nothing, return_value};
 use super::{Body, Home, Unit};
-use crate::mincaml::builtins::{self, Meaning};
+use crate::mincaml::builtins::{self, Implementation};
 use crate::mincaml::layout::Class;
 use crate::mincaml::syntax::{self, FunctionId, VariableId, VariableKind};
 use crate::mincaml::types::Shape;
@@ -12,14 +14,15 @@ use crate::program::{Access, Data, Location, Parameter, Passing, Signature, Symb
 use crate::scalar::Type;
 use crate::tree::{Expr, ExprKind, LabelId, LocalId, Statement, StatementKind, Storage};
 
-/// Counts arguments as they come, to say which have no register.
+/// Counts the arguments of each type, to find those that get no register.
 #[derive(Default)]
 struct Registers {
     taken: [usize; 2],
 }
 
 impl Registers {
-    /// The next argument's position among those of its type in the static area, if it goes there.
+    /// Counts the next argument. If it gets no register, returns its position among those of its type in the static
+    /// area.
     fn overflow(&mut self, ty: Type) -> Option<usize> {
         let taken = &mut self.taken[usize::from(ty.is_float())];
         *taken += 1;
@@ -28,7 +31,7 @@ impl Registers {
 }
 
 impl Unit<'_> {
-    /// What a name stands for that needs no storage of its own: an external array, or the static closure of a function.
+    /// Returns the symbol for a [`Binding::Label`] variable: an external array, or the static closure of a function.
     pub(super) fn label(&mut self, variable: VariableId) -> SymbolId {
         let Shape::Function(parameters, result) = self.shape(self.typing.of_variable[variable]) else {
             return self.output.globals.symbols.external(&self.program.variables[variable].name, SymbolKind::Data);
@@ -45,7 +48,8 @@ impl Unit<'_> {
         closure
     }
 
-    /// The code of a static closure: it takes a closure like any other, and calls the function without.
+    /// Generates the code that a static closure points at. Like the code of any closure, it takes the closure as its
+    /// last argument, and it calls the function without that argument.
     fn closure_entry(&mut self, function: VariableId, types: &[Type], result: Option<Type>) -> SymbolId {
         let symbol = self.define(function, ".entry", SymbolKind::Function);
         let mut body = self.body(symbol, result, self.program.variables[function].span);
@@ -77,18 +81,20 @@ fn overflow_access(ty: Type) -> Access {
     access
 }
 
-/// Only a function of the program's own can be jumped to.
+/// Makes a statement that returns the result of `call`. Only a call of one of the program's own functions can become a
+/// jump.
 fn return_from(call: Expr) -> Statement {
     match call.kind {
         ExprKind::Call(own) if own.signature.passing == Passing::Separate => {
             Statement::new(StatementKind::TailCall(*own)).at(call.location)
         }
-        _ => leave_with(call),
+        _ => return_value(call),
     }
 }
 
 impl Body<'_, '_> {
-    /// Makes these locals the function's parameters, and gives the code that fetches those in the static area.
+    /// Makes these locals the function's parameters. Returns the code that fetches those that arrive in the static
+    /// area.
     pub(super) fn receive(&mut self, parameters: &[LocalId]) -> Vec<Statement> {
         self.function.signature.passing = Passing::Separate;
         let (mut registers, mut fetches) = (Registers::default(), Vec::new());
@@ -122,7 +128,7 @@ impl Body<'_, '_> {
             (Some((function, start)), &syntax::ExprKind::Variable(name))
                 if self.unit.program.functions[function].name == name =>
             {
-                self.repeat(function, start, arguments, self.unit.location(call.span), &mut statements);
+                self.self_tail_call(function, start, arguments, self.unit.location(call.span), &mut statements);
             }
             _ => {
                 let call = self.prepare(call, callee, arguments, &mut statements);
@@ -132,8 +138,8 @@ impl Body<'_, '_> {
         Statement::block(statements)
     }
 
-    /// A tail call of the function itself is a loop, in which the free variables stay where they are.
-    fn repeat(
+    /// Turns a function's tail call of itself into a loop, in which the free variables stay where they are.
+    fn self_tail_call(
         &mut self,
         function: FunctionId,
         start: LabelId,
@@ -159,7 +165,7 @@ impl Body<'_, '_> {
         statements.push(Statement::new(StatementKind::Goto(start)).at(location));
     }
 
-    /// Gives the call, which must come straight after `setup`.
+    /// Adds the code that prepares a call to `setup`, and returns the call, which must run straight after that code.
     fn prepare(
         &mut self,
         call: &syntax::Expr,
@@ -183,7 +189,7 @@ impl Body<'_, '_> {
         prepared.at(self.unit.location(call.span))
     }
 
-    /// A `unit` is not passed, but what computes it must still run in its turn.
+    /// Generates the arguments. A `unit` is not passed, but the code that computes it must still run in its turn.
     fn arguments(&mut self, arguments: &[syntax::Expr], setup: &mut Vec<Statement>) -> Vec<Expr> {
         let values: Vec<Expr> =
             arguments.iter().map(|argument| self.value(argument)).filter(|value| !is_nothing(value)).collect();
@@ -203,10 +209,10 @@ impl Body<'_, '_> {
     ) -> Expr {
         let variable = &self.unit.program.variables[name];
         let VariableKind::Function(function) = variable.kind else {
-            return match builtins::find(&variable.name).map(|builtin| builtin.meaning) {
-                Some(Meaning::Operator(operator)) => Expr::unary(operator, arguments.remove(0)),
-                Some(Meaning::Runtime) => self.unit.call_runtime(&variable.name, arguments, result),
-                Some(Meaning::Library) | None => self.unit.call_external(&variable.name, arguments, result),
+            return match builtins::find(&variable.name).map(|builtin| builtin.implementation) {
+                Some(Implementation::Operator(operator)) => Expr::unary(operator, arguments.remove(0)),
+                Some(Implementation::Runtime) => self.unit.call_runtime(&variable.name, arguments, result),
+                Some(Implementation::Library) | None => self.unit.call_external(&variable.name, arguments, result),
             };
         };
         let environment = &self.unit.closures.environments[function];
@@ -225,7 +231,7 @@ impl Body<'_, '_> {
         let mut registers = Registers::default();
         let positions: Vec<_> = arguments.iter().map(|argument| registers.overflow(argument.value_type())).collect();
         if positions.iter().any(Option::is_some) {
-            // Any of them may make a call, which would use the same area.
+            // Evaluate all the arguments first, since any of them may make a call that uses the same static area.
             for (argument, position) in self.hold_all(std::mem::take(&mut arguments), setup).into_iter().zip(positions)
             {
                 let ty = argument.value_type();

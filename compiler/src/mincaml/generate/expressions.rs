@@ -1,7 +1,7 @@
-//! Expressions, for their value or in tail position. A `unit` is an expression of no type.
+//! Generates expressions, either for their value or in tail position. A `unit` becomes an expression with no type.
 
 use super::Body;
-use crate::mincaml::closures::Reach;
+use crate::mincaml::closures::Binding;
 use crate::mincaml::syntax::{self, Binary, ExprKind as Syntax, Item, Literal, Unary};
 use crate::scalar::{BinaryOp, Type, UnaryOp, Value};
 use crate::tree::{Expr, ExprKind, Statement, StatementKind};
@@ -23,12 +23,12 @@ pub fn is_nothing(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Sequence(statements, None) if statements.is_empty())
 }
 
-/// Runs `setup`, then yields `value`.
+/// Makes an expression that runs `setup` and then yields `value`.
 pub fn after(setup: Vec<Statement>, value: Expr) -> Expr {
     if setup.is_empty() { value } else { Expr::sequence(setup, Some(value)) }
 }
 
-pub fn leave_with(value: Expr) -> Statement {
+pub fn return_value(value: Expr) -> Statement {
     let location = value.location;
     let leave = |value| Statement::new(StatementKind::Return(value)).at(location);
     if value.ty.is_some() { leave(Some(value)) } else { Statement::block(vec![value.into(), leave(None)]) }
@@ -54,17 +54,17 @@ impl Body<'_, '_> {
         value.at(location)
     }
 
-    /// Returns the value of `expr`.
+    /// Generates `expr` in tail position, as a statement that returns its value.
     pub(super) fn tail(&mut self, expr: &syntax::Expr) -> Statement {
         let statement = match &expr.kind {
             Syntax::If { condition, then, otherwise } => {
                 Statement::when(self.value(condition), self.tail(then), Some(self.tail(otherwise)))
             }
             Syntax::Binary(Binary::And, left, right) => {
-                Statement::when(self.value(left), self.tail(right), Some(leave_with(Expr::int(0))))
+                Statement::when(self.value(left), self.tail(right), Some(return_value(Expr::int(0))))
             }
             Syntax::Binary(Binary::Or, left, right) => {
-                Statement::when(self.value(left), leave_with(Expr::int(1)), Some(self.tail(right)))
+                Statement::when(self.value(left), return_value(Expr::int(1)), Some(self.tail(right)))
             }
             Syntax::Block(items, last) => {
                 let mut statements = self.items(items);
@@ -72,7 +72,7 @@ impl Body<'_, '_> {
                 Statement::block(statements)
             }
             Syntax::Call(callee, arguments) => self.tail_call(expr, callee, arguments),
-            _ => leave_with(self.value(expr)),
+            _ => return_value(self.value(expr)),
         };
         statement.at(self.unit.location(expr.span))
     }
@@ -82,12 +82,12 @@ impl Body<'_, '_> {
         for item in items {
             match item {
                 Item::Let(_, value) if self.unit.closures.literal(value).is_some() => {}
-                Item::Let(array, _) if matches!(self.unit.closures.reach[*array], Reach::StaticArray { .. }) => {}
+                Item::Let(array, _) if matches!(self.unit.closures.bindings[*array], Binding::StaticArray { .. }) => {}
                 Item::Let(variable, value) => {
                     let value = self.value(value);
                     statements.push(self.bind(*variable, value));
                 }
-                Item::LetTuple(variables, tuple) => self.take_apart(variables, tuple, &mut statements),
+                Item::LetTuple(variables, tuple) => self.destructure(variables, tuple, &mut statements),
                 Item::LetRec(function) => statements.extend(self.make_closure(*function)),
                 Item::Do(expr) => statements.push(self.value(expr).into()),
             }
@@ -95,7 +95,8 @@ impl Body<'_, '_> {
         statements
     }
 
-    /// Programs without `&&` and `||` spell them as `if`, and as conditions they become jumps.
+    /// Generates an `if`. Programs often write `a && b` as `if a then b else false`, so such forms are turned back into
+    /// `&&` and `||`, which become jumps when they are used as conditions.
     fn conditional(&mut self, condition: &syntax::Expr, then: &syntax::Expr, otherwise: &syntax::Expr) -> Expr {
         let condition = self.value(condition);
         match (self.unit.closures.literal(then), self.unit.closures.literal(otherwise)) {

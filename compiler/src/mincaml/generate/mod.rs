@@ -1,5 +1,5 @@
-//! The typed program to the tree: here its functions and variables, and in the submodules its expressions, calls and
-//! heap objects.
+//! Generates the tree from the typed program. This module handles functions and variables, and its submodules handle
+//! expressions, calls and heap objects.
 
 mod calls;
 mod expressions;
@@ -8,9 +8,9 @@ mod objects;
 use rustc_hash::FxHashMap;
 
 use super::arrays::Arrays;
-use super::closures::{Closures, Reach};
+use super::closures::{Binding, Closures};
 use super::infer::Typing;
-use super::layout::{Class, MOST_FIELDS, RUN};
+use super::layout::{Class, MAX_FIELDS, RUN};
 use super::syntax::{self, FunctionId, Program, Span, VariableId};
 use super::types::{Shape, TypeId};
 use super::{Result, Source};
@@ -63,18 +63,18 @@ pub fn run(
 }
 
 fn refuse_large_records(source: Source, program: &Program, closures: &Closures) -> Result<()> {
-    let has_large_closure = |(id, _): &(FunctionId, _)| closures.environments[*id].free.len() > MOST_FIELDS;
+    let has_large_closure = |(id, _): &(FunctionId, _)| closures.environments[*id].free.len() > MAX_FIELDS;
     let mut large = program.functions.iter().find(has_large_closure).map(|(_, function)| function.body.span);
     program.for_each_expr(|_, expr| {
-        if matches!(&expr.kind, syntax::ExprKind::Tuple(fields) if fields.len() > MOST_FIELDS) {
+        if matches!(&expr.kind, syntax::ExprKind::Tuple(fields) if fields.len() > MAX_FIELDS) {
             large.get_or_insert(expr.span);
         }
     });
-    let message = format!("a tuple or a closure holds at most {MOST_FIELDS} values");
+    let message = format!("a tuple or a closure holds at most {MAX_FIELDS} values");
     large.map_or(Ok(()), |span| Err(source.error(span, message).help("use an array")))
 }
 
-/// What the functions of one program share.
+/// The state that all the functions of one program share.
 struct Unit<'a> {
     output: &'a mut tree::Program,
     file: FileId,
@@ -84,9 +84,9 @@ struct Unit<'a> {
     options: &'a Options,
     arrays: Arrays<'a>,
     code: Table<FunctionId, SymbolId>,
-    /// Static variables, arrays and closures, each made when it is first needed.
+    /// The symbols of static variables, arrays and closures. Each is made when it is first needed.
     statics: FxHashMap<VariableId, SymbolId>,
-    /// The static variables that hold pointers.
+    /// The static variables that hold pointers, from which the collector starts.
     roots: Vec<SymbolId>,
     /// The static area for the arguments that get no register, by type and position.
     overflow: FxHashMap<(Type, usize), SymbolId>,
@@ -94,16 +94,16 @@ struct Unit<'a> {
     allocates: bool,
 }
 
-/// One function in the making.
+/// The state of the function that is being generated.
 struct Body<'a, 'u> {
     unit: &'u mut Unit<'a>,
     function: tree::Function,
     homes: FxHashMap<VariableId, Home>,
-    /// Which of the program's functions this is, and where a tail call of itself goes.
+    /// The MinCaml function that this is, and the label that a tail call of itself jumps to.
     itself: Option<(FunctionId, LabelId)>,
 }
 
-/// Where a [`Reach::Local`] variable is.
+/// The place where a [`Binding::Local`] variable is kept.
 #[derive(Clone, Copy)]
 enum Home {
     Local(LocalId),
@@ -142,7 +142,8 @@ impl<'a> Unit<'a> {
         body.finish(start.into_iter().chain([work, leave]).collect());
     }
 
-    /// The collector cannot find pointers in static activation records, so with those the heap only grows.
+    /// Defines the allocator's state, and returns the call that starts the collector, if one is needed. The collector
+    /// cannot find pointers in static activation records, so with those it is not started and the heap only grows.
     fn start_collector(&mut self) -> Option<Statement> {
         if !self.allocates {
             return None;
@@ -205,7 +206,7 @@ impl<'a> Unit<'a> {
         Expr::call_symbol(self.output.globals.symbols.external(name, SymbolKind::Function), arguments, result)
     }
 
-    /// What a debugger is to show the value as.
+    /// Returns the type that a debugger shows a value of this class as.
     fn source_type(&mut self, class: Class) -> Option<crate::program::TypeId> {
         let (name, encoding) = match class {
             Class::Int => ("int", Encoding::Signed),
@@ -258,13 +259,13 @@ impl Body<'_, '_> {
 
     fn bind(&mut self, variable: VariableId, value: Expr) -> Statement {
         let location = self.unit.location(self.unit.program.variables[variable].span);
-        let assigned = match (self.unit.closures.reach[variable], self.unit.class_of_variable(variable)) {
-            (Reach::Static, Some(class)) => Expr::store(
+        let assigned = match (self.unit.closures.bindings[variable], self.unit.class_of_variable(variable)) {
+            (Binding::Static, Some(class)) => Expr::store(
                 Expr::symbol(self.unit.static_variable(variable, class)),
                 Access::immutable(class.ty()),
                 value,
             ),
-            (Reach::Local, _) => {
+            (Binding::Local, _) => {
                 Expr::set_local(self.declare(variable, Role::Local).expect("a unit is a literal"), value)
             }
             _ => value,
@@ -274,15 +275,15 @@ impl Body<'_, '_> {
 
     fn read(&mut self, variable: VariableId) -> Expr {
         let class = self.unit.class_of_variable(variable);
-        match (self.unit.closures.reach[variable], class) {
-            (Reach::Literal(literal), _) => expressions::literal(literal),
+        match (self.unit.closures.bindings[variable], class) {
+            (Binding::Literal(literal), _) => expressions::literal(literal),
             (_, None) => unreachable!("a unit is a literal"),
-            (Reach::StaticArray { length, element }, _) => self.unit.static_array(variable, length, element),
-            (Reach::Label, _) => Expr::symbol(self.unit.label(variable)),
-            (Reach::Static, Some(class)) => {
+            (Binding::StaticArray { length, element }, _) => self.unit.static_array(variable, length, element),
+            (Binding::Label, _) => Expr::symbol(self.unit.label(variable)),
+            (Binding::Static, Some(class)) => {
                 Expr::load(Expr::symbol(self.unit.static_variable(variable, class)), Access::immutable(class.ty()))
             }
-            (Reach::Local, Some(class)) => match self.homes.get(&variable) {
+            (Binding::Local, Some(class)) => match self.homes.get(&variable) {
                 Some(&Home::Local(local)) => Expr::local(local, class.ty()),
                 Some(&Home::InClosure { closure, offset }) => {
                     Expr::load(Expr::local(closure, Type::I32).offset(offset), Access::immutable(class.ty()))
@@ -292,7 +293,8 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Has `setup` evaluate `value`, and gives what stands for it and can be repeated or put off. A `unit` has none.
+    /// Adds code that evaluates `value` to `setup`. Returns an expression for the result that is safe to repeat or to
+    /// use later, or `None` for a `unit`.
     fn hold(&mut self, value: Expr, setup: &mut Vec<Statement>) -> Option<Expr> {
         use tree::ExprKind::{Constant, Read, Symbol};
         match (&value.kind, value.ty) {
@@ -314,7 +316,7 @@ impl Body<'_, '_> {
         self.hold(value, setup)
     }
 
-    /// The same for an int or a pointer.
+    /// Does the same as [`Self::hold_value`], for an int or a pointer.
     fn hold_word(&mut self, expr: &syntax::Expr, setup: &mut Vec<Statement>) -> Expr {
         self.hold_value(expr, setup).expect("inference has made it a word")
     }

@@ -1,9 +1,9 @@
-//! Tuples, closures and arrays, as explicit allocations, loads and stores.
+//! Generates tuples, closures and arrays, as explicit allocations, loads and stores.
 
 use super::expressions::{after, literal_value};
 use super::{Body, Unit};
 use crate::mincaml::arrays::Origin;
-use crate::mincaml::closures::Reach;
+use crate::mincaml::closures::Binding;
 use crate::mincaml::layout::{ALLOCATE, ARRAY_OF_POINTERS, Class, HEADER_BYTES, LENGTH_OFFSET, Record};
 use crate::mincaml::syntax::{self, FunctionId, Literal, VariableId};
 use crate::mincaml::types::TypeId;
@@ -12,17 +12,19 @@ use crate::program::{Access, Alias, Data, DataItem, Field, Location, SymbolKind}
 use crate::scalar::{BinaryOp, Type, Value};
 use crate::tree::{Expr, Statement, StatementKind};
 
-/// To alias analysis, the classes of arrays are the members of one structure, whose number no C structure has.
+/// Alias analysis knows that different members of a structure never overlap. So each class of arrays is presented as a
+/// member of one imaginary structure, which has this number. No C structure has it.
 const ALL_ARRAYS: u32 = u32::MAX;
 
 impl Unit<'_> {
-    /// The code address counts as a pointer, which puts it first. The collector finds it outside the heap.
+    /// Lays out a function's closure. The code address counts as a pointer, so that it comes first. The collector
+    /// ignores it, since it points outside the heap.
     pub(super) fn closure_record(&self, function: FunctionId) -> Record {
         let free = self.closures.environments[function].free.iter().map(|&variable| self.class_of_variable(variable));
         Record::of(&[Some(Class::Pointer)].into_iter().chain(free).collect::<Vec<_>>())
     }
 
-    /// It lies outside the heap, so nothing reads the place of its header.
+    /// Returns the address of a static array. The array lies outside the heap, so its header word is never read.
     pub(super) fn static_array(&mut self, variable: VariableId, length: i32, element: Literal) -> Expr {
         const ELEMENTS: i32 = HEADER_BYTES - LENGTH_OFFSET;
         if !self.statics.contains_key(&variable) {
@@ -38,10 +40,10 @@ impl Unit<'_> {
         Expr::symbol(self.statics[&variable]).offset(ELEMENTS)
     }
 
-    /// The least and the most that the array's length may be, if it has one.
+    /// Returns the least and the greatest length that the array may have, or `None` if it may have no length word.
     fn length_range(&self, array: &syntax::Expr) -> Option<(i32, i32)> {
         if let syntax::ExprKind::Variable(variable) = array.kind
-            && let Reach::StaticArray { length, .. } = self.closures.reach[variable]
+            && let Binding::StaticArray { length, .. } = self.closures.bindings[variable]
         {
             return Some((length, length));
         }
@@ -51,7 +53,7 @@ impl Unit<'_> {
         }
     }
 
-    /// Of the fields of a tuple, or the element of an array.
+    /// Returns the classes of the fields of a tuple, or of the element of an array.
     fn classes_in(&self, ty: TypeId) -> Vec<Option<Class>> {
         self.shape(ty).parts().into_iter().map(|part| self.class(part)).collect()
     }
@@ -84,35 +86,37 @@ impl Body<'_, '_> {
         Some(self.bind(name, closure))
     }
 
-    /// The links are followed by a loop, so that the code does not grow with their number.
+    /// Reads a variable from the closure of an enclosing function. A loop follows the links, so that the code does not
+    /// grow with their number.
     pub(super) fn read_through_links(&mut self, variable: VariableId, class: Class) -> Expr {
         const LINK_OFFSET: i32 = 4;
         let (program, closures) = (self.unit.program, self.unit.closures);
         let (user, _) = self.itself.expect("only a function has variables from outside");
         let (holder, links) = closures.holder(program, user, variable);
-        let [closure, left] = [(); 2].map(|()| self.function.temporary(Type::I32));
+        let [closure, links_left] = [(); 2].map(|()| self.function.temporary(Type::I32));
         let word = |local| Expr::local(local, Type::I32);
         // Linked closures differ in shape, so the optimiser must not read this as a field of one kind of record.
         let link = Expr::load(word(closure).offset(LINK_OFFSET), Access::WORD);
-        let step = [Expr::set_local(closure, link), Expr::set_local(left, word(left).offset(-1))];
+        let step = [Expr::set_local(closure, link), Expr::set_local(links_left, word(links_left).offset(-1))];
         let body = Box::new(Statement::block(step.map(Statement::from).into()));
         let search = vec![
             Expr::set_local(closure, self.read(program.functions[user].name)).into(),
-            Expr::set_local(left, Expr::int(links as i32)).into(),
-            Statement::new(StatementKind::Loop { condition: Some(word(left)), test_first: false, body }),
+            Expr::set_local(links_left, Expr::int(links as i32)).into(),
+            Statement::new(StatementKind::Loop { condition: Some(word(links_left)), test_first: false, body }),
         ];
         let value = match closures.environments[holder].free.iter().position(|&held| held == variable) {
             Some(place) => {
                 let offset = self.unit.closure_record(holder).offsets[place + 1];
                 Expr::load(word(closure).offset(offset), Access::immutable(class.ty()))
             }
-            // The variable is the holder's own name.
+            // The variable is the name of the holder itself, so its value is the closure.
             None => word(closure),
         };
         after(search, value)
     }
 
-    /// No value may make a call, or the collector could meet the record half filled.
+    /// Allocates a record and fills it. None of the values may make a call, or the collector could see the record half
+    /// filled.
     fn make_record(
         &mut self,
         record: &Record,
@@ -131,7 +135,7 @@ impl Body<'_, '_> {
         after(setup, start)
     }
 
-    pub(super) fn take_apart(
+    pub(super) fn destructure(
         &mut self,
         variables: &[VariableId],
         tuple: &syntax::Expr,
@@ -155,7 +159,7 @@ impl Body<'_, '_> {
         let count = self.hold_word(length, &mut setup);
         let value = self.hold_value(element, &mut setup).unwrap_or(Expr::int(0));
         if !matches!(self.unit.closures.literal(length), Some(Literal::Int(0..))) {
-            // As unsigned numbers, only the negative ones are not below this.
+            // Compared as unsigned numbers, all lengths but the negative ones are below `i32::MIN`.
             setup.extend(self.check_bounds(count.clone(), Expr::int(i32::MIN), location));
         }
         let (name, arguments) = match class {
@@ -200,7 +204,8 @@ impl Body<'_, '_> {
         Expr::sequence(setup, None)
     }
 
-    /// An array of `unit` has no element to reach, but its bounds are still checked.
+    /// Checks the index and returns the element. An array of `unit` has no element to return, but its bounds are still
+    /// checked.
     fn element(
         &mut self,
         array: &syntax::Expr,
