@@ -1,8 +1,17 @@
-//! Dynamic scope, by the two classic methods (Aho, Sethi and Ullman, *Compilers*, 7.4).
+//! Implements dynamic scope, by the two classic methods (Aho, Sethi and Ullman, *Compilers*, 7.4).
 //!
-//! *Shallow access* keeps one cell for each name, which points at its current binding; a new binding saves the cell in
-//! its own record. *Deep access* chains the bindings of all names through the active records, and each use searches
-//! the chain. Either way, every route out of a binding's block undoes it.
+//! *Shallow access* keeps one cell for each name, which points at its current binding. A new binding saves the old
+//! value of the cell in its own activation record:
+//!
+//! ```text
+//! {                               saved = x.binding
+//!     _Dynamic int x = 2;         storage = 2;  x.binding = &storage
+//!     f(x);                       f(*x.binding)
+//! }                               x.binding = saved
+//! ```
+//!
+//! *Deep access* chains the bindings of all names through the activation records, and each use searches the chain from
+//! the newest binding. With either method, every way out of a binding's block undoes the binding.
 
 use std::collections::BTreeMap;
 
@@ -16,13 +25,13 @@ use crate::tree::{
     Expr, ExprKind, Function, LabelId, Local, LocalId, Node, NodeMut, Program, Statement, StatementKind,
 };
 
-/// The words of a link of the deep chain. A shallow binding has only the first.
+/// The offsets of the words in a link of the deep chain. A shallow binding has only the first word.
 const PREVIOUS: i32 = 0;
 const NAME: i32 = 4;
 const ADDRESS: i32 = 8;
 
 enum Method {
-    /// The cell of each name.
+    /// Shallow access, with the cell of each name.
     Shallow(BTreeMap<SymbolId, SymbolId>),
     Deep {
         newest: SymbolId,
@@ -30,7 +39,7 @@ enum Method {
     },
 }
 
-/// Returns the cells that it made.
+/// Rewrites the program's dynamic variables, and returns the cells that it made for them.
 pub fn resolve(program: &mut Program, method: Dynamic) -> Vec<SymbolId> {
     let names = dynamic_names(program);
     if names.is_empty() {
@@ -85,14 +94,15 @@ fn dynamic_names(program: &Program) -> Vec<SymbolId> {
     names
 }
 
-/// The cell of an external name is weak, so that objects compiled apart share it.
+/// Defines the cell for a name. The cell of an external name is weak, so that objects compiled separately share it.
 fn shallow_cell(globals: &mut Globals, name: SymbolId) -> SymbolId {
     let outermost = &globals.symbols[name];
     let linkage = if outermost.linkage == Linkage::Internal { Linkage::Internal } else { Linkage::Weak };
     define_cell(globals, &format!("{}.binding", outermost.name()), linkage, Some(name))
 }
 
-/// Given the address of a name's outermost binding, which stands for the name, finds that of its current one.
+/// Makes the function that searches the deep chain. A name is identified by the address of its outermost binding. The
+/// function takes that address, and returns the address of the current binding.
 fn search_function(globals: &mut Globals, newest: SymbolId) -> Function {
     let symbol = globals.symbols.internal("__find_binding", SymbolKind::Function);
     globals.symbols[symbol].defined = Some(Location::NONE);
@@ -181,7 +191,8 @@ impl Rewriter<'_> {
         *statement = replacement.at(location);
     }
 
-    /// Only the landing of a jump from a nested function ever enters a binding's block.
+    /// Makes a jump that undoes the bindings of the blocks that it leaves, and makes those of the blocks that it
+    /// enters. The only jump that enters a binding's block is the landing of a goto from a nested function.
     fn jump(&mut self, label: LabelId) -> Statement {
         let wanted = self.at_label.get(&label).cloned().unwrap_or_default();
         let common = self.open.iter().zip(&wanted).take_while(|(here, there)| here == there).count();
@@ -191,7 +202,8 @@ impl Rewriter<'_> {
         Statement::block(steps)
     }
 
-    /// What must be undone depends on the label, so the jump becomes a test for each.
+    /// Rewrites a computed goto. Which bindings must be undone depends on the label, so the jump becomes a test for
+    /// each label.
     fn computed_jump(&mut self, target: Expr) -> Statement {
         let address = self.function.temporary(Type::I32);
         let mut steps = vec![set(address, target)];

@@ -1,9 +1,10 @@
-//! Turns nested functions and dynamic variables into plain tree, once, for both back ends.
+//! Rewrites nested functions and dynamic variables as ordinary tree, once for both back ends.
 //!
-//! Each method keeps some state in static cells: the display, the count of stubs in use, the current bindings. Code
-//! that leaves a scope in the ordinary way puts its cell back. `longjmp` skips that code, so a function that calls
-//! `setjmp` notes every cell before the call and restores them after it. It cannot restore the cells of another
-//! object, so each object records which cells it changes and which it restores, and the linker compares the lists.
+//! Each method keeps some state in static words, or *cells*: the display, the count of stubs in use, and the current
+//! bindings. Code that leaves a scope in the ordinary way restores its cell. `longjmp` skips that code, so a function
+//! that calls `setjmp` saves every cell before the call and restores them all after it. It cannot restore the cells of
+//! another object file, so each object records which cells it changes and which it restores, and the linker compares
+//! the lists.
 
 mod dynamic;
 mod nested;
@@ -22,7 +23,7 @@ use crate::program::{
 use crate::scalar::Type;
 use crate::tree::{Expr, ExprKind, Function, Local, LocalId, Node, NodeMut, Program, Statement, StatementKind};
 
-/// Afterwards the program has none of the tree's scoped forms.
+/// Removes all of the tree's scoped forms from the program.
 pub fn resolve(program: &mut Program, options: &Options) -> Result<(), Diagnostic> {
     let mut cells = nested::resolve(program, options)?;
     cells.extend(dynamic::resolve(program, options.dynamic));
@@ -39,16 +40,17 @@ pub fn resolve(program: &mut Program, options: &Options) -> Result<(), Diagnosti
 
 fn record_cells(program: &mut Program, cells: &[SymbolId], sight: Sight) {
     let globals = &mut program.globals;
-    // A private cell is told from another object's by the name of its file.
+    // The name of a private cell includes its file, to tell it from the cells of other objects.
     let file = globals.files.values().next().map_or("", |file| file.as_str());
     let file = file.replace(|character: char| !character.is_ascii_alphanumeric() && character != '.', "_");
     let name = |cell: &Symbol| match cell.linkage {
         Linkage::Internal => format!("{file}:{}", cell.name()),
         _ => cell.name().to_owned(),
     };
-    // If the count of stubs in use is not restored, some stubs only stay taken for longer.
-    let vital = cells.iter().map(|&cell| &globals.symbols[cell]).filter(|cell| cell.name() != stubs::USED);
-    let list = vital.map(name).collect::<Vec<_>>().join(",");
+    // The count of stubs in use is left out. If it is not restored, the only harm is that some stubs stay taken for
+    // longer.
+    let essential = cells.iter().map(|&cell| &globals.symbols[cell]).filter(|cell| cell.name() != stubs::USED);
+    let list = essential.map(name).collect::<Vec<_>>().join(",");
     let mut calls_setjmp = false;
     if sight != Sight::Library && globals.symbols.iter().any(|(_, symbol)| symbol.returns_twice) {
         for function in &program.functions {
@@ -76,12 +78,12 @@ fn restore_after_setjmp(function: &mut Function, globals: &Globals, cells: &[Sym
         else {
             return;
         };
-        let note = Local { volatile: true, ..Local::scalar(Type::I32, Variable::TEMPORARY) };
-        let notes: Vec<_> = cells.iter().map(|&cell| (cell, function.locals.push(note.clone()))).collect();
+        let saved = Local { volatile: true, ..Local::scalar(Type::I32, Variable::TEMPORARY) };
+        let saved_cells: Vec<_> = cells.iter().map(|&cell| (cell, function.locals.push(saved.clone()))).collect();
         let result = function.temporary(ty);
-        let mut steps: Vec<_> = notes.iter().map(|&(cell, note)| set(note, load(Expr::symbol(cell)))).collect();
+        let mut steps: Vec<_> = saved_cells.iter().map(|&(cell, saved)| set(saved, load(Expr::symbol(cell)))).collect();
         steps.push(set(result, expr.take()));
-        steps.extend(notes.iter().map(|&(cell, note)| store(Expr::symbol(cell), word(note))));
+        steps.extend(saved_cells.iter().map(|&(cell, saved)| store(Expr::symbol(cell), word(saved))));
         *expr = Expr::sequence(steps, Some(Expr::local(result, ty)));
     });
     function.body = body;
@@ -106,7 +108,7 @@ fn return_after(
     Statement::block(steps).at(location)
 }
 
-/// A static word, which holds 0 or the address of `points_at` at first.
+/// Defines a static word, whose initial value is the address of `points_at`, or else 0.
 fn define_cell(globals: &mut Globals, name: &str, linkage: Linkage, points_at: Option<SymbolId>) -> SymbolId {
     let symbol = match linkage {
         Linkage::Internal => globals.symbols.internal(name, SymbolKind::Data),

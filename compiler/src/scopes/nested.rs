@@ -1,10 +1,20 @@
-//! Nested functions, by static links or by a display (Aho, Lam, Sethi and Ullman, *Compilers*, 7.3).
+//! Implements nested functions, by static links or by a display (Aho, Lam, Sethi and Ullman, *Compilers*, 7.3).
 //!
-//! With a *chain*, a call passes the shared record of the callee's parent as a first argument, and a variable is a
-//! number of hops along such links and an offset. With a *display*, one static cell for each depth points at the
-//! innermost record of that depth, so any variable is one load away, and a function with a record saves and sets its
-//! cell. A function that is called through a pointer gets its link from [`super::stubs`]; under a display it then
-//! rebuilds the cells of the depths around it, since its caller's may be anything.
+//! With a *chain* of static links, a call passes the shared record of the callee's parent as an extra first argument. A
+//! variable is found by following some number of such links and adding an offset. With a *display*, one static cell for
+//! each depth points at the innermost record of that depth, so any variable is one load away. A function that has a
+//! record saves its cell and sets it.
+//!
+//! ```text
+//!                                    with a chain             with a display
+//! int f(int n) {                     shared.n = n             shared.n = n;  display[0] = &shared
+//!     int g(void) { return n; }      g(link) = link->n        g() = display[0]->n
+//!     return g();                    g(&shared)               g(), and then restore display[0]
+//! }
+//! ```
+//!
+//! A function that is called through a pointer gets its link from [`super::stubs`]. With a display, it then rebuilds
+//! the cells for the enclosing depths, since its caller may have left anything in them.
 
 use mipskit_diagnostics::Diagnostic;
 
@@ -18,7 +28,7 @@ use crate::tree::{
     Expr, ExprKind, Function, LabelId, Local, LocalId, NodeMut, Place, Program, Statement, StatementKind, Storage,
 };
 
-/// Returns the cells that it made.
+/// Rewrites the program's nested functions, and returns the cells that it made for them.
 pub fn resolve(program: &mut Program, options: &Options) -> Result<Vec<SymbolId>, Diagnostic> {
     if program.functions.iter().all(|function| function.parent.is_none()) {
         return Ok(Vec::new());
@@ -64,7 +74,7 @@ fn refuse_static_pointers(globals: &Globals, nesting: &Nesting) -> Result<(), Di
 
 struct Rewriter<'a> {
     nesting: &'a Nesting,
-    /// Empty with a chain.
+    /// The cell for each depth. With a chain of static links, there are none.
     display: &'a [SymbolId],
     pool: Option<&'a Pool>,
     globals: &'a mut Globals,
@@ -85,7 +95,7 @@ impl Rewriter<'_> {
             (Statement::block(entry).at(self.function.start), Statement::block(exit).at(self.function.end));
         self.function.body = Statement::block(vec![entry, body, exit]);
         if self.record.is_some_and(|(_, record)| !record.landings.is_empty()) {
-            // Unlike a `longjmp` of the user's, a goto leaves every variable with its latest value.
+            // A goto must leave every variable with its latest value, which `longjmp` does only for volatile ones.
             self.function.locals.values_mut().for_each(|local| local.volatile = true);
         }
     }
@@ -118,7 +128,7 @@ impl Rewriter<'_> {
         let Some(record) = &scope.record else { return };
         let mut shared = named("shared", Role::Local);
         for (&moved, &offset) in &record.variables {
-            // Its old home goes stale, so a debugger must not find it there.
+            // The variable has moved to the record, so a debugger must not look for it in its old local.
             let home = &mut self.function.locals[moved].variable;
             let nameless = Variable { role: home.role, ..Variable::TEMPORARY };
             shared.parts.push((offset, std::mem::replace(home, nameless)));
@@ -162,7 +172,7 @@ impl Rewriter<'_> {
         exit.push(store(cell, word(saved)));
     }
 
-    /// The address of the shared record of this function or of one around it.
+    /// Returns the address of the shared record of `owner`, which is this function or one that encloses it.
     fn record_of(&self, owner: SymbolId) -> Expr {
         let depth = self.nesting.scope(owner).depth;
         let hops = self.nesting.scope(self.function.symbol).depth - depth;
@@ -233,7 +243,7 @@ impl Rewriter<'_> {
             return;
         };
         if self.nesting.scope(callee).has_stub {
-            // The arguments come first, since a call among them could pass another link.
+            // Evaluate the arguments before the link is set, since a call among them could set another link.
             let mut steps = Vec::new();
             for argument in &mut call.arguments {
                 let ty = argument.value_type();
@@ -258,7 +268,7 @@ impl Rewriter<'_> {
             StatementKind::OuterGoto { function, label } => {
                 *statement = self.outer_jump(*function, *label).at(location)
             }
-            // A landing restores `$sp`, so the buffer is filled again whenever that moves.
+            // A jump from a nested function restores `$sp`, so the jump buffer is filled again whenever `$sp` moves.
             StatementKind::Allocate { .. } | StatementKind::RestoreStack(_) => {
                 if let Some(landing) = self.landing() {
                     *statement = Statement::block(vec![statement.take(), landing]);
@@ -281,7 +291,7 @@ impl Rewriter<'_> {
         .into()
     }
 
-    /// Fills the jump buffer, and sends each jump that comes back through it to its label.
+    /// Makes the code that fills the jump buffer, and that sends each jump which arrives through it on to its label.
     fn landing(&mut self) -> Option<Statement> {
         let (local, record) = self.record.filter(|(_, record)| !record.landings.is_empty())?;
         let setjmp = self.globals.symbols.external("_setjmp", SymbolKind::Function);

@@ -1,7 +1,8 @@
-//! What nested functions need from the functions around them, and where that lies in their records.
+//! Finds what nested functions need from the functions that enclose them, and lays out the records that hold it.
 //!
-//! A function whose nested functions reach into it has a *shared record*: its static link, then the variables that
-//! they use, the pointers to them, and a jump buffer if they jump to its labels.
+//! A function whose nested functions use its variables or labels has a *shared record*. The record holds the function's
+//! static link, the variables that they use, the pointers to those functions, and a jump buffer if they jump to its
+//! labels.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,17 +11,18 @@ use rustc_hash::FxHashMap;
 use crate::program::SymbolId;
 use crate::tree::{Expr, ExprKind, Function, LabelId, LocalId, Node, Statement, StatementKind};
 
-/// Room for the library's `jmp_buf`, and for glibc's.
+/// This is enough for the library's `jmp_buf`, and for glibc's.
 pub const JUMP_BUFFER_BYTES: u32 = 256;
 
 #[derive(Default)]
 pub struct Scope {
     pub parent: Option<SymbolId>,
-    /// 0 at file scope.
+    /// The number of functions that enclose this one.
     pub depth: usize,
-    /// It reaches outside itself. One that does not is an ordinary function, as in gcc.
+    /// True if the function uses something of an enclosing function. Otherwise it is an ordinary function, as in gcc.
     pub needs_link: bool,
-    /// It needs a link and its address is taken, so that it may be called by code that knows nothing of links.
+    /// True if the function needs a link and its address is taken, so that code which knows nothing of links may call
+    /// it.
     pub has_stub: bool,
     pub record: Option<Record>,
 }
@@ -30,9 +32,9 @@ pub struct Record {
     pub size: u32,
     pub align: u32,
     pub variables: BTreeMap<LocalId, i32>,
-    /// Where the pointer to each nested function with a stub is kept.
+    /// The offset of the pointer to each nested function that has a stub.
     pub pointers: BTreeMap<SymbolId, i32>,
-    /// The labels that nested functions jump to, in order.
+    /// The labels that nested functions jump to, in ascending order.
     pub landings: Vec<LabelId>,
     pub jump_buffer: i32,
 }
@@ -46,7 +48,7 @@ impl Record {
     }
 }
 
-/// What the body of one function mentions.
+/// The outer variables and labels, and the functions, that the body of one function mentions.
 #[derive(Default)]
 struct Uses {
     variables: BTreeSet<(SymbolId, LocalId)>,
@@ -95,7 +97,7 @@ impl Nesting {
         nesting
     }
 
-    /// `None` unless the program defines such a function.
+    /// Returns the scope of a function, or `None` if the program does not define it.
     pub fn get(&self, function: SymbolId) -> Option<&Scope> {
         self.scopes.get(&function)
     }
@@ -108,7 +110,7 @@ impl Nesting {
         self.scope(function).record.as_ref().expect("a function that is reached into has a record")
     }
 
-    /// The function whose record a call of `function` must pass, if any.
+    /// Returns the function whose record a call of `function` must pass, if any.
     pub fn link_target(&self, function: SymbolId) -> Option<SymbolId> {
         self.get(function).filter(|scope| scope.needs_link)?.parent
     }
@@ -121,8 +123,9 @@ impl Nesting {
         std::iter::successors(self.scope(function).parent, |&outer| self.scope(outer).parent)
     }
 
-    /// To reach a record, a function and all between it and the record's owner need links. That in turn makes their
-    /// callers reach for the records that they pass.
+    /// Finds the functions that need a static link. A function that uses an outer record needs one, and so does every
+    /// function between it and the record's owner. The callers of those functions must pass the links, so they use
+    /// outer records in turn.
     fn find_links(&mut self, uses: &[(SymbolId, Uses)]) {
         let mut users: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
         let mut reaches = Vec::new();

@@ -1,9 +1,9 @@
-//! Pointers to nested functions.
+//! Implements pointers to nested functions.
 //!
-//! Such a pointer must be one word and yet name both the code and its static link. gcc writes a trampoline on the
+//! Such a pointer must be one word, and yet identify both the code and its static link. gcc writes a trampoline on the
 //! stack, which SPIM cannot run. Here a pool of ready-made stubs does the job: stub *n* finds the code and the link in
-//! data cell *n*, leaves the link where the function looks for it, and jumps. An activation takes its stubs on entry
-//! and gives them back on exit, so the pool is a stack.
+//! data cell *n*, leaves the link where the function looks for it, and jumps to the code. An activation takes its stubs
+//! on entry and gives them back on exit, so the pool is a stack.
 
 use std::fmt::Write;
 
@@ -18,13 +18,13 @@ const STUBS: &str = "__nested_stubs";
 const CELLS: &str = "__nested_cells";
 const LINK: &str = "__nested_link";
 
-/// Of a stub, and of its cell.
+/// The size of a stub, which is also the size of its cell.
 const ENTRY_BYTES: i32 = 8;
 
-/// The stubs write these cells out of the optimiser's sight.
+/// These cells are volatile, since the optimiser cannot see that the stubs read and write them.
 const CELL_ACCESS: Access = Access { volatile: true, ..Access::WORD };
 
-/// SPIM has only 64 KiB for text unless told otherwise.
+/// Returns the number of stubs in the pool. By default, SPIM has only 64 KiB for code.
 fn capacity(target: Target) -> i32 {
     match target {
         Target::Linux => 16_384,
@@ -44,14 +44,14 @@ impl Pool {
         let globals = &mut program.globals;
         let used = define_cell(globals, USED, Linkage::Internal, None);
         let link = globals.symbols.external(LINK, SymbolKind::Data);
-        let refuse = refusal(globals);
-        let take = take_function(globals, used, refuse.symbol, capacity(target));
+        let pool_full = pool_full_function(globals);
+        let take = take_function(globals, used, pool_full.symbol, capacity(target));
         let pool = Self { used, link, take: take.symbol };
-        program.functions.extend([refuse, take]);
+        program.functions.extend([pool_full, take]);
         pool
     }
 
-    /// The address of a free stub, now set to call `function` with `link`.
+    /// Makes an expression that takes a free stub, sets it to call `function` with `link`, and yields its address.
     pub fn take(&self, function: SymbolId, link: Expr) -> Expr {
         Expr::call_symbol(self.take, vec![Expr::symbol(function), link], Some(Type::I32))
     }
@@ -60,7 +60,7 @@ impl Pool {
         store(Expr::symbol(self.used), load(Expr::symbol(self.used)).offset(-ENTRY_BYTES * count as i32))
     }
 
-    /// What a direct call does in a stub's stead.
+    /// Makes the code that passes the link in a direct call, which goes through no stub.
     pub fn send_link(&self, link: Expr) -> Statement {
         Expr::store(Expr::symbol(self.link), CELL_ACCESS, link).into()
     }
@@ -76,15 +76,16 @@ fn helper(globals: &mut Globals, name: &str, signature: Signature) -> Function {
     Function::new(symbol, signature, Location::NONE)
 }
 
-/// A fault names the function that it happens in, which is how the user learns the cause.
-fn refusal(globals: &mut Globals) -> Function {
+/// Makes the function that traps when the pool is full. A fault names the function that it happens in, so this
+/// function's name tells the user the cause.
+fn pool_full_function(globals: &mut Globals) -> Function {
     let mut function = helper(globals, "too_many_live_pointers_to_nested_functions", Signature::of_scalars(&[], None));
     function.attributes.inline = Inline::Never;
     function.body = Statement::new(StatementKind::Trap);
     function
 }
 
-fn take_function(globals: &mut Globals, used: SymbolId, refuse: SymbolId, capacity: i32) -> Function {
+fn take_function(globals: &mut Globals, used: SymbolId, pool_full: SymbolId, capacity: i32) -> Function {
     let mut function = helper(globals, "__take_stub", Signature::of_scalars(&[Type::I32; 2], Some(Type::I32)));
     let [code, link] =
         ["code", "link"].map(|name| function.locals.push(Local::scalar(Type::I32, named(name, Role::Parameter))));
@@ -96,7 +97,7 @@ fn take_function(globals: &mut Globals, used: SymbolId, refuse: SymbolId, capaci
     let full = Expr::compare(Comparison::Eq, word(offset), Expr::int(capacity * ENTRY_BYTES));
     function.body = Statement::block(vec![
         set(offset, load(Expr::symbol(used))),
-        Statement::when(full, Expr::call_symbol(refuse, Vec::new(), None).into(), None),
+        Statement::when(full, Expr::call_symbol(pool_full, Vec::new(), None).into(), None),
         store(Expr::symbol(used), word(offset).offset(ENTRY_BYTES)),
         Expr::store(cell.clone(), CELL_ACCESS, word(code)).into(),
         Expr::store(cell.offset(4), CELL_ACCESS, word(link)).into(),
@@ -105,7 +106,8 @@ fn take_function(globals: &mut Globals, used: SymbolId, refuse: SymbolId, capaci
     function
 }
 
-/// The assembly text of the pool, if the program uses it. The stubs are entered by o32, which leaves `$v1` and `$t9` free.
+/// Returns the assembly text of the pool, if the program uses it. The stubs are called by the o32 convention, which
+/// leaves `$v1` and `$t9` free.
 pub fn pool_text(globals: &Globals, target: Target) -> Option<String> {
     globals.symbols.find(STUBS)?;
     let count = capacity(target);

@@ -1,4 +1,4 @@
-//! Short ways to make trees. Nodes start with no location of their own; `at` gives one.
+//! Convenient constructors for trees. A new node has no location until `at` gives it one.
 
 use super::{Call, Expr, ExprKind, Function, LabelId, Local, LocalId, Place, Statement, StatementKind, Storage};
 use crate::ids::Table;
@@ -6,7 +6,7 @@ use crate::program::{Access, Attributes, Location, Signature, SymbolId, Variable
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value};
 
 impl Function {
-    /// A function with no parameters' locals and an empty body as yet.
+    /// Makes a function with an empty body and no locals. The caller must add the locals for its parameters.
     pub fn new(symbol: SymbolId, signature: Signature, start: Location) -> Self {
         Self {
             symbol,
@@ -79,7 +79,7 @@ impl Expr {
         Self { location, ..self }
     }
 
-    /// The type of an expression that must have a value.
+    /// Returns the type of an expression that must have a value.
     pub fn value_type(&self) -> Type {
         self.ty.expect("an operand has a value")
     }
@@ -135,7 +135,7 @@ impl Expr {
         Self::binary(BinaryOp::Compare(comparison), left, right)
     }
 
-    /// This address, moved by some bytes.
+    /// Adds a constant number of bytes to this address.
     pub fn offset(self, bytes: i32) -> Self {
         if bytes == 0 { self } else { Self::binary(BinaryOp::Add, self, Self::int(bytes)) }
     }
@@ -151,7 +151,7 @@ impl Expr {
         Self::new(ExprKind::Call(Box::new(Call { callee, arguments, signature })), ty)
     }
 
-    /// A direct call whose signature follows from its arguments.
+    /// Makes a direct call whose signature follows from its arguments.
     pub fn call_symbol(function: SymbolId, arguments: Vec<Self>, result: Option<Type>) -> Self {
         let types: Vec<Type> = arguments.iter().map(Self::value_type).collect();
         Self::call(Self::symbol(function), arguments, Signature::of_scalars(&types, result))
@@ -169,7 +169,7 @@ impl Expr {
 }
 
 impl Call {
-    /// The function that a direct call names.
+    /// Returns the callee, if this is a direct call.
     pub fn target(&self) -> Option<SymbolId> {
         match self.callee.kind {
             ExprKind::Symbol(symbol) => Some(symbol),

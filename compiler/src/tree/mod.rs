@@ -1,5 +1,9 @@
-//! The tree that every front end makes and both back ends take: typed and structured, with every conversion spelled
-//! out and every layout computed. It knows neither language.
+//! The tree that every front end produces and both back ends take. It is typed and structured, with every conversion
+//! made explicit and every layout computed, and it knows nothing of the source language.
+//!
+//! ```text
+//! x = a * b + c;            do (set x (+ (* a b) c))
+//! ```
 //!
 //! Operands and arguments are evaluated from left to right. Values are scalars; structures and arrays are reached by
 //! address. The forms marked *scoped* are gone once [`crate::scopes`] has run.
@@ -27,12 +31,13 @@ define_id!(LabelId, "L");
 pub struct Function {
     pub symbol: SymbolId,
     pub signature: Signature,
-    /// One for each of the signature's. A narrow one arrives already extended.
+    /// The local that receives each parameter of the signature. A parameter narrower than a word arrives already
+    /// extended.
     pub parameters: Vec<LocalId>,
     pub locals: Table<LocalId, Local>,
-    /// A label whose address is taken has a symbol.
+    /// The function's labels. One whose address is taken has a symbol.
     pub labels: Table<LabelId, Option<SymbolId>>,
-    /// Running off its end returns, with no particular value.
+    /// If control runs off the end of the body, the function returns with no particular value.
     pub body: Statement,
     pub attributes: Attributes,
     /// *Scoped:* the function in whose body this one is defined.
@@ -45,16 +50,16 @@ pub struct Function {
 pub struct Local {
     pub storage: Storage,
     pub align: u32,
-    /// It stays in memory, and each access to it happens.
+    /// True if the local must stay in memory, and no access to it may be removed.
     pub volatile: bool,
     pub variable: Variable,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
-    /// May be a [`Place::Local`], and lives in a register unless its address is taken.
+    /// A scalar may be used as a [`Place::Local`], and lives in a register unless its address is taken.
     Scalar(Width),
-    /// Reached only through [`ExprKind::LocalAddress`].
+    /// A block of bytes, which is reached only through [`ExprKind::LocalAddress`].
     Bytes(u32),
 }
 
@@ -75,7 +80,7 @@ pub struct Statement {
 
 #[derive(Clone, Debug)]
 pub enum StatementKind {
-    /// Evaluates, and drops the value.
+    /// Evaluates the expression and drops its value.
     Expr(Expr),
     Block(Vec<Statement>),
     /// Here and elsewhere, a condition is an `I32` that holds when it is not 0.
@@ -84,7 +89,7 @@ pub enum StatementKind {
         then: Box<Statement>,
         otherwise: Option<Box<Statement>>,
     },
-    /// `break` and `continue` are gotos, to labels after the loop and at the end of its body.
+    /// A loop. `break` and `continue` are gotos, to labels after the loop and at the end of its body.
     Loop {
         condition: Option<Expr>,
         test_first: bool,
@@ -97,15 +102,15 @@ pub enum StatementKind {
         default: LabelId,
     },
     Label(LabelId),
-    /// May leave an [`ExprKind::Sequence`], but never enters one.
+    /// A jump. It may leave an [`ExprKind::Sequence`], but never enters one.
     Goto(LabelId),
-    /// To the address of one of this function's labels.
+    /// Jumps to an address, which must be that of one of this function's labels.
     ComputedGoto(Expr),
     Return(Option<Expr>),
-    /// Returns what the call returns, in constant stack at every level. Both functions have
-    /// [`crate::program::Passing::Separate`], and no argument points into this function's record.
+    /// Returns the result of the call, without growing the stack, at every optimisation level. Both functions have
+    /// [`crate::program::Passing::Separate`], and no argument points into this function's activation record.
     TailCall(Call),
-    /// Copies bytes between places that are the same or apart.
+    /// Copies bytes. The two ranges are either identical or disjoint.
     Copy {
         to: Expr,
         from: Expr,
@@ -118,26 +123,27 @@ pub enum StatementKind {
         size: u32,
         align: u32,
     },
-    /// The fault `bounds`, unless `index` is below `length` as unsigned numbers.
+    /// Raises the fault `bounds`, unless `index` is below `length` as unsigned numbers.
     CheckBounds {
         index: Expr,
         length: Expr,
     },
-    /// Takes `size` more bytes of stack, aligned to 8, until the function returns. The temporary `address` is set to them.
+    /// Allocates `size` more bytes of stack, aligned to 8, until the function returns, and sets the temporary `address`
+    /// to their address.
     Allocate {
         address: LocalId,
         size: Expr,
     },
-    /// Notes in the `I32` local how much has been taken by [`StatementKind::Allocate`].
+    /// Records in the `I32` local how much stack [`StatementKind::Allocate`] has taken so far.
     SaveStack(LocalId),
-    /// Gives back all that was taken since the note was made.
+    /// Frees all the stack that was allocated since [`StatementKind::SaveStack`] set this local.
     RestoreStack(LocalId),
     /// Any memory may be read or changed here, by means that the compiler cannot see.
     Barrier,
-    /// The fault `trap`.
+    /// Raises the fault `trap`.
     Trap,
-    /// *Scoped:* while `body` runs, `storage`, already initialised, is the binding of the dynamic variable whose
-    /// outermost binding is `name`. No jump enters `body`.
+    /// *Scoped:* while `body` runs, `storage` is the current binding of the dynamic variable whose outermost binding is
+    /// `name`. `storage` is already initialised, and no jump enters `body`.
     Bind {
         name: SymbolId,
         storage: LocalId,
@@ -150,7 +156,8 @@ pub enum StatementKind {
     },
 }
 
-/// The values from `low` to `high` as signed numbers. A switch's cases rise and do not overlap.
+/// A case that covers the values from `low` to `high`, as signed numbers. The cases of a switch are in ascending order
+/// and do not overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Case {
     pub low: i64,
@@ -161,7 +168,7 @@ pub struct Case {
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
-    /// `None` if there is no value.
+    /// The type of the value, or `None` if there is no value.
     pub ty: Option<Type>,
     pub location: Location,
 }
@@ -173,8 +180,8 @@ pub enum ExprKind {
     Symbol(SymbolId),
     LocalAddress(LocalId),
     Read(Place),
-    /// Works out the place, then the value, and yields the value. One for a narrow place is already in its range,
-    /// unless the place is memory and the result is dropped.
+    /// Evaluates the place and then the value, stores the value, and yields it. If the place is narrower than a word,
+    /// the value is already in its range, unless the place is in memory and the result is dropped.
     Assign(Place, Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
@@ -182,9 +189,9 @@ pub enum ExprKind {
     Not(Box<Expr>),
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
-    /// Gives the `I32`, which the programmer expects to have this truth.
+    /// Yields the `I32`. The flag says whether the programmer expects it to be true or false.
     Expected(Box<Expr>, bool),
-    /// If it has no value, the arms' values are dropped.
+    /// `condition ? then : otherwise`. If this expression has no type, the values of the arms are dropped.
     Conditional {
         condition: Box<Expr>,
         then: Box<Expr>,
@@ -193,9 +200,9 @@ pub enum ExprKind {
     Call(Box<Call>),
     /// Runs the statements, then yields the value, if there is one.
     Sequence(Vec<Statement>, Option<Box<Expr>>),
-    /// In a variadic function, the address just past its last named argument, where o32 lays the others.
+    /// In a variadic function, the address just past the last named argument, where o32 puts the other arguments.
     UnnamedArguments,
-    /// An address in this function's record, above those of all that it calls.
+    /// An address in this function's activation record, which is above the records of all the functions that it calls.
     FrameAddress,
     /// *Scoped:* the address of a local of an enclosing function.
     OuterAddress {
@@ -214,9 +221,9 @@ pub enum Place {
 
 #[derive(Clone, Debug)]
 pub struct Call {
-    /// An [`ExprKind::Symbol`] makes a direct call. Any other is evaluated before the arguments.
+    /// An [`ExprKind::Symbol`] makes a direct call. Any other callee is evaluated before the arguments.
     pub callee: Expr,
     pub arguments: Vec<Expr>,
-    /// As the caller believes it to be. In C without prototypes, the callee's may differ.
+    /// The signature that the caller assumes. In C without prototypes, the callee's own may differ.
     pub signature: Signature,
 }

@@ -1,4 +1,4 @@
-//! The tree as text, for `--emit tree`: a statement on each line, and each expression in prefix form.
+//! Prints the tree for `--emit tree`, with a statement on each line and each expression in prefix form.
 
 use std::fmt::Write;
 
@@ -19,7 +19,7 @@ pub fn print(program: &Program) -> LinkedText {
 }
 
 impl Function {
-    /// The name of a local in listings.
+    /// Returns the name that a local has in listings.
     pub fn local_name(&self, local: LocalId) -> String {
         self.locals[local].variable.name.clone().unwrap_or_else(|| format!("%{}", local.0))
     }

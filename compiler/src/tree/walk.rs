@@ -1,4 +1,4 @@
-//! Visiting the nodes of a tree, in the order in which they are evaluated.
+//! Visits the nodes of a tree, in the order in which they are evaluated.
 
 use super::{Call, Expr, ExprKind, Place, Statement, StatementKind};
 
@@ -13,7 +13,8 @@ pub enum NodeMut<'tree> {
     Expr(&'tree mut Expr),
 }
 
-/// The children of each kind of node, listed once for shared and mutable walks.
+/// Defines `for_each_child`. It is a macro so that the children of each kind of node are listed only once, for both
+/// shared and mutable walks.
 macro_rules! children {
     ($node:ident $(, $mutable:tt)?) => {
         impl<'tree> $node<'tree> {
@@ -84,7 +85,7 @@ children!(Node);
 children!(NodeMut, mut);
 
 impl<'tree> Node<'tree> {
-    /// Visits this node and all below it, parents first.
+    /// Visits this node and all its descendants, parents first.
     pub fn walk(self, visit: &mut impl FnMut(Node<'tree>)) {
         visit(self);
         self.for_each_child(&mut |child| child.walk(visit));
@@ -92,7 +93,8 @@ impl<'tree> Node<'tree> {
 }
 
 impl NodeMut<'_> {
-    /// Visits all below this node and then the node, so that what `visit` puts in a node's place is not visited.
+    /// Visits the descendants of this node and then the node itself, so a replacement that `visit` makes is not
+    /// visited.
     pub fn rewrite(mut self, visit: &mut impl FnMut(NodeMut<'_>)) {
         self.reborrow().for_each_child(&mut |child| child.rewrite(visit));
         visit(self);
