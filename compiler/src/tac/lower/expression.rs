@@ -1,4 +1,4 @@
-//! Expressions, as values and as conditions.
+//! Lowers expressions, either to a value or, for a condition, to jumps.
 
 use super::{Hole, Home, Lowering, UNKNOWN};
 use crate::ids::Id;
@@ -10,13 +10,13 @@ use crate::tree::{self, Expr, ExprKind, LocalId, Place};
 /// The probability of an outcome that the programmer does not expect.
 const UNEXPECTED: f32 = 0.05;
 
-/// The jumps out of a condition.
+/// The jumps out of a condition, which the textbook calls its true list and its false list.
 pub(super) struct Exits {
     pub when_true: Vec<Hole>,
     pub when_false: Vec<Hole>,
 }
 
-/// An operand that waits while later ones are evaluated, with the place and the time at which it was.
+/// An operand that is held while later operands are evaluated. It records where and when it was evaluated.
 struct Held {
     operand: Operand,
     block: BlockId,
@@ -86,7 +86,8 @@ impl Lowering<'_> {
         })
     }
 
-    /// Jumping code: `&&`, `||` and `!` make no instructions, and only direct the jumps of their operands.
+    /// Lowers a condition to jumping code, in which `&&`, `||` and `!` make no instructions and only direct the jumps
+    /// of their operands.
     pub(super) fn condition(&mut self, expr: &Expr) -> Exits {
         self.at(expr.location, |this| match &expr.kind {
             ExprKind::Not(operand) => {
@@ -159,7 +160,8 @@ impl Lowering<'_> {
         result.map(Operand::Temp)
     }
 
-    /// Adds an index to its base after the value is known, so that the two instructions print as one, `a[i] = x`.
+    /// Lowers a store. An index is added to its base after the value is computed, so that the two instructions print as
+    /// one, `a[i] = x`.
     fn store(&mut self, address: &Expr, value: &Expr, access: Access) -> Operand {
         let (base, offset) = split_offset(address);
         let (base, value) = match &base.kind {
@@ -198,7 +200,7 @@ impl Lowering<'_> {
 
     fn values<'tree>(&mut self, exprs: impl Iterator<Item = &'tree Expr>) -> Vec<Operand> {
         let held: Vec<_> = exprs.map(|expr| self.hold(expr)).collect();
-        // The last first, since a copy that is inserted moves only what comes after it.
+        // Release the last operand first, since an inserted copy shifts the positions of the instructions after it.
         let mut values: Vec<_> = held.into_iter().rev().map(|held| self.release(held)).collect();
         values.reverse();
         values
@@ -210,7 +212,8 @@ impl Lowering<'_> {
         Held { operand, block, index: self.function.blocks[block].instructions.len(), clock: self.clock }
     }
 
-    /// A variable is its own operand, unless it has been assigned since: then it is copied where it was read.
+    /// Returns a held operand for use. If it is a variable that has been assigned in the meantime, as in `x + (x = 1)`,
+    /// a copy is inserted at the place where it was read.
     fn release(&mut self, held: Held) -> Operand {
         match held.operand {
             Operand::Temp(temp) if self.assigned.get(temp).is_some_and(|&when| when > held.clock) => {
@@ -232,7 +235,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Gives an operand that holds the value afterwards.
+    /// Assigns a local, and returns an operand that holds the value afterwards.
     pub(super) fn assign_local(&mut self, local: LocalId, value: Operand) -> Operand {
         match self.homes[local] {
             Home::Temp(temp) => {
@@ -255,7 +258,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// The latest instruction, if it made the value in a temporary that is no variable's.
+    /// Returns the latest instruction, if it computed `value` into a temporary that is not a variable.
     fn just_computed(&mut self, value: Operand) -> Option<&mut Instruction> {
         let temp = value.as_temp().filter(|temp| temp.index() >= self.assigned.len())?;
         self.function.blocks[self.current?].instructions.last_mut().filter(|last| last.result == Some(temp))
@@ -268,7 +271,7 @@ fn merge(first: Vec<Hole>, second: Vec<Hole>) -> Vec<Hole> {
     longer
 }
 
-/// Takes the constants off the end of a sum.
+/// Splits an address such as `p + 4 + 8` into its base and its constant offset.
 fn split_offset(mut address: &Expr) -> (&Expr, i32) {
     let mut offset = 0_i32;
     while let ExprKind::Binary(BinaryOp::Add, base, addend) = &address.kind

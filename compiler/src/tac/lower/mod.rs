@@ -1,7 +1,15 @@
-//! From the tree to plain three-address code, in one walk.
+//! Lowers the tree to plain three-address code, in one walk.
 //!
-//! A jump is often made before its target exists. It is then left as a *hole*, and the holes that share a target are
-//! kept in a list until it does: backpatching (Aho, Lam, Sethi and Ullman, "Compilers", section 6.7).
+//! ```text
+//! if (a && b < 3)              ifFalse a goto L1
+//!     a = 1;                   ifFalse b < 3 goto L1
+//! return a;                    a = 1
+//!                          L1: return a
+//! ```
+//!
+//! A jump is often made before its target exists, as both jumps to `L1` are here. Its target is then left as a *hole*.
+//! The holes that share a target are kept in a list, and are filled when the target is made. This is backpatching (Aho,
+//! Lam, Sethi and Ullman, *Compilers*, section 6.7).
 
 mod expression;
 mod statement;
@@ -22,7 +30,7 @@ pub fn lower(program: tree::Program, options: &Options) -> Program {
     Program { globals: program.globals, functions }
 }
 
-/// Where a local variable lives.
+/// The place where a local variable lives.
 #[derive(Clone, Copy)]
 enum Home {
     Temp(Temp),
@@ -32,7 +40,7 @@ enum Home {
 /// An edge that has no target yet: a block, and an index among its edges.
 type Hole = (BlockId, usize);
 
-/// Stands in a hole until it is patched.
+/// The placeholder that a hole holds until it is patched.
 const UNKNOWN: BlockId = BlockId(u32::MAX);
 
 struct Lowering<'program> {
@@ -47,7 +55,8 @@ struct Lowering<'program> {
     location: Location,
     labels: Table<LabelId, Option<BlockId>>,
     gotos: Vec<(Hole, LabelId)>,
-    /// The temporary through which computed gotos pass their address to one shared jump, and the edges to that.
+    /// All computed gotos share one jump. This is the temporary that passes the address to it, and the holes that lead
+    /// to it.
     dispatch: Option<(Temp, Vec<Hole>)>,
 }
 
@@ -112,7 +121,7 @@ impl<'program> Lowering<'program> {
         }
     }
 
-    /// The block being filled. After a jump, that is a new one.
+    /// Returns the block being filled. After a jump, it starts a new one.
     fn block(&mut self) -> BlockId {
         let blocks = &mut self.function.blocks;
         *self.current.get_or_insert_with(|| blocks.push(Block::new(Terminator::Unreachable, Location::NONE)))
@@ -137,7 +146,7 @@ impl<'program> Lowering<'program> {
         }
     }
 
-    /// Starts a block that the holes lead to, as does the code before it.
+    /// Starts a new block, which both the holes and the preceding code lead to.
     fn land(&mut self, holes: &[Hole]) -> BlockId {
         let falling = self.jump();
         let block = self.block();
@@ -157,7 +166,7 @@ impl<'program> Lowering<'program> {
         result.into()
     }
 
-    /// Runs `lower` at `location`, if that is known.
+    /// Runs `lower` with `location` as the current location, if it is known.
     fn at<T>(&mut self, location: Location, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.location;
         if location.is_known() {
@@ -169,7 +178,8 @@ impl<'program> Lowering<'program> {
     }
 }
 
-/// A variable is in memory if its address is taken, if `longjmp` may need it there, or for a debugger to see it.
+/// Chooses where each local lives. A variable is in memory if its address is taken, if `longjmp` may need it there, or
+/// if a debugger must see it.
 fn choose_homes(
     source: &tree::Function,
     symbols: &Symbols,
@@ -177,19 +187,19 @@ fn choose_homes(
     function: &mut Function,
 ) -> Table<LocalId, Home> {
     let mut addressed = Table::filled(false, source.locals.len());
-    let mut is_resumed = false;
+    let mut may_return_twice = false;
     Node::Statement(&source.body).walk(&mut |node| match node {
         Node::Expr(tree::Expr { kind: ExprKind::LocalAddress(local), .. }) => addressed[*local] = true,
         Node::Expr(tree::Expr { kind: ExprKind::Symbol(symbol), .. }) => {
             let symbol = &symbols[*symbol];
-            is_resumed |= symbol.returns_twice && (options.level == Level::O0 || !symbol.may_lose_changes());
+            may_return_twice |= symbol.returns_twice && (options.level == Level::O0 || !symbol.may_lose_changes());
         }
         _ => {}
     });
     let debugging = options.debug && options.level == Level::O0;
     let home = |(id, local): (LocalId, &tree::Local)| {
         let name = local.variable.name.as_deref();
-        let in_memory = addressed[id] || local.volatile || is_resumed || (debugging && name.is_some());
+        let in_memory = addressed[id] || local.volatile || may_return_twice || (debugging && name.is_some());
         let access = match local.storage {
             Storage::Scalar(width) if !in_memory => {
                 return Home::Temp(function.temps.push(TempInfo {

@@ -1,4 +1,4 @@
-//! Statements.
+//! Lowers statements.
 
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,8 @@ impl Lowering<'_> {
         });
     }
 
-    /// Kept apart from [`Self::statement`], so that deep nesting takes little stack.
+    /// Lowers a statement that contains no others. This is kept out of [`Self::statement`], so that deep nesting takes
+    /// little stack.
     #[inline(never)]
     fn simple_statement(&mut self, kind: &StatementKind) {
         match kind {
@@ -126,7 +127,7 @@ impl Lowering<'_> {
         self.gotos.extend(labels.into_iter().enumerate().map(|(edge, label)| ((block, edge), label)));
     }
 
-    /// All of them share one jump, or the edges would number the gotos times the labels.
+    /// Lowers a computed goto. All of them share one jump, since otherwise each goto would have an edge to each label.
     fn computed_goto(&mut self, address: &Expr) {
         let address = self.value(address);
         let (passed, mut holes) =

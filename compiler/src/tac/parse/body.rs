@@ -1,4 +1,4 @@
-//! The state of reading one function: its variables, its labels and the block being filled.
+//! The state for parsing one function: its variables, its labels and the block being filled.
 
 use std::ops::Range;
 
@@ -6,41 +6,42 @@ use mipskit_diagnostics::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::File;
-use super::header::{Header, Shape};
-use super::tokens::{Line, Mistake, Parsed, Token};
+use super::header::{Declarator, Header};
+use super::tokens::{Line, ParseError, Parsed, Token};
 use crate::program::{Access, Location, Parameter, Role, SymbolKind, Variable};
 use crate::scalar::{Type, Width};
 use crate::tac::{
     Block, BlockId, Edge, Function, Incoming, Instruction, Operand, Operation, Slot, Temp, TempInfo, Terminator, verify,
 };
 
-/// What a name means within a function.
+/// The meaning of a name within a function.
 #[derive(Clone, Copy)]
 pub enum Meaning {
     Temp(Temp),
     /// A variable in memory, at this address.
     Scalar(Operand, Width),
-    /// Stands for its address.
+    /// An array, whose name stands for its address.
     Array(Operand, Option<Width>),
 }
 
-/// A line, by its index, and bytes within it.
+/// A place in the source: the index of a line, and a range of bytes within it.
 type Mention = (usize, Range<usize>);
 
 pub struct Body<'file, 'program> {
     pub file: &'file mut File<'program>,
     pub function: Function,
     variables: FxHashMap<String, Meaning>,
-    /// The variables that must be in memory.
+    /// The variables whose address is taken, which must be in memory.
     addressed: FxHashSet<String>,
-    /// The variables that were read, and so far neither declared nor assigned.
+    /// The variables that have been read, but so far neither declared nor assigned.
     unassigned: FxHashMap<String, Mention>,
     labels: FxHashMap<String, BlockId>,
-    /// Each block and edge whose target is yet to be looked up.
+    /// The jumps whose labels are yet to be looked up, each as its block, its edge, the label and its place in the
+    /// source.
     jumps: Vec<(BlockId, usize, String, Mention)>,
     /// The `param`s that no call has taken yet.
     pub pending: Vec<(Operand, Parameter)>,
-    /// How many of those are safe from later assignments.
+    /// The number of pending `param`s that have been copied, and so are safe from later assignments.
     pub captured: usize,
     current: Option<BlockId>,
     location: Location,
@@ -52,7 +53,7 @@ impl<'file, 'program> Body<'file, 'program> {
         let location = file.location(first);
         let symbol = file.symbol(&header.name, SymbolKind::Function);
         let mut function = Function::new(symbol, header.signature(), location);
-        function.attributes = header.qualities.attributes;
+        function.attributes = header.specifiers.attributes;
         function.end = file.location(lines.last().unwrap_or(first));
         let mut body = Self {
             file,
@@ -69,21 +70,21 @@ impl<'file, 'program> Body<'file, 'program> {
             line_index: 0,
         };
         body.block();
-        if let Err(mistake) = header.parameters.iter().try_for_each(|shape| body.parameter(shape, first)) {
-            body.file.report(first.number, first.text, mistake);
+        if let Err(error) = header.parameters.iter().try_for_each(|declarator| body.parameter(declarator, first)) {
+            body.file.report(first.number, first.text, error);
         }
         for (index, line) in lines.iter_mut().enumerate() {
             (body.line_index, body.location) = (index, body.file.location(line));
             line.rewind();
-            if let Err(mistake) = body.line(line) {
-                body.file.report(line.number, line.text, mistake);
+            if let Err(error) = body.line(line) {
+                body.file.report(line.number, line.text, error);
             }
         }
         body.complete(&lines);
     }
 
-    fn parameter(&mut self, shape: &Shape, line: &Line) -> Parsed<()> {
-        let incoming = match self.declare(shape, Role::Parameter, 0..line.text.len())? {
+    fn parameter(&mut self, declarator: &Declarator, line: &Line) -> Parsed<()> {
+        let incoming = match self.declare(declarator, Role::Parameter, 0..line.text.len())? {
             Meaning::Temp(temp) => Incoming::Scalar(temp),
             Meaning::Array(Operand::Slot(slot, _), _) => Incoming::Aggregate(slot),
             Meaning::Array(..) => unreachable!("a parameter is local"),
@@ -100,12 +101,12 @@ impl<'file, 'program> Body<'file, 'program> {
         Ok(())
     }
 
-    pub fn declare(&mut self, shape: &Shape, role: Role, span: Range<usize>) -> Parsed<Meaning> {
-        let name = &shape.name;
+    pub fn declare(&mut self, declarator: &Declarator, role: Role, span: Range<usize>) -> Parsed<Meaning> {
+        let name = &declarator.name;
         if self.variables.contains_key(name) {
-            return Err(Mistake::new(format!("`{name}` is already declared or used in this function"), span));
+            return Err(ParseError::new(format!("`{name}` is already declared or used in this function"), span));
         }
-        let meaning = match shape.scalar() {
+        let meaning = match declarator.scalar() {
             Some(width) if width.size() >= 4 && !self.addressed.contains(name) => {
                 Meaning::Temp(self.function.temps.push(TempInfo {
                     ty: width.ty(),
@@ -114,11 +115,13 @@ impl<'file, 'program> Body<'file, 'program> {
                 }))
             }
             scalar => {
-                let size = shape.size.ok_or_else(|| Mistake::new("a local array needs a size in bytes", span))?;
+                let size =
+                    declarator.size.ok_or_else(|| ParseError::new("a local array needs a size in bytes", span))?;
                 let (declared, last_line) = (self.location, self.function.end.line);
                 let variable = Variable { name: Some(name.clone()), role, declared, last_line, ..Variable::TEMPORARY };
-                let address = Operand::Slot(self.function.slots.push(Slot { size, align: shape.align, variable }), 0);
-                scalar.map_or(Meaning::Array(address, shape.width), |width| Meaning::Scalar(address, width))
+                let address =
+                    Operand::Slot(self.function.slots.push(Slot { size, align: declarator.align, variable }), 0);
+                scalar.map_or(Meaning::Array(address, declarator.width), |width| Meaning::Scalar(address, width))
             }
         };
         self.variables.insert(name.clone(), meaning);
@@ -133,12 +136,12 @@ impl<'file, 'program> Body<'file, 'program> {
         })
     }
 
-    /// A new name is a variable of type `ty`.
+    /// Returns the meaning of a name. A new name is declared as a variable of type `ty`.
     pub fn meaning(&mut self, name: &str, ty: Type, span: Range<usize>, assigns: bool) -> Parsed<Meaning> {
         if assigns {
             self.unassigned.remove(name);
         }
-        // A variable may have the name of a function, which cannot be assigned.
+        // A function cannot be assigned, so an assignment to its name makes a variable that hides it.
         let is_function = |name| self.file.names.get(name).is_some_and(|global| global.signature.is_some());
         let hides_function = assigns && is_function(name) && !self.variables.contains_key(name);
         if let Some(meaning) = self.look_up(name).filter(|_| !hides_function) {
@@ -147,17 +150,17 @@ impl<'file, 'program> Body<'file, 'program> {
         if !assigns && !self.addressed.contains(name) {
             self.unassigned.insert(name.to_owned(), (self.line_index, span.clone()));
         }
-        let shape = Shape {
+        let declarator = Declarator {
             name: name.to_owned(),
             width: Some(ty.into()),
             is_array: false,
             size: Some(ty.size()),
             align: ty.size(),
         };
-        self.declare(&shape, Role::Local, span)
+        self.declare(&declarator, Role::Local, span)
     }
 
-    /// The block being filled. After a jump, that is a new one.
+    /// Returns the block being filled. After a jump, it starts a new one.
     pub fn block(&mut self) -> BlockId {
         let blocks = &mut self.function.blocks;
         *self.current.get_or_insert_with(|| blocks.push(Block::new(Terminator::Unreachable, Location::NONE)))
@@ -176,8 +179,8 @@ impl<'file, 'program> Body<'file, 'program> {
         block
     }
 
-    /// Leads to the block that is started next.
-    pub fn onward(&mut self) -> Edge {
+    /// Returns an edge to the block that will be started next.
+    pub fn fall_through(&mut self) -> Edge {
         self.block();
         BlockId(self.function.blocks.len() as u32).into()
     }
@@ -193,22 +196,22 @@ impl<'file, 'program> Body<'file, 'program> {
     pub fn place_label(&mut self, line: &mut Line) -> Parsed<()> {
         let name = label_name(line)?;
         if self.current.is_some() {
-            let onward = self.onward();
-            self.finish(Terminator::Jump(onward));
+            let fall_through = self.fall_through();
+            self.finish(Terminator::Jump(fall_through));
         }
         let block = self.block();
         match self.labels.insert(name.clone(), block) {
-            Some(_) => Err(Mistake::new(format!("the label `{name}` is already placed"), line.last_span())),
+            Some(_) => Err(ParseError::new(format!("the label `{name}` is already placed"), line.last_span())),
             None => line.expect(":"),
         }
     }
 
-    /// `label name:`, which only `goto *` reaches.
+    /// Parses `label name:`, a label that only `goto *` may reach.
     pub fn place_addressed_label(&mut self, line: &mut Line) -> Parsed<()> {
         let symbol = self.file.symbol(&line.name()?, SymbolKind::Label);
         if self.current.is_some() {
-            let mistake = Mistake::new("only `goto *` may lead to this kind of label", line.last_span());
-            return Err(mistake.help("end the code above with a jump; a plain label may follow this one"));
+            let error = ParseError::new("only `goto *` may lead to this kind of label", line.last_span());
+            return Err(error.help("end the code above with a jump; a plain label may follow this one"));
         }
         let block = self.block();
         self.function.blocks[block].label = Some(symbol);
@@ -220,25 +223,28 @@ impl<'file, 'program> Body<'file, 'program> {
             let value = self.function.signature.result.map(Operand::zero);
             self.finish(Terminator::Return(value));
         }
-        let mut mistakes = Vec::new();
+        let mut errors = Vec::new();
         for (block, edge, name, (index, span)) in self.jumps.drain(..) {
             match (self.labels.get(&name), self.function.blocks[block].terminator.edges_mut().get_mut(edge)) {
                 (Some(&target), Some(edge)) => edge.target = target,
                 (Some(_), None) => {}
-                (None, _) => mistakes.push((index, Mistake::new(format!("this function has no label `{name}`"), span))),
+                (None, _) => {
+                    errors.push((index, ParseError::new(format!("this function has no label `{name}`"), span)))
+                }
             }
         }
-        // A line that was abandoned may have been the assignment.
+        // These are not reported after other errors, since a line that could not be parsed may have been the
+        // assignment.
         for (name, (index, span)) in self.unassigned.drain().filter(|_| !self.file.has_errors()) {
-            let mistake = Mistake::new(format!("`{name}` is never given a value"), span);
-            mistakes.push((
+            let error = ParseError::new(format!("`{name}` is never given a value"), span);
+            errors.push((
                 index,
-                mistake.help("an array is declared with its size in bytes: `local a[40]` or `global a[40]`"),
+                error.help("an array is declared with its size in bytes: `local a[40]` or `global a[40]`"),
             ));
         }
-        mistakes.sort_by_key(|(index, mistake)| (*index, mistake.span.start));
-        for (index, mistake) in mistakes {
-            self.file.report(lines[index].number, lines[index].text, mistake);
+        errors.sort_by_key(|(index, error)| (*index, error.span.start));
+        for (index, error) in errors {
+            self.file.report(lines[index].number, lines[index].text, error);
         }
         if self.file.has_errors() {
             return;
@@ -253,7 +259,8 @@ impl<'file, 'program> Body<'file, 'program> {
         }
     }
 
-    /// Several share one jump, so that a block with a label has one predecessor.
+    /// Gives the computed gotos their edges. If there are several, they share one jump, so that a block with a label
+    /// has just one predecessor.
     fn connect_computed_gotos(&mut self) {
         let blocks = &self.function.blocks;
         let edges = blocks.ids().filter(|&id| blocks[id].label.is_some()).map(Edge::from).collect();
@@ -281,7 +288,7 @@ impl<'file, 'program> Body<'file, 'program> {
     }
 }
 
-/// A name, or a number as in `100: goto 104`.
+/// Parses a label, which is a name or, as in `100: goto 104`, a number.
 fn label_name(line: &mut Line) -> Parsed<String> {
     let number =
         line.take(|token| if let Token::Integer { value, .. } = token { Some(value.to_string()) } else { None });

@@ -1,16 +1,16 @@
-//! Static data, and the other definitions that are not functions.
+//! Parses static data, and the other definitions that are not functions.
 
-use super::header::{Qualities, Shape};
+use super::header::{Declarator, Specifiers};
 use super::operand::converted;
-use super::tokens::{Line, Mistake, Parsed};
-use super::{File, MOST_BYTES, opening};
+use super::tokens::{Line, ParseError, Parsed};
+use super::{File, MAX_OBJECT_BYTES, leading_keyword};
 use crate::program::{Data, DataItem, Hook, SymbolId, SymbolKind};
 use crate::scalar::{Type, Width};
 use crate::tac::edit::item_size;
 
 impl File<'_> {
     pub(super) fn definition(&mut self, line: &mut Line) -> Parsed<()> {
-        let keyword = opening(line);
+        let keyword = leading_keyword(line);
         line.skip();
         match keyword {
             "global" => self.global(line)?,
@@ -31,11 +31,11 @@ impl File<'_> {
 
     fn alias(&mut self, line: &mut Line) -> Parsed<()> {
         let new = self.symbol(&line.name()?, SymbolKind::Data);
-        Qualities::read(line)?;
+        Specifiers::read(line)?;
         line.expect("=")?;
         let old = self.names.get(&line.name()?).filter(|old| old.is_defined && old.symbol != new).map(|old| old.symbol);
-        let old =
-            old.ok_or_else(|| Mistake::new("an alias names something else that this file defines", line.last_span()))?;
+        let old = old
+            .ok_or_else(|| ParseError::new("an alias names something else that this file defines", line.last_span()))?;
         let globals = &mut self.program.globals;
         globals.symbols[new].kind = globals.symbols[old].kind;
         globals.aliases.push((new, old));
@@ -44,49 +44,50 @@ impl File<'_> {
 
     fn global(&mut self, line: &mut Line) -> Parsed<()> {
         let span = line.span();
-        let (shape, qualities) = (Shape::read(line)?, Qualities::read(line)?);
-        let mut data = Data::zeroed(self.symbol(&shape.name, SymbolKind::Data), 0, shape.align);
-        data.read_only = qualities.is_constant;
+        let (declarator, specifiers) = (Declarator::read(line)?, Specifiers::read(line)?);
+        let mut data = Data::zeroed(self.symbol(&declarator.name, SymbolKind::Data), 0, declarator.align);
+        data.read_only = specifiers.is_constant;
         let mut has_more = line.eat("=");
         while has_more {
             let span = line.span();
-            let (size, item) = self.item(line, &shape)?;
+            let (size, item) = self.item(line, &declarator)?;
             data.items.extend(item.map(|item| (data.size, item)));
             data.size = data.size.saturating_add(size);
-            let room = shape.size.unwrap_or(MOST_BYTES);
+            let room = declarator.size.unwrap_or(MAX_OBJECT_BYTES);
             if data.size > room {
-                let mistake = Mistake::new(format!("this does not fit in the {room} bytes of `{}`", shape.name), span);
-                return Err(mistake.help("a size counts bytes; with `name[]` it is worked out"));
+                let error =
+                    ParseError::new(format!("this does not fit in the {room} bytes of `{}`", declarator.name), span);
+                return Err(error.help("a size counts bytes; with `name[]` it is worked out"));
             }
             has_more = line.eat(",");
         }
-        data.size = shape.size.unwrap_or(data.size);
-        if data.size == 0 && shape.size.is_none() {
-            return Err(Mistake::new("an array needs a size or contents", span));
+        data.size = declarator.size.unwrap_or(data.size);
+        if data.size == 0 && declarator.size.is_none() {
+            return Err(ParseError::new("an array needs a size or contents", span));
         }
         self.program.globals.data.push(data);
         Ok(())
     }
 
-    /// Its size, and its contents unless they are zero.
-    fn item(&mut self, line: &mut Line, shape: &Shape) -> Parsed<(u32, Option<DataItem>)> {
+    /// Parses one item of an initialiser. Returns its size, and its contents unless it is a run of `zero`.
+    fn item(&mut self, line: &mut Line, declarator: &Declarator) -> Parsed<(u32, Option<DataItem>)> {
         let item = if line.eat("zero") {
-            return Ok((line.count("a size in bytes", MOST_BYTES)?, None));
+            return Ok((line.count("a size in bytes", MAX_OBJECT_BYTES)?, None));
         } else if let Some(mut text) = line.text() {
-            if !shape.is_array {
+            if !declarator.is_array {
                 DataItem::Address { symbol: self.string(text), offset: 0 }
             } else {
-                text.extend(shape.size.is_none().then_some(0));
+                text.extend(declarator.size.is_none().then_some(0));
                 DataItem::Bytes(text)
             }
         } else if line.eat("&") {
             self.address_item(line)?
         } else {
-            let width = line.width().or(shape.width).or(shape.scalar());
+            let width = line.width().or(declarator.width).or(declarator.scalar());
             let value =
                 line.constant()?.map_or_else(|| line.expected("a number, a string, an address or `zero`"), Ok)?;
             let width = width.unwrap_or(Width::from(value.ty()));
-            let message = || Mistake::new(format!("this is not an {}", width.name()), line.last_span());
+            let message = || ParseError::new(format!("this is not an {}", width.name()), line.last_span());
             let value = converted(value, width.ty()).ok_or_else(message)?;
             DataItem::Bytes(value.bits().to_le_bytes()[..width.size() as usize].to_vec())
         };
@@ -108,7 +109,7 @@ impl File<'_> {
         Ok(DataItem::Address { symbol, offset })
     }
 
-    /// Constant data for the text and a zero after it.
+    /// Defines read-only data that holds the text and a terminating zero, and returns its symbol.
     pub(super) fn string(&mut self, mut text: Vec<u8>) -> SymbolId {
         text.push(0);
         let globals = &mut self.program.globals;

@@ -1,21 +1,21 @@
-//! The first line of a function, and the parts that it shares with other declarations.
+//! Parses the first line of a function, and the parts that it has in common with other declarations.
 
-use super::MOST_BYTES;
-use super::tokens::{Line, Mistake, Parsed};
+use super::MAX_OBJECT_BYTES;
+use super::tokens::{Line, ParseError, Parsed};
 use crate::program::{Attributes, Inline, Parameter, Passing, Signature};
 use crate::scalar::{Type, Width};
 
-/// `[width] name [[bytes]] [align N]`.
-pub struct Shape {
+/// The declaration of one variable: `[width] name [[bytes]] [align N]`.
+pub struct Declarator {
     pub name: String,
     pub width: Option<Width>,
     pub is_array: bool,
-    /// Not given in `name[]`.
+    /// The size in bytes, or `None` for `name[]`.
     pub size: Option<u32>,
     pub align: u32,
 }
 
-impl Shape {
+impl Declarator {
     pub fn read(line: &mut Line) -> Parsed<Self> {
         let width = line.width();
         Self::read_after(line, width)
@@ -29,7 +29,7 @@ impl Shape {
         } else if line.eat("]") {
             None
         } else {
-            let size = line.count("a size in bytes", MOST_BYTES)?;
+            let size = line.count("a size in bytes", MAX_OBJECT_BYTES)?;
             line.expect("]")?;
             Some(size)
         };
@@ -42,9 +42,9 @@ impl Shape {
     }
 }
 
-/// The words that follow a declared name.
+/// The keywords that follow a declared name, such as `static` and `noreturn`.
 #[derive(Default)]
-pub struct Qualities {
+pub struct Specifiers {
     pub is_static: bool,
     pub is_weak: bool,
     pub is_constant: bool,
@@ -54,29 +54,29 @@ pub struct Qualities {
     pub attributes: Attributes,
 }
 
-impl Qualities {
+impl Specifiers {
     pub fn read(line: &mut Line) -> Parsed<Self> {
-        let mut qualities = Self::default();
+        let mut specifiers = Self::default();
         loop {
             match line.spelling(0) {
-                "static" => qualities.is_static = true,
-                "weak" => qualities.is_weak = true,
-                "const" => qualities.is_constant = true,
-                "separate" => qualities.is_separate = true,
-                "noreturn" => qualities.no_return = true,
-                "returns_twice" => qualities.returns_twice = true,
-                "collected" => qualities.attributes.collected = true,
-                "inline" => qualities.attributes.inline = Inline::Hinted,
-                "always_inline" => qualities.attributes.inline = Inline::Always,
-                "noinline" => qualities.attributes.inline = Inline::Never,
+                "static" => specifiers.is_static = true,
+                "weak" => specifiers.is_weak = true,
+                "const" => specifiers.is_constant = true,
+                "separate" => specifiers.is_separate = true,
+                "noreturn" => specifiers.no_return = true,
+                "returns_twice" => specifiers.returns_twice = true,
+                "collected" => specifiers.attributes.collected = true,
+                "inline" => specifiers.attributes.inline = Inline::Hinted,
+                "always_inline" => specifiers.attributes.inline = Inline::Always,
+                "noinline" => specifiers.attributes.inline = Inline::Never,
                 "mark" => {
                     line.skip();
                     let mark = line.text().filter(|text| text.iter().all(|byte| (b' '..=b'~').contains(byte)));
                     let mark = mark.map_or_else(|| line.expected("one line of text in quotes"), Ok)?;
-                    qualities.attributes.marks.push(String::from_utf8_lossy(&mark).into_owned());
+                    specifiers.attributes.marks.push(String::from_utf8_lossy(&mark).into_owned());
                     continue;
                 }
-                _ => return Ok(qualities),
+                _ => return Ok(specifiers),
             }
             line.skip();
         }
@@ -85,19 +85,19 @@ impl Qualities {
 
 pub struct Header {
     pub name: String,
-    pub parameters: Vec<Shape>,
+    pub parameters: Vec<Declarator>,
     pub result: Option<Type>,
     pub passing: Passing,
-    pub qualities: Qualities,
+    pub specifiers: Specifiers,
 }
 
 impl Header {
     pub fn of_main() -> Self {
         let (result, passing) = (Some(Type::I32), Passing::Standard);
-        Self { name: "main".into(), parameters: Vec::new(), result, passing, qualities: Qualities::default() }
+        Self { name: "main".into(), parameters: Vec::new(), result, passing, specifiers: Specifiers::default() }
     }
 
-    /// What follows `function`.
+    /// Parses the rest of a line that starts with `function`.
     pub fn read(line: &mut Line) -> Parsed<Self> {
         let mut header = Self { name: line.name()?, ..Self::of_main() };
         if line.eat("(") && !line.eat(")") {
@@ -110,8 +110,8 @@ impl Header {
                 width => width.map(Width::ty),
             };
         }
-        header.qualities = Qualities::read(line)?;
-        if header.qualities.is_separate {
+        header.specifiers = Specifiers::read(line)?;
+        if header.specifiers.is_separate {
             header.passing = Passing::Separate;
             check_separate(&header.signature(), line)?;
         }
@@ -126,12 +126,12 @@ impl Header {
                 return line.expect(")");
             }
             let span = line.span();
-            let shape = Shape::read(line)?;
-            if shape.size.is_none() {
-                let mistake = Mistake::new("bytes that are passed by value need a size", span);
-                return Err(mistake.help("to take the address of an array, leave out the brackets"));
+            let declarator = Declarator::read(line)?;
+            if declarator.size.is_none() {
+                let error = ParseError::new("bytes that are passed by value need a size", span);
+                return Err(error.help("to take the address of an array, leave out the brackets"));
             }
-            self.parameters.push(shape);
+            self.parameters.push(declarator);
             if !line.eat(",") {
                 return line.expect(")");
             }
@@ -139,9 +139,9 @@ impl Header {
     }
 
     pub fn signature(&self) -> Signature {
-        let parameter = |shape: &Shape| match shape.scalar() {
+        let parameter = |declarator: &Declarator| match declarator.scalar() {
             Some(width) => Parameter::Scalar(width.ty()),
-            None => Parameter::Aggregate { size: shape.size.unwrap_or(0), align: shape.align },
+            None => Parameter::Aggregate { size: declarator.size.unwrap_or(0), align: declarator.align },
         };
         Signature {
             parameters: self.parameters.iter().map(parameter).collect(),
@@ -157,9 +157,9 @@ pub fn check_separate(signature: &Signature, line: &Line) -> Parsed<()> {
     if words + doubles == signature.parameters.len() && words.max(doubles) <= Passing::SEPARATE_REGISTERS {
         return Ok(());
     }
-    let most = Passing::SEPARATE_REGISTERS;
-    Err(Mistake::new(
-        format!("`separate` passes at most {most} i32 and {most} f64, and nothing else"),
+    let max = Passing::SEPARATE_REGISTERS;
+    Err(ParseError::new(
+        format!("`separate` passes at most {max} i32 and {max} f64, and nothing else"),
         line.last_span(),
     ))
 }

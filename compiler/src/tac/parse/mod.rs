@@ -1,7 +1,8 @@
-//! Reads the text form of three-address code, which `docs/tac.md` describes.
+//! Parses the text form of three-address code, which `docs/tac.md` describes.
 //!
-//! The format has a statement to a line. A first pass declares the file's names, so that any may be used before its
-//! definition, and a second reads the data and the functions. An error abandons only its own line.
+//! The format has one statement on each line. A first pass declares the file's names, so that any name may be used
+//! before its definition, and a second pass reads the data and the functions. After an error, parsing resumes at the
+//! next line.
 
 mod body;
 mod data;
@@ -18,14 +19,13 @@ use super::print::VERSION;
 use crate::program::{FileId, Linkage, Location, Signature, SymbolId, SymbolKind};
 use crate::scalar::Width;
 use body::Body;
-use header::{Header, Qualities};
-use tokens::{Line, Mistake, Parsed};
+use header::{Header, Specifiers};
+use tokens::{Line, ParseError, Parsed};
 
-const MOST_ERRORS: usize = 20;
-/// Of one object.
-const MOST_BYTES: u32 = 1 << 30;
+const MAX_ERRORS: usize = 20;
+const MAX_OBJECT_BYTES: u32 = 1 << 30;
 
-/// Adds the file's definitions to `program`, in plain form. After an error the program is not fit to compile.
+/// Adds the file's definitions to `program`, in plain form. After an error, the program must not be compiled.
 pub fn parse(program: &mut Program, name: &str, source: &[u8], diagnostics: &mut Vec<Diagnostic>) {
     let id = program.globals.file(name);
     let mut file = File { program, id, name, names: FxHashMap::default(), diagnostics: Vec::new() };
@@ -35,7 +35,7 @@ pub fn parse(program: &mut Program, name: &str, source: &[u8], diagnostics: &mut
         match Line::of(number, text) {
             Ok(line) if line.is_done() => {}
             Ok(line) => lines.push(line),
-            Err(mistake) => file.report(number, text, mistake),
+            Err(error) => file.report(number, text, error),
         }
     }
     for line in &mut lines {
@@ -48,7 +48,7 @@ pub fn parse(program: &mut Program, name: &str, source: &[u8], diagnostics: &mut
     diagnostics.append(&mut file.diagnostics);
 }
 
-/// Whether the printer must avoid the word as a name.
+/// Returns true if the word is reserved, so that the printer must not use it as a name.
 pub(super) fn is_keyword(word: &str) -> bool {
     const OTHERS: [&str; 15] = [
         "end", "endfunc", "endproc", "local", "var", "label", "align", "zero", "void", "default", "u", "h", "hu", "to",
@@ -63,8 +63,8 @@ pub(super) fn is_keyword(word: &str) -> bool {
 const DECLARATIONS: [&str; 9] =
     ["function", "func", "proc", "version", "global", "extern", "alias", "constructor", "destructor"];
 
-/// The keyword that a line starts with. In `global = 1` or `end:` the word is only a name.
-fn opening(line: &Line) -> &'static str {
+/// Returns the keyword that a line starts with, or else "". In `global = 1` or `end:`, the word is only a name.
+fn leading_keyword(line: &Line) -> &'static str {
     let is_name = matches!(line.spelling(1), "=" | "[" | ":");
     match line.spelling(0) {
         _ if is_name => "",
@@ -75,15 +75,16 @@ fn opening(line: &Line) -> &'static str {
     }
 }
 
-/// A name that the whole file sees.
+/// A name that is visible in the whole file.
 #[derive(Clone)]
 struct Global {
     symbol: SymbolId,
-    /// Of a variable without a size, whose name means its contents.
+    /// The width of a variable that is declared without brackets. Its name stands for its contents, and not its
+    /// address.
     scalar: Option<Width>,
-    /// What indexing it reads, unless that says otherwise.
+    /// The width of an array's elements, which is used where an access states none.
     element: Option<Width>,
-    /// Of a function that this file defines.
+    /// The signature, if this is a function that the file defines.
     signature: Option<Signature>,
     is_defined: bool,
 }
@@ -102,20 +103,20 @@ impl File<'_> {
     }
 
     fn add(&mut self, diagnostic: Diagnostic) {
-        if self.diagnostics.len() < MOST_ERRORS || (diagnostic.is_error() && !self.has_errors()) {
+        if self.diagnostics.len() < MAX_ERRORS || (diagnostic.is_error() && !self.has_errors()) {
             self.diagnostics.push(diagnostic);
         }
     }
 
-    fn report(&mut self, number: u32, text: &[u8], mistake: Mistake) {
-        let mut error = Diagnostic::error(mistake.message).at(Excerpt::of_line(self.name, number, text, mistake.span));
-        error.help = mistake.help.map(str::to_owned);
-        self.add(error);
+    fn report(&mut self, number: u32, text: &[u8], error: ParseError) {
+        let mut diagnostic = Diagnostic::error(error.message).at(Excerpt::of_line(self.name, number, text, error.span));
+        diagnostic.help = error.help.map(str::to_owned);
+        self.add(diagnostic);
     }
 
     fn attempt<T>(&mut self, line: &mut Line, read: impl FnOnce(&mut Self, &mut Line) -> Parsed<T>) -> Option<T> {
         line.rewind();
-        read(self, line).map_err(|mistake| self.report(line.number, line.text, mistake)).ok()
+        read(self, line).map_err(|error| self.report(line.number, line.text, error)).ok()
     }
 
     fn location(&self, line: &Line) -> Location {
@@ -124,37 +125,38 @@ impl File<'_> {
     }
 
     fn declare(&mut self, line: &mut Line) -> Parsed<()> {
-        let keyword = opening(line);
+        let keyword = leading_keyword(line);
         line.skip();
         match keyword {
             "version" => match line.count("a version", u32::MAX)? {
                 version if u64::from(version) == VERSION => line.end(),
-                version => {
-                    Err(Mistake::new(format!("this release reads version {VERSION}, not {version}"), line.last_span()))
-                }
+                version => Err(ParseError::new(
+                    format!("this release reads version {VERSION}, not {version}"),
+                    line.last_span(),
+                )),
             },
             "function" => {
                 let header = Header::read(line)?;
-                let global = self.introduce(line, &header.name, SymbolKind::Function, &header.qualities, true)?;
+                let global = self.introduce(line, &header.name, SymbolKind::Function, &header.specifiers, true)?;
                 global.signature = Some(header.signature());
                 Ok(())
             }
             "global" => {
-                let (shape, qualities) = (header::Shape::read(line)?, Qualities::read(line)?);
-                let global = self.introduce(line, &shape.name, SymbolKind::Data, &qualities, true)?;
-                (global.scalar, global.element) = (shape.scalar(), shape.width);
+                let (declarator, specifiers) = (header::Declarator::read(line)?, Specifiers::read(line)?);
+                let global = self.introduce(line, &declarator.name, SymbolKind::Data, &specifiers, true)?;
+                (global.scalar, global.element) = (declarator.scalar(), declarator.width);
                 Ok(())
             }
             "extern" => {
                 let is_data = line.ahead(1).is_some() && !line.eat("function") && line.eat("data");
                 let kind = if is_data { SymbolKind::Data } else { SymbolKind::Function };
-                let (name, qualities) = (line.name()?, Qualities::read(line)?);
-                self.introduce(line, &name, kind, &Qualities { is_static: false, ..qualities }, false)?;
+                let (name, specifiers) = (line.name()?, Specifiers::read(line)?);
+                self.introduce(line, &name, kind, &Specifiers { is_static: false, ..specifiers }, false)?;
                 line.end()
             }
             "alias" => {
-                let (name, qualities) = (line.name()?, Qualities::read(line)?);
-                self.introduce(line, &name, SymbolKind::Data, &qualities, true).map(drop)
+                let (name, specifiers) = (line.name()?, Specifiers::read(line)?);
+                self.introduce(line, &name, SymbolKind::Data, &specifiers, true).map(drop)
             }
             "label" => {
                 let name = line.name()?;
@@ -162,7 +164,7 @@ impl File<'_> {
                     line,
                     &name,
                     SymbolKind::Label,
-                    &Qualities { is_static: true, ..Qualities::default() },
+                    &Specifiers { is_static: true, ..Specifiers::default() },
                     true,
                 )
                 .map(drop)
@@ -176,30 +178,30 @@ impl File<'_> {
         line: &Line,
         name: &str,
         kind: SymbolKind,
-        qualities: &Qualities,
+        specifiers: &Specifiers,
         defines: bool,
     ) -> Parsed<&mut Global> {
         let location = self.location(line);
         let symbols = &mut self.program.globals.symbols;
         let known = self.names.get(name).filter(|global| global.is_defined).map(|global| global.symbol);
         let symbol = known.unwrap_or_else(|| {
-            if qualities.is_static { symbols.internal(name, kind) } else { symbols.external(name, kind) }
+            if specifiers.is_static { symbols.internal(name, kind) } else { symbols.external(name, kind) }
         });
         if defines {
             if let Some(first) = symbols[symbol].defined.replace(location) {
                 let file = &self.program.globals.files[first.file];
-                return Err(Mistake::new(
+                return Err(ParseError::new(
                     format!("`{name}` is already defined, at {file}:{}", first.line),
                     0..line.span().start,
                 ));
             }
             symbols[symbol].kind = kind;
         }
-        if qualities.is_weak && !qualities.is_static {
+        if specifiers.is_weak && !specifiers.is_static {
             symbols[symbol].linkage = Linkage::Weak;
         }
-        symbols[symbol].no_return |= qualities.no_return;
-        symbols[symbol].returns_twice |= qualities.returns_twice;
+        symbols[symbol].no_return |= specifiers.no_return;
+        symbols[symbol].returns_twice |= specifiers.returns_twice;
         if known.is_none() {
             self.names.insert(
                 name.to_owned(),
@@ -209,19 +211,19 @@ impl File<'_> {
         Ok(self.names.get_mut(name).expect("known or just added"))
     }
 
-    /// The name's symbol. One that the file does not declare is another file's, or the library's.
+    /// Returns the symbol for a name. A name that this file does not declare belongs to another file or to the library.
     fn symbol(&mut self, name: &str, kind: SymbolKind) -> SymbolId {
         self.names.get(name).map_or_else(|| self.program.globals.symbols.external(name, kind), |global| global.symbol)
     }
 
-    /// Statements outside any function are the body of `main`.
+    /// Makes the second pass, over data and functions. Statements outside any function form the body of `main`.
     fn define(&mut self, lines: Vec<Line>) {
         let mut functions: Vec<(Line, Vec<Line>)> = Vec::new();
         let mut loose = Vec::new();
         let mut is_inside = false;
         for mut line in lines {
             line.rewind();
-            match (opening(&line), functions.last_mut()) {
+            match (leading_keyword(&line), functions.last_mut()) {
                 ("version" | "extern", _) => {}
                 ("global" | "alias" | "constructor" | "destructor", _) => _ = self.attempt(&mut line, Self::definition),
                 ("function", _) => {
@@ -250,9 +252,11 @@ impl File<'_> {
         let header = Header::of_main();
         let declare = |file: &mut Self, line: &mut Line| {
             let outside = |_| {
-                Mistake::new("this statement is outside any function, and `main` is defined elsewhere", line.span())
+                ParseError::new("this statement is outside any function, and `main` is defined elsewhere", line.span())
             };
-            file.introduce(line, &header.name, SymbolKind::Function, &header.qualities, true).map(drop).map_err(outside)
+            file.introduce(line, &header.name, SymbolKind::Function, &header.specifiers, true)
+                .map(drop)
+                .map_err(outside)
         };
         if self.attempt(&mut lines[0], declare).is_some()
             && let Ok(first) = Line::of(lines[0].number, lines[0].text)

@@ -1,15 +1,16 @@
-//! Operands and the places that can be assigned. One that is in memory is loaded by an instruction of its own.
+//! Parses operands, and the places that can be assigned. An operand that is in memory is loaded by an instruction of
+//! its own.
 
 use std::ops::Range;
 
 use super::body::{Body, Meaning};
-use super::tokens::{Line, Mistake, Parsed};
+use super::tokens::{Line, ParseError, Parsed};
 use crate::program::{Access, Field};
 use crate::scalar::{BinaryOp, Type, UnaryOp, Value, Width};
 use crate::tac::print::ALIAS_KINDS;
 use crate::tac::{Address, Operand, Operation};
 
-/// The constant as a `ty`, where that is what its writer must have meant.
+/// Converts a constant to the type `ty`, if that is clearly what its writer meant, as with `2` for an `f64`.
 pub fn converted(value: Value, ty: Type) -> Option<Value> {
     match (value.ty(), ty) {
         (from, to) if from == to => Some(value),
@@ -26,7 +27,7 @@ pub fn adapted(operand: Operand, ty: Type) -> Operand {
 
 pub enum Place {
     Name(String, Range<usize>),
-    /// `base[index]`. The access's width is only a default, unless `is_sized`.
+    /// `base[index]`. Unless `is_sized` is true, the width of the access is only a default.
     Memory {
         base: Operand,
         index: Operand,
@@ -38,7 +39,7 @@ pub enum Place {
 }
 
 impl Body<'_, '_> {
-    /// Checks the types, and gives the operation a temporary.
+    /// Checks the operation's types, emits it, and returns the temporary that holds its result.
     pub fn compute(&mut self, operation: Operation, span: Range<usize>) -> Parsed<Operand> {
         let ty = self.check(&operation, span)?.expect("only what has a value is computed");
         let result = self.function.new_temp(ty);
@@ -47,7 +48,7 @@ impl Body<'_, '_> {
     }
 
     pub fn check(&self, operation: &Operation, span: Range<usize>) -> Parsed<Option<Type>> {
-        self.function.result_type(operation).map_err(|message| type_mistake(message, span))
+        self.function.result_type(operation).map_err(|message| type_error(message, span))
     }
 
     pub fn operand(&mut self, line: &mut Line) -> Parsed<Operand> {
@@ -62,7 +63,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// The operation that gives what is in the place. Memory of no stated width is read as `wanted`.
+    /// Returns the operation that reads the place. Memory of no stated width is read as the type `wanted`.
     pub fn reading(&mut self, place: Place, wanted: Option<Type>) -> Parsed<Operation> {
         Ok(match place {
             Place::Value(operand) => Operation::Copy(operand),
@@ -131,9 +132,10 @@ impl Body<'_, '_> {
         let operand = self.fetch(place, line.last_span())?;
         match self.function.type_of(operand) {
             Type::I32 => Ok(operand),
-            ty => {
-                Err(Mistake::new(format!("an address or an index is an i32, not an {}", ty.name()), line.last_span()))
-            }
+            ty => Err(ParseError::new(
+                format!("an address or an index is an i32, not an {}", ty.name()),
+                line.last_span(),
+            )),
         }
     }
 
@@ -141,7 +143,7 @@ impl Body<'_, '_> {
         line.expect("[")?;
         let index = self.atom(line)?;
         let index = self.word(index, line)?;
-        line.expect("]").map_err(|mistake| mistake.help("an index is one name or constant, and counts bytes"))?;
+        line.expect("]").map_err(|error| error.help("an index is one name or constant, and counts bytes"))?;
         Ok(index)
     }
 
@@ -154,11 +156,11 @@ impl Body<'_, '_> {
         }
         match self.meaning(&name, Type::I32, span.clone(), false)? {
             Meaning::Scalar(address, _) | Meaning::Array(address, _) => Ok(address),
-            Meaning::Temp(_) => Err(Mistake::new(format!("the address of `{name}` cannot be taken here"), span)),
+            Meaning::Temp(_) => Err(ParseError::new(format!("the address of `{name}` cannot be taken here"), span)),
         }
     }
 
-    /// `{volatile unaligned int field 1:4}`.
+    /// Parses the optional facts about an access, such as `{volatile unaligned int field 1:4}`.
     fn facts(&mut self, line: &mut Line, mut access: Access) -> Parsed<Access> {
         if !line.eat("{") {
             return Ok(access);
@@ -169,7 +171,7 @@ impl Body<'_, '_> {
             } else if line.eat("unaligned") {
                 access.unaligned = true;
             } else if line.eat("field") {
-                // Each file numbers its own structures.
+                // Each file numbers its own structures, so the file's id is made part of the number.
                 let record = 1 << 31 | self.file.id.0 << 20 | line.count("the number of a structure", (1 << 20) - 1)?;
                 line.expect(":")?;
                 access.alias.field = Some(Field { record, offset: line.count("an offset", u32::MAX)? });
@@ -183,7 +185,7 @@ impl Body<'_, '_> {
     }
 }
 
-pub fn type_mistake(message: String, span: Range<usize>) -> Mistake {
-    Mistake::new(message, span)
+pub fn type_error(message: String, span: Range<usize>) -> ParseError {
+    ParseError::new(message, span)
         .help("types never mix: declare a variable as in `f64 x`, and convert as in `y = to_f64 i`")
 }

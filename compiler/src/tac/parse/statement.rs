@@ -1,14 +1,14 @@
-//! The statements of a function.
+//! Parses the statements of a function.
 
 use std::ops::Range;
 
 use mipskit_diagnostics::{Diagnostic, Excerpt};
 
 use super::body::{Body, Meaning};
-use super::header::{Shape, check_separate};
-use super::operand::{Place, adapted, type_mistake};
-use super::tokens::{Line, Mistake, Parsed, Token};
-use super::{MOST_BYTES, opening};
+use super::header::{Declarator, check_separate};
+use super::operand::{Place, adapted, type_error};
+use super::tokens::{Line, ParseError, Parsed, Token};
+use super::{MAX_OBJECT_BYTES, leading_keyword};
 use crate::program::{Access, Parameter, Passing, Role, Signature, SymbolKind};
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Width};
 use crate::tac::{Call, Case, Condition, Operand, Operation, Terminator};
@@ -66,7 +66,7 @@ fn unary_op(word: &str) -> Option<UnaryOp> {
     }
 }
 
-/// Takes an infix operator. In `a <u b` the letter is part of it, and in `a <u` a variable.
+/// Parses an infix operator. The `u` is part of the operator in `a <u b`, but is a variable in `a <u`.
 fn binary_op(line: &mut Line) -> Option<BinaryOp> {
     use BinaryOp::*;
     let arithmetic = [Add, Sub, Mul, Div, DivUnsigned, Rem, RemUnsigned, And, Or, Xor, MulHigh, MulHighUnsigned];
@@ -92,7 +92,7 @@ impl Body<'_, '_> {
             self.capture_arguments();
             self.place_label(line)?;
         }
-        match opening(line) {
+        match leading_keyword(line) {
             _ if line.is_done() => {}
             "end" => {
                 line.skip();
@@ -101,7 +101,7 @@ impl Body<'_, '_> {
             "label" if line.eat("label") => self.place_addressed_label(line)?,
             _ => self.statement(line)?,
         }
-        line.end().map_err(|mistake| mistake.help("a statement has at most one operator"))
+        line.end().map_err(|error| error.help("a statement has at most one operator"))
     }
 
     fn statement(&mut self, line: &mut Line) -> Parsed<()> {
@@ -142,7 +142,7 @@ impl Body<'_, '_> {
         let width = line.width();
         loop {
             let span = line.span();
-            self.declare(&Shape::read_after(line, width)?, Role::Local, span)?;
+            self.declare(&Declarator::read_after(line, width)?, Role::Local, span)?;
             if !line.eat(",") {
                 return Ok(());
             }
@@ -154,8 +154,8 @@ impl Body<'_, '_> {
         let place = self.place(line)?;
         if !line.eat("=") {
             let Place::Name(name, span) = place else { return line.expected("`=`") };
-            let mistake = Mistake::new(format!("`{name}` does not start a statement"), span);
-            return Err(mistake.help("a function is called with `param x` for each argument, and then `call name`"));
+            let error = ParseError::new(format!("`{name}` does not start a statement"), span);
+            return Err(error.help("a function is called with `param x` for each argument, and then `call name`"));
         }
         let wanted = match &place {
             Place::Name(name, _) => self.look_up(name).and_then(|meaning| match meaning {
@@ -164,16 +164,16 @@ impl Body<'_, '_> {
                 Meaning::Array(..) => None,
             }),
             Place::Memory { access, is_sized, .. } => is_sized.then(|| access.width.ty()),
-            Place::Value(_) => return Err(Mistake::new("this cannot be assigned", first)),
+            Place::Value(_) => return Err(ParseError::new("this cannot be assigned", first)),
         };
         let start = line.span().start;
         let operation = self.operation(line, wanted)?;
         let span = start..line.last_span().end;
         let ty = self
             .check(&operation, span.clone())?
-            .ok_or_else(|| Mistake::new("this function has no result", span.clone()))?;
+            .ok_or_else(|| ParseError::new("this function has no result", span.clone()))?;
         if let Some(wanted) = wanted.filter(|&wanted| wanted != ty) {
-            return Err(type_mistake(format!("an {} cannot be assigned to an {}", ty.name(), wanted.name()), span));
+            return Err(type_error(format!("an {} cannot be assigned to an {}", ty.name(), wanted.name()), span));
         }
         self.assign(place, operation, ty, span)
     }
@@ -187,7 +187,7 @@ impl Body<'_, '_> {
                 }
                 Meaning::Scalar(address, width) => (address, Operand::int(0), Access::plain(width)),
                 Meaning::Array(..) => {
-                    return Err(Mistake::new(format!("`{name}` is an address, and cannot be assigned"), span));
+                    return Err(ParseError::new(format!("`{name}` is an address, and cannot be assigned"), span));
                 }
             },
             Place::Memory { base, index, access, is_sized } => {
@@ -201,13 +201,13 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    /// What follows `=`.
+    /// Parses the right-hand side of an assignment.
     fn operation(&mut self, line: &mut Line, wanted: Option<Type>) -> Parsed<Operation> {
         let word = line.spelling(0).to_owned();
-        // A variable may be called `high`, if an operator or nothing follows it.
+        // A word such as `high` is the name of a variable if an infix operator, or nothing, follows it.
         let has_operand = match line.ahead(1) {
-            Some(Token::Mark("-" | "&" | "*")) => word == "call" || line.is_glued(1),
-            Some(Token::Mark(_)) | None => false,
+            Some(Token::Punctuator("-" | "&" | "*")) => word == "call" || line.touches_next(1),
+            Some(Token::Punctuator(_)) | None => false,
             Some(_) => true,
         };
         let is_negative_constant = word == "-" && matches!(line.ahead(1), Some(Token::Integer { .. } | Token::Real(_)));
@@ -235,10 +235,12 @@ impl Body<'_, '_> {
             "frame_address" if line.eat(&word) => Operation::FrameAddress,
             "varargs" if line.eat(&word) => match self.function.signature.passing {
                 Passing::Variadic => Operation::UnnamedArguments,
-                _ => return Err(Mistake::new("this function's parameters do not end with `...`", line.last_span())),
+                _ => return Err(ParseError::new("this function's parameters do not end with `...`", line.last_span())),
             },
             "phi" if line.spelling(1) == "(" => {
-                return Err(Mistake::new("SSA form is not read back", line.span()).help("`--emit tac` prints what is"));
+                return Err(
+                    ParseError::new("SSA form is not read back", line.span()).help("`--emit tac` prints what is")
+                );
             }
             _ => self.infix(line, wanted)?,
         })
@@ -257,7 +259,7 @@ impl Body<'_, '_> {
             let then = self.operand(line)?;
             line.expect(":")?;
             let otherwise = self.operand(line)?;
-            let (then, otherwise) = self.agreeing(then, otherwise);
+            let (then, otherwise) = self.match_types(then, otherwise);
             return Ok(Operation::Select { condition: left, then, otherwise });
         }
         if let Some((_, op)) =
@@ -273,12 +275,12 @@ impl Body<'_, '_> {
         }
         let op = binary_op(line).map_or_else(|| line.expected("an operator"), Ok)?;
         let right = self.operand(line)?;
-        let (left, right) = if op.is_shift() { (left, right) } else { self.agreeing(left, right) };
+        let (left, right) = if op.is_shift() { (left, right) } else { self.match_types(left, right) };
         Ok(Operation::Binary(op, left, right))
     }
 
-    /// A constant takes the type of the operand beside it.
-    fn agreeing(&self, left: Operand, right: Operand) -> (Operand, Operand) {
+    /// Converts an operand that is a constant to the type of the other operand.
+    fn match_types(&self, left: Operand, right: Operand) -> (Operand, Operand) {
         let right = adapted(right, self.function.type_of(left));
         (adapted(left, self.function.type_of(right)), right)
     }
@@ -292,7 +294,7 @@ impl Body<'_, '_> {
     fn bytes(&mut self, line: &mut Line, copies: bool) -> Parsed<Operation> {
         let (to, from) = if copies { self.two_operands(line)? } else { (self.operand(line)?, Operand::int(0)) };
         line.expect(",")?;
-        let (size, align) = (line.count("a size in bytes", MOST_BYTES)?, line.alignment()?.unwrap_or(1));
+        let (size, align) = (line.count("a size in bytes", MAX_OBJECT_BYTES)?, line.alignment()?.unwrap_or(1));
         Ok(if copies {
             Operation::CopyBytes { to, from, size, align }
         } else {
@@ -304,7 +306,7 @@ impl Body<'_, '_> {
         let value = self.operand(line)?;
         let parameter = if line.eat(",") {
             Parameter::Aggregate {
-                size: line.count("a size in bytes", MOST_BYTES)?,
+                size: line.count("a size in bytes", MAX_OBJECT_BYTES)?,
                 align: line.alignment()?.unwrap_or(4),
             }
         } else {
@@ -314,7 +316,8 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    /// `param x` passes what `x` holds at that line, whatever comes between it and the call.
+    /// Copies the pending arguments, since `param x` passes the value that `x` has at that line, whatever comes between
+    /// it and the call.
     fn capture_arguments(&mut self) {
         for index in self.captured..self.pending.len() {
             if let Operand::Temp(temp) = self.pending[index].0 {
@@ -326,7 +329,7 @@ impl Body<'_, '_> {
         self.captured = self.pending.len();
     }
 
-    /// `result` is `None` if it is dropped, and otherwise holds its type if that is known.
+    /// Parses a call. `result` is `None` if the result is dropped, and otherwise holds its type, if that is known.
     fn call(&mut self, line: &mut Line, result: Option<Option<Type>>) -> Parsed<Box<Call>> {
         let span = line.span();
         let (callee, known) = self.callee(line)?;
@@ -356,7 +359,7 @@ impl Body<'_, '_> {
         if passing == Passing::Separate {
             check_separate(&signature, line)?;
         }
-        // Old C may do this, and its code must read back.
+        // A mismatch is only a warning. C without prototypes may make such a call, and its printed code must read back.
         let fits = |known: &Signature| match known.passing {
             Passing::Variadic => signature.parameters.starts_with(&known.parameters),
             _ => signature.parameters == known.parameters,
@@ -371,7 +374,7 @@ impl Body<'_, '_> {
         Ok(Box::new(Call::new(callee, arguments, signature)))
     }
 
-    /// With its signature, if this file defines it.
+    /// Parses the function to call. Also returns its signature, if this file defines it.
     fn callee(&mut self, line: &mut Line) -> Parsed<(Operand, Option<Signature>)> {
         if line.eat("*") {
             return Ok((self.operand(line)?, None));
@@ -384,7 +387,7 @@ impl Body<'_, '_> {
         Ok((Operand::Symbol(self.file.symbol(&name, SymbolKind::Function), 0), known))
     }
 
-    /// `(a, b)`, or `, N` for the last N `param`s, or nothing for all of them.
+    /// Parses the arguments of a call: `(a, b)`, or `, N` for the last N `param`s, or nothing for all of them.
     fn arguments(&mut self, line: &mut Line) -> Parsed<Vec<(Operand, Parameter)>> {
         let mut count = self.pending.len();
         if line.eat("(") {
@@ -402,7 +405,7 @@ impl Body<'_, '_> {
         }
         let Some(others) = self.pending.len().checked_sub(count) else {
             let message = format!("this call takes {count} `param`, but finds {}", self.pending.len());
-            return Err(Mistake::new(message, line.last_span()));
+            return Err(ParseError::new(message, line.last_span()));
         };
         self.captured = self.captured.min(others);
         Ok(self.pending.split_off(others))
@@ -420,22 +423,22 @@ impl Body<'_, '_> {
                 let value = adapted(self.operand(line)?, result);
                 let found = self.function.type_of(value);
                 if self.function.signature.result != Some(found) {
-                    let mistake =
-                        Mistake::new(format!("this function does not return an {}", found.name()), line.last_span());
-                    return Err(mistake.help("give the type after the parameters: `function half(f64 x) -> f64`"));
+                    let error =
+                        ParseError::new(format!("this function does not return an {}", found.name()), line.last_span());
+                    return Err(error.help("give the type after the parameters: `function half(f64 x) -> f64`"));
                 }
                 Terminator::Return(Some(value))
             }
             "tailcall" => {
                 let call = self.call(line, self.function.signature.result.map(Some))?;
                 if [call.signature.passing, self.function.signature.passing] != [Passing::Separate; 2] {
-                    return Err(Mistake::new("`tailcall` needs both functions to be `separate`", span));
+                    return Err(ParseError::new("`tailcall` needs both functions to be `separate`", span));
                 }
                 Terminator::TailCall(call)
             }
             "trap" => Terminator::Trap,
             "unreachable" => Terminator::Unreachable,
-            _ => return Err(Mistake::new(format!("`{word}` gives a value, which must be assigned"), span)),
+            _ => return Err(ParseError::new(format!("`{word}` gives a value, which must be assigned"), span)),
         };
         self.finish(terminator);
         Ok(())
@@ -449,16 +452,16 @@ impl Body<'_, '_> {
         let (comparison, right) = match op {
             None => (Comparison::Ne, Operand::int(0)),
             Some(BinaryOp::Compare(comparison)) => (comparison, self.operand(line)?),
-            Some(_) => return Err(Mistake::new("expected a comparison or `goto`", line.last_span())),
+            Some(_) => return Err(ParseError::new("expected a comparison or `goto`", line.last_span())),
         };
-        let (left, right) = self.agreeing(left, right);
+        let (left, right) = self.match_types(left, right);
         self.check(&Operation::Binary(BinaryOp::Compare(comparison), left, right), start..line.last_span().end)?;
         if is_bracketed {
             line.expect(")")?;
         }
         line.eat("then");
         line.expect("goto")?;
-        let mut edges = [self.target(line, usize::from(!jumps_if))?, self.onward()];
+        let mut edges = [self.target(line, usize::from(!jumps_if))?, self.fall_through()];
         let has_else = line.eat("else");
         if has_else {
             line.eat("goto");
@@ -475,7 +478,8 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    /// `switch x, 1: L1, 3 to 5: L2, default: L3`. With no default, it goes on to the next line.
+    /// Parses `switch x, 1: L1, 3 to 5: L2, default: L3`. If there is no default, control falls through to the next
+    /// line.
     fn switch(&mut self, line: &mut Line) -> Parsed<()> {
         let value = self.operand(line)?;
         let ty = self.function.type_of(value);
@@ -485,7 +489,7 @@ impl Body<'_, '_> {
                 .and_then(|constant| constant.as_integer())
                 .map_or_else(|| line.expected("an integer or `default`"), Ok)
         };
-        let (mut cases, mut edges, mut has_default) = (Vec::new(), vec![self.onward()], false);
+        let (mut cases, mut edges, mut has_default) = (Vec::new(), vec![self.fall_through()], false);
         while line.eat(",") {
             if line.eat("default") {
                 line.expect(":")?;

@@ -1,18 +1,18 @@
-//! One line of text as tokens, and a cursor over them.
+//! Splits one line of text into tokens, and provides a cursor over them.
 
 use std::ops::Range;
 
 use crate::scalar::{Type, Value, Width};
 use crate::tac::print::is_name_byte;
 
-/// What is wrong, and at which bytes of the line.
-pub struct Mistake {
+/// An error, with the range of bytes in the line that it concerns.
+pub struct ParseError {
     pub message: String,
     pub span: Range<usize>,
     pub help: Option<&'static str>,
 }
 
-impl Mistake {
+impl ParseError {
     pub fn new(message: impl Into<String>, span: Range<usize>) -> Self {
         Self { message: message.into(), span, help: None }
     }
@@ -22,26 +22,26 @@ impl Mistake {
     }
 }
 
-pub type Parsed<T> = Result<T, Mistake>;
+pub type Parsed<T> = Result<T, ParseError>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
     /// A name or a keyword.
     Word(String),
-    /// `@"text"`: a name, whatever its text.
+    /// `@"text"`, which is a name even if the text is a keyword.
     Escaped(String),
-    /// Wide with the suffix `L`.
+    /// An integer, which is wide if it has the suffix `L`.
     Integer {
         value: u64,
         is_wide: bool,
     },
     Real(Value),
     Text(Vec<u8>),
-    Mark(&'static str),
+    Punctuator(&'static str),
 }
 
-/// Longer ones first.
-const MARKS: [&str; 34] = [
+/// The operators and punctuation, with the longer ones first.
+const PUNCTUATORS: [&str; 34] = [
     "...", "->", ":=", "==", "!=", "<>", "<=", ">=", "<<", ">>", "&&", "||", "+", "-", "*", "/", "%", "&", "|", "^",
     "~", "!", "<", ">", "=", "(", ")", "[", "]", "{", "}", ",", ":", "?",
 ];
@@ -63,7 +63,7 @@ impl<'source> Line<'source> {
             } else if matches!(rest, [b'#' | b';', ..] | [b'/', b'/', ..]) {
                 break;
             } else {
-                let (token, length) = token(rest).map_err(|message| Mistake::new(message, at..at + 1))?;
+                let (token, length) = token(rest).map_err(|message| ParseError::new(message, at..at + 1))?;
                 tokens.push((token, at..at + length));
                 at += length;
             }
@@ -79,18 +79,18 @@ impl<'source> Line<'source> {
         self.tokens.get(self.next + distance).map(|(token, _)| token)
     }
 
-    /// The word or the mark so many tokens on, or else nothing.
+    /// Returns the word or punctuator that is `distance` tokens ahead, or "" for any other token.
     pub fn spelling(&self, distance: usize) -> &str {
         match self.ahead(distance) {
             Some(Token::Word(word)) => word,
-            Some(Token::Mark(":=")) => "=",
-            Some(Token::Mark(mark)) => mark,
+            Some(Token::Punctuator(":=")) => "=",
+            Some(Token::Punctuator(punctuator)) => punctuator,
             _ => "",
         }
     }
 
-    /// Whether no space follows the token so many on, as with a prefix operator.
-    pub fn is_glued(&self, distance: usize) -> bool {
+    /// Returns true if no space follows the token that is `distance` ahead, as is usual with a prefix operator.
+    pub fn touches_next(&self, distance: usize) -> bool {
         matches!(self.tokens.get(self.next + distance..), Some([(_, first), (_, second), ..]) if first.end == second.start)
     }
 
@@ -108,7 +108,7 @@ impl<'source> Line<'source> {
         found
     }
 
-    /// Of the next token, or just past the last.
+    /// Returns the range of the next token, or an empty range just past the last token.
     pub fn span(&self) -> Range<usize> {
         let end = self.tokens.last().map_or(0, |(_, span)| span.end);
         self.tokens.get(self.next).map_or(end..end, |(_, span)| span.clone())
@@ -121,7 +121,7 @@ impl<'source> Line<'source> {
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
         let found = String::from_utf8_lossy(&self.text[self.span()]);
         let found = if self.is_done() { "the end of the line".to_owned() } else { format!("`{found}`") };
-        Err(Mistake::new(format!("expected {what}, found {found}"), self.span()))
+        Err(ParseError::new(format!("expected {what}, found {found}"), self.span()))
     }
 
     pub fn expect(&mut self, spelling: &str) -> Parsed<()> {
@@ -132,7 +132,7 @@ impl<'source> Line<'source> {
         if self.is_done() { Ok(()) } else { self.expected("the end of the line") }
     }
 
-    /// Takes the next token if `read` makes something of it.
+    /// Consumes the next token if `read` accepts it.
     pub fn take<T>(&mut self, read: impl FnOnce(&Token) -> Option<T>) -> Option<T> {
         self.ahead(0).and_then(read).inspect(|_| self.skip())
     }
@@ -148,15 +148,15 @@ impl<'source> Line<'source> {
         self.take(|token| if let Token::Text(bytes) = token { Some(bytes.clone()) } else { None })
     }
 
-    pub fn count(&mut self, what: &str, most: u32) -> Parsed<u32> {
+    pub fn count(&mut self, what: &str, max: u32) -> Parsed<u32> {
         let count = |token: &Token| match *token {
-            Token::Integer { value, .. } => u32::try_from(value).ok().filter(|&count| count <= most),
+            Token::Integer { value, .. } => u32::try_from(value).ok().filter(|&count| count <= max),
             _ => None,
         };
-        self.take(count).map_or_else(|| self.expected(&format!("{what}, at most {most}")), Ok)
+        self.take(count).map_or_else(|| self.expected(&format!("{what}, at most {max}")), Ok)
     }
 
-    /// `align N`, if it is there.
+    /// Parses an optional `align N`.
     pub fn alignment(&mut self) -> Parsed<Option<u32>> {
         if !self.eat("align") {
             return Ok(None);
@@ -165,17 +165,17 @@ impl<'source> Line<'source> {
         if align.is_power_of_two() {
             Ok(Some(align))
         } else {
-            Err(Mistake::new("an alignment is a power of two", self.last_span()))
+            Err(ParseError::new("an alignment is a power of two", self.last_span()))
         }
     }
 
-    /// The name of a width, unless it starts the bits of a constant.
+    /// Parses the name of a width, unless it starts a constant that is given by its bits, as in `f64(0x1)`.
     pub fn width(&mut self) -> Option<Width> {
         let width = Width::ALL.into_iter().find(|width| width.name() == self.spelling(0) && self.spelling(1) != "(");
         width.inspect(|_| self.skip())
     }
 
-    /// A number, with any sign. An integer is an `I32` if it has no `L` and fits 32 bits, signed or unsigned.
+    /// Parses a number, with any sign. An integer is an `I32` if it has no `L` and fits in 32 bits, signed or unsigned.
     pub fn constant(&mut self) -> Parsed<Option<Value>> {
         if let Some(ty) = Type::ALL.into_iter().find(|ty| ty.name() == self.spelling(0) && self.spelling(1) == "(") {
             self.next += 2;
@@ -196,17 +196,19 @@ impl<'source> Line<'source> {
         Ok(Some(if is_negative { crate::scalar::UnaryOp::Negate.evaluate(value) } else { value }))
     }
 
-    /// The names that follow `&` as a prefix, with nothing indexing them.
+    /// Returns the names whose address this line takes: those that follow a prefix `&` and are not indexed.
     pub fn addressed_names(&self) -> impl Iterator<Item = &str> {
         (1..self.tokens.len().saturating_sub(1)).filter_map(|at| {
             let token = |at: usize| self.tokens.get(at).map(|(token, _)| token);
             let is_prefix = match token(at - 1)? {
-                Token::Mark(mark) => !matches!(*mark, "]" | ")" | "}"),
+                Token::Punctuator(punctuator) => !matches!(*punctuator, "]" | ")" | "}"),
                 Token::Word(word) => super::is_keyword(word),
                 _ => false,
             };
             match (token(at)?, token(at + 1)?) {
-                (Token::Mark("&"), Token::Word(name)) if is_prefix && token(at + 2) != Some(&Token::Mark("[")) => {
+                (Token::Punctuator("&"), Token::Word(name))
+                    if is_prefix && token(at + 2) != Some(&Token::Punctuator("[")) =>
+                {
                     Some(name.as_str())
                 }
                 _ => None,
@@ -215,7 +217,7 @@ impl<'source> Line<'source> {
     }
 }
 
-/// The token that `rest` starts with, and its length.
+/// Returns the token that `rest` starts with, and its length.
 fn token(rest: &[u8]) -> Result<(Token, usize), String> {
     match rest {
         [b'"', ..] => quoted(rest).map(|(bytes, length)| (Token::Text(bytes), length)),
@@ -239,8 +241,8 @@ fn token(rest: &[u8]) -> Result<(Token, usize), String> {
                 None => Ok((Token::Word(word.to_owned()), length)),
             }
         }
-        _ => match MARKS.iter().find(|mark| rest.starts_with(mark.as_bytes())) {
-            Some(mark) => Ok((Token::Mark(mark), mark.len())),
+        _ => match PUNCTUATORS.iter().find(|punctuator| rest.starts_with(punctuator.as_bytes())) {
+            Some(punctuator) => Ok((Token::Punctuator(punctuator), punctuator.len())),
             None => Err(format!("unexpected character {:?}", char::from(rest[0]))),
         },
     }
@@ -268,7 +270,7 @@ fn number(rest: &[u8]) -> Result<(Token, usize), String> {
     token.map(|token| (token, length)).ok_or_else(|| format!("`{text}` is not a number of at most 64 bits"))
 }
 
-/// The bytes between the quote that `rest` starts with and its partner, and the length with both.
+/// Reads the quoted text that `rest` starts with. Returns its bytes, and its length in the source with both quotes.
 fn quoted(rest: &[u8]) -> Result<(Vec<u8>, usize), String> {
     let mut bytes = Vec::new();
     let mut at = 1;

@@ -1,4 +1,4 @@
-//! A function as lines of text, each also broken into the fields of a quadruple.
+//! Turns a function into lines of text. Each line is also broken into the fields of a quadruple.
 
 use rustc_hash::FxHashMap;
 
@@ -21,7 +21,7 @@ pub const ALIAS_KINDS: [(&str, AliasKind); 7] = [
     ("immutable", AliasKind::Immutable),
 ];
 
-/// Short numbers for the types of structures, in the order in which they are met.
+/// Maps the types of structures to small numbers, in the order in which they are met.
 pub type Records = FxHashMap<u32, usize>;
 
 pub struct Listing<'program> {
@@ -36,7 +36,7 @@ pub struct ListedBlock {
 }
 
 pub struct Line {
-    /// Empty for a row that only the tables have.
+    /// The line's text. It is empty for a row that appears only in the tables of quadruples and triples.
     pub text: String,
     pub op: String,
     pub arguments: Vec<String>,
@@ -47,10 +47,10 @@ pub struct Line {
 /// The last field of a quadruple.
 pub enum Outcome {
     None,
-    /// Assigned once, and unknown to the source.
+    /// A temporary that is assigned once, and has no name in the source.
     Temporary(String),
     Variable(String),
-    /// What `a[i] = x` stores.
+    /// The value that `a[i] = x` stores.
     Stored(String),
     Jump(BlockId),
 }
@@ -60,7 +60,7 @@ impl Line {
         Self { text, op: op.into(), arguments, outcome: Outcome::None, location: Location::NONE }
     }
 
-    /// One that reads as its operator and then its arguments.
+    /// Makes a line that is written as its operator followed by its arguments.
     fn prefix(op: &str, arguments: Vec<String>) -> Self {
         let text = format!("{op} {}", arguments.join(", ")).trim_end().to_owned();
         Self::new(op, arguments, text)
@@ -105,7 +105,8 @@ impl<'program> Listing<'program> {
     }
 }
 
-/// The sums that only serve as the address of the next instruction, and so are shown within it: `a[i]`.
+/// Finds the sums that serve only as the address of the next instruction. Such a sum is printed within that
+/// instruction, as `a[i]`.
 fn indexed_addresses(function: &Function, assignments: &Table<Temp, u32>) -> FxHashMap<Temp, (Operand, Operand)> {
     let uses = function.use_counts();
     let pairs = function.blocks.values().flat_map(|block| block.instructions.windows(2));

@@ -1,4 +1,4 @@
-//! Three-address code as text. [`View::Code`] is the stored format, which [`super::parse`] reads back.
+//! Prints three-address code. [`View::Code`] is the stored format, which [`super::parse`] reads back.
 
 mod listing;
 mod names;
@@ -18,7 +18,7 @@ use names::{quoted, symbol_name};
 pub(super) use listing::ALIAS_KINDS;
 pub(super) use names::is_name_byte;
 
-/// Of the stored format.
+/// The version of the stored format.
 pub(super) const VERSION: u64 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub enum View {
     Graph,
 }
 
-/// Takes either form.
+/// Prints a program, which may be in plain form or in SSA form.
 pub fn show(program: &Program, view: View) -> String {
     show_linked(program, view).text
 }
@@ -68,7 +68,7 @@ pub fn show_linked(program: &Program, view: View) -> LinkedText {
     out
 }
 
-/// The labels and statements of a function in plain form, each with its place in the source.
+/// Returns the labels and statements of a function in plain form, each with its place in the source.
 pub fn located_lines(function: &Function, globals: &Globals) -> Vec<(Location, String)> {
     let listing = Listing::of(&in_form(function, View::Code), globals, View::Code, &mut Records::default());
     let mut lines = Vec::new();
@@ -93,7 +93,7 @@ fn in_form(function: &Function, view: View) -> Function {
     let mut function = function.clone();
     if view == View::Ssa {
         ssa::construct(&mut function);
-        // A φ-function tells its operands apart by their blocks.
+        // A φ-function labels each operand with its predecessor, so two edges from one block must be told apart.
         for block in function.blocks.ids() {
             let mut targets = rustc_hash::FxHashSet::default();
             for index in 0..function.blocks[block].terminator.edges().len() {
@@ -161,7 +161,7 @@ fn header(function: &Function, globals: &Globals, listing: &Listing) -> String {
     if function.signature.result != Some(Type::I32) {
         _ = write!(text, " -> {}", function.signature.result.map_or("void", Type::name));
     }
-    text += &qualities(&globals.symbols[function.symbol]);
+    text += &specifiers(&globals.symbols[function.symbol]);
     text += match function.attributes.inline {
         Inline::Auto => "",
         Inline::Hinted => " inline",
@@ -180,7 +180,7 @@ fn when(condition: bool, word: &str) -> &str {
     if condition { word } else { "" }
 }
 
-fn qualities(symbol: &Symbol) -> String {
+fn specifiers(symbol: &Symbol) -> String {
     [
         when(symbol.linkage == Linkage::Internal, " static"),
         when(symbol.linkage == Linkage::Weak, " weak"),
@@ -202,13 +202,13 @@ fn declarations(program: &Program) -> String {
             _ = writeln!(out, "# {name} is the inline assembly {}", quoted(assembly.text.as_bytes()));
         }
         let kind = if symbol.kind == SymbolKind::Function { "function" } else { "data" };
-        _ = writeln!(out, "extern {kind} {name}{}", qualities(symbol).replace(" static", ""));
+        _ = writeln!(out, "extern {kind} {name}{}", specifiers(symbol).replace(" static", ""));
     }
     for data in &globals.data {
-        let qualities = qualities(&globals.symbols[data.symbol]) + when(data.read_only, " const");
+        let specifiers = specifiers(&globals.symbols[data.symbol]) + when(data.read_only, " const");
         _ = writeln!(
             out,
-            "global {}[{}] align {}{qualities}{}",
+            "global {}[{}] align {}{specifiers}{}",
             name(data.symbol),
             data.size,
             data.align,
@@ -216,7 +216,7 @@ fn declarations(program: &Program) -> String {
         );
     }
     for &(new, old) in &globals.aliases {
-        _ = writeln!(out, "alias {}{} = {}", name(new), qualities(&globals.symbols[new]), name(old));
+        _ = writeln!(out, "alias {}{} = {}", name(new), specifiers(&globals.symbols[new]), name(old));
     }
     for (word, functions) in [("constructor", &globals.constructors), ("destructor", &globals.destructors)] {
         for hook in functions {
@@ -271,7 +271,7 @@ fn contents(data: &Data, globals: &Globals) -> String {
     if parts.is_empty() { String::new() } else { format!(" = {}", parts.join(", ")) }
 }
 
-/// Words where they may be words, and otherwise a string.
+/// Prints bytes as a list of words if they can be words and do not look like text, and otherwise as a string.
 fn bytes_text(bytes: &[u8], align: u32) -> String {
     let is_text =
         bytes.len() > 4 && bytes[..bytes.len() - 1].iter().all(|byte| (b' '..=b'~').contains(byte) || *byte == b'\n');
@@ -283,7 +283,7 @@ fn bytes_text(bytes: &[u8], align: u32) -> String {
     }
 }
 
-/// The block that is printed after this one, and so needs no jump.
+/// Returns the block that is printed after this one, and so is reached without a jump.
 fn following(block: BlockId) -> BlockId {
     BlockId(block.0 + 1)
 }

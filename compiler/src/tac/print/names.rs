@@ -1,4 +1,4 @@
-//! Names and constants, spelled so that they read back as the same things.
+//! Spells names and constants so that the parser reads them back unchanged.
 
 use std::fmt::Write;
 
@@ -44,7 +44,7 @@ pub fn address(name: &str, offset: i32) -> String {
     if offset == 0 { format!("&{name}") } else { format!("&{name}[{offset}]") }
 }
 
-/// A different name for each temporary and slot of a function.
+/// A distinct name for each temporary and slot of a function.
 pub struct Names<'program> {
     globals: &'program Globals,
     temps: Table<Temp, String>,
@@ -52,7 +52,7 @@ pub struct Names<'program> {
 }
 
 impl<'program> Names<'program> {
-    /// Names the temporaries in `order`, and no others.
+    /// Names the slots, and the temporaries that are listed in `order`.
     pub fn of(function: &Function, globals: &'program Globals, order: &[Temp]) -> Self {
         let mut taken = FxHashSet::default();
         let mut numbers: FxHashMap<String, u32> = FxHashMap::default();
@@ -70,7 +70,7 @@ impl<'program> Names<'program> {
         };
         let slots = function.slots.values().map(|slot| choose(slot.variable.name.as_deref(), "slot")).collect();
         let mut temps = Table::filled(String::new(), function.temps.len());
-        // The source's own names have first choice.
+        // Variables that have a name in the source choose first.
         for is_named in [true, false] {
             for &temp in order.iter().filter(|&&temp| function.temps[temp].name.is_some() == is_named) {
                 temps[temp] = choose(function.temps[temp].name.as_deref(), "t");
@@ -98,7 +98,7 @@ impl<'program> Names<'program> {
         }
     }
 
-    /// The operand as what stands before `[`, and the offset that is then left over.
+    /// Splits an address into the base, which is printed before `[`, and the offset that is left over.
     pub fn base(&self, operand: Operand) -> (String, i32) {
         match operand {
             Operand::Slot(slot, offset) => (self.slots[slot].clone(), offset),

@@ -1,7 +1,16 @@
-//! The three textbook ways to store three-address code (Aho, Lam, Sethi and Ullman, "Compilers", section 6.2).
+//! Prints the three textbook ways to store three-address code (Aho, Lam, Sethi and Ullman, *Compilers*, section 6.2).
 //!
-//! A *quadruple* names its result. A *triple* has no result, and is referred to by its position, so it cannot be moved.
-//! *Indirect triples* add a list of statements that point at the triples: only that list is reordered.
+//! A *quadruple* names its result. A *triple* has no result field. Other triples refer to it by its position, so it
+//! cannot be moved. Here is `x = a * b + c` in both forms:
+//!
+//! ```text
+//!    op  arg1  arg2  result               op  arg1  arg2
+//! 0  *   a     b     t1              (0)  *   a     b
+//! 1  +   t1    c     x               (1)  +   (0)   c
+//!                                    (2)  =   x     (1)
+//! ```
+//!
+//! *Indirect triples* add a list of statements that point at the triples, so that only that list need be reordered.
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +20,7 @@ use crate::ids::Table;
 use crate::program::{Globals, Location};
 use crate::tac::BlockId;
 
-/// The place in the source that a row of a table came from, and its cells.
+/// A row of a table: its place in the source, and its cells.
 type Row = (Location, Vec<String>);
 
 pub fn quadruples(listing: &Listing, globals: &Globals) -> LinkedText {
@@ -29,14 +38,14 @@ pub fn quadruples(listing: &Listing, globals: &Globals) -> LinkedText {
 }
 
 pub fn triples(listing: &Listing, indirect: bool, globals: &Globals) -> LinkedText {
-    let starts = starts(listing, |line| 1 + usize::from(takes_two(line)));
+    let starts = starts(listing, |line| 1 + usize::from(needs_two_triples(line)));
     let mut positions = FxHashMap::default();
     let mut position = 0;
     for line in lines(listing) {
         if let Outcome::Temporary(name) = &line.outcome {
             positions.insert(name, format!("({position})"));
         }
-        position += 1 + usize::from(takes_two(line));
+        position += 1 + usize::from(needs_two_triples(line));
     }
     let refer = |name: &String| positions.get(name).unwrap_or(name).clone();
 
@@ -51,7 +60,7 @@ pub fn triples(listing: &Listing, indirect: bool, globals: &Globals) -> LinkedTe
         match &line.outcome {
             Outcome::None | Outcome::Temporary(_) => add(&line.op, arguments),
             Outcome::Variable(name) => {
-                let value = if takes_two(line) { add(&line.op, arguments) } else { arguments[0].clone() };
+                let value = if needs_two_triples(line) { add(&line.op, arguments) } else { arguments[0].clone() };
                 add("=", [name.clone(), value])
             }
             Outcome::Stored(value) => {
@@ -78,8 +87,8 @@ pub fn triples(listing: &Listing, indirect: bool, globals: &Globals) -> LinkedTe
     LinkedText::join(statements.into_iter().chain([table(&["", "op", "arg1", "arg2"], rows, globals)]))
 }
 
-/// Whether a second triple is needed, for what a quadruple has in its third field.
-fn takes_two(line: &Line) -> bool {
+/// Returns true if the line needs a second triple, to hold what a quadruple has in its result field.
+fn needs_two_triples(line: &Line) -> bool {
     match line.outcome {
         Outcome::None | Outcome::Temporary(_) => false,
         Outcome::Variable(_) => line.op != "=",
@@ -92,7 +101,7 @@ fn lines<'listing>(listing: &'listing Listing) -> impl Iterator<Item = &'listing
     listing.blocks.values().flat_map(|block| &block.lines)
 }
 
-/// The first row of each block.
+/// Returns the number of the first row of each block.
 fn starts(listing: &Listing, rows: impl Fn(&Line) -> usize) -> Table<BlockId, usize> {
     let sizes = listing.blocks.values().map(|block| block.lines.iter().map(&rows).sum::<usize>());
     sizes.scan(0, |next, size| Some(std::mem::replace(next, *next + size))).collect()

@@ -1,4 +1,4 @@
-//! Each operator on 64 bits, as operators on words (Warren, "Hacker's Delight", sections 2-16 and 2-17).
+//! Expresses each 64-bit operator by operators on words (Warren, *Hacker's Delight*, sections 2-16 and 2-17).
 
 use super::words::{Halves, Words, ZERO};
 use crate::scalar::BinaryOp::{self, *};
@@ -6,7 +6,7 @@ use crate::scalar::{Comparison, Type, UnaryOp};
 use crate::tac::{Condition, Operand, Operation};
 
 impl Words<'_> {
-    /// From a word or a float.
+    /// Converts a word or a float to a wide integer.
     pub fn widen(&mut self, op: UnaryOp, value: Operand) -> Halves {
         let signed = matches!(op, UnaryOp::Convert(_));
         let helper = match (self.function.type_of(value), signed) {
@@ -71,7 +71,7 @@ impl Words<'_> {
         }
     }
 
-    /// The two words whose full product this is, if there are such, and whether they are signed.
+    /// If both values are extended words, returns those words and whether they are signed.
     pub fn factors(&self, left: Halves, right: Halves) -> Option<(Operand, Operand, bool)> {
         let signed =
             [false, true].into_iter().find(|&signed| self.is_narrow(left, signed) && self.is_narrow(right, signed));
@@ -116,7 +116,8 @@ impl Words<'_> {
         self.take_apart(wide)
     }
 
-    /// Bits leave the `from` word for the `to` word, which is the high one in a shift to the left.
+    /// Emits a shift. Bits move out of the `from` word into the `to` word, which is the high word in a shift to the
+    /// left.
     pub fn shift(&mut self, op: BinaryOp, value: Halves, count: Operand) -> Halves {
         let (from, to) = if op == ShiftLeft { (value.low, value.high) } else { (value.high, value.low) };
         let (along, back) =
@@ -134,7 +135,7 @@ impl Words<'_> {
                 (self.operate(op, from, Operand::int(count)), to)
             }
             None => {
-                // Two steps, since a shift by 32 - 0 would be no shift at all.
+                // Shift by 32 - count in two steps. With a count of 0, a single shift by 32 would not shift at all.
                 let rest = self.word(Operation::Unary(UnaryOp::Complement, count));
                 let crossing = self.operate(back, from, Operand::int(1));
                 let crossing = self.operate(back, crossing, rest);
@@ -155,7 +156,7 @@ impl Words<'_> {
         Halves { low, high: self.select(condition, then.high, otherwise.high) }
     }
 
-    /// A condition on words that holds just when the comparison does.
+    /// Returns a condition on words that holds exactly when the wide comparison does.
     pub fn compare(&mut self, comparison: Comparison, left: Halves, right: Halves) -> Condition {
         use Comparison::*;
         let unsigned = match comparison {

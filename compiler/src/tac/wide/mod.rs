@@ -1,7 +1,15 @@
-//! Splits each 64-bit integer into two independent words, in SSA form, so that the optimiser can improve the pieces.
+//! Splits each 64-bit, or *wide*, integer into two independent words, so that the optimiser can improve the pieces. The
+//! function is in SSA form.
 //!
-//! A value stays whole only where the machine has a use for that: as an argument or a result, as the bits of a double,
-//! and as a sum of products, which HI and LO can gather.
+//! ```text
+//! i64 c = a + b            c.low = a.low + b.low
+//!                          carry = c.low <u b.low
+//!                          t = a.high + b.high
+//!                          c.high = t + carry
+//! ```
+//!
+//! A value stays whole only where the machine needs it whole: as an argument or a result, as the bits of a double, and
+//! as a sum of products, which the HI and LO registers can accumulate.
 
 mod arithmetic;
 mod words;
@@ -14,7 +22,8 @@ use crate::program::{Access, Location, Symbols};
 use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp, Value, Width};
 use crate::tac::{BlockId, Case, Condition, Function, Instruction, Operand, Operation, Temp, Terminator};
 
-/// Says whether anything changed. Unused instructions may be left behind. The library's helpers join `symbols`.
+/// Splits the function's wide values, and returns true if anything changed. It may leave unused instructions behind.
+/// The library helpers that it calls are added to `symbols`.
 pub fn split(function: &mut Function, symbols: &mut Symbols) -> bool {
     let is_wide = |operand: &Operand| function.type_of(*operand) == Type::I64;
     let mut any = function.temps.values().any(|temp| temp.ty == Type::I64);
@@ -40,7 +49,7 @@ pub fn split(function: &mut Function, symbols: &mut Symbols) -> bool {
     true
 }
 
-/// The two words whose full product an `I64` is, and whether they are signed.
+/// If the operation is the full 64-bit product of two words, returns those words and whether they are signed.
 pub fn as_product<'a>(
     operation: &Operation,
     definition: impl Fn(Operand) -> Option<&'a Operation>,
@@ -59,7 +68,7 @@ pub fn as_product<'a>(
     [false, true].into_iter().find_map(|signed| Some((narrow(left, signed)?, narrow(right, signed)?, signed)))
 }
 
-/// Whether the selector can take all that is left.
+/// Returns true if instruction selection can handle all the wide operations that the function has.
 fn is_split(function: &Function) -> bool {
     let mut definitions = Table::filled(None, function.temps.len());
     for instruction in function.instructions() {
@@ -91,7 +100,7 @@ fn is_split(function: &Function) -> bool {
         })
 }
 
-/// The parameters of blocks that carry a running sum of products, and so had better stay whole.
+/// Finds the block parameters that carry a running sum of products, and so should stay whole.
 fn sums(function: &Function) -> Table<Temp, bool> {
     let mut is_product = Table::filled(false, function.temps.len());
     let mut is_sum = is_product.clone();
@@ -119,11 +128,11 @@ struct Splitter<'a> {
     words: Words<'a>,
     uses: Table<Temp, u32>,
     halves: Table<Temp, Option<Halves>>,
-    /// What stands for an `I32` that was worked out from wide operands.
+    /// The replacement for each result that is not wide itself, but was computed from wide operands.
     narrowed: Table<Temp, Option<Operand>>,
-    /// The factors and signedness of each full product of two words, and its block.
+    /// For each full product of two words: its factors, whether they are signed, and its block.
     products: Table<Temp, Option<(Operand, Operand, bool, BlockId)>>,
-    /// The wide temporaries that are still assigned.
+    /// The wide temporaries that are still assigned as a whole.
     whole: Table<Temp, bool>,
 }
 
@@ -175,7 +184,7 @@ impl Splitter<'_> {
         }
     }
 
-    /// Notes that `temp`, if it is wide, has just been assigned whole.
+    /// If `temp` is wide, records that it has just been assigned as a whole, and extracts its halves.
     fn take_apart(&mut self, temp: Temp) {
         if self.is_wide(temp.into()) {
             self.whole[temp] = true;
@@ -183,7 +192,7 @@ impl Splitter<'_> {
         }
     }
 
-    /// Makes a wide operand whole.
+    /// Replaces a wide operand that has been split by one that is whole again.
     fn join(&mut self, operand: &mut Operand) {
         if operand.as_temp().is_some_and(|temp| self.is_wide(*operand) && !self.whole[temp]) {
             *operand = self.words.join(self.halves(*operand));
@@ -241,7 +250,7 @@ impl Splitter<'_> {
             }
             _ => {
                 instruction.operation.for_each_operand_mut(|operand| self.join(operand));
-                // Taking its result apart puts code after the call.
+                // The code that splits a wide result follows the call, so it cannot be a tail call.
                 if let (Operation::Call(call), Some(result)) = (&mut instruction.operation, result) {
                     call.may_be_tail &= !self.is_wide(result.into());
                 }
@@ -259,7 +268,7 @@ impl Splitter<'_> {
         self.narrowed[result.expect("arithmetic has a result")] = Some(value);
     }
 
-    /// `None` if it assigned `result` whole.
+    /// Emits a wide binary operation and returns its halves, or `None` if it assigned `result` as a whole.
     fn binary(&mut self, result: Temp, op: BinaryOp, [left, right]: [Operand; 2], block: BlockId) -> Option<Halves> {
         if op.is_shift() {
             return Some(self.words.shift(op, self.halves(left), right));
@@ -311,7 +320,7 @@ impl Splitter<'_> {
         }
     }
 
-    /// A word to switch on, for which `cases` are rewritten.
+    /// Returns a word to switch on in place of the wide value, and rewrites `cases` to match.
     fn switch(&mut self, value: Halves, cases: &mut [Case]) -> Operand {
         if cases.iter().all(|case| case.low > i32::MIN.into() && case.high <= i32::MAX.into()) {
             let sign = self.words.sign_of(value.low);

@@ -1,4 +1,4 @@
-//! Writes instructions on single words, leaving out those whose result is plain.
+//! Emits instructions on single words, and leaves out those whose result is obvious, such as `x + 0`.
 
 use rustc_hash::FxHashMap;
 
@@ -23,10 +23,10 @@ impl Halves {
 pub struct Words<'a> {
     pub function: &'a mut Function,
     symbols: &'a mut Symbols,
-    /// The new instructions of the block in hand.
+    /// The new instructions of the current block.
     pub emitted: Vec<Instruction>,
     pub location: Location,
-    /// For a word that only repeats the sign of another, that other.
+    /// Maps each word that is just the sign extension of another to that other word.
     signs: FxHashMap<Operand, Operand>,
     first_new: usize,
 }
@@ -54,7 +54,7 @@ impl<'a> Words<'a> {
         self.emit(Type::I32, operation)
     }
 
-    /// A new word with the name of `wide`.
+    /// Makes a new one-word temporary with the same name as `wide`.
     pub fn word_of(&mut self, wide: Temp) -> Temp {
         let word = self.function.temp_like(wide);
         self.function.temps[word].ty = Type::I32;
@@ -94,19 +94,19 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// 1 if the condition holds, else 0.
+    /// Returns a word that is 1 if the condition holds, and 0 otherwise.
     pub fn truth(&mut self, condition: Condition) -> Operand {
         self.operate(BinaryOp::Compare(condition.comparison), condition.left, condition.right)
     }
 
-    /// -1 if the word is negative, else 0.
+    /// Returns a word that is -1 if `word` is negative, and 0 otherwise.
     pub fn sign_of(&mut self, word: Operand) -> Operand {
         let sign = self.operate(BinaryOp::ShiftRight, word, Operand::int(31));
         self.signs.insert(sign, word);
         sign
     }
 
-    /// Whether the value is known to be its low word, extended with its sign or with zeros.
+    /// Returns true if the value is known to be its low word, extended with its sign or with zeros.
     pub fn is_narrow(&self, value: Halves, signed: bool) -> bool {
         match (signed, value.low.as_int(), value.high.as_int()) {
             (false, ..) => value.high == ZERO,
@@ -127,7 +127,7 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// Calls one of the helpers that have libgcc's names.
+    /// Calls one of the library's helpers, which have the same names as libgcc's.
     pub fn call(&mut self, name: &str, arguments: Vec<Operand>, result: Type) -> Operand {
         let types: Vec<Type> = arguments.iter().map(|&argument| self.function.type_of(argument)).collect();
         let callee = Operand::Symbol(self.symbols.external(name, SymbolKind::Function), 0);
