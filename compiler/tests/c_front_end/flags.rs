@@ -1,4 +1,4 @@
-//! The flags of gcc that change what a program means, and the preprocessor on its own.
+//! Tests the flags of gcc that change what a program means, and the preprocessor on its own.
 
 use mipskit_compiler::options::{Options, Sight};
 use mipskit_compiler::{Compiler, Form, Preprocessed};

@@ -7,7 +7,7 @@ use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::{cases, translate};
 
-/// Words, and every other character alone, each with the blanks before it.
+/// Splits the text into words and single other characters, each with the blanks before it.
 fn pieces(text: &str) -> Vec<&str> {
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut pieces = Vec::new();
@@ -26,7 +26,7 @@ fn pieces(text: &str) -> Vec<&str> {
     pieces
 }
 
-/// Most changes keep the syntax whole, or the checker would see little.
+/// Makes one random change. Most changes keep the syntax valid, since otherwise little would reach the type checker.
 fn damage<'a>(pieces: &mut Vec<&'a str>, donor: &[&'a str], (kind, place, source, length): (u8, Index, Index, usize)) {
     let at = place.index(pieces.len());
     let is_word = |piece: &str| piece.ends_with(char::is_alphanumeric);

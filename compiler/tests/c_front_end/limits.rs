@@ -1,4 +1,5 @@
-//! What is merely large is translated; what passes a limit gets a message, and never overflows the stack.
+//! Tests that a program which is merely large is translated, and that one which passes a limit gets a message and never
+//! overflows the stack.
 
 use super::translate;
 
@@ -10,7 +11,7 @@ fn in_function(body: String) -> String {
     format!("struct s {{ struct s *next; }}; int f(int x, int *a, struct s *p) {{ {body}; return x; }}")
 }
 
-/// Each way of nesting, to the given depth.
+/// Returns a program for each way of nesting, to the given depth.
 fn nestings(depth: usize) -> Vec<String> {
     let bodies = [
         nest(depth, "x + ", "x", ""),

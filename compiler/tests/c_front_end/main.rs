@@ -1,4 +1,5 @@
-//! The C front end's messages, limits and stages. That C programs run correctly is shown by `conformance/cases/c`.
+//! Tests the C front end's messages, limits and stages. The cases in `conformance/cases/c` show that C programs run
+//! correctly.
 
 mod flags;
 mod fuzz;
@@ -19,7 +20,7 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The C files of a folder of cases, with their text.
+/// Returns the C files in a folder of cases, with their text.
 fn cases(folder: &str) -> Vec<(PathBuf, String)> {
     let entries = fs::read_dir(repository().join("conformance/cases").join(folder)).unwrap();
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
@@ -28,7 +29,7 @@ fn cases(folder: &str) -> Vec<(PathBuf, String)> {
     paths.into_iter().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
-/// Finds the library's headers where they are written.
+/// Serves the library's headers from the source tree.
 struct Files(Vec<(String, Vec<u8>)>);
 
 impl mipskit_diagnostics::Files for Files {
@@ -65,14 +66,14 @@ fn show(stage: Stage, sources: &[(&str, &[u8])]) -> (Option<String>, Vec<Diagnos
     (text, diagnostics)
 }
 
-/// The assembly text of the files, if they have no errors.
+/// Returns the assembly text of the files, if they have no errors.
 fn compile(sources: &[&str], options: &Options) -> Option<String> {
     let inputs: Vec<_> =
         sources.iter().map(|source| Input { name: "a.c", source: source.as_bytes(), language: Language::C }).collect();
     Compiler { inputs: &inputs, options, files: &*FILES, diagnostics: &mut Vec::new() }.compile().map(|it| it.text)
 }
 
-/// Verified three-address code, if the file has no errors.
+/// Returns the diagnostics and, if the file has no errors, its verified three-address code.
 fn translate(name: &str, source: &[u8]) -> (Option<String>, Vec<Diagnostic>) {
     show(Stage::Tac(View::Code), &[(name, source)])
 }

@@ -1,5 +1,5 @@
-//! The harness asks only that each marked line has an error. Here each must have the error whose words its comment
-//! gives, and no other line may draw a message.
+//! Tests the wording of errors. The conformance harness asks only that each marked line has an error. Here the error
+//! must contain the words in the line's comment, and no other line may get a message.
 
 use mipskit_compiler::Stage;
 use mipskit_diagnostics::Diagnostic;
@@ -7,7 +7,7 @@ use pretty_assertions::assert_eq;
 
 use super::{cases, show, translate};
 
-/// Whether a line expects an error or a warning, and some of its words.
+/// If the line expects a message, returns whether it is an error, and some words that it must contain.
 fn expectation(line: &str) -> Option<(bool, &str)> {
     let (_, words) = line.rsplit_once("// ")?;
     words
@@ -76,7 +76,7 @@ fn the_way_a_file_was_saved_changes_nothing() {
 
 #[test]
 fn a_comment_that_swallows_the_next_line_draws_a_warning() {
-    // The second is a character of Shift-JIS whose last byte is a backslash.
+    // The second comment ends with a character of Shift-JIS whose last byte is a backslash.
     for comment in [&b"// C:\\"[..], b"// \x95\x5c", b"//\\"] {
         let (_, messages) = translate("a.c", &[b"int a; \\\n", comment, b"\r\nint b;\n// plain\nint c;"].concat());
         let found: Vec<_> = messages.iter().map(|it| (it.flag, it.excerpt.as_ref().unwrap().line)).collect();

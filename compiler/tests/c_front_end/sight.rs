@@ -1,4 +1,4 @@
-//! What the compiler takes for granted depends on how much of the program it sees.
+//! Tests that what the compiler assumes depends on how much of the program it sees.
 
 use mipskit_compiler::options::{Dynamic, Options, Sight};
 

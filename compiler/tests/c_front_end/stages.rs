@@ -1,4 +1,4 @@
-//! What `--emit ast` and `--emit layout` print.
+//! Tests what `--emit ast` and `--emit layout` print.
 
 use mipskit_compiler::Stage;
 use pretty_assertions::assert_eq;

@@ -1,4 +1,4 @@
-//! Static data as directives.
+//! Writes static data as directives.
 
 use std::fmt::{self, Display, Write};
 
@@ -11,12 +11,12 @@ pub enum Section {
     Data,
     ReadOnly,
     Zeroed,
-    /// Within reach of `$gp`, as is the next.
+    /// This section and the next are within reach of `$gp`.
     SmallData,
     SmallZeroed,
 }
 
-/// Where the datum goes, if it is or is not to be within reach of `$gp`.
+/// Returns the section for a data object. `small` is true if the object must be within reach of `$gp`.
 pub fn section_of(data: &Data, small: bool) -> Section {
     let is_zero = |(_, item): &(u32, DataItem)| matches!(item, DataItem::Bytes(bytes) if bytes.iter().all(|&b| b == 0));
     match (small, data.items.iter().all(is_zero)) {
@@ -28,7 +28,7 @@ pub fn section_of(data: &Data, small: bool) -> Section {
     }
 }
 
-/// SPIM 8 takes nothing but a bare label or a number after `.word`.
+/// A word of data that start-up code fills in, because SPIM 8 accepts only a bare label or a number after `.word`.
 pub(super) struct LateWord {
     owner: SymbolId,
     offset: u32,
@@ -38,7 +38,7 @@ pub(super) struct LateWord {
 const BYTES_PER_LINE: usize = 64;
 
 impl Assembly<'_> {
-    /// All of the program's data, none of it placed near `$gp`.
+    /// Writes all of the program's data, and places none of it near `$gp`.
     pub fn all_data(&mut self) {
         self.globals.data.iter().for_each(|data| self.datum(data, section_of(data, false)));
     }
@@ -111,7 +111,7 @@ impl Assembly<'_> {
     }
 
     fn bytes(&mut self, bytes: &[u8], word_aligned: bool) {
-        // What SPIM, MARS and GNU as all read alike within quotes.
+        // SPIM, MARS and GNU as all read these characters alike within quotes.
         let is_text = |byte: &u8| matches!(byte, b' '..=b'[' | b']'..=b'~' | b'\n' | b'\t');
         let text = bytes.strip_suffix(&[0]).unwrap_or(bytes);
         if text.len() > 1 && text.iter().all(is_text) {
@@ -149,7 +149,7 @@ impl Assembly<'_> {
         }
     }
 
-    /// Writes the function that fills in the late words, if there are any, and gives its name.
+    /// Writes the function that fills in the late words, if there are any, and returns its name.
     pub(super) fn write_late_words(&mut self) -> Option<String> {
         let name = self.name(self.late_words.first()?.owner).with_suffix(".relocate").to_string();
         self.line("");
@@ -188,7 +188,7 @@ fn is_word_aligned(data: &Data, position: u32) -> bool {
     data.align >= 4 && position.is_multiple_of(4)
 }
 
-/// Bytes as they are written between quotes.
+/// Displays bytes as they are written between quotes.
 pub struct Escaped<'a>(pub &'a [u8]);
 
 impl Display for Escaped<'_> {

@@ -1,4 +1,4 @@
-//! Where the code of each function and source line lies, which `-g` must describe.
+//! Records where the code of each function and source line lies, which `-g` must describe.
 
 use std::fmt::{self, Display};
 
@@ -18,7 +18,7 @@ impl Display for CodeLabel {
 pub struct Extent {
     pub function: SymbolId,
     pub start: Location,
-    /// Each place at which the line changes, beginning with `start`.
+    /// The places at which the source line changes, beginning with `start`.
     pub lines: Vec<(CodeLabel, Location)>,
     pub end_label: CodeLabel,
 }
@@ -28,7 +28,7 @@ impl Extent {
         self.lines[0].0
     }
 
-    /// Where the code of `lines[index]` ends.
+    /// Returns the label at which the code of `lines[index]` ends.
     pub fn label_after(&self, index: usize) -> CodeLabel {
         self.lines.get(index + 1).map_or(self.end_label, |next| next.0)
     }
@@ -42,7 +42,7 @@ impl Extent {
 #[derive(Default)]
 pub(super) struct Extents {
     finished: Vec<Extent>,
-    /// Of the function that is being written.
+    /// The lines of the function that is being written.
     lines: Vec<(CodeLabel, Location)>,
     labels: u32,
 }
@@ -56,10 +56,10 @@ impl Extents {
 
 impl Assembly<'_> {
     pub(super) fn note_line(&mut self, location: Location) {
-        let is_news = |extents: &&mut Extents| {
+        let is_new_line = |extents: &&mut Extents| {
             extents.lines.last().is_none_or(|(_, last)| (last.file, last.line) != (location.file, location.line))
         };
-        if let Some(extents) = self.extents.as_mut().filter(is_news) {
+        if let Some(extents) = self.extents.as_mut().filter(is_new_line) {
             let label = extents.new_label();
             extents.lines.push((label, location));
             self.label(label);
@@ -74,7 +74,7 @@ impl Assembly<'_> {
         }
     }
 
-    /// None without `-g`.
+    /// Returns the extents of all the functions. Without `-g`, there are none.
     pub fn take_extents(&mut self) -> Vec<Extent> {
         self.extents.take().unwrap_or_default().finished
     }

@@ -1,11 +1,11 @@
-//! The text of inline assembly.
+//! Writes inline assembly.
 
 use super::Assembly;
 use crate::options::Target;
 use crate::program::assembly::{labels, words};
 
 impl Assembly<'_> {
-    /// As gcc has it, the assembler fills the text's delay slots and may use `$at`.
+    /// Writes the text of an `asm` statement. As with gcc, the assembler fills its delay slots and may use `$at`.
     pub fn inline_assembly(&mut self, text: &str) {
         // The optimiser may have copied the text, and each copy needs labels of its own.
         let repeated: Vec<&str> = labels(text).filter(|&label| !self.inline_labels.insert(label.to_owned())).collect();
@@ -19,7 +19,7 @@ impl Assembly<'_> {
         let code_section = self.code_section.clone();
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
             match line {
-                // The text means the section that it started in, which has the function's name.
+                // By `.text`, the author means the section that the code started in, which here is the function's own.
                 ".text" => self.instruction(".section", &code_section),
                 _ => self.line(format_args!("\t{line}")),
             }

@@ -1,9 +1,9 @@
-//! The parts of an assembly file that do not depend on how code is made: its header, names, source lines, the bounds of
+//! Writes the parts of an assembly file that both back ends share: its header, names, source lines, the bounds of
 //! functions, and static data.
 //!
-//! Each function and datum has a section of its own, so that the linker can drop it. For [`Target::Spim`] the
-//! instructions and data directives are those that both SPIM and MARS take; the directives that only describe the
-//! program are the same as for Linux, and are left out when the text is made to stand alone.
+//! Each function and data object has a section of its own, so that the linker can drop it if it is unused. For
+//! [`Target::Spim`], only instructions and data directives that both SPIM and MARS accept are used. The directives that
+//! only describe the program are the same as for Linux, and are left out when the text is made to stand alone.
 
 mod data;
 mod extent;
@@ -19,7 +19,7 @@ pub use extent::{CodeLabel, Extent};
 use crate::options::{Options, Target};
 use crate::program::{Globals, Hook, Linkage, Location, SymbolId};
 
-/// Of the label of a function that has an entry stub.
+/// If a function has an entry stub, the stub takes its name, and the label of its body has this suffix.
 pub const BODY_SUFFIX: &str = ".body";
 
 pub struct Assembly<'a> {
@@ -28,9 +28,9 @@ pub struct Assembly<'a> {
     text: String,
     location: Location,
     macros_allowed: bool,
-    /// Words of data that SPIM cannot work out, and start-up code must.
+    /// The words of data that SPIM cannot compute, so that start-up code must fill them in.
     late_words: Vec<data::LateWord>,
-    /// Kept for `-g`, which SPIM has no use for.
+    /// The extents of the code, which are kept only for `-g`. SPIM has no use for them.
     extents: Option<extent::Extents>,
     /// The operands of the `.section` that holds the current function.
     code_section: String,
@@ -38,17 +38,17 @@ pub struct Assembly<'a> {
     inline_labels: FxHashSet<String>,
 }
 
-/// What is said of a function before its first instruction.
+/// The facts about a function that are written before its first instruction.
 pub struct Header<'a> {
     pub symbol: SymbolId,
-    /// An entry stub has the function's name.
+    /// True if this is the body of a function whose entry stub has the function's own name.
     pub is_body: bool,
     pub convention: &'a str,
     pub marks: &'a [String],
     pub location: Location,
 }
 
-/// A symbol as assemblers can spell it.
+/// A symbol's name, spelled with only the characters that assemblers accept.
 #[derive(Clone, Copy)]
 pub struct Name<'a> {
     name: &'a str,
@@ -60,7 +60,8 @@ impl<'a> Name<'a> {
         Self { name: globals.symbols[symbol].name(), suffix: "" }
     }
 
-    /// The name of something that belongs to this symbol. The suffix starts with a dot, so that no source name has it.
+    /// Returns the name for something that belongs to this symbol. The suffix starts with a dot, so that no name in the
+    /// source can clash with it.
     pub fn with_suffix(self, suffix: &'static str) -> Self {
         Self { suffix, ..self }
     }
@@ -81,7 +82,7 @@ impl Display for Name<'_> {
 }
 
 impl<'a> Assembly<'a> {
-    /// Begins a file. For Linux, delay slots are the writer's to fill.
+    /// Begins a file. For Linux, the caller must fill the delay slots itself.
     pub fn new(globals: &'a Globals, options: &Options) -> Self {
         let target = options.target;
         let mut out = Self {
@@ -115,23 +116,23 @@ impl<'a> Assembly<'a> {
         Name::of(self.globals, symbol)
     }
 
-    /// The label of a function that has an entry stub.
+    /// Returns the label of the body of a function that has an entry stub.
     pub fn body_name(&self, symbol: SymbolId) -> Name<'a> {
         self.name(symbol).with_suffix(BODY_SUFFIX)
     }
 
-    /// A whole line, as it is.
+    /// Writes a whole line unchanged.
     pub fn line(&mut self, text: impl Display) {
         writeln!(self.text, "{text}").expect("a string takes any text");
     }
 
-    /// An instruction or a directive with operands.
+    /// Writes an instruction or a directive, with its operands.
     pub fn instruction(&mut self, mnemonic: &str, operands: impl Display) {
         self.text.extend(["\t", mnemonic, "\t"]);
         self.line(operands);
     }
 
-    /// A jump or branch, with nothing in its delay slot.
+    /// Writes a jump or a branch, with nothing useful in its delay slot.
     pub fn jump(&mut self, mnemonic: &str, operands: impl Display) {
         self.instruction(mnemonic, operands);
         if self.target == Target::Linux {
@@ -149,7 +150,7 @@ impl<'a> Assembly<'a> {
         self.text.extend(["\t#@ ", mark, "\n"]);
     }
 
-    /// Says where the code that follows came from, if that is news.
+    /// Records the source location of the code that follows, if it has changed.
     pub fn locate(&mut self, location: Location) {
         if location.is_known() && location != self.location {
             self.location = location;
@@ -158,7 +159,8 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    /// Whether `$at` is the assembler's, as it is at first, or may be named.
+    /// Sets whether the assembler may use `$at` for macros, as it may at first. If it may not, the code may name `$at`
+    /// itself.
     pub fn allow_macros(&mut self, allowed: bool) {
         if std::mem::replace(&mut self.macros_allowed, allowed) != allowed {
             self.instruction(".set", if allowed { "at" } else { "noat" });
@@ -194,7 +196,7 @@ impl<'a> Assembly<'a> {
         self.instruction(".size", format_args!("{name}, .-{name}"));
     }
 
-    /// Ends the file, after all functions and data, with what ties its symbols together.
+    /// Ends the file, after all functions and data, with its constructors, destructors, aliases and weak references.
     pub fn finish(mut self) -> String {
         let globals = self.globals;
         let named = |hook: &Hook| (hook.priority, Name::of(globals, hook.function).to_string());
@@ -214,7 +216,8 @@ impl<'a> Assembly<'a> {
         self.text
     }
 
-    /// The linker sorts the sections by the priorities in their names, and puts the one without a number last.
+    /// Writes a table of constructors or destructors. The linker sorts the sections by the priorities in their names,
+    /// and puts the one without a number last.
     fn hooks(&mut self, section: &str, mut functions: Vec<(u16, String)>) {
         functions.sort_by_key(|&(priority, _)| priority);
         for alike in functions.chunk_by(|first, second| first.0 == second.0) {
