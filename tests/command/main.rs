@@ -163,3 +163,13 @@ fn colour_is_only_for_those_who_want_it() {
     };
     assert_eq!([&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(is_coloured), [false, true, false]);
 }
+
+#[test]
+fn three_address_code_keeps_sections() {
+    let source = r#"__attribute__((used, section("pairs"))) static int first = 3, second = 4;
+        extern int __start_pairs[], __stop_pairs[];
+        int main(void) { return __stop_pairs - __start_pairs; }"#;
+    let folder = Folder::with(&[("p.c", source)]);
+    assert_eq!(folder.run("build --emit tac p.c -o p.tac").0, 0);
+    assert_eq!([folder.run("run p.c").0, folder.run("run p.tac").0], [2, 2]);
+}

@@ -51,6 +51,8 @@ pub struct Specifiers {
     pub is_separate: bool,
     pub no_return: bool,
     pub returns_twice: bool,
+    pub is_used: bool,
+    pub section: Option<String>,
     pub attributes: Attributes,
 }
 
@@ -69,6 +71,15 @@ impl Specifiers {
                 "inline" => specifiers.attributes.inline = Inline::Hinted,
                 "always_inline" => specifiers.attributes.inline = Inline::Always,
                 "noinline" => specifiers.attributes.inline = Inline::Never,
+                "used" => specifiers.is_used = true,
+                "section" => {
+                    line.skip();
+                    let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-$".contains(byte);
+                    let name = line.text().filter(|name| !name.is_empty() && name.iter().all(is_allowed));
+                    let name = name.map_or_else(|| line.expected("the name of a section in quotes"), Ok)?;
+                    specifiers.section = Some(String::from_utf8_lossy(&name).into_owned());
+                    continue;
+                }
                 "mark" => {
                     line.skip();
                     let mark = line.text().filter(|text| text.iter().all(|byte| (b' '..=b'~').contains(byte)));

@@ -202,6 +202,10 @@ impl File<'_> {
         }
         symbols[symbol].no_return |= specifiers.no_return;
         symbols[symbol].returns_twice |= specifiers.returns_twice;
+        symbols[symbol].is_kept |= specifiers.is_used;
+        if specifiers.section.is_some() {
+            symbols[symbol].section.clone_from(&specifiers.section);
+        }
         if known.is_none() {
             self.names.insert(
                 name.to_owned(),

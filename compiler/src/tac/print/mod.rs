@@ -15,7 +15,7 @@ use crate::scalar::Type;
 use listing::{Listing, Records};
 use names::{quoted, symbol_name};
 
-pub(super) use listing::ALIAS_KINDS;
+pub use listing::ALIAS_KINDS;
 pub(super) use names::is_name_byte;
 
 /// The version of the stored format.
@@ -181,11 +181,14 @@ fn when(condition: bool, word: &str) -> &str {
 }
 
 fn specifiers(symbol: &Symbol) -> String {
+    let section = symbol.section.as_ref().map(|name| format!(" section {}", quoted(name.as_bytes())));
     [
         when(symbol.linkage == Linkage::Internal, " static"),
         when(symbol.linkage == Linkage::Weak, " weak"),
         when(symbol.no_return, " noreturn"),
         when(symbol.returns_twice, " returns_twice"),
+        when(symbol.is_kept, " used"),
+        section.as_deref().unwrap_or_default(),
     ]
     .concat()
 }
