@@ -29,11 +29,11 @@ pub struct Input<'a> {
 pub struct Compiled {
     pub text: String,
     pub records: Vec<Record>,
-    /// By function; empty for a stack machine.
+    /// What the allocator did in each function, by its name. It is empty for a stack machine.
     pub allocations: Vec<(String, Outcome)>,
 }
 
-/// The name of each optimisation that can be turned off, and what it does.
+/// Returns the name of each optimisation that can be turned off, and what it does.
 pub fn passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     opt::PASSES.iter().chain(mips::PASSES).copied()
 }
@@ -55,12 +55,12 @@ impl Compiler<'_> {
         })
     }
 
-    /// The first half of [`Self::compile`] for the register back end. It does not depend on how registers are allocated.
+    /// Does the first half of [`Self::compile`] for the register back end. It does not depend on how registers are allocated.
     pub fn optimise(&mut self) -> Option<tac::Program> {
         self.on_large_stack(Self::optimised)
     }
 
-    /// The second half.
+    /// Does the second half, from optimised code to assembly text.
     pub fn generate(&mut self, program: &tac::Program) -> Option<Compiled> {
         self.on_large_stack(|compiler| compiler.registers(program))
     }
@@ -90,7 +90,7 @@ impl Compiler<'_> {
         self.checked(resolved).map(|()| program)
     }
 
-    /// Three-address code in plain form.
+    /// Returns the program as three-address code in plain form.
     pub(crate) fn lowered(&mut self) -> Option<tac::Program> {
         let mut program = tac::lower(self.tree()?, self.options);
         self.add_tac_files(&mut program)?;
@@ -160,7 +160,7 @@ impl Compiler<'_> {
         result.map_err(|error| self.diagnostics.push(error)).ok()
     }
 
-    /// `work` may run more than once; only the messages of its last run are kept.
+    /// Runs `work` on a stack that is deep enough for the inputs. It may run more than once, and only the messages of its last run are kept.
     pub(crate) fn on_large_stack<T: Send>(&mut self, work: impl Fn(&mut Self) -> Option<T> + Sync) -> Option<T> {
         let mincaml = self.inputs.iter().filter(|input| input.language == Language::MinCaml);
         let longest = mincaml.map(|input| input.source.len()).max().unwrap_or(0);

@@ -15,7 +15,7 @@ pub struct Piece {
     pub body: Vec<Instruction>,
     /// A branch, a jump, a call or a return.
     pub jump: Option<Instruction>,
-    /// Runs after the jump has read its registers, whichever way that goes.
+    /// The instruction in the delay slot. It runs after the jump has read its registers, whichever way the jump goes.
     pub slot: Option<Instruction>,
     /// Where the jump may lead within the function.
     pub targets: SmallVec<[PieceId; 2]>,
@@ -28,7 +28,7 @@ pub struct Piece {
 
 pub struct Listing {
     pub pieces: Table<PieceId, Piece>,
-    /// The pieces that none runs into, in order. The function starts at the first.
+    /// The pieces that no other runs into, in the order of memory. The function starts at the first.
     pub heads: Vec<PieceId>,
     pub tables: Table<TableId, Vec<PieceId>>,
 }
@@ -38,14 +38,14 @@ impl Piece {
         self.targets.iter().copied().chain(self.next)
     }
 
-    /// The successors, each with the probability of going there.
+    /// Returns the successors, each with the probability of going there.
     pub fn ways(&self) -> impl Iterator<Item = (PieceId, f32)> {
         let taken = if self.is_branch() { self.taken } else { 1.0 / self.targets.len().max(1) as f32 };
         let untaken = if self.is_branch() { 1.0 - self.taken } else { 1.0 };
         self.targets.iter().map(move |&target| (target, taken)).chain(self.next.map(|next| (next, untaken)))
     }
 
-    /// In the order of memory.
+    /// Returns the instructions in the order of memory.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.body.iter().chain(&self.jump).chain(&self.slot)
     }
@@ -58,13 +58,13 @@ impl Piece {
         self.ends_with(|operation| matches!(operation, Operation::Branch(..)))
     }
 
-    /// Where it ends by jumping to, whatever happens.
+    /// Returns the target of an unconditional jump that ends the piece.
     pub fn sole_target(&self) -> Option<PieceId> {
         self.ends_with(|operation| operation == Operation::Jump).then(|| self.targets[0])
     }
 }
 
-/// The branch that is taken just when this one is not.
+/// Returns the branch that is taken exactly when this one is not.
 pub fn inverted(mut branch: Instruction) -> Instruction {
     const OPPOSITES: [(Op, Op); 4] =
         [(Op::Beq, Op::Bne), (Op::Bltz, Op::Bgez), (Op::Blez, Op::Bgtz), (Op::Bc1t, Op::Bc1f)];
@@ -84,7 +84,7 @@ impl Listing {
         id
     }
 
-    /// The pieces that can be reached, in the order of memory.
+    /// Returns the pieces that can be reached, in the order of memory.
     pub fn order(&self) -> Vec<PieceId> {
         let mut is_reached = Table::filled(false, self.pieces.len());
         let labelled = self.pieces.ids().filter(|&id| !self.pieces[id].labels.is_empty());
@@ -98,7 +98,7 @@ impl Listing {
         self.heads.iter().flat_map(run).filter(|&id| is_reached[id]).collect()
     }
 
-    /// How many edges lead to each of the pieces in `order`. The entry and a label count as one.
+    /// Counts the edges that lead to each of the pieces in `order`. The entry and a label count as one.
     pub fn ways_in(&self, order: &[PieceId]) -> Table<PieceId, u32> {
         let mut ways_in = Table::filled(0, self.pieces.len());
         for &id in order {
@@ -108,7 +108,7 @@ impl Listing {
         ways_in
     }
 
-    /// Every register that the function or its callees may write.
+    /// Returns every register that the function or its callees may write.
     pub fn changes(&self) -> RegisterSet {
         let of_one = |instruction: &Instruction| {
             let ResourceSet(written) = instruction.writes();

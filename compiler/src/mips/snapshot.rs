@@ -1,5 +1,12 @@
 //! Makes the second return of `setjmp` like its first. Every value that lives across the call is stored before it and
 //! loaded after it, in a slot that nothing else uses, so no allocator need know that the call is special.
+//!
+//! ```text
+//! call setjmp                 sw   %x, [slot]
+//! addu %y, %x, %x             call setjmp
+//!                             lw   %x, [slot]
+//!                             addu %y, %x, %x
+//! ```
 
 use super::code::{Function, Immediate, Instruction, Memory, Object, Operation, Purpose, Register, Slot};
 use crate::program::{Symbols, Variable};

@@ -33,7 +33,7 @@ impl Substitution {
         operand
     }
 
-    /// Says whether there was anything to replace.
+    /// Replaces the uses throughout the function. Returns true if there was anything to replace.
     pub fn apply(&self, function: &mut Function) -> bool {
         if !self.is_empty {
             function.for_each_operand_mut(|operand| *operand = self.resolve(*operand));
@@ -75,7 +75,7 @@ impl Appender<'_> {
         result.into()
     }
 
-    /// Of two `I32`s.
+    /// Appends an operation on two `I32`s, and returns its result.
     pub fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Operand {
         self.compute(Type::I32, Operation::Binary(op, left, right))
     }

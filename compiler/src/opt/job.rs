@@ -6,8 +6,9 @@ use super::{Context, calls, control, memory, verify};
 use crate::graph::Cfg;
 use crate::tac::{Function, ssa};
 
-const MOST_CLEANING_ROUNDS: usize = 4;
+const MAX_CLEANING_ROUNDS: usize = 4;
 
+/// One function on its way through the passes.
 pub struct Job<'a> {
     pub function: &'a mut Function,
     pub context: Context<'a>,
@@ -28,6 +29,7 @@ impl<'a> Job<'a> {
         self
     }
 
+    /// Takes the function through the steps in order.
     pub fn take(&mut self, steps: &[Step]) {
         for step in steps {
             match *step {
@@ -48,7 +50,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Says whether the pass changed anything.
+    /// Runs one pass on code of the form that it needs. Returns true if it changed anything.
     pub fn run(&mut self, pass: Pass, run: impl FnOnce(&mut Function, &Context) -> bool) -> bool {
         if pass.needs == Form::Clean {
             self.clean();
@@ -63,12 +65,13 @@ impl<'a> Job<'a> {
         changed
     }
 
+    /// Folds, removes dead code and tidies, as far as the passes since the last cleaning have made that necessary.
     pub fn clean(&mut self) {
         let form = std::mem::replace(&mut self.form, Form::Clean);
         if form < Form::Clean {
             self.apply(TIDY, control::tidy::run);
         }
-        for _ in 0..if form < Form::Folded { MOST_CLEANING_ROUNDS } else { 0 } {
+        for _ in 0..if form < Form::Folded { MAX_CLEANING_ROUNDS } else { 0 } {
             let [.., tidied] = CLEAN.map(|(pass, run)| self.apply(pass, run));
             if !tidied {
                 break;
@@ -84,6 +87,7 @@ impl<'a> Job<'a> {
         self.function.compact_temps();
     }
 
+    /// Runs a pass if it is turned on. This is the one place that repairs SSA form after a pass, and verifies it.
     fn apply(&mut self, pass: Pass, run: impl FnOnce(&mut Function, &Context) -> bool) -> bool {
         if !self.context.runs(pass) {
             return false;

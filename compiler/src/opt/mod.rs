@@ -27,7 +27,7 @@ use passes::*;
 /// Inlining may turn a call through a pointer into a direct one, which a second round can then inline.
 const INLINING_ROUNDS: usize = 2;
 
-/// Leaves every function in SSA form, at every level.
+/// Optimises the program. It leaves every function in SSA form, even at `-O0`.
 pub fn run(program: &mut Program, options: &Options) {
     remove_unused(program, options);
     for function in &mut program.functions {
@@ -145,7 +145,7 @@ struct Context<'a> {
     options: &'a Options,
     statics: Statics<'a>,
     effects: &'a Effects,
-    /// In how many loops the function may be called.
+    /// The number of nested loops from which the function may be called.
     heat: u32,
     helpers: Option<Helpers>,
 }

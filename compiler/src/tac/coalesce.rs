@@ -1,5 +1,11 @@
-//! Gives a block's parameter and its arguments one name wherever their lives do not overlap, so that code which leaves
+//! Gives a block's parameter and its arguments one name wherever their live ranges do not overlap, so that code which leaves
 //! SSA form needs few copies and reads like the source. The register allocators do their own coalescing.
+//!
+//! ```text
+//! L(i1):                      L:
+//!     i2 = i1 + 1                 i = i + 1
+//!     goto L(i2)                  goto L
+//! ```
 
 use std::ops::RangeInclusive;
 
@@ -10,16 +16,16 @@ use crate::graph::Cfg;
 use crate::ids::Table;
 
 /// The stretches of each block in which a name is in use. Instruction n reads at 2n + 1 and writes at 2n + 2.
-type Life = FxHashMap<BlockId, Vec<RangeInclusive<usize>>>;
+type LiveRange = FxHashMap<BlockId, Vec<RangeInclusive<usize>>>;
 
-/// Afterwards the function is fit only for [`super::ssa::destruct`].
+/// Afterwards the function is no longer in SSA form, and is fit only for [`super::ssa::destruct`].
 pub fn coalesce(function: &mut Function) {
     let mut pairs = Vec::new();
     for edge in function.blocks.values().flat_map(|block| block.terminator.edges()) {
         let passed = function.blocks[edge.target].parameters.iter().zip(&edge.arguments);
         pairs.extend(passed.filter_map(|(&parameter, argument)| Some([parameter, argument.as_temp()?])));
     }
-    let mut lives = lives(function, pairs.iter().flatten().map(|&temp| (temp, Life::default())).collect());
+    let mut ranges = ranges(function, pairs.iter().flatten().map(|&temp| (temp, LiveRange::default())).collect());
     let mut names: Table<Temp, Temp> = function.temps.ids().collect();
     let name = |names: &Table<Temp, Temp>, mut temp: Temp| {
         while names[temp] != temp {
@@ -29,11 +35,11 @@ pub fn coalesce(function: &mut Function) {
     };
     for pair in pairs {
         let mut pair = pair.map(|temp| name(&names, temp));
-        pair.sort_by_key(|temp| lives[temp].len());
+        pair.sort_by_key(|temp| ranges[temp].len());
         let [shorter, longer] = pair;
-        if !overlap(&lives[&shorter], &lives[&longer]) {
-            for (block, stretches) in lives.remove(&shorter).into_iter().flatten() {
-                lives.entry(longer).or_default().entry(block).or_default().extend(stretches);
+        if !overlap(&ranges[&shorter], &ranges[&longer]) {
+            for (block, stretches) in ranges.remove(&shorter).into_iter().flatten() {
+                ranges.entry(longer).or_default().entry(block).or_default().extend(stretches);
             }
             names[shorter] = longer;
             function.temps[longer].name = pair.iter().rev().find_map(|&temp| function.temps[temp].name.clone());
@@ -56,15 +62,15 @@ pub fn coalesce(function: &mut Function) {
     }
 }
 
-fn overlap(first: &Life, second: &Life) -> bool {
+fn overlap(first: &LiveRange, second: &LiveRange) -> bool {
     first.iter().any(|(block, stretches)| {
         let mut others = second.get(block).into_iter().flatten();
         others.any(|other| stretches.iter().any(|one| one.start() <= other.end() && other.start() <= one.end()))
     })
 }
 
-/// Fills in the lives of the given temporaries, by walking back from each use to the definition.
-fn lives(function: &Function, mut lives: FxHashMap<Temp, Life>) -> FxHashMap<Temp, Life> {
+/// Fills in the live ranges of the given temporaries, by walking back from each use to the definition.
+fn ranges(function: &Function, mut ranges: FxHashMap<Temp, LiveRange>) -> FxHashMap<Temp, LiveRange> {
     let cfg = Cfg::of(function);
     let mut uses = Vec::new();
     for (id, block) in function.blocks.iter() {
@@ -73,7 +79,7 @@ fn lives(function: &Function, mut lives: FxHashMap<Temp, Life>) -> FxHashMap<Tem
         let results =
             block.instructions.iter().enumerate().filter_map(|(n, instruction)| Some((instruction.result?, 2 * n + 2)));
         for (temp, at) in parameters.chain(results) {
-            lives.entry(temp).and_modify(|life| _ = life.insert(id, Vec::from([at..=at])));
+            ranges.entry(temp).and_modify(|range| _ = range.insert(id, Vec::from([at..=at])));
         }
         for (n, instruction) in block.instructions.iter().enumerate() {
             instruction.operation.for_each_use(|temp| uses.push((temp, id, 2 * n + 1)));
@@ -82,12 +88,12 @@ fn lives(function: &Function, mut lives: FxHashMap<Temp, Life>) -> FxHashMap<Tem
         block.terminator.for_each_operand(|operand| uses.extend(operand.as_temp().map(|temp| (temp, id, end))));
     }
     while let Some((temp, block, at)) = uses.pop() {
-        let Some(life) = lives.get_mut(&temp) else { continue };
-        let stretch = &mut life.entry(block).or_insert_with(|| {
+        let Some(range) = ranges.get_mut(&temp) else { continue };
+        let stretch = &mut range.entry(block).or_insert_with(|| {
             uses.extend(cfg.predecessors(block).iter().map(|&from| (temp, from, usize::MAX)));
             Vec::from([0..=at])
         })[0];
         *stretch = *stretch.start()..=at.max(*stretch.end());
     }
-    lives
+    ranges
 }

@@ -6,7 +6,7 @@ use crate::ids::{Id, Table};
 use crate::program::{Data, DataItem, SymbolId};
 
 impl Function {
-    /// Keeps the other blocks in their order, under new numbers. A block with a label is only emptied.
+    /// Removes the blocks that cannot be reached, and renumbers the others in order. One with a label is only emptied.
     pub fn remove_unreachable(&mut self) {
         let cfg = Cfg::of(self);
         if cfg.reverse_postorder().len() < self.blocks.len() {
@@ -60,7 +60,7 @@ impl Function {
     }
 }
 
-/// The symbols whose addresses the data hold.
+/// Returns the symbols whose addresses the data hold.
 pub fn symbols_in(data: &Data) -> impl Iterator<Item = SymbolId> {
     let named = |(_, item): &(u32, DataItem)| match *item {
         DataItem::Bytes(_) => [None, None],

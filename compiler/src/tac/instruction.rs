@@ -1,4 +1,4 @@
-//! What a block does before it ends.
+//! The instructions of a block, and their operands.
 
 use super::{SlotId, Temp};
 use crate::program::{Access, Location, Signature, SymbolId};
@@ -31,12 +31,12 @@ impl Operand {
         if let Self::Constant(value) = self { Some(value) } else { None }
     }
 
-    /// A constant `I32`.
+    /// Returns the value of a constant `I32`.
     pub fn as_int(self) -> Option<i32> {
         if let Self::Constant(Value::I32(value)) = self { Some(value) } else { None }
     }
 
-    /// This `I32` plus `bytes`, if that takes no instruction.
+    /// Returns this `I32` plus `bytes`, if the sum needs no instruction.
     pub fn displaced(self, bytes: i32) -> Option<Self> {
         match self {
             Self::Slot(slot, offset) => Some(Self::Slot(slot, offset.wrapping_add(bytes))),
@@ -59,7 +59,7 @@ impl From<Value> for Operand {
     }
 }
 
-/// The sum of the two. The offset may be of any size, and the base may have one of its own.
+/// The address `base + offset`. The offset may be of any size, and the base may have one of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Operand,
@@ -80,7 +80,7 @@ impl From<Operand> for Address {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Instruction {
-    /// Present just when the operation gives a value, but that a call's may be dropped.
+    /// There is a result exactly when the operation gives a value, except that a call's value may be dropped.
     pub result: Option<Temp>,
     pub operation: Operation,
     pub location: Location,
@@ -96,24 +96,24 @@ impl Instruction {
     }
 }
 
-/// Those that are not explained mean what the tree's forms of the same names do.
+/// An operation that is not explained here means the same as the form of that name in the [tree](crate::tree).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Copy(Operand),
     Unary(UnaryOp, Operand),
     Binary(BinaryOp, Operand, Operand),
-    /// `then` if the `I32` condition is not 0.
+    /// Gives `then` if the `I32` condition is not 0, and `otherwise` if it is.
     Select {
         condition: Operand,
         then: Operand,
         otherwise: Operand,
     },
-    /// The `I64` made of two words.
+    /// Makes an `I64` of two words.
     Pair {
         low: Operand,
         high: Operand,
     },
-    /// The upper word of an `I64`. Converting it to `I32` gives the lower.
+    /// Gives the upper word of an `I64`. Converting it to `I32` gives the lower.
     High(Operand),
     Load {
         address: Address,
@@ -124,7 +124,7 @@ pub enum Operation {
         value: Operand,
         access: Access,
     },
-    /// Between places that are the same or apart.
+    /// Copies bytes between two places that are either the same or do not overlap.
     CopyBytes {
         to: Operand,
         from: Operand,
@@ -165,13 +165,13 @@ impl Call {
         Self { callee, arguments, signature, may_be_tail: false }
     }
 
-    /// The callee, if it is known.
+    /// Returns the callee, if it is called by name.
     pub fn direct(&self) -> Option<SymbolId> {
         if let Operand::Symbol(symbol, 0) = self.callee { Some(symbol) } else { None }
     }
 }
 
-/// The operands of each operation, listed once for shared and mutable visits.
+/// Lists the operands of each operation once, for both shared and mutable visits.
 macro_rules! operands {
     ($name:ident $(, $mutable:tt)?) => {
         pub fn $name(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Operand)) {
@@ -210,13 +210,13 @@ impl Operation {
         if let Self::Call(call) = self { Some(call) } else { None }
     }
 
-    /// Whether its result depends on its operands alone. It may still fault, if it divides.
+    /// Returns true if the result depends on the operands alone. A division may still fault.
     pub fn is_arithmetic(&self) -> bool {
         use Operation::*;
         matches!(self, Copy(_) | Unary(..) | Binary(..) | Select { .. } | Pair { .. } | High(_))
     }
 
-    /// Whether it must happen even if nothing uses its result. An unused load or division need not fault.
+    /// Returns true if the operation must happen even if nothing uses its result. An unused load or division need not fault.
     pub fn has_effect(&self) -> bool {
         match self {
             Self::Load { access, .. } => access.volatile,

@@ -1,7 +1,9 @@
 //! Profiles: how often each function was called and each edge of its branches and switches was taken.
 //!
-//! The edges are those of the code as it is first lowered, so a profile serves at any level of optimisation. The
-//! program keeps the counts in one table, which also holds the names and checksums that go with them.
+//! The edges are those of the code as it is first lowered, so a profile serves at any level of optimisation.
+//! Only `--spill profile` counts those of the optimised code.
+//!
+//! The program keeps the counts in one table, which also holds the names and checksums that go with them.
 
 use std::fmt::Write;
 
@@ -17,9 +19,9 @@ pub const TABLE: &str = "__mipskit_profile";
 const FIRST_LINE: &str = "mipskit profile 1";
 const LAST_LINE: &str = "end";
 /// An edge that was never taken is still taken to be this likely.
-const LEAST_PROBABILITY: f32 = 1e-4;
+const MIN_PROBABILITY: f32 = 1e-4;
 
-/// The edges that have counters, in the order of the counters. The count of calls comes before them.
+/// Returns the edges that have counters, in the order of the counters. The count of calls comes before them.
 fn counted_edges(function: &Function) -> Vec<(BlockId, usize)> {
     let choices = function.blocks.iter().filter(|(_, block)| is_choice(&block.terminator));
     choices.flat_map(|(id, block)| (0..block.terminator.edges().len()).map(move |edge| (id, edge))).collect()
@@ -29,7 +31,7 @@ fn is_choice(terminator: &Terminator) -> bool {
     matches!(terminator, Terminator::Branch { .. } | Terminator::Switch { .. })
 }
 
-/// The function's name, without the number that keeps it apart from others, and a checksum of its edges.
+/// Returns the function's name, without the number that keeps it apart from others, and a checksum of its edges.
 fn key(function: &Function, symbols: &Symbols) -> (String, String) {
     let mut checksum = 0x811c_9dc5_u32;
     for block in function.blocks.values() {
@@ -41,7 +43,7 @@ fn key(function: &Function, symbols: &Symbols) -> (String, String) {
     (name.to_owned(), format!("{checksum:08x}"))
 }
 
-/// Makes a program in plain form count its calls and edges.
+/// Makes a program in either form count its calls and edges.
 pub fn instrument(program: &mut Program) {
     let table = program.globals.symbols.external(TABLE, SymbolKind::Data);
     let (mut lines, mut offset) = (String::new(), 8);
@@ -73,7 +75,7 @@ fn count(function: &mut Function, block: BlockId, table: SymbolId, offset: u32) 
     function.blocks[block].instructions.splice(..0, steps);
 }
 
-/// The text of a profile, from the bytes of the table after a run. `None` if the program has overwritten them.
+/// Makes the text of a profile from the bytes of the table after a run. It fails if the program has overwritten them.
 pub fn text(table: &[u8]) -> Option<String> {
     let word = |at: usize| Some(u32::from_le_bytes(table.get(at..at + 4)?.try_into().ok()?) as usize);
     let (counters, rest) = table.get(8..)?.split_at_checked(word(0)?)?;
@@ -88,10 +90,10 @@ pub fn text(table: &[u8]) -> Option<String> {
     Some(text + LAST_LINE + "\n")
 }
 
-/// The counts by name and checksum. Those of functions that share both are added.
+/// The counts of each function, by its name and checksum. The counts of functions that share both are added up.
 type Counts<'a> = FxHashMap<(&'a str, &'a str), Vec<f64>>;
 
-/// Fails with the number of the first line that is wrong.
+/// An error is the number of the first line that is wrong.
 fn parse(text: &str) -> Result<Counts<'_>, usize> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     lines.next().filter(|&(_, line)| line == FIRST_LINE).ok_or(1_usize)?;
@@ -112,7 +114,7 @@ fn parse(text: &str) -> Result<Counts<'_>, usize> {
     Err(text.lines().count())
 }
 
-/// Gives a program in plain form the probabilities of the profile called `file`. Warns of what does not fit.
+/// Gives a program the probabilities of the profile called `file`. It returns a warning if the profile does not fit.
 pub fn apply(program: &mut Program, file: &str, text: &str) -> Option<Diagnostic> {
     let help = "write it again with `mipskit run --write-profile`";
     let functions = match parse(text) {
@@ -153,12 +155,12 @@ fn annotate(function: &mut Function, counts: &[f64], steps: f64) {
         match &mut block.terminator {
             _ if total == 0.0 => {}
             Terminator::Branch { probability, .. } => {
-                *probability = Some(share(0).clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY));
+                *probability = Some(share(0).clamp(MIN_PROBABILITY, 1.0 - MIN_PROBABILITY));
             }
             Terminator::Switch { cases, .. } => {
                 let mut sharers = vec![0.0; own.len()];
                 cases.iter().for_each(|case| sharers[case.edge] += 1.0);
-                let least = LEAST_PROBABILITY / cases.len() as f32;
+                let least = MIN_PROBABILITY / cases.len() as f32;
                 cases
                     .iter_mut()
                     .for_each(|case| case.probability = Some(share(case.edge).max(least) / sharers[case.edge]));

@@ -1,17 +1,24 @@
-//! Into and out of static single assignment form.
+//! Converts functions into and out of static single assignment form.
 //!
 //! Construction follows Cytron, Ferrante, Rosen, Wegman and Zadeck: a variable gets a parameter at each block of the
 //! iterated dominance frontier of its assignments where it is live, and a walk down the dominator tree then renames it.
 //!
 //! Temporaries that already obey the rule are left alone, so construction also *repairs*. A pass may copy blocks without
 //! renaming anything, or assign a temporary wherever it likes, and then call [`construct`].
+//!
+//! ```text
+//!     x = 0                       goto L(0)
+//! L:  x = x + 1               L(x1):
+//!     if x < 9 goto L             x2 = x1 + 1
+//!                                 if x2 < 9 goto L(x2)
+//! ```
 
 use super::{BlockId, Function, Instruction, Operand, Operation, Temp, Terminator};
 use crate::graph::{Cfg, Dominators, Lists};
 use crate::ids::Table;
 use crate::program::Location;
 
-/// A variable that is read before it is assigned reads as zero.
+/// Puts a function into SSA form. A variable that is read before it is assigned reads as zero.
 pub fn construct(function: &mut Function) {
     function.remove_unreachable();
     let cfg = Cfg::of(function);
@@ -29,8 +36,9 @@ pub fn construct(function: &mut Function) {
     }
 }
 
+/// Where each temporary is assigned and read.
 struct Sites {
-    /// A block is listed once for each assignment in it.
+    /// The blocks that assign each temporary. A block is listed once for each assignment in it.
     assignments: Lists<BlockId>,
     /// The blocks that read each temporary before they assign it.
     reads: Lists<BlockId>,
@@ -64,7 +72,7 @@ impl Sites {
     }
 }
 
-/// Each new parameter, and each argument for it, is the variable itself until it is renamed.
+/// Adds the block parameters. Each one, and each argument for it, is the variable itself until it is renamed.
 fn place_parameters(
     function: &mut Function,
     cfg: &Cfg,
@@ -140,9 +148,10 @@ fn rename(function: &mut Function, dominators: &Dominators, variables: &Table<Te
     }
 }
 
+/// The name that each variable has at the current place in the walk.
 struct Versions {
     current: Table<Temp, Option<Temp>>,
-    /// For each assignment on the way down the tree: its block, its variable, and the version that it hid.
+    /// The assignments on the way down the tree, each with its block, its variable, and the version that it hid.
     hidden: Vec<(BlockId, Temp, Option<Temp>)>,
 }
 
@@ -155,7 +164,7 @@ impl Versions {
     }
 }
 
-/// Back to plain form: the arguments of each edge become copies to the parameters.
+/// Returns a function to plain form. The arguments of each edge become copies to the parameters.
 pub fn destruct(function: &mut Function) {
     for from in function.blocks.ids() {
         for index in 0..function.blocks[from].terminator.edges().len() {
@@ -175,7 +184,7 @@ pub fn destruct(function: &mut Function) {
     function.blocks.values_mut().for_each(|block| block.parameters.clear());
 }
 
-/// Copies that happen at once, made one by one. A source that an earlier copy would overwrite is set aside first.
+/// Turns parallel copies into a sequence. A source that an earlier copy would overwrite is set aside first.
 fn in_sequence(function: &mut Function, mut copies: Vec<(Temp, Operand)>) -> Vec<Instruction> {
     let copy = |to, from| Instruction::assign(to, Operation::Copy(from), Location::NONE);
     let mut overwritten = rustc_hash::FxHashSet::default();

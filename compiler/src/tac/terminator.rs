@@ -1,4 +1,4 @@
-//! How a block ends.
+//! The terminators that end blocks, and the edges between blocks.
 
 use super::{BlockId, Call, Operand};
 use crate::scalar::{Comparison, Type};
@@ -10,10 +10,10 @@ pub enum Terminator {
     Branch {
         condition: Condition,
         edges: [Edge; 2],
-        /// Of the first edge, where something is known of it.
+        /// The probability of the first edge, if a profile, the programmer or a pass has given one.
         probability: Option<f32>,
     },
-    /// On an `I32` or an `I64`. Takes the first edge if no case holds the value.
+    /// Chooses an edge by an `I32` or an `I64`. It takes the first edge if no case holds the value.
     Switch {
         value: Operand,
         cases: Vec<Case>,
@@ -24,20 +24,20 @@ pub enum Terminator {
         address: Operand,
         edges: Vec<Edge>,
     },
-    /// A function that has a result may still return none in particular.
+    /// A function that has a result type may still return no value. Its result is then unspecified.
     Return(Option<Operand>),
     /// Returns what the call returns, and must leave no record behind.
     TailCall(Box<Call>),
-    /// The fault `trap`.
+    /// Stops the program with the fault `trap`.
     Trap,
-    /// Never reached, as after a call that does not return.
+    /// Control never comes here, as after a call that does not return.
     Unreachable,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edge {
     pub target: BlockId,
-    /// One for each of the target's parameters.
+    /// The value for each of the target's parameters.
     pub arguments: Vec<Operand>,
 }
 
@@ -55,7 +55,7 @@ pub struct Condition {
 }
 
 impl Condition {
-    /// That the `I32` is not 0.
+    /// Returns the condition that an `I32` is not 0.
     pub fn nonzero(value: Operand) -> Self {
         Self { comparison: Comparison::Ne, left: value, right: Operand::int(0) }
     }
@@ -64,7 +64,7 @@ impl Condition {
         Self { comparison: self.comparison.swapped(), left: self.right, right: self.left }
     }
 
-    /// The opposite, for operands of type `ty`.
+    /// Returns the opposite condition, for operands of type `ty`.
     pub fn negated(self, ty: Type) -> Self {
         Self { comparison: self.comparison.negated(ty), ..self }
     }
@@ -82,14 +82,14 @@ pub struct Case {
 }
 
 impl Case {
-    /// The index of the edge that a switch with these cases takes.
+    /// Returns the index of the edge that a switch with these cases takes.
     pub fn choose(cases: &[Self], value: i64) -> usize {
         let found = cases.get(cases.partition_point(|case| case.high < value));
         found.filter(|case| case.low <= value).map_or(0, |case| case.edge)
     }
 }
 
-/// The parts of each terminator, listed once for shared and mutable visits.
+/// Lists the edges and operands of each terminator once, for both shared and mutable visits.
 macro_rules! parts {
     ($edges:ident, $inputs:ident, $operands:ident, $one:ident $(, $mutable:tt)?) => {
         pub fn $edges(&$($mutable)? self) -> &$($mutable)? [Edge] {
@@ -133,7 +133,7 @@ impl Terminator {
         Self::Branch { condition, edges: [then.into(), otherwise.into()], probability: None }
     }
 
-    /// The probability that a branch takes this edge, where something is known of it.
+    /// Returns the probability that a branch takes this edge, if one has been given.
     pub fn known_chance(&self, edge: usize) -> Option<f32> {
         let Self::Branch { probability, .. } = *self else { return None };
         probability.map(|first| if edge == 0 { first } else { 1.0 - first })

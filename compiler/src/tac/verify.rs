@@ -1,4 +1,4 @@
-//! The rules that all three-address code obeys:
+//! The verifier of three-address code. It checks these rules:
 //!
 //! - Operands and results have the types that their operation asks for.
 //! - An edge has an argument for each parameter of its target, of that type, and never leads to the entry.
@@ -24,7 +24,7 @@ pub struct Flaw {
 
 type Checked<T = ()> = Result<T, String>;
 
-/// The rules of both forms.
+/// Checks the rules that hold in both plain and SSA form.
 pub fn verify(function: &Function) -> Result<(), Flaw> {
     for (id, block) in function.blocks.iter() {
         let flaw = |location| move |message| Flaw { block: id, location, message };
@@ -39,6 +39,7 @@ pub fn verify(function: &Function) -> Result<(), Flaw> {
     Ok(())
 }
 
+/// Checks all the rules.
 pub fn verify_ssa(function: &Function) -> Result<(), Flaw> {
     verify(function)?;
     let dominators = Dominators::of(&Cfg::of(function));
@@ -81,7 +82,7 @@ impl Function {
         }
     }
 
-    /// The type of the operation's value, if it has one, or what is wrong with its operands.
+    /// Returns the type of the operation's value, if it has one. An error says what is wrong with its operands.
     pub fn result_type(&self, operation: &Operation) -> Checked<Option<Type>> {
         let words = || {
             let mut checked = Ok(());

@@ -35,7 +35,7 @@ pub enum Operation {
     Trap(Op, Fault),
     /// No access to memory moves across it.
     Barrier,
-    /// Counts as the start of this numbered block in a profile.
+    /// Marks the end of the block with this number, so that a run can count how often it gets there.
     Count(u32),
     /// Begins the function, and writes the registers that bring its arguments.
     Entry(RegisterSet),
@@ -43,9 +43,9 @@ pub enum Operation {
 
     // The rest end a block, and nothing else does.
     Jump,
-    /// To the first successor if the test holds, else to the second. The number is the condition code of `bc1t`.
+    /// Goes to the first successor if the test holds, and else to the second. The number is the condition code of `bc1t`.
     Branch(Op, u8),
-    /// To the address in the source: one from this table, or else any successor's label.
+    /// Goes to the address in the source register, which comes from this table or else is a successor's label.
     JumpRegister(Option<TableId>),
     /// Reads the registers that hold the result.
     Return(RegisterSet),
@@ -92,7 +92,7 @@ impl Address {
     }
 }
 
-/// Whether an instruction's sixteen signed bits can hold the number.
+/// Returns true if an instruction's sixteen signed bits can hold the number.
 pub fn fits_signed(number: i32) -> bool {
     i16::try_from(number).is_ok()
 }
@@ -115,7 +115,7 @@ pub enum Constant {
     Address(Address),
     /// An address within reach of `$gp`.
     Global(Address),
-    /// What [`Immediate::Low`] of the address is added to.
+    /// The upper half of an address, to which [`Immediate::Low`] is added.
     High(Address),
     /// The address of a byte of a slot.
     Slot(SlotId, i32),
@@ -132,7 +132,7 @@ impl Constant {
         }
     }
 
-    /// How many instructions it usually takes to make.
+    /// Returns how many instructions the constant usually takes to make.
     pub fn cost(self) -> u32 {
         match self {
             Self::Integer(value) if fits_signed(value) || value as u32 >> 16 == 0 || value as u16 == 0 => 1,
@@ -141,7 +141,7 @@ impl Constant {
         }
     }
 
-    /// Whether it is loaded, and so is ready no sooner than a reload would be.
+    /// Returns true if the constant is loaded from memory, and so is ready no sooner than a reload would be.
     pub fn is_load(self) -> bool {
         matches!(self, Self::Float(_) | Self::Argument(..))
     }
@@ -175,20 +175,20 @@ impl Memory {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     DivideByZero,
-    /// With the number that the instruction compares, if it takes one.
+    /// A check of an array's bounds. It holds the number that the instruction compares with, if it takes one.
     Bounds(Option<i16>),
     Trap,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Call {
-    /// With none, the address is in `$t9`, which is among the arguments.
+    /// If this is `None`, the callee's address is in `$t9`, which is then among the arguments.
     pub callee: Option<SymbolId>,
     pub arguments: RegisterSet,
     pub results: RegisterSet,
-    /// All that the call may change, the results included.
+    /// The registers that the call may change, including the results.
     pub clobbers: RegisterSet,
-    /// It goes past the callee's entry stub.
+    /// The call goes past the callee's entry stub.
     pub to_body: bool,
     /// The callee is inline assembly, whose text is written in place of a jump.
     pub is_inline: bool,
@@ -203,7 +203,7 @@ impl Instruction {
         Self { operation, destination, sources: padded, source_count: sources.len() as u8, location }
     }
 
-    /// An instruction that names no register.
+    /// Makes an instruction that names no register.
     pub fn bare(operation: Operation, location: Location) -> Self {
         Self::new(operation, None, &[], location)
     }
@@ -228,7 +228,7 @@ impl Instruction {
         Self::new(Operation::Reload(kind, slot), Some(to), &[], location)
     }
 
-    /// The registers named as inputs. The destination is not among them, even if it is read.
+    /// Returns the registers that are named as inputs. The destination is not among them, even if it is read.
     pub fn sources(&self) -> &[Register] {
         &self.sources[..self.source_count.into()]
     }
@@ -237,7 +237,7 @@ impl Instruction {
         &mut self.sources[..self.source_count.into()]
     }
 
-    /// Whether part or all of the destination's old value survives, as with `movn`, `ins`, `lwr` and `mthc1`.
+    /// Returns true if part or all of the destination's old value survives, as with `movn`, `ins`, `lwr` and `mthc1`.
     pub fn reads_destination(&self) -> bool {
         match self.operation {
             Operation::Compute(Op::Mthc1, _) => true,
@@ -250,7 +250,7 @@ impl Instruction {
         }
     }
 
-    /// The physical registers that are read without being named.
+    /// Returns the physical registers that are read without being named.
     pub fn implicit_uses(&self) -> RegisterSet {
         match self.operation {
             Operation::Call(call) | Operation::TailCall(call) => call.arguments,
@@ -259,7 +259,7 @@ impl Instruction {
         }
     }
 
-    /// The physical registers that get a value without being named.
+    /// Returns the physical registers that get a value without being named.
     pub fn implicit_definitions(&self) -> RegisterSet {
         match self.operation {
             Operation::Call(call) => call.results,
@@ -268,18 +268,18 @@ impl Instruction {
         }
     }
 
-    /// The physical registers whose values do not survive a call.
+    /// Returns the physical registers whose values do not survive a call.
     pub fn clobbers(&self) -> RegisterSet {
         if let Operation::Call(call) = self.operation { call.clobbers } else { RegisterSet::EMPTY }
     }
 
-    /// Every register that is read, perhaps with repeats.
+    /// Returns every register that is read, perhaps with repeats.
     pub fn uses(&self) -> impl Iterator<Item = Register> + '_ {
         let updated = self.destination.filter(|_| self.reads_destination());
         self.sources().iter().copied().chain(updated).chain(self.implicit_uses().iter())
     }
 
-    /// Every register that gets a value.
+    /// Returns every register that gets a value.
     pub fn definitions(&self) -> impl Iterator<Item = Register> + use<> {
         self.destination.into_iter().chain(self.implicit_definitions().iter())
     }
@@ -292,17 +292,17 @@ impl Instruction {
         self.destination = self.destination.map(new_name);
     }
 
-    /// The destination and the source of a copy.
+    /// Returns the destination and the source of a copy.
     pub fn as_copy(&self) -> Option<(Register, Register)> {
         self.destination.filter(|_| matches!(self.operation, Operation::Copy(_))).map(|to| (to, self.sources[0]))
     }
 
-    /// What the instruction makes, if it can be rematerialised: repeated anywhere in place of a reload.
+    /// Returns the constant that the instruction makes. It can be rematerialised, or repeated anywhere in place of a reload.
     pub fn as_constant(&self) -> Option<Constant> {
         if let Operation::Constant(constant) = self.operation { Some(constant) } else { None }
     }
 
-    /// What a load or a store touches.
+    /// Returns what is known of the memory that a load or a store touches.
     pub fn memory(&self) -> Option<Memory> {
         match self.operation {
             Operation::Load(.., memory) | Operation::Store(.., memory) => Some(memory),
@@ -310,7 +310,7 @@ impl Instruction {
         }
     }
 
-    /// Where among the sources a load or a store has its base.
+    /// Returns the position of a load's or a store's base among its sources.
     pub fn base_position(&self) -> usize {
         usize::from(matches!(self.operation, Operation::Store(..)))
     }
@@ -332,7 +332,7 @@ impl Instruction {
         }
     }
 
-    /// The machine instruction that it is, or takes the time of.
+    /// Returns the machine instruction that this is, or one that takes as long.
     pub fn op(&self) -> Op {
         use Operation::*;
         match self.operation {

@@ -127,13 +127,13 @@ impl Kind {
         [Op::Sw, Op::Swc1, Op::Sdc1][self as usize]
     }
 
-    /// Of the two forms of a floating-point instruction, the one for this kind.
+    /// Chooses the form of a floating-point instruction that suits this kind.
     pub fn choose(self, single: Op, double: Op) -> Op {
         if self == Self::Double { double } else { single }
     }
 }
 
-/// Physical registers: bit `n` stands for `Register(n)`.
+/// A set of physical registers, in which bit `n` stands for `Register(n)`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct RegisterSet(pub u64);
 
@@ -159,7 +159,7 @@ impl RegisterSet {
         *self = self.with(register);
     }
 
-    /// False of any virtual register.
+    /// No set contains a virtual register.
     pub const fn contains(self, register: Register) -> bool {
         register.is_physical() && self.0 >> register.0 & 1 != 0
     }

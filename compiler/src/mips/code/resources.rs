@@ -4,7 +4,7 @@ use mipskit_isa::{Class, Op, Reg, Resource, ResourceSet};
 
 use super::{Immediate, Instruction, Operation, Register, RegisterSet};
 
-/// HI, LO and the condition codes: all that no allocator looks after.
+/// The *state* is HI, LO and the condition codes, which no allocator looks after.
 const STATE: ResourceSet = ResourceSet(((1 << Resource::COUNT) - 1) & !(u64::MAX as u128));
 
 impl From<RegisterSet> for ResourceSet {
@@ -14,7 +14,7 @@ impl From<RegisterSet> for ResourceSet {
 }
 
 impl Instruction {
-    /// Of HI, LO and the condition codes.
+    /// Returns those of HI, LO and the condition codes that the instruction reads.
     pub fn state_read(&self) -> ResourceSet {
         match self.operation {
             Operation::Compute(op, Immediate::Condition(code)) if op.class() != Class::Fcmp => condition(code),
@@ -24,7 +24,7 @@ impl Instruction {
         }
     }
 
-    /// Of the same, those that get a value.
+    /// Returns the parts of the state that get a value.
     pub fn state_written(&self) -> ResourceSet {
         match self.operation {
             Operation::Compute(op, Immediate::Condition(code)) if op.class() == Class::Fcmp => condition(code),
@@ -33,7 +33,7 @@ impl Instruction {
         }
     }
 
-    /// Of the same, those that are left with no value of use.
+    /// Returns the parts of the state that are left with no useful value.
     pub fn state_spoiled(&self) -> ResourceSet {
         match self.operation {
             Operation::Compute(Op::Mul, _) => Op::Mult.implicit_writes(),
@@ -42,7 +42,8 @@ impl Instruction {
         }
     }
 
-    /// All that must be ready for it to start, virtual registers apart. A call's arguments need not be.
+    /// Returns all that must be ready for the instruction to start, except virtual registers. A call's arguments need
+    /// not be ready.
     pub fn reads(&self) -> ResourceSet {
         let updated = self.destination.filter(|_| self.reads_destination());
         let target = match self.operation {
@@ -55,7 +56,7 @@ impl Instruction {
         ResourceSet::from(named) | self.state_read()
     }
 
-    /// All that it changes, virtual registers apart. What a callee does is not included.
+    /// Returns all that the instruction changes, except virtual registers and what a callee changes.
     pub fn writes(&self) -> ResourceSet {
         let named: RegisterSet = self.destination.into_iter().filter(|it| it.is_physical()).collect();
         let written = ResourceSet::from(named) | self.state_written();
@@ -67,18 +68,18 @@ impl Instruction {
         }
     }
 
-    /// Whether the assembler makes several instructions of it, with the help of `$at`.
+    /// Returns true if the assembler makes several instructions of this one, with the help of `$at`.
     pub fn is_macro(&self) -> bool {
         matches!(self.immediate(), Immediate::Absolute(_))
             || self.destination.is_some() && matches!(self.op(), Op::Div | Op::Divu)
     }
 
-    /// Whether it may stand in a delay slot.
+    /// Returns true if the instruction may stand in a delay slot.
     pub fn fits_slot(&self) -> bool {
         !self.is_macro() && !self.is_note()
     }
 
-    /// Whether it stands for no machine instruction.
+    /// Returns true if this stands for no machine instruction.
     pub fn is_note(&self) -> bool {
         matches!(
             self.operation,

@@ -1,24 +1,27 @@
-//! The interpreter's memory: static data, and above it a stack that grows upwards.
+//! The interpreter's memory: static data, above it a stack that grows upwards, and far above that a heap.
 
 use super::Stop;
 use crate::ids::Table;
 use crate::program::{DataItem, Globals, SymbolId};
 use crate::scalar::{Value, Width};
 
-/// Below this, each function and label has an address that cannot be read.
-const FIRST_BYTE: u32 = 1 << 28;
+/// Each function and label has an address from here on, which cannot be read.
 const FIRST_CODE: u32 = 1 << 16;
-const MOST_BYTES: usize = 64 << 20;
+const FIRST_BYTE: u32 = 1 << 28;
+const FIRST_HEAP_BYTE: u32 = 1 << 30;
+/// The limit on the static data and the stack together, and on the heap.
+const MAX_BYTES: usize = 64 << 20;
 
 pub struct Memory {
     bytes: Vec<u8>,
+    heap: Vec<u8>,
     addresses: Table<SymbolId, u32>,
 }
 
 impl Memory {
     pub(super) fn new(globals: &Globals) -> Result<Self, Stop> {
         let addresses = globals.symbols.iter().map(|(symbol, _)| FIRST_CODE + symbol.0).collect();
-        let mut memory = Self { bytes: Vec::new(), addresses };
+        let mut memory = Self { bytes: Vec::new(), heap: Vec::new(), addresses };
         for data in &globals.data {
             memory.addresses[data.symbol] = memory.push(data.size.max(1), data.align)?;
         }
@@ -41,7 +44,7 @@ impl Memory {
         self.addresses[symbol]
     }
 
-    /// The function or label with this address.
+    /// Returns the function or label with this address.
     pub(super) fn code_at(&self, address: u32) -> Option<SymbolId> {
         Some(SymbolId(address.checked_sub(FIRST_CODE)?)).filter(|&symbol| self.addresses.get(symbol) == Some(&address))
     }
@@ -50,10 +53,10 @@ impl Memory {
         FIRST_BYTE + self.bytes.len() as u32
     }
 
-    /// Gives the address of so many more bytes, all zero.
+    /// Adds so many bytes of zero to the stack, and returns their address.
     pub(super) fn push(&mut self, size: u32, align: u32) -> Result<u32, Stop> {
         let start = self.bytes.len().next_multiple_of(align.max(1) as usize);
-        let end = Some(start + size as usize).filter(|&end| end <= MOST_BYTES).ok_or(Stop::StackOverflow)?;
+        let end = Some(start + size as usize).filter(|&end| end <= MAX_BYTES).ok_or(Stop::StackOverflow)?;
         self.bytes.resize(end, 0);
         Ok(FIRST_BYTE + start as u32)
     }
@@ -62,9 +65,19 @@ impl Memory {
         self.bytes.truncate(top.saturating_sub(FIRST_BYTE) as usize);
     }
 
+    /// Adds so many bytes of zero to the heap, and returns their address, which is a multiple of 8. Nothing is freed.
+    pub fn allocate(&mut self, size: u32) -> Result<u32, Stop> {
+        let start = self.heap.len().next_multiple_of(8);
+        let end = Some(start + size as usize).filter(|&end| end <= MAX_BYTES).ok_or(Stop::OutOfMemory)?;
+        self.heap.extend_from_slice(&vec![0; end - self.heap.len()]);
+        Ok(FIRST_HEAP_BYTE + start as u32)
+    }
+
     pub fn at(&mut self, address: u32, size: u32) -> Result<&mut [u8], Stop> {
-        let start = address.checked_sub(FIRST_BYTE).ok_or(Stop::Unmapped)? as usize;
-        self.bytes.get_mut(start..start + size as usize).ok_or(Stop::Unmapped)
+        let (area, first) =
+            if address < FIRST_HEAP_BYTE { (&mut self.bytes, FIRST_BYTE) } else { (&mut self.heap, FIRST_HEAP_BYTE) };
+        let start = address.checked_sub(first).ok_or(Stop::Unmapped)? as usize;
+        area.get_mut(start..start + size as usize).ok_or(Stop::Unmapped)
     }
 
     pub fn load(&mut self, address: u32, width: Width) -> Result<Value, Stop> {

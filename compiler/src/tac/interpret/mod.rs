@@ -10,8 +10,8 @@ use crate::ids::Table;
 use crate::program::{Access, Parameter, SymbolId};
 use crate::scalar::{Type, Value};
 
-/// Calls recurse on the host's stack.
-const MOST_DEPTH: u32 = 500;
+/// Calls are limited to this depth, since they recurse on the host's stack.
+const MAX_CALL_DEPTH: u32 = 500;
 
 /// Why a run gave no result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +22,7 @@ pub enum Stop {
     Bounds,
     Trap,
     StackOverflow,
+    OutOfMemory,
     /// It came to `unreachable`, or jumped to what is no label of its function.
     Lost,
     /// Neither the program nor the host has this function.
@@ -32,7 +33,7 @@ pub enum Stop {
 /// Runs the functions that the program does not define.
 pub type Host<'a> = dyn FnMut(&str, &[Value], &mut Memory) -> Result<Option<Value>, Stop> + 'a;
 
-/// Calls the function, and lets it take so many steps.
+/// Calls the function, and stops it if it takes more than `steps` instructions and jumps.
 pub fn interpret(
     program: &Program,
     function: SymbolId,
@@ -87,7 +88,7 @@ fn word(value: u32) -> Value {
 impl Interpreter<'_, '_> {
     fn call(&mut self, mut request: Request) -> Result<Option<Value>, Stop> {
         let top = self.memory.top();
-        self.depth = Some(self.depth + 1).filter(|&depth| depth <= MOST_DEPTH).ok_or(Stop::StackOverflow)?;
+        self.depth = Some(self.depth + 1).filter(|&depth| depth <= MAX_CALL_DEPTH).ok_or(Stop::StackOverflow)?;
         let result = loop {
             let symbol = self.memory.code_at(request.callee).ok_or(Stop::Unmapped)?;
             let Some(function) = self.functions[symbol] else {
