@@ -1,6 +1,7 @@
 //! The options of one compilation.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use mipskit_isa::{Convention, CpuModel};
 
@@ -44,6 +45,8 @@ pub struct Options {
     pub counts_edges: bool,
     /// The file of `--use-profile`.
     pub profile: Option<PathBuf>,
+    /// The profile of the optimised code that the first run of `--spill profile` left.
+    pub spill_profile: Option<Arc<str>>,
     /// Functions that outside code, such as a unit test, calls by o32 under their own names, even if they are internal.
     pub entry_points: Vec<String>,
     /// Checks each intermediate form after each pass. A failure is a bug in the compiler, and panics.

@@ -112,7 +112,7 @@ impl Compiler<'_> {
             return self.refuse("a stack machine allocates no registers, so it has no such stage; try `--emit stack`");
         }
         let program = self.optimised()?;
-        self.checked(mips::show(&program, self.options, stage)).map(LinkedText::from)
+        self.checked(mips::show(&program, self.options, stage))
     }
 
     fn show_layout(&mut self) -> Option<String> {

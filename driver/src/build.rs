@@ -1,24 +1,19 @@
 //! Takes a program's files through the compiler, the assembler and the linker, to assembly, an object or an image.
 
-use std::io::{self, Read};
-use std::sync::Arc;
+use std::io::Read;
 
-use mipskit_assembler::{self as assembler, Binary, Entry, Image, LinkOptions, MarkKind, Object};
+use mipskit_assembler::{self as assembler, Binary, Entry, Image, LinkOptions, Object};
 use mipskit_compiler::options::{Backend, Options, Sight, Target};
 use mipskit_compiler::regalloc::Outcome;
 use mipskit_compiler::{Compiled, Compiler, Form, Insight, LinkedText, Preprocessed, Prototype, Stage, tac};
 use mipskit_diagnostics::{Diagnostic, Severity};
-use mipskit_machine::{Checks, Config, Limits, Streams};
 
 use crate::options::Settings;
 use crate::source::{IncludedFiles, Language, ProgramFiles, Source};
-use crate::{Fence, false_directives};
+use crate::{Fence, false_directives, first_run};
 
 /// The file name under which the compiler's output is assembled.
 pub const COMPILED_NAME: &str = "<compiled>";
-
-/// The run that `--spill profile` makes stops here, so that a program which never ends can still be built.
-const MAX_PROFILED_INSTRUCTIONS: u64 = 20_000_000_000;
 
 /// One program that is being built. A step that fails returns `None`; [`Build::finish`] returns the reasons, and any
 /// warnings.
@@ -28,8 +23,7 @@ pub struct Build<'a> {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// How much of the program the compiler will see.
     pub(crate) sight: Sight,
-    /// How often each block ran in the first run of `--spill profile`, which is made only once.
-    block_counts: Option<Arc<[u64]>>,
+    pub(crate) counts: first_run::Counts,
     /// A line for each function from `--spill optimal`, which says whether its spills are proved to be the fewest.
     pub notes: Vec<String>,
     /// The functions that a case will call directly. If there are any, the program needs no `main`.
@@ -71,7 +65,7 @@ impl<'a> Build<'a> {
             diagnostics: Vec::new(),
             notes: Vec::new(),
             sight: if is_all_compiled { Sight::Whole } else { Sight::Part },
-            block_counts: None,
+            counts: first_run::Counts::default(),
             called: Vec::new(),
             kept: Vec::new(),
             submission: assembler::Submission::default(),
@@ -242,7 +236,7 @@ impl<'a> Build<'a> {
         self.unless_failed(compiled)
     }
 
-    fn compile_with(&mut self, options: &Options) -> Option<Compiled> {
+    pub(crate) fn compile_with(&mut self, options: &Options) -> Option<Compiled> {
         let optimised = self.optimised;
         self.with_compiler(options, |compiler| match optimised {
             Some(program) => compiler.generate(program),
@@ -250,48 +244,7 @@ impl<'a> Build<'a> {
         })
     }
 
-    /// Returns the compiler's options. If they ask for a profile, this first builds and runs the program to count its
-    /// blocks.
-    fn final_options(&mut self) -> Option<Options> {
-        let mut options = self.options();
-        if options.allocation.wants_profile() && self.block_counts.is_none() {
-            let earlier = self.diagnostics.len();
-            // These passes would copy a block's mark, or let a jump pass it by.
-            let mut plain = options.clone();
-            plain.disabled_passes.extend(["tail-duplication", "schedule", "delay-slots"].map(String::from));
-            let counting = self.compile_with(&plain)?;
-            let image = self.link(Some(&counting.text))?;
-            // The second build will warn of the same things.
-            self.diagnostics.truncate(earlier);
-            self.block_counts = Some(self.count_blocks(&image).into());
-        }
-        options.allocation.profile = options.allocation.profile.or(self.block_counts.clone());
-        Some(options)
-    }
-
-    fn count_blocks(&mut self, image: &Image) -> Vec<u64> {
-        let machine = &self.settings.machine;
-        let limits =
-            Limits { instructions: machine.limits.instructions.or(Some(MAX_PROFILED_INSTRUCTIONS)), ..machine.limits };
-        let config = Config { profile: true, is_rehearsal: true, checks: Checks::OFF, limits, ..machine.clone() };
-        let mut nothing = io::empty();
-        let input: &mut dyn Read = match &mut self.profile_input {
-            Some(input) => input,
-            None => &mut nothing,
-        };
-        let host = &mut Streams { input, output: &mut io::sink(), errors: &mut io::sink(), diagnose: &mut drop };
-        let profile = self.called.is_empty().then(|| mipskit_machine::run(image, &config, host).profile).flatten();
-        let mut counts = Vec::new();
-        for mark in image.marks() {
-            if let MarkKind::Block(block) = mark.kind {
-                counts.resize(counts.len().max(block as usize + 1), 0);
-                counts[block as usize] = profile.as_ref().map_or(0, |profile| profile.at(mark.address).instructions);
-            }
-        }
-        counts
-    }
-
-    fn link(&mut self, compiled: Option<&str>) -> Option<Image> {
+    pub(crate) fn link(&mut self, compiled: Option<&str>) -> Option<Image> {
         let objects = self.objects(compiled, true)?;
         self.link_objects(objects, compiled.is_some())
     }

@@ -93,7 +93,8 @@ impl Source {
             .help("source files end in .c, .ml, .tac, .s, .asm, .mips or .S; with `--dialect`, any other is assembly")
     }
 
-    pub(crate) fn as_input(&self) -> Option<Input<'_>> {
+    #[doc(hidden)]
+    pub fn as_input(&self) -> Option<Input<'_>> {
         let Language::Compiled(language) = self.language else { return None };
         Some(Input { name: &self.name, source: &self.bytes, language })
     }

@@ -8,29 +8,34 @@ pub mod code;
 mod emit;
 mod frame;
 mod layout;
-mod listing;
+pub mod listing;
+mod measured;
 mod pass;
 mod schedule;
 mod select;
 mod snapshot;
-mod steps;
 mod storage;
 pub mod text;
 mod tidy;
 mod unit;
+pub mod verify;
 
 use mipskit_diagnostics::Diagnostic;
 
+pub use measured::with_counters;
 pub use pass::PASSES;
 
 use self::abi::{CallGraph, CallSite, Record, Summary};
 use self::code::{Function, Printer};
 use self::emit::Finished;
+use self::measured::Measured;
 use self::pass::Pass;
 use self::select::Selected;
 use self::unit::Unit;
+use self::verify::Contract;
+use crate::LinkedText;
 use crate::options::Options;
-use crate::program::{Location, SymbolId};
+use crate::program::{Location, SymbolId, Symbols};
 use crate::regalloc::{self, Outcome};
 use crate::tac::{self, Operand};
 
@@ -58,7 +63,7 @@ pub enum Stage {
 pub fn generate(program: &tac::Program, options: &Options) -> Result<Output, Diagnostic> {
     let program = with_words_only(program);
     let graph = call_graph(&program, options);
-    let mut maker = Maker::new(Unit::new(&program, &graph, options)?);
+    let mut maker = Maker::new(&program, &graph, options)?;
     let (code, functions): (Vec<_>, Vec<_>) = callees_first(&program, &graph, |source| {
         let selected = maker.select(source);
         maker.finish(source, selected)
@@ -68,52 +73,75 @@ pub fn generate(program: &tac::Program, options: &Options) -> Result<Output, Dia
 }
 
 /// The code as the allocator gets it.
-pub fn show(program: &tac::Program, options: &Options, stage: Stage) -> Result<String, Diagnostic> {
+pub fn show(program: &tac::Program, options: &Options, stage: Stage) -> Result<LinkedText, Diagnostic> {
     let program = with_words_only(program);
     let graph = call_graph(&program, options);
-    let mut maker = Maker::new(Unit::new(&program, &graph, options)?);
+    let mut maker = Maker::new(&program, &graph, options)?;
     let texts = callees_first(&program, &graph, |source| {
         let selected = maker.select(source);
-        let function: Function = selected.function.clone();
-        let problem = (stage == Stage::Problem).then(|| maker.allocation.problem(function.clone()));
+        let mut function = selected.function.clone();
+        let problem = (stage == Stage::Problem)
+            .then(|| maker.measured.during(&mut function, |function| maker.allocation.problem(function.clone())));
         let (_, FunctionReport { allocation, .. }) = maker.finish(source, selected)?;
         let printer = Printer { function: &function, symbols: &program.globals.symbols };
         Ok(match stage {
-            Stage::Virtual => printer.to_string(),
-            Stage::Liveness => regalloc::show_liveness(printer).to_string(),
-            Stage::Interference => {
-                regalloc::show_interference(printer, &options.allocation, &allocation.placements).to_string()
+            Stage::Virtual => {
+                let mut text = LinkedText::default();
+                _ = printer.write(&mut text, |text, location| text.link_location(location, &program.globals));
+                text
             }
-            Stage::Problem => problem.unwrap_or_default() + "\n",
+            Stage::Liveness => regalloc::show_liveness(printer, &program.globals),
+            Stage::Interference => {
+                regalloc::show_interference(printer, &options.allocation, &allocation.placements).to_string().into()
+            }
+            Stage::Problem => (problem.unwrap_or_default() + "\n").into(),
         })
     })?;
-    let text = texts.collect::<Vec<_>>().join(if stage == Stage::Problem { "" } else { "\n" });
-    Ok(if stage == Stage::Interference { format!("graph interference {{\n{text}}}\n") } else { text })
+    Ok(match stage {
+        Stage::Virtual | Stage::Liveness => LinkedText::join(texts),
+        Stage::Interference => format!("graph interference {{\n{}}}\n", LinkedText::join(texts).text).into(),
+        Stage::Problem => texts.map(|line| line.text).collect::<String>().into(),
+    })
+}
+
+/// Returns each function as the allocator would get it if it knew nothing of the callees, and the names that they use.
+pub fn virtual_code(program: &tac::Program, options: &Options) -> Result<(Vec<Function>, Symbols), Diagnostic> {
+    let program = with_words_only(program);
+    let mut maker = Maker::new(&program, &call_graph(&program, options), options)?;
+    let functions = program.functions.iter().map(|source| maker.select(source).function).collect();
+    Ok((functions, program.globals.symbols.clone()))
 }
 
 struct Maker<'a> {
     unit: Unit<'a>,
     allocation: regalloc::Session<'a>,
+    measured: Measured,
 }
 
 impl<'a> Maker<'a> {
-    fn new(unit: Unit<'a>) -> Self {
-        Self { allocation: regalloc::Session::new(unit.options, &unit.globals.symbols), unit }
+    fn new(program: &'a tac::Program, graph: &CallGraph<'a>, options: &'a Options) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            unit: Unit::new(program, graph, options)?,
+            allocation: regalloc::Session::new(options, &program.globals.symbols),
+            measured: options.spill_profile.as_deref().map(|text| Measured::new(program, text)).unwrap_or_default(),
+        })
     }
 
     fn select(&mut self, source: &tac::Function) -> Selected {
         let mut selected = select::run(source, &mut self.unit);
+        let check = |step, function: &Function| self.unit.verify(step, source.symbol, || verify::selected(function));
+        check("selection", &selected.function);
         if self.unit.runs(Pass::Accumulate) {
             accumulate::run(&mut selected.function);
-        }
-        if self.unit.runs(Pass::Steps) {
-            steps::run(&mut selected.function);
+            check("accumulate", &selected.function);
         }
         if self.unit.runs(Pass::EarlySchedule) {
             schedule::early::run(&mut selected.function, self.unit.options);
+            check("early-schedule", &selected.function);
         }
         if selected.function.returns_twice {
             snapshot::run(&mut selected.function, &self.unit.globals.symbols);
+            check("the snapshot for `setjmp`", &selected.function);
         }
         selected
     }
@@ -125,11 +153,16 @@ impl<'a> Maker<'a> {
     ) -> Result<(Finished<'a>, FunctionReport), Diagnostic> {
         let Selected { mut function, placement, near_tables, stray_labels } = selected;
         let unit = &mut self.unit;
-        let allocation = (self.allocation.allocate(&mut function))
+        let arguments = function.blocks[Function::ENTRY].instructions[0].implicit_definitions();
+        let contract = Contract { arguments, popped: placement.popped, has_delay_slots: !unit.is_spim() };
+        let allocation = (self.measured.during(&mut function, |function| self.allocation.allocate(function)))
             .map_err(|cause| Diagnostic::error(cause).at(unit.globals.excerpt(source.start)))?;
         let frame = frame::build(&mut function, source, placement.popped, unit);
+        unit.verify("frames", source.symbol, || verify::framed(&function, contract));
         let mut listing = layout::run(&mut function, unit);
+        unit.verify("layout", source.symbol, || verify::listed(&listing, &function, contract));
         schedule::late::run(&mut listing, &function, unit);
+        unit.verify("scheduling", source.symbol, || verify::listed(&listing, &function, contract));
         unit.note_changes(source.symbol, listing.changes());
         let record = frame.describe(&function, source, &placement, unit);
         let report = FunctionReport { symbol: source.symbol, allocation, record };

@@ -22,7 +22,6 @@ passes! {
     SiblingCalls      "sibling-calls"      O2 "jumps to a function whose result is returned at once";
     CalleeRegisters   "callee-registers"   O2 "keeps values in the registers that a callee leaves alone";
     Accumulate        "accumulate"         O2 "gathers sums of products with madd";
-    Steps             "steps"              O2 "lets a loop variable and its next value share a register";
     EarlySchedule     "early-schedule"     O2 "hides stalls before registers are allocated";
     Speculate         "speculate"          O2 "fills a block's stalls from its successors before registers are allocated";
     Literals          "literals"           O2 "loads a large integer instead of making it in two instructions";

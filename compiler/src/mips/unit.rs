@@ -7,13 +7,14 @@ use super::Pass;
 use super::abi::{CallGraph, Conventions, Placement};
 use super::code::{Register, RegisterSet};
 use super::storage::Storage;
+use super::verify::Checked;
 use crate::ids::Table;
 use crate::options::{Options, Target};
 use crate::program::{Globals, Linkage, Parameter, Passing, Signature, SymbolId};
 use crate::tac::{self, Operation};
 
-/// Far above any stack, and low enough that no offset overflows.
-const MOST_RECORD_BYTES: u64 = 1536 << 20;
+/// The limit is far above any real stack, and low enough that no offset overflows.
+const MAX_RECORD_BYTES: u64 = 1536 << 20;
 
 pub struct Unit<'a> {
     pub options: &'a Options,
@@ -21,13 +22,13 @@ pub struct Unit<'a> {
     pub conventions: Conventions<'a>,
     pub storage: Storage,
     pub has_fixed_record: Table<SymbolId, bool>,
-    /// All that a call can change, for each function whose code is finished.
+    /// The registers that a call can change, for each function whose code is finished.
     changes: Table<SymbolId, Option<RegisterSet>>,
     /// Some function reaches its record through `$fp`, so all must keep that, whatever their convention allows.
     keeps_frame_pointer: bool,
 }
 
-/// Whether `$sp` moves while the function runs.
+/// Returns true if `$sp` moves while the function runs.
 pub fn moves_stack(function: &tac::Function) -> bool {
     function.instructions().any(|it| matches!(it.operation, Operation::Allocate(_) | Operation::RestoreStack(_)))
 }
@@ -54,6 +55,15 @@ impl<'a> Unit<'a> {
         pass.runs(self.options)
     }
 
+    /// Runs a check of the verifier if the options ask for that. A flaw is a bug in the compiler, so it panics.
+    pub fn verify(&self, after: &str, function: SymbolId, check: impl FnOnce() -> Checked) {
+        if self.options.verify
+            && let Err(flaw) = check()
+        {
+            panic!("after {after} of `{}`: {flaw}", self.globals.symbols[function].name());
+        }
+    }
+
     pub fn is_spim(&self) -> bool {
         self.options.target == Target::Spim
     }
@@ -67,7 +77,8 @@ impl<'a> Unit<'a> {
         registers(&convention.reserved) | registers(&convention.float_reserved)
     }
 
-    /// What a call by `convention` may change. `body` is the function that it enters, if that is one of ours.
+    /// Returns the registers that a call by `convention` may change.
+    /// `body` is the function that the call enters, if that is in this program.
     pub fn clobbers(&self, convention: &Convention, body: Option<SymbolId>) -> RegisterSet {
         let allowed = RegisterSet::ALL - self.callee_saved(convention) - registers(&Convention::ALWAYS_RESERVED);
         body.and_then(|callee| self.changes[callee]).map_or(allowed, |changes| changes.with(Register::RA) & allowed)
@@ -93,13 +104,13 @@ fn check_size(function: &tac::Function, globals: &Globals) -> Result<(), Diagnos
         signature.parameters.iter().map(size).sum::<u64>()
     };
     let variables: u64 = function.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.align)).sum();
-    if variables + function.calls().map(|call| passed(&call.signature)).max().unwrap_or(0) <= MOST_RECORD_BYTES {
+    if variables + function.calls().map(|call| passed(&call.signature)).max().unwrap_or(0) <= MAX_RECORD_BYTES {
         return Ok(());
     }
     let name = globals.symbols[function.symbol].name();
     let error = Diagnostic::error(format!(
         "the variables of `{name}` take more than the limit of {} MiB",
-        MOST_RECORD_BYTES >> 20
+        MAX_RECORD_BYTES >> 20
     ));
     Err(error.at(globals.excerpt(function.start)).help("make the large ones `static`, or allocate them"))
 }

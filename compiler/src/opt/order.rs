@@ -4,12 +4,12 @@ use super::passes::*;
 use super::{Context, calls, control, loops, memory, scalar};
 use crate::tac::Function;
 
-/// Says whether it changed anything.
+/// The entry point of a pass. It returns true if it changed anything.
 pub type Run = fn(&mut Function, &Context) -> bool;
 
 pub enum Step {
     Once(Pass, Run),
-    /// Runs the pass at most so many times. The steps follow each run that changes something, and any other is the last.
+    /// Runs the pass until it changes nothing, but at most so many times. The steps follow each run that changes something.
     Repeat(Pass, Run, usize, &'static [Step]),
     /// Takes the steps only in a function that has a loop.
     InLoops(&'static [Step]),
@@ -17,7 +17,7 @@ pub enum Step {
 
 use Step::{InLoops, Once, Repeat};
 
-/// These give each other work. They run in turn wherever a pass needs clean code.
+/// These passes give each other work. They run in turn wherever a pass needs clean code.
 pub const CLEAN: [(Pass, Run); 3] =
     [(FOLD, scalar::fold::run), (DEAD_CODE, scalar::dead_code::run), (TIDY, control::tidy::run)];
 
@@ -95,5 +95,9 @@ pub const COUNT_LOOPS: &[Step] = &[InLoops(&[
 ])];
 
 /// Prepares for the back end. Cleaning would undo these.
-pub const FINISH: &[Step] =
-    &[Once(SINK, scalar::sink::run), Once(REBASE, scalar::rebase::run), Once(BUMP, memory::heap::allocate_in_line)];
+pub const FINISH: &[Step] = &[
+    Once(SINK, scalar::sink::run),
+    Once(REBASE, scalar::rebase::run),
+    Once(STEPS, scalar::rebase::recompute),
+    Once(BUMP, memory::heap::allocate_in_line),
+];

@@ -2,14 +2,16 @@
 
 use crate::options::Level;
 
-/// How orderly a function is. Each form has all that the ones before it have.
+/// How orderly a function is. Each form has every property of the forms before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Form {
     /// A temporary may be assigned in several places, as it is after blocks have been copied.
     Plain,
+    /// Each temporary is assigned once.
     Ssa,
     /// There is nothing to fold and no dead code, but loops may have been given empty blocks.
     Folded,
+    /// The code is folded, and has no needless blocks.
     Clean,
 }
 
@@ -18,6 +20,7 @@ pub struct Pass {
     pub name: &'static str,
     /// The lowest level at which the pass runs.
     pub level: Level,
+    /// The form that the function is put into before the pass runs.
     pub needs: Form,
     /// The form of the function after the pass has changed it.
     pub leaves: Form,
@@ -71,6 +74,7 @@ passes! {
     UNROLL_FULLY "unroll-fully" O2 Clean -> Plain "writes out loops of a few known trips"
     UNROLL "unroll" O2 Clean -> Plain "repeats the bodies of small loops"
     REBASE "rebase" O1 Ssa -> Ssa "lets a variable and its next value share a register"
+    STEPS "steps" O2 Ssa -> Ssa "computes a variable's old value from its next where the old one is seldom needed"
     INLINE "inline" O1 Ssa -> Ssa "puts copies of functions in place of calls"
     RECURSION "recursion" O2 Ssa -> Ssa "inlines a small function, or its base case, into itself"
     STRUCTURES "structures" O2 Ssa -> Ssa "passes a small structure as its words"

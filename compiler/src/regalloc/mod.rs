@@ -22,6 +22,7 @@
 //! physical, the blocks and edges are the same, and only copies, spills, reloads and constants have come or gone.
 
 mod answer;
+mod block_counts;
 mod bound;
 mod briggs;
 mod built_in;
@@ -46,7 +47,6 @@ mod options;
 mod palette;
 mod prepare;
 mod problem;
-mod profile;
 mod relaxation;
 mod session;
 mod show;

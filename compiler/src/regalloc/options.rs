@@ -23,7 +23,7 @@ pub struct Options {
     pub float_regs: Option<u32>,
     /// How often each `#@ block N` ran, indexed by N. If the options need counts and this is `None`, the build is the
     /// one that gathers them.
-    pub profile: Option<Arc<[u64]>>,
+    pub block_counts: Option<Arc<[u64]>>,
     /// Records the steps of graph colouring.
     pub trace: bool,
     /// Computes a lower bound on the spill loads and stores that the profiled run could execute.
@@ -71,13 +71,13 @@ impl Options {
         self.allocator == Allocator::Exact
     }
 
-    pub(super) fn uses_profile(&self) -> bool {
-        matches!(self.spill, Spill::Profile) || self.allocator == Allocator::Exact || self.bound
+    pub(super) fn uses_block_counts(&self) -> bool {
+        self.allocator == Allocator::Exact || self.bound
     }
 
     /// Returns true if this build must mark its blocks, so that a run can count them for a second build.
-    pub fn wants_profile(&self) -> bool {
-        self.uses_profile() && self.profile.is_none()
+    pub fn wants_block_counts(&self) -> bool {
+        self.uses_block_counts() && self.block_counts.is_none()
     }
 }
 

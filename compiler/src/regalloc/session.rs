@@ -7,7 +7,7 @@ use super::answer::Answer;
 use super::bound::LowerBounds;
 use super::external::LazyConversation;
 use super::problem::Problem;
-use super::{Allocator, Options, Outcome, Palette, Spill, built_in, checker, profile};
+use super::{Allocator, Options, Outcome, Palette, Spill, block_counts, built_in, checker};
 use crate::ids::Table;
 use crate::mips::code::Function;
 use crate::program::Symbols;
@@ -16,7 +16,7 @@ pub struct Session<'a> {
     options: &'a Options,
     verifies: bool,
     symbols: &'a Symbols,
-    /// The number of blocks in the earlier functions. A profile numbers the blocks of the whole program.
+    /// The number of blocks in the earlier functions. The marks number the blocks of the whole program.
     first_block: u32,
     allocator: Option<LazyConversation<'a>>,
     policy: Option<LazyConversation<'a>>,
@@ -44,7 +44,7 @@ impl<'a> Session<'a> {
 
     /// Returns the line of JSON that an external allocator would be sent for the next function.
     pub fn problem(&self, mut function: Function) -> String {
-        profile::weigh_blocks(&mut function, self.options, self.first_block);
+        block_counts::weigh_blocks(&mut function, self.options, self.first_block);
         let palette = Palette::new(&function, self.options);
         Problem::new(function, palette).to_json(self.symbols)
     }
@@ -53,10 +53,10 @@ impl<'a> Session<'a> {
     /// mistake by a built-in allocator is a panic.
     pub fn allocate(&mut self, function: &mut Function) -> Result<Outcome, String> {
         let palette = Palette::new(function, self.options);
-        let counts = profile::counts(function, self.options, self.first_block);
+        let counts = block_counts::counts(function, self.options, self.first_block);
         let bound =
             counts.filter(|_| self.options.bound).map(|counts| self.lower_bounds.add(function, palette, &counts));
-        let estimates = profile::weigh_blocks(function, self.options, self.first_block);
+        let estimates = block_counts::weigh_blocks(function, self.options, self.first_block);
         let original = self.verifies.then(|| function.clone());
 
         // The clock is read only on request, since a browser has none.
@@ -64,7 +64,7 @@ impl<'a> Session<'a> {
         let problem = Problem::new(function.clone(), palette);
         let outcome = match &self.allocator {
             // Any allocation will do for counting blocks, and the default allocator is the quickest.
-            _ if self.options.wants_profile() => self.run_built_in(&problem, &Options::default(), function),
+            _ if self.options.wants_block_counts() => self.run_built_in(&problem, &Options::default(), function),
             Some(outsider) => self.run_external(&problem, outsider, function),
             None => self.run_built_in(&problem, self.options, function),
         }?;
@@ -75,7 +75,7 @@ impl<'a> Session<'a> {
         {
             panic!("`{}` allocated `{}` wrongly: {flaw}", self.options.allocator, self.name(&problem));
         }
-        profile::finish(function, self.options, self.first_block, estimates);
+        block_counts::finish(function, self.options, self.first_block, estimates);
         self.first_block += function.blocks.len() as u32;
         Ok(Outcome { bound, time, ..outcome })
     }

@@ -1,44 +1,49 @@
 //! Prints `--emit liveness` and `--emit interference`. Both take a function that has not been allocated yet.
 
-use std::fmt::{self, Display, Formatter, from_fn};
+use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 use super::interference::Interference;
 use super::liveness::{LiveSet, Liveness, value_written};
 use super::palette::Palette;
 use super::{Options, Placement, copies};
+use crate::LinkedText;
 use crate::ids::Table;
 use crate::mips::code::{Class, Printer, Register};
+use crate::program::Globals;
 
 /// Shows the code with the values that are live into each block and after each instruction.
-pub fn show_liveness(printer: Printer<'_>) -> impl Display {
-    from_fn(move |f| {
-        let function = printer.function;
-        let liveness = Liveness::of(function);
-        let list = |live: &LiveSet| {
-            let mut values = live.values().to_vec();
-            values.sort();
-            let all = (live.physical - function.reserved).iter().chain(values);
-            all.map(|register| format!(" {}", printer.register(register))).collect::<String>()
-        };
-        writeln!(f, "function {}", printer.symbols[function.symbol].name())?;
-        let mut live = LiveSet::new(function);
-        for (id, block) in function.blocks.iter() {
-            live.reset(liveness.live_out(id));
-            let mut lines = Vec::new();
-            for instruction in block.instructions.iter().rev() {
-                let mut text = printer.instruction(instruction).to_string();
-                if instruction.is_terminator() && !block.successors.is_empty() {
-                    text += &format!(" -> {:?}", block.successors);
-                }
-                let when = if instruction.is_terminator() { "live out" } else { "live" };
-                lines.push(format!("    {text:<44} # {when}:{}", list(&live)));
-                live.step_back(instruction);
+pub fn show_liveness(printer: Printer<'_>, globals: &Globals) -> LinkedText {
+    let mut out = LinkedText::default();
+    let function = printer.function;
+    let liveness = Liveness::of(function);
+    let list = |live: &LiveSet| {
+        let mut values = live.values().to_vec();
+        values.sort();
+        let all = (live.physical - function.reserved).iter().chain(values);
+        all.map(|register| format!(" {}", printer.register(register))).collect::<String>()
+    };
+    _ = writeln!(out, "function {}", printer.symbols[function.symbol].name());
+    let mut live = LiveSet::new(function);
+    for (id, block) in function.blocks.iter() {
+        live.reset(liveness.live_out(id));
+        let mut lines = Vec::new();
+        for instruction in block.instructions.iter().rev() {
+            let mut text = printer.instruction(instruction).to_string();
+            if instruction.is_terminator() && !block.successors.is_empty() {
+                text += &format!(" -> {:?}", block.successors);
             }
-            writeln!(f, "{:<48} # live in:{}", format!("{id}:"), list(&live))?;
-            lines.iter().rev().try_for_each(|line| writeln!(f, "{line}"))?;
+            let when = if instruction.is_terminator() { "live out" } else { "live" };
+            lines.push((instruction.location, format!("    {text:<44} # {when}:{}\n", list(&live))));
+            live.step_back(instruction);
         }
-        Ok(())
-    })
+        out.unlink();
+        _ = writeln!(out, "{:<48} # live in:{}", format!("{id}:"), list(&live));
+        for (location, line) in lines.into_iter().rev() {
+            out.link_location(location, globals);
+            out.push_str(&line);
+        }
+    }
+    out
 }
 
 /// Shows the interference graph as a DOT subgraph. Each node is coloured by the register that `placements` gives it,

@@ -27,7 +27,7 @@ pub use interpret::{Host, Memory, Stop, interpret};
 pub use likelihood::Likelihood;
 pub use lower::lower;
 pub use parse::parse;
-pub use print::{View, located_lines, name_temps, show, show_linked};
+pub use print::{ALIAS_KINDS, View, located_lines, name_temps, show, show_linked};
 pub use terminator::{Case, Condition, Edge, Terminator};
 pub use verify::{Flaw, verify, verify_ssa};
 
@@ -45,7 +45,7 @@ define_id!(SlotId, "slot");
 pub struct Function {
     pub symbol: SymbolId,
     pub signature: Signature,
-    /// One for each of the signature's.
+    /// Where the function finds each parameter of its signature.
     pub parameters: Vec<Incoming>,
     pub temps: Table<Temp, TempInfo>,
     pub slots: Table<SlotId, Slot>,
@@ -71,7 +71,7 @@ pub struct TempInfo {
     pub ty: Type,
     /// The variable of the source that it holds, for people to read. Several may share a name.
     pub name: Option<Arc<str>>,
-    /// As [`Variable::is_restricted`]. It counts only for a parameter of the function.
+    /// It is a `restrict` pointer. That counts only for a parameter of the function.
     pub is_restricted: bool,
 }
 
@@ -88,7 +88,7 @@ pub struct Block {
     pub parameters: Vec<Temp>,
     pub instructions: Vec<Instruction>,
     pub terminator: Terminator,
-    /// Of the terminator.
+    /// The source location of the terminator.
     pub location: Location,
     /// The name of the block's address. Only a [`Terminator::ComputedGoto`] leads to such a block, and it has no
     /// parameters, since that edge cannot be split. It is kept even if nothing leads to it.
@@ -100,12 +100,12 @@ impl Block {
         Self { parameters: Vec::new(), instructions: Vec::new(), terminator, location, label: None }
     }
 
-    /// The parameters, then the results.
+    /// Returns the temporaries that the block assigns: its parameters, and then its instructions' results.
     pub fn definitions(&self) -> impl Iterator<Item = Temp> {
         self.parameters.iter().copied().chain(self.instructions.iter().filter_map(|instruction| instruction.result))
     }
 
-    /// A guaranteed tail call too.
+    /// Returns the block's calls, including a tail call that ends it.
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         let inner = self.instructions.iter().filter_map(|instruction| instruction.operation.as_call());
         inner.chain(self.terminator.as_call())
@@ -123,7 +123,7 @@ impl Block {
 }
 
 impl Function {
-    /// A function with no parameters' temporaries and no blocks as yet.
+    /// Makes a function that has no blocks or temporaries yet.
     pub fn new(symbol: SymbolId, signature: Signature, start: Location) -> Self {
         Self {
             symbol,
@@ -143,7 +143,7 @@ impl Function {
         self.temps.push(TempInfo { ty, name: None, is_restricted: false })
     }
 
-    /// A new temporary with the type and name of `model`.
+    /// Makes a new temporary with the type and name of `model`.
     pub fn temp_like(&mut self, model: Temp) -> Temp {
         self.temps.push(self.temps[model].clone())
     }

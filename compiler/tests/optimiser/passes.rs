@@ -54,6 +54,10 @@ const C: &[(&str, &str)] = &[
     ("unroll-fully", "int f(int *p) { int s = 0; for (int i = 0; i < 3; i++) s += p[i]; return s; }"),
     ("unroll", "int f(int *p) { int s = 0; for (int i = 0; i < 4000; i++) s += p[i]; return s; }"),
     ("rebase", "int f(int *p) { int s = 0; while (*p++ != 7) s += p[-1] * p[3]; return s; }"),
+    (
+        "steps",
+        "int *f(int *p) { int *last; do last = p++; while (*p * 3 != 7 * (int)p); return (int *)((int)last & -8); }",
+    ),
     ("inline", "static int g(int a) { return a + 1; } int f(int a) { return g(a); }"),
     ("recursion", "int f(int n) { return n < 2 ? n : f(n - 1) ^ f(n - 2); }"),
     (

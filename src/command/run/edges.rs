@@ -2,7 +2,7 @@
 
 use mipskit_compiler::tac::profile;
 use mipskit_diagnostics::Diagnostic;
-use mipskit_driver::Error;
+use mipskit_driver::{Error, edge_profile};
 use mipskit_machine::{Host, Run, Session};
 
 use crate::command::launch::Program;
@@ -23,11 +23,7 @@ pub fn run(program: &Program, host: &mut dyn Host, text: &mut Option<String>) ->
         Err(run) => return *run,
     };
     session.run_to_end(host);
-    *text = program.image.symbol(profile::TABLE).and_then(|symbol| {
-        let mut table = vec![0; symbol.size as usize];
-        session.memory().read(symbol.address, &mut table).ok()?;
-        profile::text(&table)
-    });
+    *text = edge_profile(&program.image, &session);
     if text.is_none() {
         host.diagnose(Diagnostic::warning("the program has overwritten its counts, so no profile is written"));
     }

@@ -3,8 +3,11 @@
 //! It is not in SSA form. Before allocation, a register that could be allocated appears by its real name only in a run
 //! of copies next to the entry, a call or a return, and no edge is critical. Allocation gives back the same form with
 //! real registers only. Delay slots come last of all, and are not part of it.
+//!
+//! It has a text form, which [`Printer`] writes and [`parse`] reads. [`super::verify`] lists its invariants.
 
 mod instruction;
+mod parse;
 mod print;
 mod register;
 mod resources;
@@ -15,6 +18,7 @@ pub use crate::graph::BlockId;
 pub use instruction::{
     Address, Call, Constant, Fault, Immediate, Instruction, Label, Memory, Object, Operation, fits_signed,
 };
+pub use parse::parse;
 pub use print::Printer;
 pub use register::{Class, Kind, Register, RegisterSet};
 
@@ -30,34 +34,36 @@ pub struct Function {
     pub symbol: SymbolId,
     /// Every block can be reached from [`Self::ENTRY`], to which none leads.
     pub blocks: Table<BlockId, Block>,
-    /// The physical registers too.
+    /// The table begins with the physical registers.
     pub registers: Table<Register, RegisterInfo>,
     pub slots: Table<SlotId, Slot>,
     /// Each spill slot with each value that it holds at some time, for people to read.
     pub spilled: Vec<(SlotId, Register)>,
     /// Each entry is a position among the successors of the block that jumps through the table.
     pub tables: Table<TableId, Vec<u32>>,
-    /// What slots are reached from: `$sp`, or `$fp` where `$sp` moves.
+    /// The register from which slots are reached. It is `$sp`, or `$fp` if `$sp` moves.
     pub frame_base: Register,
-    /// What must not be allocated.
+    /// The registers that must not be allocated.
     pub reserved: RegisterSet,
-    /// What the caller expects back unchanged. Each of these that is written costs a save and a restore.
+    /// The registers that the caller expects back unchanged. Each one that is written costs a save and a restore.
     pub callee_saved: RegisterSet,
-    /// It calls `setjmp` or its like.
+    /// The function calls `setjmp`, or another function that can return twice.
     pub returns_twice: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Block {
-    /// The last is a terminator.
+    /// The last instruction is a terminator.
     pub instructions: Vec<Instruction>,
-    /// No two are the same.
+    /// No block is listed twice.
     pub successors: SmallVec<[BlockId; 2]>,
-    /// How often it runs for each call of the function.
+    /// How often the block runs for each call of the function.
     pub frequency: f32,
     pub loop_depth: u32,
     /// The labels here whose addresses are taken.
     pub labels: Vec<SymbolId>,
+    /// The block of three-address code that begins here. Selection may have made further blocks from the same one.
+    pub origin: Option<BlockId>,
 }
 
 #[derive(Clone, Debug)]
@@ -90,7 +96,7 @@ pub enum Purpose {
 impl Function {
     pub const ENTRY: BlockId = BlockId::ENTRY;
 
-    /// A function with no blocks.
+    /// Makes a function with no blocks.
     pub fn new(symbol: SymbolId, reserved: RegisterSet, callee_saved: RegisterSet) -> Self {
         let physical = |number| RegisterInfo { kind: if number < 32 { Kind::Word } else { Kind::Double }, name: None };
         Self {
@@ -111,7 +117,7 @@ impl Function {
         self.registers.push(RegisterInfo { kind, name: None })
     }
 
-    /// A new register for the same variable.
+    /// Makes a new register of the same kind, for the same variable.
     pub fn new_register_like(&mut self, register: Register) -> Register {
         self.registers.push(self.registers[register].clone())
     }
@@ -169,9 +175,16 @@ impl Graph for Function {
 }
 
 impl Block {
-    /// A block with no instructions yet.
+    /// Makes a block with no instructions yet.
     pub fn new(frequency: f32, loop_depth: u32) -> Self {
-        Self { instructions: Vec::new(), successors: SmallVec::new(), frequency, loop_depth, labels: Vec::new() }
+        Self {
+            instructions: Vec::new(),
+            successors: SmallVec::new(),
+            frequency,
+            loop_depth,
+            labels: Vec::new(),
+            origin: None,
+        }
     }
 
     /// Ends the block with a jump.
@@ -184,7 +197,7 @@ impl Block {
         self.instructions.last().expect("a block ends with a terminator")
     }
 
-    /// All but the terminator.
+    /// Returns the instructions before the terminator.
     pub fn body(&self) -> &[Instruction] {
         &self.instructions[..self.instructions.len() - 1]
     }

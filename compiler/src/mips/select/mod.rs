@@ -130,7 +130,11 @@ impl<'a, 'unit> Selector<'a, 'unit> {
         let mut address_uses = Table::filled(0, source.temps.len());
         for (id, block) in source.blocks.iter() {
             let labels = block.label.into_iter().collect();
-            code.blocks.push(Block { labels, ..Block::new(likelihood.frequency[id], flow.loops.depth(id)) });
+            code.blocks.push(Block {
+                labels,
+                origin: Some(id),
+                ..Block::new(likelihood.frequency[id], flow.loops.depth(id))
+            });
             for instruction in &block.instructions {
                 instruction.result.inspect(|&result| definitions[result] = Some((&instruction.operation, id)));
                 if let tac::Operation::Load { address, .. } | tac::Operation::Store { address, .. } =
