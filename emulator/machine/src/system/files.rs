@@ -15,13 +15,15 @@ use crate::host::{Change, FileKind};
 
 pub const MAX_DESCRIPTORS: u32 = 256;
 const PIPE_BYTES: usize = 1 << 16;
+/// One read of an endless device gives at most this much, so that a system call never takes the host long.
+const MAX_DEVICE_BYTES: usize = 1 << 16;
 
 #[derive(Clone)]
 pub enum Stream {
     Input,
     Output,
     Errors,
-    Null,
+    Device(Device),
     File {
         handle: Handle,
         inode: u32,
@@ -35,6 +37,16 @@ pub enum Stream {
     Pipe(u32),
 }
 
+/// One of Linux's devices that need no hardware. The number of each is its inode.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Device {
+    Null = 4,
+    Zero,
+    /// It reads as zeros, and a write finds no space.
+    Full,
+    Random,
+}
+
 impl Stream {
     /// Returns the stream for one of the names that every program may use, whatever folders it has been given.
     pub fn named(name: &[u8]) -> Option<Self> {
@@ -42,7 +54,10 @@ impl Stream {
             b"/dev/stdin" => Some(Self::Input),
             b"/dev/stdout" => Some(Self::Output),
             b"/dev/stderr" => Some(Self::Errors),
-            b"/dev/null" => Some(Self::Null),
+            b"/dev/null" => Some(Self::Device(Device::Null)),
+            b"/dev/zero" => Some(Self::Device(Device::Zero)),
+            b"/dev/full" => Some(Self::Device(Device::Full)),
+            b"/dev/random" | b"/dev/urandom" => Some(Self::Device(Device::Random)),
             _ => None,
         }
     }
@@ -112,7 +127,7 @@ impl Files {
     fn open_path(&mut self, path: &Path, mode: Mode) -> Result<Stream, Errno> {
         let (names, changes) = (&mut self.names, mode.write || mode.create);
         if names.is_rehearsal && changes {
-            return Ok(Stream::Null);
+            return Ok(Stream::Device(Device::Null));
         }
         let existing = names.status(path, true).ok();
         if !changes && existing.is_some_and(|status| status.kind == FileKind::Folder) {
@@ -213,7 +228,7 @@ impl Files {
             Stream::Output => pipe(2),
             Stream::Errors => pipe(3),
             Stream::Pipe(inode) => pipe(*inode),
-            Stream::Null => Status::synthetic(FileKind::Device, 0o666, 4),
+            Stream::Device(device) => Status::synthetic(FileKind::Device, 0o666, *device as u32),
             Stream::Folder { path, .. } => self.names.status(path, true)?,
             Stream::File { handle, .. } => {
                 let status = self.names.journal.file_status(handle, mode)?;
@@ -228,7 +243,8 @@ impl Files {
         let Description { stream, mode, position, .. } = self.get(number)?.clone();
         match stream {
             _ if !mode.read => Err(Errno::BAD_DESCRIPTOR),
-            Stream::Null => Ok(Vec::new()),
+            Stream::Device(Device::Null) => Ok(Vec::new()),
+            Stream::Device(_) => Ok(vec![0; max_bytes.min(MAX_DEVICE_BYTES)]),
             Stream::Folder { .. } => Err(Errno::IS_DIRECTORY),
             Stream::File { handle, .. } => {
                 let bytes = self.names.journal.read(&handle, mode, offset.unwrap_or(position), max_bytes)?;
@@ -254,7 +270,8 @@ impl Files {
         let Description { stream, mode, position, is_synchronous, .. } = self.get(number)?.clone();
         match stream {
             _ if !mode.write => Err(Errno::BAD_DESCRIPTOR),
-            Stream::Null => Ok(0),
+            Stream::Device(Device::Full) => Err(Errno::NO_SPACE),
+            Stream::Device(_) => Ok(0),
             Stream::File { handle, .. } => {
                 let end = self.names.journal.write(&handle, mode, offset.unwrap_or(position), bytes)?;
                 self.get_mut(number)?.position = if offset.is_none() { end } else { position };

@@ -2,7 +2,7 @@
 
 use super::caller::Caller;
 use super::errno::Errno;
-use super::files::{Description, Stream};
+use super::files::{Description, Device, Stream};
 use super::{Halt, System};
 
 /// The outer error stops the program, and the inner one is its call's result.
@@ -34,13 +34,16 @@ impl System<'_> {
                 break;
             }
         }
-        let bytes = match self.files.get(descriptor) {
+        let mut bytes = match self.files.get(descriptor) {
             Ok(Description { stream: Stream::Input, .. }) if offset.is_none() => self.console.input.read(max_bytes)?,
             _ => match self.files.read(descriptor, offset, max_bytes) {
                 Ok(bytes) => bytes,
                 Err(error) => return self.failed(descriptor, error),
             },
         };
+        if let Ok(Description { stream: Stream::Device(Device::Random), .. }) = self.files.get(descriptor) {
+            bytes.fill_with(|| self.entropy.int() as u8);
+        }
         let mut rest = &bytes[..];
         for &[buffer, length] in pieces {
             let piece = rest.split_off(..rest.len().min(length as usize)).unwrap_or_default();

@@ -7,7 +7,7 @@ use super::{Answer, Failure, calls, file_offset, require, words};
 use crate::system::System;
 use crate::system::caller::Caller;
 use crate::system::errno::Errno;
-use crate::system::files::{Description, MAX_DESCRIPTORS, Stream};
+use crate::system::files::{Description, Device, MAX_DESCRIPTORS, Stream};
 
 calls! {
     Read = 3, Write = 4, Close = 6, Lseek = 19, Dup = 41, Pipe = 42, Ioctl = 54, Fcntl = 55, Dup2 = 63, Ftruncate = 93,
@@ -76,7 +76,7 @@ impl System<'_> {
                 Description { stream: Stream::File { handle, .. }, mode, .. } => {
                     self.files.names.journal.sync(&handle, mode).map(|()| 0)?
                 }
-                Description { stream: Stream::Folder { .. } | Stream::Null, .. } => 0,
+                Description { stream: Stream::Folder { .. } | Stream::Device(_), .. } => 0,
                 _ => return Err(Errno::INVALID.into()),
             },
             Ftruncate => self.set_size(descriptor, (caller.get(Reg::A1)? as i32).into())?,
@@ -110,7 +110,7 @@ impl System<'_> {
                 self.files.names.journal.set_size(&handle, mode, file_offset(size)?).map(|()| 0)
             }
             // In a rehearsal, this stands for a file that was opened for writing.
-            Description { stream: Stream::Null, .. } if self.files.names.is_rehearsal => Ok(0),
+            Description { stream: Stream::Device(Device::Null), .. } if self.files.names.is_rehearsal => Ok(0),
             _ => Err(Errno::INVALID),
         }
     }
@@ -118,7 +118,7 @@ impl System<'_> {
     fn seek(&mut self, descriptor: u32, offset: i64, whence: u32) -> Result<u64, Errno> {
         let description = self.files.get(descriptor)?;
         let start = match (&description.stream, whence) {
-            (Stream::Null, _) => return Ok(0),
+            (Stream::Device(_), _) => return Ok(0),
             (Stream::Input | Stream::Output | Stream::Errors | Stream::Pipe(_), _) => return Err(Errno::NOT_SEEKABLE),
             (_, 0) => 0,
             (_, 1) => description.position,

@@ -13,7 +13,7 @@ use crate::memory::PAGE_BYTES;
 use crate::system::System;
 use crate::system::caller::Caller;
 use crate::system::errno::Errno;
-use crate::system::files::Stream;
+use crate::system::files::{Device, Stream};
 use crate::system::names::Status;
 
 calls! {
@@ -107,7 +107,7 @@ impl System<'_> {
                 require(self.files.names.status(&handle.path, true)?.inode == inode, Errno::NO_ENTRY)?;
                 Ok(Some(handle.path.to_path_buf()))
             }
-            Stream::Null if self.files.names.is_rehearsal => Ok(None),
+            Stream::Device(Device::Null) if self.files.names.is_rehearsal => Ok(None),
             _ => Err(Errno::NOT_PERMITTED),
         }
     }
