@@ -125,7 +125,7 @@ impl Translator<'_> {
         if self.body.has_nested {
             return;
         }
-        let mut uses = Uses { of: Table::filled(Use::None, function.locals.len()), assigning: None };
+        let mut uses = Uses { of: Table::filled(Use::None, function.locals.len()), assigning: None, is_dead: false };
         uses.collect(Node::Statement(&function.body));
         for &(local, span) in self.body.unset.iter().filter(|&&(local, _)| uses.of[local] == Use::Read) {
             let name = function.locals[local].variable.name.as_deref().unwrap_or_default();
@@ -191,6 +191,8 @@ struct Uses {
     of: Table<LocalId, Use>,
     /// The variable that is being assigned, until its new value turns out to read it.
     assigning: Option<LocalId>,
+    /// The code being visited is under a condition that is always false.
+    is_dead: bool,
 }
 
 impl Uses {
@@ -209,8 +211,17 @@ impl Uses {
                 ..
             }) => {}
             Node::Expr(Expr { kind: ExprKind::Read(Place::Local(local)), .. }) => {
-                self.of[*local] = self.of[*local].max(Use::Read);
+                self.of[*local] = self.of[*local].max(if self.is_dead { Use::None } else { Use::Read });
                 self.assigning.take_if(|assigned| assigned == local);
+            }
+            // In `if (0 && (x = f())) use(x);` the assignment has been folded away, so the use must not count either.
+            Node::Statement(Statement { kind: StatementKind::If { condition, then, otherwise }, .. })
+                if super::operator::truth(condition) == Some(false) =>
+            {
+                let was_dead = std::mem::replace(&mut self.is_dead, true);
+                self.collect(Node::Statement(then));
+                self.is_dead = was_dead;
+                otherwise.iter().for_each(|otherwise| self.collect(Node::Statement(otherwise)));
             }
             Node::Expr(Expr { kind: ExprKind::LocalAddress(local), .. }) => self.of[*local] = Use::Set,
             _ => node.for_each_child(&mut |child| self.collect(child)),
