@@ -171,9 +171,9 @@ pub(crate) fn lists(names: &str, word: &str) -> bool {
 
 pub(crate) fn refusal(flag: &str) -> Error {
     let help = match flag {
-        "-shared" => {
-            Some("every program is static; given `-Wl,-soname` too, `mipskit cc` writes an archive in its place")
-        }
+        "-shared" => Some(
+            "every program is static; for an output named `libNAME.so`, `mipskit cc` writes an archive in its place",
+        ),
         "-EB" => Some("the machine is little-endian"),
         _ if flag.starts_with("-std=") => Some("the standards are c89, c99, c11, c17 and c2x, or gnu89 and its like"),
         _ if flag.starts_with("-m") => Some("the machine is MIPS32 release 2, little-endian, with o32 and hard float"),

@@ -115,6 +115,7 @@ fn build_systems_can_ask_what_they_ask_of_gcc() {
         (implicit, "-Werror -Wno-implicit", 0),
         (implicit, "-Werror -std=c89", 0),
         (implicit, "-Werror -std=c89 -Wall", 1),
+        ("int g(int); void f(void) { int x; if (0 && (x = g(0))) g(x); }", "-Werror -Wall", 0),
         (sign, "-Werror", 0),
         (sign, "-Werror -Wall", 1),
         ("int asm, typeof;", "-fno-asm", 0),
@@ -165,6 +166,8 @@ fn a_named_shared_library_becomes_an_archive() {
     folder.prepare(&["cc -fPIC -c hook.c", "cc -shared -Wl,-soname,libtwice.so twice.c hook.o -o libtwice.so"]);
     folder.prepare(&["cc main.c -L. -ltwice libtwice.so"]);
     assert_eq!(folder.run("run a.out"), (42, "once\n".into(), String::new()));
+    folder.prepare(&["cc -shared twice.c -o libplain.so", "cc main.c -L. -lplain"]);
+    folder.refuses("cc -shared twice.c -o plugin.so", 2, "`-shared` is not supported");
 }
 
 #[test]

@@ -40,6 +40,7 @@
 #define HOST_NAME_MAX 64
 #define IOV_MAX 1024
 #define LINE_MAX 2048
+#define NZERO 20
 #define RE_DUP_MAX 32767
 #define SEM_VALUE_MAX 2147483647
 

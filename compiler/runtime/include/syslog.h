@@ -10,6 +10,8 @@
 #define LOG_NOTICE 5
 #define LOG_INFO 6
 #define LOG_DEBUG 7
+#define LOG_PRIMASK 7
+#define LOG_FACMASK 0x3f8
 #define LOG_MASK(priority) (1 << (priority))
 #define LOG_UPTO(priority) ((2 << (priority)) - 1)
 

@@ -34,7 +34,7 @@ size_t strftime(char *, size_t, const char *, const struct tm *);
 /* From POSIX. A program may use these names for things of its own. */
 __attribute__((__mipskit_replaceable__)) int clock_gettime(int, struct timespec *),
     clock_getres(int, struct timespec *), nanosleep(const struct timespec *, struct timespec *),
-    clock_nanosleep(int, int, const struct timespec *, struct timespec *);
+    clock_nanosleep(int, int, const struct timespec *, struct timespec *), clock_settime(int, const struct timespec *);
 __attribute__((__mipskit_replaceable__)) struct tm *gmtime_r(const time_t *, struct tm *),
     *localtime_r(const time_t *, struct tm *);
 __attribute__((__mipskit_replaceable__)) char *strptime(const char *, const char *, struct tm *),

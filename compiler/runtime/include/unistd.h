@@ -31,6 +31,7 @@ typedef int intptr_t;
 #define _SC_PAGE_SIZE _SC_PAGESIZE
 #define _SC_GETGR_R_SIZE_MAX 69
 #define _SC_GETPW_R_SIZE_MAX 70
+#define _SC_LOGIN_NAME_MAX 71
 #define _SC_NPROCESSORS_CONF 83
 #define _SC_NPROCESSORS_ONLN 84
 
@@ -62,7 +63,8 @@ __attribute__((__mipskit_replaceable__)) int access(const char *, int), faccessa
     execve(const char *, char *const[], char *const[]), pipe2(int[2], int), dup3(int, int, int),
     linkat(int, const char *, int, const char *, int), symlinkat(const char *, int, const char *),
     fchownat(int, const char *, uid_t, gid_t, int), getgroups(int, gid_t *), setreuid(uid_t, uid_t),
-    setregid(gid_t, gid_t), chroot(const char *), tcsetpgrp(int, pid_t);
+    setregid(gid_t, gid_t), chroot(const char *), tcsetpgrp(int, pid_t), daemon(int, int),
+    sethostname(const char *, size_t);
 __attribute__((__mipskit_replaceable__)) void sync(void), swab(const void *, void *, ssize_t);
 __attribute__((__mipskit_replaceable__)) pid_t getppid(void), fork(void), vfork(void), setsid(void),
     getpgrp(void), getpgid(pid_t), tcgetpgrp(int);

@@ -1,10 +1,7 @@
 /* A thread's stack ends in a guard, so that it cannot run into another thread's. */
 #include <pthread.h>
 
-static int descend(int depth) {
-    volatile int frame[100] = {depth}; /* test: fault stack-overflow */
-    return depth < 10000 ? descend(depth + 1) + frame[0] : 0;
-}
+static int descend(volatile int n) { return n < 1000000 ? descend(n + 1) + n : 0; } /* test: fault stack-overflow */
 
 static void *work(void *argument) { return descend(0) ? argument : NULL; }
 

@@ -9,7 +9,7 @@ mod shared;
 mod words;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use mipskit_compiler::Language::C;
@@ -85,8 +85,10 @@ impl Invocation {
         if let Some(flag) = &invocation.open_linker_flag {
             return Err(Error::new(format!("the linker's flag `{flag}` needs a value")));
         }
-        // A library with a name is for programs to link with. One without is for `dlopen`, which nothing can imitate.
-        if invocation.is_shared && !invocation.has_soname {
+        // A library that has a soname, or is called `libNAME.so`, is for programs to link with. Any other is for
+        // `dlopen`, which nothing can imitate.
+        let file_name = invocation.output.as_deref().and_then(Path::file_name).unwrap_or_default();
+        if invocation.is_shared && !invocation.has_soname && !file_name.as_encoded_bytes().starts_with(b"lib") {
             return Err(refusal("-shared"));
         }
         // A link without `-O` still optimises the objects of `-flto`, as gcc's does.

@@ -20,14 +20,19 @@ INLINE char *make_room(struct output *out, size_t wanted) {
     return out->next + smaller(wanted, out->end - out->next);
 }
 
-NOINLINE void __put_text(struct output *out, const char *text, size_t length) {
-    while (length > 0) {
-        char *end = make_room(out, length), *next = out->next;
-        length -= end - next;
-        out->next = end;
-        do *next++ = *text++;
-        while (next != end);
+/* Fills the room that is left, drains it, and goes on with the rest of the text. */
+static NOINLINE void put_in_pieces(struct output *out, const char *text, size_t length) {
+    for (size_t piece; length > 0; text += piece, length -= piece) {
+        char *end = make_room(out, length);
+        piece = end - out->next;
+        __put_text(out, text, piece);
     }
+}
+
+NOINLINE void __put_text(struct output *out, const char *text, size_t length) {
+    char *next = out->next;
+    if (unlikely(length > (size_t)(out->end - next))) return put_in_pieces(out, text, length);
+    for (char *end = out->next = next + length; next != end;) *next++ = *text++;
 }
 
 NOINLINE void __put_repeated(struct output *out, char c, int count) {

@@ -9,6 +9,7 @@
 ABSENT(fork) ABSENT(vfork) ABSENT(execl) ABSENT(execle) ABSENT(execlp) ABSENT(execv) ABSENT(execvp) ABSENT(execve)
 ABSENT(setsid) ABSENT(setpgid) ABSENT(nice) ABSENT(setpriority) ABSENT(setrlimit) ABSENT(setitimer) ABSENT(pause)
 ABSENT(mkfifo) ABSENT(mknod) ABSENT(dlclose) ABSENT(sigsuspend) ABSENT(statvfs) ABSENT(fstatvfs) ABSENT(mlock)
+ABSENT(daemon) FAILS(sethostname, EPERM) FAILS(clock_settime, EPERM)
 ABSENT(munlock) FAILS(setreuid, EPERM) FAILS(setregid, EPERM) FAILS(chroot, EPERM)
 FAILS(tcdrain, ENOTTY) FAILS(tcflush, ENOTTY) FAILS(tcgetpgrp, ENOTTY) FAILS(tcsetpgrp, ENOTTY)
 FINDS_NOTHING(popen, ENOSYS) FAILS(pclose, ECHILD) FAILS(wait, ECHILD) FAILS(waitpid, ECHILD)

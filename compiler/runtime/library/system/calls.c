@@ -198,6 +198,7 @@ long sysconf(int name) {
     case _SC_ARG_MAX: return 131072;
     case _SC_GETGR_R_SIZE_MAX: case _SC_GETPW_R_SIZE_MAX: return 1024;
     case _SC_CLK_TCK: return 100;
+    case _SC_LOGIN_NAME_MAX: return 256;
     case _SC_OPEN_MAX: return 1024;
     case _SC_PAGESIZE: return getpagesize();
     case _SC_NPROCESSORS_CONF: case _SC_NPROCESSORS_ONLN: return 1;

@@ -30,7 +30,7 @@ static int (*raise_with_masks)(int);
 
 INLINE bool is_signal(int number) { return number > 0 && number < NSIG; }
 
-static NOINLINE int run_handler(int number, void (*handler)(int)) {
+INLINE int run_handler(int number, void (*handler)(int)) {
     if (handler == SIG_DFL && !(HARMLESS & ONLY(number))) die_of(number);
     if (handler != SIG_DFL && handler != SIG_IGN) handler(number);
     return 0;
