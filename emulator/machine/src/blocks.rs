@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use mipskit_assembler::Image;
 use mipskit_isa::{CpuModel, Flow, Instruction, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::calls::Role;
@@ -150,7 +150,9 @@ pub(crate) struct Graph<'a> {
     habits: Habits,
     /// These are left to the scoreboard.
     unusual: Arc<UnusualJumps>,
-    /// How many versions it has room for.
+    /// The addresses that no block may hold, since a debugger wants to stop there.
+    pub breakpoints: FxHashSet<u32>,
+    /// The number of versions that there is room for.
     capacity: usize,
     pub ops: Vec<MicroOp>,
     /// For each of `ops`, its address and what it was lowered from.
@@ -186,6 +188,7 @@ impl<'a> Graph<'a> {
             model,
             habits,
             unusual,
+            breakpoints: FxHashSet::default(),
             capacity,
             ops: Vec::new(),
             instructions: Vec::new(),
@@ -218,7 +221,8 @@ impl<'a> Graph<'a> {
             *changes += 1;
         }
         let empty = Self::with_capacity(self.capacity, self.model, self.habits, self.unusual.clone(), self.alarm);
-        *self = Self { unsettled, generation: self.generation + 1, ..empty };
+        let breakpoints = std::mem::take(&mut self.breakpoints);
+        *self = Self { unsettled, breakpoints, generation: self.generation + 1, ..empty };
     }
 
     pub fn scoreboard(&self, state: StateId) -> Scoreboard<'a> {
@@ -300,7 +304,8 @@ impl<'a> Graph<'a> {
     fn decode(&mut self, address: u32, memory: &mut Memory, now: u64) -> Option<Shape> {
         let fetch = |address: u32| {
             let settled = self.unsettled.get(&(address / PAGE_BYTES)).is_none_or(|&(_, until)| now >= until);
-            let instruction = Instruction::decode(memory.fetch(address).ok().filter(|_| settled)?)?;
+            let word = memory.fetch(address).ok().filter(|_| settled && !self.breakpoints.contains(&address))?;
+            let instruction = Instruction::decode(word)?;
             Some((address, instruction))
         };
         let first_op = self.ops.len();

@@ -14,6 +14,8 @@ use crate::{Observer, Stop, Watch};
 
 /// The most instructions in one go: so few that a `Cost` cannot overflow.
 const SLICE: u64 = 1 << 20;
+/// Roughly how many nanoseconds an instruction takes, without an observer and with one.
+const EFFORT: [u64; 2] = [2, 20];
 
 /// Why the loop ended.
 enum Pause {
@@ -51,6 +53,7 @@ impl Machine<'_> {
             self.run_blocks::<O, false>(version, budget, heed_alarms, &mut spent, watch)
         };
         self.meter.totals.add_times(spent, 1);
+        self.effort += u64::from(spent[Lane::Instructions]) * EFFORT[usize::from(O::WATCHES)];
         match pause {
             Pause::Before(next) => self.arrive_at(next),
             Pause::Inside { version, index, decision, by_observer } => {
@@ -72,7 +75,7 @@ impl Machine<'_> {
         total: &mut Cost,
         watch: &mut Watch<O>,
     ) -> Pause {
-        let Self { guest, graph, meter, paths, .. } = self;
+        let Self { guest, graph, meter, paths, leash, .. } = self;
         let Watch { observer, prepared, .. } = watch;
         let mut spent = Cost::default();
         let (versions, all_ops, recent_jumps) = (&mut graph.versions[..], &graph.ops[..], &graph.recent_jumps);
@@ -137,7 +140,8 @@ impl Machine<'_> {
                     guest.cpu.pc = target;
                 }
                 guest.follow(Transfer { role, jump, target }, observer);
-                if end == End::Syscall || guest.calls.breach.is_some() || paths.is_some() {
+                let is_shallow = leash.min_depth > 0 && guest.calls.depth() < leash.min_depth;
+                if end == End::Syscall || guest.calls.breach.is_some() || paths.is_some() || is_shallow {
                     next = UNLINKED;
                 }
             }

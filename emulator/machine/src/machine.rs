@@ -12,6 +12,9 @@ use crate::profile::{PathRecorder, Profile};
 use crate::timing::{Counts, Meter, Scoreboard};
 use crate::{Config, Engine, Observer, Stop, Watch};
 
+/// Roughly how many nanoseconds it takes to choose an engine and enter it, or to run one instruction alone.
+const STRETCH_EFFORT: u64 = 40;
+
 /// All that the program can see or has done.
 pub struct Guest<'a> {
     pub cpu: Cpu,
@@ -31,6 +34,15 @@ pub(crate) enum Position {
     Version(VersionId),
 }
 
+/// Where the machine must pause for a debugger that is not watching each instruction.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Leash {
+    /// It pauses once fewer calls than this are under way.
+    pub min_depth: u64,
+    /// It pauses before an instruction that was given to `set_breakpoints`.
+    pub heeds_breakpoints: bool,
+}
+
 pub struct Machine<'a> {
     pub guest: Guest<'a>,
     pub(crate) graph: Graph<'a>,
@@ -41,7 +53,7 @@ pub struct Machine<'a> {
     pub(crate) position: Position,
     /// The branch whose delay slot is next.
     pub(crate) delayed: Option<Transfer>,
-    /// The observer has heard of the next instruction.
+    /// The next instruction has been reached, and any observer has heard of it.
     pub(crate) announced: bool,
     /// Nothing is counted until this address is reached: SPIM's start-up stub is no part of the program.
     pub(crate) stub_until: Option<u32>,
@@ -49,7 +61,10 @@ pub struct Machine<'a> {
     pub(crate) instruction_limit: u64,
     /// Guest memory as it was at the latest snapshot that was taken or restored.
     pub(crate) saved_memory: SavedMemory,
-    /// Counts the stub's instructions too.
+    pub(crate) leash: Leash,
+    /// An estimate of the nanoseconds that running has taken. It only grows, even when a snapshot is restored.
+    pub(crate) effort: u64,
+    /// The count of instructions at which to pause. Each instruction of the stub brings it one nearer.
     pause_at: u64,
     engine: Engine,
     /// Why code that was to be translated first ran in the interpreter instead.
@@ -76,6 +91,8 @@ impl<'a> Machine<'a> {
             divided_by_zero: false,
             instruction_limit: config.limits.instructions.unwrap_or(u64::MAX),
             saved_memory: SavedMemory::default(),
+            leash: Leash::default(),
+            effort: 0,
             pause_at: u64::MAX,
             engine: config.engine,
             fallback: None,
@@ -89,10 +106,11 @@ impl<'a> Machine<'a> {
             if let Some(breach) = self.guest.calls.breach.take() {
                 return Stop::Breach(breach);
             }
-            if self.meter.totals.instructions >= self.pause_at {
+            if self.meter.totals.instructions >= self.pause_at || self.guest.calls.depth() < self.leash.min_depth {
                 self.pause_at = u64::MAX;
                 return Stop::Paused;
             }
+            self.effort += STRETCH_EFFORT;
             if self.guest.memory.has_changed_code() || self.graph.is_full() || self.jit.is_full() {
                 self.drop_decoded_code();
             }
@@ -107,6 +125,15 @@ impl<'a> Machine<'a> {
     /// Makes `run` pause once, when so many more instructions have completed.
     pub fn pause_after(&mut self, instructions: u64) {
         self.pause_at = self.meter.totals.instructions.saturating_add(instructions);
+    }
+
+    /// Keeps these instructions out of all blocks, so that even translated code comes back before it runs one.
+    pub(crate) fn set_breakpoints(&mut self, addresses: impl ExactSizeIterator<Item = u32> + Clone) {
+        let known = &self.graph.breakpoints;
+        if addresses.len() != known.len() || !addresses.clone().all(|address| known.contains(&address)) {
+            self.drop_decoded_code();
+            self.graph.breakpoints = addresses.collect();
+        }
     }
 
     /// Counts the instruction that raised an exception and moves past it: the caller has done its work.
@@ -196,8 +223,13 @@ impl<'a> Machine<'a> {
             Some(version) if u64::from(self.graph.versions[version as usize].shape.length) <= budget => {
                 self.run_version(version, budget, watch)
             }
+            _ if self.leash.heeds_breakpoints && self.is_before_breakpoint() => Some(Stop::Paused),
             _ => self.step(&mut watch.observer),
         }
+    }
+
+    fn is_before_breakpoint(&self) -> bool {
+        !self.announced && self.graph.breakpoints.contains(&self.guest.cpu.pc)
     }
 
     fn version_here(&mut self) -> Option<VersionId> {

@@ -1,4 +1,4 @@
-//! The state of a [`Machine`] at one moment. Decoded and translated code is no part of it, and is made again.
+//! The state of a [`Machine`] at one moment. Decoded and translated code is no part of it.
 
 use crate::Cpu;
 use crate::calls::{CallStack, Transfer};
@@ -45,8 +45,12 @@ impl<'a> Machine<'a> {
     pub(crate) fn restore(&mut self, state: &MachineState<'a>) {
         self.saved_memory.go_back_to(&state.memory, &mut self.guest.memory);
         // The program has not changed its own code here, so no page is to be counted as unsettled.
-        self.guest.memory.take_changed_code();
-        self.drop_decoded_code();
+        let has_other_code = !self.guest.memory.take_changed_code().is_empty();
+        if has_other_code || self.meter.by_address.is_some() {
+            self.drop_decoded_code();
+        }
+        // Translated code counts on the violations that had been reported when it was made.
+        self.jit.start_again(state.meter.totals.instructions);
         self.guest.cpu = state.cpu.clone();
         self.guest.calls = state.calls.clone();
         self.meter = state.meter.clone();

@@ -24,7 +24,7 @@ impl Machine<'_> {
         if self.meter.totals.instructions >= self.instruction_limit && self.stub_until.is_none() {
             return Some(Stop::InstructionLimit);
         }
-        if O::WATCHES && !std::mem::replace(&mut self.announced, true) {
+        if !std::mem::replace(&mut self.announced, true) && O::WATCHES {
             let prepared = observer.prepare(address, instruction);
             if observer.before(&self.guest, address, &prepared) {
                 return Some(Stop::Paused);

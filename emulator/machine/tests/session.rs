@@ -219,6 +219,37 @@ fn going_back_finds_each_kind_of_stop_far_behind_the_latest_snapshot() {
     assert_eq!(travel(&mut debugger, false, None), Pause::Start);
 }
 
+/// A watched register makes the debugger test every instruction, so that run is the plain twin of a free one.
+#[test]
+fn running_freely_stops_where_watching_each_instruction_does() {
+    let image =
+        image_of(&WORKER.replace("mix:    andi", "mix:    lw $t0, 0xffff0008\n andi").replace("0x14000", "0x4000"));
+    let [rare, outer, mix] = ["rare", "outer", "mix"].map(|name| image.symbol(name).unwrap().address);
+    let stops_of = |checks, engine, registers: &[Resource]| {
+        let config = Config { checks, engine, ..Config::default() };
+        let mut debugger = Debugger::start(&image, &config, &mut Silent).unwrap();
+        let condition = std::rc::Rc::new(|guest: &mipskit_machine::Guest| guest.cpu.get(Reg::S0) % 5000 == 7);
+        let conditional = Breakpoint { address: mix + 12, condition: Some(condition) };
+        debugger.set_stops([(rare + 4).into(), outer.into(), conditional], Vec::new(), registers);
+        let (mut stops, finish) = (Vec::new(), Some(Goal::INSTRUCTION.within(1)));
+        for (is_forward, last) in [(true, Pause::Ended), (false, Pause::Start)] {
+            while stops.last().is_none_or(|(pause, ..)| *pause != last) {
+                let goal = finish.filter(|_| debugger.session().guest().calls.depth() > 1);
+                let pause = travel(&mut debugger, is_forward, goal);
+                stops.push((pause, debugger.position(), state(debugger.session())));
+            }
+        }
+        stops
+    };
+    for checks in [Checks::OFF, Checks::ALL] {
+        let expected = stops_of(checks, Engine::Interpreter, &[Resource::integer(Reg::K1)]);
+        assert!(expected.len() > 30);
+        for engine in [Engine::Interpreter, Engine::Jit] {
+            assert_eq!(stops_of(checks, engine, &[]), expected, "{engine}");
+        }
+    }
+}
+
 #[test]
 fn going_back_past_a_write_to_a_file_does_not_write_it_again() {
     let folder = tempfile::tempdir().unwrap();

@@ -39,7 +39,7 @@ const REGISTERS: usize = 72;
 
 type StopReason = SingleThreadStopReason<u32>;
 
-/// Serves one gdb until it leaves. If it detaches, the program runs on to its end. Also gives any failure of the link.
+/// Serves one gdb until it leaves. If it detaches, the program runs on to its end. Also returns any failure of the link.
 pub fn serve_gdb(
     debugger: Debugger,
     host: &mut dyn Host,
@@ -80,7 +80,7 @@ struct Motion {
 }
 
 impl Server<'_, '_> {
-    /// `None` if the program is still running.
+    /// Runs for a moment. Returns `None` if the program is still running.
     fn advance(&mut self) -> Option<StopReason> {
         let Motion { is_step, is_backward } = self.motion;
         let go = if is_backward { Debugger::backward } else { Debugger::forward };
@@ -368,7 +368,10 @@ impl breakpoints::SwBreakpoint for Server<'_, '_> {
     }
 
     fn remove_sw_breakpoint(&mut self, address: u32, _: usize) -> TargetResult<bool, Self> {
-        Ok(self.debugger.stops().breakpoints.get_mut(&address).and_then(Vec::pop).is_some())
+        let breakpoints = &mut self.debugger.stops().breakpoints;
+        let was_set = breakpoints.get_mut(&address).and_then(Vec::pop).is_some();
+        breakpoints.retain(|_, conditions| !conditions.is_empty());
+        Ok(was_set)
     }
 }
 

@@ -1,59 +1,86 @@
-//! The snapshots from which a debugger replays: dense in the recent past, and sparser further back.
+//! The checkpoints from which a debugger replays. They are dense in the recent past, and sparser further back.
 
-use crate::Snapshot;
+use crate::{Session, Snapshot};
 
-/// A step back replays at most about this many instructions, which takes some 10 ms with all checks on.
-const INTERVAL: u64 = 1 << 18;
-const MAX_CHECKPOINTS: usize = 512;
-/// The room for snapshots, beyond one copy of the pages that the program has filled.
-const BUDGET_BYTES: usize = 128 << 20;
-/// The latest checkpoints stay whatever they cost, so that the first steps back are always quick.
-const KEPT_LATEST: usize = 2;
+/// A checkpoint is made whenever the run has cost about this many nanoseconds since the last.
+const INTERVAL: u64 = 1 << 25;
+const MAX_CHECKPOINTS: usize = 256;
+/// The room for the running program and all of its checkpoints together.
+const TOTAL_BYTES: usize = 352 << 20;
+/// Checkpoints get this much room even if the program itself fills the total.
+const MIN_HISTORY_BYTES: usize = 32 << 20;
 
-/// A session that stood before the instruction at `position`, without the edits that were made there.
+/// A session as it stood before the instruction at `position`, without the edits that were made there.
 pub struct Checkpoint<'a> {
     pub position: u64,
+    /// The value of `Stops::landing` at that moment.
     pub landing: Option<u32>,
     pub snapshot: Snapshot<'a>,
 }
 
-/// In order of position. The first is the program as it was loaded, and always stays.
-pub struct History<'a>(Vec<Checkpoint<'a>>);
+pub struct History<'a> {
+    /// They are in order of position. The first is the program as it was loaded, and always stays.
+    checkpoints: Vec<Checkpoint<'a>>,
+    /// The session's effort at which the next checkpoint is due.
+    due: u64,
+    /// The room that the latest checkpoint added, which is the best guess for the next.
+    latest_bytes: usize,
+}
 
 impl<'a> History<'a> {
-    pub fn new(loaded: Snapshot<'a>) -> Self {
-        Self(vec![Checkpoint { position: 0, landing: None, snapshot: loaded }])
+    pub fn new(session: &mut Session<'a>) -> Self {
+        let loaded = Checkpoint { position: 0, landing: None, snapshot: session.snapshot() };
+        Self { checkpoints: vec![loaded], due: INTERVAL, latest_bytes: 0 }
     }
 
-    pub fn latest(&self) -> &Checkpoint<'a> {
-        self.0.last().expect("the first checkpoint stays")
+    pub fn is_due(&self, session: &Session) -> bool {
+        session.effort() >= self.due
     }
 
-    /// The position at which the next checkpoint should be made.
-    pub fn next_due(&self) -> u64 {
-        self.latest().position + INTERVAL
+    /// Returns the last checkpoint that is not after `position`.
+    pub fn latest_up_to(&self, position: u64) -> &Checkpoint<'a> {
+        &self.checkpoints[self.count_up_to(position) - 1]
     }
 
-    pub fn forget_after(&mut self, position: u64) {
-        self.0.truncate(self.0.partition_point(|checkpoint| checkpoint.position <= position));
+    fn count_up_to(&self, position: u64) -> usize {
+        self.checkpoints.partition_point(|checkpoint| checkpoint.position <= position)
     }
 
-    /// Adds a checkpoint, and drops others to stay within the budget. `page_bytes` tells what their pages take.
-    pub fn add(&mut self, checkpoint: Checkpoint<'a>, page_bytes: impl Fn() -> usize) {
-        self.0.push(checkpoint);
-        let own_bytes = |history: &Self| history.0.iter().map(|it| it.snapshot.own_bytes()).sum::<usize>();
-        while (self.0.len() > MAX_CHECKPOINTS || own_bytes(self) + page_bytes() > BUDGET_BYTES)
-            && let Some(index) = self.least_missed()
-        {
-            self.0.remove(index);
+    /// Restores the last checkpoint that is not after `position`, and forgets the later ones.
+    pub fn restore(&mut self, position: u64, session: &mut Session<'a>) -> &Checkpoint<'a> {
+        self.checkpoints.truncate(self.count_up_to(position));
+        self.due = session.effort() + INTERVAL;
+        let checkpoint = self.latest_up_to(position);
+        session.restore(&checkpoint.snapshot);
+        checkpoint
+    }
+
+    /// Adds a checkpoint. Others are dropped first, so that the room is not exceeded even for a moment.
+    pub fn add(&mut self, position: u64, landing: Option<u32>, session: &mut Session<'a>) {
+        self.due = session.effort() + INTERVAL;
+        if self.latest_up_to(position).position == position {
+            return;
         }
+        let room = TOTAL_BYTES.saturating_sub(session.present_bytes()).max(MIN_HISTORY_BYTES);
+        while (self.checkpoints.len() >= MAX_CHECKPOINTS || self.bytes(session) + self.latest_bytes > room)
+            && let Some(index) = self.least_missed(position)
+        {
+            self.checkpoints.remove(index);
+        }
+        let before = self.bytes(session);
+        self.checkpoints.push(Checkpoint { position, landing, snapshot: session.snapshot() });
+        self.latest_bytes = self.bytes(session).saturating_sub(before);
     }
 
-    /// The checkpoint whose loss leaves the smallest gap for its distance from the present.
-    fn least_missed(&self) -> Option<usize> {
-        let position = |index: usize| self.0[index].position as f64;
-        let now = self.latest().position as f64;
-        let loss = |index: usize| (position(index + 1) - position(index - 1)) / (now - position(index));
-        (1..self.0.len().saturating_sub(KEPT_LATEST)).min_by(|&one, &other| loss(one).total_cmp(&loss(other)))
+    fn bytes(&self, session: &Session) -> usize {
+        let own = self.checkpoints.iter().map(|checkpoint| checkpoint.snapshot.own_bytes());
+        own.sum::<usize>() + session.outdated_page_bytes()
+    }
+
+    /// Finds the checkpoint whose loss leaves the smallest gap for its distance from the position `now`.
+    fn least_missed(&self, now: u64) -> Option<usize> {
+        let position = |index: usize| self.checkpoints.get(index).map_or(now, |it| it.position) as f64;
+        let loss = |index: usize| (position(index + 1) - position(index - 1)) / (now as f64 - position(index));
+        (1..self.checkpoints.len()).min_by(|&one, &other| loss(one).total_cmp(&loss(other)))
     }
 }

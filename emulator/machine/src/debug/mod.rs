@@ -1,12 +1,13 @@
 //! Running a program under control, forwards and backwards (`docs/debugging.md`).
 //!
 //! A run is deterministic, so a moment of it is just a number, its *position*: how many instructions have been reached.
-//! Snapshots are taken along the way, and the user's own changes are logged. To go back, the program runs again in
-//! silence from the nearest snapshot, once to find the last moment that suits, and once more to stop there.
+//! Checkpoints are made along the way, and the user's own changes are logged. To go back, the program runs again from
+//! a checkpoint (`replay`), once to find the last moment that suits, and once more to stop there.
 
 mod expression;
 mod gdb;
 mod history;
+mod replay;
 mod stops;
 mod variables;
 
@@ -17,14 +18,16 @@ use mipskit_isa::{Reg, Resource};
 
 pub use self::expression::{Expression, Inspector, Value};
 pub use self::gdb::serve_gdb;
-use self::history::{Checkpoint, History};
+use self::history::History;
 pub use self::stops::{Breakpoint, Condition, Goal, RegisterChange, Watchpoint};
-pub(crate) use self::stops::{Hit, Stops};
+pub(crate) use self::stops::{Hit, Pace, Stops};
 pub use self::variables::Variables;
 use crate::{Checks, Config, Event, Guest, Host, Output, Run, Session, Wanted};
 
 /// The position of the first instruction.
 const START: u64 = 1;
+/// A running program pauses at each multiple of this position, so that the user can interrupt it.
+const INSTRUCTIONS_PER_TICK: u64 = 1 << 18;
 
 /// A change that the user makes to the program.
 #[derive(Clone, Debug)]
@@ -34,12 +37,12 @@ pub enum Edit {
     Jump(u32),
     /// A jump that begins an activation. Its return to `$ra` is a breakpoint, though no code need be there.
     Call(u32),
-    /// Even of code.
+    /// Writes bytes at an address, which may be that of code.
     Memory(u32, Vec<u8>),
 }
 
 impl Edit {
-    /// Whether it leads to another instruction, and so to the next position.
+    /// Returns whether it leads to another instruction, and so to the next position.
     fn moves(&self) -> bool {
         matches!(self, Self::Jump(_) | Self::Call(_))
     }
@@ -50,13 +53,13 @@ impl Edit {
 pub enum Pause {
     Goal,
     Breakpoint,
-    /// The next instruction is the one that it sees.
+    /// The next instruction accesses the watched bytes.
     Watchpoint(Watchpoint),
     /// Going forward, the change has just been made. Going back, the next instruction makes it.
     Register(RegisterChange),
-    /// Its message is in the output.
+    /// A check has failed, and its message is in the output.
     Violation,
-    /// Nothing has happened for a while, in either direction: time to ask whether the user is still waiting.
+    /// Nothing has happened for a while, in either direction. The caller can now look for an interruption.
     Tick,
     NeedsInput(Wanted),
     Sleep(Duration),
@@ -66,7 +69,7 @@ pub enum Pause {
 }
 
 impl Pause {
-    /// Whether the program has only come up for air, and the same command should be given again.
+    /// Returns whether the program has only paused for a moment, so that the same command should be given again.
     pub fn is_under_way(&self) -> bool {
         matches!(self, Self::Tick | Self::NeedsInput(_) | Self::Sleep(_))
     }
@@ -75,11 +78,11 @@ impl Pause {
 /// An activation, as a backtrace shows it.
 #[derive(Clone, Debug)]
 pub struct Frame {
-    /// How many calls lie within it.
+    /// The number of activations inside this one.
     pub number: usize,
-    /// Of the next instruction, or of the call that is under way.
+    /// The address of the next instruction, or of the call that is under way.
     pub address: u32,
-    /// Its part of the stack.
+    /// The activation's part of the stack.
     pub bytes: std::ops::Range<u32>,
 }
 
@@ -102,11 +105,13 @@ pub struct StackWord {
 pub struct Debugger<'a> {
     session: Session<'a>,
     history: History<'a>,
-    /// In order, each with the position at which it was made.
+    /// The user's changes in order, each with the position at which it was made.
     edits: Vec<(u64, Edit)>,
-    /// Whether the instruction at the current position has yet to begin.
+    /// The instruction at the current position has yet to begin.
     is_before_instruction: bool,
     first_stack_pointer: u32,
+    /// The number of instructions that the next search looks back over.
+    search_length: u64,
 }
 
 impl<'a> Debugger<'a> {
@@ -114,9 +119,14 @@ impl<'a> Debugger<'a> {
     pub fn start(image: &'a Image, config: &'a Config, host: &mut dyn Host) -> Result<Self, Box<Run>> {
         let mut session = Session::start(image, config, host)?;
         session.stops().line_starts = stops::line_starts(image).collect();
-        let (history, first_stack_pointer) = (History::new(session.snapshot()), session.cpu().get(Reg::SP));
-        let mut debugger =
-            Self { session, history, edits: Vec::new(), is_before_instruction: false, first_stack_pointer };
+        let mut debugger = Self {
+            history: History::new(&mut session),
+            first_stack_pointer: session.cpu().get(Reg::SP),
+            session,
+            edits: Vec::new(),
+            is_before_instruction: false,
+            search_length: replay::NEAR,
+        };
         debugger.step();
         debugger.session.show_output(host);
         Ok(debugger)
@@ -126,6 +136,11 @@ impl<'a> Debugger<'a> {
         &self.session
     }
 
+    /// Returns how many instructions have been reached, the next one included.
+    pub fn position(&self) -> u64 {
+        self.session.position()
+    }
+
     fn stops(&mut self) -> &mut Stops {
         self.session.stops()
     }
@@ -133,6 +148,11 @@ impl<'a> Debugger<'a> {
     /// See [`Session::push_input`].
     pub fn push_input(&mut self, bytes: &[u8]) {
         self.session.push_input(bytes);
+    }
+
+    /// See [`Session::forget_unread_input`].
+    pub fn forget_unread_input(&mut self) -> u64 {
+        self.session.forget_unread_input()
     }
 
     pub fn end_input(&mut self) {
@@ -181,15 +201,15 @@ impl<'a> Debugger<'a> {
         }
     }
 
-    /// The first instruction of each stretch of code that came from one line, in no order.
+    /// Returns the first instruction of each stretch of code that came from one line, in no order.
     pub fn line_starts(&mut self) -> impl Iterator<Item = u32> {
         self.stops().line_starts.iter().copied()
     }
 
-    /// Tells whether the place exists.
+    /// Makes a change, and returns whether the place exists.
     pub fn edit(&mut self, edit: Edit) -> bool {
         self.interrupt();
-        let (exists, position) = (self.apply(&edit), self.stops().position);
+        let (exists, position) = (self.apply(&edit), self.position());
         if exists {
             let moves = edit.moves();
             self.edits.push((position, edit));
@@ -200,7 +220,7 @@ impl<'a> Debugger<'a> {
         exists
     }
 
-    /// The instruction to show: the next one, or after a fault the one that caused it.
+    /// Returns the instruction to show: the next one, or after a fault the one that caused it.
     pub fn address(&self) -> u32 {
         let session = self.session();
         session.culprit().filter(|_| session.has_ended() && !self.has_exited()).unwrap_or(session.cpu().pc)
@@ -210,7 +230,7 @@ impl<'a> Debugger<'a> {
         self.session().has_ended() && self.session().report().outcome == crate::Outcome::Exit
     }
 
-    /// The innermost first.
+    /// Returns the activations, starting with the innermost.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
         let session = self.session();
         let activations = session.guest().calls.activations().rev().map(|call| (call.call, call.stack_pointer));
@@ -223,18 +243,35 @@ impl<'a> Debugger<'a> {
 
     /// Runs at least one instruction, and on towards `goal`, a breakpoint, a watchpoint, a violation or the end.
     pub fn forward(&mut self, goal: Option<Goal>) -> Pause {
-        self.stops().goal = goal;
-        let pause = self.run_up_to(u64::MAX);
+        self.forward_up_to(goal, u64::MAX)
+    }
+
+    /// Is like [`Self::forward`], but returns [`Pause::Tick`] only when it has run exactly `max_instructions`.
+    pub fn forward_for(&mut self, goal: Option<Goal>, max_instructions: u64) -> Pause {
+        let end = self.position().saturating_add(max_instructions);
+        loop {
+            let pause = self.forward_up_to(goal, end);
+            if pause != Pause::Tick || self.position() >= end {
+                return pause;
+            }
+        }
+    }
+
+    fn forward_up_to(&mut self, goal: Option<Goal>, end: u64) -> Pause {
+        (self.stops().goal, self.search_length) = (goal, replay::NEAR);
+        let pause = self.run_up_to(end);
         if pause == Pause::Violation {
             self.settle_at_violation();
+        }
+        if !pause.is_under_way() && (self.is_before_instruction || self.session.has_ended()) {
+            self.prepare_to_go_back();
         }
         pause
     }
 
     /// Runs one instruction, whatever stops there are. It falls short only at the end, or for want of input.
     pub fn step(&mut self) {
-        let next = self.stops().position + 1;
-        self.run_to(next);
+        self.run_to(self.position() + 1);
     }
 
     /// Stops between two instructions, after a pause that [is under way](Pause::is_under_way). An instruction that is
@@ -243,40 +280,17 @@ impl<'a> Debugger<'a> {
         if !self.is_before_instruction && !self.session.has_ended() {
             self.step();
         }
-        if !self.is_before_instruction && !self.session.has_ended() {
-            let position = self.stops().position;
-            self.go_to(position);
+        match self.is_before_instruction {
+            _ if self.session.has_ended() => {}
+            true => self.prepare_to_go_back(),
+            false => self.go_back_to(self.position()),
         }
-    }
-
-    /// Goes back towards the last moment that meets `goal`, a breakpoint or a watchpoint. It searches from one snapshot
-    /// at a time, and gives [`Pause::Tick`] if there is further to go.
-    pub fn backward(&mut self, goal: Option<Goal>) -> Pause {
-        // The instruction that ended the program with an exit has run; one that faulted has not.
-        let end = self.stops().position + u64::from(self.has_exited());
-        let stops = self.stops();
-        stops.goal = goal;
-        let is_one_instruction = matches!(goal, Some(Goal { is_line: false, depth: u64::MAX }));
-        let (position, pause) = if end <= START {
-            (START, Pause::Start)
-        } else if is_one_instruction && stops.watchpoints.is_empty() {
-            (end - 1, Pause::Goal)
-        } else {
-            // A hit at a checkpoint's own position is seen only by a replay from an earlier one.
-            let searched = self.replay(end - 2, end) + 1;
-            match self.stops().passed {
-                Some((position, hit)) => (position, self.pause_for(hit)),
-                None => (searched, if searched == START { Pause::Start } else { Pause::Tick }),
-            }
-        };
-        self.go_to(position);
-        pause
     }
 
     /// Starts again with the same input, but without the user's changes, and with the files as they are now.
     pub fn restart(&mut self) {
         self.edits.clear();
-        self.go_to(START);
+        self.go_back_to(START);
         self.session.forget_the_future();
     }
 
@@ -290,17 +304,15 @@ impl<'a> Debugger<'a> {
         }
     }
 
-    /// Runs until anything happens, no further than `position`, and makes a checkpoint if one falls due.
-    fn run_up_to(&mut self, position: u64) -> Pause {
-        let due = self.history.next_due();
-        self.stops().pause_at = position.min(due);
+    /// Runs until anything happens, no further than the position `end`, and makes a checkpoint if one is due.
+    fn run_up_to(&mut self, end: u64) -> Pause {
+        let (next, is_due) = (self.position() + 1, self.history.is_due(&self.session));
+        self.stops().pause_at = if is_due { next } else { end.min(next.next_multiple_of(INSTRUCTIONS_PER_TICK)) };
         let event = self.session.run_for(u64::MAX);
-        let Stops { hit, position, landing, .. } = self.stops();
-        let (hit, position, landing) = (hit.take(), *position, *landing);
+        let hit = self.stops().hit.take();
         self.is_before_instruction = hit.is_some();
-        if self.is_before_instruction && position >= due && !self.session.has_ended() {
-            let checkpoint = Checkpoint { position, landing, snapshot: self.session.snapshot() };
-            self.history.add(checkpoint, || self.session.outdated_page_bytes());
+        if is_due {
+            self.add_checkpoint();
         }
         match event {
             Event::Stopped => self.pause_for(hit.expect("only a hit stops a session")),
@@ -312,52 +324,29 @@ impl<'a> Debugger<'a> {
         }
     }
 
-    fn run_to(&mut self, position: u64) {
-        while self.stops().position < position
-            && !matches!(self.run_up_to(position), Pause::Ended | Pause::NeedsInput(_))
-        {}
+    fn add_checkpoint(&mut self) {
+        if self.is_before_instruction && !self.session.has_ended() {
+            let Stops { position, landing, .. } = *self.stops();
+            self.history.add(position, landing, &mut self.session);
+        }
     }
 
-    /// A call or return is judged after it has run, but the place to look around is just before it.
+    fn run_to(&mut self, position: u64) {
+        while self.position() < position && !matches!(self.run_up_to(position), Pause::Ended | Pause::NeedsInput(_)) {}
+    }
+
+    /// A call or return is judged after it and its delay slot have run, but the place to look around is just before it.
     fn settle_at_violation(&mut self) {
-        let (position, reached) = (self.stops().position, self.stops().address);
         let is_jump = self.session.report().violations.last().is_some_and(|last| Checks::CALLS.contains(last.kind));
         if is_jump {
             let known = self.session.known_violations();
-            self.go_to(position - u64::from(self.session.culprit() != Some(reached)));
+            self.go_back_to(self.position() - u64::from(self.session.image().delay_slots));
             self.session.remember_violations(known);
-        } else if self.session.cpu().pc != reached {
-            self.step();
-        } else {
+        } else if self.session.has_reached_instruction() {
             self.is_before_instruction = true;
+        } else {
+            self.step();
         }
-    }
-
-    fn go_to(&mut self, position: u64) {
-        self.edits.retain(|(made, edit)| *made + u64::from(edit.moves()) <= position);
-        self.replay(position, position);
-    }
-
-    /// Runs again in silence up to `end`, from the last checkpoint that is not after `latest_start`. Gives the position
-    /// of that checkpoint.
-    fn replay(&mut self, latest_start: u64, end: u64) -> u64 {
-        self.history.forget_after(latest_start);
-        let Checkpoint { position: start, landing, ref snapshot } = *self.history.latest();
-        self.session.restore(snapshot);
-        let cpu = self.session.cpu().clone();
-        let stops = self.stops();
-        stops.register_change(&cpu);
-        (stops.position, stops.address, stops.landing) = (start, cpu.pc, landing);
-        (stops.replay_end, stops.passed, stops.hit) = (Some(end), None, None);
-        (self.session.is_muted, self.is_before_instruction) = (true, start >= START);
-        let edits: Vec<_> = self.edits.iter().filter(|(made, _)| (start..=end).contains(made)).cloned().collect();
-        for (made, edit) in edits {
-            self.run_to(made);
-            self.apply(&edit);
-        }
-        self.run_to(end);
-        (self.session.is_muted, self.stops().replay_end) = (false, None);
-        start
     }
 
     /// A change that the user makes to a watched register is no reason to stop.

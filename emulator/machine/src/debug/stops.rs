@@ -1,4 +1,8 @@
 //! Where a debugger wants the program to stop. It stops before an instruction runs.
+//!
+//! Testing each instruction is slow, so the program runs *freely*, on the fastest engine, for as long as no test could
+//! succeed. The machine then pauses by itself at a breakpoint's address, or when the calls that `next` steps over have
+//! returned.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -10,12 +14,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::shadow::Facts;
 use crate::{Cpu, Guest};
 
+/// A program is not set free for fewer instructions than this.
+const MIN_FREE_RUN: u64 = 64;
+/// While a goal could be met, this many instructions are tested before the pace is considered again.
+const WATCHED_RUN: u64 = 256;
+
 /// The moments that a command such as `step` or `finish` is waiting for.
 #[derive(Clone, Copy, Debug)]
 pub struct Goal {
-    /// Only where a line of the program's own begins.
+    /// The goal is met only where a line of the program's own begins.
     pub is_line: bool,
-    /// With at most so many calls under way.
+    /// The goal is met only with at most this many calls under way.
     pub depth: u64,
 }
 
@@ -43,7 +52,7 @@ impl From<u32> for Breakpoint {
     }
 }
 
-/// Sees the program's own loads and stores, and not those of system calls.
+/// A watchpoint sees the program's own loads and stores, and not those of system calls.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Watchpoint {
     pub bytes: Range<u32>,
@@ -71,12 +80,33 @@ pub struct RegisterChange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hit {
     Breakpoint,
-    /// With its index.
+    /// The watchpoint at this index has seen an access.
     Watchpoint(usize),
     Register(RegisterChange),
     Goal,
     /// Nothing has happened, but the position has reached [`Stops::pause_at`].
     Pause,
+}
+
+/// What a hit does.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// It stops the program.
+    #[default]
+    Live,
+    /// The last one before the position `end` is kept in [`Stops::last_passed`].
+    Search { end: u64 },
+    /// It is ignored.
+    Replay,
+}
+
+/// How the next stretch of the program is to be run.
+#[derive(Clone, Copy)]
+pub enum Pace {
+    /// Each instruction is shown to [`Stops::reach`].
+    Watched { instructions: u64 },
+    /// None is. The machine must pause once fewer than `min_depth` calls are under way.
+    Free { instructions: u64, min_depth: u64, heeds_breakpoints: bool },
 }
 
 #[derive(Default)]
@@ -88,37 +118,57 @@ pub struct Stops {
     pub registers: Vec<(Resource, u32)>,
     pub goal: Option<Goal>,
     pub line_starts: FxHashSet<u32>,
-    /// How many instructions have been reached, the next one included. The same on every run of a program.
+    /// The number of instructions that have been reached, the next one included. It is the same on every run.
     pub position: u64,
-    /// The address of the instruction at `position`.
+    /// The address of the latest instruction that was watched.
     pub address: u32,
+    /// The position at which the program stops in any mode.
     pub pause_at: u64,
-    /// During a replay only `pause_at` stops the program. The last hit before this position is kept in `passed`.
-    pub replay_end: Option<u64>,
-    pub passed: Option<(u64, Hit)>,
+    pub mode: Mode,
+    pub last_passed: Option<(u64, Hit)>,
     pub hit: Option<Hit>,
-    /// Where the last call that the debugger made returns to.
+    /// The return point of the last call that the debugger made.
     pub landing: Option<u32>,
 }
 
 impl Stops {
-    /// Tells whether to stop before this instruction.
+    /// Decides how to go on. `has_reached` says that the next instruction has been counted in `position` already.
+    pub fn pace(&self, guest: &Guest, has_reached: bool) -> Pace {
+        let instructions = self.pause_at.saturating_sub(self.position + 1);
+        let needs_every_instruction = !self.watchpoints.is_empty() || !self.registers.is_empty();
+        match self.goal {
+            _ if instructions < MIN_FREE_RUN => Pace::Watched { instructions: u64::MAX },
+            _ if self.mode == Mode::Replay => Pace::Free { instructions, min_depth: 0, heeds_breakpoints: false },
+            _ if needs_every_instruction => Pace::Watched { instructions: u64::MAX },
+            Some(goal) if guest.calls.depth() <= goal.depth => Pace::Watched { instructions: WATCHED_RUN },
+            _ if !has_reached && self.breakpoints.contains_key(&guest.cpu.pc) => Pace::Watched { instructions: 1 },
+            goal => {
+                let min_depth = goal.map_or(0, |goal| goal.depth + 1);
+                Pace::Free { instructions, min_depth, heeds_breakpoints: true }
+            }
+        }
+    }
+
+    /// Counts an instruction that is about to run, and returns whether to stop before it.
     pub fn reach(&mut self, guest: &Guest, facts: &Facts) -> bool {
         let change = self.register_change(&guest.cpu).map(Hit::Register);
         (self.position, self.address) = (self.position + 1, facts.pc);
-        let mut hit = self.test(guest, facts);
-        if let Some(end) = self.replay_end {
-            // Going back stops before the instruction that changed the register, as it does before a store.
-            let hits = [change.map(|hit| (self.position - 1, hit)), hit.take().map(|hit| (self.position, hit))];
-            self.passed = hits.into_iter().flatten().rfind(|&(position, _)| position < end).or(self.passed);
-        } else {
-            hit = change.or(hit);
-        }
+        let hit = match self.mode {
+            Mode::Live => change.or(self.test(guest, facts)),
+            Mode::Search { end } => {
+                // Going back stops before the instruction that changed the register, as it does before a store.
+                let hits = [(self.position - 1, change), (self.position, self.test(guest, facts))];
+                let mut hits = hits.into_iter().filter_map(|(position, hit)| Some((position, hit?)));
+                self.last_passed = hits.rfind(|&(position, _)| position < end).or(self.last_passed);
+                None
+            }
+            Mode::Replay => None,
+        };
         self.hit = hit.or((self.position >= self.pause_at).then_some(Hit::Pause));
         self.hit.is_some()
     }
 
-    /// Tells whether `address`, which holds no code, is where a call of the debugger's has returned.
+    /// Returns whether `address`, which holds no code, is where a call of the debugger's has returned.
     pub fn land(&mut self, address: u32) -> bool {
         let has_landed = self.landing == Some(address);
         if has_landed {
@@ -127,7 +177,7 @@ impl Stops {
         has_landed
     }
 
-    /// Notes the values of the watched registers, and gives one that has changed since they were last noted.
+    /// Notes the values of the watched registers, and returns one that has changed since they were last noted.
     pub fn register_change(&mut self, cpu: &Cpu) -> Option<RegisterChange> {
         let mut change = None;
         for (register, value) in &mut self.registers {
@@ -152,7 +202,7 @@ impl Stops {
     }
 }
 
-/// The addresses at which the program's own code passes from one line to another.
+/// Returns the addresses at which the program's own code passes from one line to another.
 pub fn line_starts(image: &Image) -> impl Iterator<Item = u32> {
     let line = |address| image.location(address).map(|location| (location.file, location.line));
     let is_function = |address| image.function_at(address).is_some_and(|function| function.address == address);

@@ -19,6 +19,8 @@ impl Jit {
     }
 
     pub fn clear(&mut self) {}
+
+    pub fn start_again(&mut self, _: u64) {}
 }
 
 impl Machine<'_> {

@@ -129,6 +129,15 @@ impl Jit {
         }
     }
 
+    /// Drops all translations, since the count of instructions has gone back to `now`.
+    pub fn start_again(&mut self, now: u64) {
+        self.clear();
+        if let Some(policy) = self.policy {
+            (self.idle_until, self.balance) = (now + policy.start, 0);
+            self.review.start_again(now);
+        }
+    }
+
     fn drop_pins(&mut self) {
         self.review.note_waste();
         self.clear();
@@ -168,11 +177,9 @@ impl Machine<'_> {
     ) -> Option<Stop> {
         let is_translatable = !O::WATCHES || watch.observer.lend_shadow(|_| ()).is_some();
         let Some(policy) = self.jit.policy.filter(|_| is_translatable && self.paths.is_none()) else {
-            self.note_fallback(if is_translatable {
-                "each call is being recorded"
-            } else {
-                "each instruction is being watched"
-            });
+            if self.paths.is_some() {
+                self.note_fallback("each call is being recorded");
+            }
             return self.interpret(id, budget, false, watch);
         };
         let (version, now) = (&self.graph.versions[id as usize], self.meter.totals.instructions);
@@ -209,6 +216,7 @@ impl Machine<'_> {
             }
             return self.interpret(id, budget.min(RESPITE_INSTRUCTIONS), false, watch);
         };
+        self.effort += self.meter.totals.instructions - now;
         self.jit.account(now..self.meter.totals.instructions, if O::WATCHES { SHADOW_SLOWDOWN } else { 1 }, policy);
         let (stop, wanted) = self.take_over(departure, &mut watch.observer);
         if let Some(root) = wanted {

@@ -23,6 +23,11 @@ impl Review {
         Self { spacing, next_sample: spacing, samples: 0, price: 0, waste: None }
     }
 
+    /// The count of instructions has gone back to `now`, and all translations have been dropped.
+    pub fn start_again(&mut self, now: u64) {
+        (self.next_sample, self.price) = (now.saturating_add(self.spacing), 0);
+    }
+
     pub fn note_translation(&mut self, price: u64) {
         self.price += price;
     }

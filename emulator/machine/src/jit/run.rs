@@ -160,6 +160,7 @@ impl Translator {
         (state.resume, state.budget) = (self.code.address(entry.offset as usize), slice);
         state.registers = standing.map.map(|slot| guest.cpu[slot]);
         state.lend(guest, meter);
+        guest.memory.has_unseen_stores = true;
         let prepaid = standing.owed;
 
         // SAFETY: the code was made for this context and graph. The state leads to an entry of it and to its frame.

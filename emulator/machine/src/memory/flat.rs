@@ -134,7 +134,6 @@ impl Memory {
             let frame = unsafe { flat.frame(number).as_ref() };
             self.page_mut(number).frame = (*frame != ZEROS).then(|| OwnedFrame::new(frame));
         }
-        self.mark_writable_pages_dirty();
         self.forget_translations(0..PAGES);
     }
 }

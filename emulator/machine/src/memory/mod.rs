@@ -134,6 +134,8 @@ pub struct Memory {
     changed_code: Vec<u32>,
     /// The numbers of pages that have changed since `take_dirty_pages`, but for the stores of translated code.
     dirty: Vec<u32>,
+    /// Translated code has run since then, so any writable page may have changed.
+    pub(crate) has_unseen_stores: bool,
 }
 
 // SAFETY: every pointer leads into host memory that this value alone owns.
@@ -151,6 +153,7 @@ impl Memory {
             flat: None,
             changed_code: Vec::new(),
             dirty: Vec::new(),
+            has_unseen_stores: false,
         }
     }
 
@@ -300,7 +303,7 @@ impl Memory {
 
     /// The numbers of the pages that may have been written, mapped, unmapped or protected since the last call.
     pub(crate) fn take_dirty_pages(&mut self) -> Vec<u32> {
-        if self.flat.is_some() {
+        if std::mem::take(&mut self.has_unseen_stores) {
             self.mark_writable_pages_dirty();
         }
         let dirty = std::mem::take(&mut self.dirty);
@@ -309,7 +312,6 @@ impl Memory {
         dirty
     }
 
-    /// Translated code writes without telling, so any page that it can write may have changed.
     fn mark_writable_pages_dirty(&mut self) {
         for number in self.mapped_runs().into_iter().flatten() {
             if self.page(number).permissions.is_some_and(|permissions| permissions.write) {

@@ -21,9 +21,9 @@ struct SavedBytes {
 
 #[derive(Clone, Default)]
 struct SavedPage {
-    /// Missing if the page is not mapped.
+    /// This is `None` if the page is not mapped.
     permissions: Option<Permissions>,
-    /// Missing if the page holds only zeros.
+    /// This is `None` if the page holds only zeros.
     contents: Option<Rc<SavedBytes>>,
 }
 
@@ -40,7 +40,7 @@ impl SavedPage {
 #[derive(Clone, Default)]
 pub(crate) struct SavedMemory {
     groups: BTreeMap<u32, Rc<[SavedPage; GROUP_PAGES as usize]>>,
-    /// How many of this copy's pages are not all zeros.
+    /// The number of this copy's pages that are not all zeros.
     filled_pages: usize,
     /// Every saved page of every clone holds a reference, so the count of references tells how many exist.
     census: Rc<()>,
@@ -84,7 +84,11 @@ impl SavedMemory {
         *self = earlier.clone();
     }
 
-    /// The bytes of the pages that only other clones of this copy still hold.
+    pub fn filled_bytes(&self) -> usize {
+        self.filled_pages * PAGE_BYTES as usize
+    }
+
+    /// Returns the bytes of the pages that only other clones of this copy still hold.
     pub fn bytes_held_by_others(&self) -> usize {
         Rc::strong_count(&self.census).saturating_sub(self.filled_pages) * PAGE_BYTES as usize
     }
@@ -94,7 +98,7 @@ impl SavedMemory {
         group.map(|group| group[(number % GROUP_PAGES) as usize].clone()).unwrap_or_default()
     }
 
-    /// The pages of this copy's groups that `other` does not share.
+    /// Returns the pages of this copy's groups that `other` does not share.
     fn differences(&self, other: &Self) -> impl Iterator<Item = u32> {
         let groups = self.groups.iter();
         let changed = groups.filter(|(index, group)| !other.groups.get(index).is_some_and(|it| Rc::ptr_eq(it, group)));

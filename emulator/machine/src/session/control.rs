@@ -6,22 +6,24 @@ use mipskit_isa::{Instruction, Reg};
 use rustc_hash::FxHashSet;
 
 use super::{Event, Session};
-use crate::debug::{Edit, StackWord, Stops};
+use crate::debug::{Edit, Pace, StackWord, Stops};
+use crate::machine::Leash;
 use crate::messages::value_text;
 use crate::shadow::Facts;
-use crate::{Activation, Check, Host, Violation};
+use crate::{Activation, Check, Host, Stop, Violation};
 
 pub(crate) struct KnownViolations(Vec<Violation>, FxHashSet<(Check, String, u32, bool)>);
 
 impl Session<'_> {
     /// Runs one instruction. The first call only reaches the first instruction.
     pub fn step(&mut self, host: &mut dyn Host) {
+        self.machine.note_fallback("a trace watches each instruction");
         let stops = self.stops();
         (stops.pause_at, stops.hit) = (stops.position + 1, None);
         while !matches!(self.run_slice(host), Event::Stopped | Event::Ended) {}
     }
 
-    /// Runs on, and tells whether it stopped for a violation and can go on.
+    /// Runs on, and returns whether it stopped for a violation and can go on.
     pub fn run_to_violation(&mut self, host: &mut dyn Host) -> bool {
         loop {
             match self.run_slice(host) {
@@ -32,27 +34,27 @@ impl Session<'_> {
         }
     }
 
-    /// The instruction that the last violation or fault was about.
+    /// Returns the instruction that the last violation or fault was about.
     pub fn culprit(&self) -> Option<u32> {
         self.progress.culprit
     }
 
-    /// The activation whose return has just broken a rule. It is no longer on the stack of activations.
+    /// Returns the activation whose return has just broken a rule. It is no longer on the stack of activations.
     pub fn returned_offender(&self) -> Option<Activation> {
         self.progress.offender.filter(|&(_, when)| when == self.counts().instructions).map(|(activation, _)| activation)
     }
 
-    /// The cycles so far as a profile counts them, without those that would drain the pipeline.
+    /// Returns the cycles so far as a profile counts them, without those that would drain the pipeline.
     pub fn elapsed_cycles(&self) -> u64 {
         self.machine.meter.totals.cycles
     }
 
-    /// A word as messages show it: a number, or an address with its name.
+    /// Writes a word as messages show it: a number, or an address with its name.
     pub fn value_text(&self, word: u32) -> String {
         value_text(self.image, self.memory(), word)
     }
 
-    /// Where the next instruction loads or stores, if it does.
+    /// Returns the address at which the next instruction loads or stores, if it does.
     pub fn data_address(&self) -> Option<u32> {
         let facts = Facts::of(self.cpu().pc, Instruction::decode(self.memory().word(self.cpu().pc).ok()?)?);
         (facts.bytes > 0).then(|| facts.address(self.cpu()))
@@ -62,7 +64,8 @@ impl Session<'_> {
         self.system.space.stack.clone()
     }
 
-    /// Under a convention with a control link, where `$fp` has been pushed and not yet popped, in descending order.
+    /// Returns the addresses to which `$fp` has been pushed and not yet popped, in descending order. Only a convention
+    /// with a control link has any.
     pub fn control_links(&self) -> &[u32] {
         &self.guest().calls.links
     }
@@ -71,25 +74,60 @@ impl Session<'_> {
         self.system.space.heap.clone()
     }
 
-    /// The state of the shadow checks in words, with that of `memory` outside the stack, for tests that compare the engines.
+    /// Describes the shadow of the registers, the stack and `memory`, for tests that compare the engines.
     #[doc(hidden)]
     pub fn describe_shadow(&self, memory: Range<u32>) -> Option<String> {
         self.watch.observer.shadow.as_ref().map(|shadow| shadow.describe(self.cpu(), memory))
     }
 
-    /// Only the shadow checks know anything.
+    /// Returns what the shadow checks know of a word of the stack. Without them, nothing is known.
     pub fn stack_word(&self, address: u32) -> StackWord {
         self.watch.observer.shadow.as_ref().map(|shadow| shadow.stack_word(address)).unwrap_or_default()
     }
 
-    /// If the next instruction is in a delay slot, the address of its branch.
+    /// Returns the address of the branch, if the next instruction is in its delay slot.
     pub(crate) fn delayed_branch(&self) -> Option<u32> {
         self.machine.delayed_branch()
     }
 
-    /// From the first use on, each instruction is watched.
+    /// Runs at most so many instructions, at the pace that the debugger's stops allow.
+    pub(super) fn run_under_control(&mut self, max_instructions: u64) -> Stop {
+        let (had_reached, before) = (self.has_reached_instruction(), self.counts().instructions);
+        let stops = self.watch.observer.stops.as_ref().expect("the session is under control");
+        match stops.pace(&self.machine.guest, had_reached) {
+            // The instructions of SPIM's stub have positions, but are not counted.
+            _ if self.machine.stub_until.is_some() => self.run_observed(1),
+            Pace::Watched { instructions } => self.run_observed(max_instructions.min(instructions)),
+            Pace::Free { instructions, min_depth, heeds_breakpoints } => {
+                let mut stops = self.watch.observer.stops.take().expect("the session is under control");
+                self.machine.set_breakpoints(stops.breakpoints.keys().copied());
+                self.machine.leash = Leash { min_depth, heeds_breakpoints };
+                let stop = self.run_observed(max_instructions.min(instructions));
+                self.machine.leash = Leash::default();
+                stops.position += self.counts().instructions - before + u64::from(self.has_reached_instruction());
+                stops.position -= u64::from(had_reached);
+                self.watch.observer.stops = Some(stops);
+                stop
+            }
+        }
+    }
+
+    /// Returns whether the instruction at the program counter has been reached, and so has the current position.
+    pub(crate) fn has_reached_instruction(&self) -> bool {
+        self.machine.announced
+    }
+
+    pub(crate) fn position(&self) -> u64 {
+        self.watch.observer.stops.as_ref().map_or(0, |stops| stops.position)
+    }
+
+    /// Estimates the nanoseconds that all running has taken so far, replays included.
+    pub(crate) fn effort(&self) -> u64 {
+        self.machine.effort
+    }
+
+    /// Puts the session under a debugger's control, if it is not yet.
     pub(crate) fn stops(&mut self) -> &mut Stops {
-        self.machine.note_fallback("a debugger or a trace watches each instruction");
         self.watch.observer.stops.get_or_insert_default()
     }
 
@@ -97,12 +135,12 @@ impl Session<'_> {
         self.watch.observer.stops = None;
     }
 
-    /// Whether a new run of the program would find the world as this run found it.
+    /// Returns whether a new run of the program would find the world as this run found it.
     pub fn is_repeatable(&self) -> bool {
         !self.system.has_changed_files()
     }
 
-    /// The violations so far, for [`Self::remember_violations`].
+    /// Returns the violations so far, for [`Self::remember_violations`].
     pub(crate) fn known_violations(&self) -> KnownViolations {
         KnownViolations(self.progress.report.violations.clone(), self.progress.reported.clone())
     }
@@ -112,7 +150,7 @@ impl Session<'_> {
         KnownViolations(self.progress.report.violations, self.progress.reported) = known;
     }
 
-    /// Makes a change, which the checks take as a write. Tells whether the place exists.
+    /// Makes a change, which the checks take as a write. Returns whether the place exists.
     pub(crate) fn apply(&mut self, edit: &Edit) -> bool {
         let (guest, shadow) = (&mut self.machine.guest, &mut self.watch.observer.shadow);
         match *edit {

@@ -38,7 +38,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Run {
     pub report: Report,
-    /// If the configuration asked for `profile` or `call_paths`, and the program loaded.
+    /// This is present if the configuration asked for `profile` or `call_paths`, and the program loaded.
     pub profile: Option<Profile>,
     /// What the bitmap display showed at the end, if the configuration has one and the program loaded.
     pub screen: Option<Picture>,
@@ -84,7 +84,7 @@ pub struct Session<'a> {
     has_warned_of_fallback: bool,
     /// Snapshots may exist, so the logs that they replay from must stay.
     is_recording: bool,
-    /// Output and messages are dropped, as they should be while a replay repeats them.
+    /// While this is set, output and messages are dropped, as they should be while a replay repeats them.
     pub is_muted: bool,
 }
 
@@ -100,7 +100,7 @@ struct Progress {
     offender: Option<(Activation, u64)>,
     /// Each check is reported once for a place in the source, and once more if it was tolerated there at first.
     reported: FxHashSet<(Check, String, u32, bool)>,
-    /// Under SPIM's delayed loads, what the last instruction loaded.
+    /// The values that the last instruction loaded, under SPIM's delayed loads.
     arriving: SmallVec<[(Resource, u32); 2]>,
     /// The program has found too little input, and the caller has not been told yet.
     wanted: Option<Wanted>,
@@ -234,8 +234,16 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn run_machine(&mut self, most: u64) -> Stop {
-        self.machine.pause_after(most);
+    fn run_machine(&mut self, max_instructions: u64) -> Stop {
+        match self.watch.observer.stops {
+            Some(_) => self.run_under_control(max_instructions),
+            None => self.run_observed(max_instructions),
+        }
+    }
+
+    /// Runs the machine with the session's observer, or with none if that has nothing to do.
+    fn run_observed(&mut self, max_instructions: u64) -> Stop {
+        self.machine.pause_after(max_instructions);
         let stop = if self.watch.observer.is_idle() {
             self.machine.run(&mut Watch::new(Unobserved))
         } else {
@@ -281,7 +289,7 @@ impl<'a> Session<'a> {
         Run { report: self.report(), profile, screen: self.screen() }
     }
 
-    /// As things stand.
+    /// Returns the report of the run so far.
     pub fn report(&self) -> Report {
         let crate::Counts { instructions, cycles, loads, stores, stalls } = self.machine.counts();
         let max_stack_bytes = Some(self.machine.max_stack_bytes());
@@ -321,12 +329,12 @@ impl<'a> Session<'a> {
         self.progress.has_ended
     }
 
-    /// Whether the program ended, as SPIM and MARS allow, by going past its last instruction.
+    /// Returns whether the program ended, as SPIM and MARS allow, by going past its last instruction.
     pub fn has_run_off_the_end(&self) -> bool {
         self.progress.has_run_off_the_end
     }
 
-    /// Whether the function given to [`Self::start_call`] has returned.
+    /// Returns whether the function given to [`Self::start_call`] has returned.
     pub fn has_returned(&self) -> bool {
         self.call.is_some() && self.cpu().pc == call::RETURN_POINT
     }

@@ -22,7 +22,7 @@ pub struct Snapshot<'a> {
 }
 
 impl Snapshot<'_> {
-    /// Roughly how much room it takes, without the pages of guest memory, which snapshots share.
+    /// Estimates the room that it takes, without the pages of guest memory, which snapshots share.
     pub fn own_bytes(&self) -> usize {
         self.bytes
     }
@@ -42,7 +42,7 @@ impl<'a> Session<'a> {
         Snapshot { machine: self.machine.save(), system, shadow, progress: self.progress.clone(), bytes }
     }
 
-    /// `snapshot` must come from this session.
+    /// Goes back to `snapshot`, which must come from this session.
     pub fn restore(&mut self, snapshot: &Snapshot<'a>) {
         let queue = std::mem::take(&mut self.system.console.queue);
         self.machine.restore(&snapshot.machine);
@@ -57,7 +57,13 @@ impl<'a> Session<'a> {
         self.system.journal().forget_the_future();
     }
 
-    /// The room that snapshots take for pages of guest memory that had changed again by the latest of them.
+    /// Estimates the room for the program as it is now: its memory, the snapshots' copy of that, and the shadow.
+    pub(crate) fn present_bytes(&self) -> usize {
+        let shadow = self.watch.observer.shadow.as_ref().map_or(0, Shadow::table_bytes);
+        2 * self.machine.saved_memory.filled_bytes() + shadow
+    }
+
+    /// Returns the room that snapshots take for pages of guest memory that had changed again by the latest of them.
     pub fn outdated_page_bytes(&self) -> usize {
         self.machine.saved_memory.bytes_held_by_others()
     }
