@@ -43,7 +43,7 @@ pub use fence::Fence;
 pub use first_run::edge_profile;
 pub use library::{Program, Run, build, capture, run};
 pub use options::{Options, Settings};
-pub use output_file::replace_file;
+pub use output_file::{check_writable, replace_file};
 pub use parallel::{Shard, in_parallel};
 pub use recorded::Recorded;
 pub use source::{Language, ProgramFiles, Source};

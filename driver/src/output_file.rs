@@ -12,7 +12,33 @@ const MAX_LINKS: usize = 40;
 /// Replaces a file's contents. A symbolic link stays a link, a file keeps its permissions, and an ELF executable gets
 /// the permission to run.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    write(path, bytes).map_err(|error| Error::new(format!("cannot write `{}`: {error}", path.display())))
+    write(path, bytes).map_err(|error| failure(path, &error))
+}
+
+/// Finds out whether [`replace_file`] could write at `path`, and changes nothing.
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    try_writing(path).map_err(|error| failure(path, &error))
+}
+
+fn try_writing(path: &Path) -> io::Result<()> {
+    match (fs::metadata(path).ok(), follow_links(path)?) {
+        (Some(existing), _) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        (existing, Some(target)) if existing.as_ref().is_none_or(fs::Metadata::is_file) => {
+            let _deferral = interrupt::defer();
+            temporary_file(folder_of(&target)?, None, &[]).map(drop)
+        }
+        // Opening a pipe would wait for its reader.
+        _ => Ok(()),
+    }
+}
+
+fn failure(path: &Path, error: &io::Error) -> Error {
+    Error::new(format!("cannot write `{}`: {error}", path.display()))
+}
+
+fn folder_of(file: &Path) -> io::Result<&Path> {
+    let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    fs::metadata(folder).map(|_| folder)
 }
 
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -20,8 +46,7 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A device or a pipe is written through. So is `/dev/stdout`, whatever file the shell has opened for it.
     let target = follow_links(path)?.filter(|_| existing.as_ref().is_none_or(fs::Metadata::is_file));
     let Some(target) = target else { return fs::OpenOptions::new().append(true).open(path)?.write_all(bytes) };
-    let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    fs::metadata(folder)?;
+    let folder = folder_of(&target)?;
 
     let _deferral = interrupt::defer();
     let mut file = temporary_file(folder, existing.as_ref(), bytes)?;

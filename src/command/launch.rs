@@ -56,7 +56,11 @@ impl Program {
             let saved = reporting.screen_output(&[]).and_then(|output| save_screen(output, Some(picture)));
             saved.err().iter().flat_map(|failure| failure.error.diagnostics()).for_each(terminal::diagnose);
         };
-        let save = reporting.screen.as_ref().map(|_| &save as &dyn Fn(&Picture));
+        self.with_terminal(reporting.screen.as_ref().map(|_| &save as &dyn Fn(&Picture)), execute)
+    }
+
+    /// Is like [`Self::with_host`]. If Ctrl-C ends the run, `save` is given the bitmap display.
+    pub fn with_terminal<T>(&self, save: Option<&dyn Fn(&Picture)>, execute: impl FnOnce(&mut dyn Host) -> T) -> T {
         self.with_input(io::empty(), |streams| {
             execute(&mut Interactive::new(streams, self.input_taken.clone(), &self.config, save))
         })
@@ -112,6 +116,7 @@ impl Reporting {
     pub fn of(&self, inputs: &[PathBuf], work: impl FnOnce() -> Result<Run, Error>) -> Result<Report, Failure> {
         let output = Output::optional(&self.report, Kind::Json, inputs)?;
         let screen_output = self.screen_output(inputs)?;
+        output.iter().chain(&screen_output).try_for_each(Output::check_writable)?;
         let Run { report, screen, .. } = work().unwrap_or_else(|error| {
             error.diagnostics().iter().for_each(terminal::diagnose);
             Run { report: error.report(), profile: None, screen: None }

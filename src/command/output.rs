@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use mipskit_diagnostics::Disk;
-use mipskit_driver::{Error, replace_file};
+use mipskit_driver::{Error, check_writable, replace_file};
 
 use super::Failure;
 use crate::terminal;
@@ -91,6 +91,11 @@ impl<'a> Output<'a> {
             self.refuse_if_among(&Disk::paths_read())?;
         }
         Ok(replace_file(self.path, bytes)?)
+    }
+
+    /// Finds out before a long run whether its result could be saved.
+    pub fn check_writable(&self) -> Result<(), Failure> {
+        if self.is_standard() { Ok(()) } else { check_writable(self.path).map_err(Failure::of_arguments) }
     }
 
     fn refuse_if_among(&self, inputs: &[PathBuf]) -> Result<(), Failure> {

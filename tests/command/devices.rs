@@ -96,6 +96,8 @@ fn a_wrong_display_or_script_is_named_before_anything_runs() {
         ("--keys 5:", 2, "no text"),
         ("--keys 5:\\q", 2, "a backslash must start"),
         ("--screen p.s", 2, "is an input"),
+        ("--screen missing/p.png", 2, "cannot write `missing/p.png`"),
+        ("--screen .", 2, "is a directory"),
     ] {
         let (actual, output, errors) = folder.run(&format!("run p.s {flags}"));
         assert!(actual == status && output.is_empty() && errors.contains(cause), "{flags}: {actual} {errors}");

@@ -8,7 +8,7 @@ mod values;
 mod views;
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -28,7 +28,8 @@ use crate::terminal;
 
 /// Step through a program, forwards and backwards
 ///
-/// It builds with -g -O0 and stops at any violation of --check all, unless told otherwise. Type `help` for the commands.
+/// It builds with -g -O0 and stops at any violation of --check all, unless told otherwise. Type `help` for the
+/// commands.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mipskit debug prog.s\n  mipskit debug prog.c --input prog.in -- first second")]
 pub struct Arguments {
@@ -53,6 +54,7 @@ impl Arguments {
         let mut settings =
             options.after(&["-g", "-O0", "--check=all"]).map_err(Failure::of_arguments)?.settings().clone();
         settings.machine.arguments = argument_vector(&self.files[0], &self.arguments);
+        let is_typed = self.input.is_none() && io::stdin().is_terminal();
         let input: Box<dyn Read> = match &self.input {
             Some(path) => {
                 let unreadable = |error| Error::new(format!("cannot read `{}`: {error}", path.display()));
@@ -61,10 +63,11 @@ impl Arguments {
             None => Box::new(TypedLines),
         };
         let program = Program::build(Source::read_all(&self.files)?, settings, |_| {})?;
-        program.with_input(input, |host| match Debugger::start(&program.image, &program.config, host) {
+        let debug = |host: &mut dyn Host| match Debugger::start(&program.image, &program.config, host) {
             Ok(debugger) => converse(&program, debugger, host),
             Err(_) => Ok(ExitCode::FAILURE),
-        })
+        };
+        if is_typed { program.with_terminal(None, debug) } else { program.with_input(input, debug) }
     }
 }
 
@@ -93,7 +96,7 @@ fn converse<'a>(program: &'a Program, debugger: Debugger<'a>, host: &'a mut dyn 
     }
 }
 
-/// Standard input, no more than a line at a time, since the next may be a command.
+/// Reads standard input no more than a line at a time, since the next may be a command.
 struct TypedLines;
 
 impl Read for TypedLines {

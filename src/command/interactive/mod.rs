@@ -120,6 +120,11 @@ impl Host for Interactive<'_> {
         }
     }
 
+    fn suspend(&mut self) {
+        self.erase_picture();
+        self.set_mode(Mode::Lines);
+    }
+
     fn watch(&mut self, session: &Session, event: Event) {
         let is_interrupted = interrupt::is_pending();
         if let Some(canvas) = &mut self.canvas {

@@ -71,6 +71,7 @@ impl Arguments {
         self.separate_program();
         let stacks = Output::optional(&self.folded, Kind::Named(&[]), &self.files)?;
         let counts = Output::optional(&self.write_profile, Kind::Named(&["profile"]), &self.files)?;
+        stacks.iter().chain(&counts).try_for_each(Output::check_writable)?;
         let (mut folded, mut counted) = (None, None);
         let report = self.reporting.of(&self.files, || {
             let program = self.build(options)?;
@@ -115,7 +116,7 @@ impl Arguments {
 
     fn run(&self, program: &Program, counted: &mut Option<String>) -> Result<Run, Error> {
         match self.gdb {
-            Some(port) => program.with_input(std::io::stdin(), |host| gdb::serve(program, host, port)),
+            Some(port) => program.with_terminal(None, |host| gdb::serve(program, host, port)),
             None if self.write_profile.is_some() => {
                 edges::check(program)?;
                 Ok(program.with_host(&self.reporting, |host| edges::run(program, host, counted)))

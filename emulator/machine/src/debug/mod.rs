@@ -167,9 +167,13 @@ impl<'a> Debugger<'a> {
     /// Shows the output so far on `host`, and then does there what `pause` asks for.
     pub fn attend(&mut self, pause: &Pause, host: &mut dyn Host) {
         let event = match *pause {
+            Pause::Tick => Event::Tick,
             Pause::NeedsInput(wanted) => Event::NeedsInput(wanted),
             Pause::Sleep(time) => Event::Sleep(time),
-            _ => Event::Stopped,
+            _ => {
+                self.session.show_output(host);
+                return host.suspend();
+            }
         };
         self.session.attend(event, host);
     }

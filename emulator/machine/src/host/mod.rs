@@ -72,6 +72,9 @@ pub trait Host {
     /// Lets real time pass. Only a live host is asked.
     fn wait(&mut self, _time: Duration) {}
 
+    /// Is called when a debugger has stopped the program, so that the host can give the terminal back to the user.
+    fn suspend(&mut self) {}
+
     /// Is called each time that the session hands control back, and when its input ends, so that the host can draw the
     /// devices.
     fn watch(&mut self, _session: &Session, _event: Event) {}
