@@ -19,11 +19,11 @@ const EFFORT: [u64; 2] = [2, 20];
 
 /// Why the loop ended.
 enum Pause {
-    /// Before a version that it cannot or should not run.
+    /// The loop stands before a version that it cannot or should not run.
     Before(VersionId),
-    /// Before an instruction inside a version.
+    /// It stands before an instruction inside a version.
     Inside { version: VersionId, index: usize, decision: Decision, by_observer: bool },
-    /// After a version, with its transfer done but the next version unknown.
+    /// It has run a version and its transfer, but does not know the next version.
     After { version: VersionId, taken: bool, target: u32 },
 }
 
@@ -115,7 +115,8 @@ impl Machine<'_> {
             {
                 meter.predict(shape.jump(), version.exits[1].address, taken);
             }
-            // A real branch, which the host predicts: with an index, each block would wait for the last one's result.
+            // This is a real branch, which the host predicts. With an index, each block would wait for the last one's
+            // result.
             let exit = if taken {
                 black_box(());
                 &mut version.exits[1]

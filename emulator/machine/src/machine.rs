@@ -25,12 +25,12 @@ pub struct Guest<'a> {
 /// Where the state of the pipeline is, and whether a block may start here.
 #[derive(Clone, Copy)]
 pub(crate) enum Position {
-    /// In `Machine::scoreboard`, which goes on up to the next branch.
+    /// The state is in `Machine::scoreboard`, which goes on up to the next branch.
     Stepping,
-    /// In `Machine::scoreboard`.
+    /// The state is in `Machine::scoreboard`, and a block may start here.
     Boundary,
     State(StateId),
-    /// That of this version, which starts here unless the program counter has been moved.
+    /// The pipeline is in the entry state of this version, which starts here unless the program counter has been moved.
     Version(VersionId),
 }
 
@@ -67,12 +67,12 @@ pub struct Machine<'a> {
     /// The count of instructions at which to pause. Each instruction of the stub brings it one nearer.
     pause_at: u64,
     engine: Engine,
-    /// Why code that was to be translated first ran in the interpreter instead.
+    /// The first reason for which the interpreter ran code that was to be translated.
     fallback: Option<&'static str>,
 }
 
 impl<'a> Machine<'a> {
-    /// `cpu` and `memory` hold the loaded program. The stack's depth is measured from `$sp` as it is now.
+    /// Takes the loaded program in `cpu` and `memory`. The stack's depth is measured from `$sp` as it is now.
     pub fn new(image: &'a Image, config: &'a Config, mut cpu: Cpu, memory: Memory) -> Self {
         cpu.stack = StackDepth { start: cpu[SP], lowest: cpu[SP], floor: cpu[SP].saturating_sub(config.limits.stack) };
         let calls = CallStack::new(image, config, &cpu);
@@ -167,7 +167,7 @@ impl<'a> Machine<'a> {
         self.note_path();
     }
 
-    /// If the next instruction is in a delay slot, the address of its branch.
+    /// Returns the address of the branch, if the next instruction is in its delay slot.
     pub fn delayed_branch(&self) -> Option<u32> {
         self.delayed.map(|transfer| transfer.jump)
     }
@@ -179,12 +179,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The reason for the first fallback, if there has been one.
+    /// Returns the reason for the first fallback, if there has been one.
     pub fn fallback(&self) -> Option<&'static str> {
         self.fallback
     }
 
-    /// Of the instructions completed so far.
+    /// Returns the counts of the instructions that have completed so far.
     pub fn counts(&self) -> Counts {
         self.meter.counts()
     }
@@ -193,7 +193,7 @@ impl<'a> Machine<'a> {
         self.guest.cpu.stack.start - self.guest.cpu.stack.lowest
     }
 
-    /// The parts that the configuration did not ask for are empty.
+    /// Returns the profile so far. The parts that the configuration did not ask for are empty.
     pub fn profile(&mut self) -> Profile {
         self.gather_translated_counts();
         let mut by_address = self.meter.by_address.clone().unwrap_or_default();
@@ -255,7 +255,7 @@ impl<'a> Machine<'a> {
         self.graph.clear(&self.guest.memory.take_changed_code(), self.meter.totals.instructions);
     }
 
-    /// To be called after each transfer, once the totals include it.
+    /// Records the chain of calls. This must be called after each transfer, once the totals include it.
     pub(crate) fn note_path(&mut self) {
         if let Some(paths) = &mut self.paths {
             paths.note(&self.guest, self.meter.totals.cycles);

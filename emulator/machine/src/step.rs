@@ -1,4 +1,4 @@
-//! The plain engine: fetches, decodes, executes and times one instruction. It is the oracle for the other two, and
+//! The plain engine fetches, decodes, executes and times one instruction. It is the oracle for the other two, and
 //! takes over from them for whatever is rare.
 
 use mipskit_isa::{Class, Instruction, Op};

@@ -16,7 +16,7 @@ fn config() -> Config {
     config
 }
 
-/// Calls `f` with the arguments that `prepare` gives. Gives the report, and what is said of a missing return.
+/// Calls `f` with the arguments that `prepare` gives. Returns the report, and what is said of a missing return.
 fn call(source: &str, prepare: impl FnOnce(&mut CallSetup, &Image) -> Vec<u32>) -> (Report, Option<String>) {
     let (image, config) = (image(source), config());
     let mut setup =

@@ -1,4 +1,5 @@
-//! A debugger that goes back must find the program as it was. The plain twin is a list of every state on the way forward.
+//! A debugger that goes back must find the program as it was. The plain twin is a list of every state on the way
+//! forward.
 
 use mipskit_assembler::{DelaySlots, LinkOptions, Options, assemble, link};
 use mipskit_diagnostics::Disk;

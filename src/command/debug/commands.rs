@@ -113,7 +113,7 @@ pub struct Dialogue<'a> {
     pub variables: Rc<Variables>,
     /// The number of the frame that `up` and `down` have chosen since the program last moved.
     pub chosen_frame: Option<usize>,
-    /// By number, each with its description.
+    /// The stops by number, each with its description.
     pub stops: BTreeMap<u32, (String, Stop)>,
     pub stops_made: u32,
     host: &'a mut dyn Host,
@@ -170,7 +170,8 @@ impl<'a> Dialogue<'a> {
         Ok(self.begin())
     }
 
-    /// `goal` is given the depth of calls. Anything else that stops the program ends the repetition.
+    /// Moves `count` times. `goal` is given the depth of calls. Anything else that stops the program ends the
+    /// repetition.
     fn repeat(&mut self, count: &str, direction: Direction, goal: fn(u64) -> Option<Goal>) -> Answer {
         if direction == Forward && self.debugger.session().has_ended() {
             return Err("the program has ended; go `back`, or `restart` it".into());
@@ -201,7 +202,7 @@ impl<'a> Dialogue<'a> {
             + &if is_instruction { self.instruction_line(self.debugger.address()) } else { String::new() })
     }
 
-    /// Never stops in a prologue, since no variable can be looked at there.
+    /// Steps by one line. It never stops in a prologue, since no variable can be looked at there.
     fn step_by_line(&mut self, direction: Direction, goal: Option<Goal>) -> Pause {
         let start = self.debugger.session().counts().instructions;
         let mut pause = self.travel(direction, goal);

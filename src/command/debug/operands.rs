@@ -9,7 +9,8 @@ pub fn count(text: &str, default: u32) -> Result<u32, String> {
 }
 
 impl Dialogue<'_> {
-    /// For a line, where each function first enters it, or else the next line that has code. Never empty.
+    /// Returns at least one address. For a line, these are where each function first enters it or the next line with
+    /// code.
     pub fn code_addresses(&mut self, place: &str) -> Result<Vec<u32>, String> {
         let image = &self.program.image;
         let (file, line) = place.rsplit_once(':').map_or((None, place), |(file, line)| (Some(file), line));

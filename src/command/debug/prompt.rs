@@ -16,7 +16,7 @@ use crate::terminal;
 
 const PROMPT: &str = "(mipskit) ";
 
-/// Missing unless the commands come from a terminal.
+/// The prompt has an editor only if the commands come from a terminal.
 pub struct Prompt(Option<Editor<Vocabulary, DefaultHistory>>);
 
 impl Prompt {
@@ -29,7 +29,7 @@ impl Prompt {
         self.0.is_some()
     }
 
-    /// The next command, or `None` at the end of input. `names` gives those that an operand could use now.
+    /// Returns the next command, or `None` at the end of input. `names` gives those that an operand could use now.
     pub fn read(&mut self, names: impl FnOnce() -> Vec<String>) -> Result<Option<String>, Error> {
         let Some(editor) = &mut self.0 else { return read_plainly() };
         editor.set_helper(Some(Vocabulary { names: names() }));
@@ -59,7 +59,7 @@ struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// Where the last word of `typed` starts, and the words that it could become.
+    /// Returns where the last word of `typed` starts, and the words that it could become.
     fn completions(&self, typed: &str) -> (usize, Vec<String>) {
         let start =
             typed.trim_end_matches(|character: char| character.is_alphanumeric() || "_$.".contains(character)).len();

@@ -9,7 +9,7 @@ use super::operands;
 pub enum Stop {
     /// A line may have several addresses.
     Breakpoints(Vec<Breakpoint>),
-    /// With the text and the value of the expression, if it has a type.
+    /// A watchpoint comes with the text and the value of its expression, if that has a type.
     Memory(Watchpoint, Option<(String, Value)>),
     Register(Resource),
 }
@@ -107,7 +107,7 @@ impl Dialogue<'_> {
         format!("breakpoint {}", stop.map_or(0, |(number, _)| *number))
     }
 
-    /// Going forward the store is run, and going back it is undone.
+    /// Describes a watched store. Going forward the store is run, and going back it is undone.
     pub fn watched_store(&mut self, watchpoint: &Watchpoint, direction: Direction) -> String {
         let store = self.debugger.address();
         let word = self.debugger.session().data_address().unwrap_or(watchpoint.bytes.start) & !3;

@@ -7,7 +7,7 @@ use super::commands::{Answer, Dialogue};
 use super::operands;
 
 impl<'a> Dialogue<'a> {
-    /// The frame whose variables can be named: that which the user chose, or else the innermost of the program's own.
+    /// Returns the frame whose variables can be named: the user's choice, or else the innermost of the program's own.
     pub fn frame(&self) -> Frame {
         let is_chosen = |frame: &Frame| match self.chosen_frame {
             Some(number) => frame.number == number,
@@ -32,12 +32,12 @@ impl<'a> Dialogue<'a> {
         self.inspector().evaluate(expression)
     }
 
-    /// The address that an operand stands for.
+    /// Returns the address that an operand stands for.
     pub fn address(&self, text: &str) -> Result<u32, String> {
         self.inspector().as_address(&self.evaluate(&self.parse(text)?)?)
     }
 
-    /// `direction` is 1 for the callers, and -1 for the callees.
+    /// Moves to another frame. `direction` is 1 for the callers, and -1 for the callees.
     pub fn choose_frame(&mut self, count: &str, direction: isize) -> Answer {
         let number = self.frame().number.checked_add_signed(direction * operands::count(count, 1)? as isize);
         let frame = number.and_then(|number| self.frames().into_iter().nth(number));
@@ -86,7 +86,7 @@ impl<'a> Dialogue<'a> {
         self.print(place.trim())
     }
 
-    /// The registers, labels and variables that an operand could name now.
+    /// Returns the registers, labels and variables that an operand could name now.
     pub fn names(&self) -> Vec<String> {
         let image = &self.program.image;
         let registers = Reg::all().map(|register| register.to_string()).chain(FReg::all().map(|half| half.to_string()));

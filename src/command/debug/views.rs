@@ -8,7 +8,7 @@ use super::commands::{Answer, Dialogue};
 use super::operands;
 use crate::command::source_text::function_name;
 
-/// On either side of the line or instruction asked for.
+/// This many lines or instructions are shown on either side of the one that was asked for.
 const CONTEXT: u32 = 5;
 const MAX_FRAMES: usize = 40;
 /// A larger frame loses its middle.
@@ -26,7 +26,7 @@ impl Dialogue<'_> {
         }
     }
 
-    /// The line that is about to run.
+    /// Returns the line that is about to run.
     pub fn place(&mut self) -> String {
         self.place_of(self.debugger.address())
     }
@@ -44,7 +44,7 @@ impl Dialogue<'_> {
         format!("{marker:<2} {address:08x}  {}\n", self.program.image.instruction_text(address, word))
     }
 
-    /// The registers that a step has changed. After a line of compiled code they would mean little.
+    /// Returns the registers that a step has changed. After a line of compiled code they would mean little.
     pub fn changes(&self, before: &Cpu, is_instruction: bool) -> String {
         let session = self.debugger.session();
         if !is_instruction && self.program.image.source_location(before.pc).is_some() {
@@ -62,7 +62,8 @@ impl Dialogue<'_> {
         if changes.is_empty() { String::new() } else { format!("   {}\n", changes.join(", ")) }
     }
 
-    /// Nothing says whether it holds a double or singles, but few doubles have a high word of zero.
+    /// Shows a pair of registers. Nothing says whether it holds a double or singles, but few doubles have a high word
+    /// of zero.
     pub fn pair(&self, pair: FReg) -> String {
         let cpu = self.debugger.session().cpu();
         let single = format!("{pair} = {:?}", cpu.single(pair));
@@ -89,7 +90,7 @@ impl Dialogue<'_> {
         text + &format!("{:<5} {}\n", "$pc", self.word(self.debugger.address()))
     }
 
-    /// In hexadecimal, and as a number or by name.
+    /// Shows a word in hexadecimal, and as a number or by name.
     pub fn word(&self, word: u32) -> String {
         let image = &self.program.image;
         let meaning = match self.debugger.session().stack().contains(&word) {
@@ -142,7 +143,7 @@ impl Dialogue<'_> {
         Ok((0..count).map(|index| start.wrapping_add(index * width)).map_while(row).collect())
     }
 
-    /// Without the start-up code, unless that is all there is.
+    /// Returns the frames without those of the start-up code, unless that is all there is.
     pub fn frames(&self) -> Vec<Frame> {
         let mut frames: Vec<_> = self.debugger.frames().collect();
         while frames.len() > 1 && frames.pop_if(|frame| self.program.image.is_library(frame.address)).is_some() {}
@@ -160,7 +161,7 @@ impl Dialogue<'_> {
         text + &if number < frames.len() { format!("... {} more\n", frames.len() - number) } else { String::new() }
     }
 
-    /// The innermost frame first, each from its lowest address.
+    /// Shows the frames, starting with the innermost, and each from its lowest address.
     pub fn stack(&self, count: &str) -> Answer {
         let (frames, count) = (self.frames(), operands::count(count, 4)? as usize);
         let mut text = String::new();

@@ -39,7 +39,8 @@ const REGISTERS: usize = 72;
 
 type StopReason = SingleThreadStopReason<u32>;
 
-/// Serves one gdb until it leaves. If it detaches, the program runs on to its end. Also returns any failure of the link.
+/// Serves one gdb until it leaves. If it detaches, the program runs on to its end. Also returns any failure of the
+/// link.
 pub fn serve_gdb(
     debugger: Debugger,
     host: &mut dyn Host,

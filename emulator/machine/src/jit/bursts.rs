@@ -1,9 +1,16 @@
-//! Which loads and stores translated code need not take through the data cache.
+//! Finds the loads and stores that translated code need not take through the data cache.
 //!
 //! A *burst* is a series of accesses through one base register, with no other access among them, such as the saves in a
-//! function's prologue. They lie so close that no two of their lines share a set. So their order does not matter, and one
-//! that lies between two others no more than a line apart touches no line of its own. It is skipped. When translated code
-//! is left in the middle of a burst, Rust makes the accesses so far once more, which changes nothing for those not skipped.
+//! function's prologue. They lie so close that no two of their lines share a set. So their order does not matter, and
+//! one that lies between two others no more than a line apart touches no line of its own. It is skipped. When
+//! translated code is left in the middle of a burst, Rust makes the accesses so far once more, which changes nothing
+//! for those not skipped.
+//!
+//! ```text
+//! sw $s0, 16($sp)     goes through the cache
+//! sw $s1, 20($sp)     is skipped
+//! sw $ra, 24($sp)     goes through the cache
+//! ```
 
 use mipskit_isa::Replacement;
 
@@ -43,7 +50,7 @@ fn bursts_of(graph: &Graph, shape: &Shape, meter: &Meter) -> Vec<Burst> {
     bursts
 }
 
-/// For each instruction of a block, whether its access is skipped.
+/// Returns whether the access of each instruction of a block is skipped.
 pub(super) fn skipped_accesses(graph: &Graph, shape: &Shape, meter: &Meter) -> Vec<bool> {
     let line_bytes = meter.caches[Side::Data as usize].as_ref().map_or(0, |cache| cache.shape.line_bytes);
     let mut skipped = vec![false; shape.length as usize];

@@ -1,8 +1,8 @@
-//! Which lines of the instruction cache translated code need not test.
+//! Finds the lines of the instruction cache that translated code need not test.
 //!
-//! Using the first line of a set changes nothing. If that line is the only one of its set in all translated code, it stays
-//! first for as long as translated code runs, and it can be *pinned*: its code has no test. Rust makes sure of the pins
-//! before each entry. When one has failed, all translations are dropped and its set is never pinned again.
+//! Using the first line of a set changes nothing. If that line is the only one of its set in all translated code, it
+//! stays first for as long as translated code runs, and it can be *pinned*: its code has no test. Rust makes sure of
+//! the pins before each entry. When one has failed, all translations are dropped and its set is never pinned again.
 
 use rustc_hash::FxHashMap;
 
@@ -29,7 +29,7 @@ impl Pins {
         self.by_set.get(&cache.set_of(line)) == Some(&Claim::Pinned(line))
     }
 
-    /// Notes the lines of a region that is to be translated, and pins what it can if it `may_pin`. Says whether the
+    /// Notes the lines of a region that is to be translated, and pins what it can if it `may_pin`. Returns whether the
     /// earlier pins still hold.
     pub fn claim(&mut self, region: &Region, graph: &Graph, cache: &CacheState, may_pin: bool) -> bool {
         let line_bytes = cache.shape.line_bytes;
@@ -51,13 +51,13 @@ impl Pins {
         holds
     }
 
-    /// Says whether every pinned line is still the first of its set.
+    /// Returns whether every pinned line is still the first of its set.
     pub fn hold_in(&mut self, cache: &CacheState) -> bool {
         let displaced = self.pinned.iter().filter(|&&line| !cache.is_first(line));
         displaced.map(|&line| self.by_set.insert(cache.set_of(line), Claim::Several)).count() == 0
     }
 
-    /// All translations have been dropped.
+    /// Gives up the pins, since all translations have been dropped.
     pub fn release(&mut self) {
         self.pinned.clear();
         for claim in self.by_set.values_mut() {

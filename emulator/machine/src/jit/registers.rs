@@ -1,7 +1,12 @@
-//! Which guest registers live in host registers. The others are memory operands.
+//! Chooses the guest registers that live in host registers. The others are memory operands.
 //!
 //! Calls and returns use one common map. A region starts from that, and each loop from the map of the loop around it,
 //! and swaps in a register where the interpreter's counts say that its uses repay the moves at the boundary.
+//!
+//! ```text
+//! at a call:                        $sp $v0 $a0 $v1 $a1 ...
+//! in a loop that works on $t3:      $sp $v0 $a0 $t3 $a1 ...
+//! ```
 
 use mipskit_isa::Reg;
 
@@ -12,25 +17,26 @@ use crate::blocks::{End, Graph};
 use crate::calls::Role;
 use crate::cpu::{FIRST_FLOAT, HI, LO, Slot, ZERO};
 
-/// For each host register that is given to the guest, the slot that it holds, or `ZERO` if none. `$sp` is always first.
+/// The slot that each of the guest's host registers holds, or `ZERO` if none. `$sp` is always first.
 pub(super) type RegisterMap = [Slot; MAPPED_REGISTERS];
 
 const SLOTS: usize = LO as usize + 1;
-/// How many nodes may be visited, for each in the region, before deeper loops go without maps of their own.
+/// This many nodes may be visited, for each in the region, before deeper loops go without maps of their own.
 const EFFORT: usize = 16;
 /// A block of this many instructions changes its map as it goes, since that repays putting it back at the end.
 pub(super) const LONG_BLOCK: u32 = 32;
-/// How far ahead such a block looks, and how much sooner a value must be wanted to take another's register.
+/// Such a block looks this many instructions ahead.
 const HORIZON: usize = 24;
+/// A value must be wanted this much sooner than another to take its register.
 const MARGIN: usize = 4;
 
-/// The map at calls and returns, if `available` host registers are free.
+/// Returns the map at calls and returns, if `available` host registers are free.
 pub(super) fn common_map(available: usize) -> RegisterMap {
     let favourites = [Reg::SP, Reg::V0, Reg::A0, Reg::V1, Reg::A1, Reg::S0, Reg::A2, Reg::T0, Reg::S1, Reg::A3];
     std::array::from_fn(|index| favourites.get(index).filter(|_| index < available).map_or(ZERO, |it| it.number()))
 }
 
-/// A map for each node.
+/// Chooses a map for each node.
 pub(super) fn choose_maps(region: &Region, graph: &Graph, common: RegisterMap) -> Vec<RegisterMap> {
     let count = region.nodes.len();
     let version = |node: usize| &graph.versions[region.nodes[node].version as usize];
@@ -86,8 +92,8 @@ pub(super) fn choose_maps(region: &Region, graph: &Graph, common: RegisterMap) -
     maps
 }
 
-/// If the result of the first of these instructions, the rest of a long block, is wanted sooner than some value that has
-/// a host register, it takes that register. This gives the register's place in the map, and the result's slot.
+/// If the result of the first of these instructions, the rest of a long block, is wanted sooner than some value that
+/// has a host register, it takes that register. This returns the register's place in the map, and the result's slot.
 pub(super) fn make_way(map: RegisterMap, rest: &[Usage]) -> Option<(usize, Slot)> {
     let wait = |slot: Slot, code: &[Usage]| {
         let next = code.iter().take(HORIZON).position(|usage| (usage.reads | usage.writes) >> slot & 1 != 0);
@@ -101,7 +107,8 @@ pub(super) fn make_way(map: RegisterMap, rest: &[Usage]) -> Option<(usize, Slot)
     (wait(result, &rest[1..]) + MARGIN < wait(map[idlest], rest)).then_some((idlest, result))
 }
 
-/// How many accesses to memory each slot would cost these instructions. A write weighs more, since a later read waits.
+/// Returns how many accesses to memory each slot would cost these instructions. A write weighs more, since a later read
+/// waits.
 fn uses_in(graph: &Graph, ops: std::ops::Range<usize>) -> [u16; SLOTS] {
     let mut uses = [0; SLOTS];
     for (_, instruction) in &graph.instructions[ops] {

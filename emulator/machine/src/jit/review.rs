@@ -1,20 +1,22 @@
-//! When to translate everything afresh. Translated code counts no runs, so the counts that a region was made from favour
-//! the paths that were found last, which are the rare ones. Short samples in the interpreter set them right.
+//! Decides when to translate everything afresh. Translated code counts no runs, so a region is made from counts that
+//! favour the paths that were found last, which are the rare ones. Short samples in the interpreter set them right.
 
 const SAMPLES: u32 = 64;
-/// How much further apart the samples are after each review.
+/// The samples are this many times further apart after each review.
 const BACKOFF: u64 = 8;
-/// How many instructions must have run for each unit of the translations' price, so that a review costs a few per cent.
+/// This many instructions must have run for each unit of the translations' price, so that a review costs a few per
+/// cent.
 const PATIENCE: u64 = 128;
 
 pub(super) struct Review {
-    /// In instructions.
+    /// The number of instructions between two samples.
     spacing: u64,
     next_sample: u64,
-    /// Since the last review: how many samples were taken, and the price of what was translated.
+    /// The number of samples since the last review.
     samples: u32,
+    /// The price of what has been translated since then.
     price: u64,
-    /// The price of all that was translated on a wrong guess, and dropped. Missing until the first review.
+    /// The price of all that was translated on a wrong guess, and dropped. It is `None` until the first review.
     waste: Option<u64>,
 }
 
@@ -37,7 +39,7 @@ impl Review {
         self.waste = self.waste.map(|waste| waste + std::mem::take(&mut self.price));
     }
 
-    /// Whether the program has run for so long that a wrong guess costs little.
+    /// Returns whether the program has run for so long that a wrong guess costs little.
     pub fn may_gamble(&self, now: u64) -> bool {
         self.waste.is_some_and(|waste| waste <= now / PATIENCE)
     }
@@ -50,7 +52,7 @@ impl Review {
         is_time
     }
 
-    /// After a yes, the next review begins.
+    /// Returns whether it is time to translate afresh. If so, the next review begins.
     pub fn falls_due(&mut self, now: u64) -> bool {
         let is_due = self.samples >= SAMPLES && now / PATIENCE >= self.price;
         if is_due {

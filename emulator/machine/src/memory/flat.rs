@@ -24,7 +24,7 @@ pub(super) struct Flat {
     mapping: Arc<Mapping>,
     /// The offset of guest address 0.
     origin: usize,
-    /// By page number, where the host's protection changes.
+    /// The numbers of the pages at which the host's protection changes.
     runs: BTreeMap<u32, Protection>,
 }
 
@@ -84,7 +84,8 @@ fn protection_of(page: &Page) -> Protection {
 }
 
 impl Memory {
-    /// Moves all pages into a reservation that begins with `own_bytes` for the caller. Missing if the system refuses.
+    /// Moves all pages into a reservation that begins with `own_bytes` for the caller. Returns `None` if the system
+    /// refuses.
     pub(crate) fn flatten(&mut self, own_bytes: usize) -> Option<Arc<Mapping>> {
         let origin = own_bytes + GUARD_BYTES;
         let mapping = Arc::new(Mapping::reserve(origin + GUEST_BYTES + GUARD_BYTES)?);
@@ -106,7 +107,7 @@ impl Memory {
         Some(mapping)
     }
 
-    /// Whether it still lies in the reservation that `flatten` gave.
+    /// Returns whether it still lies in the reservation that `flatten` gave.
     pub(crate) fn lies_in(&self, mapping: &Arc<Mapping>) -> bool {
         self.flat.as_ref().is_some_and(|flat| Arc::ptr_eq(&flat.mapping, mapping))
     }

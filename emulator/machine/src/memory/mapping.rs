@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
-/// None of them lets a page be both written and run.
+/// What the host may do with a page. No protection lets a page be both written and run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]
 pub(crate) enum Protection {
@@ -25,7 +25,7 @@ unsafe impl Send for Mapping {}
 unsafe impl Sync for Mapping {}
 
 impl Mapping {
-    /// All zeros, and out of reach until it is given some protection. Missing if the system refuses.
+    /// Reserves zeros that are out of reach until they are given some protection. Returns `None` if the system refuses.
     pub fn reserve(bytes: usize) -> Option<Self> {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: the system chooses the address, so nothing is replaced.
@@ -39,7 +39,7 @@ impl Mapping {
         unsafe { self.start.add(offset) }
     }
 
-    /// Missing if the system refuses. `pages` is in bytes.
+    /// Sets the protection of whole pages, which are given in bytes. Returns `None` if the system refuses.
     pub fn protect(&self, pages: Range<usize>, protection: Protection) -> Option<()> {
         self.change(pages, libc::mprotect, protection as c_int)
     }

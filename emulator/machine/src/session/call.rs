@@ -19,26 +19,28 @@ const GUARD_BYTES: usize = 256;
 #[derive(Clone, Debug, Default)]
 pub struct CallSetup {
     pub function: u32,
-    /// All others but `$gp`, `$sp` and `$ra` hold garbage, which the checks take as never written.
+    /// The registers that are set. All others but `$gp`, `$sp` and `$ra` hold garbage, which the checks take as never
+    /// written.
     pub registers: Vec<(Resource, u32)>,
-    /// From `$sp`, which is a multiple of 16, upwards.
+    /// The bytes of the stack from `$sp` upwards. `$sp` is a multiple of 16.
     pub stack: Vec<u8>,
-    /// Where in `stack` the caller has pushed `$fp`, if the convention has a control link.
+    /// The offset in `stack` at which the caller has pushed `$fp`, if the convention has a control link.
     pub link_offset: Option<u32>,
-    /// At [`Self::DATA_ADDRESS`].
+    /// The bytes at [`Self::DATA_ADDRESS`].
     pub data: Vec<u8>,
     /// The parts of `data` that the function may use, with their names. [`Self::place`] adds to both.
     pub placed: Vec<(String, Range<u32>)>,
     /// The labels that are arguments.
     pub guarded_labels: Vec<String>,
-    /// Where other functions are known to start, though the program itself neither calls nor exports them.
+    /// The addresses at which other functions are known to start, though the program itself neither calls nor exports
+    /// them.
     pub entries: Vec<u32>,
 }
 
 impl CallSetup {
     pub const DATA_ADDRESS: u32 = 0x6000_0000;
 
-    /// Makes room for an argument that is passed by address, and gives that address. The `overrun` check reports an
+    /// Makes room for an argument that is passed by address, and returns that address. The `overrun` check reports an
     /// access on either side of it, calling it `name`.
     pub fn place(&mut self, name: &str, bytes: &[u8]) -> u32 {
         self.data.resize(self.data.len().max(GUARD_BYTES).next_multiple_of(8), 0);
@@ -66,7 +68,7 @@ impl CallSetup {
         }
     }
 
-    /// Changes a loaded program, and gives the registers that now hold arguments.
+    /// Changes a loaded program, and returns the registers that now hold arguments.
     pub(super) fn apply(&self, image: &Image, cpu: &mut Cpu, memory: &mut Memory) -> Result<ResourceSet, OutOfMemory> {
         let stack_pointer = cpu.get(Reg::SP).saturating_sub(self.stack.len() as u32) & !15;
         memory.write(stack_pointer, &self.stack).map_err(|_| OutOfMemory)?;

@@ -1,4 +1,5 @@
-//! What a test case does to a session: it sets registers and memory before the code under test runs, and reads them after.
+//! What a test case does to a session: it sets registers and memory before the code under test runs, and reads them
+//! after.
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::Resource;
@@ -34,12 +35,12 @@ impl Session<'_> {
         self.apply(&Edit::Register(register, value));
     }
 
-    /// Writes memory, even if the program may not. The checks take it as written. Tells whether the place exists.
+    /// Writes memory, even if the program may not. The checks take it as written. Returns whether the place exists.
     pub fn set_memory(&mut self, address: u32, bytes: &[u8]) -> bool {
         self.apply(&Edit::Memory(address, bytes.to_vec()))
     }
 
-    /// What a register held when `main` returned, after [`Self::run_to_main`], or else what it holds now.
+    /// Returns what a register held when `main` returned, after [`Self::run_to_main`], or else what it holds now.
     pub fn final_register(&self, register: Resource) -> u32 {
         self.guest().calls.returned.as_deref().unwrap_or(self.cpu()).resource(register)
     }
@@ -50,7 +51,7 @@ impl Session<'_> {
         self.missing_return_in(call.function, &call.entries)
     }
 
-    /// The same for any `function`. `entries` are where other functions are known to start.
+    /// Is like [`Self::missing_return`], for any `function`. `entries` are where other functions are known to start.
     pub fn missing_return_in(&self, function: u32, entries: &[u32]) -> Option<Diagnostic> {
         self.scene(function).missing_return(function, entries)
     }

@@ -4,7 +4,8 @@ use super::Session;
 use crate::{Picture, Wanted};
 
 impl Session<'_> {
-    /// Lets the devices move on, and enters the handler if one interrupts. Gives the count of instructions at which to ask again.
+    /// Lets the devices move on, and enters the handler if one interrupts. Returns the count of instructions at which
+    /// to ask again.
     pub(super) fn attend_devices(&mut self) -> Result<u64, Wanted> {
         let counts = self.machine.counts();
         self.system.console.begin(counts.instructions);
@@ -22,12 +23,13 @@ impl Session<'_> {
         Ok(next_event.min(next_comparison))
     }
 
-    /// What the bitmap display shows now, if the configuration has one.
+    /// Returns what the bitmap display shows now, if the configuration has one.
     pub fn screen(&self) -> Option<Picture> {
         Some(self.picture(self.config.display?))
     }
 
-    /// The segments that are lit in the left and the right digit of Digital Lab Sim, once the program has set any.
+    /// Returns the segments that are lit in the left and the right digit of Digital Lab Sim, once the program has set
+    /// any.
     pub fn digits(&self) -> Option<[u8; 2]> {
         self.system.devices.digits()
     }

@@ -11,7 +11,7 @@ use crate::messages::Scene;
 use crate::system::{Caller, END_OF_CODE, Emulated, Halt, SIGNAL_RETURN, System, code};
 use crate::{Breach, Cause, Chain, Check, Counts, Exception, Fault, FaultKind, Outcome, Stop, Violation};
 
-/// After so many, more violations would help nobody.
+/// After this many, more violations would help nobody.
 const MAX_VIOLATIONS: usize = 1000;
 
 impl Session<'_> {
@@ -121,7 +121,7 @@ impl Session<'_> {
         }
     }
 
-    /// The program's own handler. A fault inside it would only start it again, for ever.
+    /// Returns the program's own handler. A fault inside it would only start it again, for ever.
     fn handler(&self) -> Option<u32> {
         self.image.exception_handler.filter(|_| self.cpu().pc < self.image.memory.kernel_text)
     }
@@ -162,7 +162,7 @@ impl Session<'_> {
         }
     }
 
-    /// Hands an exception to the program's handler, or to our stand-in for SPIM's, and tells whether there was one.
+    /// Hands an exception to the program's handler, or to our stand-in for SPIM's, and returns whether there was one.
     fn recover(&mut self, exception: &Exception) -> bool {
         let is_skipped = self.behaviour.skips_exceptions && self.image.exception_handler.is_none();
         // Skipping a fetch from nowhere would only lead to another, for ever.
@@ -192,7 +192,7 @@ impl Session<'_> {
         true
     }
 
-    /// Tells whether a handler was running.
+    /// Ends a signal's handler, and returns whether one was running.
     fn return_from_signal_handler(&mut self) -> bool {
         let Some(address) = self.as_caller(|system, caller| system.signals.finish_handler(caller)) else {
             return false;
@@ -245,7 +245,7 @@ impl Session<'_> {
         }
     }
 
-    /// The instruction that most likely sent the program to `target`, where there is no code.
+    /// Returns the instruction that most likely sent the program to `target`, where there is no code.
     fn jump_to(&self, target: u32) -> u32 {
         let (activation, scene) = (self.guest().calls.current(), self.scene(target));
         let goes_there = |address: u32| {

@@ -30,7 +30,7 @@ impl Session<'_> {
         self.progress.wanted = None;
     }
 
-    /// What the program has printed and what has been said about it, since the last call.
+    /// Returns what the program has printed and what has been said about it, since the last call.
     pub fn take_output(&mut self) -> Vec<Output> {
         std::mem::take(&mut self.system.console.queue)
     }

@@ -4,12 +4,12 @@ use super::Session;
 use crate::{CacheContents, Display, Picture};
 
 impl Session<'_> {
-    /// How many bytes the program has written to standard output and standard error together.
+    /// Returns how many bytes the program has written to standard output and standard error together.
     pub fn printed_bytes(&self) -> u64 {
         self.system.console.printed_bytes
     }
 
-    /// Whether the program has polled a live keyboard, and so wants keys as they are typed.
+    /// Returns whether the program has polled a live keyboard, and so wants keys as they are typed.
     pub fn has_polled(&self) -> bool {
         self.system.console.has_polled
     }
@@ -20,14 +20,14 @@ impl Session<'_> {
         self.system.console.input.forget_the_unread()
     }
 
-    /// What a bitmap display with these settings would show now.
+    /// Returns what a bitmap display with these settings would show now.
     pub fn picture(&self, display: Display) -> Picture {
         let word =
             |address| self.memory().word(address).ok().or_else(|| self.system.devices.plain_word(self.image, address));
         display.picture(|address| word(address).unwrap_or(0))
     }
 
-    /// The lines in the instruction cache and in the data cache, if the CPU has them.
+    /// Returns the lines in the instruction cache and in the data cache, if the CPU has them.
     pub fn cache_contents(&self) -> [Option<CacheContents>; 2] {
         self.machine.meter.caches.each_ref().map(|cache| cache.as_ref().map(|cache| cache.contents()))
     }

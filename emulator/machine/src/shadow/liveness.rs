@@ -1,9 +1,9 @@
-//! Which registers a program may read after a call has returned. Only these can be found stale, so only these are
-//! compared across the call; in most compiled code there are none.
+//! Finds the registers that a program may read after a call has returned. Only these can be found stale, so only these
+//! are compared across the call; in most compiled code there are none.
 //!
 //! This is the usual backward analysis of live variables, run on demand over the code that can follow. It looks into
-//! callees, which may read what their caller left stale. A return ends a path, since it also ends all staleness. It reads
-//! the image and not memory, so its answers are the same for every engine.
+//! callees, which may read what their caller left stale. A return ends a path, since it also ends all staleness. It
+//! reads the image and not memory, so its answers are the same for every engine.
 
 use std::cell::OnceCell;
 
@@ -25,7 +25,7 @@ const ARGUMENTS: ResourceSet = ResourceSet(15 << Reg::A0.number() | 15 << Resour
 /// Straight code, up to and including a jump and its delay slot.
 #[derive(Default)]
 struct Stretch {
-    /// What it may read before it writes it.
+    /// The registers that it may read before it writes them.
     reads: ResourceSet,
     writes: ResourceSet,
     successors: SmallVec<[u32; 2]>,
@@ -47,7 +47,7 @@ impl Stretch {
 
 #[derive(Default)]
 pub struct Liveness {
-    /// By the address at which a stretch starts.
+    /// The live registers at the start of each stretch, by its address.
     live: FxHashMap<u32, ResourceSet>,
     /// The addresses of code that occur in the program's data, in order.
     labels: OnceCell<Vec<u32>>,
@@ -114,8 +114,8 @@ impl Liveness {
         stretch
     }
 
-    /// Compiled code jumps through a register to a function, which reads only its arguments, or by a table to one of its
-    /// own labels. Any other code may go anywhere.
+    /// Compiled code jumps through a register to a function, which reads only its arguments, or by a table to one of
+    /// its own labels. Any other code may go anywhere.
     fn follow_register(&self, address: u32, jump: Instruction, code: Code, stretch: &mut Stretch) {
         let image = code.0;
         let labels = self.labels.get_or_init(|| labels_in_data(image));
@@ -139,7 +139,7 @@ fn read_by_system_call(code: Code, address: u32) -> ResourceSet {
     arguments.with(Resource::integer(Reg::V0))
 }
 
-/// The addresses of code that occur in the data, in order.
+/// Returns the addresses of code that occur in the data, in order.
 pub(super) fn labels_in_data(image: &Image) -> Vec<u32> {
     let span =
         image.code.first().zip(image.code.last()).map_or(0..0, |(first, last)| first.range.start..last.range.end);

@@ -14,7 +14,7 @@ use crate::calls::reading::{Code, Source};
 
 pub(super) const PRINT_STRING: u32 = 4;
 pub(super) const READ_STRING: u32 = 8;
-/// How far the guard reaches on each side of a label's data.
+/// The guard reaches this far on each side of a label's data.
 const LABEL_GUARD_BYTES: u32 = 32;
 /// Code may name an array by an address just before it, to count from 1. Alignment leaves gaps of less than this too.
 const SLACK: u32 = 8;
@@ -22,7 +22,7 @@ const SLACK: u32 = 8;
 /// An argument that is passed by address.
 #[derive(Clone, Debug)]
 pub struct Guarded {
-    /// What messages call it.
+    /// The name that messages give it.
     pub name: String,
     pub data: Range<u32>,
     /// The data, and the forbidden bytes on each side.
@@ -32,8 +32,9 @@ pub struct Guarded {
 impl Guarded {
     /// Guards the labels that are passed to `function`, with no guard at or above `heap`.
     ///
-    /// The data beside a label is other labels' data, which the function has a right to if it can come by their addresses:
-    /// by naming them, through a pointer in the data, or as arguments. Only handwritten code is plain enough to tell.
+    /// The data beside a label is other labels' data, which the function has a right to if it can come by their
+    /// addresses: by naming them, through a pointer in the data, or as arguments. Only handwritten code is plain enough
+    /// to tell.
     pub fn labels(image: &Image, names: &[String], function: u32, heap: u32) -> Vec<Self> {
         let labels: Vec<&Symbol> = names.iter().filter_map(|name| image.symbol(name)).collect();
         let Some(mut known) = (!labels.is_empty()).then(|| addresses_named(image, function)).flatten() else {
@@ -73,12 +74,13 @@ fn extent(label: &Symbol) -> Range<u32> {
     label.address..label.address.saturating_add(label.size)
 }
 
-/// The label whose data holds `address`.
+/// Returns the label whose data holds `address`.
 pub fn label_at(image: &Image, address: u32) -> Option<&Symbol> {
     image.symbol_before(address).filter(|label| label.kind == SymbolKind::Data && extent(label).contains(&address))
 }
 
-/// The addresses that are written in the code that `function` may run. Missing if any of that code was compiled.
+/// Returns the addresses that are written in the code that `function` may run. Returns `None` if any of that code was
+/// compiled.
 fn addresses_named(image: &Image, function: u32) -> Option<Vec<u32>> {
     let code = Code(image);
     let reach = code.reach(function, |_| false);
@@ -149,19 +151,19 @@ impl Shadow<'_> {
         &self.guarded[index]
     }
 
-    /// Of the arguments whose guards cover `address`, the nearest.
+    /// Returns the nearest of the arguments whose guards cover `address`.
     pub(super) fn argument_near(&self, address: u32) -> Option<usize> {
         let distance = |data: &Range<u32>| address.saturating_sub(data.end) + data.start.saturating_sub(address);
         let near = self.guarded.iter().enumerate().filter(|(_, argument)| argument.with_guards.contains(&address));
         near.min_by_key(|(_, argument)| distance(&argument.data)).map(|(index, _)| index)
     }
 
-    /// A system call is about to run, with this number in `$v0`.
+    /// Notes that a system call is about to run, with this number in `$v0`.
     pub fn begin_system_call(&mut self, number: u32) {
         self.system_call = number;
     }
 
-    /// The system call reads or writes a string in `bytes`.
+    /// Checks a string that the system call reads or writes in `bytes`.
     pub(super) fn judge_string(&mut self, bytes: &Range<u32>, is_store: bool) {
         if label_at(self.image, bytes.start).is_some_and(|label| bytes.end > extent(label).end) {
             self.find(Harm::StringOverrun { start: bytes.start, end: bytes.end, is_store });

@@ -1,7 +1,15 @@
-//! Which marked expressions cannot fail the `expression-stack` check, so that their marks need not be run.
+//! Finds the marked expressions that cannot fail the `expression-stack` check, so that their marks need not be run.
 //!
-//! A stack machine has a pair of marks around every operand, and most enclose straight code that pops what it pushes and
-//! stores nowhere else. One pass over the image proves that of them.
+//! A stack machine has a pair of marks around every operand, and most enclose straight code that pops what it pushes
+//! and stores nowhere else. One pass over the image proves that of them.
+//!
+//! ```text
+//! #@ expr
+//! sw    $a0, 0($sp)
+//! addiu $sp, $sp, -4      no store above the first $sp, and the steps add up to 0,
+//! addiu $sp, $sp, 4       so neither mark is run
+//! #@ end
+//! ```
 
 use mipskit_assembler::{Image, MarkKind};
 use mipskit_isa::{Class, Instruction, Op, Reg, Resource};
@@ -23,12 +31,12 @@ struct Open {
 #[derive(Default)]
 struct Reader {
     open: Vec<Open>,
-    /// So many of those, the outermost, can no longer be proved.
+    /// This many of the open expressions, the outermost, can no longer be proved.
     unproved: usize,
     stack_pointer: i64,
 }
 
-/// For each of the image's marks, whether it belongs to such an expression.
+/// Returns whether each of the image's marks belongs to such an expression.
 pub fn needless_marks(image: &Image) -> Vec<bool> {
     let (code, landings) = (Code(image), landings(image));
     let (mut needless, mut reader, mut next_mark) = (vec![false; image.marks().len()], Reader::default(), 0);
@@ -57,7 +65,7 @@ pub fn needless_marks(image: &Image) -> Vec<bool> {
     needless
 }
 
-/// For each address that a jump may lead to, the least and the most of its marks that one skips.
+/// Returns each address that a jump may lead to, with the least and the greatest number of its marks that one skips.
 fn landings(image: &Image) -> FxHashMap<u32, (usize, usize)> {
     const UNKNOWN_JUMP: u32 = 1;
     let addresses = image.code.iter().flat_map(|code| code.range.clone().step_by(4));
@@ -82,7 +90,7 @@ impl Reader {
         self.open.push(Open { mark, stack_pointer: self.stack_pointer, highest_store: i64::MIN, may_store_anywhere });
     }
 
-    /// Gives the opening mark, if the expression has been proved.
+    /// Ends an expression, and returns its opening mark if it has been proved.
     fn close(&mut self) -> Option<usize> {
         let open = self.open.pop()?;
         // The word at `$sp` is left out of the check.

@@ -5,7 +5,7 @@ use mipskit_machine::{Checks, Config, Report};
 
 use crate::extremes::{agreed_report, image_of};
 
-/// `code` has semicolons between its lines, and `$s0` points at data.
+/// Runs `code`, which has semicolons between its lines, and `$s0` points at data.
 fn report_on(cpu: &str, code: &str) -> Report {
     let cpu = CpuModel::preset(cpu).unwrap_or_else(|| CpuModel::from_toml(cpu).unwrap());
     let text = format!(

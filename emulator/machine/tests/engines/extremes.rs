@@ -19,7 +19,7 @@ pub fn image_of(text: &str) -> Image {
     .unwrap()
 }
 
-/// The report, which must be the same from every engine, as must the profile.
+/// Returns the report, which must be the same from every engine, as must the profile.
 pub fn agreed_report(image: &Image, config: &Config) -> Report {
     let [first, others @ ..] = Engine::ALL.map(|engine| {
         let host = &mut Silent;

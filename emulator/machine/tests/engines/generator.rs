@@ -32,7 +32,7 @@ impl Random {
         items[self.below(items.len() as u32) as usize]
     }
 
-    /// Often at an edge, as an integer, a single or the high half of a double.
+    /// Returns a value that is often at an edge, as an integer, a single or the high half of a double.
     pub fn value(&mut self) -> u32 {
         let edges = [0, 1, 0x7fff_ffff, 0x7f80_0000, 0x7ff0_0000, 0x7ff8_0000, 0x0080_0000, 0x0010_0000, 0x41e0_0000];
         match self.below(6) {
@@ -55,11 +55,11 @@ pub struct Generator<'a> {
     ops: Vec<Op>,
     words: Vec<u32>,
     functions: Vec<u32>,
-    /// How many words the function has pushed since its frame.
+    /// The number of words that the function has pushed since it made its frame.
     pushed: u32,
 }
 
-/// The words of a program that runs for ever, and its entry.
+/// Returns the words of a program that runs for ever, and its entry.
 pub fn program(random: &mut Random, delay_slots: bool, control_links: bool) -> (Vec<u32>, u32) {
     let free = Reg::all().filter(|it| ![POINTER, SCRATCH, COUNTER, Reg::SP, Reg::RA].contains(it));
     let (care, sparseness, floats) = (random.pick(&[30, 300, u32::MAX]), random.pick(&[1, 2, 4]), !random.one_in(3));
@@ -110,7 +110,7 @@ impl Generator<'_> {
         if self.errs() { Reg::new(self.random.below(32) as u8) } else { self.random.pick(&self.registers) }
     }
 
-    /// Its target, if it has one, is left zero.
+    /// Makes an instruction with random operands. Its target, if it has one, is left zero.
     fn random_instruction(&mut self, op: Op) -> u32 {
         op.operands().iter().fold(op.bits(), |word, &operand| {
             let any = self.random.0.next_u32();
@@ -274,7 +274,7 @@ impl Generator<'_> {
                 self.emit(Op::Addiu, Reg::SP, Reg::SP, -depth);
                 self.emit_three(Op::Addu, Reg::SP, SCRATCH, Reg::ZERO);
             }
-            // Now and then, a store over the next instruction.
+            // Now and then, the program stores over its next instruction.
             2 => {
                 self.tick(0x1ff);
                 self.emit(Op::Bne, Reg::ZERO, SCRATCH, 0);

@@ -18,7 +18,7 @@ use proptest::test_runner::{RngSeed, TestRunner};
 use generator::Random;
 use trial::Trial;
 
-/// `share` divides the number of cases.
+/// Runs `test` on the configured number of cases, divided by `share`.
 fn for_random_cases(share: u32, test: impl Fn(&mut Random)) {
     let mut config = ProptestConfig { failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() };
     config.cases = config.cases.div_ceil(share);

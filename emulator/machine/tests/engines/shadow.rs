@@ -50,7 +50,7 @@ impl Trial {
         Self::new(image, None, memory, random)
     }
 
-    /// The programs of the other tests, which use every instruction, called as a case would call them.
+    /// Takes a program of the other tests, which use every instruction, and calls it as a case would.
     fn structured(random: &mut Random) -> Self {
         let delay_slots = random.one_in(2);
         let (mut words, function) = generator::program(random, delay_slots, false);
@@ -71,7 +71,7 @@ impl Trial {
         Self::new(image, Some(call), data..data + DATA_BYTES, random)
     }
 
-    /// For each pause, the shadow and the messages since the one before; and the report.
+    /// Returns the report and, for each pause, the shadow and the messages since the one before.
     fn history(&self, engine: Engine) -> (Vec<String>, Report) {
         let config = Config { engine, ..self.config.clone() };
         let mut session = match &self.call {

@@ -33,7 +33,7 @@ pub(super) enum Place {
         shift: u32,
         bits: u32,
     },
-    /// With the next register too, if the value has eight bytes.
+    /// A register, together with the next one if the value has eight bytes.
     Register(Resource),
     ProgramCounter,
     /// A result that lies nowhere, as its bits.
@@ -72,7 +72,7 @@ impl Value {
         Self { ty: Type::Pointer(target), place: Place::Computed(address.into()) }
     }
 
-    /// Where it lies, if that is in memory.
+    /// Returns where it lies, if that is in memory.
     pub fn address(&self) -> Option<u32> {
         match self.place {
             Place::Memory(address) | Place::Label(address) | Place::Bits { address, .. } => Some(address),
@@ -80,12 +80,12 @@ impl Value {
         }
     }
 
-    /// Whether it is a plain integer, or a word of assembly.
+    /// Returns whether it is a plain integer, or a word of assembly.
     pub fn is_word(&self) -> bool {
         matches!(self.ty, Type::Word | Type::Integer { bytes: 4, .. })
     }
 
-    /// The size and signedness that it has after the integer promotions.
+    /// Returns the size and signedness that it has after the integer promotions.
     fn rank(&self) -> (u32, bool) {
         match self.ty {
             Type::Integer { bytes: bytes @ 4.., is_signed, .. } => (bytes, !is_signed),
@@ -118,7 +118,8 @@ impl Inspector<'_, '_> {
         self.is_true(&condition.root)
     }
 
-    /// The address that a value stands for: where a pointer points, where anything else in memory lies, or a number.
+    /// Returns the address that a value stands for: where a pointer points, where anything else in memory lies, or a
+    /// number.
     pub fn as_address(&self, value: &Value) -> Outcome<u32> {
         match value.address().filter(|_| !matches!(value.ty, Type::Pointer(_))) {
             Some(address) => Ok(address),
@@ -126,7 +127,7 @@ impl Inspector<'_, '_> {
         }
     }
 
-    /// The bytes of memory that a value fills, or for a plain number the word at that address.
+    /// Returns the bytes of memory that a value fills, or for a plain number the word at that address.
     pub fn extent(&self, value: &Value) -> Outcome<Range<u32>> {
         let (start, bytes) = match value.place {
             Place::Bits { address, shift, bits } => (address, (shift + bits).div_ceil(8)),
@@ -136,7 +137,8 @@ impl Inspector<'_, '_> {
         Ok(start..start.saturating_add(bytes))
     }
 
-    /// The changes that give `place` the value of `source`. A plain number as the place is the word at that address.
+    /// Returns the changes that give `place` the value of `source`. A plain number as the place is the word at that
+    /// address.
     pub fn assignment(&self, place: &Value, source: &Value) -> Outcome<Vec<Edit>> {
         // A label on the right means its address, as in `la`.
         let number = match source.address().filter(|_| matches!(source.ty, Type::Word)) {
@@ -320,14 +322,14 @@ impl Inspector<'_, '_> {
         size.ok_or_else(|| "its size is not known".into())
     }
 
-    /// Up to 16 bytes of memory, as a number.
+    /// Reads up to 16 bytes of memory as a number.
     fn load(&self, bytes: Range<u32>) -> Outcome<u128> {
         let mut buffer = [0; 16];
         let read = self.guest.memory.read(bytes.start, &mut buffer[..bytes.len()]);
         read.map(|()| u128::from_le_bytes(buffer)).map_err(|_| format!("nothing is at {:#010x}", bytes.start))
     }
 
-    /// An array stands for its address.
+    /// Returns a value as a number. An array stands for its address.
     pub(super) fn number(&self, value: &Value) -> Outcome<Number> {
         match (&value.ty, value.address()) {
             (Type::Array { .. }, Some(address)) => return Ok(Number::Integer(address.into())),
@@ -356,7 +358,7 @@ impl Inspector<'_, '_> {
         })
     }
 
-    /// The low 32 bits of an integer or a pointer.
+    /// Returns the low 32 bits of an integer or a pointer.
     pub fn word(&self, value: &Value) -> Outcome<u32> {
         match self.number(value)? {
             Number::Integer(integer) => Ok(integer as u32),
@@ -371,13 +373,13 @@ pub(super) fn member_at(start: u32, member: &Member) -> Value {
     Value { ty: member.ty.clone(), place: member.bits.map_or(Place::Memory(address), bit_field) }
 }
 
-/// The number in the low `width` bits.
+/// Returns the number in the low `width` bits.
 fn extended(bits: u64, width: u32, is_signed: bool) -> i128 {
     let high = bits << (64 - width);
     if is_signed { (high as i64 >> (64 - width)).into() } else { (high >> (64 - width)).into() }
 }
 
-/// Missing if the operator does not compare.
+/// Returns whether a comparison holds, or `None` if the operator does not compare.
 fn comparison(operator: Operator, order: Option<Ordering>) -> Option<bool> {
     let holds = match operator {
         NotEqual => return Some(order != Some(Ordering::Equal)),

@@ -61,17 +61,17 @@ enum Operator {
     Multiply,
     Divide,
     Remainder,
-    /// `array[index]`
+    /// This is `array[index]`.
     Index,
 }
 
 impl Expression {
-    /// Names mean what they do in the code at `address`.
+    /// Parses an expression whose names mean what they do in the code at `address`.
     pub fn parse(text: &str, image: &Image, variables: &Variables, address: u32) -> Result<Self, String> {
         parse::parse(text, image, variables, address)
     }
 
-    /// The register, if the expression is just that.
+    /// Returns the register, if the expression is just that.
     pub fn as_register(&self) -> Option<Resource> {
         if let Node::Register(register) = self.root { Some(register) } else { None }
     }

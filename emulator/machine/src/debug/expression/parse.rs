@@ -1,4 +1,4 @@
-//! From text to a tree, by precedence climbing.
+//! Parses an expression into a tree, by precedence climbing.
 
 use mipskit_assembler::{Image, SymbolKind};
 use mipskit_isa::{FReg, Reg, Resource};
@@ -10,7 +10,7 @@ use crate::debug::variables::Variables;
 /// The limit keeps the recursion of the parser and of the evaluator shallow.
 const MAX_CHARACTERS: usize = 500;
 
-/// Each with its precedence. An operator comes before any that it starts with.
+/// The binary operators, each with its precedence. An operator comes before any that it starts with.
 const OPERATORS: [(&str, Operator, u8); 18] = [
     ("||", Or, 1),
     ("&&", And, 2),
@@ -71,7 +71,7 @@ impl<'a> Parser<'a> {
         is_there
     }
 
-    /// How many bytes the name at the start of the rest has. It may hold the `extra` characters too.
+    /// Returns how many bytes the name at the start of the rest has. It may hold the `extra` characters too.
     fn name_length(&self, extra: &str) -> usize {
         let is_part = |character: char| character.is_alphanumeric() || character == '_' || extra.contains(character);
         self.rest.find(|character| !is_part(character)).unwrap_or(self.rest.len())
@@ -90,7 +90,7 @@ impl<'a> Parser<'a> {
         {
             self.take(token.len());
             left = match (left, operator, self.binary(precedence + 1)?) {
-                // As in `lw $t0, table+8($t1)`.
+                // This is the form of `lw $t0, table+8($t1)`.
                 (label @ Node::Label(_), Add | Subtract, Node::Word(offset, base)) => {
                     Node::Word(Node::Binary(operator, label.into(), offset).into(), base)
                 }
@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    /// An operand, which may be the offset of a load, as the `-4` of `-4($fp)` is.
+    /// Parses an operand, which may be the offset of a load, as the `-4` of `-4($fp)` is.
     fn displacement(&mut self) -> Parsed {
         let operand = self.unary()?;
         if !self.rest.strip_prefix('(').is_some_and(|rest| rest.trim_start().starts_with('$')) {
@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
             Some('(') => {
                 self.take(1);
                 Ok(match self.enclosed(")")? {
-                    // As in `lw $t0, ($a0)`.
+                    // This is the form of `lw $t0, ($a0)`.
                     base @ Node::Register(_) => Node::Word(Node::Integer(0).into(), base.into()),
                     inner => inner,
                 })

@@ -122,7 +122,7 @@ impl<'data> UnitReader<'_, 'data> {
         self.variables.records.insert(self.record_key(entry), record);
     }
 
-    /// The type that `user` refers to.
+    /// Returns the type that `user` refers to.
     fn type_of(&mut self, user: &Entry<'data>, depth: u32) -> Type {
         let Some(entry) = self.referred(user, DW_AT_type).filter(|_| depth < MAX_TYPE_DEPTH) else {
             return Type::Opaque;

@@ -25,12 +25,12 @@ impl Formula {
         Self { bytes: bytes.into(), encoding }
     }
 
-    /// Whether it gives the same result in every frame, as the address of a static variable does.
+    /// Returns whether it gives the same result in every frame, as the address of a static variable does.
     pub fn is_constant(&self) -> bool {
         self.bytes.first() == Some(&gimli::DW_OP_addr.0)
     }
 
-    /// Missing if it needs something that is not known, or gives no plain number.
+    /// Returns the result, or `None` if it needs something that is not known or gives no plain number.
     pub fn evaluate(&self, guest: &Guest, frame: &Frame, variables: &Variables) -> Option<u32> {
         let mut evaluation = gimli::Expression(EndianSlice::new(&self.bytes, LittleEndian)).evaluation(self.encoding);
         evaluation.set_max_iterations(MAX_STEPS);

@@ -60,18 +60,18 @@ pub struct Record {
 }
 
 pub struct Member {
-    /// Missing for an anonymous structure or union, whose own members are reached directly.
+    /// This is `None` for an anonymous structure or union, whose own members are reached directly.
     pub name: Option<String>,
     pub ty: Type,
     pub bit_offset: u64,
-    /// Present for a bit-field.
+    /// The width of a bit-field.
     pub bits: Option<u32>,
 }
 
 pub struct Variable {
     pub name: String,
     pub ty: Type,
-    /// Missing if the optimiser has given it no single place.
+    /// This is `None` if the optimiser has given the variable no single place.
     pub address: Option<Formula>,
     /// The code in which its name can be used.
     scope: Rc<[Range<u32>]>,
@@ -96,12 +96,12 @@ pub struct Variables {
 }
 
 impl Variables {
-    /// DWARF that is absent or damaged gives fewer variables.
+    /// Reads the variables of an image. DWARF that is absent or damaged gives fewer of them.
     pub fn of(image: &Image) -> Self {
         dwarf::read(image)
     }
 
-    /// The variable that `name` means in the code at `address`.
+    /// Returns the variable that `name` means in the code at `address`.
     pub fn find(&self, name: &str, address: u32) -> Option<&Rc<Variable>> {
         let globals = || self.globals.iter().filter(|variable| variable.name == name);
         (self.locals.iter().rfind(|variable| variable.name == name && variable.is_visible_at(address)))
@@ -109,7 +109,7 @@ impl Variables {
             .or_else(|| globals().next())
     }
 
-    /// The names of the parameters and local variables at `address`, in the order of their declarations.
+    /// Returns the names of the parameters and local variables at `address`, in the order of their declarations.
     pub fn locals_at(&self, address: u32) -> Vec<&str> {
         let mut seen = rustc_hash::FxHashSet::default();
         let visible = self.locals.iter().filter(|variable| variable.is_visible_at(address));
@@ -124,7 +124,7 @@ impl Variables {
         self.enumerators.get(name).copied()
     }
 
-    /// If `address` is in the prologue of a function that has variables, the address at which its parameters have
+    /// If `address` is in the prologue of a function with variables, returns the address at which its parameters have
     /// reached their places. That is where its second line begins, or if it has only one line, its second row.
     pub fn end_of_prologue(&self, image: &Image, address: u32) -> Option<u32> {
         let function = image.function_at(address).filter(|_| !self.locals_at(address).is_empty())?;

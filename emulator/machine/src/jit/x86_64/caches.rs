@@ -1,7 +1,7 @@
 //! The model's caches. Most code in line only tests whether a line is the first of its set.
 //!
-//! A small cache with one way, or with two and LRU, is *near*: its lines are copied into the context, and translated code
-//! does all the work. For any other, Rust searches the set.
+//! A small cache with one way, or with two and LRU, is *near*: its lines are copied into the context, and translated
+//! code does all the work. For any other, Rust searches the set.
 
 use super::emitter::Emitter;
 use crate::jit::context::{NEAR_LINES, field, is_near};
@@ -20,7 +20,7 @@ impl<'a> Emitter<'a> {
         self.job.meter.caches[side as usize].as_ref()
     }
 
-    /// Whether the access of the block's instruction at `index` goes through a data cache.
+    /// Returns whether the access of the block's instruction at `index` goes through a data cache.
     pub fn notes_access(&self, index: u32) -> bool {
         self.cache(Side::Data).is_some() && !self.plans[self.at.node].skipped_accesses[index as usize]
     }
@@ -106,7 +106,8 @@ impl<'a> Emitter<'a> {
         self.count_mishap_if_carry(Mishap::DataMiss, index);
     }
 
-    /// Uses the line in `eax`, which is not the first of a set with several ways. A near cache has the set's number in `ecx`.
+    /// Uses the line in `eax`, which is not the first of a set with several ways. A near cache has the set's number in
+    /// `ecx`.
     fn search(&mut self, side: Side, cache: &CacheState, index: u32) {
         let lines = near_lines(side);
         // Each of these sets the carry for a miss.

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use super::Routines;
 
-/// Host addresses of the code that this thread is running.
+/// The host addresses of the code that this thread is running.
 #[derive(Clone, Copy)]
 struct Running {
     start: usize,
@@ -23,7 +23,7 @@ thread_local! {
 
 static EARLIER_HANDLER: OnceLock<Option<libc::sigaction>> = OnceLock::new();
 
-/// Missing if the system refuses.
+/// Installs the handler once for the process. Returns `None` if the system refuses.
 pub(in crate::jit) fn catch_faults() -> Option<()> {
     let earlier = EARLIER_HANDLER.get_or_init(|| {
         // SAFETY: zeros are a valid `sigaction`, and the handler has the type that `SA_SIGINFO` asks for.

@@ -1,7 +1,7 @@
-//! Floating point. The host computes in the guest's rounding mode, and gathers the flags for it.
+//! Translates floating point. The host computes in the guest's rounding mode, and gathers the flags for it.
 //!
-//! The two agree on everything but NaNs and invalid operations. Those show in the result, and are done again in Rust; the
-//! host's own flag for them is ignored. The guest's registers always have their values in the context.
+//! The two agree on everything but NaNs and invalid operations. Those show in the result, and are done again in Rust;
+//! the host's own flag for them is ignored. The guest's registers always have their values in the context.
 
 use super::emitter::Emitter;
 use super::operands::home;
@@ -16,7 +16,7 @@ const HOST_FLAGS: [(u32, u32); 4] =
 const NOTHING_TRAPS: u32 = 0x1f80;
 const SIGN: u32 = 1 << 31;
 
-/// The MXCSR for the guest.
+/// Returns the MXCSR for the guest.
 pub(in crate::jit) fn float_environment(status: &FloatStatus) -> u32 {
     let rounding = match Rounding::from_bits(status.control) {
         Rounding::Nearest => 0,
@@ -42,7 +42,8 @@ pub(super) struct FloatCopy {
     pub wide: bool,
 }
 
-/// The twelve vector registers that are free for copies, the least recently used first. An empty one holds `ZERO`.
+/// The twelve vector registers that are free for copies, starting with the least recently used. An empty one holds
+/// `ZERO`.
 pub(super) struct FloatCopies([FloatCopy; 12]);
 
 impl Default for FloatCopies {
@@ -67,7 +68,7 @@ impl FloatCopies {
         copy.vector
     }
 
-    /// An instruction has written these slots, and perhaps left a copy.
+    /// Notes that an instruction has written these slots, and perhaps left a copy.
     pub fn follow(&mut self, writes: u64, new: Option<FloatCopy>) {
         for copy in &mut self.0 {
             if writes >> copy.slot & if copy.wide { 3 } else { 1 } != 0 {

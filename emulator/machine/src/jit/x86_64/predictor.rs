@@ -6,7 +6,7 @@ use crate::timing::Mishap;
 use crate::timing::predictor::Guess;
 
 impl Emitter<'_> {
-    /// As `Meter::predict`, for the block's branch.
+    /// Emits the equivalent of `Meter::predict` for the block's branch.
     pub fn predict(&mut self, taken: bool) {
         let Some(predictor) = &self.job.meter.predictor else { return };
         let version = self.version();
