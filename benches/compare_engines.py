@@ -1,7 +1,7 @@
 """Compares the emulator's CPU time with that of QEMU, on gcc's executables, and with that of SPIM.
 
 usage: compare_engines.py                      the programs of benches/programs and benches/speed
-       compare_engines.py --checks             the same programs under all checks, against a plain run
+       compare_engines.py --checks             these and benches/speed/hard under all checks, against a plain run
        compare_engines.py EXECUTABLE [ARG...]  any static executable, with this standard input and folder
 """
 
@@ -26,8 +26,10 @@ SPEED_REPEATS: dict[str, int] = {"fib": 1000, "sieve": 2000}
 SPIM_HANDICAP: int = 100
 CHECKS_SCALE: int = 30
 ENDLESS_INSTRUCTIONS: int = 300_000_000
-# These leave translated code on every trip, with or without the checks.
-SLOW_ENDLESS_INSTRUCTIONS: dict[str, int] = dict.fromkeys(["callee_saved", "syscalls", "unsaved_ra"], 10_000_000)
+# This program leaves translated code on every trip, with or without the checks.
+SLOW_ENDLESS_INSTRUCTIONS: dict[str, int] = {"syscalls": 10_000_000}
+# The programs of benches/programs that are also built for the stack machine, with a mark around every operand.
+STACK_MACHINE: list[str] = ["avltree", "queens", "sha256"]
 LIMIT_STATUS: int = 124
 
 
@@ -113,6 +115,16 @@ def compare_checks() -> None:
         for source in peers.PROGRAMS:
             peers.run([peers.MIPSKIT, "build", f"-DSCALE={CHECKS_SCALE}", source, "-o", folder / source.stem])
         summarise("C", [over_plain(folder / source.stem, []) for source in peers.PROGRAMS])
+        hard = []
+        builds: list[tuple[Path, Command]] = [
+            *((source, [level]) for source in sorted((speed / "hard").glob("*.c")) for level in ["-O0", "-O2"]),
+            *((source, ["--backend=stack"]) for source in peers.PROGRAMS if source.stem in STACK_MACHINE),
+        ]
+        for source, flags in builds:
+            program = folder / f"{source.stem}{flags[0]}"
+            peers.run([peers.MIPSKIT, "build", "-DSCALE=5", *flags, source, "-o", program])
+            hard.append(over_plain(program, []))
+        summarise("hard cases", hard)
     timed = [over_plain(speed / f"{name}.s", [], b"%d\n" % repeats) for name, repeats in SPEED_REPEATS.items()]
     endless = [over_plain(program, limit(program)) for program in sorted((speed / "endless").glob("*.s"))]
     summarise("assembly", timed + endless)

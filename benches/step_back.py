@@ -14,8 +14,8 @@ from pathlib import Path
 MIPSKIT: str = os.environ.get("MIPSKIT", str(Path(__file__).resolve().parents[1] / "target" / "release" / "mipskit"))
 PROMPT: bytes = b"(mipskit) "
 STEPS: int = 10
-MOST_MILLISECONDS: int = 50
-MOST_MEBIBYTES: int = 512
+MAX_MILLISECONDS: int = 50
+MAX_MEBIBYTES: int = 512
 
 PROGRAMS: dict[str, str] = {
     "calls": """
@@ -43,6 +43,40 @@ int main(void) {
         *block = malloc(8 + i % 56);
         **block = i;
     }
+}
+""",
+    "recursion 200,000 deep": """
+int sum(int n) { return n ? sum(n - 1) + n : 0; }
+int main(void) {
+    for (;;)
+        sum(200000);
+}
+""",
+    "a tree of 24 MiB": """
+#include <stdlib.h>
+struct node { struct node *left, *right; int data[3]; };
+struct node *build(int depth) {
+    struct node *node = malloc(sizeof *node);
+    node->left = depth ? build(depth - 1) : NULL;
+    node->right = depth ? build(depth - 1) : NULL;
+    return node;
+}
+int main(void) {
+    struct node *root = build(19);
+    for (unsigned x = 1;; x = x * 1664525 + 1013904223) {
+        struct node *node = root;
+        for (unsigned path = x >> 8; node->left; path >>= 1)
+            node = path & 1 ? node->left : node->right;
+        node->data[0]++;
+    }
+}
+""",
+    "formatting in the library": """
+#include <stdio.h>
+int main(void) {
+    char line[100];
+    for (int i = 0;; i++)
+        sprintf(line, "%d %s %.3f", i, "and", i / 7.0);
 }
 """,
 }
@@ -75,7 +109,7 @@ def measure(name: str, source: Path, instructions: int) -> bool:
     debugger.stdin.close()
     mebibytes = os.wait4(debugger.pid, 0)[2].ru_maxrss / 1024
     print(f"{name:<26} {seconds:>8.1f} s {slowest[0]:>9.1f} ms {slowest[1]:>9.1f} ms {mebibytes:>7.0f} MiB", flush=True)
-    return max(slowest) < MOST_MILLISECONDS and mebibytes < MOST_MEBIBYTES
+    return max(slowest) < MAX_MILLISECONDS and mebibytes < MAX_MEBIBYTES
 
 
 def main() -> None:

@@ -26,7 +26,7 @@ pub(crate) const UNLINKED: VersionId = u32::MAX;
 pub(crate) const IDLE: StateId = 0;
 
 const MAX_BLOCK_INSTRUCTIONS: usize = 255;
-/// Beyond this, the block is left to the scoreboard when it is entered in a new state.
+/// Beyond this many versions, a block is left to the scoreboard when it is entered in a new state.
 const MAX_VERSIONS_OF_BLOCK: usize = 128;
 /// The graph has room for this many versions, and for two more for each instruction in the program's image, up to the
 /// maximum. So a large program fits, while one that generates code cannot exhaust the host. A full graph is dropped.
@@ -34,9 +34,9 @@ const BASIC_VERSIONS: usize = 1 << 17;
 pub(crate) const MAX_VERSIONS: usize = 1 << 22;
 const OPS_PER_VERSION: usize = 8;
 const MAX_OPS: usize = 1 << 24;
-/// With the last block, and its delay slot.
+/// The graph may pass `MAX_OPS` by its last block and that block's delay slot.
 pub(crate) const MAX_DECODED_OPS: usize = MAX_OPS + MAX_BLOCK_INSTRUCTIONS + 1;
-/// How many targets of one indirect jump are remembered.
+/// This many targets of one indirect jump are remembered.
 const MAX_TARGETS: usize = 512;
 const RECENT_JUMPS: usize = 1024;
 /// A page that has stayed the same for so long has repaid its decoding, and its earlier changes are forgiven.
@@ -45,9 +45,9 @@ const SETTLED_INSTRUCTIONS: u64 = 1 << 18;
 /// How a block ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum End {
-    /// In a branch or jump that does not call, or by running into the next block.
+    /// It ends in a branch or jump that does not call, or by running into the next block.
     Branch,
-    /// In a direct call, which may be conditional.
+    /// It ends in a direct call, which may be conditional.
     Call,
     Register(Role),
     Syscall,
@@ -55,7 +55,7 @@ pub(crate) enum End {
 
 pub(crate) struct Block {
     pub versions: SmallVec<[VersionId; 2]>,
-    /// Where an indirect jump or call at its end has gone.
+    /// The addresses to which the jump through a register at its end has gone, other than by returning.
     pub targets: Vec<u32>,
     shape: Shape,
 }
@@ -68,7 +68,7 @@ pub(crate) struct Shape {
     pub length: u32,
     /// The place of the branch or jump among the instructions, or their number if there is none.
     pub jump_index: u32,
-    /// The slots that it may change.
+    /// A bit for each slot that the block may change.
     pub writes: u64,
     pub end: End,
 }
@@ -94,7 +94,7 @@ pub(crate) struct Version {
     pub shape: Shape,
     /// When `runs` has reached this, the interpreter offers the version to the translator.
     pub alarm: u64,
-    /// Not taken, and taken.
+    /// The exits for a branch that is not taken, and for one that is.
     pub exits: [Exit; 2],
     pub state: StateId,
 }
@@ -108,11 +108,11 @@ impl Version {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Exit {
-    /// Of the whole block, when it ends this way.
+    /// The cost of the whole block, when it ends this way.
     pub cost: Cost,
     pub runs: u64,
     pub next: VersionId,
-    /// Means nothing after a jump through a register.
+    /// The next address. It means nothing after a jump through a register.
     pub address: u32,
     pub state: StateId,
 }
@@ -128,7 +128,7 @@ struct RecentJump {
 pub(crate) struct RecentJumps(Box<[RecentJump; RECENT_JUMPS]>);
 
 impl RecentJumps {
-    /// The version that followed `from` the last time it had this target.
+    /// Returns the version that followed `from` the last time it had this target.
     #[inline]
     pub fn find(&self, from: VersionId, target: u32) -> VersionId {
         let recent = &self.0[Self::place(from, target)];
@@ -148,25 +148,25 @@ impl RecentJumps {
 pub(crate) struct Graph<'a> {
     model: &'a CpuModel,
     habits: Habits,
-    /// These are left to the scoreboard.
+    /// The jumps that are left to the scoreboard.
     unusual: Arc<UnusualJumps>,
     /// The addresses that no block may hold, since a debugger wants to stop there.
     pub breakpoints: FxHashSet<u32>,
     /// The number of versions that there is room for.
     capacity: usize,
     pub ops: Vec<MicroOp>,
-    /// For each of `ops`, its address and what it was lowered from.
+    /// The address of each of `ops`, and the instruction that it was lowered from.
     pub instructions: Vec<(u32, Instruction)>,
     pub blocks: FxHashMap<u32, Block>,
     pub versions: Vec<Version>,
     states: Vec<Pending>,
     state_ids: FxHashMap<Pending, StateId>,
     pub recent_jumps: RecentJumps,
-    /// For new versions.
+    /// The alarm that new versions get.
     alarm: u64,
     /// Pages that keep changing: how often each has, and the count of instructions before which it is not decoded.
     unsettled: FxHashMap<u32, (u32, u64)>,
-    /// How many times the graph has been dropped.
+    /// The number of times that the graph has been dropped.
     pub generation: u64,
 }
 
@@ -208,8 +208,8 @@ impl<'a> Graph<'a> {
             || self.ops.len() >= (OPS_PER_VERSION * self.capacity).min(MAX_OPS)
     }
 
-    /// Drops everything, because it is full or because `changed_pages` held code. Each time a page changes it is left to
-    /// the scoreboard for twice as long, so data that shares a page with code causes few of these.
+    /// Drops everything, because it is full or because `changed_pages` held code. Each time a page changes it is left
+    /// to the scoreboard for twice as long, so data that shares a page with code causes few of these.
     pub fn clear(&mut self, changed_pages: &[u32], instructions: u64) {
         let mut unsettled = std::mem::take(&mut self.unsettled);
         for &page in changed_pages {
@@ -236,7 +236,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Decodes the block and times the version if they are new. Missing if the scoreboard must run this code.
+    /// Decodes the block and times the version if they are new. Returns `None` if the scoreboard must run this code.
     /// `now` is the count of instructions.
     pub fn version(&mut self, address: u32, state: StateId, memory: &mut Memory, now: u64) -> Option<VersionId> {
         if let Some(found) = self.existing_version(address, state) {
@@ -280,14 +280,20 @@ impl<'a> Graph<'a> {
             return Some(to);
         };
         self.recent_jumps.note(RecentJump { from, target, to });
-        let targets = &mut self.blocks.get_mut(&version.shape.address)?.targets;
-        if role != Role::Return
-            && targets.len() < MAX_TARGETS
-            && let Err(place) = targets.binary_search(&target)
-        {
-            targets.insert(place, target);
+        if role != Role::Return {
+            self.note_target(from, target);
         }
         Some(to)
+    }
+
+    /// Remembers where the jump through a register at the end of a version has gone.
+    pub fn note_target(&mut self, from: VersionId, target: u32) {
+        let block = self.blocks.get_mut(&self.versions[from as usize].shape.address).expect("a version has a block");
+        if block.targets.len() < MAX_TARGETS
+            && let Err(place) = block.targets.binary_search(&target)
+        {
+            block.targets.insert(place, target);
+        }
     }
 
     /// Adds what all complete runs of blocks have cost.
@@ -370,17 +376,17 @@ impl<'a> Graph<'a> {
         [not_taken, if same_timing { Exit { address, ..not_taken } } else { exit(self, true, address) }]
     }
 
-    /// Whether the delay slot is skipped when the branch is not taken.
+    /// Returns whether the delay slot is skipped when the branch is not taken.
     pub fn annuls(&self, shape: &Shape) -> bool {
         self.jump_of(shape).is_some_and(|op| op.kind == Kind::OtherBranch && op.d & test::LIKELY != 0)
     }
 
-    /// The branch or jump that ends a block.
+    /// Returns the branch or jump that ends a block.
     pub fn jump_of(&self, shape: &Shape) -> Option<MicroOp> {
         self.ops[shape.ops()].get(shape.jump_index as usize).copied()
     }
 
-    /// Runs the scoreboard over a block, and tells each cost with the address that it is put down to.
+    /// Runs the scoreboard over a block, and gives `charge` each cost with the address that is to blame.
     fn replay(&self, shape: &Shape, state: StateId, taken: bool, mut charge: impl FnMut(u32, Cost)) -> Scoreboard<'a> {
         let mut scoreboard = self.scoreboard(state);
         let annulled = !taken && self.annuls(shape);

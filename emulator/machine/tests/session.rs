@@ -233,10 +233,11 @@ fn running_freely_stops_where_watching_each_instruction_does() {
         debugger.set_stops([(rare + 4).into(), outer.into(), conditional], Vec::new(), registers);
         let (mut stops, finish) = (Vec::new(), Some(Goal::INSTRUCTION.within(1)));
         for (is_forward, last) in [(true, Pause::Ended), (false, Pause::Start)] {
-            while stops.last().is_none_or(|(pause, ..)| *pause != last) {
+            let mut pause = Pause::Tick;
+            while pause != last {
                 let goal = finish.filter(|_| debugger.session().guest().calls.depth() > 1);
-                let pause = travel(&mut debugger, is_forward, goal);
-                stops.push((pause, debugger.position(), state(debugger.session())));
+                pause = travel(&mut debugger, is_forward, goal);
+                stops.push((pause.clone(), debugger.position(), state(debugger.session())));
             }
         }
         stops

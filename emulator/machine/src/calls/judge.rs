@@ -74,7 +74,7 @@ impl Guest<'_> {
             .iter()
             .filter(|&&(slot, value)| saved >> slot & 1 != 0 && cpu[slot] != value && !was_moved(value, cpu[slot]));
         let changed_slots: u64 = changed.clone().map(|(slot, _)| 1 << slot).sum();
-        let blamed_for_stack = stack_is_wrong && calls.checks.contains(Check::StackPointer) && excused & SP_BIT == 0;
+        let blamed_for_stack = stack_is_wrong && calls.blames_stack_pointer_first() && excused & SP_BIT == 0;
         let blamed = if blamed_for_stack { 0 } else { changed_slots & !excused };
         let broken = if blamed & !GP_BIT != 0 && calls.should_report(Check::CalleeSaved, jump) {
             Some((Check::CalleeSaved, blamed & !GP_BIT))
@@ -89,7 +89,9 @@ impl Guest<'_> {
             differences.sort_by_key(|difference| difference.register);
             calls.report(check, jump, activation, differences, None);
         }
-        changed_slots | excused & !saved & !SP_BIT | if stack_is_wrong { SP_BIT } else { 0 }
+        let unrestored = changed_slots | if stack_is_wrong { SP_BIT } else { 0 };
+        calls.unrestored |= unrestored as u32;
+        unrestored | excused & !saved & !SP_BIT
     }
 
     /// Checks `$sp` for a return of the innermost activation, and gives `true` if it is wrong. If the activation really
@@ -163,6 +165,18 @@ impl CallStack<'_> {
     pub(crate) fn alignment_to_test(&self, call: u32, callee: u32) -> u32 {
         let bits = self.conventions.misalignment(call, self.conventions.of_function(callee));
         if self.should_report(Check::StackAlignment, call) { bits } else { 0 }
+    }
+
+    /// Returns a bit for each register that could still cause a report if the return at `jump` leaves it changed.
+    pub(crate) fn registers_to_report(&self, jump: u32) -> u32 {
+        let groups =
+            [(Check::StackPointer, SP_BIT), (Check::GlobalPointer, GP_BIT), (Check::CalleeSaved, !(SP_BIT | GP_BIT))];
+        groups.into_iter().filter(|&(check, _)| self.should_report(check, jump)).map(|(_, slots)| slots as u32).sum()
+    }
+
+    /// Returns whether a wrong `$sp` at a return is taken to explain all the other registers.
+    pub(crate) fn blames_stack_pointer_first(&self) -> bool {
+        self.checks.contains(Check::StackPointer)
     }
 
     fn should_report(&self, check: Check, address: u32) -> bool {

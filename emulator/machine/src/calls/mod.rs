@@ -123,6 +123,15 @@ pub(crate) struct Transfer {
     pub target: u32,
 }
 
+/// A `jr $ra` that has gone back into its own activation, with this `$sp`. Doing just the same again changes nothing.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(crate) struct Stray {
+    pub jump: u32,
+    pub target: u32,
+    pub stack_pointer: u32,
+}
+
 #[derive(Clone)]
 struct Frame {
     activation: Activation,
@@ -172,6 +181,10 @@ pub struct CallStack<'a> {
     /// The registers as the watched activation left them.
     pub(crate) returned: Option<Box<Cpu>>,
     reported: FxHashSet<(Check, u32)>,
+    /// A bit for each integer register that some function has failed to restore.
+    unrestored: u32,
+    /// The latest stray return of an activation that is still under way, and the number of frames at that time.
+    stray: Option<(Stray, usize)>,
     pub(crate) breach: Option<Box<Breach>>,
 }
 
@@ -198,6 +211,8 @@ impl<'a> CallStack<'a> {
             forgotten: None,
             returned: None,
             reported: FxHashSet::default(),
+            unrestored: 0,
+            stray: None,
             breach: None,
         }
     }
@@ -263,6 +278,24 @@ impl<'a> CallStack<'a> {
         self.reported.len()
     }
 
+    /// Returns a bit for each register that translated code must expect a callee not to restore. It leaves all such
+    /// returns to Rust under a convention with control links.
+    pub(crate) fn unrestored(&self) -> u32 {
+        if self.habits.control_links { 0 } else { self.unrestored }
+    }
+
+    /// Returns the stray return that the innermost activation could make again without any effect.
+    pub(crate) fn repeatable_stray(&self) -> Option<Stray> {
+        let (stray, frames) = self.stray?;
+        let has_one_stack = self.stack_id == 0 && self.suspended_stacks().len() == 0;
+        (frames == self.frames.len() && has_one_stack && !self.habits.control_links).then_some(stray)
+    }
+
+    /// Notes that callees of the innermost activation have failed to restore these slots.
+    pub(crate) fn excuse(&mut self, slots: u64) {
+        self.top_mut().excused |= slots;
+    }
+
     /// Records any of `slots` that needs it. This must be called before they change.
     #[inline]
     pub(crate) fn note_writes(&mut self, slots: u64, cpu: &Cpu) {
@@ -311,7 +344,8 @@ impl<'a> CallStack<'a> {
     /// Ends the innermost activation. Its caller inherits the records of registers that have changed.
     fn pop(&mut self, cpu: &Cpu, excused: u64) {
         let first_record = self.frames.pop().expect("the first frame stays").first_record as usize;
-        self.top_mut().excused |= excused;
+        self.excuse(excused);
+        self.stray.take_if(|(_, frames)| *frames > self.frames.len());
         self.unrecorded = self.top().unrecorded;
         let mut kept = first_record;
         for index in first_record..self.records.len() {
@@ -333,6 +367,7 @@ impl<'a> CallStack<'a> {
             none => *none = Some((MAX_ACTIVATIONS as u64 / 2, outermost)),
         }
         self.frames.drain(1..=MAX_ACTIVATIONS / 2);
+        self.stray = None;
         let dropped = self.frames[1].first_record;
         self.records.drain(..dropped as usize);
         self.frames[1..].iter_mut().for_each(|frame| frame.first_record -= dropped);

@@ -16,7 +16,7 @@ use mipskit_isa::{Flow, Reg};
 use super::conventions::UNCHECKED;
 use super::reading::is_return;
 use super::unusual::Unusual;
-use super::{Activation, Frame, Role, Transfer};
+use super::{Activation, Frame, Role, Stray, Transfer};
 use crate::cpu::{RA, SP};
 use crate::{Guest, Leaving, Observer};
 
@@ -169,6 +169,9 @@ impl Guest<'_> {
                 let is_own = [jump, current.callee].into_iter().any(|own| code.may_share_function(own, call));
                 if !(is_own && (code.follows_call(target) || self.calls.unusual.at(call).is_some())) {
                     self.unwind_to(innermost.saturating_sub(1), jump, observer);
+                } else if self.calls.top().excused != 0 {
+                    // Having an excuse, the activation will end through `pop`, which forgets this.
+                    self.calls.stray = Some((Stray { jump, target, stack_pointer: self.cpu[SP] }, innermost + 1));
                 }
             }
         }

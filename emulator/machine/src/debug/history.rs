@@ -65,7 +65,10 @@ impl<'a> History<'a> {
         while (self.checkpoints.len() >= MAX_CHECKPOINTS || self.bytes(session) + self.latest_bytes > room)
             && let Some(index) = self.least_missed(position)
         {
-            self.checkpoints.remove(index);
+            let dropped = self.checkpoints.remove(index);
+            if let Some(next) = self.checkpoints.get_mut(index) {
+                next.snapshot.inherit_room(&dropped.snapshot);
+            }
         }
         let before = self.bytes(session);
         self.checkpoints.push(Checkpoint { position, landing, snapshot: session.snapshot() });

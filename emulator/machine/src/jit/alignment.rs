@@ -1,30 +1,36 @@
-//! Which registers are known to be aligned, so that most accesses need no test.
+//! Finds which registers are known to be aligned, so that most accesses need no test.
 //!
-//! An access that completes shows the alignment of its base, and arithmetic carries that along. What holds at the start of
-//! a node is found by the usual forward analysis. Rust may enter there too, so it tests those facts first.
+//! An access that completes shows the alignment of its base, and arithmetic carries that along. What holds at the start
+//! of a node is found by the usual forward analysis. Rust may enter there too, so it tests those facts first.
+//!
+//! ```text
+//! lw    $t0, 0($a0)     tested; afterwards $a0 is a multiple of 4
+//! addiu $a0, $a0, 8     and still is
+//! lw    $t1, 4($a0)     no test
+//! ```
 
 use super::region::{Region, Way};
 use crate::Cpu;
 use crate::blocks::Graph;
-use crate::calls::conventions::{Conventions, Popping};
-use crate::calls::slots_of;
+use crate::calls::conventions::Popping;
+use crate::calls::{CallStack, slots_of};
 use crate::cpu::{RA, SP, Slot, ZERO};
 use crate::semantics::{Kind, MicroOp, kinds};
 
-/// For each integer register, how many of its low bits are zero.
+/// The number of low bits that are known to be zero in each integer register.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Alignments([u8; 32]);
 
 impl Alignments {
-    const MOST: u8 = 3;
+    const MAX_BITS: u8 = 3;
 
     pub fn of(&self, slot: Slot) -> u8 {
-        if slot == ZERO { Self::MOST } else { self.0.get(usize::from(slot)).copied().unwrap_or(0) }
+        if slot == ZERO { Self::MAX_BITS } else { self.0.get(usize::from(slot)).copied().unwrap_or(0) }
     }
 
     fn set(&mut self, slot: Slot, bits: u8) {
         if let Some(known) = self.0.get_mut(usize::from(slot)) {
-            *known = bits.min(Self::MOST);
+            *known = bits.min(Self::MAX_BITS);
         }
     }
 
@@ -36,7 +42,7 @@ impl Alignments {
         Self(std::array::from_fn(|index| self.0[index].min(other.0[index])))
     }
 
-    /// The operation has completed.
+    /// Learns from an operation that has completed.
     pub fn follow(&mut self, op: MicroOp) {
         use Kind::*;
         let op = op.plain();
@@ -82,23 +88,24 @@ impl Alignments {
         }
     }
 
-    /// Only the slots in `kept` still have their values.
+    /// Forgets all but the slots in `kept`, which still have their values.
     fn keeping(mut self, kept: u64) -> Self {
         slots_of(!kept & u64::from(u32::MAX)).for_each(|slot| self.set(slot, 0));
         self
     }
 }
 
-/// What holds at the start of each node.
-pub(super) fn analyse(region: &Region, graph: &Graph, conventions: &Conventions) -> Vec<Alignments> {
+/// Returns what holds at the start of each node.
+pub(super) fn analyse(region: &Region, graph: &Graph, calls: &CallStack) -> Vec<Alignments> {
+    let conventions = &calls.conventions;
     let shape = |version: u32| &graph.versions[version as usize].shape;
     // A return to translated code has passed the checks.
     let kept_by = |callee: u32| {
         let rules = conventions.rules(conventions.of_function(shape(callee).address));
-        rules.saved | u64::from(rules.popping == Popping::Nothing) << SP
+        (rules.saved | u64::from(rules.popping == Popping::Nothing) << SP) & !u64::from(calls.unrestored())
     };
     let count = region.nodes.len();
-    let (mut starts, mut is_stale) = (vec![Alignments([Alignments::MOST; _]); count], vec![true; count]);
+    let (mut starts, mut is_stale) = (vec![Alignments([Alignments::MAX_BITS; _]); count], vec![true; count]);
     starts[0] = Alignments::default();
     while is_stale.contains(&true) {
         for (index, node) in region.nodes.iter().enumerate() {

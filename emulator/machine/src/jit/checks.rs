@@ -1,45 +1,65 @@
 //! The Rust side of the shadow checks in translated code.
 //!
-//! Translated code works on the [`Shadow`] itself, through the pointers in [`Views`]. What it has no code for, it hands to
-//! the shadow's own functions in a *callout*, and then goes on. It is left only when they find something, or meet a trouble
-//! that was not known when the code was made.
+//! Translated code works on the [`Shadow`] itself, through the pointers in [`Views`]. What it has no code for, it hands
+//! to the shadow's own functions in a *callout*, and then goes on. It is left only when they find something, or meet a
+//! case that was not in the feedback when the code was made.
+//!
+//! A *light* callout is one that does not touch the shadow of the registers, which can then stay in the host's.
 
 use std::ops::Range;
 use std::ptr;
 
+use mipskit_isa::Reg;
+
 use super::context::{FLAG_BYTES, State};
-use super::registers::RegisterMap;
 use crate::blocks::{Graph, Shape};
 use crate::calls::conventions::RulesId;
-use crate::cpu::{SP, ZERO};
-use crate::shadow::translated::{Frame, Kept, MAX_DEPTH, Unnoted};
+use crate::cpu::SP;
+use crate::shadow::translated::{Frame, Kept, MAX_DEPTH, TAINTED, Unnoted, VECTOR_WORDS};
 use crate::shadow::{Facts, Shadow};
-use crate::{Activation, Guest, Memory};
+use crate::{Activation, Cpu, Guest, Memory};
 
 /// The flags of every word of the stack, so that an access which expects other memory notices.
-const ON_STACK: u8 = 0xff;
-/// How many frames a coroutine gets room for at once, and how many kept registers any stack does.
+pub(super) const ON_STACK: u8 = 0xff;
+/// The flags that matter to an instruction which may touch forbidden bytes.
+pub(super) const UNLESS_FORBIDDEN: u8 = TAINTED.wrapping_neg();
+/// Translated code uses no cell this close to either end of the address space, so that its addresses cannot wrap round.
+pub(super) const STACK_MARGIN_BYTES: u32 = 1 << 16;
+/// A coroutine gets room for this many frames at once.
 const SPARE_FRAMES: usize = 64;
+/// Any stack gets room for this many kept registers at once.
 const SPARE_KEPT: usize = 256;
 
+/// What a callout does. The registers that it reads must have been stored in the context.
 pub(super) enum Duty {
     /// Checks the instruction, which is about to run.
     Step,
-    /// The instruction has raised `$sp`.
-    Pop,
     /// Begins an activation of one of these functions. If there are several, `State::operand` says which.
-    Call { callees: Vec<(u32, RulesId)>, return_point: u32 },
+    Call {
+        callees: Vec<(u32, RulesId)>,
+        return_point: u32,
+    },
     /// Ends the activation that has just returned.
     Return,
+    Light(LightDuty),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum LightDuty {
+    /// Follows `$sp`, which the instruction has raised.
+    Pop,
+    /// Runs the marks of the instruction. Any arguments of the allocator are known to be clean.
+    Marks,
+    /// Ends the call of the allocator that has just returned.
+    LeaveAllocator,
 }
 
 pub(super) struct Callout {
     pub duty: Duty,
     pub facts: Facts,
-    pub map: RegisterMap,
     pub unnoted: Unnoted,
-    /// The troubles that the code after the callout is ready for.
-    pub troubles: u8,
+    /// The feedback that the code after the callout is ready for.
+    pub feedback: u8,
 }
 
 /// Where translated code finds the shadow's tables. They move when Rust adds to them, so each callout renews these.
@@ -52,24 +72,25 @@ pub(super) struct Views {
     flags: *mut [u8; FLAG_BYTES],
     /// The innermost frame. Translated code moves this, in place of the length of the list.
     pub frame: *mut Frame,
-    /// The same for the end of the kept registers, and the end of the room for them.
+    /// The end of the kept registers, which translated code moves too, and the end of the room for them.
     pub kept_end: *mut Kept,
     pub kept_limit: *mut Kept,
     /// The cell of the stack's word at an address lies at this plus four times the address.
     pub cells: usize,
-    /// The directories of the shades of other words.
-    pub shades: usize,
+    /// The directories of the taints of other words.
+    pub taints: usize,
     /// The addresses that have a cell.
     pub stack_low: u64,
     pub stack_high: u64,
     /// The highest `$sp` that a pop in translated code may lead to.
     pub pop_limit: u32,
     pub expression_floor: u32,
-    pub is_in_allocator: bool,
+    /// The flags that matter now. The allocator may touch forbidden bytes, so inside it this is `UNLESS_FORBIDDEN`.
+    pub flag_mask: u8,
 }
 
 impl Views {
-    /// Gets ready to enter translated code, and gives how many frames that may push.
+    /// Gets ready to enter translated code, and returns how many frames that may push.
     pub fn lend(
         &mut self,
         shadow: &mut Shadow,
@@ -92,21 +113,52 @@ impl Views {
 
     #[inline]
     fn renew(&mut self, shadow: &mut Shadow) {
-        (self.expression_floor, self.is_in_allocator) = (shadow.expression_floor(), shadow.is_in_allocator());
-        let (frames, stack, words) = shadow.tables();
+        self.renew_marks(shadow);
+        self.renew_stack(shadow);
+        let (frames, _, words) = shadow.tables();
         self.frame = frames.frames.as_mut_ptr().wrapping_add(frames.frames.len() - 1);
         let kept = frames.kept.as_mut_ptr();
         (self.kept_end, self.kept_limit) =
             (kept.wrapping_add(frames.kept.len()), kept.wrapping_add(frames.kept.capacity()));
+        self.taints = words.taints.directories.as_mut_ptr().expose_provenance();
+        self.renew_flags(shadow);
+    }
+
+    #[inline]
+    fn renew_marks(&mut self, shadow: &Shadow) {
+        self.expression_floor = shadow.expression_floor();
+        self.flag_mask = if shadow.is_in_allocator() { UNLESS_FORBIDDEN } else { !0 };
+    }
+
+    #[inline]
+    fn renew_stack(&mut self, shadow: &mut Shadow) {
+        let stack = shadow.tables().1;
         self.cells = stack.cells.as_mut_ptr().expose_provenance().wrapping_sub(4 * stack.low as usize);
-        (self.stack_low, self.stack_high) = (stack.low.max(stack.range.start).into(), stack.range.end.into());
-        self.shades = words.shades.directories.as_mut_ptr().expose_provenance();
+        self.stack_low = stack.low.max(stack.range.start).max(STACK_MARGIN_BYTES).into();
+        self.stack_high = stack.range.end.min(STACK_MARGIN_BYTES.wrapping_neg()).into();
         self.pop_limit = stack.fresh_end.min(stack.range.end.saturating_sub(4));
-        if words.changes.0.as_ref().is_none_or(|changes| !changes.is_empty()) {
+    }
+
+    /// Brings the copy of the flags up to date. A small block of the heap changes just one vector of them.
+    #[inline(always)]
+    fn renew_flags(&mut self, shadow: &mut Shadow) {
+        let (_, stack, words) = shadow.tables();
+        let Some(changes) = &mut words.changes.0 else { return self.copy_flags(shadow) };
+        if let [bytes] = &changes[..]
+            && bytes.len() <= 4 * VECTOR_WORDS
+            && (bytes.start >= stack.range.end || bytes.start + 4 * (VECTOR_WORDS as u32) < stack.range.start)
+            && let Some(vector) = words.flags.rest_of_page(bytes.start).and_then(|it| it.first_chunk::<VECTOR_WORDS>())
+        {
+            // SAFETY: as in `copy_flags`.
+            let flags = unsafe { &mut *self.flags };
+            flags[bytes.start as usize / 4..][..VECTOR_WORDS].copy_from_slice(vector);
+            changes.clear();
+        } else if !changes.is_empty() {
             self.copy_flags(shadow);
         }
     }
 
+    #[inline(never)]
     fn copy_flags(&mut self, shadow: &mut Shadow) {
         let (_, stack, words) = shadow.tables();
         // SAFETY: `lend` was given the flags, which lie in the context, and translated code is waiting.
@@ -140,25 +192,20 @@ impl Views {
     }
 }
 
-/// Does the callout of that number, and says whether translated code may go on.
+/// Does the callout with this number, and returns whether translated code may go on.
+#[inline]
 pub(super) fn call_out(state: &mut State, number: usize) -> bool {
-    let State { cpu, registers, operand, views, .. } = state;
+    let State { cpu, operand, views, .. } = state;
     // SAFETY: all three were lent for this stay in translated code, which is waiting.
     let (shadow, memory, callout) = unsafe { (&mut *views.shadow, &*views.memory, &(*views.callouts)[number]) };
     views.give_back(shadow);
-    for (&slot, &value) in callout.map.iter().zip(&*registers).filter(|&(&slot, _)| slot != ZERO) {
-        cpu[slot] = value;
-    }
     let facts = &callout.facts;
     match &callout.duty {
+        &Duty::Light(duty) => return do_light_duty(duty, facts, shadow, views, cpu, memory),
         Duty::Step => {
             shadow.catch_up(callout.unnoted);
-            shadow.accept_stack_pointer(cpu);
+            shadow.accept_stack_pointer(cpu[SP]);
             shadow.check(facts, cpu, memory);
-        }
-        Duty::Pop => {
-            shadow.stand_at(facts);
-            shadow.follow_stack_pointer(cpu);
         }
         Duty::Call { callees, return_point } => {
             let (callee, rules) = *callees.iter().find(|(callee, _)| callee == operand).unwrap_or(&callees[0]);
@@ -170,10 +217,42 @@ pub(super) fn call_out(state: &mut State, number: usize) -> bool {
         Duty::Return => shadow.pop_frame(true, cpu, memory),
     }
     views.renew(shadow);
-    shadow.findings.is_empty() && shadow.troubles(facts.pc) & !callout.troubles == 0
+    shadow.findings.is_empty() && shadow.feedback(facts.pc) & !callout.feedback == 0
 }
 
-/// Notes who wrote which register, for these instructions of a block. Translated code does that only at the block's end.
+#[inline(always)]
+fn do_light_duty(
+    duty: LightDuty,
+    facts: &Facts,
+    shadow: &mut Shadow,
+    views: &mut Views,
+    cpu: &Cpu,
+    memory: &Memory,
+) -> bool {
+    match duty {
+        LightDuty::Pop => {
+            shadow.stand_at(facts);
+            shadow.follow_stack_pointer(cpu);
+            views.renew_stack(shadow);
+        }
+        LightDuty::Marks => {
+            shadow.stand_at(facts);
+            shadow.accept_stack_pointer(cpu[SP]);
+            shadow.arrive(facts, true, cpu, memory);
+            views.renew_marks(shadow);
+        }
+        LightDuty::LeaveAllocator => {
+            shadow.leave_allocator(Some(cpu.get(Reg::V0)));
+            views.renew_marks(shadow);
+            views.renew_stack(shadow);
+            views.renew_flags(shadow);
+        }
+    }
+    shadow.findings.is_empty()
+}
+
+/// Notes who wrote which register, for these instructions of a block. Translated code does that only at the block's
+/// end.
 pub(super) fn note_writers(shadow: &mut Shadow, graph: &Graph, shape: &Shape, instructions: Range<usize>) {
     for &(address, instruction) in &graph.instructions[shape.ops()][instructions] {
         let facts = shadow.facts_without_marks(address, instruction);

@@ -10,15 +10,15 @@ use crate::memory::mapping::{Mapping, Protection};
 use crate::shadow::translated::Unnoted;
 use crate::timing::Cost;
 
-/// When this much is used, everything is dropped.
+/// When this much of the cache is used, everything is dropped.
 const CAPACITY_BYTES: usize = 16 << 20;
-/// With room for the region that passes the mark.
+/// The reservation also has room for the region that passes that mark.
 const RESERVED_BYTES: usize = 2 * CAPACITY_BYTES;
 pub(super) const ALIGNMENT: usize = 64;
 
-/// How the host's registers stand to the guest's at some point in a region.
+/// What Rust needs to recover the guest's state from the host's, at some point in a region.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Standing {
+pub(super) struct Recovery {
     pub region: u32,
     pub version: VersionId,
     pub map: RegisterMap,
@@ -34,13 +34,14 @@ pub(super) struct Standing {
 pub(super) enum Progress {
     /// So many of the version's instructions have completed.
     Inside(u16),
-    /// The same, where the shadow checks have met something that a newer translation might be ready for.
-    Doubted(u16),
-    /// All have, and its transfer has yet to be followed.
+    /// This is like `Inside`, but the shadow checks have met something that a newer translation might be ready for.
+    GuardFailed(u16),
+    /// All of them have completed, and the version's transfer has yet to be followed.
     Completed { taken: bool },
-    /// The same, where a newer translation might have gone on.
+    /// This is like `Completed`, but a newer translation might have gone on.
     Strayed { taken: bool },
-    /// The same, in a call of code that is not translated. Also the place to which a callee's frame returns.
+    /// The version has completed with a call of code that is not translated. A callee's frame also returns to such a
+    /// site.
     Calling,
     /// Its call has come back, in a state for which the region has no version.
     Returned,
@@ -50,7 +51,7 @@ pub(super) enum Progress {
 #[derive(Clone, Copy)]
 pub(super) struct Site {
     pub offset: u32,
-    pub standing: u32,
+    pub recovery: u32,
     pub progress: Progress,
 }
 
@@ -58,8 +59,8 @@ pub(super) struct Site {
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub offset: u32,
-    pub standing: u32,
-    /// What the code takes for granted.
+    pub recovery: u32,
+    /// The alignments that the code takes for granted.
     pub alignments: Alignments,
 }
 
@@ -71,14 +72,14 @@ pub(super) struct Summary {
     pub writes: u64,
 }
 
-/// Offsets count from the start of the cache.
+/// The tables of all translated code. Their offsets count from the start of the cache.
 #[derive(Default)]
 pub(super) struct Tables {
     pub regions: Vec<Summary>,
-    pub standings: Vec<Standing>,
-    /// In order of offset.
+    pub recoveries: Vec<Recovery>,
+    /// The sites are in order of offset.
     pub sites: Vec<Site>,
-    /// By version.
+    /// The entries are indexed by version.
     pub entries: Vec<Option<Entry>>,
     pub callouts: Vec<Callout>,
     /// The most instructions that may run after the budget is spent.
@@ -90,17 +91,17 @@ impl Tables {
         self.entries.get(version as usize)?.as_ref()
     }
 
-    pub fn intern(&mut self, standing: Standing) -> u32 {
-        if self.standings.last() != Some(&standing) {
-            self.standings.push(standing);
+    pub fn intern(&mut self, recovery: Recovery) -> u32 {
+        if self.recoveries.last() != Some(&recovery) {
+            self.recoveries.push(recovery);
         }
-        self.standings.len() as u32 - 1
+        self.recoveries.len() as u32 - 1
     }
 
-    /// The site of the call that would return to this offset.
-    pub fn site_before(&self, offset: usize) -> (Progress, &Standing) {
+    /// Returns the site of the call that would return to this offset.
+    pub fn site_before(&self, offset: usize) -> (Progress, &Recovery) {
         let site = self.sites[self.sites.partition_point(|site| (site.offset as usize) < offset) - 1];
-        (site.progress, &self.standings[site.standing as usize])
+        (site.progress, &self.recoveries[site.recovery as usize])
     }
 }
 

@@ -3,6 +3,7 @@
 use mipskit_isa::Replacement;
 
 use crate::blocks::{MAX_DECODED_OPS, MAX_VERSIONS};
+use crate::calls::Stray;
 use crate::cpu::Cpu;
 use crate::memory::flat::GUARD_BYTES;
 use crate::timing::cache::CacheState;
@@ -11,14 +12,14 @@ use super::checks::Views;
 use super::host::MAPPED_REGISTERS;
 
 pub(super) const STACK_WORDS: usize = 2 << 20;
-/// Kept free for signal handlers, and for the Rust functions that translated code calls.
+/// This much of the stack is kept free for signal handlers, and for the Rust functions that translated code calls.
 pub(super) const STACK_RESERVE_WORDS: usize = 64 << 10;
 
-/// One for each word, and a page more for the second word of a double.
+/// There is a byte of flags for each word, and a page more for the second word of a double.
 pub(super) const FLAG_BYTES: usize = (1 << 30) + 4096;
 pub(super) const NEAR_LINES: usize = 2048;
 
-/// Whether translated code works on a copy of the cache's lines, with no help from Rust.
+/// Returns whether translated code works on a copy of the cache's lines, with no help from Rust.
 pub(super) fn is_near(cache: &CacheState) -> bool {
     let is_simple =
         cache.shape.ways == 1 || cache.shape.ways == 2 && cache.shape.replacement == Replacement::LeastRecentlyUsed;
@@ -28,13 +29,13 @@ pub(super) fn is_near(cache: &CacheState) -> bool {
 /// All zeros is a valid value, and the system provides pages only as they are touched.
 #[repr(C, align(4096))]
 pub(super) struct Context {
-    /// For the shadow checks: the flags of each word of guest memory.
+    /// The shadow checks' flags for each word of guest memory.
     pub flags: [u8; FLAG_BYTES],
-    /// For a profile: how often each of the graph's ops has had each `Mishap`.
+    /// A profile's count of how often each of the graph's ops has had each `Mishap`.
     pub blame: [[u64; 3]; MAX_DECODED_OPS],
-    /// For a profile: how often each version has ended by each exit.
+    /// A profile's count of how often each version has ended by each exit.
     pub runs: [[u64; 2]; MAX_VERSIONS],
-    /// For each version that translated code calls, the host address to call.
+    /// The host address of each version that translated code calls.
     pub callees: [usize; MAX_VERSIONS],
     /// The host's stack while translated code runs. It holds a frame for each guest call (`frames`).
     pub stack: [u32; STACK_WORDS],
@@ -43,13 +44,13 @@ pub(super) struct Context {
 
 #[repr(C)]
 pub(super) struct State {
-    /// But for the slots that are in host registers.
+    /// The slots that live in host registers are out of date here.
     pub cpu: Cpu,
-    /// Those, on entering and leaving.
+    /// The values of those host registers, on entering and leaving.
     pub registers: [u32; MAPPED_REGISTERS],
-    /// On leaving: the target of a jump through a register, or the state in which a call came back.
+    /// When the code is left, this is the target of a jump through a register, or the state in which a call came back.
     pub operand: u32,
-    /// Counts instructions down.
+    /// The number of instructions that may still run.
     pub budget: i32,
     /// The other counts, in the host's own arrangement.
     pub tallies: [[u32; 4]; 2],
@@ -57,32 +58,38 @@ pub(super) struct State {
     pub mishaps: [u64; 3],
     pub guesses: u64,
     pub second_accesses: u64,
-    /// Each cache and the lines that it holds, by `Side`.
+    /// Each cache and the lines that it holds, indexed by `Side`.
     pub caches: [*mut CacheState; 2],
     pub lines: [*mut u32; 2],
     /// The lines of each cache that `is_near`.
     pub near_lines: [[u32; NEAR_LINES]; 2],
     /// The predictor's counters.
     pub counters: *mut u8,
-    /// `CallStack::links`: its start, its end, and the end of its capacity.
+    /// The start and the end of `CallStack::links`, and the end of its capacity.
     pub links: [*mut u32; 3],
     /// The bits in which `$sp` was misaligned when the outermost frame's activation began.
     pub misalignment: u32,
+    /// The stray return that the outermost frame's activation may repeat. Without one, its jump is at no instruction.
+    pub stray: Stray,
     /// The host's rounding mode and flags for the guest, and for Rust.
     pub float_environment: u32,
     pub outer_float_environment: u32,
     pub views: Views,
-    /// Host addresses.
+    /// Room for the undefined bits of an instruction's two operands, while its result is worked out.
+    pub undefined: [u32; 2],
+    /// Room for the written registers during a light callout.
+    pub written: [u32; 4],
+    /// These four are host addresses.
     pub resume: usize,
     pub stack_pointer: usize,
     pub stack_limit: usize,
     pub outer_stack_pointer: usize,
 }
 
-/// How far guest address 0 lies from the start of the context.
+/// The distance of guest address 0 from the start of the context.
 pub(super) const ORIGIN: usize = size_of::<Context>() + GUARD_BYTES;
 
-/// The displacement of a field of the context from guest address 0.
+/// Gives the displacement of a field of the context from guest address 0.
 macro_rules! field {
     ($($path:tt)+) => {
         std::mem::offset_of!($crate::jit::context::Context, $($path)+) as i32 - $crate::jit::context::ORIGIN as i32

@@ -1,7 +1,8 @@
 //! The translator to the host's code (`docs/engine.md`). This file decides what to translate, and when.
 //!
-//! Translated code handles the common case of everything. For the rest it is *left*: the tables say how far the guest has
-//! come, and the scoreboard or the interpreter goes on from there. Any version in a region can be entered from Rust.
+//! Translated code handles the common case of everything. For the rest it is *left*: the tables say how far the guest
+//! has come, and the scoreboard or the interpreter goes on from there. Any version in a region can be entered from
+//! Rust.
 //!
 //! A region is translated when the time that it has cost without a translation would have paid for one.
 
@@ -34,29 +35,29 @@ use region::Region;
 use review::Review;
 use run::Translator;
 
-/// How long the interpreter goes on when translated code cannot run for the moment.
+/// The interpreter goes on for this long when translated code cannot run for the moment.
 const RESPITE_INSTRUCTIONS: u64 = 1 << 12;
-/// How much time translated code may lose before it rests, and have in hand against that.
+/// Translated code rests once it has lost this much time. It can save up as much against later losses.
 const MAX_BALANCE: i64 = 1 << 13;
 
-/// How many times as long the interpreter takes when it runs the shadow checks.
+/// The interpreter takes this many times as long when it runs the shadow checks.
 const SHADOW_SLOWDOWN: u64 = 4;
 
-/// Prices are in the time that the interpreter takes for one instruction.
+/// The prices that decide when to translate. Their unit is the time that the interpreter takes for one instruction.
 #[derive(Clone, Copy)]
 struct Policy {
-    /// Of setting the translator up.
+    /// The price of setting the translator up.
     start: u64,
-    /// Of translating a region, and each instruction in it.
+    /// The price of translating a region, and of each instruction in it.
     region: u64,
     instruction: u64,
-    /// Of leaving translated code and coming back.
+    /// The price of leaving translated code and coming back.
     departure: u64,
-    /// After how many runs of a version its region is first considered.
+    /// A version's region is first considered after this many runs of the version.
     alarm: u64,
-    /// How long translated code goes unused once it has lost time by being left too often, as for system calls.
+    /// Translated code goes unused for this long once it has lost time by being left too often, as for system calls.
     rest: u64,
-    /// How many instructions a sample has, and how many at first lie between two.
+    /// The number of instructions in a sample, and the number that at first lie between two samples.
     sample: u64,
     spacing: u64,
 }
@@ -77,14 +78,14 @@ const AT_ONCE: Policy =
 /// What is known of a version as the root of a region.
 #[derive(Default)]
 struct Root {
-    /// Since it was last translated: how often code was left for want of a translation of it, or of a fuller one.
+    /// The number of times, since it was last translated, that code was left for want of a new translation of it.
     departures: u64,
     /// The links of that translation, and what the checks had learnt by then. Without more, another would be the same.
     knowledge: Option<(usize, usize)>,
 }
 
 pub(crate) struct Jit {
-    /// Missing if nothing is to be translated, by choice or because the system has refused something.
+    /// This is `None` if nothing is to be translated, by choice or because the system has refused something.
     policy: Option<Policy>,
     translator: Option<Box<Translator>>,
     roots: FxHashMap<VersionId, Root>,
@@ -93,6 +94,8 @@ pub(crate) struct Jit {
     /// The instructions that translated code has lately run, less the price of leaving it.
     balance: i64,
     review: Review,
+    /// The value of `CallStack::unrestored` that all translations were made for.
+    unrestored: u32,
 }
 
 impl Jit {
@@ -108,11 +111,12 @@ impl Jit {
             roots: FxHashMap::default(),
             idle_until: policy.map_or(0, |policy| policy.start),
             balance: 0,
+            unrestored: 0,
             review: Review::new(policy.map_or(u64::MAX, |policy| policy.spacing)),
         }
     }
 
-    /// For new versions.
+    /// Returns the alarm that new versions get.
     pub fn alarm(&self) -> u64 {
         self.policy.map_or(u64::MAX, |policy| policy.alarm)
     }
@@ -143,7 +147,7 @@ impl Jit {
         self.clear();
     }
 
-    /// The interpreter would have taken `slowdown` times its usual time for the instructions that `ran`.
+    /// Books the instructions that `ran`, for which the interpreter would have taken `slowdown` times its usual time.
     fn account(&mut self, ran: Range<u64>, slowdown: u64, policy: Policy) {
         self.balance =
             (self.balance + ((ran.end - ran.start) * slowdown) as i64 - policy.departure as i64).min(MAX_BALANCE);
@@ -186,7 +190,9 @@ impl Machine<'_> {
         if let Some(wait @ 1..) = self.jit.idle_until.checked_sub(now) {
             return self.interpret(id, budget.min(wait + u64::from(version.shape.length)), false, watch);
         }
-        if self.jit.review.falls_due(now) {
+        let unrestored = self.guest.calls.unrestored();
+        if self.jit.review.falls_due(now) || self.jit.unrestored != unrestored {
+            self.jit.unrestored = unrestored;
             self.jit.clear();
         }
         let icache = self.meter.caches[Side::Instruction as usize].as_ref();
@@ -227,6 +233,10 @@ impl Machine<'_> {
 
     /// Translated code could not go on for want of a translation of `root`, or of a fuller one.
     fn note_departure<O: Observer>(&mut self, root: VersionId, policy: Policy, watch: &mut Watch<O>) {
+        // All translations are about to be dropped, and a new one would not fit with the old.
+        if self.jit.unrestored != self.guest.calls.unrestored() {
+            return;
+        }
         let departures = &mut self.jit.roots.entry(root).or_default().departures;
         *departures += 1;
         if departures.is_power_of_two() && *departures * policy.departure >= policy.region {
@@ -244,7 +254,7 @@ impl Machine<'_> {
         let interpreted: u64 = interpreted.map(|version| version.runs() * u64::from(version.shape.length)).sum();
 
         let known = self.jit.roots.entry(root).or_default();
-        let knowledge = Some((region.links, self.guest.calls.breaches() + shadow.map_or(0, Shadow::lessons)));
+        let knowledge = Some((region.links, self.guest.calls.breaches() + shadow.map_or(0, Shadow::feedback_changes)));
         let size = region.instructions as u64;
         let price = policy.region + policy.instruction * size;
         let pays = interpreted + known.departures * policy.departure >= price;

@@ -13,17 +13,17 @@ use crate::semantics::Kind;
 const MAX_INSTRUCTIONS: usize = 1 << 15;
 const MAX_NODES: usize = 1 << 12;
 const MAX_EDGES: usize = 1 << 14;
-/// In how many states a call may come back without leaving the region.
+/// A call may come back in this many states without leaving the region.
 const MAX_RETURN_STATES: usize = 8;
 
 /// What chooses an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Way {
-    /// Whether the branch is taken.
+    /// The branch is taken, or is not.
     Branch(bool),
-    /// Where the jump through a register goes.
+    /// The jump through a register goes to this address.
     Target(u32),
-    /// The state in which the call comes back.
+    /// The call comes back in this state.
     Return(StateId),
 }
 
@@ -31,15 +31,15 @@ pub(super) enum Way {
 pub(super) struct Edge {
     pub way: Way,
     pub to: usize,
-    /// How often the interpreter took it, or an estimate.
+    /// The number of times that the interpreter took the edge, or an estimate.
     pub runs: u64,
 }
 
 pub(super) struct Node {
     pub version: VersionId,
-    /// The least used first.
+    /// The edges, starting with the least used.
     pub edges: SmallVec<[Edge; 2]>,
-    /// What its call has been seen to enter.
+    /// The versions that the node's call has been seen to enter.
     pub callees: SmallVec<[VersionId; 2]>,
 }
 
@@ -50,11 +50,11 @@ impl Node {
 }
 
 pub(super) struct Region {
-    /// In reverse postorder, with the root first and the most used successor next where possible. So every cycle has an
-    /// edge that leads backward, to the head of its loop.
+    /// The nodes are in reverse postorder, with the root first and the most used successor next where possible. So
+    /// every cycle has an edge that leads backward, to the head of its loop.
     pub nodes: Vec<Node>,
     pub instructions: usize,
-    /// How many edges and callees it has.
+    /// The number of its edges and callees together.
     pub links: usize,
 }
 
@@ -106,7 +106,7 @@ impl Region {
         self.nodes.iter_mut().flat_map(|node| &mut node.edges).for_each(|edge| edge.to = places[edge.to]);
     }
 
-    /// For each node, the edges that lead to it: where from, and how often.
+    /// Returns the edges that lead to each node, as the node that they come from and their runs.
     pub fn predecessors(&self) -> Vec<SmallVec<[(usize, u64); 2]>> {
         let mut predecessors = vec![SmallVec::new(); self.nodes.len()];
         for (from, node) in self.nodes.iter().enumerate() {
@@ -115,7 +115,7 @@ impl Region {
         predecessors
     }
 
-    /// The most instructions on a path that never leads backward.
+    /// Returns the most instructions on a path that never leads backward.
     pub fn longest_path(&self, graph: &Graph) -> u32 {
         let mut longest = vec![0; self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate().rev() {
@@ -128,7 +128,7 @@ impl Region {
 
 type Successors = SmallVec<[(Way, VersionId, u64); 2]>;
 
-/// What follows a version in its own activation, and what it calls.
+/// Returns what follows a version in its own activation, and what it calls.
 fn neighbours(id: VersionId, graph: &Graph) -> (Successors, SmallVec<[VersionId; 2]>) {
     let version = &graph.versions[id as usize];
     let shape = &version.shape;
@@ -155,7 +155,7 @@ fn neighbours(id: VersionId, graph: &Graph) -> (Successors, SmallVec<[VersionId;
         End::Branch => ([false, true].into_iter().filter_map(branch).collect(), SmallVec::new()),
         End::Call => (returns().chain(branch(false)).collect(), after(true).into_iter().collect()),
         End::Register(Role::Call) => (returns().collect(), targets().map(|(_, callee)| callee).collect()),
-        End::Register(Role::Return) | End::Syscall => Default::default(),
+        End::Syscall => Default::default(),
         End::Register(_) => {
             (targets().map(|(target, next)| (Way::Target(target), next, estimate(next))).collect(), SmallVec::new())
         }

@@ -7,15 +7,15 @@ use rustc_hash::FxHashSet;
 
 use super::bursts;
 use super::checks;
-use super::code::{CodeCache, Progress, Standing, Tables};
+use super::code::{CodeCache, Progress, Recovery, Tables};
 use super::context::{Context, FLAG_BYTES, ORIGIN, STACK_RESERVE_WORDS, STACK_WORDS, State, is_near};
 use super::frames::{self, FrameLayout};
 use super::host::{self, Job, Routines};
 use super::pins::Pins;
 use super::region::Region;
 use crate::blocks::{End, Graph, VersionId};
-use crate::calls::{Role, Transfer};
-use crate::cpu::ZERO;
+use crate::calls::{Role, Stray, Transfer};
+use crate::cpu::{SP, ZERO};
 use crate::machine::Position;
 use crate::memory::mapping::Mapping;
 use crate::semantics::{Decision, execute};
@@ -32,17 +32,17 @@ const SPARE_LINKS: usize = 256;
 pub(super) struct Departure {
     progress: Progress,
     version: VersionId,
-    /// Of its region.
+    /// The root of the version's region.
     root: VersionId,
-    /// As in `State`.
+    /// The value of `State::operand`.
     operand: u32,
-    /// The shadow checks have seen the next instruction, and whether they have found something there.
+    /// The shadow checks have seen the next instruction.
     is_shown: bool,
     has_findings: bool,
 }
 
 pub(super) struct Translator {
-    /// Holds the context, and guest memory.
+    /// The reservation holds the context and guest memory.
     reservation: Arc<Mapping>,
     code: CodeCache,
     routines: Routines,
@@ -55,7 +55,7 @@ pub(super) struct Translator {
 }
 
 impl Translator {
-    /// Missing if the system refuses the address space or executable memory.
+    /// Returns `None` if the system refuses the address space or executable memory.
     pub fn start(memory: &mut Memory, is_checking: bool) -> Option<Box<Self>> {
         let mut code = CodeCache::reserve()?;
         let (routines, bytes) = Routines::generate(is_checking);
@@ -82,7 +82,7 @@ impl Translator {
         self.tables.entry(version).is_some()
     }
 
-    /// Whether the registers are as the version's translation takes for granted.
+    /// Returns whether the registers are as the version's translation takes for granted.
     pub fn admits(&self, version: VersionId, cpu: &Cpu) -> bool {
         self.tables.entry(version).is_some_and(|entry| entry.alignments.hold_in(cpu))
     }
@@ -101,7 +101,7 @@ impl Translator {
         context_in(&mut self.reservation)
     }
 
-    /// After a failure, the translator must not be run.
+    /// Translates a region. After a failure, the translator must not be run.
     pub fn translate(
         &mut self,
         region: &Region,
@@ -127,7 +127,8 @@ impl Translator {
         Some(())
     }
 
-    /// Runs at most `budget` instructions from the start of `version`. Missing if translated code cannot run just now.
+    /// Runs at most `budget` instructions from the start of `version`. Returns `None` if translated code cannot run
+    /// now.
     pub fn run(
         &mut self,
         version: VersionId,
@@ -147,8 +148,8 @@ impl Translator {
         // The frame of a function that calls nothing is made without a look at the limit.
         let spare_frames = room.checked_sub(1)?;
         let entry = self.tables.entry(version).filter(|_| !guest.cpu.float_status.traps_or_flushes())?;
-        let standing = &self.tables.standings[entry.standing as usize];
-        let summary = &self.tables.regions[standing.region as usize];
+        let recovery = &self.tables.recoveries[entry.recovery as usize];
+        let summary = &self.tables.regions[recovery.region as usize];
         guest.calls.note_writes(summary.writes, &guest.cpu);
 
         let origin = self.reservation.at(ORIGIN);
@@ -158,10 +159,10 @@ impl Translator {
         let stack_start = stack.as_ptr().addr();
         (state.stack_pointer, state.stack_limit) = (stack_start + 4 * frame, stack_start + 4 * limit);
         (state.resume, state.budget) = (self.code.address(entry.offset as usize), slice);
-        state.registers = standing.map.map(|slot| guest.cpu[slot]);
+        state.registers = recovery.map.map(|slot| guest.cpu[slot]);
         state.lend(guest, meter);
         guest.memory.has_unseen_stores = true;
-        let prepaid = standing.owed;
+        let prepaid = recovery.owed;
 
         // SAFETY: the code was made for this context and graph. The state leads to an entry of it and to its frame.
         unsafe { host::enter(&self.routines, self.code.address(0)..self.code.address(self.code.used), origin) };
@@ -169,25 +170,25 @@ impl Translator {
         let Context { state, stack, .. } = context_in(&mut self.reservation);
         state.give_back(guest, meter);
         let (stack, code) = (&stack[(state.stack_pointer - stack_start) / 4..STACK_WORDS], self.code.address(0));
-        let (progress, standing) = self.tables.site_before(frames::address_in(stack) - code);
-        for (slot, value) in standing.map.into_iter().zip(state.registers).filter(|&(slot, _)| slot != ZERO) {
+        let (progress, recovery) = self.tables.site_before(frames::address_in(stack) - code);
+        for (slot, value) in recovery.map.into_iter().zip(state.registers).filter(|&(slot, _)| slot != ZERO) {
             guest.cpu[slot] = value;
         }
         let counted = host::cost_of(slice.wrapping_sub(state.budget) as u32, state.tallies);
-        meter.totals.add_times(counted.plus(standing.owed).minus(prepaid), 1);
+        meter.totals.add_times(counted.plus(recovery.owed).minus(prepaid), 1);
         // A call has pushed its return point as well.
         let stack = &stack[if progress == Progress::Calling { 4 } else { 2 }..];
-        frames::unwind(stack, standing.region, &self.tables, code, graph, &mut guest.calls);
-        let root = self.tables.regions[standing.region as usize].root;
-        let Standing { version, unnoted, is_shown, .. } = *standing;
+        frames::unwind(stack, recovery.region, &self.tables, code, graph, &mut guest.calls);
+        let root = self.tables.regions[recovery.region as usize].root;
+        let Recovery { version, unnoted, is_shown, .. } = *recovery;
         let has_findings = shadow.is_some_and(|shadow| {
             state.views.give_back(shadow);
             shadow.catch_up(unnoted);
-            shadow.accept_stack_pointer(&guest.cpu);
+            shadow.accept_stack_pointer(guest.cpu[SP]);
             let shape = &graph.versions[version as usize].shape;
             let last = |taken: bool| shape.length as usize - 1 - usize::from(!taken && graph.annuls(shape));
             let instructions = match progress {
-                Progress::Inside(completed) | Progress::Doubted(completed) => {
+                Progress::Inside(completed) | Progress::GuardFailed(completed) => {
                     0..usize::from(completed) + usize::from(is_shown)
                 }
                 Progress::Completed { taken } | Progress::Strayed { taken } => last(taken)..last(taken) + 1,
@@ -199,7 +200,7 @@ impl Translator {
         Some(Departure { progress, version, root, operand: state.operand, is_shown, has_findings })
     }
 
-    /// Gives how many frames translated code may push.
+    /// Lends the shadow to translated code, and returns how many frames that may push.
     fn lend_shadow(&mut self, shadow: &mut Shadow, guest: &Guest) -> Option<usize> {
         let changes = &mut shadow.tables().2.changes.0;
         if !std::mem::replace(&mut self.has_flags, true) {
@@ -245,6 +246,7 @@ impl State {
         self.caches = meter.caches.each_mut().map(|it| it.as_mut().map_or(ptr::null_mut(), ptr::from_mut));
         self.counters = meter.predictor.as_mut().map_or(ptr::null_mut(), |it| it.counters.as_mut_ptr());
         self.misalignment = guest.calls.inherited_misalignment();
+        self.stray = guest.calls.repeatable_stray().unwrap_or(Stray { jump: u32::MAX, ..Stray::default() });
         // The links are lent even to code that has no use for them. So the pointers are valid whatever stack of
         // activations the guest has been given since the code was made.
         let links = &mut guest.calls.links;
@@ -272,7 +274,8 @@ impl State {
 }
 
 impl Machine<'_> {
-    /// Stands where translated code was left. Also gives the root of the region whose translation would have avoided that.
+    /// Goes on from where translated code was left. Also returns the root of a region whose translation might avoid
+    /// that.
     pub(super) fn take_over(
         &mut self,
         departure: Departure,
@@ -281,7 +284,7 @@ impl Machine<'_> {
         let Departure { progress, version: id, root, operand, is_shown, has_findings } = departure;
         let version = &self.graph.versions[id as usize];
         let taken = match progress {
-            Progress::Inside(completed) | Progress::Doubted(completed) => {
+            Progress::Inside(completed) | Progress::GuardFailed(completed) => {
                 let (shape, mut decision) = (version.shape, Decision::default());
                 bursts::catch_up(&self.graph, &shape, completed.into(), &self.guest.cpu, &mut self.meter);
                 if let Some(jump) = self.graph.jump_of(&shape).filter(|_| u32::from(completed) > shape.jump_index) {
@@ -307,16 +310,23 @@ impl Machine<'_> {
             _ => (Role::Jump, version.exits[usize::from(taken)].address),
         };
         let transfer = Transfer { role, jump: version.shape.jump(), target };
+        let is_excusing = role == Role::Return && self.guest.calls.unrestored() != 0;
         match progress == Progress::Calling {
             // The shadow has its frame already.
             true => self.guest.follow(transfer, &mut Unobserved),
             false => self.guest.follow(transfer, observer),
         }
+        let is_stray = |stray: Stray| (stray.jump, stray.target) == (transfer.jump, target);
+        let has_strayed = role == Role::Return && self.guest.calls.repeatable_stray().is_some_and(is_stray);
+        if has_strayed {
+            self.graph.note_target(id, target);
+        }
         let stop = self.leave_block(id, taken, target);
         match (progress, self.position) {
             (Progress::Calling, Position::Version(callee)) => (stop, Some(callee)),
             (Progress::Strayed { .. }, _) => (stop, Some(root)),
-            _ => (stop, None),
+            // Another translation may let a return go on, once its mistake has been reported.
+            _ => (stop, (has_strayed || is_excusing).then_some(root)),
         }
     }
 }

@@ -1,7 +1,13 @@
 //! Simplifies the operations of one block before they are translated: constants are folded, a shift is merged into the
 //! addition that follows it, and results that nothing can see are dropped.
 //!
-//! Translated code may be left before any operation that can fail. Every register must be right there, and at the branch.
+//! Translated code may be left before any operation that can fail. Every register must be right there, and at the
+//! branch.
+//!
+//! ```text
+//! sll  $t0, $a1, 2
+//! addu $t0, $a0, $t0      =>      $t0 = $a0 + ($a1 << 2)
+//! ```
 
 use crate::blocks::{Graph, Shape};
 use crate::cpu::{DISCARD, FIRST_FLOAT, Slot, ZERO};
@@ -25,8 +31,8 @@ enum Value {
     Scaled(Slot, u32),
 }
 
-/// Gives the block's operations and their usage. An `Addu` with an `immediate` first shifts `t` to the left by so much.
-/// The shadow checks may look at the registers, or leave, at an index that `is_watched`.
+/// Returns the block's operations and their usage. An `Addu` with an `immediate` first shifts `t` to the left by so
+/// much. The shadow checks may look at the registers, or leave, at an index that `is_watched`.
 pub(super) fn simplify(graph: &Graph, shape: &Shape, is_watched: impl Fn(usize) -> bool) -> (Vec<MicroOp>, Vec<Usage>) {
     let mut values = [Value::Unknown; FIRST_FLOAT as usize];
     values[usize::from(ZERO)] = Value::Constant(0);
@@ -48,10 +54,12 @@ pub(super) fn simplify(graph: &Graph, shape: &Shape, is_watched: impl Fn(usize) 
         uses.push(Usage { reads, writes, dead: 0 });
     }
 
+    let is_barrier =
+        |index: usize, op: MicroOp| is_watched(index) || !matches!(op.kind, kinds!(computations, products));
     let mut dead = 0;
     for (index, (op, usage)) in simplified.iter_mut().zip(&mut uses).enumerate().rev() {
         usage.dead = dead;
-        if is_watched(index) || !matches!(op.kind, kinds!(computations, products)) {
+        if is_barrier(index, *op) {
             dead = 0;
         } else if matches!(op.kind, kinds!(computations)) && dead >> op.d & 1 != 0 {
             (op.d, usage.reads, usage.writes) = (DISCARD, 0, 0);
@@ -59,7 +67,34 @@ pub(super) fn simplify(graph: &Graph, shape: &Shape, is_watched: impl Fn(usize) 
             dead = (dead | usage.writes) & !usage.reads;
         }
     }
+    for index in 0..simplified.len() {
+        merge_shift_in_place(index, &mut simplified, &mut uses, is_barrier);
+    }
     (simplified, uses)
+}
+
+/// If the operation at `index` scales a register in place and only an addition sees the result, the addition scales it.
+fn merge_shift_in_place(
+    index: usize,
+    ops: &mut [MicroOp],
+    uses: &mut [Usage],
+    is_barrier: impl Fn(usize, MicroOp) -> bool,
+) {
+    let MicroOp { kind, d: scaled, s: source, immediate, .. } = ops[index];
+    if kind != Kind::Sll || scaled != source || !(1..=3).contains(&immediate) {
+        return;
+    }
+    let touches = |later: usize| (uses[later].reads | uses[later].writes) >> scaled & 1 != 0;
+    let Some(user) = (index + 1..ops.len()).find(|&later| touches(later) || is_barrier(later, ops[later])) else {
+        return;
+    };
+    let sum = ops[user];
+    let is_plain_sum = (sum.kind, sum.immediate) == (Kind::Addu, 0) && sum.d != DISCARD && !is_barrier(user, sum);
+    let is_last_use = sum.d == scaled || uses[user].dead >> scaled & 1 != 0;
+    if is_plain_sum && is_last_use && (sum.s == scaled) != (sum.t == scaled) {
+        ops[user] = MicroOp { s: if sum.s == scaled { sum.t } else { sum.s }, t: scaled, immediate, ..sum };
+        (ops[index].d, uses[index].reads, uses[index].writes) = (DISCARD, 0, 0);
+    }
 }
 
 fn fold(op: MicroOp, value: impl Fn(Slot) -> Value) -> MicroOp {
@@ -75,7 +110,7 @@ fn fold(op: MicroOp, value: impl Fn(Slot) -> Value) -> MicroOp {
     }
 }
 
-/// What is known of the integer register that `op` writes, if anything.
+/// Returns what is known of the integer register that `op` writes, if anything.
 fn value_of(op: MicroOp) -> Option<Value> {
     if op.d >= FIRST_FLOAT {
         None

@@ -97,12 +97,12 @@ impl Drop for OwnedFrame {
 }
 
 struct Page {
-    /// Missing if the page is untouched, or memory is flat.
+    /// This is `None` if the page is untouched, or memory is flat.
     frame: Option<OwnedFrame>,
-    /// Missing if the page is not mapped.
+    /// This is `None` if the page is not mapped.
     permissions: Option<Permissions>,
     watched: bool,
-    /// Whether the page is in `Memory::dirty`.
+    /// The page is listed in `Memory::dirty`.
     is_dirty: bool,
 }
 
@@ -142,7 +142,7 @@ pub struct Memory {
 unsafe impl Send for Memory {}
 
 impl Memory {
-    /// Nothing mapped, and room for `limit` bytes.
+    /// Makes a memory with nothing mapped, and room for `limit` bytes.
     pub fn new(limit: u64) -> Self {
         Self {
             for_loads: [Translation::NONE; _],
@@ -186,12 +186,12 @@ impl Memory {
         Ok(())
     }
 
-    /// Missing if the address is not mapped.
+    /// Returns `None` if the address is not mapped.
     pub fn permissions(&self, address: u32) -> Option<Permissions> {
         self.page(address / PAGE_BYTES).permissions
     }
 
-    /// The highest page address within `within` at which `bytes` are not mapped.
+    /// Returns the highest page address within `within` at which `bytes` are not mapped.
     pub fn find_unmapped(&self, within: Range<u32>, bytes: u32) -> Option<u32> {
         let mut free = 0;
         let found = (within.start.div_ceil(PAGE_BYTES)..within.end / PAGE_BYTES).rev().find(|&number| {
@@ -205,9 +205,12 @@ impl Memory {
         self.require(address, bytes, |permissions| permissions.allow(access))
     }
 
-    /// The bytes from `address` to the end of its page.
+    /// Returns the bytes from `address` to the end of its page.
+    #[inline]
     pub fn rest_of_page(&self, address: u32) -> Result<&[u8], BadAddress> {
-        self.check(address, 1, Access::Load)?;
+        if !self.permissions(address).is_some_and(|permissions| permissions.allow(Access::Load)) {
+            return Err(BadAddress(address));
+        }
         Ok(&self.frame(address / PAGE_BYTES)[(address % PAGE_BYTES) as usize..])
     }
 
@@ -219,7 +222,7 @@ impl Memory {
         Ok(())
     }
 
-    /// Takes any alignment.
+    /// Reads a word at any alignment.
     #[inline]
     pub fn word(&self, address: u32) -> Result<u32, BadAddress> {
         if let Some(bytes) = self.rest_of_page(address)?.first_chunk() {
@@ -254,7 +257,7 @@ impl Memory {
         Ok(())
     }
 
-    /// An instruction's load of 1, 2, 4 or 8 bytes.
+    /// Does an instruction's load of 1, 2, 4 or 8 bytes.
     #[inline(always)]
     pub(crate) fn load<const N: usize>(&mut self, address: u32) -> Result<[u8; N], Refusal> {
         let host = match cached::<N>(&self.for_loads, address) {
@@ -265,7 +268,7 @@ impl Memory {
         Ok(unsafe { host.cast::<[u8; N]>().read() })
     }
 
-    /// An instruction's store of 1, 2, 4 or 8 bytes.
+    /// Does an instruction's store of 1, 2, 4 or 8 bytes.
     #[inline(always)]
     pub(crate) fn store<const N: usize>(&mut self, address: u32, bytes: [u8; N]) -> Result<(), Refusal> {
         let host = match cached::<N>(&self.for_stores, address) {
@@ -296,12 +299,12 @@ impl Memory {
         !self.changed_code.is_empty()
     }
 
-    /// The numbers of the watched pages that have changed. They are no longer watched.
+    /// Returns the numbers of the watched pages that have changed. They are no longer watched.
     pub(crate) fn take_changed_code(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.changed_code)
     }
 
-    /// The numbers of the pages that may have been written, mapped, unmapped or protected since the last call.
+    /// Returns the numbers of the pages that may have been written, mapped, unmapped or protected since the last call.
     pub(crate) fn take_dirty_pages(&mut self) -> Vec<u32> {
         if std::mem::take(&mut self.has_unseen_stores) {
             self.mark_writable_pages_dirty();
@@ -368,7 +371,7 @@ impl Memory {
         }
     }
 
-    /// Says whether the page was watched.
+    /// Stops watching a page, and returns whether it was watched.
     fn unwatch(&mut self, number: u32) -> bool {
         let watched = std::mem::take(&mut self.page_mut(number).watched);
         if watched {
@@ -432,7 +435,8 @@ impl Memory {
         &mut table[number as usize % TABLE_PAGES]
     }
 
-    /// The bytes of a page that the guest may read.
+    /// Returns the bytes of a page that the guest may read.
+    #[inline]
     fn frame(&self, number: u32) -> &Frame {
         let frame =
             self.flat.as_ref().map(|flat| flat.frame(number)).or(self.page(number).frame.as_ref().map(|it| it.0));
@@ -440,7 +444,7 @@ impl Memory {
         frame.map_or(&ZEROS, |frame| unsafe { frame.as_ref() })
     }
 
-    /// The host memory of a mapped page.
+    /// Returns the host memory of a mapped page.
     fn touch(&mut self, number: u32) -> NonNull<Frame> {
         match &self.flat {
             Some(flat) => flat.frame(number),
@@ -456,7 +460,7 @@ fn cached<const N: usize>(translations: &[Translation; TRANSLATIONS], address: u
     (translation.page == page_and_misalignment).then(|| translation.base.wrapping_add(address as usize))
 }
 
-/// The numbers of the pages that a range touches, up to the end of the address space.
+/// Returns the numbers of the pages that a range touches, up to the end of the address space.
 fn pages_of(address: u32, bytes: u32) -> Range<u32> {
     match bytes {
         0 => 0..0,
@@ -464,7 +468,7 @@ fn pages_of(address: u32, bytes: u32) -> Range<u32> {
     }
 }
 
-/// Cuts a buffer that starts at `address` where pages end: each piece's address, and its place in the buffer.
+/// Cuts a buffer that starts at `address` where pages end. Returns each piece's address and its place in the buffer.
 fn pieces(address: u32, length: usize) -> impl Iterator<Item = (u32, Range<usize>)> {
     pages_of(address, length as u32).map(move |number| {
         let start = address.max(number * PAGE_BYTES);

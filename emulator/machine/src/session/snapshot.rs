@@ -4,42 +4,51 @@
 //! outside it, so running on from a restored snapshot repeats the first run exactly, and changes no file again.
 
 use super::{Progress, Session};
-use crate::shadow::Shadow;
+use crate::shadow::{Room, SavedShadow, Shadow};
 use crate::snapshot::MachineState;
 use crate::system::System;
 
 /// An estimate of the room that a snapshot takes, whatever the program.
 const FIXED_BYTES: usize = 32 << 10;
 /// An estimate of the room for each call under way, in the stack of activations and in the shadow checks together.
-const BYTES_PER_CALL: usize = 256;
+const BYTES_PER_CALL: usize = 160;
 
 pub struct Snapshot<'a> {
     machine: MachineState<'a>,
     system: System<'a>,
-    shadow: Option<Shadow<'a>>,
+    shadow: Option<SavedShadow<'a>>,
     progress: Progress,
-    bytes: usize,
+    room: Room,
 }
 
 impl Snapshot<'_> {
-    /// Estimates the room that it takes, without the pages of guest memory, which snapshots share.
+    /// Estimates the room that it takes, without the pages of guest memory, and without what it shares with the one before.
     pub fn own_bytes(&self) -> usize {
-        self.bytes
+        self.room.unshared
+    }
+
+    /// Takes over the room of the snapshot before this one, which is being dropped, as far as the two may share it.
+    pub(crate) fn inherit_room(&mut self, earlier: &Self) {
+        self.room.unshared = (self.room.unshared + earlier.room.unshared).min(self.room.total);
     }
 }
 
 impl<'a> Session<'a> {
-    /// Output that has not been taken yet is no part of the snapshot.
+    /// Takes a snapshot. Output that has not been taken yet is no part of it.
     pub fn snapshot(&mut self) -> Snapshot<'a> {
         self.is_recording = true;
         self.system.journal().record();
         let queue = std::mem::take(&mut self.system.console.queue);
         let system = self.system.clone();
         self.system.console.queue = queue;
-        let shadow = self.watch.observer.shadow.clone();
-        let calls = self.guest().calls.activations().len();
-        let bytes = FIXED_BYTES + calls * BYTES_PER_CALL + shadow.as_ref().map_or(0, Shadow::table_bytes);
-        Snapshot { machine: self.machine.save(), system, shadow, progress: self.progress.clone(), bytes }
+        let (room, shadow) = (self.room(), self.watch.observer.shadow.as_mut().map(Shadow::save));
+        Snapshot { machine: self.machine.save(), system, shadow, progress: self.progress.clone(), room }
+    }
+
+    /// Estimates the room for all but guest memory.
+    fn room(&self) -> Room {
+        let shadow = self.watch.observer.shadow.as_ref().map(Shadow::room).unwrap_or_default();
+        shadow.plus(Room::unshared(FIXED_BYTES + self.guest().calls.activations().len() * BYTES_PER_CALL))
     }
 
     /// Goes back to `snapshot`, which must come from this session.
@@ -48,7 +57,9 @@ impl<'a> Session<'a> {
         self.machine.restore(&snapshot.machine);
         self.system = snapshot.system.clone();
         self.system.console.queue = queue;
-        self.watch.observer.shadow = snapshot.shadow.clone();
+        if let Some((shadow, saved)) = self.watch.observer.shadow.as_mut().zip(snapshot.shadow.as_ref()) {
+            shadow.restore(saved);
+        }
         self.progress = snapshot.progress.clone();
     }
 
@@ -59,8 +70,7 @@ impl<'a> Session<'a> {
 
     /// Estimates the room for the program as it is now: its memory, the snapshots' copy of that, and the shadow.
     pub(crate) fn present_bytes(&self) -> usize {
-        let shadow = self.watch.observer.shadow.as_ref().map_or(0, Shadow::table_bytes);
-        2 * self.machine.saved_memory.filled_bytes() + shadow
+        2 * self.machine.saved_memory.filled_bytes() + self.room().total
     }
 
     /// Returns the room that snapshots take for pages of guest memory that had changed again by the latest of them.

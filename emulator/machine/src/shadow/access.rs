@@ -7,12 +7,13 @@ use mipskit_isa::{Op, Reg, Resource, ResourceSet};
 
 use super::Shadow;
 use super::code::Facts;
-use super::experience::trouble;
+use super::feedback::seen;
 use super::finding::{Harm, Holder, Origin, Sink};
 use super::frames::Save;
 use super::overrun::{PRINT_STRING, READ_STRING};
-use super::shade::Shade;
 use super::stack::Cell;
+use super::taint::Taint;
+use super::words::TAINTED;
 use crate::calls::reading::Code;
 use crate::system::Witness;
 use crate::{Check, Cpu, Memory, StackWord};
@@ -21,14 +22,14 @@ use crate::{Check, Cpu, Memory, StackWord};
 #[derive(Clone, Copy)]
 struct Lane {
     word: u32,
-    /// Its bits in memory.
+    /// The bits of the word that are accessed.
     mask: u32,
-    /// How far to the right they turn on the way into the register.
+    /// The bits are rotated right by this much on the way into the register.
     rotation: u32,
 }
 
 impl Lane {
-    /// `None` if the address is misaligned, so that the access will fault.
+    /// Returns `None` if the address is misaligned, so that the access will fault.
     #[inline]
     fn of(facts: &Facts, address: u32) -> Option<Self> {
         let (bytes, shift) = (u32::from(facts.bytes.min(4)), address % 4 * 8);
@@ -42,7 +43,7 @@ impl Lane {
         Some(Self { word: address & !3, mask, rotation })
     }
 
-    /// The lanes of a range of bytes.
+    /// Returns the lanes of a range of bytes.
     fn covering(bytes: Range<u32>) -> impl Iterator<Item = Self> {
         (bytes.start & !3..bytes.end).step_by(4).filter(move |_| bytes.start < bytes.end).map(move |word| {
             let (before, after) = (bytes.start.saturating_sub(word), 4u32.saturating_sub(bytes.end - word));
@@ -63,11 +64,11 @@ impl Shadow<'_> {
     #[inline]
     pub(super) fn access(&mut self, facts: &Facts, cpu: &Cpu, memory: &Memory) {
         if self.registers.suspect.intersects(facts.operands()) {
-            self.follow_doubt(facts, cpu, |shadow| shadow.depend_on(facts.reads, Sink::Address));
+            self.follow_suspects(facts, cpu, |shadow| shadow.depend_on(facts.reads, Sink::Address));
         }
         let Some(mut lane) = Lane::of(facts, facts.address(cpu)) else { return };
         for register in facts.data_registers() {
-            self.note(if self.stack.contains(lane.word) { trouble::STACK } else { trouble::ELSEWHERE });
+            self.note(if self.stack.contains(lane.word) { seen::STACK } else { seen::ELSEWHERE });
             if facts.is_load {
                 self.load(facts, lane, register);
             } else {
@@ -80,46 +81,47 @@ impl Shadow<'_> {
     #[inline]
     fn store_register(&mut self, facts: &Facts, lane: Lane, register: Resource, memory: &Memory) {
         if self.registers.suspect.contains(register) {
-            self.note(trouble::DIRTY);
+            self.note(seen::SUSPECT_DATA);
         }
-        let shade = self.registers.shade(register);
-        self.store(lane, Shade { undefined: shade.undefined.rotate_left(lane.rotation), ..shade }, memory);
+        let taint = self.registers.taint(register);
+        self.store(lane, Taint { undefined: taint.undefined.rotate_left(lane.rotation), ..taint }, memory);
         let frame = self.frames.top();
         let is_callers = (self.rules(frame.rules).saved - self.registers.written).contains(register);
         // A second copy of a register that is already saved is data, such as an argument.
         if is_callers && facts.bytes >= 4 && !facts.is_partial && self.stack.contains(lane.word) {
             self.stack.entry(lane.word).save = frame.key + register.index() as u32;
             self.registers.written = self.registers.written.with(register);
-            self.note(trouble::SAVE);
+            self.note(seen::SAVE);
         }
         self.registers.write(facts.writes);
     }
 
     #[inline]
     fn load(&mut self, facts: &Facts, lane: Lane, register: Resource) {
-        let (mut shade, mut save) = (Shade::DEFINED, 0);
+        let (mut taint, mut save) = (Taint::DEFINED, 0);
         if self.stack.contains(lane.word) {
-            Cell { shade, save, .. } = *self.stack.entry(lane.word);
+            Cell { taint, save, .. } = *self.stack.entry(lane.word);
             if lane.first() < self.stack_pointer && self.checks.contains(Check::BelowStack) {
                 self.load_below(lane);
-                shade = Shade::DEFINED;
+                taint = Taint::DEFINED;
             }
         } else if self.words.flags_of(lane.word) != 0 {
-            self.note(trouble::FLAGGED);
-            shade = self.words.shade(lane.word);
+            self.note_flags(lane.word);
+            taint = self.words.taint(lane.word);
             if !self.words.allows(lane.last()) && !self.reads_ahead(facts, lane) {
                 self.find_heap_access(lane, false);
             }
         }
-        let mut loaded = Shade { undefined: (shade.undefined & lane.mask).rotate_right(lane.rotation), ..shade };
+        let mut loaded = Taint { undefined: (taint.undefined & lane.mask).rotate_right(lane.rotation), ..taint };
         if loaded.undefined != 0 || facts.keeps_destination {
             loaded = self.widen(facts, lane, loaded, register);
-            self.note(if loaded.undefined == 0 { 0 } else { trouble::DIRTY });
+            let is_near_taint = facts.is_partial && taint.undefined != 0;
+            self.note(if loaded.undefined != 0 || is_near_taint { seen::SUSPECT_DATA } else { 0 });
         }
         self.registers.write(facts.writes & ResourceSet::EMPTY.with(register));
-        self.registers.darken(register, loaded);
+        self.registers.add_taint(register, loaded);
         if save != 0 && facts.bytes >= 4 && !facts.is_partial && self.ever_saved.contains(register) {
-            self.note(trouble::SAVE);
+            self.note(seen::SAVE);
             // A restored register holds the caller's value again, which a tail call may save anew.
             if save == self.frames.top().key + register.index() as u32 {
                 self.registers.written = self.registers.written.without(register);
@@ -127,27 +129,31 @@ impl Shadow<'_> {
         }
     }
 
-    /// The shade of a whole register, from that of the bits loaded into it.
-    fn widen(&mut self, facts: &Facts, lane: Lane, mut loaded: Shade, register: Resource) -> Shade {
+    fn note_flags(&mut self, word: u32) {
+        self.note(if self.words.flags_of(word) & TAINTED == 0 { seen::FLAGGED } else { seen::FLAGGED | seen::TAINTED });
+    }
+
+    /// Returns the taint of a whole register, given that of the bits loaded into it.
+    fn widen(&mut self, facts: &Facts, lane: Lane, mut loaded: Taint, register: Resource) -> Taint {
         match loaded.origin() {
-            Origin::Stack => loaded.packed_origin = Shade::all(Origin::Load(self.pc)).packed_origin,
+            Origin::Stack => loaded.packed_origin = Taint::all(Origin::Load(self.pc)).packed_origin,
             Origin::HomeArea(call) if loaded.undefined != 0 && self.load_from_home_area(lane.word, call) => {
-                loaded = Shade::DEFINED;
+                loaded = Taint::DEFINED;
             }
             _ => {}
         }
         match facts.instruction.op {
-            _ if self.takes_all_as_defined(facts) => Shade::DEFINED,
-            Op::Lb => Shade { undefined: loaded.undefined as i8 as u32, ..loaded },
-            Op::Lh => Shade { undefined: loaded.undefined as i16 as u32, ..loaded },
-            Op::Lwl | Op::Lwr => self.registers.shade(register).merge(loaded, lane.mask.rotate_right(lane.rotation)),
+            _ if self.takes_all_as_defined(facts) => Taint::DEFINED,
+            Op::Lb => Taint { undefined: loaded.undefined as i8 as u32, ..loaded },
+            Op::Lh => Taint { undefined: loaded.undefined as i16 as u32, ..loaded },
+            Op::Lwl | Op::Lwr => self.registers.taint(register).merge(loaded, lane.mask.rotate_right(lane.rotation)),
             _ => loaded,
         }
     }
 
     #[cold]
     fn load_below(&mut self, lane: Lane) {
-        self.note(trouble::FLAGGED);
+        self.note(seen::FLAGGED);
         // A coroutine's stack may lie inside the first one, above frames that are still in use.
         let is_elsewhere = self.stack_id != 0 || self.unusual.replaces_stack(self.registers.writers[Reg::SP.index()]);
         if !is_elsewhere && self.stack.contains(self.stack_pointer) {
@@ -159,7 +165,7 @@ impl Shadow<'_> {
 
     /// String functions read whole aligned words, and so up to three bytes past a block, which they then ignore.
     fn reads_ahead(&self, facts: &Facts, lane: Lane) -> bool {
-        lane.mask == !0 && self.words.allows(lane.word) && self.image.is_library(facts.pc)
+        lane.mask == !0 && self.words.allows(lane.word) && self.is_library(facts.pc)
     }
 
     #[cold]
@@ -175,46 +181,52 @@ impl Shadow<'_> {
     }
 
     #[inline]
-    fn store(&mut self, lane: Lane, shade: Shade, memory: &Memory) {
+    fn store(&mut self, lane: Lane, taint: Taint, memory: &Memory) {
         if !self.stack.contains(lane.word) {
             if self.words.flags_of(lane.word) != 0 {
-                self.note(trouble::FLAGGED);
+                self.note_flags(lane.word);
                 if !self.words.allows(lane.last()) {
                     self.find_heap_access(lane, true);
                 }
             }
-            return self.words.store(lane.word, shade, lane.mask);
+            return self.words.store(lane.word, taint, lane.mask);
         }
         self.expressions.store(lane.word, memory);
         let cell = self.stack.entry(lane.word);
-        let old = std::mem::replace(cell, Cell { shade: cell.shade.merge(shade, lane.mask), writer: self.pc, save: 0 });
+        let old = std::mem::replace(cell, Cell { taint: cell.taint.merge(taint, lane.mask), writer: self.pc, save: 0 });
         if let Some(save) = self.frames.save_in(old).filter(|save| !save.is_own) {
-            self.note(trouble::FLAGGED);
+            self.note(seen::FLAGGED);
             self.find_overwrite(lane, save, memory);
         } else if old.save == Cell::CALLERS {
             self.find(Harm::AboveArguments { address: lane.first(), frame: self.callers_frame });
         }
     }
 
-    fn shade_at(&self, word: u32) -> Shade {
-        if self.stack.contains(word) { self.stack.get(word).shade } else { self.words.shade(word) }
+    fn taint_at(&self, word: u32) -> Taint {
+        if self.stack.contains(word) { self.stack.get(word).taint } else { self.words.taint(word) }
     }
 
     /// Changes the bits of `mask`, though no store has.
-    pub(super) fn set_shade(&mut self, word: u32, shade: Shade, mask: u32) {
+    pub(super) fn set_taint(&mut self, word: u32, taint: Taint, mask: u32) {
         if self.stack.contains(word) {
             let cell = self.stack.entry(word);
-            cell.shade = cell.shade.merge(shade, mask);
+            cell.taint = cell.taint.merge(taint, mask);
         } else {
-            self.words.store(word, shade, mask);
+            self.words.store(word, taint, mask);
         }
     }
 
     /// Makes whole words defined.
     pub(super) fn define_words(&mut self, words: Range<u32>) {
-        let on_stack = words.start.max(self.stack.range.start)..words.end.min(self.stack.range.end);
-        on_stack.step_by(4).for_each(|word| self.set_shade(word, Shade::DEFINED, !0));
+        self.define_words_on_stack(words.clone());
         self.words.define(words);
+    }
+
+    #[inline]
+    pub(super) fn define_words_on_stack(&mut self, words: Range<u32>) {
+        for word in (words.start.max(self.stack.range.start)..words.end.min(self.stack.range.end)).step_by(4) {
+            self.set_taint(word, Taint::DEFINED, !0);
+        }
     }
 
     /// Gives the stack from `start` up to the caller that `test: call` stands for, so that a store there is reported.
@@ -238,31 +250,31 @@ impl Shadow<'_> {
         });
     }
 
-    /// What a debugger can show of the word of the stack at `address`.
+    /// Returns what a debugger can show of the word of the stack at `address`.
     pub fn stack_word(&self, address: u32) -> StackWord {
-        let cell = Cell { shade: self.shade_at(address), ..self.stack.get(address) };
+        let cell = Cell { taint: self.taint_at(address), ..self.stack.get(address) };
         StackWord {
-            is_unwritten: cell.shade.undefined == !0 && cell.writer == 0,
+            is_unwritten: cell.taint.undefined == !0 && cell.writer == 0,
             writer: Some(cell.writer).filter(|&writer| writer != 0),
             saved: self.frames.save_in(cell).map(|save| save.register),
         }
     }
 
-    /// A debugger has written `register`, for which no callee is to blame.
+    /// Notes that a debugger has written `register`, for which no callee is to blame.
     pub fn define_register(&mut self, register: Resource) {
         self.writes_register(register);
         self.frames.forget(register);
     }
 
-    /// A debugger has written `bytes`.
+    /// Notes that a debugger has written `bytes`.
     pub fn define(&mut self, bytes: Range<u32>) {
-        Lane::covering(bytes).for_each(|lane| self.set_shade(lane.word, Shade::DEFINED, lane.mask));
+        Lane::covering(bytes).for_each(|lane| self.set_taint(lane.word, Taint::DEFINED, lane.mask));
     }
 }
 
 impl Witness for Shadow<'_> {
     fn reads_register(&mut self, register: Resource, mask: u32) {
-        if self.registers.stale().contains(register) || self.registers.shade(register).undefined & mask != 0 {
+        if self.registers.stale().contains(register) || self.registers.taint(register).undefined & mask != 0 {
             self.depend_on(ResourceSet::EMPTY.with(register), Sink::SystemCall);
         }
     }
@@ -280,9 +292,9 @@ impl Witness for Shadow<'_> {
             self.find_heap_access(lane, false);
         }
         let undefined = |lane: Lane| {
-            let shade = self.shade_at(lane.word);
-            let mask = shade.undefined & lane.mask;
-            (mask != 0).then(|| (Lane { mask, ..lane }.first(), shade.origin()))
+            let taint = self.taint_at(lane.word);
+            let mask = taint.undefined & lane.mask;
+            (mask != 0).then(|| (Lane { mask, ..lane }.first(), taint.origin()))
         };
         if is_text && let Some((address, origin)) = Lane::covering(bytes).find_map(undefined) {
             self.reach(Holder::Memory(address), origin, Sink::SystemCall);
@@ -298,7 +310,7 @@ impl Witness for Shadow<'_> {
             if let Some(save) = self.frames.save_in(self.stack.get(lane.word)).filter(|save| save.is_own) {
                 self.find_overwrite(lane, save, memory);
             }
-            self.store(lane, Shade::DEFINED, memory);
+            self.store(lane, Taint::DEFINED, memory);
         }
     }
 

@@ -1,8 +1,14 @@
-//! Which bits of a result are undefined, given those of the operands.
+//! Works out which bits of a result are undefined, given those of the operands.
 //!
 //! A bit is undefined only if some filling of the operands' undefined bits could change it. So masking garbage away
 //! gives a defined value, and a comparison that the defined bits settle is defined. The rules for sums and comparisons
 //! are the exact ones of Memcheck (Seward and Nethercote, USENIX 2005).
+//!
+//! ```text
+//! ????0101 & 00001111 = 00000101      ????0101 + 00000001 = ????0110
+//! ```
+//!
+//! `jit/x86_64/checks/propagation.rs` has the same rules as host code.
 
 use mipskit_isa::{Instruction, Op, Reg};
 
@@ -24,32 +30,32 @@ impl Partial {
         self.value & !self.undefined
     }
 
-    const fn most(self) -> u32 {
+    const fn greatest(self) -> u32 {
         self.value | self.undefined
     }
 
-    /// With the sign flipped, so that unsigned order is the signed order of the original.
+    /// Flips the sign, so that unsigned order is the signed order of the original.
     const fn biased(self) -> Self {
         Self { value: self.value ^ SIGN, ..self }
     }
 }
 
 fn sum(a: Partial, b: Partial) -> u32 {
-    a.undefined | b.undefined | (a.least().wrapping_add(b.least()) ^ a.most().wrapping_add(b.most()))
+    a.undefined | b.undefined | (a.least().wrapping_add(b.least()) ^ a.greatest().wrapping_add(b.greatest()))
 }
 
 fn difference(a: Partial, b: Partial) -> u32 {
-    a.undefined | b.undefined | (a.least().wrapping_sub(b.most()) ^ a.most().wrapping_sub(b.least()))
+    a.undefined | b.undefined | (a.least().wrapping_sub(b.greatest()) ^ a.greatest().wrapping_sub(b.least()))
 }
 
 /// A product is undefined from its operands' lowest undefined bit up, unless one of them is surely zero.
 fn product(a: Partial, b: Partial) -> u32 {
     let either = a.undefined | b.undefined;
-    if a.most() == 0 || b.most() == 0 { 0 } else { either | either.wrapping_neg() }
+    if a.greatest() == 0 || b.greatest() == 0 { 0 } else { either | either.wrapping_neg() }
 }
 
 fn and(a: Partial, b: Partial) -> u32 {
-    (a.undefined | b.undefined) & a.most() & b.most()
+    (a.undefined | b.undefined) & a.greatest() & b.greatest()
 }
 
 fn or(a: Partial, b: Partial) -> u32 {
@@ -62,15 +68,15 @@ pub fn equality_is_open(a: Partial, b: Partial) -> bool {
 }
 
 fn below_is_open(a: Partial, b: Partial) -> bool {
-    a.least() < b.most() && a.most() >= b.least()
+    a.least() < b.greatest() && a.greatest() >= b.least()
 }
 
 fn less_is_open(a: Partial, b: Partial) -> bool {
     below_is_open(a.biased(), b.biased())
 }
 
-/// The undefined bits of an integer instruction's result, from its operands rs and rt. `None` if there is no rule
-/// finer than "all of them".
+/// Returns the undefined bits of an integer instruction's result, from its operands rs and rt. Returns `None` if there
+/// is no rule finer than "all of them".
 pub fn result(instruction: Instruction, rs: Partial, rt: Partial) -> Option<u32> {
     let (signed, unsigned) = (Partial::exact(instruction.signed() as u32), Partial::exact(instruction.unsigned()));
     let field = ((1u64 << instruction.size()) - 1) as u32;
@@ -105,18 +111,18 @@ pub fn result(instruction: Instruction, rs: Partial, rt: Partial) -> Option<u32>
         Op::Seh => rt.undefined as i16 as u32,
         Op::Wsbh => rt.undefined.swap_bytes().rotate_right(16),
         Op::Clz if rs.least() > rs.undefined => 0,
-        Op::Clo if !rs.most() > rs.undefined => 0,
+        Op::Clo if !rs.greatest() > rs.undefined => 0,
         _ => return None,
     })
 }
 
-/// An order between a register and one that is wholly undefined is taken to be open, even if the first happens to hold the
-/// least or the greatest number.
+/// An order between a register and one that is wholly undefined is taken to be open, even if the first happens to hold
+/// the least or the greatest number.
 fn compares_with_garbage(instruction: Instruction, rs: Partial, rt: Partial) -> bool {
     (rs.undefined == !0 || rt.undefined == !0) && ![instruction.rs(), instruction.rt()].contains(&Reg::ZERO)
 }
 
-/// Whether [`result`] and [`decision_is_open`] give the same for all operands that have these undefined bits.
+/// Returns whether [`result`] and [`decision_is_open`] give the same for all operands that have these undefined bits.
 pub fn ignores_values(instruction: Instruction, rs: Partial, rt: Partial) -> bool {
     let either = rs.undefined | rt.undefined;
     match instruction.op {
@@ -133,8 +139,8 @@ pub fn ignores_values(instruction: Instruction, rs: Partial, rt: Partial) -> boo
     }
 }
 
-/// Whether undefined bits could change what a branch or a trap does. `None` for any other instruction, and for one
-/// that hangs on every bit that it reads.
+/// Returns whether undefined bits could change what a branch or a trap does. Returns `None` for any other instruction,
+/// and for one that depends on every bit that it reads.
 pub fn decision_is_open(instruction: Instruction, rs: Partial, rt: Partial) -> Option<bool> {
     let (zero, immediate) = (Partial::exact(0), Partial::exact(instruction.signed() as u32));
     Some(match instruction.op {
@@ -152,7 +158,7 @@ pub fn decision_is_open(instruction: Instruction, rs: Partial, rt: Partial) -> O
     })
 }
 
-/// Whether the result is the same whatever the registers hold, as in `xor $t0, $t0, $t0`.
+/// Returns whether the result is the same whatever the registers hold, as in `xor $t0, $t0, $t0`.
 pub fn ignores_operands(instruction: Instruction) -> bool {
     let (rs, rt) = (instruction.rs().number(), instruction.rt().number());
     match instruction.op {

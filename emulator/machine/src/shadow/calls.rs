@@ -9,7 +9,8 @@ use super::expressions::Expressions;
 use super::finding::{Clobber, Origin};
 use super::frames::{Frame, Frames, KEY_STEP, MAX_DEPTH, Rules, duty};
 use super::home_area::crosses_files;
-use super::shade::Shade;
+use super::marks::Jump;
+use super::taint::Taint;
 use crate::calls::conventions::RulesId;
 use crate::{Activation, Check, Cpu, Guest, Leaving, Memory};
 
@@ -26,7 +27,7 @@ pub struct ReturnPoint {
 }
 
 impl Shadow<'_> {
-    /// A call has begun the innermost activation.
+    /// Follows a call, which has begun the innermost activation.
     pub fn call(&mut self, guest: &Guest) {
         self.follow_stack_pointer(&guest.cpu);
         self.follow_stack(guest);
@@ -38,12 +39,12 @@ impl Shadow<'_> {
         self.push_frame(guest.calls.current(), &guest.cpu);
     }
 
-    /// The innermost activation is about to end, by the jump at `jump`.
+    /// Follows the end of the innermost activation, by the jump at `jump`.
     pub fn leave(&mut self, guest: &Guest, jump: u32, how: Leaving) {
         self.follow_stack_pointer(&guest.cpu);
         self.follow_stack(guest);
         if self.last_jump.from == jump {
-            self.last_jump = super::Jump::NONE;
+            self.last_jump = Jump::NONE;
         }
         self.pop_frame(how == Leaving::Returned, &guest.cpu, &guest.memory);
     }
@@ -52,7 +53,7 @@ impl Shadow<'_> {
         &self.rules[usize::from(id)]
     }
 
-    /// The duties of a call that depend only on where it is and what it calls.
+    /// Returns the duties of a call that depend only on where it is and what it calls.
     pub fn duties_of(&self, call: u32, callee: u32, rules: &Rules) -> u32 {
         let watches_home_area = self.checks.contains(Check::HomeArea) && rules.home_area_bytes > 0;
         let duties =
@@ -72,7 +73,7 @@ impl Shadow<'_> {
         // What SPIM's stub leaves in $v0 would hide a result that the program forgets to set.
         if self.frames.depth() == 0 && self.stack_id == 0 && self.image.own_entry == Some(callee) {
             let result = Resource::integer(Reg::V0);
-            self.registers.darken(result, Shade::all(Origin::Register(result)));
+            self.registers.add_taint(result, Taint::all(Origin::Register(result)));
         }
         let rules = *self.rules(activation.rules);
         let mut duties = duty::UNKNOWN | self.duties_of(call, callee, &rules);
@@ -82,7 +83,7 @@ impl Shadow<'_> {
         let known = self.return_point(return_point);
         let kept = self.registers.written & rules.volatile & known.live;
         let now = ReturnPoint { kept: known.kept | kept, ..known };
-        self.lessons +=
+        self.feedback_changes +=
             usize::from(self.return_points.insert(return_point, now).is_none_or(|old| old.kept != now.kept));
         let frame = Frame { duties, key: self.new_key(), ..Frame::new(activation, &rules) };
         self.frames.push(frame, kept, cpu, &self.registers);
@@ -91,6 +92,12 @@ impl Shadow<'_> {
 
     pub fn pop_frame(&mut self, has_returned: bool, cpu: &Cpu, memory: &Memory) {
         while self.expressions.close(self.frames.depth(), memory).is_some() {}
+        if self.frames.top().duties & duty::ENDS_ALLOCATION != 0 {
+            self.leave_allocator(has_returned.then(|| cpu.get(Reg::V0)));
+            if has_returned {
+                self.registers.forgive(Resource::integer(Reg::V0));
+            }
+        }
         let Some(frame) = self.frames.pop(has_returned, cpu, &mut self.registers) else { return };
         let has_duty = |duty: u32| has_returned && frame.duties & duty != 0;
         if has_duty(duty::SPOILS_HOME_AREA) {
@@ -102,9 +109,6 @@ impl Shadow<'_> {
         // A strict return must know which results its callee has written, at whatever depth.
         let inherited = if self.is_strict { self.registers.written - self.ever_saved } else { ResourceSet::EMPTY };
         self.registers.written = frame.caller_written | inherited;
-        if frame.duties & duty::ENDS_ALLOCATION != 0 {
-            self.leave_allocator(has_returned, cpu);
-        }
     }
 
     /// Makes stale all that the returning activation was allowed to change, but for the results that it has written.
@@ -119,7 +123,7 @@ impl Shadow<'_> {
         registers.written = registers.written | rules.changeable() | rules.results;
     }
 
-    /// The frames for a stack whose first code is that of the innermost activation.
+    /// Makes the frames for a stack whose first code is that of the innermost activation.
     pub(super) fn fresh_frames(&mut self, guest: &Guest) -> Frames {
         let current = guest.calls.current();
         let entry = Activation { rules: guest.calls.conventions.of_function(current.callee), ..*current };
@@ -157,7 +161,7 @@ impl Shadow<'_> {
         }
     }
 
-    /// Another coroutine runs now.
+    /// Switches to the frames of the coroutine that runs now.
     #[cold]
     fn switch_stacks(&mut self, guest: &Guest) {
         let id = guest.calls.stack_id();

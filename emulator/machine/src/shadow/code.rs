@@ -17,7 +17,7 @@ pub struct Facts {
     pub keeps_destination: bool,
     /// The first register named: the one that a load fills or a store empties, or the even one of a pair.
     pub data: Resource,
-    /// How many bytes it loads or stores.
+    /// The number of bytes that it loads or stores.
     pub bytes: u8,
     pub is_load: bool,
     pub is_jump: bool,
@@ -25,8 +25,10 @@ pub struct Facts {
     pub is_partial: bool,
     /// It may jump to an instruction with marks, which will ask how it was reached.
     pub may_reach_marks: bool,
+    /// The value that it then leaves in `Jump::skipped_marks`.
+    pub skipped_marks: u32,
     is_indexed: bool,
-    /// In a function marked `#@ unchecked`, or in an exception handler.
+    /// It lies in a function marked `#@ unchecked`, or in an exception handler.
     pub exempt: bool,
     /// Where its marks start in the image's list, and where they end.
     pub marks: (u32, u32),
@@ -35,7 +37,7 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// As if it had no marks.
+    /// Works out the facts as if the instruction had no marks.
     pub fn of(pc: u32, instruction: Instruction) -> Self {
         let op = instruction.op;
         let counted = op.operands().iter().filter(|operand| match operand {
@@ -57,6 +59,7 @@ impl Facts {
             is_jump: op.has_delay_slot(),
             is_partial: matches!(op, Op::Lwl | Op::Lwr | Op::Swl | Op::Swr),
             may_reach_marks: false,
+            skipped_marks: 0,
             marks: (0, 0),
             is_indexed: op.operands().contains(&Operand::Indexed),
             exempt: false,
@@ -65,16 +68,20 @@ impl Facts {
         }
     }
 
-    /// The registers that must be clean for the instruction to pass on no doubt, but for the data of a store.
+    /// Returns the registers whose shadows the instruction depends on, except for the data of a store.
     #[inline]
     pub fn operands(&self) -> ResourceSet {
         if self.keeps_destination && (self.is_load || self.bytes == 0) { self.reads | self.writes } else { self.reads }
     }
 
-    /// The registers that a load fills or a store empties, in the order of their words in memory.
+    /// Returns the registers that a load fills or a store empties, in the order of their words in memory.
     pub fn data_registers(&self) -> impl Iterator<Item = Resource> + Clone + use<> {
         let high = self.data.as_float().filter(|_| self.bytes == 8).map(|low| Resource::float(low.odd()));
         [self.data].into_iter().chain(high)
+    }
+
+    pub fn without_marks(self) -> Self {
+        Self { has_expression_marks: false, heap_entry: None, ..self }
     }
 
     #[inline]
@@ -82,14 +89,14 @@ impl Facts {
         self.has_expression_marks || self.heap_entry.is_some()
     }
 
-    /// Where a load or store is about to go.
+    /// Returns the address that a load or store is about to use.
     #[inline]
     pub fn address(&self, cpu: &Cpu) -> u32 {
         let offset = if self.is_indexed { cpu.get(self.instruction.rt()) } else { self.instruction.signed() as u32 };
         cpu.get(self.instruction.rs()).wrapping_add(offset)
     }
 
-    /// Whether a branch or jump is about to be taken.
+    /// Returns whether a branch or jump is about to be taken.
     pub fn is_taken(&self, cpu: &Cpu) -> bool {
         let [rs, rt] = [self.instruction.rs(), self.instruction.rt()].map(|register| cpu.get(register) as i32);
         match self.instruction.op {

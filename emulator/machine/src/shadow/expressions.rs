@@ -20,7 +20,7 @@ struct Open {
     stack_pointer: u32,
     /// The `$sp` of the outermost open expression of the same activation.
     outermost: u32,
-    /// For an expression with `writes`, where its temporaries start in `copies`.
+    /// An expression with `writes` has its temporaries in `copies`, from this index on.
     first_copy: Option<usize>,
 }
 
@@ -36,7 +36,7 @@ pub struct Closed {
     pub mark: usize,
     pub stack_pointer: u32,
     pub writes: bool,
-    /// Address, value before and value after.
+    /// Each change is an address, the value before and the value after.
     pub changes: Vec<[u32; 3]>,
 }
 
@@ -47,13 +47,27 @@ pub struct Expressions {
     copies: Vec<(u32, u32)>,
 }
 
-/// The word at `$sp` is left out.
+/// Returns the first word that an expression must leave alone. The word at `$sp` itself is free.
 fn first_word_above(stack_pointer: u32) -> u32 {
     stack_pointer.saturating_add(7) & !3
 }
 
+#[inline]
+fn words_in_page(memory: &Memory, start: u32, count: usize) -> Option<&[[u8; 4]]> {
+    memory.rest_of_page(start).ok()?.as_chunks().0.get(..count)
+}
+
+/// Returns whether the copies are of neighbouring words in one page, which still have these values.
+#[inline]
+fn are_unchanged(copies: &[(u32, u32)], memory: &Memory) -> bool {
+    let Some(&(start, _)) = copies.first() else { return true };
+    let Some(words) = words_in_page(memory, start, copies.len()) else { return false };
+    (0..).zip(words).zip(copies).all(|((index, &word), &copy)| copy == (start + 4 * index, u32::from_le_bytes(word)))
+}
+
 impl Expressions {
-    /// With `next_free`, `$sp` points at the word that the next push fills.
+    /// Begins an expression. With `next_free`, `$sp` points at the word that the next push fills.
+    #[inline]
     pub fn open(&mut self, mark: usize, writes: bool, depth: usize, sp: u32, next_free: bool, memory: &Memory) {
         if self.open.len().max(self.copies.len() / 4) >= MAX_OPEN {
             *self = Self::default();
@@ -62,8 +76,12 @@ impl Expressions {
         let first_copy = writes.then_some(self.copies.len());
         if writes {
             let end = if next_free { first_word_above(outermost) } else { outermost };
-            let temporaries = (first_word_above(sp)..end).step_by(4).take(MAX_COPIED);
-            self.copies.extend(temporaries.filter_map(|address| Some((address, memory.word(address).ok()?))));
+            let (start, end) =
+                (first_word_above(sp), end.min(first_word_above(sp).saturating_add(4 * MAX_COPIED as u32)));
+            let count = end.saturating_sub(start).div_ceil(4) as usize;
+            if count > 0 {
+                self.copy_temporaries(start, count, memory);
+            }
         } else {
             let floor = first_word_above(sp).min(self.floor());
             self.pure.push(Pure { floor, originals: BTreeMap::new() });
@@ -71,12 +89,41 @@ impl Expressions {
         self.open.push(Open { mark, depth, stack_pointer: sp, outermost, first_copy });
     }
 
-    /// Stores to the stack from here up must be shown to `store`.
+    #[inline]
+    fn copy_temporaries(&mut self, start: u32, count: usize, memory: &Memory) {
+        let addresses = (0..count as u32).map(|index| start + 4 * index);
+        match words_in_page(memory, start, count) {
+            Some(words) => self.copies.extend(addresses.zip(words.iter().map(|&word| u32::from_le_bytes(word)))),
+            None => self.copies.extend(addresses.filter_map(|address| Some((address, memory.word(address).ok()?)))),
+        }
+    }
+
+    /// Returns whether the activation at `depth` has an open expression.
+    #[inline]
+    pub fn is_open_at(&self, depth: usize) -> bool {
+        self.open.last().is_some_and(|open| open.depth >= depth)
+    }
+
+    /// Does what [`Self::close`] would, if it can quickly tell that the stack is as it was. Returns whether it could.
+    #[inline]
+    pub fn close_unchanged(&mut self, depth: usize, stack_pointer: u32, memory: &Memory) -> bool {
+        let open = self.open.last().filter(|open| open.depth >= depth && open.stack_pointer == stack_pointer);
+        match open.map(|open| open.first_copy) {
+            Some(Some(first)) if are_unchanged(&self.copies[first..], memory) => self.copies.truncate(first),
+            Some(None) if self.pure.pop_if(|pure| pure.originals.is_empty()).is_some() => {}
+            _ => return false,
+        }
+        self.open.pop();
+        true
+    }
+
+    /// Returns the address from which stores to the stack must be shown to `store`.
+    #[inline]
     pub fn floor(&self) -> u32 {
         self.pure.last().map_or(u32::MAX, |pure| pure.floor)
     }
 
-    /// The stack word at `address` is about to be written.
+    /// Notes the old value of the stack word at `address`, which is about to be written.
     #[inline]
     pub fn store(&mut self, address: u32, memory: &Memory) {
         if let Some(pure) = self.pure.last_mut()

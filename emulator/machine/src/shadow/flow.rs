@@ -1,5 +1,5 @@
 //! Instructions that read a stale or undefined register: which of them is a violation, and how the rest pass the
-//! doubt on to their results.
+//! undefined bits on to their results.
 
 use mipskit_isa::{Class, Op, Reg, Resource, ResourceSet};
 
@@ -7,7 +7,7 @@ use super::Shadow;
 use super::bits::{self, Partial};
 use super::code::Facts;
 use super::finding::{Finding, Harm, Holder, HomeUse, Origin, Sink};
-use super::shade::Shade;
+use super::taint::Taint;
 use crate::Cpu;
 
 fn is_decision(facts: &Facts) -> bool {
@@ -23,14 +23,14 @@ impl Shadow<'_> {
             return self.registers.write(facts.writes);
         }
         self.read_stale(facts.reads, self.defers(facts));
-        let shades = self.result_shades(facts, cpu);
+        let taints = self.result_taints(facts, cpu);
         self.registers.write(facts.writes);
-        for (resource, shade) in facts.writes.iter().zip(shades) {
-            self.registers.darken(resource, shade);
+        for (resource, taint) in facts.writes.iter().zip(taints) {
+            self.registers.add_taint(resource, taint);
         }
     }
 
-    /// Whether a stale operand makes the result undefined, and is not reported at once.
+    /// Returns whether a stale operand makes the result undefined, and is not reported at once.
     pub(super) fn defers(&self, facts: &Facts) -> bool {
         // `mtlo`, `madd` and `mflo` add to a word, whatever HI holds.
         let is_accumulating = facts.reads.contains(Resource::HI) && facts.writes.contains(Resource::LO);
@@ -45,11 +45,11 @@ impl Shadow<'_> {
         }
     }
 
-    /// Something hangs on every bit of `registers`.
+    /// Reports what is suspect among `registers`, since every bit of them matters to `sink`.
     pub(super) fn depend_on(&mut self, registers: ResourceSet, sink: Sink) {
         self.read_stale(registers, false);
         for register in (registers & self.registers.undefined()).iter() {
-            self.reach(Holder::Register(register), self.registers.shade(register).origin(), sink);
+            self.reach(Holder::Register(register), self.registers.taint(register).origin(), sink);
             self.registers.forgive(register);
         }
     }
@@ -61,7 +61,7 @@ impl Shadow<'_> {
             Origin::StaleRead(pc) => {
                 let finding = self.deferred.get_mut(&pc).and_then(Option::take);
                 // A read in the library may yet be reported at another of the program's calls.
-                if self.image.is_library(pc) {
+                if self.is_library(pc) {
                     self.deferred.remove(&pc);
                 }
                 finding.into_iter().for_each(|finding| self.record(finding));
@@ -93,14 +93,14 @@ impl Shadow<'_> {
         }
     }
 
-    /// The shade of a register as the instruction sees it.
-    fn source(&self, facts: &Facts, register: Resource) -> Shade {
+    /// Returns the taint of a register as the instruction sees it.
+    fn source(&self, facts: &Facts, register: Resource) -> Taint {
         if !facts.reads.contains(register) {
-            Shade::DEFINED
+            Taint::DEFINED
         } else if self.registers.stale().contains(register) {
-            Shade::all(Origin::StaleRead(facts.pc))
+            Taint::all(Origin::StaleRead(facts.pc))
         } else {
-            self.registers.shade(register)
+            self.registers.taint(register)
         }
     }
 
@@ -112,16 +112,18 @@ impl Shadow<'_> {
         [partial(facts.instruction.rs()), partial(facts.instruction.rt())]
     }
 
-    /// For each of the at most two registers written.
-    fn result_shades(&self, facts: &Facts, cpu: &Cpu) -> [Shade; 2] {
+    /// Returns the taint of each of the registers written, of which there are at most two.
+    fn result_taints(&self, facts: &Facts, cpu: &Cpu) -> [Taint; 2] {
         let instruction = facts.instruction;
         let sources = facts.reads.iter().map(|register| self.source(facts, register));
         let kept =
-            facts.writes.iter().filter(|_| facts.keeps_destination).map(|register| self.registers.shade(register));
-        let Some(doubt) = sources.chain(kept).find(|shade| shade.undefined != 0) else { return [Shade::DEFINED; 2] };
+            facts.writes.iter().filter(|_| facts.keeps_destination).map(|register| self.registers.taint(register));
+        let Some(first_taint) = sources.chain(kept).find(|taint| taint.undefined != 0) else {
+            return [Taint::DEFINED; 2];
+        };
         let copied = |operand: usize| {
             let mut registers = instruction.named_by(instruction.op.operands()[operand]).iter();
-            [(); 2].map(|()| registers.next().map_or(Shade::DEFINED, |register| self.source(facts, register)))
+            [(); 2].map(|()| registers.next().map_or(Taint::DEFINED, |register| self.source(facts, register)))
         };
         let [rs, mut rt] = self.operands(facts, cpu);
         match instruction.op {
@@ -130,25 +132,25 @@ impl Shadow<'_> {
             Op::Madd | Op::Maddu | Op::Msub | Op::Msubu => {
                 let mut low = facts.reads.without(Resource::HI).iter().map(|register| self.source(facts, register));
                 let low =
-                    low.find(|shade| shade.undefined != 0).map_or(Shade::DEFINED, |shade| Shade::all(shade.origin()));
-                [Shade::all(doubt.origin()), low]
+                    low.find(|taint| taint.undefined != 0).map_or(Taint::DEFINED, |taint| Taint::all(taint.origin()));
+                [Taint::all(first_taint.origin()), low]
             }
             Op::Ins => {
-                rt.undefined = self.registers.shade(Resource::integer(instruction.rt())).undefined;
-                [Shade { undefined: bits::result(instruction, rs, rt).unwrap_or(!0), ..doubt }; 2]
+                rt.undefined = self.registers.taint(Resource::integer(instruction.rt())).undefined;
+                [Taint { undefined: bits::result(instruction, rs, rt).unwrap_or(!0), ..first_taint }; 2]
             }
             _ if facts.keeps_destination => match self.moves(facts, rt, cpu) {
                 Ok(true) => copied(1),
                 Ok(false) => {
-                    [0, 1].map(|n| facts.writes.iter().nth(n).map_or(Shade::DEFINED, |r| self.registers.shade(r)))
+                    [0, 1].map(|n| facts.writes.iter().nth(n).map_or(Taint::DEFINED, |r| self.registers.taint(r)))
                 }
-                Err(origin) => [Shade::all(origin); 2],
+                Err(origin) => [Taint::all(origin); 2],
             },
-            _ => [Shade { undefined: bits::result(instruction, rs, rt).unwrap_or(!0), ..doubt }; 2],
+            _ => [Taint { undefined: bits::result(instruction, rs, rt).unwrap_or(!0), ..first_taint }; 2],
         }
     }
 
-    /// Whether a conditional move moves, or why that is unknown.
+    /// Returns whether a conditional move moves, or the origin of the undefined bits that leave that open.
     fn moves(&self, facts: &Facts, rt: Partial, cpu: &Cpu) -> Result<bool, Origin> {
         let instruction = facts.instruction;
         let (condition, open) = match instruction.op {

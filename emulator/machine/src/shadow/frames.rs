@@ -13,21 +13,21 @@ use crate::{Activation, Chain, Cpu, StackId};
 pub const KEY_STEP: u32 = 64;
 /// At this depth all activations are forgotten, so that `jal` used as a goto cannot exhaust the host.
 pub const MAX_DEPTH: usize = 1 << 17;
-/// How much of the chain of calls is kept with a finding that is reported later.
+/// This much of the chain of calls is kept with a finding that is reported later.
 const LATE_CHAIN: usize = 16;
 
-/// A convention, as sets of registers. Those of a function that is `#@ unchecked` are empty.
+/// A convention, as sets of registers. All are empty for a function that is `#@ unchecked`.
 #[derive(Clone, Copy, Default)]
 pub struct Rules {
     /// These registers count as written when the activation begins, if its caller has written them.
     pub arguments: ResourceSet,
-    /// Those that can become stale.
+    /// The registers that can become stale.
     pub volatile: ResourceSet,
-    /// Those that may carry a result, and no argument.
+    /// The registers that may carry a result, and no argument.
     pub results: ResourceSet,
-    /// Those whose store can be a save.
+    /// The registers whose store can be a save.
     pub saved: ResourceSet,
-    /// How many bytes of its caller's frame the callee owns.
+    /// The callee owns this many bytes of its caller's frame.
     pub home_area_bytes: u32,
     pub next_free: bool,
 }
@@ -53,18 +53,18 @@ impl Rules {
         }
     }
 
-    /// All that a callee may change, but for its results. A function that is `#@ unchecked` has no rules.
+    /// Returns all that a callee may change, except for its results. A function that is `#@ unchecked` has no rules.
     pub fn changeable(&self) -> ResourceSet {
         (0..8).filter(|_| !self.volatile.is_empty()).map(Resource::condition).fold(self.volatile, ResourceSet::with)
     }
 
-    /// How far above `$sp` the top of the stack is.
+    /// Returns how far above `$sp` the top of the stack is.
     pub fn top_offset(&self) -> u32 {
         if self.next_free { 4 } else { 0 }
     }
 }
 
-/// What must be done at a return, a bit for each. Translated code leaves any of them to Rust.
+/// The extra work that is due at a return, with a bit for each kind.
 pub mod duty {
     /// Rust made the frame, so translated code does not know what it holds.
     pub const UNKNOWN: u32 = 1;
@@ -75,7 +75,8 @@ pub mod duty {
     pub const CLOSES_EXPRESSIONS: u32 = 16;
 }
 
-/// Translated code pushes and pops these too. It takes the first eight words from a constant.
+/// The shadow's record of an activation. Translated code pushes and pops these too.
+/// It takes the first eight words from a constant.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Frame {
@@ -84,13 +85,13 @@ pub struct Frame {
     pub return_point: u32,
     pub rules: RulesId,
     pub next_free: bool,
-    /// As in its `Rules`: the integer registers, and the floating-point ones.
+    /// The `saved` set of its rules, as masks of the integer registers and of the floating-point ones.
     pub saved: [u32; 2],
-    /// How many of the last items of `Frames::kept` are its own.
+    /// This many of the last items of `Frames::kept` belong to it.
     pub kept: u32,
     pub duties: u32,
     pub caller_written: ResourceSet,
-    /// Names the activation in the cells where it saves registers. A later one has a greater key.
+    /// The key names the activation in the cells where it saves registers. A later one has a greater key.
     pub key: u32,
     pub stack_pointer: u32,
 }
@@ -112,7 +113,7 @@ impl Frame {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Kept {
-    /// Its index.
+    /// The register's index.
     pub register: u16,
     pub was_stale: bool,
     /// If it was not stale, only `before` means anything: its value at the call.
@@ -123,13 +124,14 @@ pub struct Kept {
 pub struct Save {
     pub register: Resource,
     pub pc: u32,
-    /// Whether the current activation made it.
+    /// The current activation made the save.
     pub is_own: bool,
 }
 
 #[derive(Clone)]
 pub struct Frames {
-    /// The first is a blank, so that every real one has one before it. The second is that of the entry, and never ends.
+    /// The first frame is a blank, so that every real one has one before it. The second is for the entry, and never
+    /// ends.
     pub frames: Vec<Frame>,
     pub kept: Vec<Kept>,
 }
@@ -141,7 +143,8 @@ impl Frames {
         Self { frames: vec![Frame::default(), entry], kept: Vec::new() }
     }
 
-    /// How many calls are under way.
+    /// Returns how many calls are under way.
+    #[inline]
     pub fn depth(&self) -> usize {
         self.frames.len() - Self::FIRST_CALL
     }
@@ -151,19 +154,22 @@ impl Frames {
         self.frames.last().expect("the entry's frame stays")
     }
 
-    pub fn add_duty(&mut self, duty: u32) {
-        self.frames.last_mut().expect("the entry's frame stays").duties |= duty;
+    /// Gives the innermost activation a duty, or takes it away.
+    #[inline]
+    pub fn set_duty(&mut self, duty: u32, is_due: bool) {
+        let duties = &mut self.frames.last_mut().expect("the entry's frame stays").duties;
+        *duties = *duties & !duty | if is_due { duty } else { 0 };
     }
 
-    /// Where the current activation's part of the stack ends, if that is known. It is not for the first code on a
-    /// coroutine's stack.
+    /// Returns where the current activation's part of the stack ends, if that is known. It is not for the first code on
+    /// a coroutine's stack.
     pub fn end_of_frame(&self, stack: StackId) -> Option<u32> {
         let frame = self.top();
         let is_known = if self.depth() == 0 { stack == 0 } else { frame.rules != UNCHECKED };
         is_known.then(|| frame.stack_pointer.wrapping_add(if frame.next_free { 4 } else { 0 }))
     }
 
-    /// The calls under way, the innermost first.
+    /// Returns the calls under way, starting with the innermost.
     pub fn calls(&self) -> impl Iterator<Item = u32> {
         self.frames[Self::FIRST_CALL..].iter().rev().map(|frame| frame.call)
     }
@@ -214,7 +220,7 @@ impl Frames {
             .for_each(|kept| *kept = zero);
     }
 
-    /// The save in a cell, if the activation that made it is still under way.
+    /// Returns the save in a cell, if the activation that made it is still under way.
     #[inline]
     pub fn save_in(&self, cell: Cell) -> Option<Save> {
         let key = Some(cell.save / KEY_STEP * KEY_STEP).filter(|&key| key != 0)?;

@@ -5,18 +5,20 @@
 //! this check is on.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use mipskit_assembler::{HeapEntry, Image};
 
-use super::paged::Paged;
+use super::paged::{Paged, Room};
 use super::words::Words;
 use crate::Memory;
 
 /// The variable in which our allocator is told how many bytes of freed blocks to hold back.
 const QUARANTINE_VARIABLE: &str = "__heap_quarantine_limit";
 const MAX_QUARANTINE_BYTES: u64 = 8 << 20;
+const BLOCKS_PER_PAGE: usize = 256;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Block {
     pub start: u32,
     pub size: u32,
@@ -28,10 +30,6 @@ pub struct Block {
 impl Block {
     pub fn end(&self) -> u32 {
         self.start.saturating_add(self.size)
-    }
-
-    fn words(&self) -> Range<u32> {
-        words_around(self.start..self.end())
     }
 }
 
@@ -45,33 +43,45 @@ pub struct Request {
 
 #[derive(Clone)]
 pub struct Heap {
-    /// For the word in which a block starts, its place in `blocks` plus one. A freed block stays until its start is handed
-    /// out again, for the sake of messages.
-    starts: Paged<u32, 1024, 256>,
-    blocks: Vec<Block>,
-    /// The entries that `starts` no longer holds.
+    /// The word in which a block starts has the block's number, which is never 0. A freed block stays until its
+    /// start is handed out again, for the sake of messages.
+    starts: Paged<Rc<[u32; 1024]>, 256>,
+    /// The blocks by number, in pages that snapshots can share.
+    blocks: Vec<Rc<[Block; BLOCKS_PER_PAGE]>>,
+    last_number: u32,
+    /// The numbers that `starts` no longer holds.
     spare: Vec<u32>,
     pub request: Option<Request>,
 }
 
 impl Heap {
     pub fn new() -> Self {
-        Self { starts: Paged::new(), blocks: Vec::new(), spare: Vec::new(), request: None }
+        Self { starts: Paged::new(), blocks: Vec::new(), last_number: 0, spare: Vec::new(), request: None }
     }
 
-    /// Roughly the room that it takes.
-    pub fn bytes(&self) -> usize {
-        self.starts.bytes() + size_of_val(&*self.blocks)
+    pub fn room(&self) -> Room {
+        let room = self.starts.room().plus(Room::unshared(size_of_val(&*self.spare)));
+        self.blocks.iter().map(Room::of_page).fold(room, Room::plus)
     }
 
-    /// The system has given out or taken back `range`.
+    #[inline]
+    fn block(&self, number: u32) -> Option<&Block> {
+        (number != 0).then(|| &self.blocks[number as usize / BLOCKS_PER_PAGE][number as usize % BLOCKS_PER_PAGE])
+    }
+
+    #[inline]
+    fn block_mut(&mut self, number: u32) -> &mut Block {
+        &mut Rc::make_mut(&mut self.blocks[number as usize / BLOCKS_PER_PAGE])[number as usize % BLOCKS_PER_PAGE]
+    }
+
+    /// Notes that the system has given out or taken back `range`.
     pub fn remap(&self, range: Range<u32>, mapped: bool, words: &mut Words) {
         words.forbid(words_around(range), if mapped && self.request.is_some() { 4 } else { 0 });
     }
 
-    /// The block that holds `address`, or else the closer of those on either side.
+    /// Finds the block that holds `address`, or else the closer of those on either side.
     pub fn nearest(&self, address: u32) -> Option<Block> {
-        let block = |&entry: &u32| self.blocks.get((entry as usize).checked_sub(1)?);
+        let block = |&number: &u32| self.block(number);
         let earlier = self.starts.pages().rev().filter(|&(start, _)| start <= address);
         let before = earlier.flat_map(|(_, page)| page.iter().rev()).filter_map(block).find(|it| it.start <= address);
         let later = self.starts.pages().filter(|&(start, page)| address.saturating_sub(start) < 4 * page.len() as u32);
@@ -80,12 +90,15 @@ impl Heap {
         before.into_iter().chain(after).min_by_key(distance).copied()
     }
 
-    fn live_block(&mut self, pointer: u32) -> Option<&mut Block> {
-        let block = self.blocks.get_mut((*self.starts.get(pointer)? as usize).checked_sub(1)?)?;
-        (block.start == pointer && block.freed_at.is_none()).then_some(block)
+    /// Returns the number of the block at `pointer`, unless it has been freed.
+    #[inline]
+    fn live_block(&self, pointer: u32) -> Option<u32> {
+        let number = *self.starts.get(pointer)?;
+        self.block(number).filter(|block| block.start == pointer && block.freed_at.is_none()).map(|_| number)
     }
 
-    /// Starts a call, and gives back a pointer that it has no right to free.
+    /// Starts a call, and returns its pointer if it has no right to free that.
+    #[inline]
     pub fn begin(&mut self, request: Request) -> Option<u32> {
         self.request = Some(request);
         let pointer = request.arguments[0];
@@ -93,7 +106,8 @@ impl Heap {
         (frees && self.live_block(pointer).is_none()).then_some(pointer)
     }
 
-    /// Ends the call, and gives the words that it handed out fresh.
+    /// Ends the call, and returns the words that it handed out fresh. Outside the stack, they have been made defined.
+    #[inline]
     pub fn finish(&mut self, request: Request, result: u32, words: &mut Words) -> Range<u32> {
         let [first, second] = request.arguments;
         let (size, frees) = match request.entry {
@@ -103,37 +117,50 @@ impl Heap {
             HeapEntry::Realloc => (Some(second), result != 0 || second == 0),
             HeapEntry::Free => (None, true),
         };
-        let kept = if frees { self.free(first, request.site, words) } else { 0 };
-        let Some(size) = size.filter(|_| result != 0) else { return 0..0 };
-        let block = Block { start: result, size, allocated_at: request.site, freed_at: None };
-        self.allocate(block, words);
-        words_around(result.saturating_add(kept.min(size))..block.end())
-    }
-
-    /// Gives the size of the block.
-    fn free(&mut self, pointer: u32, site: u32, words: &mut Words) -> u32 {
-        let Some(block) = self.live_block(pointer) else { return 0 };
-        block.freed_at = Some(site);
-        words.forbid(block.words(), 4);
-        block.size
-    }
-
-    fn allocate(&mut self, block: Block, words: &mut Words) {
-        self.starts.update(
-            words_around(block.start..block.start.saturating_add(block.size.max(1))),
-            false,
-            |entries| {
-                self.spare.extend(entries.iter_mut().filter(|entry| **entry != 0).map(std::mem::take));
-            },
-        );
-        let entry = self.spare.pop().unwrap_or_else(|| {
-            self.blocks.push(block);
-            self.blocks.len() as u32
+        let freed = frees.then(|| self.live_block(first)).flatten().map(|number| {
+            let block = self.block_mut(number);
+            block.freed_at = Some(request.site);
+            *block
         });
-        self.blocks[entry as usize - 1] = block;
-        *self.starts.entry(block.start) = entry;
-        words.forbid(block.words(), 0);
-        words.forbid(block.end() & !3..block.words().end, block.end().wrapping_neg() % 4);
+        let size = size.filter(|_| result != 0);
+        let kept = freed.zip(size).map_or(0, |(old, size)| old.size.min(size));
+        // A block that is resized in place changes only at its end, and must cost no more than that.
+        let unchanged = if result == first { kept.saturating_sub(4) & !3 } else { 0 };
+        if let Some(old) = freed {
+            words.forbid(words_around(old.start.saturating_add(unchanged)..old.end()), 4);
+        }
+        let Some(size) = size else { return 0..0 };
+        let block = Block { start: result, size, allocated_at: request.site, freed_at: None };
+        let changed = words_around(result.saturating_add(unchanged)..block.end());
+        self.add(block, changed.clone());
+        words.allow(changed, block.end().wrapping_neg() % 4, kept == 0);
+        let fresh = words_around(result.saturating_add(kept)..block.end());
+        if kept != 0 {
+            words.define(fresh.clone());
+        }
+        fresh
+    }
+
+    /// Records a block, in place of any that started at the same word or among these `words` of it.
+    #[inline]
+    fn add(&mut self, block: Block, words: Range<u32>) {
+        let old_number = std::mem::take(self.starts.entry(block.start));
+        self.starts.update(words, false, |numbers| {
+            if numbers.iter().fold(0, |all, number| all | number) != 0 {
+                self.spare.extend(numbers.iter_mut().filter(|number| **number != 0).map(std::mem::take));
+            }
+        });
+        let number = if old_number != 0 { old_number } else { self.spare.pop().unwrap_or_else(|| self.new_number()) };
+        *self.block_mut(number) = block;
+        *self.starts.entry(block.start) = number;
+    }
+
+    fn new_number(&mut self) -> u32 {
+        self.last_number += 1;
+        if self.last_number as usize / BLOCKS_PER_PAGE == self.blocks.len() {
+            self.blocks.push(Rc::new([Block::default(); _]));
+        }
+        self.last_number
     }
 }
 
@@ -146,6 +173,7 @@ pub fn start_quarantine(image: &Image, memory: &mut Memory, memory_limit: u64) {
     }
 }
 
+#[inline]
 fn words_around(bytes: Range<u32>) -> Range<u32> {
     bytes.start & !3..bytes.end.saturating_add(3) & !3
 }

@@ -10,13 +10,14 @@ use mipskit_assembler::Image;
 use super::Shadow;
 use super::finding::{Finding, Harm, HomeUse, Origin};
 use super::frames::Rules;
-use super::shade::Shade;
+use super::taint::Taint;
 use crate::{Activation, Cpu};
 
 /// The size of o32's home area, and so how near to `$sp` a load must be to show that a value was kept there.
 const USUAL_BYTES: u32 = 16;
 
-/// Whether the program's own code calls into another file, where a compiler can know nothing but the convention.
+/// Returns whether the program's own code calls into another file, where a compiler can know nothing but the
+/// convention.
 pub fn crosses_files(image: &Image, call: u32, callee: u32) -> bool {
     image.code_at(call).is_some_and(|code| !code.library)
         && (image.is_library(callee) || image.unit_at(call) != image.unit_at(callee))
@@ -28,7 +29,8 @@ fn home_area(stack_pointer: u32, rules: &Rules) -> Range<u32> {
 }
 
 impl Shadow<'_> {
-    /// Judges a call before its frame is pushed. Tells whether the callee now owns the words; not if the call is reported.
+    /// Judges a call before its frame is pushed. Returns whether the callee now owns the words, as it does unless the
+    /// call is reported.
     pub(super) fn hand_over_home_area(&mut self, activation: &Activation, rules: &Rules, cpu: &Cpu) -> bool {
         let (call, area) = (activation.call, home_area(activation.stack_pointer, rules));
         let Some(frame_end) = self.frames.end_of_frame(self.stack_id).filter(|_| area.start.is_multiple_of(4)) else {
@@ -52,10 +54,10 @@ impl Shadow<'_> {
     }
 
     pub(super) fn spoil_home_area(&mut self, stack_pointer: u32, rules: &Rules, origin: Origin) {
-        home_area(stack_pointer, rules).step_by(4).for_each(|word| self.set_shade(word, Shade::all(origin), !0));
+        home_area(stack_pointer, rules).step_by(4).for_each(|word| self.set_taint(word, Taint::all(origin), !0));
     }
 
-    /// The word at `address`, which `call` has spoilt, is being loaded. Tells whether that was reported. Further from
+    /// The word at `address`, which `call` has spoilt, is being loaded. Returns whether that was reported. Further from
     /// `$sp`, the word may have become part of an `alloca` block, whose unwritten bytes are free to be copied.
     pub(super) fn load_from_home_area(&mut self, address: u32, call: u32) -> bool {
         let is_kept = address.wrapping_sub(self.stack_pointer) < USUAL_BYTES;

@@ -8,21 +8,24 @@
 mod access;
 mod bits;
 mod calls;
+mod chunks;
 mod code;
-mod experience;
 mod expressions;
+mod feedback;
 mod finding;
 mod flow;
 mod frames;
 mod heap;
 mod home_area;
 mod liveness;
+mod marks;
 mod overrun;
 mod paged;
 mod proofs;
 mod registers;
-mod shade;
+mod snapshot;
 mod stack;
+mod taint;
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), allow(unused))]
 pub(crate) mod translated;
 mod words;
@@ -32,21 +35,24 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mipskit_assembler::{HeapEntry, Image, MarkKind, Symbol};
+use mipskit_assembler::{Image, MarkKind, Symbol};
 use mipskit_isa::{Flow, Instruction, Op, Reg, Resource, ResourceSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::calls::ReturnPoint;
 pub use self::code::Facts;
-use self::experience::{Precedent, Troubles};
 use self::expressions::Expressions;
+use self::feedback::{Feedback, Precedent};
 pub use self::finding::{Clobber, Finding, Harm, Holder, HomeUse, Origin, Sink};
-use self::frames::{Frame, Frames, Rules, duty};
+use self::frames::{Frame, Frames, Rules};
+use self::heap::Heap;
 pub use self::heap::{Block, start_quarantine};
-use self::heap::{Heap, Request};
 use self::liveness::Liveness;
+use self::marks::{Action, Jump};
 pub use self::overrun::{Guarded, label_at};
+pub use self::paged::Room;
 use self::registers::Registers;
+pub use self::snapshot::SavedShadow;
 use self::stack::Stack;
 use self::words::Words;
 use crate::calls::reading::is_return;
@@ -77,18 +83,6 @@ const GLIBC_STRING_FUNCTIONS: [&str; 20] = [
     "strstr",
 ];
 
-/// A jump that was taken, and whose target has not yet run.
-#[derive(Clone, Copy, Debug)]
-struct Jump {
-    from: u32,
-    target: u32,
-}
-
-impl Jump {
-    /// No instruction is at either address.
-    const NONE: Self = Self { from: 1, target: 1 };
-}
-
 /// The instruction at `pc` raised `$sp` by so many `bytes`, to `end`.
 #[derive(Clone, Copy, Debug, Default)]
 struct Pop {
@@ -103,17 +97,18 @@ pub struct Shadow<'a> {
     checks: Checks,
     deny: bool,
     is_strict: bool,
-    has_expressions: bool,
     has_allocator: bool,
     tolerates_clobbered_reads: bool,
-    /// By the index of the mark. Empty if there are no expressions.
-    needless_marks: Rc<[bool]>,
+    /// The action of each of the image's marks. There are none if it has no expressions.
+    actions: Rc<[Action]>,
+    /// The stretches of code that came from the library, in order.
+    library: Vec<Range<u32>>,
     /// The registers that a lenient run lets the program read before it has written them.
     tolerated: ResourceSet,
     unusual: Arc<UnusualJumps>,
-    /// In order.
+    /// The functions in which nothing is reported, in order of address.
     unchecked: Vec<Range<u32>>,
-    /// By the machine's numbering of conventions.
+    /// The rules of each convention, indexed by `RulesId`.
     rules: Vec<Rules>,
     /// The registers that any of them saves.
     ever_saved: ResourceSet,
@@ -123,59 +118,59 @@ pub struct Shadow<'a> {
     stack: Stack,
     words: Words,
     frames: Frames,
-    /// That of the latest activation to begin.
+    /// The key of the latest activation to begin.
     last_key: u32,
     expressions: Expressions,
     /// The stack of activations that `frames` and `expressions` belong to.
     stack_id: StackId,
-    /// Those of the other stacks.
+    /// The frames and expressions of the other stacks.
     suspended: FxHashMap<StackId, (Frames, Expressions)>,
     heap: Heap,
     guarded: Vec<Guarded>,
-    /// Under `test: call`, the first address above the function's arguments.
+    /// The first address above the function's arguments, under `test: call`.
     callers_frame: u32,
     /// The number of the latest system call.
     system_call: u32,
     stack_pointer: u32,
     last_pop: Pop,
-    /// The latest that may reach marks.
+    /// The latest jump that may reach marks.
     last_jump: Jump,
     /// The instruction last shown.
     pc: u32,
     was_load: bool,
     /// The last writer of the register that the latest load filled, before that load.
     overwritten: u32,
-    /// Nothing that it does is reported.
+    /// Nothing that the instruction at `pc` does is reported.
     exempt: bool,
     defers_stale_reads: bool,
-    /// By the address of the reading instruction. An entry is emptied when it has been reported.
+    /// The stale reads that are reported only if their results matter, by the address of the reading instruction. An
+    /// entry is emptied when it has been reported.
     deferred: FxHashMap<u32, Option<Finding>>,
     /// What has been found, by the place in the program's own code.
     found: FxHashSet<(Check, u32, Option<usize>, bool)>,
     pub findings: Vec<Finding>,
-    troubles: Troubles,
+    feedback: Feedback,
     precedents: FxHashMap<u32, Precedent>,
-    /// Grows whenever the translator could do better than before.
-    lessons: usize,
+    /// This grows whenever the translator could do better than before.
+    feedback_changes: usize,
 }
 
 impl<'a> Shadow<'a> {
-    /// `given` are the registers through which the program gets its arguments.
+    /// Makes the shadow of a loaded program. `given` are the registers through which the program gets its arguments.
     pub fn new(image: &'a Image, config: &Config, guest: &Guest, stack: Range<u32>, given: ResourceSet) -> Self {
         let defined = [Reg::ZERO, Reg::GP, Reg::SP, Reg::RA].map(Resource::integer);
         let conventions = guest.calls.conventions.all();
         let rules: Vec<_> = conventions.map(|convention| convention.map(Rules::of).unwrap_or_default()).collect();
         let stack_pointer = guest.cpu.get(Reg::SP);
-        let (has_expressions, has_allocator) = translated::kinds_of_marks(image);
         let mut shadow = Self {
             image,
             checks: config.checks,
             deny: config.deny,
             is_strict: config.strict,
-            has_expressions,
-            has_allocator,
+            has_allocator: image.marks().iter().any(|mark| matches!(mark.kind, MarkKind::Heap(_))),
             tolerates_clobbered_reads: config.tolerates_clobbered_reads,
-            needless_marks: if has_expressions { proofs::needless_marks(image).into() } else { Rc::default() },
+            actions: marks::actions(image).into(),
+            library: library_code(image),
             tolerated: ResourceSet::EMPTY,
             unusual: guest.calls.unusual.clone(),
             unchecked: unchecked_functions(image, &guest.calls.conventions.collectors),
@@ -206,17 +201,12 @@ impl<'a> Shadow<'a> {
             deferred: FxHashMap::default(),
             found: FxHashSet::default(),
             findings: Vec::new(),
-            troubles: Troubles::new(image),
+            feedback: Feedback::new(image),
             precedents: FxHashMap::default(),
-            lessons: 0,
+            feedback_changes: 0,
         };
         shadow.frames = shadow.fresh_frames(guest);
         shadow
-    }
-
-    /// Roughly the room that the shadow of memory takes, and so what a snapshot of it costs.
-    pub fn table_bytes(&self) -> usize {
-        size_of_val(&*self.stack.cells) + self.words.bytes() + self.heap.bytes()
     }
 
     /// Tolerates reads of the registers that are zero when a whole program starts. SPIM's stub leaves `$v0` otherwise.
@@ -236,32 +226,18 @@ impl<'a> Shadow<'a> {
 
     pub fn facts(&self, pc: u32, instruction: Instruction) -> Facts {
         let mut facts = self.with_marks(self.facts_without_marks(pc, instruction));
-        facts.may_reach_marks = match instruction.target(facts.pc) {
-            Some(target) => self.with_marks(Facts::of(target, instruction)).has_marks(),
-            None => instruction.op.flow() == Flow::JumpRegister && !is_return(instruction),
+        (facts.may_reach_marks, facts.skipped_marks) = match instruction.target(pc) {
+            Some(target) => (
+                self.with_marks(Facts::of(target, instruction)).has_marks(),
+                marks::skipped_marks(self.image, pc, target),
+            ),
+            None => (instruction.op.flow() == Flow::JumpRegister && !is_return(instruction), Jump::UNKNOWN),
         };
         facts
     }
 
-    fn with_marks(&self, mut facts: Facts) -> Facts {
-        let marks = self.image.marks_at(facts.pc);
-        if !marks.is_empty() {
-            let end = self.image.marks().partition_point(|mark| mark.address <= facts.pc) as u32;
-            facts.marks = (end - marks.len() as u32, end);
-        }
-        for (index, mark) in (facts.marks.0 as usize..).zip(marks) {
-            match mark.kind {
-                _ if self.is_needless(index) => {}
-                MarkKind::Expr { .. } | MarkKind::End => facts.has_expression_marks = true,
-                MarkKind::Heap(entry) => facts.heap_entry = Some(entry),
-                _ => {}
-            }
-        }
-        facts
-    }
-
-    /// The instruction that last wrote `register`, not counting a load at `reader`, which has been shown but may have
-    /// faulted.
+    /// Returns the instruction that last wrote `register`, not counting a load at `reader`, which has been shown but
+    /// may have faulted.
     pub fn writer(&self, register: Resource, reader: u32) -> Option<u32> {
         let writer = self.registers.writers[register.index()];
         Some(if writer == reader && self.was_load { self.overwritten } else { writer }).filter(|&writer| writer != 0)
@@ -272,7 +248,14 @@ impl<'a> Shadow<'a> {
         pc >= self.image.memory.kernel_text || self.unchecked.get(next).is_some_and(|function| function.contains(&pc))
     }
 
-    /// Follows an instruction that is about to run, and tells whether anything has been found.
+    /// Is like `Image::is_library`, but quick enough for each call of the allocator.
+    #[inline]
+    pub fn is_library(&self, pc: u32) -> bool {
+        let next = self.library.partition_point(|code| code.end <= pc);
+        self.library.get(next).is_some_and(|code| code.contains(&pc))
+    }
+
+    /// Follows an instruction that is about to run, and returns whether anything has been found.
     #[inline]
     pub fn step(&mut self, facts: &Facts, guest: &Guest) -> bool {
         self.follow_stack_pointer(&guest.cpu);
@@ -281,21 +264,21 @@ impl<'a> Shadow<'a> {
         !self.findings.is_empty()
     }
 
-    /// All of `step` that can find something.
+    /// Does all of `step` that can find something.
     #[inline]
     pub fn check(&mut self, facts: &Facts, cpu: &Cpu, memory: &Memory) {
         self.stand_at(facts);
         if facts.has_marks() {
-            self.arrive(facts, cpu, memory);
+            self.arrive(facts, false, cpu, memory);
         }
         if facts.may_reach_marks && facts.is_taken(cpu) {
             let target = facts.instruction.target(facts.pc).unwrap_or(cpu.get(facts.instruction.rs()));
-            self.last_jump = Jump { from: facts.pc, target };
+            self.last_jump = Jump { from: facts.pc, target, skipped_marks: facts.skipped_marks };
         }
         if facts.bytes != 0 {
             self.access(facts, cpu, memory);
         } else if self.registers.suspect.intersects(facts.operands()) {
-            self.follow_doubt(facts, cpu, |shadow| shadow.compute(facts, cpu));
+            self.follow_suspects(facts, cpu, |shadow| shadow.compute(facts, cpu));
         } else {
             self.registers.write(facts.writes);
         }
@@ -314,18 +297,7 @@ impl<'a> Shadow<'a> {
         }
     }
 
-    /// Runs the marks of an instruction.
-    fn arrive(&mut self, facts: &Facts, cpu: &Cpu, memory: &Memory) {
-        let jump = (self.last_jump.target == facts.pc).then(|| std::mem::replace(&mut self.last_jump, Jump::NONE).from);
-        if facts.has_expression_marks {
-            self.run_marks(facts, jump, memory);
-        }
-        if let Some(entry) = facts.heap_entry.filter(|_| self.heap.request.is_none() && self.frames.depth() > 0) {
-            self.enter_allocator(entry, jump, cpu);
-        }
-    }
-
-    /// Whether a violation of `check` by the current instruction would be reported.
+    /// Returns whether a violation of `check` by the current instruction would be reported.
     fn is_news(&self, check: Check) -> bool {
         !self.exempt
             && self.checks.contains(check)
@@ -344,16 +316,18 @@ impl<'a> Shadow<'a> {
             && self.found.insert((check, self.own_site(finding.pc), finding.mark, finding.is_tolerated))
         {
             self.findings.push(finding);
-            self.lessons += 1;
+            self.feedback_changes += 1;
         }
     }
 
-    /// The instruction at `pc`, or if that is in the library, the program's call that led there.
+    /// Returns `pc`, or if that is in the library, the program's call that led there.
+    #[inline]
     fn own_site(&self, pc: u32) -> u32 {
-        [pc].into_iter().chain(self.frames.calls()).find(|&site| !self.image.is_library(site)).unwrap_or(pc)
+        if self.is_library(pc) { self.frames.calls().find(|&site| !self.is_library(site)).unwrap_or(pc) } else { pc }
     }
 
-    /// Whether all that the instruction loads counts as defined. A handler must leave the registers as it found them.
+    /// Returns whether all that the instruction loads counts as defined. A handler must leave the registers as it found
+    /// them.
     pub fn takes_all_as_defined(&self, facts: &Facts) -> bool {
         facts.exempt && facts.pc < self.image.memory.kernel_text
     }
@@ -370,7 +344,7 @@ impl<'a> Shadow<'a> {
     fn pop(&mut self, bytes: Range<u32>) {
         if bytes.start < self.stack.low {
             // Translated code can then do the next such pop by itself.
-            self.stack.grow_to(bytes.start.max(self.stack.low.saturating_sub(stack::CHUNK_BYTES)));
+            self.stack.grow_to(bytes.start.max(self.stack.low.saturating_sub(stack::MAX_SMALL_POP_BYTES)));
         }
         if self.was_load || self.unusual.replaces_stack(self.pc) {
             self.release_saves(bytes.clone());
@@ -395,75 +369,18 @@ impl<'a> Shadow<'a> {
             }
         }
     }
-
-    fn is_needless(&self, mark: usize) -> bool {
-        self.needless_marks.get(mark) == Some(&true)
-    }
-
-    fn run_marks(&mut self, facts: &Facts, jump: Option<u32>, memory: &Memory) {
-        let (start, end) = (facts.marks.0 as usize, facts.marks.1 as usize);
-        let start = jump.map_or(start, |jump| end - self.image.marks_after_jump(jump, self.pc).len());
-        for (index, mark) in (start..).zip(&self.image.marks()[start..end]) {
-            match mark.kind {
-                _ if self.is_needless(index) => {}
-                MarkKind::Expr { writes } => {
-                    let (depth, next_free) = (self.frames.depth(), self.frames.top().next_free);
-                    self.expressions.open(index, writes, depth, self.stack_pointer, next_free, memory);
-                    self.frames.add_duty(duty::CLOSES_EXPRESSIONS);
-                }
-                MarkKind::End => self.end_expression(index, memory),
-                _ => {}
-            }
-        }
-    }
-
-    fn end_expression(&mut self, mark: usize, memory: &Memory) {
-        let Some(closed) = self.expressions.close(self.frames.depth(), memory) else { return };
-        let (opened, writes) = (closed.mark, closed.writes);
-        let harm = if closed.stack_pointer != self.stack_pointer {
-            self.expressions.excuse(self.frames.depth(), self.stack_pointer.wrapping_sub(closed.stack_pointer));
-            Some(Harm::ExpressionMovedStack { opened, before: closed.stack_pointer, after: self.stack_pointer })
-        } else {
-            closed.changes.into_iter().find_map(|[address, before, after]| {
-                let writer = self.stack.get(address).writer;
-                let harm = Harm::ExpressionChangedStack { opened, address, before, after, writer, writes };
-                // A collector may move what the stack points to.
-                (!self.is_exempt(writer)).then_some(harm)
-            })
-        };
-        if let Some(harm) = harm {
-            self.record(Finding { mark: Some(mark), ..Finding::new(harm, self.pc) });
-        }
-    }
-
-    fn enter_allocator(&mut self, entry: HeapEntry, jump: Option<u32>, cpu: &Cpu) {
-        // What is wrong with the arguments is the fault of the call or jump.
-        let entry_pc = self.pc;
-        self.pc = jump.unwrap_or(entry_pc);
-        let site = self.own_site(self.pc);
-        let arguments = [cpu.get(Reg::A0), cpu.get(Reg::A1)];
-        let count = if matches!(entry, HeapEntry::Malloc | HeapEntry::Free) { 1 } else { 2 };
-        for register in &[Reg::A0, Reg::A1][..count] {
-            self.depend_on(ResourceSet::EMPTY.with(Resource::integer(*register)), Sink::Allocator);
-        }
-        self.frames.add_duty(duty::ENDS_ALLOCATION);
-        let wrong = self.heap.begin(Request { entry, arguments, site });
-        if let Some(pointer) = wrong.filter(|_| self.is_news(Check::Heap)) {
-            self.find(Harm::BadFree { pointer, nearest: self.heap.nearest(pointer) });
-        }
-        (self.pc, self.exempt) = (entry_pc, true);
-    }
-
-    fn leave_allocator(&mut self, has_returned: bool, cpu: &Cpu) {
-        if let Some(request) = self.heap.request.take().filter(|_| has_returned) {
-            let fresh = self.heap.finish(request, cpu.get(Reg::V0), &mut self.words);
-            self.define_words(fresh);
-            self.registers.forgive(Resource::integer(Reg::V0));
-        }
-    }
 }
 
-/// Those that are marked, the convention's collectors, and glibc's functions on strings.
+/// Returns the library's code, with neighbouring pieces joined.
+fn library_code(image: &Image) -> Vec<Range<u32>> {
+    const MAX_PADDING_BYTES: u32 = 64;
+    let runs = image.code.chunk_by(|one, next| {
+        one.library == next.library && next.range.start.saturating_sub(one.range.end) <= MAX_PADDING_BYTES
+    });
+    runs.filter(|run| run[0].library).map(|run| run[0].range.start..run[run.len() - 1].range.end).collect()
+}
+
+/// Returns the functions that are marked `#@ unchecked`, the convention's collectors, and glibc's functions on strings.
 fn unchecked_functions(image: &Image, collectors: &[u32]) -> Vec<Range<u32>> {
     let marks = image.marks().iter().filter(|mark| mark.kind == MarkKind::Unchecked).map(|mark| mark.address);
     let has_glibc = image.program_headers.is_some() && image.symbol("__libc_start_main").is_some();

@@ -1,19 +1,94 @@
 //! A table with an entry for each word of guest memory, which takes room only where it has been written.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-/// Bytes of guest memory under one directory.
+/// One directory covers this many bytes of guest memory.
 pub const DIRECTORY_BYTES: usize = 1 << 20;
 
-type Directory<T, const WORDS: usize, const PAGES: usize> = Box<[Option<Box<[T; WORDS]>>; PAGES]>;
+/// What owns a page. Clones of a table share the pages that are in an `Rc`, until one of them is written. Translated code
+/// can write only those that are in a `Box`.
+pub trait Owner: Clone {
+    type Page;
 
-/// Each directory has `PAGES` pages, and each page `WORDS` entries.
-#[derive(Clone)]
-pub struct Paged<T, const WORDS: usize, const PAGES: usize> {
-    pub directories: Box<[Option<Directory<T, WORDS, PAGES>>; 1 << 12]>,
+    fn own(page: Self::Page) -> Self;
+    fn page(&self) -> &Self::Page;
+    fn page_mut(&mut self) -> &mut Self::Page;
+    fn is_shared(&self) -> bool;
 }
 
-impl<T: Copy + Default, const WORDS: usize, const PAGES: usize> Paged<T, WORDS, PAGES> {
+impl<P: Clone> Owner for Box<P> {
+    type Page = P;
+
+    fn own(page: P) -> Self {
+        Self::new(page)
+    }
+
+    fn page(&self) -> &P {
+        self
+    }
+
+    fn page_mut(&mut self) -> &mut P {
+        self
+    }
+
+    fn is_shared(&self) -> bool {
+        false
+    }
+}
+
+impl<P: Clone> Owner for Rc<P> {
+    type Page = P;
+
+    fn own(page: P) -> Self {
+        Self::new(page)
+    }
+
+    fn page(&self) -> &P {
+        self
+    }
+
+    #[inline]
+    fn page_mut(&mut self) -> &mut P {
+        Self::make_mut(self)
+    }
+
+    fn is_shared(&self) -> bool {
+        Self::strong_count(self) > 1
+    }
+}
+
+/// The room that something takes: in all, and without what it shares with a snapshot.
+#[derive(Clone, Copy, Default)]
+pub struct Room {
+    pub total: usize,
+    pub unshared: usize,
+}
+
+impl Room {
+    pub fn unshared(bytes: usize) -> Self {
+        Self { total: bytes, unshared: bytes }
+    }
+
+    pub fn of_page(page: &impl Owner) -> Self {
+        let total = size_of_val(page.page());
+        Self { total, unshared: if page.is_shared() { 0 } else { total } }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self { total: self.total + other.total, unshared: self.unshared + other.unshared }
+    }
+}
+
+type Directory<O, const PAGES: usize> = Box<[Option<O>; PAGES]>;
+
+/// Each directory has `PAGES` pages, and each page is an array of entries that an `O` owns.
+#[derive(Clone)]
+pub struct Paged<O, const PAGES: usize> {
+    pub directories: Box<[Option<Directory<O, PAGES>>; 1 << 12]>,
+}
+
+impl<T: Copy + Default + 'static, O: Owner<Page = [T; WORDS]>, const WORDS: usize, const PAGES: usize> Paged<O, PAGES> {
     const PAGE_BYTES: usize = 4 * WORDS;
 
     pub fn new() -> Self {
@@ -21,16 +96,15 @@ impl<T: Copy + Default, const WORDS: usize, const PAGES: usize> Paged<T, WORDS, 
         Self { directories: Box::new([const { None }; _]) }
     }
 
-    /// The room that the table takes.
-    pub fn bytes(&self) -> usize {
-        let pages =
-            |directory: &Directory<T, WORDS, PAGES>| directory.iter().flatten().count() * size_of::<[T; WORDS]>();
-        let directories =
-            self.directories.iter().flatten().map(|directory| size_of_val(&**directory) + pages(directory));
-        size_of_val(&*self.directories) + directories.sum::<usize>()
+    /// Returns the room that the table takes.
+    pub fn room(&self) -> Room {
+        let directories = || self.directories.iter().flatten();
+        let tables = size_of_val(&*self.directories) + directories().count() * size_of::<[Option<O>; PAGES]>();
+        let pages = directories().flat_map(|directory| directory.iter().flatten());
+        pages.map(Room::of_page).fold(Room::unshared(tables), Room::plus)
     }
 
-    /// The directory, the page in it and the entry in that.
+    /// Returns the number of the directory, of the page in that, and of the entry in the page.
     const fn path(address: u32) -> (usize, usize, usize) {
         let address = address as usize;
         (address / DIRECTORY_BYTES, address % DIRECTORY_BYTES / Self::PAGE_BYTES, address / 4 % WORDS)
@@ -39,7 +113,20 @@ impl<T: Copy + Default, const WORDS: usize, const PAGES: usize> Paged<T, WORDS, 
     #[inline]
     pub fn get(&self, address: u32) -> Option<&T> {
         let (directory, page, entry) = Self::path(address);
-        Some(&self.directories[directory].as_ref()?[page].as_ref()?[entry])
+        Some(&self.directories[directory].as_ref()?[page].as_ref()?.page()[entry])
+    }
+
+    /// Returns the entries from that of `address` to the end of its page, if the page exists.
+    #[inline]
+    pub fn rest_of_page(&self, address: u32) -> Option<&[T]> {
+        let (directory, page, entry) = Self::path(address);
+        Some(&self.directories[directory].as_ref()?[page].as_ref()?.page()[entry..])
+    }
+
+    #[inline]
+    pub fn rest_of_page_mut(&mut self, address: u32) -> Option<&mut [T]> {
+        let (directory, page, entry) = Self::path(address);
+        Some(&mut self.directories[directory].as_mut()?[page].as_mut()?.page_mut()[entry..])
     }
 
     #[inline]
@@ -50,12 +137,22 @@ impl<T: Copy + Default, const WORDS: usize, const PAGES: usize> Paged<T, WORDS, 
     #[inline]
     fn page(&mut self, address: u32) -> &mut [T; WORDS] {
         let (directory, page, _) = Self::path(address);
-        let pages = self.directories[directory].get_or_insert_with(|| Box::new([const { None }; _]));
-        pages[page].get_or_insert_with(|| Box::new([T::default(); _]))
+        let pages = self.directories[directory].get_or_insert_with(Self::new_directory);
+        pages[page].get_or_insert_with(Self::new_page).page_mut()
     }
 
-    /// Lets `change` work on the entries of the words in `range`, which is aligned. Unless it `adds` pages, it sees only
-    /// those that exist.
+    #[cold]
+    fn new_directory() -> Directory<O, PAGES> {
+        Box::new([const { None }; _])
+    }
+
+    #[cold]
+    fn new_page() -> O {
+        O::own([T::default(); WORDS])
+    }
+
+    /// Lets `change` work on the entries of the words in `range`, which is aligned. Unless it `adds` pages, it sees
+    /// only those that exist.
     #[inline]
     pub fn update(&mut self, range: Range<u32>, adds: bool, mut change: impl FnMut(&mut [T])) {
         for (address, entries) in Self::pieces(range) {
@@ -65,25 +162,25 @@ impl<T: Copy + Default, const WORDS: usize, const PAGES: usize> Paged<T, WORDS, 
         }
     }
 
-    /// The entries that exist in `range`, which is aligned, in pieces. Each comes with its address.
+    /// Returns the entries that exist in `range`, which is aligned, in pieces. Each comes with its address.
     #[inline]
     pub fn within(&self, range: Range<u32>) -> impl Iterator<Item = (u32, &[T])> {
         Self::pieces(range).filter_map(|(address, entries)| {
             let (directory, page, _) = Self::path(address);
-            Some((address, &self.directories[directory].as_ref()?[page].as_ref()?[entries]))
+            Some((address, &self.directories[directory].as_ref()?[page].as_ref()?.page()[entries]))
         })
     }
 
-    /// Every page that exists, with its address, in order.
+    /// Returns every page that exists, with its address, in order.
     pub fn pages(&self) -> impl DoubleEndedIterator<Item = (u32, &[T])> {
         let directories = self.directories.iter().enumerate();
         directories.filter_map(|(number, pages)| Some((number, pages.as_ref()?))).flat_map(|(directory, pages)| {
             let start = move |page: usize| (directory * DIRECTORY_BYTES + page * Self::PAGE_BYTES) as u32;
-            pages.iter().enumerate().filter_map(move |(number, page)| Some((start(number), &page.as_ref()?[..])))
+            pages.iter().enumerate().filter_map(move |(number, page)| Some((start(number), &page.as_ref()?.page()[..])))
         })
     }
 
-    /// Cuts `range` at the edges of pages: the first address of each piece, and its entries in that page.
+    /// Cuts `range` at the edges of pages, and returns the first address of each piece, and its entries in that page.
     fn pieces(mut range: Range<u32>) -> impl Iterator<Item = (u32, Range<usize>)> {
         std::iter::from_fn(move || {
             let (address, first) = (range.start, Self::path(range.start).2);

@@ -3,36 +3,38 @@
 use mipskit_isa::{Resource, ResourceSet};
 
 use super::finding::{Clobber, Origin};
-use super::shade::Shade;
+use super::taint::Taint;
 
 #[derive(Clone)]
 pub struct Registers {
-    /// Those that have an undefined bit, or are *stale*: a call has changed them under its caller. None is both.
+    /// The registers that have an undefined bit, or are *stale*: a call has changed them under its caller. None is
+    /// both.
     pub suspect: ResourceSet,
-    /// Of the suspect ones, those that are undefined. The other bits mean nothing, so that a write need not clear them.
+    /// A suspect register is undefined if it is in this set. The other bits mean nothing, so that a write need not
+    /// clear them.
     pub undefined_if_suspect: ResourceSet,
-    /// Those that the current activation has written, saved or been given as arguments. A callee-saved register that is
-    /// not among them still holds the caller's value, so a store of it is a save.
+    /// The registers that the current activation has written, saved or been given as arguments. A callee-saved register
+    /// that is not among them still holds the caller's value, so a store of it is a save.
     pub written: ResourceSet,
     /// Only the entries of undefined registers mean anything.
-    pub shades: [Shade; Resource::COUNT],
+    pub taints: [Taint; Resource::COUNT],
     /// Only the entries of stale registers mean anything.
     pub clobbers: [Clobber; Resource::COUNT],
-    /// The instruction that last wrote each.
+    /// The address of the instruction that last wrote each register.
     pub writers: [u32; Resource::COUNT],
 }
 
 impl Registers {
     pub fn new(defined: ResourceSet) -> Self {
-        let mut shades = [Shade::DEFINED; _];
+        let mut taints = [Taint::DEFINED; _];
         for resource in ResourceSet::ALL.iter() {
-            shades[resource.index()] = Shade::all(Origin::Register(resource));
+            taints[resource.index()] = Taint::all(Origin::Register(resource));
         }
         Self {
             suspect: ResourceSet::ALL - defined,
             undefined_if_suspect: ResourceSet::ALL,
             written: ResourceSet::EMPTY,
-            shades,
+            taints,
             clobbers: [Clobber::default(); _],
             writers: [0; _],
         }
@@ -49,8 +51,8 @@ impl Registers {
     }
 
     #[inline]
-    pub fn shade(&self, resource: Resource) -> Shade {
-        if self.undefined().contains(resource) { self.shades[resource.index()] } else { Shade::DEFINED }
+    pub fn taint(&self, resource: Resource) -> Taint {
+        if self.undefined().contains(resource) { self.taints[resource.index()] } else { Taint::DEFINED }
     }
 
     /// Notes that an instruction writes defined values.
@@ -62,11 +64,11 @@ impl Registers {
 
     /// Gives a register just written its undefined bits.
     #[inline]
-    pub fn darken(&mut self, resource: Resource, shade: Shade) {
-        if shade.undefined != 0 && resource.index() != 0 {
+    pub fn add_taint(&mut self, resource: Resource, taint: Taint) {
+        if taint.undefined != 0 && resource.index() != 0 {
             self.suspect = self.suspect.with(resource);
             self.undefined_if_suspect = self.undefined_if_suspect.with(resource);
-            self.shades[resource.index()] = shade;
+            self.taints[resource.index()] = taint;
         }
     }
 

@@ -1,28 +1,34 @@
 //! The shadow of the stack: one array, with a cell for each word from the deepest that has been used up to the top.
 //!
-//! A pop makes its cells fresh again. So that popping a large frame costs little when little of it was used, the cells are
-//! grouped in *chunks*, and a chunk that is *closed* is known to be fresh. Its cells carry a mark that sends translated code
-//! to Rust, which opens the chunk, before it writes there.
+//! A pop makes its cells fresh again. So that popping a large frame costs little when little of it was used, the cells
+//! are grouped in *chunks*, and a chunk that is *closed* is known to be fresh. A large pop visits only the open chunks.
+//! The cells of a closed chunk carry a mark that sends translated code to Rust, which opens it before the first write.
+//!
+//! ```text
+//! int a[4096]; a[0] = 1;      $sp -> | open | closed | closed | ... | closed | open, with the saves |
+//! ```
 
 use std::ops::Range;
 
+use super::chunks::ChunkSet;
 use super::finding::Origin;
-use super::shade::Shade;
+use super::taint::Taint;
 
-pub const CHUNK_BYTES: u32 = 256;
+pub const CHUNK_BYTES: u32 = 64;
 const CHUNK_CELLS: usize = CHUNK_BYTES as usize / 4;
-/// A pop of fewer bytes closes nothing.
-const LARGE_POP_BYTES: usize = 4 * CHUNK_BYTES as usize;
-/// After how many large pops a chunk is closed, to find out whether it is still in use.
+/// A pop of at most this many bytes leaves all its chunks open, so that translated code can do the next by itself.
+pub const MAX_SMALL_POP_BYTES: u32 = 256;
+/// After this many large pops, a chunk is closed unless it was written since the last of them.
 const LIFE: u8 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(16))]
 pub struct Cell {
-    pub shade: Shade,
+    pub taint: Taint,
     /// The instruction that last stored here.
     pub writer: u32,
-    /// If a register was saved here, its number added to the key of the activation that saved it. Otherwise a mark, or 0.
+    /// For a saved register, this is its number plus the key of the activation that saved it. Otherwise it is a mark,
+    /// or 0.
     pub save: u32,
 }
 
@@ -31,7 +37,7 @@ impl Cell {
     /// The word belongs to the caller that `test: call` stands for.
     pub const CALLERS: u32 = 2;
 
-    pub const FRESH: Self = Self { shade: Shade::all(Origin::Stack), writer: 0, save: 0 };
+    pub const FRESH: Self = Self { taint: Taint::all(Origin::Stack), writer: 0, save: 0 };
     const SHUT: Self = Self { save: Self::CLOSED, ..Self::FRESH };
 }
 
@@ -43,8 +49,9 @@ pub struct Stack {
     /// The address of the first cell, which begins a chunk.
     pub low: u32,
     pub cells: Vec<Cell>,
-    /// For each chunk, how many more large pops it stays open for; 0 if it is closed.
+    /// For each chunk, the number of large pops for which it stays open. It is 0 for a closed chunk.
     lives: Vec<u8>,
+    open: ChunkSet,
 }
 
 impl Stack {
@@ -52,9 +59,10 @@ impl Stack {
         let fresh_end = stack_pointer.clamp(range.start, range.end);
         let low = fresh_end / CHUNK_BYTES * CHUNK_BYTES;
         let chunks = (range.end - low).div_ceil(CHUNK_BYTES) as usize;
-        let mut cells = vec![Cell { shade: Shade::DEFINED, ..Cell::FRESH }; chunks * CHUNK_CELLS];
+        let mut cells = vec![Cell { taint: Taint::DEFINED, ..Cell::FRESH }; chunks * CHUNK_CELLS];
         cells[..(fresh_end - low).div_ceil(4) as usize].fill(Cell::FRESH);
-        Self { range, fresh_end, low, cells, lives: vec![LIFE; chunks] }
+        let lives = vec![LIFE; chunks];
+        Self { range, fresh_end, low, cells, open: open_chunks(&lives), lives }
     }
 
     #[inline]
@@ -62,13 +70,13 @@ impl Stack {
         self.range.contains(&address)
     }
 
-    /// Outside the stack, a cell that holds no save.
+    /// Returns the cell of a word. Outside the stack, that is a fresh cell.
     pub fn get(&self, address: u32) -> Cell {
         let cell = self.cells.get(address.wrapping_sub(self.low) as usize / 4);
         cell.copied().filter(|cell| cell.save != Cell::CLOSED).unwrap_or(Cell::FRESH)
     }
 
-    /// `address` lies in the stack.
+    /// Returns the cell of a word that lies in the stack, ready to be written.
     #[inline]
     pub fn entry(&mut self, address: u32) -> &mut Cell {
         if address < self.low {
@@ -76,46 +84,71 @@ impl Stack {
         }
         let index = (address - self.low) as usize / 4;
         if self.cells[index].save == Cell::CLOSED {
-            self.refresh(index / CHUNK_CELLS, LIFE);
+            self.open_chunk(index / CHUNK_CELLS);
         }
         &mut self.cells[index]
     }
 
     /// Makes `bytes` undefined, and ends the protection of any save among them.
+    #[inline]
     pub fn pop(&mut self, bytes: Range<u32>) {
         let bytes = bytes.start.max(self.low)..bytes.end.min(self.fresh_end);
         let whole = bytes.start.next_multiple_of(4)..bytes.end & !3;
         if whole != bytes {
-            let ends = bytes.clone().take(3).chain(bytes.rev().take(3));
-            for address in ends.filter(|address| !whole.contains(address)) {
-                let cell = self.entry(address);
-                cell.shade = cell.shade.merge(Cell::FRESH.shade, 0xff << (address % 4 * 8));
+            self.pop_odd_bytes(bytes, &whole);
+        }
+        if whole.is_empty() {
+            return;
+        }
+        let cells = (whole.start - self.low) as usize / 4..(whole.end - self.low) as usize / 4;
+        let chunks = cells.start / CHUNK_CELLS..cells.end.div_ceil(CHUNK_CELLS);
+        if whole.len() > MAX_SMALL_POP_BYTES as usize {
+            return self.pop_open_chunks(cells, chunks);
+        }
+        for chunk in chunks {
+            if self.lives[chunk] == 0 {
+                self.open_chunk(chunk);
             }
         }
-        let (mut address, is_large) = (whole.start, whole.len() >= LARGE_POP_BYTES);
-        while address < whole.end {
-            let first = (address - self.low) as usize / 4;
-            let (chunk, count) =
-                (first / CHUNK_CELLS, (CHUNK_CELLS - first % CHUNK_CELLS).min((whole.end - address) as usize / 4));
-            match self.lives[chunk] {
-                0 if is_large => {
-                    let lives = &self.lives[chunk..=(whole.end - 1 - self.low) as usize / 4 / CHUNK_CELLS];
-                    let Some(closed) = lives.iter().position(|&life| life != 0) else { return };
-                    address = self.low + (chunk + closed) as u32 * CHUNK_BYTES;
-                    continue;
-                }
-                // Opening it lets translated code do the next such pop by itself.
-                0 => self.refresh(chunk, LIFE),
-                life if is_large && count == CHUNK_CELLS => self.refresh(chunk, life - 1),
-                _ => self.cells[first..first + count].fill(Cell::FRESH),
-            }
-            address += 4 * count as u32;
+        self.cells[cells].fill(Cell::FRESH);
+    }
+
+    /// Pops the bytes at either end that are not among the `whole` words.
+    #[cold]
+    fn pop_odd_bytes(&mut self, bytes: Range<u32>, whole: &Range<u32>) {
+        let ends = bytes.clone().take(3).chain(bytes.rev().take(3));
+        for address in ends.filter(|address| !whole.contains(address)) {
+            let cell = self.entry(address);
+            cell.taint = cell.taint.merge(Cell::FRESH.taint, 0xff << (address % 4 * 8));
         }
     }
 
-    fn refresh(&mut self, chunk: usize, life: u8) {
-        self.lives[chunk] = life;
-        self.cells[chunk * CHUNK_CELLS..][..CHUNK_CELLS].fill(if life == 0 { Cell::SHUT } else { Cell::FRESH });
+    #[inline]
+    fn pop_open_chunks(&mut self, cells: Range<usize>, mut chunks: Range<usize>) {
+        while let Some(chunk) = self.open.next(chunks.start).filter(|&chunk| chunk < chunks.end) {
+            chunks.start = chunk + 1;
+            let popped = cells.start.max(chunk * CHUNK_CELLS)..cells.end.min(chunks.start * CHUNK_CELLS);
+            let popped = &mut self.cells[popped];
+            let Some(whole_chunk) = popped.first_chunk_mut::<CHUNK_CELLS>() else {
+                popped.fill(Cell::FRESH);
+                continue;
+            };
+            let life = &mut self.lives[chunk];
+            *life = if *life == 1 && whole_chunk.iter().any(|cell| cell.writer != 0) { LIFE } else { *life - 1 };
+            if *life == 0 {
+                whole_chunk.fill(Cell::SHUT);
+                self.open.remove(chunk);
+            } else {
+                whole_chunk.fill(Cell::FRESH);
+            }
+        }
+    }
+
+    #[cold]
+    fn open_chunk(&mut self, chunk: usize) {
+        self.lives[chunk] = LIFE;
+        self.open.insert(chunk);
+        self.cells[chunk * CHUNK_CELLS..][..CHUNK_CELLS].fill(Cell::FRESH);
     }
 
     #[cold]
@@ -126,6 +159,12 @@ impl Stack {
         self.cells.reserve_exact(chunks * CHUNK_CELLS);
         self.cells.splice(..0, std::iter::repeat_n(Cell::SHUT, chunks * CHUNK_CELLS));
         self.lives.splice(..0, std::iter::repeat_n(0, chunks));
-        self.low = low;
+        (self.low, self.open) = (low, open_chunks(&self.lives));
     }
+}
+
+fn open_chunks(lives: &[u8]) -> ChunkSet {
+    let mut open = ChunkSet::new(lives.len());
+    (0..lives.len()).filter(|&chunk| lives[chunk] != 0).for_each(|chunk| open.insert(chunk));
+    open
 }

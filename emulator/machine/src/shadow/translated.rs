@@ -1,22 +1,22 @@
-//! What the translator needs in order to keep a [`Shadow`] up to date: where its fields lie, what can no longer be reported,
-//! and how to bring it level when translated code is left.
+//! What the translator needs in order to keep a [`Shadow`] up to date: where its fields lie, what can no longer be
+//! reported, and how to bring it level when translated code is left.
 //!
-//! Translated code keeps all of the state exactly, the origins of undefined values included. So a finding needs no replay:
-//! Rust is shown the one instruction, and words it as it would in the interpreter.
+//! Translated code keeps all of the state exactly, the origins of undefined values included. So a finding needs no
+//! replay: Rust is shown the one instruction, and words it as it would in the interpreter.
 
 use std::fmt::Write;
 use std::mem::offset_of;
 use std::ops::Range;
 
-use mipskit_assembler::{Image, MarkKind};
 use mipskit_isa::ResourceSet;
 
-pub use super::experience::{Precedent, trouble};
+pub use super::feedback::{Precedent, seen};
 pub use super::frames::{Frame, Frames, KEY_STEP, Kept, MAX_DEPTH, Rules, duty};
+pub use super::marks::arguments_of;
 pub use super::paged::DIRECTORY_BYTES;
-pub use super::shade::Shade;
-pub use super::stack::{CHUNK_BYTES, Cell, Stack};
-pub use super::words::{SHADED, SHADES_PER_PAGE, Words};
+pub use super::stack::{CHUNK_BYTES, Cell, MAX_SMALL_POP_BYTES, Stack};
+pub use super::taint::Taint;
+pub use super::words::{TAINTED, TAINTS_PER_PAGE, VECTOR_WORDS, Words};
 use super::{Facts, Shadow};
 use crate::{Check, Cpu};
 
@@ -27,7 +27,7 @@ pub mod offset {
     pub const SUSPECT: i32 = offset_of!(Shadow, registers.suspect.0) as i32;
     pub const UNDEFINED: i32 = offset_of!(Shadow, registers.undefined_if_suspect.0) as i32;
     pub const WRITTEN: i32 = offset_of!(Shadow, registers.written.0) as i32;
-    pub const SHADES: i32 = offset_of!(Shadow, registers.shades) as i32;
+    pub const TAINTS: i32 = offset_of!(Shadow, registers.taints) as i32;
     pub const CLOBBERS: i32 = offset_of!(Shadow, registers.clobbers) as i32;
     pub const WRITERS: i32 = offset_of!(Shadow, registers.writers) as i32;
     pub const LAST_KEY: i32 = offset_of!(Shadow, last_key) as i32;
@@ -37,12 +37,13 @@ pub mod offset {
     pub const POP_PC: i32 = offset_of!(Shadow, last_pop.pc) as i32;
     pub const JUMP_FROM: i32 = offset_of!(Shadow, last_jump.from) as i32;
     pub const JUMP_TARGET: i32 = offset_of!(Shadow, last_jump.target) as i32;
+    pub const JUMP_SKIPPED_MARKS: i32 = offset_of!(Shadow, last_jump.skipped_marks) as i32;
 }
 
 /// Writes that translated code has made in a block, and has put off noting until the block's end.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Unnoted {
-    /// These are no longer suspect.
+    /// These registers are no longer suspect.
     pub clean: ResourceSet,
     pub written: ResourceSet,
 }
@@ -52,6 +53,7 @@ pub struct Unnoted {
 pub struct Traits {
     pub is_strict: bool,
     pub watches_below_stack: bool,
+    pub watches_home_area: bool,
     pub has_expressions: bool,
     pub has_allocator: bool,
     pub has_next_free: bool,
@@ -59,55 +61,60 @@ pub struct Traits {
     pub ever_saved: ResourceSet,
 }
 
-impl<'a> Shadow<'a> {
-    pub fn image(&self) -> &'a Image {
-        self.image
+impl Shadow<'_> {
+    /// Returns whether `callee` is the function that SPIM's stub calls.
+    pub fn is_own_entry(&self, callee: u32) -> bool {
+        self.image.own_entry == Some(callee)
     }
 
     pub fn traits(&self) -> Traits {
         Traits {
             is_strict: self.is_strict,
             watches_below_stack: self.checks.contains(Check::BelowStack),
-            has_expressions: self.has_expressions,
+            watches_home_area: self.checks.contains(Check::HomeArea),
+            has_expressions: !self.actions.is_empty(),
             has_allocator: self.has_allocator,
             has_next_free: self.rules.iter().any(|rules| rules.next_free),
             ever_saved: self.ever_saved,
         }
     }
 
-    pub fn troubles(&self, pc: u32) -> u8 {
-        self.troubles.at(pc).get()
+    pub fn feedback(&self, pc: u32) -> u8 {
+        self.feedback.at(pc).get()
     }
 
-    pub fn lessons(&self) -> usize {
-        self.lessons
+    pub fn feedback_changes(&self) -> usize {
+        self.feedback_changes
     }
 
     pub fn replaces_stack(&self, pc: u32) -> bool {
         self.unusual.replaces_stack(pc)
     }
 
-    /// Whether a violation of `check` by this instruction will never again be reported, whoever has called it.
+    /// Returns whether a violation of `check` by this instruction will never again be reported, whoever has called it.
     pub fn is_settled(&self, check: Check, facts: &Facts) -> bool {
-        let is_found = self.found.contains(&(check, facts.pc, None, false)) && !self.image.is_library(facts.pc);
+        let is_found = self.found.contains(&(check, facts.pc, None, false)) && !self.is_library(facts.pc);
         facts.exempt || !self.checks.contains(check) || is_found
     }
 
-    /// The same for an access to a forbidden byte.
+    /// Returns whether an access to a forbidden byte by this instruction will never again be reported.
     pub fn may_touch_forbidden(&self, facts: &Facts) -> bool {
         (self.is_settled(Check::Heap, facts) || !self.has_allocator)
             && (self.is_settled(Check::Overrun, facts) || self.guarded.is_empty())
     }
 
+    #[inline]
     pub fn is_in_allocator(&self) -> bool {
         self.heap.request.is_some()
     }
 
+    #[inline]
     pub fn expression_floor(&self) -> u32 {
         self.expressions.floor()
     }
 
-    /// The parts that translated code reaches through pointers of its own.
+    /// Returns the parts that translated code reaches through pointers of its own.
+    #[inline]
     pub fn tables(&mut self) -> (&mut Frames, &mut Stack, &mut Words) {
         (&mut self.frames, &mut self.stack, &mut self.words)
     }
@@ -118,18 +125,18 @@ impl<'a> Shadow<'a> {
         self.registers.written = self.registers.written | unnoted.written;
     }
 
-    /// Translated code has followed `$sp` up to here.
+    /// Takes the `$sp` up to which translated code has followed the stack.
     #[inline]
-    pub fn accept_stack_pointer(&mut self, cpu: &Cpu) {
-        self.stack_pointer = cpu[crate::cpu::SP];
+    pub fn accept_stack_pointer(&mut self, stack_pointer: u32) {
+        self.stack_pointer = stack_pointer;
     }
 
-    /// All of the state that a later finding could depend on, a line for each item, for tests that compare the engines.
+    /// Describes all of the state that a later finding could depend on, for tests that compare the engines.
     pub fn describe(&self, cpu: &Cpu, memory: Range<u32>) -> String {
         let (mut shadow, mut text) = (self.clone(), String::new());
         shadow.follow_stack_pointer(cpu);
         let Self { registers, frames, stack, words, .. } = &shadow;
-        let visible = |shade: Shade| (shade.undefined != 0).then_some(shade);
+        let visible = |taint: Taint| (taint.undefined != 0).then_some(taint);
         let mut line = |item: std::fmt::Arguments| writeln!(text, "{item}").expect("a string takes any text");
         line(format_args!("{:x?} {:x?} {:x}", shadow.last_pop, shadow.last_jump, shadow.expression_floor()));
         for frame in frames.frames.iter().rev().take(8) {
@@ -141,23 +148,17 @@ impl<'a> Shadow<'a> {
         }
         for register in ResourceSet::ALL.iter() {
             let clobber = registers.stale().contains(register).then(|| registers.clobbers[register.index()]);
-            let (shade, is_written) = (visible(registers.shade(register)), registers.written.contains(register));
-            line(format_args!("{register} {:x?}", (shade, clobber, is_written, registers.writers[register.index()])));
+            let (taint, is_written) = (visible(registers.taint(register)), registers.written.contains(register));
+            line(format_args!("{register} {:x?}", (taint, clobber, is_written, registers.writers[register.index()])));
         }
         for word in (stack.low..stack.range.end).step_by(4).filter(|&word| stack.get(word) != Cell::FRESH) {
             let cell = stack.get(word);
             let save = frames.save_in(cell).map(|save| (save.register, save.is_own));
-            line(format_args!("{word:x} {:x?}", (visible(cell.shade), cell.writer, save)));
+            line(format_args!("{word:x} {:x?}", (visible(cell.taint), cell.writer, save)));
         }
         for word in memory.step_by(4).filter(|&word| words.flags_of(word) != 0) {
-            line(format_args!("{word:x} {:x?}", (words.flags_of(word), visible(words.shade(word)))));
+            line(format_args!("{word:x} {:x?}", (words.flags_of(word), visible(words.taint(word)))));
         }
         text
     }
-}
-
-/// Whether the program has marks of expressions, and of an allocator.
-pub(super) fn kinds_of_marks(image: &Image) -> (bool, bool) {
-    let has = |is_kind: fn(&MarkKind) -> bool| image.marks().iter().any(|mark| is_kind(&mark.kind));
-    (has(|kind| matches!(kind, MarkKind::Expr { .. })), has(|kind| matches!(kind, MarkKind::Heap(_))))
 }

@@ -1,5 +1,5 @@
-//! Random assembly that gives the shadow checks work: it reads what it never wrote, trusts registers across calls, strays
-//! in its stack and its heap, and carries marks. Each mistake sits in a loop, so it is made on many trips.
+//! Random assembly that gives the shadow checks work: it reads what it never wrote, trusts registers across calls,
+//! strays in its stack and its heap, and carries marks. Each mistake sits in a loop, so it is made on many trips.
 
 use std::fmt::Write;
 
@@ -9,9 +9,9 @@ const INTEGERS: [&str; 12] = ["$v0", "$v1", "$a0", "$a1", "$a2", "$t0", "$t1", "
 const FLOATS: [&str; 4] = ["$f0", "$f4", "$f12", "$f20"];
 const FUNCTIONS: u32 = 6;
 
-/// `malloc` hands out 16 slots of 64 bytes in turn, and touches their headers.
+/// `malloc` hands out 16 slots of 64 bytes in turn, and touches their headers. `realloc` mostly resizes in place.
 const ALLOCATOR: &str = "
-.globl malloc, free, blocks, table
+.globl malloc, realloc, free, blocks, table
 #@ heap malloc
 malloc: lw $v1, arena
         bnez $v1, ready;
@@ -27,6 +27,11 @@ ready:  lw $v0, turn
         addu $v0, $v0, $v1
         sw $v1, 0($v0)
         addiu $v0, $v0, 8
+        jr $ra;
+#@ heap realloc
+realloc: move $v0, $a0
+        andi $v1, $a1, 3
+        beqz $v1, malloc;
         jr $ra;
 #@ heap free
 free:   sw $zero, -8($a0)
@@ -50,7 +55,7 @@ struct Writer<'a> {
     frame: u32,
 }
 
-/// The two files of a program that runs for ever. A semicolon stands for an empty delay slot.
+/// Returns the two files of a program that runs for ever. A semicolon stands for an empty delay slot.
 pub fn program(random: &mut Random, delay_slots: bool) -> [String; 2] {
     let (care, has_marks) = (random.pick(&[60, 600, u32::MAX]), random.one_in(3));
     let mut writer = Writer { random, text: String::new(), labels: 0, care, has_marks, frame: 0 };
@@ -109,7 +114,9 @@ impl Writer<'_> {
                 emit!(self, "l{width} {register}, {offset}($sp)");
             }
         }
-        emit!(self, "lw $ra, {}($sp)\n addiu $sp, $sp, {frame}", frame - 4);
+        // The first function may pop too little, which only the main loop survives.
+        let leak = if number == 0 && self.random.one_in(4) { 8 } else { 0 };
+        emit!(self, "lw $ra, {}($sp)\n addiu $sp, $sp, {}", frame - 4, frame - leak);
         match self.random.below(8) {
             0 if number + 1 < FUNCTIONS => emit!(self, "j f{};", number + 1),
             _ => emit!(self, "jr $ra;"),
@@ -127,12 +134,28 @@ impl Writer<'_> {
                     let size = self.random.below(40);
                     emit!(self, "li $a0, {size}\n jal malloc;\n sw $v0, blocks+{}", 4 * self.random.below(4));
                 }
+                9 if self.random.one_in(2) => {
+                    let (block, size) = (4 * self.random.below(4), self.random.below(56));
+                    emit!(self, "lw $a0, blocks+{block}\n li $a1, {size}\n jal realloc;\n sw $v0, blocks+{block}");
+                }
                 9 => emit!(self, "lw $a0, blocks+{}\n jal free;", 4 * self.random.below(4)),
                 10 if self.random.one_in(4) => emit!(self, "li $v0, 11\n syscall"),
+                10 if self.random.one_in(8) => {
+                    // A return into the function itself, as when `$ra` was not saved, makes a loop.
+                    emit!(self, "jal {label}_leaf;\n j {label};\n {label}_leaf: jr $ra;\n {label}: jal {label}_leaf;");
+                    self.tick(7);
+                    emit!(self, "beqz $k0, {label}_end;\n jr $ra;\n {label}_end:");
+                }
                 10 => emit!(self, "slt {left}, {right}, $t0"),
                 11 | 12 => {
-                    let test =
-                        self.random.pick(&["beq {}, $zero,", "bne {}, $t1,", "blez {},", "bnel {}, $zero,", "bc1t"]);
+                    let test = self.random.pick(&[
+                        "beq {}, $zero,",
+                        "bne {}, $t1,",
+                        "blez {},",
+                        "bltz {},",
+                        "bnel {}, $zero,",
+                        "bc1t",
+                    ]);
                     emit!(self, "{} {label};\n%addu {right}, {right}, {left}", test.replace("{}", left));
                     self.statements(depth + 1, function);
                     self.mark("#@ expr\n#@ end", "");
@@ -182,11 +205,14 @@ impl Writer<'_> {
 
     fn computation(&mut self) {
         let ([d, s, t], [f, g]) = (self.integers(), [(); 2].map(|()| self.random.pick(&FLOATS)));
-        let three =
-            self.random.pick(&["addu", "addu", "subu", "and", "or", "xor", "sltu", "mul", "sllv", "movn", "movz"]);
-        let (two, small) =
-            (self.random.pick(&["addiu", "andi", "ori", "slti", "sll", "srl", "sra"]), self.random.below(32));
-        match self.random.below(14) {
+        let three = self
+            .random
+            .pick(&["addu", "addu", "subu", "and", "or", "nor", "xor", "sltu", "mul", "sllv", "srav", "movn", "movz"]);
+        let (two, small) = (
+            self.random.pick(&["addiu", "andi", "ori", "xori", "slti", "sltiu", "sll", "srl", "sra", "rotr"]),
+            self.random.below(32),
+        );
+        match self.random.below(15) {
             0..4 => emit!(self, "{three} {d}, {s}, {t}"),
             4..7 => emit!(self, "{two} {d}, {s}, {small}"),
             7 => emit!(self, "addiu {d}, {d}, 1"),
@@ -195,7 +221,8 @@ impl Writer<'_> {
             10 => emit!(self, "{} {d}", self.random.pick(&["mfhi", "mflo", "mtlo"])),
             11 => emit!(self, "{} {d}, {f}", self.random.pick(&["mtc1", "mfc1", "mthc1"])),
             12 => emit!(self, "{} {f}, {g}", self.random.pick(&["mov.d", "neg.s", "c.eq.d", "cvt.d.w"])),
-            _ => emit!(self, "ins {d}, {s}, 8, 8"),
+            13 => emit!(self, "{} {d}, {s}", self.random.pick(&["seb", "seh"])),
+            _ => emit!(self, "{} {d}, {s}, {}, 8", self.random.pick(&["ins", "ext"]), small % 24),
         }
     }
 
@@ -203,6 +230,8 @@ impl Writer<'_> {
         let kinds =
             [("w", 4), ("w", 4), ("w", 4), ("w", 4), ("b", 1), ("h", 2), ("wl", 1), ("wr", 1), ("wc1", 4), ("dc1", 8)];
         let ((width, size), way) = (self.random.pick(&kinds), self.random.pick(&["l", "s"]));
+        let is_unsigned = way == "l" && ["b", "h"].contains(&width) && self.random.one_in(2);
+        let sign = if is_unsigned { "u" } else { "" };
         let data = self.random.pick(if width.ends_with("c1") { &FLOATS[..] } else { &INTEGERS[..] });
         let near = self.random.below(48);
         let (base, offset) = match self.random.below(10) {
@@ -231,6 +260,6 @@ impl Writer<'_> {
             }
         };
         let size = if self.random.one_in(self.care) { 1 } else { size };
-        emit!(self, "{way}{width} {data}, {}({base})", offset & -size);
+        emit!(self, "{way}{width}{sign} {data}, {}({base})", offset & -size);
     }
 }

@@ -5,7 +5,7 @@ use mipskit_assembler::Image;
 use super::evaluate::{Inspector, Number, Outcome, Place, Value, member_at};
 use crate::debug::variables::{Style, Type};
 
-/// At most so many parts of one value are shown, and so many characters of a string.
+/// At most this many parts of one value are shown, and as many characters of a string.
 const MAX_PARTS: u32 = 200;
 
 impl Inspector<'_, '_> {
@@ -62,12 +62,12 @@ impl Inspector<'_, '_> {
         Ok(format!("{{{}}}", texts.join(", ")))
     }
 
-    /// The characters from `start` up to a zero, or `most` of them. Missing if nothing is mapped at `start`.
-    fn string(&self, start: u32, most: u32) -> Option<String> {
+    /// Returns the characters from `start` up to a zero, or `max_length` of them, unless nothing is mapped there.
+    fn string(&self, start: u32, max_length: u32) -> Option<String> {
         let byte = |offset| self.guest.memory.rest_of_page(start.wrapping_add(offset)).ok().map(|bytes| bytes[0]);
         byte(0)?;
-        let bytes: Vec<u8> = (0..most.min(MAX_PARTS)).map_while(byte).take_while(|&byte| byte != 0).collect();
-        let rest = if bytes.len() as u32 == MAX_PARTS && most > MAX_PARTS { "..." } else { "" };
+        let bytes: Vec<u8> = (0..max_length.min(MAX_PARTS)).map_while(byte).take_while(|&byte| byte != 0).collect();
+        let rest = if bytes.len() as u32 == MAX_PARTS && max_length > MAX_PARTS { "..." } else { "" };
         Some(format!("\"{}\"{rest}", bytes.escape_ascii()))
     }
 }

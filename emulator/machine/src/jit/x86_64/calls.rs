@@ -5,11 +5,12 @@
 
 use dynasmrt::DynamicLabel;
 
-use super::EAX;
 use super::emitter::Emitter;
 use super::operands::Operand;
+use super::{EAX, EDX};
 use crate::blocks::{End, VersionId};
 use crate::calls::conventions::{Popping, Rules};
+use crate::cpu::SP;
 use crate::jit::code::Progress;
 use crate::jit::context::field;
 use crate::jit::frames::FrameLayout;
@@ -17,6 +18,8 @@ use crate::jit::region::Way;
 use crate::timing::Cost;
 
 const ENTRY_STACK_POINTER: i32 = FrameLayout::STACK_POINTER;
+const EXCUSED: i32 = FrameLayout::EXCUSED;
+const SP_BIT: u32 = 1 << SP;
 
 fn callee_entry(callee: VersionId) -> i32 {
     field!(callees) + 8 * callee as i32
@@ -27,7 +30,7 @@ impl<'a> Emitter<'a> {
         self.job.graph.versions[version as usize].shape.address
     }
 
-    /// Of the function that starts at the root.
+    /// Returns the rules of the function that starts at the root.
     fn rules(&self) -> &'a Rules {
         let conventions = &self.job.guest.calls.conventions;
         conventions.rules(conventions.of_function(self.address_of(self.job.region.nodes[0].version)))
@@ -35,6 +38,9 @@ impl<'a> Emitter<'a> {
 
     pub fn prologue(&mut self) {
         asm!(self; sub rsp, self.frame.return_address(); mov [rsp + ENTRY_STACK_POINTER], ebp);
+        if self.frame.has_excuses {
+            asm!(self; mov DWORD [rsp + EXCUSED], 0);
+        }
         for (slot, offset) in self.frame.saved_slots() {
             let value = self.in_register(self.operand(slot), EAX);
             asm!(self; mov [rsp + offset], Rd(value));
@@ -46,7 +52,7 @@ impl<'a> Emitter<'a> {
         self.arrange_for(0);
     }
 
-    /// The target of a call through a register is in `edx`.
+    /// Emits a call. If it is through a register, the target is in `edx`.
     pub fn call(&mut self, in_line: bool) {
         let (node, version) = (&self.job.region.nodes[self.at.node], self.version());
         let unknown = self.departure(Progress::Strayed { taken: true });
@@ -93,7 +99,7 @@ impl<'a> Emitter<'a> {
             }
             emitter.leave(Progress::Returned);
         });
-        self.compare(Operand::Register(super::EDX), Operand::Constant(usual_state));
+        self.compare(Operand::Register(EDX), Operand::Constant(usual_state));
         asm!(self; jne =>unusual);
         self.go_to(usual.to, in_line);
     }
@@ -118,21 +124,83 @@ impl<'a> Emitter<'a> {
         asm!(self; test bpl, any as i8; jnz =>inherited; =>back);
     }
 
-    /// The target is in `edx`.
+    /// Emits a return, whose target is in `edx`.
     pub fn come_back(&mut self) {
         let judge = self.departure(Progress::Completed { taken: true });
-        asm!(self; cmp rdx, [rsp + self.frame.return_point()]; jne =>judge);
-        for (slot, offset) in self.frame.saved_slots() {
-            let value = self.in_register(self.operand(slot), EAX);
-            asm!(self; cmp Rd(value), [rsp + offset]; jne =>judge);
+        let has_strayed = !self.job.region.nodes[self.at.node].edges.is_empty();
+        let astray = if has_strayed { self.repeat_stray(judge) } else { judge };
+        asm!(self; cmp rdx, [rsp + self.frame.return_point()]; jne =>astray);
+
+        let (rules, unrestored) = (self.rules(), self.job.guest.calls.unrestored());
+        let is_lenient = |slot: u8| u64::from(unrestored) >> slot & 1 != 0;
+        let (mut lenient, strict): (Vec<_>, Vec<_>) = self.frame.saved_slots().partition(|&(slot, _)| is_lenient(slot));
+        strict.into_iter().for_each(|saved| self.jump_if_changed(saved, judge));
+        if is_lenient(SP) && rules.popping == Popping::Nothing {
+            lenient.push((SP, ENTRY_STACK_POINTER));
+        } else {
+            self.test_stack_pointer(judge);
         }
-        self.test_stack_pointer(judge);
+        // The excuses for registers that this function need not restore are passed on to its caller.
+        let passed_on = unrestored & !(rules.saved as u32) & !SP_BIT;
+        if !lenient.is_empty() || passed_on != 0 {
+            let changeable = lenient.clone();
+            let (excuse, back) = self.detour(move |emitter| emitter.excuse(&changeable, passed_on, judge));
+            lenient.into_iter().for_each(|saved| self.jump_if_changed(saved, excuse));
+            if passed_on != 0 {
+                asm!(self; test DWORD [rsp + EXCUSED], passed_on as i32; jnz =>excuse);
+            }
+            asm!(self; =>back);
+        }
         self.settle(Cost::default());
         self.remap(self.job.routines.common_map);
         asm!(self; mov edx, self.version().exits[1].state as i32; add rsp, self.frame.return_address(); ret 8);
     }
 
-    /// As `Guest::judge_stack_pointer`.
+    fn jump_if_changed(&mut self, (slot, offset): (u8, i32), label: DynamicLabel) {
+        let value = self.in_register(self.operand(slot), EAX);
+        asm!(self; cmp Rd(value), [rsp + offset]; jne =>label);
+    }
+
+    /// Emits the equivalent of `Guest::judge_return` for a return that needs no report, and goes to `judge` for any
+    /// other.
+    fn excuse(&mut self, changeable: &[(u8, i32)], passed_on: u32, judge: DynamicLabel) {
+        let (calls, silent) = (&self.job.guest.calls, self.label());
+        let news = calls.registers_to_report(self.version().shape.jump());
+        asm!(self; xor ecx, ecx);
+        for &(slot, offset) in changeable {
+            let value = self.in_register(self.operand(slot), EAX);
+            asm!(self; cmp Rd(value), [rsp + offset]; je >same; or ecx, 1 << slot; same:);
+        }
+        asm!(self; mov eax, [rsp + EXCUSED]; not eax; and eax, ecx);
+        if calls.blames_stack_pointer_first() && news & SP_BIT == 0 {
+            asm!(self; test eax, SP_BIT as i32; jnz =>silent);
+        }
+        asm!(self; test eax, news as i32
+            ; jnz =>judge
+            ; =>silent
+            ; mov eax, [rsp + EXCUSED]
+            ; and eax, passed_on as i32
+            ; or eax, ecx
+            ; or [rsp + self.frame.bytes() + EXCUSED], eax);
+    }
+
+    /// Returns a label for a return that misses its return point. If it repeats `State::stray`, it is a plain jump.
+    fn repeat_stray(&mut self, judge: DynamicLabel) -> DynamicLabel {
+        let cases = self.known_targets();
+        self.aside(move |emitter| {
+            asm!(emitter; cmp DWORD [rsp + emitter.frame.outermost_mark()], 1
+                ; jne =>judge
+                ; cmp DWORD [rbx + field!(state.stray.jump)], emitter.version().shape.jump() as i32
+                ; jne =>judge
+                ; cmp edx, [rbx + field!(state.stray.target)]
+                ; jne =>judge
+                ; cmp ebp, [rbx + field!(state.stray.stack_pointer)]
+                ; jne =>judge);
+            emitter.switch(&cases, judge);
+        })
+    }
+
+    /// Emits the equivalent of `Guest::judge_stack_pointer`.
     fn test_stack_pointer(&mut self, judge: DynamicLabel) {
         let rules = self.rules();
         if self.job.guest.calls.habits.control_links {
@@ -164,7 +232,7 @@ impl<'a> Emitter<'a> {
         asm!(self; mov rcx, [rbx + field!(state.links) + 8]; cmp rcx, [rbx + field!(state.links) + 16]; je =>full);
     }
 
-    /// As `CallStack::note_link`, for an address at this offset from `$sp`.
+    /// Emits the equivalent of `CallStack::note_link` for an address at this offset from `$sp`.
     pub fn note_link(&mut self, offset: i32) {
         asm!(self; lea eax, [rbp + offset + 1]);
         self.call_routine(self.job.routines.drop_links);

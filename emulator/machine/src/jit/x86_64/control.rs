@@ -1,7 +1,7 @@
 //! Blocks, and the branches and jumps between them.
 //!
-//! A delay slot runs before its branch is decided, on a copy of any operand that it overwrites. If the slot cannot complete,
-//! it has overwritten nothing, so Rust can decide the branch.
+//! A delay slot runs before its branch is decided, on a copy of any operand that it overwrites. If the slot cannot
+//! complete, it has overwritten nothing, so Rust can decide the branch.
 
 use dynasmrt::{DynamicLabel, DynasmApi};
 
@@ -27,10 +27,11 @@ impl<'a> Emitter<'a> {
         let landing = self.landings[node];
         let owed = *self.landings[node].owed.get_or_insert_default();
         (self.at.node, self.at.restart, self.at.known) = (node, 0, Default::default());
-        (self.at.standing.unnoted, self.at.standing.is_shown) = Default::default();
-        let standing = &mut self.at.standing;
-        (standing.version, standing.map, standing.owed) = (self.job.region.nodes[node].version, landing.map, owed);
+        (self.at.recovery.unnoted, self.at.recovery.is_shown) = Default::default();
+        let recovery = &mut self.at.recovery;
+        (recovery.version, recovery.map, recovery.owed) = (self.job.region.nodes[node].version, landing.map, owed);
         (self.alignments, self.copies, self.flags) = (landing.alignments, Default::default(), None);
+        self.comparisons.clear();
         if landing.heads_loop {
             self.align_loop();
         }
@@ -42,7 +43,7 @@ impl<'a> Emitter<'a> {
         (0..shape.jump_index).for_each(|index| self.instruction(index));
         self.at.restart = shape.jump_index as u16;
         let jump = self.job.graph.jump_of(shape);
-        self.at.standing.is_shown = false;
+        self.at.recovery.is_shown = false;
         if let Some(jump) = jump {
             if [jump.s, SP].contains(&self.link_of(jump)) {
                 return self.leave(Progress::Inside(self.at.restart));
@@ -62,7 +63,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn align_loop(&mut self) {
-        // One `nop` with prefixes, and none where it would be long.
+        // The padding is one `nop` with prefixes, and is left out where it would be long.
         let padding = self.code.offset().0.wrapping_neg() % 16;
         match padding {
             1..=3 => self.code.extend(&[0x66, 0x66, 0x90u8][3 - padding..]),
@@ -71,7 +72,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Counts now whatever spares the block's likely edge from counting. Every loop and every call tests the budget here.
+    /// Counts now whatever spares the block's likely edge from counting. Every loop and every call tests the budget
+    /// here.
     fn pay_ahead(&mut self) {
         let (version, node) = (self.version(), self.at.node);
         let edges = &self.job.region.nodes[node].edges;
@@ -84,7 +86,7 @@ impl<'a> Emitter<'a> {
         let favourite = warm
             .max_by_key(|edge| edge.to != node + 1)
             .and_then(|edge| Some(before(edge.way != Way::Branch(false), self.landings[edge.to].owed?)));
-        let owed = favourite.unwrap_or(self.at.standing.owed);
+        let owed = favourite.unwrap_or(self.at.recovery.owed);
         if edges.iter().any(|edge| edge.to <= node) {
             self.settle_within_budget(owed);
         } else {
@@ -97,7 +99,7 @@ impl<'a> Emitter<'a> {
         hottest.is_some_and(|hottest| edge.runs * WARM_RATIO >= hottest.runs)
     }
 
-    /// The slot that a branch or jump may write.
+    /// Returns the slot that a branch or jump may write.
     fn link_of(&self, jump: MicroOp) -> Slot {
         match jump.is_conditional_branch() {
             false => jump.d,
@@ -123,7 +125,7 @@ impl<'a> Emitter<'a> {
         self.finish_checks(shape.jump_index + 1 + u32::from(runs_slot));
     }
 
-    /// The operands of a branch as they will be after its delay slot. Missing if one cannot be kept.
+    /// Returns the operands of a branch as they will be after its delay slot. Returns `None` if one cannot be kept.
     fn keep_operands(&mut self, jump: MicroOp) -> Option<[Operand; 2]> {
         let (graph, shape) = (self.job.graph, &self.version().shape);
         let mut operands = [jump.s, jump.t].map(|slot| self.operand(slot));
@@ -146,7 +148,7 @@ impl<'a> Emitter<'a> {
         let node = &self.job.region.nodes[self.at.node];
         let rank =
             |taken: bool| node.edge(Way::Branch(taken)).map(|edge| (edge.to == self.at.node + 1, u64::MAX - edge.runs));
-        // The way that falls through. If neither leads to the next node, it is the one that is less used.
+        // This way falls through. If neither leads to the next node, it is the one that is less used.
         let near = rank(true) > rank(false) || self.version().shape.end == End::Call;
         let to_far = if near { Condition(jump.d).negated() } else { Condition(jump.d) };
         let decides_first =
@@ -168,6 +170,10 @@ impl<'a> Emitter<'a> {
         let to_far = match flags.filter(|flags| self.live_flags().is_some_and(|live| live.start == flags.start)) {
             Some(flags) if near == (jump.kind == Kind::Beq) => flags.condition,
             Some(flags) => flags.condition.negated(),
+            None if tests_zero && left == self.operand(jump.s) => {
+                let if_zero = self.test_zero(jump.s);
+                if near == (jump.kind == Kind::Beq) { if_zero.negated() } else { if_zero }
+            }
             None => {
                 self.compare(left, right);
                 to_far
@@ -206,7 +212,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// A label that ends the block one way, which is no call.
+    /// Returns a label that ends the block one way, which is no call.
     fn label_of_way(&mut self, taken: bool) -> DynamicLabel {
         let before = self.at;
         self.owe(taken);
@@ -218,14 +224,14 @@ impl<'a> Emitter<'a> {
         label
     }
 
-    /// The node's own label if it expects things as they are, and otherwise one that first makes them so.
+    /// Returns the node's own label if it expects things as they are, and otherwise one that first makes them so.
     pub fn label_of_edge(&mut self, edge: Edge) -> DynamicLabel {
-        let standing = self.at.standing;
+        let recovery = self.at.recovery;
         if self.is_warm(&edge) || self.landings[edge.to].parent == Some(self.at.node) {
-            self.landings[edge.to].owed.get_or_insert(standing.owed);
+            self.landings[edge.to].owed.get_or_insert(recovery.owed);
         }
         let landing = self.landings[edge.to];
-        if (landing.owed, landing.map) == (Some(standing.owed), standing.map) {
+        if (landing.owed, landing.map) == (Some(recovery.owed), recovery.map) {
             return landing.label;
         }
         self.aside(move |emitter| emitter.go_to(edge.to, false))
@@ -240,7 +246,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn arrange_for(&mut self, node: usize) {
-        let owed = *self.landings[node].owed.get_or_insert(self.at.standing.owed);
+        let owed = *self.landings[node].owed.get_or_insert(self.at.recovery.owed);
         self.settle(owed);
         self.remap(self.landings[node].map);
     }
@@ -259,17 +265,24 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// As `Guest::follow` for a jump that may return. A return is left to it.
+    /// Emits the equivalent of `Guest::follow` for a jump that may return. If it does return, that is left to Rust.
     fn jump_to_known_target(&mut self) {
         let unusual = self.departure(Progress::Completed { taken: true });
         asm!(self; cmp edx, [rsp + self.frame.return_point()]; je =>unusual);
+        let cases = self.known_targets();
+        let unknown = self.departure(Progress::Strayed { taken: true });
+        self.switch(&cases, unknown);
+    }
+
+    /// Returns each target of the block's jump through a register, with a label that goes there. The likeliest is
+    /// first.
+    pub fn known_targets(&mut self) -> Vec<(u32, DynamicLabel)> {
         let mut cases = Vec::new();
         for &edge in self.job.region.nodes[self.at.node].edges.iter().rev() {
             let Way::Target(target) = edge.way else { continue };
             cases.push((target, self.label_of_edge(edge)));
         }
-        let unknown = self.departure(Progress::Strayed { taken: true });
-        self.switch(&cases, unknown);
+        cases
     }
 
     /// Jumps to the label of the address in `edx`. The likeliest cases come first.

@@ -8,8 +8,8 @@ use super::emitter::Emitter;
 use crate::jit::context::field;
 use crate::timing::{Cost, Lane};
 
-/// The lanes of the two vector registers. Most blocks add nothing to the second, whose cycles are only those that no other
-/// count explains.
+/// The lanes of the two vector registers. Most blocks add nothing to the second, whose cycles are only those that no
+/// other count explains.
 const TALLIES: [&[Lane]; 2] =
     [&[Lane::Loads, Lane::Stores, Lane::LoadUse, Lane::Branch], &[Lane::Muldiv, Lane::Fpu, Lane::Cycles]];
 
@@ -23,7 +23,7 @@ fn tallies_of(mut cost: Cost) -> [[u32; 4]; 2] {
     TALLIES.map(|lanes| std::array::from_fn(|index| lanes.get(index).map_or(0, |&lane| cost[lane])))
 }
 
-/// What translated code has counted.
+/// Returns what translated code has counted.
 pub(in crate::jit) fn cost_of(instructions: u32, tallies: [[u32; 4]; 2]) -> Cost {
     let mut cost = Cost::default();
     cost[Lane::Instructions] = instructions;
@@ -35,9 +35,9 @@ pub(in crate::jit) fn cost_of(instructions: u32, tallies: [[u32; 4]; 2]) -> Cost
 }
 
 impl Emitter<'_> {
-    /// Adds to the counters until just `owed` remains. Says whether the flags now show the sign of the budget.
+    /// Adds to the counters until just `owed` remains. Returns whether the flags now show the sign of the budget.
     pub fn settle(&mut self, owed: Cost) -> bool {
-        let due = std::mem::replace(&mut self.at.standing.owed, owed).minus(owed);
+        let due = std::mem::replace(&mut self.at.recovery.owed, owed).minus(owed);
         for (vector, tally) in [14u8, 15].into_iter().zip(tallies_of(due)).filter(|&(_, tally)| tally != [0; 4]) {
             let tally = self.constant(tally);
             asm!(self; paddd Rx(vector), [=>tally]);
@@ -57,18 +57,18 @@ impl Emitter<'_> {
         }
         let spent = self.give_up();
         asm!(self; jl =>spent);
-        self.most_owed = self.most_owed.max(owed[Lane::Instructions] as i32 + self.version().shape.length as i32);
+        self.max_owed = self.max_owed.max(owed[Lane::Instructions] as i32 + self.version().shape.length as i32);
     }
 
-    /// The block has ended this way.
+    /// Adds the cost of the block, which has ended this way, to what is owed.
     pub fn owe(&mut self, taken: bool) {
-        self.at.standing.owed = self.at.standing.owed.plus(self.version().exits[usize::from(taken)].cost);
+        self.at.recovery.owed = self.at.recovery.owed.plus(self.version().exits[usize::from(taken)].cost);
     }
 
     /// For a profile, changes the count of the block's runs that end this way.
     pub fn count_run(&mut self, taken: bool, change: i32) {
         if self.job.meter.by_address.is_some() {
-            let counter = field!(runs) + 16 * self.at.standing.version as i32 + 8 * i32::from(taken);
+            let counter = field!(runs) + 16 * self.at.recovery.version as i32 + 8 * i32::from(taken);
             asm!(self; add QWORD [rbx + counter], change);
         }
     }

@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 
 use super::checks::{Known, Watched};
 use super::float::FloatCopies;
-use super::operands::Flags;
+use super::operands::{Comparison, Flags};
 use super::{Assembler, Routines};
 use crate::Guest;
 use crate::blocks::{Graph, Shape, Version};
 use crate::cpu::ZERO;
 use crate::jit::alignment::{self, Alignments};
 use crate::jit::bursts::skipped_accesses;
-use crate::jit::code::{Entry, Progress, Site, Standing, Summary, Tables};
+use crate::jit::code::{Entry, Progress, Recovery, Site, Summary, Tables};
 use crate::jit::frames::FrameLayout;
 use crate::jit::pins::Pins;
 use crate::jit::region::Region;
@@ -30,9 +30,9 @@ pub(in crate::jit) struct Job<'a> {
     pub meter: &'a Meter,
     pub routines: &'a Routines,
     pub pins: &'a Pins,
-    /// Present if the code is to do the shadow checks.
+    /// This is present if the code is to do the shadow checks.
     pub shadow: Option<&'a Shadow<'a>>,
-    /// Where in the cache the code will lie. It starts with what a call enters.
+    /// The offset in the cache at which the code will lie. It starts with what a call enters.
     pub offset: usize,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Landing {
     pub label: DynamicLabel,
     pub map: RegisterMap,
     pub alignments: Alignments,
-    /// Settled by the first edge that asks.
+    /// What is owed on arrival. The first edge that leads here decides it.
     pub owed: Option<Cost>,
     /// The most used of the nodes that lead forward to it.
     pub parent: Option<usize>,
@@ -54,7 +54,7 @@ pub(super) struct Plan {
     pub ops: Vec<MicroOp>,
     pub usage: Vec<Usage>,
     pub skipped_accesses: Vec<bool>,
-    /// Empty without the shadow checks.
+    /// This is empty without the shadow checks.
     pub watched: Vec<Watched>,
 }
 
@@ -64,7 +64,7 @@ pub(super) struct Cursor {
     pub node: usize,
     /// The instruction that the scoreboard is to redo if this one cannot complete.
     pub restart: u16,
-    pub standing: Standing,
+    pub recovery: Recovery,
     /// The place in the map of a host register that does not yet hold the value of its slot.
     pub unfilled: Option<usize>,
     pub known: Known,
@@ -83,17 +83,18 @@ pub(super) struct Emitter<'a> {
     pub plans: Vec<Plan>,
     pub at: Cursor,
     pub flags: Option<Flags>,
+    pub comparisons: Vec<Comparison>,
     pub alignments: Alignments,
     pub copies: FloatCopies,
     /// The most instructions that are owed at the end of a block that tests the budget.
-    pub most_owed: i32,
+    pub max_owed: i32,
     asides: Vec<(DynamicLabel, Cursor, Aside<'a>)>,
-    /// Labels that only leave: each with its standing and progress.
+    /// The labels that only leave the code, each with the index of its recovery and its progress.
     departures: Vec<(DynamicLabel, u32, Progress)>,
     constants: FxHashMap<[u32; 4], DynamicLabel>,
 }
 
-/// Gives the code, and adds to the tables.
+/// Returns the code of a region, and adds to the tables.
 pub(in crate::jit) fn translate<'a>(job: Job<'a>, tables: &'a mut Tables) -> Vec<u8> {
     let mut emitter = Emitter::new(job, tables);
     emitter.prologue();
@@ -107,7 +108,7 @@ impl<'a> Emitter<'a> {
         let mut code = Assembler::new(0);
         code.reserve_ops(32 * region.instructions);
         let maps = choose_maps(region, graph, routines.common_map);
-        let alignments = alignment::analyse(region, graph, &guest.calls.conventions);
+        let alignments = alignment::analyse(region, graph, &guest.calls);
         let landings = maps.into_iter().zip(region.predecessors()).enumerate().map(|(node, (map, predecessors))| {
             let forward = predecessors.iter().filter(|&&(from, _)| from < node);
             let parent = forward.max_by_key(|(_, runs)| runs).map(|&(from, _)| from);
@@ -128,9 +129,10 @@ impl<'a> Emitter<'a> {
         let restored_by = |callee: u32| conventions.rules(conventions.of_function(shape(callee).address)).saved;
         let writes = region.nodes.iter().fold(0, |all, node| all | shape(node.version).writes);
         let callees = region.nodes.iter().flat_map(|node| &node.callees);
-        let all_writes = callees.fold(writes, |all, &callee| all | !restored_by(callee));
-        let frame = FrameLayout { saved: all_writes & restored_by(root) };
-        let standing = Standing {
+        let unrestored = u64::from(guest.calls.unrestored());
+        let all_writes = callees.fold(writes, |all, &callee| all | !restored_by(callee) | unrestored);
+        let frame = FrameLayout { saved: all_writes & restored_by(root), has_excuses: unrestored != 0 };
+        let recovery = Recovery {
             region: tables.regions.len() as u32,
             version: root,
             map: routines.common_map,
@@ -154,11 +156,12 @@ impl<'a> Emitter<'a> {
             writes,
             landings,
             plans: region.nodes.iter().map(|node| plan(shape(node.version))).collect(),
-            at: Cursor { node: 0, restart: 0, standing, unfilled: None, known: Known::default() },
+            at: Cursor { node: 0, restart: 0, recovery, unfilled: None, known: Known::default() },
             flags: None,
+            comparisons: Vec::new(),
             alignments: Alignments::default(),
             copies: FloatCopies::default(),
-            most_owed: 0,
+            max_owed: 0,
             asides: Vec::new(),
             departures: Vec::new(),
             constants: FxHashMap::default(),
@@ -168,11 +171,12 @@ impl<'a> Emitter<'a> {
     fn finish(mut self) -> Vec<u8> {
         while let Some((label, at, aside)) = self.asides.pop() {
             (self.at, self.flags) = (at, None);
+            self.comparisons.clear();
             asm!(self; =>label);
             aside(&mut self);
         }
-        for (label, standing, progress) in std::mem::take(&mut self.departures) {
-            self.tables.sites.push(Site { offset: self.offset(), standing, progress });
+        for (label, recovery, progress) in std::mem::take(&mut self.departures) {
+            self.tables.sites.push(Site { offset: self.offset(), recovery, progress });
             asm!(self; =>label);
             self.call_routine(self.job.routines.leave);
         }
@@ -181,13 +185,13 @@ impl<'a> Emitter<'a> {
             asm!(self; =>label);
             words.into_iter().for_each(|word| self.code.push_u32(word));
         }
-        let overrun = self.most_owed as u32 + self.job.region.longest_path(self.job.graph);
+        let overrun = self.max_owed as u32 + self.job.region.longest_path(self.job.graph);
         self.tables.overrun = self.tables.overrun.max(overrun);
         self.code.finalize().expect("every label is defined")
     }
 
     pub fn version(&self) -> &'a Version {
-        &self.job.graph.versions[self.at.standing.version as usize]
+        &self.job.graph.versions[self.at.recovery.version as usize]
     }
 
     pub fn offset(&self) -> u32 {
@@ -204,19 +208,19 @@ impl<'a> Emitter<'a> {
         asm!(self; call DWORD distance);
     }
 
-    /// Sixteen bytes that lie after the code.
+    /// Returns the label of sixteen bytes that lie after the code.
     pub fn constant(&mut self, words: [u32; 4]) -> DynamicLabel {
         *self.constants.entry(words).or_insert_with(|| self.code.new_dynamic_label())
     }
 
-    /// A label for code that is emitted out of the way, with the cursor as it is now.
+    /// Returns a label for code that is emitted out of the way, with the cursor as it is now.
     pub fn aside(&mut self, emit: impl FnOnce(&mut Self) + 'a) -> DynamicLabel {
         let label = self.label();
         self.asides.push((label, self.at, Box::new(emit)));
         label
     }
 
-    /// Labels for an aside that comes back, and for the place to which it does.
+    /// Returns labels for an aside that comes back, and for the place to which it does.
     pub fn detour(&mut self, emit: impl FnOnce(&mut Self) + 'a) -> (DynamicLabel, DynamicLabel) {
         let back = self.label();
         let there = self.aside(move |emitter| {
@@ -226,25 +230,25 @@ impl<'a> Emitter<'a> {
         (there, back)
     }
 
-    fn intern_standing(&mut self) -> u32 {
-        let mut standing = self.at.standing;
-        self.at.unfilled.into_iter().for_each(|index| standing.map[index] = ZERO);
-        self.tables.intern(standing)
+    fn intern_recovery(&mut self) -> u32 {
+        let mut recovery = self.at.recovery;
+        self.at.unfilled.into_iter().for_each(|index| recovery.map[index] = ZERO);
+        self.tables.intern(recovery)
     }
 
-    /// Rust may enter the cursor's version here.
+    /// Notes that Rust may enter the cursor's version here.
     pub fn mark_entry(&mut self) {
         let entry = Entry {
             offset: self.offset(),
-            standing: self.tables.intern(self.at.standing),
+            recovery: self.tables.intern(self.at.recovery),
             alignments: self.alignments,
         };
-        self.tables.entries[self.at.standing.version as usize] = Some(entry);
+        self.tables.entries[self.at.recovery.version as usize] = Some(entry);
     }
 
-    /// The code that follows may call the routine that leaves, or fault.
+    /// Notes that the code which follows may call the routine that leaves, or fault.
     pub fn mark_site(&mut self, progress: Progress) {
-        let site = Site { offset: self.offset(), standing: self.intern_standing(), progress };
+        let site = Site { offset: self.offset(), recovery: self.intern_recovery(), progress };
         self.tables.sites.push(site);
     }
 
@@ -253,22 +257,23 @@ impl<'a> Emitter<'a> {
         self.call_routine(self.job.routines.leave);
     }
 
-    /// A label that leaves.
+    /// Returns a label that leaves.
     pub fn departure(&mut self, progress: Progress) -> DynamicLabel {
-        let standing = self.intern_standing();
+        let recovery = self.intern_recovery();
         match self.departures.last() {
-            Some(&(label, same_standing, same_progress)) if (same_standing, same_progress) == (standing, progress) => {
+            Some(&(label, same_recovery, same_progress)) if (same_recovery, same_progress) == (recovery, progress) => {
                 label
             }
             _ => {
                 let label = self.label();
-                self.departures.push((label, standing, progress));
+                self.departures.push((label, recovery, progress));
                 label
             }
         }
     }
 
-    /// A label that leaves the instruction to the scoreboard. Nothing may have changed that a second try would notice.
+    /// Returns a label that leaves the instruction to the scoreboard. Nothing may have changed that a second try would
+    /// notice.
     pub fn give_up(&mut self) -> DynamicLabel {
         self.departure(Progress::Inside(self.at.restart))
     }

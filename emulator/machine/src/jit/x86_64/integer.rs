@@ -3,7 +3,7 @@
 use super::emitter::Emitter;
 use super::operands::Arithmetic::{self, Add, And, Or, Subtract, Xor};
 use super::operands::Operand::{self, Constant, Memory, Register};
-use super::operands::{Condition, Flags, home};
+use super::operands::{Comparison, Condition, Flags, home};
 use super::{EAX, ECX, EDX, Host};
 use crate::cpu::{DISCARD, FIRST_FLOAT, HI, LO, SP, Slot, ZERO};
 use crate::jit::code::Progress;
@@ -12,7 +12,7 @@ use crate::jit::registers::{LONG_BLOCK, make_way};
 use crate::semantics::{Kind, MicroOp, kinds, test, written_by};
 
 impl Emitter<'_> {
-    /// The block's instruction at `index`.
+    /// Translates the block's instruction at `index`.
     pub fn instruction(&mut self, index: u32) {
         let place = (self.version().shape.first_op + index) as usize;
         let (original, instruction) = (self.job.graph.ops[place], self.job.graph.instructions[place].1);
@@ -28,6 +28,7 @@ impl Emitter<'_> {
         if let Some(flags) = self.flags.as_mut().filter(|flags| flags.start < start && writes >> flags.slot & 1 != 0) {
             flags.slot = ZERO;
         }
+        self.note_comparison(plain, writes | u128::from(written_by(instruction, original)));
         if (FIRST_FLOAT..HI).contains(&original.d) {
             self.copies.follow(written_by(instruction, original), copy);
         }
@@ -38,9 +39,20 @@ impl Emitter<'_> {
         self.fetch(index);
     }
 
+    /// Forgets the comparisons that `op` has outdated, and remembers its own if it is one.
+    fn note_comparison(&mut self, op: MicroOp, writes: u128) {
+        self.comparisons.retain(|comparison| !comparison.involves(writes));
+        let has_constant = matches!(op.kind, Kind::Slti | Kind::Sltiu);
+        let (right, constant) = if has_constant { (ZERO, op.immediate as i32) } else { (op.t, 0) };
+        if (has_constant || matches!(op.kind, Kind::Slt | Kind::Sltu)) && ![op.s, right, DISCARD].contains(&op.d) {
+            let condition = less_than(matches!(op.kind, Kind::Slt | Kind::Slti));
+            self.comparisons.push(Comparison { result: op.d, condition, left: op.s, right, constant });
+        }
+    }
+
     /// A long block moves values in and out of host registers as it goes.
     fn find_register_for_result(&mut self, index: usize) {
-        let (shape, mut map) = (&self.version().shape, self.at.standing.map);
+        let (shape, mut map) = (&self.version().shape, self.at.recovery.map);
         if shape.length < LONG_BLOCK || index >= shape.jump_index as usize {
             return;
         }
@@ -55,7 +67,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Gives the vector register that it leaves a floating-point result in, if any.
+    /// Emits an operation, and returns the vector register in which it leaves a floating-point result, if any.
     fn operation(&mut self, op: MicroOp, index: u32) -> Option<super::float::FloatCopy> {
         use Kind::*;
         match op.kind {
@@ -89,7 +101,7 @@ impl Emitter<'_> {
         None
     }
 
-    /// The operations that only write their destination.
+    /// Emits an operation that only writes its destination.
     fn compute(&mut self, op: MicroOp) {
         let ([d, s, t], immediate) = ([op.d, op.s, op.t].map(|slot| self.operand(slot)), op.immediate as i32);
         macro_rules! shift {
@@ -104,11 +116,9 @@ impl Emitter<'_> {
         match op.kind {
             Kind::Addu if immediate != 0 => {
                 let (base, index, work) = (self.in_register(s, EAX), self.in_register(t, ECX), work_register(d));
-                match immediate {
-                    1 => asm!(self; lea Rd(work), [Rq(base) + Rq(index) * 2]),
-                    2 => asm!(self; lea Rd(work), [Rq(base) + Rq(index) * 4]),
-                    _ => asm!(self; lea Rd(work), [Rq(base) + Rq(index) * 8]),
-                }
+                let start = self.offset();
+                self.add_registers(work, base, index, immediate as u8);
+                self.keep_flags_from(start);
                 self.copy(d, Register(work));
             }
             Kind::Addu => self.binary(Add, d, s, t),
@@ -199,9 +209,8 @@ impl Emitter<'_> {
             (Add, Constant(0), _) => return self.copy(d, t),
             (Subtract, Constant(0), _) => return self.in_place(d, t, |it, work| asm!(it; neg Rd(work))),
             _ if d == s && !(is_lea && self.live_flags().is_some()) => return self.apply(arithmetic, d, t),
-            (Add, Register(s), Register(t)) => asm!(self; lea Rd(work), [Rq(s) + Rq(t)]),
-            (Add, Register(s), Constant(small @ -128..128)) => asm!(self; lea Rd(work), [BYTE Rq(s) + small as i8]),
-            (Add, Register(s), Constant(value)) => asm!(self; lea Rd(work), [Rq(s) + value]),
+            (Add, Register(s), Register(t)) => self.add_registers(work, s, t, 0),
+            (Add, Register(s), Constant(value)) => self.add_constant(work, s, value),
             (And, Register(s), Constant(0xff)) => asm!(self; movzx Rd(work), Rb(s)),
             _ => {
                 self.copy(Register(work), s);
@@ -227,8 +236,7 @@ impl Emitter<'_> {
         } else {
             asm!(self; setb Rb(result));
         }
-        let condition = Condition(if signed { test::LESS } else { test::LESS | test::UNSIGNED });
-        self.flags = Some(Flags { slot, condition, start, end: self.offset() });
+        self.flags = Some(Flags { slot, condition: less_than(signed), start, end: self.offset() });
         self.copy(d, Register(result));
     }
 
@@ -241,7 +249,7 @@ impl Emitter<'_> {
         self.copy(self.operand(op.d), Register(EAX));
     }
 
-    /// Nothing can see the slots that are `dead` afterwards.
+    /// Emits a multiplication into HI and LO. It need not write the slots that are `dead` afterwards.
     fn multiply(&mut self, op: MicroOp, dead: u128) {
         for (scratch, slot) in [(EAX, op.s), (ECX, op.t)] {
             match self.operand(slot) {
@@ -295,7 +303,7 @@ impl Emitter<'_> {
         asm!(self; =>back);
     }
 
-    /// For the operations of `execute_rarity`.
+    /// Emits a call of `execute_rarity`.
     pub fn execute_in_rust(&mut self, op: MicroOp) {
         let results: &[Slot] = if matches!(op.kind, Kind::Div | Kind::Divu) { &[HI, LO] } else { &[op.d] };
         for slot in [op.s, op.t] {
@@ -310,7 +318,7 @@ impl Emitter<'_> {
         results.iter().for_each(|&slot| self.copy(self.operand(slot), Memory(home(slot))));
     }
 
-    /// As `Cpu::set_stack_pointer`.
+    /// Tracks the lowest `$sp`, as `Cpu::set_stack_pointer` does.
     fn note_stack_depth(&mut self) {
         debug_assert_eq!(self.operand(SP), Register(super::MAPPED[0]));
         let (lowest, floor) = (field!(state.cpu.stack.lowest), field!(state.cpu.stack.floor));
@@ -318,6 +326,10 @@ impl Emitter<'_> {
             self.detour(move |it| asm!(it; cmp ebp, [rbx + floor]; jb >other; mov [rbx + lowest], ebp; other:));
         asm!(self; cmp ebp, [rbx + lowest]; jb =>deeper; =>back);
     }
+}
+
+fn less_than(is_signed: bool) -> Condition {
+    Condition(if is_signed { test::LESS } else { test::LESS | test::UNSIGNED })
 }
 
 pub(super) fn work_register(destination: Operand) -> Host {

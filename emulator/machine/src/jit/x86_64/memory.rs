@@ -13,6 +13,8 @@ use crate::semantics::{Kind, MicroOp, Width};
 macro_rules! access {
     ($emitter:expr, $address:expr; ($($before:tt)*) ($($after:tt)*)) => {
         match $address {
+            // Many hosts take a cycle longer over an address of three parts, even if the third is zero.
+            (base, 0) => asm!($emitter; $($before)* [rbx + Rq(base)] $($after)*),
             (base, small @ -128..128) => asm!($emitter; $($before)* [BYTE rbx + Rq(base) + small as i8] $($after)*),
             (base, offset) => asm!($emitter; $($before)* [rbx + Rq(base) + offset] $($after)*),
         }
@@ -24,7 +26,7 @@ fn is_float(slot: Slot) -> bool {
 }
 
 impl Emitter<'_> {
-    /// The base and the offset of an access. The base is `eax` if it has no host register of its own.
+    /// Returns the base and the offset of an access. The base is `eax` if it has no host register of its own.
     pub fn base_and_offset(&mut self, op: MicroOp) -> (Host, i32) {
         let base = self.in_register(self.operand(op.s), EAX);
         if !op.is_indexed() {
@@ -53,13 +55,13 @@ impl Emitter<'_> {
         asm!(self; test Rb(base), mask as i8; jnz =>unaligned);
     }
 
-    /// Tests the alignment of an access, and gives its base and offset. With a data cache, the whole address is in `eax`.
-    /// The access itself must follow before anything changes.
+    /// Tests the alignment of an access, and returns its base and offset. With a data cache, the whole address is in
+    /// `eax`. The access itself must follow before anything changes.
     fn address(&mut self, op: MicroOp, index: u32) -> (Host, i32) {
         let (mut base, mut offset) = self.base_and_offset(op);
         // An offset from `$zero` would wrap, and so fault in the guard.
         if (op.s == ZERO || self.notes_access(index)) && (base, offset) != (EAX, 0) {
-            asm!(self; lea eax, [Rq(base) + offset]);
+            self.add_constant(EAX, base, offset);
             (base, offset) = (EAX, 0);
         }
         // The shadow checks have made this test already.

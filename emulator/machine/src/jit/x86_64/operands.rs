@@ -12,7 +12,7 @@ use crate::semantics::test;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operand {
     Register(Host),
-    /// At this displacement from `rbx`.
+    /// The value lies at this displacement from `rbx`.
     Memory(i32),
     Constant(i32),
 }
@@ -40,7 +40,7 @@ impl Condition {
         Self(self.0 ^ Self::ORDER)
     }
 
-    /// The host's number for a test of equality or of `less`, or for the negation of one.
+    /// Returns the host's number for a test of equality or of `less`, or for the negation of one.
     fn code(self) -> u8 {
         let (order, unsigned) = (self.0 & Self::ORDER, self.0 & test::UNSIGNED != 0);
         match order {
@@ -55,7 +55,7 @@ impl Condition {
 /// The host's flags still show the comparison by which `slt` or the like has set a register.
 #[derive(Clone, Copy)]
 pub(super) struct Flags {
-    /// `ZERO` once the register has been overwritten.
+    /// This becomes `ZERO` once the register has been overwritten.
     pub slot: Slot,
     /// Under this condition it was set to 1.
     pub condition: Condition,
@@ -64,21 +64,39 @@ pub(super) struct Flags {
     pub end: u32,
 }
 
-/// The displacement of a slot's place in the context.
+/// A slot holds the result of `slt` or the like, and its operands still have their values.
+#[derive(Clone, Copy)]
+pub(super) struct Comparison {
+    pub result: Slot,
+    /// The result is 1 under this condition.
+    pub condition: Condition,
+    pub left: Slot,
+    /// If this is `ZERO`, the right operand is the `constant`.
+    pub right: Slot,
+    pub constant: i32,
+}
+
+impl Comparison {
+    pub fn involves(&self, slots: u128) -> bool {
+        [self.result, self.left, self.right].into_iter().any(|slot| slot != ZERO && slots >> slot & 1 != 0)
+    }
+}
+
+/// Returns the displacement of a slot's place in the context.
 pub(super) fn home(slot: Slot) -> i32 {
     field!(state.cpu.slots) + 4 * i32::from(slot)
 }
 
 impl Emitter<'_> {
     pub fn operand(&self, slot: Slot) -> Operand {
-        match self.at.standing.map.iter().position(|&held| held == slot) {
+        match self.at.recovery.map.iter().position(|&held| held == slot) {
             _ if slot == ZERO => Constant(0),
             Some(index) => Register(MAPPED[index]),
             None => Memory(home(slot)),
         }
     }
 
-    /// Leaves the host's flags alone. From memory to memory it goes through `eax`.
+    /// Copies a value, and leaves the host's flags alone. From memory to memory it goes through `eax`.
     pub fn copy(&mut self, to: Operand, from: Operand) {
         let start = self.offset();
         match (to, from) {
@@ -106,10 +124,17 @@ impl Emitter<'_> {
         self.flags.filter(|flags| flags.end == self.offset())
     }
 
-    /// Makes the host's flags tell whether a slot is zero, and gives the condition for that.
+    /// Makes the host's flags tell whether a slot is zero, and returns the condition for that.
     pub fn test_zero(&mut self, slot: Slot) -> Condition {
         if let Some(flags) = self.live_flags().filter(|flags| flags.slot == slot && slot != ZERO) {
             return flags.condition.negated();
+        }
+        // Comparing again saves waiting for the result of `slt`.
+        if let Some(comparison) = self.comparisons.iter().find(|comparison| comparison.result == slot).copied() {
+            let right =
+                if comparison.right == ZERO { Constant(comparison.constant) } else { self.operand(comparison.right) };
+            self.compare(self.operand(comparison.left), right);
+            return comparison.condition.negated();
         }
         self.compare(self.operand(slot), Constant(0));
         Condition(test::EQUAL)
@@ -121,7 +146,32 @@ impl Emitter<'_> {
         self.code.extend([prefix, 0x0f, 0x40 | condition.code(), 0xc0 | (to & 7) << 3 | from & 7]);
     }
 
-    /// The operand's own register, or else `scratch` with its value.
+    /// Sets `to` to `base + index * 2^scale`, and leaves the host's flags alone.
+    ///
+    /// The assembler would add a displacement of zero. On many hosts a `lea` of three parts takes twice as long as one
+    /// of two, so this one is encoded here.
+    pub fn add_registers(&mut self, to: Host, base: Host, index: Host, scale: u8) {
+        let needs_displacement = |base: Host| base & 7 == 5;
+        let (base, index) = if scale == 0 && needs_displacement(base) { (index, base) } else { (base, index) };
+        let (prefix, mode) =
+            (0x40 | (to >> 3) << 2 | (index >> 3) << 1 | base >> 3, u8::from(needs_displacement(base)));
+        self.code.extend([prefix, 0x8d, mode << 6 | (to & 7) << 3 | 4, scale << 6 | (index & 7) << 3 | base & 7]);
+        self.code.extend((mode == 1).then_some(0u8));
+    }
+
+    /// Sets `to` to `base + value` with the shortest `lea`, which leaves the host's flags alone.
+    pub fn add_constant(&mut self, to: Host, base: Host, value: i32) {
+        if value == 0 {
+            return self.copy(Register(to), Register(base));
+        }
+        let (prefix, is_short) = (0x40 | (to >> 3) << 2 | base >> 3, i8::try_from(value).is_ok());
+        self.code.extend([prefix, 0x8d, if is_short { 0x40 } else { 0x80 } | (to & 7) << 3 | base & 7]);
+        // `r12` can be named only in a byte for base and index.
+        self.code.extend((base & 7 == 4).then_some(0x24u8));
+        self.code.extend(&value.to_le_bytes()[..if is_short { 1 } else { 4 }]);
+    }
+
+    /// Returns the operand's own register, or else `scratch` with its value.
     pub fn in_register(&mut self, operand: Operand, scratch: Host) -> Host {
         if let Register(host) = operand {
             return host;
@@ -130,7 +180,7 @@ impl Emitter<'_> {
         scratch
     }
 
-    /// `left = left op right`, which may need `eax`.
+    /// Emits `left = left op right`, which may need `eax`.
     pub fn apply(&mut self, arithmetic: Arithmetic, left: Operand, right: Operand) {
         macro_rules! emit {
             ($op:ident) => {
@@ -166,7 +216,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// May need `eax`.
+    /// Sets the host's flags by comparing two operands. May need `eax`.
     pub fn compare(&mut self, left: Operand, right: Operand) {
         match (left, right) {
             (Register(left), Constant(0)) => asm!(self; test Rd(left), Rd(left)),
@@ -195,7 +245,7 @@ impl Emitter<'_> {
 
     /// Moves guest registers between the host's and the context. Keeps the flags and the scratch registers.
     pub fn remap(&mut self, map: RegisterMap) {
-        let old = std::mem::replace(&mut self.at.standing.map, map);
+        let old = std::mem::replace(&mut self.at.recovery.map, map);
         let changes = || (0..map.len()).filter(|&index| old[index] != map[index]);
         changes().for_each(|index| self.spill(index, old[index]));
         changes().for_each(|index| self.copy(Register(MAPPED[index]), Memory(home(map[index]))));
@@ -203,7 +253,8 @@ impl Emitter<'_> {
 
     /// Gives a host register to the slot that the next instruction writes without reading it.
     pub fn hand_over(&mut self, index: usize, result: Slot, is_old_value_dead: bool) {
-        let old = std::mem::replace(&mut self.at.standing.map[index], result);
+        let old = std::mem::replace(&mut self.at.recovery.map[index], result);
+        self.comparisons.retain(|comparison| !comparison.involves(1 << old));
         if !is_old_value_dead {
             self.spill(index, old);
         }

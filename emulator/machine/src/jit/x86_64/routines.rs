@@ -3,7 +3,9 @@
 use dynasmrt::DynasmApi;
 
 use super::float::{float_environment, note_float_flags};
+use super::operands::home;
 use super::{Assembler, MAPPED, MAPPED_REGISTERS};
+use crate::cpu::SP;
 use crate::jit::checks;
 use crate::jit::code::ALIGNMENT;
 use crate::jit::context::{State, field};
@@ -13,21 +15,23 @@ use crate::shadow::translated::offset;
 use crate::timing::Side;
 use crate::timing::cache::CacheState;
 
-/// The offset of each routine.
+/// The offset of each routine in the cache.
 pub(in crate::jit) struct Routines {
-    /// Called from Rust, with guest address 0.
+    /// Rust calls this, with the host address of guest address 0.
     pub(super) enter: usize,
-    /// Called from a site, and returns from `enter`.
+    /// A site calls this, and it returns from `enter`.
     pub leave: usize,
     /// Runs the micro-operation in `rax` on the context's registers. Keeps all but `rax` and `rcx`; zero is failure.
     pub(super) execute: usize,
     /// Drops the control links below `eax`, and leaves the end of their list in `rcx`.
     pub(super) drop_links: usize,
-    /// By `Side`: uses the line whose number is in `eax`, and sets the carry if it missed.
+    /// The routine for each `Side` uses the line whose number is in `eax`, and sets the carry if it missed.
     pub(super) use_line: [usize; 2],
-    /// Does the callout whose number is in `eax`. Keeps `rdx` and the guest's registers, but not the copies of floating-point
-    /// ones; zero means that the code must be left.
+    /// Does the callout whose number is in `eax`. Keeps `rdx` and the guest's registers, but not the copies of
+    /// floating-point ones; zero means that the code must be left.
     pub(super) call_out: usize,
+    /// This does the same for a light callout.
+    pub(super) call_out_lightly: usize,
     pub is_checking: bool,
     pub end: usize,
     pub(super) common_map: RegisterMap,
@@ -47,7 +51,8 @@ impl Routines {
             execute: generator.routine(Generator::execute),
             drop_links: generator.routine(Generator::drop_links),
             use_line: Side::BOTH.map(|side| generator.routine(|it| it.use_line(side))),
-            call_out: generator.routine(Generator::call_out),
+            call_out: generator.routine(|it| it.call_out(false)),
+            call_out_lightly: generator.routine(|it| it.call_out(true)),
             is_checking,
             end: generator.routine(|_| {}),
             common_map: common_map(MAPPED_REGISTERS - if is_checking { 2 } else { 0 }),
@@ -101,16 +106,33 @@ impl Generator {
             ; movups [rbx + field!(state.tallies) + 16], xmm15);
     }
 
-    fn call_out(&mut self) {
-        self.store_registers();
-        asm!(self; mov rbp, rsp
+    fn call_out(&mut self, is_light: bool) {
+        // Rust keeps the other host registers. `rbp` is among them, but holds the host's stack pointer meanwhile.
+        let places = || MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)).filter(|&(host, _)| host < 12);
+        places().for_each(|(host, place)| asm!(self; mov [rbx + place], Rd(host)));
+        match is_light {
+            true => asm!(self; movups [rbx + field!(state.written)], xmm13),
+            false => asm!(self; mov [r13 + offset::SUSPECT], r14d; movups [r13 + offset::WRITTEN], xmm13),
+        }
+        asm!(self; mov [rbx + field!(state.operand)], edx
+            ; movups [rbx + field!(state.tallies)], xmm14
+            ; movups [rbx + field!(state.tallies) + 16], xmm15
+            ; mov [rbx + home(SP)], ebp
+            ; mov rbp, rsp
             ; and rsp, -16
             ; lea rdi, [rbx + field!(state)]
             ; mov esi, eax
             ; mov rax, QWORD call_out as *const () as i64
             ; call rax
             ; mov rsp, rbp);
-        self.load_registers();
+        places().for_each(|(host, place)| asm!(self; mov Rd(host), [rbx + place]));
+        match is_light {
+            true => asm!(self; movups xmm13, [rbx + field!(state.written)]),
+            // Rust has written the set in two halves, and a load of both at once would have to wait for them.
+            false => asm!(self; mov r14d, [r13 + offset::SUSPECT]
+                ; movq xmm13, QWORD [r13 + offset::WRITTEN]
+                ; movhps xmm13, QWORD [r13 + offset::WRITTEN + 8]),
+        }
         asm!(self; mov edx, [rbx + field!(state.operand)]
             ; movups xmm14, [rbx + field!(state.tallies)]
             ; movups xmm15, [rbx + field!(state.tallies) + 16]
@@ -196,7 +218,7 @@ extern "sysv64" fn use_line(cache: &mut CacheState, line: u32) -> bool {
     cache.use_line(line)
 }
 
-/// Says whether the operation completed. If not, it has changed nothing.
+/// Returns whether the operation completed. If not, it has changed nothing.
 extern "sysv64" fn execute(state: &mut State, op: MicroOp) -> bool {
     let cpu = &mut state.cpu;
     note_float_flags(state.float_environment, &mut cpu.float_status);

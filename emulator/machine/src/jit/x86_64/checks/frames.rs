@@ -3,25 +3,26 @@
 use std::mem::offset_of;
 
 use dynasmrt::DynamicLabel;
-use mipskit_isa::{Resource, ResourceSet};
+use mipskit_isa::{Reg, Resource, ResourceSet};
 
 use super::super::emitter::Emitter;
 use super::super::operands::Operand::Register;
 use super::super::{EAX, EDX, MAPPED};
-use super::access::{CELL_BYTES, SAVE};
 use super::masks::{bits_of, place_of};
+use super::stack::{CELL_BYTES, SAVE};
 use crate::calls::conventions::RulesId;
 use crate::cpu::Slot;
-use crate::jit::checks::Duty;
+use crate::jit::checks::{Duty, LightDuty};
 use crate::jit::code::Progress;
 use crate::jit::context::field;
-use crate::shadow::translated::{Cell, Frame, KEY_STEP, Kept, Rules, Shade, duty, offset};
+use crate::shadow::translated::{CHUNK_BYTES, Cell, Frame, KEY_STEP, Kept, Rules, Taint, duty, offset};
 use crate::shadow::{Clobber, Origin};
 
 const FRAME: i32 = field!(state.views.frame);
 const FRAME_BYTES: i32 = size_of::<Frame>() as i32;
 const CALLER_WRITTEN: i32 = offset_of!(Frame, caller_written) as i32;
 const ENTRY_STACK_POINTER: i32 = offset_of!(Frame, stack_pointer) as i32;
+const DUTIES: i32 = offset_of!(Frame, duties) as i32;
 const KEPT_END: i32 = field!(state.views.kept_end);
 const KEPT_BYTES: i32 = size_of::<Kept>() as i32;
 const KEPT_CLOBBER: i32 = offset_of!(Kept, clobber) as i32;
@@ -39,7 +40,7 @@ const _: () = assert!(KEPT_CLOBBER + BEFORE == 16 && KEPT_BYTES == 24 && AFTER =
 pub(in crate::jit::host) struct Call {
     callees: Vec<(u32, RulesId)>,
     rules: Rules,
-    /// Missing if the frame is left to Rust.
+    /// This is `None` if the frame is left to Rust.
     duties: Option<u32>,
     /// The registers that the caller may read after the call, and those of them that the frame keeps.
     live: ResourceSet,
@@ -57,7 +58,7 @@ fn clobber_of(register: Resource) -> i32 {
 }
 
 impl<'a> Emitter<'a> {
-    /// Missing without the shadow checks.
+    /// Works out what a call needs. Returns `None` without the shadow checks.
     pub fn plan_call(&self, callees: impl Iterator<Item = u32>) -> Option<Call> {
         let (shadow, version) = (self.job.shadow?, self.version());
         let callees: Vec<_> =
@@ -66,7 +67,7 @@ impl<'a> Emitter<'a> {
         let duties_of = |callee: u32| shadow.duties_of(version.shape.jump(), callee, &rules);
         let duties = duties_of(callees[0].0);
         let is_plain = |&(callee, id): &(u32, RulesId)| {
-            (id, duties_of(callee)) == (callees[0].1, duties) && shadow.image().own_entry != Some(callee)
+            (id, duties_of(callee)) == (callees[0].1, duties) && !shadow.is_own_entry(callee)
         };
         let is_short =
             duties & duty::CHANGES_ALL == 0 || (rules.changeable() & known.live).0.count_ones() <= MAX_ASSUMED;
@@ -88,14 +89,15 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Gives what emits a callout at the block's call.
+    /// Returns a function that emits a callout at the block's call.
     fn callout_at_call(&mut self, duty: Duty) -> impl FnOnce(&mut Self) + use<'a> {
         self.copies = Default::default();
         let jump = self.watched(self.version().shape.jump_index).expect("a call has a jump");
-        self.callout(duty, super::Watched { troubles: !0, ..jump })
+        self.callout(duty, super::Watched { feedback: !0, ..jump })
     }
 
-    /// As `Shadow::push_frame`. With several callees, `edx` has the address of this one, and `rcx` its host address.
+    /// Emits the equivalent of `Shadow::push_frame`. With several callees, `edx` has the address of this one, and `rcx`
+    /// its host address.
     pub fn push_frame(&mut self, call: &Call) {
         let (return_point, has_choice) = (self.version().exits[0].address, call.callees.len() > 1);
         let callout = self.callout_at_call(Duty::Call { callees: call.callees.clone(), return_point });
@@ -152,7 +154,8 @@ impl<'a> Emitter<'a> {
         self.keep_written(rules.arguments);
     }
 
-    /// As `Frames::push`. It keeps a register even if the caller has not written it, and the return then ignores it.
+    /// Emits the equivalent of `Frames::push`. It keeps a register even if the caller has not written it, and the
+    /// return then ignores it.
     fn keep_registers(&mut self, kept: ResourceSet) {
         if kept.is_empty() {
             return;
@@ -176,7 +179,7 @@ impl<'a> Emitter<'a> {
         asm!(self; add rcx, KEPT_BYTES * kept.0.count_ones() as i32; mov [rbx + KEPT_END], rcx);
     }
 
-    /// As `Shadow::hand_over_home_area`, for a caller that was itself called, and has done nothing wrong or odd.
+    /// Emits `Shadow::hand_over_home_area` for a caller that was itself called, and has done nothing wrong or odd.
     fn hand_over_home_area(&mut self, rules: &Rules, slow: DynamicLabel) {
         let (start, bytes) = (rules.top_offset() as i32, rules.home_area_bytes as i32);
         asm!(self; mov rcx, [rbx + FRAME]
@@ -204,16 +207,18 @@ impl<'a> Emitter<'a> {
 
     /// Makes so many bytes undefined, from the cell at `rcx` on.
     fn spoil(&mut self, bytes: i32, origin: Origin) {
-        asm!(self; mov rax, QWORD bits_of(Shade::all(origin)));
+        asm!(self; mov rax, QWORD bits_of(Taint::all(origin)));
         (0..4 * bytes).step_by(CELL_BYTES as usize).for_each(|cell| asm!(self; mov [rcx + cell], rax));
     }
 
-    /// As `Shadow::pop_frame`. Keeps `edx`.
+    /// Emits the equivalent of `Shadow::pop_frame`. Keeps `edx`.
     pub fn pop_frame(&mut self, call: &Call) {
         let callout = self.callout_at_call(Duty::Return);
         let Some(duties) = call.duties else { return callout(self) };
         let ((slow, done), rules, traits) = (self.detour(callout), &call.rules, self.shadow().traits());
-        asm!(self; mov rcx, [rbx + FRAME]; cmp DWORD [rcx + offset_of!(Frame, duties) as i32], duties as i32; jne =>slow);
+        let back = self.label();
+        let other_duties = if traits.has_allocator { self.leave_allocator(duties, slow, back) } else { slow };
+        asm!(self; mov rcx, [rbx + FRAME]; cmp DWORD [rcx + DUTIES], duties as i32; jne =>other_duties; =>back);
         if call.has(duty::CHANGES_ALL) {
             self.jump_if_written(rules.results & call.live, false, slow);
         }
@@ -221,7 +226,7 @@ impl<'a> Emitter<'a> {
             let bytes = rules.home_area_bytes as i32;
             asm!(self; cmp ebp, [rcx + ENTRY_STACK_POINTER]; jne =>slow);
             self.find_cell(MAPPED[0], rules.top_offset() as i32);
-            for cell in [0, 4 * bytes - CELL_BYTES] {
+            for cell in (0..4 * bytes).step_by(4 * CHUNK_BYTES as usize).chain([4 * bytes - CELL_BYTES]) {
                 asm!(self; cmp DWORD [rcx + cell + SAVE], Cell::CLOSED as i32; je =>slow);
             }
             self.spoil(bytes, Origin::HomeArea(self.version().shape.jump()));
@@ -242,7 +247,19 @@ impl<'a> Emitter<'a> {
         asm!(self; sub rcx, FRAME_BYTES; mov [rbx + FRAME], rcx; =>done);
     }
 
-    /// As `Frames::pop`, for the frame at `rcx`.
+    /// Returns a label that ends a call of the allocator and goes `back`, if that is all that the frame at `rcx` has
+    /// beyond the expected `duties`.
+    fn leave_allocator(&mut self, duties: u32, slow: DynamicLabel, back: DynamicLabel) -> DynamicLabel {
+        let callout = self.callout_at_call(Duty::Light(LightDuty::LeaveAllocator));
+        self.aside(move |emitter| {
+            asm!(emitter; cmp DWORD [rcx + DUTIES], (duties | duty::ENDS_ALLOCATION) as i32; jne =>slow);
+            callout(emitter);
+            emitter.clear_suspect(ResourceSet::EMPTY.with(Resource::integer(Reg::V0)));
+            asm!(emitter; mov rcx, [rbx + FRAME]; jmp =>back);
+        })
+    }
+
+    /// Emits the equivalent of `Frames::pop` for the frame at `rcx`.
     fn compare_kept_registers(&mut self, kept: ResourceSet) {
         if kept.is_empty() {
             return;
@@ -275,7 +292,7 @@ impl<'a> Emitter<'a> {
         asm!(self; pop rdx);
     }
 
-    /// As `Shadow::assume_changes`, for one register that is no result.
+    /// Emits the equivalent of `Shadow::assume_changes` for one register that is no result.
     fn assume_change(&mut self, register: Resource) {
         let (fresh, done) = (self.label(), self.label());
         let suspect = self.aside(move |emitter| {

@@ -1,33 +1,41 @@
-//! The shadow's sets of registers. The suspect integer registers are in `r14d`, and the other suspect ones in the shadow,
-//! in *lanes* of 32. All the written registers are in `xmm13`.
+//! The shadow's sets of registers. The suspect integer registers are in `r14d`, and the other suspect ones in the
+//! shadow, in *lanes* of 32. All the written registers are in `xmm13`.
 
 use dynasmrt::DynamicLabel;
 use mipskit_isa::{Resource, ResourceSet};
 
 use super::super::emitter::Emitter;
 use crate::jit::context::field;
-use crate::shadow::translated::{Shade, offset};
+use crate::shadow::translated::{Taint, offset};
+
+/// The offset of the origin in a taint. Code reads and writes the two halves of a taint apart, because the host makes
+/// a wide load wait for narrower stores.
+pub(super) const ORIGIN: i32 = std::mem::offset_of!(Taint, packed_origin) as i32;
 
 pub(super) fn words_of(set: ResourceSet) -> [u32; 4] {
     std::array::from_fn(|lane| (set.0 >> (32 * lane)) as u32)
 }
 
-/// For each lane that has any of the set, its offset in a set and its bits.
+/// Returns the offset and the bits of each lane that has a member of the set.
 pub(super) fn lanes_of(set: ResourceSet) -> impl Iterator<Item = (i32, i32)> {
     (0..).step_by(4).zip(words_of(set)).filter(|&(_, bits)| bits != 0).map(|(lane, bits)| (lane, bits as i32))
 }
 
-/// The offset of a register's lane in a set, and its bit there.
+/// Returns the offset of a register's lane in a set, and its bit there.
 pub(super) fn place_of(register: Resource) -> (i32, i32) {
     (register.index() as i32 / 32 * 4, 1 << (register.index() % 32))
 }
 
-pub(super) fn shade_of(register: Resource) -> i32 {
-    offset::SHADES + (size_of::<Shade>() * register.index()) as i32
+pub(super) fn taint_of(register: Resource) -> i32 {
+    offset::TAINTS + (size_of::<Taint>() * register.index()) as i32
 }
 
-pub(super) fn bits_of(shade: Shade) -> i64 {
-    (u64::from(shade.packed_origin) << 32 | u64::from(shade.undefined)) as i64
+pub(super) fn origin_of(register: Resource) -> i32 {
+    taint_of(register) + ORIGIN
+}
+
+pub(super) fn bits_of(taint: Taint) -> i64 {
+    (u64::from(taint.packed_origin) << 32 | u64::from(taint.undefined)) as i64
 }
 
 /// Emits one instruction whose first operand is a lane of the suspect registers.
@@ -48,7 +56,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The flags then say not zero if `register`, which is suspect, is undefined and not stale.
+    /// Tests a suspect register. The host's flags then say zero if it is stale, and not zero if it is undefined.
     pub(super) fn test_undefined(&mut self, register: Resource) {
         let (lane, bit) = place_of(register);
         asm!(self; test DWORD [r13 + offset::UNDEFINED + lane], bit);
@@ -68,7 +76,25 @@ impl Emitter<'_> {
         }
     }
 
-    /// Needs `eax`.
+    /// Jumps unless the register has an undefined bit.
+    pub(super) fn jump_unless_undefined(&mut self, register: Resource, label: DynamicLabel) {
+        let (lane, bit) = place_of(register);
+        on_suspect!(self, lane; test bit);
+        asm!(self; jz =>label);
+        self.test_undefined(register);
+        asm!(self; jz =>label);
+    }
+
+    /// Gives a register the undefined bits in `eax`, which may be none, and the origin in `ecx`.
+    pub(super) fn set_taint(&mut self, register: Resource) {
+        let defined = self.label();
+        self.clear_suspect(ResourceSet::EMPTY.with(register));
+        asm!(self; test eax, eax; jz =>defined; mov [r13 + taint_of(register)], eax; mov [r13 + origin_of(register)], ecx);
+        self.make_suspect(register, true);
+        asm!(self; =>defined);
+    }
+
+    /// Makes all stale registers clean. Needs `eax`.
     pub(super) fn end_staleness(&mut self) {
         asm!(self; and r14d, [r13 + offset::UNDEFINED]);
         for (lane, _) in lanes_of(ResourceSet::ALL).skip(1) {
@@ -101,7 +127,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Only these registers stay written.
+    /// Removes all but these registers from the written ones.
     pub(super) fn keep_written(&mut self, set: ResourceSet) {
         let set = self.constant(words_of(set));
         asm!(self; pand xmm13, [=>set]);
@@ -130,7 +156,7 @@ impl Emitter<'_> {
 
     pub(super) fn jump_if_in_allocator(&mut self, label: DynamicLabel) {
         if self.shadow().traits().has_allocator {
-            asm!(self; cmp BYTE [rbx + field!(state.views.is_in_allocator)], 0; jne =>label);
+            asm!(self; cmp BYTE [rbx + field!(state.views.flag_mask)], -1; jne =>label);
         }
     }
 }

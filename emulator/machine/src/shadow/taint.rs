@@ -7,15 +7,18 @@ use super::finding::Origin;
 /// The undefined bits of a word, and where they came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
-pub struct Shade {
+pub struct Taint {
     pub undefined: u32,
-    /// An [`Origin`] in one word: the address of an instruction or the number of a register, above two bits for its kind.
+    /// An [`Origin`] packed into one word: the address of an instruction or the number of a register, above two bits
+    /// for its kind.
     pub packed_origin: u32,
 }
 
-impl Shade {
+impl Taint {
     pub const DEFINED: Self = Self { undefined: 0, packed_origin: 0 };
-    /// The two bits of `Origin::HomeArea`.
+    /// The bits of a packed origin that give its kind.
+    pub const KIND_BITS: u32 = 3;
+    /// The value of those bits for `Origin::HomeArea`.
     pub const FROM_HOME_AREA: u32 = 3;
 
     pub const fn all(origin: Origin) -> Self {
