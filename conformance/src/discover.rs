@@ -6,11 +6,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use globset::GlobMatcher;
 use mipskit_driver::Language;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::case::{Case, Neighbours, Role, directives, read_text};
+use crate::pattern::Pattern;
 
 /// Says which files in a folder are cases. A file that is named on the command line always is one.
 pub enum Selection {
@@ -19,7 +19,7 @@ pub enum Selection {
     /// The language is unknown to us, so a file is a case if it has a `.out` beside it or a `test:` comment.
     WithExpectations,
     /// Whatever matches, by its name or by its path below the folder.
-    Pattern(GlobMatcher),
+    Pattern(Pattern),
 }
 
 impl Selection {
@@ -33,9 +33,9 @@ impl Selection {
             }
             Self::OurLanguages => Language::of_path(path).is_some(),
             Self::WithExpectations => neighbours.find(path, Role::Output) != Ok(None) || has_directive(path),
-            Self::Pattern(glob) => {
+            Self::Pattern(pattern) => {
                 let names = [path.file_name().map(Path::new), path.strip_prefix(folder).ok(), Some(path)];
-                names.into_iter().flatten().any(|name| glob.is_match(name))
+                names.into_iter().flatten().any(|name| pattern.matches(name))
             }
         }
     }
@@ -46,7 +46,7 @@ impl fmt::Display for Selection {
         match self {
             Self::OurLanguages => f.write_str("a case ends in .c, .ml, .tac, .s, .asm, .mips or .S"),
             Self::WithExpectations => f.write_str("without `--pattern`, a case has a `.out` file or a `test:` comment"),
-            Self::Pattern(glob) => write!(f, "no file matches `{}`", glob.glob()),
+            Self::Pattern(pattern) => write!(f, "no file matches `{pattern}`"),
         }
     }
 }

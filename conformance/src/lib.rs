@@ -21,6 +21,7 @@ pub mod foreign;
 pub mod grade;
 mod matrix;
 pub mod output;
+mod pattern;
 mod results;
 mod suite;
 mod trial;

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use globset::Glob;
 use mipskit_assembler::Marks;
 use mipskit_driver::{Error, Options, Shard, in_parallel};
 
@@ -12,6 +11,7 @@ use crate::baseline::Baseline;
 use crate::case::{Case, Rules, common_folder};
 use crate::discover::{Discovered, Selection, discover};
 use crate::foreign::Compiler;
+use crate::pattern::Pattern;
 use crate::trial::{Subject, Trial};
 use crate::{CaseResult, TestResults, matrix};
 
@@ -102,7 +102,7 @@ impl TestOptions {
 
     pub(crate) fn selection(&self) -> Result<Selection, Error> {
         Ok(match &self.pattern {
-            Some(pattern) => Selection::Pattern(Glob::new(pattern).map_err(Error::new)?.compile_matcher()),
+            Some(pattern) => Selection::Pattern(Pattern::new(pattern).map_err(Error::new)?),
             None if self.compiler.is_some() => Selection::WithExpectations,
             None => Selection::OurLanguages,
         })
