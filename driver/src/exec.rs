@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use mipskit_compiler::regalloc::{Conversation, Outsider};
 
-use crate::interrupt;
+use crate::{interrupt, split_command};
 
 pub const PREFIX: &str = "exec:";
 
@@ -31,9 +31,7 @@ pub struct Exec {
 impl Exec {
     /// `command` is the text after `exec:`.
     pub fn new(command: &str, limit: Option<Duration>) -> Result<Self, String> {
-        // On Windows a backslash separates folders, and escapes nothing.
-        let words = shlex::split(&if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() });
-        let words = words.filter(|words| !words.is_empty());
+        let words = split_command(command).filter(|words| !words.is_empty());
         let words = words.ok_or("the command after `exec:` is empty, or has a quotation that is not closed")?;
         Ok(Self { name: format!("{PREFIX}{command}"), words, limit: limit.unwrap_or(DEFAULT_TIMEOUT) })
     }

@@ -15,6 +15,7 @@
 mod archives;
 mod build;
 pub mod cc;
+mod command_line;
 mod error;
 pub mod exec;
 mod false_directives;
@@ -37,6 +38,7 @@ pub mod values;
 mod warnings;
 
 pub use build::{Build, Built, COMPILED_NAME};
+pub use command_line::split_command;
 pub use error::Error;
 pub use exec::Exec;
 pub use fence::Fence;

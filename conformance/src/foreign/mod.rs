@@ -13,7 +13,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use mipskit_diagnostics::decode_text;
-use mipskit_driver::interrupt;
+use mipskit_driver::{interrupt, split_command};
 
 use self::confine::Confinement;
 use self::process::{Ending, MAX_WRITTEN_BYTES, supervise};
@@ -80,9 +80,7 @@ impl From<io::Error> for Breakdown {
 
 impl Compiler {
     pub fn new(command: &str, limit: Duration) -> Result<Self, String> {
-        // On Windows a backslash separates folders, and escapes nothing.
-        let command = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
-        let words = shlex::split(&command).filter(|words| !words.is_empty());
+        let words = split_command(command).filter(|words| !words.is_empty());
         let words = words.ok_or("the compiler's command is empty, or has a quotation that is not closed")?;
         let is_shell_syntax =
             |word: &&String| ["|", "&&", ";"].contains(&word.as_str()) || word.starts_with(['<', '>']);
