@@ -14,14 +14,13 @@ static PENDING: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 /// Makes deferrals work. Only a command calls this, since a library must leave its host's signals alone.
 #[cfg(not(target_family = "wasm"))]
 pub fn install() -> std::io::Result<()> {
-    use std::io::{self, IsTerminal};
+    use signal_hook::{consts, flag};
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    use signal_hook::flag;
-
+    let signals = consts::TERM_SIGNALS.iter().copied();
     // `nohup` takes the terminal away from standard input, and its program must go on ignoring a hang-up.
-    let hang_up = io::stdin().is_terminal().then_some(SIGHUP);
-    for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hang_up) {
+    #[cfg(unix)]
+    let signals = signals.chain(std::io::IsTerminal::is_terminal(&std::io::stdin()).then_some(consts::SIGHUP));
+    for signal in signals {
         flag::register_usize(signal, PENDING.clone(), signal as usize)?;
         flag::register_conditional_default(signal, ENDS_AT_ONCE.clone())?;
     }
