@@ -35,6 +35,7 @@ pub(crate) const MAX_VERSIONS: usize = 1 << 22;
 const OPS_PER_VERSION: usize = 8;
 const MAX_OPS: usize = 1 << 24;
 /// The graph may pass `MAX_OPS` by its last block and that block's delay slot.
+#[cfg(translator)]
 pub(crate) const MAX_DECODED_OPS: usize = MAX_OPS + MAX_BLOCK_INSTRUCTIONS + 1;
 /// This many targets of one indirect jump are remembered.
 const MAX_TARGETS: usize = 512;

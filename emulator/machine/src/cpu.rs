@@ -104,6 +104,7 @@ impl Cpu {
     }
 
     /// Copies the state of `other`. This is quicker than a clone, since most slots exist only to spare a bounds check.
+    #[cfg(translator)]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         let used = ..=usize::from(LINKED);
         self.slots[used].copy_from_slice(&other.slots[used]);

@@ -29,7 +29,7 @@ mod cpu;
 mod debug;
 pub mod host;
 mod interpreter;
-#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "jit/absent.rs")]
+#[cfg_attr(not(translator), path = "jit/absent.rs")]
 mod jit;
 mod machine;
 mod memory;

@@ -162,6 +162,7 @@ impl CallStack<'_> {
     }
 
     /// Returns the bits of `$sp` that could still cause a report at this call.
+    #[cfg(translator)]
     pub(crate) fn alignment_to_test(&self, call: u32, callee: u32) -> u32 {
         let bits = self.conventions.misalignment(call, self.conventions.of_function(callee));
         if self.should_report(Check::StackAlignment, call) { bits } else { 0 }

@@ -269,11 +269,13 @@ impl<'a> CallStack<'a> {
     }
 
     /// Returns how many more activations fit before any is forgotten.
+    #[cfg(translator)]
     pub(crate) fn room(&self) -> usize {
         MAX_ACTIVATIONS - self.frames.len()
     }
 
     /// Returns how many violations have been reported.
+    #[cfg(translator)]
     pub(crate) fn breaches(&self) -> usize {
         self.reported.len()
     }
@@ -313,6 +315,7 @@ impl<'a> CallStack<'a> {
     }
 
     /// Records that `slot` held `value` when the innermost activation began, unless it has a record already.
+    #[cfg(translator)]
     pub(crate) fn record(&mut self, slot: Slot, value: u32) {
         if self.unrecorded >> slot & 1 != 0 {
             self.unrecorded &= !(1 << slot);

@@ -8,9 +8,9 @@
 
 #![allow(unsafe_code)]
 
-#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "no_flat.rs")]
+#[cfg_attr(not(translator), path = "no_flat.rs")]
 pub(crate) mod flat;
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(translator)]
 pub(crate) mod mapping;
 pub(crate) mod snapshot;
 

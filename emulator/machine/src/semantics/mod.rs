@@ -12,7 +12,7 @@ pub(crate) mod fpu;
 mod lower;
 mod softfloat;
 
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(translator)]
 pub(crate) use execute::execute_rarity;
 pub(crate) use execute::{Decision, Interruption, execute};
 pub(crate) use lower::{Habits, written_by};
@@ -201,6 +201,7 @@ pub(crate) mod test {
 
 impl MicroOp {
     /// Packs the operation into 64 bits, as a little-endian host would pass it in a register.
+    #[cfg(translator)]
     pub fn to_bits(self) -> u64 {
         u64::from(u32::from_le_bytes([self.kind as u8, self.d, self.s, self.t])) | u64::from(self.immediate) << 32
     }
@@ -238,11 +239,13 @@ impl MicroOp {
         }
     }
 
+    #[cfg(translator)]
     pub fn width(self) -> Width {
         self.memory_operand().expect("only a load or a store has a width").0
     }
 
     /// Returns how many low bits of the operation's address must be zero.
+    #[cfg(translator)]
     pub fn aligned_bits(self) -> u8 {
         self.memory_operand().map_or(0, |(_, bits)| bits)
     }

@@ -26,7 +26,7 @@ mod registers;
 mod snapshot;
 mod stack;
 mod taint;
-#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), allow(unused))]
+#[cfg_attr(not(translator), allow(unused))]
 pub(crate) mod translated;
 mod words;
 

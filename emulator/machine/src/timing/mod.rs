@@ -102,6 +102,7 @@ impl Cost {
         Self(std::array::from_fn(|lane| self.0[lane].wrapping_add(other.0[lane])))
     }
 
+    #[cfg(translator)]
     pub fn minus(self, other: Self) -> Self {
         Self(std::array::from_fn(|lane| self.0[lane].wrapping_sub(other.0[lane])))
     }
@@ -130,6 +131,7 @@ pub(crate) enum Side {
 }
 
 impl Side {
+    #[cfg(translator)]
     pub const BOTH: [Self; 2] = [Self::Instruction, Self::Data];
 
     pub fn miss(self) -> Mishap {
@@ -149,6 +151,7 @@ pub(crate) enum Mishap {
 }
 
 impl Mishap {
+    #[cfg(translator)]
     pub const ALL: [Self; 3] = [Self::InstructionMiss, Self::DataMiss, Self::Misprediction];
 }
 

@@ -6,7 +6,7 @@ mod careless;
 mod cpus;
 mod extremes;
 mod generator;
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(translator)]
 mod host;
 mod shadow;
 mod trial;
