@@ -14,6 +14,8 @@ ROOT: Path = Path(__file__).resolve().parents[1]
 DIST: Path = ROOT / "target" / "dist"
 # The archive holds these beside the program.
 MANUAL: list[str] = ["LICENSE", "README.md", "CHANGELOG.md", "docs", "examples"]
+# Cargo.toml leaves these unoptimised for a quick build. A package is built once and used often, so here they are not.
+COLD_CRATES: list[str] = ["mipskit", "mipskit-bench", "mipskit-conform"]
 
 
 def run(*command: str | Path) -> None:
@@ -21,22 +23,22 @@ def run(*command: str | Path) -> None:
         sys.exit(f"`{' '.join(map(str, command))}` failed; docs/install.md says what the build needs")
 
 
-def install_maturin() -> Path:
-    """Installs the maturin that pyproject.toml names in an environment of its own, and returns its path."""
+def install_tools() -> Path:
+    """Installs maturin and wheel in an environment of their own, and returns the folder of its programs."""
     environment = ROOT / "target" / "tools" / "maturin"
     scripts = environment / ("Scripts" if os.name == "nt" else "bin")
     if shutil.which("pip", path=scripts) is None:
         run(sys.executable, "-m", "venv", environment)
     requirements = tomllib.loads((ROOT / "pyproject.toml").read_text())["build-system"]["requires"]
-    run(scripts / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
-    return scripts / "maturin"
+    run(scripts / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "wheel", *requirements)
+    return scripts
 
 
 def portability_flags() -> list[str]:
     """Returns maturin's flags for a program that needs nothing from the host but the operating system."""
-    # Only the last step of the build gets this flag, so it shares every library with `cargo build --release`.
+    # Only the last step of the build gets this flag, so the libraries of an ordinary release build are used again.
     static = ["--", "-C", "target-feature=+crt-static"]
-    flags = {"Linux": ["--compatibility", "manylinux2014", "musllinux_1_1", *static], "Windows": static}
+    flags = {"Linux": ["--compatibility", "manylinux2014", *static], "Windows": static}
     return flags.get(platform.system(), [])
 
 
@@ -67,9 +69,14 @@ def write_archive(wheel: Path) -> Path:
 
 
 def main() -> None:
-    maturin = install_maturin()
+    tools = install_tools()
     shutil.rmtree(DIST, ignore_errors=True)
-    run(maturin, "build", "--release", "--out", DIST, *portability_flags())
+    optimised = [f"--config=profile.release.package.{name}.opt-level=2" for name in COLD_CRATES]
+    run(tools / "maturin", "build", "--release", "--out", DIST, *optimised, *portability_flags())
+    if platform.system() == "Linux":
+        # A static program also runs where the C library is musl, but maturin will not give a wheel both tags.
+        musl = f"+musllinux_1_1_{platform.machine()}"
+        run(tools / "wheel", "tags", "--remove", "--platform-tag", musl, *DIST.glob("*.whl"))
     (wheel,) = DIST.glob("*.whl")
     for package in [wheel, write_archive(wheel)]:
         print(f"{package.relative_to(ROOT)}: {package.stat().st_size / 1e6:.1f} MB")
