@@ -76,9 +76,9 @@ impl Tracer<'_> {
 
 fn effects(instruction: Instruction, before: &Cpu, data: Option<u32>, session: &Session) -> Vec<String> {
     let (op, after) = (instruction.op, session.cpu());
-    let changed = ResourceSet::ALL
-        .iter()
-        .filter(|&register| op == Op::Syscall && before.resource(register) != after.resource(register));
+    // A system call may write any register, so its writes are found by comparing.
+    let candidates = if op == Op::Syscall { ResourceSet::ALL } else { ResourceSet::EMPTY };
+    let changed = candidates.iter().filter(|&register| before.resource(register) != after.resource(register));
     let written = changed.fold(instruction.writes(), ResourceSet::with);
     let shown = written.iter().filter(|register| register.index() != 0);
     let mut effects: Vec<_> = shown.filter_map(|register| register_effect(register, written, op, session)).collect();
