@@ -49,6 +49,8 @@ pub struct Options {
     pub spill_profile: Option<Arc<str>>,
     /// Functions that outside code, such as a unit test, calls by o32 under their own names, even if they are internal.
     pub entry_points: Vec<String>,
+    /// Tells which names the library defines. With it, a whole program may make its other names internal.
+    pub library_defines: Option<fn(&str) -> bool>,
     /// Checks each intermediate form after each pass. A failure is a bug in the compiler, and panics.
     pub verify: bool,
 }

@@ -1,6 +1,7 @@
 //! Takes a program's files through the compiler, the assembler and the linker, to assembly, an object or an image.
 
 use std::io::Read;
+use std::sync::LazyLock;
 
 use mipskit_assembler::{self as assembler, Binary, Entry, Image, LinkOptions, Object};
 use mipskit_compiler::options::{Backend, Options, Sight, Target};
@@ -225,7 +226,12 @@ impl<'a> Build<'a> {
     pub(crate) fn options(&self) -> Options {
         let entry_points = [&self.called[..], &self.kept].concat();
         let sight = if entry_points.is_empty() { self.sight } else { Sight::Part };
-        Options { sight, entry_points, ..self.settings.compiler.clone() }
+        static LIBRARY: LazyLock<assembler::Library> = LazyLock::new(|| mipskit_runtime::library(Target::Linux));
+        let library_defines: fn(&str) -> bool = |name| LIBRARY.defines(name);
+        // In a single file nothing has to be exported, so what its author did export stays so.
+        let has_several_files = self.sources.len() > 1 && self.settings.compiler.target == Target::Linux;
+        let library_defines = has_several_files.then_some(library_defines);
+        Options { sight, entry_points, library_defines, ..self.settings.compiler.clone() }
     }
 
     pub(crate) fn compile(&mut self) -> Option<Compiled> {

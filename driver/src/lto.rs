@@ -53,6 +53,7 @@ impl Build<'_> {
         let mut build = Build::new(&sources, &settings);
         build.sight = if others.is_empty() { Sight::Whole } else { Sight::Part };
         build.called.clone_from(&self.called);
+        build.kept.clone_from(&self.kept);
         let compiled = build.compile();
         let Some(joined) = compiled.as_ref().and_then(|compiled| build.objects(Some(&compiled.text), true)) else {
             let cause = build.diagnostics.into_iter().find(Diagnostic::is_error)?;

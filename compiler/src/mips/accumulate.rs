@@ -10,7 +10,7 @@ use super::code::{BlockId, Function, Immediate, Instruction, Operation, Register
 use super::tidy;
 use crate::ids::Table;
 
-/// Fewer products do not repay the moves to and from LO.
+/// Fewer products do not repay the moves to and from LO, unless the sum starts with a bare product.
 const FEWEST_PRODUCTS: usize = 3;
 const HI_AND_LO: ResourceSet = ResourceSet::EMPTY.with(Resource::HI).with(Resource::LO);
 
@@ -39,7 +39,7 @@ pub fn run(function: &mut Function) {
                 && tight.zip(ends).is_some_and(|(tight, (start, end))| tight.carries(function, &reads, start, end))
         };
         let mut chains = find_chains(code, &reads);
-        chains.retain(|chain| chain.links.len() >= FEWEST_PRODUCTS || is_carried(chain));
+        chains.retain(|chain| chain.links.len() >= FEWEST_PRODUCTS || chain.start.is_none() || is_carried(chain));
         rewrite(&mut function.blocks[id].instructions, &chains);
         tight.inspect(|tight| tight.keep_sum_in_place(function, &reads));
     }

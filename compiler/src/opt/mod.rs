@@ -29,6 +29,9 @@ const INLINING_ROUNDS: usize = 2;
 
 /// Optimises the program. It leaves every function in SSA form, even at `-O0`.
 pub fn run(program: &mut Program, options: &Options) {
+    if runs(options, INTERNALISE) {
+        calls::internalise::run(&mut program.globals, options);
+    }
     remove_unused(program, options);
     for function in &mut program.functions {
         tac::ssa::construct(function);
@@ -78,8 +81,11 @@ fn simplify(program: &mut Program, options: &Options, is_first: bool) {
     let mut changed = vec![false; program.functions.len()];
     if runs(options, ARGUMENTS) {
         changed = calls::arguments::run(&mut program.functions, &graph);
-        graph = CallGraph::of(program, options);
     }
+    if runs(options, NO_RETURN) && is_first {
+        calls::no_return::run(&mut program.functions, &graph, &mut changed);
+    }
+    graph = CallGraph::of(program, options);
     let effects = effects(program, &graph, options);
     let Program { globals, functions } = program;
     let places = statics::places(globals);

@@ -77,8 +77,11 @@ pub const TUNE: &[Step] = &[
         Once(PROMOTE, loops::registers::run),
         Repeat(STATES, control::states::run, 3, &[]),
     ]),
+    Once(CHAINS, control::chains::run),
     Once(PARTIAL_LOADS, memory::loads::across_joins),
     Once(FACTOR, control::factor::run),
+    // Each round moves one more link of a chain of arithmetic.
+    Repeat(FACTOR, control::factor::before_dispatch, 4, &[]),
     // A nest of short branches loses one level in each round.
     Repeat(SELECT, control::select::run, 2, &[]),
     Once(SELECT, control::select::split_tests),
@@ -91,6 +94,7 @@ pub const COUNT_LOOPS: &[Step] = &[InLoops(&[
     Once(SINK, scalar::sink::run),
     Once(EXIT_TEST, loops::exit_test::run),
     Once(IDIOMS, loops::idioms::run),
+    Once(CARRY, loops::carry::run),
     Repeat(UNROLL, loops::unroll::partly, 1, &[Once(LOADS, memory::loads::run)]),
 ])];
 

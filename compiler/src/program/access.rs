@@ -35,7 +35,9 @@ impl Alias {
     pub const ANY: Self = Self { kind: AliasKind::Any, field: None };
 
     pub fn may_overlap(self, other: Self) -> bool {
-        let kinds_meet = self.kind == other.kind || self.kind == AliasKind::Any || other.kind == AliasKind::Any;
+        let are_members = self.field.is_some() && other.field.is_some();
+        let is_wild = |kind| kind == AliasKind::Any || kind == AliasKind::Byte && !are_members;
+        let kinds_meet = self.kind == other.kind || is_wild(self.kind) || is_wild(other.kind);
         let fields_differ =
             self.field.zip(other.field).is_some_and(|(a, b)| a.record == b.record && a.offset != b.offset);
         kinds_meet && !fields_differ
@@ -53,6 +55,8 @@ pub enum AliasKind {
     Float,
     Double,
     Pointer,
+    /// A member of a structure that is one character. It may overlap anything but a member of another kind.
+    Byte,
     /// The memory is written when its object is made and never again, like a closure's variables or an array's length.
     Immutable,
 }

@@ -40,6 +40,13 @@ const C: &[(&str, &str)] = &[
         "int f(int a) { int b = 0; switch (a) { case 0: b = 9; break; case 1: b = 4; break; case 2: b = 77; break;
             case 3: b = 5; break; case 4: b = 1; break; case 5: b = 13; } return b + a; }",
     ),
+    ("chains", "void g(void); void f(int c) { if (c == 32 || c == 9 || c == 13 || c == 20 || c == 1) g(); }"),
+    ("carry", "int a[999], b[999]; void f(void) { for (int i = 1; i < 998; i++) b[i] = a[i - 1] * a[i + 1] + a[i]; }"),
+    ("internalise", "__attribute__((noinline)) int g(int a) { return a * a; } int main(void) { return g(5); }"),
+    (
+        "no-return",
+        "void exit(int), h(void); __attribute__((noinline)) void g(void) { exit(1); } void f(void) { g(); h(); }",
+    ),
     ("select", "int f(int a, int b) { if (a < b) a = b; return a * 3; }"),
     ("factor", "void g(int), h(int); void f(int a, int b) { if (a) g(b * b); else h(b * b); }"),
     ("sink", "void g(int); void f(int a, int b) { int c = b * b; if (a) g(c); }"),
@@ -86,7 +93,9 @@ const MINCAML: &[(&str, &str)] = &[
 ];
 
 fn optimised(source: &str, language: Language, disabled_passes: Vec<String>) -> String {
-    let options = Options { disabled_passes, sight: Sight::Whole, verify: true, ..Options::default() };
+    // Without a `main`, internalising would leave nothing.
+    let library_defines = source.contains("main").then_some((|_| false) as fn(&str) -> bool);
+    let options = Options { disabled_passes, library_defines, sight: Sight::Whole, verify: true, ..Options::default() };
     let (inputs, mut diagnostics) = ([Input { name: "p", source: source.as_bytes(), language }], Vec::new());
     let program =
         Compiler { inputs: &inputs, options: &options, files: &Disk, diagnostics: &mut diagnostics }.optimise();

@@ -50,6 +50,11 @@ INLINE void copy_words(byte *to, const byte *from, size_t size, bool aligned) {
 void *memcpy(void *destination, const void *source, size_t size) {
     byte *to = destination;
     const byte *from = source;
+    if (size - 4 <= 4) {
+        u32 first = load_unaligned(from), last = load_unaligned(from + size - 4);
+        store_unaligned(to, first), store_unaligned(to + size - 4, last);
+        return destination;
+    }
     if ((((u32)to | (u32)from | size) & 3) == 0) {
         copy_words(to, from, size, true);
         return destination;
@@ -61,7 +66,10 @@ void *memcpy(void *destination, const void *source, size_t size) {
         return destination;
     }
     u32 first = load_unaligned(from), last = load_unaligned(from + size - 4);
-    if (size > 8) {
+    if (size <= 16) {
+        u32 second = load_unaligned(from + 4), third = load_unaligned(from + size - 8);
+        store_unaligned(to + 4, second), store_unaligned(to + size - 8, third);
+    } else {
         size_t skip = -(u32)to & 3;
         if (((u32)to ^ (u32)from) & 3) copy_words(to + skip, from + skip, size - skip, false);
         else copy_words(to + skip, from + skip, size - skip, true);
@@ -87,24 +95,30 @@ void *memmove(void *destination, const void *source, size_t size) {
 
 INLINE void fill_16(word *to, u32 pattern) { to[0] = to[1] = to[2] = to[3] = pattern; }
 
+INLINE void fill_64(word *to, u32 pattern) {
+    fill_16(to, pattern), fill_16(to + 4, pattern), fill_16(to + 8, pattern), fill_16(to + 12, pattern);
+}
+
 void *memset(void *destination, int value, size_t size) {
     byte *to = destination;
     if (size < 4) {
         if (size > 0) to[0] = to[size / 2] = to[size - 1] = value;
         return destination;
     }
-    u32 pattern = repeated(value);
+    u32 pattern = (byte)value;
+    pattern |= pattern << 8, pattern |= pattern << 16;
     store_unaligned(to, pattern);
     store_unaligned(to + size - 4, pattern);
     if (size <= 8) return destination;
     word *next = (word *)(((u32)to + 4) & -4);
     size_t rest = to + size - (byte *)next;
-    for (word *end = next + (rest & -128) / 4; next != end; next += 32) {
-        fill_16(next, pattern), fill_16(next + 4, pattern), fill_16(next + 8, pattern);
-        fill_16(next + 12, pattern), fill_16(next + 16, pattern), fill_16(next + 20, pattern);
-        fill_16(next + 24, pattern), fill_16(next + 28, pattern);
+    if (rest >= 64) {
+        for (word *end = next + (rest & -128) / 4; next != end; next += 32)
+            fill_64(next, pattern), fill_64(next + 16, pattern);
+        if (rest & 64) fill_64(next, pattern), next += 16;
     }
-    for (word *end = next + (rest & 112) / 4; next != end; next += 4) fill_16(next, pattern);
+    if (rest & 32) fill_16(next, pattern), fill_16(next + 4, pattern), next += 8;
+    if (rest & 16) fill_16(next, pattern), next += 4;
     if (rest & 8) next[0] = next[1] = pattern, next += 2;
     if (rest & 4) next[0] = pattern;
     return destination;

@@ -245,10 +245,11 @@ impl Translator<'_> {
         // The memory unit through which a bit-field is accessed must not reach past the end of its structure.
         let layout = self.types.layout(object.ty).expect("it has a member");
         let align = object.align.min(layout.align);
-        let object = Object { field, punned: object.punned || record.union || layout.may_alias, ..object };
+        let object =
+            Object { field, is_member: false, punned: object.punned || record.union || layout.may_alias, ..object };
         match member.bit_width {
             Some(width) => Object { ty, align, bits: Some(Bits { offset: member.bit_offset, width }), ..object },
-            None => object.part(ty, member.offset()),
+            None => Object { is_member: true, ..object.part(ty, member.offset()) },
         }
     }
 

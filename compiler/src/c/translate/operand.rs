@@ -77,6 +77,8 @@ pub struct Object {
     pub align: u32,
     pub bits: Option<Bits>,
     pub field: Option<Field>,
+    /// The object is the whole of its member, and not an element of it.
+    pub is_member: bool,
     /// The object's bytes may also be used as another type (type punning).
     pub punned: bool,
     pub origin: Origin,
@@ -109,7 +111,16 @@ impl Object {
     pub fn part(self, ty: Ty, bytes: u32) -> Self {
         let align = self.align.min(1 << bytes.trailing_zeros().min(31));
         let (field, punned, origin) = (self.field, self.punned || ty.may_alias, self.origin);
-        Self { ty, home: Home::Memory(offset(self.address(), bytes as i32)), align, bits: None, field, punned, origin }
+        Self {
+            ty,
+            home: Home::Memory(offset(self.address(), bytes as i32)),
+            align,
+            bits: None,
+            field,
+            is_member: false,
+            punned,
+            origin,
+        }
     }
 
     pub fn place(self) -> Place {
@@ -121,6 +132,11 @@ impl Object {
             Class::Float => AliasKind::Float,
             Class::Double | Class::LongDouble => AliasKind::Double,
             Class::Pointer => AliasKind::Pointer,
+            Class::Bool | Class::Char | Class::CharWithoutSign | Class::SignedChar | Class::UnsignedChar
+                if self.is_member =>
+            {
+                AliasKind::Byte
+            }
             _ => AliasKind::Any,
         };
         let (width, alias) = (self.ty.width(), Alias { kind, field: self.field.filter(|_| !self.punned) });
@@ -135,7 +151,16 @@ impl Object {
 impl Translator<'_> {
     pub(super) fn object_at(&self, ty: Ty, address: Expr) -> Object {
         let (home, align) = (Home::Memory(address), self.types.align(ty));
-        Object { ty, home, align, bits: None, field: None, punned: ty.may_alias, origin: Origin::Lvalue }
+        Object {
+            ty,
+            home,
+            align,
+            bits: None,
+            field: None,
+            is_member: false,
+            punned: ty.may_alias,
+            origin: Origin::Lvalue,
+        }
     }
 
     pub(super) fn automatic_object(&self, variable: Automatic) -> Object {
@@ -150,7 +175,7 @@ impl Translator<'_> {
             AutomaticStorage::Nowhere => Home::Memory(Expr::new(ExprKind::FrameAddress, Some(Type::I32))),
         };
         let origin = if variable.register { Origin::Register } else { Origin::Lvalue };
-        Object { ty, home, align, bits: None, field: None, punned: false, origin }
+        Object { ty, home, align, bits: None, field: None, is_member: false, punned: false, origin }
     }
 
     fn local_address(&self, depth: usize, local: LocalId) -> Expr {

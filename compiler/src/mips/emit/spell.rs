@@ -50,6 +50,9 @@ impl Writer<'_, '_> {
 
     pub(super) fn jump(&mut self, jump: &Instruction, target: &str) {
         self.out.locate(jump.location);
+        if jump.sources().contains(&Register::AT) {
+            self.out.allow_macros(false);
+        }
         let mnemonic = jump.op().mnemonic();
         match (jump.operation, jump.sources()) {
             (Operation::Call(call) | Operation::TailCall(call), _) => match call.callee {

@@ -32,10 +32,12 @@ impl<'a> Unwinder<'a> {
         let mut unwinder = Self { code, states: None, described: AT_ENTRY };
         if is_wanted {
             out.line("\t.cfi_startproc");
-            let mut states = Table::filled(None, code.listing.pieces.len());
+            let mut states: Table<PieceId, Option<State>> = Table::filled(None, code.listing.pieces.len());
             let mut work = vec![(order[0], AT_ENTRY)];
             while let Some((id, state)) = work.pop() {
-                if states[id].is_none() {
+                // Where paths meet, a register is in its slot only if all of them have saved it.
+                let state = states[id].map_or(state, |known| State { saved: known.saved & state.saved, ..known });
+                if states[id] != Some(state) {
                     let piece = &code.listing.pieces[id];
                     let after =
                         piece.instructions().fold(state, |state, instruction| unwinder.after(state, instruction));

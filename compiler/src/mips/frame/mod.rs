@@ -9,7 +9,9 @@ mod wrap;
 pub use slots::{Frame, Place};
 
 use super::Pass;
-use super::code::{Function, Immediate, Instruction, Kind, Memory, Object, Operation, Purpose, Register, Slot, SlotId};
+use super::code::{
+    Function, Immediate, Instruction, Kind, Memory, Object, Operation, Purpose, Register, RegisterSet, Slot, SlotId,
+};
 use super::unit::Unit;
 use crate::program::Location;
 use crate::tac;
@@ -33,11 +35,12 @@ pub fn build(function: &mut Function, source: &tac::Function, popped: u32, unit:
     for id in function.blocks.ids() {
         let old = std::mem::take(&mut function.blocks[id].instructions);
         let top = regions.top[id];
-        let saves =
-            || slots.iter().rev().copied().filter(|&(it, _)| top.is_some_and(|top| regions.saved[top].contains(it)));
+        let among = |set: RegisterSet| slots.iter().rev().copied().filter(move |&(register, _)| set.contains(register));
         let mut expander = Expander::new(function, &frame, unit, top.is_some());
         if top == Some(id) {
-            prologue(&mut expander, saves(), source.start);
+            prologue(&mut expander, among(regions.saves[id]), source.start);
+        } else {
+            save(&mut expander, among(regions.saves[id]), old[0].location);
         }
         let (&terminator, body) = old.split_last().expect("a block ends with a terminator");
         body.iter().for_each(|&instruction| expander.expand(instruction));
@@ -45,8 +48,9 @@ pub fn build(function: &mut Function, source: &tac::Function, popped: u32, unit:
         let released = if returns { popped } else { 0 };
         let leaves = expander.function.blocks[id].successors.iter().any(|&to| regions.top[to] != top);
         if top.is_some() && (returns || leaves || matches!(terminator.operation, Operation::TailCall(_))) {
-            epilogue(&mut expander, saves(), released, terminator.location);
+            epilogue(&mut expander, among(regions.restores[id]), released, terminator.location);
         } else {
+            restore(&mut expander, among(regions.restores[id]), terminator.location);
             expander.move_stack_pointer(released as i32, terminator.location);
         }
         expander.expand(terminator);
@@ -59,12 +63,23 @@ fn saved_slot(slot: SlotId) -> (Immediate, Memory) {
     (Immediate::Slot(slot, 0), Memory::of(Object::Slot(slot)))
 }
 
-fn prologue(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>, location: Location) {
-    out.move_stack_pointer(-(out.frame.size as i32), location);
+fn save(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>, location: Location) {
     for (register, slot) in saves {
         let (op, (offset, memory)) = (out.function.kind(register).store(), saved_slot(slot));
         out.expand(Instruction::new(Operation::Store(op, offset, memory), None, &[register, Register::SP], location));
     }
+}
+
+fn restore(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>, location: Location) {
+    for (register, slot) in saves {
+        let (op, (offset, memory)) = (out.function.kind(register).load(), saved_slot(slot));
+        out.expand(Instruction::new(Operation::Load(op, offset, memory), Some(register), &[Register::SP], location));
+    }
+}
+
+fn prologue(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>, location: Location) {
+    out.move_stack_pointer(-(out.frame.size as i32), location);
+    save(out, saves, location);
     if out.function.frame_base == Register::FP {
         out.expand(Instruction::copy(Kind::Word, Register::FP, Register::SP, location));
     }
@@ -74,9 +89,6 @@ fn epilogue(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>,
     if out.function.frame_base == Register::FP {
         out.expand(Instruction::copy(Kind::Word, Register::SP, Register::FP, location));
     }
-    for (register, slot) in saves {
-        let (op, (offset, memory)) = (out.function.kind(register).load(), saved_slot(slot));
-        out.expand(Instruction::new(Operation::Load(op, offset, memory), Some(register), &[Register::SP], location));
-    }
+    restore(out, saves, location);
     out.move_stack_pointer((out.frame.size + popped) as i32, location);
 }

@@ -8,18 +8,24 @@
 use crate::graph::{Cfg, Dominators, Flow};
 use crate::ids::Table;
 use crate::mips::code::{
-    BlockId, Constant, Function, Immediate, Instruction, Operation, Purpose, Register, RegisterSet,
+    Block, BlockId, Constant, Function, Immediate, Instruction, Operation, Purpose, Register, RegisterSet,
 };
 
 /// Several regions take more code, so together they must run less than this share of the times that one would.
 const WORTH_DIVIDING: f32 = 0.8;
 const MOST_REGIONS: usize = 16;
+/// A register gets regions of its own if they run less than this share of the times that it would else be saved.
+const WORTH_SEPARATING: f32 = 0.6;
+/// Each way out of such a region takes a load, so there may be only so many more of them.
+const MAX_EXTRA_RESTORES: usize = 3;
 
 pub struct Regions {
     /// The top of each block's region, if it is in one.
     pub top: Table<BlockId, Option<BlockId>>,
-    /// By top, the registers that the region saves.
-    pub saved: Table<BlockId, RegisterSet>,
+    /// The registers that are saved at the start of each block.
+    pub saves: Table<BlockId, RegisterSet>,
+    /// The registers that are restored at the end of each block.
+    pub restores: Table<BlockId, RegisterSet>,
 }
 
 /// The registers that the function must give back, and that these instructions change.
@@ -41,17 +47,67 @@ impl Regions {
             _ if !shrinks => vec![Function::ENTRY],
             _ => choose_tops(function, &flow, &needy),
         };
-        let count = function.blocks.len();
-        let mut regions = Self { top: Table::filled(None, count), saved: Table::filled(RegisterSet::EMPTY, count) };
-        for &block in flow.dominators.preorder() {
-            let inherited = flow.dominators.immediate(block).and_then(|above| regions.top[above]);
-            regions.top[block] = inherited.or(tops.contains(&block).then_some(block));
-            if let Some(top) = regions.top[block] {
-                regions.saved[top] |= to_save(function, &function.blocks[block].instructions);
+        let top = tops_by_block(&flow.dominators, function.blocks.len(), &tops);
+        let mut by_top = Table::filled(RegisterSet::EMPTY, top.len());
+        for (id, block) in function.blocks.iter() {
+            top[id].inspect(|&top| by_top[top] |= to_save(function, &block.instructions));
+        }
+        let mut restores = Table::filled(RegisterSet::EMPTY, top.len());
+        ways_out(function, &top).for_each(|(exit, top)| restores[exit] = by_top[top]);
+        let mut regions = Self { top, saves: by_top, restores };
+        if shrinks && function.blocks.len() > 2 {
+            let mentioned = |block: &Block| {
+                let of_one = |it: &Instruction| it.clobbers() | it.uses().chain(it.definitions()).collect();
+                block.instructions.iter().fold(RegisterSet::EMPTY, |all, instruction| all | of_one(instruction))
+            };
+            let mentions: Table<BlockId, RegisterSet> = function.blocks.values().map(mentioned).collect();
+            for register in saved.iter() {
+                let users: Vec<BlockId> = mentions.ids().filter(|&id| mentions[id].contains(register)).collect();
+                regions.separate(function, &flow, register, &users);
             }
         }
         regions
     }
+
+    /// Moves the saving of one register down to the paths that use it, if those run much less often.
+    fn separate(&mut self, function: &Function, flow: &Flow, register: Register, users: &[BlockId]) {
+        if users.is_empty() || users[0] == Function::ENTRY {
+            return;
+        }
+        let tops = choose_tops(function, flow, users);
+        let frequency = |id: BlockId| function.blocks[id].frequency;
+        let before: f32 = self.saves.ids().filter(|&id| self.saves[id].contains(register)).map(frequency).sum();
+        let after: f32 = tops.iter().copied().map(frequency).sum();
+        if after >= WORTH_SEPARATING * before || tops.iter().any(|&top| self.top[top].is_none()) {
+            return;
+        }
+        let top = tops_by_block(&flow.dominators, function.blocks.len(), &tops);
+        let exits: Vec<BlockId> = ways_out(function, &top).map(|(exit, _)| exit).collect();
+        if exits.len() > self.restores.values().filter(|set| set.contains(register)).count() + MAX_EXTRA_RESTORES {
+            return;
+        }
+        self.saves.values_mut().chain(self.restores.values_mut()).for_each(|set| *set = set.without(register));
+        tops.into_iter().for_each(|top| self.saves[top].insert(register));
+        exits.into_iter().for_each(|exit| self.restores[exit].insert(register));
+    }
+}
+
+/// Finds the top of each block's region, if it is in one.
+fn tops_by_block(dominators: &Dominators, count: usize, tops: &[BlockId]) -> Table<BlockId, Option<BlockId>> {
+    let mut top = Table::filled(None, count);
+    for &block in dominators.preorder() {
+        let inherited = dominators.immediate(block).and_then(|above| top[above]);
+        top[block] = inherited.or(tops.contains(&block).then_some(block));
+    }
+    top
+}
+
+/// Lists the blocks that end by leaving their regions, each with the top of its region.
+fn ways_out(function: &Function, top: &Table<BlockId, Option<BlockId>>) -> impl Iterator<Item = (BlockId, BlockId)> {
+    function.blocks.iter().filter_map(|(id, block)| {
+        let returns = matches!(block.terminator().operation, Operation::Return(_) | Operation::TailCall(_));
+        Some((id, top[id].filter(|_| returns || block.successors.iter().any(|&to| top[to] != top[id]))?))
+    })
 }
 
 fn choose_tops(function: &Function, Flow { cfg, dominators, .. }: &Flow, needy: &[BlockId]) -> Vec<BlockId> {

@@ -3,16 +3,17 @@
 //! Several orders are made, more and less eager to start long chains and to take registers. The one kept has the least
 //! sum of its cycles and the spill code that it is likely to cause. The order of the source is among them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::dependences::{Graph, MOST_NODES, Nodes};
 use super::hoist::Hoister;
 use super::list;
 use super::pipeline::Pipeline;
+use crate::graph::{Flow, LoopId, Loops};
 use crate::ids::Table;
 use crate::mips::Pass;
-use crate::mips::code::{Class, Function, Instruction, Operation, Register, RegisterSet};
+use crate::mips::code::{BlockId, Class, Function, Instruction, Operation, Register, RegisterSet};
 use crate::options::{Options, Target};
 use crate::regalloc::{LiveSet, Liveness, Palette};
 
@@ -37,6 +38,7 @@ pub fn run(function: &mut Function, options: &Options) {
     let (registers, unsaved) = (count(RegisterSet::EMPTY), count(palette.callee_saved));
     let mates = mates(function);
     let mut live = LiveSet::new(function);
+    let demand = Demand::of(function);
     for id in function.blocks.ids() {
         let mut code = std::mem::take(&mut function.blocks[id].instructions);
         let budget = Budget { registers, unsaved, save_cycles: SPILL_CYCLES / function.blocks[id].frequency.max(1.0) };
@@ -50,7 +52,8 @@ pub fn run(function: &mut Function, options: &Options) {
                 part.iter().rev().for_each(|instruction| live.step_back(instruction));
                 if let Some((graph, values)) = graph.zip(values) {
                     let mut at_start = [0; 2];
-                    live.values().iter().for_each(|&value| at_start[function.class(value) as usize] += 1);
+                    let wanted = live.values().iter().filter(|&&value| demand.includes(id, value));
+                    wanted.for_each(|&value| at_start[function.class(value) as usize] += 1);
                     let region = Region { graph, values, at_start, budget, pipeline: Pipeline::idle(&options.cpu) };
                     part.copy_from_slice(&region.graph.arrange(&region.best_order()));
                 }
@@ -62,12 +65,40 @@ pub fn run(function: &mut Function, options: &Options) {
         let hoister = Hoister::new(function, &options.cpu, &mates);
         for id in function.blocks.ids() {
             let is_worth_saves = function.blocks[id].frequency > SPILL_CYCLES;
-            let words =
-                liveness.live_out(id).iter().filter(|&&value| function.class(value) == Class::Integer).count() as i32;
+            let words = liveness
+                .live_out(id)
+                .iter()
+                .filter(|&&value| function.class(value) == Class::Integer && demand.includes(id, value))
+                .count() as i32;
             let room =
                 if is_worth_saves { registers } else { unsaved }[Class::Integer as usize] - words - WORKING_REGISTERS;
             hoister.fill(function, id, room.clamp(0, MOST_HOISTED) as usize, options.target == Target::Linux);
         }
+    }
+}
+
+/// The values that each innermost loop reads or writes. Any other that lives through the loop is spilled around it at
+/// little cost, and so does not compete for its registers.
+struct Demand {
+    loops: Loops,
+    mentioned: FxHashSet<(LoopId, Register)>,
+}
+
+impl Demand {
+    fn of(function: &Function) -> Self {
+        let (loops, mut mentioned) = (Flow::of(function).loops, FxHashSet::default());
+        for (id, natural) in loops.all.iter().filter(|(_, natural)| natural.is_innermost) {
+            for instruction in natural.blocks.iter().flat_map(|&block| &function.blocks[block].instructions) {
+                mentioned
+                    .extend(instruction.sources().iter().chain(&instruction.destination).map(|&value| (id, value)));
+            }
+        }
+        Self { loops, mentioned }
+    }
+
+    fn includes(&self, block: BlockId, value: Register) -> bool {
+        let innermost = self.loops.innermost(block).filter(|&id| self.loops.all[id].is_innermost);
+        innermost.is_none_or(|id| self.mentioned.contains(&(id, value)))
     }
 }
 

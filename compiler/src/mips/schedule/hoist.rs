@@ -1,7 +1,7 @@
 //! Speculation before allocation: a block that stalls, or has nothing for its delay slot, takes harmless instructions
 //! from its likelier successor. They cost nothing on the other way, where they fill the same gaps.
 //!
-//! [`super::steal`] does the like at the very end, but by then the register that an instruction writes is often in use.
+//! [`super::fill`] does the like at the very end, but by then the register that an instruction writes is often in use.
 
 use mipskit_isa::{Class, CpuModel};
 

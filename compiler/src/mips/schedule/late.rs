@@ -8,7 +8,7 @@ use mipskit_isa::CpuModel;
 
 use super::dependences::{Graph, MOST_NODES, Nodes, members};
 use super::pipeline::{Pipeline, Step};
-use super::{list, steal};
+use super::{fill, list};
 use crate::ids::Table;
 use crate::mips::Pass;
 use crate::mips::code::{Function, Instruction};
@@ -45,7 +45,7 @@ pub fn run(listing: &mut Listing, function: &Function, unit: &Unit) {
     if fills {
         let lengths: Table<PieceId, usize> = listing.pieces.values().map(|piece| piece.body.len()).collect();
         let entries = sources.values().map(|&source| scheduler.entry(source)).collect();
-        steal::run(listing, function, unit.options, &order, entries);
+        fill::run(listing, function, unit.options, &order, entries);
         // What has lost an instruction to a thief may no longer need another to hide a stall.
         scheduler.exits.grow(listing.pieces.len(), None);
         for id in listing.order() {

@@ -3,16 +3,16 @@
 //!
 //! It runs twice. [`early`] comes before allocation, when nothing but the flow of values ties instructions together, and
 //! weighs each stall against the registers that hiding it takes. [`late`] comes last, when spills and the record's code
-//! are there too, and picks an instruction for each delay slot. [`steal`] then fills the slots and stalls that remain.
+//! are there too, and picks an instruction for each delay slot. [`fill`] then fills the slots and stalls that remain.
 
 mod dependences;
 pub mod early;
+mod fill;
 mod hoist;
 pub mod late;
 mod liveness;
 mod memory;
 mod pipeline;
-mod steal;
 
 use dependences::{Graph, Nodes, members};
 use pipeline::Pipeline;

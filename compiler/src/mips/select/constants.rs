@@ -10,6 +10,9 @@ use crate::ids::Table;
 use crate::mips::code::{BlockId, Constant, Function, Instruction, Register};
 use crate::program::Location;
 
+/// A constant of one instruction leaves a loop that calls only if it is used this often for each entry.
+const MIN_USES_ACROSS_CALLS: f32 = 40.0;
+
 /// The registers that selection used for constants, which nothing assigns.
 pub type StandIns = FxHashMap<Register, Constant>;
 
@@ -56,7 +59,8 @@ struct Placer<'a> {
 impl Placer<'_> {
     fn visit(&mut self, block: BlockId, stand_ins: &StandIns, share: bool) {
         let mut era = self.entry_era(block);
-        let hoist = self.hoisting_place(block).filter(|_| share);
+        let [for_cheap, for_dear] =
+            [true, false].map(|is_cheap| self.hoisting_place(block, is_cheap).filter(|_| share));
         let old = std::mem::take(&mut self.function.blocks[block].instructions);
         let mut code = Vec::with_capacity(old.len());
         for mut instruction in old {
@@ -64,6 +68,7 @@ impl Placer<'_> {
             for source in instruction.sources_mut() {
                 let Some(&constant) = stand_ins.get(source) else { continue };
                 let known = if share { self.find(*source, block, era) } else { None };
+                let hoist = if constant.cost() == 1 && !constant.is_load() { for_cheap } else { for_dear };
                 *source = known.unwrap_or_else(|| match hoist {
                     Some((above, scope)) => self.hoist(*source, constant, above, scope),
                     None => {
@@ -99,11 +104,15 @@ impl Placer<'_> {
     }
 
     /// The block that runs least among those just before the loops around `block`, if it runs less, and its loop.
-    fn hoisting_place(&self, block: BlockId) -> Option<(BlockId, LoopId)> {
+    fn hoisting_place(&self, block: BlockId, is_cheap: bool) -> Option<(BlockId, LoopId)> {
         let Flow { dominators, loops, .. } = self.flow;
         let frequency = |block: BlockId| self.function.blocks[block].frequency;
         let places = loops.around(block).filter_map(|id| Some((dominators.immediate(loops.all[id].header)?, id)));
-        let best = places.min_by(|first, second| frequency(first.0).total_cmp(&frequency(second.0)));
+        // Across calls a constant needs a callee-saved register, and a cheap one would often fit in a delay slot anyway.
+        let repays = |&(above, id): &(BlockId, LoopId)| {
+            !is_cheap || !self.loop_calls[id] || frequency(block) >= MIN_USES_ACROSS_CALLS * frequency(above)
+        };
+        let best = places.filter(repays).min_by(|first, second| frequency(first.0).total_cmp(&frequency(second.0)));
         best.filter(|&(above, _)| frequency(above) < frequency(block))
     }
 

@@ -1,7 +1,7 @@
 //! Jumps, and the copies that give a block its parameters.
 
 use mipskit_isa::Op;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Selector;
 use crate::mips::code::{Block, BlockId, Fault, Operation, Register};
@@ -83,11 +83,16 @@ impl<'a> Selector<'a, '_> {
     }
 
     fn follow(&mut self, edge: &Edge) {
-        let mut copies = Vec::new();
+        let (mut copies, mut variables) = (Vec::new(), FxHashSet::default());
         for (&parameter, &argument) in self.source.blocks[edge.target].parameters.iter().zip(&edge.arguments) {
             let (to, from) = (self.held[parameter], self.value(argument));
+            if argument.as_temp().is_some_and(|temp| self.definitions[temp].is_none()) {
+                variables.extend([from.low, from.high]);
+            }
             copies.extend([(to.low, from.low), (to.high, from.high)].into_iter().filter(|(to, from)| to != from));
         }
+        // A variable's old value is read before its new one arrives, so that the two do not interfere.
+        copies.sort_by_key(|&(_, from)| !variables.contains(&from));
         self.copy_at_once(&copies);
         self.jump(edge.target);
     }

@@ -146,6 +146,11 @@ impl Selector<'_, '_> {
     }
 
     fn join_bits(&mut self, low: Register, high: Register, position: i32) -> Register {
+        if !self.unit.is_spim() {
+            let (result, bits) = (self.copy_of(low, Kind::Word), Immediate::Bits(position as u8, 32 - position as u8));
+            self.emit(Operation::Compute(Op::Ins, bits), Some(result), &[high]);
+            return result;
+        }
         let shifted = self.word_with(Op::Sll, high, position);
         self.word(Op::Or, &[low, shifted])
     }
@@ -223,11 +228,24 @@ impl Selector<'_, '_> {
         self.transfer_unrolled(to, from, size % stride);
     }
 
+    /// Clears the two ragged ends with `swr` and `swl`, and the aligned words between them with `sw`.
+    fn clear_unaligned_words(&mut self, to: Bytes, size: u32) {
+        self.store_from(Op::Swr, Register::ZERO, to);
+        self.store_from(Op::Swl, Register::ZERO, to.plus(size - 1));
+        let sources = [self.materialize(to.pointer), self.integer(-4)];
+        let aligned = Bytes { pointer: self.word(Op::And, &sources).into(), align: 4, ..to };
+        (4..size).step_by(4).for_each(|offset| self.store_from(Op::Sw, Register::ZERO, aligned.plus(offset)));
+    }
+
     /// Loads come two at a time, which hides their delay.
     fn transfer_unrolled(&mut self, to: Bytes, from: Option<Bytes>, size: u32) {
         let align = from.map_or(to.align, |from| from.align.min(to.align));
         let mut pieces = Vec::new();
         let mut done = 0;
+        if from.is_none() && align < 4 && size >= 16 {
+            done = size - size % 4;
+            self.clear_unaligned_words(to, done);
+        }
         while done < size {
             let width = match size - done {
                 8.. if align >= 8 && self.combines && (from.is_some() || size >= 16) => Width::F64,

@@ -57,19 +57,32 @@ impl Range {
     }
 }
 
+/// Returns how many of the first cases are best tested with one or two bit masks, which is one for each target.
+fn cases_in_masks(cases: &[Case]) -> usize {
+    let first = cases[0];
+    let near = &cases[..cases.iter().take_while(|case| case.high - first.low < 32).count()];
+    let second = near.iter().find(|case| case.edge != first.edge).map(|case| case.edge);
+    let fitting = |other: Option<usize>| {
+        let count = near.iter().take_while(|case| case.edge == first.edge || Some(case.edge) == other).count();
+        let tests = count + near[..count].iter().filter(|case| case.low < case.high).count();
+        (count > 1 && tests >= FEWEST_MASK_CASES + 2 * usize::from(other.is_some())).then_some(count)
+    };
+    fitting(second).or_else(|| fitting(None)).unwrap_or(0)
+}
+
 /// Takes the longest cluster that will do at each step.
 fn clusters(mut cases: &[Case], allows_tables: bool) -> Vec<Cluster<'_>> {
     let mut clusters = Vec::new();
     while let Some(first) = cases.first() {
         let span = |count: usize| cases[count - 1].high - first.low + 1;
-        let in_mask = cases.iter().take_while(|case| case.edge == first.edge && case.high - first.low < 32).count();
+        let in_mask = cases_in_masks(cases);
         let in_reach = cases.partition_point(|case| case.high - first.low < MOST_TABLE_ENTRIES);
         let in_table =
             (FEWEST_TABLE_CASES..=in_reach).rfind(|&count| span(count) <= MOST_ENTRIES_PER_CASE * count as i64);
         let (count, method) = match in_table {
             _ if !allows_tables => (1, Method::Range),
             Some(count) if count > in_mask => (count, Method::Table),
-            _ if in_mask >= FEWEST_MASK_CASES => (in_mask, Method::Mask),
+            _ if in_mask > 0 => (in_mask, Method::Mask),
             _ => (1, Method::Range),
         };
         clusters.push(Cluster { cases: &cases[..count], method });
@@ -194,15 +207,29 @@ impl Selector<'_, '_> {
         match cluster.method {
             Method::Range => self.jump(target),
             Method::Mask => {
-                // The bit for the value is shifted into the sign.
-                let mask = edges.zip((0..32).rev()).fold(0, |mask, (edge, bit)| mask | i32::from(edge != 0) << bit);
-                let mask = self.integer(mask);
-                let shifted = self.word(Op::Sllv, &[mask, index]);
-                self.branch_to(Op::Bltz, &[shifted], [target, miss]);
+                let other = cluster.cases.iter().map(|case| case.edge).find(|&edge| edge != cluster.cases[0].edge);
+                let between = other.map(|_| self.new_block(self.frequency() / 2.0));
+                self.test_mask(
+                    index,
+                    edges.clone().map(|edge| edge == cluster.cases[0].edge),
+                    [target, between.unwrap_or(miss)],
+                );
+                if let Some((other, between)) = other.zip(between) {
+                    self.block = between;
+                    self.test_mask(index, edges.map(|edge| edge == other), [search.targets[other], miss]);
+                }
             }
             Method::Table => self
                 .jump_through(index, edges.map(|edge| if edge == 0 { miss } else { search.targets[edge] }).collect()),
         }
+    }
+
+    /// Goes to the first target if the flag at `index` is set. That bit of the mask is shifted into the sign.
+    fn test_mask(&mut self, index: Register, flags: impl Iterator<Item = bool>, targets: [BlockId; 2]) {
+        let mask = flags.zip((0..32).rev()).fold(0, |mask, (is_set, bit)| mask | i32::from(is_set) << bit);
+        let mask = self.integer(mask);
+        let shifted = self.word(Op::Sllv, &[mask, index]);
+        self.branch_to(Op::Bltz, &[shifted], targets);
     }
 
     fn jump_through(&mut self, index: Register, targets: Vec<BlockId>) {

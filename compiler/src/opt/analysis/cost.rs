@@ -17,15 +17,19 @@ pub fn operation_size(operation: &Operation) -> u32 {
     }
 }
 
-pub fn block_size(block: &Block) -> u32 {
-    let ending = match &block.terminator {
+pub fn terminator_size(terminator: &Terminator) -> u32 {
+    match terminator {
         Terminator::Jump(_) | Terminator::Unreachable => 0,
         Terminator::Return(_) | Terminator::Trap => 1,
         Terminator::Branch { .. } | Terminator::ComputedGoto { .. } => 2,
         Terminator::Switch { cases, .. } => 4 + cases.len() as u32,
         Terminator::TailCall(call) => 2 + call.arguments.len() as u32,
-    };
-    ending + block.instructions.iter().map(|instruction| operation_size(&instruction.operation)).sum::<u32>()
+    }
+}
+
+pub fn block_size(block: &Block) -> u32 {
+    terminator_size(&block.terminator)
+        + block.instructions.iter().map(|instruction| operation_size(&instruction.operation)).sum::<u32>()
 }
 
 pub fn function_size(function: &Function) -> u32 {

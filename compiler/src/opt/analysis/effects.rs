@@ -45,7 +45,11 @@ impl Footprint {
 }
 
 const fn kind_bits(kind: AliasKind) -> u8 {
-    if matches!(kind, AliasKind::Any) { u8::MAX } else { 1 << kind as u8 }
+    match kind {
+        AliasKind::Any | AliasKind::Byte => u8::MAX,
+        AliasKind::Immutable => 1,
+        _ => 1 << kind as u8,
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

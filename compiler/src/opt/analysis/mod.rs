@@ -11,6 +11,7 @@ mod linear;
 mod pointers;
 mod range;
 pub mod ranges;
+pub mod specialised;
 pub mod statics;
 
 pub use alignment::Alignments;

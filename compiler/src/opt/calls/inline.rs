@@ -2,26 +2,43 @@
 //!
 //! Callers come after their callees, so a callee is judged by its size once optimised. A copy is made where it is no
 //! larger than the call, where it is the only one, or where the call is busy and the copies together stay small.
+//!
+//! ```text
+//! twice(x): return x + x
+//! y = twice(a)             =>   y = a + a
+//! ```
 
 use super::{agrees, is_fragile, returns_twice, uses_its_record};
 use crate::graph::Flow;
 use crate::ids::Table;
-use crate::opt::analysis::{CallGraph, Hotness, cost};
+use crate::opt::analysis::{CallGraph, Hotness, cost, specialised};
 use crate::options::Level;
 use crate::program::{Globals, Inline, Location, Parameter, Passing, Symbols};
 use crate::tac::references::may_inline;
-use crate::tac::{Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator};
+use crate::tac::{
+    Block, BlockId, Call, Edge, Function, Incoming, Instruction, Likelihood, Operand, Operation, Temp, Terminator,
+};
 
 /// Sizes are in instructions. Beyond this, a caller takes only tiny or very busy callees.
 const LARGEST_CALLER: u32 = 3000;
 /// Even `always_inline` stops here, since each function of a chain may double the size of the last.
 const LARGEST_FORCED_CALLER: u32 = 30_000;
-/// What `always_inline` may add to a program: this much, and so many times the program's own size.
+/// `always_inline` may add this much to a program, and so many times the program's own size.
 const FORCED_GROWTH: (u32, u32) = (50_000, 20);
 /// Copied code is optimised again at each level, so a long chain of calls is cut into lengths.
 const DEEPEST: u32 = 7;
-/// What all the copies of one busy callee may add.
-const MOST_GROWTH: u32 = 360;
+/// All the copies of one busy callee may add this much.
+const MOST_GROWTH: f32 = 360.0;
+/// One copy may add this much if the callee usually calls nothing and has no loop. Any other callee gains less by it.
+const LEAF_ALLOWANCE: f32 = 60.0;
+const OTHER_ALLOWANCE: f32 = 36.0;
+/// Each constant argument allows this much more.
+const CONSTANT_ALLOWANCE: f32 = 6.0;
+/// Code that runs this often for each call of its function counts as usually run.
+const USUAL_FREQUENCY: f32 = 0.4;
+/// The allowances shrink in a program that is larger than this, down to `MIN_SCALE` of them.
+const SMALL_PROGRAM: f32 = 10_000.0;
+const MIN_SCALE: f32 = 0.4;
 /// Copies do not share their slots, so each adds its bytes to the caller's record.
 const SMALL_RECORD: u32 = 256;
 const LARGE_RECORD: u32 = 16 << 10;
@@ -37,6 +54,8 @@ struct Summary {
     size: u32,
     record: u32,
     has_loops: bool,
+    /// The function's usual paths call nothing.
+    is_leaf: bool,
 }
 
 pub struct Inliner<'a> {
@@ -49,9 +68,11 @@ pub struct Inliner<'a> {
     growth: Vec<u32>,
     /// What `always_inline` may still add.
     forced_room: u32,
+    /// The share of the usual limits that applies. In a large program, any one call is less likely to matter.
+    scale: f32,
     /// How deeply copies are nested in each function.
     depth: Vec<u32>,
-    /// Of the functions that are finished and can be copied.
+    /// The summaries of the functions that are finished and can be copied.
     summaries: Vec<Option<Summary>>,
 }
 
@@ -62,7 +83,8 @@ impl<'a> Inliner<'a> {
         let (heat, growth, summaries) = (graph.heat(functions, globals), vec![0; sites.len()], vec![None; sites.len()]);
         let size: u32 = functions.iter().map(cost::function_size).sum();
         let forced_room = size.saturating_mul(FORCED_GROWTH.1).saturating_add(FORCED_GROWTH.0);
-        Self { graph, globals, level, heat, depth: growth.clone(), sites, growth, forced_room, summaries }
+        let scale = (SMALL_PROGRAM / size.max(1) as f32).sqrt().clamp(MIN_SCALE, 1.0);
+        Self { graph, globals, level, heat, scale, depth: growth.clone(), sites, growth, forced_room, summaries }
     }
 
     /// From now on the function may be copied.
@@ -70,14 +92,21 @@ impl<'a> Inliner<'a> {
         let is_candidate = self.sites[number] > 0
             && function.calls().all(|call| self.graph.callee(call) != Some(number))
             && can_be_copied(function, &self.globals.symbols);
-        self.summaries[number] = is_candidate.then(|| Summary {
-            size: cost::function_size(function),
-            record: record_size(function),
-            has_loops: !Flow::of(function).loops.all.is_empty(),
+        self.summaries[number] = is_candidate.then(|| {
+            let flow = Flow::of(function);
+            let frequency = Likelihood::of(function, &flow).frequency;
+            let calls: f32 =
+                function.blocks.iter().map(|(id, block)| frequency[id] * block.calls().count() as f32).sum();
+            Summary {
+                size: cost::function_size(function),
+                record: record_size(function),
+                has_loops: !flow.loops.all.is_empty(),
+                is_leaf: calls < USUAL_FREQUENCY,
+            }
         });
     }
 
-    /// Gives the caller with the chosen calls replaced, if there are any.
+    /// Returns the caller with the chosen calls replaced, if there are any.
     pub fn run(&mut self, number: usize, functions: &[Function]) -> Option<Function> {
         let caller = &functions[number];
         let candidate = |call: &Call| {
@@ -107,10 +136,23 @@ impl<'a> Inliner<'a> {
             }
         }
         sites.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
-        let mut whole = Summary { size: cost::function_size(caller), record: record_size(caller), has_loops: false };
+        let mut whole = Summary {
+            size: cost::function_size(caller),
+            record: record_size(caller),
+            has_loops: false,
+            is_leaf: false,
+        };
         let mut chosen: Table<BlockId, Vec<(usize, &Function)>> = Table::filled(Vec::new(), caller.blocks.len());
         for site in sites {
-            let (callee, summary) = (&functions[site.callee], self.summaries[site.callee].expect("it is a candidate"));
+            let (callee, mut summary) =
+                (&functions[site.callee], self.summaries[site.callee].expect("it is a candidate"));
+            let arguments = &site.call.arguments;
+            if site.heat > 0
+                && summary.size <= MEASURED_GROWTH.1
+                && arguments.iter().any(|argument| argument.as_constant().is_some())
+            {
+                summary.size = specialised::size(callee, arguments);
+            }
             if self.is_worthwhile(&site, callee, summary, whole, self.graph.is_recursive[number]) {
                 (whole.size, whole.record) = (whole.size + summary.size, whole.record.saturating_add(summary.record));
                 self.depth[number] = self.depth[number].max(self.depth[site.callee] + 1);
@@ -130,7 +172,7 @@ impl<'a> Inliner<'a> {
         is_recursive: bool,
     ) -> bool {
         let arguments = &site.call.arguments;
-        let constants = arguments.iter().filter(|argument| argument.as_temp().is_none()).count() as u32;
+
         let added = summary.size.saturating_sub(4 + arguments.len() as u32);
         if added == 0 && summary.record == 0 {
             return true;
@@ -164,11 +206,10 @@ impl<'a> Inliner<'a> {
         if is_tiny || is_busy {
             return true;
         }
-        let mut limit = if summary.has_loops { 24 } else { 24 + 16 * site.heat.min(3) } + 12 * constants.min(3);
-        limit *= if is_hinted || is_last { 2 } else { 1 };
         let copies = self.sites[site.callee].min(4);
-        let accepts =
-            added <= limit && self.growth[site.callee] + added * copies <= MOST_GROWTH * if added < 20 { 3 } else { 1 };
+        let room = MOST_GROWTH * self.scale * if added < 20 { 3.0 } else { 1.0 };
+        let accepts = added as f32 <= self.scale * allowance(site, summary, is_hinted || is_last)
+            && (self.growth[site.callee] + added * copies) as f32 <= room;
         self.growth[site.callee] += if accepts { added } else { 0 };
         accepts
     }
@@ -181,9 +222,17 @@ impl<'a> Inliner<'a> {
     }
 }
 
+/// Returns how many instructions a copy may add to a small program, where no profile has earned it more.
+fn allowance(site: &Site, callee: Summary, is_favoured: bool) -> f32 {
+    let constants = site.call.arguments.iter().filter(|argument| argument.as_temp().is_none()).count();
+    let base = if callee.is_leaf && !callee.has_loops { LEAF_ALLOWANCE } else { OTHER_ALLOWANCE };
+    let share = if site.frequency > 1.5 { 1.5 } else { (site.frequency / USUAL_FREQUENCY).min(1.0) };
+    (base + CONSTANT_ALLOWANCE * constants.min(3) as f32) * share * if is_favoured { 2.0 } else { 1.0 }
+}
+
 struct Site<'a> {
     block: BlockId,
-    /// Among the block's calls.
+    /// The position of the call among the block's calls.
     index: usize,
     call: &'a Call,
     callee: usize,
@@ -206,7 +255,7 @@ fn record_size(function: &Function) -> u32 {
     function.slots.values().fold(0, |total, slot| total.saturating_add(slot.size))
 }
 
-/// `chosen` gives, for each block, which of its calls are replaced, and by what.
+/// Returns a copy of the caller with calls replaced. `chosen` gives, for each block, which calls, and by what.
 pub fn expanded(caller: &Function, chosen: Table<BlockId, Vec<(usize, &Function)>>) -> Function {
     let mut caller = caller.clone();
     for (id, mut sites) in chosen.ids().zip(chosen.into_values()).filter(|(_, sites)| !sites.is_empty()) {
@@ -240,7 +289,7 @@ pub fn expanded(caller: &Function, chosen: Table<BlockId, Vec<(usize, &Function)
     caller
 }
 
-/// Ends `from` with a copy of the callee, which goes on to `rest`. With none, its returns are the caller's.
+/// Ends `from` with a copy of the callee, which goes on to `rest`. Without `rest`, its returns are the caller's.
 fn splice(
     caller: &mut Function,
     from: BlockId,

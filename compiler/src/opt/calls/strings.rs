@@ -44,16 +44,17 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
 }
 
 fn site(function: &Function, context: &Context, call: &Call) -> Option<Site> {
-    let (first, second, limit) =
-        match (library::name(&context.statics.globals.symbols[call.direct()?])?, &call.arguments[..]) {
-            ("strcmp", &[first, second]) => (first, second, i32::MAX),
-            ("strncmp", &[first, second, limit]) => (first, second, limit.as_int().filter(|&limit| limit > 0)?),
-            _ => return None,
-        };
+    let name = library::name(&context.statics.globals.symbols[call.direct()?])?;
+    let (first, second, limit) = match (name, &call.arguments[..]) {
+        ("strcmp", &[first, second]) => (first, second, i32::MAX),
+        ("strncmp" | "memcmp", &[first, second, limit]) => (first, second, limit.as_int().filter(|&limit| limit > 0)?),
+        _ => return None,
+    };
     let are_words = call.arguments.iter().all(|&argument| function.type_of(argument) == Type::I32);
     let against = |text, constant, is_constant_first| {
         let Operand::Symbol(symbol, offset) = constant else { return None };
-        let compared = limit.min(context.statics.string_length(symbol, offset)? + 1);
+        let compared =
+            if name == "memcmp" { limit } else { limit.min(context.statics.string_length(symbol, offset)? + 1) };
         let is_whole = compared <= MOST_BYTES;
         let byte = |index| context.statics.constant(symbol, offset + index, Width::U8);
         let bytes = (0..if is_whole { compared } else { 1 }).map(byte).collect::<Option<_>>()?;

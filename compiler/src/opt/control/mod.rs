@@ -1,5 +1,6 @@
 //! Passes that reshape the control-flow graph.
 
+pub mod chains;
 pub mod factor;
 pub mod intervals;
 pub mod select;

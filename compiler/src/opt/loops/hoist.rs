@@ -3,10 +3,11 @@
 //! A load, a call or a division moves only if it cannot fault or the first trip is sure to do it. A sum of invariant and varying
 //! terms is first regrouped, so that its invariant terms can leave together.
 
+use super::members::Members;
 use super::{Shape, prepare, shapes};
 use crate::ids::Table;
 use crate::opt::Context;
-use crate::opt::analysis::{Definitions, Expression, Memory, Place, Touch, cost};
+use crate::opt::analysis::{Definitions, Expression, Memory, Object, Place, Touch, cost};
 use crate::scalar::{BinaryOp, Type};
 use crate::tac::references::{WordType, WordTypes};
 use crate::tac::{BlockId, Function, Instruction, Likelihood, Operand, Operation, Temp};
@@ -25,6 +26,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         definitions: Definitions::of(function),
         uses: function.use_counts(),
         types: WordTypes::of(function),
+        members: Members::default(),
         function,
         context,
         changed: false,
@@ -41,6 +43,8 @@ struct Hoister<'a> {
     frequency: Table<BlockId, f32>,
     uses: Table<Temp, u32>,
     types: WordTypes,
+    /// The members that exist when the current loop starts.
+    members: Members,
     changed: bool,
 }
 
@@ -76,6 +80,7 @@ impl Hoister<'_> {
             shape.instructions(self.function).filter_map(|instruction| self.memory.touches(&instruction.operation).1);
         let writes: Vec<Touch> = touches.take(MOST_WRITES + 1).collect();
         let is_certain = certain_blocks(shape);
+        self.members = Members::of(self.function, shape, &self.memory.pointers, self.context);
         let keeps_strays = self.types.has_strays() && shape.has_call(self.function);
         let mut has_stopped = false;
         let mut held = self.function.blocks[shape.header].parameters.len();
@@ -127,14 +132,22 @@ impl Hoister<'_> {
         operation.for_each_operand(|&operand| is_invariant &= self.is_invariant(shape, operand));
         match operation {
             _ if !is_invariant => false,
-            Operation::Load { access, .. } if !access.volatile => self.memory.pointers.places(operation).0.is_some_and(|place| {
-                let is_constant = matches!(place.object, Some(crate::opt::analysis::Object::Symbol(symbol)) if self.context.statics.data(symbol).is_some_and(|data| data.read_only));
-                let is_unchanged = || writes.len() <= MOST_WRITES && !writes.iter().any(|write| self.memory.may_change(write, &place));
-                (is_certain || exists(&place, self.function, self.context)) && (is_constant || is_unchanged())
-            }),
+            Operation::Load { access, .. } if !access.volatile => {
+                let place = self.memory.pointers.places(operation).0.expect("a load reads a place");
+                let is_read_only = |symbol| self.context.statics.data(symbol).is_some_and(|data| data.read_only);
+                let is_constant = matches!(place.object, Some(Object::Symbol(symbol)) if is_read_only(symbol));
+                let is_unchanged =
+                    || writes.len() <= MOST_WRITES && !writes.iter().any(|write| self.memory.may_change(write, &place));
+                let is_there =
+                    is_certain || exists(&place, self.function, self.context) || self.members.contains(&place);
+                is_there && (is_constant || is_unchanged())
+            }
             Operation::Call(call) => {
                 let effect = self.context.effects.of_call(call);
-                let is_unchanged = || writes.len() <= MOST_WRITES && !writes.iter().any(|write| self.memory.may_change_result(write, effect));
+                let is_unchanged = || {
+                    writes.len() <= MOST_WRITES
+                        && !writes.iter().any(|write| self.memory.may_change_result(write, effect))
+                };
                 is_certain && effect.is_repeatable() && (!effect.reads_memory() || is_unchanged())
             }
             _ => cost::is_harmless(self.function, operation) || is_certain && operation.is_arithmetic(),

@@ -4,11 +4,13 @@
 //! of it leads to a block of its own. The empty blocks that this takes are tidied away afterwards.
 
 pub mod bounds;
+pub mod carry;
 mod counters;
 pub mod exit_test;
 pub mod hoist;
 pub mod idioms;
 pub mod induction;
+mod members;
 pub mod narrow;
 pub mod registers;
 pub mod rotate;

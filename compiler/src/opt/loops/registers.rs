@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::hoist::{certain_blocks, exists, may_stop};
+use super::members::Members;
 use super::{Shape, prepare, shapes};
 use crate::ids::Table;
 use crate::opt::Context;
@@ -73,6 +74,7 @@ impl Promoter<'_> {
 
     fn candidates(&self, shape: Shape, definitions: &Definitions) -> Vec<Candidate> {
         let is_certain = certain_blocks(shape);
+        let members = Members::of(self.function, shape, &self.memory.pointers, self.context);
         let (mut candidates, mut numbers) = (Vec::new(), FxHashMap::default());
         let mut has_stopped = false;
         for &block in shape.blocks {
@@ -100,7 +102,7 @@ impl Promoter<'_> {
                 let (is_store, is_sure) =
                     (matches!(operation, Operation::Store { .. }), is_certain(block) && !has_stopped);
                 *(if is_store { &mut candidate.stores } else { &mut candidate.loads }) += self.frequency[block];
-                candidate.is_touched |= is_sure;
+                candidate.is_touched |= is_sure || members.contains(&place);
                 candidate.is_written |= is_sure && is_store;
             }
         }

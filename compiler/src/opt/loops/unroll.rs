@@ -1,5 +1,10 @@
 //! Unrolling. A loop of a few known trips is written out in full, so that its counter becomes constants. Any other small
-//! and busy loop repeats its body, so that several trips share one test and one step of each counter.
+//! and busy loop repeats its body, so that several trips share one test and one step of each counter, or so that values
+//! which one trip hands to the next need not move between registers.
+//!
+//! ```text
+//! do { s += *p; p += 4 } while p != end   =>   do { s += *p; s += *(p + 4); p += 8 } while p != end
+//! ```
 
 use super::counters::{Test, counters, test};
 use super::{Shape, prepare, settle, shapes};
@@ -10,13 +15,13 @@ use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison};
 use crate::tac::{Block, BlockId, Condition, Function, Instruction, Operand, Operation, Terminator};
 
-/// Sizes are in instructions. What a loop may grow to if it runs once, and if it runs often.
+/// A loop that is written out in full may grow to this many instructions if it runs once, and more if it runs often.
 const COLD_FULL_SIZE: u32 = 16;
 const HOT_FULL_SIZE: u32 = 160;
 const MOST_FULL_TRIPS: u32 = 16;
-/// What a repeated body may grow to.
+/// A repeated body may grow to this many instructions, or three times as many where the gain is surer.
 const REPEATED_SIZE: u32 = 44;
-/// How many times its overhead a trip may be. Half that, if odd trips need a loop of their own.
+/// A trip may be this many times its overhead. The limit is halved if odd trips need a loop of their own.
 const MOST_WEIGHT: u32 = 10;
 /// A loop that runs once is repeated only if it makes so many trips.
 const LONG: u32 = 1000;
@@ -24,37 +29,54 @@ const LONG: u32 = 1000;
 const FEWEST_TRIPS: f32 = 6.0;
 /// A loop that is entered less often than this for each trip of the one around it is cold.
 const RARE: f32 = 0.05;
+/// A loop is repeated for the sake of its copies if it has one for each so many instructions, up to this size.
+const INSTRUCTIONS_PER_COPY: u32 = 24;
+const MAX_SIZE_FOR_COPIES: u32 = 260;
 
-/// The innermost counted loops, each with whether it is likely to be entered often.
-fn for_each_counted(
+/// An innermost loop that can be copied.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    shape: Shape<'a>,
+    definitions: &'a Definitions,
+    /// The test of a counter by which it ends, if it has one.
+    test: Option<Test>,
+    /// The loop is likely to be entered often.
+    is_hot: bool,
+    /// A profile has found it to make many trips for each entry.
+    is_long: bool,
+}
+
+fn for_each_innermost(
     function: &mut Function,
     context: &Context,
-    mut unroll: impl FnMut(&mut Function, Shape, &Definitions, Test, bool) -> bool,
+    mut unroll: impl FnMut(&mut Function, Candidate) -> bool,
 ) -> bool {
     let Some(flow) = prepare(function) else { return false };
-    let (definitions, hotness) = (Definitions::of(function), Hotness::of(function, &flow, context.heat));
+    let (definitions, hotness) = (&Definitions::of(function), Hotness::of(function, &flow, context.heat));
     let mut changed = false;
-    for shape in shapes(&flow).filter(|shape| shape.is_innermost) {
-        if let Some(test) = test(function, shape, &definitions, &counters(function, shape, &definitions))
-            .filter(|_| shape.can_be_copied(function))
-        {
-            let around = flow.loops.all[shape.id].parent.map_or(BlockId::ENTRY, |parent| flow.loops.all[parent].header);
-            let [outside, entries, trips] =
-                [around, shape.preheader, shape.header].map(|block| hotness.frequency[block]);
-            let is_hot = hotness.is_busy(shape.id)
-                && match hotness.measured(shape.header) {
-                    Some(_) => trips >= FEWEST_TRIPS * entries || test.trips(&definitions).is_some(),
-                    None => entries >= RARE * outside,
-                };
-            changed |= unroll(function, shape, &definitions, test, is_hot);
+    for shape in shapes(&flow) {
+        if !shape.is_innermost || !shape.can_be_copied(function) {
+            continue;
         }
+        let test = test(function, shape, definitions, &counters(function, shape, definitions));
+        let around = flow.loops.all[shape.id].parent.map_or(BlockId::ENTRY, |parent| flow.loops.all[parent].header);
+        let [outside, entries, trips] = [around, shape.preheader, shape.header].map(|block| hotness.frequency[block]);
+        let is_measured = hotness.measured(shape.header).is_some();
+        let is_hot = hotness.is_busy(shape.id)
+            && match is_measured {
+                true => trips >= FEWEST_TRIPS * entries || test.is_some_and(|test| test.trips(definitions).is_some()),
+                false => entries >= RARE * outside,
+            };
+        let is_long = is_measured && trips >= 2.0 * FEWEST_TRIPS * entries;
+        changed |= unroll(function, Candidate { shape, definitions, test, is_hot, is_long });
     }
     changed
 }
 
-/// Says whether a loop was unrolled, so that the one around it may now be.
+/// Returns true if a loop was unrolled, so that the one around it may now be.
 pub fn fully(function: &mut Function, context: &Context) -> bool {
-    let unroll = |function: &mut Function, shape: Shape, definitions: &Definitions, test: Test, is_hot| {
+    let unroll = |function: &mut Function, Candidate { shape, definitions, test, is_hot, .. }: Candidate| {
+        let Some(test) = test else { return false };
         let Some(trips) = test.trips(definitions).filter(|&trips| trips <= MOST_FULL_TRIPS) else { return false };
         let limit = if is_hot && !shape.has_call(function) { HOT_FULL_SIZE } else { COLD_FULL_SIZE };
         if trips > 1 && trips * size_when_folded(function, shape, &test) > limit {
@@ -65,10 +87,10 @@ pub fn fully(function: &mut Function, context: &Context) -> bool {
         settle(function, copies.test, 1 - test.staying);
         true
     };
-    for_each_counted(function, context, unroll)
+    for_each_innermost(function, context, unroll)
 }
 
-/// The size of one trip, less the test and what becomes constant along with the counter.
+/// Returns the size of one trip, less the test and what becomes constant along with the counter.
 fn size_when_folded(function: &Function, shape: Shape, test: &Test) -> u32 {
     let mut constants = vec![test.counter.current];
     let mut size = shape.size(function).saturating_sub(2);
@@ -90,30 +112,73 @@ fn size_when_folded(function: &Function, shape: Shape, test: &Test) -> u32 {
 }
 
 pub fn partly(function: &mut Function, context: &Context) -> bool {
-    let unroll = |function: &mut Function, shape: Shape, definitions: &Definitions, test: Test, is_hot: bool| {
-        let (size, trips) = (shape.size(function), test.trips(definitions));
-        if test.comparison != Comparison::Ne || shape.has_call(function) || !(is_hot || trips >= Some(LONG)) {
-            return false;
-        }
-        // Repeating saves the test and the steps, which must be a fair share of a trip.
-        let overhead = 1 + counters(function, shape, definitions).len() as u32;
-        let weight = size.saturating_sub(1).div_ceil(overhead) + shape.blocks.len() as u32 / 2;
-        let most = if weight > MOST_WEIGHT { 1 } else { (REPEATED_SIZE / size.saturating_sub(overhead).max(1)).min(8) };
-        let exact = trips.and_then(|trips| (2..=most).rev().find(|factor| trips % factor == 0));
-        if let Some(factor) = exact.filter(|&factor| 2 * factor >= most) {
-            shape.entry_edge(function).target = repeat(function, shape, &test, factor).header;
-            return true;
-        }
-        let is_regular = test.block == shape.latch
-            && test.step.unsigned_abs().is_power_of_two()
-            && test.step.unsigned_abs() <= 1 << 12;
-        if most < 4 || weight > MOST_WEIGHT / 2 || !is_regular || shape.exits().count() > 1 {
-            return false;
-        }
-        with_remainder(function, shape, &test, 4);
-        true
+    for_each_innermost(function, context, |function, candidate| {
+        !candidate.shape.has_call(function) && (share_tests(function, candidate) || remove_copies(function, candidate))
+    })
+}
+
+/// Repeats a counted loop so that several trips share one test, and one step of each counter.
+fn share_tests(function: &mut Function, Candidate { shape, definitions, test, is_hot, is_long }: Candidate) -> bool {
+    let Some(test) = test.filter(|test| test.comparison == Comparison::Ne) else { return false };
+    let (size, trips) = (shape.size(function), test.trips(definitions));
+    if !is_hot && trips < Some(LONG) {
+        return false;
+    }
+    // Repeating saves the test, the steps and the copies, which must be a fair share of a trip.
+    let copies = handed_on(function, shape).iter().flatten().count() as u32;
+    let overhead = 1 + counters(function, shape, definitions).len() as u32 + copies;
+    let weight = size.saturating_sub(1).div_ceil(overhead) + shape.blocks.len() as u32 / 2;
+    let room = if is_long || copies > 1 { 3 } else { 1 } * REPEATED_SIZE;
+    let most = if weight > MOST_WEIGHT { 1 } else { (room / (size + copies).saturating_sub(overhead).max(1)).min(8) };
+    let exact = trips.and_then(|trips| (2..=most).rev().find(|factor| trips % factor == 0));
+    if let Some(factor) = exact.filter(|&factor| 2 * factor >= most) {
+        shape.entry_edge(function).target = repeat(function, shape, &test, factor).header;
+        return true;
+    }
+    let stride = test.step.unsigned_abs();
+    let is_regular = test.block == shape.latch && stride.is_power_of_two() && stride <= 1 << 12;
+    let pays = is_long || weight <= MOST_WEIGHT / 2 && shape.exits().count() == 1;
+    if most < 4 || !is_regular || !pays {
+        return false;
+    }
+    with_remainder(function, shape, &test, 4);
+    true
+}
+
+/// Finds, for each parameter of the header, the place of the other parameter whose value it takes on the next trip.
+fn handed_on(function: &Function, shape: Shape) -> Vec<Option<usize>> {
+    let parameters = &function.blocks[shape.header].parameters;
+    let source = |place: usize| {
+        let (_, next) = shape.arguments(function, place);
+        parameters.iter().position(|&parameter| next == parameter.into()).filter(|&source| source != place)
     };
-    for_each_counted(function, context, unroll)
+    (0..parameters.len()).map(source).collect()
+}
+
+/// Repeats a loop that hands values on, as `c = b; b = a;` does. Each copy of the body then gives the registers other
+/// roles, and nothing needs to move. All the tests stay.
+fn remove_copies(function: &mut Function, Candidate { shape, is_hot, .. }: Candidate) -> bool {
+    const MAX_FACTOR: usize = 4;
+    let (sources, size) = (handed_on(function, shape), shape.size(function));
+    let chain = |place| std::iter::successors(Some(place), |&place: &usize| sources[place]).take(MAX_FACTOR).count();
+    let longest = (0..sources.len()).map(chain).max().unwrap_or(0);
+    // The new value is usually made while the oldest is still needed.
+    let factor = ((longest + 1).min(MAX_FACTOR) as u32).min(MAX_SIZE_FOR_COPIES / size.max(1));
+    let copies = sources.iter().flatten().count() as u32;
+    if !is_hot || factor < 2 || copies == 0 || copies * INSTRUCTIONS_PER_COPY < size {
+        return false;
+    }
+    shape.entry_edge(function).target = ring(function, shape, factor)[0];
+    true
+}
+
+/// Adds copies of the loop, each of which leads to the next, and the last to the first. Returns their headers.
+fn ring(function: &mut Function, shape: Shape, count: u32) -> Vec<BlockId> {
+    let copies: Vec<_> = (0..count).map(|_| shape.copy(function)).collect();
+    for (&(_, latch), &(next, _)) in copies.iter().zip(copies.iter().cycle().skip(1)) {
+        function.blocks[latch].terminator.edges_mut()[shape.back_edge()].target = next;
+    }
+    copies.into_iter().map(|(header, _)| header).collect()
 }
 
 struct Copies {
@@ -124,14 +189,11 @@ struct Copies {
 
 /// Adds a loop that makes `factor` trips of this one for each test.
 fn repeat(function: &mut Function, shape: Shape, test: &Test, factor: u32) -> Copies {
-    let copies: Vec<_> = (0..factor).map(|_| shape.copy(function)).collect();
+    let headers = ring(function, shape, factor);
     let place = shape.blocks.iter().position(|&block| block == test.block).expect("the test is in its loop") as u32;
-    for (&(_, latch), &(next, _)) in copies.iter().zip(copies.iter().cycle().skip(1)) {
-        function.blocks[latch].terminator.edges_mut()[shape.back_edge()].target = next;
-    }
-    let (last, others) = copies.split_last().expect("there is a copy");
-    others.iter().for_each(|(header, _)| settle(function, BlockId(header.0 + place), test.staying));
-    Copies { header: copies[0].0, test: BlockId(last.0.0 + place) }
+    let (last, others) = headers.split_last().expect("there is a copy");
+    others.iter().for_each(|header| settle(function, BlockId(header.0 + place), test.staying));
+    Copies { header: headers[0], test: BlockId(last.0 + place) }
 }
 
 /// The loop itself makes the odd trips first, and then enters the repeated one if any are left.

@@ -14,7 +14,9 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     let (definitions, hotness) = (Definitions::of(function), Hotness::of(function, &flow, context.heat));
     let mut changed = false;
     for shape in shapes(&flow).filter(|shape| shape.is_innermost && hotness.is_busy(shape.id)) {
-        if shape.size(function) > LARGEST || shape.has_call(function) || !shape.can_be_copied(function) {
+        let is_very_busy = hotness.measured(shape.header).is_some() && hotness.heat(shape.header) > 2;
+        let largest = LARGEST * if is_very_busy { 4 } else { 1 };
+        if shape.size(function) > largest || shape.has_call(function) || !shape.can_be_copied(function) {
             continue;
         }
         // A test that might not have been made could be of a value that was never set.

@@ -75,9 +75,10 @@ fn expand(
             copy(to, from, context.statics.string_length(text, offset)? + 1)
         }
         ("memset", &[to, byte, size]) if byte == Operand::int(0) => {
+            // Only the first and the last word of a clearing need be unaligned.
             let align = alignment(function, to);
             Some((
-                vec![step(Operation::ClearBytes { to, size: short(size.as_int()?, align)?, align })],
+                vec![step(Operation::ClearBytes { to, size: short(size.as_int()?, 4)?, align })],
                 Operation::Copy(to),
             ))
         }

@@ -14,6 +14,8 @@ const MOST_PIECES: usize = 64;
 const MOST_COPIED_PIECES: usize = 24;
 /// Cuts pass through one copy in each.
 const MOST_ROUNDS: usize = 6;
+/// How many pieces of a copy are loaded before any of them is stored.
+const MAX_LOADED_AHEAD: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Piece {
@@ -196,6 +198,8 @@ fn split_each(
                 continue;
             };
             (writer.location, changed) = (instruction.location, true);
+            // The two places are the same or apart, so loads may come first, and then no store waits for its data.
+            let mut stores = Vec::new();
             for Piece { offset, width } in parts {
                 let unaligned = align < width.size() || !offset.is_multiple_of(width.size());
                 let (access, at) =
@@ -203,10 +207,12 @@ fn split_each(
                 let value = from.map_or(Operand::zero(width.ty()), |from| {
                     writer.compute(width.ty(), Operation::Load { address: at(from), access })
                 });
-                writer
-                    .emitted
-                    .push(Instruction::effect(Operation::Store { address: at(to), value, access }, writer.location));
+                stores.push(Instruction::effect(Operation::Store { address: at(to), value, access }, writer.location));
+                if stores.len() == MAX_LOADED_AHEAD {
+                    writer.emitted.append(&mut stores);
+                }
             }
+            writer.emitted.append(&mut stores);
         }
         function.blocks[id].instructions = writer.emitted;
     }

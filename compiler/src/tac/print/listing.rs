@@ -11,7 +11,8 @@ use crate::tac::{
     Address, BlockId, Call, Case, Condition, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator,
 };
 
-pub const ALIAS_KINDS: [(&str, AliasKind); 7] = [
+pub const ALIAS_KINDS: [(&str, AliasKind); 8] = [
+    ("byte", AliasKind::Byte),
     ("short", AliasKind::Short),
     ("int", AliasKind::Int),
     ("long", AliasKind::LongLong),

@@ -138,6 +138,7 @@ impl Folder<'_> {
         let against = |left, right| Some(Outcome::Depends(Condition { comparison, left, right }));
         let is_present = match left {
             Operand::Symbol(symbol, 0) => self.context.statics.globals.symbols[symbol].linkage != Linkage::Weak,
+            Operand::Temp(temp) => self.is_dereferenced(temp),
             _ => false,
         };
         if is_present && constant == 0 || ty == Type::I32 && constant as u32 & !self.ones(left) != 0 {
@@ -213,6 +214,10 @@ impl Folder<'_> {
         let comparison = match (comparison, constant) {
             (LtU, 1) | (LeU, 0) => Eq,
             (GeU, 1) | (GtU, 0) => Ne,
+            (GtU, limit) if limit == greatest_signed => Lt,
+            (LeU, limit) if limit == greatest_signed => Ge,
+            (GeU, limit) if limit == !greatest_signed => Lt,
+            (LtU, limit) if limit == !greatest_signed => Ge,
             (Lt, 1) => Le,
             (Ge, 1) => Gt,
             (Gt, -1) => Ge,

@@ -26,6 +26,7 @@ use crate::tac::{Address, BlockId, Case, Condition, Function, Instruction, Opera
 
 /// Rules build expressions, to which rules apply in turn. This bounds the chain.
 const MOST_NESTED_RULES: u32 = 16;
+const NULL_PAGE_BYTES: i32 = 4096;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     rewrite(function, context, |_, _, _| None)
@@ -39,7 +40,7 @@ pub fn rewrite(
 ) -> bool {
     let cfg = Cfg::of(function);
     let dominators = Dominators::of(&cfg);
-    let unknown = |uses| Known { replacement: None, expression: None, ones: u32::MAX, uses };
+    let unknown = |uses| Known { replacement: None, expression: None, dereferenced_in: None, ones: u32::MAX, uses };
     let mut folder = Folder {
         known: function.use_counts().into_values().map(unknown).collect(),
         available: FxHashMap::with_capacity_and_hasher(function.temps.len() / 2, Default::default()),
@@ -71,6 +72,8 @@ pub fn rewrite(
 struct Known {
     replacement: Option<Operand>,
     expression: Option<Expression>,
+    /// A block that has loaded or stored through it, after which it cannot be null.
+    dereferenced_in: Option<BlockId>,
     /// The bits of an `I32` that may be set.
     ones: u32,
     /// Roughly. It guides the rules, but none depends on it to be right.
@@ -157,9 +160,13 @@ impl Folder<'_> {
                 {
                     return Some(value);
                 }
+                self.note_access(*address);
                 self.known[instruction.result?].ones = bits::loaded(access.width);
             }
-            Operation::Store { address, .. } => *address = self.address(*address),
+            Operation::Store { address, .. } => {
+                *address = self.address(*address);
+                self.note_access(*address);
+            }
             Operation::CheckBounds { index, length } => {
                 let check = Condition { comparison: Comparison::LtU, left: *index, right: *length };
                 if matches!(self.condition(check), compare::Outcome::Known(true)) {
@@ -173,6 +180,20 @@ impl Folder<'_> {
             _ => {}
         }
         None
+    }
+
+    /// Nothing lies in the first page of memory, so an access there would have faulted.
+    fn note_access(&mut self, address: Address) {
+        if let Operand::Temp(base) = address.base
+            && (0..NULL_PAGE_BYTES).contains(&address.offset)
+            && !self.is_dereferenced(base)
+        {
+            self.known[base].dereferenced_in = Some(self.block);
+        }
+    }
+
+    fn is_dereferenced(&self, pointer: Temp) -> bool {
+        self.known[pointer].dereferenced_in.is_some_and(|block| self.dominators.dominates(block, self.block))
     }
 
     /// Moves constants from the base to the offset.
@@ -232,7 +253,13 @@ impl Folder<'_> {
         let result = result.unwrap_or_else(|| {
             let ty = self.function.result_type(&operation).ok().flatten().expect("rules keep to the types");
             operation.for_each_use(|temp| self.known[temp].uses += 1);
-            self.known.push(Known { replacement: None, expression: None, ones: u32::MAX, uses: 0 });
+            self.known.push(Known {
+                replacement: None,
+                expression: None,
+                dereferenced_in: None,
+                ones: u32::MAX,
+                uses: 0,
+            });
             self.function.new_temp(ty)
         });
         self.known[result].expression = Some(expression);
