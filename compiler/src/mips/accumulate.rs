@@ -1,7 +1,14 @@
 //! Sums of products, gathered in HI and LO by `madd` and `msub`.
 //!
-//! A chain of `mul` and `addu` becomes one instruction for each product, if nothing else wants the multiplier meanwhile.
-//! Where a loop of one block adds to the same sum on every trip, the sum stays in HI and LO until the loop ends.
+//! A chain of `mul` and `addu` becomes one instruction for each product, if nothing else wants the multiplier
+//! meanwhile. Where a loop of one block adds to the same sum on every trip, the sum stays in HI and LO until the loop
+//! ends.
+//!
+//! ```text
+//! mul  x, a, b            mult a, b
+//! mul  y, c, d      =>    madd c, d
+//! addu s, x, y            mflo s
+//! ```
 
 use mipskit_isa::{Op, Resource, ResourceSet};
 use rustc_hash::FxHashMap;
@@ -11,7 +18,7 @@ use super::tidy;
 use crate::ids::Table;
 
 /// Fewer products do not repay the moves to and from LO, unless the sum starts with a bare product.
-const FEWEST_PRODUCTS: usize = 3;
+const MIN_PRODUCTS: usize = 3;
 const HI_AND_LO: ResourceSet = ResourceSet::EMPTY.with(Resource::HI).with(Resource::LO);
 
 /// How many times each register is read.
@@ -39,7 +46,7 @@ pub fn run(function: &mut Function) {
                 && tight.zip(ends).is_some_and(|(tight, (start, end))| tight.carries(function, &reads, start, end))
         };
         let mut chains = find_chains(code, &reads);
-        chains.retain(|chain| chain.links.len() >= FEWEST_PRODUCTS || chain.start.is_none() || is_carried(chain));
+        chains.retain(|chain| chain.links.len() >= MIN_PRODUCTS || chain.start.is_none() || is_carried(chain));
         rewrite(&mut function.blocks[id].instructions, &chains);
         tight.inspect(|tight| tight.keep_sum_in_place(function, &reads));
     }
@@ -66,7 +73,7 @@ fn leave_in_place(code: &mut Vec<Instruction>) {
     });
 }
 
-/// The positions of a `mul` and of the instruction that takes in its product, and what does both.
+/// The positions of a `mul` and of the instruction that takes in its product, and the one instruction that does both.
 #[derive(Clone, Copy)]
 struct Link {
     product: usize,
@@ -83,7 +90,7 @@ struct Chain {
 fn find_chains(code: &[Instruction], reads: &Reads) -> Vec<Chain> {
     let mut chains: Vec<Chain> = Vec::new();
     let mut products: FxHashMap<Register, usize> = FxHashMap::default();
-    // The uses of the multiplier since the latest link that are not part of a chain.
+    // These are the uses of the multiplier since the latest link that are not part of a chain.
     let mut others: Vec<usize> = Vec::new();
     for (position, instruction) in code.iter().enumerate() {
         let product = |register: Register| products.get(&register).copied().filter(|_| reads[register] == 1);
@@ -162,7 +169,7 @@ impl TightLoop {
         is_bare.then_some(Self { before: if one == latch { other } else { one }, body, latch, exit })
     }
 
-    /// Whether `end` does nothing in the loop but become the next trip's `start`, which is read only once.
+    /// Tells whether `end` does nothing in the loop but become the next trip's `start`, which is read only once.
     fn carries(self, function: &Function, reads: &Reads, start: Register, end: Register) -> bool {
         let [body, latch] = [self.body, self.latch].map(|block| &function.blocks[block].instructions);
         let mut readers = body.iter().chain(latch).filter(|instruction| instruction.sources().contains(&end));

@@ -41,7 +41,7 @@ use crate::tac::{self, Operand};
 
 pub struct Output {
     pub text: String,
-    /// In the order of the program.
+    /// The reports come in the order of the program's functions.
     pub functions: Vec<FunctionReport>,
 }
 
@@ -72,7 +72,7 @@ pub fn generate(program: &tac::Program, options: &Options) -> Result<Output, Dia
     Ok(Output { text: emit::program(&maker.unit, &code, &functions), functions })
 }
 
-/// The code as the allocator gets it.
+/// Shows the code as the allocator gets it.
 pub fn show(program: &tac::Program, options: &Options, stage: Stage) -> Result<LinkedText, Diagnostic> {
     let program = with_words_only(program);
     let graph = call_graph(&program, options);

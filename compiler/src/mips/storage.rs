@@ -23,7 +23,7 @@ const NO_SHARE: Share = Share { bytes: 0, largest: 0, bytes_for_code: 0 };
 struct Share {
     bytes: u32,
     largest: u32,
-    /// Besides, for literals, jump tables and static records.
+    /// The further bytes for literals, jump tables and static records.
     bytes_for_code: u32,
 }
 
@@ -89,13 +89,13 @@ impl Storage {
         self.near[symbol].is_some()
     }
 
-    /// Whether an instruction can name the address by its distance from `$gp`.
+    /// Tells whether an instruction can name the address by its distance from `$gp`.
     pub fn reaches(&self, address: Address) -> bool {
         let Label::Symbol(symbol) = address.label else { return false };
         self.near[symbol].is_some_and(|size| (0..=size as i32).contains(&address.offset))
     }
 
-    /// 1 if it is not known.
+    /// Returns 1 if the alignment is not known.
     pub fn alignment(&self, symbol: SymbolId) -> u32 {
         self.alignment[symbol]
     }
@@ -109,12 +109,12 @@ impl Storage {
         self.room.checked_sub(bytes).inspect(|&rest| self.room = rest).is_some()
     }
 
-    /// Whether what gains little may have some, and still leave enough for what gains much.
+    /// Tells whether a use that gains little may take some room, and still leave enough for what gains much.
     pub fn has_room_to_spare(&self) -> bool {
         self.room > MAIN_SHARE.bytes_for_code / 2
     }
 
-    /// The constant's place in the program's table, and whether that is near `$gp`.
+    /// Returns the constant's place in the program's table, and whether that is near `$gp`.
     pub fn literal(&mut self, value: Value) -> (Address, bool) {
         let next = self.literals.len() as u32;
         let number = *self.literal_numbers.entry(value).or_insert(next);
@@ -129,7 +129,7 @@ impl Storage {
 #[derive(Clone, Copy, Default)]
 struct Weight {
     mentions: f32,
-    /// It is mentioned other than as an argument or a value to store.
+    /// The symbol is mentioned other than as an argument or a value to store.
     read: bool,
 }
 

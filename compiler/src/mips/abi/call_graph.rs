@@ -18,7 +18,7 @@ pub struct Summary<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct CallSite<'a> {
-    /// `None` for a call through a pointer.
+    /// This is `None` for a call through a pointer.
     pub callee: Option<SymbolId>,
     pub signature: &'a Signature,
     pub location: Location,
@@ -53,17 +53,17 @@ impl<'a> CallGraph<'a> {
         Self { functions, number, address_taken, exported }
     }
 
-    /// Of a function that is defined here.
+    /// Returns the number of a function that is defined here.
     pub fn number(&self, symbol: SymbolId) -> Option<usize> {
         self.number[symbol]
     }
 
-    /// Whether anything but a call in this program may lead to it.
+    /// Tells whether anything but a call in this program may lead to the function.
     pub fn escapes(&self, symbol: SymbolId) -> bool {
         self.address_taken[symbol] || self.exported[symbol]
     }
 
-    /// Each function after those that it calls directly, as far as recursion allows.
+    /// Lists each function after all that it calls directly, as far as recursion allows.
     pub fn callees_first(&self) -> Vec<usize> {
         let arcs: Vec<Vec<Arc>> = self.functions.iter().map(|function| self.direct_arcs(function).collect()).collect();
         search(&arcs).0
@@ -84,8 +84,8 @@ impl<'a> CallGraph<'a> {
         Err(error.help("each function has one fixed record; recursion needs `--frames stack`"))
     }
 
-    /// The functions that have a fixed record. Under `--frames static` that is all of them, except those that code out
-    /// of sight may enter again while they run, which no check here can rule out.
+    /// Finds the functions that have a fixed record. Under `--frames static` that is all of them, except those that
+    /// code out of sight may enter again while they run, which no check here can rule out.
     pub fn fixed_records(&self, globals: &Globals, options: &Options) -> Table<SymbolId, bool> {
         let mut is_fixed = Table::filled(false, globals.symbols.len());
         if options.frames == Frames::Stack {
@@ -160,7 +160,7 @@ fn reached(arcs: &[Vec<Arc>], start: usize) -> Vec<bool> {
     is_reached
 }
 
-/// A depth-first search. Gives the postorder, and the first cycle met: each caller with the place of its call.
+/// Searches depth first. Returns the postorder, and the first cycle met: each caller with the place of its call.
 fn search(arcs: &[Vec<Arc>]) -> (Vec<usize>, Option<Vec<Arc>>) {
     let (mut order, mut cycle) = (Vec::new(), None);
     let mut seen = vec![false; arcs.len()];

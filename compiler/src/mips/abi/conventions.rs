@@ -55,7 +55,7 @@ impl<'a> Conventions<'a> {
         &self.own
     }
 
-    /// The convention of the function's body.
+    /// Returns the convention of the function's body.
     pub fn of_function(&self, function: SymbolId) -> &Convention {
         if self.functions[function].is_some() { &self.own } else { &self.o32 }
     }
@@ -65,7 +65,8 @@ impl<'a> Conventions<'a> {
         !self.own.is_o32() && self.functions[function].is_some_and(needs)
     }
 
-    /// Whether a direct call goes to the body of `callee`, by the chosen convention. If not, it goes to the plain name.
+    /// Tells whether a direct call goes to the body of `callee`, by the chosen convention. If not, it goes to the plain
+    /// name.
     pub fn reaches_body(&self, caller: SymbolId, callee: SymbolId, signature: &Signature) -> bool {
         let aligned = self.of_function(caller).alignment >= self.own.alignment;
         aligned && self.functions[callee].is_some_and(|follower| follower.signature == signature)
@@ -77,7 +78,7 @@ impl<'a> Conventions<'a> {
         if own || signature.passing == Passing::Separate { &self.own } else { &self.o32 }
     }
 
-    /// Where the function's body finds its arguments.
+    /// Returns where the function's body finds its arguments.
     pub fn at_entry(&self, function: SymbolId, signature: &Signature) -> Placement {
         let usual = Placement::of(signature, self.of_function(function));
         let is_slow = |(parameter, argument): (&Parameter, &Argument)| {
@@ -97,7 +98,7 @@ impl<'a> Conventions<'a> {
         wide
     }
 
-    /// Where a call puts its arguments.
+    /// Returns where a call puts its arguments.
     pub fn at_call(&self, caller: SymbolId, callee: Option<SymbolId>, signature: &Signature) -> Placement {
         match callee.filter(|&callee| self.reaches_body(caller, callee, signature)) {
             Some(callee) => self.at_entry(callee, signature),

@@ -24,13 +24,13 @@ pub struct Placement {
     pub end: u32,
     /// How much stack the caller provides, from `0($sp)` upwards.
     pub stack_bytes: u32,
-    /// How much of that the callee takes off.
+    /// The part of `stack_bytes` that the callee takes off.
     pub popped: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Argument {
-    /// In this register, or its pair.
+    /// The argument is in this register, or in its pair.
     Float(FReg, Type),
     /// `count` words, the lowest first. As many as there are `registers` go in those. Word `n` of the rest lies
     /// `offset + 4 * n` bytes above `$sp` at the call.
@@ -155,7 +155,7 @@ impl Placement {
     }
 }
 
-/// The size and alignment of a parameter among the arguments.
+/// Returns the size and alignment of a parameter among the arguments.
 fn shape(parameter: Parameter) -> (u32, u32) {
     match parameter {
         Parameter::Scalar(ty) => (ty.size(), ty.size()),
@@ -211,7 +211,7 @@ fn by_class(signature: &Signature, mut integers: &[Reg], mut floats: &[FReg], al
     (signature.parameters.iter().map(place).collect(), end)
 }
 
-/// `None` if the convention has too few.
+/// Returns `None` if the convention has too few result registers.
 fn in_result_registers(ty: Type, convention: &Convention) -> Option<Argument> {
     if let Some(&register) = convention.float_results.first().filter(|_| ty.is_float()) {
         return Some(Argument::Float(register, ty));

@@ -14,9 +14,9 @@ pub struct Record {
     pub base: RecordBase,
     /// The bytes that the function takes for itself.
     pub size: u32,
-    /// How far above a register that is the base `$sp` was at entry.
+    /// The distance from the base register up to where `$sp` was at entry.
     pub entry_offset: i32,
-    /// In any order. Those of the caller's making are included.
+    /// The fields come in any order, and include the ones that the caller made.
     pub fields: Vec<Field>,
     /// The name of each parameter that arrives in registers, and those registers.
     pub in_registers: Vec<(String, String)>,
@@ -52,7 +52,7 @@ pub enum Content {
     ControlLink,
     /// The register's name.
     Saved(String),
-    /// With the name of a variable that it holds, if any is known.
+    /// A spill slot, with the name of a variable that it holds, if any is known.
     Spill(Option<String>),
     Result,
     /// Room for the arguments of the calls that the function makes.
@@ -87,7 +87,7 @@ impl fmt::Display for Content {
     }
 }
 
-/// From the highest address down, as stacks are drawn.
+/// Lists the fields from the highest address down, as stacks are drawn.
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = if matches!(self.base, RecordBase::Static(_)) { "static storage" } else { "stack" };

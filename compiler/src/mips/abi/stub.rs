@@ -10,7 +10,7 @@ use super::{Argument, Placement, Word};
 use crate::mips::text::{Assembly, Header};
 use crate::program::{Location, Signature, SymbolId};
 
-/// Neither carries an o32 argument or result.
+/// Neither of these two registers carries an o32 argument or result.
 const SCRATCH: Reg = Reg::T0;
 const CALLERS_STACK: Reg = Reg::T1;
 
@@ -66,7 +66,7 @@ pub fn write_stub(
     out.end_function(&header);
 }
 
-/// The words that are not already in the right register.
+/// Lists the words that are not already in the right register.
 fn moves(from: &[Argument], to: &[Argument]) -> Vec<(Word, Word)> {
     let pairs = from.iter().flat_map(Argument::words).zip(to.iter().flat_map(Argument::words));
     pairs.filter(|(from, to)| from != to || matches!(from, Word::Stack(_))).collect()

@@ -24,16 +24,16 @@ use crate::scalar::Value;
 use crate::tac;
 use unwind::Unwinder;
 
-/// How many instructions a branch can span. SPIM 8 keeps only fourteen bits of the distance.
+/// A branch can span this many instructions. SPIM 8 keeps only fourteen bits of the distance.
 const REACH: usize = 32_000;
 const SPIM_REACH: usize = 8_000;
 /// The most that an assembler makes of one of our pseudo-instructions.
 const MACRO_WORDS: usize = 6;
 
-/// All that is left of a function when its code is finished.
+/// A function whose code is finished.
 pub struct Finished<'a> {
     pub source: &'a tac::Function,
-    /// It has its slots, but no instructions any more.
+    /// The function still has its slots, but its instructions have moved to the listing.
     pub function: Function,
     pub frame: Frame,
     pub listing: Listing,
@@ -168,7 +168,7 @@ impl<'unit> Writer<'_, 'unit> {
         self.unit.globals.symbols[call.callee?].assembly.as_deref()
     }
 
-    /// The branches that may not reach their targets, and so must branch round a jump instead.
+    /// Finds the branches that may not reach their targets, and so must branch round a jump instead.
     fn far_branches(&self, order: &[PieceId]) -> Table<PieceId, bool> {
         let pieces = &self.code.listing.pieces;
         let words = |instruction: &Instruction| if instruction.is_macro() { MACRO_WORDS } else { 1 };
@@ -186,7 +186,7 @@ impl<'unit> Writer<'_, 'unit> {
             .collect()
     }
 
-    /// The jump tables that are still used, and a static record.
+    /// Writes the jump tables that are still used, and a static record.
     fn data(&mut self, order: &[PieceId]) {
         let Finished { listing, near_tables, frame, source, .. } = self.code;
         let mut is_used = Table::filled(false, listing.tables.len());

@@ -1,4 +1,4 @@
-//! One instruction as text.
+//! Writes one instruction as text.
 
 use std::fmt::{self, Display, Formatter, from_fn};
 
@@ -72,7 +72,7 @@ impl Writer<'_, '_> {
     }
 }
 
-/// The number, if the instruction does nothing but load it.
+/// Returns the number, if the instruction does nothing but load it.
 fn loaded_number(instruction: &Instruction) -> Option<i32> {
     match (instruction.operation, instruction.sources()) {
         (Operation::Compute(Op::Addiu | Op::Ori, Immediate::Number(number)), [Register::ZERO]) => Some(number),

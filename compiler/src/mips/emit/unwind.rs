@@ -13,7 +13,7 @@ use crate::mips::text::Assembly;
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct State {
     base: Register,
-    /// How far above the base `$sp` was at entry.
+    /// The distance from the base up to where `$sp` was at entry.
     distance: i32,
     saved: RegisterSet,
 }
@@ -22,7 +22,7 @@ const AT_ENTRY: State = State { base: Register::SP, distance: 0, saved: Register
 
 pub struct Unwinder<'a> {
     code: &'a Finished<'a>,
-    /// At the start of each piece. `None` if no directives are wanted.
+    /// The state at the start of each piece. This is `None` if no directives are wanted.
     states: Option<Table<PieceId, Option<State>>>,
     described: State,
 }

@@ -1,13 +1,18 @@
-//! Clears the way for shrink-wrapping. An allocator stores an argument, or copies it to a callee-saved register, as soon
-//! as it arrives. Here such instructions sink past the first tests, to the side that has a use for them.
+//! Clears the way for shrink-wrapping. An allocator stores an argument, or copies it to a callee-saved register, as
+//! soon as it arrives. Here such instructions sink past the first tests, to the side that has a use for them.
+//!
+//! ```text
+//! move s0, a0             beqz a0, quick
+//! beqz a0, quick    =>    move s0, a0
+//! ```
 
 use rustc_hash::FxHashSet;
 
 use crate::mips::code::{BlockId, Function, Instruction, Operation, Register, SlotId};
 
-/// How many tests deep they may sink, and from blocks of what length.
-const MOST_BLOCKS: usize = 8;
-const LONGEST_BLOCK: usize = 48;
+/// Instructions sink through at most this many blocks, each no longer than `MAX_BLOCK_LENGTH`.
+const MAX_BLOCKS: usize = 8;
+const MAX_BLOCK_LENGTH: usize = 48;
 /// What is not found dead within this many instructions is taken to be live.
 const EFFORT: usize = 400;
 
@@ -51,10 +56,11 @@ impl Home {
 
 pub fn run(function: &mut Function) {
     let mut blocks = vec![Function::ENTRY];
-    for visited in 0..MOST_BLOCKS {
+    for visited in 0..MAX_BLOCKS {
         let Some(&id) = blocks.get(visited) else { return };
         let block = &function.blocks[id];
-        let is_test = block.instructions.len() <= LONGEST_BLOCK && !block.instructions.iter().any(Instruction::is_call);
+        let is_test =
+            block.instructions.len() <= MAX_BLOCK_LENGTH && !block.instructions.iter().any(Instruction::is_call);
         // No edge is critical, so nothing else leads to either successor.
         let (true, &[first, second]) = (is_test, &block.successors[..]) else { continue };
         for position in (0..block.body().len()).rev() {
@@ -88,7 +94,7 @@ fn may_sink(function: &Function, instruction: &Instruction) -> bool {
     }
 }
 
-/// The rest of the block as it must be if `sinking` comes after it: what read a copy reads the original.
+/// Returns the rest of the block as it must be if `sinking` comes after it: what read a copy reads the original.
 fn passed_by(sinking: &Instruction, home: Home, rest: &[Instruction]) -> Option<Vec<Instruction>> {
     let pass = |&(mut later): &Instruction| {
         if let Some((copy, original)) = sinking.as_copy() {

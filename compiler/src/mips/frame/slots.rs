@@ -14,12 +14,13 @@ use crate::tac::{self, Incoming, Operand};
 pub struct Frame {
     /// How far `$sp` moves.
     pub size: u32,
-    /// From `$sp`, or from the start of the static record. `None` for a slot that nothing uses, or the caller's.
+    /// The offsets from `$sp`, or from the start of the static record. A slot that is unused, or is the caller's, has
+    /// none.
     offsets: Table<SlotId, Option<u32>>,
     pub fixed: Option<StaticRecord>,
 }
 
-/// Under `--frames static`, all but the outgoing arguments.
+/// The record under `--frames static`, which holds all but the outgoing arguments.
 #[derive(Clone, Copy)]
 pub struct StaticRecord {
     pub size: u32,
@@ -64,7 +65,7 @@ impl Frame {
         }
     }
 
-    /// The record as people and debuggers see it.
+    /// Describes the record as people and debuggers see it.
     pub fn describe(&self, function: &Function, source: &tac::Function, placement: &Placement, unit: &Unit) -> Record {
         let name = unit.globals.symbols[function.symbol].name();
         let mut names = BTreeMap::<SlotId, BTreeSet<&str>>::new();
@@ -116,7 +117,7 @@ impl Frame {
     }
 }
 
-/// The function's own slots that are in use, from the lowest address.
+/// Lists the function's own slots that are in use, from the lowest address.
 fn in_order(function: &Function, keeps_variables: bool) -> Vec<SlotId> {
     let is_kept = |slot: &Slot| match &slot.purpose {
         Purpose::Variable(variable) => keeps_variables && variable.name.is_some(),
@@ -158,7 +159,7 @@ fn parameters_in_registers(source: &tac::Function, placement: &Placement) -> Vec
     source.parameters.iter().zip(&placement.parameters).enumerate().filter_map(describe).collect()
 }
 
-/// The name of the variable that a parameter is stored to on entry.
+/// Finds the name of the variable that a parameter is stored to on entry.
 fn name_in_memory(source: &tac::Function, parameter: tac::Temp) -> Option<&str> {
     source.blocks[Function::ENTRY].instructions.iter().find_map(|instruction| match instruction.operation {
         tac::Operation::Store { address: tac::Address { base: Operand::Slot(slot, 0), .. }, value, .. }

@@ -1,9 +1,17 @@
 //! Shrink-wrapping (Chow, "Minimizing Register Usage Penalty at Procedure Calls"): the record is made only on the paths
 //! that need it, so a function that often returns at once does not save registers first.
 //!
-//! A *region* is all that one block, its top, dominates. The record is made at the top and released on every way out, so
-//! nothing that needs it may follow. One region round all the needs always does; several are used where they run less
-//! often, as when a function calls only to report errors.
+//! A *region* is all that one block, its top, dominates. The record is made at the top and released on every way out,
+//! so nothing that needs it may follow. One region round all the needs always does; several are used where they run
+//! less often, as when a function calls only to report errors. Within the record's regions, a register that only rare
+//! paths use gets smaller regions of its own.
+//!
+//! ```text
+//! make the record; save $ra, $s0          if p == 0 return
+//! if p == 0 goto done                =>   make the record; save $ra
+//! call f; if rare then use $s0            call f; if rare then { save $s0; use $s0; restore $s0 }
+//! done: restore both; return              restore $ra; return
+//! ```
 
 use crate::graph::{Cfg, Dominators, Flow};
 use crate::ids::Table;
@@ -13,7 +21,7 @@ use crate::mips::code::{
 
 /// Several regions take more code, so together they must run less than this share of the times that one would.
 const WORTH_DIVIDING: f32 = 0.8;
-const MOST_REGIONS: usize = 16;
+const MAX_REGIONS: usize = 16;
 /// A register gets regions of its own if they run less than this share of the times that it would else be saved.
 const WORTH_SEPARATING: f32 = 0.6;
 /// Each way out of such a region takes a load, so there may be only so many more of them.
@@ -28,7 +36,7 @@ pub struct Regions {
     pub restores: Table<BlockId, RegisterSet>,
 }
 
-/// The registers that the function must give back, and that these instructions change.
+/// Returns the registers that the function must give back, and that these instructions change.
 pub fn to_save<'a>(function: &Function, code: impl IntoIterator<Item = &'a Instruction>) -> RegisterSet {
     let changed = |all: RegisterSet, instruction: &Instruction| {
         all | instruction.clobbers() | instruction.definitions().collect()
@@ -122,14 +130,14 @@ fn choose_tops(function: &Function, Flow { cfg, dominators, .. }: &Flow, needy: 
         }
     }
     let runs: f32 = parts.iter().map(|&top| function.blocks[top].frequency).sum();
-    if parts.len() <= MOST_REGIONS && runs < WORTH_DIVIDING * function.blocks[whole].frequency {
+    if parts.len() <= MAX_REGIONS && runs < WORTH_DIVIDING * function.blocks[whole].frequency {
         parts
     } else {
         vec![whole]
     }
 }
 
-/// For each block, the nearest dominator that can be a top: no edge out of its region leads to a need.
+/// Finds, for each block, the nearest dominator that can be a top: no edge out of its region leads to a need.
 fn nearest_tops(cfg: &Cfg, dominators: &Dominators, needy: &[BlockId]) -> Table<BlockId, BlockId> {
     let mut leads_to_need = Table::filled(false, cfg.block_count());
     let mut work = needy.to_vec();

@@ -1,5 +1,11 @@
 //! Tail duplication: a jump to a short piece of code is replaced by a copy of that code. So each case of an interpreter
 //! ends with its own dispatch, and each arm of an `if` at the end of a loop with its own test.
+//!
+//! ```text
+//! arm:  …; j tail                   arm: …; addiu i, i, 1; bne i, n, top
+//! tail: addiu i, i, 1          =>
+//!       bne i, n, top
+//! ```
 
 use crate::mips::code::Operation;
 use crate::mips::listing::{Listing, Piece, PieceId};
@@ -9,7 +15,7 @@ const WORTH: [(f32, usize); 4] = [(4.0, 18), (1.0, 12), (0.2, 5), (0.0, 2)];
 /// The copies may add this many instructions to a function, and a third of its size.
 const ALLOWANCE: usize = 120;
 /// Each copy of an indirect jump lists its targets again.
-const MOST_TARGETS: usize = 512;
+const MAX_TARGETS: usize = 512;
 
 pub fn run(listing: &mut Listing) {
     let mut room = ALLOWANCE + listing.pieces.values().map(size).sum::<usize>() / 3;
@@ -59,7 +65,8 @@ fn likelier_successor(piece: &Piece) -> Option<PieceId> {
     if piece.is_branch() && piece.taken > 0.5 { Some(piece.targets[0]) } else { piece.next }
 }
 
-/// The pieces to copy for the jump that ends `from`: the likely way to the next jump, or else only to the first branch.
+/// Returns the pieces to copy for the jump that ends `from`: the likely way to the next jump, or else only to the first
+/// branch.
 fn trace_from(listing: &Listing, from: PieceId, mut limit: usize) -> Vec<PieceId> {
     let mut trace = Vec::new();
     let mut next = listing.pieces[from].sole_target();
@@ -67,7 +74,7 @@ fn trace_from(listing: &Listing, from: PieceId, mut limit: usize) -> Vec<PieceId
         let piece = &listing.pieces[id];
         let is_fit = id != from
             && !trace.contains(&id)
-            && piece.targets.len() <= MOST_TARGETS
+            && piece.targets.len() <= MAX_TARGETS
             && !piece.jump.is_some_and(|jump| jump.is_call());
         let Some(rest) = limit.checked_sub(size(piece)).filter(|_| is_fit) else { break };
         trace.push(id);

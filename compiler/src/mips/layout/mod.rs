@@ -1,9 +1,15 @@
 //! Block layout: which block follows which, so that few jumps are run.
 //!
 //! The edges are taken from the most valuable down, and each joins two chains of blocks if it leads from the end of one
-//! to the start of another (Pettis and Hansen, "Profile Guided Code Positioning"). With delay slots a taken branch costs
-//! no more than one that is not, so all that a branch asks is that *either* successor follows it. That puts the test of
-//! a loop at its bottom.
+//! to the start of another (Pettis and Hansen, "Profile Guided Code Positioning"). With delay slots a taken branch
+//! costs no more than one that is not, so all that a branch asks is that *either* successor follows it. That puts the
+//! test of a loop at its bottom.
+//!
+//! ```text
+//! top: beq i, n, out                  j top
+//!      body; j top          =>  more: body
+//! out:                          top:  bne i, n, more
+//! ```
 
 mod duplicate;
 
@@ -18,10 +24,10 @@ use crate::ids::Table;
 
 /// A chain whose first block runs less often than this for each call goes after all the others.
 const COLD: f32 = 0.01;
-/// How much of a branch's frequency counts for its likelier edge, where a taken branch costs nothing.
+/// This share of a branch's frequency counts for its likelier edge, where a taken branch costs nothing.
 const PREFERENCE: f32 = 0.05;
 
-/// The blocks are left empty.
+/// Moves the function's code into a listing, and leaves its blocks empty.
 pub fn run(function: &mut Function, unit: &Unit) -> Listing {
     let arranges = unit.runs(Pass::Layout);
     let first_edges = first_edge_probabilities(function);
@@ -95,7 +101,7 @@ fn chains(function: &Function, cfg: &Cfg, first_edges: &Table<BlockId, f32>, tak
 
     let mut follower = Table::filled(None, function.blocks.len());
     let mut is_head = Table::filled(true, function.blocks.len());
-    // For the first and the last block of each chain, the one at its other end.
+    // The first and the last block of each chain each name the other.
     let mut other_end: Table<BlockId, BlockId> = function.blocks.ids().collect();
     for (_, from, to) in edges {
         if follower[from].is_none() && is_head[to] && other_end[from] != to {

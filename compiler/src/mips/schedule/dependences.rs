@@ -16,10 +16,10 @@ use crate::mips::code::{Function, Immediate, Instruction, Label, Operation, Regi
 pub type Nodes = u128;
 
 /// Longer code is scheduled in parts, which keeps the time linear.
-pub const MOST_NODES: usize = Nodes::BITS as usize;
+pub const MAX_NODES: usize = Nodes::BITS as usize;
 
 /// An offset and all the steps that it may cross each stay within this, so that their sum fits an instruction.
-const MOST_SHIFT: u32 = 10_000;
+const MAX_SHIFT: u32 = 10_000;
 
 pub fn members(mut nodes: Nodes) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -34,18 +34,18 @@ pub struct Node {
     pub step: Step,
     pub predecessors: Nodes,
     pub successors: Nodes,
-    /// The cycles from its start until all that depends on it is done.
+    /// The cycles from the node's start until all that depends on it is done.
     pub height: u32,
-    /// The nodes whose results it reads.
+    /// The nodes whose results this one reads.
     inputs: Nodes,
-    /// What it adds to its register, if it is a step that accesses may cross.
+    /// The amount that the instruction adds to its register, if it is a step that accesses may cross.
     stride: Option<i32>,
-    /// For an access that may cross steps: its offset from where its base pointed before them.
+    /// An access that may cross steps has this offset from where its base pointed before them.
     floating_offset: Option<i32>,
 }
 
 pub struct Graph {
-    /// In their first order.
+    /// The nodes are in the original order of their instructions.
     pub nodes: Vec<Node>,
 }
 
@@ -55,7 +55,8 @@ struct History {
     writer: Nodes,
     readers: Nodes,
     spoilers: Nodes,
-    /// The latest writer that was not a step, the accesses through it since, and how far and much the steps have moved it.
+    /// The latest writer that was not a step, the accesses through it since, and how far and much the steps have moved
+    /// it.
     origin: Nodes,
     floating: Nodes,
     shift: i32,
@@ -89,7 +90,7 @@ impl Extent {
     }
 }
 
-/// The base of a load or a store whose offset may be changed.
+/// Returns the base and the offset of a load or a store whose offset may be changed.
 pub fn floating_base(instruction: &Instruction) -> Option<(Register, i32)> {
     let (Operation::Load(_, Immediate::Number(offset), _) | Operation::Store(_, Immediate::Number(offset), _)) =
         instruction.operation
@@ -99,10 +100,10 @@ pub fn floating_base(instruction: &Instruction) -> Option<(Register, i32)> {
     let base = instruction.sources()[instruction.base_position()];
     let mentions =
         instruction.destination.iter().chain(instruction.sources()).filter(|&&register| register == base).count();
-    (mentions == 1 && offset.unsigned_abs() < MOST_SHIFT).then_some((base, offset))
+    (mentions == 1 && offset.unsigned_abs() < MAX_SHIFT).then_some((base, offset))
 }
 
-/// What the instruction adds to a register, if that is all it does.
+/// Returns what the instruction adds to a register, if that is all it does.
 pub fn stride_of(instruction: &Instruction) -> Option<i32> {
     match (instruction.operation, instruction.destination, instruction.sources()) {
         (Operation::Compute(Op::Addiu, Immediate::Number(stride)), Some(to), &[from])
@@ -173,7 +174,7 @@ impl Graph {
         order.iter().map(|&node| &self.nodes[node].step)
     }
 
-    /// The instructions in a new order, with their offsets put right.
+    /// Returns the instructions in a new order, with their offsets put right.
     pub fn arrange(&self, order: &[usize]) -> Vec<Instruction> {
         let mut shifts: FxHashMap<Register, i32> = FxHashMap::default();
         let place = |&index: &usize| {
@@ -218,7 +219,7 @@ impl Node {
             let history = histories.entry(cell).or_default();
             self.predecessors |= history.writer | history.readers | history.spoilers;
             self.stride =
-                stride_of(&self.instruction).filter(|stride| history.travel + stride.unsigned_abs() < MOST_SHIFT);
+                stride_of(&self.instruction).filter(|stride| history.travel + stride.unsigned_abs() < MAX_SHIFT);
             *history = match self.stride {
                 Some(stride) => {
                     let (shift, travel) = (history.shift + stride, history.travel + stride.unsigned_abs());

@@ -1,12 +1,17 @@
-//! Scheduling before allocation (after Goodman and Hsu, "Code Scheduling and Register Allocation in Large Basic Blocks").
+//! Scheduling before allocation (after Goodman and Hsu, "Code Scheduling and Register Allocation in Large Basic
+//! Blocks").
 //!
 //! Several orders are made, more and less eager to start long chains and to take registers. The one kept has the least
 //! sum of its cycles and the spill code that it is likely to cause. The order of the source is among them.
+//!
+//! ```text
+//! lw a, 0(p); addu x, a, a; lw b, 4(p)   =>   lw a, 0(p); lw b, 4(p); addu x, a, a
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::dependences::{Graph, MOST_NODES, Nodes};
+use super::dependences::{Graph, MAX_NODES, Nodes};
 use super::hoist::Hoister;
 use super::list;
 use super::pipeline::Pipeline;
@@ -17,21 +22,21 @@ use crate::mips::code::{BlockId, Class, Function, Instruction, Operation, Regist
 use crate::options::{Options, Target};
 use crate::regalloc::{LiveSet, Liveness, Palette};
 
-/// A store and a load.
+/// A spill costs a store and a load.
 const SPILL_CYCLES: f32 = 2.0;
-/// What each value too many adds for each instruction that it lasts, since a long crowd turns over.
+/// Each value beyond the registers costs this much for each instruction that it lasts, since long pressure spills more.
 const CROWDING_CYCLES: f32 = 0.1;
 /// With more values live than this, so many are spilled that there is no telling what an order costs.
-const MOST_LIVE: u32 = 128;
-/// What a block is taken to need besides the values that outlive it.
+const MAX_LIVE: u32 = 128;
+/// A block is taken to need this many registers besides the values that outlive it.
 const WORKING_REGISTERS: i32 = 3;
-const MOST_HOISTED: i32 = 3;
+const MAX_HOISTED: i32 = 3;
 
 /// A number for each class of register.
 type Counts = [i32; 2];
 
 pub fn run(function: &mut Function, options: &Options) {
-    let (liveness, _) = Liveness::trace(function, function.virtual_registers(), MOST_LIVE);
+    let (liveness, _) = Liveness::trace(function, function.virtual_registers(), MAX_LIVE);
     let palette = Palette::new(function, &options.allocation);
     let count =
         |without: RegisterSet| [Class::Integer, Class::Float].map(|class| (palette.of(class) - without).len() as i32);
@@ -45,8 +50,8 @@ pub fn run(function: &mut Function, options: &Options) {
         live.reset(liveness.live_out(id));
         for run in code.chunk_by_mut(|first, second| is_movable(function, first) && is_movable(function, second)).rev()
         {
-            for part in run.rchunks_mut(MOST_NODES) {
-                let is_worth_it = part.len() > 2 && live.values().len() <= MOST_LIVE as usize;
+            for part in run.rchunks_mut(MAX_NODES) {
+                let is_worth_it = part.len() > 2 && live.values().len() <= MAX_LIVE as usize;
                 let graph = is_worth_it.then(|| Graph::of(part, function, &options.cpu, |register| mates[register]));
                 let values = graph.as_ref().map(|graph| Values::of(graph, function, &live));
                 part.iter().rev().for_each(|instruction| live.step_back(instruction));
@@ -72,7 +77,7 @@ pub fn run(function: &mut Function, options: &Options) {
                 .count() as i32;
             let room =
                 if is_worth_saves { registers } else { unsaved }[Class::Integer as usize] - words - WORKING_REGISTERS;
-            hoister.fill(function, id, room.clamp(0, MOST_HOISTED) as usize, options.target == Target::Linux);
+            hoister.fill(function, id, room.clamp(0, MAX_HOISTED) as usize, options.target == Target::Linux);
         }
     }
 }
@@ -111,7 +116,7 @@ pub fn is_movable(function: &Function, instruction: &Instruction) -> bool {
     is_plain && instruction.destination.is_none_or(Register::is_virtual) && !instruction.sources().iter().any(is_fixed)
 }
 
-/// For each value, one that it is copied to and one that it is copied from. Such a pair can share a register only if
+/// Each value has one that it is copied to and one that it is copied from. Such a pair can share a register only if
 /// the one is not written while the other is still needed.
 pub type Mates = Table<Register, [Option<Register>; 2]>;
 
@@ -130,17 +135,17 @@ fn mates(function: &Function) -> Mates {
 #[derive(Clone, Copy)]
 struct Budget {
     registers: Counts,
-    /// Those that need no saving.
+    /// The registers that need no saving.
     unsaved: Counts,
-    /// What saving one more costs for each run of this block.
+    /// The cost of saving one more register, for each run of this block.
     save_cycles: f32,
 }
 
 /// How each node changes the number of live values.
 struct Values {
-    /// By node: the class of its result, if anything reads that.
+    /// The class of each node's result, if anything reads that.
     made: Vec<Option<Class>>,
-    /// By node: the class and all the readers of each input that is dead after the region.
+    /// For each node, the class and all the readers of each input that is dead after the region.
     inputs: Vec<SmallVec<[(Class, Nodes); 3]>>,
 }
 
@@ -148,7 +153,8 @@ impl Values {
     fn of(graph: &Graph, function: &Function, live_after: &LiveSet) -> Self {
         let count = graph.nodes.len();
         let mut values = Self { made: vec![None; count], inputs: vec![SmallVec::new(); count] };
-        // Going backwards: the readers of each register's current value, and whether that outlives the region.
+        // The walk goes backwards, and this holds the readers of each register's current value, and whether that
+        // outlives the region.
         let mut current: FxHashMap<Register, (Nodes, bool)> = FxHashMap::default();
         let mut close = |register: Register, (readers, outlives): (Nodes, bool)| {
             for reader in super::members(readers).filter(|_| !outlives) {
@@ -170,7 +176,7 @@ impl Values {
         values
     }
 
-    /// The counts after `node`, which comes straight after those `placed`.
+    /// Returns the counts after `node`, which comes straight after those `placed`.
     fn after(&self, mut counts: Counts, node: usize, placed: Nodes) -> Counts {
         for &(class, readers) in &self.inputs[node] {
             counts[class as usize] -= i32::from(readers & !placed == 1 << node);
@@ -207,8 +213,8 @@ impl Region {
         best
     }
 
-    /// Moves an instruction that nothing waits for down to the branch, so that no reuse of registers can keep it from the
-    /// delay slot.
+    /// Moves an instruction that nothing waits for down to the branch, so that no reuse of registers can keep it from
+    /// the delay slot.
     fn with_spare_last(&self, mut order: Vec<usize>) -> Vec<usize> {
         let nodes = &self.graph.nodes;
         let Some(branch) = order.len().checked_sub(1).filter(|&last| nodes[last].instruction.is_terminator()) else {

@@ -2,6 +2,10 @@
 //! from its likelier successor. They cost nothing on the other way, where they fill the same gaps.
 //!
 //! [`super::fill`] does the like at the very end, but by then the register that an instruction writes is often in use.
+//!
+//! ```text
+//! lw a, 0(p); beqz a, out; addiu q, p, 8   =>   lw a, 0(p); addiu q, p, 8; beqz a, out
+//! ```
 
 use mipskit_isa::{Class, CpuModel};
 
@@ -10,7 +14,7 @@ use super::pipeline::{Pipeline, Step};
 use crate::ids::Table;
 use crate::mips::code::{BlockId, Constant, Function, Immediate, Instruction, Operation, Register};
 
-/// How many instructions are looked at on each side of the branch.
+/// This many instructions are looked at on each side of the branch.
 const HORIZON: usize = 12;
 /// The slot is left for the other successor, unless this one has at least this share of the runs.
 const LIKELY: f32 = 0.6;
@@ -34,25 +38,27 @@ impl<'a> Hoister<'a> {
         let (Operation::Branch(..), &[first, second]) = (block.terminator().operation, &block.successors[..]) else {
             return;
         };
-        let mut victims = [first, second];
-        victims.sort_by(|&one, &other| function.blocks[other].frequency.total_cmp(&function.blocks[one].frequency));
-        let wants_slot = has_slots && function.blocks[victims[0]].frequency >= LIKELY * block.frequency;
+        let mut successors = [first, second];
+        successors.sort_by(|&one, &other| function.blocks[other].frequency.total_cmp(&function.blocks[one].frequency));
+        let wants_slot = has_slots && function.blocks[successors[0]].frequency >= LIKELY * block.frequency;
         for _ in 0..limit {
             let code = &function.blocks[id].instructions;
             let start = code.len() - code.iter().rev().take(HORIZON).take_while(|it| is_movable(function, it)).count();
-            let slot = (wants_slot && !has_spare(&code[start..])).then_some((victims[0], code.len() - 1));
-            let stalls =
-                self.stalls(&code[start..]).into_iter().flat_map(|stall| victims.map(|victim| (victim, start + stall)));
+            let slot = (wants_slot && !has_spare(&code[start..])).then_some((successors[0], code.len() - 1));
+            let stalls = self
+                .stalls(&code[start..])
+                .into_iter()
+                .flat_map(|stall| successors.map(|successor| (successor, start + stall)));
             let found = stalls
                 .chain(slot)
-                .find_map(|(victim, to)| Some((victim, self.offer(function, &code[to..], victim)?, to)));
-            let Some((victim, from, to)) = found else { return };
-            let instruction = function.blocks[victim].instructions.remove(from);
+                .find_map(|(successor, to)| Some((successor, self.offer(function, &code[to..], successor)?, to)));
+            let Some((successor, from, to)) = found else { return };
+            let instruction = function.blocks[successor].instructions.remove(from);
             function.blocks[id].instructions.insert(to, instruction);
         }
     }
 
-    /// The positions of the instructions that wait, the last first.
+    /// Returns the positions of the instructions that wait, the last first.
     fn stalls(&self, code: &[Instruction]) -> Vec<usize> {
         let mut pipeline = Pipeline::idle(self.cpu);
         let waits = |&position: &usize| {
@@ -66,9 +72,9 @@ impl<'a> Hoister<'a> {
         stalls
     }
 
-    /// An instruction of `victim` that could come before all of `passed`, and that it is quicker without.
-    fn offer(&self, function: &Function, passed: &[Instruction], victim: BlockId) -> Option<usize> {
-        let code = &function.blocks[victim].instructions;
+    /// Finds an instruction of `successor` that could come before all of `passed`, and that it is quicker without.
+    fn offer(&self, function: &Function, passed: &[Instruction], successor: BlockId) -> Option<usize> {
+        let code = &function.blocks[successor].instructions;
         let code = &code[..code.iter().take(HORIZON).take_while(|it| is_movable(function, it)).count()];
         let time = |without: usize| {
             let mut pipeline = Pipeline::idle(self.cpu);
@@ -91,7 +97,8 @@ impl<'a> Hoister<'a> {
         })
     }
 
-    /// It cannot fault, needs no record, and gives a value that competes with none for a register.
+    /// Tells whether the instruction cannot fault, needs no record, and gives a value that competes with none for a
+    /// register.
     fn is_harmless(&self, instruction: &Instruction) -> bool {
         let is_pure = match instruction.operation {
             Operation::Compute(_, Immediate::Slot(..)) => false,
@@ -109,7 +116,7 @@ impl<'a> Hoister<'a> {
     }
 }
 
-/// Whether the code, which ends with a branch, has an instruction that nothing after it reads.
+/// Tells whether the code, which ends with a branch, has an instruction that nothing after it reads.
 fn has_spare(code: &[Instruction]) -> bool {
     let is_spare = |position: usize| {
         let (instruction, later) = (&code[position], &code[position + 1..]);

@@ -1,12 +1,16 @@
-//! Scheduling of finished code, piece by piece. Each starts with the pipeline as its likeliest predecessor leaves it, and
-//! is judged by how soon its successors get going. Its delay slot takes one of its own instructions where that saves a
-//! cycle, which it does not if the instruction was hiding a stall.
+//! Scheduling of finished code, piece by piece. Each starts with the pipeline as its likeliest predecessor leaves it,
+//! and is judged by how soon its successors get going. Its delay slot takes one of its own instructions where that
+//! saves a cycle, which it does not if the instruction was hiding a stall.
+//!
+//! ```text
+//! addiu p, p, 4; bne i, n, top; nop   =>   bne i, n, top; addiu p, p, 4
+//! ```
 
 use std::cmp::Reverse;
 
 use mipskit_isa::CpuModel;
 
-use super::dependences::{Graph, MOST_NODES, Nodes, members};
+use super::dependences::{Graph, MAX_NODES, Nodes, members};
 use super::pipeline::{Pipeline, Step};
 use super::{fill, list};
 use crate::ids::Table;
@@ -15,9 +19,9 @@ use crate::mips::code::{Function, Instruction};
 use crate::mips::listing::{Listing, Piece, PieceId};
 use crate::mips::unit::Unit;
 
-/// How many of a piece's instructions are tried in its slot.
+/// This many of a piece's instructions are tried in its slot.
 const SLOT_TRIALS: usize = 4;
-/// How many of a successor's instructions are timed.
+/// This many of a successor's instructions are timed.
 const LOOKAHEAD: usize = 4;
 
 pub fn run(listing: &mut Listing, function: &Function, unit: &Unit) {
@@ -46,7 +50,7 @@ pub fn run(listing: &mut Listing, function: &Function, unit: &Unit) {
         let lengths: Table<PieceId, usize> = listing.pieces.values().map(|piece| piece.body.len()).collect();
         let entries = sources.values().map(|&source| scheduler.entry(source)).collect();
         fill::run(listing, function, unit.options, &order, entries);
-        // What has lost an instruction to a thief may no longer need another to hide a stall.
+        // A piece that has lost an instruction to its predecessor may no longer need another to hide a stall.
         scheduler.exits.grow(listing.pieces.len(), None);
         for id in listing.order() {
             let piece = &listing.pieces[id];
@@ -116,7 +120,7 @@ impl Scheduler<'_> {
         let code: Vec<Instruction> = piece.instructions().copied().collect();
 
         let (mut pipeline, mut arranged, mut has_slot) = (self.entry(source), Vec::with_capacity(code.len()), false);
-        let mut parts = code.rchunks(MOST_NODES).rev().peekable();
+        let mut parts = code.rchunks(MAX_NODES).rev().peekable();
         while let Some(part) = parts.next() {
             let is_last = parts.peek().is_none();
             let ending = Ending {
@@ -164,13 +168,13 @@ impl Ending<'_> {
         best
     }
 
-    /// Whether it neither stalls nor leaves anything to wait for.
+    /// Tells whether the plan neither stalls nor leaves anything to wait for.
     fn is_perfect(&self, plan: &Plan) -> bool {
         let nop = u32::from(self.jump.is_some() && self.has_delay && !plan.has_slot);
         plan.exit.time == self.entry.time + plan.order.len() as u32 + nop && plan.exit.is_idle()
     }
 
-    /// The better of the order that there is, and the one that starts the longest chains first.
+    /// Returns the better of the present order and the one that starts the longest chains first.
     fn plan_with(&self, slot: Option<usize>) -> Plan {
         let wanted =
             self.jump.into_iter().chain(slot).fold(self.graph.all(), |wanted: Nodes, node| wanted & !(1 << node));

@@ -62,7 +62,7 @@ impl Effect {
     }
 }
 
-/// What the code that a jump leaves the function for may read.
+/// Returns the registers that may be read outside the function, once the jump has left it.
 fn needed_beyond(jump: &Instruction, function: &Function) -> RegisterSet {
     match jump.operation {
         Operation::Return(_) | Operation::TailCall(_) => {

@@ -2,7 +2,7 @@
 
 use crate::mips::code::{Fault, Function, Instruction, Memory, Object, Operation, Purpose, Register};
 
-/// Whether the instruction touches memory, or must keep its place among those that do.
+/// Tells whether the instruction touches memory, or must keep its place among those that do.
 pub fn is_ordered(instruction: &Instruction) -> bool {
     instruction.memory().is_some() || is_fence(instruction) || matches!(instruction.operation, Operation::Trap(..))
 }
@@ -12,7 +12,8 @@ fn is_fence(instruction: &Instruction) -> bool {
     instruction.is_note() || instruction.destination == Some(Register::SP)
 }
 
-/// Of two that are ordered. `is_apart` says that their addresses are known to differ.
+/// Tells whether two instructions that [`is_ordered`] holds of must keep their order. `is_apart` says that their
+/// addresses are known to differ.
 pub fn must_precede(function: &Function, first: &Instruction, second: &Instruction, is_apart: bool) -> bool {
     use Operation::{Load, Store, Trap};
     match (first.operation, second.operation) {
@@ -34,7 +35,7 @@ pub fn must_precede(function: &Function, first: &Instruction, second: &Instructi
     }
 }
 
-/// Whether no pointer can lead to it.
+/// Tells whether no pointer can lead to the object.
 fn is_private(function: &Function, object: Object) -> bool {
     match object {
         Object::Slot(slot) => {

@@ -1,9 +1,10 @@
 //! Instruction scheduling for the chosen CPU: list scheduling (Gibbons and Muchnick, "Efficient Instruction Scheduling
 //! for a Pipelined Architecture"), with every proposed order timed on a model of the pipeline.
 //!
-//! It runs twice. [`early`] comes before allocation, when nothing but the flow of values ties instructions together, and
-//! weighs each stall against the registers that hiding it takes. [`late`] comes last, when spills and the record's code
-//! are there too, and picks an instruction for each delay slot. [`fill`] then fills the slots and stalls that remain.
+//! It runs twice. [`early`] comes before allocation, when nothing but the flow of values ties instructions together,
+//! and weighs each stall against the registers that hiding it takes. [`late`] comes last, when spills and the record's
+//! code are there too, and picks an instruction for each delay slot. [`fill`] then fills the slots and stalls that
+//! remain.
 
 mod dependences;
 pub mod early;
@@ -17,8 +18,8 @@ mod pipeline;
 use dependences::{Graph, Nodes, members};
 use pipeline::Pipeline;
 
-/// Orders the nodes in `wanted`. Of those whose predecessors are placed, the next is always the one of lowest `rank`,
-/// which is given the node, the cycles that it would wait, and the nodes placed so far.
+/// Orders the nodes in `wanted`. Among the nodes whose predecessors are placed, the next is always the one of lowest
+/// `rank`, which is given the node, the cycles that it would wait, and the nodes placed so far.
 fn list<Rank: Ord>(
     graph: &Graph,
     wanted: Nodes,

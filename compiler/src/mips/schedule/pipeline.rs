@@ -1,11 +1,12 @@
-//! The scheduler's model of the pipeline: the scoreboard of `docs/cpu.md`, kept as a list of the results still on their way.
+//! The scheduler's model of the pipeline: the scoreboard of `docs/cpu.md`, kept as a list of the results still on their
+//! way.
 
 use mipskit_isa::{Class, CpuModel, Resource, ResourceSet, Unit};
 use smallvec::SmallVec;
 
 use crate::mips::code::{Instruction, Register};
 
-/// A register, or under a number that none has, HI, LO or a condition code.
+/// A register, HI, LO or a condition code. The last three take numbers that no register has.
 pub type Cell = Register;
 
 pub fn cells(resources: ResourceSet) -> impl Iterator<Item = Cell> {
@@ -19,9 +20,9 @@ pub struct Step {
     pub reads: SmallVec<[Cell; 4]>,
     pub writes: SmallVec<[Cell; 4]>,
     pub latency: u32,
-    /// How much sooner than usual it needs what it reads.
+    /// The instruction needs its sources this many cycles sooner than usual.
     lead: u32,
-    /// With how long it keeps that busy.
+    /// The unit that the instruction uses, and how long it keeps that busy.
     unit: Option<(usize, u32)>,
 }
 
@@ -52,9 +53,9 @@ impl Step {
 
 #[derive(Clone)]
 pub struct Pipeline {
-    /// When the latest instruction started.
+    /// The cycle in which the latest instruction started.
     pub time: u32,
-    /// With the time at which each is ready.
+    /// The results that are on their way, with the time at which each is ready.
     pending: SmallVec<[(Cell, u32); 8]>,
     units_free: [u32; 2],
     branch_lead: u32,
@@ -69,7 +70,7 @@ impl Pipeline {
         self.pending.is_empty() && self.units_free.iter().all(|&free| free <= self.time + 1)
     }
 
-    /// The cycles that would be lost before the instruction, if it came next.
+    /// Returns the cycles that would be lost before the instruction, if it came next.
     pub fn wait(&self, step: &Step) -> u32 {
         let needed =
             self.pending.iter().filter(|(cell, _)| step.reads.contains(cell)).map(|(_, ready)| ready + step.lead);
@@ -89,7 +90,7 @@ impl Pipeline {
         }
     }
 
-    /// The state after these instructions.
+    /// Returns the state after these instructions.
     pub fn after<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Self {
         let mut pipeline = self.clone();
         steps.into_iter().for_each(|step| pipeline.issue(step));

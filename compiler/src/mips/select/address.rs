@@ -60,7 +60,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// The terms of a sum that serves only as an address.
+    /// Returns the terms of a sum that serves only as an address.
     pub(super) fn address_terms(&self, base: Operand) -> Option<(Operand, Operand)> {
         let &Operation::Binary(BinaryOp::Add, left, right) = self.definition(base)? else { return None };
         let temp = base.as_temp()?;
@@ -97,7 +97,7 @@ impl Selector<'_, '_> {
         true
     }
 
-    /// The base and the offset for an instruction.
+    /// Returns the base and the offset for an instruction.
     pub(super) fn reach(&mut self, pointer: Pointer) -> (Register, Immediate) {
         let Pointer { index, anchor, offset } = pointer;
         match anchor {
@@ -135,7 +135,7 @@ impl Selector<'_, '_> {
         (self.indexed(high, index), Immediate::Low(address))
     }
 
-    /// The address itself, in a register.
+    /// Puts the address itself in a register.
     pub(super) fn materialize(&mut self, pointer: Pointer) -> Register {
         match self.reach(pointer) {
             (base, Immediate::Number(0)) => base,

@@ -8,17 +8,17 @@ use crate::scalar::BinaryOp::{self, *};
 use crate::scalar::Width;
 use crate::tac::{self, Operand};
 
-/// How many instructions back [`Selector::possible_bits`] looks.
+/// [`Selector::possible_bits`] looks this many instructions back.
 const DEPTH: u32 = 4;
 
-/// The position and the size of the ones in a mask, if they are all together.
+/// Returns the position and the size of the ones in a mask, if they are all together.
 fn field_of(mask: u32) -> Option<(u32, u32)> {
     let (position, size) = (mask.trailing_zeros(), mask.count_ones());
     (mask != 0 && (mask >> position).trailing_ones() == size).then_some((position, size))
 }
 
 impl Selector<'_, '_> {
-    /// A mask outside which the word is zero.
+    /// Returns a mask outside which the word is zero.
     pub(super) fn possible_bits(&self, operand: Operand) -> u32 {
         self.bits_within(operand, DEPTH)
     }
@@ -98,7 +98,8 @@ impl Selector<'_, '_> {
         Some(self.extract(whole, count.checked_sub(raised as u32)?, 32 - count))
     }
 
-    /// A word put together from three or four pieces, as from bytes. Taken from the lowest, each can fill all above it.
+    /// Puts a word together from three or four pieces, as from bytes. If they are inserted from the lowest up, each may
+    /// overwrite all the bits above it.
     fn assembled(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Option<Register> {
         let mut terms = vec![left, right];
         while let Some((index, parts)) =
@@ -124,7 +125,7 @@ impl Selector<'_, '_> {
         Some(result)
     }
 
-    /// Two words with no bit in common, of which `field` is some value moved into its place.
+    /// Merges two words with no bit in common, of which `field` is some value moved into its place.
     fn merged(&mut self, rest: Operand, field: Operand) -> Option<Register> {
         let (inner, outer_mask) = self.made_with_number(field, And).unwrap_or((field, -1));
         let (mut value, position) = self.made_with_number(inner, ShiftLeft).unwrap_or((inner, 0));

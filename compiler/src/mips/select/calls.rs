@@ -13,7 +13,7 @@ use crate::tac::{self, Operand};
 /// Real registers, each with the register that it is to be a copy of.
 pub type Copies = Vec<(Register, Register)>;
 
-/// The real registers of an argument or a result.
+/// Returns the real registers of an argument or a result.
 pub fn registers_of(argument: &Argument) -> RegisterSet {
     match argument {
         Argument::Float(register, _) => RegisterSet::of((*register).into()),
@@ -62,7 +62,7 @@ impl Selector<'_, '_> {
             && self.tail_call(call)
     }
 
-    /// The same for a call that returns to our caller at every level of optimisation.
+    /// Jumps to the callee if the conventions allow it, at every level of optimisation. Returns true if it did.
     pub(super) fn tail_call(&mut self, call: &tac::Call) -> bool {
         let (ours, theirs) = (&self.placement, self.placement_of(call));
         let convention = self.unit.conventions.of_call(self.source.symbol, call.direct(), &call.signature);
@@ -90,7 +90,8 @@ impl Selector<'_, '_> {
         fits
     }
 
-    /// Stores the scalar arguments of a tail call over the function's own, and leaves alone those that are there already.
+    /// Stores the scalar arguments of a tail call over the function's own, and leaves alone those that are there
+    /// already.
     fn replace_arguments(&mut self, call: &tac::Call, placement: &Placement) -> Copies {
         let mut moved = Vec::new();
         for (&operand, argument) in call.arguments.iter().zip(&placement.parameters) {
@@ -115,14 +116,16 @@ impl Selector<'_, '_> {
         copies
     }
 
-    /// The offset among the function's own arguments on the stack from which the register is loaded at each use.
+    /// Returns the offset among the function's own arguments on the stack from which the register is loaded at each
+    /// use.
     fn arrival_of(&self, register: Register) -> Option<u32> {
         let &Constant::Argument(_, slot) = self.stand_ins.get(&register)? else { return None };
         let Purpose::Incoming(offset, _) = self.code.slots[slot].purpose else { return None };
         Some(offset as u32)
     }
 
-    /// A register with the same value, which the allocator will not load again from the function's own arguments.
+    /// Returns a register with the same value, which the allocator will not load again from the function's own
+    /// arguments.
     fn fetched(&mut self, register: Register) -> Register {
         let Some(offset) = self.arrival_of(register) else { return register };
         let width = match self.code.kind(register) {
@@ -208,7 +211,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// Copies of the real registers in which an argument or a result has just arrived.
+    /// Makes copies of the real registers in which an argument or a result has just arrived.
     pub(super) fn take_registers(&mut self, argument: &Argument) -> Vec<Register> {
         match argument {
             Argument::Float(register, ty) => vec![self.copy_of((*register).into(), Kind::of(*ty))],

@@ -8,7 +8,8 @@ use crate::scalar::Comparison::*;
 use crate::scalar::{BinaryOp, Type};
 use crate::tac::{self, Condition, Operand};
 
-/// What has been worked out of a condition. It holds when the thing is set just if the flag is true.
+/// A condition that has been computed. If the flag is true, it holds when the word or code is set, and otherwise when
+/// that is clear.
 #[derive(Clone, Copy)]
 pub enum Test {
     /// Any word but 0 counts as set.
@@ -30,7 +31,8 @@ impl Test {
 }
 
 impl Selector<'_, '_> {
-    /// With any constant on the right, made 0 if it can be, and with no test of a mere truth value.
+    /// Returns the condition with any constant on the right, made 0 if it can be, and with no test of a mere truth
+    /// value.
     fn simplified(&self, mut condition: Condition) -> Condition {
         if condition.left.as_constant().is_some() {
             condition = condition.swapped();
@@ -112,7 +114,7 @@ impl Selector<'_, '_> {
         code
     }
 
-    /// 1 if the condition holds, else 0.
+    /// Computes 1 if the condition holds, and else 0.
     pub(super) fn truth(&mut self, condition: Condition) -> Register {
         let condition = self.simplified(condition);
         let is_greater = matches!(condition.comparison, Gt | GtU) && self.source.type_of(condition.left) == Type::I32;
@@ -140,7 +142,8 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// A rank: the result starts as a copy of one operand, which is free if that one is needed no more.
+    /// Ranks an operand, the best lowest. The result starts as a copy of one operand, which is free if that one is
+    /// needed no more.
     fn cost_of_overwriting(&self, operand: Operand) -> u32 {
         let Some(temp) = operand.as_temp() else { return if operand.as_int() == Some(0) { 5 } else { 3 } };
         let is_carried = self.definitions[temp].is_none() && self.is_in_loop();

@@ -1,6 +1,10 @@
 //! Where constants are made: outside loops, and once for all the uses that no call separates.
 //!
 //! That is as early as is ever useful. An allocator that is short of registers makes a constant again nearer its use.
+//!
+//! ```text
+//! loop: li k, 1000; bne x, k, loop   =>   li k, 1000; loop: bne x, k, loop
+//! ```
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -17,14 +21,14 @@ const MIN_USES_ACROSS_CALLS: f32 = 40.0;
 pub type StandIns = FxHashMap<Register, Constant>;
 
 /// Names a stretch of code that has no call in it.
-type Era = u32;
+type Stretch = u32;
 
 /// A constant in a register.
 #[derive(Clone, Copy)]
 struct Site {
     register: Register,
     block: BlockId,
-    era: Era,
+    stretch: Stretch,
     /// A loop throughout which it is to be used, whatever the loop calls.
     scope: Option<LoopId>,
 }
@@ -35,9 +39,9 @@ pub fn place(function: &mut Function, stand_ins: &StandIns, share: bool) {
     let has_call = |block: &BlockId| function.blocks[*block].instructions.iter().any(Instruction::is_call);
     let mut placer = Placer {
         loop_calls: flow.loops.all.values().map(|natural| natural.blocks.iter().any(has_call)).collect(),
-        exit_eras: Table::filled(0, function.blocks.len()),
+        exit_stretches: Table::filled(0, function.blocks.len()),
         sites: Table::filled(SmallVec::new(), function.registers.len()),
-        eras: 0,
+        stretches: 0,
         function,
         flow: &flow,
     };
@@ -50,15 +54,15 @@ struct Placer<'a> {
     function: &'a mut Function,
     flow: &'a Flow,
     loop_calls: Table<LoopId, bool>,
-    exit_eras: Table<BlockId, Era>,
-    eras: Era,
-    /// By stand-in.
+    exit_stretches: Table<BlockId, Stretch>,
+    stretches: Stretch,
+    /// The places where the constant of each stand-in has been made.
     sites: Table<Register, SmallVec<[Site; 2]>>,
 }
 
 impl Placer<'_> {
     fn visit(&mut self, block: BlockId, stand_ins: &StandIns, share: bool) {
-        let mut era = self.entry_era(block);
+        let mut stretch = self.entry_stretch(block);
         let [for_cheap, for_dear] =
             [true, false].map(|is_cheap| self.hoisting_place(block, is_cheap).filter(|_| share));
         let old = std::mem::take(&mut self.function.blocks[block].instructions);
@@ -67,48 +71,51 @@ impl Placer<'_> {
             let location = instruction.location;
             for source in instruction.sources_mut() {
                 let Some(&constant) = stand_ins.get(source) else { continue };
-                let known = if share { self.find(*source, block, era) } else { None };
+                let known = if share { self.find(*source, block, stretch) } else { None };
                 let hoist = if constant.cost() == 1 && !constant.is_load() { for_cheap } else { for_dear };
                 *source = known.unwrap_or_else(|| match hoist {
                     Some((above, scope)) => self.hoist(*source, constant, above, scope),
                     None => {
                         let register = self.function.new_register(constant.kind());
                         code.push(Instruction::constant(register, constant, location));
-                        self.sites[*source].extend(share.then_some(Site { register, block, era, scope: None }));
+                        self.sites[*source].extend(share.then_some(Site { register, block, stretch, scope: None }));
                         register
                     }
                 });
             }
             if instruction.is_call() {
-                era = self.new_era();
+                stretch = self.new_stretch();
             }
             code.push(instruction);
         }
         self.function.blocks[block].instructions = code;
-        self.exit_eras[block] = era;
+        self.exit_stretches[block] = stretch;
     }
 
-    fn new_era(&mut self) -> Era {
-        self.eras += 1;
-        self.eras
+    fn new_stretch(&mut self) -> Stretch {
+        self.stretches += 1;
+        self.stretches
     }
 
-    fn entry_era(&mut self, block: BlockId) -> Era {
+    fn entry_stretch(&mut self, block: BlockId) -> Stretch {
         let Flow { cfg, dominators, loops } = self.flow;
-        let Some(era) = dominators.immediate(block).map(|above| self.exit_eras[above]) else { return self.new_era() };
+        let Some(stretch) = dominators.immediate(block).map(|above| self.exit_stretches[above]) else {
+            return self.new_stretch();
+        };
         let continues = |&from: &BlockId| match loops.innermost(block).filter(|_| dominators.dominates(block, from)) {
             Some(around) => !self.loop_calls[around],
-            None => self.exit_eras[from] == era,
+            None => self.exit_stretches[from] == stretch,
         };
-        if cfg.predecessors(block).iter().all(continues) { era } else { self.new_era() }
+        if cfg.predecessors(block).iter().all(continues) { stretch } else { self.new_stretch() }
     }
 
-    /// The block that runs least among those just before the loops around `block`, if it runs less, and its loop.
+    /// Finds the block that runs least among those just before the loops around `block`, if it runs less, and its loop.
     fn hoisting_place(&self, block: BlockId, is_cheap: bool) -> Option<(BlockId, LoopId)> {
         let Flow { dominators, loops, .. } = self.flow;
         let frequency = |block: BlockId| self.function.blocks[block].frequency;
         let places = loops.around(block).filter_map(|id| Some((dominators.immediate(loops.all[id].header)?, id)));
-        // Across calls a constant needs a callee-saved register, and a cheap one would often fit in a delay slot anyway.
+        // Across calls a constant needs a callee-saved register, and a cheap one would often fit in a delay slot
+        // anyway.
         let repays = |&(above, id): &(BlockId, LoopId)| {
             !is_cheap || !self.loop_calls[id] || frequency(block) >= MIN_USES_ACROSS_CALLS * frequency(above)
         };
@@ -117,27 +124,28 @@ impl Placer<'_> {
     }
 
     /// Blocks come in the order of the dominator tree, so a site that does not dominate this one is finished with.
-    fn find(&mut self, stand_in: Register, block: BlockId, era: Era) -> Option<Register> {
+    fn find(&mut self, stand_in: Register, block: BlockId, stretch: Stretch) -> Option<Register> {
         let Flow { dominators, loops, .. } = self.flow;
         let sites = &mut self.sites[stand_in];
         sites.retain(|site| dominators.dominates(site.block, block));
         if sites.len() > 8 {
             sites.remove(0);
         }
-        let serves = |site: &&Site| site.era == era || site.scope.is_some_and(|scope| loops.contains(scope, block));
+        let serves =
+            |site: &&Site| site.stretch == stretch || site.scope.is_some_and(|scope| loops.contains(scope, block));
         sites.iter().rfind(serves).map(|site| site.register)
     }
 
     fn hoist(&mut self, stand_in: Register, constant: Constant, above: BlockId, scope: LoopId) -> Register {
-        let era = self.exit_eras[above];
-        let is_at_hand = |site: &&Site| site.era == era && self.flow.dominators.dominates(site.block, above);
+        let stretch = self.exit_stretches[above];
+        let is_at_hand = |site: &&Site| site.stretch == stretch && self.flow.dominators.dominates(site.block, above);
         let register = self.sites[stand_in].iter().find(is_at_hand).map(|site| site.register).unwrap_or_else(|| {
             let register = self.function.new_register(constant.kind());
             let made = Instruction::constant(register, constant, Location::NONE);
             self.function.blocks[above].insert_before_terminator([made]);
             register
         });
-        self.sites[stand_in].push(Site { register, block: above, era, scope: Some(scope) });
+        self.sites[stand_in].push(Site { register, block: above, stretch, scope: Some(scope) });
         register
     }
 }

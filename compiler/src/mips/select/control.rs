@@ -45,7 +45,7 @@ impl<'a> Selector<'a, '_> {
         self.code.blocks[self.block].frequency
     }
 
-    /// In the same loops as the block in hand.
+    /// Adds a block in the same loops as the current one.
     pub(super) fn new_block(&mut self, frequency: f32) -> BlockId {
         self.code.blocks.push(Block::new(frequency, self.code.blocks[self.block].loop_depth))
     }
@@ -68,7 +68,7 @@ impl<'a> Selector<'a, '_> {
         self.end(Operation::Branch(op, 0), sources, targets);
     }
 
-    /// Where a block with several successors goes to take `edge`. No other edge leads there.
+    /// Returns where a block with several successors goes to take `edge`. No other edge leads there.
     pub(super) fn landing(&mut self, edge: &Edge, frequency: f32) -> BlockId {
         if edge.arguments.is_empty() && self.flow.cfg.predecessors(edge.target).len() == 1 {
             return edge.target;
@@ -97,8 +97,8 @@ impl<'a> Selector<'a, '_> {
         self.jump(edge.target);
     }
 
-    /// A copy is made once nothing else has to read its destination. What that leaves is cycles, each of which is opened
-    /// by setting one value aside.
+    /// A copy is made once nothing else has to read its destination. What that leaves is cycles, each of which is
+    /// opened by setting one value aside.
     fn copy_at_once(&mut self, copies: &[(Register, Register)]) {
         let mut waiting: FxHashMap<Register, Register> = copies.iter().copied().collect();
         let mut readers: FxHashMap<Register, u32> = FxHashMap::default();

@@ -14,7 +14,7 @@ use crate::program::{Passing, Role, Variable};
 use crate::scalar::{BinaryOp, Width};
 use crate::tac::{self, Incoming, Operand};
 
-/// What `$sp` is always a multiple of.
+/// `$sp` is always a multiple of this.
 const STACK_ALIGNMENT: u32 = 8;
 
 pub fn outgoing_slot(code: &mut Function) -> SlotId {
@@ -73,7 +73,7 @@ impl Selector<'_, '_> {
         self.constant(Constant::Slot(slot, 0))
     }
 
-    /// Where a structure's bytes can stay as they arrive, once those in registers are stored beside the rest.
+    /// Returns where a structure's bytes can stay as they arrive, once those in registers are stored beside the rest.
     fn place_of_arrival(&self, argument: &Argument, align: u32) -> Option<u32> {
         let Argument::Words { registers, offset, .. } = argument else { return None };
         let has_room = registers.is_empty() || self.unit.conventions.of_function(self.source.symbol).home_area;

@@ -15,7 +15,7 @@ impl Selector<'_, '_> {
         self.compute(kind, op, sources, Immediate::None)
     }
 
-    /// Of the two forms, the one for the first source, with a result of the same kind.
+    /// Emits whichever of the two forms suits the first source, with a result of the same kind.
     fn float_like(&mut self, single: Op, double: Op, sources: &[Register]) -> Register {
         let kind = self.code.kind(sources[0]);
         self.float(kind, kind.choose(single, double), sources)
@@ -52,7 +52,7 @@ impl Selector<'_, '_> {
         Some(self.float_like(forms[0], forms[1], &sources))
     }
 
-    /// An operator that takes a float or gives one.
+    /// Translates an operator that takes a float or gives one.
     pub(super) fn float_unary(&mut self, op: UnaryOp, operand: Operand) -> Held {
         let (from, held) = (self.source.type_of(operand), self.value(operand));
         let (to, value) = (op.result(from), held.low);
@@ -73,7 +73,7 @@ impl Selector<'_, '_> {
         .into()
     }
 
-    /// Between a float and a signed word or another float.
+    /// Converts between a float and a signed word or another float.
     fn convert(&mut self, value: Register, to: Type) -> Register {
         match (self.code.kind(value), Kind::of(to)) {
             (Kind::Word, to) => {
@@ -94,7 +94,7 @@ impl Selector<'_, '_> {
         self.word(Op::Xor, &[word, sign])
     }
 
-    /// Less 2^31 it is a signed number, and a double holds the sum exactly.
+    /// Less 2^31, the word is a signed number, and a double holds the sum exactly.
     fn double_of_unsigned(&mut self, word: Register) -> Register {
         let lowered = self.flip_sign(word);
         let sources = [self.convert(lowered, Type::F64), self.constant(Constant::Float(Value::double(TWO_TO_31)))];

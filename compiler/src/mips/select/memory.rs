@@ -10,7 +10,7 @@ use crate::scalar::{BinaryOp, Type, UnaryOp, Width};
 use crate::tac::{self, Operand};
 
 /// An object of up to this many bytes is copied without a loop. A loop moves half as many in each trip.
-const MOST_UNROLLED_BYTES: u32 = 64;
+const MAX_UNROLLED_BYTES: u32 = 64;
 
 /// Bytes in memory, with the alignment that they are known to have.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl Selector<'_, '_> {
         Bytes { pointer: self.pointer(address), memory, align: if access.unaligned { 1 } else { access.width.size() } }
     }
 
-    /// The two registers of an address that only a floating-point load or store can add for itself.
+    /// Returns the two registers of an address that only a floating-point load or store can add for itself.
     fn indexed_pair(&mut self, address: tac::Address, access: Access) -> Option<[Register; 2]> {
         let applies = access.width.ty().is_float() && !access.unaligned && address.offset == 0 && !self.unit.is_spim();
         let (base, index) =
@@ -83,7 +83,7 @@ impl Selector<'_, '_> {
         self.emit(Operation::Store(op, Immediate::None, bytes.memory), None, &[value, base, index]);
     }
 
-    /// A value with the same lowest `size` bytes, and no work done on the others.
+    /// Returns a value with the same lowest `size` bytes, and no work done on the others.
     fn without_narrowing(&self, value: Operand, size: u32) -> Operand {
         let kept = |mask: Operand| mask.as_int().map_or(0, |mask| mask.trailing_ones() / 8);
         match self.sole_definition(value) {
@@ -155,7 +155,7 @@ impl Selector<'_, '_> {
         self.word(Op::Or, &[low, shifted])
     }
 
-    /// The first word of `size` bytes, read without touching any beyond them.
+    /// Reads the first word of `size` bytes, without touching any beyond them.
     pub(super) fn read_word(&mut self, from: Bytes, size: u32) -> Register {
         match size {
             1 => self.read(from, Width::U8),
@@ -201,12 +201,12 @@ impl Selector<'_, '_> {
         self.transfer(to, None, size);
     }
 
-    /// With no source, it writes zeros.
+    /// Copies `size` bytes, or writes zeros if there is no source.
     pub(super) fn transfer(&mut self, mut to: Bytes, mut from: Option<Bytes>, size: u32) {
-        if size <= MOST_UNROLLED_BYTES {
+        if size <= MAX_UNROLLED_BYTES {
             return self.transfer_unrolled(to, from, size);
         }
-        let stride = MOST_UNROLLED_BYTES / 2;
+        let stride = MAX_UNROLLED_BYTES / 2;
         let mut cursors = Vec::new();
         for bytes in std::iter::once(&mut to).chain(&mut from) {
             let start = self.materialize(bytes.pointer);

@@ -1,8 +1,12 @@
 //! Instruction selection: from three-address code in SSA form to virtual code.
 //!
 //! Each instruction is translated in turn. A pattern may look through an operand at the instruction that made it, and
-//! read that one's operands instead; whatever this leaves unused is removed afterwards. A constant that needs a register
-//! gets a stand-in, and [`constants`] decides at the end where each is made.
+//! read that one's operands instead; whatever this leaves unused is removed afterwards. A constant that needs a
+//! register gets a stand-in, and [`constants`] decides at the end where each is made.
+//!
+//! ```text
+//! t = x >> 8; u = t & 15   =>   ext %u, %x, 8, 4
+//! ```
 
 mod address;
 mod arithmetic;
@@ -41,7 +45,7 @@ pub struct Selected {
     pub function: Function,
     /// Where its arguments and its result travel.
     pub placement: Placement,
-    /// Whether each jump table is near `$gp`.
+    /// Tells whether each jump table is near `$gp`.
     pub near_tables: Table<TableId, bool>,
     /// Labels whose addresses are taken, though nothing can jump there.
     pub stray_labels: Vec<SymbolId>,
@@ -87,7 +91,7 @@ struct Selector<'a, 'unit> {
     flow: &'a Flow,
     unit: &'a mut Unit<'unit>,
     likelihood: Likelihood,
-    /// Whether patterns may span instructions.
+    /// Patterns may span several instructions.
     combines: bool,
     definitions: Table<Temp, Option<(&'a tac::Operation, BlockId)>>,
     uses: Table<Temp, u32>,
@@ -96,7 +100,7 @@ struct Selector<'a, 'unit> {
     objects: Table<Temp, Option<origin::Origin>>,
     placement: Placement,
 
-    /// Its first blocks have the numbers of the source's.
+    /// The code that is being made. Its first blocks have the numbers of the source's blocks.
     code: Function,
     held: Table<Temp, Held>,
     homes: Table<tac::SlotId, Home>,
@@ -299,7 +303,7 @@ impl<'a, 'unit> Selector<'a, 'unit> {
         if value == 0 { Register::ZERO } else { self.constant(Constant::Integer(value)) }
     }
 
-    /// The stand-in for a constant.
+    /// Returns the stand-in for a constant.
     fn constant(&mut self, constant: Constant) -> Register {
         *self.constants.entry(constant).or_insert_with(|| {
             let register = self.code.new_register(constant.kind());
@@ -308,13 +312,13 @@ impl<'a, 'unit> Selector<'a, 'unit> {
         })
     }
 
-    /// What made the operand, if a pattern may repeat that here without moving it into a loop.
+    /// Returns the operation that made the operand, if a pattern may repeat that here without moving it into a loop.
     fn definition(&self, operand: Operand) -> Option<&'a tac::Operation> {
         let (operation, block) = self.definitions[operand.as_temp()?].filter(|_| self.combines)?;
         (self.flow.loops.innermost(block) == self.flow.loops.innermost(self.source_block)).then_some(operation)
     }
 
-    /// The same, if nothing else needs the operand.
+    /// Does the same as [`Self::definition`], if nothing else needs the operand.
     fn sole_definition(&self, operand: Operand) -> Option<&'a tac::Operation> {
         self.definition(operand).filter(|_| self.has_one_use(operand))
     }
@@ -323,7 +327,7 @@ impl<'a, 'unit> Selector<'a, 'unit> {
         operand.as_temp().is_some_and(|temp| self.uses[temp] == 1)
     }
 
-    /// The operands of the `op` that made `operand` for this use alone.
+    /// Returns the operands of the `op` that made `operand` for this use alone.
     fn made_by(&self, operand: Operand, op: BinaryOp) -> Option<(Operand, Operand)> {
         match self.sole_definition(operand)? {
             &tac::Operation::Binary(found, left, right) if found == op => Some((left, right)),
@@ -331,7 +335,7 @@ impl<'a, 'unit> Selector<'a, 'unit> {
         }
     }
 
-    /// The same, where the second is a number.
+    /// Does the same as [`Self::made_by`], where the second operand is a number.
     fn made_with_number(&self, operand: Operand, op: BinaryOp) -> Option<(Operand, i32)> {
         self.made_by(operand, op).and_then(|(left, right)| Some((left, right.as_int()?)))
     }
@@ -378,7 +382,7 @@ impl<'a, 'unit> Selector<'a, 'unit> {
         to
     }
 
-    /// The object that an address points into.
+    /// Returns the object that an address points into.
     fn object(&self, address: Operand) -> Object {
         match origin::of_operand(address, &self.objects) {
             Some(origin::Origin::Symbol(symbol)) if !self.unit.storage.has_other_name(symbol) => Object::Symbol(symbol),

@@ -10,12 +10,12 @@ use crate::tac::wide::as_product;
 use crate::tac::{self, Operand};
 
 /// A multiplication by a number that takes more shifts and additions than this is left to `mul`.
-const MOST_STEPS: usize = 3;
+const MAX_STEPS: usize = 3;
 
-/// What the block in hand has had the multiplier work out.
+/// What the multiplier has worked out in the current block.
 #[derive(Default)]
 pub struct Products {
-    /// The operands of which it wants the upper word of the product, and the instruction for that.
+    /// The operands of which the block wants the upper word of the product, and the instruction for that.
     wanted_whole: FxHashSet<(Op, Operand, Operand)>,
     /// Copies of LO and HI.
     results: FxHashMap<(Op, Operand, Operand), Held>,
@@ -34,12 +34,12 @@ enum Step {
     Shift(u32),
     Add,
     Subtract,
-    /// Takes it from `x`.
+    /// Subtracts the last multiple from `x`.
     SubtractFrom,
     Negate,
 }
 
-/// The fewest steps from `x` to `factor * x`, if there are at most `limit`.
+/// Finds the fewest steps from `x` to `factor * x`, if there are at most `limit`.
 fn steps_to(factor: i32, limit: usize) -> Option<Vec<Step>> {
     if factor == 1 {
         return Some(Vec::new());
@@ -89,7 +89,7 @@ impl Selector<'_, '_> {
         }
         let value = self.register(left);
         if let Some(steps) =
-            right.as_int().and_then(|factor| steps_to(factor, if self.combines { MOST_STEPS } else { 1 }))
+            right.as_int().and_then(|factor| steps_to(factor, if self.combines { MAX_STEPS } else { 1 }))
         {
             return steps.into_iter().fold(value, |last, step| match step {
                 Step::Shift(count) => self.word_with(Op::Sll, last, count as i32),
@@ -108,7 +108,7 @@ impl Selector<'_, '_> {
         self.word(Op::Mul, &[value, other])
     }
 
-    /// The one that nothing uses is removed later.
+    /// Reads both LO and HI. A read that nothing uses is removed later.
     fn both_results(&mut self, op: Op, left: Operand, right: Operand) -> Held {
         let divides = matches!(op, Op::Div | Op::Divu);
         let key = if divides { (op, left, right) } else { (op, left.min(right), left.max(right)) };
@@ -137,7 +137,7 @@ impl Selector<'_, '_> {
         Held { low, high }
     }
 
-    /// All that [`crate::mips::wide`] leaves whole: a product of two words, alone or added to a sum.
+    /// Translates all that [`crate::tac::wide`] leaves whole: a product of two words, alone or added to a sum.
     pub(super) fn wide_binary(
         &mut self,
         operation: &tac::Operation,
@@ -184,7 +184,7 @@ mod tests {
     fn steps_make_the_factor() {
         let near_powers = (0..32).flat_map(|power| (-9..=9).map(move |offset| (1_i32 << power).wrapping_add(offset)));
         for factor in near_powers.flat_map(|factor| [factor, factor.wrapping_neg()]) {
-            let Some(steps) = steps_to(factor, MOST_STEPS) else { continue };
+            let Some(steps) = steps_to(factor, MAX_STEPS) else { continue };
             let made = steps.into_iter().fold(1_i32, |last, step| match step {
                 Step::Shift(count) => last << count,
                 Step::Add => last.wrapping_add(1),
@@ -195,7 +195,7 @@ mod tests {
             assert_eq!(made, factor);
         }
         assert_eq!(
-            [8, 7, -7, 10, 12345].map(|factor| Some(steps_to(factor, MOST_STEPS)?.len())),
+            [8, 7, -7, 10, 12345].map(|factor| Some(steps_to(factor, MAX_STEPS)?.len())),
             [Some(1), Some(2), Some(2), Some(3), None]
         );
     }

@@ -16,7 +16,7 @@ pub enum Origin {
     Mixed,
 }
 
-/// `None` for a temporary that the analysis has not reached.
+/// Returns `None` for a temporary that the analysis has not reached.
 pub fn of_operand(operand: Operand, origins: &Table<Temp, Option<Origin>>) -> Option<Origin> {
     match operand {
         Operand::Temp(temp) => origins[temp],
@@ -27,12 +27,12 @@ pub fn of_operand(operand: Operand, origins: &Table<Temp, Option<Origin>>) -> Op
 }
 
 /// A chain of loops can hand a change on one step at a time, so past this many sweeps nothing is claimed.
-const MOST_SWEEPS: usize = 8;
+const MAX_SWEEPS: usize = 8;
 
 pub fn origins(function: &Function, cfg: &Cfg) -> Table<Temp, Option<Origin>> {
     let mut origins = Table::filled(None, function.temps.len());
     function.scalar_parameters().for_each(|temp| origins[temp] = Some(Origin::Plain));
-    for _ in 0..MOST_SWEEPS {
+    for _ in 0..MAX_SWEEPS {
         let mut is_settled = true;
         for &id in cfg.reverse_postorder() {
             let block = &function.blocks[id];

@@ -1,6 +1,10 @@
 //! A switch becomes a binary search over *clusters* of its cases: single ranges, jump tables where the cases are dense,
 //! and tests of a bit mask where a few values share one target (after Sayle, "A Superoptimizer Analysis of Multiway
 //! Branch Code Generation").
+//!
+//! ```text
+//! cases 1, 2, 3, 4, 5, 6, 100   =>   if x <u 7 then jump through table[x] else if x == 100 …
+//! ```
 
 use mipskit_isa::Op;
 
@@ -13,18 +17,18 @@ use crate::mips::code::{
 };
 use crate::tac::{Case, Edge, Operand};
 
-const FEWEST_TABLE_CASES: usize = 5;
-const MOST_ENTRIES_PER_CASE: i64 = 10;
-const MOST_TABLE_ENTRIES: i64 = 4096;
-const FEWEST_DISPATCH_CASES: usize = 8;
-const FEWEST_MASK_CASES: usize = 4;
+const MIN_TABLE_CASES: usize = 5;
+const MAX_ENTRIES_PER_CASE: i64 = 10;
+const MAX_TABLE_ENTRIES: i64 = 4096;
+const MIN_DISPATCH_CASES: usize = 8;
+const MIN_MASK_CASES: usize = 4;
 /// A table or a mask starts at 0 if that makes it no more than this much longer, which saves a subtraction.
-const MOST_PADDING: i64 = 8;
+const MAX_PADDING: i64 = 8;
 /// So many clusters are tried one after another.
-const MOST_IN_CHAIN: usize = 3;
+const MAX_IN_CHAIN: usize = 3;
 /// A case that takes more than this share of what is left is tested before the search.
 const FAVOURITE: f32 = 0.35;
-const MOST_FAVOURITES: usize = 3;
+const MAX_FAVOURITES: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Cluster<'a> {
@@ -65,7 +69,7 @@ fn cases_in_masks(cases: &[Case]) -> usize {
     let fitting = |other: Option<usize>| {
         let count = near.iter().take_while(|case| case.edge == first.edge || Some(case.edge) == other).count();
         let tests = count + near[..count].iter().filter(|case| case.low < case.high).count();
-        (count > 1 && tests >= FEWEST_MASK_CASES + 2 * usize::from(other.is_some())).then_some(count)
+        (count > 1 && tests >= MIN_MASK_CASES + 2 * usize::from(other.is_some())).then_some(count)
     };
     fitting(second).or_else(|| fitting(None)).unwrap_or(0)
 }
@@ -76,9 +80,8 @@ fn clusters(mut cases: &[Case], allows_tables: bool) -> Vec<Cluster<'_>> {
     while let Some(first) = cases.first() {
         let span = |count: usize| cases[count - 1].high - first.low + 1;
         let in_mask = cases_in_masks(cases);
-        let in_reach = cases.partition_point(|case| case.high - first.low < MOST_TABLE_ENTRIES);
-        let in_table =
-            (FEWEST_TABLE_CASES..=in_reach).rfind(|&count| span(count) <= MOST_ENTRIES_PER_CASE * count as i64);
+        let in_reach = cases.partition_point(|case| case.high - first.low < MAX_TABLE_ENTRIES);
+        let in_table = (MIN_TABLE_CASES..=in_reach).rfind(|&count| span(count) <= MAX_ENTRIES_PER_CASE * count as i64);
         let (count, method) = match in_table {
             _ if !allows_tables => (1, Method::Range),
             Some(count) if count > in_mask => (count, Method::Table),
@@ -94,9 +97,9 @@ fn clusters(mut cases: &[Case], allows_tables: bool) -> Vec<Cluster<'_>> {
 /// What every step of the search shares.
 struct Search {
     value: Register,
-    /// By edge, so the default is first.
+    /// The block for each edge, so the default is first.
     targets: Vec<BlockId>,
-    /// It is in a loop, and has cases for nearly all the values from the first to the last.
+    /// The switch is in a loop, and has cases for nearly all the values from the first to the last.
     is_dispatch: bool,
     /// The weight of the default. Without a profile, it and each case weigh 1.
     default: f32,
@@ -115,7 +118,7 @@ impl Selector<'_, '_> {
             None => 1.0,
         };
         let gaps: i64 = cases.windows(2).map(|pair| pair[1].low - pair[0].high - 1).sum();
-        let is_dispatch = self.is_in_loop() && cases.len() >= FEWEST_DISPATCH_CASES && 4 * gaps <= cases.len() as i64;
+        let is_dispatch = self.is_in_loop() && cases.len() >= MIN_DISPATCH_CASES && 4 * gaps <= cases.len() as i64;
         let search = Search { value: self.register(operand), targets, is_dispatch, default };
         let possible = match self.possible_bits(operand) {
             bits if bits >> 31 == 0 => Range { low: 0, high: bits.into() },
@@ -128,7 +131,7 @@ impl Selector<'_, '_> {
     /// Tries first the cases that a profile has found to be much more likely than the rest.
     fn try_favourites(&mut self, search: &Search, cases: &mut [Case], possible: Range) {
         let mut left = 1.0;
-        for _ in 0..MOST_FAVOURITES {
+        for _ in 0..MAX_FAVOURITES {
             let chance = |case: &Case| case.probability.unwrap_or(0.0);
             let best = cases.iter_mut().max_by(|first, second| chance(first).total_cmp(&chance(second)));
             let Some(case) = best.filter(|case| chance(case) > FAVOURITE * left) else { return };
@@ -145,7 +148,7 @@ impl Selector<'_, '_> {
         };
         let [first, rest @ ..] = clusters else { return self.jump(search.targets[0]) };
         let each = self.frequency() / (weight(clusters) + search.default);
-        if clusters.len() <= MOST_IN_CHAIN {
+        if clusters.len() <= MAX_IN_CHAIN {
             let next = self.new_block(each * (weight(rest) + search.default));
             self.try_cluster(search, *first, possible, next);
             self.block = next;
@@ -181,7 +184,7 @@ impl Selector<'_, '_> {
         // An interpreter's default is rare, and without a branch its dispatch is scheduled together with each case.
         let is_dispatch = cluster.method == Method::Table && search.is_dispatch;
         let padding =
-            if is_dispatch && possible.high - possible.low <= u8::MAX.into() { u8::MAX.into() } else { MOST_PADDING };
+            if is_dispatch && possible.high - possible.low <= u8::MAX.into() { u8::MAX.into() } else { MAX_PADDING };
         if may_pad && (0..=padding).contains(&range.low) {
             range.low = 0;
         }

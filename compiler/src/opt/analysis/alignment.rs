@@ -8,8 +8,8 @@ use crate::graph::{Cfg, Dominators};
 use crate::scalar::BinaryOp;
 use crate::tac::{BlockId, Function, Operand, Operation};
 
-const WIDEST: u32 = 8;
-/// How many levels of a definition are looked through.
+const MAX_ALIGNMENT: u32 = 8;
+/// The analysis looks through this many levels of a definition.
 const DEPTH: u32 = 5;
 
 /// A block, and the index of an instruction in it.
@@ -19,7 +19,7 @@ pub struct Alignments<'a> {
     statics: Statics<'a>,
     definitions: Definitions,
     dominators: Dominators,
-    /// For each base, the first access of a word or more.
+    /// The first access of a word or more through each base.
     accesses: FxHashMap<Operand, Site>,
 }
 
@@ -65,6 +65,6 @@ impl<'a> Alignments<'a> {
             |made: &Site| if made.0 == site.0 { made.1 < site.1 } else { self.dominators.dominates(made.0, site.0) };
         // A 64-bit integer is reached as two words, so no access proves more.
         let proved = if self.accesses.get(&word).is_some_and(is_past) { 4 } else { 1 };
-        proved.max(1 << (bits | WIDEST).trailing_zeros())
+        proved.max(1 << (bits | MAX_ALIGNMENT).trailing_zeros())
     }
 }

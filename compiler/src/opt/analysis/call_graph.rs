@@ -9,13 +9,13 @@ use crate::tac::{Call, Function, Operand, Program};
 
 pub struct CallGraph {
     numbers: Table<SymbolId, Option<usize>>,
-    /// With one entry for each call.
+    /// The functions that each function calls, with one entry for each call.
     pub callees: Vec<Vec<usize>>,
-    /// Each function after those that it calls or names, but for cycles.
+    /// The functions, each after all that it calls or names, as far as recursion allows.
     pub bottom_up: Vec<usize>,
     pub is_recursive: Vec<bool>,
     pub address_taken: Vec<bool>,
-    /// Whether code that the compiler does not see may name it.
+    /// Code that the compiler does not see may name the function.
     pub exported: Vec<bool>,
 }
 
@@ -55,18 +55,18 @@ impl CallGraph {
         }
     }
 
-    /// The function that a call is sure to reach.
+    /// Returns the function that a call is sure to reach.
     pub fn callee(&self, call: &Call) -> Option<usize> {
         *self.numbers.get(call.direct()?)?
     }
 
-    /// Whether every way into the function is a call that can be seen.
+    /// Tells whether every way into the function is a call that can be seen.
     pub fn is_closed(&self, function: usize) -> bool {
         !self.address_taken[function] && !self.exported[function]
     }
 
-    /// For each function, in how many loops it may run. Recursion counts as two, as does having unseen callers.
-    /// A program with a `main` is taken to have few of those.
+    /// Returns the number of loops in which each function may run. Recursion counts as two, as does having unseen
+    /// callers. A program with a `main` is taken to have no unseen callers but through pointers.
     pub fn heat(&self, functions: &[Function], globals: &Globals) -> Vec<u32> {
         const UNSEEN: u32 = 2;
         let has_main = globals.symbols.find("main").is_some_and(|main| self.numbers[main].is_some());
@@ -91,7 +91,8 @@ impl CallGraph {
     }
 }
 
-/// Tarjan's strongly connected components: the nodes in the order in which they close, and which lie on a cycle.
+/// Finds strongly connected components by Tarjan's method. Returns the nodes in the order in which they close, and
+/// which lie on a cycle.
 fn components(successors: &[Vec<usize>]) -> (Vec<usize>, Vec<bool>) {
     const CLOSED: usize = usize::MAX;
     let count = successors.len();

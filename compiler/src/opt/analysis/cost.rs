@@ -36,7 +36,7 @@ pub fn function_size(function: &Function) -> u32 {
     function.blocks.values().map(block_size).sum()
 }
 
-/// How long the CPU takes to give the result of some arithmetic.
+/// Returns how long the CPU takes to give the result of some arithmetic.
 pub fn cycles(function: &Function, operation: &Operation, cpu: &CpuModel) -> u32 {
     let is_float = |operand| function.type_of(operand).is_float();
     let op = match *operation {
@@ -54,7 +54,7 @@ pub fn cycles(function: &Function, operation: &Operation, cpu: &CpuModel) -> u32
     cpu.timing(op).latency.max(2)
 }
 
-/// Whether it is arithmetic that may run where the program would not have run it.
+/// Tells whether the operation is arithmetic that may run where the program would not have run it.
 pub fn is_harmless(function: &Function, operation: &Operation) -> bool {
     match *operation {
         Operation::Binary(op, _, divisor) if op.is_division() && !function.type_of(divisor).is_float() => {

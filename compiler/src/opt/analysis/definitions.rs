@@ -10,9 +10,9 @@ use crate::tac::{Function, Operand, Operation, Temp};
 pub enum Expression {
     Unary(UnaryOp, Operand),
     Binary(BinaryOp, Operand, Operand),
-    /// The condition, then the two choices.
+    /// The condition comes first, and then the two choices.
     Select(Operand, Operand, Operand),
-    /// The low word, then the high.
+    /// The low word comes first.
     Pair(Operand, Operand),
     High(Operand),
 }
@@ -42,7 +42,7 @@ impl From<Expression> for Operation {
     }
 }
 
-/// Knows nothing of temporaries that were made after it.
+/// The block and the expression of each temporary. Temporaries that are made later are not known.
 pub struct Definitions {
     blocks: Table<Temp, BlockId>,
     expressions: Table<Temp, Option<Expression>>,
@@ -73,7 +73,7 @@ impl Definitions {
         *self.expressions.get(operand.as_temp()?)?
     }
 
-    /// The `I32` as something plus a constant.
+    /// Splits an `I32` into something plus a constant.
     pub fn split_constant(&self, operand: Operand) -> (Operand, i32) {
         match (operand, self.expression(operand)) {
             (Operand::Slot(slot, offset), _) => (Operand::Slot(slot, 0), offset),

@@ -19,7 +19,7 @@ use crate::tac::{Call, Function, Operand, Operation, Program, Terminator};
 pub struct Footprint {
     /// The variables that are named. Several may share a bit.
     variables: u128,
-    /// The kinds of data in those of them that are not private.
+    /// The kinds of data in the named variables that are not private.
     named_kinds: u8,
     /// The kinds of data that are reached through pointers.
     pointed_kinds: u8,
@@ -56,11 +56,12 @@ const fn kind_bits(kind: AliasKind) -> u8 {
 pub struct Effect {
     pub reads: Footprint,
     pub writes: Footprint,
-    /// It may stop, run for ever, or do input or output.
+    /// The function may stop, run for ever, or do input or output.
     pub is_observable: bool,
-    /// Even with the same arguments and memory, a second call is not like the first: it does input or output, or allocates.
+    /// Even with the same arguments and memory, a second call is not like the first: it does input or output, or
+    /// allocates.
     is_unique: bool,
-    /// Its result points where nothing else does.
+    /// The result points where nothing else does.
     pub allocates: bool,
 }
 
@@ -80,12 +81,13 @@ impl Effect {
         allocates: false,
     };
 
-    /// Whether a call is needed only for its result.
+    /// Tells whether a call is needed only for its result.
     pub fn is_removable(&self) -> bool {
         !self.is_observable && self.writes == Footprint::NOTHING
     }
 
-    /// Whether a second call with the same arguments only gives the same result, if what it reads has not changed.
+    /// Tells whether a second call with the same arguments only gives the same result, if what it reads has not
+    /// changed.
     pub fn is_repeatable(&self) -> bool {
         !self.is_unique && self.writes == Footprint::NOTHING
     }
@@ -126,7 +128,7 @@ impl Effect {
 #[derive(Clone, Copy, Default)]
 pub struct Variable {
     pub is_private: bool,
-    /// Every access to it is in sight. In a whole program, that can hold of an exported variable too.
+    /// Every access to the variable is in sight. In a whole program, that can hold of an exported variable too.
     pub is_tracked: bool,
     pub is_read: bool,
     pub is_written: bool,
@@ -142,7 +144,7 @@ impl Variable {
     }
 }
 
-/// The default knows nothing.
+/// The effects of all functions, and the uses of all variables. The default value assumes the worst of each.
 #[derive(Default)]
 pub struct Effects {
     functions: Table<SymbolId, Option<Effect>>,
@@ -259,7 +261,8 @@ impl Effects {
         first == second || !self.variable(first).is_distinct && !self.variable(second).is_distinct
     }
 
-    /// `is_shared` says whether an unknown pointer may lead to the place.
+    /// Tells whether the footprint may include the place. `is_shared` says whether an unknown pointer may lead to the
+    /// place.
     pub fn reaches(&self, footprint: &Footprint, place: &Place, is_shared: bool) -> bool {
         let kinds = kind_bits(place.alias.kind);
         is_shared && footprint.pointed_kinds & kinds != 0
@@ -271,7 +274,7 @@ impl Effects {
     }
 }
 
-/// As far as the data tell.
+/// Finds what the static data alone tell about each variable.
 fn variables(program: &Program, options: &Options) -> Table<SymbolId, Variable> {
     let globals = &program.globals;
     let exported = globals.exported(&options.entry_points);
@@ -294,7 +297,7 @@ fn variables(program: &Program, options: &Options) -> Table<SymbolId, Variable> 
     variables
 }
 
-/// Whether the program does anything with `errno` but set it, by itself or through the library.
+/// Tells whether the program does anything with `errno` but set it, by itself or through the library.
 fn reads_errno(program: &Program) -> bool {
     let symbols = &program.globals.symbols;
     let location = symbols.find("__errno_location").map(|symbol| Operand::Symbol(symbol, 0));

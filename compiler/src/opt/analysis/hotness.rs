@@ -1,5 +1,5 @@
-//! How busy the blocks of a function are in the program as a whole. A profile answers if there is one, and otherwise the
-//! loops around a block and around the function's calls do.
+//! How busy the blocks of a function are in the program as a whole. A profile answers if there is one, and otherwise
+//! the loops around a block and around the function's calls do.
 
 use crate::graph::{Flow, LoopId};
 use crate::ids::Table;
@@ -27,12 +27,12 @@ impl<'a> Hotness<'a> {
         Self { flow, frequency, outer_loops, measured_calls: function.attributes.measured_calls }
     }
 
-    /// How often the block runs for each million steps of the program, if a profile tells.
+    /// Returns how often the block runs for each million steps of the program, if a profile tells.
     pub fn measured(&self, block: BlockId) -> Option<f32> {
         self.measured_calls.map(|calls| calls * self.frequency[block])
     }
 
-    /// In how many loops the block runs, or is as busy as if it did.
+    /// Returns the block's *heat*: the number of loops that it runs in, or that would make it as busy as it is.
     pub fn heat(&self, block: BlockId) -> u32 {
         match self.measured(block) {
             Some(runs) => MEASURED_HEAT.partition_point(|&least| least <= runs) as u32,
@@ -40,12 +40,12 @@ impl<'a> Hotness<'a> {
         }
     }
 
-    /// Whether the loop is worth more code. Without a profile, it must itself be entered in a loop.
+    /// Tells whether the loop is worth more code. Without a profile, it must itself be entered in a loop.
     pub fn is_busy(&self, id: LoopId) -> bool {
         self.heat(self.flow.loops.all[id].header) > u32::from(self.measured_calls.is_none())
     }
 
-    /// Whether most calls of the function never come to the block.
+    /// Tells whether most calls of the function never come to the block.
     pub fn is_rare(&self, block: BlockId) -> bool {
         let header = self.flow.loops.innermost(block).map_or(BlockId::ENTRY, |id| self.flow.loops.all[id].header);
         self.frequency[block] < RARE * self.frequency[header].clamp(RARE_LOOP, 1.0)

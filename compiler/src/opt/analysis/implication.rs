@@ -5,32 +5,32 @@ use crate::scalar::Comparison::{self, *};
 use crate::scalar::Type;
 use crate::tac::{BlockId, Condition, Function, Terminator};
 
-/// The condition that holds when the block is left by its `edge`th edge.
+/// Returns the condition that holds when the block is left by its `edge`th edge.
 pub fn on_edge(function: &Function, block: BlockId, edge: usize) -> Option<Condition> {
     let Terminator::Branch { condition, .. } = function.blocks[block].terminator else { return None };
     Some(if edge == 0 { condition } else { condition.negated(function.type_of(condition.left)) })
 }
 
-/// The condition that holds on the only way into the block.
+/// Returns the condition that holds on the only way into the block.
 pub fn on_entry(function: &Function, cfg: &Cfg, block: BlockId) -> Option<Condition> {
     let &[from] = cfg.predecessors(block) else { return None };
     let Terminator::Branch { edges, .. } = &function.blocks[from].terminator else { return None };
     on_edge(function, from, usize::from(edges[0].target != block))
 }
 
-/// Some of the conditions that hold throughout the block, the nearest first.
+/// Lists some of the conditions that hold throughout the block, the nearest first.
 pub fn above(
     function: &Function,
     cfg: &Cfg,
     dominators: &Dominators,
     block: BlockId,
 ) -> impl Iterator<Item = Condition> {
-    const MOST_BLOCKS: usize = 12;
+    const MAX_BLOCKS: usize = 12;
     let blocks = std::iter::successors(Some(block), |&block| dominators.immediate(block));
-    blocks.take(MOST_BLOCKS).filter_map(|block| on_entry(function, cfg, block))
+    blocks.take(MAX_BLOCKS).filter_map(|block| on_entry(function, cfg, block))
 }
 
-/// Whether `query`, about operands of type `ty`, holds wherever `fact` does, if that is settled.
+/// Tells whether `query`, about operands of type `ty`, holds wherever `fact` does, if that is settled.
 pub fn decide(fact: Condition, query: Condition, ty: Type) -> Option<bool> {
     let fact = if fact.left == query.left { fact } else { fact.swapped() };
     if fact.left != query.left {
@@ -50,7 +50,7 @@ pub fn decide(fact: Condition, query: Condition, ty: Type) -> Option<bool> {
     if lies_in(query.comparison)? { Some(true) } else { lies_in(query.comparison.negated(ty))?.then_some(false) }
 }
 
-/// The ways in which two values can be related that make the comparison hold, as a set of bits.
+/// Returns the ways in which two values can be related that make the comparison hold, as a set of bits.
 fn outcomes(comparison: Comparison, ty: Type) -> u8 {
     const EQUAL: u8 = 1;
     const UNORDERED: u8 = 8;
@@ -71,7 +71,7 @@ fn outcomes(comparison: Comparison, ty: Type) -> u8 {
     }
 }
 
-/// The words that compare so with the constant: the first, and how many follow in a row, wrapping round.
+/// Returns the run of words that compare so with the constant, as its first word and its length. It may wrap round.
 pub fn span(comparison: Comparison, constant: i32) -> (u32, u64) {
     const ALL: u64 = 1 << 32;
     let least = if comparison.is_unsigned() { 0 } else { i32::MIN as u32 };
@@ -87,7 +87,7 @@ pub fn span(comparison: Comparison, constant: i32) -> (u32, u64) {
     }
 }
 
-/// Two comparisons of one word with constants as a single one: the word plus the offset compares so with the constant.
+/// Joins two comparisons of one word with constants into one: the word plus the offset compares so with the constant.
 pub fn both(first: Condition, second: Condition) -> Option<(i32, Comparison, i32)> {
     let span = |condition: Condition| Some(span(condition.comparison, condition.right.as_int()?));
     let (start, length) = intersection(span(first)?, span(second)?).filter(|_| first.left == second.left)?;
@@ -98,7 +98,7 @@ pub fn both(first: Condition, second: Condition) -> Option<(i32, Comparison, i32
     })
 }
 
-/// Of two runs of words, if it is one run, and neither empty nor everything.
+/// Intersects two runs of words, if the result is one run, and neither empty nor everything.
 fn intersection((start, length): (u32, u64), (other_start, other_length): (u32, u64)) -> Option<(u32, u64)> {
     let from = u64::from(other_start.wrapping_sub(start));
     let direct = (from.min(length), (from + other_length).min(length));

@@ -9,7 +9,7 @@ use crate::tac::Operand;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Linear {
-    /// In order, each with a factor that is not 0. A slot or a symbol has no offset.
+    /// The terms are sorted, and each has a factor that is not 0. A slot or a symbol has no offset.
     pub terms: SmallVec<[(Operand, i32); 3]>,
     pub constant: i32,
 }
@@ -27,7 +27,7 @@ impl From<Operand> for Linear {
 }
 
 impl Linear {
-    /// Of an expression of words, given its operands' forms.
+    /// Returns the form of an expression of words, given its operands' forms.
     pub fn of(expression: Expression, form: impl Fn(Operand) -> Option<Self>) -> Option<Self> {
         match expression {
             Expression::Binary(BinaryOp::Add, left, right) => Some(form(left)?.plus(&form(right)?, 1)),
@@ -41,14 +41,14 @@ impl Linear {
         }
     }
 
-    /// The word, written out through a few levels of its definition.
+    /// Writes the word out through a few levels of its definition.
     pub fn expanded(operand: Operand, definitions: &Definitions, depth: u32) -> Self {
         let expression = definitions.expression(operand).filter(|_| depth > 0);
         let inner = |operand| Some(Self::expanded(operand, definitions, depth - 1));
         expression.and_then(|expression| Self::of(expression, inner)).unwrap_or_else(|| operand.into())
     }
 
-    /// `self + factor * other`.
+    /// Returns `self + factor * other`.
     pub fn plus(mut self, other: &Self, factor: i32) -> Self {
         self.constant = self.constant.wrapping_add(other.constant.wrapping_mul(factor));
         for &(term, count) in &other.terms {
@@ -73,12 +73,12 @@ impl Linear {
         self.terms.is_empty().then_some(self.constant)
     }
 
-    /// How many times it holds the term.
+    /// Returns how many times the sum holds the term.
     pub fn factor(&self, term: Operand) -> i32 {
         self.terms.iter().find(|&&(known, _)| known == term).map_or(0, |&(_, count)| count)
     }
 
-    /// Terms with the same factor, or opposite ones, are multiplied together.
+    /// Appends the code for the sum. Terms with the same factor, or opposite ones, are multiplied together.
     pub fn emit(&self, appender: &mut Appender) -> Operand {
         let mut terms = self.terms.clone();
         terms.sort_by_key(|&(_, count)| (std::cmp::Reverse(count.unsigned_abs()), count < 0));

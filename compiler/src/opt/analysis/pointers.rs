@@ -1,8 +1,8 @@
 //! Alias analysis: which accesses to memory may touch the same bytes.
 //!
 //! Three things tell two accesses apart. They may be at different offsets from one address; their addresses may derive
-//! from different objects, of which an unknown pointer can only reach those whose address *escapes*; or the language may
-//! promise that their types never share memory.
+//! from different objects, of which an unknown pointer can only reach those whose address *escapes*; or the language
+//! may promise that their types never share memory.
 
 use rustc_hash::FxHashSet;
 
@@ -20,7 +20,8 @@ pub enum Object {
     Symbol(SymbolId),
     /// Whatever is allocated by the call with this result.
     Heap(Temp),
-    /// Whatever this `restrict` parameter points to. It is told apart from the function's other accesses, not from calls.
+    /// Whatever this `restrict` parameter points to. It is told apart from the function's other accesses, not from
+    /// calls.
     Restricted(Temp),
 }
 
@@ -30,12 +31,12 @@ pub enum Origin {
     /// A number, or a pointer that came from elsewhere.
     Foreign,
     Inside(Object),
-    /// Made from addresses in a way that may lead anywhere, even when it is added to another.
+    /// A word made from addresses in a way that may lead anywhere, even when it is added to another.
     Mixed,
 }
 
 pub struct Pointers {
-    /// `None` until the analysis reaches it.
+    /// The origin of each temporary, which is `None` until the analysis reaches it.
     origins: Table<Temp, Option<Origin>>,
     pub escaping: FxHashSet<Object>,
 }
@@ -53,7 +54,7 @@ impl Pointers {
         pointers
     }
 
-    /// Says whether a parameter changed after it was read.
+    /// Returns true if a parameter changed after it was read.
     fn sweep(&mut self, function: &Function, cfg: &Cfg, allocates: impl Fn(&Operation) -> bool) -> bool {
         let mut changed = false;
         for &id in cfg.reverse_postorder() {
@@ -136,7 +137,7 @@ impl Pointers {
         }
     }
 
-    /// What an operation other than a call reads, and what it writes.
+    /// Returns what an operation other than a call reads, and what it writes.
     pub fn places(&self, operation: &Operation) -> (Option<Place>, Option<Place>) {
         let place = |address: Address, size, alias| {
             let (base, more) = match address.base {
@@ -166,7 +167,7 @@ fn either(first: Origin, second: Origin) -> Origin {
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
-    /// Has no offset of its own.
+    /// The base has no offset of its own.
     pub base: Operand,
     pub offset: i32,
     pub size: u32,
@@ -211,7 +212,7 @@ impl<'a> Memory<'a> {
         Self { pointers: Pointers::of(function, cfg, allocates), effects }
     }
 
-    /// What the operation reads, and what it writes.
+    /// Returns what the operation reads, and what it writes.
     pub fn touches(&self, operation: &Operation) -> (Option<Touch<'a>>, Option<Touch<'a>>) {
         let effect = match operation {
             Operation::Call(call) => self.effects.of_call(call),
@@ -224,7 +225,7 @@ impl<'a> Memory<'a> {
         (Some(Touch::Call(effect)), Some(Touch::Call(effect)))
     }
 
-    /// Whether an unknown pointer may lead to the place.
+    /// Tells whether an unknown pointer may lead to the place.
     pub fn is_shared(&self, place: &Place) -> bool {
         match place.object {
             Some(object @ Object::Slot(_)) => self.pointers.escaping.contains(&object),
@@ -263,7 +264,7 @@ impl<'a> Memory<'a> {
         }
     }
 
-    /// Whether a call may give something else afterwards.
+    /// Tells whether the write may change what a call with this effect returns.
     pub fn may_change_result(&self, touch: &Touch, call: &Effect) -> bool {
         match touch {
             Touch::Place(written) => self.effects.reaches(&call.reads, written, self.is_shared(written)),
@@ -271,7 +272,7 @@ impl<'a> Memory<'a> {
         }
     }
 
-    /// Whether a load from the place may give something else afterwards.
+    /// Tells whether the write may change what a load from the place gives.
     pub fn may_change(&self, touch: &Touch, place: &Place) -> bool {
         let is_immutable = place.alias.kind == AliasKind::Immutable;
         match touch {

@@ -21,7 +21,7 @@ impl Range {
         Self { low: value, high: value, ones: value as u32 }
     }
 
-    /// Anything, if a bound is out of range, since the value then wraps.
+    /// Gives [`Self::ANY`] if a bound does not fit a word, since the value then wraps.
     pub fn between(low: i64, high: i64) -> Self {
         match (i32::try_from(low), i32::try_from(high)) {
             (Ok(low), Ok(high)) => Self { low, high, ones: u32::MAX }.masked(u32::MAX),
@@ -68,14 +68,14 @@ impl Range {
         Self { low: self.low.min(other.low), high: self.high.max(other.high), ones: self.ones | other.ones }
     }
 
-    /// `grown`, with each bound that has moved taken to its extreme, so that a loop's analysis ends.
+    /// Returns `grown` with each bound that has moved taken to its extreme, so that a loop's analysis ends.
     pub fn widened(self, grown: Self) -> Self {
         let low = if grown.low < self.low { i32::MIN } else { self.low };
         let high = if grown.high > self.high { i32::MAX } else { self.high };
         Self { low, high, ones: u32::MAX }.masked(u32::MAX.unbounded_shl((self.ones | grown.ones).trailing_zeros()))
     }
 
-    /// The bounds as signed or as unsigned numbers.
+    /// Returns the bounds as signed or as unsigned numbers.
     pub fn bounds(self, unsigned: bool) -> (i64, i64) {
         match (unsigned, self.low < 0 && self.high >= 0) {
             (false, _) => (self.low.into(), self.high.into()),
@@ -97,7 +97,7 @@ impl Range {
         }
     }
 
-    /// The part that can compare so with `other`. It is not empty unless `compare` says so.
+    /// Returns the part of the range that can compare so with `other`. It is not empty unless `compare` says so.
     pub fn assuming(self, comparison: Comparison, other: Self) -> Self {
         let ((low, high), (other_low, other_high)) = (self.bounds(false), other.bounds(false));
         let are_natural = self.is_natural() && other.is_natural();
@@ -119,7 +119,7 @@ impl Range {
         if low <= high { Self::between(low, high).masked(self.ones) } else { self }
     }
 
-    /// Of an `I32` result. Operands of other types are [`Self::ANY`].
+    /// Works out the range of an `I32` result. Operands of other types are [`Self::ANY`].
     pub fn of(expression: Expression, range: impl Fn(Operand) -> Self) -> Self {
         let bounds = match expression {
             Expression::Unary(op, operand) => range(operand).unary(op),

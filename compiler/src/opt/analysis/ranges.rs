@@ -9,9 +9,9 @@ use crate::ids::Table;
 use crate::scalar::{Comparison, Type};
 use crate::tac::{BlockId, Case, Condition, Edge, Function, Operand, Operation, Temp, Terminator};
 
-/// After so many sweeps a parameter that still grows is widened, and after the second number all hope is given up.
+/// A parameter that still grows after this many sweeps is widened. After `MAX_SWEEPS`, each may hold anything.
 const PATIENT_SWEEPS: u32 = 2;
-const MOST_SWEEPS: u32 = 10;
+const MAX_SWEEPS: u32 = 10;
 
 pub struct Ranges<'a> {
     function: &'a Function,
@@ -19,9 +19,9 @@ pub struct Ranges<'a> {
     dominators: &'a Dominators,
     loops: &'a Loops,
     current: Table<Temp, Range>,
-    /// For each narrowing on the way down the tree: its block, its temporary, and the range that it hid.
+    /// Each narrowing on the way down the dominator tree has its block, its temporary, and the range that it hid.
     hidden: Vec<(BlockId, Temp, Range)>,
-    /// Of parameters, over the edges followed so far.
+    /// The range of each parameter, over the edges followed so far.
     incoming: Table<Temp, Option<Range>>,
     is_sum: Table<Temp, bool>,
     reached: Table<BlockId, bool>,
@@ -50,7 +50,7 @@ pub fn walk(function: &Function, mut visit: impl FnMut(&Ranges, BlockId, usize))
         is_settled: !cfg.has_cycle(),
     };
     while !ranges.is_settled {
-        if ranges.sweep == MOST_SWEEPS {
+        if ranges.sweep == MAX_SWEEPS {
             ranges.incoming.values_mut().for_each(|range| *range = Some(Range::ANY));
             ranges.reached.values_mut().for_each(|reached| *reached = true);
         }
@@ -125,7 +125,7 @@ impl Ranges<'_> {
         }
     }
 
-    /// The operand's range, less what the condition rules out.
+    /// Returns the operand's range, less what the condition rules out.
     fn narrowed(&self, operand: Operand, range: Range, condition: Option<Condition>) -> Range {
         let about = condition.map(|condition| if condition.left == operand { condition } else { condition.swapped() });
         match about {
@@ -136,7 +136,7 @@ impl Ranges<'_> {
         }
     }
 
-    /// The only edge that can be taken, if there is one.
+    /// Returns the only edge that can be taken, if there is one.
     pub fn taken(&self, terminator: &Terminator) -> Option<usize> {
         match terminator {
             Terminator::Branch { condition, .. } => self.decide(*condition).map(|holds| usize::from(!holds)),

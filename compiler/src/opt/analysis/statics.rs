@@ -12,7 +12,7 @@ pub struct Statics<'a> {
     places: &'a Table<SymbolId, Option<usize>>,
 }
 
-/// Where in `globals.data` each symbol is, unless the linker may choose another definition.
+/// Finds where in `globals.data` each symbol is, unless the linker may choose another definition.
 pub fn places(globals: &Globals) -> Table<SymbolId, Option<usize>> {
     let mut places = Table::filled(None, globals.symbols.len());
     for (index, data) in globals.data.iter().enumerate() {
@@ -30,7 +30,7 @@ impl<'a> Statics<'a> {
         Some(&self.globals.data[(*self.places.get(symbol)?)?])
     }
 
-    /// What a load from read-only data gives.
+    /// Returns what a load from read-only data gives.
     pub fn constant(self, symbol: SymbolId, offset: i32, width: Width) -> Option<Operand> {
         let data = self.data(symbol).filter(|data| data.read_only)?;
         let start = u32::try_from(offset).ok()?;
@@ -53,7 +53,7 @@ impl<'a> Statics<'a> {
         Some(width.read(u64::from_le_bytes(bytes)).into())
     }
 
-    /// The length of a read-only string.
+    /// Returns the length of a read-only string.
     pub fn string_length(self, symbol: SymbolId, offset: i32) -> Option<i32> {
         let mut length = 0;
         while self.constant(symbol, offset.checked_add(length)?, Width::U8)?.as_int()? != 0 {

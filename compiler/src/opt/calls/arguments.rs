@@ -1,5 +1,9 @@
 //! Where every call of a function is in sight, a parameter that always gets one constant becomes that constant, and a
 //! parameter or a result that nothing uses is no longer passed.
+//!
+//! ```text
+//! static f(x, 8, unused) { return x * n; }   =>   static f(x) { return x * 8; }
+//! ```
 
 use super::{agrees, uses_its_record};
 use crate::opt::analysis::CallGraph;
@@ -19,7 +23,7 @@ struct Usage {
     uses_result: bool,
 }
 
-/// Says which functions changed.
+/// Returns a flag for each function that changed.
 pub fn run(functions: &mut [Function], graph: &CallGraph) -> Vec<bool> {
     let usages = usages(functions, graph);
     let mut changed = vec![false; functions.len()];
@@ -43,7 +47,7 @@ pub fn run(functions: &mut [Function], graph: &CallGraph) -> Vec<bool> {
     changed
 }
 
-/// `None` for a function whose signature must stay.
+/// Finds how each function is called. The entry is `None` for a function whose signature must stay.
 fn usages(functions: &[Function], graph: &CallGraph) -> Vec<Option<Usage>> {
     let start = |(number, function): (usize, &Function)| {
         let may_change = graph.is_closed(number)
@@ -84,7 +88,7 @@ fn usages(functions: &[Function], graph: &CallGraph) -> Vec<Option<Usage>> {
     usages
 }
 
-/// Says which parameters are kept, if anything changed.
+/// Returns a flag for each parameter that is kept, if anything changed.
 fn specialise(function: &mut Function, usage: &Usage) -> Option<Vec<bool>> {
     let uses = function.use_counts();
     let mut constants = Substitution::new();

@@ -1,5 +1,5 @@
-//! Tells the linker when no format of `scanf` in this code can hold `%m`, the conversion that allocates. If that is true
-//! of the whole program, the linker leaves out that conversion's code and the heap that it needs.
+//! Tells the linker when no format of `scanf` in this code can hold `%m`, the conversion that allocates. If that is
+//! true of the whole program, the linker leaves out that conversion's code and the heap that it needs.
 //!
 //! It is known when every use of a function of the `scanf` family is a call with a constant format that lacks it.
 

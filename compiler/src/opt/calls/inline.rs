@@ -20,15 +20,15 @@ use crate::tac::{
 };
 
 /// Sizes are in instructions. Beyond this, a caller takes only tiny or very busy callees.
-const LARGEST_CALLER: u32 = 3000;
+const MAX_CALLER_SIZE: u32 = 3000;
 /// Even `always_inline` stops here, since each function of a chain may double the size of the last.
-const LARGEST_FORCED_CALLER: u32 = 30_000;
+const MAX_FORCED_CALLER_SIZE: u32 = 30_000;
 /// `always_inline` may add this much to a program, and so many times the program's own size.
 const FORCED_GROWTH: (u32, u32) = (50_000, 20);
 /// Copied code is optimised again at each level, so a long chain of calls is cut into lengths.
-const DEEPEST: u32 = 7;
+const MAX_DEPTH: u32 = 7;
 /// All the copies of one busy callee may add this much.
-const MOST_GROWTH: f32 = 360.0;
+const MAX_GROWTH: f32 = 360.0;
 /// One copy may add this much if the callee usually calls nothing and has no loop. Any other callee gains less by it.
 const LEAF_ALLOWANCE: f32 = 60.0;
 const OTHER_ALLOWANCE: f32 = 36.0;
@@ -45,7 +45,7 @@ const LARGE_RECORD: u32 = 16 << 10;
 /// A callee that adds no more than this costs about as much to call as to run.
 const TINY: u32 = 12;
 /// No caller grows beyond this, even by tiny callees or on the word of a profile.
-const LARGEST_BUSY_CALLER: u32 = 10_000;
+const MAX_BUSY_CALLER_SIZE: u32 = 10_000;
 /// A profile allows a copy to add an instruction for each so many calls in a million steps, and at most so many.
 const MEASURED_GROWTH: (f32, u32) = (8.0, 600);
 
@@ -177,7 +177,7 @@ impl<'a> Inliner<'a> {
         if added == 0 && summary.record == 0 {
             return true;
         }
-        let fits_by_force = caller.size + added <= LARGEST_FORCED_CALLER && added <= self.forced_room;
+        let fits_by_force = caller.size + added <= MAX_FORCED_CALLER_SIZE && added <= self.forced_room;
         if callee.attributes.inline == Inline::Always && fits_by_force {
             self.forced_room -= added;
             return true;
@@ -188,12 +188,12 @@ impl<'a> Inliner<'a> {
         let is_tiny = is_hinted && added <= TINY;
         let earned = site.measured.map_or(0, |runs| ((runs / MEASURED_GROWTH.0) as u32).min(MEASURED_GROWTH.1));
         let is_busy = added <= earned && !summary.has_loops || added <= earned / 2;
-        if caller.size + added > if is_tiny || is_busy { LARGEST_BUSY_CALLER } else { LARGEST_CALLER }
+        if caller.size + added > if is_tiny || is_busy { MAX_BUSY_CALLER_SIZE } else { MAX_CALLER_SIZE }
             || summary.record > if is_recursive { SMALL_RECORD / 4 } else { SMALL_RECORD } && !is_roomy
         {
             return false;
         }
-        if self.depth[site.callee] >= DEEPEST {
+        if self.depth[site.callee] >= MAX_DEPTH {
             return false;
         }
         let is_cold = site.is_rare && !is_busy;
@@ -207,7 +207,7 @@ impl<'a> Inliner<'a> {
             return true;
         }
         let copies = self.sites[site.callee].min(4);
-        let room = MOST_GROWTH * self.scale * if added < 20 { 3.0 } else { 1.0 };
+        let room = MAX_GROWTH * self.scale * if added < 20 { 3.0 } else { 1.0 };
         let accepts = added as f32 <= self.scale * allowance(site, summary, is_hinted || is_last)
             && (self.growth[site.callee] + added * copies) as f32 <= room;
         self.growth[site.callee] += if accepts { added } else { 0 };

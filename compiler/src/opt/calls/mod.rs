@@ -16,13 +16,13 @@ pub mod unused;
 use crate::program::Symbols;
 use crate::tac::{Call, Function, Operation};
 
-/// Whether the function calls something like `setjmp`, whose second return the control-flow graph does not show.
+/// Tells whether the function calls something like `setjmp`, whose second return the control-flow graph does not show.
 pub fn returns_twice(function: &Function, symbols: &Symbols) -> bool {
     function.calls().any(|call| call.direct().is_some_and(|callee| symbols[callee].returns_twice))
 }
 
-/// Whether a second return may read variables that nothing marks as needed. After `setjmp` it reads only volatile ones,
-/// whose accesses say so, but for the copy of a structure, which stands between barriers.
+/// Tells whether a second return may read variables that nothing marks as needed. After `setjmp` it reads only volatile
+/// ones, whose accesses say so, but for the copy of a structure, which stands between barriers.
 pub fn is_fragile(function: &Function, symbols: &Symbols) -> bool {
     let has_barrier = || function.instructions().any(|instruction| instruction.operation == Operation::Barrier);
     let mut callees = function.calls().filter_map(Call::direct).map(|callee| &symbols[callee]);
@@ -30,7 +30,7 @@ pub fn is_fragile(function: &Function, symbols: &Symbols) -> bool {
         || returns_twice(function, symbols) && has_barrier()
 }
 
-/// Whether the function depends on having a record of its own.
+/// Tells whether the function depends on having a record of its own.
 fn uses_its_record(function: &Function) -> bool {
     function.instructions().any(|instruction| {
         use Operation::*;
@@ -38,7 +38,7 @@ fn uses_its_record(function: &Function) -> bool {
     })
 }
 
-/// Whether the call passes what the function expects. In old C it need not.
+/// Tells whether the call passes what the function expects. In old C it need not.
 fn agrees(call: &Call, callee: &Function) -> bool {
     call.signature.parameters == callee.signature.parameters
         && call.signature.passing == callee.signature.passing

@@ -1,5 +1,9 @@
 //! Turns a `printf` whose result is dropped into something simpler: `fwrite` for plain text, `putchar` for `"%c"` and
 //! `puts` for `"%s\n"`. A program that prints nothing else then links no formatting code.
+//!
+//! ```text
+//! printf("%s\n", name)   =>   puts(name)
+//! ```
 
 use crate::opt::analysis::{Statics, statics};
 use crate::program::{Access, AliasKind, Globals, Signature, SymbolKind, library};
@@ -39,7 +43,7 @@ pub fn run(program: &mut Program) {
     }
 }
 
-/// The constant format of a `printf` whose result is dropped, and all its arguments.
+/// Returns the constant format of a `printf` whose result is dropped, and all its arguments.
 fn format<'a>(instruction: &'a Instruction, statics: Statics) -> Option<(Vec<u8>, &'a [Operand])> {
     let call = instruction.operation.as_call().filter(|_| instruction.result.is_none())?;
     let &Operand::Symbol(symbol, start) = call.arguments.first()? else { return None };

@@ -1,5 +1,9 @@
 //! Makes recursion take fewer calls. A small function gets copies of itself in place of its own calls, and where it
 //! starts by testing for its base case, the calls that remain make that test first.
+//!
+//! ```text
+//! a = fib(n - 1)   =>   if n - 1 < 2 then a = n - 1 else a = fib(n - 1)
+//! ```
 
 use super::agrees;
 use super::inline::{can_be_copied, expanded};
@@ -8,9 +12,9 @@ use crate::opt::analysis::cost;
 use crate::program::Linkage;
 use crate::tac::{Block, BlockId, Call, Function, Instruction, Operand, Operation, Terminator};
 
-/// Sizes are in instructions. What a function may grow to, and what the test and the base case may each take.
-const LARGEST: u32 = 100;
-const LARGEST_GUARD: u32 = 6;
+/// A function may grow to this many instructions. The test and the base case may each take `MAX_GUARD_SIZE`.
+const MAX_SIZE: u32 = 100;
+const MAX_GUARD_SIZE: u32 = 6;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let symbols = &context.statics.globals.symbols;
@@ -23,7 +27,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         return false;
     }
     let guard = guard(function);
-    let is_small = cost::function_size(function) * (1 + sites) <= LARGEST;
+    let is_small = cost::function_size(function) * (1 + sites) <= MAX_SIZE;
     if is_small {
         *function = with_calls_replaced(function, function);
     }
@@ -45,7 +49,7 @@ fn with_calls_replaced(function: &Function, copy: &Function) -> Function {
     expanded(function, function.blocks.values().map(sites).collect())
 }
 
-/// A function that does the same, but has only the base case, and calls the whole for any other.
+/// Makes a function that does the same, but has only the base case, and calls the whole for any other.
 fn guard(function: &Function) -> Option<Function> {
     let test = straight_run(function, BlockId::ENTRY, |operation| !operation.has_effect())?;
     let Terminator::Branch { edges, .. } = &function.blocks[test].terminator else { return None };
@@ -72,9 +76,9 @@ fn guard(function: &Function) -> Option<Function> {
     Some(guard)
 }
 
-/// The block where the jumps from this one end, if the way there is short and all of it is allowed.
+/// Returns the block where the jumps from this one end, if the way there is short and all of it is allowed.
 fn straight_run(function: &Function, mut id: BlockId, allows: impl Fn(&Operation) -> bool) -> Option<BlockId> {
-    let mut room = LARGEST_GUARD;
+    let mut room = MAX_GUARD_SIZE;
     loop {
         let block = &function.blocks[id];
         room = room.checked_sub(cost::block_size(block).max(1))?;

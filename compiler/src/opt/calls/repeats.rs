@@ -1,5 +1,9 @@
 //! Reuses the result of an earlier call with the same arguments, if the function writes nothing and nothing on the way
 //! writes what it reads. So `for (i = 0; i < strlen(s); i++)`, once rotated, keeps only the call in its guard.
+//!
+//! ```text
+//! a = strlen(s); b = strlen(s)   =>   a = strlen(s); b = a
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,9 +12,9 @@ use crate::opt::Context;
 use crate::opt::analysis::Memory;
 use crate::tac::{BlockId, Call, Function, Instruction, Operation};
 
-/// Of instructions and blocks between two calls. It keeps the work for each call bounded.
-const LONGEST_WAY: usize = 400;
-const MOST_TRIED: usize = 4;
+/// At most this many instructions and blocks may lie between two calls, which keeps the work for each call bounded.
+const MAX_DISTANCE: usize = 400;
+const MAX_TRIED: usize = 4;
 
 /// A block, and the index of an instruction in it.
 type Site = (BlockId, usize);
@@ -37,7 +41,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
                     && (!effect.reads_memory() || is_clear(function, &cfg, site, (block, index), disturbs))
             };
             let sites = earlier.entry(call).or_default();
-            match sites.iter().rev().take(MOST_TRIED).find(|&&(site, _)| serves(site)) {
+            match sites.iter().rev().take(MAX_TRIED).find(|&&(site, _)| serves(site)) {
                 Some(&(_, value)) => reused.push((block, index, value)),
                 None => sites.push(((block, index), result)),
             }
@@ -55,7 +59,7 @@ fn is_clear(function: &Function, cfg: &Cfg, from: Site, to: Site, disturbs: impl
     while let Some((block, end)) = pending.pop() {
         let (start, predecessors) = if block == from.0 { (from.1, &[][..]) } else { (0, cfg.predecessors(block)) };
         length += end - start + predecessors.len();
-        if length > LONGEST_WAY || function.blocks[block].instructions[start..end].iter().any(&disturbs) {
+        if length > MAX_DISTANCE || function.blocks[block].instructions[start..end].iter().any(&disturbs) {
             return false;
         }
         let unseen = predecessors.iter().filter(|&&earlier| seen.insert(earlier));

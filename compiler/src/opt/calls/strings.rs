@@ -1,5 +1,9 @@
 //! Most comparisons with a constant string end at the first byte, so that one is compared in place and the call is made
 //! only if it is the same. A short string needs no call at all.
+//!
+//! ```text
+//! r = strcmp(s, "while")   =>   if s[0] != 'w' then r = s[0] - 'w' else r = strcmp(s, "while")
+//! ```
 
 use crate::graph::Flow;
 use crate::opt::Context;
@@ -10,14 +14,14 @@ use crate::tac::{
     Address, Block, BlockId, Call, Condition, Edge, Function, Instruction, Operand, Operation, Terminator,
 };
 
-/// Of a comparison that is done wholly in place.
-const MOST_BYTES: i32 = 3;
-/// That the first bytes differ, and that later ones do.
+/// A comparison of up to this many bytes is done wholly in place.
+const MAX_BYTES: i32 = 3;
+/// The chance that two strings differ at their first byte, and at each later one.
 const CHANCES: [f32; 2] = [0.85, 0.3];
 
 struct Site {
     text: Operand,
-    /// The first of the constant's.
+    /// The first bytes of the constant string.
     bytes: Vec<Operand>,
     /// If these bytes are the same, so are the strings.
     is_whole: bool,
@@ -55,7 +59,7 @@ fn site(function: &Function, context: &Context, call: &Call) -> Option<Site> {
         let Operand::Symbol(symbol, offset) = constant else { return None };
         let compared =
             if name == "memcmp" { limit } else { limit.min(context.statics.string_length(symbol, offset)? + 1) };
-        let is_whole = compared <= MOST_BYTES;
+        let is_whole = compared <= MAX_BYTES;
         let byte = |index| context.statics.constant(symbol, offset + index, Width::U8);
         let bytes = (0..if is_whole { compared } else { 1 }).map(byte).collect::<Option<_>>()?;
         Some(Site { text, bytes, is_whole, is_constant_first })

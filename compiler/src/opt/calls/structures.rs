@@ -1,16 +1,20 @@
 //! A small structure that is passed by value becomes so many words. o32 passes those in the same places, so callers and
 //! callees that are not in sight still agree, and neither side needs the structure in memory.
+//!
+//! ```text
+//! f(the 8 bytes at p)   =>   f(load p, load p + 4)
+//! ```
 
 use crate::opt::Context;
 use crate::program::{Access, Location, Parameter};
 use crate::scalar::Type;
 use crate::tac::{Address, BlockId, Function, Incoming, Instruction, Operand, Operation};
 
-const MOST_BYTES: u32 = 24;
+const MAX_BYTES: u32 = 24;
 
-/// The offsets of the words that stand for the parameter.
+/// Returns the offsets of the words that stand for the parameter.
 fn words(parameter: Parameter) -> Option<impl Iterator<Item = i32>> {
-    let Parameter::Aggregate { size: size @ 4..=MOST_BYTES, align: 4 } = parameter else { return None };
+    let Parameter::Aggregate { size: size @ 4..=MAX_BYTES, align: 4 } = parameter else { return None };
     size.is_multiple_of(4).then(|| (0..size as i32).step_by(4))
 }
 

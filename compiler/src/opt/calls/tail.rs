@@ -2,6 +2,12 @@
 //! added or multiplied, and any other is marked so that the back end may jump.
 //!
 //! A function that has no way to return keeps its calls, so that endless recursion still overflows the stack.
+//!
+//! ```text
+//! f(n): if n == 0 return 1           f(n): product = 1
+//!       return n * f(n - 1)     =>   loop: if n == 0 return product
+//!                                          product *= n; n -= 1; goto loop
+//! ```
 
 use super::{agrees, returns_twice, uses_its_record};
 use crate::graph::Cfg;
@@ -12,7 +18,7 @@ use crate::program::{Linkage, Location, Parameter, SymbolId};
 use crate::scalar::{BinaryOp, Type, Value};
 use crate::tac::{Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator};
 
-/// For each function of the program, whether some path through it comes to a return.
+/// Finds, for each function of the program, whether some path through it comes to a return.
 pub fn returning(functions: &[Function], graph: &CallGraph) -> Vec<bool> {
     let mut returns = vec![false; functions.len()];
     let mut changed = true;
@@ -44,7 +50,7 @@ fn reaches_return(function: &Function, returns: impl Fn(&Call) -> bool) -> bool 
     false
 }
 
-/// Whether nothing outside can point into the function's record.
+/// Tells whether nothing outside can point into the function's record.
 fn has_private_record(function: &Function) -> bool {
     let escapes = || {
         Pointers::of(function, &Cfg::of(function), |_| false)
@@ -55,7 +61,7 @@ fn has_private_record(function: &Function) -> bool {
     !uses_its_record(function) && function.attributes.marks.is_empty() && (function.slots.is_empty() || !escapes())
 }
 
-/// What the block returns, if it goes on to return with no more work.
+/// Finds what the block returns, if it goes on to return with no more work.
 fn returned(function: &Function, block: BlockId) -> Option<Option<Operand>> {
     match &function.blocks[block].terminator {
         Terminator::Return(value) => Some(*value),
@@ -96,7 +102,7 @@ pub fn mark(function: &mut Function, returns: impl Fn(&Call) -> bool) -> bool {
 /// A call of the function by itself that ends a block, but for arithmetic.
 struct Site {
     block: BlockId,
-    /// Of the call, or `None` if that is the terminator.
+    /// The index of the call, or `None` if the call is the terminator.
     index: Option<usize>,
     /// The operator and the other operand, if the call's result is combined with one.
     pending: Option<(BinaryOp, Operand)>,

@@ -1,5 +1,9 @@
 //! Code hoisting: what both arms of a branch compute or load is done once, before the branch. That shortens the arms,
 //! often enough for if-conversion, and gives the branch's delay slot something to do.
+//!
+//! ```text
+//! if c then f(a * b) else g(a * b)   =>   t = a * b; if c then f(t) else g(t)
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +14,7 @@ use crate::opt::edit::{Appender, Substitution};
 use crate::opt::passes::VALUE_NUMBERING;
 use crate::tac::{Block, Function, Likelihood, Operation, Temp, Terminator};
 
-/// How far into an arm to look.
+/// The pass looks at this many instructions of each arm.
 const REACH: usize = 12;
 const MIN_DISPATCH_ARMS: usize = 8;
 /// An operation moves up to a dispatch if the arms that have it take this share of the runs.
@@ -94,7 +98,7 @@ pub fn before_dispatch(function: &mut Function, context: &Context) -> bool {
     changed
 }
 
-/// The operations that could as well come first in the block.
+/// Lists the operations that could as well come first in the block.
 fn movable(block: &Block) -> impl Iterator<Item = (usize, &Operation)> {
     let mut local = smallvec::SmallVec::<[Temp; REACH]>::new();
     let early = block.instructions.iter().take(REACH).take_while(|instruction| !instruction.operation.has_effect());

@@ -1,4 +1,8 @@
-//! Two tests of one word that lead the same way become one: `x >= 48 && x < 58` is `x - 48 <u 10`.
+//! Two tests of one word that lead the same way become one unsigned test.
+//!
+//! ```text
+//! if x >= 48 && x < 58   =>   if x - 48 <u 10
+//! ```
 
 use crate::graph::Cfg;
 use crate::opt::Context;

@@ -1,6 +1,10 @@
 //! If-conversion: a branch round a little arithmetic becomes that arithmetic and a choice.
 //!
 //! A branch is never mispredicted on this machine, so only the smallest arms are worth running both.
+//!
+//! ```text
+//! if a < b then m = b else m = a   =>   m = select(a < b, b, a)
+//! ```
 
 use mipskit_isa::CpuModel;
 
@@ -25,7 +29,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     changed
 }
 
-/// The block that only this edge leads to, if there is one that just computes, and the edge to where the arm ends.
+/// Returns the code of the block that only this edge leads to, if that block ends with a jump, and the edge to where
+/// the arm ends.
 fn arm<'a>(function: &'a Function, edge: &'a Edge, ways_in: &Table<BlockId, usize>) -> (&'a [Instruction], &'a Edge) {
     let block = &function.blocks[edge.target];
     match &block.terminator {
@@ -77,7 +82,7 @@ fn convert(
     Some(())
 }
 
-/// The condition or its opposite, whichever takes one instruction, and whether it is the opposite.
+/// Returns the condition or its opposite, whichever takes one instruction, and whether it is the opposite.
 fn cheapest_test(function: &Function, condition: Condition) -> (Condition, bool) {
     use Comparison::*;
     let ty = function.type_of(condition.left);
@@ -92,7 +97,7 @@ fn cheapest_test(function: &Function, condition: Condition) -> (Condition, bool)
     (if inverts { condition.negated(ty) } else { condition }, inverts)
 }
 
-/// Compares the expected cycles.
+/// Tells whether choosing is expected to take no more cycles than branching.
 fn is_cheaper(
     function: &Function,
     condition: Condition,
@@ -101,7 +106,8 @@ fn is_cheaper(
     probability: f32,
     cpu: &CpuModel,
 ) -> bool {
-    /// The branch, and its share of an empty delay slot and of the stalls that a longer block would hide.
+    /// The cycles of the branch, with its share of an empty delay slot and of the stalls that a longer block would
+    /// hide.
     const BRANCH: f32 = 1.6;
     let differing = || choices.iter().filter(|(first, second)| first != second);
     if differing().any(|&(choice, _)| function.type_of(choice) != Type::I32)
@@ -150,8 +156,8 @@ fn is_cheaper(
     choosing <= branching
 }
 
-/// The reverse, for a branch on a choice between two comparisons, as 64-bit ones become: it takes two branches, of which
-/// each needs only its own operands.
+/// Undoes a choice between two comparisons, as 64-bit ones become, where a branch tests it. That gives two branches, of
+/// which each needs only its own operands.
 pub fn split_tests(function: &mut Function, _: &Context) -> bool {
     let mut uses = None;
     let mut changed = false;

@@ -1,6 +1,12 @@
 //! Threads a state machine: a loop that switches on a variable which its own arms set to constants.
 //!
 //! The way from an arm round to the switch is copied once for each constant, and each copy goes straight to its arm.
+//!
+//! ```text
+//! loop: switch state                  a: …; goto b
+//!       a: …; state = B; goto loop => b: …
+//!       b: …
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,7 +16,7 @@ use crate::opt::analysis::{Definitions, Hotness, cost};
 use crate::tac::{Block, BlockId, Case, Function, Operand, Temp, Terminator};
 
 /// The most instructions that the copies may add to a loop.
-const MOST_GROWTH: u32 = 300;
+const MAX_GROWTH: u32 = 300;
 
 /// One of the temporaries that carry the state, and the constant that it holds.
 type Known = Option<(Temp, i32)>;
@@ -90,7 +96,8 @@ impl<'a> Machine<'a> {
         Some(Self { function, flow, id, carriers, live })
     }
 
-    /// The new blocks, and new contents for old ones, if they settle the switch often enough and are not too large.
+    /// Returns the new blocks, and new contents for old ones, if they settle the switch often enough and are not too
+    /// large.
     fn copies(&self, switch: BlockId) -> Option<Vec<(BlockId, Block)>> {
         let natural = &self.flow.loops.all[self.id];
         let size: u32 = natural.blocks.iter().map(|&block| cost::block_size(&self.function.blocks[block])).sum();
@@ -106,7 +113,7 @@ impl<'a> Machine<'a> {
             let mut block = self.specialised(original, known);
             total += if self.contains(original) { cost::block_size(&block) } else { 0 };
             settled += u32::from(original == switch && block.terminator.edges().len() == 1);
-            if total > size + MOST_GROWTH {
+            if total > size + MAX_GROWTH {
                 return None;
             }
             for (index, revealed) in self.revealed(&block.terminator).into_iter().enumerate() {
@@ -129,7 +136,7 @@ impl<'a> Machine<'a> {
         self.flow.loops.contains(self.id, block)
     }
 
-    /// The block with the state written as a constant, and with a jump for a test that this settles.
+    /// Returns the block with the state written as a constant, and with a jump for a test that this settles.
     fn specialised(&self, original: BlockId, known: Known) -> Block {
         let block = &self.function.blocks[original];
         let Some((temp, value)) = known else { return block.clone() };
@@ -150,7 +157,7 @@ impl<'a> Machine<'a> {
         copy
     }
 
-    /// What each edge tells of the state. An edge of a switch that only one value takes tells that value.
+    /// Finds what each edge tells of the state. An edge of a switch that only one value takes tells that value.
     fn revealed(&self, terminator: &Terminator) -> Vec<Known> {
         let mut revealed = vec![None; terminator.edges().len()];
         if let &Terminator::Switch { value: Operand::Temp(state), ref cases, .. } = terminator
@@ -167,7 +174,7 @@ impl<'a> Machine<'a> {
         revealed
     }
 
-    /// What is known of the state in a block that is entered with these arguments.
+    /// Finds what is known of the state in a block that is entered with these arguments.
     fn carried(&self, target: BlockId, arguments: &[Operand], known: Known) -> Known {
         let parameters = &self.function.blocks[target].parameters;
         let constant = |(&parameter, &argument): (&Temp, &Operand)| {

@@ -1,21 +1,25 @@
 //! A switch that only chooses constants reads them from a table.
+//!
+//! ```text
+//! switch k: 0 -> n = 9, 1 -> n = 4, 2 -> n = 77, 3 -> n = 5   =>   if k <u 4 then n = table[k]
+//! ```
 
 use crate::opt::edit::Appender;
 use crate::program::{Access, Alias, AliasKind, Data, DataItem, Globals, Location, SymbolKind};
 use crate::scalar::{BinaryOp, Comparison, Type, Width};
 use crate::tac::{Block, Case, Condition, Edge, Function, Operand, Operation, Terminator};
 
-const FEWEST_EDGES: usize = 4;
-/// Of a table, for each case and in all.
-const MOST_ROWS_FOR_CASE: i64 = 12;
-const MOST_ROWS: i64 = 1024;
+const MIN_EDGES: usize = 4;
+/// A table may have this many rows for each case, and `MAX_ROWS` in all.
+const MAX_ROWS_FOR_CASE: i64 = 12;
+const MAX_ROWS: i64 = 1024;
 
 pub fn run(function: &mut Function, globals: &mut Globals) -> bool {
     let mut changed = false;
     for id in function.blocks.ids() {
         let Terminator::Switch { value, cases, edges } = &function.blocks[id].terminator else { continue };
         let is_word = function.type_of(*value) == Type::I32;
-        let Some(rows) = (is_word && edges.len() >= FEWEST_EDGES).then(|| rows(cases, edges)).flatten() else {
+        let Some(rows) = (is_word && edges.len() >= MIN_EDGES).then(|| rows(cases, edges)).flatten() else {
             continue;
         };
         let column = |place: usize| rows.iter().map(|row| row.arguments[place]).collect();
@@ -38,10 +42,10 @@ pub fn run(function: &mut Function, globals: &mut Globals) -> bool {
     changed
 }
 
-/// The edge for each value from the first case to the last, if they are few and all lead to one block.
+/// Returns the edge for each value from the first case to the last, if they are few and all lead to one block.
 fn rows<'a>(cases: &[Case], edges: &'a [Edge]) -> Option<Vec<&'a Edge>> {
     let (first, last) = (cases.first()?.low, cases.last()?.high);
-    if last - first >= MOST_ROWS.min(MOST_ROWS_FOR_CASE * cases.len() as i64) {
+    if last - first >= MAX_ROWS.min(MAX_ROWS_FOR_CASE * cases.len() as i64) {
         return None;
     }
     let rows: Vec<&Edge> = (first..=last).map(|value| &edges[Case::choose(cases, value)]).collect();

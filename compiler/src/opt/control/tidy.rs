@@ -1,5 +1,11 @@
 //! Tidies the control-flow graph: skips empty blocks, drops branches whose edges agree and parameters whose arguments
 //! do, and joins blocks that always run together (after Cooper and Torczon's Clean, "Engineering a Compiler", 10.2.2).
+//!
+//! ```text
+//! a: x = 1; jump b
+//! b: jump c           =>   a: x = 1; return x
+//! c: return x
+//! ```
 
 use crate::graph::{Cfg, Lists};
 use crate::ids::Table;

@@ -1,5 +1,10 @@
 //! Takes bounds checks out of counted loops. Before the loop, the first and the last index of each array are checked;
 //! if all are in bounds a copy runs that has no checks, and otherwise the loop itself, to fault where it should.
+//!
+//! ```text
+//! for i in 0..n: check i < length; use a[i]   =>   if n <= length then for i in 0..n: use a[i]
+//!                                                  else the loop as it was
+//! ```
 
 use super::counters::{Test, counters, test};
 use super::{Shape, prepare, shapes};
@@ -10,8 +15,8 @@ use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison};
 use crate::tac::{Block, BlockId, Condition, Function, Instruction, Operand, Operation, Terminator};
 
-/// Of a loop that is copied, in instructions.
-const LARGEST: u32 = 300;
+/// A loop of more instructions than this is not copied.
+const MAX_SIZE: u32 = 300;
 const FAILING: f32 = 0.001;
 
 /// The index is `base + offset`, plus the counter if `is_counted`.
@@ -30,7 +35,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
     let definitions = Definitions::of(function);
     for shape in shapes(&flow).filter(|shape| shape.is_innermost) {
-        if shape.size(function) <= LARGEST && shape.can_be_copied(function) {
+        if shape.size(function) <= MAX_SIZE && shape.can_be_copied(function) {
             version(function, shape, &definitions);
         }
     }
@@ -82,7 +87,7 @@ fn version(function: &mut Function, shape: Shape, definitions: &Definitions) {
     function.blocks[shape.preheader].terminator = terminator;
 }
 
-/// What must hold for no check to fail.
+/// Returns what must hold for no check to fail.
 fn conditions(mut before: Appender, checks: &[Check], test: Option<Test>) -> Vec<Condition> {
     let mut conditions = Vec::new();
     let mut ends = [Operand::int(0); 2];

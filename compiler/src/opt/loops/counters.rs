@@ -12,7 +12,7 @@ pub struct Counter {
     pub current: Temp,
     pub next: Operand,
     pub start: Operand,
-    /// Invariant.
+    /// The step is the same on every trip.
     pub step: Operand,
 }
 
@@ -41,7 +41,7 @@ pub struct Test {
     pub limit: Operand,
 }
 
-/// The last such test of a counter with a constant step.
+/// Finds the last such test of a counter with a constant step.
 pub fn test(function: &Function, shape: Shape, definitions: &Definitions, counters: &[Counter]) -> Option<Test> {
     let at = |block: BlockId| {
         let &[first, second] = shape.flow.cfg.successors(block) else { return None };
@@ -59,17 +59,17 @@ pub fn test(function: &Function, shape: Shape, definitions: &Definitions, counte
 }
 
 impl Test {
-    /// The value that is tested on the first trip.
+    /// Returns the value that is tested on the first trip.
     pub fn first(&self, definitions: &Definitions) -> Linear {
         Linear::expanded(self.counter.start, definitions, EXPANSION).offset(self.offset)
     }
 
-    /// How far the limit is from the first value.
+    /// Returns how far the limit is from the first value.
     pub fn distance(&self, definitions: &Definitions) -> Linear {
         Linear::expanded(self.limit, definitions, EXPANSION).plus(&self.first(definitions), -1)
     }
 
-    /// How often the test is made, unless the loop ends elsewhere, if that is a constant.
+    /// Returns how often the test is made, unless the loop ends elsewhere, if that is a constant.
     pub fn trips(&self, definitions: &Definitions) -> Option<u32> {
         use Comparison::*;
         let step = i64::from(self.step);
@@ -105,5 +105,5 @@ impl Test {
     }
 }
 
-/// How many levels of a definition are written out, for terms to cancel.
+/// This many levels of a definition are written out, so that terms can cancel.
 pub const EXPANSION: u32 = 4;

@@ -1,9 +1,14 @@
-//! Rewrites a counted loop's test as one for equality, which a branch makes by itself, and moves the test from a counter
-//! that nothing else needs to one that is needed anyway.
+//! Rewrites a counted loop's test as one for equality, which a branch makes by itself, and moves the test from a
+//! counter that nothing else needs to one that is needed anyway.
 //!
-//! Words wrap, so each rewrite needs a reason why no wrapping can be seen. One serves often: a pointer that is followed on
-//! each trip cannot go all round memory. No loop is assumed to end: C11 6.8.5p6 allows that only for some, and MinCaml
-//! for none.
+//! Words wrap, so each rewrite needs a reason why no wrapping can be seen. One serves often: a pointer that is followed
+//! on each trip cannot go all round memory. No loop is assumed to end: C11 6.8.5p6 allows that only for some, and
+//! MinCaml for none.
+//!
+//! ```text
+//! do { use *p; p += 4; i += 1 } while i < n   =>   end = p + 4 * (n - i)
+//!                                                  do { use *p; p += 4 } while p != end
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -19,7 +24,7 @@ use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tac::{BlockId, Condition, Function, Instruction, Operand, Operation, Temp, Terminator};
 
 /// A longer stride could step over the unmapped ends of memory.
-const LONGEST_STRIDE: u32 = 1 << 12;
+const MAX_STRIDE: u32 = 1 << 12;
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
@@ -41,7 +46,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     !loops.is_empty()
 }
 
-/// Of each test's start and limit, by its loop's preheader.
+/// Returns the ranges of each test's start and limit, by its loop's preheader.
 fn ranges_on_entry(function: &Function, tests: FxHashMap<BlockId, &Test>) -> FxHashMap<BlockId, [Range; 2]> {
     let mut found = FxHashMap::default();
     if !tests.is_empty() {
@@ -78,18 +83,18 @@ impl Rewriter<'_> {
         let mut temps: Vec<Temp> = own.iter().filter_map(|operand| operand.as_temp()).collect();
         temps.sort_unstable();
         temps.dedup();
-        // One use to make each of the others, one to test and one to go round.
+        // It takes one use to make each of the other temporaries, one to test and one to go round.
         let is_needed = inside > temps.len() as u32 + 1;
         let is_used_after = temps.iter().map(|&temp| uses[temp]).sum::<u32>() > inside;
         let has_one_exit = self.shape.exits().count() == 1;
 
         let others = counters.iter().filter(|other| other.current != counter.current && !is_needed);
-        let mut heirs = others.filter_map(|&other| Some((other, self.ratio(other, &distance)?)));
-        let heir = heirs.find(|&(_, ratio)| !is_used_after || has_one_exit || ratio == 1);
-        let (survivor, ratio) = heir.unwrap_or((counter, 1));
+        let mut replacements = others.filter_map(|&other| Some((other, self.ratio(other, &distance)?)));
+        let replacement = replacements.find(|&(_, ratio)| !is_used_after || has_one_exit || ratio == 1);
+        let (survivor, ratio) = replacement.unwrap_or((counter, 1));
         let at_latch = self.test.block == self.shape.latch;
-        let (left, lead) = match heir {
-            _ if at_latch && (heir.is_some() || offset == 0) => (survivor.next, step * ratio),
+        let (left, lead) = match replacement {
+            _ if at_latch && (replacement.is_some() || offset == 0) => (survivor.next, step * ratio),
             Some(_) => (survivor.current.into(), 0),
             None => (tested, offset),
         };
@@ -99,7 +104,7 @@ impl Rewriter<'_> {
         if let Terminator::Branch { condition, .. } = &mut self.function.blocks[self.test.block].terminator {
             *condition = Condition { comparison: [Comparison::Ne, Comparison::Eq][self.test.staying], left, right };
         }
-        if heir.is_none() || !is_used_after {
+        if replacement.is_none() || !is_used_after {
             return;
         }
         let value = if has_one_exit {
@@ -119,7 +124,7 @@ impl Rewriter<'_> {
         form.emit(&mut Appender { function: self.function, block: self.shape.preheader })
     }
 
-    /// How far the counter goes from the first trip to the one on which the test fails.
+    /// Returns how far the counter goes from the first trip to the one on which the test fails.
     fn distance(&mut self, counters: &[Counter]) -> Option<Linear> {
         use Comparison::*;
         let Test { step, comparison, limit, .. } = self.test;
@@ -140,7 +145,7 @@ impl Rewriter<'_> {
         let is_far_from_wrapping = (least..=most).contains(&(if step > 0 { high } else { low } + i64::from(step)));
         let cannot_be_endless = self.is_closed && counters.iter().any(|&counter| self.is_followed(counter));
         if !stride.is_power_of_two()
-            || stride > LONGEST_STRIDE
+            || stride > MAX_STRIDE
             || !(is_strict && stride == 1 || cannot_be_endless || is_far_from_wrapping)
         {
             return None;
@@ -174,7 +179,7 @@ impl Rewriter<'_> {
         Some(Linear::from(last).plus(&first, -1))
     }
 
-    /// Whether the test is known to hold of the first value, or of the one that would have come before it.
+    /// Tells whether the test is known to hold of the first value, or of the one that would have come before it.
     fn is_guarded(&self) -> bool {
         let Test { counter, step, offset, comparison, limit, .. } = self.test;
         if offset == step && self.start.compare(comparison, self.limit) == Some(true) {
@@ -198,7 +203,7 @@ impl Rewriter<'_> {
         words.filter(|&operand| wanted.contains(&self.expanded(operand))).chain(constants).any(holds_of)
     }
 
-    /// How many times as fast the other counter runs, if it comes to its last value only on the last trip.
+    /// Returns how many times as fast the other counter runs, if it comes to its last value only on the last trip.
     fn ratio(&self, other: Counter, distance: &Linear) -> Option<i32> {
         let stride =
             other.step.as_int().filter(|&stride| stride != 0 && stride.checked_rem(self.test.step) == Some(0))?;
@@ -209,7 +214,7 @@ impl Rewriter<'_> {
         (ratio % 2 != 0 || is_short || cannot_wrap()).then_some(ratio)
     }
 
-    /// Whether the counter is a pointer that moves in short strides, and through which each trip loads or stores.
+    /// Tells whether the counter is a pointer that moves in short strides, and through which each trip loads or stores.
     fn is_followed(&self, pointer: Counter) -> bool {
         let follows = |instruction: &Instruction| match instruction.operation {
             Operation::Load { address, .. } | Operation::Store { address, .. } => {
@@ -218,19 +223,19 @@ impl Rewriter<'_> {
             _ => false,
         };
         let mut always_run = self.shape.blocks.iter().filter(|&&block| self.shape.runs_each_trip(block));
-        pointer.step.as_int().is_some_and(|stride| (1..=LONGEST_STRIDE).contains(&stride.unsigned_abs()))
+        pointer.step.as_int().is_some_and(|stride| (1..=MAX_STRIDE).contains(&stride.unsigned_abs()))
             && always_run.any(|&block| self.function.blocks[block].instructions.iter().any(follows))
     }
 
-    /// Whether the start and the limit lie so close that their distance can be multiplied by `ratio`.
+    /// Tells whether the start and the limit lie so close that their distance can be multiplied by `ratio`.
     fn is_narrow(&self, ratio: i32) -> bool {
         let (low, high) = self.start.union(self.limit).bounds(self.test.comparison.is_unsigned());
-        let margin = i64::from(self.test.offset.unsigned_abs()) + i64::from(LONGEST_STRIDE);
+        let margin = i64::from(self.test.offset.unsigned_abs()) + i64::from(MAX_STRIDE);
         (high - low + margin).checked_mul(ratio.into()).is_some_and(|distance| i32::try_from(distance).is_ok())
     }
 
-    /// Whether the pointer is an array plus the counter, and the limit is a small index. The first index lies within
-    /// the array, so the two are less than all memory apart.
+    /// Tells whether the pointer is an array plus the counter, and the limit is a small index. The first index lies
+    /// within the array, so the two are less than all memory apart.
     fn indexes_from_constant(&self, pointer: Counter, ratio: i32) -> bool {
         let array = self.expanded(pointer.start).plus(&self.expanded(self.test.counter.start), ratio.wrapping_neg());
         let is_small = |constant: i32| constant.unsigned_abs() < 1 << 16;

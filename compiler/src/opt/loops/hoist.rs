@@ -1,7 +1,11 @@
 //! Loop-invariant code motion: what gives the same value on every trip is done once, before the loop.
 //!
-//! A load, a call or a division moves only if it cannot fault or the first trip is sure to do it. A sum of invariant and varying
-//! terms is first regrouped, so that its invariant terms can leave together.
+//! A load, a call or a division moves only if it cannot fault or the first trip is sure to do it. A sum of invariant
+//! and varying terms is first regrouped, so that its invariant terms can leave together.
+//!
+//! ```text
+//! loop: x = a * b; use x   =>   x = a * b; loop: use x
+//! ```
 
 use super::members::Members;
 use super::{Shape, prepare, shapes};
@@ -12,10 +16,10 @@ use crate::scalar::{BinaryOp, Type};
 use crate::tac::references::{WordType, WordTypes};
 use crate::tac::{BlockId, Function, Instruction, Likelihood, Operand, Operation, Temp};
 
-/// In a loop with more, every load that is not immutable stays.
-const MOST_WRITES: usize = 200;
+/// In a loop with more writes than this, every load that is not immutable stays.
+const MAX_WRITES: usize = 200;
 /// A value that finds no register costs a load, so a single instruction leaves only while the loop holds fewer values
-/// than this. Half as many, if it runs on only some trips.
+/// than this. The limit is halved for an instruction that runs on only some trips.
 const REGISTERS: usize = 22;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
@@ -48,14 +52,14 @@ struct Hoister<'a> {
     changed: bool,
 }
 
-/// The blocks that the first trip is sure to run, if nothing stops it on the way.
+/// Returns a test for the blocks that the first trip is sure to run, if nothing stops it on the way.
 pub fn certain_blocks(shape: Shape) -> impl Fn(BlockId) -> bool {
     let dominators = &shape.flow.dominators;
     let last = shape.exits().fold(shape.latch, |last, (from, _)| dominators.common(last, from));
     move |block| dominators.dominates(block, last)
 }
 
-/// Whether the program may end in it, or wait for ever.
+/// Tells whether the program may end in the operation, or wait for ever.
 pub fn may_stop(operation: &Operation, context: &Context) -> bool {
     match operation {
         Operation::Call(call) => context.effects.of_call(call).is_observable,
@@ -64,7 +68,7 @@ pub fn may_stop(operation: &Operation, context: &Context) -> bool {
     }
 }
 
-/// Whether the place is sure to be there.
+/// Tells whether the place is sure to be there.
 pub fn exists(place: &Place, function: &Function, context: &Context) -> bool {
     let size = match place.base {
         Operand::Slot(slot, _) => function.slots[slot].size,
@@ -78,7 +82,7 @@ impl Hoister<'_> {
     fn hoist(&mut self, shape: Shape) {
         let touches =
             shape.instructions(self.function).filter_map(|instruction| self.memory.touches(&instruction.operation).1);
-        let writes: Vec<Touch> = touches.take(MOST_WRITES + 1).collect();
+        let writes: Vec<Touch> = touches.take(MAX_WRITES + 1).collect();
         let is_certain = certain_blocks(shape);
         self.members = Members::of(self.function, shape, &self.memory.pointers, self.context);
         let keeps_strays = self.types.has_strays() && shape.has_call(self.function);
@@ -137,7 +141,7 @@ impl Hoister<'_> {
                 let is_read_only = |symbol| self.context.statics.data(symbol).is_some_and(|data| data.read_only);
                 let is_constant = matches!(place.object, Some(Object::Symbol(symbol)) if is_read_only(symbol));
                 let is_unchanged =
-                    || writes.len() <= MOST_WRITES && !writes.iter().any(|write| self.memory.may_change(write, &place));
+                    || writes.len() <= MAX_WRITES && !writes.iter().any(|write| self.memory.may_change(write, &place));
                 let is_there =
                     is_certain || exists(&place, self.function, self.context) || self.members.contains(&place);
                 is_there && (is_constant || is_unchanged())
@@ -145,7 +149,7 @@ impl Hoister<'_> {
             Operation::Call(call) => {
                 let effect = self.context.effects.of_call(call);
                 let is_unchanged = || {
-                    writes.len() <= MOST_WRITES
+                    writes.len() <= MAX_WRITES
                         && !writes.iter().any(|write| self.memory.may_change_result(write, effect))
                 };
                 is_certain && effect.is_repeatable() && (!effect.reads_memory() || is_unchanged())
@@ -154,7 +158,7 @@ impl Hoister<'_> {
         }
     }
 
-    /// `(varying + a) + b` is `varying + (a + b)`.
+    /// Rewrites `(varying + a) + b` as `varying + (a + b)`.
     fn regroup(&mut self, shape: Shape, instruction: &mut Instruction) {
         let Operation::Binary(op @ (BinaryOp::Add | BinaryOp::Xor | BinaryOp::Or | BinaryOp::And), left, right) =
             instruction.operation

@@ -1,4 +1,9 @@
-//! A loop that only fills bytes, copies them between objects or shifts them along one calls the library, which moves whole words.
+//! A loop that only fills bytes, copies them between objects or shifts them along one calls the library, which moves
+//! whole words.
+//!
+//! ```text
+//! for i in 0..n: p[i] = 0   =>   memset(p, 0, n)
+//! ```
 
 use super::counters::{EXPANSION, counters, test};
 use super::{Shape, prepare, shapes};
@@ -11,14 +16,14 @@ use crate::scalar::{Comparison, Type};
 use crate::tac::{Address, Block, Call, Condition, Function, Instruction, Operand, Operation, Terminator};
 
 /// A loop that makes fewer trips is quicker than a call.
-const FEWEST_TRIPS: u32 = 48;
+const MIN_TRIPS: u32 = 48;
 
-/// `memset`, `memcpy` and `memmove`.
+/// The symbols of `memset`, `memcpy` and `memmove`.
 #[derive(Clone, Copy)]
 pub struct Helpers([SymbolId; 3]);
 
 impl Helpers {
-    /// `None` if the program has one of the names for something of its own, which may be the very loop.
+    /// Returns `None` if the program has one of the names for something of its own, which may be the very loop.
     pub fn declare(symbols: &mut Symbols) -> Option<Self> {
         const NAMES: [&str; 3] = ["memset", "memcpy", "memmove"];
         let are_available = NAMES.iter().all(|name| library::is_available(symbols, name));
@@ -58,9 +63,9 @@ fn replace(
     let counters = counters(function, shape, definitions);
     let test = test(function, shape, definitions, &counters)
         .filter(|test| test.comparison == Comparison::Ne && test.step.abs() == 1)?;
-    // Of a loop in a nest, nothing says that it is long.
+    // Nothing says that a loop deep in a nest is long.
     let trips = test.trips(definitions);
-    trips.map_or(shape.flow.loops.depth(shape.header) <= 2, |trips| trips >= FEWEST_TRIPS).then_some(())?;
+    trips.map_or(shape.flow.loops.depth(shape.header) <= 2, |trips| trips >= MIN_TRIPS).then_some(())?;
     let pointer = |address: Address| {
         let counter = counters.iter().find(|counter| address.base == counter.current.into())?;
         let step = counter.step.as_int().filter(|step| step.abs() == 1)?;
@@ -97,7 +102,7 @@ fn replace(
     function.blocks[calling].instructions.push(Instruction::effect(Operation::Call(Box::new(call)), location));
     // Making room in a list is as often short as long.
     function.blocks[shape.preheader].terminator = if helper == shift && trips.is_none() {
-        let is_short = Condition { comparison: Comparison::LtU, left: count, right: Operand::int(FEWEST_TRIPS as i32) };
+        let is_short = Condition { comparison: Comparison::LtU, left: count, right: Operand::int(MIN_TRIPS as i32) };
         Terminator::branch(is_short, shape.entry_edge(function).clone(), calling)
     } else {
         Terminator::Jump(calling.into())

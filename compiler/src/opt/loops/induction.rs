@@ -1,5 +1,9 @@
 //! Strength reduction (Allen, Cocke and Kennedy, "Reduction of Operator Strength"): a product or an address that is a
 //! linear function of a counter becomes a counter of its own. Addresses that differ by a constant share one.
+//!
+//! ```text
+//! loop: use *(a + 4 * i); i += 1   =>   p = a + 4 * i; loop: use *p; p += 4; i += 1
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,12 +18,12 @@ use crate::scalar::{BinaryOp, Type};
 use crate::tac::references::WordTypes;
 use crate::tac::{BlockId, Function, Likelihood, Operand, Operation, Temp};
 
-/// Each new counter holds a register all through the loop: in one that calls or has inner loops, and in any other.
+/// Each new counter holds a register all through the loop, so one that calls or has inner loops gets only a few.
 const FEW_COUNTERS: usize = 3;
-const MOST_COUNTERS: usize = 12;
+const MAX_COUNTERS: usize = 12;
 /// A counter costs an instruction on every trip, so it must save about as much.
-const LEAST_GAIN: f32 = 0.9;
-const MOST_TERMS: usize = 6;
+const MIN_GAIN: f32 = 0.9;
+const MAX_TERMS: usize = 6;
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
@@ -29,7 +33,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     for shape in shapes(&flow) {
         let (counters, has_call) = (counters(function, shape, &definitions), shape.has_call(function));
         if !counters.is_empty() {
-            let room = if has_call || !shape.is_innermost { FEW_COUNTERS } else { MOST_COUNTERS };
+            let room = if has_call || !shape.is_innermost { FEW_COUNTERS } else { MAX_COUNTERS };
             let forms =
                 counters.iter().map(|counter| (counter.current, Operand::from(counter.current).into())).collect();
             let first_new = function.temps.len();
@@ -82,7 +86,7 @@ struct Reducer<'a> {
     definitions: &'a Definitions,
     frequency: &'a Table<BlockId, f32>,
     counters: Vec<Counter>,
-    /// In terms of counters and invariants.
+    /// The temporaries that are sums of counters and invariants.
     forms: FxHashMap<Temp, Linear>,
     room: usize,
 }
@@ -108,10 +112,10 @@ impl Reducer<'_> {
                     continue;
                 };
                 let is_product = matches!(expression, Expression::Binary(BinaryOp::Mul, _, factor) if factor.as_int().is_none_or(|factor| factor.count_ones() > 1))
-                    && 3.0 * share >= LEAST_GAIN;
+                    && 3.0 * share >= MIN_GAIN;
                 let form = Linear::of(expression, |operand| self.form(operand))
                     .or_else(|| self.product(expression, block, index).filter(|_| is_product));
-                let Some(form) = form.filter(|form| form.terms.len() <= MOST_TERMS && self.varies(form)) else {
+                let Some(form) = form.filter(|form| form.terms.len() <= MAX_TERMS && self.varies(form)) else {
                     continue;
                 };
                 if addresses.contains(&result) {
@@ -122,7 +126,7 @@ impl Reducer<'_> {
                 self.forms.insert(result, form);
             }
         }
-        families.retain(|family| family.gain >= LEAST_GAIN);
+        families.retain(|family| family.gain >= MIN_GAIN);
         families.sort_by(|first, second| second.gain.total_cmp(&first.gain));
         // A product that only feeds addresses is no longer used, and its counter goes with it.
         for family in families.into_iter().take(self.room).chain(products.into_iter().take(self.room)) {
@@ -161,8 +165,8 @@ impl Reducer<'_> {
         let Expression::Binary(BinaryOp::Mul, left, right) = expression else { return None };
         let (varying, factor) = if self.is_invariant(right) { (left, right) } else { (right, left) };
         let form = self.form(varying).filter(|form| self.varies(form) && self.is_invariant(factor))?;
-        if self.frequency[block] * 3.0 < LEAST_GAIN * self.frequency[self.shape.header]
-            || self.counters.len() > 2 * MOST_COUNTERS
+        if self.frequency[block] * 3.0 < MIN_GAIN * self.frequency[self.shape.header]
+            || self.counters.len() > 2 * MAX_COUNTERS
         {
             return None;
         }
@@ -178,7 +182,7 @@ impl Reducer<'_> {
         let is_scaled = self.counters_in(form).any(|(_, factor)| factor != 1);
         let gain = share * (f32::from(u8::from(is_scaled)) + (form.terms.len() as f32 - 1.0).clamp(0.0, 2.0));
         let offset = |family: &Family| form.constant.wrapping_sub(family.form.constant);
-        let is_full = families.len() > 4 * MOST_COUNTERS;
+        let is_full = families.len() > 4 * MAX_COUNTERS;
         match families
             .iter_mut()
             .find(|family| family.form.terms == form.terms && offset(family).unsigned_abs() < 0x4000)

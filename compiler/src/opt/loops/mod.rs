@@ -25,7 +25,7 @@ use crate::opt::analysis::cost;
 use crate::program::Location;
 use crate::tac::{Block, BlockId, Edge, Function, Instruction, Operand, Operation, Terminator};
 
-/// Prepares every loop. `None` if there are none.
+/// Prepares every loop. Returns `None` if there are none.
 pub fn prepare(function: &mut Function) -> Option<Flow> {
     let flow = Some(Flow::of(function)).filter(|flow| !flow.loops.all.is_empty())?;
     let count = function.blocks.len();
@@ -53,7 +53,8 @@ pub fn prepare(function: &mut Function) -> Option<Flow> {
     Some(if function.blocks.len() == count { flow } else { Flow::of(function) })
 }
 
-/// The edges from `sources` to the header, or from the blocks, numbered from `first_new`, that have since split them.
+/// Lists the edges from `sources` to the header, or from the blocks, numbered from `first_new`, that have since split
+/// them.
 fn edges_to(function: &Function, sources: Vec<BlockId>, header: BlockId, first_new: usize) -> Vec<(BlockId, usize)> {
     let mut found = Vec::new();
     for from in sources {
@@ -105,12 +106,12 @@ pub struct Shape<'a> {
     pub header: BlockId,
     pub preheader: BlockId,
     pub latch: BlockId,
-    /// In reverse postorder, with those of inner loops.
+    /// The blocks in reverse postorder, including the blocks of inner loops.
     pub blocks: &'a [BlockId],
     pub is_innermost: bool,
 }
 
-/// The loops, inner ones first.
+/// Lists the loops, inner ones first.
 pub fn shapes(flow: &Flow) -> impl DoubleEndedIterator<Item = Shape<'_>> {
     flow.loops.all.iter().map(move |(id, &Loop { header, ref latches, ref blocks, is_innermost, .. })| Shape {
         flow,
@@ -128,7 +129,7 @@ impl<'a> Shape<'a> {
         self.flow.loops.contains(self.id, block)
     }
 
-    /// The edges that leave, by their two blocks.
+    /// Lists the edges that leave the loop, by their two blocks.
     pub fn exits(self) -> impl Iterator<Item = (BlockId, BlockId)> + 'a {
         let edges =
             self.blocks.iter().flat_map(move |&from| self.flow.cfg.successors(from).iter().map(move |&to| (from, to)));
@@ -147,12 +148,12 @@ impl<'a> Shape<'a> {
         self.instructions(function).any(|instruction| instruction.operation.as_call().is_some())
     }
 
-    /// Whether the block runs once in each full trip.
+    /// Tells whether the block runs once in each full trip.
     pub fn runs_each_trip(self, block: BlockId) -> bool {
         self.flow.loops.innermost(block) == Some(self.id) && self.flow.dominators.dominates(block, self.latch)
     }
 
-    /// Whether it ends only by its one exit, if it ends at all.
+    /// Tells whether the loop ends only by its one exit, if it ends at all.
     pub fn is_closed(self, function: &Function) -> bool {
         let may_stop = |instruction: &Instruction| match instruction.operation {
             Operation::Call(_) | Operation::CheckBounds { .. } => true,
@@ -170,12 +171,12 @@ impl<'a> Shape<'a> {
         &mut function.blocks[self.preheader].terminator.edges_mut()[0]
     }
 
-    /// Its place among the latch's edges.
+    /// Returns the index of the latch's edge to the header.
     pub fn back_edge(self) -> usize {
         self.flow.cfg.successors(self.latch).iter().position(|&to| to == self.header).expect("a latch leads back")
     }
 
-    /// The values of the header's parameter on entry, and for the next trip.
+    /// Returns the values of the header's parameter on entry, and for the next trip.
     pub fn arguments(self, function: &Function, place: usize) -> (Operand, Operand) {
         let argument = |from: BlockId, edge: usize| function.blocks[from].terminator.edges()[edge].arguments[place];
         (argument(self.preheader, 0), argument(self.latch, self.back_edge()))

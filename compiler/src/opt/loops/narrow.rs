@@ -1,4 +1,8 @@
 //! A 64-bit counter that stays within a word's range counts in a word, and is extended where it is used.
+//!
+//! ```text
+//! for (long long i = 0; i < 1000; i++) use(i)   =>   for (int w = 0; w < 1000; w++) use((long long)w)
+//! ```
 
 use super::{Shape, prepare, shapes};
 use crate::opt::Context;
@@ -30,7 +34,8 @@ fn small(operand: Operand) -> Option<i32> {
     SMALL.contains(&value).then_some(value as i32)
 }
 
-/// The counter that the latch tests: its place among the parameters, its next value, its start and its step.
+/// Finds the counter that the latch tests. Returns its place among the parameters, its next value, its start and its
+/// step.
 fn narrow_counter(function: &Function, shape: Shape, definitions: &Definitions) -> Option<(usize, Temp, i32, i32)> {
     use Comparison::*;
     let condition = implication::on_edge(function, shape.latch, shape.back_edge())?;

@@ -2,6 +2,10 @@
 //!
 //! It is loaded before the loop and stored after it. Whatever else in the loop may touch the place, such as a call on a
 //! rare path, gets a store before it and a load after. The place is promoted if that is likely to save accesses.
+//!
+//! ```text
+//! loop: store sum, (load sum) + x   =>   t = load sum; loop: t += x; afterwards: store sum, t
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -15,19 +19,19 @@ use crate::opt::memory::as_loaded;
 use crate::program::{Access, Alias, Location};
 use crate::tac::{BlockId, Function, Instruction, Likelihood, Operation, Temp};
 
-/// For one loop, the busiest first.
-const MOST_TRIED: usize = 16;
-const MOST_PROMOTED: usize = 8;
-/// Accesses saved in each trip.
-const LEAST_GAIN: f32 = 0.4;
+/// This many places are tried in one loop, the busiest first.
+const MAX_TRIED: usize = 16;
+const MAX_PROMOTED: usize = 8;
+/// Promotion must save this many accesses in each trip.
+const MIN_GAIN: f32 = 0.4;
 
 struct Candidate {
     place: Place,
     access: Access,
-    /// How often it is read, and written.
+    /// How often the place is read, and how often it is written.
     loads: f32,
     stores: f32,
-    /// Whether the first trip is sure to touch it, and to write it.
+    /// The first trip is sure to touch the place. With `is_written`, it is sure to write it.
     is_touched: bool,
     is_written: bool,
 }
@@ -49,7 +53,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     for shape in shapes(&flow) {
         let mut promoted = 0;
         for candidate in promoter.candidates(shape, &definitions) {
-            if let Some(delays_stores) = promoter.plan(shape, &candidate).filter(|_| promoted < MOST_PROMOTED) {
+            if let Some(delays_stores) = promoter.plan(shape, &candidate).filter(|_| promoted < MAX_PROMOTED) {
                 promoter.promote(shape, &candidate, delays_stores);
                 (promoted, changed) = (promoted + 1, true);
             }
@@ -59,7 +63,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
 }
 
 impl Promoter<'_> {
-    /// The place of a plain load or store.
+    /// Returns the place of a plain load or store.
     fn accessed(&self, operation: &Operation) -> Option<(Place, Access)> {
         let (Operation::Load { access, .. } | Operation::Store { access, .. }) = *operation else { return None };
         let (read, written) = self.memory.pointers.places(operation);
@@ -107,11 +111,11 @@ impl Promoter<'_> {
             }
         }
         candidates.sort_by(|first, second| (second.loads + second.stores).total_cmp(&(first.loads + first.stores)));
-        candidates.truncate(MOST_TRIED);
+        candidates.truncate(MAX_TRIED);
         candidates
     }
 
-    /// Whether something other than a plain access may read the place, and whether it may change it.
+    /// Tells whether something other than a plain access may read the place, and whether it may change it.
     fn conflict(&self, operation: &Operation, candidate: &Candidate) -> (bool, bool) {
         if operation.is_arithmetic() || self.is_access_to(operation, candidate) {
             return (false, false);
@@ -135,7 +139,7 @@ impl Promoter<'_> {
         !is_declared && writes.any(|write| is_other_type(&write))
     }
 
-    /// If promotion pays, says whether the stores are put off, or stay where they are.
+    /// Returns `None` if promotion does not pay. Otherwise tells whether the stores are put off until the loop ends.
     fn plan(&self, shape: Shape, candidate: &Candidate) -> Option<bool> {
         let is_lasting = exists(&candidate.place, self.function, self.context);
         if !is_lasting && !candidate.is_touched {
@@ -158,7 +162,7 @@ impl Promoter<'_> {
         let is_writable = candidate.is_written || is_lasting && !is_read_only;
         let delays_stores = is_writable && candidate.stores > flushes && !self.may_be_retyped(shape, candidate);
         let gain = candidate.loads - reloads + if delays_stores { candidate.stores - flushes } else { 0.0 };
-        let least = LEAST_GAIN * self.frequency[shape.header] * if shape.has_call(self.function) { 2.0 } else { 1.0 };
+        let least = MIN_GAIN * self.frequency[shape.header] * if shape.has_call(self.function) { 2.0 } else { 1.0 };
         (gain >= least).then_some(delays_stores)
     }
 

@@ -1,13 +1,17 @@
 //! Turns a loop that tests at the top into a guard and a loop that tests at the bottom. Each trip then takes one branch
 //! and no jump, and what is hoisted runs only if the loop does.
+//!
+//! ```text
+//! while i < n { body }   =>   if i < n then do { body } while i < n
+//! ```
 
 use super::{Shape, prepare, shapes};
 use crate::opt::Context;
 use crate::opt::analysis::cost;
 use crate::tac::{Function, Terminator};
 
-/// Of a header that is copied, in instructions.
-const LARGEST: u32 = 14;
+/// A header of more instructions than this is not copied.
+const MAX_SIZE: u32 = 14;
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
@@ -25,5 +29,5 @@ fn tests_at_top(function: &Function, shape: Shape) -> bool {
     matches!(header.terminator, Terminator::Branch { .. })
         && leaves(shape.header)
         && !leaves(shape.latch)
-        && cost::block_size(header) <= LARGEST
+        && cost::block_size(header) <= MAX_SIZE
 }

@@ -18,15 +18,15 @@ use crate::tac::{Block, BlockId, Condition, Function, Instruction, Operand, Oper
 /// A loop that is written out in full may grow to this many instructions if it runs once, and more if it runs often.
 const COLD_FULL_SIZE: u32 = 16;
 const HOT_FULL_SIZE: u32 = 160;
-const MOST_FULL_TRIPS: u32 = 16;
+const MAX_FULL_TRIPS: u32 = 16;
 /// A repeated body may grow to this many instructions, or three times as many where the gain is surer.
 const REPEATED_SIZE: u32 = 44;
 /// A trip may be this many times its overhead. The limit is halved if odd trips need a loop of their own.
-const MOST_WEIGHT: u32 = 10;
+const MAX_WEIGHT: u32 = 10;
 /// A loop that runs once is repeated only if it makes so many trips.
 const LONG: u32 = 1000;
 /// A loop that a profile finds to make fewer trips than this on average is not repeated.
-const FEWEST_TRIPS: f32 = 6.0;
+const MIN_TRIPS: f32 = 6.0;
 /// A loop that is entered less often than this for each trip of the one around it is cold.
 const RARE: f32 = 0.05;
 /// A loop is repeated for the sake of its copies if it has one for each so many instructions, up to this size.
@@ -64,10 +64,10 @@ fn for_each_innermost(
         let is_measured = hotness.measured(shape.header).is_some();
         let is_hot = hotness.is_busy(shape.id)
             && match is_measured {
-                true => trips >= FEWEST_TRIPS * entries || test.is_some_and(|test| test.trips(definitions).is_some()),
+                true => trips >= MIN_TRIPS * entries || test.is_some_and(|test| test.trips(definitions).is_some()),
                 false => entries >= RARE * outside,
             };
-        let is_long = is_measured && trips >= 2.0 * FEWEST_TRIPS * entries;
+        let is_long = is_measured && trips >= 2.0 * MIN_TRIPS * entries;
         changed |= unroll(function, Candidate { shape, definitions, test, is_hot, is_long });
     }
     changed
@@ -77,7 +77,7 @@ fn for_each_innermost(
 pub fn fully(function: &mut Function, context: &Context) -> bool {
     let unroll = |function: &mut Function, Candidate { shape, definitions, test, is_hot, .. }: Candidate| {
         let Some(test) = test else { return false };
-        let Some(trips) = test.trips(definitions).filter(|&trips| trips <= MOST_FULL_TRIPS) else { return false };
+        let Some(trips) = test.trips(definitions).filter(|&trips| trips <= MAX_FULL_TRIPS) else { return false };
         let limit = if is_hot && !shape.has_call(function) { HOT_FULL_SIZE } else { COLD_FULL_SIZE };
         if trips > 1 && trips * size_when_folded(function, shape, &test) > limit {
             return false;
@@ -129,7 +129,7 @@ fn share_tests(function: &mut Function, Candidate { shape, definitions, test, is
     let overhead = 1 + counters(function, shape, definitions).len() as u32 + copies;
     let weight = size.saturating_sub(1).div_ceil(overhead) + shape.blocks.len() as u32 / 2;
     let room = if is_long || copies > 1 { 3 } else { 1 } * REPEATED_SIZE;
-    let most = if weight > MOST_WEIGHT { 1 } else { (room / (size + copies).saturating_sub(overhead).max(1)).min(8) };
+    let most = if weight > MAX_WEIGHT { 1 } else { (room / (size + copies).saturating_sub(overhead).max(1)).min(8) };
     let exact = trips.and_then(|trips| (2..=most).rev().find(|factor| trips % factor == 0));
     if let Some(factor) = exact.filter(|&factor| 2 * factor >= most) {
         shape.entry_edge(function).target = repeat(function, shape, &test, factor).header;
@@ -137,7 +137,7 @@ fn share_tests(function: &mut Function, Candidate { shape, definitions, test, is
     }
     let stride = test.step.unsigned_abs();
     let is_regular = test.block == shape.latch && stride.is_power_of_two() && stride <= 1 << 12;
-    let pays = is_long || weight <= MOST_WEIGHT / 2 && shape.exits().count() == 1;
+    let pays = is_long || weight <= MAX_WEIGHT / 2 && shape.exits().count() == 1;
     if most < 4 || !is_regular || !pays {
         return false;
     }

@@ -1,4 +1,8 @@
 //! Unswitching: a small loop with a branch that goes the same way on every trip becomes two loops, one for each way.
+//!
+//! ```text
+//! loop: if flag then a else b   =>   if flag then (loop: a) else (loop: b)
+//! ```
 
 use super::hoist::certain_blocks;
 use super::{prepare, shapes};
@@ -6,8 +10,8 @@ use crate::opt::Context;
 use crate::opt::analysis::{Definitions, Hotness};
 use crate::tac::{BlockId, Edge, Function, Terminator};
 
-/// Of a loop that is copied, in instructions.
-const LARGEST: u32 = 40;
+/// A loop of more instructions than this is not copied.
+const MAX_SIZE: u32 = 40;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let Some(flow) = prepare(function) else { return false };
@@ -15,7 +19,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     let mut changed = false;
     for shape in shapes(&flow).filter(|shape| shape.is_innermost && hotness.is_busy(shape.id)) {
         let is_very_busy = hotness.measured(shape.header).is_some() && hotness.heat(shape.header) > 2;
-        let largest = LARGEST * if is_very_busy { 4 } else { 1 };
+        let largest = MAX_SIZE * if is_very_busy { 4 } else { 1 };
         if shape.size(function) > largest || shape.has_call(function) || !shape.can_be_copied(function) {
             continue;
         }

@@ -1,5 +1,10 @@
-//! Replaces calls to the C library by what they do, where the arguments allow: `memcpy` and `memset` of a constant size,
-//! `strlen` and `strcpy` of a constant string, `pow` to square, `abs` and `fabs`.
+//! Replaces calls to the C library by what they do, where the arguments allow: `memcpy` and `memset` of a constant
+//! size, `strlen` and `strcpy` of a constant string, `pow` to square, `abs` and `fabs`.
+//!
+//! ```text
+//! memcpy(p, q, 8)   =>   copy 8 bytes from q to p
+//! strlen("four")    =>   4
+//! ```
 
 use crate::opt::Context;
 use crate::opt::analysis::Alignments;
@@ -8,9 +13,9 @@ use crate::scalar::{BinaryOp, Comparison, Type, UnaryOp};
 use crate::tac::{Call, Function, Instruction, Operand, Operation};
 
 /// Beyond this many bytes the library's loops are as good.
-const MOST_BYTES: u32 = 128;
+const MAX_BYTES: u32 = 128;
 /// An unaligned word takes two instructions to load, and two to store.
-const MOST_UNALIGNED_BYTES: u32 = 32;
+const MAX_UNALIGNED_BYTES: u32 = 32;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let name = |call: &Call| library::name(&context.statics.globals.symbols[call.direct()?]);
@@ -43,7 +48,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     changed
 }
 
-/// The instructions that stand for the call, and the operation that gives its value.
+/// Returns the instructions that stand for the call, and the operation that gives its value.
 fn expand(
     function: &mut Function,
     context: &Context,
@@ -62,7 +67,7 @@ fn expand(
         return None;
     }
     let short = |size: i32, align: u32| {
-        Some(size as u32).filter(|&size| size <= if align >= 4 { MOST_BYTES } else { MOST_UNALIGNED_BYTES })
+        Some(size as u32).filter(|&size| size <= if align >= 4 { MAX_BYTES } else { MAX_UNALIGNED_BYTES })
     };
     let step = |operation| Instruction::effect(operation, function.start);
     let copy = |to, from, size| {

@@ -1,5 +1,9 @@
 //! Makes one access of a word that the program loads or stores byte by byte, as `p[0] | p[1] << 8 | ...` does. With the
 //! highest byte first, the word is also swapped.
+//!
+//! ```text
+//! p[0] | p[1] << 8 | p[2] << 16 | p[3] << 24   =>   the unaligned word at p
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -12,15 +16,15 @@ use crate::scalar::{Type, UnaryOp, Width};
 use crate::tac::{Address, Function, Instruction, Operand, Operation};
 
 const ANY_WORD: Access = Access { unaligned: true, ..Access::WORD };
-/// In instructions, from the first of the four accesses.
-const FURTHEST: usize = 32;
+/// The four accesses must lie within this many instructions.
+const MAX_DISTANCE: usize = 32;
 
 /// One of the four accesses.
 #[derive(Clone, Copy)]
 struct Byte {
     index: usize,
     address: Address,
-    /// Where it lies in the word, in bits.
+    /// The position of the byte in the word, in bits.
     shift: i32,
 }
 
@@ -40,7 +44,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     let mut changed = false;
     for id in blocks {
         let code = std::mem::take(&mut function.blocks[id].instructions);
-        // What stands in place of each instruction that changes.
+        // This holds the replacement for each instruction that changes.
         let mut edits: FxHashMap<usize, Vec<Instruction>> = FxHashMap::default();
         let mut loads: FxHashMap<Operand, usize> = FxHashMap::default();
         for (index, instruction) in code.iter().enumerate() {
@@ -82,7 +86,7 @@ fn ordered(word: Operand, swaps: bool) -> Operation {
     if swaps { Operation::Unary(UnaryOp::ByteSwap, word) } else { Operation::Copy(word) }
 }
 
-/// Where the word that the bytes make up lies, and whether its highest comes first.
+/// Finds where the word that the bytes make up lies, and whether its highest comes first.
 fn word_of(bytes: &[Byte]) -> Option<(Address, bool)> {
     let at = |shift| bytes.iter().find(|byte| byte.shift == shift).map(|byte| byte.address);
     let [lowest, second, third, highest] = [at(0)?, at(8)?, at(16)?, at(24)?];
@@ -102,7 +106,7 @@ impl Merger<'_> {
         Some(Byte { index, address: Address { base, offset }.plus(address.offset), shift })
     }
 
-    /// The word that the instruction at `index` puts together.
+    /// Finds the word that the instruction at `index` puts together.
     fn loaded_word(
         &self,
         code: &[Instruction],
@@ -128,7 +132,7 @@ impl Merger<'_> {
             .filter(|&(address, _)| pending.is_empty() && self.is_undisturbed(code, &bytes, index, address, false))
     }
 
-    /// The four latest stores of parts of one value, if the instruction at `index` is the last of them.
+    /// Finds the four latest stores of parts of one value, if the instruction at `index` is the last of them.
     fn stored_word(&self, code: &[Instruction], index: usize) -> Option<(Vec<Byte>, Operand)> {
         let part = |index: usize| {
             let Operation::Store { mut value, .. } = code[index].operation else { return None };
@@ -144,11 +148,12 @@ impl Merger<'_> {
             Some((self.byte(code, index, shift)?, word))
         };
         let (_, word) = part(index)?;
-        let parts = (index.saturating_sub(FURTHEST)..=index).rev().filter_map(part).filter(|&(_, whole)| whole == word);
+        let parts =
+            (index.saturating_sub(MAX_DISTANCE)..=index).rev().filter_map(part).filter(|&(_, whole)| whole == word);
         Some((parts.map(|(byte, _)| byte).take(4).collect(), word))
     }
 
-    /// Whether all four accesses can wait for `last`: nothing between writes the word, or reads it if they store.
+    /// Tells whether all four accesses can wait for `last`: nothing between writes the word, or reads it if they store.
     fn is_undisturbed(
         &self,
         code: &[Instruction],
@@ -167,7 +172,7 @@ impl Merger<'_> {
                 || stores && read.is_some_and(|read| self.memory.may_read(&read, &word))
                 || code[index].operation.as_call().is_some()
         };
-        last - first <= FURTHEST
+        last - first <= MAX_DISTANCE
             && !(first..last).filter(|&index| bytes.iter().all(|byte| byte.index != index)).any(disturbs)
     }
 }

@@ -3,6 +3,10 @@
 //! Such a *record* is filled as it is made, never changes, and cannot be compared. So one that is only ever read is no
 //! more than its fields. Where it passes from block to block, the fields go instead; then it is a slot, which
 //! [`super::promote`] turns into temporaries.
+//!
+//! ```text
+//! let p = (a, b) in let (x, y) = p in x + y   =>   a + b
+//! ```
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,7 +21,7 @@ use crate::tac::{
     Address, Block, BlockId, Condition, Edge, Function, Instruction, Operand, Operation, Slot, Temp, Terminator,
 };
 
-/// That the current run has no room for a record.
+/// The probability that the current run has no room for a record.
 const RUN_IS_FULL: f32 = 0.005;
 
 /// The offset and type of each field that is read.
@@ -42,7 +46,7 @@ pub fn keep_local(function: &mut Function, context: &Context) -> bool {
     slots.apply(function)
 }
 
-/// The record that the instruction allocates, and its size.
+/// Returns the record that the instruction allocates, and its size.
 fn allocation(instruction: &Instruction, context: &Context) -> Option<(Temp, i32)> {
     let call = instruction.operation.as_call()?;
     let &[size] = &call.arguments[..] else { return None };
@@ -59,9 +63,9 @@ fn field_access(operation: &Operation) -> Option<(Temp, i32, Access)> {
 
 /// Where each temporary goes.
 struct Flow {
-    /// It, or a parameter that it reaches, is used other than as the address of a field.
+    /// The temporary, or a parameter that it reaches, is used other than as the address of a field.
     escapes: Table<Temp, bool>,
-    /// Through it, or a parameter that it reaches.
+    /// The fields that are read through the temporary, or through a parameter that it reaches.
     read: Table<Temp, Fields>,
     passed_to: Lists<Temp>,
 }
@@ -125,7 +129,7 @@ fn pass_fields(function: &mut Function, records: &BTreeMap<Temp, &Fields>) {
         let ty = access.width.ty();
         match record.as_temp().and_then(|record| field_of.get(&(record, offset, ty))) {
             Some(&parameter) => Operation::Copy(parameter.into()),
-            // A path on which the variable has no value yet.
+            // On this path the variable has no value yet.
             None if record.as_constant().is_some() => Operation::Copy(Operand::zero(ty)),
             None => Operation::Load { address: Address { base: record, offset }, access },
         }

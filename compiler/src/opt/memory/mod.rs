@@ -10,7 +10,7 @@ pub mod stores;
 use crate::scalar::{BinaryOp, UnaryOp, Width};
 use crate::tac::{Operand, Operation};
 
-/// What a load of this width gives after `value`, of the same type, was stored.
+/// Returns what a load of this width gives after `value`, of the same type, was stored.
 pub fn as_loaded(value: Operand, width: Width) -> Operation {
     match width {
         Width::I8 => Operation::Unary(UnaryOp::SignExtend8, value),

@@ -1,7 +1,12 @@
 //! Scalar replacement: turns a slot that is only reached at constant offsets into temporaries, one for each *piece*.
 //!
-//! The loads and stores cut a slot into pieces. Copies of whole structures are first taken apart along those cuts, which
-//! passes them on to the slot at the other end. Accesses that overlap share a piece, and reach into it with shifts.
+//! The loads and stores cut a slot into pieces. Copies of whole structures are first taken apart along those cuts,
+//! which passes them on to the slot at the other end. Accesses that overlap share a piece, and reach into it with
+//! shifts.
+//!
+//! ```text
+//! store slot + 0, a; store slot + 4, b; x = load slot + 4   =>   t0 = a; t4 = b; x = t4
+//! ```
 
 use crate::ids::Table;
 use crate::opt::Context;
@@ -9,12 +14,12 @@ use crate::program::{Access, Location};
 use crate::scalar::{BinaryOp, Type, UnaryOp, Value, Width};
 use crate::tac::{Address, Function, Incoming, Instruction, Operand, Operation, SlotId, Temp, TempInfo};
 
-const MOST_PIECES: usize = 64;
-/// Of a copy that is taken apart.
-const MOST_COPIED_PIECES: usize = 24;
-/// Cuts pass through one copy in each.
-const MOST_ROUNDS: usize = 6;
-/// How many pieces of a copy are loaded before any of them is stored.
+const MAX_PIECES: usize = 64;
+/// A copy is taken apart only into this many pieces.
+const MAX_COPIED_PIECES: usize = 24;
+/// In each round, the cuts pass through one more copy.
+const MAX_ROUNDS: usize = 6;
+/// This many pieces of a copy are loaded before any of them is stored.
 const MAX_LOADED_AHEAD: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,7 +36,7 @@ impl Piece {
 
 #[derive(Clone, Default)]
 struct Layout {
-    /// Rising, and without overlap.
+    /// The pieces are sorted by offset, and do not overlap.
     pieces: Vec<Piece>,
     is_copied: bool,
 }
@@ -42,7 +47,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     }
     let mut changed = false;
     let mut found = layouts(function);
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         if !found.values().flatten().any(|layout| layout.is_copied)
             || !split_copies(function, &found, false) && !split_copies(function, &found, true)
         {
@@ -61,7 +66,7 @@ fn in_slot(address: Address) -> Option<(SlotId, u32)> {
     }
 }
 
-/// `None` for a slot that must stay in memory.
+/// Cuts each slot into pieces. The entry is `None` for a slot that must stay in memory.
 fn layouts(function: &Function) -> Table<SlotId, Option<Layout>> {
     let mut layouts = Table::filled(Some(Layout::default()), function.slots.len());
     let pin = |layouts: &mut Table<SlotId, Option<Layout>>, operand: &Operand| {
@@ -74,7 +79,7 @@ fn layouts(function: &Function) -> Table<SlotId, Option<Layout>> {
         match (&mut layouts[slot], width) {
             (layout, _) if offset.checked_add(size).is_none_or(|end| end > function.slots[slot].size) => *layout = None,
             (Some(layout), Some(width)) => layout.pieces.push(Piece { offset, width }),
-            (Some(layout), None) if size as usize <= 8 * MOST_COPIED_PIECES => layout.is_copied = true,
+            (Some(layout), None) if size as usize <= 8 * MAX_COPIED_PIECES => layout.is_copied = true,
             (layout, _) => *layout = None,
         }
     };
@@ -111,7 +116,7 @@ fn integer_width(size: u32) -> Option<Width> {
     [Width::U8, Width::U16, Width::I32, Width::I64].into_iter().find(|width| width.size() == size)
 }
 
-/// One piece for each run of accesses that overlap.
+/// Makes one piece of each run of accesses that overlap.
 fn merged(mut accesses: Vec<Piece>) -> Option<Vec<Piece>> {
     accesses.sort_unstable();
     accesses.dedup();
@@ -128,10 +133,10 @@ fn merged(mut accesses: Vec<Piece>) -> Option<Vec<Piece>> {
             _ => pieces.push(access),
         }
     }
-    (pieces.len() <= MOST_PIECES).then_some(pieces)
+    (pieces.len() <= MAX_PIECES).then_some(pieces)
 }
 
-/// The parts in which to copy `size` bytes from `start` on, counted from there.
+/// Returns the parts in which to copy `size` bytes from `start` on, counted from there.
 fn parts(pieces: &[Piece], start: u32, size: u32, align: u32) -> Option<Vec<Piece>> {
     let (mut parts, mut at, end) = (Vec::new(), start, start + size);
     while at < end {
@@ -148,7 +153,7 @@ fn parts(pieces: &[Piece], start: u32, size: u32, align: u32) -> Option<Vec<Piec
         parts.push(Piece { offset: at - start, width });
         at += width.size();
     }
-    (parts.len() <= MOST_COPIED_PIECES).then_some(parts)
+    (parts.len() <= MAX_COPIED_PIECES).then_some(parts)
 }
 
 /// A slot that has no cuts as yet waits for some to reach it, unless `is_last`.
@@ -167,10 +172,10 @@ fn split_copies(function: &mut Function, layouts: &Table<SlotId, Option<Layout>>
 
 /// Takes apart the short copies and clearings that are left, so that later passes see their words.
 pub fn split_short_copies(function: &mut Function, _: &Context) -> bool {
-    const MOST_PARTS: usize = 4;
+    const MAX_PARTS: usize = 4;
     split_each(function, |_, _, size, align| {
         parts(&[], 0, Some(size).filter(|&size| size <= 16 && align >= size.min(4))?, align)
-            .filter(|parts| parts.len() <= MOST_PARTS)
+            .filter(|parts| parts.len() <= MAX_PARTS)
     })
 }
 
@@ -292,7 +297,7 @@ impl Writer<'_> {
         self.compute(self.function.type_of(left), Operation::Binary(op, left, right))
     }
 
-    /// The same bits as a `ty`, cut short or extended with zeros.
+    /// Returns the same bits as a `ty`, cut short or extended with zeros.
     fn cast(&mut self, value: Operand, ty: Type) -> Operand {
         let from = self.function.type_of(value);
         if from == ty {
@@ -315,7 +320,7 @@ impl Writer<'_> {
         super::as_loaded(self.cast(value, width.ty()), width)
     }
 
-    /// The variable's new value.
+    /// Returns the variable's value after a store to this part of it.
     fn insert(&mut self, part: Part, value: Operand, width: Width) -> Operand {
         let ty = part.piece.width.ty();
         if width.size() == part.piece.width.size() {

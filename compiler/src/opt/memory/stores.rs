@@ -1,5 +1,9 @@
-//! Removes stores that nothing reads: those that are overwritten on every path, those to a slot as the function returns,
-//! and those to a slot or a private variable that is never read at all.
+//! Removes stores that nothing reads: those that are overwritten on every path, those to a slot as the function
+//! returns, and those to a slot or a private variable that is never read at all.
+//!
+//! ```text
+//! store p, 1; store p, 2   =>   store p, 2
+//! ```
 
 use crate::graph::Cfg;
 use crate::ids::Table;
@@ -8,8 +12,8 @@ use crate::opt::analysis::{Memory, Object, Place, Touch};
 use crate::program::Alias;
 use crate::tac::{BlockId, Function, Instruction, Operand, Operation, Terminator};
 
-/// Keeps the work for each instruction bounded.
-const MOST_DEAD: usize = 32;
+/// Only this many places are remembered, which keeps the work for each instruction bounded.
+const MAX_DEAD: usize = 32;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let cfg = Cfg::of(function);
@@ -27,7 +31,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         Some(Object::Symbol(symbol)) => !context.effects.variable(symbol).is_read && !memory.is_shared(place),
         _ => false,
     };
-    let whole_slots = function.slots.iter().take(MOST_DEAD / 2).map(|(id, slot)| Place {
+    let whole_slots = function.slots.iter().take(MAX_DEAD / 2).map(|(id, slot)| Place {
         base: Operand::Slot(id, 0),
         offset: 0,
         size: slot.size,
@@ -36,7 +40,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     });
     let whole_slots: Vec<Place> = whole_slots.collect();
 
-    // Empty for a block that is yet to be seen, so nothing is carried round a loop.
+    // The entry is empty for a block that is yet to be seen, so nothing is carried round a loop.
     let mut dead_on_entry: Table<BlockId, Vec<Place>> = Table::filled(Vec::new(), function.blocks.len());
     let mut changed = false;
     for &id in cfg.reverse_postorder().iter().rev() {
@@ -51,7 +55,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
                 let mut dead: Vec<Place> = Vec::new();
                 for place in candidates.filter(|place| successors.iter().all(|&successor| is_dead_in(successor, place)))
                 {
-                    if dead.len() < MOST_DEAD && !dead.contains(place) {
+                    if dead.len() < MAX_DEAD && !dead.contains(place) {
                         dead.push(*place);
                     }
                 }
@@ -81,8 +85,8 @@ fn step(
         if is_never_read(&place) || dead.iter().any(|later| later.covers(&place)) {
             return false;
         }
-        if dead.len() == MOST_DEAD {
-            dead.remove(MOST_DEAD / 2);
+        if dead.len() == MAX_DEAD {
+            dead.remove(MAX_DEAD / 2);
         }
         // The earlier store may be of another type, and so may a load that reads it.
         dead.push(Place { alias: Alias::ANY, ..place });

@@ -1,5 +1,9 @@
 //! Pulls constants out of the arithmetic of addresses, into the offsets of loads and stores, where they cost nothing.
 //! Then `a[i - 1]`, `a[i]` and `a[i + 1]` share one address.
+//!
+//! ```text
+//! load a + 4 * (i + 1)   =>   load (a + 4 * i), offset 4
+//! ```
 
 use super::fold::{self, Folder};
 use crate::graph::Cfg;
@@ -10,7 +14,7 @@ use crate::scalar::BinaryOp::*;
 use crate::tac::references::WordTypes;
 use crate::tac::{Function, Operand, Operation, Temp};
 
-/// Well within the reach of an offset, since several may add up.
+/// A constant that moves must lie well within the reach of an offset, since several may add up.
 const NEAR: std::ops::Range<i32> = -0x3000..0x3000;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
@@ -40,7 +44,7 @@ fn split(folder: &Folder, operand: Operand) -> (Operand, i32) {
     if NEAR.contains(&(constant as i32)) { (base, constant as i32) } else { (operand, 0) }
 }
 
-/// The temporaries that serve as more than terms of addresses.
+/// Finds the temporaries that serve as more than terms of addresses.
 fn other_uses(function: &Function) -> Table<Temp, bool> {
     // An address in the collected heap also serves to keep its object alive.
     let types = WordTypes::of(function);

@@ -1,5 +1,9 @@
 //! Removes the instructions and parameters on which no effect and no branch depends. Marking starts from those, so a
 //! variable that only feeds itself round a loop goes too.
+//!
+//! ```text
+//! t = a * a; return a   =>   return a
+//! ```
 
 use crate::graph::Lists;
 use crate::ids::Table;

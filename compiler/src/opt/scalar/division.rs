@@ -1,5 +1,9 @@
 //! Division by a constant, as a multiplication by its reciprocal (Granlund and Montgomery, "Division by Invariant
 //! Integers using Multiplication"). The fewer bits the dividend has, the shorter the sequence.
+//!
+//! ```text
+//! x /u 10   =>   high word of (x * 0xcccccccd) >> 3
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -33,7 +37,7 @@ pub fn of_words(function: &mut Function, context: &Context) -> bool {
     })
 }
 
-/// The temporaries of which it only matters whether they are 0.
+/// Finds the temporaries that are only ever compared with 0.
 fn only_tested(function: &Function) -> Table<Temp, bool> {
     let mut other_uses = function.use_counts();
     for block in function.blocks.values() {
@@ -68,7 +72,7 @@ fn is_indivisible(folder: &mut Folder, expression: Expression) -> Option<Operand
     Some(folder.by_constant(Compare(Comparison::GtU), rotated, largest.into()))
 }
 
-/// Must run before 64-bit values are split, which turns their divisions into calls.
+/// Expands 64-bit divisions. This must run before 64-bit values are split, which turns their divisions into calls.
 pub fn of_pairs(function: &mut Function, context: &Context) -> bool {
     divides(function, Type::I64)
         && fold::rewrite(function, context, |folder, expression, _| expand(folder, expression, Type::I64, u64::MAX))
@@ -107,7 +111,8 @@ fn expand(folder: &mut Folder, expression: Expression, ty: Type, largest: u64) -
     Some(folder.binary(Sub, dividend, multiple))
 }
 
-/// The least `(m, shift)`, with a shift of at least `least`, for which `n * m >> shift` is `n / divisor` up to `largest`.
+/// Finds the least `(m, shift)`, with a shift of at least `least`, for which `n * m >> shift` is `n / divisor` up to
+/// `largest`.
 fn reciprocal(divisor: u64, largest: u64, least: u32) -> (u128, u32) {
     let divisor = u128::from(divisor);
     let suits = |shift: u32| {
@@ -174,7 +179,7 @@ impl Division<'_, '_> {
         if divisor < 0 { self.folder.unary(UnaryOp::Negate, quotient) } else { quotient }
     }
 
-    /// `sign` is 0 or -1.
+    /// Negates the value if `sign` is -1, and leaves it if `sign` is 0.
     fn negated_if(&mut self, value: Operand, sign: Operand) -> Operand {
         let flipped = self.folder.binary(Xor, value, sign);
         self.folder.binary(Sub, flipped, sign)
@@ -184,7 +189,7 @@ impl Division<'_, '_> {
         self.folder.by_constant(op, value, count.into())
     }
 
-    /// The upper half of the full unsigned product. For 64 bits, by long multiplication.
+    /// Computes the upper half of the full unsigned product. For 64 bits that takes long multiplication.
     fn high_product(&mut self, value: Operand, multiplier: u64) -> Operand {
         const WORD: i64 = 0xffff_ffff;
         if self.width == 32 {

@@ -1,5 +1,9 @@
 //! Uses the ranges of words: for constants, for branches that go one way, and for masks, extensions, signs and checks
 //! that make no difference.
+//!
+//! ```text
+//! if 0 <= i && i < 10 then use(i & 0xff, i / 2)   =>   if 0 <= i && i < 10 then use(i, i /u 2)
+//! ```
 
 use crate::opt::Context;
 use crate::opt::analysis::Range;

@@ -1,5 +1,9 @@
 //! Moves arithmetic down to the rarest block that still dominates its uses (after Click, "Global Code Motion, Global
 //! Value Numbering"), so that paths which do not need a value do not compute it.
+//!
+//! ```text
+//! t = b * b; if a then g(t)   =>   if a then { t = b * b; g(t) }
+//! ```
 
 use crate::graph::Flow;
 use crate::ids::Table;
@@ -9,8 +13,8 @@ use crate::tac::{BlockId, Function, Instruction, Likelihood, Operand, Temp};
 
 /// A move must save this share of the runs, since it may keep two operands alive in place of one result.
 const WORTHWHILE: f32 = 0.85;
-/// How far up the dominator tree to look for a block outside the loops of the uses.
-const MOST_STEPS: usize = 16;
+/// The pass looks this far up the dominator tree for a block outside the loops of the uses.
+const MAX_STEPS: usize = 16;
 
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let flow = Flow::of(function);
@@ -37,7 +41,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             let is_outside_loops =
                 |&block: &BlockId| flow.loops.innermost(block).is_none_or(|inner| flow.loops.contains(inner, id));
             let rarest = between
-                .take(MOST_STEPS)
+                .take(MAX_STEPS)
                 .filter(is_outside_loops)
                 .reduce(|best, block| if frequency[block] <= frequency[best] { block } else { best });
             let home = rarest.filter(|&block| frequency[block] < WORTHWHILE * frequency[id]).unwrap_or(id);

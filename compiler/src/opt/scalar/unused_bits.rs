@@ -1,4 +1,8 @@
 //! Finds which bits of each word can make a difference, and drops the masks and extensions that change only others.
+//!
+//! ```text
+//! store byte p, (a & 0xffff) + b   =>   store byte p, a + b
+//! ```
 
 use crate::graph::Cfg;
 use crate::ids::Table;
@@ -62,7 +66,7 @@ fn narrow_loads(function: &mut Function) -> bool {
     changed
 }
 
-/// The operand, and those of its bits that the operation leaves as they are.
+/// Returns the operand, and the bits of it that the operation leaves as they are.
 fn passed_through(operation: &Operation) -> Option<(Operand, u32)> {
     match *operation {
         Operation::Binary(And, operand, mask) => Some((operand, mask.as_int()? as u32)),
@@ -79,7 +83,7 @@ fn needed_bits(function: &Function) -> Table<Temp, u32> {
     let need = |needed: &mut Table<Temp, u32>, operand: Operand, bits| {
         operand.as_temp().into_iter().for_each(|temp| needed[temp] |= bits);
     };
-    // What each parameter needed when its block was last left behind.
+    // This holds the bits that each parameter needed when its block was last left behind.
     let mut passed_on = needed.clone();
     for sweep in 0.. {
         let mut changed = false;
@@ -112,7 +116,7 @@ fn needed_bits(function: &Function) -> Table<Temp, u32> {
     needed
 }
 
-/// The bits of each operand that decide the `wanted` bits of the result.
+/// Gives `need` the bits of each operand that decide the `wanted` bits of the result.
 fn operand_bits(function: &Function, instruction: &Instruction, wanted: u32, mut need: impl FnMut(Operand, u32)) {
     let and_below = ALL.unbounded_shr(wanted.leading_zeros());
     let extended = |low: u32| wanted & low | if wanted & !low == 0 { 0 } else { low.div_ceil(2) };

@@ -6,7 +6,7 @@ use super::{Filler, HORIZON};
 use crate::mips::code::{Immediate, Instruction, Object, Operation, Purpose, Register, RegisterSet};
 use crate::mips::listing::PieceId;
 
-/// How many pieces are searched for an access that shows a load to be safe.
+/// This many pieces are searched for an access that shows a load to be safe.
 const MAX_PIECES_BACK: usize = 6;
 
 impl Filler<'_> {

@@ -1,8 +1,9 @@
 //! Fills an empty delay slot, or a stall, with an instruction from a successor.
 //!
-//! The instruction is moved if nothing else leads to that successor. Otherwise it is copied, and the jump goes just past
-//! the original. After a branch it also runs on the other way, so it must be harmless there: it cannot fault, and writes
-//! nothing that is live. The piece that gains the instruction is the *receiver*, and its successor is the *donor*.
+//! The instruction is moved if nothing else leads to that successor. Otherwise it is copied, and the jump goes just
+//! past the original. After a branch it also runs on the other way, so it must be harmless there: it cannot fault, and
+//! writes nothing that is live. The piece that gains the instruction is the *receiver*, and its successor is the
+//! *donor*.
 //!
 //! ```text
 //! top: lw   t0, 0(a0)                lw   t0, 0(a0)
@@ -26,13 +27,13 @@ use crate::mips::code::{Function, Immediate, Instruction, Operation, Register, R
 use crate::mips::listing::{Listing, Piece, PieceId};
 use crate::options::Options;
 
-/// How far into a successor the search goes.
+/// The search goes this many instructions into a successor.
 const DEPTH: usize = 10;
-/// How many instructions are timed on each side of the jump.
+/// This many instructions are timed on each side of the jump.
 const HORIZON: usize = 14;
-const MOST_TRANSFERS: usize = 4;
+const MAX_TRANSFERS: usize = 4;
 /// A step is borrowed only if it is undone less often than this.
-const MOST_UNDONE: f32 = 0.25;
+const MAX_UNDONE: f32 = 0.25;
 
 pub fn run(
     listing: &mut Listing,
@@ -58,7 +59,7 @@ pub fn run(
     let mut filler =
         Filler { listing, function, cpu, may_reload_in_vain, live, ways_in, entries, sources, jumps_to, scratch };
     for mut receiver in receivers {
-        for _ in 0..MOST_TRANSFERS {
+        for _ in 0..MAX_TRANSFERS {
             // Splitting a piece leaves its jump in the second part.
             while let Piece { jump: None, next: Some(rest), .. } = filler.listing.pieces[receiver] {
                 receiver = rest;
@@ -78,9 +79,9 @@ struct Filler<'a> {
     live: Table<PieceId, ResourceSet>,
     ways_in: Table<PieceId, u32>,
     entries: Table<PieceId, Pipeline>,
-    /// For each piece, one that led to it before any instruction moved.
+    /// Each piece has here one piece that led to it before any instruction moved.
     sources: Table<PieceId, Option<PieceId>>,
-    /// For each piece, the ones that jumped to it before any instruction moved.
+    /// Each piece has here all the pieces that jumped to it before any instruction moved.
     jumps_to: Table<PieceId, Vec<PieceId>>,
     /// The registers that the function may change without saving them, and that its callers know it to change.
     scratch: RegisterSet,
@@ -166,7 +167,7 @@ impl Filler<'_> {
         let (true, None, Some(next)) = (receiver.is_branch(), receiver.slot, receiver.next) else { return false };
         let (donor, other) =
             if receiver.taken > 0.5 { (receiver.targets[0], next) } else { (next, receiver.targets[0]) };
-        let may_undo = self.ways_in[other] == 1 && receiver.taken.min(1.0 - receiver.taken) < MOST_UNDONE;
+        let may_undo = self.ways_in[other] == 1 && receiver.taken.min(1.0 - receiver.taken) < MAX_UNDONE;
         let body = &self.listing.pieces[donor].body;
         let time = |code: &[Instruction]| self.time(&mut Pipeline::idle(self.cpu), code.iter().take(HORIZON));
         for (position, &step) in body.iter().enumerate().take(if self.ways_in[donor] == 1 { DEPTH } else { 0 }) {
@@ -240,7 +241,8 @@ impl Filler<'_> {
             && !second.writes().intersects(first.reads())
     }
 
-    /// Returns the cycles that the end of the receiver and the starts of its successors take, for each run of the receiver.
+    /// Returns the cycles that the end of the receiver and the starts of its successors take, for each run of the
+    /// receiver.
     fn cost(&self, id: PieceId, transfer: Option<Transfer>) -> f32 {
         let receiver = &self.listing.pieces[id];
         let (skipped, mut pipeline) = self.timed_from(id);

@@ -15,7 +15,7 @@ use crate::mips::code::{Register, RegisterSet};
 use crate::mips::listing::{Piece, PieceId};
 use crate::mips::schedule::liveness::Effect;
 
-/// How far into a successor a result may be renamed, and how often the branch must run for that to be tried.
+/// A result may be renamed this far into a successor, if the branch runs often enough to repay the search.
 const RENAMING_DEPTH: usize = 4;
 const MIN_RENAMING_FREQUENCY: f32 = 0.03;
 

@@ -1,7 +1,12 @@
 //! Removes loads of what is already known, and stores of what is already there.
 //!
 //! One pass in reverse postorder carries the latest few places with their contents. At a join, a place that is known on
-//! every edge stays known, through a new parameter if need be. At a loop's header, so does one that the loop leaves alone.
+//! every edge stays known, through a new parameter if need be. At a loop's header, so does one that the loop leaves
+//! alone.
+//!
+//! ```text
+//! store p, a; x = load p   =>   store p, a; x = a
+//! ```
 
 mod partial;
 
@@ -13,9 +18,9 @@ use crate::program::Alias;
 use crate::scalar::{UnaryOp, Width};
 use crate::tac::{BlockId, Function, Instruction, Operand, Operation, Temp};
 
-/// Keeps the work for each instruction bounded.
-const MOST_KNOWN: usize = 40;
-const MOST_WRITES_IN_LOOP: usize = 64;
+/// Only this many places are remembered, which keeps the work for each instruction bounded.
+const MAX_KNOWN: usize = 40;
+const MAX_WRITES_IN_LOOP: usize = 64;
 
 define_id!(MergeId, "merge");
 
@@ -23,7 +28,7 @@ define_id!(MergeId, "merge");
 enum Contents {
     Value(Operand),
     Merged(MergeId),
-    /// Throughout the place, of whatever size.
+    /// The whole place is zero, whatever its size.
     Zero,
 }
 
@@ -42,7 +47,7 @@ struct Known {
 /// A parameter that is made only once a load needs it.
 struct Merge {
     block: BlockId,
-    /// One for each predecessor.
+    /// The contents at the end of each predecessor.
     inputs: Vec<Contents>,
     width: Width,
     parameter: Option<Temp>,
@@ -53,7 +58,7 @@ struct Forwarder<'a> {
     flow: &'a Flow,
     memory: Memory<'a>,
     merges: Table<MergeId, Merge>,
-    /// Those whose parameters have no arguments yet.
+    /// The merges whose parameters have no arguments yet.
     wanted: Vec<MergeId>,
     changed: bool,
 }
@@ -62,7 +67,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     forward(function, context, false)
 }
 
-/// Also removes a load after a join if most ways into the join have its value. The others then load it themselves.
+/// Does what [`run`] does, and also removes a load after a join if most ways into the join have its value. The others
+/// then load it themselves.
 pub fn across_joins(function: &mut Function, context: &Context) -> bool {
     function.blocks.len() > 2 && forward(function, context, true)
 }
@@ -145,7 +151,7 @@ impl Forwarder<'_> {
         for (count, write) in
             instructions.filter_map(|instruction| self.memory.touches(&instruction.operation).1).enumerate()
         {
-            known.retain_mut(|entry| count < MOST_WRITES_IN_LOOP && self.survives(entry, &write));
+            known.retain_mut(|entry| count < MAX_WRITES_IN_LOOP && self.survives(entry, &write));
             if known.is_empty() {
                 return;
             }
@@ -161,7 +167,7 @@ impl Forwarder<'_> {
         true
     }
 
-    /// Says whether the instruction stays.
+    /// Goes over one instruction, and returns true if it stays.
     fn step(&mut self, instruction: &mut Instruction, known: &mut Vec<Known>) -> bool {
         if instruction.operation.is_arithmetic() {
             return true;
@@ -200,8 +206,8 @@ impl Forwarder<'_> {
         if let Some(write) = write {
             known.retain_mut(|entry| self.survives(entry, &write));
         }
-        if learnt.is_some() && known.len() >= MOST_KNOWN {
-            known.drain(..MOST_KNOWN / 4);
+        if learnt.is_some() && known.len() >= MAX_KNOWN {
+            known.drain(..MAX_KNOWN / 4);
         }
         known.extend(learnt);
         true

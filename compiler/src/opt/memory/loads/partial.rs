@@ -2,6 +2,12 @@
 //!
 //! The address may depend on the block's parameters, so it is worked out for each edge as a sum, and compared with the
 //! places that are known there. An edge that lacks the value gets a copy of the load.
+//!
+//! ```text
+//! x = load p                   x = load p
+//! if x == 3 then g()      =>   if x == 3 then { g(); x = load p }
+//! y = load p                   y = x
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -11,13 +17,13 @@ use crate::ids::Table;
 use crate::opt::analysis::{Expression, Linear, Place, Touch};
 use crate::tac::{BlockId, Function, Instruction, Likelihood, Operand, Operation, Temp, Terminator};
 
-const MOST_WAYS_IN: usize = 6;
-/// How many of a block's instructions are looked at.
+const MAX_WAYS_IN: usize = 6;
+/// The pass looks at this many instructions of a block.
 const WINDOW: usize = 24;
 /// A longer sum is treated as one term.
-const MOST_TERMS: usize = 4;
+const MAX_TERMS: usize = 4;
 /// The share of the join's runs that must have the value already.
-const LEAST_SAVED: f32 = 0.45;
+const MIN_SAVED: f32 = 0.45;
 
 pub struct Joins {
     likelihood: Likelihood,
@@ -34,7 +40,7 @@ struct Way {
     frequency: f32,
     /// What the join's temporaries would be on this edge, as sums of values that exist before it.
     sums: FxHashMap<Temp, Linear>,
-    /// The same as operands, for those that have been computed.
+    /// The operands that hold those temporaries, as far as they have been computed.
     operands: FxHashMap<Temp, Operand>,
     added: Vec<Instruction>,
 }
@@ -46,7 +52,7 @@ impl Joins {
         for instruction in flow.cfg.reverse_postorder().iter().flat_map(|&id| &function.blocks[id].instructions) {
             let sum =
                 Expression::of(&instruction.operation).and_then(|it| Linear::of(it, |word| Some(joins.sum(word))));
-            joins.sums.extend(instruction.result.zip(sum.filter(|sum| sum.terms.len() <= MOST_TERMS)));
+            joins.sums.extend(instruction.result.zip(sum.filter(|sum| sum.terms.len() <= MAX_TERMS)));
         }
         joins
     }
@@ -101,7 +107,7 @@ impl Joins {
             let found: Vec<Option<Contents>> = ways.iter().zip(&addresses).map(find).collect();
             let saved: f32 = ways.iter().zip(&found).filter(|(_, it)| it.is_some()).map(|(way, _)| way.frequency).sum();
             let is_worthwhile = found.iter().filter(|it| it.is_none()).count() <= 2
-                && saved > LEAST_SAVED * ways.iter().map(|way| way.frequency).sum::<f32>();
+                && saved > MIN_SAVED * ways.iter().map(|way| way.frequency).sum::<f32>();
             if !is_worthwhile {
                 continue;
             }
@@ -130,7 +136,7 @@ impl Joins {
     fn ways_into(&self, forwarder: &Forwarder, id: BlockId) -> Option<Vec<Way>> {
         let (function, cfg) = (&*forwarder.function, &forwarder.flow.cfg);
         let (block, sources) = (&function.blocks[id], cfg.predecessors(id));
-        let is_join = (2..=MOST_WAYS_IN).contains(&sources.len())
+        let is_join = (2..=MAX_WAYS_IN).contains(&sources.len())
             && block.label.is_none()
             && sources.windows(2).all(|pair| pair[0] != pair[1])
             && sources.iter().all(|&from| cfg.position(from) < cfg.position(id));

@@ -95,13 +95,13 @@ impl Folder<'_> {
         })
     }
 
-    /// What was added to `addend` to make `sum`.
+    /// Finds what was added to `addend` to make `sum`.
     fn other_addend(&self, sum: Operand, addend: Operand) -> Option<Operand> {
         let (first, second) = self.operands(Add, sum)?;
         if first == addend { Some(second) } else { (second == addend).then_some(first) }
     }
 
-    /// The integer as something plus a constant.
+    /// Splits the integer into something plus a constant.
     pub fn displacement(&self, operand: Operand) -> (Operand, i64) {
         match operand {
             Operand::Slot(slot, offset) => (Operand::Slot(slot, 0), offset.into()),
@@ -159,7 +159,7 @@ impl Folder<'_> {
         }
     }
 
-    /// Only what gives the same number for every operand.
+    /// Uses only the identities that give the same number for every operand.
     pub(super) fn simplify_real(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Option<Operand> {
         let negated = |operand| self.operand_of(UnaryOp::Negate, operand);
         match (op, negated(left), negated(right)) {

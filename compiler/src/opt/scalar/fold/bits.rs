@@ -6,7 +6,7 @@ use crate::scalar::BinaryOp::{self, *};
 use crate::scalar::{Type, UnaryOp, Width};
 use crate::tac::{Condition, Operand};
 
-/// The bits that a load may set.
+/// Returns the bits that a load may set.
 pub fn loaded(width: Width) -> u32 {
     match width {
         Width::U8 => 0xff,
@@ -15,7 +15,7 @@ pub fn loaded(width: Width) -> u32 {
     }
 }
 
-/// The bits that may be set in an `I32` result, given those of the operands.
+/// Returns the bits that may be set in an `I32` result, given those of the operands.
 pub fn possible_ones(expression: Expression, ones: impl Fn(Operand) -> u32) -> u32 {
     let up_to = |most: u64| u32::try_from(most).map_or(u32::MAX, |most| u32::MAX.unbounded_shr(most.leading_zeros()));
     match expression {
@@ -168,7 +168,8 @@ impl Folder<'_> {
         }
     }
 
-    /// Two shifts of one word that together rotate it. With a count of 0 they overlap, which only `|` can bear.
+    /// Recognises two shifts of one word that together rotate it. With a count of 0 they overlap, which only `|` can
+    /// bear.
     pub(super) fn rotation(&mut self, left: Operand, right: Operand, may_overlap: bool) -> Option<Operand> {
         let shifts = |up, down| self.operands(ShiftLeft, up).zip(self.operands(ShiftRightUnsigned, down));
         let ((word, up), (other, down)) = shifts(left, right).or_else(|| shifts(right, left))?;
@@ -212,7 +213,7 @@ impl Folder<'_> {
         }
     }
 
-    /// A shift by a constant of what was itself made with one.
+    /// Simplifies a shift by a constant of a value that was itself made with a constant.
     fn shift_again(&mut self, op: BinaryOp, left: Operand, count: i64, width: i64) -> Option<Operand> {
         let Expression::Binary(inner, operand, earlier) = self.expression(left)? else { return None };
         let earlier = constant_of(earlier)?;

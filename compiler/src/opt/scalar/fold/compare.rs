@@ -14,7 +14,7 @@ pub enum Outcome {
 }
 
 impl Folder<'_> {
-    /// The simplest form of the condition.
+    /// Returns the simplest form of the condition.
     pub(super) fn condition(&mut self, mut condition: Condition) -> Outcome {
         loop {
             if condition.left.as_temp().is_none() && condition.left > condition.right {
@@ -56,7 +56,7 @@ impl Folder<'_> {
         }
     }
 
-    /// The condition whose truth the value is.
+    /// Returns the condition, if the operand is the result of a comparison.
     pub(super) fn as_condition(&self, operand: Operand) -> Option<Condition> {
         match self.expression(operand)? {
             Expression::Binary(Compare(comparison), left, right) => Some(Condition { comparison, left, right }),
@@ -97,7 +97,7 @@ impl Folder<'_> {
         }
     }
 
-    /// The object inside which a constant address lies. Zero lies in one of its own.
+    /// Returns the object inside which a constant address lies. Zero lies in one of its own.
     fn object(&self, address: Operand) -> Option<Operand> {
         let is_inside = match address {
             Operand::Slot(slot, offset) => (offset as u32) < self.function.slots[slot].size,
@@ -192,7 +192,7 @@ impl Folder<'_> {
         }
     }
 
-    /// That the word's top bit compares so with 0.
+    /// Turns a comparison of the word's top bit with 0 into a test of its sign.
     fn sign_test(comparison: Comparison, word: Operand) -> Outcome {
         let comparison = if comparison == Ne { Lt } else { Ge };
         Outcome::Depends(Condition { comparison, left: word, right: Operand::int(0) })

@@ -41,7 +41,7 @@ impl Folder<'_> {
         }
     }
 
-    /// The word of which an `I64` is the extension.
+    /// Finds the word of which an `I64` is the extension.
     pub fn extended_word(&self, wide: Operand, signed: bool) -> Option<Operand> {
         if let Operand::Constant(Value::I64(value)) = wide {
             let fits = if signed { i32::try_from(value).is_ok() } else { value >> 32 == 0 };
@@ -76,7 +76,7 @@ impl Folder<'_> {
         }
     }
 
-    /// The float that equals the double.
+    /// Finds the float that equals the double.
     pub(super) fn as_float(&self, double: Operand) -> Option<Operand> {
         match double.as_constant() {
             Some(value) => {

@@ -7,12 +7,12 @@ use crate::opt::analysis::implication;
 use crate::scalar::Type;
 use crate::tac::{BlockId, Condition, Temp};
 
-/// Of the facts about one temporary, so many of the latest are tried.
-const MOST_TRIED: usize = 6;
+/// Only this many of the latest facts about a temporary are tried.
+const MAX_TRIED: usize = 6;
 
 #[derive(Default)]
 pub struct Facts {
-    /// Each with its block, its subject, and the place of the previous fact about that.
+    /// Each fact has its block, its subject, and the place of the previous fact about that.
     stack: Vec<(Condition, BlockId, Temp, Option<usize>)>,
     latest: FxHashMap<Temp, usize>,
 }
@@ -39,7 +39,7 @@ impl Facts {
         let about =
             |subject: Temp| std::iter::successors(self.latest.get(&subject).copied(), |&place| self.stack[place].3);
         let subjects = [query.left, query.right].into_iter().filter_map(|operand| operand.as_temp());
-        let mut places = subjects.flat_map(|subject| about(subject).take(MOST_TRIED));
+        let mut places = subjects.flat_map(|subject| about(subject).take(MAX_TRIED));
         places.find_map(|place| implication::decide(self.stack[place].0, query, ty))
     }
 }

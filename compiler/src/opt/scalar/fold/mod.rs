@@ -2,6 +2,10 @@
 //!
 //! Each expression is simplified in the light of what its operands stand for, and then looked up among those that
 //! dominate it. Copies vanish on the way. Afterwards constants stand on the right, and no constant is subtracted.
+//!
+//! ```text
+//! a = x + 3; b = a - 3; c = x * y; d = b * y   =>   a = x + 3; c = x * y, with x for b and c for d
+//! ```
 
 mod arithmetic;
 mod bits;
@@ -25,14 +29,15 @@ use crate::tac::references::WordTypes;
 use crate::tac::{Address, BlockId, Case, Condition, Function, Instruction, Operand, Operation, Temp, Terminator};
 
 /// Rules build expressions, to which rules apply in turn. This bounds the chain.
-const MOST_NESTED_RULES: u32 = 16;
+const MAX_NESTED_RULES: u32 = 16;
 const NULL_PAGE_BYTES: i32 = 4096;
 
 pub fn run(function: &mut Function, context: &Context) -> bool {
     rewrite(function, context, |_, _, _| None)
 }
 
-/// The same walk, but `lower` is offered each expression first, with its temporary, and may give another value for it.
+/// Makes the same walk as [`run`], but `lower` is offered each expression first, with its temporary, and may give
+/// another value for it.
 pub fn rewrite(
     function: &mut Function,
     context: &Context,
@@ -76,7 +81,7 @@ struct Known {
     dereferenced_in: Option<BlockId>,
     /// The bits of an `I32` that may be set.
     ones: u32,
-    /// Roughly. It guides the rules, but none depends on it to be right.
+    /// A rough count of the uses. It guides the rules, but none depends on it to be right.
     uses: u32,
 }
 
@@ -228,7 +233,7 @@ impl Folder<'_> {
         self.changed = true;
     }
 
-    /// The expression's value. If that takes an instruction, it assigns `result`, or else a new temporary.
+    /// Returns the expression's value. If that takes an instruction, it assigns `result`, or else a new temporary.
     fn evaluate(&mut self, expression: Expression, result: Option<Temp>) -> Operand {
         let expression = match expression {
             Expression::Binary(op, left, right) if op.is_commutative() && left > right => {
@@ -236,7 +241,7 @@ impl Folder<'_> {
             }
             other => other,
         };
-        if self.depth < MOST_NESTED_RULES {
+        if self.depth < MAX_NESTED_RULES {
             self.depth += 1;
             let simpler = self.simplify(expression);
             self.depth -= 1;
@@ -293,7 +298,7 @@ impl Folder<'_> {
         self.evaluate(Expression::Binary(op, left, right), None)
     }
 
-    /// With a constant of the type that the operator asks for.
+    /// Applies the operator with a constant of the type that the operator asks for.
     pub fn by_constant(&mut self, op: BinaryOp, left: Operand, constant: i64) -> Operand {
         let ty = if op.is_shift() { Type::I32 } else { self.type_of(left) };
         self.binary(op, left, integer(ty, constant))
@@ -315,7 +320,7 @@ impl Folder<'_> {
         self.known[operand.as_temp()?].expression
     }
 
-    /// The operands, if `op` made this value.
+    /// Returns the operands, if `op` made this value.
     pub fn operands(&self, op: BinaryOp, operand: Operand) -> Option<(Operand, Operand)> {
         match self.expression(operand)? {
             Expression::Binary(found, left, right) if found == op => Some((left, right)),
@@ -323,7 +328,7 @@ impl Folder<'_> {
         }
     }
 
-    /// The same where the right one is an integer constant.
+    /// Does the same as [`Self::operands`] where the right operand is an integer constant.
     pub fn with_constant(&self, op: BinaryOp, operand: Operand) -> Option<(Operand, i64)> {
         self.operands(op, operand).and_then(|(left, right)| Some((left, constant_of(right)?)))
     }
@@ -343,7 +348,7 @@ impl Folder<'_> {
         }
     }
 
-    /// Whether its instruction goes once this use does.
+    /// Tells whether the operand's instruction becomes dead once this use goes.
     fn is_used_once(&self, operand: Operand) -> bool {
         operand.as_temp().is_some_and(|temp| self.known[temp].uses <= 1)
     }
@@ -353,7 +358,7 @@ fn integer(ty: Type, value: i64) -> Operand {
     Value::from_bits(ty, value as u64).into()
 }
 
-/// An integer, read as signed.
+/// Reads an integer constant as a signed number.
 pub fn constant_of(operand: Operand) -> Option<i64> {
     operand.as_constant()?.as_integer()
 }
