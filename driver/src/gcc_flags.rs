@@ -14,7 +14,7 @@ use crate::{Error, values};
 
 /// These flags are accepted and dropped. In this list and the next ones, a name that ends in `*` stands for every name
 /// that starts so.
-const HARMLESS: &str = "-static -static-libgcc -static-pie -pie -no-pie -rdynamic -pipe -pthread -s -EL -G* --param=* \
+const HARMLESS: &str = "-static -static-libgcc -static-pie -pie -no-pie -rdynamic -pipe -s -EL -G* --param=* \
     -pedantic -nostdlib -nostartfiles -nodefaultlibs -no-canonical-prefixes -Qunused-arguments";
 
 /// The names after `-f` or `-fno-` that are dropped. They tune gcc's own work, or allow something that we need not do.
@@ -135,6 +135,8 @@ pub fn respell(words: impl IntoIterator<Item = OsString>) -> Result<Vec<OsString
             "-ansi" => respelt.push("--std=c89".into()),
             "-pedantic-errors" => respelt.push("-Wpedantic-errors".into()),
             "-W" => respelt.push("-Wextra".into()),
+            // Configure scripts look for this macro to tell whether the flag has worked.
+            "-pthread" => respelt.push("-D_REENTRANT".into()),
             // `-O` alone means `-O1`, but its level may also be the next word.
             "-O" if words.peek().and_then(|next| next.to_str()).is_none_or(|next| values::level(next).is_err()) => {
                 respelt.push("-O1".into());

@@ -122,6 +122,7 @@ fn build_systems_can_ask_what_they_ask_of_gcc() {
         ("_Static_assert(sizeof __FILE__ == sizeof \"long.c\", \"\");", "-fmacro-prefix-map=w=long", 0),
         (macros, "-O2", 0),
         (macros, "-O0", 1),
+        ("int is_threaded = _REENTRANT;", "-pthread", 0),
     ] {
         let (actual, _, errors) = Folder::with(&[("w.c", source)]).run(&format!("cc -c w.c {flags}"));
         assert_eq!(actual, status, "{source} with {flags}: {errors}");

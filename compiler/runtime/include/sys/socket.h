@@ -53,8 +53,12 @@ struct linger {
 #define SO_SNDTIMEO 0x1005
 #define SO_RCVTIMEO 0x1006
 #define SO_ERROR 0x1007
+#define SO_TYPE 0x1008
 #define SOMAXCONN 4096
+#define MSG_OOB 1
 #define MSG_PEEK 2
+#define MSG_TRUNC 0x20
+#define MSG_WAITALL 0x100
 #define MSG_DONTWAIT 0x40
 #define MSG_NOSIGNAL 0x4000
 #define SHUT_RD 0

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <syslog.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -55,6 +56,22 @@ wchar_t *__wcscat_chk(wchar_t *to, const wchar_t *from, size_t room) {
     return fit(wcslen(to) + wcslen(from) + 1, room), wcscat(to, from);
 }
 
+wchar_t *__wcsncat_chk(wchar_t *to, const wchar_t *from, size_t limit, size_t room) {
+    return fit(wcslen(to) + wcsnlen(from, limit) + 1, room), wcsncat(to, from, limit);
+}
+
+size_t __mbsrtowcs_chk(wchar_t *to, const char **text, size_t limit, mbstate_t *state, size_t room) {
+    return mbsrtowcs(to, text, fit(limit, room), state);
+}
+
+size_t __wcsrtombs_chk(char *to, const wchar_t **text, size_t size, mbstate_t *state, size_t room) {
+    return wcsrtombs(to, text, fit(size, room), state);
+}
+
+ssize_t __readlinkat_chk(int folder, const char *path, char *text, size_t size, size_t room) {
+    return readlinkat(folder, path, text, fit(size, room));
+}
+
 ssize_t __pread_chk(int descriptor, void *buffer, size_t size, off_t offset, size_t room) {
     return pread(descriptor, buffer, fit(size, room), offset);
 }
@@ -89,6 +106,9 @@ int __vfprintf_chk(FILE *file, int level, const char *format, va_list list) { re
 int __vdprintf_chk(int to, int level, const char *format, va_list list) { return vdprintf(to, format, list); }
 int __vasprintf_chk(char **text, int level, const char *format, va_list list) { return vasprintf(text, format, list); }
 
+void __vsyslog_chk(int priority, int level, const char *format, va_list list) { vsyslog(priority, format, list); }
+
+VARIADIC(__syslog_chk(int priority, int level, const char *format, ...), (vsyslog(priority, format, arguments), 0))
 VARIADIC(__printf_chk(int level, const char *format, ...), vprintf(format, arguments))
 VARIADIC(__fprintf_chk(FILE *file, int level, const char *format, ...), vfprintf(file, format, arguments))
 VARIADIC(__dprintf_chk(int to, int level, const char *format, ...), vdprintf(to, format, arguments))

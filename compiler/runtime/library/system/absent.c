@@ -47,6 +47,7 @@ int getaddrinfo(void) {
     return errno = ENOSYS, EAI_SYSTEM;
 }
 
+int getnameinfo(void) { return getaddrinfo(); }
 void freeaddrinfo(void *list) {}
 const char *gai_strerror(int number) { return "System error"; }
 
