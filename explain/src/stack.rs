@@ -7,7 +7,7 @@ use mipskit_assembler::{Image, Segment};
 use mipskit_compiler::mips::abi::{Content, Record, RecordBase};
 use mipskit_compiler::program::Role;
 use mipskit_isa::{Class, Op, Reg, StackPointer};
-use mipskit_machine::{Activation, Session};
+use mipskit_machine::{Activation, Outcome, Session};
 use serde::Serialize;
 
 use super::code;
@@ -78,8 +78,11 @@ impl Stack {
             if is_next_free { 4 } else { 0 }
         };
         let mut drawn = Vec::new();
+        // After an exit, the next address may already belong to another function.
+        let has_exited = session.has_ended() && session.report().outcome == Outcome::Exit;
+        let here = cpu.pc.wrapping_sub(if has_exited { 4 } else { 0 });
         let (mut pc, mut bottom) =
-            (returned.and(session.culprit()).unwrap_or(cpu.pc), cpu.get(Reg::SP).saturating_add(top_offset(&live[0])));
+            (returned.and(session.culprit()).unwrap_or(here), cpu.get(Reg::SP).saturating_add(top_offset(&live[0])));
         for (index, activation) in live.iter().enumerate() {
             let mut activation = *activation;
             if let Some((outermost, second)) =
