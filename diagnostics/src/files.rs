@@ -53,8 +53,13 @@ impl Disk {
         *MOUNTED.lock().unwrap_or_else(PoisonError::into_inner) = Some(files);
     }
 
-    fn mounted() -> Option<Arc<MemoryFiles>> {
+    pub fn mounted() -> Option<Arc<MemoryFiles>> {
         MOUNTED.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn is_folder(path: &Path) -> bool {
+        let holds_a_file = |files: Arc<MemoryFiles>| files.keys().any(|file| file.starts_with(without_dots(path)));
+        Self::mounted().map_or_else(|| path.is_dir(), holds_a_file)
     }
 
     /// The names in a folder, in any order. A folder that cannot be read has none.

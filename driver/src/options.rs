@@ -219,7 +219,7 @@ fn settings(Flags { build, machine: hardware, allocation, run }: Flags, words: &
         ..Default::default()
     };
     allocation.validate().map_err(Error::new)?;
-    if let Some(missing) = run.allow_dir.iter().find(|folder| !folder.is_dir()) {
+    if let Some(missing) = run.allow_dir.iter().find(|folder| !Disk::is_folder(folder)) {
         return Err(Error::new(format!("`--allow-dir {}` names no folder", missing.display())));
     }
     let limits = Limits::default();

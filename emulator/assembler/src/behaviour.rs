@@ -185,6 +185,8 @@ behaviours! {
     prints_java_floats: bool = [NO, NO, YES];
     /// Each read takes a whole line, which must be there and must hold what was asked for.
     reads_whole_lines: bool = [NO, NO, YES];
+    /// Even the read of a character takes a line. That is so in MARS's command, but not in its window.
+    reads_characters_by_line: bool = [NO, NO, YES];
     /// `close` returns no result, and leaves the standard streams open.
     silent_close: bool = [NO, NO, YES];
 }

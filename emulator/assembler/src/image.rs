@@ -172,6 +172,7 @@ impl Image {
         const LINUX_WITH_MARS: &Behaviour = &Behaviour {
             prints_java_floats: MARS.prints_java_floats,
             reads_whole_lines: MARS.reads_whole_lines,
+            reads_characters_by_line: MARS.reads_characters_by_line,
             silent_close: MARS.silent_close,
             failed_calls_raise: MARS.failed_calls_raise,
             ..*Dialect::Gnu.behaviour()

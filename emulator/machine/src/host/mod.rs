@@ -6,15 +6,17 @@
 mod file_system;
 #[cfg(not(target_family = "wasm"))]
 mod folders;
+mod memory_folder;
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use mipskit_diagnostics::Diagnostic;
 pub(crate) use mipskit_diagnostics::without_dots;
+use mipskit_diagnostics::{Diagnostic, Disk};
 
 pub use self::file_system::{Change, File, FileKind, FileStatus, FileSystem, Mode, NoFiles};
+pub use self::memory_folder::MemoryFolder;
 use crate::{Event, Session};
 
 /// A host reads this much input at once. A shorter piece that ends a line is taken as a pause in the input.
@@ -47,8 +49,11 @@ pub trait Host {
     fn diagnose(&mut self, diagnostic: Diagnostic);
 
     /// Returns the files that the program may use, given the folders that the configuration allows. The session keeps
-    /// them.
+    /// them. Where files are mounted in place of the disk, the program gets a copy of them all.
     fn file_system(&self, allowed_folders: &[PathBuf]) -> Result<Box<dyn FileSystem>, String> {
+        if let Some(files) = Disk::mounted() {
+            return Ok(Box::new(MemoryFolder::new(&files)));
+        }
         match allowed_folders {
             [] => Ok(Box::new(NoFiles)),
             #[cfg(not(target_family = "wasm"))]

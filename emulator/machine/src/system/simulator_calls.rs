@@ -93,7 +93,7 @@ impl System<'_> {
     }
 
     fn read_character(&mut self) -> Result<u32, Halt> {
-        if self.behaviour.reads_whole_lines {
+        if self.behaviour.reads_characters_by_line {
             let empty = || Halt::BadCall("the input line is empty where the program wanted a character".into());
             return self.mars_line(1, "a character")?.first().map(|&byte| byte.into()).ok_or_else(empty);
         }
