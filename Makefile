@@ -6,30 +6,49 @@ MYPY = mypy
 # A check still builds the compiler for the runtime's build script, which is quickest unoptimised.
 UNOPTIMISED = CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_BUILD_OVERRIDE_OPT_LEVEL=0
 
-.PHONY: test lint check-hosts test-interpreter dist check-dist crosscheck regression baseline bench debug release
+.PHONY: test lint check-hosts test-interpreter web test-web dist check-dist crosscheck regression baseline bench debug release
 
 # Needs only Rust.
 test:
 	cargo test
 
-lint:
+lint: node_modules
 	cargo fmt --check
 	$(UNOPTIMISED) cargo clippy --all-targets -- -D warnings
 	$(RUFF) check --no-cache
 	$(MYPY)
-	npm run --silent lint
+	npx eslint
 
 # Type-checks the code for the hosts that the tests do not run on. It needs Rust's standard library for each.
-# A browser has no command line, so only what the workbench uses is checked for WebAssembly.
 HOST_CHECK = RUSTFLAGS='-D warnings' $(UNOPTIMISED) cargo check --target-dir target/hosts
 
 check-hosts:
 	$(HOST_CHECK) --target aarch64-apple-darwin --target x86_64-pc-windows-msvc
-	$(HOST_CHECK) --target wasm32-unknown-unknown -p mipskit-conformance -p mipskit-explain
 
 # Runs every case in a build without the translator, as on all hosts but x86-64 Linux.
 test-interpreter:
 	cargo test --features mipskit-machine/interpreter-only --test cases every_
+
+# Writes the workbench to target/web. It needs Node.js, and Rust's standard library for WebAssembly.
+# The compiler recurses over trees, so it needs a larger stack than the usual one.
+WASM = wasm32-unknown-unknown
+WASM_FLAGS = -C target-feature=+simd128 -C link-arg=-zstack-size=8388608
+
+web: node_modules
+	RUSTFLAGS='$(WASM_FLAGS) $(RUSTFLAGS)' cargo rustc --locked --target-dir target/wasm --target $(WASM) --profile web \
+		-p mipskit-workbench --crate-type cdylib
+	cargo run --locked --target-dir target/wasm -p mipskit-bindgen -- \
+		target/wasm/$(WASM)/web/mipskit_workbench.wasm target/web-engine
+	npx vite build web
+
+# Type-checks the scripts, and tests what `make web` has built in Chromium. Screenshots are left in target/web-tests.
+test-web: debug
+	npx tsc
+	MIPSKIT='$(CHECKED)' npx playwright test --config web/playwright.config.ts
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	touch node_modules
 
 # Writes a wheel and an archive to target/dist.
 dist:
@@ -53,13 +72,14 @@ regression: debug
 baseline: debug
 	$(TRACKED) --csv benches/baseline.csv
 
-bench: release
+bench: release web
 	python3 benches/compare_compilers.py
 	python3 benches/compare_engines.py
 	python3 benches/compare_assemblers.py
 	python3 benches/growth.py
 	python3 benches/step_back.py
 	python3 benches/grading.py
+	npx playwright test --config web/bench/playwright.config.ts
 	target/release/mipskit bench
 	cargo bench -p mipskit-bench
 

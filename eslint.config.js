@@ -1,9 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
   // The listed views are older than the linter.
-  { ignores: ["target/", "src/explain/page/{code,colouring,elements,flow,layers,main,pipeline,stack}.js"] },
+  { ignores: ["target/", "explain/views/{code,colouring,elements,explanation,flow,layers,pipeline,stack}.js"] },
   js.configs.recommended,
-  { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
+  ...typescript.configs.recommended,
+  { files: ["explain/**/*.js", "web/src/**/*.js"], languageOptions: { globals: globals.browser } },
 ];
