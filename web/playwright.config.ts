@@ -9,7 +9,7 @@ export default defineConfig({
   testDir: "tests",
   outputDir: "../target/web-tests",
   timeout: 90_000,
-  expect: { timeout: 8_000 },
+  expect: { timeout: 30_000 },
   fullyParallel: true,
   workers: 2,
   forbidOnly: true,

@@ -1,9 +1,8 @@
-// Measures the workbench in Chromium: its size, its start, a build, and its speed beside native SPIM.
+// Measures the workbench in Chromium: its start, a build, and its speed beside native SPIM.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
 import { type Page, expect, test } from "@playwright/test";
 
 const TRIALS = 5;
@@ -36,12 +35,6 @@ const timeRun = (page: Page, awaited: string): Promise<number> =>
       new MutationObserver(() => status.textContent!.match(pattern) && resolve(performance.now() - start)).observe(status, { childList: true });
     });
   }, awaited);
-
-test("size", () => {
-  const files = readdirSync(pathOf("../../target/web"), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const bytes = files.reduce((total, file) => total + gzipSync(readFileSync(`${file.parentPath}/${file.name}`)).length, 0);
-  console.log(`the whole site, with gzip: ${(bytes / 1e6).toFixed(2)} MB`);
-});
 
 test("start", async ({ browser, baseURL }) => {
   const times = await repeated(async () => {
