@@ -46,7 +46,12 @@ int main(void) {
 }
 """,
     "recursion 200,000 deep": """
-int sum(int n) { return n ? sum(n - 1) + n : 0; }
+int sum(int n) {
+    if (n == 0)
+        return 0;
+    int rest = sum(n - 1);
+    return rest + n;
+}
 int main(void) {
     for (;;)
         sum(200000);

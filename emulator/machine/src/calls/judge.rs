@@ -169,6 +169,7 @@ impl CallStack<'_> {
     }
 
     /// Returns a bit for each register that could still cause a report if the return at `jump` leaves it changed.
+    #[cfg(translator)]
     pub(crate) fn registers_to_report(&self, jump: u32) -> u32 {
         let groups =
             [(Check::StackPointer, SP_BIT), (Check::GlobalPointer, GP_BIT), (Check::CalleeSaved, !(SP_BIT | GP_BIT))];

@@ -125,6 +125,7 @@ pub(crate) struct Transfer {
 
 /// A `jr $ra` that has gone back into its own activation, with this `$sp`. Doing just the same again changes nothing.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(not(translator), allow(dead_code))]
 #[repr(C)]
 pub(crate) struct Stray {
     pub jump: u32,
@@ -182,6 +183,7 @@ pub struct CallStack<'a> {
     pub(crate) returned: Option<Box<Cpu>>,
     reported: FxHashSet<(Check, u32)>,
     /// A bit for each integer register that some function has failed to restore.
+    #[cfg_attr(not(translator), allow(dead_code))]
     unrestored: u32,
     /// The latest stray return of an activation that is still under way, and the number of frames at that time.
     stray: Option<(Stray, usize)>,
@@ -282,11 +284,13 @@ impl<'a> CallStack<'a> {
 
     /// Returns a bit for each register that translated code must expect a callee not to restore. It leaves all such
     /// returns to Rust under a convention with control links.
+    #[cfg(translator)]
     pub(crate) fn unrestored(&self) -> u32 {
         if self.habits.control_links { 0 } else { self.unrestored }
     }
 
     /// Returns the stray return that the innermost activation could make again without any effect.
+    #[cfg(translator)]
     pub(crate) fn repeatable_stray(&self) -> Option<Stray> {
         let (stray, frames) = self.stray?;
         let has_one_stack = self.stack_id == 0 && self.suspended_stacks().len() == 0;

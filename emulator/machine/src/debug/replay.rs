@@ -84,16 +84,22 @@ impl Debugger<'_> {
     /// Goes to a checkpoint that is not after `latest_start`. If that is far more than `distance` before `end`, it goes
     /// on to make a new one at that distance.
     fn restore_before(&mut self, latest_start: u64, end: u64, distance: u64) {
+        self.restore(latest_start);
+        if end - self.position() > SLACK * distance {
+            self.replay(Mode::Replay, end - distance, ..end - distance);
+            self.add_checkpoint();
+            // A restored machine interprets at first. It then knows which pages it writes, and the next restore is quick.
+            self.restore(end - distance);
+        }
+    }
+
+    fn restore(&mut self, latest_start: u64) {
         let checkpoint = self.history.restore(latest_start, &mut self.session);
         let (start, landing, cpu) = (checkpoint.position, checkpoint.landing, self.session.cpu().clone());
         let stops = self.stops();
         stops.register_change(&cpu);
         (stops.position, stops.address, stops.landing, stops.hit) = (start, cpu.pc, landing, None);
         self.is_before_instruction = start >= START;
-        if end - start > SLACK * distance {
-            self.replay(Mode::Replay, end - distance, ..end - distance);
-            self.add_checkpoint();
-        }
     }
 
     /// Runs in silence up to `end`, and repeats the edits that were made at these `positions` on the way.

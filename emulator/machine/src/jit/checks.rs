@@ -15,7 +15,7 @@ use super::context::{FLAG_BYTES, State};
 use crate::blocks::{Graph, Shape};
 use crate::calls::conventions::RulesId;
 use crate::cpu::SP;
-use crate::shadow::translated::{Frame, Kept, MAX_DEPTH, TAINTED, Unnoted, VECTOR_WORDS};
+use crate::shadow::translated::{Frame, Kept, MAX_COPIES, MAX_DEPTH, MAX_OPEN, Open, TAINTED, Unnoted, VECTOR_WORDS};
 use crate::shadow::{Facts, Shadow};
 use crate::{Activation, Cpu, Guest, Memory};
 
@@ -62,6 +62,31 @@ pub(super) struct Callout {
     pub feedback: u8,
 }
 
+/// A list of the shadow's to which translated code adds by moving `end`, as long as that stays below `limit`.
+#[repr(C)]
+pub(super) struct ListView<T> {
+    pub start: *mut T,
+    pub end: *mut T,
+    pub limit: *mut T,
+}
+
+impl<T> ListView<T> {
+    #[inline]
+    fn of(list: &mut Vec<T>, max_length: usize) -> Self {
+        let start = list.as_mut_ptr();
+        Self { start, end: start.wrapping_add(list.len()), limit: start.wrapping_add(list.capacity().min(max_length)) }
+    }
+
+    /// # Safety
+    ///
+    /// The view was made of `list`, and translated code has written every item that it added.
+    #[inline]
+    unsafe fn give_back(&self, list: &mut Vec<T>) {
+        // SAFETY: translated code keeps `end` between the other two pointers.
+        unsafe { list.set_len(self.end.offset_from_unsigned(self.start)) };
+    }
+}
+
 /// Where translated code finds the shadow's tables. They move when Rust adds to them, so each callout renews these.
 #[repr(C)]
 pub(super) struct Views {
@@ -72,9 +97,11 @@ pub(super) struct Views {
     flags: *mut [u8; FLAG_BYTES],
     /// The innermost frame. Translated code moves this, in place of the length of the list.
     pub frame: *mut Frame,
-    /// The end of the kept registers, which translated code moves too, and the end of the room for them.
-    pub kept_end: *mut Kept,
-    pub kept_limit: *mut Kept,
+    /// The frame of the code that nobody called, whose depth is 0.
+    pub entry_frame: *mut Frame,
+    pub kept: ListView<Kept>,
+    pub open_expressions: ListView<Open>,
+    pub copies: ListView<[u32; 2]>,
     /// The cell of the stack's word at an address lies at this plus four times the address.
     pub cells: usize,
     /// The directories of the taints of other words.
@@ -117,15 +144,17 @@ impl Views {
         self.renew_stack(shadow);
         let (frames, _, words) = shadow.tables();
         self.frame = frames.frames.as_mut_ptr().wrapping_add(frames.frames.len() - 1);
-        let kept = frames.kept.as_mut_ptr();
-        (self.kept_end, self.kept_limit) =
-            (kept.wrapping_add(frames.kept.len()), kept.wrapping_add(frames.kept.capacity()));
+        self.entry_frame = frames.frames.as_mut_ptr().wrapping_add(1);
+        self.kept = ListView::of(&mut frames.kept, usize::MAX);
         self.taints = words.taints.directories.as_mut_ptr().expose_provenance();
         self.renew_flags(shadow);
     }
 
     #[inline]
-    fn renew_marks(&mut self, shadow: &Shadow) {
+    fn renew_marks(&mut self, shadow: &mut Shadow) {
+        let expressions = shadow.expressions();
+        self.open_expressions = ListView::of(&mut expressions.open, MAX_OPEN);
+        self.copies = ListView::of(&mut expressions.copies, MAX_COPIES);
         self.expression_floor = shadow.expression_floor();
         self.flag_mask = if shadow.is_in_allocator() { UNLESS_FORBIDDEN } else { !0 };
     }
@@ -184,10 +213,12 @@ impl Views {
     #[inline]
     pub fn give_back(&self, shadow: &mut Shadow) {
         let (frames, ..) = shadow.tables();
-        // SAFETY: translated code keeps both ends within the capacities, and writes every field of what it adds.
+        // SAFETY: translated code keeps all the ends within the capacities, and writes every field of what it adds.
         unsafe {
             frames.frames.set_len(self.frame.offset_from_unsigned(frames.frames.as_ptr()) + 1);
-            frames.kept.set_len(self.kept_end.offset_from_unsigned(frames.kept.as_ptr()));
+            self.kept.give_back(&mut frames.kept);
+            self.open_expressions.give_back(&mut shadow.expressions().open);
+            self.copies.give_back(&mut shadow.expressions().copies);
         }
     }
 }
@@ -240,6 +271,7 @@ fn do_light_duty(
             shadow.accept_stack_pointer(cpu[SP]);
             shadow.arrive(facts, true, cpu, memory);
             views.renew_marks(shadow);
+            views.renew_flags(shadow);
         }
         LightDuty::LeaveAllocator => {
             shadow.leave_allocator(Some(cpu.get(Reg::V0)));

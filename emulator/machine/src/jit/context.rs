@@ -75,8 +75,8 @@ pub(super) struct State {
     pub float_environment: u32,
     pub outer_float_environment: u32,
     pub views: Views,
-    /// Room for the undefined bits of an instruction's two operands, while its result is worked out.
-    pub undefined: [u32; 2],
+    /// Room for the checks of one instruction, when the scratch registers are too few.
+    pub scratch: [u32; 2],
     /// Room for the written registers during a light callout.
     pub written: [u32; 4],
     /// These four are host addresses.

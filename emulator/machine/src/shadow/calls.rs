@@ -34,7 +34,7 @@ impl Shadow<'_> {
         self.renew_keys();
         if self.frames.depth() >= MAX_DEPTH {
             (self.frames, self.expressions, self.heap.request) =
-                (self.fresh_frames(guest), Expressions::default(), None);
+                (self.fresh_frames(guest), Expressions::default(), Default::default());
         }
         self.push_frame(guest.calls.current(), &guest.cpu);
     }

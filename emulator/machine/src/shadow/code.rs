@@ -80,6 +80,7 @@ impl Facts {
         [self.data].into_iter().chain(high)
     }
 
+    #[cfg(translator)]
     pub fn without_marks(self) -> Self {
         Self { has_expression_marks: false, heap_entry: None, ..self }
     }

@@ -9,19 +9,30 @@ use std::collections::BTreeMap;
 use crate::Memory;
 
 /// Jumps out of expressions leave marks open. Past this many, all are forgotten.
-const MAX_OPEN: usize = 1 << 20;
+pub const MAX_OPEN: usize = 1 << 20;
+pub const MAX_COPIES: usize = 4 * MAX_OPEN;
 /// The most words that one expression with `writes` copies: the nearest temporaries.
-const MAX_COPIED: usize = 256;
+pub const MAX_COPIED: usize = 256;
 
-#[derive(Clone)]
-struct Open {
-    mark: usize,
-    depth: usize,
-    stack_pointer: u32,
+/// An expression whose `#@ end` has not yet run. Translated code pushes and pops those with `writes`.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub struct Open {
+    pub mark: u32,
+    pub depth: u32,
+    pub stack_pointer: u32,
     /// The `$sp` of the outermost open expression of the same activation.
-    outermost: u32,
-    /// An expression with `writes` has its temporaries in `copies`, from this index on.
-    first_copy: Option<usize>,
+    pub outermost: u32,
+    /// An expression with `writes` has its temporaries in `copies`, from this index on. Any other has `PURE` here.
+    pub first_copy: u32,
+}
+
+impl Open {
+    pub const PURE: u32 = u32::MAX;
+
+    fn copies_start(&self) -> Option<usize> {
+        (self.first_copy != Self::PURE).then_some(self.first_copy as usize)
+    }
 }
 
 /// An open expression without `writes`.
@@ -42,9 +53,10 @@ pub struct Closed {
 
 #[derive(Clone, Default)]
 pub struct Expressions {
-    open: Vec<Open>,
+    pub open: Vec<Open>,
     pure: Vec<Pure>,
-    copies: Vec<(u32, u32)>,
+    /// The address and the value of each temporary that an open expression answers for.
+    pub copies: Vec<[u32; 2]>,
 }
 
 /// Returns the first word that an expression must leave alone. The word at `$sp` itself is free.
@@ -59,21 +71,22 @@ fn words_in_page(memory: &Memory, start: u32, count: usize) -> Option<&[[u8; 4]]
 
 /// Returns whether the copies are of neighbouring words in one page, which still have these values.
 #[inline]
-fn are_unchanged(copies: &[(u32, u32)], memory: &Memory) -> bool {
-    let Some(&(start, _)) = copies.first() else { return true };
+fn are_unchanged(copies: &[[u32; 2]], memory: &Memory) -> bool {
+    let Some(&[start, _]) = copies.first() else { return true };
     let Some(words) = words_in_page(memory, start, copies.len()) else { return false };
-    (0..).zip(words).zip(copies).all(|((index, &word), &copy)| copy == (start + 4 * index, u32::from_le_bytes(word)))
+    (0..).zip(words).zip(copies).all(|((index, &word), &copy)| copy == [start + 4 * index, u32::from_le_bytes(word)])
 }
 
 impl Expressions {
     /// Begins an expression. With `next_free`, `$sp` points at the word that the next push fills.
     #[inline]
     pub fn open(&mut self, mark: usize, writes: bool, depth: usize, sp: u32, next_free: bool, memory: &Memory) {
-        if self.open.len().max(self.copies.len() / 4) >= MAX_OPEN {
+        let (mark, depth) = (mark as u32, depth as u32);
+        if self.open.len() >= MAX_OPEN || self.copies.len() >= MAX_COPIES {
             *self = Self::default();
         }
         let outermost = self.open.last().filter(|around| around.depth == depth).map_or(sp, |around| around.outermost);
-        let first_copy = writes.then_some(self.copies.len());
+        let first_copy = if writes { self.copies.len() as u32 } else { Open::PURE };
         if writes {
             let end = if next_free { first_word_above(outermost) } else { outermost };
             let (start, end) =
@@ -93,22 +106,24 @@ impl Expressions {
     fn copy_temporaries(&mut self, start: u32, count: usize, memory: &Memory) {
         let addresses = (0..count as u32).map(|index| start + 4 * index);
         match words_in_page(memory, start, count) {
-            Some(words) => self.copies.extend(addresses.zip(words.iter().map(|&word| u32::from_le_bytes(word)))),
-            None => self.copies.extend(addresses.filter_map(|address| Some((address, memory.word(address).ok()?)))),
+            Some(words) => {
+                self.copies.extend(addresses.zip(words).map(|(address, &word)| [address, u32::from_le_bytes(word)]))
+            }
+            None => self.copies.extend(addresses.filter_map(|address| Some([address, memory.word(address).ok()?]))),
         }
     }
 
     /// Returns whether the activation at `depth` has an open expression.
     #[inline]
     pub fn is_open_at(&self, depth: usize) -> bool {
-        self.open.last().is_some_and(|open| open.depth >= depth)
+        self.open.last().is_some_and(|open| open.depth as usize >= depth)
     }
 
     /// Does what [`Self::close`] would, if it can quickly tell that the stack is as it was. Returns whether it could.
     #[inline]
     pub fn close_unchanged(&mut self, depth: usize, stack_pointer: u32, memory: &Memory) -> bool {
-        let open = self.open.last().filter(|open| open.depth >= depth && open.stack_pointer == stack_pointer);
-        match open.map(|open| open.first_copy) {
+        let open = self.open.last().filter(|open| open.depth as usize >= depth && open.stack_pointer == stack_pointer);
+        match open.map(Open::copies_start) {
             Some(Some(first)) if are_unchanged(&self.copies[first..], memory) => self.copies.truncate(first),
             Some(None) if self.pure.pop_if(|pure| pure.originals.is_empty()).is_some() => {}
             _ => return false,
@@ -135,8 +150,9 @@ impl Expressions {
 
     /// Ends the innermost expression, if the activation at `depth` or a deeper one opened it.
     pub fn close(&mut self, depth: usize, memory: &Memory) -> Option<Closed> {
-        let Open { mark, stack_pointer, first_copy, .. } = self.open.pop_if(|open| open.depth >= depth)?;
-        let changed = |(address, before): (u32, u32)| {
+        let open = self.open.pop_if(|open| open.depth as usize >= depth)?;
+        let (mark, stack_pointer, first_copy) = (open.mark as usize, open.stack_pointer, open.copies_start());
+        let changed = |[address, before]: [u32; 2]| {
             let after = memory.word(address).ok()?;
             (before != after && address >= first_word_above(stack_pointer)).then_some([address, before, after])
         };
@@ -144,7 +160,7 @@ impl Expressions {
             Some(first) => self.copies.drain(first..).filter_map(changed).collect(),
             None => {
                 let originals = self.pure.pop()?.originals;
-                let changes: Vec<_> = originals.iter().filter_map(|(&address, &old)| changed((address, old))).collect();
+                let changes: Vec<_> = originals.iter().filter_map(|(&address, &old)| changed([address, old])).collect();
                 // What this expression answers for is settled, so the ones around it do not repeat the report.
                 if let Some(around) = self.pure.last_mut() {
                     for (address, before) in originals.range(..first_word_above(stack_pointer)) {
@@ -161,7 +177,7 @@ impl Expressions {
 
     /// Shifts what the open expressions of an activation expect of `$sp`, so that one missing pop gives one report.
     pub fn excuse(&mut self, depth: usize, shift: u32) {
-        for open in self.open.iter_mut().rev().take_while(|open| open.depth == depth).take(MAX_COPIED) {
+        for open in self.open.iter_mut().rev().take_while(|open| open.depth as usize == depth).take(MAX_COPIED) {
             open.stack_pointer = open.stack_pointer.wrapping_add(shift);
         }
     }

@@ -114,7 +114,7 @@ impl Shadow<'_> {
         let known = self.precedents.get_mut(&facts.pc);
         if let Some(known) = known.filter(|known| (known.word, &known.operands) == (instruction.word, &operands)) {
             known.repeats += 1;
-        } else if is_repeatable && is_settled && self.heap.request.is_none() {
+        } else if is_repeatable && is_settled && !self.heap.is_busy() {
             let writes = if facts.bytes == 0 { facts.writes } else { ResourceSet::EMPTY };
             let (forgiven, results) = (operands.suspect - self.registers.suspect, self.suspicion_of(writes).taints);
             self.precedents.insert(

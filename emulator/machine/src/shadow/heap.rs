@@ -33,12 +33,39 @@ impl Block {
     }
 }
 
-/// A call of the allocator that has not yet returned.
-#[derive(Clone, Copy)]
+/// Which function of the allocator is running. Translated code reads and writes this as a byte.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Pending {
+    #[default]
+    Nothing,
+    Malloc,
+    Calloc,
+    Realloc,
+    AlignedAlloc,
+    /// The block has been freed on entry, so the return has nothing left to do.
+    Free,
+}
+
+impl From<HeapEntry> for Pending {
+    fn from(entry: HeapEntry) -> Self {
+        match entry {
+            HeapEntry::Malloc => Self::Malloc,
+            HeapEntry::Calloc => Self::Calloc,
+            HeapEntry::Realloc => Self::Realloc,
+            HeapEntry::AlignedAlloc => Self::AlignedAlloc,
+            HeapEntry::Free => Self::Free,
+        }
+    }
+}
+
+/// The call of the allocator that has not yet returned, if there is one.
+#[derive(Clone, Copy, Default)]
 pub struct Request {
-    pub entry: HeapEntry,
+    pub function: Pending,
     pub arguments: [u32; 2],
-    pub site: u32,
+    /// The address of the call or jump that entered the allocator.
+    pub jump: u32,
 }
 
 #[derive(Clone)]
@@ -51,12 +78,24 @@ pub struct Heap {
     last_number: u32,
     /// The numbers that `starts` no longer holds.
     spare: Vec<u32>,
-    pub request: Option<Request>,
+    pub request: Request,
 }
 
 impl Heap {
     pub fn new() -> Self {
-        Self { starts: Paged::new(), blocks: Vec::new(), last_number: 0, spare: Vec::new(), request: None }
+        Self {
+            starts: Paged::new(),
+            blocks: Vec::new(),
+            last_number: 0,
+            spare: Vec::new(),
+            request: Request::default(),
+        }
+    }
+
+    /// Returns whether the allocator is running.
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.request.function != Pending::Nothing
     }
 
     pub fn room(&self) -> Room {
@@ -76,7 +115,7 @@ impl Heap {
 
     /// Notes that the system has given out or taken back `range`.
     pub fn remap(&self, range: Range<u32>, mapped: bool, words: &mut Words) {
-        words.forbid(words_around(range), if mapped && self.request.is_some() { 4 } else { 0 });
+        words.forbid(words_around(range), if mapped && self.is_busy() { 4 } else { 0 });
     }
 
     /// Finds the block that holds `address`, or else the closer of those on either side.
@@ -97,45 +136,51 @@ impl Heap {
         self.block(number).filter(|block| block.start == pointer && block.freed_at.is_none()).map(|_| number)
     }
 
-    /// Starts a call, and returns its pointer if it has no right to free that.
-    #[inline]
-    pub fn begin(&mut self, request: Request) -> Option<u32> {
-        self.request = Some(request);
-        let pointer = request.arguments[0];
-        let frees = matches!(request.entry, HeapEntry::Free | HeapEntry::Realloc) && pointer != 0;
-        (frees && self.live_block(pointer).is_none()).then_some(pointer)
+    /// Returns whether the program has the right to give `pointer` to `free` or `realloc`.
+    pub fn may_free(&self, pointer: u32) -> bool {
+        pointer == 0 || self.live_block(pointer).is_some()
     }
 
-    /// Ends the call, and returns the words that it handed out fresh. Outside the stack, they have been made defined.
+    /// Frees the block at `pointer` for the call at `site`, and returns whether the program had the right to.
     #[inline]
-    pub fn finish(&mut self, request: Request, result: u32, words: &mut Words) -> Range<u32> {
+    pub fn free(&mut self, pointer: u32, site: u32, words: &mut Words) -> bool {
+        let freed = self.mark_freed(pointer, site);
+        freed.inspect(|block| words.forbid(words_around(block.start..block.end()), 4)).is_some() || pointer == 0
+    }
+
+    #[inline]
+    fn mark_freed(&mut self, pointer: u32, site: u32) -> Option<Block> {
+        let block = self.block_mut(self.live_block(pointer)?);
+        block.freed_at = Some(site);
+        Some(*block)
+    }
+
+    /// Ends the call at `site`, and returns the words that it handed out fresh. Outside the stack, they have been made
+    /// defined.
+    #[inline]
+    pub fn finish(&mut self, request: Request, site: u32, result: u32, words: &mut Words) -> Range<u32> {
         let [first, second] = request.arguments;
-        let (size, frees) = match request.entry {
-            HeapEntry::Malloc => (Some(first), false),
-            HeapEntry::Calloc => (first.checked_mul(second), false),
-            HeapEntry::AlignedAlloc => (Some(second), false),
-            HeapEntry::Realloc => (Some(second), result != 0 || second == 0),
-            HeapEntry::Free => (None, true),
+        let (size, freed) = match request.function {
+            Pending::Nothing | Pending::Free => (None, None),
+            Pending::Malloc => (Some(first), None),
+            Pending::Calloc => (first.checked_mul(second), None),
+            Pending::Realloc if result != 0 || second == 0 => (Some(second), self.mark_freed(first, site)),
+            Pending::Realloc | Pending::AlignedAlloc => (Some(second), None),
         };
-        let freed = frees.then(|| self.live_block(first)).flatten().map(|number| {
-            let block = self.block_mut(number);
-            block.freed_at = Some(request.site);
-            *block
-        });
         let size = size.filter(|_| result != 0);
         let kept = freed.zip(size).map_or(0, |(old, size)| old.size.min(size));
         // A block that is resized in place changes only at its end, and must cost no more than that.
         let unchanged = if result == first { kept.saturating_sub(4) & !3 } else { 0 };
-        if let Some(old) = freed {
+        if let Some(old) = freed.filter(|old| result != first || size.is_none_or(|size| size < old.size)) {
             words.forbid(words_around(old.start.saturating_add(unchanged)..old.end()), 4);
         }
         let Some(size) = size else { return 0..0 };
-        let block = Block { start: result, size, allocated_at: request.site, freed_at: None };
+        let block = Block { start: result, size, allocated_at: site, freed_at: None };
         let changed = words_around(result.saturating_add(unchanged)..block.end());
         self.add(block, changed.clone());
         words.allow(changed, block.end().wrapping_neg() % 4, kept == 0);
         let fresh = words_around(result.saturating_add(kept)..block.end());
-        if kept != 0 {
+        if kept != 0 && words.has_taint(fresh.clone()) {
             words.define(fresh.clone());
         }
         fresh

@@ -6,7 +6,7 @@ use mipskit_isa::{Reg, Resource, ResourceSet};
 use super::code::Facts;
 use super::finding::{Finding, Harm, Sink};
 use super::frames::duty;
-use super::heap::Request;
+use super::heap::{Pending, Request};
 use super::{Shadow, proofs};
 use crate::{Check, Cpu, Memory};
 
@@ -83,7 +83,7 @@ impl Shadow<'_> {
         if facts.has_expression_marks {
             self.run_expression_marks(facts, jump, memory);
         }
-        if let Some(entry) = facts.heap_entry.filter(|_| self.heap.request.is_none() && self.frames.depth() > 0) {
+        if let Some(entry) = facts.heap_entry.filter(|_| !self.heap.is_busy() && self.frames.depth() > 0) {
             // What is wrong with the arguments is the fault of the call or jump.
             self.pc = jump.map_or(facts.pc, |jump| jump.from);
             if !has_clean_arguments {
@@ -135,9 +135,18 @@ impl Shadow<'_> {
 
     #[inline]
     fn enter_allocator(&mut self, entry: HeapEntry, cpu: &Cpu) {
-        let request = Request { entry, arguments: [cpu.get(Reg::A0), cpu.get(Reg::A1)], site: self.own_site(self.pc) };
+        let arguments @ [pointer, _] = [cpu.get(Reg::A0), cpu.get(Reg::A1)];
+        self.heap.request = Request { function: entry.into(), arguments, jump: self.pc };
         self.frames.set_duty(duty::ENDS_ALLOCATION, true);
-        if let Some(pointer) = self.heap.begin(request).filter(|_| self.is_news(Check::Heap)) {
+        let is_right = match entry {
+            HeapEntry::Free => {
+                let site = self.own_site(self.pc);
+                self.heap.free(pointer, site, &mut self.words)
+            }
+            HeapEntry::Realloc => self.heap.may_free(pointer),
+            HeapEntry::Malloc | HeapEntry::Calloc | HeapEntry::AlignedAlloc => true,
+        };
+        if !is_right && self.is_news(Check::Heap) {
             self.find(Harm::BadFree { pointer, nearest: self.heap.nearest(pointer) });
         }
     }
@@ -146,8 +155,11 @@ impl Shadow<'_> {
     #[inline]
     pub fn leave_allocator(&mut self, result: Option<u32>) {
         self.frames.set_duty(duty::ENDS_ALLOCATION, false);
-        if let Some((request, result)) = self.heap.request.take().zip(result) {
-            let fresh = self.heap.finish(request, result, &mut self.words);
+        let request = self.heap.request;
+        self.heap.request.function = Pending::Nothing;
+        if let Some(result) = result {
+            let site = self.own_site(request.jump);
+            let fresh = self.heap.finish(request, site, result, &mut self.words);
             self.define_words_on_stack(fresh);
         }
     }

@@ -286,7 +286,7 @@ impl<'a> Shadow<'a> {
 
     #[inline]
     pub fn stand_at(&mut self, facts: &Facts) {
-        (self.pc, self.was_load, self.exempt) = (facts.pc, facts.is_load, facts.exempt || self.heap.request.is_some());
+        (self.pc, self.was_load, self.exempt) = (facts.pc, facts.is_load, facts.exempt || self.heap.is_busy());
     }
 
     #[inline]

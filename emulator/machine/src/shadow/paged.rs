@@ -118,6 +118,7 @@ impl<T: Copy + Default + 'static, O: Owner<Page = [T; WORDS]>, const WORDS: usiz
 
     /// Returns the entries from that of `address` to the end of its page, if the page exists.
     #[inline]
+    #[cfg(translator)]
     pub fn rest_of_page(&self, address: u32) -> Option<&[T]> {
         let (directory, page, entry) = Self::path(address);
         Some(&self.directories[directory].as_ref()?[page].as_ref()?.page()[entry..])

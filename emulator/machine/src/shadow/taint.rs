@@ -33,7 +33,7 @@ impl Taint {
     }
 
     pub fn origin(self) -> Origin {
-        match (self.packed_origin & 3, self.packed_origin & !3) {
+        match (self.packed_origin & Self::KIND_BITS, self.packed_origin & !Self::KIND_BITS) {
             (0, 0) => Origin::Stack,
             (0, number) => Origin::Register(ResourceSet(1 << (number / 4 - 1)).iter().next().expect("one bit is set")),
             (1, pc) => Origin::Load(pc),

@@ -10,9 +10,11 @@ use std::ops::Range;
 
 use mipskit_isa::ResourceSet;
 
+pub use super::expressions::{Expressions, MAX_COPIED, MAX_COPIES, MAX_OPEN, Open};
 pub use super::feedback::{Precedent, seen};
 pub use super::frames::{Frame, Frames, KEY_STEP, Kept, MAX_DEPTH, Rules, duty};
-pub use super::marks::arguments_of;
+pub use super::heap::Pending;
+pub use super::marks::{Action, Jump, arguments_of};
 pub use super::paged::DIRECTORY_BYTES;
 pub use super::stack::{CHUNK_BYTES, Cell, MAX_SMALL_POP_BYTES, Stack};
 pub use super::taint::Taint;
@@ -35,6 +37,9 @@ pub mod offset {
     pub const POP_END: i32 = offset_of!(Shadow, last_pop.end) as i32;
     pub const POP_BYTES: i32 = offset_of!(Shadow, last_pop.bytes) as i32;
     pub const POP_PC: i32 = offset_of!(Shadow, last_pop.pc) as i32;
+    pub const REQUEST_FUNCTION: i32 = offset_of!(Shadow, heap.request.function) as i32;
+    pub const REQUEST_ARGUMENTS: i32 = offset_of!(Shadow, heap.request.arguments) as i32;
+    pub const REQUEST_JUMP: i32 = offset_of!(Shadow, heap.request.jump) as i32;
     pub const JUMP_FROM: i32 = offset_of!(Shadow, last_jump.from) as i32;
     pub const JUMP_TARGET: i32 = offset_of!(Shadow, last_jump.target) as i32;
     pub const JUMP_SKIPPED_MARKS: i32 = offset_of!(Shadow, last_jump.skipped_marks) as i32;
@@ -105,7 +110,7 @@ impl Shadow<'_> {
 
     #[inline]
     pub fn is_in_allocator(&self) -> bool {
-        self.heap.request.is_some()
+        self.heap.is_busy()
     }
 
     #[inline]
@@ -117,6 +122,15 @@ impl Shadow<'_> {
     #[inline]
     pub fn tables(&mut self) -> (&mut Frames, &mut Stack, &mut Words) {
         (&mut self.frames, &mut self.stack, &mut self.words)
+    }
+
+    #[inline]
+    pub fn expressions(&mut self) -> &mut Expressions {
+        &mut self.expressions
+    }
+
+    pub fn action_of(&self, mark: u32) -> Action {
+        self.actions[mark as usize]
     }
 
     #[inline]
@@ -139,6 +153,9 @@ impl Shadow<'_> {
         let visible = |taint: Taint| (taint.undefined != 0).then_some(taint);
         let mut line = |item: std::fmt::Arguments| writeln!(text, "{item}").expect("a string takes any text");
         line(format_args!("{:x?} {:x?} {:x}", shadow.last_pop, shadow.last_jump, shadow.expression_floor()));
+        for open in shadow.expressions.open.iter().rev().take(8) {
+            line(format_args!("{open:x?} {:x?}", shadow.expressions.copies.get(open.first_copy as usize)));
+        }
         for frame in frames.frames.iter().rev().take(8) {
             line(format_args!(
                 "frame {:x?} {:?}",

@@ -80,6 +80,12 @@ impl Words {
         }
     }
 
+    /// Returns whether any of these words has a taint of its own.
+    #[inline]
+    pub fn has_taint(&self, words: Range<u32>) -> bool {
+        self.flags.within(words).any(|(_, flags)| flags.iter().fold(0, |all, flags| all | flags) & TAINTED != 0)
+    }
+
     /// Makes whole words defined.
     pub fn define(&mut self, words: Range<u32>) {
         self.set_flags(words, TAINTED, [0, 0]);

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use dynasmrt::DynamicLabel;
-use mipskit_isa::{Reg, Resource, ResourceSet};
+use mipskit_isa::{Resource, ResourceSet};
 
 use super::super::emitter::Emitter;
 use super::super::operands::Operand::Register;
@@ -12,18 +12,18 @@ use super::masks::{bits_of, place_of};
 use super::stack::{CELL_BYTES, SAVE};
 use crate::calls::conventions::RulesId;
 use crate::cpu::Slot;
-use crate::jit::checks::{Duty, LightDuty};
+use crate::jit::checks::Duty;
 use crate::jit::code::Progress;
 use crate::jit::context::field;
 use crate::shadow::translated::{CHUNK_BYTES, Cell, Frame, KEY_STEP, Kept, Rules, Taint, duty, offset};
 use crate::shadow::{Clobber, Origin};
 
-const FRAME: i32 = field!(state.views.frame);
+pub(super) const FRAME: i32 = field!(state.views.frame);
 const FRAME_BYTES: i32 = size_of::<Frame>() as i32;
 const CALLER_WRITTEN: i32 = offset_of!(Frame, caller_written) as i32;
 const ENTRY_STACK_POINTER: i32 = offset_of!(Frame, stack_pointer) as i32;
-const DUTIES: i32 = offset_of!(Frame, duties) as i32;
-const KEPT_END: i32 = field!(state.views.kept_end);
+pub(super) const DUTIES: i32 = offset_of!(Frame, duties) as i32;
+const KEPT_END: i32 = field!(state.views.kept.end);
 const KEPT_BYTES: i32 = size_of::<Kept>() as i32;
 const KEPT_CLOBBER: i32 = offset_of!(Kept, clobber) as i32;
 const WAS_STALE: i32 = offset_of!(Kept, was_stale) as i32;
@@ -84,13 +84,13 @@ impl<'a> Emitter<'a> {
         if !call.kept.is_empty() {
             asm!(self; mov rax, [rbx + KEPT_END]
                 ; add rax, KEPT_BYTES * call.kept.0.count_ones() as i32
-                ; cmp rax, [rbx + field!(state.views.kept_limit)]
+                ; cmp rax, [rbx + field!(state.views.kept.limit)]
                 ; ja =>unknown);
         }
     }
 
     /// Returns a function that emits a callout at the block's call.
-    fn callout_at_call(&mut self, duty: Duty) -> impl FnOnce(&mut Self) + use<'a> {
+    pub(super) fn callout_at_call(&mut self, duty: Duty) -> impl FnOnce(&mut Self) + use<'a> {
         self.copies = Default::default();
         let jump = self.watched(self.version().shape.jump_index).expect("a call has a jump");
         self.callout(duty, super::Watched { feedback: !0, ..jump })
@@ -245,18 +245,6 @@ impl<'a> Emitter<'a> {
             asm!(self; movups xmm13, [rcx + CALLER_WRITTEN]);
         }
         asm!(self; sub rcx, FRAME_BYTES; mov [rbx + FRAME], rcx; =>done);
-    }
-
-    /// Returns a label that ends a call of the allocator and goes `back`, if that is all that the frame at `rcx` has
-    /// beyond the expected `duties`.
-    fn leave_allocator(&mut self, duties: u32, slow: DynamicLabel, back: DynamicLabel) -> DynamicLabel {
-        let callout = self.callout_at_call(Duty::Light(LightDuty::LeaveAllocator));
-        self.aside(move |emitter| {
-            asm!(emitter; cmp DWORD [rcx + DUTIES], (duties | duty::ENDS_ALLOCATION) as i32; jne =>slow);
-            callout(emitter);
-            emitter.clear_suspect(ResourceSet::EMPTY.with(Resource::integer(Reg::V0)));
-            asm!(emitter; mov rcx, [rbx + FRAME]; jmp =>back);
-        })
     }
 
     /// Emits the equivalent of `Frames::pop` for the frame at `rcx`.

@@ -12,13 +12,13 @@
 mod access;
 mod frames;
 mod knowledge;
+mod marks;
 mod masks;
 mod pops;
 mod propagation;
 mod stack;
 mod taints;
 
-use dynasmrt::DynamicLabel;
 use mipskit_isa::{Instruction, Reg, Resource, ResourceSet};
 
 pub(super) use self::knowledge::Known;
@@ -28,7 +28,7 @@ use super::operands::{Operand, home};
 use crate::cpu::{SP, ZERO};
 use crate::jit::checks::{Callout, Duty, LightDuty};
 use crate::jit::code::Progress;
-use crate::shadow::translated::{Unnoted, arguments_of, offset, seen};
+use crate::shadow::translated::{Unnoted, offset, seen};
 use crate::shadow::{Facts, Shadow};
 
 const STACK_POINTER: Resource = Resource::integer(Reg::SP);
@@ -124,7 +124,7 @@ impl<'a> Emitter<'a> {
         if facts.bytes != 0 || facts.has_marks() || watched.has(seen::SUSPECT_OPERAND) {
             let (slow, done) = self.detour(self.step_in_rust(Watched { facts: facts.without_marks(), ..watched }));
             if facts.has_marks() {
-                self.run_marks(watched, slow, done);
+                self.run_marks(watched, index, slow, done);
             }
             if facts.bytes != 0 {
                 self.follow_suspects(watched, slow);
@@ -139,20 +139,6 @@ impl<'a> Emitter<'a> {
         if facts.writes.contains(STACK_POINTER) {
             self.before_stack_pointer(index);
         }
-    }
-
-    /// Runs the instruction's marks. `slow` checks the rest of it, and `done` is where the code goes on after that.
-    fn run_marks(&mut self, watched: Watched, slow: DynamicLabel, done: DynamicLabel) {
-        if let Some(entry) = watched.facts.heap_entry {
-            let step = self.step_in_rust(watched);
-            let in_full = self.aside(move |emitter| {
-                step(emitter);
-                asm!(emitter; jmp =>done);
-            });
-            self.jump_if_suspect(arguments_of(entry) - self.at.known.clean, in_full);
-        }
-        self.callout(Duty::Light(LightDuty::Marks), watched)(self);
-        asm!(self; jz =>slow);
     }
 
     /// Leaves if anything is suspect that the instructions from `index` on take to be clean, up to the first that

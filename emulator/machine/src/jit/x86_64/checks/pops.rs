@@ -61,7 +61,13 @@ impl Emitter<'_> {
             None if step.is_some() => in_rust(self),
             None => {
                 let (slow, back) = self.detour(in_rust);
-                asm!(self; cmp ebp, [r13 + offset::STACK_POINTER]; ja =>slow; =>back);
+                asm!(self; cmp ebp, [r13 + offset::STACK_POINTER]; jbe =>back);
+                if watched.facts.is_load || self.shadow().replaces_stack(pc) {
+                    asm!(self; jmp =>slow);
+                } else {
+                    self.pop_from_old_stack_pointer(pc, slow);
+                }
+                asm!(self; =>back);
             }
         }
         // A large pop may close chunks, which marks their cells.
@@ -87,20 +93,63 @@ impl Emitter<'_> {
                 asm!(self; cmp DWORD [rcx + 4 * (word + bytes) + SAVE], Cell::CLOSED as i32; je =>slow);
             }
         }
-        let fresh = self.constant([Cell::FRESH.taint.undefined, Cell::FRESH.taint.packed_origin, 0, 0]);
-        asm!(self; movaps xmm0, [=>fresh]);
+        self.load_fresh_cell();
         (0..4 * bytes).step_by(CELL_BYTES as usize).for_each(|cell| asm!(self; movaps [rcx + cell], xmm0));
         if frees_next {
-            asm!(self; mov rax, [rbx + field!(state.views.frame)]
-                ; cmp BYTE [rax + offset_of!(Frame, next_free) as i32], 0
-                ; je >other
-                ; cmp DWORD [rcx + 4 * bytes + SAVE], Cell::CLOSED as i32
-                ; je >other
-                ; mov DWORD [rcx + 4 * bytes + SAVE], 0
-                ; other:);
+            self.free_next_word(4 * bytes);
         }
         asm!(self; mov [r13 + offset::POP_END], ebp
             ; mov DWORD [r13 + offset::POP_BYTES], bytes
             ; mov DWORD [r13 + offset::POP_PC], pc as i32);
+    }
+
+    /// Does the same as `pop` in a loop, for a number of bytes that is known only when the code runs. It may go to `slow`
+    /// after some of the cells, since Rust can pop those again.
+    fn pop_from_old_stack_pointer(&mut self, pc: u32, slow: DynamicLabel) {
+        asm!(self; mov ecx, [r13 + offset::STACK_POINTER]
+            ; mov eax, ebp
+            ; sub eax, ecx
+            ; cmp eax, MAX_SMALL_POP_BYTES as i32
+            ; ja =>slow
+            ; test al, 3
+            ; jnz =>slow
+            ; test cl, 3
+            ; jnz =>slow
+            ; cmp rcx, [rbx + field!(state.views.stack_low)]
+            ; jl =>slow
+            ; cmp ebp, [rbx + field!(state.views.pop_limit)]
+            ; ja =>slow
+            ; mov [r13 + offset::POP_END], ebp
+            ; mov [r13 + offset::POP_BYTES], eax
+            ; mov DWORD [r13 + offset::POP_PC], pc as i32
+            ; shl rcx, 2
+            ; add rcx, [rbx + field!(state.views.cells)]);
+        self.load_fresh_cell();
+        asm!(self; next:
+            ; cmp DWORD [rcx + SAVE], Cell::CLOSED as i32
+            ; je =>slow
+            ; movaps [rcx], xmm0
+            ; add rcx, CELL_BYTES
+            ; sub eax, 4
+            ; jnz <next);
+        if self.shadow().traits().has_next_free {
+            self.free_next_word(0);
+        }
+    }
+
+    fn load_fresh_cell(&mut self) {
+        let fresh = self.constant([Cell::FRESH.taint.undefined, Cell::FRESH.taint.packed_origin, 0, 0]);
+        asm!(self; movaps xmm0, [=>fresh]);
+    }
+
+    /// Ends any save in the cell at `rcx + cell`, if the activation's `$sp` points at a free word.
+    fn free_next_word(&mut self, cell: i32) {
+        asm!(self; mov rax, [rbx + field!(state.views.frame)]
+            ; cmp BYTE [rax + offset_of!(Frame, next_free) as i32], 0
+            ; je >other
+            ; cmp DWORD [rcx + cell + SAVE], Cell::CLOSED as i32
+            ; je >other
+            ; mov DWORD [rcx + cell + SAVE], 0
+            ; other:);
     }
 }

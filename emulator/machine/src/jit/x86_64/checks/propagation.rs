@@ -153,7 +153,7 @@ impl Emitter<'_> {
         if !is_read && !is_kept || self.at.known.clean.contains(resource) {
             return Partial { value, undefined: Constant(0) };
         }
-        let (undefined, defined) = (Memory(field!(state.undefined) + 4 * place), self.label());
+        let (undefined, defined) = (Memory(field!(state.scratch) + 4 * place), self.label());
         asm!(self; xor eax, eax; test r14d, 1 << register.number(); jz =>defined);
         self.test_undefined(resource);
         asm!(self; jz =>if is_read { slow } else { defined }; mov eax, [r13 + taint_of(resource)]; =>defined);
