@@ -6,7 +6,7 @@ MYPY = mypy
 # A check still builds the compiler for the runtime's build script, which is quickest unoptimised.
 UNOPTIMISED = CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_BUILD_OVERRIDE_OPT_LEVEL=0
 
-.PHONY: test lint check-hosts test-interpreter web test-web dist check-dist crosscheck regression baseline bench debug release
+.PHONY: test lint check-hosts test-interpreter web test-web dist check-dist crosscheck random regression baseline bench debug release
 
 # Needs only Rust.
 test:
@@ -62,6 +62,12 @@ crosscheck: debug
 	@status=0; for script in conformance/crosscheck/check_*.py; do \
 		MIPSKIT='$(CHECKED)' python3 $$script || { echo "FAILED: $$script"; status=1; }; \
 	done; exit $$status
+
+# Compares -O2 with the interpreter on many more random programs than `make test` does.
+SEEDS = 0..100000
+
+random:
+	MIPSKIT_SEEDS=$(SEEDS) cargo test -p mipskit-driver --test random random_programs -- --nocapture
 
 # Cycles are the same on every host, so any rise is the compiler's doing.
 TRACKED = '$(CHECKED)' bench --allocator split,briggs --regs 8,all

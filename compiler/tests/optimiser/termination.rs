@@ -2,11 +2,19 @@
 
 use mipskit_compiler::opt;
 use mipskit_compiler::options::Options;
-use mipskit_compiler::tac::Stop;
+use mipskit_compiler::scalar::Value;
+use mipskit_compiler::tac::{self, Program, Stop};
 
-use super::{behaviour, parsed};
+use super::parsed;
 
 const STEPS: u64 = 2_000;
+
+fn outcome(program: &Program, arguments: [i32; 2], steps: u64) -> Result<Option<Value>, Stop> {
+    let main = program.globals.symbols.find("main").expect("there is a main");
+    tac::interpret(program, main, &arguments.map(Value::I32), steps, &mut |name, _, _| {
+        Err(Stop::Undefined(name.into()))
+    })
+}
 
 #[test]
 fn a_loop_ends_just_when_it_did_before() {
@@ -23,8 +31,8 @@ fn a_loop_ends_just_when_it_did_before() {
             for edge in [0, -1, i32::MAX, i32::MIN] {
                 for limit in [edge, edge.wrapping_sub(step.signum())] {
                     for start in [limit.wrapping_sub(5 * step), limit.wrapping_sub(5 * step + 1)] {
-                        let expected = behaviour(&original, [start, limit], 10 * STEPS).1;
-                        assert_eq!(behaviour(&optimised, [start, limit], STEPS).1, expected, "{start} {limit}\n{text}");
+                        let expected = outcome(&original, [start, limit], 10 * STEPS);
+                        assert_eq!(outcome(&optimised, [start, limit], STEPS), expected, "{start} {limit}\n{text}");
                         *if expected == Err(Stop::OutOfSteps) { &mut endless } else { &mut ending } += 1;
                     }
                 }

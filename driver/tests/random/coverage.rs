@@ -1,0 +1,33 @@
+//! Random programs test a pass only if it changes some of them.
+
+use mipskit_compiler::options::{Options, Sight};
+use mipskit_compiler::tac::Program;
+use mipskit_compiler::{mips, opt};
+
+use crate::{Subject, optimised};
+
+/// Each pass must change one of this many programs, and so about a hundred or more of the long run's.
+const SEEDS: u64 = 1000;
+
+fn assembly(program: &Program, options: &Options) -> String {
+    mips::generate(program, options).expect("a random program compiles").text
+}
+
+#[test]
+fn every_pass_changes_some_random_program() {
+    let usual = Options { sight: Sight::Whole, ..Options::default() };
+    let mut idle: Vec<&str> = mipskit_compiler::passes().map(|(name, _)| name).collect();
+    for subject in (0..SEEDS).map(Subject::new) {
+        let program = optimised(&subject.source, &usual);
+        let text = assembly(&program, &usual);
+        idle.retain(|&pass| {
+            let without = Options { disabled_passes: vec![pass.into()], ..usual.clone() };
+            let other = opt::PASSES.iter().any(|it| it.0 == pass).then(|| optimised(&subject.source, &without));
+            assembly(other.as_ref().unwrap_or(&program), &without) == text
+        });
+        if idle.is_empty() {
+            return;
+        }
+    }
+    panic!("no random program reaches these passes: {idle:?}");
+}
