@@ -1,5 +1,7 @@
-//! Which way branches go: as a profile or the programmer says, or else guessed from the shape of the code (after Ball and
-//! Larus, "Branch Prediction for Free").
+//! Says which way branches go, and so how often each block runs. A profile or the programmer may have told. Otherwise it is
+//! guessed from the shape of the code (after Ball and Larus, "Branch Prediction for Free").
+//!
+//! The optimiser asks through `Hotness`. Selection copies the answer into virtual code, for layout and the allocator.
 
 use rustc_hash::FxHashMap;
 
@@ -12,14 +14,16 @@ use crate::scalar::Comparison;
 const DOOMED: f32 = 0.001;
 /// The probability of leaving a loop in one trip, which its exits share.
 const LEAVING: f32 = 0.1;
+/// The probabilities that two values are equal, and that a value is negative.
 const EQUAL: f32 = 0.3;
 const NEGATIVE: f32 = 0.3;
 /// The probability of going on to a loop, where the other edge leads to none.
 const TOWARDS_LOOP: f32 = 0.7;
 /// The probability of returning a negative number at once.
 const ERROR: f32 = 0.15;
-/// No loop is believed to make more trips than this by a guess, or by a measurement.
-const MOST_TRIPS: (f32, f32) = (33.3, 10_000.0);
+/// No loop is believed to make more trips than this each time that it is entered.
+const MAX_GUESSED_TRIPS: f32 = 33.3;
+const MAX_MEASURED_TRIPS: f32 = 10_000.0;
 
 #[derive(Clone, Debug)]
 pub struct Likelihood {
@@ -45,14 +49,14 @@ impl Likelihood {
             });
         }
         let mut likelihood = Self { frequency: Table::new(), first_edge, switches };
-        let most_trips = if function.attributes.measured_calls.is_some() { MOST_TRIPS.1 } else { MOST_TRIPS.0 };
-        likelihood.frequency = frequencies(&flow.cfg, &flow.loops, most_trips, |block, edge| {
-            likelihood.probability(function, block, edge)
-        });
+        let max_trips =
+            if function.attributes.measured_calls.is_some() { MAX_MEASURED_TRIPS } else { MAX_GUESSED_TRIPS };
+        likelihood.frequency =
+            frequencies(&flow.cfg, &flow.loops, max_trips, |block, edge| likelihood.probability(function, block, edge));
         likelihood
     }
 
-    /// The probability that the block is left by its `edge`th edge.
+    /// Returns the probability that the block is left by its `edge`th edge.
     pub fn probability(&self, function: &Function, block: BlockId, edge: usize) -> f32 {
         match function.blocks[block].terminator {
             Terminator::Branch { .. } if edge == 1 => 1.0 - self.first_edge[block],
@@ -74,7 +78,7 @@ fn measured(cases: &[Case], edges: usize) -> Option<Vec<f32>> {
     Some(shares)
 }
 
-/// What the guesses go by.
+/// The facts about a function on which the guesses are based.
 struct Clues<'a> {
     function: &'a Function,
     flow: &'a Flow,
@@ -102,7 +106,7 @@ impl<'a> Clues<'a> {
         Self { function, flow, doomed, before_loop, exits }
     }
 
-    /// The probability of a branch's first edge.
+    /// Guesses the probability of a branch's first edge.
     fn guess(&self, block: BlockId, condition: &Condition, edges: &[Edge; 2]) -> f32 {
         // A test that holds of one edge alone gives that edge the probability.
         let differ = |test: &dyn Fn(&Edge) -> bool, probability: f32| match edges.each_ref().map(test) {
@@ -123,7 +127,7 @@ impl<'a> Clues<'a> {
         })
     }
 
-    /// Whether the edge leads straight to the return of a negative number.
+    /// Returns true if the edge leads straight to the return of a negative number.
     fn returns_error(&self, edge: &Edge) -> bool {
         let edge = match &self.function.blocks[edge.target].terminator {
             Terminator::Jump(onward) => onward,
@@ -136,7 +140,7 @@ impl<'a> Clues<'a> {
     }
 }
 
-/// The probability that two independent clues give together.
+/// Returns the probability that two independent clues give together.
 fn combined(first: f32, second: f32) -> f32 {
     first * second / (first * second + (1.0 - first) * (1.0 - second))
 }
