@@ -135,6 +135,7 @@ test("an endless or flooding program can be paused, slowed and reset", async ({ 
   await page.getByLabel("Speed").fill("10");
   await bench.write(`main: ${printInt(123456789)}j main\n`);
   await bench.press("Run");
+  await expect(bench.console).toContainText("123456789");
   await expect(page.locator("#counts")).toContainText(/\d{3},\d{3} instructions/);
   await bench.press("Pause", "Back");
   await expect(bench.status).toContainText("Paused");

@@ -94,3 +94,14 @@ fn a_program_sees_the_projects_files_and_cannot_fill_the_page() {
     assert_eq!(page.report()["exit"], 3);
     assert_eq!(page.engine.written_file("copy").unwrap(), b"x");
 }
+
+#[test]
+fn a_flood_of_output_comes_in_small_pieces() {
+    let source =
+        format!(".data\ns: .asciiz \"{}\"\n.text\nmain: la $a0, s\nli $v0, 4\nsyscall\nj main\n", "x".repeat(1000));
+    let mut page = Page::new(&[("flood.s", &source)]);
+    page.ask(json!({"kind": "load"}));
+    page.ask(json!({"kind": "begin", "motion": {"kind": "run", "pausesAtViolations": false}}));
+    page.ask(json!({"kind": "advance", "instructions": 1_000_000}));
+    assert!((1..100_000).contains(&page.engine.take_output().len()));
+}

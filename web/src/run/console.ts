@@ -52,6 +52,9 @@ export class Console {
     holder.addEventListener("click", () => this.terminal.hasSelection() || this.focus());
     new ResizeObserver(() => this.fit.fit()).observe(holder);
     this.terminal.onData((data) => this.type(data === DELETE ? "\b" : data));
+    // An input method may send a line break with no key, which the terminal would ignore.
+    const isLineBreak = ({ inputType, data }: InputEvent): boolean => /^insert(Text|LineBreak)$/.test(inputType) && data === null;
+    this.terminal.textarea?.addEventListener("input", (event) => isLineBreak(event as InputEvent) && this.type("\n"));
     // The page and the browser keep Tab, the function keys, and the usual keys for copying, pasting and saving.
     this.terminal.attachCustomKeyEventHandler(({ key, ctrlKey }) => {
       const isEditing = ctrlKey && (["v", "s", "Enter"].includes(key) || (key === "c" && this.terminal.hasSelection()));

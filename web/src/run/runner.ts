@@ -83,7 +83,8 @@ export class Runner {
   /** Starts a motion, after building the program if no run is under way. */
   move(motion: Motion): void {
     const isForward = ["run", "step", "over", "out"].includes(motion.kind);
-    if (motion.kind === "run" && this.isMoving && this.isUnderWay && this.motion === "run") return;
+    const isRunning = this.motion === "run" && this.isMoving && this.isUnderWay && this.waitingCommands === 0;
+    if (motion.kind === "run" && isRunning) return;
     if (isForward && this.console.isClosed) this.console.setMode("busy");
     this.enqueue(async () => {
       const build = this.page.build(motion.kind !== "run" || this.page.breakpoints().length > 0);

@@ -27,7 +27,7 @@ export class Transcript {
   private add(piece: Piece): void {
     this.pieces.push(piece);
     this.kept += piece.bytes.length;
-    while (this.kept > MAX_BYTES && this.pieces.length > 1) this.kept -= this.pieces.shift()!.bytes.length;
+    while (this.kept - this.pieces[0].bytes.length >= MAX_BYTES) this.kept -= this.pieces.shift()!.bytes.length;
   }
 
   /** Keeps only the first bytes of the output and of the input. Returns what is left, or nothing if nothing went. */

@@ -255,7 +255,8 @@ impl<'a> Debugger<'a> {
         let end = self.position().saturating_add(max_instructions);
         loop {
             let pause = self.forward_up_to(goal, end);
-            if pause != Pause::Tick || self.position() >= end {
+            // Output must be taken as it gathers, or a flood would fill the host's memory.
+            if pause != Pause::Tick || self.position() >= end || self.session.is_output_due() {
                 return pause;
             }
         }

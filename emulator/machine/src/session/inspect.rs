@@ -14,6 +14,10 @@ impl Session<'_> {
         self.system.console.has_polled
     }
 
+    pub(crate) fn is_output_due(&self) -> bool {
+        self.system.console.is_due()
+    }
+
     /// After going back, drops the input that the program has not begun to read, so that it asks for that again.
     /// Returns how many bytes of input remain, counted from the start of the run.
     pub fn forget_unread_input(&mut self) -> u64 {
