@@ -51,7 +51,8 @@ def host_name() -> str:
 
 def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
     """Leaves out Python's caches, and the name of the user who made the archive."""
-    return None if "__pycache__" in entry.name else entry.replace(uid=0, gid=0, uname="", gname="")
+    entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
+    return None if "__pycache__" in entry.name else entry
 
 
 def write_archive(wheel: Path) -> Path:
