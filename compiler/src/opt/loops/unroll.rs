@@ -156,15 +156,18 @@ fn handed_on(function: &Function, shape: Shape) -> Vec<Option<usize>> {
 }
 
 /// Repeats a loop that hands values on, as `c = b; b = a;` does. Each copy of the body then gives the registers other
-/// roles, and nothing needs to move. All the tests stay.
-fn remove_copies(function: &mut Function, Candidate { shape, is_hot, .. }: Candidate) -> bool {
+/// roles, and nothing needs to move. All the tests stay, but pointers that are not tested take one step for all copies.
+fn remove_copies(function: &mut Function, Candidate { shape, definitions, is_hot, .. }: Candidate) -> bool {
     const MAX_FACTOR: usize = 4;
+    const FREE_STEPS: usize = 3;
     let (sources, size) = (handed_on(function, shape), shape.size(function));
     let chain = |place| std::iter::successors(Some(place), |&place: &usize| sources[place]).take(MAX_FACTOR).count();
     let longest = (0..sources.len()).map(chain).max().unwrap_or(0);
     // The new value is usually made while the oldest is still needed.
     let factor = ((longest + 1).min(MAX_FACTOR) as u32).min(MAX_SIZE_FOR_COPIES / size.max(1));
-    let copies = sources.iter().flatten().count() as u32;
+    let steps = counters(function, shape, definitions).iter().filter(|counter| counter.step.as_int().is_some()).count();
+    // A few steps only fill delay slots and stalls.
+    let copies = (sources.iter().flatten().count() + steps.saturating_sub(FREE_STEPS)) as u32;
     if !is_hot || factor < 2 || copies == 0 || copies * INSTRUCTIONS_PER_COPY < size {
         return false;
     }

@@ -18,6 +18,8 @@ use crate::mips::schedule::liveness::Effect;
 /// A result may be renamed this far into a successor, if the branch runs often enough to repay the search.
 const RENAMING_DEPTH: usize = 4;
 const MIN_RENAMING_FREQUENCY: f32 = 0.03;
+/// A longer piece is left alone, since each branch to it would go over all of it.
+const MAX_RENAMED_LENGTH: usize = 128;
 
 impl Filler<'_> {
     /// Gives an early result of a successor another register, so that it overwrites nothing when it moves up.
@@ -33,6 +35,7 @@ impl Filler<'_> {
         };
         let near_end = touched(piece, piece.body.len().saturating_sub(2));
         let busy = piece.successors().fold(near_end, |all, successor| all | self.live[successor]);
+        ways.retain(|&(successor, _)| self.listing.pieces[successor].body.len() <= MAX_RENAMED_LENGTH);
         for (successor, _) in ways {
             let busy = busy | touched(&self.listing.pieces[successor], 0);
             let Some(spare) = (self.scratch - RegisterSet(busy.0 as u64)).iter().last() else { continue };
