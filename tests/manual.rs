@@ -33,6 +33,18 @@ fn studying_allocation() {
 }
 
 #[test]
+fn every_pass_is_described() {
+    let pages =
+        ["docs/optimiser.md", "docs/back-end.md"].map(|page| fs::read_to_string(Path::new(ROOT).join(page)).unwrap());
+    let is_described = |name: &str| pages.iter().any(|page| page.contains(&format!("| `{name}` | `-O")));
+    let passes = run("mipskit passes", "", Path::new(ROOT));
+    let names: Vec<_> = passes.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert!(names.contains(&"fold"), "{passes}");
+    let missing: Vec<_> = names.into_iter().filter(|name| !is_described(name)).collect();
+    assert!(missing.is_empty(), "the manual lacks {missing:?}");
+}
+
+#[test]
 fn only_dots_match_other_text() {
     assert!(fits("one ...\n...\nfour\n", "one 1\ntwo\nthree\nfour\n"));
     assert!(!fits("one ...\n...\nfour\n", "one 1\ntwo\nfive\n"));
