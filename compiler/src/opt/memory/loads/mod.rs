@@ -14,7 +14,7 @@ use crate::graph::Flow;
 use crate::ids::{Table, define_id};
 use crate::opt::Context;
 use crate::opt::analysis::{Memory, Place, Touch};
-use crate::program::Alias;
+use crate::program::{Alias, AliasKind};
 use crate::scalar::{UnaryOp, Width};
 use crate::tac::{BlockId, Function, Instruction, Operand, Operation, Temp};
 
@@ -39,9 +39,20 @@ struct Known {
     width: Width,
     /// The contents are extended as a load of that width would extend them.
     is_extended: bool,
-    /// No store of any type may have reached the place since. Otherwise the contents are good only for a load, which
-    /// could not legally follow a store of another type; a store could, and gives the place its type back (C11 6.5p6).
+    /// No store of any type may have reached the place since. Otherwise the contents are good only for a load of their
+    /// own type, which could not legally follow a store of another. A store could, and gives the place its type back
+    /// (C11 6.5p6).
     is_untouched: bool,
+}
+
+impl Known {
+    /// Returns true if every store that a load from `place` could see would have made these contents be forgotten. A
+    /// load of another type may see a store that the contents have outlived.
+    fn is_valid_for(&self, place: &Place) -> bool {
+        let (own, other) = (self.place.alias, place.alias);
+        let covers_kind = own.kind == other.kind || own.kind == AliasKind::Any;
+        self.is_untouched || covers_kind && (own.field.is_none() || own.field == other.field)
+    }
 }
 
 /// A parameter that is made only once a load needs it.
@@ -178,7 +189,7 @@ impl Forwarder<'_> {
                 let holds = |entry: &&Known| {
                     entry.place.is_same(&place) || entry.contents == Contents::Zero && entry.place.covers(&place)
                 };
-                if let Some(entry) = known.iter().rfind(holds) {
+                if let Some(entry) = known.iter().rfind(holds).filter(|entry| entry.is_valid_for(&place)) {
                     instruction.operation = self.reuse(entry, access.width);
                     self.changed = true;
                     return true;

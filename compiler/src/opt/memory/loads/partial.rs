@@ -100,6 +100,7 @@ impl Joins {
                     entry.width == access.width
                         && entry.place.size == place.size
                         && (entry.is_extended || place.size >= 4)
+                        && entry.is_valid_for(&place)
                         && self.address_of(&entry.place) == *address
                 };
                 at_end[way.from].iter().rfind(holds).map(|entry| entry.contents)
