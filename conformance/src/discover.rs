@@ -18,7 +18,7 @@ pub enum Selection {
     OurLanguages,
     /// The language is unknown to us, so a file is a case if it has a `.out` beside it or a `test:` comment.
     WithExpectations,
-    /// Whatever matches, by its name or by its path below the folder.
+    /// A file is a case if the pattern matches its name, or its path below the folder.
     Pattern(Pattern),
 }
 

@@ -250,7 +250,8 @@ impl<'a> Debugger<'a> {
         self.forward_up_to(goal, u64::MAX)
     }
 
-    /// Is like [`Self::forward`], but returns [`Pause::Tick`] only when it has run exactly `max_instructions`.
+    /// Is like [`Self::forward`], but returns [`Pause::Tick`] only when it has run exactly `max_instructions`, or when
+    /// there is output to take.
     pub fn forward_for(&mut self, goal: Option<Goal>, max_instructions: u64) -> Pause {
         let end = self.position().saturating_add(max_instructions);
         loop {
