@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT: Path = Path(__file__).resolve().parents[1]
 DIST: Path = ROOT / "target" / "dist"
 # The archive holds these beside the program.
-MANUAL: list[str] = ["LICENSE", "README.md", "CHANGELOG.md", "docs", "examples"]
+MANUAL: list[str] = ["LICENSE", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs", "examples"]
 # Cargo.toml leaves these unoptimised for a quick build. A package is built once and used often, so here they are not.
 COLD_CRATES: list[str] = ["mipskit", "mipskit-bench", "mipskit-conform"]
 

@@ -92,6 +92,7 @@ fn a_call_checks_the_result_the_arguments_and_the_convention() {
     for (call, body, why) in [
         ("f(1, 2, 3, 4, 5) = 5", "f: lw $v0, 16($sp)\n jr $ra", ""),
         ("f(1) = -2", "f: move $v0, $a0\n jr $ra", "f(1): expected -2, but it returned 1"),
+        ("f(1) = 2", "f: jr $ra", "expected 2, but it returned without putting a result in $v0"),
         ("f([5, 0] -> [5, 9], 9) = 5", store, ""),
         ("f([5, 0] -> [5, 8], 9) = 5", store, "it holds [5, 9]"),
         ("f(\"abc\") = \"bc\"", "f: addiu $v0, $a0, 1\n jr $ra", ""),

@@ -146,7 +146,19 @@ impl<'a> Plan<'a> {
             };
             let bits = words.iter().rev().fold(0, |high, word| high << 32 | u64::from(value(word)));
             let compared = reader.compare_scalar(shape.value(expected), shape.ty().into(), bits);
-            wrong.extend(compared.err().map(|actual| format!("expected {expected}, but it returned {actual}")));
+            let register = |word: &Word| match *word {
+                Word::Integer(register) => Some(Resource::integer(register)),
+                Word::Float(register) => Some(Resource::float(register)),
+                Word::Stack(_) => None,
+            };
+            let unset =
+                words.iter().filter_map(register).find(|&it| session.cpu().resource(it) == CallSetup::poison(it));
+            wrong.extend(compared.err().map(|actual| match unset {
+                Some(register) => {
+                    format!("expected {expected}, but it returned without putting a result in {register}")
+                }
+                None => format!("expected {expected}, but it returned {actual}"),
+            }));
         }
         for (number, (argument, &(shape, address))) in (1..).zip(self.call.arguments.iter().zip(&self.arguments)) {
             let Some(expected) = &argument.after else { continue };

@@ -67,7 +67,7 @@ impl GradedSubmission {
     pub(super) fn errors_text(&self) -> String {
         match self.errors.is_empty() {
             true => String::new(),
-            false => format!("Mend this first:\n\n{}\n", indented(&printable(&self.errors.join("\n")))),
+            false => format!("Fix this first:\n\n{}\n", indented(&printable(&self.errors.join("\n")))),
         }
     }
 

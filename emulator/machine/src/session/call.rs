@@ -40,6 +40,11 @@ pub struct CallSetup {
 impl CallSetup {
     pub const DATA_ADDRESS: u32 = 0x6000_0000;
 
+    /// Returns the value that a register starts with if the call gives it none.
+    pub fn poison(register: Resource) -> u32 {
+        POISON | (register.index() as u32) << 8
+    }
+
     /// Makes room for an argument that is passed by address, and returns that address. The `overrun` check reports an
     /// access on either side of it, calling it `name`.
     pub fn place(&mut self, name: &str, bytes: &[u8]) -> u32 {
@@ -75,7 +80,7 @@ impl CallSetup {
         memory.map(Self::DATA_ADDRESS, self.data.len() as u32, Permissions::READ_WRITE)?;
         memory.write(Self::DATA_ADDRESS, &self.data).map_err(|_| OutOfMemory)?;
         for register in ResourceSet::ALL.iter() {
-            cpu.set_resource(register, POISON | (register.index() as u32) << 8);
+            cpu.set_resource(register, Self::poison(register));
         }
         cpu.set(Reg::GP, image.symbol("_gp").map_or(image.memory.gp, |symbol| symbol.address));
         cpu.set(Reg::SP, stack_pointer);
