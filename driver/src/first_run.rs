@@ -52,7 +52,8 @@ impl Build<'_> {
         Some(options)
     }
 
-    /// The profile is empty if the program cannot be run or overwrites its counts.
+    /// Runs the program with counters, and returns its edge profile. The profile is empty if the program cannot be run
+    /// or overwrites its counts.
     fn count_edges(&mut self, options: &Options) -> Option<String> {
         let counting = match self.optimised {
             Some(program) => mips::with_counters(program),

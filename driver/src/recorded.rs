@@ -1,4 +1,4 @@
-//! Input that a second run is to see too.
+//! Records the input that a program reads, so that a second run can be given the same bytes.
 
 use std::io::{self, Read};
 

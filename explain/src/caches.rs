@@ -1,4 +1,4 @@
-//! What the caches hold at one moment, and how often they have hit and missed.
+//! Describes what the caches hold at one moment, and how often they have hit and missed.
 
 use mipskit_machine::{CacheContents, CacheCounts, Session};
 use serde::Serialize;

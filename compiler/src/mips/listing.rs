@@ -1,4 +1,5 @@
-//! A function's code in the order of memory, as *pieces*: straight code, then at most one jump with its delay slot.
+//! A listing holds a function's code in the order in which it will lie in memory. It is made of *pieces*, which are
+//! basic blocks that also end at each call: straight code, then at most one jump with its delay slot.
 
 use mipskit_isa::{Op, ResourceSet};
 use smallvec::SmallVec;

@@ -1,4 +1,4 @@
-//! Where static things lie. What is within 32 KiB of `$gp` takes one instruction to reach, and no register.
+//! Decides where static data lie. What is within 32 KiB of `$gp` takes one instruction to reach, and no register.
 //!
 //! All of a program's objects share that room, so only the one that has `main` takes much of it. It gives its share to
 //! the data that are mentioned most often for their size. A member of the library takes what gcc's `-G8`

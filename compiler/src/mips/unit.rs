@@ -1,4 +1,4 @@
-//! What the functions of one program share while their code is made.
+//! A unit holds the state that the functions of one program share while their code is generated.
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Convention, Reg, StackPointer};

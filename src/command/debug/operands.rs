@@ -1,4 +1,4 @@
-//! What the debugger's commands take: counts, and places in the code.
+//! Reads the operands of the debugger's commands, which are counts and places in the code.
 
 use mipskit_compiler::mips::text::BODY_SUFFIX;
 

@@ -1,4 +1,4 @@
-//! What the debugger shows of a program that stands still.
+//! Prints the debugger's views of a stopped program.
 
 use mipskit_compiler::mips::text::BODY_SUFFIX;
 use mipskit_isa::{FReg, Reg, Resource};

@@ -1,4 +1,4 @@
-//! What the page shows of a loaded program at one moment.
+//! Collects what the page shows of a loaded program at one moment.
 
 use mipskit_compiler::mips::text::BODY_SUFFIX;
 use mipskit_explain::{CacheView, Stack};
@@ -14,7 +14,7 @@ const MEMORY_WORDS: u32 = 128;
 const LISTING_REACH: u32 = 256;
 const MAX_FRAMES: usize = 40;
 
-/// The costlier parts of a view are made only for the panel that is open.
+/// Says which of the costlier parts of a view to make. The page asks only for those of the panel that is open.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Wants {
@@ -127,7 +127,8 @@ impl Run {
         })
     }
 
-    /// Nothing is shown in a prologue, since the variables have no places yet.
+    /// Returns the name and value of each local variable. There are none in a prologue, since the variables have no
+    /// places yet.
     fn variables_at(&self, address: u32) -> Vec<(String, String)> {
         let image = &self.built().image;
         let is_ready = self.variables.end_of_prologue(image, address).is_none();

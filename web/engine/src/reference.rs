@@ -1,4 +1,4 @@
-//! What the editor and the controls need to know of the product: its instructions, and the values of its flags.
+//! Lists mipskit's instructions and the values of its flags, for the editor and the controls.
 
 use mipskit_assembler::{ReferenceEntry, ReferenceKind};
 use mipskit_compiler::Stage;

@@ -1,4 +1,4 @@
-//! Which functions call which, and which can be called in ways that the compiler does not see.
+//! Builds the call graph, and finds the functions that can be called in ways that the compiler does not see.
 
 use mipskit_diagnostics::Diagnostic;
 

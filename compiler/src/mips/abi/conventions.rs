@@ -1,4 +1,4 @@
-//! Which convention each function follows, and so each call.
+//! Decides which calling convention each function, and so each call, follows.
 //!
 //! The program's own functions follow the chosen one. Everything else follows o32: the library, what is variadic or
 //! weak, and whatever is called through a pointer. So a function that can be reached from there has two labels: its

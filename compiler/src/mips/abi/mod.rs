@@ -1,4 +1,4 @@
-//! How functions call each other, whichever back end made their code.
+//! These modules say how functions call each other, whichever back end made their code.
 
 mod call_graph;
 mod conventions;

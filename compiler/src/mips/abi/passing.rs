@@ -1,4 +1,4 @@
-//! Where arguments and results travel.
+//! Decides which registers and stack words hold the arguments and the result of a call.
 //!
 //! With a home area, as in o32 (System V ABI, MIPS supplement, "Argument Passing"), the arguments are laid out like
 //! the members of a structure, whose first words go in the argument registers. Floats have registers of their own only

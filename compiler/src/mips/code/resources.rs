@@ -1,4 +1,4 @@
-//! What an instruction reads and writes, as parts of the machine: registers, HI, LO and the condition codes.
+//! Finds the parts of the machine that an instruction reads and writes: registers, HI, LO and the condition codes.
 
 use mipskit_isa::{Class, Op, Reg, Resource, ResourceSet};
 

@@ -1,4 +1,5 @@
-//! Machine instructions for constants, spills and slots. What does not fit in one instruction goes by way of `$at`.
+//! Expands constants, spills and accesses to slots into machine instructions. A number that does not fit in one
+//! instruction is built in `$at`.
 
 use mipskit_isa::Op;
 

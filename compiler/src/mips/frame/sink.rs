@@ -94,7 +94,8 @@ fn may_sink(function: &Function, instruction: &Instruction) -> bool {
     }
 }
 
-/// Returns the rest of the block as it must be if `sinking` comes after it: what read a copy reads the original.
+/// Returns the rest of the block as it must be once `sinking` has moved below it, or `None` if it cannot move. If
+/// `sinking` is a copy, the instructions that read its result read its source instead.
 fn passed_by(sinking: &Instruction, home: Home, rest: &[Instruction]) -> Option<Vec<Instruction>> {
     let pass = |&(mut later): &Instruction| {
         if let Some((copy, original)) = sinking.as_copy() {

@@ -1,5 +1,6 @@
-//! Where each slot lies. From `$sp` upwards come the outgoing arguments, spilled values, variables from the smallest to
-//! the largest, and saved registers: what is used most stays within an instruction's reach in a large record.
+//! Gives each slot its offset in the frame. From `$sp` upwards come the outgoing arguments, spilled values, variables
+//! from the smallest to the largest, and saved registers. So even in a large frame, a 16-bit offset reaches what is
+//! used most.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,5 @@
-//! Which parts of the machine hold something of use at the start of each piece of finished code.
+//! Liveness analysis after allocation finds the registers and other parts of the machine that are live at the start of
+//! each piece.
 
 use mipskit_isa::ResourceSet;
 

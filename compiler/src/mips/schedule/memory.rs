@@ -1,4 +1,4 @@
-//! Which accesses to memory must keep their order.
+//! Decides which accesses to memory must keep their order when instructions are scheduled.
 
 use crate::mips::code::{Fault, Function, Instruction, Memory, Object, Operation, Purpose, Register};
 
@@ -7,12 +7,13 @@ pub fn is_ordered(instruction: &Instruction) -> bool {
     instruction.memory().is_some() || is_fence(instruction) || matches!(instruction.operation, Operation::Trap(..))
 }
 
-/// A pointer into the record is good only while `$sp` is below it.
+/// Tells whether no access may move past the instruction. A change of `$sp` is one such instruction, since a pointer
+/// into the frame is valid only while `$sp` is below it.
 fn is_fence(instruction: &Instruction) -> bool {
     instruction.is_note() || instruction.destination == Some(Register::SP)
 }
 
-/// Tells whether two instructions that [`is_ordered`] holds of must keep their order. `is_apart` says that their
+/// Tells whether two instructions must keep their order. Both must satisfy [`is_ordered`]. `is_apart` says that their
 /// addresses are known to differ.
 pub fn must_precede(function: &Function, first: &Instruction, second: &Instruction, is_apart: bool) -> bool {
     use Operation::{Load, Store, Trap};

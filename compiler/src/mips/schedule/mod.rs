@@ -2,7 +2,7 @@
 //! for a Pipelined Architecture"), with every proposed order timed on a model of the pipeline.
 //!
 //! It runs twice. [`early`] comes before allocation, when nothing but the flow of values ties instructions together,
-//! and weighs each stall against the registers that hiding it takes. [`late`] comes last, when spills and the record's
+//! and weighs each stall against the registers that hiding it takes. [`late`] comes last, when spills and the frame's
 //! code are there too, and picks an instruction for each delay slot. [`fill`] then fills the slots and stalls that
 //! remain.
 

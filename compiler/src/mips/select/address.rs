@@ -1,4 +1,4 @@
-//! Addresses as a load or a store takes them: a register and sixteen bits.
+//! Selects the addressing mode of a load or a store, which is a base register and a 16-bit offset.
 
 use mipskit_isa::Op;
 

@@ -1,4 +1,4 @@
-//! The operators on words, but for those that multiply or divide.
+//! Selects instructions for the operators on words, except multiplication and division.
 
 use mipskit_isa::Op;
 

@@ -1,4 +1,8 @@
-//! Shifts and masks that together are one `ext` or `ins`.
+//! Selects one `ext` or `ins` for the shifts and masks that read or write a bit-field.
+//!
+//! ```text
+//! y = (x >> 4) & 0xff   =>   ext y, x, 4, 8
+//! ```
 
 use mipskit_isa::Op;
 

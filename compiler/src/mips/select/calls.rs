@@ -1,4 +1,5 @@
-//! Calls. Everything that goes on the stack is stored first, so that the real registers are set in one run of copies.
+//! Selects instructions for calls. Everything that goes on the stack is stored first, so that the real registers are
+//! set in one run of copies.
 
 use super::memory::Bytes;
 use super::{Held, Selector};

@@ -1,4 +1,4 @@
-//! Comparisons: as the test of a branch, as the test of a conditional move, and as a value.
+//! Selects instructions for a comparison, which may be the test of a branch or of a conditional move, or a value.
 
 use mipskit_isa::Op;
 

@@ -1,4 +1,4 @@
-//! Where constants are made: outside loops, and once for all the uses that no call separates.
+//! Chooses where to load each constant: outside loops, and once for all the uses that no call separates.
 //!
 //! That is as early as is ever useful. An allocator that is short of registers makes a constant again nearer its use.
 //!

@@ -1,4 +1,4 @@
-//! Jumps, and the copies that give a block its parameters.
+//! Selects instructions for jumps, with the copies that give a block its parameters.
 
 use mipskit_isa::Op;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,4 +1,4 @@
-//! The function's own side of a call: its parameters, its slots and its result.
+//! Selects instructions for the callee's side of a call: its parameters, its slots and its result.
 
 use mipskit_isa::Op;
 

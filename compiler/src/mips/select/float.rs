@@ -1,4 +1,4 @@
-//! Floating-point arithmetic and conversions.
+//! Selects instructions for floating-point arithmetic and conversions.
 
 use mipskit_isa::Op;
 

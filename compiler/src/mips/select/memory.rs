@@ -1,4 +1,4 @@
-//! Loads and stores, and the copying and clearing of whole objects.
+//! Selects instructions for loads and stores, and for copying and clearing whole objects.
 
 use mipskit_isa::Op;
 

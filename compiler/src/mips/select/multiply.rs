@@ -1,4 +1,4 @@
-//! Multiplication and division, which leave their results in HI and LO.
+//! Selects instructions for multiplication and division, which leave their results in HI and LO.
 
 use mipskit_isa::Op;
 use rustc_hash::{FxHashMap, FxHashSet};

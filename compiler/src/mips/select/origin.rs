@@ -1,4 +1,4 @@
-//! Which object each pointer was derived from, so that the scheduler can tell accesses apart.
+//! Finds the object that each pointer was derived from, so that the scheduler can tell accesses apart.
 
 use crate::graph::Cfg;
 use crate::ids::Table;
@@ -26,7 +26,7 @@ pub fn of_operand(operand: Operand, origins: &Table<Temp, Option<Origin>>) -> Op
     }
 }
 
-/// A chain of loops can hand a change on one step at a time, so past this many sweeps nothing is claimed.
+/// The analysis gives up after this many sweeps, since a chain of loops can need one more sweep for each loop.
 const MAX_SWEEPS: usize = 8;
 
 pub fn origins(function: &Function, cfg: &Cfg) -> Table<Temp, Option<Origin>> {

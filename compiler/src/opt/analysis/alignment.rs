@@ -1,5 +1,5 @@
-//! The power of two that an address is known to be a multiple of: by how it is computed, or because an access that has
-//! already been made through it would otherwise have faulted. The type of a pointer is not trusted.
+//! Finds the alignment of each address. It may follow from how the address is computed, or from an earlier access that
+//! would have faulted if the address were unaligned. The type of a pointer is not trusted.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,5 @@
-//! Which functions call which, and how busy each is likely to be. Functions go by their place in the program.
+//! Builds the call graph, and estimates how often each function runs. A function is identified by its index in the
+//! program.
 
 use crate::graph::Flow;
 use crate::ids::Table;

@@ -1,4 +1,4 @@
-//! What each temporary of a function in SSA form stands for.
+//! Finds the one definition of each temporary of a function in SSA form.
 
 use crate::graph::BlockId;
 use crate::ids::Table;

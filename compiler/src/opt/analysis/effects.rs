@@ -1,7 +1,7 @@
-//! What each function may do besides giving its result, with all that it calls.
+//! Summarises the side effects of each function, including those of the functions that it calls.
 //!
 //! A static variable is *private* if its name is not exported and its address never escapes. Then only the functions
-//! that name it can touch it. A summary stays true as functions are optimised, if ever less exact.
+//! that name it can touch it. A summary stays true as functions are optimised, but becomes less exact.
 
 use rustc_hash::FxHashSet;
 

@@ -1,5 +1,5 @@
-//! How busy the blocks of a function are in the program as a whole. A profile answers if there is one, and otherwise
-//! the loops around a block and around the function's calls do.
+//! Estimates how often each block of a function runs in the program as a whole. It uses a profile if there is one.
+//! Otherwise it counts the loops around the block, and those around the calls of the function.
 
 use crate::graph::{Flow, LoopId};
 use crate::ids::Table;

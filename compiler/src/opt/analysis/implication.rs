@@ -1,4 +1,4 @@
-//! What one comparison says about another.
+//! Decides whether one comparison settles another. Where `x < 5` holds, `x < 10` is true and `x == 7` is false.
 
 use crate::graph::{Cfg, Dominators};
 use crate::scalar::Comparison::{self, *};
@@ -30,7 +30,7 @@ pub fn above(
     blocks.take(MAX_BLOCKS).filter_map(|block| on_entry(function, cfg, block))
 }
 
-/// Tells whether `query`, about operands of type `ty`, holds wherever `fact` does, if that is settled.
+/// Returns the value of `query` wherever `fact` holds, or `None` if that is unknown. The operands have type `ty`.
 pub fn decide(fact: Condition, query: Condition, ty: Type) -> Option<bool> {
     let fact = if fact.left == query.left { fact } else { fact.swapped() };
     if fact.left != query.left {
@@ -71,7 +71,8 @@ fn outcomes(comparison: Comparison, ty: Type) -> u8 {
     }
 }
 
-/// Returns the run of words that compare so with the constant, as its first word and its length. It may wrap round.
+/// Returns the interval of words `x` for which `x comparison constant` holds, as its first word and its length. The
+/// interval may wrap round.
 pub fn span(comparison: Comparison, constant: i32) -> (u32, u64) {
     const ALL: u64 = 1 << 32;
     let least = if comparison.is_unsigned() { 0 } else { i32::MIN as u32 };
@@ -87,7 +88,8 @@ pub fn span(comparison: Comparison, constant: i32) -> (u32, u64) {
     }
 }
 
-/// Joins two comparisons of one word with constants into one: the word plus the offset compares so with the constant.
+/// Joins two comparisons of one word with constants into one. It returns an offset, a comparison and a constant: `x >=
+/// 48 && x < 58` gives `(-48, LtU, 10)`, which means that `x - 48 < 10` as unsigned numbers.
 pub fn both(first: Condition, second: Condition) -> Option<(i32, Comparison, i32)> {
     let span = |condition: Condition| Some(span(condition.comparison, condition.right.as_int()?));
     let (start, length) = intersection(span(first)?, span(second)?).filter(|_| first.left == second.left)?;

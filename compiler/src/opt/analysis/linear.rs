@@ -1,4 +1,4 @@
-//! Sums of multiples of words, in which like terms cancel.
+//! Represents a value as a linear expression, so that like terms cancel: `(a + 4 * i) - a` is `4 * i`.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,4 @@
-//! What is known of a word: bounds as a signed number, and the bits that may be set.
+//! A range says what is known of a word: its bounds as a signed number, and the bits that may be set.
 
 use super::Expression;
 use crate::opt::scalar::fold::possible_ones;

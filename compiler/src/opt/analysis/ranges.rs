@@ -1,4 +1,4 @@
-//! The range of each word at each place, and the blocks that can be reached.
+//! Value range analysis finds the range of each word at each place, and the blocks that can be reached.
 //!
 //! This is Wegman and Zadeck's conditional constant propagation over intervals: it starts from the hope that no block
 //! runs, and follows only the edges that the ranges so far allow. Below a branch, its condition narrows its operands.

@@ -1,4 +1,4 @@
-//! What is in static data when the program starts.
+//! Reads the values that static data hold when the program starts.
 
 use crate::ids::Table;
 use crate::program::{Data, DataItem, Globals, Linkage, SymbolId};

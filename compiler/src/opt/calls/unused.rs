@@ -1,4 +1,10 @@
-//! Drops the functions and data that nothing exported leads to, and makes read-only the variables that nothing writes.
+//! Removes the functions and data that cannot be reached from any exported symbol. It also makes a variable read-only
+//! if nothing writes it.
+//!
+//! ```text
+//! static int f(void) { return 1; }
+//! int main(void) { return 0; }       =>   int main(void) { return 0; }
+//! ```
 
 use crate::graph::Lists;
 use crate::ids::Table;

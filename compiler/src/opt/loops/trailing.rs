@@ -1,5 +1,5 @@
-//! A variable that always takes a counter's last value is that counter, one step behind. Rotating
-//! `for (j = 0; j + 1 < n; j++)` leaves `j` so.
+//! Removes a loop variable that always holds a counter's previous value, since it is the counter less one step.
+//! Rotating the loop `for (j = 0; j + 1 < n; j++)` makes `j` such a variable.
 //!
 //! ```text
 //! loop(j = 0, k = 1): use j; goto loop(k, k + 1)   =>   loop(k = 1): use k - 1; goto loop(k + 1)

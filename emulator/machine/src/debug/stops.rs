@@ -1,4 +1,4 @@
-//! Where a debugger wants the program to stop. It stops before an instruction runs.
+//! Keeps the places where a debugger wants the program to stop. It stops before an instruction runs.
 //!
 //! Testing each instruction is slow, so the program runs *freely*, on the fastest engine, for as long as no test could
 //! succeed. The machine then pauses by itself at a breakpoint's address, or when the calls that `next` steps over have

@@ -68,7 +68,8 @@ pub(super) fn skipped_accesses(graph: &Graph, shape: &Shape, meter: &Meter) -> V
     skipped
 }
 
-/// Brings the data cache up to date after translated code was left with so many instructions of a block `completed`.
+/// Brings the data cache up to date after translated code was left in the middle of a block. `completed` is the number
+/// of the block's instructions that had run.
 pub(super) fn catch_up(graph: &Graph, shape: &Shape, completed: usize, cpu: &Cpu, meter: &mut Meter) {
     for burst in bursts_of(graph, shape, meter) {
         let done = burst.partition_point(|&(_, index)| index < completed);

@@ -4,7 +4,7 @@
 //! | $sp at entry | excused registers | callee-saved registers at entry | host return address | guest return point |
 //! ```
 //!
-//! The stack of activations hears nothing of calls that return in good order. When translated code is left for any
+//! A call that returns correctly is never put on the stack of activations. When translated code is left for any
 //! reason, the frames that remain become activations. Code that is entered from Rust gets an *outermost* frame, from
 //! which no return succeeds: that activation is already known, and is judged in Rust.
 //!
@@ -20,7 +20,7 @@ use crate::cpu::Slot;
 /// The shape of a region's frame. Offsets are in bytes, from the host's stack pointer.
 #[derive(Clone, Copy)]
 pub(super) struct FrameLayout {
-    /// The slots that it holds.
+    /// The set of callee-saved registers that the frame holds, with a bit for each slot.
     pub saved: u64,
     pub has_excuses: bool,
 }

@@ -1,8 +1,9 @@
 //! Finds the lines of the instruction cache that translated code need not test.
 //!
-//! Using the first line of a set changes nothing. If that line is the only one of its set in all translated code, it
-//! stays first for as long as translated code runs, and it can be *pinned*: its code has no test. Rust makes sure of
-//! the pins before each entry. When one has failed, all translations are dropped and its set is never pinned again.
+//! A hit on the first, or most recently used, line of a set changes nothing in the cache. If that line is the only one
+//! of its set in all translated code, it stays first for as long as translated code runs. It can then be *pinned*,
+//! which means that its code has no test. The emulator checks the pins each time it enters translated code. If one has
+//! failed, all translations are dropped and its set is never pinned again.
 
 use rustc_hash::FxHashMap;
 

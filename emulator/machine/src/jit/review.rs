@@ -1,5 +1,6 @@
-//! Decides when to translate everything afresh. Translated code counts no runs, so a region is made from counts that
-//! favour the paths that were found last, which are the rare ones. Short samples in the interpreter set them right.
+//! Decides when to drop all translations and make them again, which is called a *review*. Only the interpreter counts
+//! how often a block runs. So the counts come to favour the paths that were translated last, which are the rare ones.
+//! To correct them, the program is run in the interpreter for a short sample now and then.
 
 const SAMPLES: u32 = 64;
 /// The samples are this many times further apart after each review.
@@ -34,7 +35,7 @@ impl Review {
         self.price += price;
     }
 
-    /// All translations are dropped, since they took for granted what is no longer so.
+    /// Notes that all translations are being dropped, because an assumption that they made has become false.
     pub fn note_waste(&mut self) {
         self.waste = self.waste.map(|waste| waste + std::mem::take(&mut self.price));
     }

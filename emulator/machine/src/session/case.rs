@@ -1,5 +1,4 @@
-//! What a test case does to a session: it sets registers and memory before the code under test runs, and reads them
-//! after.
+//! Lets a test case set registers and memory before the code under test runs, and read them afterwards.
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::Resource;

@@ -1,4 +1,4 @@
-//! What a debugger or a trace does to a session: stop it, look at it and change it.
+//! Lets a debugger or a trace stop a session, look at it and change it.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! What a session does when the machine stops: a system call, an exception, a violation or a limit.
+//! Handles each reason for which the machine stops: a system call, an exception, a violation or a limit.
 
 use mipskit_assembler::UNDEFINED_LABEL_TRAP;
 use mipskit_assembler::behaviour::PastTheEnd;

@@ -1,4 +1,4 @@
-//! What a window onto a running program needs, beyond its registers and memory.
+//! Gives a viewer the facts that it needs about a running program, beyond its registers and memory.
 
 use super::Session;
 use crate::{CacheContents, Display, Picture};

@@ -1,4 +1,4 @@
-//! What the shadow checks do at a call and at a return.
+//! Runs the shadow checks at a call and at a return.
 
 use std::mem::{replace, take};
 

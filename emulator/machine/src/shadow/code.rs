@@ -1,4 +1,4 @@
-//! What the shadow checks need to know of an instruction, worked out once when it is decoded.
+//! Works out what the shadow checks need to know of an instruction, once, when it is decoded.
 
 use mipskit_assembler::HeapEntry;
 use mipskit_isa::{Access, Class, Instruction, Op, Operand, Reg, Resource, ResourceSet};

@@ -51,7 +51,7 @@ impl Feedback {
     }
 }
 
-/// Which of some registers are suspect, and how.
+/// Says which of some registers are suspect, and whether each of those is undefined or stale.
 #[derive(Clone, PartialEq)]
 pub struct Suspicion {
     pub suspect: ResourceSet,
@@ -69,7 +69,7 @@ pub struct Precedent {
     pub operands: Suspicion,
     /// A test of equality keeps the undefined bits of both sides here, and whether all the others were equal.
     pub equality: Option<(u32, bool)>,
-    /// The operands that were suspect no longer.
+    /// The operands that stopped being suspect when the instruction ran.
     pub forgiven: ResourceSet,
     /// The results that were undefined. Those of a load or store are not included.
     pub results: SmallVec<[(Resource, Taint); 2]>,

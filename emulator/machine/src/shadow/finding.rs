@@ -1,4 +1,4 @@
-//! What the shadow checks find, as plain facts. `messages` puts them into words.
+//! A finding holds the facts of a mistake that the shadow checks have found. `messages` puts it into words.
 
 use mipskit_isa::Resource;
 

@@ -1,5 +1,5 @@
-//! What the shadow checks keep for each activation: the values that a callee may clobber, for `clobbered-read`, and
-//! the slots where registers were saved, for `frame-overwrite`.
+//! The shadow checks keep two things for each activation: the values that a callee may clobber, for `clobbered-read`,
+//! and the slots where registers were saved, for `frame-overwrite`.
 
 use mipskit_isa::{Convention, FReg, Reg, Resource, ResourceSet, StackPointer};
 

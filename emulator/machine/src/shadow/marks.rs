@@ -1,4 +1,4 @@
-//! What the shadow checks do at a mark: an expression begins or ends, or the allocator is entered.
+//! Runs the shadow checks at a mark, where an expression begins or ends, or the heap allocator is entered.
 
 use mipskit_assembler::{HeapEntry, Image, MarkKind};
 use mipskit_isa::{Reg, Resource, ResourceSet};

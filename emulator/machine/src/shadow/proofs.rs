@@ -24,7 +24,7 @@ struct Open {
     stack_pointer: i64,
     /// The end of the highest store in it so far.
     highest_store: i64,
-    /// It has `writes`, and no expression around it has temporaries that it could spoil.
+    /// Its mark is `#@ expr writes`, and no expression around it has temporaries that it could overwrite.
     may_store_anywhere: bool,
 }
 

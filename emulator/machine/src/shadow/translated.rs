@@ -1,5 +1,5 @@
-//! What the translator needs in order to keep a [`Shadow`] up to date: where its fields lie, what can no longer be
-//! reported, and how to bring it level when translated code is left.
+//! Gives the translator what it needs to keep a [`Shadow`] up to date: where its fields lie, what can no longer be
+//! reported, and how to finish updating it when translated code is left.
 //!
 //! Translated code keeps all of the state exactly, the origins of undefined values included. So a finding needs no
 //! replay: Rust is shown the one instruction, and words it as it would in the interpreter.

@@ -1,5 +1,5 @@
-//! Lets a branch take an instruction from a join that it runs into. The rarer ways into the join make a detour through
-//! a copy of that instruction.
+//! Fills a branch's delay slot from its fall-through block even when other edges also lead to that block, which is then
+//! a *join*. Those edges must be rarer, since they make a detour through a copy of the instruction that moved.
 //!
 //! ```text
 //!       beq  t0, t1, rare              beq  t0, t1, rare
@@ -17,7 +17,7 @@ use crate::mips::code::{Instruction, Operation};
 use crate::mips::listing::{Piece, PieceId};
 use crate::mips::schedule::pipeline::Pipeline;
 
-/// A branch may take an instruction from a join that it runs into if it brings this share of the join's runs.
+/// A branch may take an instruction from a join only if at least this share of the join's runs fall through from it.
 const MIN_DETOUR_SHARE: f32 = 0.62;
 
 impl Filler<'_> {

@@ -1,4 +1,9 @@
-//! Identities of sums, products and quotients.
+//! Simplifies sums, products and quotients by algebraic identities.
+//!
+//! ```text
+//! (x + 1) + 2   =>   x + 3
+//! (x - y) + y   =>   x
+//! ```
 
 use super::{Folder, constant_of, integer};
 use crate::scalar::BinaryOp::{self, *};

@@ -1,4 +1,9 @@
-//! Identities of logic and shifts, and which bits of a result may be set.
+//! Simplifies logical operations and shifts, with the help of an analysis of which bits of a result may be set.
+//!
+//! ```text
+//! x ^ x          =>   0
+//! (x << 4) & 3   =>   0
+//! ```
 
 use super::{Folder, constant_of, integer};
 use crate::opt::analysis::{Expression, implication};

@@ -1,4 +1,8 @@
-//! Identities of comparisons, as values and as the conditions of branches.
+//! Simplifies comparisons, both as values and as the conditions of branches.
+//!
+//! ```text
+//! (a < b) != 0   =>   a < b
+//! ```
 
 use super::{Folder, constant_of, integer};
 use crate::opt::analysis::Expression;

@@ -1,4 +1,4 @@
-//! Identities of unary operators, and of the words of 64-bit values.
+//! Simplifies unary operators, and operations on the two words of a 64-bit value.
 
 use super::{Folder, constant_of};
 use crate::opt::analysis::Expression;

@@ -1,4 +1,5 @@
-//! The conditions that hold where the walk has come to: those of the branches above, and of checks that have passed.
+//! Keeps the conditions that are known to hold in the block that is being folded. They come from the branches and the
+//! checks that dominate it.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,9 @@
-//! Choices that arithmetic can make.
+//! Simplifies a select, `test ? a : b`, and replaces it with arithmetic where that is possible.
+//!
+//! ```text
+//! t ? x : x   =>   x
+//! t ? 5 : 4   =>   4 + (t != 0)
+//! ```
 
 use super::Folder;
 use crate::opt::analysis::Expression;

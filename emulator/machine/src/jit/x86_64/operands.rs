@@ -1,4 +1,4 @@
-//! Where a guest register is, and the host instructions that take any kind of operand.
+//! Finds where a guest register is kept, and emits the host instructions that take any kind of operand.
 
 use dynasmrt::DynamicLabel;
 

@@ -1,4 +1,4 @@
-//! What the code so far in a block has made sure of, so that later instructions need not test it again.
+//! Tracks what the code so far in a block has made sure of, so that later instructions need not test it again.
 //!
 //! ```text
 //! sw    $a0, 0($sp)      one test that the block's words have cells; this cell is tested for a mark, and written

@@ -1,4 +1,4 @@
-//! What the shadow checks do when `$sp` changes.
+//! Emits the code that updates the shadow when `$sp` changes.
 
 use std::mem::offset_of;
 
