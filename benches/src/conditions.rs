@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use mipskit_compiler::regalloc::MOST_FLOAT_REGISTERS;
+use mipskit_compiler::regalloc::MAX_FLOAT_REGISTERS;
 use mipskit_compiler::{Form, Language as Compiled};
 use mipskit_diagnostics::{Disk, Files};
 use mipskit_driver::{Build, Error, Language, Options};
@@ -213,14 +213,14 @@ pub fn cpu_in(flags: &[String]) -> &str {
 
 pub fn float_regs_in(flags: &[String]) -> u32 {
     let count = value_in(flags, "--float-regs").and_then(|count| count.parse().ok());
-    count.unwrap_or(MOST_FLOAT_REGISTERS).min(MOST_FLOAT_REGISTERS)
+    count.unwrap_or(MAX_FLOAT_REGISTERS).min(MAX_FLOAT_REGISTERS)
 }
 
 /// Returns the flags that can change a result, sorted, and without any that only repeats a default.
 fn significant_flags(flags: &[String], with_machine: bool) -> Vec<&str> {
     let defaults = Options::default_words();
     let is_all_floats =
-        |word: &str| ["--float-regs=all", &format!("--float-regs={MOST_FLOAT_REGISTERS}")].contains(&word);
+        |word: &str| ["--float-regs=all", &format!("--float-regs={MAX_FLOAT_REGISTERS}")].contains(&word);
     let mut words: Vec<&str> = flags.iter().filter(|word| !defaults.contains(word)).map(String::as_str).collect();
     words.retain(|word| !HARMLESS_FLAGS.contains(&name_of(word)) && !is_all_floats(word));
     words.retain(|word| with_machine || !MACHINE_FLAGS.contains(&name_of(word)));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mipskit_compiler::options::Backend;
-use mipskit_compiler::regalloc::{self, Allocator, MOST_FLOAT_REGISTERS, Spill};
+use mipskit_compiler::regalloc::{self, Allocator, MAX_FLOAT_REGISTERS, Spill};
 use mipskit_driver::{Error, Exec, Options, Shard};
 
 use crate::rival::Rival;
@@ -106,7 +106,7 @@ pub struct Registers {
 
 impl BenchOptions {
     pub(crate) fn register_counts(&self) -> Result<Vec<Registers>, Error> {
-        let shared = [self.options.settings().compiler.allocation.float_regs.unwrap_or(MOST_FLOAT_REGISTERS)];
+        let shared = [self.options.settings().compiler.allocation.float_regs.unwrap_or(MAX_FLOAT_REGISTERS)];
         let floats = if self.float_regs.is_empty() { &shared[..] } else { &self.float_regs };
         let integers = if self.regs.is_empty() { &DEFAULT_REGS[..] } else { &self.regs };
         let mut counts = Vec::new();
@@ -199,7 +199,7 @@ impl BenchOptions {
         let choice = |allocator| regalloc::Options { allocator, ..Default::default() };
         let mut choices: Vec<_> = built_in.iter().copied().map(choice).collect();
         for command in &self.allocator_commands {
-            choices.push(regalloc::Options { outsider: Some(self.exec(command)?), ..choice(Allocator::Exec) });
+            choices.push(regalloc::Options { external: Some(self.exec(command)?), ..choice(Allocator::Exec) });
         }
         choices.iter().try_for_each(regalloc::Options::validate).map_err(Error::new)?;
         Ok(choices)

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use mipskit_compiler::regalloc::MOST_FLOAT_REGISTERS;
+use mipskit_compiler::regalloc::MAX_FLOAT_REGISTERS;
 use mipskit_diagnostics::{Disk, Files};
 use mipskit_driver::Error;
 use serde::{Deserialize, Serialize};
@@ -111,7 +111,7 @@ pub struct BenchFailure {
 impl fmt::Display for Setup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} --allocator {} --spill {} --regs {}", self.program, self.allocator, self.spill, self.regs)?;
-        if self.float_regs != MOST_FLOAT_REGISTERS {
+        if self.float_regs != MAX_FLOAT_REGISTERS {
             write!(f, " --float-regs {}", self.float_regs)?;
         }
         if self.cpu != DEFAULT_CPU {

@@ -1,7 +1,7 @@
 //! Reads and writes results as CSV. Each line repeats the conditions of its run, so that a baseline in this form can be
 //! checked too.
 
-use mipskit_compiler::regalloc::MOST_FLOAT_REGISTERS;
+use mipskit_compiler::regalloc::MAX_FLOAT_REGISTERS;
 use mipskit_driver::spreadsheet::{from_cell, to_cell};
 use serde::{Deserialize, Serialize};
 
@@ -95,7 +95,7 @@ impl BenchResults {
             allocator: text(&line.allocator),
             spill: text(&line.spill),
             regs: line.regs,
-            float_regs: line.float_regs.unwrap_or(MOST_FLOAT_REGISTERS),
+            float_regs: line.float_regs.unwrap_or(MAX_FLOAT_REGISTERS),
             cpu: text(line.cpu.as_deref().unwrap_or(DEFAULT_CPU)),
         };
         let mut conditions = Conditions { mipskit: line.mipskit.as_deref().map(text), ..Conditions::default() };

@@ -1,7 +1,7 @@
 //! The ways of compiling that `--matrix` tries besides the plain one. Each is called a *variant*.
 
 use mipskit_compiler::options::Backend;
-use mipskit_compiler::regalloc::{Allocator, FEWEST_REGISTERS};
+use mipskit_compiler::regalloc::{Allocator, MIN_REGISTERS};
 use mipskit_driver::Options;
 
 use crate::case::{Case, Rules};
@@ -39,7 +39,7 @@ fn all() -> Vec<Vec<String>> {
     let mut all = Vec::new();
     for &allocator in Allocator::ALL {
         let chosen = (allocator != Allocator::default()).then(|| format!("--allocator={allocator}"));
-        let few = ["--regs", "--float-regs"].map(|flag| format!("{flag}={FEWEST_REGISTERS}"));
+        let few = ["--regs", "--float-regs"].map(|flag| format!("{flag}={MIN_REGISTERS}"));
         for others in [&[][..], &["-O1".to_owned()], &["-O0".to_owned()], &few] {
             all.push(chosen.iter().chain(others).cloned().collect());
         }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use mipskit_compiler::regalloc::{Conversation, Outsider};
+use mipskit_compiler::regalloc::{Conversation, ExternalProgram};
 
 use crate::{interrupt, split_command};
 
@@ -37,7 +37,7 @@ impl Exec {
     }
 }
 
-impl Outsider for Exec {
+impl ExternalProgram for Exec {
     fn name(&self) -> &str {
         &self.name
     }

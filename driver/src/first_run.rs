@@ -63,7 +63,7 @@ impl Build<'_> {
         let plain = Options { allocation: regalloc::Options::default(), ..options.clone() };
         let compiled = self.with_compiler(&plain, |compiler| compiler.generate(&counting))?;
         let image = self.link(Some(&compiled.text))?;
-        let profile = self.rehearse(|config, host| {
+        let profile = self.dry_run(|config, host| {
             let mut session = Session::start(&image, &config, host).ok()?;
             session.run_to_end(host);
             edge_profile(&image, &session)
@@ -78,7 +78,7 @@ impl Build<'_> {
         let compiled = self.compile_with(&plain)?;
         let image = self.link(Some(&compiled.text))?;
         let profile = self
-            .rehearse(|config, host| mipskit_machine::run(&image, &Config { profile: true, ..config }, host).profile);
+            .dry_run(|config, host| mipskit_machine::run(&image, &Config { profile: true, ..config }, host).profile);
         let mut counts = Vec::new();
         for mark in image.marks() {
             if let MarkKind::Block(block) = mark.kind {
@@ -90,10 +90,10 @@ impl Build<'_> {
     }
 
     /// Gives `run` the configuration and the host of a first run. A program with no `main` is not run.
-    fn rehearse<T>(&mut self, run: impl FnOnce(Config, &mut dyn Host) -> Option<T>) -> Option<T> {
+    fn dry_run<T>(&mut self, run: impl FnOnce(Config, &mut dyn Host) -> Option<T>) -> Option<T> {
         let machine = &self.settings.machine;
         let limits = Limits { instructions: machine.limits.instructions.or(Some(MAX_INSTRUCTIONS)), ..machine.limits };
-        let config = Config { is_rehearsal: true, checks: Checks::OFF, limits, ..machine.clone() };
+        let config = Config { is_dry_run: true, checks: Checks::OFF, limits, ..machine.clone() };
         let mut nothing = io::empty();
         let input: &mut dyn Read = match &mut self.profile_input {
             Some(input) => input,

@@ -203,13 +203,13 @@ fn settings(Flags { build, machine: hardware, allocation, run }: Flags, words: &
         |name| preset_or_file(name, "convention", &Convention::PRESETS, Convention::preset, Convention::from_toml);
     let convention = build.convention.as_deref().map(read_convention).transpose()?;
     let exec = |command: &str| Exec::new(command, build.exec_timeout).map(Arc::new).map_err(Error::new);
-    let (allocator, outsider) = match &allocation.allocator {
+    let (allocator, external) = match &allocation.allocator {
         OrExec::BuiltIn(allocator) => (*allocator, None),
         OrExec::Exec(command) => (Allocator::Exec, Some(exec(command)? as _)),
     };
     let allocation = regalloc::Options {
         allocator,
-        outsider,
+        external,
         spill: match allocation.spill.unwrap_or(OrExec::BuiltIn(Spill::Default)) {
             OrExec::BuiltIn(spill) => spill,
             OrExec::Exec(command) => Spill::Exec(exec(&command)?),

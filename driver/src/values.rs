@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mipskit_assembler::Dialect;
 use mipskit_compiler::options::{Backend, Level};
-use mipskit_compiler::regalloc::MOST_REGISTERS;
+use mipskit_compiler::regalloc::MAX_REGISTERS;
 use mipskit_isa::FReg;
 
 /// A dialect, where `None` means `auto`. The alias keeps clap from taking the flag for an optional one.
@@ -65,7 +65,7 @@ pub fn backend(text: &str) -> Result<Backend, String> {
 }
 
 pub fn register_count(text: &str) -> Result<u32, String> {
-    count_up_to(MOST_REGISTERS, text)
+    count_up_to(MAX_REGISTERS, text)
 }
 
 pub fn float_register_count(text: &str) -> Result<u32, String> {

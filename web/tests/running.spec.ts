@@ -14,11 +14,11 @@ test("the console edits a line, and going back asks for it again", async ({ benc
   await expect(bench.value("0x10010000")).toHaveText("0x00000028");
   await bench.photograph("memory");
 
-  await bench.setBreakpoint(20);
+  await bench.setBreakpoint(19);
   await bench.press("Rewind");
-  await expect(bench.status).toHaveText("Stopped at a breakpoint before line 20");
+  await expect(bench.status).toHaveText("Stopped at a breakpoint before line 19");
   await expect(bench.console).not.toContainText("The sum");
-  await bench.setBreakpoint(20);
+  await bench.setBreakpoint(19);
   await bench.press("Run");
   await expect(bench.status).toHaveText("Waiting for a line of input");
   await page.keyboard.type("8\n0\n");

@@ -126,7 +126,7 @@ impl Names {
     }
 
     /// Makes a different name with the same spelling. This turns a keyword into an ordinary identifier.
-    pub fn namesake(&mut self, name: Name) -> Name {
+    pub fn distinct_copy(&mut self, name: Name) -> Name {
         self.spellings.push(self.spellings[name.index()].clone());
         Name::new(self.spellings.len() - 1)
     }

@@ -1,5 +1,5 @@
 //! Talks to allocators and spill policies that are external programs. The compiler sends one line of JSON and reads one
-//! back. The code that supplies the [`Outsider`] decides how the program is started.
+//! back. The code that supplies the [`ExternalProgram`] decides how the program is started.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -14,7 +14,7 @@ use super::problem::VERSION;
 const SHOWN_CHARACTERS: usize = 80;
 
 /// An external program that answers the allocator's questions.
-pub trait Outsider: Send + Sync {
+pub trait ExternalProgram: Send + Sync {
     /// Returns the name that the user gave, such as `exec:python3 allocator.py`.
     fn name(&self) -> &str;
 
@@ -22,13 +22,13 @@ pub trait Outsider: Send + Sync {
     fn start(&self) -> Result<Box<dyn Conversation>, String>;
 }
 
-impl fmt::Debug for dyn Outsider {
+impl fmt::Debug for dyn ExternalProgram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }
 }
 
-/// The connection to a running [`Outsider`].
+/// The connection to a running [`ExternalProgram`].
 pub trait Conversation {
     /// Sends a line and returns the reply, or the reason why none came.
     fn ask(&mut self, question: String) -> Result<String, String>;
@@ -36,20 +36,20 @@ pub trait Conversation {
 
 /// An external program that is started when the first question is asked.
 pub struct LazyConversation<'a> {
-    outsider: &'a dyn Outsider,
+    external: &'a dyn ExternalProgram,
     conversation: RefCell<Option<Box<dyn Conversation>>>,
 }
 
 impl<'a> LazyConversation<'a> {
-    pub fn new(outsider: &'a dyn Outsider) -> Self {
-        Self { outsider, conversation: RefCell::new(None) }
+    pub fn new(external: &'a dyn ExternalProgram) -> Self {
+        Self { external, conversation: RefCell::new(None) }
     }
 
     pub fn ask<T: DeserializeOwned>(&self, question: String) -> Result<T, String> {
         let conversation = &mut *self.conversation.borrow_mut();
         let conversation = match conversation {
             Some(started) => started,
-            None => conversation.insert(self.outsider.start()?),
+            None => conversation.insert(self.external.start()?),
         };
         let line = conversation.ask(question)?;
         serde_json::from_str(&line).map_err(|error| {

@@ -58,12 +58,12 @@ mod tests;
 mod tournament;
 mod trace;
 
-pub use external::{Conversation, Outsider};
+pub use external::{Conversation, ExternalProgram};
 pub use formula::Formula;
 pub use heuristic::{Candidate, Heuristic};
 pub use optimal::Optimality;
-pub use options::{Allocator, FEWEST_REGISTERS, Options, Spill};
-pub use palette::{MOST_FLOAT_REGISTERS, MOST_REGISTERS, registers_beyond};
+pub use options::{Allocator, MIN_REGISTERS, Options, Spill};
+pub use palette::{MAX_FLOAT_REGISTERS, MAX_REGISTERS, registers_beyond};
 pub use session::Session;
 pub use show::{show_interference, show_liveness};
 pub use trace::{Round, Step};

@@ -4,19 +4,19 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::external::Outsider;
+use super::external::ExternalProgram;
 use super::formula::Formula;
 use super::heuristic::Heuristic;
-use super::palette::{MOST_FLOAT_REGISTERS, MOST_REGISTERS};
+use super::palette::{MAX_FLOAT_REGISTERS, MAX_REGISTERS};
 
 /// Every instruction and call can be allocated with this many registers of each class, and some cannot with fewer.
-pub const FEWEST_REGISTERS: u32 = 4;
+pub const MIN_REGISTERS: u32 = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub allocator: Allocator,
     /// The external program that [`Allocator::Exec`] consults.
-    pub outsider: Option<Arc<dyn Outsider>>,
+    pub external: Option<Arc<dyn ExternalProgram>>,
     pub spill: Spill,
     /// The number of integer registers that may hold values. `None` means all of them.
     pub regs: Option<u32>,
@@ -36,7 +36,7 @@ impl Options {
     /// Refuses a heuristic that the allocator cannot use, and a number of registers that is out of range.
     pub fn validate(&self) -> Result<(), String> {
         let Self { allocator, spill, .. } = self;
-        if *allocator == Allocator::Exec && self.outsider.is_none() {
+        if *allocator == Allocator::Exec && self.external.is_none() {
             return Err("the allocator `exec` needs a command, as in `exec:python3 allocator.py`".into());
         }
         if !allocator.takes(spill) {
@@ -48,10 +48,10 @@ impl Options {
             let name = self.allocator_name();
             return Err(format!("`{name}` {reason}, so it has no use for the spill heuristic `{spill}`"));
         }
-        let counts = [("--regs", self.regs, MOST_REGISTERS), ("--float-regs", self.float_regs, MOST_FLOAT_REGISTERS)];
+        let counts = [("--regs", self.regs, MAX_REGISTERS), ("--float-regs", self.float_regs, MAX_FLOAT_REGISTERS)];
         for (flag, count, most) in counts.into_iter().filter_map(|(flag, count, most)| Some((flag, count?, most))) {
-            if count < FEWEST_REGISTERS {
-                return Err(format!("`{flag} {count}` is too few: allocation needs at least {FEWEST_REGISTERS}"));
+            if count < MIN_REGISTERS {
+                return Err(format!("`{flag} {count}` is too few: allocation needs at least {MIN_REGISTERS}"));
             } else if count > most {
                 return Err(format!("`{flag} {count}` is too many: MIPS has {most} that can hold values"));
             }
@@ -61,8 +61,8 @@ impl Options {
 
     /// Returns the allocator's name as it was given to `--allocator`.
     pub fn allocator_name(&self) -> &str {
-        let outsider = self.outsider.as_ref().filter(|_| self.allocator == Allocator::Exec);
-        outsider.map_or(self.allocator.name(), |outsider| outsider.name())
+        let external = self.external.as_ref().filter(|_| self.allocator == Allocator::Exec);
+        external.map_or(self.allocator.name(), |external| external.name())
     }
 
     /// Returns true if the goal is the fewest executed reloads. The scheduler must then not run a reload speculatively,
@@ -184,7 +184,7 @@ pub enum Spill {
     Custom(Arc<dyn Heuristic>),
     /// Asks the external program that the flag `--spill exec:COMMAND` names.
     #[doc(hidden)]
-    Exec(Arc<dyn Outsider>),
+    Exec(Arc<dyn ExternalProgram>),
 }
 
 impl Spill {

@@ -18,8 +18,8 @@ static FLOATS: [FReg; 16] = [
 ];
 
 /// The number of integer registers that can hold values, which is the largest K that makes a difference.
-pub const MOST_REGISTERS: u32 = INTEGERS.len() as u32;
-pub const MOST_FLOAT_REGISTERS: u32 = FLOATS.len() as u32;
+pub const MAX_REGISTERS: u32 = INTEGERS.len() as u32;
+pub const MAX_FLOAT_REGISTERS: u32 = FLOATS.len() as u32;
 
 /// Returns the registers that `--regs` and `--float-regs` withhold. A floating-point register stands for its pair.
 pub fn registers_beyond(regs: u32, float_regs: u32) -> (&'static [Reg], &'static [FReg]) {
@@ -39,7 +39,7 @@ impl Palette {
     pub fn new(function: &Function, options: &Options) -> Self {
         let first = |order: &[Register], count: Option<u32>| -> RegisterSet {
             let usable = order.iter().copied().filter(|&register| !function.reserved.contains(register));
-            usable.take(count.unwrap_or(MOST_REGISTERS) as usize).collect()
+            usable.take(count.unwrap_or(MAX_REGISTERS) as usize).collect()
         };
         let all =
             first(&INTEGERS.map(Register::from), options.regs) | first(&FLOATS.map(Register::from), options.float_regs);

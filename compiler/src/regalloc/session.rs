@@ -26,13 +26,13 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(options: &'a crate::options::Options, symbols: &'a Symbols) -> Self {
         let allocation = &options.allocation;
-        let outsider = allocation.outsider.as_deref().filter(|_| allocation.allocator == Allocator::Exec);
+        let external = allocation.external.as_deref().filter(|_| allocation.allocator == Allocator::Exec);
         Self {
             options: allocation,
             verifies: options.verify,
             symbols,
             first_block: 0,
-            allocator: outsider.map(LazyConversation::new),
+            allocator: external.map(LazyConversation::new),
             policy: if let Spill::Exec(policy) = &allocation.spill {
                 Some(LazyConversation::new(&**policy))
             } else {
@@ -65,7 +65,7 @@ impl<'a> Session<'a> {
         let outcome = match &self.allocator {
             // Any allocation will do for counting blocks, and the default allocator is the quickest.
             _ if self.options.wants_block_counts() => self.run_built_in(&problem, &Options::default(), function),
-            Some(outsider) => self.run_external(&problem, outsider, function),
+            Some(external) => self.run_external(&problem, external, function),
             None => self.run_built_in(&problem, self.options, function),
         }?;
         let time = start.map(|start| start.elapsed());
@@ -98,10 +98,10 @@ impl<'a> Session<'a> {
     fn run_external(
         &self,
         problem: &Problem,
-        outsider: &LazyConversation,
+        external: &LazyConversation,
         function: &mut Function,
     ) -> Result<Outcome, String> {
-        let judged = outsider.ask(problem.to_json(self.symbols)).and_then(|answer: Answer| {
+        let judged = external.ask(problem.to_json(self.symbols)).and_then(|answer: Answer| {
             let verdict = answer.apply(problem, function).and_then(|()| checker::check_answer(problem, function));
             verdict.map(|()| answer).map_err(|flaw| format!("its answer is wrong: {flaw}"))
         });

@@ -117,7 +117,7 @@ impl Task {
         // Correct programs often have a private helper that leaves a second result in some register.
         machine.tolerates_clobbered_reads = !is_given("--check") && !machine.strict;
         // What one submission writes to a file must not reach the next.
-        machine.is_rehearsal = true;
+        machine.is_dry_run = true;
         if !is_given("--max-output") {
             machine.limits.output = machine.limits.output.max(Some(2 * output.len() as u64));
         }

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use crate::calls::Role;
 use crate::calls::unusual::UnusualJumps;
 use crate::memory::{Memory, PAGE_BYTES};
-use crate::semantics::{Habits, Kind, MicroOp, test, written_by};
+use crate::semantics::{IsaVariant, Kind, MicroOp, test, written_by};
 use crate::timing::{Cost, Counts, Pending, Scoreboard};
 
 pub(crate) type VersionId = u32;
@@ -148,7 +148,7 @@ impl RecentJumps {
 
 pub(crate) struct Graph<'a> {
     model: &'a CpuModel,
-    habits: Habits,
+    isa_variant: IsaVariant,
     /// The jumps that are left to the scoreboard.
     unusual: Arc<UnusualJumps>,
     /// The addresses that no block may hold, since a debugger wants to stop there.
@@ -172,22 +172,28 @@ pub(crate) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(image: &Image, model: &'a CpuModel, habits: Habits, unusual: Arc<UnusualJumps>, alarm: u64) -> Self {
+    pub fn new(
+        image: &Image,
+        model: &'a CpuModel,
+        isa_variant: IsaVariant,
+        unusual: Arc<UnusualJumps>,
+        alarm: u64,
+    ) -> Self {
         let code = image.segments.iter().filter(|segment| segment.executable);
         let instructions: usize = code.map(|segment| segment.bytes.len() / 4).sum();
-        Self::with_capacity((BASIC_VERSIONS + 2 * instructions).min(MAX_VERSIONS), model, habits, unusual, alarm)
+        Self::with_capacity((BASIC_VERSIONS + 2 * instructions).min(MAX_VERSIONS), model, isa_variant, unusual, alarm)
     }
 
     fn with_capacity(
         capacity: usize,
         model: &'a CpuModel,
-        habits: Habits,
+        isa_variant: IsaVariant,
         unusual: Arc<UnusualJumps>,
         alarm: u64,
     ) -> Self {
         Self {
             model,
-            habits,
+            isa_variant,
             unusual,
             breakpoints: FxHashSet::default(),
             capacity,
@@ -221,7 +227,7 @@ impl<'a> Graph<'a> {
             *until = instructions + (((1 << (*changes).min(16)) - 1) << 8);
             *changes += 1;
         }
-        let empty = Self::with_capacity(self.capacity, self.model, self.habits, self.unusual.clone(), self.alarm);
+        let empty = Self::with_capacity(self.capacity, self.model, self.isa_variant, self.unusual.clone(), self.alarm);
         let breakpoints = std::mem::take(&mut self.breakpoints);
         *self = Self { unsettled, breakpoints, generation: self.generation + 1, ..empty };
     }
@@ -321,12 +327,12 @@ impl<'a> Graph<'a> {
             && let Some(found @ (_, instruction)) = fetch(next)
         {
             if instruction.op.has_delay_slot() {
-                let slot = fetch(next.wrapping_add(4)).filter(|_| self.habits.delay_slots);
+                let slot = fetch(next.wrapping_add(4)).filter(|_| self.isa_variant.delay_slots);
                 let slot = slot.filter(|(_, slot)| !slot.op.has_delay_slot() && slot.op != Op::Syscall);
-                if slot.is_some() == self.habits.delay_slots && self.unusual.at(next).is_none() {
+                if slot.is_some() == self.isa_variant.delay_slots && self.unusual.at(next).is_none() {
                     jump_index = Some((self.instructions.len() - first_op) as u32);
                     self.instructions.extend([found].into_iter().chain(slot));
-                    end = match (Role::of(instruction, next, self.habits), instruction.op.flow()) {
+                    end = match (Role::of(instruction, next, self.isa_variant), instruction.op.flow()) {
                         (role, Flow::JumpRegister) => End::Register(role),
                         (Role::Call, _) => End::Call,
                         _ => End::Branch,
@@ -347,7 +353,7 @@ impl<'a> Graph<'a> {
         memory.watch(address);
         let mut writes = 0;
         for &(address, instruction) in decoded {
-            let op = self.habits.lower(instruction, address);
+            let op = self.isa_variant.lower(instruction, address);
             writes |= written_by(instruction, op);
             self.ops.push(op);
         }
@@ -373,7 +379,7 @@ impl<'a> Graph<'a> {
             return [not_taken; 2];
         };
         let address = instruction.target(jump).unwrap_or(0);
-        let same_timing = self.habits.delay_slots && !self.annuls(shape);
+        let same_timing = self.isa_variant.delay_slots && !self.annuls(shape);
         [not_taken, if same_timing { Exit { address, ..not_taken } } else { exit(self, true, address) }]
     }
 
@@ -396,7 +402,7 @@ impl<'a> Graph<'a> {
             charge(address, scoreboard.issue(instruction));
         }
         let bubbles =
-            !self.habits.delay_slots && self.jump_of(shape).is_some_and(|jump| scoreboard.bubbles_after(jump));
+            !self.isa_variant.delay_slots && self.jump_of(shape).is_some_and(|jump| scoreboard.bubbles_after(jump));
         if annulled || taken && bubbles {
             charge(shape.jump(), scoreboard.bubble());
         }

@@ -41,7 +41,7 @@ pub struct Config {
     /// Where the program may open files.
     pub allowed_folders: Vec<PathBuf>,
     /// Leaves files as they are, and drops whatever the program writes to them.
-    pub is_rehearsal: bool,
+    pub is_dry_run: bool,
     /// Counts executions, cycles and stalls for each address.
     pub profile: bool,
     /// Counts cycles for each path of calls, and records the first activations. This keeps the run in the interpreter.

@@ -47,7 +47,7 @@ impl Machine<'_> {
                 .extend(fresh.iter().map(|&(address, instruction)| watch.observer.prepare(address, instruction)));
         }
         let (budget, mut spent) = (budget.min(SLICE) as u32, Cost::default());
-        let pause = if self.meter.has_mishaps() {
+        let pause = if self.meter.can_freeze() {
             self.run_blocks::<O, true>(version, budget, heed_alarms, &mut spent, watch)
         } else {
             self.run_blocks::<O, false>(version, budget, heed_alarms, &mut spent, watch)
@@ -142,7 +142,7 @@ impl Machine<'_> {
                 }
                 guest.follow(Transfer { role, jump, target }, observer);
                 let is_shallow = leash.min_depth > 0 && guest.calls.depth() < leash.min_depth;
-                if end == End::Syscall || guest.calls.breach.is_some() || paths.is_some() || is_shallow {
+                if end == End::Syscall || guest.calls.call_violation.is_some() || paths.is_some() || is_shallow {
                     next = UNLINKED;
                 }
             }

@@ -46,7 +46,7 @@ mod stop;
 mod system;
 mod timing;
 
-pub use calls::{Activation, Breach, CallStack, Chain, Difference, StackId};
+pub use calls::{Activation, CallStack, CallViolation, Chain, Difference, StackId};
 pub use config::{Checks, Config, Engine, Limits};
 pub use cpu::Cpu;
 pub use debug::{

@@ -77,7 +77,7 @@ impl<'a> Machine<'a> {
         cpu.stack = StackDepth { start: cpu[SP], lowest: cpu[SP], floor: cpu[SP].saturating_sub(config.limits.stack) };
         let calls = CallStack::new(image, config, &cpu);
         let jit = Jit::new(config.engine);
-        let graph = Graph::new(image, &config.cpu, calls.habits, calls.unusual.clone(), jit.alarm());
+        let graph = Graph::new(image, &config.cpu, calls.isa_variant, calls.unusual.clone(), jit.alarm());
         Self {
             scoreboard: graph.scoreboard(IDLE),
             graph,
@@ -103,8 +103,8 @@ impl<'a> Machine<'a> {
     /// Runs until there is something to tell. Between runs, the registers and memory may be changed freely.
     pub fn run<O: Observer>(&mut self, watch: &mut Watch<O>) -> Stop {
         loop {
-            if let Some(breach) = self.guest.calls.breach.take() {
-                return Stop::Breach(breach);
+            if let Some(call_violation) = self.guest.calls.call_violation.take() {
+                return Stop::CallViolation(call_violation);
             }
             if self.meter.totals.instructions >= self.pause_at || self.guest.calls.depth() < self.leash.min_depth {
                 self.pause_at = u64::MAX;

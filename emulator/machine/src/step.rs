@@ -35,7 +35,7 @@ impl Machine<'_> {
             return raise(Cause::BranchInDelaySlot);
         }
 
-        let op = self.guest.calls.habits.lower(instruction, address);
+        let op = self.guest.calls.isa_variant.lower(instruction, address);
         self.guest.calls.note_writes(written_by(instruction, op), &self.guest.cpu);
         let data = op.data_access(&self.guest.cpu);
         let (mut decision, mut annulled) = (Decision::default(), false);
@@ -63,7 +63,7 @@ impl Machine<'_> {
             self.advance(observer);
             return stop;
         }
-        let delay_slots = self.guest.calls.habits.delay_slots;
+        let delay_slots = self.guest.calls.isa_variant.delay_slots;
         if self.stub_until.is_none() {
             if annulled || decision.taken && !delay_slots && self.scoreboard.bubbles_after(op) {
                 self.meter.charge(address, self.scoreboard.bubble());
@@ -118,12 +118,12 @@ impl Machine<'_> {
     }
 
     pub(crate) fn transfer(&self, jump: u32, instruction: Instruction, decision: Decision) -> Transfer {
-        let habits = self.guest.calls.habits;
+        let isa_variant = self.guest.calls.isa_variant;
         if !decision.taken {
-            return Transfer { role: Role::Jump, jump, target: habits.return_point(jump) };
+            return Transfer { role: Role::Jump, jump, target: isa_variant.return_point(jump) };
         }
         let target = instruction.target(jump).unwrap_or(decision.target);
-        Transfer { role: Role::of(instruction, jump, habits), jump, target }
+        Transfer { role: Role::of(instruction, jump, isa_variant), jump, target }
     }
 
     fn refused_access(&self, instruction: Instruction, op: MicroOp, refusal: Refusal) -> Cause {

@@ -2,7 +2,7 @@
 
 use mipskit_isa::Instruction;
 
-use crate::calls::Breach;
+use crate::calls::CallViolation;
 use crate::memory::Access;
 
 /// The reason why the machine stopped. Running it again continues from the same point.
@@ -13,7 +13,7 @@ pub enum Stop {
     /// An instruction could not complete, and has changed nothing.
     Exception(Exception),
     /// A `calls` check failed for the first time at this place. The jump and its delay slot have run.
-    Breach(Box<Breach>),
+    CallViolation(Box<CallViolation>),
     /// A SPIM-style program has divided by zero for the first time. HI and LO are unchanged.
     ZeroDivisor { address: u32 },
     /// The next instruction would be one more than the limit allows.

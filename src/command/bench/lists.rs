@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mipskit_compiler::regalloc::{Allocator, FEWEST_REGISTERS, Spill};
+use mipskit_compiler::regalloc::{Allocator, MIN_REGISTERS, Spill};
 use mipskit_driver::values::{self, OrExec};
 
 /// The alias keeps clap from treating the flag as one that may be repeated.
@@ -74,7 +74,7 @@ fn counts(text: &str, count: fn(&str) -> Result<u32, String>) -> Result<List<u32
     for item in items(text) {
         let (first, last) = item.split_once(['-', '–']).unwrap_or((item, item));
         match (count(first.trim())?, count(last.trim())?) {
-            (..FEWEST_REGISTERS, _) => return Err(format!("allocation needs at least {FEWEST_REGISTERS} registers")),
+            (..MIN_REGISTERS, _) => return Err(format!("allocation needs at least {MIN_REGISTERS} registers")),
             (first, last) if first > last => return Err(format!("the range runs backwards; write {last}-{first}")),
             (first, last) => list.extend(first..=last),
         }

@@ -215,7 +215,7 @@ impl Preprocessor<'_> {
             (word::INLINE, is_old && is_strict),
         ];
         for (keyword, _) in keywords.into_iter().filter(|&(_, is_ordinary)| is_ordinary) {
-            let ordinary = self.names.namesake(keyword);
+            let ordinary = self.names.distinct_copy(keyword);
             // The library's headers are written in one dialect for all.
             let uses =
                 self.output.tokens.iter_mut().filter(|it| it.name == keyword && !self.sources.is_system(it.span));

@@ -54,7 +54,7 @@ pub struct Graph {
 struct History {
     writer: Nodes,
     readers: Nodes,
-    spoilers: Nodes,
+    clobberers: Nodes,
     /// The latest writer that was not a step, the accesses through it since, and how far and much the steps have moved
     /// it.
     origin: Nodes,
@@ -213,11 +213,11 @@ impl Node {
         for cell in cells(self.instruction.state_spoiled()).filter(|_| !self.instruction.is_call()) {
             let history = histories.entry(cell).or_default();
             self.predecessors |= history.writer | history.readers;
-            history.spoilers |= this;
+            history.clobberers |= this;
         }
         for &cell in &self.step.writes {
             let history = histories.entry(cell).or_default();
-            self.predecessors |= history.writer | history.readers | history.spoilers;
+            self.predecessors |= history.writer | history.readers | history.clobberers;
             self.stride =
                 stride_of(&self.instruction).filter(|stride| history.travel + stride.unsigned_abs() < MAX_SHIFT);
             *history = match self.stride {

@@ -3,7 +3,7 @@
 use mipskit_isa::{FReg, Reg, Resource};
 
 use super::conventions::{GP, Popping, UNCHECKED};
-use super::{Activation, Breach, CallStack, Difference, Frame, Role, Transfer};
+use super::{Activation, CallStack, CallViolation, Difference, Frame, Role, Transfer};
 use crate::cpu::{FIRST_FLOAT, SP, Slot};
 use crate::{Check, Guest, Leaving, Observer};
 
@@ -17,8 +17,8 @@ impl Guest<'_> {
         let Transfer { role, jump, target } = transfer;
         match role {
             Role::Jump => {}
-            Role::Call => self.call(jump, target, self.calls.habits.return_point(jump), observer),
-            _ if target == self.calls.current().return_point => self.come_back(jump, observer),
+            Role::Call => self.call(jump, target, self.calls.isa_variant.return_point(jump), observer),
+            _ if target == self.calls.current().return_point => self.follow_return(jump, observer),
             Role::Indirect => {}
             Role::Return => self.follow_stray_return(jump, target, observer),
         }
@@ -37,7 +37,7 @@ impl Guest<'_> {
 
     /// Ends the innermost activation, which has jumped to its return point.
     #[inline(always)]
-    pub(super) fn come_back(&mut self, jump: u32, observer: &mut impl Observer) {
+    pub(super) fn follow_return(&mut self, jump: u32, observer: &mut impl Observer) {
         let calls = &self.calls;
         if calls.frames.len() == 1 {
             return;
@@ -46,7 +46,7 @@ impl Guest<'_> {
         let first_record = frame.first_record as usize;
         let unchanged = self.cpu[SP] == frame.activation.stack_pointer
             && calls.records[first_record..].iter().all(|&(slot, value)| self.cpu[slot] == value);
-        if unchanged && frame.excused == 0 && !frame.is_watched && !calls.habits.control_links {
+        if unchanged && frame.excused == 0 && !frame.is_watched && !calls.isa_variant.control_links {
             observer.leaving(self, jump, Leaving::Returned);
             self.calls.records.truncate(first_record);
             self.calls.frames.pop();
@@ -195,7 +195,8 @@ impl CallStack<'_> {
     ) {
         self.reported.insert((check, address));
         let chain = self.chain();
-        self.breach = Some(Box::new(Breach { check, address, activation, differences, popped_stack_pointer, chain }));
+        self.call_violation =
+            Some(Box::new(CallViolation { check, address, activation, differences, popped_stack_pointer, chain }));
     }
 }
 

@@ -32,7 +32,7 @@ use mipskit_isa::{Convention, Flow, Instruction, Reg, Resource};
 use rustc_hash::FxHashSet;
 
 use crate::cpu::{Cpu, RA, SP, Slot};
-use crate::semantics::Habits;
+use crate::semantics::IsaVariant;
 use crate::{Check, Checks, Config};
 use conventions::{Conventions, RulesId, UNCHECKED};
 use reading::Code;
@@ -68,7 +68,7 @@ pub struct Chain {
 
 /// A failed `calls` check.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Breach {
+pub struct CallViolation {
     pub check: Check,
     /// The address of the call or return.
     pub address: u32,
@@ -102,13 +102,13 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    pub fn of(instruction: Instruction, address: u32, habits: Habits) -> Self {
+    pub fn of(instruction: Instruction, address: u32, isa_variant: IsaVariant) -> Self {
         let links = !instruction.writes().is_empty();
         match instruction.op.flow() {
             Flow::JumpRegister if !links && instruction.rs() == Reg::RA => Self::Return,
             Flow::JumpRegister if !links => Self::Indirect,
             // A `bal` to its own return point only reads the program counter.
-            Flow::Branch if instruction.target(address) == Some(habits.return_point(address)) => Self::Jump,
+            Flow::Branch if instruction.target(address) == Some(isa_variant.return_point(address)) => Self::Jump,
             _ if links => Self::Call,
             _ => Self::Jump,
         }
@@ -164,7 +164,7 @@ impl Frame {
 #[derive(Clone)]
 pub struct CallStack<'a> {
     pub(crate) conventions: Conventions<'a>,
-    pub(crate) habits: Habits,
+    pub(crate) isa_variant: IsaVariant,
     pub(crate) unusual: Arc<UnusualJumps>,
     checks: Checks,
     stack_id: StackId,
@@ -187,13 +187,13 @@ pub struct CallStack<'a> {
     unrestored: u32,
     /// The latest stray return of an activation that is still under way, and the number of frames at that time.
     stray: Option<(Stray, usize)>,
-    pub(crate) breach: Option<Box<Breach>>,
+    pub(crate) call_violation: Option<Box<CallViolation>>,
 }
 
 impl<'a> CallStack<'a> {
     pub(crate) fn new(image: &'a Image, config: &Config, cpu: &Cpu) -> Self {
         let conventions = Conventions::new(image, config);
-        let habits = Habits {
+        let isa_variant = IsaVariant {
             behaviour: *config.behaviour_of(image),
             guest: image.guest_code(),
             delay_slots: image.delay_slots,
@@ -202,7 +202,7 @@ impl<'a> CallStack<'a> {
         Self {
             unusual: Arc::new(UnusualJumps::find(Code(image), &conventions.collectors)),
             conventions,
-            habits,
+            isa_variant,
             checks: config.checks,
             stack_id: 0,
             suspended: Suspended::default(),
@@ -215,7 +215,7 @@ impl<'a> CallStack<'a> {
             reported: FxHashSet::default(),
             unrestored: 0,
             stray: None,
-            breach: None,
+            call_violation: None,
         }
     }
 
@@ -278,7 +278,7 @@ impl<'a> CallStack<'a> {
 
     /// Returns how many violations have been reported.
     #[cfg(translator)]
-    pub(crate) fn breaches(&self) -> usize {
+    pub(crate) fn violation_count(&self) -> usize {
         self.reported.len()
     }
 
@@ -286,7 +286,7 @@ impl<'a> CallStack<'a> {
     /// returns to Rust under a convention with control links.
     #[cfg(translator)]
     pub(crate) fn unrestored(&self) -> u32 {
-        if self.habits.control_links { 0 } else { self.unrestored }
+        if self.isa_variant.control_links { 0 } else { self.unrestored }
     }
 
     /// Returns the stray return that the innermost activation could make again without any effect.
@@ -294,7 +294,7 @@ impl<'a> CallStack<'a> {
     pub(crate) fn repeatable_stray(&self) -> Option<Stray> {
         let (stray, frames) = self.stray?;
         let has_one_stack = self.stack_id == 0 && self.suspended_stacks().len() == 0;
-        (frames == self.frames.len() && has_one_stack && !self.habits.control_links).then_some(stray)
+        (frames == self.frames.len() && has_one_stack && !self.isa_variant.control_links).then_some(stray)
     }
 
     /// Notes that callees of the innermost activation have failed to restore these slots.

@@ -107,7 +107,7 @@ impl Guest<'_> {
         let Some((key, caller)) = found else { return false };
         self.calls.resume(key, &self.cpu);
         self.unwind_to(caller + 1, jump, observer);
-        self.come_back(jump, observer);
+        self.follow_return(jump, observer);
         true
     }
 
@@ -155,7 +155,7 @@ impl Guest<'_> {
         match self.outer_activation_returning_to(target) {
             Some(returning) if self.may_end_without_return(returning, jump) => {
                 self.unwind_to(returning, jump, observer);
-                self.come_back(jump, observer);
+                self.follow_return(jump, observer);
             }
             Some(returning) => {
                 self.judge_stray_return(jump, target);

@@ -84,7 +84,7 @@ impl Alignments {
             | Movz
             | Movn
             | Mul
-            | kinds!(products, pair_moves, loads, stack_writes, jumps, rarities) => self.set(op.d, 0),
+            | kinds!(products, pair_moves, loads, stack_writes, jumps, fallbacks) => self.set(op.d, 0),
         }
     }
 

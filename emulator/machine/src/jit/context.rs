@@ -31,7 +31,7 @@ pub(super) fn is_near(cache: &CacheState) -> bool {
 pub(super) struct Context {
     /// The shadow checks' flags for each word of guest memory.
     pub flags: [u8; FLAG_BYTES],
-    /// A profile's count of how often each of the graph's ops has had each `Mishap`.
+    /// A profile's count of how often each of the graph's ops has had each `Freeze`.
     pub blame: [[u64; 3]; MAX_DECODED_OPS],
     /// A profile's count of how often each version has ended by each exit.
     pub runs: [[u64; 2]; MAX_VERSIONS],
@@ -55,7 +55,7 @@ pub(super) struct State {
     /// The other counts, in the host's own arrangement.
     pub tallies: [[u32; 4]; 2],
     /// What is to be added to the counts of these names in `Meter`.
-    pub mishaps: [u64; 3],
+    pub freezes: [u64; 3],
     pub guesses: u64,
     pub second_accesses: u64,
     /// Each cache and the lines that it holds, indexed by `Side`.

@@ -107,7 +107,8 @@ pub(super) fn unwind(
     for (words, summary, call) in frames.into_iter().rev() {
         let callee = shape(summary.root).address;
         let rules = calls.conventions.of_function_cached(callee);
-        let (return_point, stack_pointer) = (calls.habits.return_point(call), words[word(FrameLayout::STACK_POINTER)]);
+        let (return_point, stack_pointer) =
+            (calls.isa_variant.return_point(call), words[word(FrameLayout::STACK_POINTER)]);
         calls.push(Activation { call, callee, return_point, stack_pointer, rules });
         calls.excuse(summary.frame.excused_in(words));
         summary.frame.saved_slots().for_each(|(slot, offset)| calls.record(slot, words[word(offset)]));

@@ -254,7 +254,8 @@ impl Machine<'_> {
         let interpreted: u64 = interpreted.map(|version| version.runs() * u64::from(version.shape.length)).sum();
 
         let known = self.jit.roots.entry(root).or_default();
-        let knowledge = Some((region.links, self.guest.calls.breaches() + shadow.map_or(0, Shadow::feedback_changes)));
+        let knowledge =
+            Some((region.links, self.guest.calls.violation_count() + shadow.map_or(0, Shadow::feedback_changes)));
         let size = region.instructions as u64;
         let price = policy.region + policy.instruction * size;
         let pays = interpreted + known.departures * policy.departure >= price;
@@ -274,7 +275,7 @@ impl Machine<'_> {
         if self.jit.translator.is_none() {
             self.jit.translator = Translator::start(&mut self.guest.memory, shadow.is_some());
         }
-        let may_pin = self.jit.review.may_gamble(self.meter.totals.instructions);
+        let may_pin = self.jit.review.may_speculate(self.meter.totals.instructions);
         if let (Some(translator), Some(cache)) =
             (&mut self.jit.translator, &self.meter.caches[Side::Instruction as usize])
             && !translator.pins.claim(&region, &self.graph, cache, may_pin)

@@ -41,7 +41,7 @@ impl Review {
     }
 
     /// Returns whether the program has run for so long that a wrong guess costs little.
-    pub fn may_gamble(&self, now: u64) -> bool {
+    pub fn may_speculate(&self, now: u64) -> bool {
         self.waste.is_some_and(|waste| waste <= now / PATIENCE)
     }
 

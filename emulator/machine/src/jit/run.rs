@@ -21,7 +21,7 @@ use crate::memory::mapping::Mapping;
 use crate::semantics::{Decision, execute};
 use crate::shadow::Shadow;
 use crate::timing::cache::CacheState;
-use crate::timing::{Meter, Mishap};
+use crate::timing::{Freeze, Meter};
 use crate::{Cpu, Guest, Machine, Memory, Observer, Stop, Unobserved};
 
 /// The most instructions in one go: so few that a `Cost` cannot overflow.
@@ -218,10 +218,10 @@ impl Translator {
         for (version, runs) in graph.versions.iter_mut().zip(runs) {
             version.exits.iter_mut().zip(runs).for_each(|(exit, runs)| exit.runs += std::mem::take(runs));
         }
-        if meter.has_mishaps() {
+        if meter.can_freeze() {
             for (&(address, _), counts) in graph.instructions.iter().zip(blame) {
-                for (mishap, count) in Mishap::ALL.into_iter().zip(std::mem::take(counts)) {
-                    meter.blame_mishaps(address, mishap, count);
+                for (freeze, count) in Freeze::ALL.into_iter().zip(std::mem::take(counts)) {
+                    meter.blame_freezes(address, freeze, count);
                 }
             }
         }
@@ -258,8 +258,8 @@ impl State {
     fn give_back(&mut self, guest: &mut Guest, meter: &mut Meter) {
         host::note_float_flags(self.float_environment, &mut self.cpu.float_status);
         guest.cpu.copy_from(&self.cpu);
-        for (mishap, count) in Mishap::ALL.into_iter().zip(std::mem::take(&mut self.mishaps)) {
-            meter.charge_mishaps(mishap, count);
+        for (freeze, count) in Freeze::ALL.into_iter().zip(std::mem::take(&mut self.freezes)) {
+            meter.charge_freezes(freeze, count);
         }
         for (cache, copy) in meter.caches.iter_mut().zip(&self.near_lines) {
             if let Some(CacheState { lines, .. }) = cache.as_mut().filter(|cache| is_near(cache)) {

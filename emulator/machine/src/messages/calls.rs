@@ -4,29 +4,32 @@
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Class, Instruction, Op, Reg, Resource};
 
-use super::{Scene, bytes};
-use crate::{Breach, Check, Difference};
+use super::{MessageContext, bytes};
+use crate::{CallViolation, Check, Difference};
 
-impl Scene<'_> {
-    pub fn breach(&self, breach: &Breach) -> Diagnostic {
-        let function = self.label(breach.activation.callee);
-        let diagnostic = match (breach.check, &breach.differences[..]) {
+impl MessageContext<'_> {
+    pub fn call_violation(&self, call_violation: &CallViolation) -> Diagnostic {
+        let function = self.label(call_violation.activation.callee);
+        let diagnostic = match (call_violation.check, &call_violation.differences[..]) {
             (Check::StackPointer, [difference]) => {
-                self.stack_pointer(&function, difference, breach.popped_stack_pointer)
+                self.stack_pointer(&function, difference, call_violation.popped_stack_pointer)
             }
-            (Check::ReturnAddress, [difference]) => self.return_address(breach, &function, difference),
+            (Check::ReturnAddress, [difference]) => self.return_address(call_violation, &function, difference),
             (Check::StackAlignment, [difference]) => self.stack_alignment(&function, difference),
             (Check::GlobalPointer, [difference]) => self.global_pointer(&function, difference),
-            _ => self.callee_saved(breach, &function),
+            _ => self.callee_saved(call_violation, &function),
         };
-        self.with_chain(self.with_fall_through(diagnostic, breach))
+        self.with_chain(self.with_fall_through(diagnostic, call_violation))
     }
 
     /// Adds a hint if the function has run on into the next one and returns from there, since that explains the
     /// violation.
-    fn with_fall_through(&self, diagnostic: Diagnostic, breach: &Breach) -> Diagnostic {
-        let (called, here) = (self.function(breach.activation.callee), self.function(self.pc));
-        match self.falls_into(self.pc).filter(|before| *before == called && breach.check != Check::StackAlignment) {
+    fn with_fall_through(&self, diagnostic: Diagnostic, call_violation: &CallViolation) -> Diagnostic {
+        let (called, here) = (self.function(call_violation.activation.callee), self.function(self.pc));
+        match self
+            .falls_into(self.pc)
+            .filter(|before| *before == called && call_violation.check != Check::StackAlignment)
+        {
             Some(_) => {
                 diagnostic.help(format!("`{called}` runs on into `{here}`: end it with an exit call or a `jr $ra`"))
             }
@@ -68,9 +71,9 @@ impl Scene<'_> {
         }
     }
 
-    fn return_address(&self, breach: &Breach, function: &str, difference: &Difference) -> Diagnostic {
+    fn return_address(&self, call_violation: &CallViolation, function: &str, difference: &Difference) -> Diagnostic {
         let Difference { expected, found, .. } = *difference;
-        if breach.chain.inner.is_empty() {
+        if call_violation.chain.inner.is_empty() {
             let warning = self.warning(format!("`jr $ra` goes to {}, but nothing called this code", self.value(found)));
             return warning.help("end the program with `li $v0, 10` and `syscall`");
         }
@@ -85,11 +88,11 @@ impl Scene<'_> {
             None if is_after_call => self.point_at(warning, "this call overwrote $ra", call),
             None => warning,
         };
-        self.with_advice_on_saving(warning, breach, link, restore.map(|(_, write)| write))
+        self.with_advice_on_saving(warning, call_violation, link, restore.map(|(_, write)| write))
     }
 
-    fn callee_saved(&self, breach: &Breach, function: &str) -> Diagnostic {
-        let differences = &breach.differences;
+    fn callee_saved(&self, call_violation: &CallViolation, function: &str) -> Diagnostic {
+        let differences = &call_violation.differences;
         let whole = |register: Resource| register.as_float().map_or(register, |half| Resource::float(half.even()));
         let mut registers: Vec<_> = differences.iter().map(|difference| whole(difference.register)).collect();
         registers.dedup();
@@ -118,7 +121,7 @@ impl Scene<'_> {
         if are_swapped && write.is_some_and(|load| is_in_frame(load, Class::Load)) {
             return warning.help("they have changed places: pop in the opposite order to the pushes");
         }
-        self.with_advice_on_saving(warning, breach, registers[0], write)
+        self.with_advice_on_saving(warning, call_violation, registers[0], write)
     }
 
     fn global_pointer(&self, function: &str, difference: &Difference) -> Diagnostic {
@@ -136,7 +139,7 @@ impl Scene<'_> {
     fn with_advice_on_saving(
         &self,
         diagnostic: Diagnostic,
-        breach: &Breach,
+        call_violation: &CallViolation,
         register: Resource,
         write: Option<Instruction>,
     ) -> Diagnostic {
@@ -148,7 +151,7 @@ impl Scene<'_> {
         let saves = |(_, store): &(u32, Instruction)| {
             is_in_frame(*store, Class::Store) && store.named_by(store.op.operands()[0]).contains(register)
         };
-        let Some((address, save)) = self.function_body(breach.activation.callee).find(saves) else {
+        let Some((address, save)) = self.function_body(call_violation.activation.callee).find(saves) else {
             return diagnostic.help(match register.as_integer() {
                 Some(Reg::RA) => {
                     "a function that calls must save $ra on the stack first, and load it again before it returns".into()

@@ -5,7 +5,7 @@ use mipskit_assembler::{MarkKind, SymbolKind};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Class, Instruction, Op, Reg, Resource};
 
-use super::{Scene, bytes, size};
+use super::{MessageContext, bytes, size};
 use crate::memory::Access;
 use crate::system::{END_OF_CODE, NULL_BYTES, Notice};
 use crate::{Cause, Exception, FaultKind, Limits};
@@ -16,7 +16,7 @@ const DIVISION_CODE: u32 = 7;
 
 pub type Worded = (FaultKind, Diagnostic);
 
-impl Scene<'_> {
+impl MessageContext<'_> {
     pub fn exception(&self, exception: &Exception) -> Worded {
         let (kind, diagnostic) = match exception.cause {
             Cause::Unaligned { address, access: Access::Fetch } => (FaultKind::Unaligned, self.wild_jump(address)),

@@ -3,10 +3,10 @@
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::Flow;
 
-use super::Scene;
+use super::MessageContext;
 use crate::calls::reading::{Code, is_return};
 
-impl Scene<'_> {
+impl MessageContext<'_> {
     /// Looks for a path from `function`, or from a function that it calls, that runs on past that function's last line.
     /// Functions start where the program says so, and at `entries`.
     pub fn missing_return(&self, function: u32, entries: &[u32]) -> Option<Diagnostic> {

@@ -15,7 +15,7 @@ use mipskit_isa::{Instruction, Op, Operand, Reg, Resource};
 
 pub use self::faults::too_large;
 use crate::shadow::Shadow;
-use crate::system::{NULL_BYTES, Space};
+use crate::system::{AddressSpace, NULL_BYTES};
 use crate::{Activation, Chain, Cpu, Guest, Memory};
 
 /// A longer chain of calls is shown without its middle.
@@ -23,11 +23,11 @@ const INNER_CALLS_SHOWN: usize = 8;
 const OUTER_CALLS_SHOWN: usize = 3;
 
 /// The state of the program at the moment that a message is about.
-pub struct Scene<'a> {
+pub struct MessageContext<'a> {
     image: &'a Image,
     cpu: &'a Cpu,
     memory: &'a Memory,
-    space: &'a Space,
+    space: &'a AddressSpace,
     shadow: Option<&'a Shadow<'a>>,
     /// The instruction that the message is about.
     pc: u32,
@@ -39,11 +39,11 @@ pub struct Scene<'a> {
     omitted: (u64, usize),
 }
 
-impl<'a> Scene<'a> {
+impl<'a> MessageContext<'a> {
     pub fn new(
         image: &'a Image,
         guest: &'a Guest,
-        space: &'a Space,
+        space: &'a AddressSpace,
         shadow: Option<&'a Shadow<'a>>,
         pc: u32,
         chain: &Chain,

@@ -4,24 +4,28 @@ use mipskit_assembler::Location;
 use mipskit_diagnostics::{Diagnostic, Excerpt};
 use mipskit_isa::{Reg, Resource};
 
-use super::{Scene, bytes};
-use crate::shadow::{Block, Clobber, Finding, Harm, Holder, HomeUse, Origin, Sink, label_at};
+use super::{MessageContext, bytes};
+use crate::shadow::{Block, Clobber, Finding, FindingKind, Holder, HomeUse, Origin, Sink, label_at};
 
-impl Scene<'_> {
+impl MessageContext<'_> {
     pub fn finding(&self, finding: &Finding) -> Diagnostic {
-        let mut diagnostic = match finding.harm {
-            Harm::ClobberedRead { register, clobber } => self.clobbered_read(register, clobber),
-            Harm::Uninitialized { holder, origin, sink } => self.uninitialized(holder, origin, sink),
-            Harm::BelowStack { address, popped_at } => self.below_stack(address, popped_at),
-            Harm::FrameOverwrite { address, register, saved_at, saved_value } => {
+        let mut diagnostic = match finding.kind {
+            FindingKind::ClobberedRead { register, clobber } => self.clobbered_read(register, clobber),
+            FindingKind::Uninitialized { holder, origin, sink } => self.uninitialized(holder, origin, sink),
+            FindingKind::BelowStack { address, popped_at } => self.below_stack(address, popped_at),
+            FindingKind::FrameOverwrite { address, register, saved_at, saved_value } => {
                 self.frame_overwrite(address, register, saved_at, saved_value)
             }
-            Harm::AboveArguments { address, frame } => self.above_arguments(address, frame),
-            Harm::Overrun { argument, address, bytes, is_store } => self.overrun(argument, address, bytes, is_store),
-            Harm::StringOverrun { start, end, is_store } => self.string_overrun(start, end, is_store),
-            Harm::HomeArea { misuse } => self.home_area(misuse),
-            Harm::ExpressionMovedStack { opened, before, after } => self.expression_moved_stack(opened, before, after),
-            Harm::ExpressionChangedStack { opened, address, before, after, writer, writes } => {
+            FindingKind::AboveArguments { address, frame } => self.above_arguments(address, frame),
+            FindingKind::Overrun { argument, address, bytes, is_store } => {
+                self.overrun(argument, address, bytes, is_store)
+            }
+            FindingKind::StringOverrun { start, end, is_store } => self.string_overrun(start, end, is_store),
+            FindingKind::HomeArea { misuse } => self.home_area(misuse),
+            FindingKind::ExpressionMovedStack { opened, before, after } => {
+                self.expression_moved_stack(opened, before, after)
+            }
+            FindingKind::ExpressionChangedStack { opened, address, before, after, writer, writes } => {
                 let [before, after] = [before, after].map(|word| self.value(word));
                 let warning = self.warning(format!("an expression changed the stack at {}", self.slot(address)));
                 let warning = self.point_at(warning, format!("this store changed it from {before} to {after}"), writer);
@@ -32,10 +36,10 @@ impl Scene<'_> {
                     }
                 })
             }
-            Harm::HeapAccess { address, bytes, is_store, nearest } => {
+            FindingKind::HeapAccess { address, bytes, is_store, nearest } => {
                 self.heap_access(address, bytes, is_store, nearest)
             }
-            Harm::BadFree { pointer, nearest } => self.bad_free(pointer, nearest),
+            FindingKind::BadFree { pointer, nearest } => self.bad_free(pointer, nearest),
         };
         if let Some(location) = finding.mark.and_then(|mark| self.image.locate(self.image.marks()[mark].position)) {
             diagnostic = diagnostic.at(self.mark_excerpt(location));

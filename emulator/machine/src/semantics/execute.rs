@@ -137,7 +137,7 @@ pub(crate) fn execute(op: &MicroOp, guest: &mut Guest, decision: &mut Decision) 
         TrapIf if test::holds(op.d, s, cpu[op.t].wrapping_add(immediate)) => return Err(Interruption::Trap),
         TrapIf => {}
         Float => fpu::execute(op, cpu)?,
-        Cfc1 | Ctc1 => execute_rarity(op, cpu)?,
+        Cfc1 | Ctc1 => execute_fallback(op, cpu)?,
         Privileged => return Err(Interruption::Privileged),
     }
     Ok(())
@@ -145,7 +145,7 @@ pub(crate) fn execute(op: &MicroOp, guest: &mut Guest, decision: &mut Decision) 
 
 /// Runs an operation that translated code leaves to Rust, always or for some operands. None of these touches memory.
 #[inline(never)]
-pub(crate) fn execute_rarity(op: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption> {
+pub(crate) fn execute_fallback(op: &MicroOp, cpu: &mut Cpu) -> Result<(), Interruption> {
     match op.kind {
         Kind::Div | Kind::Divu => divide(op, cpu)?,
         Kind::Cfc1 => cpu[op.d] = cpu.float_control(op.immediate),

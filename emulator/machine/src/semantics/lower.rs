@@ -20,7 +20,7 @@ use crate::cpu::{DISCARD, FIRST_CONDITION, FIRST_FLOAT, HI, LO, RA, SP, Slot, TH
 
 /// The variant of MIPS that a program runs on: whether it has delay slots, and whose behaviour it follows.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Habits {
+pub(crate) struct IsaVariant {
     pub behaviour: Behaviour,
     /// In a Linux program, the first and last address of the code that was written for a simulator, and its dialect.
     pub guest: Option<(u32, u32, Dialect)>,
@@ -71,13 +71,13 @@ pub(crate) fn written_by(instruction: Instruction, op: MicroOp) -> u64 {
 impl MicroOp {
     /// Returns the operation that a `WriteStack` stands for. It behaves as on the hardware in every dialect.
     pub fn unwrapped(self) -> Self {
-        let habits =
-            Habits { behaviour: *Dialect::Gnu.behaviour(), guest: None, delay_slots: true, control_links: false };
-        habits.lower_plainly(Instruction::decode(self.immediate).expect("it was decoded before"), 0)
+        let isa_variant =
+            IsaVariant { behaviour: *Dialect::Gnu.behaviour(), guest: None, delay_slots: true, control_links: false };
+        isa_variant.lower_plainly(Instruction::decode(self.immediate).expect("it was decoded before"), 0)
     }
 }
 
-impl Habits {
+impl IsaVariant {
     /// Returns where control continues after the branch at `address`, if it is not taken or its callee returns.
     pub fn return_point(self, address: u32) -> u32 {
         address.wrapping_add(if self.delay_slots { 8 } else { 4 })

@@ -13,9 +13,9 @@ mod lower;
 mod softfloat;
 
 #[cfg(translator)]
-pub(crate) use execute::execute_rarity;
+pub(crate) use execute::execute_fallback;
 pub(crate) use execute::{Decision, Interruption, execute};
-pub(crate) use lower::{Habits, written_by};
+pub(crate) use lower::{IsaVariant, written_by};
 
 use crate::cpu::{Cpu, LINKED, Slot};
 use crate::timing::DataAccess;
@@ -167,7 +167,7 @@ macro_rules! kinds {
     (branches) => { Kind::Beq | Kind::Bne | Kind::Blez | Kind::Bgtz | Kind::Bltz | Kind::Bgez | Kind::OtherBranch };
     (jumps) => { Kind::Jump | Kind::JumpRegister };
     // Translated code leaves these to Rust, always or for some operands.
-    (rarities) => { Kind::Div | Kind::Divu | Kind::Float | Kind::Cfc1 | Kind::Ctc1 | Kind::Privileged };
+    (fallbacks) => { Kind::Div | Kind::Divu | Kind::Float | Kind::Cfc1 | Kind::Ctc1 | Kind::Privileged };
     ($($group:ident),+) => { $(kinds!($group))|+ };
 }
 
@@ -212,7 +212,7 @@ impl MicroOp {
             Kind::AddiuStack => Self { kind: Kind::Addiu, ..self },
             Kind::AddiStack => Self { kind: Kind::Addi, ..self },
             Kind::WriteStack => self.unwrapped(),
-            kinds!(computations, trapping, products, pair_moves, loads, stores, branches, jumps, rarities) => self,
+            kinds!(computations, trapping, products, pair_moves, loads, stores, branches, jumps, fallbacks) => self,
         }
     }
 
@@ -235,7 +235,7 @@ impl MicroOp {
             Lw | Ll | Sw | Sc | PushLink | LoadIndexed | StoreIndexed => Some((Width::Word, 2)),
             LoadPairIndexed | StorePairIndexed => Some((Width::Pair, 3)),
             LoadPair | StorePair => Some((Width::Pair, self.t.count_ones() as u8)),
-            kinds!(computations, trapping, products, pair_moves, stack_writes, branches, jumps, rarities) => None,
+            kinds!(computations, trapping, products, pair_moves, stack_writes, branches, jumps, fallbacks) => None,
         }
     }
 

@@ -7,9 +7,9 @@ use mipskit_isa::{Flow, Reg};
 
 use super::Session;
 use crate::memory::Access;
-use crate::messages::Scene;
+use crate::messages::MessageContext;
 use crate::system::{Caller, END_OF_CODE, Emulated, Halt, SIGNAL_RETURN, System, code};
-use crate::{Breach, Cause, Chain, Check, Counts, Exception, Fault, FaultKind, Outcome, Stop, Violation};
+use crate::{CallViolation, Cause, Chain, Check, Counts, Exception, Fault, FaultKind, Outcome, Stop, Violation};
 
 /// After this many, more violations would help nobody.
 const MAX_VIOLATIONS: usize = 1000;
@@ -19,7 +19,7 @@ impl Session<'_> {
         match stop {
             Stop::Syscall { address } => self.system_call(address),
             Stop::Exception(exception) => self.exception(&exception),
-            Stop::Breach(breach) => self.breach(&breach),
+            Stop::CallViolation(call_violation) => self.call_violation(&call_violation),
             Stop::ZeroDivisor { .. } if !self.behaviour.warns_of_zero_divisor => {}
             Stop::ZeroDivisor { address } => self.tell(self.scene(address).zero_divisor()),
             Stop::InstructionLimit => {
@@ -30,12 +30,19 @@ impl Session<'_> {
         }
     }
 
-    pub(super) fn scene(&self, pc: u32) -> Scene<'_> {
+    pub(super) fn scene(&self, pc: u32) -> MessageContext<'_> {
         self.scene_with(pc, &self.guest().calls.chain())
     }
 
-    fn scene_with(&self, pc: u32, chain: &Chain) -> Scene<'_> {
-        Scene::new(self.image, self.guest(), &self.system.space, self.watch.observer.shadow.as_ref(), pc, chain)
+    fn scene_with(&self, pc: u32, chain: &Chain) -> MessageContext<'_> {
+        MessageContext::new(
+            self.image,
+            self.guest(),
+            &self.system.space,
+            self.watch.observer.shadow.as_ref(),
+            pc,
+            chain,
+        )
     }
 
     fn tell(&mut self, diagnostic: Diagnostic) {
@@ -70,8 +77,8 @@ impl Session<'_> {
         self.system.console.begin(instructions);
         let (guest, mut nobody) = (&mut self.machine.guest, ());
         self.watch.observer.shadow.iter_mut().for_each(|shadow| shadow.begin_system_call(guest.cpu.get(Reg::V0)));
-        let witness = self.watch.observer.witness().unwrap_or(&mut nobody);
-        work(&mut self.system, &mut Caller { cpu: &mut guest.cpu, memory: &mut guest.memory, witness, cycles })
+        let syscall_observer = self.watch.observer.syscall_observer().unwrap_or(&mut nobody);
+        work(&mut self.system, &mut Caller { cpu: &mut guest.cpu, memory: &mut guest.memory, syscall_observer, cycles })
     }
 
     pub(super) fn system_call(&mut self, address: u32) {
@@ -81,7 +88,7 @@ impl Session<'_> {
         self.progress.system_calls += 1;
         let result = self.as_caller(|system, caller| system.call(caller));
         self.report_findings();
-        if let Some(notice) = self.system.fresh_notice.take() {
+        if let Some(notice) = self.system.new_notice.take() {
             self.tell(self.scene(address).notice(&notice, &self.config.limits));
         }
         if let Err(halt) = result {
@@ -260,15 +267,21 @@ impl Session<'_> {
             .unwrap_or(target)
     }
 
-    fn breach(&mut self, breach: &Breach) {
-        let has_ended = self.guest().calls.activations().next_back() != Some(&breach.activation);
-        self.progress.offender = has_ended.then_some((breach.activation, self.counts().instructions));
-        let scene = self.scene_with(breach.address, &breach.chain);
+    fn call_violation(&mut self, call_violation: &CallViolation) {
+        let has_ended = self.guest().calls.activations().next_back() != Some(&call_violation.activation);
+        self.progress.offender = has_ended.then_some((call_violation.activation, self.counts().instructions));
+        let scene = self.scene_with(call_violation.address, &call_violation.chain);
         let is_tolerated = self.config.lenient
             && self.call.is_none()
-            && matches!(breach.check, Check::CalleeSaved | Check::GlobalPointer)
-            && self.main() == Some(breach.activation.callee);
-        self.violation(breach.check, breach.address, scene.blamed_function(), scene.breach(breach), is_tolerated);
+            && matches!(call_violation.check, Check::CalleeSaved | Check::GlobalPointer)
+            && self.main() == Some(call_violation.activation.callee);
+        self.violation(
+            call_violation.check,
+            call_violation.address,
+            scene.blamed_function(),
+            scene.call_violation(call_violation),
+            is_tolerated,
+        );
     }
 
     fn report_findings(&mut self) {
@@ -276,7 +289,7 @@ impl Session<'_> {
         for finding in findings.unwrap_or_default() {
             let scene = self.scene_with(finding.pc, finding.chain.as_ref().unwrap_or(&self.guest().calls.chain()));
             let (function, diagnostic) = (scene.blamed_function(), scene.finding(&finding));
-            self.violation(finding.harm.check(), finding.pc, function, diagnostic, finding.is_tolerated);
+            self.violation(finding.kind.check(), finding.pc, function, diagnostic, finding.is_tolerated);
         }
     }
 

@@ -28,7 +28,7 @@ pub use self::snapshot::Snapshot;
 use self::watcher::Watcher;
 use crate::OutOfMemory;
 use crate::shadow::{Shadow, start_quarantine};
-use crate::system::{self, Console, Names, Space, System};
+use crate::system::{self, AddressSpace, Console, Namespace, System};
 use crate::{
     Activation, Check, Config, Cpu, Guest, Host, Machine, Memory, Outcome, Picture, Profile, Report, Stop, Unobserved,
     Wanted, Watch, messages,
@@ -145,7 +145,7 @@ impl<'a> Session<'a> {
             Box::new(Run { report, profile: None, screen: None })
         };
         let file_system = file_system.map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
-        let names = Names::new(file_system, config.is_rehearsal);
+        let names = Namespace::new(file_system, config.is_dry_run);
         system::check_display(image, config).map_err(|why| refuse(Diagnostic::error(why), Report::of_errors))?;
         let too_large = |_| refuse(messages::too_large(config.limits.memory), |_| Report::new(Outcome::Limit));
         let (machine, space, shadow) = load(image, config, call).map_err(too_large)?;
@@ -204,7 +204,7 @@ impl<'a> Session<'a> {
     }
 
     fn pending_event(&mut self, deadline: u64) -> Option<Event> {
-        let sleep = std::mem::take(&mut self.system.clock.fresh_sleep);
+        let sleep = std::mem::take(&mut self.system.clock.pending_sleep);
         match self.progress.wanted.take() {
             _ if self.progress.has_ended => Some(Event::Ended),
             Some(wanted) => Some(Event::NeedsInput(wanted)),
@@ -344,7 +344,7 @@ fn load<'a>(
     image: &'a Image,
     config: &'a Config,
     call: Option<&CallSetup>,
-) -> Result<(Machine<'a>, Space, Option<Shadow<'a>>), OutOfMemory> {
+) -> Result<(Machine<'a>, AddressSpace, Option<Shadow<'a>>), OutOfMemory> {
     let (mut cpu, mut memory, space) = system::load(image, config)?;
     let given = match call {
         Some(call) => call.apply(image, &mut cpu, &mut memory)?,

@@ -4,7 +4,7 @@ use mipskit_isa::Instruction;
 
 use crate::debug::Stops;
 use crate::shadow::{Facts, Shadow};
-use crate::system::Witness;
+use crate::system::SyscallObserver;
 use crate::{Guest, Leaving, Observer};
 
 pub struct Watcher<'a> {
@@ -17,7 +17,7 @@ impl Watcher<'_> {
         self.shadow.is_none() && self.stops.is_none()
     }
 
-    pub fn witness(&mut self) -> Option<&mut dyn Witness> {
+    pub fn syscall_observer(&mut self) -> Option<&mut dyn SyscallObserver> {
         self.shadow.as_mut().map(|shadow| shadow as _)
     }
 }

@@ -8,14 +8,14 @@ use mipskit_isa::{Op, Reg, Resource, ResourceSet};
 use super::Shadow;
 use super::code::Facts;
 use super::feedback::seen;
-use super::finding::{Harm, Holder, Origin, Sink};
+use super::finding::{FindingKind, Holder, Origin, Sink};
 use super::frames::Save;
 use super::overrun::{PRINT_STRING, READ_STRING};
 use super::stack::Cell;
 use super::taint::Taint;
 use super::words::TAINTED;
 use crate::calls::reading::Code;
-use crate::system::Witness;
+use crate::system::SyscallObserver;
 use crate::{Check, Cpu, Memory, StackWord};
 
 /// The part of one word that an access covers.
@@ -159,7 +159,7 @@ impl Shadow<'_> {
         if !is_elsewhere && self.stack.contains(self.stack_pointer) {
             let (address, pop) = (lane.first(), self.last_pop);
             let popped_at = (pop.end.wrapping_sub(pop.bytes)..pop.end).contains(&address).then_some(pop.pc);
-            self.find(Harm::BelowStack { address, popped_at });
+            self.find(FindingKind::BelowStack { address, popped_at });
         }
     }
 
@@ -172,9 +172,9 @@ impl Shadow<'_> {
     fn find_heap_access(&mut self, lane: Lane, is_store: bool) {
         let (address, bytes) = (lane.first(), lane.mask.count_ones() / 8);
         match self.argument_near(lane.last()) {
-            Some(argument) => self.find(Harm::Overrun { argument, address, bytes, is_store }),
+            Some(argument) => self.find(FindingKind::Overrun { argument, address, bytes, is_store }),
             None if self.is_news(Check::Heap) => {
-                self.find(Harm::HeapAccess { address, bytes, is_store, nearest: self.heap.nearest(address) });
+                self.find(FindingKind::HeapAccess { address, bytes, is_store, nearest: self.heap.nearest(address) });
             }
             None => {}
         }
@@ -198,7 +198,7 @@ impl Shadow<'_> {
             self.note(seen::FLAGGED);
             self.find_overwrite(lane, save, memory);
         } else if old.save == Cell::CALLERS {
-            self.find(Harm::AboveArguments { address: lane.first(), frame: self.callers_frame });
+            self.find(FindingKind::AboveArguments { address: lane.first(), frame: self.callers_frame });
         }
     }
 
@@ -242,7 +242,7 @@ impl Shadow<'_> {
             return;
         }
         let saved_value = memory.word(lane.word).unwrap_or(0);
-        self.find(Harm::FrameOverwrite {
+        self.find(FindingKind::FrameOverwrite {
             address: lane.first(),
             register: save.register,
             saved_at: save.pc,
@@ -272,7 +272,7 @@ impl Shadow<'_> {
     }
 }
 
-impl Witness for Shadow<'_> {
+impl SyscallObserver for Shadow<'_> {
     fn reads_register(&mut self, register: Resource, mask: u32) {
         if self.registers.stale().contains(register) || self.registers.taint(register).undefined & mask != 0 {
             self.depend_on(ResourceSet::EMPTY.with(register), Sink::SystemCall);
@@ -319,7 +319,7 @@ impl Witness for Shadow<'_> {
         self.heap.remap(bytes, mapped, &mut self.words);
     }
 
-    fn objects(&self) -> bool {
+    fn must_stop(&self) -> bool {
         self.deny && self.findings.iter().any(|finding| !finding.is_tolerated)
     }
 }

@@ -57,7 +57,7 @@ impl Shadow<'_> {
     pub fn duties_of(&self, call: u32, callee: u32, rules: &Rules) -> u32 {
         let watches_home_area = self.checks.contains(Check::HomeArea) && rules.home_area_bytes > 0;
         let duties =
-            (u32::from(self.is_strict) * duty::CHANGES_ALL) | (u32::from(watches_home_area) * duty::SPOILS_HOME_AREA);
+            (u32::from(self.is_strict) * duty::CHANGES_ALL) | (u32::from(watches_home_area) * duty::POISONS_HOME_AREA);
         if duties != 0 && crosses_files(self.image, call, callee) { duties } else { 0 }
     }
 
@@ -77,8 +77,8 @@ impl Shadow<'_> {
         }
         let rules = *self.rules(activation.rules);
         let mut duties = duty::UNKNOWN | self.duties_of(call, callee, &rules);
-        if duties & duty::SPOILS_HOME_AREA != 0 && !self.hand_over_home_area(activation, &rules, cpu) {
-            duties &= !duty::SPOILS_HOME_AREA;
+        if duties & duty::POISONS_HOME_AREA != 0 && !self.hand_over_home_area(activation, &rules, cpu) {
+            duties &= !duty::POISONS_HOME_AREA;
         }
         let known = self.return_point(return_point);
         let kept = self.registers.written & rules.volatile & known.live;
@@ -95,13 +95,13 @@ impl Shadow<'_> {
         if self.frames.top().duties & duty::ENDS_ALLOCATION != 0 {
             self.leave_allocator(has_returned.then(|| cpu.get(Reg::V0)));
             if has_returned {
-                self.registers.forgive(Resource::integer(Reg::V0));
+                self.registers.clear_suspicion(Resource::integer(Reg::V0));
             }
         }
         let Some(frame) = self.frames.pop(has_returned, cpu, &mut self.registers) else { return };
         let has_duty = |duty: u32| has_returned && frame.duties & duty != 0;
-        if has_duty(duty::SPOILS_HOME_AREA) {
-            self.spoil_home_area(frame.stack_pointer, &self.rules(frame.rules).clone(), Origin::HomeArea(frame.call));
+        if has_duty(duty::POISONS_HOME_AREA) {
+            self.poison_home_area(frame.stack_pointer, &self.rules(frame.rules).clone(), Origin::HomeArea(frame.call));
         }
         if has_duty(duty::CHANGES_ALL) {
             self.assume_changes(&frame, cpu);

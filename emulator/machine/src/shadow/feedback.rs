@@ -62,7 +62,7 @@ pub struct Suspicion {
 /// What an instruction did with suspect operands. With the same operands it would do so again and find nothing new, so
 /// this works like an inline cache.
 #[derive(Clone)]
-pub struct Precedent {
+pub struct Observation {
     pub word: u32,
     /// The number of times that the interpreter has seen the same operands since.
     pub repeats: u64,
@@ -70,7 +70,7 @@ pub struct Precedent {
     /// A test of equality keeps the undefined bits of both sides here, and whether all the others were equal.
     pub equality: Option<(u32, bool)>,
     /// The operands that stopped being suspect when the instruction ran.
-    pub forgiven: ResourceSet,
+    pub cleared: ResourceSet,
     /// The results that were undefined. Those of a load or store are not included.
     pub results: SmallVec<[(Resource, Taint); 2]>,
 }
@@ -111,20 +111,20 @@ impl Shadow<'_> {
             _ => true,
         };
         let is_settled = facts.exempt || stays_silent(facts.pc) && !operands.taints.iter().any(reads_in_library);
-        let known = self.precedents.get_mut(&facts.pc);
+        let known = self.observations.get_mut(&facts.pc);
         if let Some(known) = known.filter(|known| (known.word, &known.operands) == (instruction.word, &operands)) {
             known.repeats += 1;
         } else if is_repeatable && is_settled && !self.heap.is_busy() {
             let writes = if facts.bytes == 0 { facts.writes } else { ResourceSet::EMPTY };
-            let (forgiven, results) = (operands.suspect - self.registers.suspect, self.suspicion_of(writes).taints);
-            self.precedents.insert(
+            let (cleared, results) = (operands.suspect - self.registers.suspect, self.suspicion_of(writes).taints);
+            self.observations.insert(
                 facts.pc,
-                Precedent { word: instruction.word, repeats: 0, operands, equality, forgiven, results },
+                Observation { word: instruction.word, repeats: 0, operands, equality, cleared, results },
             );
         }
     }
 
-    pub fn precedent(&self, facts: &Facts) -> Option<&Precedent> {
-        self.precedents.get(&facts.pc).filter(|precedent| precedent.word == facts.instruction.word)
+    pub fn observation(&self, facts: &Facts) -> Option<&Observation> {
+        self.observations.get(&facts.pc).filter(|observation| observation.word == facts.instruction.word)
     }
 }

@@ -65,7 +65,7 @@ pub enum HomeUse {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Harm {
+pub enum FindingKind {
     ClobberedRead {
         register: Resource,
         clobber: Clobber,
@@ -133,7 +133,7 @@ pub enum Harm {
     },
 }
 
-impl Harm {
+impl FindingKind {
     pub fn check(&self) -> Check {
         match self {
             Self::ClobberedRead { .. } => Check::ClobberedRead,
@@ -150,7 +150,7 @@ impl Harm {
 
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub harm: Harm,
+    pub kind: FindingKind,
     /// The instruction at fault, or the one after the mark.
     pub pc: u32,
     /// The index of the `#@ end` mark at fault.
@@ -162,7 +162,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(harm: Harm, pc: u32) -> Self {
-        Self { harm, pc, mark: None, chain: None, is_tolerated: false }
+    pub fn new(kind: FindingKind, pc: u32) -> Self {
+        Self { kind, pc, mark: None, chain: None, is_tolerated: false }
     }
 }

@@ -6,7 +6,7 @@ use mipskit_isa::{Class, Op, Reg, Resource, ResourceSet};
 use super::Shadow;
 use super::bits::{self, Partial};
 use super::code::Facts;
-use super::finding::{Finding, Harm, Holder, HomeUse, Origin, Sink};
+use super::finding::{Finding, FindingKind, Holder, HomeUse, Origin, Sink};
 use super::taint::Taint;
 use crate::Cpu;
 
@@ -50,7 +50,7 @@ impl Shadow<'_> {
         self.read_stale(registers, false);
         for register in (registers & self.registers.undefined()).iter() {
             self.reach(Holder::Register(register), self.registers.taint(register).origin(), sink);
-            self.registers.forgive(register);
+            self.registers.clear_suspicion(register);
         }
     }
 
@@ -71,7 +71,7 @@ impl Shadow<'_> {
                 let is_tolerated = matches!(origin, Origin::Register(register) if self.tolerated.contains(register));
                 self.record(Finding {
                     is_tolerated,
-                    ..Finding::new(Harm::Uninitialized { holder, origin, sink }, self.pc)
+                    ..Finding::new(FindingKind::Uninitialized { holder, origin, sink }, self.pc)
                 });
             }
         }
@@ -81,14 +81,14 @@ impl Shadow<'_> {
     /// that have no value on this path. So in their code a stale read is reported only once its result matters.
     pub(super) fn read_stale(&mut self, registers: ResourceSet, defer: bool) {
         for register in (registers & self.registers.stale()).iter() {
-            let harm = Harm::ClobberedRead { register, clobber: self.registers.clobbers[register.index()] };
+            let kind = FindingKind::ClobberedRead { register, clobber: self.registers.clobbers[register.index()] };
             if defer {
                 self.deferred.entry(self.pc).or_insert_with(|| {
-                    Some(Finding { chain: Some(self.frames.chain()), ..Finding::new(harm, self.pc) })
+                    Some(Finding { chain: Some(self.frames.chain()), ..Finding::new(kind, self.pc) })
                 });
             } else {
-                self.find(harm);
-                self.registers.forgive(register);
+                self.find(kind);
+                self.registers.clear_suspicion(register);
             }
         }
     }

@@ -70,7 +70,7 @@ pub mod duty {
     pub const UNKNOWN: u32 = 1;
     /// The call is a strict one into another file, so it is taken to change all that it may.
     pub const CHANGES_ALL: u32 = 2;
-    pub const SPOILS_HOME_AREA: u32 = 4;
+    pub const POISONS_HOME_AREA: u32 = 4;
     pub const ENDS_ALLOCATION: u32 = 8;
     pub const CLOSES_EXPRESSIONS: u32 = 16;
 }

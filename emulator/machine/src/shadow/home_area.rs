@@ -8,7 +8,7 @@ use std::ops::Range;
 use mipskit_assembler::Image;
 
 use super::Shadow;
-use super::finding::{Finding, Harm, HomeUse, Origin};
+use super::finding::{Finding, FindingKind, HomeUse, Origin};
 use super::frames::Rules;
 use super::taint::Taint;
 use crate::{Activation, Cpu};
@@ -49,15 +49,15 @@ impl Shadow<'_> {
         let mut pointers = rules.arguments.iter().filter_map(|register| register.as_integer());
         let is_pointed_to = pointers.any(|register| area.contains(&cpu.get(register)));
         let origin = if is_pointed_to { Origin::HomeArea(call) } else { Origin::Stack };
-        self.spoil_home_area(activation.stack_pointer, rules, origin);
+        self.poison_home_area(activation.stack_pointer, rules, origin);
         true
     }
 
-    pub(super) fn spoil_home_area(&mut self, stack_pointer: u32, rules: &Rules, origin: Origin) {
+    pub(super) fn poison_home_area(&mut self, stack_pointer: u32, rules: &Rules, origin: Origin) {
         home_area(stack_pointer, rules).step_by(4).for_each(|word| self.set_taint(word, Taint::all(origin), !0));
     }
 
-    /// The word at `address`, which `call` has spoilt, is being loaded. Returns whether that was reported. Further from
+    /// The word at `address`, which `call` has poisoned, is being loaded. Returns whether that was reported. Further from
     /// `$sp`, the word may have become part of an `alloca` block, whose unwritten bytes are free to be copied.
     pub(super) fn load_from_home_area(&mut self, address: u32, call: u32) -> bool {
         let is_kept = address.wrapping_sub(self.stack_pointer) < USUAL_BYTES;
@@ -68,6 +68,6 @@ impl Shadow<'_> {
     }
 
     pub(super) fn find_home_use(&mut self, call: u32, misuse: HomeUse) {
-        self.record(Finding::new(Harm::HomeArea { misuse }, call));
+        self.record(Finding::new(FindingKind::HomeArea { misuse }, call));
     }
 }

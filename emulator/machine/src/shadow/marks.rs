@@ -4,7 +4,7 @@ use mipskit_assembler::{HeapEntry, Image, MarkKind};
 use mipskit_isa::{Reg, Resource, ResourceSet};
 
 use super::code::Facts;
-use super::finding::{Finding, Harm, Sink};
+use super::finding::{Finding, FindingKind, Sink};
 use super::frames::duty;
 use super::heap::{Pending, Request};
 use super::{Shadow, proofs};
@@ -117,19 +117,19 @@ impl Shadow<'_> {
     fn close_expression(&mut self, mark: usize, memory: &Memory) {
         let Some(closed) = self.expressions.close(self.frames.depth(), memory) else { return };
         let (opened, writes) = (closed.mark, closed.writes);
-        let harm = if closed.stack_pointer != self.stack_pointer {
+        let kind = if closed.stack_pointer != self.stack_pointer {
             self.expressions.excuse(self.frames.depth(), self.stack_pointer.wrapping_sub(closed.stack_pointer));
-            Some(Harm::ExpressionMovedStack { opened, before: closed.stack_pointer, after: self.stack_pointer })
+            Some(FindingKind::ExpressionMovedStack { opened, before: closed.stack_pointer, after: self.stack_pointer })
         } else {
             closed.changes.into_iter().find_map(|[address, before, after]| {
                 let writer = self.stack.get(address).writer;
-                let harm = Harm::ExpressionChangedStack { opened, address, before, after, writer, writes };
+                let kind = FindingKind::ExpressionChangedStack { opened, address, before, after, writer, writes };
                 // A collector may move what the stack points to.
-                (!self.is_exempt(writer)).then_some(harm)
+                (!self.is_exempt(writer)).then_some(kind)
             })
         };
-        if let Some(harm) = harm {
-            self.record(Finding { mark: Some(mark), ..Finding::new(harm, self.pc) });
+        if let Some(kind) = kind {
+            self.record(Finding { mark: Some(mark), ..Finding::new(kind, self.pc) });
         }
     }
 
@@ -147,7 +147,7 @@ impl Shadow<'_> {
             HeapEntry::Malloc | HeapEntry::Calloc | HeapEntry::AlignedAlloc => true,
         };
         if !is_right && self.is_news(Check::Heap) {
-            self.find(Harm::BadFree { pointer, nearest: self.heap.nearest(pointer) });
+            self.find(FindingKind::BadFree { pointer, nearest: self.heap.nearest(pointer) });
         }
     }
 

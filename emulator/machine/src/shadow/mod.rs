@@ -42,8 +42,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::calls::ReturnPoint;
 pub use self::code::Facts;
 use self::expressions::Expressions;
-use self::feedback::{Feedback, Precedent};
-pub use self::finding::{Clobber, Finding, Harm, Holder, HomeUse, Origin, Sink};
+use self::feedback::{Feedback, Observation};
+pub use self::finding::{Clobber, Finding, FindingKind, Holder, HomeUse, Origin, Sink};
 use self::frames::{Frame, Frames, Rules};
 use self::heap::Heap;
 pub use self::heap::{Block, start_quarantine};
@@ -150,7 +150,7 @@ pub struct Shadow<'a> {
     found: FxHashSet<(Check, u32, Option<usize>, bool)>,
     pub findings: Vec<Finding>,
     feedback: Feedback,
-    precedents: FxHashMap<u32, Precedent>,
+    observations: FxHashMap<u32, Observation>,
     /// This grows whenever the translator could do better than before.
     feedback_changes: usize,
 }
@@ -202,7 +202,7 @@ impl<'a> Shadow<'a> {
             found: FxHashSet::default(),
             findings: Vec::new(),
             feedback: Feedback::new(image),
-            precedents: FxHashMap::default(),
+            observations: FxHashMap::default(),
             feedback_changes: 0,
         };
         shadow.frames = shadow.fresh_frames(guest);
@@ -304,12 +304,12 @@ impl<'a> Shadow<'a> {
             && !self.found.contains(&(check, self.own_site(self.pc), None, false))
     }
 
-    fn find(&mut self, harm: Harm) {
-        self.record(Finding::new(harm, self.pc));
+    fn find(&mut self, kind: FindingKind) {
+        self.record(Finding::new(kind, self.pc));
     }
 
     fn record(&mut self, mut finding: Finding) {
-        let check = finding.harm.check();
+        let check = finding.kind.check();
         finding.is_tolerated |= check == Check::ClobberedRead && self.tolerates_clobbered_reads;
         if !self.exempt
             && self.checks.contains(check)

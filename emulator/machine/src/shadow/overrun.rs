@@ -9,7 +9,7 @@ use mipskit_assembler::{Image, Symbol, SymbolKind};
 use mipskit_isa::{Op, Operand, Reg};
 
 use super::Shadow;
-use super::finding::Harm;
+use super::finding::FindingKind;
 use crate::calls::reading::{Code, Source};
 
 pub(super) const PRINT_STRING: u32 = 4;
@@ -166,7 +166,7 @@ impl Shadow<'_> {
     /// Checks a string that the system call reads or writes in `bytes`.
     pub(super) fn judge_string(&mut self, bytes: &Range<u32>, is_store: bool) {
         if label_at(self.image, bytes.start).is_some_and(|label| bytes.end > extent(label).end) {
-            self.find(Harm::StringOverrun { start: bytes.start, end: bytes.end, is_store });
+            self.find(FindingKind::StringOverrun { start: bytes.start, end: bytes.end, is_store });
         }
     }
 }

@@ -79,7 +79,7 @@ impl Registers {
     }
 
     /// Stops suspecting a register, so that one mistake gives one report.
-    pub fn forgive(&mut self, resource: Resource) {
+    pub fn clear_suspicion(&mut self, resource: Resource) {
         self.suspect = self.suspect.without(resource);
     }
 }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use mipskit_isa::ResourceSet;
 
 pub use super::expressions::{Expressions, MAX_COPIED, MAX_COPIES, MAX_OPEN, Open};
-pub use super::feedback::{Precedent, seen};
+pub use super::feedback::{Observation, seen};
 pub use super::frames::{Frame, Frames, KEY_STEP, Kept, MAX_DEPTH, Rules, duty};
 pub use super::heap::Pending;
 pub use super::marks::{Action, Jump, arguments_of};

@@ -10,7 +10,7 @@ use crate::memory::{Access, BadAddress, PAGE_BYTES};
 use crate::{Cpu, Memory};
 
 /// An observer that is told what a system call touches, before the call takes effect.
-pub trait Witness {
+pub trait SyscallObserver {
     /// The call depends on the bits `mask` of a register.
     fn reads_register(&mut self, _register: Resource, _mask: u32) {}
     fn writes_register(&mut self, _register: Resource) {}
@@ -20,17 +20,17 @@ pub trait Witness {
     fn remaps(&mut self, _bytes: Range<u32>, _mapped: bool) {}
 
     /// Returns whether something that the observer has seen must stop the call.
-    fn objects(&self) -> bool {
+    fn must_stop(&self) -> bool {
         false
     }
 }
 
-impl Witness for () {}
+impl SyscallObserver for () {}
 
 pub struct Caller<'a> {
     pub cpu: &'a mut Cpu,
     pub memory: &'a mut Memory,
-    pub witness: &'a mut dyn Witness,
+    pub syscall_observer: &'a mut dyn SyscallObserver,
     pub cycles: u64,
 }
 
@@ -43,11 +43,11 @@ impl Caller<'_> {
     pub const MAX_READ_BYTES: u32 = 4096 * PAGE_BYTES;
 
     fn stop_if_denied(&self) -> Result<(), Halt> {
-        if self.witness.objects() { Err(Halt::Denied) } else { Ok(()) }
+        if self.syscall_observer.must_stop() { Err(Halt::Denied) } else { Ok(()) }
     }
 
     fn bits(&mut self, register: Resource, mask: u32) -> Result<u32, Halt> {
-        self.witness.reads_register(register, mask);
+        self.syscall_observer.reads_register(register, mask);
         self.stop_if_denied().map(|()| self.cpu.resource(register) & mask)
     }
 
@@ -87,24 +87,24 @@ impl Caller<'_> {
     }
 
     pub fn set(&mut self, register: Reg, value: u32) {
-        self.witness.writes_register(Resource::integer(register));
+        self.syscall_observer.writes_register(Resource::integer(register));
         self.cpu.set(register, value);
     }
 
     pub fn set_single(&mut self, register: FReg, value: f32) {
-        self.witness.writes_register(Resource::float(register));
+        self.syscall_observer.writes_register(Resource::float(register));
         self.cpu.set_single(register, value);
     }
 
     pub fn set_double(&mut self, register: FReg, value: f64) {
-        self.witness.writes_register(Resource::float(register.even()));
-        self.witness.writes_register(Resource::float(register.odd()));
+        self.syscall_observer.writes_register(Resource::float(register.even()));
+        self.syscall_observer.writes_register(Resource::float(register.odd()));
         self.cpu.set_double(register, value);
     }
 
     fn read(&mut self, address: u32, count: u32, is_text: bool) -> Result<Vec<u8>, Halt> {
         self.memory.check(address, count, Access::Load).map_err(refused(Access::Load))?;
-        self.witness.reads(address..address.saturating_add(count), is_text);
+        self.syscall_observer.reads(address..address.saturating_add(count), is_text);
         self.stop_if_denied()?;
         let mut bytes = vec![0; count as usize];
         self.memory.read(address, &mut bytes).map_err(refused(Access::Load))?;
@@ -151,7 +151,7 @@ impl Caller<'_> {
 
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Halt> {
         self.memory.check(address, bytes.len() as u32, Access::Store).map_err(refused(Access::Store))?;
-        self.witness.writes(address..address.saturating_add(bytes.len() as u32), self.memory);
+        self.syscall_observer.writes(address..address.saturating_add(bytes.len() as u32), self.memory);
         self.stop_if_denied()?;
         self.memory.write(address, bytes).map_err(refused(Access::Store))
     }

@@ -11,7 +11,7 @@ pub const START: Duration = Duration::from_secs(946_684_800);
 pub struct Clock {
     slept: Duration,
     /// The time of a sleep that a live host has not yet been told about.
-    pub fresh_sleep: Duration,
+    pub pending_sleep: Duration,
 }
 
 impl Clock {
@@ -30,6 +30,6 @@ impl Clock {
     /// Moves the clock on, without waiting.
     pub fn sleep(&mut self, time: Duration) {
         self.slept = self.slept.saturating_add(time);
-        self.fresh_sleep = time;
+        self.pending_sleep = time;
     }
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::errno::Errno;
 use super::journal::Handle;
-use super::names::{Names, Status};
+use super::names::{Namespace, Status};
 pub use crate::host::Mode;
 use crate::host::{Change, FileKind};
 
@@ -89,7 +89,7 @@ pub struct Descriptor {
 
 #[derive(Clone)]
 pub struct Files {
-    pub names: Names,
+    pub names: Namespace,
     descriptors: Vec<Option<Descriptor>>,
     descriptions: Vec<Option<Description>>,
     /// The contents of each pipe, by its inode.
@@ -97,7 +97,7 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new(names: Names) -> Self {
+    pub fn new(names: Namespace) -> Self {
         let mut files = Self { names, descriptors: Vec::new(), descriptions: Vec::new(), pipes: BTreeMap::new() };
         for (number, stream) in (0..).zip([Stream::Input, Stream::Output, Stream::Errors]) {
             files.install(number, Description::new(stream, Mode::of_access(number.min(1))));
@@ -126,7 +126,7 @@ impl Files {
 
     fn open_path(&mut self, path: &Path, mode: Mode) -> Result<Stream, Errno> {
         let (names, changes) = (&mut self.names, mode.write || mode.create);
-        if names.is_rehearsal && changes {
+        if names.is_dry_run && changes {
             return Ok(Stream::Device(Device::Null));
         }
         let existing = names.status(path, true).ok();

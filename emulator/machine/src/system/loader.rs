@@ -10,7 +10,7 @@ use mipskit_isa::{Reg, Resource, ResourceSet};
 
 use super::devices::device_page;
 use super::linux::{USER_ID, words};
-use super::space::{NULL_BYTES, Space};
+use super::space::{AddressSpace, NULL_BYTES};
 use crate::memory::{OutOfMemory, PAGE_BYTES, Permissions};
 use crate::{Config, Cpu, Memory};
 
@@ -27,7 +27,7 @@ const COMPACT_KERNEL_DATA_BYTES: u32 = 0x2000;
 /// noticed at once.
 pub const END_OF_CODE: u32 = u32::MAX;
 
-pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, Space), OutOfMemory> {
+pub fn load(image: &Image, config: &Config) -> Result<(Cpu, Memory, AddressSpace), OutOfMemory> {
     let behaviour = config.behaviour_of(image);
     let mut memory = Memory::new(config.limits.memory);
     map_segments(image, behaviour, &mut memory)?;
@@ -157,14 +157,19 @@ fn map_segments(image: &Image, behaviour: &Behaviour, memory: &mut Memory) -> Re
     Ok(())
 }
 
-fn map_heap(image: &Image, config: &Config, stack: Range<u32>, memory: &mut Memory) -> Result<Space, OutOfMemory> {
+fn map_heap(
+    image: &Image,
+    config: &Config,
+    stack: Range<u32>,
+    memory: &mut Memory,
+) -> Result<AddressSpace, OutOfMemory> {
     let (map, behaviour) = (image.memory, config.behaviour_of(image));
     // The heap could not grow into the pages of a display.
     let display = config.display.map_or(0..0, |display| display.range());
     let past_display = |at: u32| if display.start <= at.saturating_add(PAGE_BYTES) { at.max(display.end) } else { at };
     if behaviour.heap == HeapStart::NextPage {
         let start = past_display(image.data_end).checked_next_multiple_of(PAGE_BYTES).ok_or(OutOfMemory)?;
-        return Ok(Space::new(start, start, stack, config.limits.memory));
+        return Ok(AddressSpace::new(start, start, stack, config.limits.memory));
     }
     let usual = if behaviour.heap == HeapStart::Mars { map.heap } else { SPIM_HEAP };
     let start = usual.max(image.data_end.checked_next_multiple_of(8).ok_or(OutOfMemory)?);
@@ -176,7 +181,7 @@ fn map_heap(image: &Image, config: &Config, stack: Range<u32>, memory: &mut Memo
     };
     let permissions = if behaviour.self_modifying { Permissions::ALL } else { Permissions::READ_WRITE };
     memory.map(first, end.saturating_sub(first), permissions)?;
-    Ok(Space::new(start, past_display(end), stack, config.limits.memory))
+    Ok(AddressSpace::new(start, past_display(end), stack, config.limits.memory))
 }
 
 /// Joins the strings, each with a terminating zero, and returns the offset of each too.
@@ -246,7 +251,7 @@ fn auxiliary_vector(image: &Image, random: u32) -> Vec<[u32; 2]> {
 fn mars_arguments(
     image: &Image,
     arguments: &[Vec<u8>],
-    space: &Space,
+    space: &AddressSpace,
     cpu: &mut Cpu,
     memory: &mut Memory,
 ) -> Result<(), OutOfMemory> {

@@ -25,7 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mipskit_assembler::{Behaviour, Image};
 use mipskit_isa::Reg;
 
-pub use self::caller::{Caller, Witness};
+pub use self::caller::{Caller, SyscallObserver};
 use self::clock::Clock;
 pub use self::console::{Console, OutputLimit};
 pub use self::devices::{Devices, Display, Keys, Picture};
@@ -34,10 +34,10 @@ use self::files::Files;
 pub use self::linux::SIGNAL_RETURN;
 use self::linux::Signals;
 pub use self::loader::{END_OF_CODE, argument_registers, check_display, load};
-pub use self::names::Names;
+pub use self::names::Namespace;
 pub use self::numbers::java_text;
 use self::random::JavaRandom;
-pub use self::space::{NULL_BYTES, Space};
+pub use self::space::{AddressSpace, NULL_BYTES};
 use crate::memory::Access;
 use crate::{Config, Wanted};
 
@@ -94,7 +94,7 @@ pub struct System<'a> {
     pub console: Console,
     pub coprocessor: Coprocessor,
     pub devices: Devices,
-    pub space: Space,
+    pub space: AddressSpace,
     files: Files,
     pub clock: Clock,
     random_streams: BTreeMap<u32, JavaRandom>,
@@ -104,11 +104,11 @@ pub struct System<'a> {
     memory_refusals: u32,
     noticed: BTreeSet<Notice>,
     /// The notice from the last call, if the same one had not come up before.
-    pub fresh_notice: Option<Notice>,
+    pub new_notice: Option<Notice>,
 }
 
 impl<'a> System<'a> {
-    pub fn new(image: &'a Image, config: &'a Config, console: Console, names: Names, space: Space) -> Self {
+    pub fn new(image: &'a Image, config: &'a Config, console: Console, names: Namespace, space: AddressSpace) -> Self {
         let behaviour = config.behaviour_of(image);
         Self {
             image,
@@ -125,7 +125,7 @@ impl<'a> System<'a> {
             signals: Signals::default(),
             memory_refusals: 0,
             noticed: BTreeSet::new(),
-            fresh_notice: None,
+            new_notice: None,
         }
     }
 
@@ -162,7 +162,7 @@ impl<'a> System<'a> {
 
     fn notice(&mut self, notice: Notice) {
         if self.noticed.len() < MAX_NOTICES && self.noticed.insert(notice.clone()) {
-            self.fresh_notice = Some(notice);
+            self.new_notice = Some(notice);
         }
     }
 }

@@ -43,7 +43,7 @@ impl Status {
 }
 
 #[derive(Clone)]
-pub struct Names {
+pub struct Namespace {
     pub journal: Journal,
     roots: Rc<[PathBuf]>,
     /// The current folder, or `None` if the folder in which we were started has been removed.
@@ -60,11 +60,11 @@ pub struct Names {
     /// The program may have written, made or removed something.
     pub has_changed: bool,
     /// No file may be written, made or removed.
-    pub is_rehearsal: bool,
+    pub is_dry_run: bool,
 }
 
-impl Names {
-    pub fn new(file_system: Box<dyn FileSystem>, is_rehearsal: bool) -> Self {
+impl Namespace {
+    pub fn new(file_system: Box<dyn FileSystem>, is_dry_run: bool) -> Self {
         Self {
             roots: file_system.roots().into(),
             current_folder: file_system.first_folder().ok(),
@@ -75,7 +75,7 @@ impl Names {
             times: BTreeMap::new(),
             refused: None,
             has_changed: false,
-            is_rehearsal,
+            is_dry_run,
         }
     }
 
@@ -179,7 +179,7 @@ impl Names {
         {
             return Err(Errno::NOT_PERMITTED);
         }
-        if self.is_rehearsal {
+        if self.is_dry_run {
             return Ok(());
         }
         self.has_changed = true;

@@ -23,7 +23,7 @@ pub enum Backing {
 }
 
 #[derive(Clone)]
-pub struct Space {
+pub struct AddressSpace {
     pub heap: Range<u32>,
     pub stack: Range<u32>,
     /// Pages are mapped up to here from the start. The heap needs no new ones below this, and keeps them when it
@@ -37,7 +37,7 @@ pub struct Space {
     backed: Vec<(Range<u32>, Backing)>,
 }
 
-impl Space {
+impl AddressSpace {
     pub fn new(heap_start: u32, premapped_end: u32, stack: Range<u32>, limit: u64) -> Self {
         let limit = limit.min(MAPPINGS_END.into()) as u32;
         Self { heap: heap_start..heap_start, stack, premapped_end, limit, search_end: MAPPINGS_END, backed: Vec::new() }
@@ -66,7 +66,7 @@ impl Space {
         } else {
             caller.memory.unmap(new, old - new);
         }
-        caller.witness.remaps(self.heap.end.min(end)..self.heap.end.max(end), end > self.heap.end);
+        caller.syscall_observer.remaps(self.heap.end.min(end)..self.heap.end.max(end), end > self.heap.end);
         self.heap.end = end;
         Some(())
     }
@@ -93,7 +93,7 @@ impl Space {
             }
         };
         caller.memory.map(address, bytes, permissions).ok()?;
-        caller.witness.remaps(address..address + bytes, true);
+        caller.syscall_observer.remaps(address..address + bytes, true);
         self.backed.extend(backing.map(|backing| (address..address + bytes, backing)));
         Some(address)
     }
@@ -112,7 +112,7 @@ impl Space {
             let rest = [(pages.start..range.start, backing), (range.end..pages.end, after)];
             self.backed.extend(rest.into_iter().filter(|(pages, _)| !pages.is_empty()));
         }
-        caller.witness.remaps(range, false);
+        caller.syscall_observer.remaps(range, false);
     }
 
     pub fn backings(&self, range: &Range<u32>) -> impl Iterator<Item = Backing> {

@@ -48,12 +48,12 @@ impl Counts {
         }
     }
 
-    fn add_freeze(&mut self, mishap: Mishap, cycles: u64) {
+    fn add_freeze(&mut self, freeze: Freeze, cycles: u64) {
         self.cycles += cycles;
-        match mishap {
-            Mishap::InstructionMiss => self.stalls.icache += cycles,
-            Mishap::DataMiss => self.stalls.dcache += cycles,
-            Mishap::Misprediction => self.stalls.branch += cycles,
+        match freeze {
+            Freeze::InstructionMiss => self.stalls.icache += cycles,
+            Freeze::DataMiss => self.stalls.dcache += cycles,
+            Freeze::Misprediction => self.stalls.branch += cycles,
         }
     }
 }
@@ -134,23 +134,23 @@ impl Side {
     #[cfg(translator)]
     pub const BOTH: [Self; 2] = [Self::Instruction, Self::Data];
 
-    pub fn miss(self) -> Mishap {
+    pub fn miss(self) -> Freeze {
         match self {
-            Self::Instruction => Mishap::InstructionMiss,
-            Self::Data => Mishap::DataMiss,
+            Self::Instruction => Freeze::InstructionMiss,
+            Self::Data => Freeze::DataMiss,
         }
     }
 }
 
 /// An event that freezes the whole pipeline, and so adds to the total without changing any other stall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mishap {
+pub(crate) enum Freeze {
     InstructionMiss,
     DataMiss,
     Misprediction,
 }
 
-impl Mishap {
+impl Freeze {
     #[cfg(translator)]
     pub const ALL: [Self; 3] = [Self::InstructionMiss, Self::DataMiss, Self::Misprediction];
 }
@@ -171,8 +171,8 @@ pub(crate) struct Meter {
     /// The caches, indexed by `Side`.
     pub caches: [Option<CacheState>; 2],
     pub predictor: Option<PredictorState>,
-    /// How often each `Mishap` has happened. `penalties` has the cycles that one of each kind costs.
-    mishaps: [u64; 3],
+    /// How often each `Freeze` has happened. `penalties` has the cycles that one of each kind costs.
+    freezes: [u64; 3],
     penalties: [u64; 3],
     /// The number of branches that the predictor has guessed.
     pub guesses: u64,
@@ -197,7 +197,7 @@ impl Meter {
             drain_cycles: if model.costs.is_some() { 0 } else { DRAIN_CYCLES },
             caches: [model.icache, model.dcache].map(|shape| shape.map(CacheState::new)),
             predictor: model.predictor.map(PredictorState::new),
-            mishaps: [0; _],
+            freezes: [0; _],
             penalties: [icache, dcache, model.predictor.map_or(0, |predictor| predictor.penalty)].map(u64::from),
             guesses: 0,
             uncached_accesses: 0,
@@ -221,7 +221,7 @@ impl Meter {
     fn cache_counts(&self) -> Option<Caches> {
         let Counts { instructions, loads, stores, .. } = self.totals;
         let counts = |side: Side, accesses: u64| {
-            let misses = self.mishaps[side.miss() as usize];
+            let misses = self.freezes[side.miss() as usize];
             self.caches[side as usize].as_ref().map(|_| CacheCounts { hits: accesses - misses, misses })
         };
         let icache = counts(Side::Instruction, instructions);
@@ -230,12 +230,12 @@ impl Meter {
     }
 
     fn branch_counts(&self) -> Option<BranchCounts> {
-        let mispredicted = self.mishaps[Mishap::Misprediction as usize];
+        let mispredicted = self.freezes[Freeze::Misprediction as usize];
         self.predictor.as_ref().map(|_| BranchCounts { count: self.guesses, mispredicted })
     }
 
     /// Returns whether there is a cache or a predictor, whose costs depend on more than the state of the pipeline.
-    pub fn has_mishaps(&self) -> bool {
+    pub fn can_freeze(&self) -> bool {
         self.caches.iter().any(Option::is_some) || self.predictor.is_some()
     }
 
@@ -283,24 +283,24 @@ impl Meter {
         let Some(predictor) = &mut self.predictor else { return };
         self.guesses += 1;
         if !predictor.observe(branch, target, taken) {
-            self.record_freeze(branch, Mishap::Misprediction);
+            self.record_freeze(branch, Freeze::Misprediction);
         }
     }
 
-    fn record_freeze(&mut self, address: u32, mishap: Mishap) {
-        self.charge_mishaps(mishap, 1);
-        self.blame_mishaps(address, mishap, 1);
+    fn record_freeze(&mut self, address: u32, freeze: Freeze) {
+        self.charge_freezes(freeze, 1);
+        self.blame_freezes(address, freeze, 1);
     }
 
-    pub fn charge_mishaps(&mut self, mishap: Mishap, count: u64) {
-        self.mishaps[mishap as usize] += count;
-        self.totals.add_freeze(mishap, count * self.penalties[mishap as usize]);
+    pub fn charge_freezes(&mut self, freeze: Freeze, count: u64) {
+        self.freezes[freeze as usize] += count;
+        self.totals.add_freeze(freeze, count * self.penalties[freeze as usize]);
     }
 
     /// Charges events that are already in the totals to one instruction of the profile.
-    pub fn blame_mishaps(&mut self, address: u32, mishap: Mishap, count: u64) {
+    pub fn blame_freezes(&mut self, address: u32, freeze: Freeze, count: u64) {
         if let Some(by_address) = &mut self.by_address {
-            by_address.entry(address).or_default().add_freeze(mishap, count * self.penalties[mishap as usize]);
+            by_address.entry(address).or_default().add_freeze(freeze, count * self.penalties[freeze as usize]);
         }
     }
 }

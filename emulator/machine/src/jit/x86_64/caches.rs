@@ -6,7 +6,7 @@
 use super::emitter::Emitter;
 use crate::jit::context::{NEAR_LINES, field, is_near};
 use crate::timing::cache::CacheState;
-use crate::timing::{Mishap, Side};
+use crate::timing::{Freeze, Side};
 
 /// An access is made without a branch if one in so many has had to search its set, since the host would guess wrong.
 const RESTLESS_RATIO: u64 = 12;
@@ -103,7 +103,7 @@ impl<'a> Emitter<'a> {
         if is_in_slot {
             asm!(self; pop rdx);
         }
-        self.count_mishap_if_carry(Mishap::DataMiss, index);
+        self.count_freeze_if_carry(Freeze::DataMiss, index);
     }
 
     /// Uses the line in `eax`, which is not the first of a set with several ways. A near cache has the set's number in
@@ -123,13 +123,13 @@ impl<'a> Emitter<'a> {
                 ; neg eax),
             (false, _) => self.call_routine(self.job.routines.use_line[side as usize]),
         }
-        self.count_mishap_if_carry(side.miss(), index);
+        self.count_freeze_if_carry(side.miss(), index);
     }
 
-    pub fn count_mishap_if_carry(&mut self, mishap: Mishap, index: u32) {
-        asm!(self; sbb rax, rax; sub [rbx + field!(state.mishaps) + 8 * mishap as i32], rax);
+    pub fn count_freeze_if_carry(&mut self, freeze: Freeze, index: u32) {
+        asm!(self; sbb rax, rax; sub [rbx + field!(state.freezes) + 8 * freeze as i32], rax);
         if self.job.meter.by_address.is_some() {
-            let counter = (self.version().shape.first_op + index) as usize * Mishap::ALL.len() + mishap as usize;
+            let counter = (self.version().shape.first_op + index) as usize * Freeze::ALL.len() + freeze as usize;
             asm!(self; sub [rbx + field!(blame) + 8 * counter as i32], rax);
         }
     }

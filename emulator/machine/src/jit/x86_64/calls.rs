@@ -125,7 +125,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Emits a return, whose target is in `edx`.
-    pub fn come_back(&mut self) {
+    pub fn follow_return(&mut self) {
         let judge = self.departure(Progress::Completed { taken: true });
         let has_strayed = !self.job.region.nodes[self.at.node].edges.is_empty();
         let astray = if has_strayed { self.repeat_stray(judge) } else { judge };
@@ -203,7 +203,7 @@ impl<'a> Emitter<'a> {
     /// Emits the equivalent of `Guest::judge_stack_pointer`.
     fn test_stack_pointer(&mut self, judge: DynamicLabel) {
         let rules = self.rules();
-        if self.job.guest.calls.habits.control_links {
+        if self.job.guest.calls.isa_variant.control_links {
             asm!(self; mov eax, [rsp + ENTRY_STACK_POINTER]; add eax, rules.top_offset as i32);
             self.call_routine(self.job.routines.drop_links);
         }

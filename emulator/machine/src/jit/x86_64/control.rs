@@ -182,7 +182,7 @@ impl<'a> Emitter<'a> {
         let far = self.label_of_way(!near);
         self.jump_if(to_far, far);
         // With delay slots, both ways cost the same and a profile need not tell them apart.
-        if !self.job.guest.calls.habits.delay_slots {
+        if !self.job.guest.calls.isa_variant.delay_slots {
             self.count_run(!near, -1);
             self.count_run(near, 1);
         }
@@ -260,7 +260,7 @@ impl<'a> Emitter<'a> {
         self.owe(true);
         match self.version().shape.end {
             End::Register(Role::Call) => self.call(true),
-            End::Register(Role::Return) => self.come_back(),
+            End::Register(Role::Return) => self.follow_return(),
             _ => self.jump_to_known_target(),
         }
     }

@@ -183,7 +183,7 @@ impl Emitter<'_> {
                 let factor = self.in_register(t, ECX);
                 self.in_place(d, s, |it, work| asm!(it; imul Rd(work), Rd(factor)));
             }
-            kinds!(trapping, products, pair_moves, loads, stores, stack_writes, branches, jumps, rarities) => {
+            kinds!(trapping, products, pair_moves, loads, stores, stack_writes, branches, jumps, fallbacks) => {
                 unreachable!("{:?} has a translation of its own", op.kind)
             }
         }
@@ -303,7 +303,7 @@ impl Emitter<'_> {
         asm!(self; =>back);
     }
 
-    /// Emits a call of `execute_rarity`.
+    /// Emits a call of `execute_fallback`.
     pub fn execute_in_rust(&mut self, op: MicroOp) {
         let results: &[Slot] = if matches!(op.kind, Kind::Div | Kind::Divu) { &[HI, LO] } else { &[op.d] };
         for slot in [op.s, op.t] {

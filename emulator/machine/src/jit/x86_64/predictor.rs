@@ -2,7 +2,7 @@
 
 use super::emitter::Emitter;
 use crate::jit::context::field;
-use crate::timing::Mishap;
+use crate::timing::Freeze;
 use crate::timing::predictor::Guess;
 
 impl Emitter<'_> {
@@ -24,6 +24,6 @@ impl Emitter<'_> {
                 }
             }
         }
-        self.count_mishap_if_carry(Mishap::Misprediction, version.shape.jump_index);
+        self.count_freeze_if_carry(Freeze::Misprediction, version.shape.jump_index);
     }
 }

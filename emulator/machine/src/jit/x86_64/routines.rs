@@ -10,7 +10,7 @@ use crate::jit::checks;
 use crate::jit::code::ALIGNMENT;
 use crate::jit::context::{State, field};
 use crate::jit::registers::{RegisterMap, common_map};
-use crate::semantics::{Kind, MicroOp, execute_rarity};
+use crate::semantics::{Kind, MicroOp, execute_fallback};
 use crate::shadow::translated::offset;
 use crate::timing::Side;
 use crate::timing::cache::CacheState;
@@ -223,7 +223,7 @@ extern "sysv64" fn execute(state: &mut State, op: MicroOp) -> bool {
     let cpu = &mut state.cpu;
     note_float_flags(state.float_environment, &mut cpu.float_status);
     let before = (op.kind == Kind::Ctc1).then(|| cpu.fcsr());
-    let mut completed = execute_rarity(&op, cpu).is_ok();
+    let mut completed = execute_fallback(&op, cpu).is_ok();
     if let Some(before) = before.filter(|_| cpu.float_status.traps_or_flushes()) {
         cpu.set_fcsr(before);
         completed = false;

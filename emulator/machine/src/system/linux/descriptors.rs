@@ -110,7 +110,7 @@ impl System<'_> {
                 self.files.names.journal.set_size(&handle, mode, file_offset(size)?).map(|()| 0)
             }
             // In a rehearsal, this stands for a file that was opened for writing.
-            Description { stream: Stream::Device(Device::Null), .. } if self.files.names.is_rehearsal => Ok(0),
+            Description { stream: Stream::Device(Device::Null), .. } if self.files.names.is_dry_run => Ok(0),
             _ => Err(Errno::INVALID),
         }
     }

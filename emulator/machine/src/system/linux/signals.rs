@@ -172,7 +172,7 @@ impl Signals {
         for register in ResourceSet::ALL.iter() {
             let value = cpu.resource(register);
             if value != caller.cpu.resource(register) || HANDLER_REGISTERS.map(Resource::integer).contains(&register) {
-                caller.witness.writes_register(register);
+                caller.syscall_observer.writes_register(register);
                 caller.cpu.set_resource(register, value);
             }
         }

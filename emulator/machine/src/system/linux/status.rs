@@ -107,7 +107,7 @@ impl System<'_> {
                 require(self.files.names.status(&handle.path, true)?.inode == inode, Errno::NO_ENTRY)?;
                 Ok(Some(handle.path.to_path_buf()))
             }
-            Stream::Device(Device::Null) if self.files.names.is_rehearsal => Ok(None),
+            Stream::Device(Device::Null) if self.files.names.is_dry_run => Ok(None),
             _ => Err(Errno::NOT_PERMITTED),
         }
     }
@@ -121,7 +121,7 @@ impl System<'_> {
             0 => self.path_of(caller.get(Reg::A0)?)?,
             _ => Some(self.path_argument(caller, 0, true)?),
         };
-        let Some(path) = path.filter(|_| !self.files.names.is_rehearsal) else { return Ok(()) };
+        let Some(path) = path.filter(|_| !self.files.names.is_dry_run) else { return Ok(()) };
         let status = self.files.names.status(&path, caller.get(Reg::A3)? & AT_SYMLINK_NOFOLLOW == 0)?;
         require(matches!(status.kind, FileKind::File | FileKind::Folder), Errno::NOT_SUPPORTED)?;
         let (mut times, mut record) = (status.times, caller.get(Reg::A2)?);

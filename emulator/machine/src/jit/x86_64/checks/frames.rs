@@ -128,7 +128,7 @@ impl<'a> Emitter<'a> {
 
     fn push_plain_frame(&mut self, call: &Call, duties: u32, slow: DynamicLabel) {
         let (version, rules, (callee, id)) = (self.version(), &call.rules, call.callees[0]);
-        if call.has(duty::SPOILS_HOME_AREA) {
+        if call.has(duty::POISONS_HOME_AREA) {
             self.hand_over_home_area(rules, slow);
         }
         self.keep_registers(call.kept);
@@ -202,11 +202,11 @@ impl<'a> Emitter<'a> {
         for cell in (0..4 * bytes).step_by(CELL_BYTES as usize) {
             asm!(self; cmp DWORD [rcx + cell + SAVE], 0; jne =>slow);
         }
-        self.spoil(bytes, Origin::Stack);
+        self.poison(bytes, Origin::Stack);
     }
 
     /// Makes so many bytes undefined, from the cell at `rcx` on.
-    fn spoil(&mut self, bytes: i32, origin: Origin) {
+    fn poison(&mut self, bytes: i32, origin: Origin) {
         asm!(self; mov rax, QWORD bits_of(Taint::all(origin)));
         (0..4 * bytes).step_by(CELL_BYTES as usize).for_each(|cell| asm!(self; mov [rcx + cell], rax));
     }
@@ -222,14 +222,14 @@ impl<'a> Emitter<'a> {
         if call.has(duty::CHANGES_ALL) {
             self.jump_if_written(rules.results & call.live, false, slow);
         }
-        if call.has(duty::SPOILS_HOME_AREA) {
+        if call.has(duty::POISONS_HOME_AREA) {
             let bytes = rules.home_area_bytes as i32;
             asm!(self; cmp ebp, [rcx + ENTRY_STACK_POINTER]; jne =>slow);
             self.find_cell(MAPPED[0], rules.top_offset() as i32);
             for cell in (0..4 * bytes).step_by(4 * CHUNK_BYTES as usize).chain([4 * bytes - CELL_BYTES]) {
                 asm!(self; cmp DWORD [rcx + cell + SAVE], Cell::CLOSED as i32; je =>slow);
             }
-            self.spoil(bytes, Origin::HomeArea(self.version().shape.jump()));
+            self.poison(bytes, Origin::HomeArea(self.version().shape.jump()));
             asm!(self; mov rcx, [rbx + FRAME]);
         }
         self.end_staleness();

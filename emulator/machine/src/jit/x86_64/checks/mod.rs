@@ -71,7 +71,7 @@ impl Watched {
         }
     }
 
-    /// Returns the registers that send it to its precedent or to Rust if they are suspect.
+    /// Returns the registers that send it to its observation or to Rust if they are suspect.
     fn operands(&self) -> ResourceSet {
         if self.merges_taints() { self.facts.reads } else { self.facts.operands() }
     }

@@ -1,7 +1,7 @@
 //! Instructions whose operands may be suspect. The code tries up to four ways, each more general than the one before:
 //!
 //! 1. All operands are clean, and so are the results.
-//! 2. The operands are as in the instruction's [`Precedent`], so the results are constants.
+//! 2. The operands are as in the instruction's [`Observation`], so the results are constants.
 //! 3. The operands have any undefined bits, and the code applies the rule of `shadow::bits` for the instruction.
 //! 4. A callout does the rest, such as a stale operand or a branch that must be reported.
 
@@ -16,7 +16,7 @@ use super::Watched;
 use super::masks::{origin_of, taint_of};
 use crate::Check;
 use crate::jit::context::field;
-use crate::shadow::translated::{Precedent, Taint};
+use crate::shadow::translated::{Observation, Taint};
 use crate::shadow::{Facts, Origin};
 
 /// Where the code finds a value and its undefined bits. This is the twin of `bits::Partial`.
@@ -66,20 +66,20 @@ impl Emitter<'_> {
             emitter.jump_if_suspect(operands, otherwise);
             emitter.clear_suspect(results);
         };
-        let precedent = self.shadow().precedent(&facts).filter(|it| (it.operands.suspect - operands).is_empty());
-        match precedent {
+        let observation = self.shadow().observation(&facts).filter(|it| (it.operands.suspect - operands).is_empty());
+        match observation {
             None => plainly(self, general),
             // Whichever has happened more often lies in line.
-            Some(precedent) if 2 * precedent.repeats > self.version().runs() => {
+            Some(observation) if 2 * observation.repeats > self.version().runs() => {
                 let other = self.aside(move |emitter| {
                     plainly(emitter, general);
                     asm!(emitter; jmp =>back);
                 });
-                self.repeat(precedent, facts, operands, other);
+                self.repeat(observation, facts, operands, other);
             }
-            Some(precedent) => {
+            Some(observation) => {
                 let other = self.aside(move |emitter| {
-                    emitter.repeat(precedent, facts, operands, general);
+                    emitter.repeat(observation, facts, operands, general);
                     asm!(emitter; jmp =>back);
                 });
                 plainly(self, other);
@@ -88,10 +88,10 @@ impl Emitter<'_> {
         asm!(self; =>back);
     }
 
-    /// Does what the precedent did, or goes to `otherwise` if the operands differ from its own.
-    fn repeat(&mut self, precedent: &Precedent, facts: Facts, operands: ResourceSet, otherwise: DynamicLabel) {
+    /// Does what the observation did, or goes to `otherwise` if the operands differ from its own.
+    fn repeat(&mut self, observation: &Observation, facts: Facts, operands: ResourceSet, otherwise: DynamicLabel) {
         self.jump_if_in_allocator(otherwise);
-        let Precedent { operands: suspicion, equality, forgiven, results, .. } = precedent;
+        let Observation { operands: suspicion, equality, cleared, results, .. } = observation;
         let undefined = suspicion.taints.iter().fold(ResourceSet::EMPTY, |set, &(register, _)| set.with(register));
         self.require_suspicion(operands, suspicion.suspect, undefined, otherwise);
         for &(register, taint) in &suspicion.taints {
@@ -108,7 +108,7 @@ impl Emitter<'_> {
             if is_open { asm!(self; jnz =>otherwise) } else { asm!(self; jz =>otherwise) }
         }
         let tainted = results.iter().fold(ResourceSet::EMPTY, |set, &(register, _)| set.with(register));
-        self.clear_suspect((*forgiven | if facts.bytes == 0 { facts.writes } else { ResourceSet::EMPTY }) - tainted);
+        self.clear_suspect((*cleared | if facts.bytes == 0 { facts.writes } else { ResourceSet::EMPTY }) - tainted);
         // A counter that was never set keeps the very taint that it has.
         for &(register, taint) in results.iter().filter(|result| !suspicion.taints.contains(result)) {
             asm!(self; mov DWORD [r13 + taint_of(register)], taint.undefined as i32

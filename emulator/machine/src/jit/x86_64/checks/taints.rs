@@ -54,7 +54,7 @@ impl Emitter<'_> {
         asm!(self; =>defined);
     }
 
-    /// Goes to the callout if the word was spoilt as part of a home area, since the load may then be reported. Keeps
+    /// Goes to the callout if the word was poisoned as part of a home area, since the load may then be reported. Keeps
     /// `eax`.
     fn require_plain_origin(&mut self, access: Access, place: i32) {
         if self.shadow().traits().watches_home_area {
