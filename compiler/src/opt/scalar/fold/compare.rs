@@ -97,8 +97,20 @@ impl Folder<'_> {
         let constant = constant_of(right)?;
         match comparison {
             Eq | Ne => self.equality(comparison, left, constant),
-            _ => self.ordering(comparison, left, constant),
+            _ => self.ordering(comparison, left, constant).or_else(|| self.before_shift(comparison, left, constant)),
         }
+    }
+
+    /// `x >> 2 < 3` is `x < 12`. Comparing the distance between two pointers with a count takes such a shift.
+    fn before_shift(&self, comparison: Comparison, left: Operand, constant: i64) -> Option<Outcome> {
+        let shift = if comparison.is_unsigned() { ShiftRightUnsigned } else { ShiftRight };
+        let (word, count) = self.with_constant(shift, left).filter(|&(_, count)| (1..15).contains(&count))?;
+        let is_worthwhile = self.is_used_once(left) && self.type_of(left) == Type::I32;
+        let low_bits = if matches!(comparison, Le | LeU | Gt | GtU) { (1 << count) - 1 } else { 0 };
+        // The new constant must fit an instruction.
+        let bound =
+            (is_worthwhile && (1..0x7fff >> count).contains(&constant)).then(|| constant << count | low_bits)?;
+        Some(Outcome::Depends(Condition { comparison, left: word, right: Operand::int(bound as i32) }))
     }
 
     /// Returns the object inside which a constant address lies. Zero lies in one of its own.
