@@ -81,11 +81,8 @@ fn simplify(program: &mut Program, options: &Options, is_first: bool) {
     let mut changed = vec![false; program.functions.len()];
     if runs(options, ARGUMENTS) {
         changed = calls::arguments::run(&mut program.functions, &graph);
+        graph = CallGraph::of(program, options);
     }
-    if runs(options, NO_RETURN) && is_first {
-        calls::no_return::run(&mut program.functions, &graph, &mut changed);
-    }
-    graph = CallGraph::of(program, options);
     let effects = effects(program, &graph, options);
     let Program { globals, functions } = program;
     let places = statics::places(globals);

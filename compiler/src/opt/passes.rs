@@ -82,7 +82,6 @@ passes! {
     STRUCTURES "structures" O2 Ssa -> Ssa "passes a small structure as its words"
     ARGUMENTS "arguments" O2 Ssa -> Ssa "stops passing constant and unused arguments to static functions"
     INTERNALISE "internalise" O2 Ssa -> Ssa "makes static what the files of a whole program export to each other"
-    NO_RETURN "no-return" O2 Ssa -> Ssa "drops the code after a call of a function that cannot return"
     EFFECTS "effects" O1 Ssa -> Ssa "works out which memory each function may touch"
     UNUSED "unused" O1 Ssa -> Ssa "drops static functions and data that nothing uses"
     TAIL_RECURSION "tail-recursion" O1 Ssa -> Plain "turns a function's last call of itself into a loop"

@@ -43,10 +43,6 @@ const C: &[(&str, &str)] = &[
     ("chains", "void g(void); void f(int c) { if (c == 32 || c == 9 || c == 13 || c == 20 || c == 1) g(); }"),
     ("carry", "int a[999], b[999]; void f(void) { for (int i = 1; i < 998; i++) b[i] = a[i - 1] * a[i + 1] + a[i]; }"),
     ("internalise", "__attribute__((noinline)) int g(int a) { return a * a; } int main(void) { return g(5); }"),
-    (
-        "no-return",
-        "void exit(int), h(void); __attribute__((noinline)) void g(void) { exit(1); } void f(void) { g(); h(); }",
-    ),
     ("select", "int f(int a, int b) { if (a < b) a = b; return a * 3; }"),
     ("factor", "void g(int), h(int); void f(int a, int b) { if (a) g(b * b); else h(b * b); }"),
     ("sink", "void g(int); void f(int a, int b) { int c = b * b; if (a) g(c); }"),

@@ -4,7 +4,6 @@ pub mod arguments;
 pub mod formats;
 pub mod inline;
 pub mod internalise;
-pub mod no_return;
 pub mod printf;
 pub mod recursion;
 pub mod repeats;
