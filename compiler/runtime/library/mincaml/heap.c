@@ -138,7 +138,7 @@ static NOINLINE size_t collect(void) {
 }
 
 static u32 *move_map(u32 *to, const u32 *from, size_t words) {
-    memcpy(to, from, granules / 8);
+    if (granules) memcpy(to, from, granules / 8);
     memset(to + granules / 32, 0, 4 * words - granules / 8);
     return to;
 }

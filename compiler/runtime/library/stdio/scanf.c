@@ -15,7 +15,7 @@ struct byte_set {
     u32 words[8];
 };
 
-INLINE void skip_space(struct scanner *scanner) {
+static NOINLINE void skip_space(struct scanner *scanner) {
     while (is_space(peek(scanner))) advance(scanner);
 }
 
