@@ -24,8 +24,9 @@ INLINE double complex over_i(double complex z) { return CMPLX(cimag(z), -creal(z
 INLINE double scale(double size, double factor) { return factor == 0 ? copysign(1, size) * factor : size * factor; }
 
 double complex cexp(double complex z) {
-    double size = exp(creal(z));
-    return CMPLX(size * cos(cimag(z)), scale(size, sin(cimag(z))));
+    /* The modulus may overflow where its parts do not, so a large one is applied in two halves. */
+    double half = creal(z) > 700 ? exp(creal(z) / 2) : 1, size = creal(z) > 700 ? half : exp(creal(z));
+    return CMPLX(size * cos(cimag(z)) * half, scale(half, scale(size, sin(cimag(z)))));
 }
 
 /* Near the unit circle the logarithm of the modulus would lose its digits, so it is found from the square minus 1. */
@@ -93,7 +94,9 @@ double complex cacosh(double complex z) {
 double complex catanh(double complex z) {
     double x = fabs(creal(z)), y = cimag(z), distance = hypot(1 - x, y);
     double real = distance < 0x1p-100 ? log(2 / distance) / 2 : log1p(x / distance * 4 / distance) / 4;
-    return CMPLX(copysign(real, creal(z)), atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2);
+    /* Far from the origin the squares would overflow, and the angle is half a turn. */
+    double angle = distance > 0x1p500 ? atan2(y * 0x1p-1000, -0x1p500) : atan2(2 * y, (1 - x) * (1 + x) - y * y);
+    return CMPLX(copysign(real, creal(z)), angle / 2);
 }
 
 double complex casinh(double complex z) { return over_i(casin(times_i(z))); }

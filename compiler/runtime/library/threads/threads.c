@@ -2,6 +2,7 @@
 
    Each thread but the main one has one block of memory. From its lowest address up, the block holds a guard that
    faults if the stack overflows, the stack, the thread's state, and its copy of the _Thread_local variables. */
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,18 +17,32 @@ enum { PAGE_BYTES = 4096, MAX_STACK_BYTES = 1 << 30 };
 enum { GUARD_BYTES = 0, DEFAULT_STACK_BYTES = 1 << 16 };
 
 static char *get_memory(size_t size) { return malloc(size); }
-static void free_thread(thread *ended) { free(ended->memory); }
+static void free_stack(thread *ended) {}
+static void free_memory(thread *ended) { free(ended->memory); }
 #else
-enum { GUARD_BYTES = 16 * PAGE_BYTES, DEFAULT_STACK_BYTES = 1 << 20 };
+enum { GUARD_BYTES = 16 * PAGE_BYTES, DEFAULT_STACK_BYTES = 1 << 20, GAP_BYTES = 8 << 20 };
 
-static char *get_memory(size_t size) {
-    int memory = __system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+/* Blocks are mapped from high addresses down. A gap is left above each, where a frame of the thread before it faults
+   if it is large enough to jump over its guard. */
+static char *map_below_gap(size_t size, size_t gap) {
+    int memory = __system_call(SYS_mmap, 0, size + gap, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if ((u32)memory >= -(u32)PAGE_BYTES) return NULL;
+    if (gap) __system_call(SYS_munmap, memory + size, gap);
     __system_call(SYS_mprotect, memory, GUARD_BYTES, PROT_NONE);
     return (char *)memory;
 }
 
-static void free_thread(thread *ended) {
+static char *get_memory(size_t size) { return map_below_gap(size, GAP_BYTES) ?: map_below_gap(size, 0); }
+
+/* The thread's state, which holds its result, lies above its stack and stays. */
+static void free_stack(thread *ended) {
+    if (!ended->memory) return;
+    size_t bytes = (char *)ended - (char *)ended->memory;
+    __system_call(SYS_munmap, ended->memory, bytes);
+    ended->memory = (char *)ended, ended->memory_size -= bytes;
+}
+
+static void free_memory(thread *ended) {
     if (ended->memory) __system_call(SYS_munmap, ended->memory, ended->memory_size);
 }
 #endif
@@ -49,7 +64,7 @@ extern char __start___thread_locals[] __attribute__((weak)), __stop___thread_loc
 static char *initial_thread_locals;
 static int other_threads;
 
-/* A thread cannot free the stack that it runs on, so the last detached thread to end is kept until later. */
+/* A thread cannot free the stack that it runs on, so that of the last thread to end is kept until later. */
 static thread *abandoned;
 
 INLINE size_t thread_local_bytes(void) { return (u32)__stop___thread_locals - (u32)__start___thread_locals; }
@@ -81,8 +96,14 @@ static thread *allocate_thread(size_t stack_bytes) {
     return new;
 }
 
+static void free_thread(thread *ended) {
+    if (abandoned == ended) abandoned = NULL;
+    free_memory(ended);
+}
+
 static void abandon(thread *ended) {
-    if (abandoned) free_thread(abandoned);
+    if (abandoned && abandoned->is_detached) free_memory(abandoned);
+    else if (abandoned) free_stack(abandoned);
     abandoned = ended;
 }
 
@@ -91,7 +112,10 @@ static _Noreturn void run_thread(void) { pthread_exit(__current_thread->start(__
 int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*start)(void *), void *argument) {
     (void)constructor;
     abandon(NULL);
-    thread *new = allocate_thread(attributes ? attributes->__stack_size : DEFAULT_STACK_BYTES);
+    size_t stack_bytes = attributes ? attributes->__stack_size : DEFAULT_STACK_BYTES;
+    thread *new = allocate_thread(stack_bytes);
+    /* Threads that have had no turn yet may end in it, and give their stacks back. */
+    if (!new && other_threads) sched_yield(), abandon(NULL), new = allocate_thread(stack_bytes);
     if (!new) return EAGAIN;
     struct switch_frame *frame = (struct switch_frame *)new - 1;
     *frame = (struct switch_frame){.return_address = run_thread, .float_status = __float_status()};
@@ -114,7 +138,7 @@ void pthread_exit(void *result) {
     if (other_threads-- == 0) exit(0);
     self->result = result, self->has_finished = true;
     __wake_all(&self->joiners);
-    if (self->is_detached) abandon(self);
+    abandon(self);
     for (queue never_woken = NULL;;) __wait_in(&never_woken, NO_DEADLINE, false);
 }
 
