@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mipskit_assembler::{ReferenceEntry, ReferenceKind, reference};
-use mipskit_isa::CpuModel;
+use mipskit_isa::{CpuModel, Instruction};
 use mipskit_machine::{Debugger, Goal, Host, Outcome, Pause, Variables};
 
 use super::operands;
@@ -231,7 +231,11 @@ impl<'a> Dialogue<'a> {
         let is_before_body = |it: &Self| {
             let session = it.debugger.session();
             let is_same_call = session.guest().calls.depth() == depth && !session.has_ended();
-            is_same_call && body.is_some_and(|body| (address..body).contains(&session.cpu().pc))
+            // The function's first line may hold a call too, which the user has yet to step into.
+            let next = session.memory().word(session.cpu().pc).ok().and_then(Instruction::decode);
+            is_same_call
+                && !next.is_some_and(|next| next.op.links())
+                && body.is_some_and(|body| (address..body).contains(&session.cpu().pc))
         };
         while is_before_body(self) && !self.interrupted.load(Ordering::Relaxed) {
             self.travel(Forward, Some(Goal::INSTRUCTION));

@@ -151,6 +151,9 @@ impl Dialogue<'_> {
     }
 
     pub fn backtrace(&self) -> String {
+        if self.debugger.has_exited() {
+            return "the program has exited, so no call is under way\n".into();
+        }
         let frames = self.frames();
         let (mut text, mut number) = (String::new(), 0);
         for run in frames.chunk_by(|inner, outer| inner.address == outer.address).take(MAX_FRAMES) {

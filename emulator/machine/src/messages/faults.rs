@@ -79,10 +79,13 @@ impl MessageContext<'_> {
     fn stack_overflow(&self) -> Diagnostic {
         let (limit, depth) = (self.space.stack.len(), self.calls.len());
         // Below the main stack only `mmap` gives out pages, as it does for a thread's stack and the guard under it.
-        let stack_pointer = self.cpu.get(Reg::SP);
-        if stack_pointer < self.space.stack.start && self.memory.permissions(stack_pointer).is_some() {
+        let is_in_thread =
+            |address: u32| address < self.space.stack.start && self.memory.permissions(address).is_some();
+        if is_in_thread(self.cpu.get(Reg::SP)) || is_in_thread(self.entry_stack_pointer) {
             let error = self.error("stack overflow: this thread has outgrown its own stack");
-            return error.help("look for an endless recursion, or ask for more with `pthread_attr_setstacksize`");
+            return error.help(
+                "look for an endless recursion or a large array, or ask for more with `pthread_attr_setstacksize`",
+            );
         }
         let error = self.error(format!("stack overflow: the stack has grown past {}", size(limit as u64)));
         let innermost = &self.calls[..depth.min(64)];

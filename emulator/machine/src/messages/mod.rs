@@ -37,6 +37,8 @@ pub struct MessageContext<'a> {
     entries: Vec<(u32, u32)>,
     /// For a long chain, the number of calls that are missing from `calls`, and the index at which they belong.
     omitted: (u64, usize),
+    /// The value that `$sp` had when the innermost activation began.
+    entry_stack_pointer: u32,
 }
 
 impl<'a> MessageContext<'a> {
@@ -55,15 +57,26 @@ impl<'a> MessageContext<'a> {
         let places = [pc].into_iter().chain(inner.iter().map(|activation| activation.call));
         let entries = places.zip(inner.iter().map(|activation| activation.callee));
         let entries = entries.chain(chain.inner.iter().map(|it| (it.callee, it.callee))).collect();
-        let mut scene =
-            Self { image, cpu, memory, space, shadow, pc, calls: Vec::new(), entries, omitted: (chain.omitted, 0) };
+        let entry_stack_pointer = guest.calls.current().stack_pointer;
+        let mut context = Self {
+            image,
+            cpu,
+            memory,
+            space,
+            shadow,
+            pc,
+            calls: Vec::new(),
+            entries,
+            omitted: (chain.omitted, 0),
+            entry_stack_pointer,
+        };
         for activation in inner {
-            let jump = scene.jump_into_library(activation.callee, scene.calls.last().copied().unwrap_or(pc));
-            scene.calls.extend(jump.into_iter().chain([activation.call]));
+            let jump = context.jump_into_library(activation.callee, context.calls.last().copied().unwrap_or(pc));
+            context.calls.extend(jump.into_iter().chain([activation.call]));
         }
-        scene.omitted.1 = scene.calls.len();
-        scene.calls.extend(chain.outer.iter().map(|activation| activation.call));
-        scene
+        context.omitted.1 = context.calls.len();
+        context.calls.extend(chain.outer.iter().map(|activation| activation.call));
+        context
     }
 
     /// If the program's own function `callee` has reached `address` in the library, finds the tail call that took it
