@@ -198,9 +198,12 @@ static NOINLINE void *out_of_memory(void) {
 
 /* Frees blocks that were being kept back, so that the heap may not have to grow. Returns whether there were any. */
 static NOINLINE bool reclaim(size_t size) {
+    /* A small heap with a quarantine just grows. Merging would empty the quick lists that the quarantine refills. */
+    size_t wanted = top - heap_start + size;
+    if (wanted / 2 <= __heap_quarantine_limit) return false;
     if (release_quick_lists()) return true;
     /* The quarantine is a 32nd of the free memory at most, and must not be what makes the program run out. */
-    if (!bytes_held || (top - heap_start + size) / 16 <= __heap_quarantine_limit) return false;
+    if (!bytes_held || wanted / 16 <= __heap_quarantine_limit) return false;
     release_held(0);
     return true;
 }
