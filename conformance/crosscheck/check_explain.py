@@ -100,7 +100,7 @@ def handling(browser: Browser, folder: Path) -> Checks:
 def large(browser: Browser, folder: Path) -> Checks:
     (folder / "billion.c").write_text(BILLION)
     yield from visit(browser, folder, folder / "billion.c", "--max-instructions=1000000000")
-    yield shows(browser, "header", "1,000,000,000")
+    yield shows(browser, ".summary", "1,000,000,000")
     for program in PROGRAMS[::4]:
         yield from visit(browser, folder, program)
 
