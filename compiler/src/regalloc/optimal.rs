@@ -10,7 +10,7 @@
 //! a, b, c live where b is read               a + c >= 1        so spill a
 //! ```
 //!
-//! That brings the register pressure down to K, which a colouring needs but which may not be enough for one. The
+//! These spills bring the register pressure down to K. A colouring needs that, but may still be impossible. The
 //! allocator then runs as usual, and chooses any further spills by its own score.
 
 use std::collections::BTreeMap;
