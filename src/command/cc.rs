@@ -35,14 +35,6 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Takes the command line if it is one for `cc` that does not ask for help. A build runs `cc` once for each file,
-    /// and describing all the commands to clap would take a tenth of the time of a small one.
-    pub fn of_command_line() -> Option<Self> {
-        let mut words = std::env::args_os().skip(1).peekable();
-        let is_work = words.next()? == "cc" && !matches!(words.peek()?.to_str(), Some("-h" | "--help" | "--"));
-        is_work.then(|| Self { words: words.collect() })
-    }
-
     pub fn execute(self) -> Status {
         let mut cc =
             Cc { invocation: Invocation::parse(self.words).map_err(Failure::of_arguments)?, paths: Vec::new() };

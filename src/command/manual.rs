@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, Args, CommandFactory};
+use clap::{Arg, Args};
 use clap_complete::Shell;
 use mipskit_compiler::regalloc::{Allocator, Spill};
 use mipskit_driver::Error;
 use mipskit_machine::{Check, Engine};
 
-use super::{Command, Status};
+use super::{SUBCOMMANDS, Status, describe};
 use crate::terminal;
 
 /// Write the completions for a shell
@@ -25,7 +25,7 @@ impl Completions {
         let mut script = Vec::new();
         clap_complete::generate(
             self.shell,
-            &mut Command::command().mut_subcommands(|command| command.mut_args(suggest)),
+            &mut describe(SUBCOMMANDS).mut_subcommands(|command| command.mut_args(suggest)),
             "mipskit",
             &mut script,
         );
@@ -66,9 +66,9 @@ impl Page {
         let mut page = Vec::new();
         let written = match &self.folder {
             Some(folder) => {
-                std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Command::command(), folder))
+                std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(describe(SUBCOMMANDS), folder))
             }
-            None => clap_mangen::Man::new(Command::command()).render(&mut page),
+            None => clap_mangen::Man::new(describe(SUBCOMMANDS)).render(&mut page),
         };
         written.map_err(|error| Error::new(format!("cannot write the manual: {error}")))?;
         terminal::write(&page)?;

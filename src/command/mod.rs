@@ -27,39 +27,51 @@ mod tap;
 mod test;
 mod tune;
 
+use std::ffi::OsStr;
 use std::process::ExitCode;
+use std::slice;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use clap::{ArgMatches, Args, Command};
 use mipskit_diagnostics::Diagnostic;
 use mipskit_driver::gcc_flags::respell;
 use mipskit_driver::{Build, Error, Options, interrupt};
 
 use crate::terminal;
 
-/// Compiles C and MinCaml to MIPS32, assembles it, and runs it on an emulator that counts cycles and checks the
-/// calling convention
-#[derive(Parser)]
-#[command(name = "mipskit", version, args_override_self = true, max_term_width = 120)]
-#[command(after_help = "Examples:\n  mipskit run prog.c --stats\n  mipskit test cases/\n  mipskit bench")]
-enum Command {
-    Run(run::Arguments),
-    Build(build::Arguments),
-    Cc(cc::Arguments),
-    Test(test::Arguments),
-    Grade(grade::Arguments),
-    Conform(conform::Arguments),
-    Bench(bench::Arguments),
-    Tune(tune::Arguments),
-    Explain(explain::Arguments),
-    Debug(debug::Arguments),
-    Disasm(disasm::Arguments),
-    Spim(spim::Arguments),
-    Mars(mars::Arguments),
-    Passes(passes::Arguments),
-    Completions(manual::Completions),
-    Man(manual::Page),
-    Confined(confined::Arguments),
+const ABOUT: &str = "Compiles C and MinCaml to MIPS32, assembles it, and runs it on an emulator that counts cycles and \
+                     checks the calling convention";
+
+/// One of the commands, such as `mipskit run`.
+struct Subcommand {
+    name: &'static str,
+    /// Adds its arguments and its help.
+    describe: fn(Command) -> Command,
+    execute: fn(&ArgMatches) -> Status,
 }
+
+const fn subcommand<A: Args>(name: &'static str, execute: fn(&ArgMatches) -> Status) -> Subcommand {
+    Subcommand { name, describe: A::augment_args, execute }
+}
+
+const SUBCOMMANDS: &[Subcommand] = &[
+    subcommand::<run::Arguments>("run", |flags| parsed::<run::Arguments>(flags).execute(&options(flags)?)),
+    subcommand::<build::Arguments>("build", |flags| parsed::<build::Arguments>(flags).execute(&options(flags)?)),
+    subcommand::<cc::Arguments>("cc", |flags| parsed::<cc::Arguments>(flags).execute()),
+    subcommand::<test::Arguments>("test", |flags| parsed::<test::Arguments>(flags).execute(options(flags)?)),
+    subcommand::<grade::Arguments>("grade", |flags| parsed::<grade::Arguments>(flags).execute(options(flags)?)),
+    subcommand::<conform::Arguments>("conform", |flags| parsed::<conform::Arguments>(flags).execute(options(flags)?)),
+    subcommand::<bench::Arguments>("bench", |flags| parsed::<bench::Arguments>(flags).execute(options(flags)?)),
+    subcommand::<tune::Arguments>("tune", |flags| parsed::<tune::Arguments>(flags).execute(options(flags)?)),
+    subcommand::<explain::Arguments>("explain", |flags| parsed::<explain::Arguments>(flags).execute(&options(flags)?)),
+    subcommand::<debug::Arguments>("debug", |flags| parsed::<debug::Arguments>(flags).execute(&options(flags)?)),
+    subcommand::<disasm::Arguments>("disasm", |flags| parsed::<disasm::Arguments>(flags).execute(&options(flags)?)),
+    subcommand::<spim::Arguments>("spim", |flags| parsed::<spim::Arguments>(flags).execute()),
+    subcommand::<mars::Arguments>("mars", |flags| parsed::<mars::Arguments>(flags).execute()),
+    subcommand::<passes::Arguments>("passes", |flags| parsed::<passes::Arguments>(flags).execute()),
+    subcommand::<manual::Completions>("completions", |flags| parsed::<manual::Completions>(flags).execute()),
+    subcommand::<manual::Page>("man", |flags| parsed::<manual::Page>(flags).execute()),
+    subcommand::<confined::Arguments>("confined", |flags| parsed::<confined::Arguments>(flags).execute()),
+];
 
 /// Why a command stopped early, and the status to exit with.
 pub struct Failure {
@@ -88,45 +100,50 @@ impl From<Vec<Diagnostic>> for Failure {
 type Status = Result<ExitCode, Failure>;
 
 pub fn execute() -> Status {
-    if let Some(arguments) = cc::Arguments::of_command_line() {
-        interrupt::install().map_err(Error::new)?;
-        return arguments.execute();
-    }
     let matches = matches()?;
-    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let (_, flags) = matches.subcommand().expect("a command is required");
-    let options = || Options::from_matches(flags).map_err(Failure::of_arguments);
+    let (name, flags) = matches.subcommand().expect("a command is required");
     // The debugger has its own use for Ctrl-C.
-    if !matches!(command, Command::Debug(_)) {
+    if name != "debug" {
         interrupt::install().map_err(Error::new)?;
     }
-    match command {
-        Command::Run(arguments) => arguments.execute(&options()?),
-        Command::Build(arguments) => arguments.execute(&options()?),
-        Command::Cc(arguments) => arguments.execute(),
-        Command::Test(arguments) => arguments.execute(options()?),
-        Command::Grade(arguments) => arguments.execute(options()?),
-        Command::Confined(arguments) => arguments.execute(),
-        Command::Conform(arguments) => arguments.execute(options()?),
-        Command::Bench(arguments) => arguments.execute(options()?),
-        Command::Tune(arguments) => arguments.execute(options()?),
-        Command::Explain(arguments) => arguments.execute(&options()?),
-        Command::Debug(arguments) => arguments.execute(&options()?),
-        Command::Spim(arguments) => arguments.execute(),
-        Command::Mars(arguments) => arguments.execute(),
-        Command::Disasm(arguments) => arguments.execute(&options()?),
-        Command::Passes(arguments) => arguments.execute(),
-        Command::Completions(arguments) => arguments.execute(),
-        Command::Man(arguments) => arguments.execute(),
-    }
+    (find(name.as_ref()).expect("only these commands were described").execute)(flags)
+}
+
+fn find(name: &OsStr) -> Option<&'static Subcommand> {
+    SUBCOMMANDS.iter().find(|subcommand| name == subcommand.name)
+}
+
+/// Describes a command line that has these commands.
+fn describe(subcommands: &[Subcommand]) -> Command {
+    Command::new("mipskit")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(ABOUT)
+        .after_help("Examples:\n  mipskit run prog.c --stats\n  mipskit test cases/\n  mipskit bench")
+        .subcommands(subcommands.iter().map(|subcommand| (subcommand.describe)(Command::new(subcommand.name))))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args_override_self(true)
+        .max_term_width(120)
 }
 
 /// Parses the command line. Any command that builds also takes gcc's spelling of its flags, such as `-std=c99`.
 fn matches() -> Result<ArgMatches, Failure> {
-    let (command, words) = (Command::command(), std::env::args_os().collect::<Vec<_>>());
-    let chosen = words.get(1).and_then(|name| command.find_subcommand(name));
-    let builds = chosen.is_some_and(|chosen| chosen.get_arguments().any(|flag| flag.get_long() == Some("std")));
+    let words: Vec<_> = std::env::args_os().collect();
+    let Some(chosen) = words.get(1).and_then(|name| find(name)) else {
+        return Ok(describe(SUBCOMMANDS).get_matches_from(words));
+    };
+    // Describing the other commands too would take a tenth of the time of a small build.
+    let command = describe(slice::from_ref(chosen));
+    let builds = command.get_subcommands().flat_map(Command::get_arguments).any(|flag| flag.get_long() == Some("std"));
     Ok(command.get_matches_from(if builds { respell(words).map_err(Failure::of_arguments)? } else { words }))
+}
+
+fn parsed<A: Args>(flags: &ArgMatches) -> A {
+    A::from_arg_matches(flags).unwrap_or_else(|error| error.exit())
+}
+
+fn options(flags: &ArgMatches) -> Result<Options, Failure> {
+    Options::from_matches(flags).map_err(Failure::of_arguments)
 }
 
 /// Takes one step of a build, and shows its warnings.
@@ -159,8 +176,8 @@ mod tests {
 
     #[test]
     fn every_help_has_an_example_of_its_command() {
-        Command::command().debug_assert();
-        for command in Command::command().get_subcommands() {
+        describe(SUBCOMMANDS).debug_assert();
+        for command in describe(SUBCOMMANDS).get_subcommands() {
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             assert!(help.contains(&format!("mipskit {}", command.get_name())), "{}", command.get_name());
         }
