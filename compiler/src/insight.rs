@@ -1,6 +1,7 @@
 //! Collects what the compiler did with each function, for `mipskit explain`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use mipskit_sort::StableSort;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::options::{Backend, Level, Options};
 use crate::pipeline::Compiler;
@@ -72,21 +73,23 @@ impl Compiler<'_> {
 /// Returns the program's own functions that call themselves, that are gone, or that a remaining function calls from
 /// fewer places than it did.
 fn reshaped(before: &tac::Program, after: &tac::Program) -> Vec<String> {
-    let remaining: BTreeSet<_> = after.functions.iter().map(|it| after.globals.symbols[it.symbol].name()).collect();
-    let own: BTreeSet<_> = before.functions.iter().map(|it| before.globals.symbols[it.symbol].name()).collect();
+    let remaining: FxHashSet<_> = after.functions.iter().map(|it| after.globals.symbols[it.symbol].name()).collect();
+    let own: FxHashSet<_> = before.functions.iter().map(|it| before.globals.symbols[it.symbol].name()).collect();
     let later = call_sites(after);
     let changed = call_sites(before).into_iter().filter(|&((caller, callee), count)| {
         let has_fewer = remaining.contains(caller) && later.get(&(caller, callee)).is_none_or(|&left| left < count);
         own.contains(callee) && (has_fewer || caller == callee || !remaining.contains(callee))
     });
-    let names: BTreeSet<_> = changed.map(|((_, callee), _)| callee.to_owned()).collect();
-    names.into_iter().collect()
+    let mut names: Vec<_> = changed.map(|((_, callee), _)| callee.to_owned()).collect();
+    names.stable_sort();
+    names.dedup();
+    names
 }
 
 /// Counts the direct calls for each pair of caller and callee.
-fn call_sites(program: &tac::Program) -> BTreeMap<(&str, &str), usize> {
+fn call_sites(program: &tac::Program) -> FxHashMap<(&str, &str), usize> {
     let symbols = &program.globals.symbols;
-    let mut counts = BTreeMap::new();
+    let mut counts = FxHashMap::default();
     for function in &program.functions {
         for callee in function.calls().filter_map(tac::Call::direct) {
             *counts.entry((symbols[function.symbol].name(), symbols[callee].name())).or_default() += 1;

@@ -32,23 +32,22 @@ pub fn ran_out() {
 /// stack can be had, the last result stands.
 pub fn run<T: Send>(min_bytes: usize, mut work: impl FnMut() -> T + Send) -> T {
     let (mut bytes, mut last) = (min_bytes.clamp(INITIAL_STACK_BYTES, MAX_STACK_BYTES), None);
-    while let Some((result, ran_out)) = on_thread(bytes, &mut work) {
-        if !ran_out || bytes == MAX_STACK_BYTES {
-            return result;
-        }
-        (bytes, last) = ((4 * bytes).min(MAX_STACK_BYTES), Some(result));
+    while on_thread(bytes, &mut || last = Some(work())) == Some(true) && bytes < MAX_STACK_BYTES {
+        bytes = (4 * bytes).min(MAX_STACK_BYTES);
     }
     last.unwrap_or_else(work)
 }
 
-fn on_thread<T: Send>(bytes: usize, work: &mut (impl FnMut() -> T + Send)) -> Option<(T, bool)> {
+/// Returns whether `work` ran out of stack, or `None` if no thread could be made for it.
+fn on_thread(bytes: usize, work: &mut (dyn FnMut() + Send)) -> Option<bool> {
     if cfg!(target_family = "wasm") {
         return None;
     }
     thread::scope(|scope| {
         let thread = thread::Builder::new().name("compiler".into()).stack_size(bytes).spawn_scoped(scope, || {
             STACK_BYTES.set(bytes);
-            (work(), RAN_OUT.get())
+            work();
+            RAN_OUT.get()
         });
         Some(thread.ok()?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })

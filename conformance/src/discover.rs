@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use mipskit_driver::Language;
+use mipskit_sort::StableSort;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::case::{Case, Neighbours, Role, directives, read_text};
@@ -96,7 +97,7 @@ pub fn discover(
         }
     }
     for list in [&mut paths, &mut orphan_outputs] {
-        list.sort();
+        list.stable_sort();
         list.dedup();
     }
     let mut cases: Vec<_> = paths.into_iter().map(|it| (it.clone(), Case::read(it, shared, &mut neighbours))).collect();

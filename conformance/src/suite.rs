@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use mipskit_assembler::Marks;
 use mipskit_driver::{Error, Options, Shard, in_parallel};
+use mipskit_sort::StableSort;
 
 use crate::baseline::Baseline;
 use crate::case::{Case, Rules, common_folder};
@@ -152,7 +153,7 @@ impl<'a> Suite<'a> {
         }
         let unused = format!("this expected output belongs to no case, so nothing was compared with it; {selection}");
         cases.extend(orphan_outputs.into_iter().map(|path| (path, Err(unused.clone()))));
-        cases.sort_by(|(left, _), (right, _)| left.cmp(right));
+        cases.stable_sort_by(|(left, _), (right, _)| left.cmp(right));
 
         let mut runs = Vec::new();
         for (index, (_, case)) in cases.iter().enumerate() {
@@ -188,7 +189,7 @@ impl<'a> Suite<'a> {
                 (*order, result)
             })?);
         }
-        results.sort_by_key(|(order, _)| *order);
+        results.stable_sort_by_key(|(order, _)| *order);
         Ok(TestResults::new(results.into_iter().map(|(_, result)| result).collect()))
     }
 

@@ -15,6 +15,7 @@ use mipskit_compiler::regalloc::{self, Allocator, Heuristic, Spill};
 use mipskit_diagnostics::{Diagnostic, Disk, Excerpt, Files};
 use mipskit_isa::{Convention, CpuModel, SettingsError};
 use mipskit_machine::{Check, Checks, Config, Limits};
+use mipskit_sort::StableSort;
 
 use crate::archives::Archives;
 use crate::flags::Flags;
@@ -73,8 +74,10 @@ impl Options {
     }
 
     fn followed_by(&self, added: Vec<OsString>) -> Result<Self, Error> {
-        refuse_idle_flags(&matches_of(&added)?)?;
-        Self::parse([&self.words[..], &added].concat(), self.heuristic.clone())
+        let matches = matches_of(&added)?;
+        refuse_idle_flags(&matches)?;
+        let matches = if self.words.is_empty() { matches } else { matches_of(&[&self.words[..], &added].concat())? };
+        Self::of_matches(&matches, self.heuristic.clone())
     }
 
     /// Spills by `heuristic`, whatever `--spill` says.
@@ -137,10 +140,13 @@ impl Options {
     }
 
     fn parse(words: Vec<OsString>, heuristic: Option<Spill>) -> Result<Self, Error> {
-        let matches = matches_of(&words)?;
-        let mut flags = Flags::from_arg_matches(&matches).expect("the matches are of these flags");
+        Self::of_matches(&matches_of(&words)?, heuristic)
+    }
+
+    fn of_matches(matches: &ArgMatches, heuristic: Option<Spill>) -> Result<Self, Error> {
+        let mut flags = Flags::from_arg_matches(matches).expect("the matches are of these flags");
         flags.allocation.spill = heuristic.clone().map(OrExec::BuiltIn).or(flags.allocation.spill);
-        let words = words_of(&matches, Path::new(""));
+        let words = words_of(matches, Path::new(""));
         Ok(Self { settings: settings(flags, &words)?, words, heuristic })
     }
 }
@@ -193,7 +199,7 @@ fn words_given_to(parser: &Command, matches: &ArgMatches, folder: &Path) -> Vec<
             words.push((position, word));
         }
     }
-    words.sort();
+    words.stable_sort();
     words.into_iter().map(|(_, word)| word).collect()
 }
 

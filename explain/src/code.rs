@@ -7,6 +7,7 @@ use mipskit_assembler::{Image, MarkKind};
 use mipskit_compiler::mips::abi::Record;
 use mipskit_compiler::mips::text::BODY_SUFFIX;
 use mipskit_machine::{Counts, Profile};
+use mipskit_sort::StableSort;
 use serde::Serialize;
 
 use super::Budget;
@@ -93,7 +94,7 @@ pub fn listings(
     let mut weighed: Vec<_> =
         functions(image).into_iter().map(|range| (profile.within(range.clone()).cycles, range)).collect();
     weighed.retain(|(cycles, range)| *cycles > 0 || !image.is_library(range.start));
-    weighed.sort_by_key(|(cycles, _)| Reverse(*cycles));
+    weighed.stable_sort_by_key(|(cycles, _)| Reverse(*cycles));
     let total = weighed.len();
     let list = |(cycles, range)| budget.take(listing(image, records, profile, range, cycles, sources));
     let listings: Vec<_> = weighed.into_iter().map_while(list).collect();

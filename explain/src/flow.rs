@@ -15,6 +15,7 @@ use std::ops::Range;
 
 use mipskit_assembler::Image;
 use mipskit_isa::{Flow, Instruction, Op, Reg};
+use mipskit_sort::CollectByInsertion;
 use serde::Serialize;
 
 const MAX_TEXT_CHARACTERS: usize = 80;
@@ -76,7 +77,7 @@ impl Code<'_> {
         let exits = || function.clone().step_by(4).filter_map(|address| Some((address, self.exit(address)?)));
         let after_jumps =
             exits().filter(|(_, exit)| !matches!(exit, Exit::Either(_))).map(|(address, _)| self.after(address));
-        let mut targets: BTreeSet<_> = after_jumps.filter(|address| function.contains(address)).collect();
+        let mut targets: BTreeSet<_> = after_jumps.filter(|address| function.contains(address)).collect_by_insertion();
         for (_, exit) in exits() {
             if let Exit::Either(named) | Exit::Always(named) = exit {
                 targets.remove(&named);
@@ -86,7 +87,8 @@ impl Code<'_> {
     }
 
     pub fn blocks(self, function: Range<u32>) -> Vec<Block> {
-        let mut leaders = BTreeSet::from([function.start]);
+        let mut leaders = BTreeSet::new();
+        leaders.insert(function.start);
         for address in function.clone().step_by(4) {
             let exit = self.exit(address);
             leaders.extend(exit.map(|_| self.after(address)));

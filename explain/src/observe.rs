@@ -6,6 +6,7 @@ use std::sync::mpsc;
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_machine::{Config, Run, Session, Streams};
+use mipskit_sort::StableSort;
 
 use crate::{CacheView, Stack, Subject};
 
@@ -57,7 +58,7 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut OutputPrefi
         }
     }
     // The error that ended the run matters most, so it comes first.
-    events.sort_by_key(|(diagnostic, _)| !diagnostic.is_error());
+    events.stable_sort_by_key(|(diagnostic, _)| !diagnostic.is_error());
     Observed { caches: CacheView::of(&session), is_repeatable: session.is_repeatable(), run: session.finish(), events }
 }
 

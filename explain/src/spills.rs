@@ -8,6 +8,7 @@ use mipskit_assembler::MarkKind;
 use mipskit_compiler::mips::abi::{Content, Record, RecordBase};
 use mipskit_isa::Reg;
 use mipskit_machine::Profile;
+use mipskit_sort::{CollectByInsertion, StableSort};
 use serde::Serialize;
 
 use super::flow::{Block, Code};
@@ -59,7 +60,7 @@ pub fn of(
         }
     }
     let mut spills: Vec<_> = spills.into_values().collect();
-    spills.sort_by_key(|spill| Reverse(spill.cycles));
+    spills.stable_sort_by_key(|spill| Reverse(spill.cycles));
     spills
 }
 
@@ -86,7 +87,8 @@ fn live_across_calls(code: Code, start: u32, blocks: &[Block]) -> BTreeSet<Slot>
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for (index, block) in blocks.iter().enumerate().rev() {
-            let mut live: BTreeSet<Slot> = block.successors.iter().flat_map(|&next| &live_in[next]).copied().collect();
+            let mut live: BTreeSet<Slot> =
+                block.successors.iter().flat_map(|&next| &live_in[next]).copied().collect_by_insertion();
             for address in block.rows.clone().rev().map(|row| start + 4 * row as u32) {
                 if ends_call(address) {
                     across.extend(live.iter().copied());

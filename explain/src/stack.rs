@@ -8,6 +8,7 @@ use mipskit_compiler::mips::abi::{Content, Record, RecordBase};
 use mipskit_compiler::program::Role;
 use mipskit_isa::{Class, Op, Reg, StackPointer};
 use mipskit_machine::{Activation, Outcome, Session};
+use mipskit_sort::StableSort;
 use serde::Serialize;
 
 use super::code;
@@ -243,6 +244,6 @@ fn map(session: &Session) -> Vec<(&'static str, u32, u32)> {
     map.truncate(6);
     let (heap, stack) = (session.heap(), session.stack());
     map.extend([("heap", heap.start, heap.end), ("stack", session.cpu().get(Reg::SP).min(stack.end), stack.end)]);
-    map.sort_by_key(|(_, start, _)| *start);
+    map.stable_sort_by_key(|(_, start, _)| *start);
     map
 }

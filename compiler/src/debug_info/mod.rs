@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 
 use gimli::constants::*;
 use mipskit_isa::Reg;
+use mipskit_sort::{CollectByInsertion, StableSort};
 
 use self::entries::{Attribute, Entries, Value};
 use crate::mips::abi::{Content, Record, RecordBase};
@@ -67,10 +68,11 @@ pub fn write<'a>(out: &mut Assembly, functions: impl Iterator<Item = Function<'a
     let kept = functions.iter().filter(|function| function.keeps_variables);
     let lengths = kept.flat_map(|function| variables_in(function.record, Role::ArrayLength));
     let mut lengths: BTreeMap<_, _> =
-        lengths.map(|length| (length.ty, Value::Loaded(Box::new(length.place)))).collect();
+        lengths.map(|length| (length.ty, Value::Loaded(Box::new(length.place)))).collect_by_insertion();
     globals.types.iter().for_each(|(id, ty)| types::write(&mut entries, id, ty, lengths.remove(&id)));
     // A function's body comes after its entry stub, so the body is the extent that stays in the map.
-    let bodies: BTreeMap<SymbolId, &Extent> = extents.iter().map(|extent| (extent.function, extent)).collect();
+    let bodies: BTreeMap<SymbolId, &Extent> =
+        extents.iter().map(|extent| (extent.function, extent)).collect_by_insertion();
     let mut statics = Statics::new(globals);
     for function in functions {
         write_function(&mut entries, globals, &function, bodies[&function.record.function], &mut statics);
@@ -137,7 +139,7 @@ fn variables_in(record: &Record, role: Role) -> Vec<Variable<'_>> {
             }));
         }
     }
-    variables.sort_by_key(|variable| (variable.declared.line, variable.declared.column));
+    variables.stable_sort_by_key(|variable| (variable.declared.line, variable.declared.column));
     variables
 }
 
@@ -209,7 +211,7 @@ impl<'a> Statics<'a> {
             Some(Static { symbol: data.symbol, variable, is_renamed: name != symbol.name(), is_in_function: false })
         });
         let mut all: Vec<_> = described.collect();
-        all.sort_by_key(|it| (it.variable.declared.file, it.variable.declared.line));
+        all.stable_sort_by_key(|it| (it.variable.declared.file, it.variable.declared.line));
         Self { all }
     }
 

@@ -5,6 +5,7 @@
 //! and its block is the code that came from those lines.
 
 use gimli::constants::*;
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashSet;
 
 use super::Variable;
@@ -19,7 +20,7 @@ struct Block<'a> {
 /// Writes the `locals`, which must be in the order of their declarations.
 pub(super) fn write(entries: &mut Entries, extent: &Extent, locals: &[Variable]) {
     let mut by_line: Vec<usize> = (0..extent.lines.len()).collect();
-    by_line.sort_by_key(|&index| (extent.lines[index].1.file, extent.lines[index].1.line));
+    by_line.stable_sort_by_key(|&index| (extent.lines[index].1.file, extent.lines[index].1.line));
     let function_end = extent.last_line();
     let mut open = vec![Block { last_line: function_end, names: FxHashSet::default() }];
     for variable in locals {
@@ -34,7 +35,7 @@ pub(super) fn write(entries: &mut Entries, extent: &Extent, locals: &[Variable])
                 by_line.partition_point(|&index| place(index) < (variable.declared.file, line))
             };
             let mut inside = by_line[before(variable.declared.line.min(last_line))..before(last_line + 1)].to_vec();
-            inside.sort_unstable();
+            inside.stable_sort();
             let runs = inside.chunk_by(|a, b| a + 1 == *b);
             let code = entries.ranges(runs.map(|run| (extent.lines[run[0]].0, extent.label_after(run[run.len() - 1]))));
             entries.open(DW_TAG_lexical_block, [(DW_AT_ranges, code)]);

@@ -5,6 +5,8 @@ mod dominators;
 mod frequency;
 mod loops;
 
+use mipskit_sort::StableSort;
+
 pub use dominators::Dominators;
 pub use frequency::frequencies;
 pub use loops::{Loop, LoopId, Loops};
@@ -157,7 +159,7 @@ impl Flow {
     /// Returns the blocks in reverse postorder, but with the blocks of each loop together.
     pub fn reading_order(&self) -> Vec<BlockId> {
         let mut order = self.cfg.reverse_postorder().to_vec();
-        order.sort_by_cached_key(|&block| {
+        order.stable_sort_by_cached_key(|&block| {
             let headers = self.loops.around(block).map(|id| self.loops.all[id].header);
             let mut path: Vec<u32> =
                 std::iter::once(block).chain(headers).map(|block| self.cfg.position(block)).collect();

@@ -21,6 +21,7 @@ mod unit;
 pub mod verify;
 
 use mipskit_diagnostics::Diagnostic;
+use mipskit_sort::StableSort;
 
 pub use measured::with_counters;
 pub use pass::PASSES;
@@ -188,7 +189,7 @@ fn callees_first<'a, T>(
     for number in graph.callees_first() {
         results.push((number, compile(&program.functions[number])?));
     }
-    results.sort_by_key(|&(number, _)| number);
+    results.stable_sort_by_key(|&(number, _)| number);
     Ok(results.into_iter().map(|(_, result)| result).collect::<Vec<_>>().into_iter())
 }
 

@@ -4,6 +4,7 @@
 //! the data that are mentioned most often for their size. A member of the library takes what gcc's `-G8`
 //! would. Any other object takes none, since there may be any number of those.
 
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::Pass;
@@ -76,7 +77,7 @@ impl Storage {
             .filter(|data| weights[data.symbol].mentions > 0.0)
             .collect();
         let worth = |data: &Data| weights[data.symbol].mentions / (data.size + 64) as f32;
-        wanted.sort_by(|first, second| worth(second).total_cmp(&worth(first)));
+        wanted.stable_sort_by(|first, second| worth(second).total_cmp(&worth(first)));
         let mut room = share.bytes;
         for data in wanted {
             if let Some(rest) = room.checked_sub(data.size + data.align) {

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use mipskit_sort::{CollectByInsertion, StableSort};
 use serde::Deserialize;
 
 use super::notation::physical_register;
@@ -153,7 +154,7 @@ impl Answer {
             return Err(format!("`operands` has {} blocks, and the function {}", self.operands.len(), blocks.len()));
         }
         let mut edits: Vec<_> = self.edits.iter().enumerate().collect();
-        edits.sort_by_key(|(_, edit)| (edit.block, edit.before));
+        edits.stable_sort_by_key(|(_, edit)| (edit.block, edit.before));
         let is_misplaced = |edit: &Edit| {
             let block = blocks.get(BlockId(edit.block));
             block.is_none_or(|block| edit.before >= block.instructions.len()) || (edit.block, edit.before) == (0, 0)
@@ -165,8 +166,11 @@ impl Answer {
             ));
         }
         function.slots = problem.function.slots.clone();
-        let slots: BTreeMap<u32, SlotId> =
-            self.slot_kinds().into_iter().map(|(slot, kind)| (slot, function.new_spill_slot(kind))).collect();
+        let slots: BTreeMap<u32, SlotId> = self
+            .slot_kinds()
+            .into_iter()
+            .map(|(slot, kind)| (slot, function.new_spill_slot(kind)))
+            .collect_by_insertion();
         function.spilled.clear();
         for (slot, value) in &self.slot_variables {
             let own = slot.index().checked_sub(problem.function.slots.len());

@@ -20,6 +20,8 @@
 
 use std::collections::BTreeSet;
 
+use mipskit_sort::{CollectByInsertion, StableSort};
+
 use super::colouring::Colouring;
 use super::palette::SAVE_COST;
 use super::trace::Step;
@@ -78,7 +80,7 @@ impl<'a, 'f> Round<'a, 'f> {
             move_list,
             active_moves,
             is_pending,
-            worklist_moves: (0..count).collect(),
+            worklist_moves: (0..count).collect_by_insertion(),
             freeze_worklist: Vec::new(),
         }
     }
@@ -142,7 +144,7 @@ impl<'a, 'f> Round<'a, 'f> {
     fn try_to_coalesce(&mut self, copy: usize) {
         let Colouring { graph, job, .. } = &self.colouring;
         let mut sides = self.sides(copy);
-        sides.sort_by_key(|&side| (side.is_virtual(), usize::MAX - graph.neighbours[side].len()));
+        sides.stable_sort_by_key(|&side| (side.is_virtual(), usize::MAX - graph.neighbours[side].len()));
         let [kept, gone] = sides;
         let is_constrained = match (kept.is_physical(), gone.is_physical()) {
             (_, true) => true,

@@ -26,6 +26,7 @@
 
 use std::collections::BTreeSet;
 
+use mipskit_sort::{CollectByInsertion, StableSort};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::liveness::{Liveness, registers_written, value_written, values_read};
@@ -88,7 +89,8 @@ pub fn check(
         checker.places.insert(Place::Original(unwritten), Contents { symbol, is_narrow: false });
     }
     at_entry[Function::ENTRY] = Some(checker.facts(liveness.live_in(Function::ENTRY)));
-    let mut work = BTreeSet::from([(0, Function::ENTRY)]);
+    let mut work = BTreeSet::new();
+    work.insert((0, Function::ENTRY));
     // Facts only ever weaken, so a check that fails on the way to the fixed point would also fail there.
     while let Some((_, block)) = work.pop_first() {
         checker.assume(at_entry[block].as_deref().unwrap_or_default());
@@ -165,7 +167,7 @@ impl Checker<'_> {
             Place::Slot(slot) => !self.owners.contains_key(slot),
         });
         facts.extend(holders.filter(|(_, held)| wanted.contains(&held.symbol)).map(|(&place, &held)| (place, held)));
-        facts.sort_by_key(|fact| fact.0);
+        facts.stable_sort_by_key(|fact| fact.0);
         facts
     }
 
@@ -197,7 +199,7 @@ impl Checker<'_> {
             Operation::Spill(_, slot) | Operation::Reload(_, slot) => self.owners.get(&slot).copied(),
             _ => None,
         });
-        named.filter(|value| self.pre_spilled.contains_key(value)).chain(by_slot).collect()
+        named.filter(|value| self.pre_spilled.contains_key(value)).chain(by_slot).collect_by_insertion()
     }
 
     fn is_in_its_backing(&self, value: Register) -> bool {

@@ -12,6 +12,7 @@
 //! Only values that a chain of copies connects can ever be merged. So interference is computed only within each such
 //! *family* of values, which is a small part of the whole graph.
 
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -48,7 +49,7 @@ pub fn affinities(function: &Function) -> Vec<Affinity> {
             }
         }
     }
-    affinities.sort_by(|first, second| second.weight.total_cmp(&first.weight));
+    affinities.stable_sort_by(|first, second| second.weight.total_cmp(&first.weight));
     affinities
 }
 

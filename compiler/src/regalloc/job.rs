@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::sync::LazyLock;
 
+use mipskit_sort::StableSort;
+
 use super::candidates::{Rank, SpillBenefit};
 use super::copies::Affinity;
 use super::disjoint_sets::DisjointSets;
@@ -105,11 +107,11 @@ impl<'f> Job<'f> {
             return ranks.min();
         }
         let mut offered: Vec<Rank> = ranks.collect();
-        offered.sort();
+        offered.stable_sort();
         let least = *offered.first()?;
         offered.retain(|rank| rank.benefit == least.benefit && rank.benefit != SpillBenefit::None);
         offered.truncate(MAX_POLICY_CANDIDATES);
-        offered.sort_by_key(|rank| rank.value);
+        offered.stable_sort_by_key(|rank| rank.value);
         let candidates: Vec<_> = offered.iter().map(|rank| candidate(rank.value)).collect();
         Some(self.ask_policy(&candidates).map_or(least, |position| offered[position]))
     }

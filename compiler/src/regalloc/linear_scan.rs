@@ -14,6 +14,8 @@
 //!
 //! No registers are set aside for spill code, so a scan that spills is followed by another over the rewritten code.
 
+use mipskit_sort::StableSort;
+
 use super::candidates::{self, Rank, SpillBenefit};
 use super::interference::Interference;
 use super::liveness::{value_written, values_read};
@@ -63,7 +65,7 @@ fn scan(job: &Job) -> Result<Table<Register, Option<Register>>, Vec<Register>> {
     };
 
     let mut order: Vec<_> = function.virtual_registers().filter(|&value| candidates[value].defs > 0.0).collect();
-    order.sort_by_key(|&value| intervals[value].start);
+    order.stable_sort_by_key(|&value| intervals[value].start);
     let mut registers: Table<Register, _> = function.registers.ids().map(|id| id.is_physical().then_some(id)).collect();
     let (mut active, mut spilled) = (Vec::<(Register, Register)>::new(), Vec::new());
     let mut picker = Picker::new(job.palette);

@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem, SolveOptions};
+use mipskit_sort::StableSort;
 
 use super::liveness::{registers_live_before, value_written, values_read};
 use super::{Job, candidates, copies, spilling};
@@ -96,7 +97,7 @@ fn constraints(job: &Job) -> Vec<Constraint> {
             let wanted = others.clone().count() + operands.iter().filter(in_class).count();
             let mut values: Vec<_> = others.copied().filter(|&value| !job.is_temporary(value)).collect();
             let count = wanted.saturating_sub((job.palette.of(class) - taken).len()).min(values.len());
-            values.sort();
+            values.stable_sort();
             let constraint = Constraint { values, count };
             if count > 0 && !constraints.last().is_some_and(|last| last.implies(&constraint)) {
                 while constraints.pop_if(|last| constraint.implies(last)).is_some() {}
@@ -114,7 +115,7 @@ fn constraints(job: &Job) -> Vec<Constraint> {
             point(&before, operands, registers_live_before(instruction, live.physical));
         });
     }
-    constraints.sort();
+    constraints.stable_sort();
     constraints.dedup();
     constraints
 }
@@ -158,7 +159,7 @@ fn greedy(constraints: &[Constraint], costs: &Table<Register, f64>) -> Vec<Regis
     let mut is_chosen = Table::filled(false, costs.len());
     for constraint in constraints {
         let mut values = constraint.values.clone();
-        values.sort_by(|&a, &b| is_chosen[b].cmp(&is_chosen[a]).then(costs[a].total_cmp(&costs[b])));
+        values.stable_sort_by(|&a, &b| is_chosen[b].cmp(&is_chosen[a]).then(costs[a].total_cmp(&costs[b])));
         values[..constraint.count].iter().for_each(|&value| is_chosen[value] = true);
     }
     is_chosen.ids().filter(|&value| is_chosen[value]).collect()

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use mipskit_sort::StableSort;
+
 use super::Job;
 use super::liveness::{LiveSet, Liveness, value_written, values_read};
 use super::spilling::{self, Backing};
@@ -54,7 +56,7 @@ fn densest_first(function: &Function) -> impl Iterator<Item = Register> + use<> 
     }
     let density = |value: Register| usage[value].0 / (1 + usage[value].2.saturating_sub(usage[value].1)) as f32;
     let mut values: Vec<_> = function.virtual_registers().collect();
-    values.sort_by(|&first, &second| density(second).total_cmp(&density(first)));
+    values.stable_sort_by(|&first, &second| density(second).total_cmp(&density(first)));
     values.into_iter()
 }
 
@@ -91,7 +93,7 @@ fn excess_within_blocks(job: &Job) -> Vec<Register> {
             values_read(instruction).for_each(|value| next_read[value] = index);
             if live.values().len() > 2 * MAX_LIVE_VALUES {
                 let mut values = live.values().to_vec();
-                values.sort_by_key(|&value| next_read[value]);
+                values.stable_sort_by_key(|&value| next_read[value]);
                 excess.extend(values.drain(MAX_LIVE_VALUES..));
                 live.reset(&values);
             }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
+use mipskit_sort::StableSort;
+
 use super::interference::Interference;
 use super::liveness::{LiveSet, Liveness, value_written};
 use super::palette::Palette;
@@ -18,7 +20,7 @@ pub fn show_liveness(printer: Printer<'_>, globals: &Globals) -> LinkedText {
     let liveness = Liveness::of(function);
     let list = |live: &LiveSet| {
         let mut values = live.values().to_vec();
-        values.sort();
+        values.stable_sort();
         let all = (live.physical - function.reserved).iter().chain(values);
         all.map(|register| format!(" {}", printer.register(register))).collect::<String>()
     };
@@ -63,7 +65,7 @@ pub fn show_interference<'a>(
         writeln!(f, "  subgraph cluster_{} {{", function.symbol.0)?;
         writeln!(f, "    label=\"{name} ({}, K = {integers}, {floats} for floats)\";", options.allocator)?;
         let mut values: Vec<_> = function.instructions().filter_map(value_written).collect();
-        values.sort();
+        values.stable_sort();
         values.dedup();
         for &value in &values {
             write!(f, "    {} [label=\"{}\\n", node(value), quoted(&printer.register(value).to_string()))?;

@@ -2,6 +2,8 @@
 //!
 //! When an entry changes, only the matches whose result changes are replayed, and most entries lose their first match.
 
+use mipskit_sort::StableSort;
+
 pub struct Tournament<T> {
     /// Match `n` is between the winners of `2n` and `2n + 1`. The second half of the table holds the entries.
     winners: Vec<Option<T>>,
@@ -31,7 +33,7 @@ impl<T: Copy + Ord> Tournament<T> {
     /// Returns every entry, least first.
     pub fn sorted(&self) -> Vec<T> {
         let mut entries: Vec<T> = self.winners[self.winners.len() / 2..].iter().flatten().copied().collect();
-        entries.sort();
+        entries.stable_sort();
         entries
     }
 }

@@ -15,6 +15,7 @@
 
 use std::collections::BTreeMap;
 
+use mipskit_sort::{CollectByInsertion, StableSort};
 use rustc_hash::FxHashMap;
 
 use super::{define_cell, load, named, return_after, set, store, word};
@@ -50,9 +51,9 @@ pub fn resolve(program: &mut Program, method: Dynamic) -> Vec<SymbolId> {
         program.globals.assumptions.push(("dynamic", value.to_owned()));
     }
     let method = match method {
-        Dynamic::Shallow => {
-            Method::Shallow(names.iter().map(|&name| (name, shallow_cell(&mut program.globals, name))).collect())
-        }
+        Dynamic::Shallow => Method::Shallow(
+            names.iter().map(|&name| (name, shallow_cell(&mut program.globals, name))).collect_by_insertion(),
+        ),
         Dynamic::Deep => {
             let newest = define_cell(&mut program.globals, "__newest_binding", Linkage::Weak, None);
             let search = search_function(&mut program.globals, newest);
@@ -89,7 +90,7 @@ fn dynamic_names(program: &Program) -> Vec<SymbolId> {
             _ => {}
         });
     }
-    names.sort_unstable();
+    names.stable_sort();
     names.dedup();
     names
 }

@@ -9,6 +9,7 @@
 
 use std::ops::RangeInclusive;
 
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::{BlockId, Function, Incoming, Operand, Temp};
@@ -35,7 +36,7 @@ pub fn coalesce(function: &mut Function) {
     };
     for pair in pairs {
         let mut pair = pair.map(|temp| name(&names, temp));
-        pair.sort_by_key(|temp| ranges[temp].len());
+        pair.stable_sort_by_key(|temp| ranges[temp].len());
         let [shorter, longer] = pair;
         if !overlap(&ranges[&shorter], &ranges[&longer]) {
             for (block, stretches) in ranges.remove(&shorter).into_iter().flatten() {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use mipskit_diagnostics::{Diagnostic, Excerpt};
 use mipskit_machine::{Check, FaultKind};
+use mipskit_sort::StableSort;
 
 use super::comments::directives;
 use crate::call::{Assignment, Call, State};
@@ -143,7 +144,7 @@ impl Expectations {
     /// Returns every function and label that the comments name.
     pub fn names(&self) -> Vec<String> {
         let mut names: Vec<_> = self.calls.iter().flat_map(Call::names).chain(self.state.names()).collect();
-        names.sort();
+        names.stable_sort();
         names.dedup();
         names
     }

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use mipskit_diagnostics::Disk;
+use mipskit_sort::StableSort;
 
 use super::folder_of;
 
@@ -72,7 +73,7 @@ impl Neighbours {
         }
         // `sum.out` is not for `Sum.s` if there is a `sum.s` too.
         near.retain(|file| Role::of(file).is_some_and(|(_, it)| it == stem || !listing.stems.contains(it)));
-        near.sort();
+        near.stable_sort();
         near.dedup();
         match &near[..] {
             [first, second, ..] => Err(format!(

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use mipskit_driver::{Error, Options, Settings};
+use mipskit_sort::StableSort;
 
 use crate::case::{Case, Rules, read_bytes};
 use crate::discover::{Discovered, discover};
@@ -62,7 +63,7 @@ impl Assignment {
         cases.extend(
             orphan_outputs.into_iter().map(|path| (path.clone(), Case::read(path, &asked.with, &mut neighbours))),
         );
-        cases.sort_by(|(left, _), (right, _)| left.cmp(right));
+        cases.stable_sort_by(|(left, _), (right, _)| left.cmp(right));
 
         let mut tasks = Vec::new();
         for (file, case) in cases {

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::{Component, PathBuf};
 
+use mipskit_sort::StableSort;
+
 use super::gradebook::{Gradebook, GradedCase, GradedSubmission, rounded};
 use crate::case::common_folder;
 
@@ -112,7 +114,7 @@ impl Gradebook {
         let failures = |index: usize| self.submissions.iter().filter(|it| !it.cases[index].result.passed).count();
         let mut hardest: Vec<_> = (0..self.cases.len()).map(|index| (failures(index), &self.cases[index])).collect();
         hardest.retain(|(failures, _)| *failures > 0);
-        hardest.sort_by_key(|(failures, _)| std::cmp::Reverse(*failures));
+        hardest.stable_sort_by_key(|(failures, _)| std::cmp::Reverse(*failures));
         if !hardest.is_empty() {
             text += "\nThe cases that failed most:\n";
         }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use mipskit_driver::{Error, spreadsheet};
+use mipskit_sort::StableSort;
 use serde::{Deserialize, Serialize};
 
 use super::assignment::{Assignment, Task};
@@ -140,7 +141,7 @@ impl Gradebook {
             merged.submissions.extend(shard.submissions);
         }
         let mut merged = merged.ok_or_else(|| Error::new("there is nothing to merge"))?;
-        merged.submissions.sort_by_key(|submission| submission.position);
+        merged.submissions.stable_sort_by_key(|submission| submission.position);
         merged.class_size = merged.class_size.max(merged.submissions.len());
         Ok(merged)
     }

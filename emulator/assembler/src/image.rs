@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use mipskit_diagnostics::Excerpt;
+use mipskit_sort::StableSort;
 use serde::{Deserialize, Serialize};
 
 use crate::notes::{Notes, at_address, row_at};
@@ -67,7 +68,7 @@ impl Symbol {
     /// then one with few leading underscores, then a global one.
     pub(crate) fn sort(symbols: &mut [Self]) {
         let underscores = |name: &str| name.len() - name.trim_start_matches('_').len();
-        symbols.sort_by_key(|it| (it.address, it.kind, it.size == 0, underscores(&it.name), !it.global));
+        symbols.stable_sort_by_key(|it| (it.address, it.kind, it.size == 0, underscores(&it.name), !it.global));
     }
 }
 

@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mipskit_diagnostics::Diagnostic;
+use mipskit_sort::CollectByInsertion;
 use serde::{Deserialize, Serialize};
 
 use crate::object::{Binding, Definition, FLOAT_ASSUMPTION, ObjectSymbol, Section, SectionKind};
@@ -84,7 +85,7 @@ impl<'a> Library<'a> {
     /// Tells whether linking the library's definitions of `names` would lead to a use of its weak symbol `wanted`.
     pub(crate) fn leads_to<'n>(&self, names: impl Iterator<Item = &'n str>, wanted: &str) -> bool {
         let mut pending: Vec<u32> = names.filter_map(|name| Some(self.find(name)?.member)).collect();
-        let mut seen: BTreeSet<u32> = pending.iter().copied().collect();
+        let mut seen: BTreeSet<u32> = pending.iter().copied().collect_by_insertion();
         while let Some(member) = pending.pop() {
             for symbol in self.member(member).symbols {
                 match symbol.definition {

@@ -21,6 +21,7 @@ use std::collections::BTreeSet;
 
 use mipskit_diagnostics::Excerpt;
 use mipskit_isa::{Flow, Instruction, Op, Reg};
+use mipskit_sort::CollectByInsertion;
 
 use crate::Object;
 use crate::notes::{at_address, row_at};
@@ -123,7 +124,11 @@ impl<'a> Code<'a> {
             Definition::InSection { section, offset } => Some((section as usize, offset)),
             _ => None,
         });
-        Self { object, jumps, labels: named.chain(object.references().into_iter().map(|(_, to)| to)).collect() }
+        Self {
+            object,
+            jumps,
+            labels: named.chain(object.references().into_iter().map(|(_, to)| to)).collect_by_insertion(),
+        }
     }
 
     fn sections(&self) -> std::ops::Range<usize> {
@@ -147,7 +152,8 @@ impl<'a> Code<'a> {
             // The branches within a pseudo-instruction are the assembler's own.
             ((to.0, to.1) != (section, row) && to != (section, row + 1, 0)).then_some((section, row, to))
         };
-        let kept: BTreeSet<_> = padded.references().into_iter().filter_map(|it| by_statement(padded, it)).collect();
+        let kept: BTreeSet<_> =
+            padded.references().into_iter().filter_map(|it| by_statement(padded, it)).collect_by_insertion();
         let is_moved = |&(from, to): &(Place, Place)| {
             (self.jumps.contains(&from) || self.object.relocation_at(from).is_some())
                 && by_statement(self.object, (from, to)).is_some_and(|it| !kept.contains(&it))
@@ -198,7 +204,8 @@ impl<'a> Code<'a> {
         let object = self.object;
         let relocations = object.sections.iter().flat_map(|section| &section.relocations);
         let addresses = relocations.filter(|it| !matches!(it.kind, RelocationKind::Jump | RelocationKind::Branch));
-        let taken: BTreeSet<Place> = addresses.filter_map(|relocation| object.target_of(relocation)).collect();
+        let taken: BTreeSet<Place> =
+            addresses.filter_map(|relocation| object.target_of(relocation)).collect_by_insertion();
         taken.into_iter().find(|&start| {
             let leaves = |&&place: &&Place| self.instruction_at(place).is_some_and(is_unconditional_jump);
             let mut ends = self.jumps_after(start).filter(leaves).map(|&(_, offset)| offset + 4 - start.1);

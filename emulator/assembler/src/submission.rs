@@ -11,6 +11,7 @@
 //! ```
 
 use mipskit_diagnostics::Diagnostic;
+use mipskit_sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::object::{Binding, Definition, ObjectSymbol, SectionKind};
@@ -102,7 +103,7 @@ pub fn join_submission(
     if let Some(first) = case.first().filter(|_| case_starts) {
         own.iter_mut().for_each(|object| defer_to_case(object, first, options));
     }
-    own.sort_by_key(|object| !object.symbols.iter().any(is_start));
+    own.stable_sort_by_key(|object| !object.symbols.iter().any(is_start));
     *objects = if case_starts { [case, own] } else { [own, case] }.concat();
     Ok(Joined { case_starts, used })
 }
@@ -143,7 +144,7 @@ fn expose(
         }
     }
     let mut used: Vec<_> = needed.iter().filter(|name| definitions.contains_key(*name)).cloned().collect();
-    used.sort();
+    used.stable_sort();
     let is_exported = |name: &str| definitions[name].iter().any(|(_, is_exported)| *is_exported);
     for name in used.iter().filter(|name| !is_exported(name)) {
         if let Some((second, _)) = definitions[name].iter().find(|(file, _)| *file != definitions[name][0].0) {

@@ -3,6 +3,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use mipskit_sort::StableSort;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -42,7 +43,7 @@ pub(crate) fn parse(text: &str) -> Outcome<Vec<Setting<'_>>> {
         DeTable::parse(text).map_err(|error| syntax_error(text, error.span().unwrap_or(0..0), error.message()))?;
     let mut settings = Vec::new();
     flatten(text, "", table.get_ref(), &mut settings);
-    settings.sort_by_key(|setting| setting.key_start);
+    settings.stable_sort_by_key(|setting| setting.key_start);
     Ok(settings)
 }
 

@@ -8,6 +8,8 @@
 
 use std::collections::BTreeMap;
 
+use mipskit_sort::StableSort;
+
 use super::convert::Purpose;
 use super::jump::{Guard, GuardId};
 use super::operand::{Operand, Rvalue};
@@ -235,7 +237,7 @@ impl Translator<'_> {
                 .filter(|(low, high)| low <= high);
             cases.extend(halves.map(|(low, high)| Case { low: as_signed(low), high: as_signed(high), label }));
         }
-        cases.sort_unstable_by_key(|case| case.low);
+        cases.stable_sort_by_key(|case| case.low);
         let jump = Statement::new(StatementKind::Switch { value: value?.folded(), cases, default });
         Ok(Statement::block([jump, body].into_iter().chain(label_at(breakable.break_label)).collect()))
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use mipskit_isa::Reg;
+use mipskit_sort::StableSort;
 
 use crate::program::{Role, SymbolId, Variable};
 
@@ -96,7 +97,7 @@ impl fmt::Display for Record {
             writeln!(f, "    {registers:>20}  {:>6}  parameter {name}", "")?;
         }
         let mut fields: Vec<&Field> = self.fields.iter().collect();
-        fields.sort_by_key(|field| std::cmp::Reverse(field.offset));
+        fields.stable_sort_by_key(|field| std::cmp::Reverse(field.offset));
         for Field { offset, size, content, .. } in fields {
             let address = match &self.base {
                 RecordBase::Register(register) => format!("{offset}({register})"),

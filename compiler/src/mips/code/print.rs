@@ -4,6 +4,7 @@
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 use mipskit_isa::Op;
+use mipskit_sort::StableSort;
 
 use super::{
     Address, Block, Call, Constant, Fault, Function, Immediate, Instruction, Kind, Label, Memory, Object, Operation,
@@ -180,7 +181,7 @@ impl<'a> Printer<'a> {
         }
         let mut named: Vec<Register> =
             function.instructions().flat_map(|it| it.sources().iter().copied().chain(it.destination)).collect();
-        named.sort_unstable();
+        named.stable_sort();
         named.dedup();
         for (directive, kind) in [(".single", Kind::Single), (".double", Kind::Double)] {
             let floats = named.iter().filter(|&&register| register.is_virtual() && function.kind(register) == kind);

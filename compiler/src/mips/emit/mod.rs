@@ -6,6 +6,7 @@ mod unwind;
 use std::fmt::{Display, from_fn};
 
 use mipskit_isa::Convention;
+use mipskit_sort::StableSort;
 
 use super::FunctionReport;
 use super::abi::write_stub;
@@ -73,7 +74,7 @@ fn literals(out: &mut Assembly, unit: &Unit) {
         let numbered = (0..).zip(&unit.storage.literals);
         let mut table: Vec<(u32, Value)> =
             numbered.filter(|(_, it)| it.1 == is_near).map(|(number, it)| (number, it.0)).collect();
-        table.sort_by_key(|(_, value)| std::cmp::Reverse(value.ty().size()));
+        table.stable_sort_by_key(|(_, value)| std::cmp::Reverse(value.ty().size()));
         if !table.is_empty() {
             out.open_section("literals", section, 8);
         }

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mipskit_isa::Reg;
+use mipskit_sort::StableSort;
 
 use crate::ids::Table;
 use crate::mips::abi::{Argument, Content, Field, Placement, Record, RecordBase};
@@ -137,7 +138,7 @@ fn in_order(function: &Function, keeps_variables: bool) -> Vec<SlotId> {
     }
     let mut order: Vec<SlotId> = function.slots.ids().filter(|&id| is_used[id]).collect();
     let is_large = order.iter().map(|&id| u64::from(function.slots[id].size)).sum::<u64>() > 30_000;
-    order.sort_by_key(|&id| match &function.slots[id] {
+    order.stable_sort_by_key(|&id| match &function.slots[id] {
         Slot { purpose: Purpose::Saved(register), size, .. } => (if is_large { 0 } else { 3 }, 8 - size, register.0),
         Slot { purpose: Purpose::Spill, size, .. } => (1, 8 - size, 0),
         Slot { size, .. } => (2, *size, 0),

@@ -7,6 +7,8 @@
 //!       bne i, n, top
 //! ```
 
+use mipskit_sort::StableSort;
+
 use crate::mips::code::Operation;
 use crate::mips::listing::{Listing, Piece, PieceId};
 
@@ -21,7 +23,8 @@ pub fn run(listing: &mut Listing) {
     let mut room = ALLOWANCE + listing.pieces.values().map(size).sum::<usize>() / 3;
     let mut jumps: Vec<PieceId> =
         listing.order().into_iter().filter(|&id| listing.pieces[id].sole_target().is_some()).collect();
-    jumps.sort_by(|&first, &second| listing.pieces[second].frequency.total_cmp(&listing.pieces[first].frequency));
+    jumps
+        .stable_sort_by(|&first, &second| listing.pieces[second].frequency.total_cmp(&listing.pieces[first].frequency));
     for id in jumps {
         let frequency = listing.pieces[id].frequency;
         let limit = WORTH.iter().find(|&&(least, _)| frequency >= least).map_or(0, |&(_, limit)| limit);

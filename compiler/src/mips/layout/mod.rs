@@ -13,6 +13,7 @@
 
 mod duplicate;
 
+use mipskit_sort::StableSort;
 use smallvec::smallvec;
 
 use super::Pass;
@@ -97,7 +98,7 @@ fn chains(function: &Function, cfg: &Cfg, first_edges: &Table<BlockId, f32>, tak
             edges.push((block.frequency * worth, id, to));
         }
     }
-    edges.sort_by(|first, second| second.0.total_cmp(&first.0));
+    edges.stable_sort_by(|first, second| second.0.total_cmp(&first.0));
 
     let mut follower = Table::filled(None, function.blocks.len());
     let mut is_head = Table::filled(true, function.blocks.len());
@@ -110,7 +111,7 @@ fn chains(function: &Function, cfg: &Cfg, first_edges: &Table<BlockId, f32>, tak
         }
     }
     let mut heads: Vec<BlockId> = function.blocks.ids().filter(|&id| is_head[id] && cfg.is_reachable(id)).collect();
-    heads.sort_by_key(|&head| function.blocks[head].frequency < COLD);
+    heads.stable_sort_by_key(|&head| function.blocks[head].frequency < COLD);
     heads.into_iter().flat_map(|head| std::iter::successors(Some(head), |&block| follower[block])).collect()
 }
 

@@ -8,6 +8,7 @@
 //! ```
 
 use mipskit_isa::{Class, CpuModel};
+use mipskit_sort::StableSort;
 
 use super::early::{Mates, is_movable};
 use super::pipeline::{Pipeline, Step};
@@ -39,7 +40,8 @@ impl<'a> Hoister<'a> {
             return;
         };
         let mut successors = [first, second];
-        successors.sort_by(|&one, &other| function.blocks[other].frequency.total_cmp(&function.blocks[one].frequency));
+        successors
+            .stable_sort_by(|&one, &other| function.blocks[other].frequency.total_cmp(&function.blocks[one].frequency));
         let wants_slot = has_slots && function.blocks[successors[0]].frequency >= LIKELY * block.frequency;
         for _ in 0..limit {
             let code = &function.blocks[id].instructions;

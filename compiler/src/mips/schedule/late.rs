@@ -9,6 +9,7 @@
 use std::cmp::Reverse;
 
 use mipskit_isa::CpuModel;
+use mipskit_sort::StableSort;
 
 use super::dependences::{Graph, MAX_NODES, Nodes, members};
 use super::pipeline::{Pipeline, Step};
@@ -154,7 +155,7 @@ impl Ending<'_> {
             nodes[node].successors == 0 && Some(node) != self.jump && nodes[node].instruction.fits_slot()
         };
         let mut candidates: Vec<usize> = members(self.graph.all()).filter(fits).collect();
-        candidates.sort_by_key(|&node| (nodes[node].step.latency, Reverse(node)));
+        candidates.stable_sort_by_key(|&node| (nodes[node].step.latency, Reverse(node)));
         for node in candidates.into_iter().take(SLOT_TRIALS) {
             let plan = self.plan_with(Some(node));
             // An empty slot may yet be filled from a successor, so half a cycle is not enough.

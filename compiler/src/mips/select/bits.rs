@@ -5,6 +5,7 @@
 //! ```
 
 use mipskit_isa::Op;
+use mipskit_sort::StableSort;
 
 use super::Selector;
 use crate::mips::code::{Immediate, Kind, Operation, Register};
@@ -113,7 +114,7 @@ impl Selector<'_, '_> {
             terms[index] = parts.0;
             terms.push(parts.1);
         }
-        terms.sort_by_key(|&term| self.possible_bits(term));
+        terms.stable_sort_by_key(|&term| self.possible_bits(term));
         let place = |pair: &[Operand]| {
             let (value, position) = self.made_with_number(pair[1], ShiftLeft)?;
             let is_above = (1..32).contains(&position) && self.possible_bits(pair[0]) >> position == 0;

@@ -1,6 +1,7 @@
 //! Selects instructions for jumps, with the copies that give a block its parameters.
 
 use mipskit_isa::Op;
+use mipskit_sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Selector;
@@ -92,7 +93,7 @@ impl<'a> Selector<'a, '_> {
             copies.extend([(to.low, from.low), (to.high, from.high)].into_iter().filter(|(to, from)| to != from));
         }
         // A variable's old value is read before its new one arrives, so that the two do not interfere.
-        copies.sort_by_key(|&(_, from)| !variables.contains(&from));
+        copies.stable_sort_by_key(|&(_, from)| !variables.contains(&from));
         self.copy_at_once(&copies);
         self.jump(edge.target);
     }

@@ -7,6 +7,7 @@
 //! ```
 
 use mipskit_isa::Op;
+use mipskit_sort::StableSort;
 
 use super::Selector;
 use super::condition::Test;
@@ -237,7 +238,7 @@ impl Selector<'_, '_> {
 
     fn jump_through(&mut self, index: Register, targets: Vec<BlockId>) {
         let mut successors = targets.clone();
-        successors.sort();
+        successors.stable_sort();
         successors.dedup();
         let entries: Vec<u32> =
             targets.iter().map(|target| successors.partition_point(|other| other < target) as u32).collect();

@@ -11,6 +11,7 @@ mod inline;
 
 use std::fmt::{self, Display, Write};
 
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashSet;
 
 pub use data::{Escaped, Section, section_of};
@@ -219,7 +220,7 @@ impl<'a> Assembly<'a> {
     /// Writes a table of constructors or destructors. The linker sorts the sections by the priorities in their names,
     /// and puts the one without a number last.
     fn hooks(&mut self, section: &str, mut functions: Vec<(u16, String)>) {
-        functions.sort_by_key(|&(priority, _)| priority);
+        functions.stable_sort_by_key(|&(priority, _)| priority);
         for alike in functions.chunk_by(|first, second| first.0 == second.0) {
             match alike[0].0 {
                 Hook::DEFAULT_PRIORITY => self.instruction(".section", format_args!("{section},\"aw\"")),

@@ -32,6 +32,8 @@
 mod operands;
 mod values;
 
+use mipskit_sort::StableSort;
+
 use super::code::{Function, Instruction, Operation, RegisterSet};
 use super::listing::{Listing, Piece};
 use crate::graph::Cfg;
@@ -86,7 +88,7 @@ pub fn listed(listing: &Listing, function: &Function, contract: Contract) -> Che
     for &id in &sorted {
         check_piece(&listing.pieces[id], listing, function, contract).map_err(within(format_args!("L{id}")))?;
     }
-    sorted.sort_unstable();
+    sorted.stable_sort();
     require(sorted.is_sorted_by(|first, second| first < second), "a piece has two places in memory")?;
     let mut targets = sorted.iter().flat_map(|&id| &listing.pieces[id].targets);
     require(targets.all(|target| sorted.binary_search(target).is_ok()), "a jump's target has no place in memory")?;
@@ -135,7 +137,7 @@ fn check_piece(piece: &Piece, listing: &Listing, function: &Function, contract: 
     require(piece.next.is_some() == goes_on, "only a branch or a call runs into the next piece, and each must")?;
     if let Operation::JumpRegister(Some(table)) = jump.operation {
         let mut targets = piece.targets.clone();
-        targets.sort_unstable();
+        targets.stable_sort();
         let is_within = listing.tables[table].iter().all(|entry| targets.binary_search(entry).is_ok());
         require(is_within, "an entry of the jump table is no successor")?;
     }

@@ -38,7 +38,8 @@ struct State {
 pub fn check(function: &Function, contract: Contract, stretches: &[Stretch], entry: usize) -> Checked {
     let mut states: Vec<Option<State>> = vec![None; stretches.len()];
     states[entry] = Some(State::on_entry(function, contract));
-    let mut work = std::collections::BTreeSet::from([entry]);
+    let mut work = std::collections::BTreeSet::new();
+    work.insert(entry);
     while let Some(id) = work.pop_first() {
         let state = states[id].clone().expect("only a stretch that has been reached is waiting");
         let mut walk = Walk { function, contract, state };

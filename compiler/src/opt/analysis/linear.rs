@@ -1,5 +1,6 @@
 //! Represents a value as a linear expression, so that like terms cancel: `(a + 4 * i) - a` is `4 * i`.
 
+use mipskit_sort::StableSort;
 use smallvec::SmallVec;
 
 use crate::opt::analysis::{Definitions, Expression};
@@ -81,7 +82,7 @@ impl Linear {
     /// Appends the code for the sum. Terms with the same factor, or opposite ones, are multiplied together.
     pub fn emit(&self, appender: &mut Appender) -> Operand {
         let mut terms = self.terms.clone();
-        terms.sort_by_key(|&(_, count)| (std::cmp::Reverse(count.unsigned_abs()), count < 0));
+        terms.stable_sort_by_key(|&(_, count)| (std::cmp::Reverse(count.unsigned_abs()), count < 0));
         let mut constant = self.constant;
         let mut sum = Operand::int(0);
         for like in terms.chunk_by(|first, second| first.1.unsigned_abs() == second.1.unsigned_abs()) {

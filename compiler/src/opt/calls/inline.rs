@@ -8,6 +8,8 @@
 //! y = twice(a)             =>   y = a + a
 //! ```
 
+use mipskit_sort::StableSort;
+
 use super::{agrees, is_fragile, returns_twice, uses_its_record};
 use crate::graph::Flow;
 use crate::ids::Table;
@@ -135,7 +137,7 @@ impl<'a> Inliner<'a> {
                 }));
             }
         }
-        sites.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
+        sites.stable_sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
         let mut whole = Summary {
             size: cost::function_size(caller),
             record: record_size(caller),
@@ -259,7 +261,7 @@ fn record_size(function: &Function) -> u32 {
 pub fn expanded(caller: &Function, chosen: Table<BlockId, Vec<(usize, &Function)>>) -> Function {
     let mut caller = caller.clone();
     for (id, mut sites) in chosen.ids().zip(chosen.into_values()).filter(|(_, sites)| !sites.is_empty()) {
-        sites.sort_by_key(|&(index, _)| index);
+        sites.stable_sort_by_key(|&(index, _)| index);
         let (mut sites, mut calls) = (sites.into_iter().peekable(), 0..);
         let mut next_callee =
             || calls.next().and_then(|count| sites.next_if(|&(index, _)| index == count)).map(|(_, callee)| callee);

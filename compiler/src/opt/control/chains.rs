@@ -9,6 +9,8 @@
 //! goto other
 //! ```
 
+use mipskit_sort::StableSort;
+
 use crate::graph::Cfg;
 use crate::ids::Table;
 use crate::opt::Context;
@@ -114,7 +116,7 @@ fn make_switch(function: &mut Function, chain: &[Link]) {
         edges.push(edge(function, link.block, link.hit).clone());
     }
     cases.iter_mut().for_each(|case| case.probability = reached.and(case.probability));
-    cases.sort_by_key(|case| case.low);
+    cases.stable_sort_by_key(|case| case.low);
     for link in &chain[1..] {
         let sums = std::mem::take(&mut function.blocks[link.block].instructions);
         function.blocks[first.block].instructions.extend(sums);

@@ -7,6 +7,8 @@
 //! c: return x
 //! ```
 
+use mipskit_sort::StableSort;
+
 use crate::graph::{Cfg, Lists};
 use crate::ids::Table;
 use crate::opt::Context;
@@ -54,7 +56,7 @@ fn remove_redundant_parameters(function: &mut Function) -> bool {
                     by_arguments.push((arguments.collect::<smallvec::SmallVec<[Operand; 4]>>(), parameter));
                 }
             }
-            by_arguments.sort_unstable();
+            by_arguments.stable_sort();
             for twins in by_arguments.chunk_by(|first, second| first.0 == second.0) {
                 for &(_, twin) in &twins[1..] {
                     substitution.replace(twin, twins[0].1.into());

@@ -10,6 +10,7 @@
 //!                                                  do { use *p; p += 4 } while p != end
 //! ```
 
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::counters::{Counter, EXPANSION, Test, counters, test};
@@ -81,7 +82,7 @@ impl Rewriter<'_> {
             block.for_each_operand(|operand| inside += u32::from(own.contains(operand)));
         }
         let mut temps: Vec<Temp> = own.iter().filter_map(|operand| operand.as_temp()).collect();
-        temps.sort_unstable();
+        temps.stable_sort();
         temps.dedup();
         // It takes one use to make each of the other temporaries, one to test and one to go round.
         let is_needed = inside > temps.len() as u32 + 1;

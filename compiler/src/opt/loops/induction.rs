@@ -5,6 +5,7 @@
 //! loop: use *(a + 4 * i); i += 1   =>   p = a + 4 * i; loop: use *p; p += 4; i += 1
 //! ```
 
+use mipskit_sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counters::{Counter, counters};
@@ -127,7 +128,7 @@ impl Reducer<'_> {
             }
         }
         families.retain(|family| family.gain >= MIN_GAIN);
-        families.sort_by(|first, second| second.gain.total_cmp(&first.gain));
+        families.stable_sort_by(|first, second| second.gain.total_cmp(&first.gain));
         // A product that only feeds addresses is no longer used, and its counter goes with it.
         for family in families.into_iter().take(self.room).chain(products.into_iter().take(self.room)) {
             let counter = self.counter(&family.form, Operand::int(1));

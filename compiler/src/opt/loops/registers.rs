@@ -7,6 +7,7 @@
 //! loop: store sum, (load sum) + x   =>   t = load sum; loop: t += x; afterwards: store sum, t
 //! ```
 
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::hoist::{certain_blocks, exists, may_stop};
@@ -110,7 +111,8 @@ impl Promoter<'_> {
                 candidate.is_written |= is_sure && is_store;
             }
         }
-        candidates.sort_by(|first, second| (second.loads + second.stores).total_cmp(&(first.loads + first.stores)));
+        candidates
+            .stable_sort_by(|first, second| (second.loads + second.stores).total_cmp(&(first.loads + first.stores)));
         candidates.truncate(MAX_TRIED);
         candidates
     }

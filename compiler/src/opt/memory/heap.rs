@@ -10,6 +10,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use mipskit_sort::CollectByInsertion;
+
 use crate::graph::Lists;
 use crate::ids::Table;
 use crate::mincaml::{ALLOCATE, HEADER_BYTES, RUN};
@@ -28,7 +30,8 @@ const RUN_IS_FULL: f32 = 0.005;
 type Fields = BTreeSet<(i32, Type)>;
 
 pub fn keep_local(function: &mut Function, context: &Context) -> bool {
-    let allocated: BTreeMap<Temp, i32> = function.instructions().filter_map(|it| allocation(it, context)).collect();
+    let allocated: BTreeMap<Temp, i32> =
+        function.instructions().filter_map(|it| allocation(it, context)).collect_by_insertion();
     if allocated.is_empty() {
         return false;
     }
@@ -101,7 +104,8 @@ impl Flow {
             for &source in sources.of(parameter) {
                 let before = (escapes[source], read[source].len());
                 escapes[source] |= escapes[parameter];
-                read[source] = &read[source] | &read[parameter];
+                let fields = read[parameter].clone();
+                read[source].extend(fields);
                 pending.extend((before != (escapes[source], read[source].len())).then_some(source));
             }
         }

@@ -8,6 +8,8 @@
 //! store slot + 0, a; store slot + 4, b; x = load slot + 4   =>   t0 = a; t4 = b; x = t4
 //! ```
 
+use mipskit_sort::StableSort;
+
 use crate::ids::Table;
 use crate::opt::Context;
 use crate::program::{Access, Location};
@@ -118,7 +120,7 @@ fn integer_width(size: u32) -> Option<Width> {
 
 /// Makes one piece of each run of accesses that overlap.
 fn merged(mut accesses: Vec<Piece>) -> Option<Vec<Piece>> {
-    accesses.sort_unstable();
+    accesses.stable_sort();
     accesses.dedup();
     let mut pieces: Vec<Piece> = Vec::new();
     for access in accesses {

@@ -14,6 +14,7 @@
 //!                             return t
 //! ```
 
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Cfg, Dominators, Flow};
@@ -206,7 +207,7 @@ pub fn recompute(function: &mut Function, _: &Context) -> bool {
             edge.arguments.iter().for_each(|argument| note(&taken, argument, Place::Edge(index)));
         }
     }
-    uses.sort_by_key(|&(block, place, step)| (block, place, step.old));
+    uses.stable_sort_by_key(|&(block, place, step)| (block, place, step.old));
     uses.dedup_by_key(|&mut (block, place, step)| (block, place, step.old));
     // On an edge, the subtraction takes the place of a copy, and so costs nothing.
     for &(block, _, step) in uses.iter().filter(|(_, place, _)| matches!(place, Place::Instruction(_))) {

@@ -60,7 +60,8 @@ pub fn on_entry(function: &Function, cfg: &Cfg, liveness: &Liveness) -> Table<Bl
     let mut known: Table<BlockId, Option<Vec<Content>>> = Table::filled(None, function.blocks.len());
     let zero = |&unwritten: &Register| Content::Constant(prepare::zero(function.kind(unwritten)));
     known[Function::ENTRY] = Some(liveness.live_in(Function::ENTRY).iter().map(zero).collect());
-    let mut work = BTreeSet::from([(0, Function::ENTRY)]);
+    let mut work = BTreeSet::new();
+    work.insert((0, Function::ENTRY));
     while let Some((_, block)) = work.pop_first() {
         let mut contents = Contents::new(liveness.live_in(block), known[block].as_deref().unwrap_or_default());
         function.blocks[block].instructions.iter().for_each(|instruction| contents.step(function, instruction));

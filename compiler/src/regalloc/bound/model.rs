@@ -17,6 +17,7 @@
 
 use std::ops::Range;
 
+use mipskit_sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contents::{Content, Contents};
@@ -244,7 +245,7 @@ impl Builder<'_> {
     /// Links the intervals that leave along an edge to those that continue them. One content may continue as several,
     /// which a single load serves, so it first passes through an interval of no length.
     fn join(&mut self, mut pairs: Vec<(IntervalId, IntervalId)>, price: f64) {
-        pairs.sort();
+        pairs.stable_sort();
         pairs.dedup();
         for continuations in pairs.chunk_by(|first, second| first.0 == second.0).filter(|_| price > 0.0) {
             let from = continuations[0].0;

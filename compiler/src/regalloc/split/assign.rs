@@ -15,6 +15,8 @@
 
 use std::ops::Range;
 
+use mipskit_sort::StableSort;
+
 use super::homes::{Homes, NEARBY};
 use super::plan::Plan;
 use super::segments::{Origin, SegmentId, Segments};
@@ -34,7 +36,7 @@ const LOOKAHEAD_POINTS: usize = 200;
 
 pub fn rewrite(job: &mut Job, plan: &Plan, segments: &Segments, homes: Homes) {
     let mut starting: Vec<_> = segments.all.ids().collect();
-    starting.sort_by_key(|&id| (segments.all[id].points.start, segments.all[id].origin != Origin::Entry));
+    starting.stable_sort_by_key(|&id| (segments.all[id].points.start, segments.all[id].origin != Origin::Entry));
     starting.reverse();
     let mut walker = Walker {
         backing: backing(job, plan),
@@ -77,7 +79,7 @@ fn backing(job: &mut Job, plan: &Plan) -> Table<Register, Option<Backing>> {
             lives.push((last.points.end + 1, false, value));
         }
     }
-    lives.sort();
+    lives.stable_sort();
     let mut unused: [Vec<SlotId>; 2] = Default::default();
     for (_, begins, value) in lives {
         let kind = job.function.kind(value);

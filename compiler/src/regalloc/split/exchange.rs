@@ -12,6 +12,8 @@
 
 use std::collections::BTreeMap;
 
+use mipskit_sort::StableSort;
+
 use super::plan::Plan;
 use super::timeline::{End, GapId};
 use crate::graph::Flow;
@@ -27,7 +29,7 @@ pub fn run(plan: &mut Plan, flow: &Flow) {
         return;
     }
     let mut regions: Vec<&[BlockId]> = flow.loops.all.values().map(|natural| &natural.blocks[..]).collect();
-    regions.sort_by(|first, second| timeline.frequency[second[0]].total_cmp(&timeline.frequency[first[0]]));
+    regions.stable_sort_by(|first, second| timeline.frequency[second[0]].total_cmp(&timeline.frequency[first[0]]));
     regions.push(&timeline.order);
     let mut search = Search { effort: timeline.effort(), plan };
     regions.into_iter().try_for_each(|blocks| search.within(blocks));
@@ -84,7 +86,7 @@ impl Search<'_, '_> {
             LocalRange { value, gaps, density: reads / (1 + length) as f32 }
         });
         let mut local_ranges: Vec<_> = local_ranges.collect();
-        local_ranges.sort_by(|first, second| first.density.total_cmp(&second.density));
+        local_ranges.stable_sort_by(|first, second| first.density.total_cmp(&second.density));
         local_ranges
     }
 

@@ -12,6 +12,8 @@
 
 use std::ops::Range;
 
+use mipskit_sort::StableSort;
+
 use super::saves::FramedRegion;
 use super::segments::{Origin, Partner, SegmentId, Segments};
 use super::timeline::Timeline;
@@ -77,7 +79,7 @@ pub fn choose(timeline: &Timeline, segments: &Segments, region: &FramedRegion) -
         .filter(|&web| members.of(web).iter().any(|&member| chooser.needs_home(member)))
         .map(|web| (chooser.priority(members.of(web)), web))
         .collect();
-    order.sort_by(|first, second| second.0.total_cmp(&first.0));
+    order.stable_sort_by(|first, second| second.0.total_cmp(&first.0));
     order.iter().for_each(|&(_, web)| chooser.choose_for_web(members.of(web), web_edges.of(web)));
     chooser.homes
 }
@@ -124,7 +126,7 @@ impl Chooser<'_> {
             return self.choose_for_piece(members, common);
         }
         let mut web_edges = web_edges.to_vec();
-        web_edges.sort_by(|first, second| second.2.total_cmp(&first.2));
+        web_edges.stable_sort_by(|first, second| second.2.total_cmp(&first.2));
         for (from, to, _) in web_edges {
             let (from, to) = (self.pieces.find(from), self.pieces.find(to));
             if self.free[from].intersects(self.free[to]) {
@@ -133,7 +135,7 @@ impl Chooser<'_> {
             }
         }
         let mut members = members.to_vec();
-        members.sort_by_cached_key(|&id| self.pieces.find(id));
+        members.stable_sort_by_cached_key(|&id| self.pieces.find(id));
         let mut rest = &members[..];
         while let Some(piece) = rest.first().map(|&first| self.pieces.find(first)) {
             let length = rest.iter().take_while(|&&id| self.pieces.find(id) == piece).count();

@@ -13,6 +13,8 @@
 //! }                                }
 //! ```
 
+use mipskit_sort::StableSort;
+
 use super::timeline::{End, Gap, GapId, Start, Timeline};
 use crate::ids::Table;
 use crate::mips::code::Register;
@@ -58,7 +60,7 @@ impl<'t> Plan<'t> {
         let has_evictions = self.kept.values().any(|&kept| !kept);
         for _ in 0..1 + usize::from(has_evictions) {
             values.iter().for_each(|&value| self.adopt(value, &self.best(value)));
-            values.sort_by(|&first, &second| self.cost[second].total_cmp(&self.cost[first]));
+            values.stable_sort_by(|&first, &second| self.cost[second].total_cmp(&self.cost[first]));
         }
     }
 

@@ -3,6 +3,7 @@
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_isa::{Convention, Reg};
+use mipskit_sort::StableSort;
 
 use super::{Address, Machine, register_words};
 use crate::mips::abi::{Placement, Word};
@@ -125,7 +126,7 @@ impl<'a> Machine<'a, '_> {
             }
         }
         loads.extend(call.target.is_none().then(|| (Word::Integer(Reg::T9), entry(self, first - 1))));
-        loads.sort_by_key(|&(register, _)| register == Word::Integer(stack_base.1));
+        loads.stable_sort_by_key(|&(register, _)| register == Word::Integer(stack_base.1));
         loads.into_iter().for_each(|(register, source)| self.load_word(register, source));
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mipskit_diagnostics::Diagnostic;
+use mipskit_sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::File;
@@ -242,7 +243,7 @@ impl<'file, 'program> Body<'file, 'program> {
                 error.help("an array is declared with its size in bytes: `local a[40]` or `global a[40]`"),
             ));
         }
-        errors.sort_by_key(|(index, error)| (*index, error.span.start));
+        errors.stable_sort_by_key(|(index, error)| (*index, error.span.start));
         for (index, error) in errors {
             self.file.report(lines[index].number, lines[index].text, error);
         }

@@ -12,6 +12,7 @@ mod statement;
 mod tokens;
 
 use mipskit_diagnostics::{Diagnostic, Excerpt};
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::Program;
@@ -44,7 +45,7 @@ pub fn parse(program: &mut Program, name: &str, source: &[u8], diagnostics: &mut
     if !file.has_errors() {
         file.define(lines);
     }
-    file.diagnostics.sort_by_key(|diagnostic| diagnostic.excerpt.as_ref().map(|excerpt| excerpt.line));
+    file.diagnostics.stable_sort_by_key(|diagnostic| diagnostic.excerpt.as_ref().map(|excerpt| excerpt.line));
     diagnostics.append(&mut file.diagnostics);
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mipskit_diagnostics::{Diagnostic, Excerpt};
+use mipskit_sort::StableSort;
 
 use super::body::{Body, Meaning};
 use super::header::{Declarator, check_separate};
@@ -502,7 +503,7 @@ impl Body<'_, '_> {
                 edges.push(self.target(line, edges.len())?);
             }
         }
-        cases.sort_by_key(|case| case.low);
+        cases.stable_sort_by_key(|case| case.low);
         self.finish(Terminator::Switch { value, cases, edges });
         if !has_default {
             self.block();

@@ -6,6 +6,8 @@ mod tables;
 
 use std::fmt::Write;
 
+use mipskit_sort::StableSort;
+
 use super::{BlockId, Function, Incoming, Operand, Program, Terminator, ssa};
 use crate::LinkedText;
 use crate::graph::Flow;
@@ -199,7 +201,7 @@ fn declarations(program: &Program) -> String {
     let mut out = format!("version {VERSION}\n");
     let mut externals: Vec<_> =
         undefined_symbols(program).into_iter().map(|id| (name(id), &globals.symbols[id])).collect();
-    externals.sort_by(|first, second| first.0.cmp(&second.0));
+    externals.stable_sort_by(|first, second| first.0.cmp(&second.0));
     for (name, symbol) in externals {
         if let Some(assembly) = &symbol.assembly {
             _ = writeln!(out, "# {name} is the inline assembly {}", quoted(assembly.text.as_bytes()));

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use gimli::constants::*;
 use gimli::leb128::write::Leb128;
+use mipskit_sort::CollectByInsertion;
 
 use super::Assembler;
 use super::cursor::{Cursor, lossy};
@@ -127,13 +128,15 @@ impl Assembler<'_> {
     }
 
     fn assembly_rows(&mut self) -> BTreeMap<u32, Vec<Row>> {
-        self.debug.files = (0..self.sources.names.len() as u32).map(|file| (file + 1, file)).collect();
+        self.debug.files = (0..self.sources.names.len() as u32).map(|file| (file + 1, file)).collect_by_insertion();
         let row = |&LineRow { address, position }: &LineRow| {
             let position = Position { file: position.file + 1, column: 0, ..position };
             Row { offset: address, position, is_statement: true, ends_prologue: false }
         };
         let sections = (0..).zip(&self.output.sections).filter(|(_, section)| !section.notes.assembly_lines.is_empty());
-        sections.map(|(index, section)| (index, section.notes.assembly_lines.iter().map(row).collect())).collect()
+        sections
+            .map(|(index, section)| (index, section.notes.assembly_lines.iter().map(row).collect()))
+            .collect_by_insertion()
     }
 
     /// Returns the file that the compile unit is named after.

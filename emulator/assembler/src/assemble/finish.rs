@@ -1,6 +1,7 @@
 //! After the last pass, this resolves what the file can resolve by itself, and makes an object for the linker.
 
 use mipskit_isa::Op;
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::operands::suggest_register;
@@ -108,7 +109,7 @@ impl Assembler<'_> {
                 _ => {}
             }
         }
-        functions.sort_unstable();
+        functions.stable_sort();
         let mut declared_end = (0, 0);
         functions.retain(|&(section, offset, inferred, symbol)| {
             let is_inside = inferred && (section, offset) < declared_end;
@@ -133,7 +134,7 @@ impl Assembler<'_> {
         let mut labels: Vec<_> = (self.all_symbols())
             .filter_map(|symbol| Some((self.label_place(symbol).filter(in_data)?, symbol)))
             .collect();
-        labels.sort_unstable_by_key(|&(place, _)| place);
+        labels.stable_sort_by_key(|&(place, _)| place);
         // A name that is set with `=` may point into the middle of an array, so it ends nothing.
         let ends: Vec<_> = (labels.iter().filter(|(_, symbol)| self.symbols[*symbol].first_assigned.is_none()))
             .map(|&(place, _)| place)

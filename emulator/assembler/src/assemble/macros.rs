@@ -13,6 +13,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use mipskit_sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Assembler;
@@ -90,7 +91,7 @@ impl Macros {
 
     pub fn names(&self) -> Vec<&str> {
         let mut names: Vec<_> = self.definitions.keys().filter_map(|name| str::from_utf8(name).ok()).collect();
-        names.sort_unstable();
+        names.stable_sort();
         names
     }
 

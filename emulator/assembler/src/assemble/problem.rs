@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mipskit_diagnostics::{Diagnostic, Excerpt, Severity};
+use mipskit_sort::StableSort;
 
 use super::Assembler;
 use super::cursor::{Cursor, literal_end};
@@ -132,7 +133,7 @@ impl Report {
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
         let file = |diagnostic: &Diagnostic| diagnostic.excerpt.as_ref().map(|at| at.file.clone());
         if self.diagnostics.windows(2).all(|pair| file(&pair[0]) == file(&pair[1])) {
-            self.diagnostics.sort_by_key(|diagnostic| diagnostic.excerpt.as_ref().map(|at| at.line));
+            self.diagnostics.stable_sort_by_key(|diagnostic| diagnostic.excerpt.as_ref().map(|at| at.line));
         }
         let hidden = self.errors - self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         if hidden > 0 {

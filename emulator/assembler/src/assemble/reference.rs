@@ -4,6 +4,7 @@
 //! that defines it, and the help of a pseudo-instruction follows from what the assembler expands it to.
 
 use mipskit_isa::{Op, Operand, SystemCall};
+use mipskit_sort::StableSort;
 
 use super::directives::DIRECTIVES;
 use super::memory::Compound;
@@ -87,7 +88,7 @@ fn instruction(op: Op) -> ReferenceEntry {
 fn pseudo_instructions() -> Vec<ReferenceEntry> {
     let divisions = [Op::Div, Op::Divu].map(|op| (op.mnemonic(), Pseudo::Binary(Binary::Divide(op, Op::Mflo))));
     let mut all = [&divisions[..], PSEUDO_INSTRUCTIONS].concat();
-    all.sort_by_key(|&(_, pseudo)| rank_and_group(pseudo).0);
+    all.stable_sort_by_key(|&(_, pseudo)| rank_and_group(pseudo).0);
     let entry = |(name, pseudo): (&'static str, Pseudo)| {
         let mut forms = vec![form(name, pseudo.usage())];
         if matches!(pseudo, Pseudo::Binary(_) | Pseudo::Branch(..)) {

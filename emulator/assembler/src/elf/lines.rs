@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use gimli::{ColumnType, Dwarf, EndianSlice, FileEntry, LineProgramHeader, LittleEndian, Unit};
+use mipskit_sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::notes::row_at;
@@ -33,7 +34,7 @@ pub fn add_dwarf_lines(image: &mut Image) {
     numbers.into_iter().for_each(|(name, number)| image.files[number as usize] = name);
     image.notes.source_lines.extend(rows);
     // Where one sequence ends and another starts, the end goes first.
-    image.notes.source_lines.sort_by_key(|row| (row.address, row.position.line != 0));
+    image.notes.source_lines.stable_sort_by_key(|row| (row.address, row.position.line != 0));
 }
 
 struct Table<'a> {

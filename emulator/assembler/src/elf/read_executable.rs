@@ -4,6 +4,7 @@ use goblin::elf::program_header::PT_LOAD;
 use goblin::elf::section_header::{SHF_COMPRESSED, SHN_ABS, SHN_UNDEF};
 use goblin::elf::{ProgramHeader, sym};
 use mipskit_diagnostics::Diagnostic;
+use mipskit_sort::StableSort;
 
 use super::extras::{self, IMAGE_SECTION, ImageExtras, PARTS_SECTION, PartsExtras};
 use super::{File, Outcome, damaged, lines, slice, symbol_kind};
@@ -69,7 +70,7 @@ impl File<'_> {
                 executable: header.is_executable(),
             });
         }
-        segments.sort_by_key(|segment| segment.address);
+        segments.stable_sort_by_key(|segment| segment.address);
         match segments.is_sorted_by(|low, high| low.range().end <= high.address) {
             true => Ok(segments),
             false => Err(damaged("two segments overlap")),
@@ -93,7 +94,7 @@ impl File<'_> {
             .map(|section| section.sh_addr as u32..(section.sh_addr + section.sh_size) as u32)
             .filter(|range| image.holds_code(range))
             .collect();
-        ranges.sort_by_key(|range| range.start);
+        ranges.stable_sort_by_key(|range| range.start);
         if ranges.is_empty() || !ranges.is_sorted_by(|low, high| low.end <= high.start) {
             ranges = image.segments.iter().filter(|segment| segment.executable).map(Segment::range).collect();
         }
@@ -112,7 +113,7 @@ impl File<'_> {
                 symbols.push(Symbol { name, address, size, kind: symbol_kind(&symbol), global });
             }
         }
-        symbols.sort_by_key(|symbol| symbol.address);
+        symbols.stable_sort_by_key(|symbol| symbol.address);
         size_functions(&mut symbols, image);
         Symbol::sort(&mut symbols);
         Ok(symbols)

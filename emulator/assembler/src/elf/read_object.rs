@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use goblin::elf::section_header::{SHF_COMPRESSED, SHF_GROUP, SHF_TLS, SHN_ABS, SHN_COMMON, SHN_UNDEF, SHT_NOBITS};
 use goblin::elf::{SectionHeader, Sym, reloc, sym};
 use mipskit_diagnostics::Diagnostic;
+use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::extras::{self, ASSUMPTIONS_SECTION, OBJECT_SECTION, ObjectExtras, SOURCE_SECTION};
@@ -152,7 +153,7 @@ impl File<'_> {
             }
             section.relocations.append(&mut relocations);
         }
-        sections.iter_mut().for_each(|section| section.relocations.sort_by_key(|relocation| relocation.offset));
+        sections.iter_mut().for_each(|section| section.relocations.stable_sort_by_key(|relocation| relocation.offset));
         Ok(())
     }
 
@@ -218,7 +219,7 @@ impl Object {
             _ => None,
         };
         let mut starts: Vec<_> = self.symbols.iter().filter_map(place).collect();
-        starts.sort_unstable();
+        starts.stable_sort();
         for symbol in &mut self.symbols {
             let Some((section, offset)) = place(symbol) else {
                 symbol.kind = if symbol.kind == SymbolKind::Function { SymbolKind::Label } else { symbol.kind };

@@ -9,6 +9,7 @@
 use std::collections::BTreeMap;
 
 use mipskit_isa::Field;
+use mipskit_sort::{CollectByInsertion, StableSort};
 use object::elf::{self, RelocationType};
 use rustc_hash::FxHashMap;
 
@@ -66,7 +67,8 @@ fn is_upper_half(relocation: &Relocation, is_local: impl Fn(u32) -> bool) -> boo
 /// Puts each addend in its word, and returns the relocations in an order that has each `%hi` just before its `%lo`.
 pub fn store_addends(bytes: &mut [u8], relocations: &[Relocation], is_local: impl Fn(u32) -> bool) -> Vec<Relocation> {
     let lows = relocations.iter().enumerate().filter(|(_, it)| it.kind == RelocationKind::Low);
-    let lows: BTreeMap<(u32, i32), usize> = lows.map(|(index, low)| ((low.symbol, low.addend), index)).collect();
+    let lows: BTreeMap<(u32, i32), usize> =
+        lows.map(|(index, low)| ((low.symbol, low.addend), index)).collect_by_insertion();
     let mut ordered = Vec::new();
     for (index, relocation @ &Relocation { offset, kind, symbol, addend }) in relocations.iter().enumerate() {
         let is_upper = is_upper_half(relocation, &is_local);
@@ -82,7 +84,7 @@ pub fn store_addends(bytes: &mut [u8], relocations: &[Relocation], is_local: imp
         let partner = after.or_else(|| lows.range((symbol, i32::MIN)..(symbol, addend)).next_back());
         ordered.push((partner.filter(|_| is_upper).map_or((index, true), |(_, &low)| (low, false)), *relocation));
     }
-    ordered.sort_by_key(|&(place, _)| place);
+    ordered.stable_sort_by_key(|&(place, _)| place);
     ordered.into_iter().map(|(_, relocation)| relocation).collect()
 }
 

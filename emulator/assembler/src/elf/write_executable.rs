@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use mipskit_sort::StableSort;
 use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
 
@@ -46,7 +47,7 @@ impl Image {
                 size: symbol.size,
             })
             .collect();
-        symbols.sort_by_key(|symbol| symbol.binding != elf::STB_LOCAL);
+        symbols.stable_sort_by_key(|symbol| symbol.binding != elf::STB_LOCAL);
         file.add_symbols(&symbols);
         file.finish(elf::ET_EXEC, self.entry)
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use mipskit_diagnostics::Diagnostic;
+use mipskit_sort::StableSort;
 use object::write::elf::{AttributesWriter, Rel, SectionHeader};
 use object::{Endianness, elf};
 
@@ -29,7 +30,7 @@ impl Object {
             sections.push(extras);
         }
         let mut symbols: Vec<_> = self.symbols.iter().map(|it| self.named_symbol(it, &indices)).enumerate().collect();
-        symbols.sort_by_key(|(_, symbol)| symbol.binding != elf::STB_LOCAL);
+        symbols.stable_sort_by_key(|(_, symbol)| symbol.binding != elf::STB_LOCAL);
         let mut symbol_indices = vec![0; symbols.len()];
         (1..).zip(&symbols).for_each(|(index, &(number, _))| symbol_indices[number] = index);
         let symbol_table = file.add_symbols(&symbols.into_iter().map(|(_, symbol)| symbol).collect::<Vec<_>>());

@@ -12,6 +12,7 @@
 use std::collections::BTreeSet;
 
 use mipskit_diagnostics::{Diagnostic, Excerpt};
+use mipskit_sort::CollectByInsertion;
 use rustc_hash::FxHashMap;
 
 use super::{Linker, Origin, SectionId, Target, Unit};
@@ -67,7 +68,7 @@ impl Linker<'_> {
 
     fn unrestored(&self) -> Option<Diagnostic> {
         let names = |list: &'_ str| -> BTreeSet<String> {
-            list.split(',').filter(|name| *name != "-").map(String::from).collect()
+            list.split(',').filter(|name| *name != "-").map(String::from).collect_by_insertion()
         };
         let lists = |key| {
             let objects = self.objects.iter().enumerate();

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mipskit_diagnostics::Diagnostic;
+use mipskit_sort::{CollectByInsertion, StableSort};
 
 use super::{Linker, Origin, SectionId};
 use crate::object::{MAX_SIZE, MAX_STORED_BYTES, Section, SectionKind};
@@ -138,12 +139,12 @@ impl Linker<'_> {
     fn groups(&self) -> Vec<Vec<SectionId>> {
         let mut groups = vec![Vec::new(); Group::ALL.len()];
         let mut kept = self.pending.clone();
-        kept.sort_unstable_by_key(|&id| (self.units[id.unit].placements[id.section].bundle.map_or(id, |it| it.0), id));
+        kept.stable_sort_by_key(|&id| (self.units[id.unit].placements[id.section].bundle.map_or(id, |it| it.0), id));
         kept.into_iter().for_each(|id| groups[self.group_of(id) as usize].push(id));
         for list in [Group::Constructors, Group::Destructors] {
-            groups[list as usize].sort_by_key(|&id| list_order(self.section(id)));
+            groups[list as usize].stable_sort_by_key(|&id| list_order(self.section(id)));
         }
-        groups[Group::Data as usize].sort_by_key(|&id| !self.is_handwritten(id));
+        groups[Group::Data as usize].stable_sort_by_key(|&id| !self.is_handwritten(id));
         groups
     }
 
@@ -155,8 +156,8 @@ impl Linker<'_> {
             return None;
         }
         let fixed: BTreeMap<u64, u64> = (self.pending.iter().map(|&id| self.section(id)).filter(|it| it.size > 0))
-            .filter_map(|section| Some((section.fixed_address?.into(), section.size.into())))
-            .collect();
+            .filter_map(|section| Some((u64::from(section.fixed_address?), u64::from(section.size))))
+            .collect_by_insertion();
         let mut layout = Layout { pieces: Vec::new(), extents: Vec::new() };
         let mut next = 0;
         for (group, sections) in Group::ALL.into_iter().zip(self.groups()) {
@@ -180,7 +181,7 @@ impl Linker<'_> {
             next = if group == Group::Stub { next } else { end };
             layout.extents.push(start as u32..next as u32);
         }
-        layout.pieces.sort_by_key(|&(id, _)| (self.address_of(id), self.section(id).size > 0));
+        layout.pieces.stable_sort_by_key(|&(id, _)| (self.address_of(id), self.section(id).size > 0));
         self.check_overlaps(&layout).then_some(layout)
     }
 

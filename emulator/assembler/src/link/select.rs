@@ -13,6 +13,7 @@
 
 use std::collections::BTreeSet;
 
+use mipskit_sort::CollectByInsertion;
 use rustc_hash::FxHashMap;
 
 use crate::object::{Binding, Definition, ObjectSymbol, Section, SectionKind};
@@ -101,7 +102,7 @@ impl<'a> Selection<'a> {
         for &member in members {
             exports(member).for_each(|symbol| definers.entry(&symbol.name).or_default().push(member));
         }
-        let (mut candidates, mut next): (BTreeSet<usize>, _) = (members.iter().copied().collect(), 0);
+        let (mut candidates, mut next): (BTreeSet<usize>, _) = (members.iter().copied().collect_by_insertion(), 0);
         while let Some(&member) = candidates.range(next..).next().or(candidates.first()) {
             candidates.remove(&member);
             next = member + 1;

@@ -17,6 +17,7 @@ mod harmless;
 mod rename;
 
 use mipskit_isa::{CpuModel, ResourceSet};
+use mipskit_sort::StableSort;
 
 use super::dependences::{floating_base, stride_of};
 use super::liveness::{self, Effect};
@@ -44,7 +45,8 @@ pub fn run(
 ) {
     let ways_in = listing.ways_in(order);
     let mut receivers: Vec<PieceId> = order.iter().copied().filter(|&id| listing.pieces[id].jump.is_some()).collect();
-    receivers.sort_by(|&first, &second| listing.pieces[second].frequency.total_cmp(&listing.pieces[first].frequency));
+    receivers
+        .stable_sort_by(|&first, &second| listing.pieces[second].frequency.total_cmp(&listing.pieces[first].frequency));
     let live = liveness::live_in(listing, function, order);
     let (cpu, may_reload_in_vain) = (&options.cpu, !options.allocation.counts_every_reload());
     let mut jumps_to = Table::filled(Vec::new(), listing.pieces.len());

@@ -9,6 +9,7 @@
 //! ```
 
 use mipskit_isa::ResourceSet;
+use mipskit_sort::StableSort;
 
 use super::Filler;
 use crate::mips::code::{Register, RegisterSet};
@@ -29,7 +30,7 @@ impl Filler<'_> {
             return false;
         }
         let mut ways: Vec<(PieceId, f32)> = piece.ways().filter(|&(successor, _)| successor != id).collect();
-        ways.sort_by(|first, second| second.1.total_cmp(&first.1));
+        ways.stable_sort_by(|first, second| second.1.total_cmp(&first.1));
         let touched = |piece: &Piece, skipped: usize| {
             piece.instructions().skip(skipped).fold(ResourceSet::EMPTY, |all, it| all | it.reads() | it.writes())
         };
