@@ -15,7 +15,7 @@ DIST: Path = ROOT / "target" / "dist"
 # The archive holds these beside the program.
 MANUAL: list[str] = ["LICENSE", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs", "examples"]
 # Cargo.toml leaves these unoptimised for a quick build. A package is built once and used often, so here they are not.
-COLD_CRATES: list[str] = ["mipskit", "mipskit-bench", "mipskit-conform"]
+COLD_CRATES: list[str] = ["mipskit", "mipskit-bench", "mipskit-conform", "mipskit-conformance"]
 
 
 def run(*command: str | Path) -> None:

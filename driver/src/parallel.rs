@@ -1,9 +1,9 @@
 //! Shares work among threads and among machines.
 
 use std::str::FromStr;
-
-use rayon::ThreadPoolBuilder;
-use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{io, panic, thread};
 
 use crate::Error;
 
@@ -16,10 +16,28 @@ pub fn in_parallel<T: Sync, R: Send>(
     jobs: Option<usize>,
     work: impl Fn(&T) -> R + Sync,
 ) -> Result<Vec<R>, Error> {
-    let threads = jobs.map_or(0, |jobs| jobs.clamp(1, items.len().max(1)));
-    let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(Error::new)?;
-    // Threads take one item at a time, so that nothing waits in line behind an endless program.
-    Ok(pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()))
+    let results: Vec<Mutex<Option<R>>> = items.iter().map(|_| Mutex::new(None)).collect();
+    let work_on =
+        |index: usize| *results[index].lock().expect("only this job has the lock") = Some(work(&items[index]));
+    for_each_index(items.len(), jobs, &work_on).map_err(Error::new)?;
+    Ok(results.into_iter().map(|result| result.into_inner().ok().flatten().expect("every job has ended")).collect())
+}
+
+/// Threads take one index at a time, so that nothing waits in line behind an endless program.
+fn for_each_index(count: usize, jobs: Option<usize>, work: &(dyn Fn(usize) + Sync)) -> io::Result<()> {
+    let jobs = jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
+    let next = AtomicUsize::new(0);
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count);
+    let take_all = || std::iter::from_fn(take).for_each(work);
+    thread::scope(|scope| {
+        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_all);
+        let threads: io::Result<Vec<_>> = (0..jobs.max(1).min(count)).map(start).collect();
+        // If a thread cannot be made, those that have started take no more work.
+        for thread in threads.inspect_err(|_| next.store(count, Ordering::Relaxed))? {
+            thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+        }
+        Ok(())
+    })
 }
 
 /// Part K of N of some work, counted from 1. The parts take the items in turn.

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
-use std::sync::mpsc;
 
 use mipskit_diagnostics::Diagnostic;
 use mipskit_machine::{Config, Run, Session, Streams};
@@ -23,23 +22,18 @@ pub struct Observed {
 
 pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut OutputPrefix) -> Observed {
     let config = Config { profile: true, call_paths: true, ..subject.config.clone() };
-    let (sender, receiver) = mpsc::channel();
+    let messages = RefCell::new(Vec::new());
     let output = RefCell::new(output);
     let host = &mut Streams {
         input,
         output: &mut Shared(&output),
         errors: &mut Shared(&output),
-        diagnose: &mut |diagnostic| _ = sender.send(diagnostic),
+        diagnose: &mut |diagnostic| messages.borrow_mut().push((diagnostic, None)),
     };
     let mut session = match Session::start(subject.image, &config, host) {
         Ok(session) => session,
         Err(run) => {
-            return Observed {
-                run: *run,
-                events: receiver.try_iter().map(|it| (it, None)).collect(),
-                caches: Vec::new(),
-                is_repeatable: false,
-            };
+            return Observed { run: *run, events: messages.take(), caches: Vec::new(), is_repeatable: false };
         }
     };
     let mut events = Vec::new();
@@ -47,7 +41,7 @@ pub fn observe(subject: &Subject, input: &mut dyn Read, output: &mut OutputPrefi
     while goes_on {
         goes_on = session.run_to_violation(host);
         let earlier = events.len();
-        events.extend(receiver.try_iter().map(|diagnostic| (diagnostic, None)));
+        events.extend(messages.take());
         let is_kept = events.len() <= MAX_EVENTS || !goes_on;
         match events[earlier..].last_mut() {
             Some((last, stack)) if is_kept && (goes_on || last.is_error()) => {

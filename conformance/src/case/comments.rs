@@ -86,7 +86,7 @@ impl<'a> Scanner<'a> {
             self.follow_blocks(rest);
             match directive {
                 Some((keyword, text)) => (open, rest) = (Some((offset(keyword), offset(text))), text),
-                None => rest = &rest[quotation_length(rest).unwrap_or(first.len_utf8())..],
+                None => rest = skip_plain_text(&rest[quotation_length(rest).unwrap_or(first.len_utf8())..]),
             }
         }
         self.found.extend(open.map(|(keyword, start)| Directive { number, line, keyword, span: start..line.len() }));
@@ -106,6 +106,12 @@ impl<'a> Scanner<'a> {
             }
         }
     }
+}
+
+/// Skips to the next character that could begin an opener, a closer or a quotation.
+fn skip_plain_text(text: &str) -> &str {
+    let is_special = |byte| matches!(byte, b'#' | b'/' | b'(' | b'-' | b';' | b'%' | b'*' | b'"' | b'\'');
+    &text[text.bytes().position(is_special).unwrap_or(text.len())..]
 }
 
 /// Returns what follows `test:` at the start of `text`. Unless `is_certain` is set, the name of an expectation must
