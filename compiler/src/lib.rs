@@ -14,32 +14,23 @@
 //! assert!(compiler.compile().unwrap().text.contains("sll"));
 //! ```
 
-mod c;
-mod c_dialect;
 mod debug_info;
 pub mod graph;
-pub mod ids;
 mod insight;
-mod linked_text;
-pub mod mincaml;
 pub mod mips;
 pub mod opt;
 pub mod options;
 mod pipeline;
-pub mod program;
 mod prototype;
 pub mod regalloc;
-pub mod scalar;
-pub mod scopes;
-mod stack;
 pub mod stack_machine;
 mod stage;
 pub mod tac;
-pub mod tree;
 
 pub use c::{Dependency, Form, Preprocessed};
 pub use insight::{Insight, Inspected, TacLine};
-pub use linked_text::{LinkedText, Origin};
+pub use mipskit_front::{LinkedText, Origin, ids, mincaml, program, scalar, scopes, tree};
+use mipskit_front::{c, stack};
 pub use pipeline::{Compiled, Compiler, Input, Language, passes};
 pub use prototype::Prototype;
 pub use stage::Stage;

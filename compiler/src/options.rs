@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use mipskit_front::options::{
+    Backend, CDialect, Dynamic, Frames, Level, MacroFlag, Nonlocal, Sight, Standard, Target,
+};
 use mipskit_isa::{Convention, CpuModel};
-
-pub use crate::c_dialect::{CDialect, Standard};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -60,81 +61,28 @@ impl Options {
     pub fn runs(&self, pass: &str, level: Level) -> bool {
         self.level >= level && !self.disabled_passes.iter().any(|disabled| disabled == pass)
     }
-}
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    O0,
-    O1,
-    #[default]
-    O2,
-}
-
-/// How much of the program the compiler sees. It assumes nothing about the rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sight {
-    /// These files and the library are the whole program.
-    Whole,
-    /// These files are about to be linked with objects or assembly.
-    Part,
-    /// These files become an object, which may be linked with any number of others.
-    #[default]
-    Object,
-    /// This file is a member of our own library.
-    Library,
-}
-
-impl Sight {
-    /// Returns true if a function that these files call but do not define can only be the library's.
-    pub fn knows_library(self) -> bool {
-        matches!(self, Self::Whole | Self::Library)
+    /// Returns the part that the front ends read.
+    pub(crate) fn for_front_ends(&self) -> mipskit_front::options::Options {
+        mipskit_front::options::Options {
+            level: self.level,
+            sight: self.sight,
+            debug: self.debug,
+            dialect: self.dialect.clone(),
+            warns_of_pointer_sign: self.warns_of_pointer_sign,
+            quote_dirs: self.quote_dirs.clone(),
+            include_dirs: self.include_dirs.clone(),
+            system_dirs: self.system_dirs.clone(),
+            forced_includes: self.forced_includes.clone(),
+            no_standard_includes: self.no_standard_includes,
+            macros: self.macros.clone(),
+            no_bounds_checks: self.no_bounds_checks,
+            backend: self.backend,
+            nonlocal: self.nonlocal,
+            dynamic: self.dynamic,
+            frames: self.frames,
+            target: self.target,
+            entry_points: self.entry_points.clone(),
+        }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum MacroFlag {
-    /// The text is `NAME`, `NAME=text` or `NAME(parameters)=text`.
-    Define(String),
-    Undefine(String),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Backend {
-    #[default]
-    Registers,
-    Accumulator,
-    /// A stack machine that keeps this many of its top entries in registers.
-    Stack(u8),
-}
-
-/// How a nested function reaches the variables of the functions around it: by a chain of static links, or by a display.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Nonlocal {
-    #[default]
-    Chain,
-    Display,
-}
-
-/// How the current binding of a dynamic variable is found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Dynamic {
-    #[default]
-    Shallow,
-    Deep,
-}
-
-/// Where activation records live.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Frames {
-    #[default]
-    Stack,
-    Static,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Target {
-    #[default]
-    Linux,
-    /// The code has no delay slots, and uses only what both SPIM and MARS accept.
-    Spim,
 }

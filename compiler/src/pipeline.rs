@@ -68,7 +68,8 @@ impl Compiler<'_> {
     /// Runs C's preprocessor alone on a file, which need not be among the inputs.
     pub fn preprocess(&mut self, name: &str, source: &[u8], form: c::Form) -> Option<c::Preprocessed> {
         self.on_large_stack(|compiler| {
-            let file = c::File { name, source, options: compiler.options, files: compiler.files };
+            let options = &compiler.options.for_front_ends();
+            let file = c::File { name, source, options, files: compiler.files };
             let preprocessed = file.preprocess(form, compiler.diagnostics);
             compiler.unless_failed(preprocessed)
         })
@@ -76,7 +77,7 @@ impl Compiler<'_> {
 
     pub(crate) fn tree(&mut self) -> Option<tree::Program> {
         let mut program = tree::Program::default();
-        let (inputs, options, files) = (self.inputs, self.options, self.files);
+        let (inputs, options, files) = (self.inputs, &self.options.for_front_ends(), self.files);
         let written_in = |language| inputs.iter().filter(move |input| input.language == language);
         for &Input { name, source, .. } in written_in(Language::C) {
             c::translate(&mut program, name, source, options, files, self.diagnostics);
@@ -86,7 +87,7 @@ impl Compiler<'_> {
             mincaml::translate(&mut program, name, source, options, &c::library_signatures(files), self.diagnostics);
         }
         self.unless_failed(())?;
-        let resolved = scopes::resolve(&mut program, self.options);
+        let resolved = scopes::resolve(&mut program, options);
         self.checked(resolved).map(|()| program)
     }
 

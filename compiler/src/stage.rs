@@ -94,7 +94,9 @@ impl Compiler<'_> {
         let mut texts = Vec::new();
         for &Input { name, source, language } in self.inputs {
             texts.push(match (language, stage) {
-                (Language::C, Stage::Ast) => c::ast_text(name, source, self.options, self.files, self.diagnostics),
+                (Language::C, Stage::Ast) => {
+                    c::ast_text(name, source, &self.options.for_front_ends(), self.files, self.diagnostics)
+                }
                 (Language::MinCaml, Stage::Ast) => mincaml::ast_text(name, source, self.diagnostics),
                 (Language::MinCaml, _) => mincaml::closures_text(name, source, self.diagnostics),
                 _ => continue,
@@ -119,7 +121,8 @@ impl Compiler<'_> {
         let program = self.lowered()?;
         let mut text = String::new();
         for input in self.inputs.iter().filter(|input| input.language == Language::C) {
-            text += &c::layout_text(input.name, input.source, self.options, self.files, &mut Vec::new());
+            text +=
+                &c::layout_text(input.name, input.source, &self.options.for_front_ends(), self.files, &mut Vec::new());
         }
         Some(text + &static_data(&program.globals))
     }

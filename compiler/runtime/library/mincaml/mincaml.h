@@ -1,4 +1,4 @@
-/* What the parts of MinCaml's runtime share. compiler/src/mincaml/layout.rs makes the same headers. */
+/* What the parts of MinCaml's runtime share. compiler/front/src/mincaml/layout.rs makes the same headers. */
 #ifndef MINCAML_H
 #define MINCAML_H
 

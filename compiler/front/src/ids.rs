@@ -9,6 +9,7 @@ pub trait Id: Copy + Eq + Ord {
 }
 
 /// Declares an [`Id`] type, which prints as its prefix and its number.
+#[macro_export]
 macro_rules! define_id {
     ($(#[$attribute:meta])* $name:ident, $prefix:literal) => {
         $(#[$attribute])*
@@ -38,7 +39,7 @@ macro_rules! define_id {
         }
     };
 }
-pub(crate) use define_id;
+pub use define_id;
 
 /// A vector indexed by `I`.
 #[derive(Clone, Debug, PartialEq, Eq)]
