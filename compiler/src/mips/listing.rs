@@ -5,6 +5,7 @@ use mipskit_isa::{Op, ResourceSet};
 use smallvec::SmallVec;
 
 use super::code::{Instruction, Operation, Register, RegisterSet, TableId};
+use crate::graph::Lists;
 use crate::ids::{Table, define_id};
 use crate::program::SymbolId;
 
@@ -49,6 +50,14 @@ impl Piece {
     /// Returns the instructions in the order of memory.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.body.iter().chain(&self.jump).chain(&self.slot)
+    }
+
+    /// Puts an instruction at a position in the body, or in the empty delay slot if there is no position.
+    pub fn insert(&mut self, position: Option<usize>, instruction: Instruction) {
+        match position {
+            Some(position) => self.body.insert(position, instruction),
+            None => self.slot = Some(instruction),
+        }
     }
 
     pub fn ends_with(&self, test: impl Fn(Operation) -> bool) -> bool {
@@ -109,7 +118,7 @@ impl Listing {
         ways_in
     }
 
-    /// Returns every register that the function or its callees may write.
+    /// Returns every register that the function or its callees may write on the way to a return.
     pub fn changes(&self) -> RegisterSet {
         let of_one = |instruction: &Instruction| {
             let ResourceSet(written) = instruction.writes();
@@ -119,7 +128,17 @@ impl Listing {
             };
             RegisterSet(written as u64) | by_callee
         };
-        let all = self.pieces.values().flat_map(Piece::instructions).map(of_one);
+        let links = self.pieces.iter().flat_map(|(id, piece)| piece.successors().map(move |to| (to, id)));
+        let sources = Lists::group(self.pieces.len(), &Vec::from_iter(links));
+        let leaves = |operation| matches!(operation, Operation::Return(_) | Operation::TailCall(_));
+        let mut work: Vec<PieceId> = self.pieces.ids().filter(|&id| self.pieces[id].ends_with(leaves)).collect();
+        let mut returns = Table::filled(false, self.pieces.len());
+        while let Some(id) = work.pop() {
+            if !std::mem::replace(&mut returns[id], true) {
+                work.extend(sources.of(id));
+            }
+        }
+        let all = returns.ids().filter(|&id| returns[id]).flat_map(|id| self.pieces[id].instructions()).map(of_one);
         all.fold(RegisterSet::of(Register::RA), |all, next| all | next)
     }
 }

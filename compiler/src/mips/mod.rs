@@ -11,6 +11,7 @@ mod layout;
 pub mod listing;
 mod measured;
 mod pass;
+mod propagate;
 mod schedule;
 mod select;
 mod snapshot;
@@ -158,6 +159,9 @@ impl<'a> Maker<'a> {
         let contract = Contract { arguments, popped: placement.popped, has_delay_slots: !unit.is_spim() };
         let allocation = (self.measured.during(&mut function, |function| self.allocation.allocate(function)))
             .map_err(|cause| Diagnostic::error(cause).at(unit.globals.excerpt(source.start)))?;
+        if unit.runs(Pass::Copies) && !function.returns_twice {
+            propagate::run(&mut function);
+        }
         let frame = frame::build(&mut function, source, placement.popped, unit);
         unit.verify("frames", source.symbol, || verify::framed(&function, contract));
         let mut listing = layout::run(&mut function, unit);

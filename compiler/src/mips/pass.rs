@@ -24,9 +24,11 @@ passes! {
     Accumulate        "accumulate"         O2 "gathers sums of products with madd";
     EarlySchedule     "early-schedule"     O2 "hides stalls before registers are allocated";
     Speculate         "speculate"          O2 "fills a block's stalls from its successors before registers are allocated";
+    Copies            "copies"             O2 "drops a copy or a constant whose register already has that value";
     Literals          "literals"           O2 "loads a large integer instead of making it in two instructions";
     ShrinkWrap        "shrink-wrap"        O1 "makes the activation record only on the paths that need it";
     Layout            "layout"             O1 "orders blocks so that few jumps are run";
+    CrossJumping      "cross-jumping"      O2 "lets blocks that seldom run share the instructions that they end with";
     TailDuplication   "tail-duplication"   O2 "replaces a jump by a copy of the short code that it leads to";
     Schedule          "schedule"           O1 "hides stalls in the finished code";
     DelaySlots        "delay-slots"        O1 "fills delay slots";

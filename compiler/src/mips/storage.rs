@@ -61,12 +61,15 @@ impl Storage {
         globals.data.iter().filter(is_final).for_each(|data| storage.alignment[data.symbol] = data.align);
         globals.aliases.iter().flat_map(|&(new, old)| [new, old]).for_each(|name| storage.has_other_name[name] = true);
         if share.bytes > 0 {
-            storage.choose_near(program, &share);
+            let unused = storage.choose_near(program, &share);
+            // Any other part of the program may be counting on the room that is left.
+            storage.room += if options.sight == Sight::Whole { unused } else { 0 };
         }
         storage
     }
 
-    fn choose_near(&mut self, program: &tac::Program, share: &Share) {
+    /// Returns how many bytes of the share for data are left.
+    fn choose_near(&mut self, program: &tac::Program, share: &Share) -> u32 {
         let globals = &program.globals;
         let weights = weights(program);
         let mut wanted: Vec<_> = (globals.data.iter())
@@ -84,6 +87,7 @@ impl Storage {
                 (room, self.near[data.symbol]) = (rest, Some(data.size));
             }
         }
+        room
     }
 
     pub fn is_near(&self, symbol: SymbolId) -> bool {

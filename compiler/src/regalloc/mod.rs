@@ -58,6 +58,7 @@ mod tests;
 mod tournament;
 mod trace;
 
+pub use cut::Cut;
 pub use external::{Conversation, ExternalProgram};
 pub use formula::Formula;
 pub use heuristic::{Candidate, Heuristic};

@@ -154,6 +154,15 @@ pub struct Attributes {
     pub source_type: Option<TypeId>,
 }
 
+impl Attributes {
+    /// Returns how much a cycle in each call is worth beside the size of the code. It is 1 unless a profile tells.
+    pub fn importance(&self) -> f32 {
+        /// A function with this many calls in a million steps matters as much as one of which nothing is known.
+        const USUAL_CALLS: f32 = 20.0;
+        self.measured_calls.map_or(1.0, |calls| (calls / USUAL_CALLS).max(1e-4))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Inline {
     #[default]

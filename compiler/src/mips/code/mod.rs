@@ -49,6 +49,8 @@ pub struct Function {
     pub callee_saved: RegisterSet,
     /// The function calls `setjmp`, or another function that can return twice.
     pub returns_twice: bool,
+    /// How much a cycle in each call is worth beside the size of the code. It is 1 unless a profile tells.
+    pub importance: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -110,6 +112,7 @@ impl Function {
             reserved,
             callee_saved,
             returns_twice: false,
+            importance: 1.0,
         }
     }
 

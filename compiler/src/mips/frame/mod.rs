@@ -9,13 +9,13 @@ mod wrap;
 pub use slots::{Frame, Place};
 
 use super::Pass;
-use super::code::{
-    Function, Immediate, Instruction, Kind, Memory, Object, Operation, Purpose, Register, RegisterSet, Slot, SlotId,
-};
+use super::code::{Function, Immediate, Instruction, Kind, Memory, Object, Operation, Purpose, Register, Slot, SlotId};
 use super::unit::Unit;
+use crate::graph::Cfg;
 use crate::program::Location;
 use crate::tac;
 use expand::Expander;
+use wrap::State;
 
 /// `popped` is how many bytes of arguments the function takes off the stack.
 pub fn build(function: &mut Function, source: &tac::Function, popped: u32, unit: &mut Unit) -> Frame {
@@ -23,7 +23,7 @@ pub fn build(function: &mut Function, source: &tac::Function, popped: u32, unit:
     if shrinks {
         sink::run(function);
     }
-    let saved = wrap::to_save(function, function.instructions());
+    let saved = wrap::to_save(function);
     let slots: Vec<(Register, SlotId)> = (saved.iter())
         .map(|register| {
             let size = function.kind(register).size();
@@ -31,64 +31,64 @@ pub fn build(function: &mut Function, source: &tac::Function, popped: u32, unit:
         })
         .collect();
     let frame = Frame::new(function, unit);
-    let regions = wrap::Regions::of(function, saved, shrinks);
+    let cfg = Cfg::of(&*function);
+    let states = wrap::states(function, &cfg, saved, shrinks);
     for id in function.blocks.ids() {
+        // An edge's code goes at the start of its target if nothing else leads there, and else at the end of its source.
+        let before = match *cfg.predecessors(id) {
+            [] => State::BARE,
+            [only] => states[only],
+            _ => states[id],
+        };
+        let after = match *cfg.successors(id) {
+            [] if wrap::leaves(&function.blocks[id]) => State::BARE,
+            [only] if cfg.predecessors(only).len() > 1 => states[only],
+            _ => states[id],
+        };
         let old = std::mem::take(&mut function.blocks[id].instructions);
-        let top = regions.top[id];
-        let among = |set: RegisterSet| slots.iter().rev().copied().filter(move |&(register, _)| set.contains(register));
-        let mut expander = Expander::new(function, &frame, unit, top.is_some());
-        if top == Some(id) {
-            prologue(&mut expander, among(regions.saves[id]), source.start);
-        } else {
-            save(&mut expander, among(regions.saves[id]), old[0].location);
-        }
         let (&terminator, body) = old.split_last().expect("a block ends with a terminator");
+        let start = if before.has_record { old[0].location } else { source.start };
+        let released = if matches!(terminator.operation, Operation::Return(_)) { popped } else { 0 };
+        let mut expander = Expander::new(function, &frame, unit, states[id].has_record);
+        change_state(&mut expander, [before, states[id]], &slots, 0, start);
         body.iter().for_each(|&instruction| expander.expand(instruction));
-        let returns = matches!(terminator.operation, Operation::Return(_));
-        let released = if returns { popped } else { 0 };
-        let leaves = expander.function.blocks[id].successors.iter().any(|&to| regions.top[to] != top);
-        if top.is_some() && (returns || leaves || matches!(terminator.operation, Operation::TailCall(_))) {
-            epilogue(&mut expander, among(regions.restores[id]), released, terminator.location);
-        } else {
-            restore(&mut expander, among(regions.restores[id]), terminator.location);
-            expander.move_stack_pointer(released as i32, terminator.location);
-        }
+        change_state(&mut expander, [states[id], after], &slots, released, terminator.location);
         expander.expand(terminator);
         function.blocks[id].instructions = expander.code;
     }
     frame
 }
 
-fn saved_slot(slot: SlotId) -> (Immediate, Memory) {
-    (Immediate::Slot(slot, 0), Memory::of(Object::Slot(slot)))
-}
-
-fn save(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>, location: Location) {
-    for (register, slot) in saves {
-        let (op, (offset, memory)) = (out.function.kind(register).store(), saved_slot(slot));
-        out.expand(Instruction::new(Operation::Store(op, offset, memory), None, &[register, Register::SP], location));
+/// Adds the code that leads from one state to another, and that takes `popped` bytes of arguments off the stack. A
+/// function's prologue and its epilogue are both such changes.
+fn change_state(
+    out: &mut Expander,
+    [from, to]: [State; 2],
+    slots: &[(Register, SlotId)],
+    popped: u32,
+    location: Location,
+) {
+    let (makes, releases) = (!from.has_record && to.has_record, from.has_record && !to.has_record);
+    let has_frame_pointer = out.function.frame_base == Register::FP;
+    if makes {
+        out.move_stack_pointer(-(out.frame.size as i32), location);
     }
-}
-
-fn restore(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>, location: Location) {
-    for (register, slot) in saves {
-        let (op, (offset, memory)) = (out.function.kind(register).load(), saved_slot(slot));
-        out.expand(Instruction::new(Operation::Load(op, offset, memory), Some(register), &[Register::SP], location));
-    }
-}
-
-fn prologue(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>, location: Location) {
-    out.move_stack_pointer(-(out.frame.size as i32), location);
-    save(out, saves, location);
-    if out.function.frame_base == Register::FP {
-        out.expand(Instruction::copy(Kind::Word, Register::FP, Register::SP, location));
-    }
-}
-
-fn epilogue(out: &mut Expander, saves: impl Iterator<Item = (Register, SlotId)>, popped: u32, location: Location) {
-    if out.function.frame_base == Register::FP {
+    if releases && has_frame_pointer {
         out.expand(Instruction::copy(Kind::Word, Register::SP, Register::FP, location));
     }
-    restore(out, saves, location);
-    out.move_stack_pointer((out.frame.size + popped) as i32, location);
+    for &(register, slot) in slots.iter().rev() {
+        let (kind, offset, memory) =
+            (out.function.kind(register), Immediate::Slot(slot, 0), Memory::of(Object::Slot(slot)));
+        if (to.saved - from.saved).contains(register) {
+            let store = Operation::Store(kind.store(), offset, memory);
+            out.expand(Instruction::new(store, None, &[register, Register::SP], location));
+        } else if (from.saved - to.saved).contains(register) {
+            let load = Operation::Load(kind.load(), offset, memory);
+            out.expand(Instruction::new(load, Some(register), &[Register::SP], location));
+        }
+    }
+    if makes && has_frame_pointer {
+        out.expand(Instruction::copy(Kind::Word, Register::FP, Register::SP, location));
+    }
+    out.move_stack_pointer((popped + if releases { out.frame.size } else { 0 }) as i32, location);
 }

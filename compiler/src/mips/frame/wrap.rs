@@ -1,10 +1,10 @@
-//! Shrink-wrapping (Chow, "Minimizing Register Usage Penalty at Procedure Calls"): the record is made only on the paths
-//! that need it, so a function that often returns at once does not save registers first.
+//! Shrink-wrapping (Chow, "Minimizing Register Usage Penalty at Procedure Calls"): a register is saved, and the record
+//! is made, only on the paths that need them. So a function that often returns at once does not save registers first.
 //!
-//! A *region* is all that one block, its top, dominates. The record is made at the top and released on every way out,
-//! so nothing that needs it may follow. One region round all the needs always does; several are used where they run
-//! less often, as when a function calls only to report errors. Within the record's regions, a register that only rare
-//! paths use gets smaller regions of its own.
+//! In each block, a callee-saved register either holds the caller's value or has been saved. It must have been saved
+//! wherever the function uses it, and must hold the caller's value at the entry and at each return. An edge between the
+//! two states costs a store or a load, so the best choice for the other blocks is a minimum cut. The same method then
+//! chooses the blocks that have a record.
 //!
 //! ```text
 //! make the record; save $ra, $s0          if p == 0 return
@@ -13,170 +13,170 @@
 //! done: restore both; return              restore $ra; return
 //! ```
 
-use crate::graph::{Cfg, Dominators, Flow};
-use crate::ids::Table;
+use crate::graph::Cfg;
+use crate::ids::{Id, Table};
 use crate::mips::code::{
-    Block, BlockId, Constant, Function, Immediate, Instruction, Operation, Purpose, Register, RegisterSet,
+    Block, BlockId, Constant, Function, Immediate, Instruction, Operation, Purpose, Register, RegisterSet, SlotId,
 };
+use crate::regalloc::Cut;
 
-/// Several regions take more code, so together they must run less than this share of the times that one would.
-const WORTH_DIVIDING: f32 = 0.8;
-const MAX_REGIONS: usize = 16;
-/// A register gets regions of its own if they run less than this share of the times that it would else be saved.
-const WORTH_SEPARATING: f32 = 0.6;
-/// Each way out of such a region takes a load, so there may be only so many more of them.
-const MAX_EXTRA_RESTORES: usize = 3;
+/// One more instruction in the code is worth this many cycles in each call.
+const SIZE_PRICE: f32 = 0.1;
+/// This is the price of an edge on which no code can be put.
+const FORBIDDEN: f32 = 1e15;
 
-pub struct Regions {
-    /// The top of each block's region, if it is in one.
-    pub top: Table<BlockId, Option<BlockId>>,
-    /// The registers that are saved at the start of each block.
-    pub saves: Table<BlockId, RegisterSet>,
-    /// The registers that are restored at the end of each block.
-    pub restores: Table<BlockId, RegisterSet>,
+/// What has been set up while a block runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct State {
+    pub has_record: bool,
+    pub saved: RegisterSet,
 }
 
-/// Returns the registers that the function must give back, and that these instructions change.
-pub fn to_save<'a>(function: &Function, code: impl IntoIterator<Item = &'a Instruction>) -> RegisterSet {
+impl State {
+    /// The state in which a function starts and ends.
+    pub const BARE: Self = Self { has_record: false, saved: RegisterSet::EMPTY };
+}
+
+/// Returns the registers that the function must give back, and that it changes.
+pub fn to_save(function: &Function) -> RegisterSet {
     let changed = |all: RegisterSet, instruction: &Instruction| {
         all | instruction.clobbers() | instruction.definitions().collect()
     };
-    code.into_iter().fold(RegisterSet::of(function.frame_base), changed) & function.callee_saved.with(Register::RA)
+    let changed = function.instructions().fold(RegisterSet::of(function.frame_base), changed);
+    changed & function.callee_saved.with(Register::RA)
 }
 
-impl Regions {
-    pub fn of(function: &Function, saved: RegisterSet, shrinks: bool) -> Self {
-        let flow = Flow::of(function);
-        let is_needy =
-            |id: &BlockId| function.blocks[*id].instructions.iter().any(|it| needs_record(function, it, saved));
-        let needy: Vec<BlockId> = function.blocks.ids().filter(is_needy).collect();
-        let tops = match needy[..] {
-            [] if function.frame_base == Register::SP => Vec::new(),
-            _ if !shrinks => vec![Function::ENTRY],
-            _ => choose_tops(function, &flow, &needy),
-        };
-        let top = tops_by_block(&flow.dominators, function.blocks.len(), &tops);
-        let mut by_top = Table::filled(RegisterSet::EMPTY, top.len());
-        for (id, block) in function.blocks.iter() {
-            top[id].inspect(|&top| by_top[top] |= to_save(function, &block.instructions));
-        }
-        let mut restores = Table::filled(RegisterSet::EMPTY, top.len());
-        ways_out(function, &top).for_each(|(exit, top)| restores[exit] = by_top[top]);
-        let mut regions = Self { top, saves: by_top, restores };
-        if shrinks && function.blocks.len() > 2 {
-            let mentioned = |block: &Block| {
-                let of_one = |it: &Instruction| it.clobbers() | it.uses().chain(it.definitions()).collect();
-                block.instructions.iter().fold(RegisterSet::EMPTY, |all, instruction| all | of_one(instruction))
+/// Tells whether the block ends by leaving the function.
+pub fn leaves(block: &Block) -> bool {
+    matches!(block.terminator().operation, Operation::Return(_) | Operation::TailCall(_))
+}
+
+/// Chooses the state of each block. Unless it `shrinks`, everything is set up at the entry.
+pub fn states(function: &Function, cfg: &Cfg, saved: RegisterSet, shrinks: bool) -> Table<BlockId, State> {
+    let count = function.blocks.len();
+    if !shrinks {
+        let has_record = !saved.is_empty()
+            || function.frame_base != Register::SP
+            || function.instructions().any(|instruction| uses_record(function, instruction));
+        return Table::filled(State { has_record, saved }, count);
+    }
+    let registers = in_use(function, cfg, |instruction| {
+        let written = instruction.clobbers() | instruction.definitions().collect();
+        (instruction.uses().collect::<RegisterSet>().0, written.0)
+    });
+    let mut states = Table::filled(State::BARE, count);
+    for register in saved.iter() {
+        let is_needed = registers.values().map(|&used| RegisterSet(used).contains(register)).collect();
+        let is_saved = cheapest_cover(function, cfg, is_needed);
+        is_saved.ids().filter(|&id| is_saved[id]).for_each(|id| states[id].saved.insert(register));
+    }
+    let mut is_needed = holding_data(function, cfg);
+    states.iter().for_each(|(id, state)| is_needed[id] |= !state.saved.is_empty());
+    for (id, &has_record) in cheapest_cover(function, cfg, is_needed).iter() {
+        states[id].has_record = has_record;
+    }
+    states
+}
+
+/// Chooses blocks, among them all that are needed, so that the edges into and out of them cost as little as possible.
+fn cheapest_cover(function: &Function, cfg: &Cfg, is_needed: Table<BlockId, bool>) -> Table<BlockId, bool> {
+    let everywhere = |is_covered| Table::filled(is_covered, function.blocks.len());
+    if is_needed[Function::ENTRY] || !is_needed.values().any(|&is_needed| is_needed) {
+        return everywhere(is_needed[Function::ENTRY]);
+    }
+    let size = SIZE_PRICE / function.importance;
+    let price = |id: BlockId| function.blocks[id].frequency + size;
+    // A node of the cut is on if its block is left uncovered.
+    let mut cut = Cut::new(is_needed.values().map(|is_needed| !is_needed).collect());
+    let mut price_of_all = 0.0;
+    for (id, block) in function.blocks.iter() {
+        let ends = price(id) * f32::from(u8::from(id == Function::ENTRY) + u8::from(leaves(block)));
+        cut.charge(id.index(), false, ends);
+        price_of_all += ends;
+        for &to in &block.successors {
+            let price = match (cfg.predecessors(to), block.terminator().operation) {
+                ([_], _) => price(to),
+                (_, Operation::Jump) => price(id),
+                _ => FORBIDDEN,
             };
-            let mentions: Table<BlockId, RegisterSet> = function.blocks.values().map(mentioned).collect();
-            for register in saved.iter() {
-                let users: Vec<BlockId> = mentions.ids().filter(|&id| mentions[id].contains(register)).collect();
-                regions.separate(function, &flow, register, &users);
-            }
-        }
-        regions
-    }
-
-    /// Moves the saving of one register down to the paths that use it, if those run much less often.
-    fn separate(&mut self, function: &Function, flow: &Flow, register: Register, users: &[BlockId]) {
-        if users.is_empty() || users[0] == Function::ENTRY {
-            return;
-        }
-        let tops = choose_tops(function, flow, users);
-        let frequency = |id: BlockId| function.blocks[id].frequency;
-        let before: f32 = self.saves.ids().filter(|&id| self.saves[id].contains(register)).map(frequency).sum();
-        let after: f32 = tops.iter().copied().map(frequency).sum();
-        if after >= WORTH_SEPARATING * before || tops.iter().any(|&top| self.top[top].is_none()) {
-            return;
-        }
-        let top = tops_by_block(&flow.dominators, function.blocks.len(), &tops);
-        let exits: Vec<BlockId> = ways_out(function, &top).map(|(exit, _)| exit).collect();
-        if exits.len() > self.restores.values().filter(|set| set.contains(register)).count() + MAX_EXTRA_RESTORES {
-            return;
-        }
-        self.saves.values_mut().chain(self.restores.values_mut()).for_each(|set| *set = set.without(register));
-        tops.into_iter().for_each(|top| self.saves[top].insert(register));
-        exits.into_iter().for_each(|exit| self.restores[exit].insert(register));
-    }
-}
-
-/// Finds the top of each block's region, if it is in one.
-fn tops_by_block(dominators: &Dominators, count: usize, tops: &[BlockId]) -> Table<BlockId, Option<BlockId>> {
-    let mut top = Table::filled(None, count);
-    for &block in dominators.preorder() {
-        let inherited = dominators.immediate(block).and_then(|above| top[above]);
-        top[block] = inherited.or(tops.contains(&block).then_some(block));
-    }
-    top
-}
-
-/// Lists the blocks that end by leaving their regions, each with the top of its region.
-fn ways_out(function: &Function, top: &Table<BlockId, Option<BlockId>>) -> impl Iterator<Item = (BlockId, BlockId)> {
-    function.blocks.iter().filter_map(|(id, block)| {
-        let returns = matches!(block.terminator().operation, Operation::Return(_) | Operation::TailCall(_));
-        Some((id, top[id].filter(|_| returns || block.successors.iter().any(|&to| top[to] != top[id]))?))
-    })
-}
-
-fn choose_tops(function: &Function, Flow { cfg, dominators, .. }: &Flow, needy: &[BlockId]) -> Vec<BlockId> {
-    let nearest = nearest_tops(cfg, dominators, needy);
-    let whole = nearest[needy.iter().fold(needy[0], |common, &block| dominators.common(common, block))];
-    let mut is_wanted = Table::filled(false, function.blocks.len());
-    needy.iter().for_each(|&block| is_wanted[nearest[block]] = true);
-    let mut parts: Vec<BlockId> = Vec::new();
-    for &block in dominators.preorder().iter().filter(|&&block| is_wanted[block]) {
-        if parts.last().is_none_or(|&last| !dominators.dominates(last, block)) {
-            parts.push(block);
+            cut.charge_pair(id.index(), to.index(), price);
+            cut.charge_pair(to.index(), id.index(), price);
         }
     }
-    let runs: f32 = parts.iter().map(|&top| function.blocks[top].frequency).sum();
-    if parts.len() <= MAX_REGIONS && runs < WORTH_DIVIDING * function.blocks[whole].frequency {
-        parts
+    let (is_uncovered, least) = cut.solve();
+    if least < price_of_all {
+        is_uncovered.into_iter().map(|is_uncovered| !is_uncovered).collect()
     } else {
-        vec![whole]
+        everywhere(true)
     }
 }
 
-/// Finds, for each block, the nearest dominator that can be a top: no edge out of its region leads to a need.
-fn nearest_tops(cfg: &Cfg, dominators: &Dominators, needy: &[BlockId]) -> Table<BlockId, BlockId> {
-    let mut leads_to_need = Table::filled(false, cfg.block_count());
-    let mut work = needy.to_vec();
-    while let Some(block) = work.pop() {
-        if !std::mem::replace(&mut leads_to_need[block], true) {
-            work.extend(cfg.predecessors(block));
+/// Finds the places that each block reads or writes, or that hold a live value there. A place is one bit of a word,
+/// and `access` gives those that an instruction reads and writes.
+fn in_use(function: &Function, cfg: &Cfg, access: impl Fn(&Instruction) -> (u64, u64)) -> Table<BlockId, u64> {
+    let summary = |block: &Block| {
+        let step =
+            |(needs, writes): (u64, u64), (read, written): (u64, u64)| (needs | read & !writes, writes | written);
+        block.instructions.iter().map(&access).fold((0, 0), step)
+    };
+    let (mut live, written): (Vec<u64>, Vec<u64>) = function.blocks.values().map(summary).unzip();
+    let mut work = cfg.reverse_postorder().to_vec();
+    while let Some(id) = work.pop() {
+        for &from in cfg.predecessors(id) {
+            let more = live[id.index()] & !written[from.index()] & !live[from.index()];
+            live[from.index()] |= more;
+            work.extend((more != 0).then_some(from));
         }
     }
-    // An edge stays within the regions of just those blocks that dominate its target's immediate dominator.
-    let mut earliest_reach: Table<BlockId, u32> = Table::filled(u32::MAX, cfg.block_count());
-    for &block in dominators.preorder().iter().rev() {
-        let reached =
-            cfg.successors(block).iter().filter(|&&to| leads_to_need[to]).filter_map(|&to| dominators.immediate(to));
-        let below = dominators.children(block).iter().map(|&child| earliest_reach[child]);
-        earliest_reach[block] = reached.map(|above| cfg.position(above)).chain(below).fold(u32::MAX, u32::min);
-    }
-    let mut nearest = Table::filled(Function::ENTRY, cfg.block_count());
-    for &block in dominators.preorder() {
-        let is_closed = earliest_reach[block] >= cfg.position(block);
-        nearest[block] = dominators.immediate(block).filter(|_| !is_closed).map_or(block, |above| nearest[above]);
-    }
-    nearest
+    live.into_iter().zip(written).map(|(live, written)| live | written).collect()
 }
 
-fn needs_record(function: &Function, instruction: &Instruction, saved: RegisterSet) -> bool {
-    let slot = match (instruction.operation, instruction.immediate()) {
-        (Operation::Call(_) | Operation::Spill(..) | Operation::Reload(..), _) => return true,
-        (Operation::Constant(Constant::Slot(slot, _)), _) | (_, Immediate::Slot(slot, _)) => Some(slot),
-        _ => None,
+/// Finds the blocks that use the record, and those in which it may hold something that is read later.
+fn holding_data(function: &Function, cfg: &Cfg) -> Table<BlockId, bool> {
+    let spills = function.slots.iter().filter(|(_, slot)| slot.purpose == Purpose::Spill);
+    let mut bits = Table::filled(0_u64, function.slots.len());
+    spills.zip(0..u64::BITS).for_each(|((slot, _), bit)| bits[slot] = 1 << bit);
+    let spilled = in_use(function, cfg, |instruction| match instruction.operation {
+        Operation::Reload(_, slot) => (bits[slot], 0),
+        Operation::Spill(_, slot) => (0, bits[slot]),
+        _ => (0, 0),
+    });
+    // A pointer may lead to a variable, so a slot that has no bit is taken to be live from its first mention on.
+    let mentions_other = |block: &Block| {
+        block.instructions.iter().filter_map(|instruction| own_slot(function, instruction)).any(|slot| bits[slot] == 0)
     };
-    let is_own = slot.is_some_and(|slot| !matches!(function.slots[slot].purpose, Purpose::Incoming(..)));
+    let mut work: Vec<BlockId> = function.blocks.ids().filter(|&id| mentions_other(&function.blocks[id])).collect();
+    let mut is_needed = Table::filled(false, function.blocks.len());
+    while let Some(id) = work.pop() {
+        if !std::mem::replace(&mut is_needed[id], true) {
+            work.extend(cfg.successors(id));
+        }
+    }
+    for (id, block) in function.blocks.iter() {
+        is_needed[id] |= spilled[id] != 0 || block.instructions.iter().any(|it| uses_record(function, it));
+    }
+    is_needed
+}
+
+fn slot(instruction: &Instruction) -> Option<SlotId> {
+    match (instruction.operation, instruction.immediate()) {
+        (Operation::Spill(_, slot) | Operation::Reload(_, slot) | Operation::Constant(Constant::Slot(slot, _)), _)
+        | (_, Immediate::Slot(slot, _)) => Some(slot),
+        _ => None,
+    }
+}
+
+/// Returns the slot that the instruction names, unless that lies in the caller's record.
+fn own_slot(function: &Function, instruction: &Instruction) -> Option<SlotId> {
+    slot(instruction).filter(|&slot| !matches!(function.slots[slot].purpose, Purpose::Incoming(..)))
+}
+
+fn uses_record(function: &Function, instruction: &Instruction) -> bool {
     // An address made from `$sp` in two steps would be wrong if `$sp` moved between them.
     let base = instruction.sources().get(instruction.base_position());
-    let is_indirect = if slot.is_some() {
-        base.is_some_and(|&base| base != Register::SP)
-    } else {
-        instruction.sources().contains(&Register::SP)
+    let is_indirect = match slot(instruction) {
+        Some(_) => base.is_some_and(|&base| base != Register::SP),
+        None => instruction.sources().contains(&Register::SP),
     };
-    is_own
-        || is_indirect
-        || instruction.uses().chain(instruction.definitions()).any(|register| saved.contains(register))
+    instruction.is_call() || is_indirect || own_slot(function, instruction).is_some()
 }

@@ -13,13 +13,14 @@ use crate::mips::code::Operation;
 use crate::mips::listing::{Listing, Piece, PieceId};
 
 /// A jump that runs at least this often for each call is worth a copy of this many instructions.
-const WORTH: [(f32, usize); 4] = [(4.0, 18), (1.0, 12), (0.2, 5), (0.0, 2)];
+const WORTH: [(f32, usize); 4] = [(8.0, 18), (2.0, 12), (0.4, 5), (0.0, 2)];
 /// The copies may add this many instructions to a function, and a third of its size.
 const ALLOWANCE: usize = 120;
 /// Each copy of an indirect jump lists its targets again.
 const MAX_TARGETS: usize = 512;
 
-pub fn run(listing: &mut Listing) {
+/// `importance` says how much the function's cycles count.
+pub fn run(listing: &mut Listing, importance: f32) {
     let mut room = ALLOWANCE + listing.pieces.values().map(size).sum::<usize>() / 3;
     let mut jumps: Vec<PieceId> =
         listing.order().into_iter().filter(|&id| listing.pieces[id].sole_target().is_some()).collect();
@@ -27,17 +28,17 @@ pub fn run(listing: &mut Listing) {
         .stable_sort_by(|&first, &second| listing.pieces[second].frequency.total_cmp(&listing.pieces[first].frequency));
     for id in jumps {
         let frequency = listing.pieces[id].frequency;
-        let limit = WORTH.iter().find(|&&(least, _)| frequency >= least).map_or(0, |&(_, limit)| limit);
+        let limit = WORTH.iter().find(|&&(least, _)| frequency * importance >= least).map_or(0, |&(_, limit)| limit);
         let trace = trace_from(listing, id, limit.min(room));
         room -= trace.iter().map(|&piece| size(&listing.pieces[piece])).sum::<usize>();
         copy_trace(listing, id, &trace);
     }
-    join_pieces(listing);
+    join_pieces(listing, importance);
 }
 
 /// Makes one piece of two where nothing else leads to the second, or where that is a bare return, whose delay slot the
 /// first can fill.
-fn join_pieces(listing: &mut Listing) {
+fn join_pieces(listing: &mut Listing, importance: f32) {
     let order = listing.order();
     let ways_in = listing.ways_in(&order);
     for id in order {
@@ -46,7 +47,7 @@ fn join_pieces(listing: &mut Listing) {
             let is_bare_return = second.body.is_empty() && second.ends_with(|it| matches!(it, Operation::Return(_)));
             let Piece { body, jump, targets, next: after, taken, .. } = match ways_in[next] {
                 1 => std::mem::take(second),
-                _ if is_bare_return && frequency > WORTH[2].0 => {
+                _ if is_bare_return && frequency * importance > WORTH[2].0 => {
                     second.frequency = (second.frequency - frequency).max(0.0);
                     listing.heads.push(next);
                     second.clone()

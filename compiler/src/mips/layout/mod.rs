@@ -12,6 +12,7 @@
 //! ```
 
 mod duplicate;
+mod merge;
 
 use mipskit_sort::StableSort;
 use smallvec::smallvec;
@@ -27,12 +28,21 @@ use crate::ids::Table;
 const COLD: f32 = 0.01;
 /// This share of a branch's frequency counts for its likelier edge, where a taken branch costs nothing.
 const PREFERENCE: f32 = 0.05;
+/// Once two blocks are one, those before them may be merged in another round.
+const MERGING_ROUNDS: usize = 3;
 
 /// Moves the function's code into a listing, and leaves its blocks empty.
 pub fn run(function: &mut Function, unit: &Unit) -> Listing {
     let arranges = unit.runs(Pass::Layout);
-    let first_edges = first_edge_probabilities(function);
+    let mut first_edges = first_edge_probabilities(function);
     skip_empty_blocks(function, arranges);
+    for _ in 0..MERGING_ROUNDS {
+        if !unit.runs(Pass::CrossJumping) || !merge::run(function) {
+            break;
+        }
+        skip_empty_blocks(function, arranges);
+    }
+    first_edges.grow(function.blocks.len(), 1.0);
     let cfg = Cfg::of(&*function);
     let order = match arranges {
         true => chains(function, &cfg, &first_edges, unit.is_spim()),
@@ -40,7 +50,7 @@ pub fn run(function: &mut Function, unit: &Unit) -> Listing {
     };
     let mut listing = cut_into_pieces(function, &order, &first_edges);
     if unit.runs(Pass::TailDuplication) {
-        duplicate::run(&mut listing);
+        duplicate::run(&mut listing, function.importance);
     }
     listing
 }

@@ -10,8 +10,8 @@ use mipskit_sort::StableSort;
 use super::Selector;
 use crate::mips::code::{Immediate, Kind, Operation, Register};
 use crate::scalar::BinaryOp::{self, *};
-use crate::scalar::Width;
-use crate::tac::{self, Operand};
+use crate::scalar::{Comparison, Width};
+use crate::tac::{self, Condition, Operand};
 
 /// [`Selector::possible_bits`] looks this many instructions back.
 const DEPTH: u32 = 4;
@@ -62,6 +62,24 @@ impl Selector<'_, '_> {
                 .or_else(|| self.merged(right, left)),
             _ => None,
         }
+    }
+
+    /// Returns a word that is zero exactly when the condition holds, and `true`, or when it fails, and `false`. It does
+    /// so for a test of high bits, where that saves making a constant that no instruction can hold.
+    pub(super) fn high_bits_tested(
+        &mut self,
+        Condition { comparison, left, right }: Condition,
+    ) -> Option<(Register, bool)> {
+        use Comparison::*;
+        let number = right.as_int().filter(|_| self.combines && !self.unit.is_spim())? as u32;
+        let (value, mask) = match (comparison, self.sole_definition(left)) {
+            (Eq | Ne, Some(&tac::Operation::Binary(And, value, mask))) if number == 0 => (value, mask.as_int()? as u32),
+            (LtU | GeU, _) if number > 0x7fff && number.is_power_of_two() => (left, number.wrapping_neg()),
+            (LeU | GtU, _) if number >= 0x7fff && number.wrapping_add(1).is_power_of_two() => (left, !number),
+            _ => return None,
+        };
+        let (position, size) = field_of(mask).filter(|&(position, _)| mask > 0xffff && position > 0)?;
+        Some((self.extract(value, position, size), matches!(comparison, Eq | LtU | LeU)))
     }
 
     fn extract(&mut self, from: Operand, position: u32, size: u32) -> Register {

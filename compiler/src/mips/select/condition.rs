@@ -193,6 +193,9 @@ impl Selector<'_, '_> {
             return self.branch_to(op, &[value], targets);
         }
         let equality = |differs: bool| if differs { Op::Bne } else { Op::Beq };
+        if let Some((bits, holds_if_zero)) = self.high_bits_tested(condition) {
+            return self.branch_to(equality(!holds_if_zero), &[bits, Register::ZERO], targets);
+        }
         if matches!(comparison, Eq | Ne) && self.source.type_of(left) == Type::I32 {
             let sources = [self.register(left), self.register(right)];
             return self.branch_to(equality(comparison == Ne), &sources, targets);

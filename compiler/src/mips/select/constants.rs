@@ -9,13 +9,16 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::graph::{Flow, LoopId};
+use crate::graph::{Flow, Loop, LoopId};
 use crate::ids::Table;
-use crate::mips::code::{BlockId, Constant, Function, Instruction, Register};
+use crate::mips::code::{Block, BlockId, Constant, Function, Instruction, Register};
 use crate::program::Location;
 
 /// A constant of one instruction leaves a loop that calls only if it is used this often for each entry.
 const MIN_USES_ACROSS_CALLS: f32 = 40.0;
+
+/// A loop that makes no more calls than this in each trip counts as making none.
+const RARE_CALLS: f32 = 0.25;
 
 /// The registers that selection used for constants, which nothing assigns.
 pub type StandIns = FxHashMap<Register, Constant>;
@@ -36,9 +39,15 @@ struct Site {
 /// Replaces each stand-in. Without `share`, every use makes its own.
 pub fn place(function: &mut Function, stand_ins: &StandIns, share: bool) {
     let flow = Flow::of(&*function);
-    let has_call = |block: &BlockId| function.blocks[*block].instructions.iter().any(Instruction::is_call);
+    let calls = |&block: &BlockId| {
+        let Block { instructions, frequency, .. } = &function.blocks[block];
+        frequency * instructions.iter().filter(|instruction| instruction.is_call()).count() as f32
+    };
+    let usually_calls = |natural: &Loop| {
+        natural.blocks.iter().map(calls).sum::<f32>() > RARE_CALLS * function.blocks[natural.header].frequency
+    };
     let mut placer = Placer {
-        loop_calls: flow.loops.all.values().map(|natural| natural.blocks.iter().any(has_call)).collect(),
+        loop_calls: flow.loops.all.values().map(usually_calls).collect(),
         exit_stretches: Table::filled(0, function.blocks.len()),
         sites: Table::filled(SmallVec::new(), function.registers.len()),
         stretches: 0,

@@ -129,6 +129,7 @@ impl<'a, 'unit> Selector<'a, 'unit> {
         }
         code.returns_twice =
             source.calls().filter_map(tac::Call::direct).any(|it| unit.globals.symbols[it].returns_twice);
+        code.importance = source.attributes.importance();
         let likelihood = Likelihood::of(source, flow);
         let mut definitions = Table::filled(None, source.temps.len());
         let mut address_uses = Table::filled(0, source.temps.len());

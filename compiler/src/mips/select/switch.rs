@@ -116,7 +116,10 @@ impl Selector<'_, '_> {
         let mut cases: Vec<Case> = cases.iter().copied().filter(|case| case.edge != 0).collect();
         let default = match cases.iter().map(|case| case.probability).sum::<Option<f32>>() {
             Some(taken) => (1.0 - taken).max(f32::EPSILON),
-            None => 1.0,
+            None => {
+                let chance = self.likelihood.probability(self.source, self.source_block, 0).min(0.9);
+                cases.len() as f32 * chance / (1.0 - chance)
+            }
         };
         let gaps: i64 = cases.windows(2).map(|pair| pair[1].low - pair[0].high - 1).sum();
         let is_dispatch = self.is_in_loop() && cases.len() >= MIN_DISPATCH_CASES && 4 * gaps <= cases.len() as i64;

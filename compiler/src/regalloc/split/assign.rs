@@ -22,7 +22,7 @@ use super::plan::Plan;
 use super::segments::{Origin, SegmentId, Segments};
 use super::timeline::{End, Link, Start};
 use crate::ids::{Id, Table};
-use crate::mips::code::{BlockId, Instruction, Kind, Register, RegisterSet, SlotId};
+use crate::mips::code::{BlockId, Function, Instruction, Kind, Operation, Register, RegisterSet, SlotId};
 use crate::program::Location;
 use crate::regalloc::Job;
 use crate::regalloc::liveness::value_written;
@@ -33,12 +33,15 @@ use crate::regalloc::spilling::Backing;
 const ENOUGH_CHOICES: usize = 4;
 /// The search for a tight fit looks this many points ahead.
 const LOOKAHEAD_POINTS: usize = 200;
+/// A function that takes longer than this for each call does not spare registers for its callers.
+const MAX_SPARING_CYCLES: f32 = 300.0;
 
 pub fn rewrite(job: &mut Job, plan: &Plan, segments: &Segments, homes: Homes) {
     let mut starting: Vec<_> = segments.all.ids().collect();
     starting.stable_sort_by_key(|&id| (segments.all[id].points.start, segments.all[id].origin != Origin::Entry));
     starting.reverse();
     let mut walker = Walker {
+        spared: spared_registers(job.function, &homes),
         backing: backing(job, plan),
         stores: stores(plan),
         current: Table::filled(None, job.function.registers.len()),
@@ -56,6 +59,20 @@ pub fn rewrite(job: &mut Job, plan: &Plan, segments: &Segments, homes: Homes) {
     };
     plan.timeline.order.iter().for_each(|&block| walker.walk(block));
     walker.resolve_edges();
+}
+
+/// Returns the registers that the function need not change, so that its callers may keep values there. A function that
+/// runs for long spares none, since it gains more from a free choice than its callers would.
+fn spared_registers(function: &Function, homes: &Homes) -> RegisterSet {
+    let cycles: f32 = function.blocks.values().map(|block| block.frequency * block.instructions.len() as f32).sum();
+    if cycles > MAX_SPARING_CYCLES {
+        return RegisterSet::EMPTY;
+    }
+    let returning = function.blocks.values().filter(|block| block.terminator().operation != Operation::Unreachable);
+    let changes = |it: &Instruction| it.clobbers() | it.destination.into_iter().filter(|to| to.is_physical()).collect();
+    let changed = returning.flat_map(|block| &block.instructions).fold(RegisterSet::EMPTY, |all, it| all | changes(it));
+    let arguments = function.blocks[Function::ENTRY].instructions[0].implicit_definitions();
+    RegisterSet::ALL - changed - (homes.of.values().flatten().copied().collect::<RegisterSet>() - arguments)
 }
 
 /// Returns the slot or constant behind each value that leaves its register. Values whose lives do not overlap share a
@@ -125,6 +142,8 @@ struct Walker<'a, 'f> {
     /// The segments that hold registers now.
     active: Vec<SegmentId>,
     occupied: RegisterSet,
+    /// The registers that the function has not had to change so far.
+    spared: RegisterSet,
     /// Each value's active segment.
     current: Table<Register, Option<SegmentId>>,
     first_register: Table<SegmentId, Register>,
@@ -186,7 +205,9 @@ impl Walker<'_, '_> {
         let free = self.free_at(point);
         let register = self.homes.of[id].filter(|&home| free.contains(home)).unwrap_or_else(|| {
             let partners = self.segments.partners.of(id).iter().filter_map(|&partner| self.homes.register_of(partner));
-            self.pick(free, point..segment.points.end, near.into_iter().chain(partners))
+            let register = self.pick(free, point..segment.points.end, near.into_iter().chain(partners));
+            self.spared = self.spared.without(register);
+            register
         });
         self.active.push(id);
         self.current[segment.value] = Some(id);
@@ -238,8 +259,12 @@ impl Walker<'_, '_> {
         for &soon in taken[points.end..].iter().take(NEARBY) {
             choices = narrowed(choices, soon).unwrap_or(choices);
         }
-        let longest_idle = choices.iter().min_by_key(|register| self.freed_at[register.index()]);
-        longest_idle.expect("the plan leaves a register free")
+        let freed_at = |register: &Register| self.freed_at[register.index()];
+        let has_rested = |register: &Register| freed_at(register) == 0 || freed_at(register) + NEARBY <= points.start;
+        let changed = (choices - self.spared).iter().min_by_key(freed_at);
+        // A register that the function changes anyway is best, unless it was in use a moment ago.
+        let register = changed.filter(has_rested).or_else(|| choices.iter().min_by_key(freed_at));
+        register.expect("the plan leaves a register free")
     }
 
     /// Moves each value that will leave the block into its home register, if that has become free.

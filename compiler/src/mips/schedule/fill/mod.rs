@@ -14,6 +14,7 @@
 
 mod detour;
 mod harmless;
+mod join;
 mod rename;
 
 use mipskit_isa::{CpuModel, ResourceSet};
@@ -60,16 +61,17 @@ pub fn run(
     let scratch = if options.allocation.regs.is_none() { scratch.with(Register::AT) } else { scratch };
     let mut filler =
         Filler { listing, function, cpu, may_reload_in_vain, live, ways_in, entries, sources, jumps_to, scratch };
-    for mut receiver in receivers {
+    for &receiver in &receivers {
         for _ in 0..MAX_TRANSFERS {
-            // Splitting a piece leaves its jump in the second part.
-            while let Piece { jump: None, next: Some(rest), .. } = filler.listing.pieces[receiver] {
-                receiver = rest;
-            }
+            let receiver = filler.ending_of(receiver);
             if !filler.fill(receiver) && !filler.refill_slot(receiver) {
                 break;
             }
         }
+    }
+    // A slot that is still empty has no better use than a copy.
+    for receiver in receivers {
+        filler.fill_by_renaming(filler.ending_of(receiver), true);
     }
 }
 
@@ -100,13 +102,24 @@ struct Transfer {
 }
 
 impl Filler<'_> {
+    /// Returns the piece that now has this one's jump. Splitting a piece leaves its jump in the second part.
+    fn ending_of(&self, mut id: PieceId) -> PieceId {
+        while let Piece { jump: None, next: Some(rest), .. } = self.listing.pieces[id] {
+            id = rest;
+        }
+        id
+    }
+
     /// Fills one gap at the end of the piece, if it can.
     fn fill(&mut self, id: PieceId) -> bool {
+        if self.fill_from_join(id) {
+            return true;
+        }
         if let Some(transfer) = self.best_transfer(id) {
             self.carry_out(id, transfer);
             return true;
         }
-        self.borrow_step(id) || self.fill_by_renaming(id)
+        self.borrow_step(id) || self.fill_by_renaming(id, false)
     }
 
     /// Moves the instruction in the slot up to where the branch waits, if the slot can then be filled again.
@@ -286,10 +299,7 @@ impl Filler<'_> {
 
     fn carry_out(&mut self, id: PieceId, Transfer { donor, instruction, from, to }: Transfer) {
         let receiver = &mut self.listing.pieces[id];
-        match to {
-            Some(position) => receiver.body.insert(position, instruction),
-            None => receiver.slot = Some(instruction),
-        }
+        receiver.insert(to, instruction);
         let frequency = receiver.frequency * receiver.ways().find(|way| way.0 == donor).map_or(0.0, |way| way.1);
         let is_run_into = receiver.next == Some(donor);
         let from = from.map(|from| from + usize::from(donor == id && to.is_some_and(|to| to <= from)));

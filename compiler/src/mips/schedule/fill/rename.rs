@@ -12,7 +12,7 @@ use mipskit_isa::ResourceSet;
 use mipskit_sort::StableSort;
 
 use super::Filler;
-use crate::mips::code::{Register, RegisterSet};
+use crate::mips::code::{Instruction, Kind, Register, RegisterSet};
 use crate::mips::listing::{Piece, PieceId};
 use crate::mips::schedule::liveness::Effect;
 
@@ -23,8 +23,9 @@ const MIN_RENAMING_FREQUENCY: f32 = 0.03;
 const MAX_RENAMED_LENGTH: usize = 128;
 
 impl Filler<'_> {
-    /// Gives an early result of a successor another register, so that it overwrites nothing when it moves up.
-    pub(super) fn fill_by_renaming(&mut self, id: PieceId) -> bool {
+    /// Gives an early result of a successor another register, so that it overwrites nothing when it moves up. If
+    /// it `may_copy`, the successor's own empty slot may copy the result to the register that later code expects.
+    pub(super) fn fill_by_renaming(&mut self, id: PieceId, may_copy: bool) -> bool {
         let piece = &self.listing.pieces[id];
         if !piece.is_branch() || piece.frequency < MIN_RENAMING_FREQUENCY || self.places(id).is_empty() {
             return false;
@@ -37,11 +38,12 @@ impl Filler<'_> {
         let near_end = touched(piece, piece.body.len().saturating_sub(2));
         let busy = piece.successors().fold(near_end, |all, successor| all | self.live[successor]);
         ways.retain(|&(successor, _)| self.listing.pieces[successor].body.len() <= MAX_RENAMED_LENGTH);
+        ways.retain(|&(successor, _)| !may_copy || has_empty_slot(&self.listing.pieces[successor]));
         for (successor, _) in ways {
             let busy = busy | touched(&self.listing.pieces[successor], 0);
             let Some(spare) = (self.scratch - RegisterSet(busy.0 as u64)).iter().last() else { continue };
             for position in 0..self.listing.pieces[successor].body.len().min(RENAMING_DEPTH) {
-                let Some(renamed) = self.renamed(id, successor, position, spare) else { continue };
+                let Some(renamed) = self.renamed(id, successor, position, spare, may_copy) else { continue };
                 let original = std::mem::replace(&mut self.listing.pieces[successor], renamed);
                 if let Some(transfer) = self.best_transfer(id) {
                     self.carry_out(id, transfer);
@@ -53,8 +55,16 @@ impl Filler<'_> {
         false
     }
 
-    /// Returns the piece with the result at `position` in `spare`, if that could move up and is not needed beyond it.
-    fn renamed(&self, id: PieceId, successor: PieceId, position: usize, spare: Register) -> Option<Piece> {
+    /// Returns the piece with the result at `position` in `spare`, if that could move up. A result that is needed beyond
+    /// the piece must be copied back.
+    fn renamed(
+        &self,
+        id: PieceId,
+        successor: PieceId,
+        position: usize,
+        spare: Register,
+        may_copy: bool,
+    ) -> Option<Piece> {
         let original = &self.listing.pieces[successor];
         let mut first = original.body[position];
         let old = first.destination.replace(spare).filter(|&old| old.as_integer().is_some() && old != Register::SP)?;
@@ -73,6 +83,15 @@ impl Filler<'_> {
         }
         let rest = Piece { body: piece.body[position + 1..].to_vec(), ..piece.clone() };
         let needed = Effect::of(&rest, self.function).before(&rest, &self.live);
-        (!needed.intersects(RegisterSet::of(old).into())).then_some(piece)
+        if needed.intersects(RegisterSet::of(old).into()) {
+            let is_rewritten = rest.instructions().any(|later| later.destination == Some(old));
+            let copy = Instruction::copy(Kind::Word, old, spare, first.location);
+            piece.slot = Some((may_copy && !is_rewritten).then_some(copy)?);
+        }
+        Some(piece)
     }
+}
+
+fn has_empty_slot(piece: &Piece) -> bool {
+    piece.slot.is_none() && (piece.is_branch() || piece.sole_target().is_some())
 }
