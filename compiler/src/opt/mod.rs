@@ -83,11 +83,17 @@ fn simplify(program: &mut Program, options: &Options, is_first: bool) {
         changed = calls::arguments::run(&mut program.functions, &graph);
         graph = CallGraph::of(program, options);
     }
+    if is_first && runs(options, NO_RETURN) {
+        let shortened = calls::no_return::run(&mut program.functions, &graph);
+        changed.iter_mut().zip(shortened).for_each(|(changed, is_shortened)| *changed |= is_shortened);
+        graph = CallGraph::of(program, options);
+    }
     let effects = effects(program, &graph, options);
     let Program { globals, functions } = program;
     let places = statics::places(globals);
     let context = Context::new(options, Statics::new(globals, &places), &effects);
     let mut inliner = calls::inline::Inliner::new(functions, &graph, globals, options.level);
+    inliner.copies_fast_paths = is_first && runs(options, FAST_PATHS);
     for &number in &graph.bottom_up {
         if let Some(expanded) = runs(options, INLINE).then(|| inliner.run(number, functions)).flatten() {
             verify(&expanded, INLINE.name, globals, options);
@@ -120,12 +126,13 @@ fn tune(program: &mut Program, options: &Options) {
     let Program { globals, functions } = program;
     let split: Vec<bool> =
         functions.iter_mut().map(|function| tac::wide::split(function, &mut globals.symbols)).collect();
-    let returns = calls::tail::returning(functions, &graph);
+    let returns = calls::no_return::returning(functions, &graph);
     for_each_function(program, options, &known, |number, job| {
         let mut job = job.changed(split[number]);
         (job.context.heat, job.context.helpers) = (heat[number], helpers);
         job.take(order::TUNE);
         job.take(order::COUNT_LOOPS);
+        job.take(order::FOLLOW_PROFILE);
         job.take(order::FINISH);
         job.run(TAIL_CALLS, |function, _| {
             calls::tail::mark(function, |call| graph.callee(call).is_none_or(|callee| returns[callee]))

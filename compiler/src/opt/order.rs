@@ -98,6 +98,14 @@ pub const COUNT_LOOPS: &[Step] = &[InLoops(&[
     Repeat(UNROLL, loops::unroll::partly, 1, &[Once(LOADS, memory::loads::run)]),
 ])];
 
+/// Follows the passes on loops, since it may give a loop several latches.
+pub const FOLLOW_PROFILE: &[Step] = &[Repeat(
+    SUPERBLOCKS,
+    control::superblocks::run,
+    1,
+    &[Once(LOADS, memory::loads::run), Once(THREAD, control::thread::run), Once(STORES, memory::stores::run)],
+)];
+
 /// Prepares for the back end. Cleaning would undo these.
 pub const FINISH: &[Step] = &[
     Once(SINK, scalar::sink::run),

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{BlockId, Case, Condition, Edge, Function, Terminator};
+use super::{BlockId, Case, Condition, Edge, Function, Operand, Terminator};
 use crate::graph::{Flow, LoopId, frequencies};
 use crate::ids::Table;
 use crate::scalar::Comparison;
@@ -14,13 +14,20 @@ use crate::scalar::Comparison;
 const DOOMED: f32 = 0.001;
 /// The probability of leaving a loop in one trip, which its exits share.
 const LEAVING: f32 = 0.1;
-/// The probabilities that two values are equal, and that a value is negative.
+/// The probabilities that two values are equal, that a value is zero, and that it is negative.
 const EQUAL: f32 = 0.3;
+const ZERO: f32 = 0.42;
 const NEGATIVE: f32 = 0.3;
+/// The probability that an unsigned value is below another, which is usually its bound.
+const BELOW: f32 = 0.65;
+/// The probability of the default of a switch whose cases are far apart.
+const SPARSE_DEFAULT: f32 = 0.4;
 /// The probability of going on to a loop, where the other edge leads to none.
-const TOWARDS_LOOP: f32 = 0.7;
-/// The probability of returning a negative number at once.
+const TOWARDS_LOOP: f32 = 0.62;
+/// The probabilities of returning at once: with a negative number, with another constant, and with anything else.
 const ERROR: f32 = 0.15;
+const CONSTANT_RETURN: f32 = 0.3;
+const OTHER_RETURN: f32 = 0.38;
 /// No loop is believed to make more trips than this each time that it is entered.
 const MAX_GUESSED_TRIPS: f32 = 33.3;
 const MAX_MEASURED_TRIPS: f32 = 10_000.0;
@@ -30,7 +37,7 @@ pub struct Likelihood {
     /// How often each block runs for each call of the function.
     pub frequency: Table<BlockId, f32>,
     first_edge: Table<BlockId, f32>,
-    /// The probability of each edge of the switches that were measured.
+    /// The probability of each edge of the switches whose edges are not all as likely.
     switches: FxHashMap<BlockId, Vec<f32>>,
 }
 
@@ -40,7 +47,9 @@ impl Likelihood {
         let (mut first_edge, mut switches) = (Table::new(), FxHashMap::default());
         for (id, block) in function.blocks.iter() {
             if let Terminator::Switch { cases, edges, .. } = &block.terminator {
-                switches.extend(measured(cases, edges.len()).map(|shares| (id, shares)));
+                switches.extend(
+                    measured(cases, edges.len()).or_else(|| guessed(cases, edges.len())).map(|shares| (id, shares)),
+                );
             }
             first_edge.push(match &block.terminator {
                 Terminator::Branch { probability: Some(known), .. } => *known,
@@ -76,6 +85,14 @@ fn measured(cases: &[Case], edges: usize) -> Option<Vec<f32>> {
     }
     shares[0] = (1.0 - shares[1..].iter().sum::<f32>()).max(f32::EPSILON);
     Some(shares)
+}
+
+/// A switch that picks a few values out of many usually takes its default.
+fn guessed(cases: &[Case], edges: usize) -> Option<Vec<f32>> {
+    let values: i128 = cases.iter().map(|case| i128::from(case.high) - i128::from(case.low) + 1).sum();
+    let is_sparse = i128::from(cases.last()?.high) - i128::from(cases[0].low) >= 2 * values;
+    let share = |edge| if edge == 0 { SPARSE_DEFAULT } else { (1.0 - SPARSE_DEFAULT) / (edges - 1) as f32 };
+    (is_sparse && edges > 1).then(|| (0..edges).map(share).collect())
 }
 
 /// The facts about a function on which the guesses are based.
@@ -119,24 +136,27 @@ impl<'a> Clues<'a> {
         let certain = differ(&|edge| self.doomed[edge.target], DOOMED)
             .or_else(|| differ(&|edge| self.flow.loops.is_exit(block, edge.target), LEAVING / exit_count as f32));
         certain.unwrap_or_else(|| {
-            let hints = [
-                differ(&|edge| around.is_none() && self.before_loop[edge.target], TOWARDS_LOOP),
-                differ(&|edge| self.returns_error(edge), ERROR),
-            ];
-            hints.into_iter().flatten().fold(by_comparison(condition), combined)
+            let [first, second] = edges.each_ref().map(|edge| match self.returned(edge) {
+                Some(Some(..0)) => ERROR,
+                Some(Some(_)) => CONSTANT_RETURN,
+                Some(None) => OTHER_RETURN,
+                None => 0.5,
+            });
+            let towards_loop = differ(&|edge| around.is_none() && self.before_loop[edge.target], TOWARDS_LOOP);
+            [first, 1.0 - second].into_iter().chain(towards_loop).fold(by_comparison(condition), combined)
         })
     }
 
-    /// Returns true if the edge leads straight to the return of a negative number.
-    fn returns_error(&self, edge: &Edge) -> bool {
+    /// Tells whether the edge leads straight to a return, and if so which number that returns, if it is known.
+    fn returned(&self, edge: &Edge) -> Option<Option<i32>> {
         let edge = match &self.function.blocks[edge.target].terminator {
             Terminator::Jump(onward) => onward,
             _ => edge,
         };
         let block = &self.function.blocks[edge.target];
-        let Terminator::Return(Some(value)) = block.terminator else { return false };
-        let place = block.parameters.iter().position(|&parameter| value == parameter.into());
-        place.map_or(value, |place| edge.arguments[place]).as_int().is_some_and(|value| value < 0)
+        let Terminator::Return(value) = block.terminator else { return None };
+        let place = block.parameters.iter().position(|&parameter| value == Some(parameter.into()));
+        Some(place.map(|place| edge.arguments[place]).or(value).and_then(Operand::as_int))
     }
 }
 
@@ -147,6 +167,10 @@ fn combined(first: f32, second: f32) -> f32 {
 
 fn by_comparison(condition: &Condition) -> f32 {
     match (condition.comparison, condition.right.as_int()) {
+        (Comparison::Eq, Some(0)) => ZERO,
+        (Comparison::Ne, Some(0)) => 1.0 - ZERO,
+        (Comparison::LtU | Comparison::LeU, _) => BELOW,
+        (Comparison::GtU | Comparison::GeU, _) => 1.0 - BELOW,
         (Comparison::Eq, _) => EQUAL,
         (Comparison::Ne, _) => 1.0 - EQUAL,
         (Comparison::Lt | Comparison::Le, Some(0)) => NEGATIVE,

@@ -62,6 +62,18 @@ const C: &[(&str, &str)] = &[
         "int *f(int *p) { int *last; do last = p++; while (*p * 3 != 7 * (int)p); return (int *)((int)last & -8); }",
     ),
     ("inline", "static int g(int a) { return a + 1; } int f(int a) { return g(a); }"),
+    (
+        "fast-paths",
+        "#define FOUR(x) x x x x
+            void h(int); void g(int *p) { if (p[0] < p[1]) { p[0]++; return; } FOUR(FOUR(FOUR(h(*p);))) for (;;); }
+            void f(int *p, int n) { while (n--) g(p); }",
+    ),
+    (
+        "no-return",
+        "void h(int); __attribute__((noinline)) void g(void) { for (;;) h(0); } void f(int a) { if (a) g(), h(1); }",
+    ),
+    ("overlap", "void f(float *p, float *q, int n) { for (int i = 0; i < n; i++) q[i] = p[i] * p[i] + 1; }"),
+    ("superblocks", "void g(void); int f(int *p) { if (__builtin_expect(*p == 3, 0)) g(); return p[1] * 3; }"),
     ("recursion", "int f(int n) { return n < 2 ? n : f(n - 1) ^ f(n - 2); }"),
     (
         "structures",
@@ -93,9 +105,13 @@ fn optimised(source: &str, language: Language, disabled_passes: Vec<String>) -> 
     let library_defines = source.contains("main").then_some((|_| false) as fn(&str) -> bool);
     let options = Options { disabled_passes, library_defines, sight: Sight::Whole, verify: true, ..Options::default() };
     let (inputs, mut diagnostics) = ([Input { name: "p", source: source.as_bytes(), language }], Vec::new());
-    let program =
-        Compiler { inputs: &inputs, options: &options, files: &Disk, diagnostics: &mut diagnostics }.optimise();
-    let program = program.unwrap_or_else(|| panic!("{diagnostics:?} in {source}"));
+    let mut compiler = Compiler { inputs: &inputs, options: &options, files: &Disk, diagnostics: &mut diagnostics };
+    let mut program = compiler.optimise().unwrap_or_else(|| panic!("{diagnostics:?} in {source}"));
+    // A program that states its expectations is optimised again, as if a profile had found it busy.
+    if source.contains("__builtin_expect") {
+        program.functions.iter_mut().for_each(|function| function.attributes.measured_calls = Some(1e5));
+        mipskit_compiler::opt::run(&mut program, &options);
+    }
     let marked = program.functions.iter().flat_map(tac::Function::calls).filter(|call| call.may_be_tail).count();
     format!("{}{marked} tail calls", tac::show(&program, View::Ssa))
 }

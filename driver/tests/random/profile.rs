@@ -8,7 +8,7 @@ use crate::dice::Dice;
 use crate::{Subject, machine, seeds, usual_settings};
 
 /// Returns the profile that the program would leave if its counters came to hold nonsense.
-fn invented(instrumented: &Program, seed: u64) -> String {
+pub fn invented(instrumented: &Program, seed: u64) -> String {
     let data = instrumented.globals.data.last().expect("the table comes last");
     let mut table = vec![0; data.size as usize];
     let mut dice = Dice::new(seed);

@@ -144,6 +144,8 @@ UNCHECKED void *memchr(const void *block, int value, size_t size) {
     for (; next != end && (u32)next % 4; next++)
         if (*next == (byte)value) return (void *)next;
     u32 pattern = repeated(value);
+    for (const byte *pairs_end = next + ((end - next) & -8); next != pairs_end; next += 8)
+        if (has_zero(load(next, true) ^ pattern) || has_zero(load(next + 4, true) ^ pattern)) break;
     for (const byte *words_end = next + ((end - next) & -4); next != words_end; next += 4) {
         u32 differences = load(next, true) ^ pattern;
         if (has_zero(differences)) return (void *)(next + first_flagged(zero_bytes(differences)));

@@ -16,6 +16,9 @@ pub struct Hotness<'a> {
     flow: &'a Flow,
     /// How often each block runs for each call of the function.
     pub frequency: Table<BlockId, f32>,
+    /// The frequency, with a guess that the cases of a switch matter more than their equal shares of it say. A function
+    /// with a large switch is often the heart of its program.
+    pub weight: Table<BlockId, f32>,
     outer_loops: u32,
     measured_calls: Option<f32>,
 }
@@ -24,7 +27,16 @@ impl<'a> Hotness<'a> {
     /// `outer_loops` is the number of loops in which the function may be called.
     pub fn of(function: &Function, flow: &'a Flow, outer_loops: u32) -> Self {
         let frequency = Likelihood::of(function, flow).frequency;
-        Self { flow, frequency, outer_loops, measured_calls: function.attributes.measured_calls }
+        let mut boost = Table::filled(1.0, frequency.len());
+        for &id in flow.dominators.preorder().iter().filter(|_| function.attributes.measured_calls.is_none()) {
+            let Some(above) = flow.dominators.immediate(id) else { continue };
+            let cases = flow.cfg.successors(above).len();
+            let is_case = cases > 2 && frequency[id] < frequency[above];
+            let most = (cases as f32).sqrt();
+            boost[id] = boost[above] * if is_case { most.min(frequency[above] / frequency[id]) } else { 1.0 };
+        }
+        let weight = frequency.values().zip(boost.values()).map(|(frequency, boost)| frequency * boost).collect();
+        Self { flow, frequency, weight, outer_loops, measured_calls: function.attributes.measured_calls }
     }
 
     /// Returns how often the block runs for each million steps of the program, if a profile tells.
@@ -48,6 +60,6 @@ impl<'a> Hotness<'a> {
     /// Tells whether most calls of the function never come to the block.
     pub fn is_rare(&self, block: BlockId) -> bool {
         let header = self.flow.loops.innermost(block).map_or(BlockId::ENTRY, |id| self.flow.loops.all[id].header);
-        self.frequency[block] < RARE * self.frequency[header].clamp(RARE_LOOP, 1.0)
+        self.weight[block] < RARE * self.frequency[header].clamp(RARE_LOOP, 1.0)
     }
 }

@@ -11,6 +11,7 @@ mod linear;
 mod pointers;
 mod range;
 pub mod ranges;
+pub mod ranking;
 pub mod specialised;
 pub mod statics;
 

@@ -1,9 +1,11 @@
 //! Passes that look across calls.
 
 pub mod arguments;
+mod fast_path;
 pub mod formats;
 pub mod inline;
 pub mod internalise;
+pub mod no_return;
 pub mod printf;
 pub mod recursion;
 pub mod repeats;

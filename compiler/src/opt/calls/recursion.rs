@@ -6,11 +6,12 @@
 //! ```
 
 use super::agrees;
+use super::fast_path::with_restarts;
 use super::inline::{can_be_copied, expanded};
 use crate::opt::Context;
 use crate::opt::analysis::cost;
 use crate::program::Linkage;
-use crate::tac::{Block, BlockId, Call, Function, Instruction, Operand, Operation, Terminator};
+use crate::tac::{Block, BlockId, Call, Function, Instruction, Operation, Terminator};
 
 /// A function may grow to this many instructions. The test and the base case may each take `MAX_GUARD_SIZE`.
 const MAX_SIZE: u32 = 100;
@@ -58,22 +59,8 @@ fn guard(function: &Function) -> Option<Function> {
         last.is_some_and(|last| matches!(function.blocks[last].terminator, Terminator::Return(_)))
     };
     let base_case = edges.iter().position(|edge| returns(edge.target))?;
-
-    let mut guard = function.clone();
-    let result = function.signature.result.map(|ty| guard.new_temp(ty));
-    let arguments = function.scalar_parameters().map(Operand::Temp).collect();
-    let call = Call::new(Operand::Symbol(function.symbol, 0), arguments, function.signature.clone());
-    let mut whole = Block::new(Terminator::Return(result.map(Operand::Temp)), function.start);
-    let location = function
-        .instructions()
-        .find(|instruction| instruction.operation.as_call().is_some_and(|call| is_recursive(call, function)))?
-        .location;
-    whole.instructions.push(Instruction { result, operation: Operation::Call(Box::new(call)), location });
-    let whole = guard.blocks.push(whole);
-    guard.blocks[test].terminator.edges_mut()[1 - base_case] = whole.into();
-    guard.remove_unreachable();
-    guard.compact_temps();
-    Some(guard)
+    let recurses = |it: &&Instruction| it.operation.as_call().is_some_and(|call| is_recursive(call, function));
+    Some(with_restarts(function, &[(test, 1 - base_case)], function.instructions().find(recurses)?.location))
 }
 
 /// Returns the block where the jumps from this one end, if the way there is short and all of it is allowed.

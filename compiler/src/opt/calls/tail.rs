@@ -9,46 +9,14 @@
 //!                                          product *= n; n -= 1; goto loop
 //! ```
 
+use super::no_return::reaches_return;
 use super::{agrees, returns_twice, uses_its_record};
 use crate::graph::Cfg;
-use crate::ids::Table;
 use crate::opt::Context;
-use crate::opt::analysis::{CallGraph, Object, Pointers};
+use crate::opt::analysis::{Object, Pointers};
 use crate::program::{Linkage, Location, Parameter, SymbolId};
 use crate::scalar::{BinaryOp, Type, Value};
 use crate::tac::{Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator};
-
-/// Finds, for each function of the program, whether some path through it comes to a return.
-pub fn returning(functions: &[Function], graph: &CallGraph) -> Vec<bool> {
-    let mut returns = vec![false; functions.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &number in &graph.bottom_up {
-            if !returns[number]
-                && reaches_return(&functions[number], |call| graph.callee(call).is_none_or(|callee| returns[callee]))
-            {
-                returns[number] = true;
-                changed |= graph.is_recursive[number];
-            }
-        }
-    }
-    returns
-}
-
-fn reaches_return(function: &Function, returns: impl Fn(&Call) -> bool) -> bool {
-    let mut seen = Table::filled(false, function.blocks.len());
-    let mut work = vec![BlockId::ENTRY];
-    while let Some(id) = work.pop() {
-        let block = &function.blocks[id];
-        if !std::mem::replace(&mut seen[id], true) && block.calls().all(&returns) {
-            if matches!(block.terminator, Terminator::Return(_) | Terminator::TailCall(_)) {
-                return true;
-            }
-            work.extend(block.terminator.edges().iter().map(|edge| edge.target));
-        }
-    }
-    false
-}
 
 /// Tells whether nothing outside can point into the function's record.
 fn has_private_record(function: &Function) -> bool {

@@ -5,6 +5,7 @@ pub mod factor;
 pub mod intervals;
 pub mod select;
 pub mod states;
+pub mod superblocks;
 pub mod tables;
 pub mod thread;
 pub mod tidy;

@@ -67,7 +67,10 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
                 continue;
             }
             let frequency = search.likelihood.frequency[from] * search.likelihood.probability(function, from, index);
-            let room = ALLOWANCES.iter().find(|&&(least, _)| frequency >= least).map_or(0, |&(_, room)| room);
+            let room = ALLOWANCES
+                .iter()
+                .find(|&&(least, _)| frequency * function.attributes.importance() >= least)
+                .map_or(0, |&(_, room)| room);
             search.facts.clear();
             search.facts.extend(implication::on_edge(function, from, index));
             search.facts.extend(implication::above(function, cfg, dominators, from));

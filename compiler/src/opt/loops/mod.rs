@@ -12,6 +12,7 @@ pub mod idioms;
 pub mod induction;
 mod members;
 pub mod narrow;
+mod overlap;
 pub mod registers;
 pub mod rotate;
 pub mod trailing;

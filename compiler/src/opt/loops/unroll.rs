@@ -6,21 +6,29 @@
 //! do { s += *p; p += 4 } while p != end   =>   do { s += *p; s += *(p + 4); p += 8 } while p != end
 //! ```
 
+use mipskit_isa::CpuModel;
+
 use super::counters::{Test, counters, test};
+use super::overlap::{self, Hazard};
 use super::{Shape, prepare, settle, shapes};
 use crate::opt::Context;
-use crate::opt::analysis::{Definitions, Hotness};
+use crate::opt::analysis::{Definitions, Hotness, Memory};
 use crate::opt::edit::Appender;
+use crate::opt::passes::OVERLAP;
 use crate::program::Location;
-use crate::scalar::{BinaryOp, Comparison};
+use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tac::{Block, BlockId, Condition, Function, Instruction, Operand, Operation, Terminator};
 
 /// A loop that is written out in full may grow to this many instructions if it runs once, and more if it runs often.
 const COLD_FULL_SIZE: u32 = 16;
 const HOT_FULL_SIZE: u32 = 160;
+/// A loop without branches gains the most, since all its trips are then scheduled together.
+const STRAIGHT_FULL_SIZE: u32 = 260;
 const MAX_FULL_TRIPS: u32 = 16;
 /// A repeated body may grow to this many instructions, or three times as many where the gain is surer.
 const REPEATED_SIZE: u32 = 44;
+/// The trips that overlap may together have this many instructions.
+const OVERLAPPED_SIZE: u32 = 100;
 /// A trip may be this many times its overhead. The limit is halved if odd trips need a loop of their own.
 const MAX_WEIGHT: u32 = 10;
 /// A loop that runs once is repeated only if it makes so many trips.
@@ -78,12 +86,16 @@ pub fn fully(function: &mut Function, context: &Context) -> bool {
     let unroll = |function: &mut Function, Candidate { shape, definitions, test, is_hot, .. }: Candidate| {
         let Some(test) = test else { return false };
         let Some(trips) = test.trips(definitions).filter(|&trips| trips <= MAX_FULL_TRIPS) else { return false };
-        let limit = if is_hot && !shape.has_call(function) { HOT_FULL_SIZE } else { COLD_FULL_SIZE };
+        let limit = match shape.blocks.len() {
+            _ if !is_hot || shape.has_call(function) => COLD_FULL_SIZE,
+            1 => STRAIGHT_FULL_SIZE,
+            _ => HOT_FULL_SIZE,
+        };
         if trips > 1 && trips * size_when_folded(function, shape, &test) > limit {
             return false;
         }
         let copies = repeat(function, shape, &test, trips);
-        shape.entry_edge(function).target = copies.header;
+        shape.entry_edge(function).target = copies.headers[0];
         settle(function, copies.test, 1 - test.staying);
         true
     };
@@ -94,7 +106,7 @@ pub fn fully(function: &mut Function, context: &Context) -> bool {
 fn size_when_folded(function: &Function, shape: Shape, test: &Test) -> u32 {
     let mut constants = vec![test.counter.current];
     let mut size = shape.size(function).saturating_sub(2);
-    if size > 2 * HOT_FULL_SIZE {
+    if size > 2 * STRAIGHT_FULL_SIZE {
         return size;
     }
     for Instruction { result, operation, .. } in
@@ -112,9 +124,50 @@ fn size_when_folded(function: &Function, shape: Shape, test: &Test) -> u32 {
 }
 
 pub fn partly(function: &mut Function, context: &Context) -> bool {
+    let mut memory = None;
     for_each_innermost(function, context, |function, candidate| {
-        !candidate.shape.has_call(function) && (share_tests(function, candidate) || remove_copies(function, candidate))
+        let memory = memory.get_or_insert_with(|| Memory::of(function, &candidate.shape.flow.cfg, context.effects));
+        !candidate.shape.has_call(function)
+            && (context.runs(OVERLAP) && overlap_trips(function, candidate, memory, &context.options.cpu)
+                || share_tests(function, candidate)
+                || remove_copies(function, candidate))
     })
+}
+
+/// Repeats a counted loop that stalls, so that its trips can [overlap].
+fn overlap_trips(function: &mut Function, candidate: Candidate, memory: &Memory, cpu: &CpuModel) -> bool {
+    let Candidate { shape, definitions, test, is_hot, .. } = candidate;
+    let Some(test) = test.filter(|test| test.comparison == Comparison::Ne && shape.blocks.len() == 1) else {
+        return false;
+    };
+    let (counters, trips) = (counters(function, shape, definitions), test.trips(definitions));
+    let work = shape.size(function).saturating_sub(2 + counters.len() as u32);
+    let Some(factor) = [4, 2].into_iter().find(|factor| factor * work <= OVERLAPPED_SIZE) else {
+        return false;
+    };
+    let is_busy = if is_hot { trips.is_none_or(|trips| trips >= 2 * factor) } else { trips >= Some(LONG) };
+    if !is_busy || !shape.is_closed(function) || overlap::stalls(function, shape, work, cpu) < (work / 4).max(2) {
+        return false;
+    }
+    let Some(hazards) = overlap::hazards(function, shape, definitions, &counters, memory, factor) else { return false };
+    let is_exact = hazards.is_empty() && trips.is_some_and(|trips| trips % factor == 0);
+    if !is_exact && !has_regular_test(shape, &test) {
+        return false;
+    }
+    let copies = repeat(function, shape, &test, factor);
+    overlap::delay_stores(function, &copies.headers);
+    if is_exact {
+        shape.entry_edge(function).target = copies.headers[0];
+    } else {
+        with_remainder(function, shape, &test, &copies, &hazards);
+    }
+    true
+}
+
+/// Tells whether a mask can find how many trips are left over from a repeated body.
+fn has_regular_test(shape: Shape, test: &Test) -> bool {
+    let stride = test.step.unsigned_abs();
+    test.block == shape.latch && stride.is_power_of_two() && stride <= 1 << 12
 }
 
 /// Repeats a counted loop so that several trips share one test, and one step of each counter.
@@ -132,16 +185,15 @@ fn share_tests(function: &mut Function, Candidate { shape, definitions, test, is
     let most = if weight > MAX_WEIGHT { 1 } else { (room / (size + copies).saturating_sub(overhead).max(1)).min(8) };
     let exact = trips.and_then(|trips| (2..=most).rev().find(|factor| trips % factor == 0));
     if let Some(factor) = exact.filter(|&factor| 2 * factor >= most) {
-        shape.entry_edge(function).target = repeat(function, shape, &test, factor).header;
+        shape.entry_edge(function).target = repeat(function, shape, &test, factor).headers[0];
         return true;
     }
-    let stride = test.step.unsigned_abs();
-    let is_regular = test.block == shape.latch && stride.is_power_of_two() && stride <= 1 << 12;
     let pays = is_long || weight <= MAX_WEIGHT / 2 && shape.exits().count() == 1;
-    if most < 4 || !is_regular || !pays {
+    if most < 4 || !has_regular_test(shape, &test) || !pays {
         return false;
     }
-    with_remainder(function, shape, &test, 4);
+    let copies = repeat(function, shape, &test, 4);
+    with_remainder(function, shape, &test, &copies, &[]);
     true
 }
 
@@ -185,7 +237,7 @@ fn ring(function: &mut Function, shape: Shape, count: u32) -> Vec<BlockId> {
 }
 
 struct Copies {
-    header: BlockId,
+    headers: Vec<BlockId>,
     /// The one test that is left.
     test: BlockId,
 }
@@ -196,18 +248,21 @@ fn repeat(function: &mut Function, shape: Shape, test: &Test, factor: u32) -> Co
     let place = shape.blocks.iter().position(|&block| block == test.block).expect("the test is in its loop") as u32;
     let (last, others) = headers.split_last().expect("there is a copy");
     others.iter().for_each(|header| settle(function, BlockId(header.0 + place), test.staying));
-    Copies { header: headers[0], test: BlockId(last.0 + place) }
+    Copies { test: BlockId(last.0 + place), headers }
 }
 
-/// The loop itself makes the odd trips first, and then enters the repeated one if any are left.
-fn with_remainder(function: &mut Function, shape: Shape, test: &Test, factor: u32) {
-    let repeated = repeat(function, shape, test, factor).header;
+/// The loop itself makes the odd trips first, and then enters the repeated one if any are left. It makes all the
+/// trips if one of the hazards comes true.
+fn with_remainder(function: &mut Function, shape: Shape, test: &Test, copies: &Copies, hazards: &[Hazard]) {
+    let (repeated, factor) = (copies.headers[0], copies.headers.len() as u32);
     let mut before = Appender { function, block: shape.preheader };
     let origin = before.binary(BinaryOp::Add, test.counter.start, Operand::int(test.offset.wrapping_sub(test.step)));
     let (from, to, onward) =
         if test.step > 0 { (origin, test.limit, BinaryOp::Add) } else { (test.limit, origin, BinaryOp::Sub) };
     let distance = before.binary(BinaryOp::Sub, to, from);
     let odd = before.binary(BinaryOp::And, distance, Operand::int((test.step.unsigned_abs() * factor - 1) as i32));
+    let condition = overlap::test(&mut before, hazards);
+    let odd = before.compute(Type::I32, Operation::Select { condition, then: distance, otherwise: odd });
     let middle = before.binary(onward, origin, odd);
 
     let entry = shape.entry_edge(function).clone();

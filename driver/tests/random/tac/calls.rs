@@ -62,6 +62,30 @@ impl Generator {
         line!(self, "v = call {name}({arguments}); {} = z + v", self.variable());
     }
 
+    /// Calls, in a loop, a function that usually has little to do and otherwise much.
+    pub(super) fn guarded_call(&mut self) {
+        if self.scope.call_depth >= 2 || self.scope.counters.len() >= 2 {
+            return self.arithmetic();
+        }
+        let name = self.name("guarded");
+        let header = format!("{name}(n, a, b, p) {}", self.qualities());
+        self.function(&header, self.scope.call_depth + 2, |callee| {
+            let [slow] = callee.labels();
+            line!(callee, "t = a & 3; if t == {} goto {slow}", callee.pick(&["1", "n", "g"]));
+            line!(callee, "{}; t = a + g; return t; {slow}:", callee.pick(&["g = g + b", "k = b", "b = 0"]));
+            callee.work();
+            (0..12).for_each(|_| callee.add("c = c * 5; t = c >> 7; c = c ^ t; t = c & 60; v = i32 p[t]; c = c + v"));
+            callee.add("return c");
+        });
+        let ([top], array) = (self.labels(), self.array());
+        line!(
+            self,
+            "m = n; {top}:; v = call {name}(n, m, {}, {array}); v = call {name}(n, v, m, {array})",
+            self.word()
+        );
+        line!(self, "m = m - 1; if m >= 0 goto {top}; {word} = {word} + v", word = self.variable());
+    }
+
     /// Sometimes calls a function that cannot return, since it fails a bounds check.
     pub(super) fn fatal_call(&mut self) {
         let ([done], name) = (self.labels(), self.name("fail"));

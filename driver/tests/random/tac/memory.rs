@@ -111,6 +111,23 @@ impl Generator {
         line!(self, "v = {to}[8]; {word} = {word} + v", word = self.variable());
     }
 
+    /// Writes a loop that stalls on its way from a load to a store. The two may be at any small distance.
+    pub(super) fn stream(&mut self) {
+        let [outer, top] = self.labels();
+        let (start, step, test) = self.pick(&[("4", 1, "< y2"), ("4", 2, "< 28"), ("y2", -1, "> 4")]);
+        let (width, shift) = self.pick(&[("i32", 2), ("i32", 2), ("u8", 0), ("i16", 1)]);
+        let (from, to) = (self.array(), self.array());
+        line!(self, "t = {} & 7; t = t << {shift}; q2 = {to} + t; y2 = {} & 15; y2 = y2 + 5", self.word(), self.word());
+        line!(self, "m = n; {outer}:; z = {start}; {top}:");
+        line!(self, "t = z + {}; t = t << {shift}; v = {width} {from}[t]; v = v * a; v = v + 1", self.dice.below(8));
+        line!(self, "t = z << {shift}; {width} q2[t] = v");
+        if self.dice.one_in(3) {
+            line!(self, "t = z + {}; t = t << {shift}; v = {width} {from}[t]; e = e + v", self.dice.below(8));
+        }
+        line!(self, "z = z + {step}; if z {test} goto {top}; m = m - 2; if m >= 0 goto {outer}");
+        line!(self, "call dump({to}, 128)");
+    }
+
     /// Allocated memory has the type of the last store (C11 6.5p6). Each load here has that type, or reads a byte.
     pub(super) fn retyped_memory(&mut self) {
         let offset = self.pick(&[0, 0, 8]);

@@ -29,7 +29,7 @@ const CONSTANTS: [i32; 24] =
 type Statement = fn(&mut Generator);
 
 /// The statements that hold no others.
-const SIMPLE: [Statement; 25] = [
+const SIMPLE: [Statement; 27] = [
     Generator::arithmetic,
     Generator::wide_arithmetic,
     Generator::real_arithmetic,
@@ -40,12 +40,14 @@ const SIMPLE: [Statement; 25] = [
     Generator::member,
     Generator::guarded_member,
     Generator::stencil,
+    Generator::stream,
     Generator::retyped_memory,
     Generator::word_by_bytes,
     Generator::byte_loop,
     Generator::string_call,
     Generator::call,
     Generator::helper_call,
+    Generator::guarded_call,
     Generator::structure_call,
     Generator::report,
     Generator::leave,
