@@ -65,7 +65,8 @@ const C: &[(&str, &str)] = &[
     (
         "fast-paths",
         "#define FOUR(x) x x x x
-            void h(int); void g(int *p) { if (p[0] < p[1]) { p[0]++; return; } FOUR(FOUR(FOUR(h(*p);))) for (;;); }
+            void h(int); void g(int *p) { if (p[0] < p[1]) { p[0]++; return; }
+            FOUR(FOUR(FOUR(h(*p);))) __builtin_trap(); }
             void f(int *p, int n) { while (n--) g(p); }",
     ),
     (
