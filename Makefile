@@ -5,6 +5,10 @@ RUFF = ruff
 MYPY = mypy
 # A check still builds the compiler for the runtime's build script, which is quickest unoptimised.
 UNOPTIMISED = CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_BUILD_OVERRIDE_OPT_LEVEL=0
+# The C library is the same whatever the host. With LIBRARY=FOLDER, the runtime's OUT_DIR in another build, `web` and
+# `check-hosts` take it from there, and so need not build a compiler that runs here.
+LIBRARY =
+reuse_library = $(if $(LIBRARY),--config 'target.$(1).mipskit-runtime.rustc-env.OUT_DIR="$(LIBRARY)"')
 
 .PHONY: test lint check-hosts test-interpreter web test-web dist check-dist crosscheck random regression baseline bench debug release
 
@@ -20,10 +24,11 @@ lint: node_modules
 	npx eslint
 
 # Type-checks the code for the hosts that the tests do not run on. It needs Rust's standard library for each.
-HOST_CHECK = RUSTFLAGS='-D warnings' $(UNOPTIMISED) cargo check --target-dir target/hosts
+HOSTS = aarch64-apple-darwin x86_64-pc-windows-msvc
 
 check-hosts:
-	$(HOST_CHECK) --target aarch64-apple-darwin --target x86_64-pc-windows-msvc
+	RUSTFLAGS='-D warnings' $(UNOPTIMISED) cargo check --target-dir target/hosts \
+		$(foreach host,$(HOSTS),--target $(host) $(call reuse_library,$(host)))
 
 # Runs every case in a build without the translator, as on all hosts but x86-64 Linux.
 test-interpreter:
@@ -36,7 +41,7 @@ WASM_FLAGS = -C target-feature=+simd128 -C link-arg=-zstack-size=8388608
 
 web: node_modules
 	RUSTFLAGS='$(WASM_FLAGS) $(RUSTFLAGS)' cargo rustc --locked --target-dir target/wasm --target $(WASM) --profile web \
-		-p mipskit-workbench --crate-type cdylib
+		-p mipskit-workbench --crate-type cdylib $(call reuse_library,$(WASM))
 	cargo run --locked --target-dir target/wasm -p mipskit-bindgen -- \
 		target/wasm/$(WASM)/web/mipskit_workbench.wasm target/web-engine
 	npx vite build web
