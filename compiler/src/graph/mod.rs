@@ -69,13 +69,8 @@ const UNREACHED: u32 = u32::MAX;
 impl Cfg {
     pub fn of(graph: &impl Graph) -> Self {
         let count = graph.block_count();
-        let mut successors = Lists { starts: Vec::with_capacity(count + 1), items: Vec::with_capacity(2 * count) };
-        successors.starts.push(0);
-        for block in (0..count).map(BlockId::new) {
-            successors.items.extend(graph.successors(block));
-            successors.starts.push(successors.items.len() as u32);
-        }
-        let order = reverse_postorder(count, &successors);
+        let successors = successor_lists(graph);
+        let order = search(count, &successors);
         let mut position = Table::filled(UNREACHED, count);
         let mut incoming = Vec::with_capacity(successors.items.len());
         for (index, &block) in order.iter().enumerate() {
@@ -117,12 +112,29 @@ impl Cfg {
     }
 }
 
+/// Gives the same as [`Cfg::reverse_postorder`], in less time than making a whole [`Cfg`] takes.
+pub fn reverse_postorder(graph: &impl Graph) -> Vec<BlockId> {
+    search(graph.block_count(), &successor_lists(graph))
+}
+
+fn successor_lists(graph: &impl Graph) -> Lists<BlockId> {
+    let count = graph.block_count();
+    let mut successors = Lists { starts: Vec::with_capacity(count + 1), items: Vec::with_capacity(2 * count) };
+    successors.starts.push(0);
+    for block in (0..count).map(BlockId::new) {
+        graph.successors(block).for_each(|successor| successors.items.push(successor));
+        successors.starts.push(successors.items.len() as u32);
+    }
+    successors
+}
+
 /// Orders the blocks by a depth-first search. It visits the last successor first, so that the first successor comes out
 /// first, as in the source.
-fn reverse_postorder(count: usize, successors: &Lists<BlockId>) -> Vec<BlockId> {
+fn search(count: usize, successors: &Lists<BlockId>) -> Vec<BlockId> {
     let mut order = Vec::with_capacity(count);
     let mut seen = Table::filled(false, count);
-    let mut path = vec![(BlockId::ENTRY, successors.of(BlockId::ENTRY).iter())];
+    let mut path = Vec::with_capacity(count);
+    path.push((BlockId::ENTRY, successors.of(BlockId::ENTRY).iter()));
     seen[BlockId::ENTRY] = true;
     while let Some((block, untried)) = path.last_mut() {
         match untried.rfind(|&&successor| !seen[successor]) {

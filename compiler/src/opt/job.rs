@@ -3,7 +3,7 @@
 use super::order::{CLEAN, Step};
 use super::passes::{Form, Pass, TIDY};
 use super::{Context, calls, control, memory, verify};
-use crate::graph::Cfg;
+use crate::graph::{Cfg, reverse_postorder};
 use crate::tac::{Function, ssa};
 
 const MAX_CLEANING_ROUNDS: usize = 4;
@@ -82,7 +82,7 @@ impl<'a> Job<'a> {
     /// Drops the slots, blocks and temporaries that are no longer used.
     pub fn compact(&mut self) {
         memory::promote::remove_unused_slots(self.function);
-        let order = Cfg::of(self.function).reverse_postorder().to_vec();
+        let order = reverse_postorder(self.function);
         self.function.keep_blocks(&order);
         self.function.compact_temps();
     }

@@ -1,16 +1,18 @@
 //! Changes to a whole function that many passes make.
 
 use super::{BlockId, Function, Incoming, Operand, Temp, Terminator};
-use crate::graph::Cfg;
+use crate::graph::reverse_postorder;
 use crate::ids::{Id, Table};
 use crate::program::{Data, DataItem, SymbolId};
 
 impl Function {
     /// Removes the blocks that cannot be reached, and renumbers the others in order. One with a label is only emptied.
     pub fn remove_unreachable(&mut self) {
-        let cfg = Cfg::of(self);
-        if cfg.reverse_postorder().len() < self.blocks.len() {
-            let reachable: Vec<_> = self.blocks.ids().filter(|&block| cfg.is_reachable(block)).collect();
+        let mut reachable = reverse_postorder(self);
+        if reachable.len() < self.blocks.len() {
+            let mut is_reachable = Table::filled(false, self.blocks.len());
+            reachable.drain(..).for_each(|block| is_reachable[block] = true);
+            reachable.extend(self.blocks.ids().filter(|&block| is_reachable[block]));
             self.keep_blocks(&reachable);
         }
     }

@@ -10,7 +10,7 @@
 use mipskit_isa::Class;
 use rustc_hash::FxHashMap;
 
-use crate::graph::Cfg;
+use crate::graph::reverse_postorder;
 use crate::mips::code::{Block, BlockId, Function, Instruction, Object, Operation, Register};
 
 /// One instruction less in the code is worth this many cycles in each call.
@@ -20,7 +20,7 @@ const MAX_COMPARED: usize = 24;
 
 /// Returns true if it merged anything.
 pub fn run(function: &mut Function) -> bool {
-    let mut blocks = Cfg::of(&*function).reverse_postorder().to_vec();
+    let mut blocks = reverse_postorder(function);
     blocks.retain(|&id| {
         let block = &function.blocks[id];
         block.successors.len() <= 1

@@ -9,7 +9,7 @@
 
 use mipskit_sort::StableSort;
 
-use crate::graph::{Cfg, Lists};
+use crate::graph::{Lists, reverse_postorder};
 use crate::ids::Table;
 use crate::opt::Context;
 use crate::opt::edit::{self, Substitution};
@@ -36,12 +36,12 @@ fn remove_redundant_parameters(function: &mut Function) -> bool {
         return false;
     }
     let incoming = Lists::group(function.blocks.len(), &incoming);
-    let cfg = Cfg::of(function);
+    let order = reverse_postorder(function);
     let mut substitution = Substitution::new();
     let mut by_arguments = Vec::new();
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        for &block in cfg.reverse_postorder() {
+        for &block in &order {
             by_arguments.clear();
             for (index, &parameter) in function.blocks[block].parameters.iter().enumerate() {
                 if substitution.replaces(parameter) {
@@ -79,7 +79,7 @@ fn skip_empty_blocks(function: &mut Function) -> bool {
     let mut other_uses = function.use_counts();
     let mut onward: Table<BlockId, Option<Edge>> = Table::filled(None, function.blocks.len());
     let mut changed = false;
-    for &id in Cfg::of(function).reverse_postorder().iter().rev() {
+    for id in reverse_postorder(function).into_iter().rev() {
         let block = &function.blocks[id];
         if let (true, [edge]) = (is_empty(block), block.terminator.edges()) {
             let passed = edge.arguments.iter().filter_map(|argument| argument.as_temp());
@@ -182,7 +182,7 @@ fn join_blocks(function: &mut Function) -> bool {
     if !function.blocks.values().any(|block| follower(block).is_some()) {
         return false;
     }
-    for &id in Cfg::of(function).reverse_postorder() {
+    for id in reverse_postorder(function) {
         while let Some(next) = follower(&function.blocks[id]) {
             let location = function.blocks[next].location;
             let next = std::mem::replace(&mut function.blocks[next], Block::new(Terminator::Unreachable, location));
