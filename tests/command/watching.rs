@@ -92,6 +92,18 @@ fn it_steps_by_lines_of_c_and_passes_over_the_library() {
 }
 
 #[test]
+fn it_starts_in_main_even_if_the_first_line_holds_a_call() {
+    let source = "int twice(int n) { return 2 * n; }\nint main(void) { return twice(4); }\n";
+    converse(&[("p.c", source)], "p.c", &[("backtrace", "#0  main at p.c:2"), ("step", "twice at p.c:1")]);
+}
+
+#[test]
+fn a_backtrace_after_the_exit_says_that_no_call_is_under_way() {
+    let dialogue = [("continue", "exited with status 3"), ("bt", "no call is under way"), ("back", "main at p.c")];
+    converse(&[("p.c", "int main(void) {\n  return 3;\n}\n")], "p.c", &dialogue);
+}
+
+#[test]
 fn it_watches_a_register_and_tests_conditions_in_both_directions() {
     let dialogue = [
         ("break add_to_total if $a0 > 5 && total == 1", "if $a0 > 5"),
