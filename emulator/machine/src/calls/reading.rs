@@ -17,7 +17,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use mipskit_assembler::{Image, SymbolKind};
-use mipskit_isa::{Flow, Instruction, Op, Reg, Resource};
+use mipskit_isa::{Field, Flow, Instruction, Op, Reg, Resource};
 
 /// The search for the writer of a register goes back this many instructions.
 const LOOK_BACK: u32 = 128;
@@ -140,18 +140,24 @@ impl Code<'_> {
             Reg::FP => (FRAME_POINTER_LOOK_BACK, Source::Frame),
             _ => (LOOK_BACK, Source::Foreign),
         };
-        let mut lines = self.lines_above(address, look_back, fuel);
-        let writer = lines.find(|(_, writer)| writer.writes().contains(Resource::integer(register)));
+        let writes = |writer: Instruction| {
+            (register == Reg::RA || may_write(writer.word, register))
+                && writer.writes().contains(Resource::integer(register))
+        };
+        let writer = self.lines_above(address, look_back, fuel).find(|&(_, writer)| writes(writer));
         writer.map_or(at_entry, |(at, writer)| self.evaluate(at, writer, fuel))
     }
 
     /// Returns up to `count` earlier instructions of the same function, the nearest first. Each uses one unit of
     /// `fuel`.
     fn lines_above(self, address: u32, count: u32, fuel: &Cell<u32>) -> impl Iterator<Item = (u32, Instruction)> {
-        (1..=count).map_while(move |back| {
+        let earlier = &self.0.symbols[..self.0.symbols.partition_point(|symbol| symbol.address <= address)];
+        let near = earlier.iter().rev().map(|symbol| symbol.address).take_while(|start| address - start < 4 * count);
+        let start = near.filter(|start| (address - start).is_multiple_of(4)).find(|&start| self.starts_function(start));
+        (1..=start.map_or(count, |start| (address - start) / 4)).map_while(move |back| {
             fuel.set(fuel.get().checked_sub(1)?);
             let line = address.wrapping_sub(4 * back);
-            Some((line, self.at(line).filter(|_| !self.starts_function(line.wrapping_add(4)))?))
+            Some((line, self.at(line)?))
         })
     }
 
@@ -190,6 +196,16 @@ impl Code<'_> {
             _ => Foreign,
         }
     }
+}
+
+/// Returns whether a word names `register` in a field that can hold a destination. This is much quicker than decoding.
+#[inline]
+pub(crate) fn may_write(word: u32, register: Reg) -> bool {
+    // The opcodes SPECIAL, SPECIAL2 and SPECIAL3 have a destination in `rd`.
+    const SPECIAL_OPCODES: u64 = 1 | 1 << 0x1c | 1 << 0x1f;
+    let has_three_registers = SPECIAL_OPCODES >> (word >> 26) & 1 != 0;
+    let names = |field: Field| word >> field.shift & 31 == u32::from(register.number());
+    names(Field::RT) | (has_three_registers & names(Field::RD))
 }
 
 /// Returns whether the instruction is `jr $ra`.

@@ -17,7 +17,7 @@ use std::iter::successors;
 use mipskit_isa::{Field, Flow, Instruction, Op, Reg, Resource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reading::{Code, Source, is_return};
+use super::reading::{Code, Source, is_return, may_write};
 
 /// How many instructions may come between `la $ra` and the jump that calls.
 const CALL_DISTANCE: usize = 64;
@@ -119,12 +119,16 @@ fn candidates(code: Code<'_>) -> impl Iterator<Item = (u32, Instruction)> {
         let bytes = segment.bytes.get((range.start - segment.address) as usize..)?;
         Some(range.clone().step_by(4).zip(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))))
     });
-    let is_watched = |number: u32| [Reg::SP, Reg::RA].contains(&Reg::new(number as u8));
+    let start = |op: Op, base: Reg, data: Reg| {
+        Field::RS.set(Field::RT.set(op.bits(), data.number().into()), base.number().into())
+    };
+    let routine =
+        [start(Op::Addiu, Reg::SP, Reg::SP), start(Op::Sw, Reg::SP, Reg::RA), start(Op::Lw, Reg::SP, Reg::RA)];
+    let is_routine = move |word: u32| routine.contains(&Field::IMMEDIATE.set(word, 0));
     words
         .flatten()
-        .filter(move |&(_, word)| is_watched(Field::RT.get(word)) || is_watched(Field::RD.get(word)))
+        .filter(move |&(_, word)| (may_write(word, Reg::SP) | may_write(word, Reg::RA)) && !is_routine(word))
         .filter_map(|(address, word)| Some((address, Instruction::decode(word)?)))
-        .filter(|(_, it)| it.op != Op::Sw && (it.op, it.rs(), it.rt()) != (Op::Addiu, Reg::SP, Reg::SP))
 }
 
 /// Returns whether the jump at `jump` goes to a function that is meant to come back to `return_point`.
