@@ -35,7 +35,7 @@ static char *heap_start, *top, *top_end;
 /* While the heap check is on, the emulator sets this limit. That many bytes of freed blocks then wait in a queue
    before they are used again, so that a use after free cannot land in a new block. */
 volatile size_t __heap_quarantine_limit;
-static struct block *oldest_held, *newest_held;
+static struct block *oldest_held, **end_of_held;
 static size_t bytes_held;
 
 /* A block above this address is freed at once. It is heap_start, or with a quarantine an address above every block. */
@@ -145,6 +145,11 @@ static bool release_quick_lists(void) {
     return released;
 }
 
+INLINE void put_in_quick_list(struct block *block, size_t size) {
+    block->next = quick_lists[size / 8];
+    quick_lists[size / 8] = block;
+}
+
 /* Frees the oldest blocks of the quarantine, until it holds at most `limit` bytes. They are marked QUICK already. */
 static NOINLINE void release_held(size_t limit) {
     while (bytes_held > limit) {
@@ -153,8 +158,9 @@ static NOINLINE void release_held(size_t limit) {
         oldest_held = block->next;
         bytes_held -= size;
         if (size > MAX_QUICK) release(block);
-        else block->next = quick_lists[size / 8], quick_lists[size / 8] = block;
+        else put_in_quick_list(block, size);
     }
+    if (!bytes_held) end_of_held = &oldest_held;
 }
 
 /* Starts the top at a new address, the first time or after other code has moved the end of the heap. A used block of no
@@ -167,6 +173,7 @@ static void start_new_top(char *start) {
         else block_at(top, 0)->tag = USED;
     } else {
         heap_start = start;
+        end_of_held = &oldest_held;
         direct_start = __heap_quarantine_limit ? (char *)-1 : start;
     }
     top = (char *)(((u32)start + 7) & -8) + TAG;
@@ -252,35 +259,46 @@ static NOINLINE void *refuse(void) {
     return NULL;
 }
 
-static NOINLINE void hold_or_refuse(void *pointer) {
-    struct block *block = block_at(pointer, -TAG);
-    if (!is_live(pointer, heap_start)) {
-        refuse();
-    } else if (size_of(block) > __heap_quarantine_limit) {
-        release(block);
-    } else {
-        block->tag |= QUICK;
-        *(bytes_held ? &newest_held->next : &oldest_held) = block;
-        newest_held = block;
-        bytes_held += size_of(block);
-        release_held(__heap_quarantine_limit);
+/* Adds a block to the quarantine. The small blocks that this pushes out are dealt with here, without a call. */
+INLINE void hold(struct block *block, size_t limit) {
+    size_t held = bytes_held + size_of(block);
+    block->tag |= QUICK;
+    *end_of_held = block;
+    end_of_held = &block->next;
+    struct block *oldest = oldest_held;
+    while (held > limit) {
+        struct block *next = oldest->next;
+        size_t size = size_of(oldest);
+        if (unlikely(size > MAX_QUICK)) break;
+        held -= size;
+        put_in_quick_list(oldest, size);
+        oldest = next;
     }
+    oldest_held = oldest;
+    bytes_held = held;
+    if (unlikely(held > limit)) release_held(limit);
 }
 
 ENTRY(free) void free(void *pointer) {
+    struct block *block = block_at(pointer, -TAG);
     if (!is_live(pointer, direct_start)) {
-        if (pointer) hold_or_refuse(pointer);
+        size_t limit = __heap_quarantine_limit;
+        if (unlikely(!is_live(pointer, heap_start))) {
+            if (pointer) refuse();
+        } else if (unlikely(size_of(block) > limit)) {
+            release(block);
+        } else {
+            hold(block, limit);
+        }
         return;
     }
-    struct block *block = block_at(pointer, -TAG);
     size_t size = size_of(block);
     if (size > MAX_QUICK) {
         release(block);
         return;
     }
     block->tag |= QUICK;
-    block->next = quick_lists[size / 8];
-    quick_lists[size / 8] = block;
+    put_in_quick_list(block, size);
 }
 
 ENTRY(calloc) void *calloc(size_t count, size_t size) {
