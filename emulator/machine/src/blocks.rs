@@ -98,6 +98,9 @@ pub(crate) struct Version {
     /// The exits for a branch that is not taken, and for one that is.
     pub exits: [Exit; 2],
     pub state: StateId,
+    /// A bit for each of the latest runs in the interpreter, which is set if the branch was taken.
+    #[cfg(translator)]
+    pub history: u64,
 }
 
 impl Version {
@@ -259,7 +262,14 @@ impl<'a> Graph<'a> {
         };
         let exits = self.time(&shape, state);
         let id = self.versions.len() as VersionId;
-        self.versions.push(Version { shape, alarm: self.alarm, exits, state });
+        self.versions.push(Version {
+            shape,
+            alarm: self.alarm,
+            exits,
+            state,
+            #[cfg(translator)]
+            history: 0,
+        });
         let block =
             self.blocks.entry(address).or_insert(Block { versions: SmallVec::new(), targets: Vec::new(), shape });
         block.versions.push(id);

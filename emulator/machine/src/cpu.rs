@@ -24,6 +24,9 @@ pub(crate) const DISCARD: Slot = Resource::COUNT as Slot;
 pub(crate) const THREAD_POINTER: Slot = DISCARD + 1;
 /// This slot is 1 between an `ll` and the next `sc`, and otherwise 0.
 pub(crate) const LINKED: Slot = DISCARD + 2;
+/// Translated code that does both ways of a branch at once keeps here whether the less used one is the real one.
+#[cfg(translator)]
+pub(crate) const PREDICATE: Slot = DISCARD + 3;
 
 #[derive(Clone)]
 pub struct Cpu {
@@ -106,7 +109,7 @@ impl Cpu {
     /// Copies the state of `other`. This is quicker than a clone, since most slots exist only to spare a bounds check.
     #[cfg(translator)]
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        let used = ..=usize::from(LINKED);
+        let used = ..=usize::from(PREDICATE);
         self.slots[used].copy_from_slice(&other.slots[used]);
         (self.float_status, self.stack, self.pc) = (other.float_status, other.stack, other.pc);
     }

@@ -115,6 +115,10 @@ impl Machine<'_> {
             {
                 meter.predict(shape.jump(), version.exits[1].address, taken);
             }
+            #[cfg(translator)]
+            {
+                version.history = version.history << 1 | u64::from(taken);
+            }
             // This is a real branch, which the host predicts. With an index, each block would wait for the last one's
             // result.
             let exit = if taken {

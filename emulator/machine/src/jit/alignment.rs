@@ -38,7 +38,7 @@ impl Alignments {
         self.0.iter().zip(&cpu.slots).fold(0, |wrong, (bits, value)| wrong | value & ((1 << bits) - 1)) == 0
     }
 
-    fn meet(self, other: Self) -> Self {
+    pub fn meet(self, other: Self) -> Self {
         Self(std::array::from_fn(|index| self.0[index].min(other.0[index])))
     }
 

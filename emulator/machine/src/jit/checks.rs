@@ -6,21 +6,24 @@
 //!
 //! A *light* callout is one that does not touch the shadow of the registers, which can then stay in the host's.
 
+use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::ops::Range;
 use std::ptr;
 
 use mipskit_isa::Reg;
 
-use super::context::{FLAG_BYTES, State};
+use super::context::{State, field};
+use super::copies::WordCopies;
+use super::quarantine::Quarantine;
 use crate::blocks::{Graph, Shape};
 use crate::calls::conventions::RulesId;
 use crate::cpu::SP;
-use crate::shadow::translated::{Frame, Kept, MAX_COPIES, MAX_DEPTH, MAX_OPEN, Open, TAINTED, Unnoted, VECTOR_WORDS};
+use crate::shadow::translated::{
+    Frame, Kept, MAX_COPIES, MAX_DEPTH, MAX_OPEN, MAX_QUARANTINE_BYTES, Open, TAINTED, Unnoted,
+};
 use crate::shadow::{Facts, Shadow};
 use crate::{Activation, Cpu, Guest, Memory};
 
-/// The flags of every word of the stack, so that an access which expects other memory notices.
-pub(super) const ON_STACK: u8 = 0xff;
 /// The flags that matter to an instruction which may touch forbidden bytes.
 pub(super) const UNLESS_FORBIDDEN: u8 = TAINTED.wrapping_neg();
 /// Translated code uses no cell this close to either end of the address space, so that its addresses cannot wrap round.
@@ -29,6 +32,16 @@ pub(super) const STACK_MARGIN_BYTES: u32 = 1 << 16;
 const SPARE_FRAMES: usize = 64;
 /// Any stack gets room for this many kept registers at once.
 const SPARE_KEPT: usize = 256;
+
+const POP_ALLOWANCE: i32 = 256;
+
+/// What a callout of the lightest kind does: it tries a shortcut for a call of the allocator, given a pointer.
+#[derive(Clone, Copy)]
+pub(super) enum Shortcut {
+    Free,
+    MayFree,
+    Finish,
+}
 
 /// What a callout does. The registers that it reads must have been stored in the context.
 pub(super) enum Duty {
@@ -93,8 +106,8 @@ pub(super) struct Views {
     pub shadow: *mut Shadow<'static>,
     memory: *const Memory,
     callouts: *const [Callout],
-    /// A copy of the flags of every word. Only Rust writes it.
-    flags: *mut [u8; FLAG_BYTES],
+    words: *mut WordCopies,
+    quarantine: *mut Quarantine,
     /// The innermost frame. Translated code moves this, in place of the length of the list.
     pub frame: *mut Frame,
     /// The frame of the code that nobody called, whose depth is 0.
@@ -104,14 +117,19 @@ pub(super) struct Views {
     pub copies: ListView<[u32; 2]>,
     /// The cell of the stack's word at an address lies at this plus four times the address.
     pub cells: usize,
-    /// The directories of the taints of other words.
-    pub taints: usize,
+    /// The bitmap of the stack's open chunks, and the address of the first chunk.
+    pub open_chunks: *const u64,
+    pub first_chunk: u32,
+    /// Translated code may pop this many more open chunks. Then Rust does a pop, and closes those that are idle.
+    pub pop_allowance: i32,
     /// The addresses that have a cell.
     pub stack_low: u64,
     pub stack_high: u64,
     /// The highest `$sp` that a pop in translated code may lead to.
     pub pop_limit: u32,
     pub expression_floor: u32,
+    /// A pointer that may be given to `realloc`: the block that a shortcut has just recorded, or else 0.
+    pub latest_block: u32,
     /// The flags that matter now. The allocator may touch forbidden bytes, so inside it this is `UNLESS_FORBIDDEN`.
     pub flag_mask: u8,
 }
@@ -123,7 +141,8 @@ impl Views {
         shadow: &mut Shadow,
         guest: &Guest,
         callouts: &[Callout],
-        flags: &mut [u8; FLAG_BYTES],
+        words: &mut WordCopies,
+        quarantine: &mut Quarantine,
     ) -> usize {
         shadow.follow_stack_pointer(&guest.cpu);
         shadow.renew_keys();
@@ -132,7 +151,9 @@ impl Views {
         frames.frames.reserve(if guest.calls.stack_id() == 0 { room } else { SPARE_FRAMES });
         frames.kept.reserve(SPARE_KEPT);
         let room = room.min(frames.frames.capacity() - frames.frames.len());
-        (self.memory, self.callouts, self.flags) = (&guest.memory, callouts, flags);
+        (self.memory, self.callouts, self.words) = (&guest.memory, callouts, words);
+        quarantine.set_limit(shadow.quarantine_bytes(&guest.memory));
+        self.quarantine = quarantine;
         self.renew(shadow);
         self.shadow = ptr::from_mut(shadow).cast();
         room
@@ -142,11 +163,10 @@ impl Views {
     fn renew(&mut self, shadow: &mut Shadow) {
         self.renew_marks(shadow);
         self.renew_stack(shadow);
-        let (frames, _, words) = shadow.tables();
+        let (frames, ..) = shadow.tables();
         self.frame = frames.frames.as_mut_ptr().wrapping_add(frames.frames.len() - 1);
         self.entry_frame = frames.frames.as_mut_ptr().wrapping_add(1);
         self.kept = ListView::of(&mut frames.kept, usize::MAX);
-        self.taints = words.taints.directories.as_mut_ptr().expose_provenance();
         self.renew_flags(shadow);
     }
 
@@ -155,7 +175,7 @@ impl Views {
         let expressions = shadow.expressions();
         self.open_expressions = ListView::of(&mut expressions.open, MAX_OPEN);
         self.copies = ListView::of(&mut expressions.copies, MAX_COPIES);
-        self.expression_floor = shadow.expression_floor();
+        (self.expression_floor, self.latest_block) = (shadow.expression_floor(), 0);
         self.flag_mask = if shadow.is_in_allocator() { UNLESS_FORBIDDEN } else { !0 };
     }
 
@@ -165,48 +185,23 @@ impl Views {
         self.cells = stack.cells.as_mut_ptr().expose_provenance().wrapping_sub(4 * stack.low as usize);
         self.stack_low = stack.low.max(stack.range.start).max(STACK_MARGIN_BYTES).into();
         self.stack_high = stack.range.end.min(STACK_MARGIN_BYTES.wrapping_neg()).into();
+        (self.open_chunks, self.first_chunk) = (stack.open.bitmap().as_ptr(), stack.low);
         self.pop_limit = stack.fresh_end.min(stack.range.end.saturating_sub(4));
     }
 
-    /// Brings the copy of the flags up to date. A small block of the heap changes just one vector of them.
-    #[inline(always)]
+    /// Brings the copies of the tables of words up to date.
+    #[inline]
     fn renew_flags(&mut self, shadow: &mut Shadow) {
         let (_, stack, words) = shadow.tables();
-        let Some(changes) = &mut words.changes.0 else { return self.copy_flags(shadow) };
-        if let [bytes] = &changes[..]
-            && bytes.len() <= 4 * VECTOR_WORDS
-            && (bytes.start >= stack.range.end || bytes.start + 4 * (VECTOR_WORDS as u32) < stack.range.start)
-            && let Some(vector) = words.flags.rest_of_page(bytes.start).and_then(|it| it.first_chunk::<VECTOR_WORDS>())
-        {
-            // SAFETY: as in `copy_flags`.
-            let flags = unsafe { &mut *self.flags };
-            flags[bytes.start as usize / 4..][..VECTOR_WORDS].copy_from_slice(vector);
-            changes.clear();
-        } else if !changes.is_empty() {
-            self.copy_flags(shadow);
+        if words.changes.0.as_ref().is_none_or(|changes| !changes.is_empty()) {
+            self.word_copies().renew(words, &stack.range);
         }
     }
 
-    #[inline(never)]
-    fn copy_flags(&mut self, shadow: &mut Shadow) {
-        let (_, stack, words) = shadow.tables();
-        // SAFETY: `lend` was given the flags, which lie in the context, and translated code is waiting.
-        let flags = unsafe { &mut *self.flags };
-        let entries_of = |bytes: &Range<u32>| bytes.start as usize / 4..bytes.end.div_ceil(4) as usize;
-        let mut copy =
-            |(address, entries): (u32, &[u8])| flags[address as usize / 4..][..entries.len()].copy_from_slice(entries);
-        let mut reaches_stack = words.changes.0.is_none();
-        match &mut words.changes.0 {
-            Some(changes) => changes.drain(..).for_each(|bytes| {
-                reaches_stack |= bytes.start < stack.range.end && bytes.end > stack.range.start;
-                words.flags.within(bytes).for_each(&mut copy);
-            }),
-            None => words.flags.pages().for_each(copy),
-        }
-        words.changes.0.get_or_insert_default();
-        if reaches_stack {
-            flags[entries_of(&stack.range)].fill(ON_STACK);
-        }
+    #[inline]
+    fn word_copies(&mut self) -> &mut WordCopies {
+        // SAFETY: `lend` was given the copies, which lie in the context, and translated code is waiting.
+        unsafe { &mut *self.words }
     }
 
     /// Gives the shadow's lists the lengths that translated code has left them with.
@@ -237,6 +232,10 @@ pub(super) fn call_out(state: &mut State, number: usize) -> bool {
             shadow.catch_up(callout.unnoted);
             shadow.accept_stack_pointer(cpu[SP]);
             shadow.check(facts, cpu, memory);
+            if facts.bytes != 0 {
+                let (_, stack, words) = shadow.tables();
+                views.word_copies().touch(facts.address(cpu), words, &stack.range);
+            }
         }
         Duty::Call { callees, return_point } => {
             let (callee, rules) = *callees.iter().find(|(callee, _)| callee == operand).unwrap_or(&callees[0]);
@@ -249,6 +248,40 @@ pub(super) fn call_out(state: &mut State, number: usize) -> bool {
     }
     views.renew(shadow);
     shadow.findings.is_empty() && shadow.feedback(facts.pc) & !callout.feedback == 0
+}
+
+/// Returns whether a shortcut applies, and so has been taken.
+#[inline(always)]
+pub(super) fn take_shortcut(state: &mut State, shortcut: Shortcut, pointer: u32) -> bool {
+    let origin = ptr::from_mut(state).cast::<u8>().wrapping_offset(-(field!(state) as isize));
+    let views = &mut state.views;
+    // SAFETY: all three were lent for this stay in translated code, which is waiting.
+    let (shadow, flags, quarantine) =
+        unsafe { (&mut *views.shadow, &mut (*views.words).flags, &mut *views.quarantine) };
+    match shortcut {
+        Shortcut::Free => {
+            let freed = shadow.free_quickly(pointer, flags);
+            let Some(size) = freed.or_else(|| shadow.live_size(pointer)) else { return pointer == 0 };
+            quarantine.hold(pointer, size.min(MAX_QUARANTINE_BYTES as u32));
+            views.latest_block = 0;
+            while let Some(next) = quarantine.release() {
+                // The allocator first reads the tag, which lies just before the block.
+                prefetch(origin.wrapping_add(next as usize).wrapping_sub(4));
+                prefetch(origin.wrapping_add(next as usize));
+                prefetch(&flags[next as usize / 4]);
+                shadow.entries_of(next).into_iter().flatten().for_each(prefetch);
+            }
+            freed.is_some()
+        }
+        Shortcut::MayFree => pointer == 0 || shadow.live_size(pointer).is_some(),
+        Shortcut::Finish => shadow.finish_quickly(pointer, flags).map(|()| views.latest_block = pointer).is_some(),
+    }
+}
+
+#[inline(always)]
+fn prefetch(address: *const u8) {
+    // SAFETY: a prefetch is only a hint, and may name any address.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) };
 }
 
 #[inline(always)]
@@ -265,6 +298,7 @@ fn do_light_duty(
             shadow.stand_at(facts);
             shadow.follow_stack_pointer(cpu);
             views.renew_stack(shadow);
+            views.pop_allowance = POP_ALLOWANCE;
         }
         LightDuty::Marks => {
             shadow.stand_at(facts);

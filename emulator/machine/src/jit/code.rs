@@ -2,6 +2,7 @@
 
 use super::alignment::Alignments;
 use super::checks::Callout;
+use super::deferred::Deferred;
 use super::frames::FrameLayout;
 use super::registers::RegisterMap;
 use crate::blocks::VersionId;
@@ -22,16 +23,29 @@ pub(super) struct Recovery {
     pub region: u32,
     pub version: VersionId,
     pub map: RegisterMap,
+    pub deferred: Deferred,
     /// What has been spent and not yet counted, up to the start or the end of the version. It may be negative.
     pub owed: Cost,
+    pub twin: Option<Twin>,
     pub unnoted: Unnoted,
     /// The shadow checks have seen the instruction that is about to run.
     pub is_shown: bool,
 }
 
+/// Where the guest really is if the code has merged two ways of a branch, and the predicate is set.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Twin {
+    pub version: VersionId,
+    /// So many more of its instructions have completed, and so much more is owed.
+    pub shift: i16,
+    pub lead: Cost,
+}
+
 /// How far the guest has come when translated code is left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Progress {
+    /// The budget is spent, and the version has not begun.
+    Spent,
     /// So many of the version's instructions have completed.
     Inside(u16),
     /// This is like `Inside`, but the shadow checks have met something that a newer translation might be ready for.

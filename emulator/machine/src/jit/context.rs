@@ -9,14 +9,14 @@ use crate::memory::flat::GUARD_BYTES;
 use crate::timing::cache::CacheState;
 
 use super::checks::Views;
+use super::copies::WordCopies;
 use super::host::MAPPED_REGISTERS;
+use super::quarantine::Quarantine;
 
 pub(super) const STACK_WORDS: usize = 2 << 20;
 /// This much of the stack is kept free for signal handlers, and for the Rust functions that translated code calls.
 pub(super) const STACK_RESERVE_WORDS: usize = 64 << 10;
 
-/// There is a byte of flags for each word, and a page more for the second word of a double.
-pub(super) const FLAG_BYTES: usize = (1 << 30) + 4096;
 pub(super) const NEAR_LINES: usize = 2048;
 
 /// Returns whether translated code works on a copy of the cache's lines, with no help from Rust.
@@ -29,8 +29,8 @@ pub(super) fn is_near(cache: &CacheState) -> bool {
 /// All zeros is a valid value, and the system provides pages only as they are touched.
 #[repr(C, align(4096))]
 pub(super) struct Context {
-    /// The shadow checks' flags for each word of guest memory.
-    pub flags: [u8; FLAG_BYTES],
+    pub words: WordCopies,
+    pub quarantine: Quarantine,
     /// A profile's count of how often each of the graph's ops has had each `Freeze`.
     pub blame: [[u64; 3]; MAX_DECODED_OPS],
     /// A profile's count of how often each version has ended by each exit.

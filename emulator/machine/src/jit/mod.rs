@@ -13,15 +13,20 @@ mod bursts;
 mod checks;
 mod code;
 mod context;
+mod copies;
+mod deferred;
 mod frames;
+mod hammocks;
 #[path = "x86_64/mod.rs"]
 mod host;
+mod order;
 mod pins;
+mod quarantine;
 mod region;
 mod registers;
 mod review;
 mod run;
-mod simplify;
+mod usage;
 
 use std::ops::Range;
 
@@ -69,7 +74,7 @@ const WHEN_IT_PAYS: Policy = Policy {
     departure: 100,
     alarm: 64,
     rest: 1 << 16,
-    sample: 1 << 12,
+    sample: 1 << 11,
     spacing: 1 << 20,
 };
 const AT_ONCE: Policy =
@@ -247,7 +252,8 @@ impl Machine<'_> {
     /// Translates the region around `root` if that pays.
     fn consider(&mut self, root: VersionId, policy: Policy, shadow: Option<&Shadow>) {
         let region = Region::around(root, &self.graph);
-        let members = || region.nodes.iter().map(|node| node.version);
+        let copies = region.nodes[1..].iter().any(|node| node.version == root);
+        let members = || region.nodes[usize::from(copies)..].iter().map(|node| node.version);
         let untranslated: Vec<_> = members().filter(|&id| !self.jit.has_translated(id)).collect();
         let versions = &mut self.graph.versions;
         let interpreted = untranslated.iter().map(|&id| &versions[id as usize]);

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::order::weak_topological_order;
 use crate::blocks::{End, Graph, StateId, UNLINKED, VersionId};
 use crate::calls::Role;
 use crate::semantics::Kind;
@@ -35,8 +36,15 @@ pub(super) struct Edge {
     pub runs: u64,
 }
 
+/// The edges that lead to a node, each as the node that it comes from and its runs.
+pub(super) type Predecessors = SmallVec<[(usize, u64); 2]>;
+
+#[derive(Clone)]
 pub(super) struct Node {
     pub version: VersionId,
+    pub runs: u64,
+    /// The node runs seldom for its loop, so its code lies out of the way.
+    pub is_cold: bool,
     /// The edges, starting with the least used.
     pub edges: SmallVec<[Edge; 2]>,
     /// The versions that the node's call has been seen to enter.
@@ -50,8 +58,8 @@ impl Node {
 }
 
 pub(super) struct Region {
-    /// The nodes are in reverse postorder, with the root first and the most used successor next where possible. So
-    /// every cycle has an edge that leads backward, to the head of its loop.
+    /// The nodes are in weak topological order, with the most used successor next where possible. The first is the
+    /// root, to which no edge leads: a root that lies in a loop has a second node.
     pub nodes: Vec<Node>,
     pub instructions: usize,
     /// The number of its edges and callees together.
@@ -79,35 +87,36 @@ impl Region {
             edges.sort_by_key(|edge| edge.runs);
             let callees = if region.links < MAX_EDGES { callees } else { SmallVec::new() };
             region.links += edges.len() + callees.len();
-            region.nodes.push(Node { version, edges, callees });
+            let runs = graph.versions[version as usize].runs();
+            region.nodes.push(Node { version, runs, is_cold: false, edges, callees });
         }
+        region.peel_root();
         region.sort();
         region
     }
 
-    fn sort(&mut self) {
-        let count = self.nodes.len();
-        let (mut seen, mut places, mut place) = (vec![false; count], vec![0; count], count);
-        let mut path = vec![(0, self.nodes[0].edges.iter())];
-        seen[0] = true;
-        while let Some((node, edges)) = path.last_mut() {
-            match edges.find(|edge| !std::mem::replace(&mut seen[edge.to], true)) {
-                Some(edge) => path.push((edge.to, self.nodes[edge.to].edges.iter())),
-                None => {
-                    place -= 1;
-                    places[*node] = place;
-                    path.pop();
-                }
-            }
+    fn peel_root(&mut self) {
+        let (copy, mut is_in_loop, mut repeats) = (self.nodes.len(), false, 0);
+        for edge in self.nodes.iter_mut().flat_map(|node| &mut node.edges).filter(|edge| edge.to == 0) {
+            (edge.to, is_in_loop, repeats) = (copy, true, repeats + edge.runs);
         }
-        let mut placed: Vec<_> = places.iter().copied().zip(self.nodes.drain(..)).collect();
-        placed.sort_unstable_by_key(|&(place, _)| place);
-        self.nodes.extend(placed.into_iter().map(|(_, node)| node));
+        if is_in_loop {
+            self.nodes.push(self.nodes[0].clone());
+            let root = &mut self.nodes[0];
+            root.runs = root.runs.saturating_sub(repeats);
+            root.edges.iter_mut().for_each(|edge| edge.runs = edge.runs.min(root.runs));
+        }
+    }
+
+    fn sort(&mut self) {
+        let order = weak_topological_order(&self.nodes, &self.predecessors());
+        let mut places = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &(node, _))| places[node] = place);
+        self.nodes = order.into_iter().map(|(node, is_cold)| Node { is_cold, ..self.nodes[node].clone() }).collect();
         self.nodes.iter_mut().flat_map(|node| &mut node.edges).for_each(|edge| edge.to = places[edge.to]);
     }
 
-    /// Returns the edges that lead to each node, as the node that they come from and their runs.
-    pub fn predecessors(&self) -> Vec<SmallVec<[(usize, u64); 2]>> {
+    pub fn predecessors(&self) -> Vec<Predecessors> {
         let mut predecessors = vec![SmallVec::new(); self.nodes.len()];
         for (from, node) in self.nodes.iter().enumerate() {
             node.edges.iter().for_each(|edge| predecessors[edge.to].push((from, edge.runs)));
@@ -122,7 +131,7 @@ impl Region {
             let onward = node.edges.iter().map(|edge| longest[edge.to]).max().unwrap_or(0);
             longest[index] = onward + graph.versions[node.version as usize].shape.length;
         }
-        longest[0]
+        longest.into_iter().max().unwrap_or(0)
     }
 }
 

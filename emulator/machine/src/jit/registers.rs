@@ -1,4 +1,5 @@
-//! Chooses the guest registers that live in host registers. The others are memory operands.
+//! Chooses the guest registers that live in host registers where paths join. The others are memory operands, unless a
+//! block finds a register for them as it goes.
 //!
 //! Calls and returns use one common map. A region starts from that, and each loop from the map of the loop around it,
 //! and swaps in a register where the interpreter's counts say that its uses repay the moves at the boundary.
@@ -12,60 +13,87 @@ use mipskit_isa::Reg;
 
 use super::host::MAPPED_REGISTERS;
 use super::region::Region;
-use super::simplify::Usage;
+use super::usage::{Slots, Usage, bit, members};
 use crate::blocks::{End, Graph};
 use crate::calls::Role;
-use crate::cpu::{FIRST_FLOAT, HI, LO, Slot, ZERO};
+use crate::cpu::{FIRST_FLOAT, HI, LO, PREDICATE, Slot, ZERO};
 
-/// The slot that each of the guest's host registers holds, or `ZERO` if none. `$sp` is always first.
+/// The slot that each of the guest's host registers holds, or `ZERO` if none. `$sp` is first wherever it may change.
 pub(super) type RegisterMap = [Slot; MAPPED_REGISTERS];
 
-const SLOTS: usize = LO as usize + 1;
+/// The slots that a host register may hold.
+pub(super) const MAPPABLE: Slots = (bit(FIRST_FLOAT) - 1) & !bit(ZERO) | bit(HI) | bit(LO) | bit(PREDICATE);
+const SLOTS: usize = PREDICATE as usize + 1;
 /// This many nodes may be visited, for each in the region, before deeper loops go without maps of their own.
 const EFFORT: usize = 16;
-/// A block of this many instructions changes its map as it goes, since that repays putting it back at the end.
-pub(super) const LONG_BLOCK: u32 = 32;
-/// Such a block looks this many instructions ahead.
-const HORIZON: usize = 24;
-/// A value must be wanted this much sooner than another to take its register.
-const MARGIN: usize = 4;
+/// The price of a load or a store that only moves a slot between a register and the context.
+const MOVE: u64 = 2;
 
-/// Returns the map at calls and returns, if `available` host registers are free.
-pub(super) fn common_map(available: usize) -> RegisterMap {
-    let favourites = [Reg::SP, Reg::V0, Reg::A0, Reg::V1, Reg::A1, Reg::S0, Reg::A2, Reg::T0, Reg::S1, Reg::A3];
-    std::array::from_fn(|index| favourites.get(index).filter(|_| index < available).map_or(ZERO, |it| it.number()))
+/// A map, and the slots whose places in the context may be out of date under it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Assignment {
+    pub map: RegisterMap,
+    pub dirty: Slots,
 }
 
-/// Chooses a map for each node.
-pub(super) fn choose_maps(region: &Region, graph: &Graph, common: RegisterMap) -> Vec<RegisterMap> {
+impl Assignment {
+    /// Returns the assignment at calls and returns, if `available` host registers are free.
+    pub fn common(available: usize) -> Self {
+        let favourites = [Reg::SP, Reg::V0, Reg::A0, Reg::V1, Reg::A1, Reg::S0, Reg::A2, Reg::T0, Reg::S1, Reg::A3];
+        let mut map = [ZERO; _];
+        map.iter_mut().zip(&favourites[..available]).for_each(|(slot, register)| *slot = register.number());
+        Self { map, dirty: slots_in(&map) }
+    }
+}
+
+pub(super) fn slots_in(map: &RegisterMap) -> Slots {
+    map.iter().fold(0, |all, &slot| all | bit(slot)) & !bit(ZERO)
+}
+
+/// What a node asks of the host's registers. Each mask has a bit for each place in the map.
+pub(super) struct Demand<'a> {
+    pub usage: &'a [Usage],
+    /// These places must keep what the common map has in them.
+    pub fixed: u16,
+    /// The node needs these registers as scratch for a moment.
+    pub borrowed: u16,
+}
+
+/// Chooses an assignment for each node.
+pub(super) fn assign(region: &Region, graph: &Graph, demands: &[Demand], common: Assignment) -> Vec<Assignment> {
     let count = region.nodes.len();
     let version = |node: usize| &graph.versions[region.nodes[node].version as usize];
-    let uses: Vec<_> = (0..count).map(|node| uses_in(graph, version(node).shape.ops())).collect();
-    let improve = |mut map: RegisterMap, body: &[usize], crossings: u64| {
-        let (mut worth, mut calls) = ([0; SLOTS], 0);
+    let prices: Vec<_> = demands.iter().map(|demand| prices_in_memory(demand.usage)).collect();
+    let improve = |outer: Assignment, body: &[usize], crossings: u64| {
+        let (mut worth, mut interruptions, mut fixed, mut writes) = ([0; SLOTS], [0; MAPPED_REGISTERS], 0, 0);
         for &node in body {
-            let runs = version(node).runs();
-            worth.iter_mut().zip(uses[node]).for_each(|(worth, uses)| *worth += u64::from(uses) * runs);
-            calls += if matches!(version(node).shape.end, End::Call | End::Register(Role::Call)) { runs } else { 0 };
+            let (runs, (prices, own_writes)) = (region.nodes[node].runs, &prices[node]);
+            worth.iter_mut().zip(prices).for_each(|(worth, &price)| *worth += u64::from(price) * runs);
+            let calls = matches!(version(node).shape.end, End::Call | End::Register(Role::Call));
+            for (index, count) in interruptions.iter_mut().enumerate() {
+                *count += if calls || demands[node].borrowed >> index & 1 != 0 { runs } else { 0 };
+            }
+            (fixed, writes) = (fixed | demands[node].fixed, writes | own_writes);
         }
+        let mut map = outer.map;
         loop {
-            let outside = (1..FIRST_FLOAT).chain([HI, LO]).filter(|slot| !map.contains(slot));
+            let outside = members(MAPPABLE & !slots_in(&map));
             let best = outside.max_by_key(|&slot| worth[usize::from(slot)]).expect("the host has fewer registers");
-            // Each crossing takes a store and a load.
+            // A swap is a store and a load, and is taken only if it repays them twice over, since the counts are rough.
             let price = |index: usize| {
-                worth[usize::from(map[index])]
-                    + 2 * (crossings + if map[index] == common[index] { 2 * calls } else { 0 })
+                let swaps = crossings + if map[index] == common.map[index] { 2 * interruptions[index] } else { 0 };
+                worth[usize::from(map[index])] + swaps * if map[index] == ZERO { 2 * MOVE } else { 4 * MOVE }
             };
-            match (1..map.len()).filter(|&index| common[index] != ZERO).min_by_key(|&index| price(index)) {
+            match (0..map.len()).filter(|index| fixed >> index & 1 == 0).min_by_key(|&index| price(index)) {
                 Some(index) if price(index) < worth[usize::from(best)] => map[index] = best,
-                _ => return map,
+                _ => return Assignment { map, dirty: (outer.dirty | writes) & slots_in(&map) },
             }
         }
     };
 
     let returns = (0..count).filter(|&node| version(node).shape.end == End::Register(Role::Return));
-    let crossings = 2 * returns.map(|node| version(node).runs()).sum::<u64>();
-    let mut maps = vec![improve(common, &Vec::from_iter(0..count), crossings); count];
+    let crossings = 2 * returns.map(|node| region.nodes[node].runs).sum::<u64>();
+    let mut assignments = vec![improve(common, &Vec::from_iter(0..count), crossings); count];
 
     let predecessors = region.predecessors();
     let (mut loop_of, mut effort) = (vec![usize::MAX; count], 0);
@@ -82,41 +110,28 @@ pub(super) fn choose_maps(region: &Region, graph: &Graph, common: RegisterMap) -
             }
             visited += 1;
         }
-        let map = improve(maps[head], &body, 2 * entries + if head == 0 { crossings } else { 0 });
-        body.iter().for_each(|&node| maps[node] = map);
+        let own = improve(assignments[head], &body, 2 * entries);
+        body.iter().for_each(|&node| assignments[node] = own);
         effort += body.len();
         if effort > EFFORT * count {
             break;
         }
     }
-    maps
+    assignments
 }
 
-/// If the result of the first of these instructions, the rest of a long block, is wanted sooner than some value that
-/// has a host register, it takes that register. This returns the register's place in the map, and the result's slot.
-pub(super) fn make_way(map: RegisterMap, rest: &[Usage]) -> Option<(usize, Slot)> {
-    let wait = |slot: Slot, code: &[Usage]| {
-        let next = code.iter().take(HORIZON).position(|usage| (usage.reads | usage.writes) >> slot & 1 != 0);
-        next.filter(|&next| code[next].reads >> slot & 1 != 0).unwrap_or(HORIZON)
-    };
-    let result = rest[0].writes.trailing_zeros() as Slot;
-    if !rest[0].writes.is_power_of_two() || result >= FIRST_FLOAT || map.contains(&result) {
-        return None;
-    }
-    let idlest = (1..map.len()).filter(|&index| map[index] != ZERO).max_by_key(|&index| wait(map[index], rest))?;
-    (wait(result, &rest[1..]) + MARGIN < wait(map[idlest], rest)).then_some((idlest, result))
-}
-
-/// Returns how many accesses to memory each slot would cost these instructions. A write weighs more, since a later read
-/// waits.
-fn uses_in(graph: &Graph, ops: std::ops::Range<usize>) -> [u16; SLOTS] {
-    let mut uses = [0; SLOTS];
-    for (_, instruction) in &graph.instructions[ops] {
-        for (resources, weight) in [(instruction.reads(), 1), (instruction.writes(), 2)] {
-            for resource in resources.iter().filter(|resource| resource.index() < SLOTS) {
-                uses[resource.index()] += weight;
-            }
+/// Returns what it would cost a block to have each slot in memory, and the slots that it writes. The first read and the
+/// last write are a `MOVE` each, while the uses between them can often be given a register.
+fn prices_in_memory(block: &[Usage]) -> ([u16; SLOTS], Slots) {
+    let (mut prices, mut read_first, mut written) = ([0; SLOTS], 0, 0);
+    for usage in block {
+        for slots in [usage.reads, usage.writes] {
+            members(slots & MAPPABLE).for_each(|slot| prices[usize::from(slot)] += 1);
         }
+        (read_first, written) = (read_first | usage.reads & !written, written | usage.writes);
     }
-    uses
+    for (slots, extra) in [(read_first, 1), (written, 2)] {
+        members(slots & MAPPABLE).for_each(|slot| prices[usize::from(slot)] += extra);
+    }
+    (prices, written)
 }

@@ -8,20 +8,21 @@ use rustc_hash::FxHashSet;
 use super::bursts;
 use super::checks;
 use super::code::{CodeCache, Progress, Recovery, Tables};
-use super::context::{Context, FLAG_BYTES, ORIGIN, STACK_RESERVE_WORDS, STACK_WORDS, State, is_near};
+use super::context::{Context, ORIGIN, STACK_RESERVE_WORDS, STACK_WORDS, State, is_near};
+use super::copies::WordCopies;
 use super::frames::{self, FrameLayout};
 use super::host::{self, Job, Routines};
 use super::pins::Pins;
 use super::region::Region;
 use crate::blocks::{End, Graph, VersionId};
 use crate::calls::{Role, Stray, Transfer};
-use crate::cpu::{SP, ZERO};
+use crate::cpu::{PREDICATE, SP, ZERO};
 use crate::machine::Position;
 use crate::memory::mapping::Mapping;
 use crate::semantics::{Decision, execute};
 use crate::shadow::Shadow;
 use crate::timing::cache::CacheState;
-use crate::timing::{Freeze, Meter};
+use crate::timing::{Freeze, Lane, Meter};
 use crate::{Cpu, Guest, Machine, Memory, Observer, Stop, Unobserved};
 
 /// The most instructions in one go: so few that a `Cost` cannot overflow.
@@ -84,7 +85,9 @@ impl Translator {
 
     /// Returns whether the registers are as the version's translation takes for granted.
     pub fn admits(&self, version: VersionId, cpu: &Cpu) -> bool {
-        self.tables.entry(version).is_some_and(|entry| entry.alignments.hold_in(cpu))
+        self.tables.entry(version).is_some_and(|entry| {
+            entry.alignments.hold_in(cpu) && self.tables.recoveries[entry.recovery as usize].deferred.hold_in(cpu)
+        })
     }
 
     pub fn is_full(&self) -> bool {
@@ -170,17 +173,26 @@ impl Translator {
         let Context { state, stack, .. } = context_in(&mut self.reservation);
         state.give_back(guest, meter);
         let (stack, code) = (&stack[(state.stack_pointer - stack_start) / 4..STACK_WORDS], self.code.address(0));
-        let (progress, recovery) = self.tables.site_before(frames::address_in(stack) - code);
+        let (mut progress, &(mut recovery)) = self.tables.site_before(frames::address_in(stack) - code);
         for (slot, value) in recovery.map.into_iter().zip(state.registers).filter(|&(slot, _)| slot != ZERO) {
             guest.cpu[slot] = value;
         }
+        recovery.deferred.materialize_in(&mut guest.cpu);
+        if let (Some(twin), Progress::Inside(completed), 1) = (recovery.twin, progress, guest.cpu[PREDICATE]) {
+            (recovery.version, recovery.owed) = (twin.version, recovery.owed.plus(twin.lead));
+            progress = Progress::Inside(completed.wrapping_add_signed(twin.shift));
+        }
         let counted = host::cost_of(slice.wrapping_sub(state.budget) as u32, state.tallies);
-        meter.totals.add_times(counted.plus(recovery.owed).minus(prepaid), 1);
+        let spent = counted.plus(recovery.owed).minus(prepaid);
+        meter.totals.add_times(spent, 1);
+        // If the budget was too small for any progress, the scoreboard has to make some.
+        let is_stuck = progress == Progress::Spent && spent[Lane::Instructions] == 0;
+        let progress = if is_stuck { Progress::Inside(0) } else { progress };
         // A call has pushed its return point as well.
         let stack = &stack[if progress == Progress::Calling { 4 } else { 2 }..];
         frames::unwind(stack, recovery.region, &self.tables, code, graph, &mut guest.calls);
         let root = self.tables.regions[recovery.region as usize].root;
-        let Recovery { version, unnoted, is_shown, .. } = *recovery;
+        let Recovery { version, unnoted, is_shown, .. } = recovery;
         let has_findings = shadow.is_some_and(|shadow| {
             state.views.give_back(shadow);
             shadow.catch_up(unnoted);
@@ -192,7 +204,7 @@ impl Translator {
                     0..usize::from(completed) + usize::from(is_shown)
                 }
                 Progress::Completed { taken } | Progress::Strayed { taken } => last(taken)..last(taken) + 1,
-                Progress::Calling | Progress::Returned => 0..0,
+                Progress::Spent | Progress::Calling | Progress::Returned => 0..0,
             };
             checks::note_writers(shadow, graph, shape, instructions);
             !shadow.findings.is_empty()
@@ -206,11 +218,11 @@ impl Translator {
         if !std::mem::replace(&mut self.has_flags, true) {
             *changes = None;
         } else if changes.is_none() {
-            let start = std::mem::offset_of!(Context, flags);
-            self.reservation.discard(start..start + FLAG_BYTES)?;
+            let start = std::mem::offset_of!(Context, words);
+            self.reservation.discard(start..start + size_of::<WordCopies>())?;
         }
-        let Context { state, flags, .. } = context_in(&mut self.reservation);
-        Some(state.views.lend(shadow, guest, &self.tables.callouts, flags))
+        let Context { state, words, quarantine, .. } = context_in(&mut self.reservation);
+        Some(state.views.lend(shadow, guest, &self.tables.callouts, words, quarantine))
     }
 
     pub fn gather_counts(&mut self, graph: &mut Graph, meter: &mut Meter) {
@@ -296,6 +308,10 @@ impl Machine<'_> {
                     has_findings.then_some(Stop::Paused),
                     (progress != Progress::Inside(completed)).then_some(root),
                 );
+            }
+            Progress::Spent => {
+                self.arrive_at(id);
+                return (has_findings.then_some(Stop::Paused), None);
             }
             Progress::Returned => {
                 (self.guest.cpu.pc, self.position) = (version.exits[0].address, Position::State(operand));

@@ -163,6 +163,8 @@ macro_rules! kinds {
         Kind::Sb | Kind::Sh | Kind::Sw | Kind::Swl | Kind::Swr | Kind::Sc | Kind::StorePair | Kind::StoreIndexed
             | Kind::StorePairIndexed | Kind::PushLink
     };
+    // These are among the loads and stores, and move one integer register or single.
+    (simple_accesses) => { Kind::Lb | Kind::Lbu | Kind::Lh | Kind::Lhu | Kind::Lw | Kind::Sb | Kind::Sh | Kind::Sw };
     (stack_writes) => { Kind::AddiuStack | Kind::AddiStack | Kind::WriteStack };
     (branches) => { Kind::Beq | Kind::Bne | Kind::Blez | Kind::Bgtz | Kind::Bltz | Kind::Bgez | Kind::OtherBranch };
     (jumps) => { Kind::Jump | Kind::JumpRegister };

@@ -174,7 +174,12 @@ impl Shadow<'_> {
         match self.argument_near(lane.last()) {
             Some(argument) => self.find(FindingKind::Overrun { argument, address, bytes, is_store }),
             None if self.is_news(Check::Heap) => {
-                self.find(FindingKind::HeapAccess { address, bytes, is_store, nearest: self.heap.nearest(address) });
+                self.find(FindingKind::HeapAccess {
+                    address,
+                    bytes,
+                    is_store,
+                    nearest: self.heap.blocks.nearest(address),
+                });
             }
             None => {}
         }

@@ -15,6 +15,12 @@ impl ChunkSet {
         Self { words: vec![0; count.div_ceil(BITS)], summary: vec![0; count.div_ceil(BITS * BITS)] }
     }
 
+    /// Returns the bitmap, with the least numbers in the low bits of the first word.
+    #[cfg(translator)]
+    pub fn bitmap(&self) -> &[u64] {
+        &self.words
+    }
+
     pub fn insert(&mut self, number: usize) {
         let word = number / BITS;
         self.words[word] |= 1 << (number % BITS);

@@ -147,7 +147,7 @@ impl Shadow<'_> {
             HeapEntry::Malloc | HeapEntry::Calloc | HeapEntry::AlignedAlloc => true,
         };
         if !is_right && self.is_news(Check::Heap) {
-            self.find(FindingKind::BadFree { pointer, nearest: self.heap.nearest(pointer) });
+            self.find(FindingKind::BadFree { pointer, nearest: self.heap.blocks.nearest(pointer) });
         }
     }
 

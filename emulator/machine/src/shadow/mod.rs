@@ -186,7 +186,7 @@ impl<'a> Shadow<'a> {
             expressions: Expressions::default(),
             stack_id: guest.calls.stack_id(),
             suspended: FxHashMap::default(),
-            heap: Heap::new(),
+            heap: Heap::new(image),
             guarded: Vec::new(),
             callers_frame: u32::MAX,
             system_call: 0,
@@ -251,8 +251,11 @@ impl<'a> Shadow<'a> {
     /// Is like `Image::is_library`, but quick enough for each call of the allocator.
     #[inline]
     pub fn is_library(&self, pc: u32) -> bool {
-        let next = self.library.partition_point(|code| code.end <= pc);
-        self.library.get(next).is_some_and(|code| code.contains(&pc))
+        // The program's own code mostly comes before all of the library.
+        self.library.first().is_some_and(|code| pc >= code.start) && {
+            let next = self.library.partition_point(|code| code.end <= pc);
+            self.library.get(next).is_some_and(|code| code.contains(&pc))
+        }
     }
 
     /// Follows an instruction that is about to run, and returns whether anything has been found.
@@ -342,9 +345,9 @@ impl<'a> Shadow<'a> {
     }
 
     fn pop(&mut self, bytes: Range<u32>) {
-        if bytes.start < self.stack.low {
+        if bytes.start < self.stack.low && bytes.len() <= stack::MAX_SEARCHED_BYTES as usize {
             // Translated code can then do the next such pop by itself.
-            self.stack.grow_to(bytes.start.max(self.stack.low.saturating_sub(stack::MAX_SMALL_POP_BYTES)));
+            self.stack.grow_to(bytes.start);
         }
         if self.was_load || self.unusual.replaces_stack(self.pc) {
             self.release_saves(bytes.clone());

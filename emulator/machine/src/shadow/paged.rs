@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 /// One directory covers this many bytes of guest memory.
-pub const DIRECTORY_BYTES: usize = 1 << 20;
+const DIRECTORY_BYTES: usize = 1 << 20;
 
 /// What owns a page. Clones of a table share the pages that are in an `Rc`, until one of them is written. Translated code
 /// can write only those that are in a `Box`.
@@ -15,6 +15,8 @@ pub trait Owner: Clone {
     fn page(&self) -> &Self::Page;
     fn page_mut(&mut self) -> &mut Self::Page;
     fn is_shared(&self) -> bool;
+    #[cfg(translator)]
+    fn unshared_page(&mut self) -> Option<&mut Self::Page>;
 }
 
 impl<P: Clone> Owner for Box<P> {
@@ -34,6 +36,11 @@ impl<P: Clone> Owner for Box<P> {
 
     fn is_shared(&self) -> bool {
         false
+    }
+
+    #[cfg(translator)]
+    fn unshared_page(&mut self) -> Option<&mut P> {
+        Some(self)
     }
 }
 
@@ -55,6 +62,12 @@ impl<P: Clone> Owner for Rc<P> {
 
     fn is_shared(&self) -> bool {
         Self::strong_count(self) > 1
+    }
+
+    #[inline(always)]
+    #[cfg(translator)]
+    fn unshared_page(&mut self) -> Option<&mut P> {
+        Self::get_mut(self)
     }
 }
 
@@ -85,7 +98,7 @@ type Directory<O, const PAGES: usize> = Box<[Option<O>; PAGES]>;
 /// Each directory has `PAGES` pages, and each page is an array of entries that an `O` owns.
 #[derive(Clone)]
 pub struct Paged<O, const PAGES: usize> {
-    pub directories: Box<[Option<Directory<O, PAGES>>; 1 << 12]>,
+    directories: Box<[Option<Directory<O, PAGES>>; 1 << 12]>,
 }
 
 impl<T: Copy + Default + 'static, O: Owner<Page = [T; WORDS]>, const WORDS: usize, const PAGES: usize> Paged<O, PAGES> {
@@ -116,18 +129,24 @@ impl<T: Copy + Default + 'static, O: Owner<Page = [T; WORDS]>, const WORDS: usiz
         Some(&self.directories[directory].as_ref()?[page].as_ref()?.page()[entry])
     }
 
-    /// Returns the entries from that of `address` to the end of its page, if the page exists.
+    /// Returns the owner of the page of an address, if the page exists.
     #[inline]
-    #[cfg(translator)]
-    pub fn rest_of_page(&self, address: u32) -> Option<&[T]> {
-        let (directory, page, entry) = Self::path(address);
-        Some(&self.directories[directory].as_ref()?[page].as_ref()?.page()[entry..])
+    pub fn owner(&self, address: u32) -> Option<&O> {
+        let (directory, page, _) = Self::path(address);
+        self.directories[directory].as_ref()?[page].as_ref()
     }
 
-    #[inline]
-    pub fn rest_of_page_mut(&mut self, address: u32) -> Option<&mut [T]> {
-        let (directory, page, entry) = Self::path(address);
-        Some(&mut self.directories[directory].as_mut()?[page].as_mut()?.page_mut()[entry..])
+    pub fn replace_page(&mut self, address: u32, owner: Option<O>) {
+        let (directory, page, _) = Self::path(address);
+        self.directories[directory].get_or_insert_with(Self::new_directory)[page] = owner;
+    }
+
+    /// Returns the page of an address, if it exists and no snapshot shares it.
+    #[inline(always)]
+    #[cfg(translator)]
+    pub fn own_page(&mut self, address: u32) -> Option<&mut [T; WORDS]> {
+        let (directory, page, _) = Self::path(address);
+        self.directories[directory].as_mut()?[page].as_mut()?.unshared_page()
     }
 
     #[inline]

@@ -15,7 +15,7 @@ pub struct SavedShadow<'a> {
 impl<'a> Shadow<'a> {
     /// Estimates the room that the shadow of memory takes. A snapshot would add the unshared part.
     pub fn room(&self) -> Room {
-        Room::unshared(size_of_val(&*self.stack.cells)).plus(self.words.room()).plus(self.heap.room())
+        Room::unshared(size_of_val(&*self.stack.cells)).plus(self.words.room()).plus(self.heap.blocks.room())
     }
 
     pub fn save(&mut self) -> SavedShadow<'a> {

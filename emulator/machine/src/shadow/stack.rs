@@ -18,8 +18,10 @@ pub const CHUNK_BYTES: u32 = 64;
 const CHUNK_CELLS: usize = CHUNK_BYTES as usize / 4;
 /// A pop of at most this many bytes leaves all its chunks open, so that translated code can do the next by itself.
 pub const MAX_SMALL_POP_BYTES: u32 = 256;
-/// After this many large pops, a chunk is closed unless it was written since the last of them.
-const LIFE: u8 = 16;
+/// Translated code leaves a pop of more bytes than this to Rust, which can skip closed chunks more quickly.
+pub const MAX_SEARCHED_BYTES: u32 = 64 << 10;
+/// After this many large pops in Rust, a chunk is closed unless it was written since the last of them.
+const LIFE: u8 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(16))]
@@ -51,7 +53,7 @@ pub struct Stack {
     pub cells: Vec<Cell>,
     /// For each chunk, the number of large pops for which it stays open. It is 0 for a closed chunk.
     lives: Vec<u8>,
-    open: ChunkSet,
+    pub open: ChunkSet,
 }
 
 impl Stack {

@@ -13,12 +13,11 @@ use mipskit_isa::ResourceSet;
 pub use super::expressions::{Expressions, MAX_COPIED, MAX_COPIES, MAX_OPEN, Open};
 pub use super::feedback::{Observation, seen};
 pub use super::frames::{Frame, Frames, KEY_STEP, Kept, MAX_DEPTH, Rules, duty};
-pub use super::heap::Pending;
+pub use super::heap::{MAX_QUARANTINE_BYTES, Pending};
 pub use super::marks::{Action, Jump, arguments_of};
-pub use super::paged::DIRECTORY_BYTES;
-pub use super::stack::{CHUNK_BYTES, Cell, MAX_SMALL_POP_BYTES, Stack};
+pub use super::stack::{CHUNK_BYTES, Cell, MAX_SEARCHED_BYTES, MAX_SMALL_POP_BYTES, Stack};
 pub use super::taint::Taint;
-pub use super::words::{TAINTED, TAINTS_PER_PAGE, VECTOR_WORDS, Words};
+pub use super::words::{FLAG_PAGE_BYTES, OFF_LIMITS, TAINTED, TAINTS_PER_PAGE, Words, pages_of};
 use super::{Facts, Shadow};
 use crate::{Check, Cpu};
 
@@ -173,8 +172,16 @@ impl Shadow<'_> {
             let save = frames.save_in(cell).map(|save| (save.register, save.is_own));
             line(format_args!("{word:x} {:x?}", (visible(cell.taint), cell.writer, save)));
         }
-        for word in memory.step_by(4).filter(|&word| words.flags_of(word) != 0) {
-            line(format_args!("{word:x} {:x?}", (words.flags_of(word), visible(words.taint(word)))));
+        // A stretch of words that are alike takes one line.
+        let mut previous = (0, None);
+        for page in pages_of(memory) {
+            let step = if words.uniform_flags(page.start).is_some() { page.len() } else { 4 };
+            for word in page.step_by(step) {
+                let state = (words.flags_of(word), visible(words.taint(word)));
+                if state != std::mem::replace(&mut previous, state) {
+                    line(format_args!("{word:x} {state:x?}"));
+                }
+            }
         }
         text
     }

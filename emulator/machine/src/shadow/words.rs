@@ -1,5 +1,8 @@
 //! The shadow of memory outside the stack. Nearly every word there is defined and free to be used, so each has just one
 //! byte of *flags*, which is zero for such a word.
+//!
+//! A page of flags that is all zeros is left out, and those that are wholly forbidden are one shared page. So a large
+//! block of the heap costs one step for each page, unless the program touches it.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -8,24 +11,22 @@ use super::paged::{Paged, Room};
 use super::taint::Taint;
 
 /// The flags that count how many of a word's last bytes the program may not use.
-const FORBIDDEN: u8 = 7;
+pub const FORBIDDEN: u8 = 7;
 /// The word has had an undefined bit, and so has a taint of its own.
 pub const TAINTED: u8 = 8;
 pub const TAINTS_PER_PAGE: usize = 64;
+/// One page of flags covers this many bytes.
+pub const FLAG_PAGE_BYTES: u32 = 16 << 10;
+/// The flags of a word that is forbidden as a whole.
+pub const OFF_LIMITS: u8 = 4;
 const MAX_CHANGES: usize = 1 << 16;
-/// The flags of this many words are changed and copied at once, with no loop, which suits most blocks of the heap.
-pub const VECTOR_WORDS: usize = 16;
 
-/// Returns a vector whose first `count` bytes have all their bits set.
-#[inline]
-fn leading_ones(count: usize) -> &'static [u8; VECTOR_WORDS] {
-    static ONES_THEN_ZEROS: [[u8; VECTOR_WORDS]; 2] = [[!0; _], [0; _]];
-    ONES_THEN_ZEROS.as_flattened()[VECTOR_WORDS - count..].first_chunk().expect("the count is at most a vector")
-}
+type FlagPage = Rc<[u8; FLAG_PAGE_BYTES as usize / 4]>;
 
 #[derive(Clone)]
 pub struct Words {
-    pub flags: Paged<Rc<[u8; 4096]>, 64>,
+    pub flags: Paged<FlagPage, 64>,
+    forbidden_page: FlagPage,
     /// Only the entries of words that are `TAINTED` mean anything. Translated code reads and writes those.
     pub taints: Paged<Box<[Taint; TAINTS_PER_PAGE]>, 4096>,
     pub changes: Changes,
@@ -43,7 +44,12 @@ impl Clone for Changes {
 
 impl Words {
     pub fn new() -> Self {
-        Self { flags: Paged::new(), taints: Paged::new(), changes: Changes(None) }
+        Self {
+            flags: Paged::new(),
+            forbidden_page: Rc::new([OFF_LIMITS; _]),
+            taints: Paged::new(),
+            changes: Changes(None),
+        }
     }
 
     pub fn room(&self) -> Room {
@@ -53,6 +59,12 @@ impl Words {
     #[inline]
     pub fn flags_of(&self, address: u32) -> u8 {
         self.flags.get(address).copied().unwrap_or(0)
+    }
+
+    /// Returns the flags of every word in the page of an address, if the page is left out or is the shared one.
+    #[inline]
+    pub fn uniform_flags(&self, address: u32) -> Option<u8> {
+        self.flags.owner(address).map_or(Some(0), |page| Rc::ptr_eq(page, &self.forbidden_page).then_some(OFF_LIMITS))
     }
 
     /// Returns whether the program may use its word's bytes up to and including the one at `last`.
@@ -105,30 +117,33 @@ impl Words {
     }
 
     /// Replaces the bits of `mask` by `last_value` in the flags of the last word, and by `value` in the others.
-    #[inline(always)]
     fn set_flags(&mut self, words: Range<u32>, mask: u8, [value, last_value]: [u8; 2]) {
-        let count = words.len() / 4;
-        let vector = self.flags.rest_of_page_mut(words.start).and_then(|rest| rest.first_chunk_mut::<VECTOR_WORDS>());
-        let Some(vector) = vector.filter(|_| (1..=VECTOR_WORDS).contains(&count)) else {
-            let last = words.end.saturating_sub(4).max(words.start);
-            self.set_many_flags(words.start..last, mask, value);
-            return self.set_many_flags(last..words.end, mask, last_value);
-        };
-        let (all, earlier) = (leading_ones(count), leading_ones(count - 1));
-        *vector = std::array::from_fn(|index| {
-            vector[index] & !(all[index] & mask) | earlier[index] & value | (all[index] ^ earlier[index]) & last_value
-        });
-        self.note_change(words.start..words.start.saturating_add(4 * VECTOR_WORDS as u32));
+        let last = if value == last_value { words.end } else { words.end.saturating_sub(4).max(words.start) };
+        self.set_many_flags(words.start..last, mask, value);
+        self.set_many_flags(last..words.end, mask, last_value);
     }
 
     #[inline(never)]
     fn set_many_flags(&mut self, words: Range<u32>, mask: u8, value: u8) {
-        let mut differences = 0;
-        self.flags.update(words.clone(), value != 0, |entries| {
-            differences |= entries.iter().fold(0, |all, flags| all | flags & mask ^ value);
-            entries.iter_mut().for_each(|flags| *flags = *flags & !mask | value);
-        });
-        if differences != 0 {
+        let mut has_changed = false;
+        for piece in pages_of(words.clone()) {
+            let (is_whole, uniform) = (piece.len() == FLAG_PAGE_BYTES as usize, self.uniform_flags(piece.start));
+            let mut new = uniform.map(|flags| flags & !mask | value);
+            if uniform.is_some() && new == uniform {
+                continue;
+            }
+            has_changed = true;
+            if !is_whole || !matches!(new, Some(0 | OFF_LIMITS)) {
+                self.flags.update(piece.clone(), true, |entries| {
+                    entries.iter_mut().for_each(|flags| *flags = *flags & !mask | value);
+                    new = (is_whole && entries.iter().fold(0, |all, flags| all | flags ^ value) == 0).then_some(value);
+                });
+            }
+            if let Some(flags @ (0 | OFF_LIMITS)) = new {
+                self.flags.replace_page(piece.start, (flags != 0).then(|| self.forbidden_page.clone()));
+            }
+        }
+        if has_changed {
             self.note_change(words);
         }
     }
@@ -138,6 +153,45 @@ impl Words {
         match &mut self.changes.0 {
             Some(changes) if changes.len() < MAX_CHANGES => changes.push(words),
             changes => *changes = None,
+        }
+    }
+}
+
+/// Cuts some bytes at the edges of the pages of flags.
+pub fn pages_of(mut bytes: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+    std::iter::from_fn(move || {
+        let end = (bytes.start | (FLAG_PAGE_BYTES - 1)).saturating_add(1).min(bytes.end);
+        (bytes.start < end).then(|| std::mem::replace(&mut bytes.start, end)..end)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(32))]
+
+        #[test]
+        fn the_flags_agree_with_a_plain_array(changes in vec((0..5u8, 0..9u32, 0..9u32, 0..3u32), 1..12)) {
+            let (mut words, mut plain) = (Words::new(), vec![0; 5 * FLAG_PAGE_BYTES as usize / 4]);
+            for (kind, first, second, extra) in changes {
+                let [start, end] = [first.min(second), first.max(second)].map(|half| half * FLAG_PAGE_BYTES / 2);
+                let range = start..end + 4 * extra;
+                let entries = &mut plain[range.start as usize / 4..range.end as usize / 4];
+                let mut set = |mask: u8, value: u8| entries.iter_mut().for_each(|flags| *flags = *flags & !mask | value);
+                match kind {
+                    0 => (words.forbid(range, 4), set(FORBIDDEN, 4)),
+                    1 => (words.allow(range, 0, false), set(FORBIDDEN, 0)),
+                    2 => (words.allow(range, 0, true), set(!0, 0)),
+                    3 => (words.define(range), set(TAINTED, 0)),
+                    _ => (words.store(start, Taint { undefined: 1, packed_origin: 0 }, 1), plain[start as usize / 4] |= TAINTED),
+                };
+            }
+            prop_assert!((0..).step_by(4).zip(plain).all(|(word, flags)| words.flags_of(word) == flags));
         }
     }
 }

@@ -9,21 +9,23 @@ const INTEGERS: [&str; 12] = ["$v0", "$v1", "$a0", "$a1", "$a2", "$t0", "$t1", "
 const FLOATS: [&str; 4] = ["$f0", "$f4", "$f12", "$f20"];
 const FUNCTIONS: u32 = 6;
 
-/// `malloc` hands out 16 slots of 64 bytes in turn, and touches their headers. `realloc` mostly resizes in place.
+/// `malloc` hands out 16 slots of `SLOT` bytes in turn, and touches their headers. `realloc` mostly resizes in place.
 const ALLOCATOR: &str = "
 .globl malloc, realloc, free, blocks, table
 #@ heap malloc
 malloc: lw $v1, arena
         bnez $v1, ready;
-        li $a0, 1024
+        li $a0, 16 * SLOT
         li $v0, 9
         syscall
         move $v1, $v0
         sw $v1, arena
 ready:  lw $v0, turn
-        addiu $v0, $v0, 64
-        andi $v0, $v0, 0x3c0
+        addiu $v0, $v0, 1
+        andi $v0, $v0, 15
         sw $v0, turn
+        li $a0, SLOT
+        mul $v0, $v0, $a0
         addu $v0, $v0, $v1
         sw $v1, 0($v0)
         addiu $v0, $v0, 8
@@ -51,6 +53,8 @@ struct Writer<'a> {
     /// The odds against each mistake that would derail the program.
     care: u32,
     has_marks: bool,
+    /// The blocks of the heap are this many times as large as usual.
+    scale: u32,
     /// The size of the current function's frame.
     frame: u32,
 }
@@ -58,7 +62,8 @@ struct Writer<'a> {
 /// Returns the two files of a program that runs for ever. A semicolon stands for an empty delay slot.
 pub fn program(random: &mut Random, delay_slots: bool) -> [String; 2] {
     let (care, has_marks) = (random.pick(&[60, 600, u32::MAX]), random.one_in(3));
-    let mut writer = Writer { random, text: String::new(), labels: 0, care, has_marks, frame: 0 };
+    let scale = random.pick(&[1, 1, 1, 16, 1024]);
+    let mut writer = Writer { random, text: String::new(), labels: 0, care, has_marks, scale, frame: 0 };
     let mut files = [0, 1].map(|_| String::from(if delay_slots { ".set noreorder\n.text\n" } else { ".text\n" }));
     files[0] += if delay_slots { ".globl __start\n__start:" } else { ".globl main\nmain:" };
     files[0] += "li $k1, 1\n addiu $sp, $sp, -2048\n srl $sp, $sp, 3\n sll $sp, $sp, 3
@@ -67,7 +72,7 @@ pub fn program(random: &mut Random, delay_slots: bool) -> [String; 2] {
         writer.function(number);
         files[number as usize % 2] += &std::mem::take(&mut writer.text);
     }
-    files[1] += ALLOCATOR;
+    files[1] += &ALLOCATOR.replace("16 * SLOT", &(1024 * scale).to_string()).replace("SLOT", &(64 * scale).to_string());
     files.map(|file| file.replace(";\n%", "\n").replace(';', if delay_slots { "\n nop" } else { "" }))
 }
 
@@ -131,11 +136,11 @@ impl Writer<'_> {
                 4..8 => self.access(),
                 8 => emit!(self, "li {left}, {}", self.random.below(9)),
                 9 if self.random.one_in(2) => {
-                    let size = self.random.below(40);
+                    let size = self.random.below(40 * self.scale);
                     emit!(self, "li $a0, {size}\n jal malloc;\n sw $v0, blocks+{}", 4 * self.random.below(4));
                 }
                 9 if self.random.one_in(2) => {
-                    let (block, size) = (4 * self.random.below(4), self.random.below(56));
+                    let (block, size) = (4 * self.random.below(4), self.random.below(56 * self.scale));
                     emit!(self, "lw $a0, blocks+{block}\n li $a1, {size}\n jal realloc;\n sw $v0, blocks+{block}");
                 }
                 9 => emit!(self, "lw $a0, blocks+{}\n jal free;", 4 * self.random.below(4)),
@@ -242,7 +247,7 @@ impl Writer<'_> {
             3 | 4 => (self.random.pick(&["$sp", "$fp"]), (near % 32) as i32),
             5 | 6 => {
                 emit!(self, "lw $k0, blocks+{}", 4 * self.random.below(4));
-                ("$k0", near as i32 - 4)
+                ("$k0", (self.random.below(30 * self.scale) / 64 * 64 + near) as i32 - 4)
             }
             7 => {
                 self.tick(8);

@@ -220,7 +220,7 @@ impl Generator<'_> {
 
     fn statements(&mut self, depth: u32) {
         for _ in 0..1 + self.random.below(7 - 2 * depth.min(3)) {
-            match self.random.below(if depth < 3 { 14 } else { 7 }) {
+            match self.random.below(if depth < 3 { 17 } else { 7 }) {
                 0 => {
                     let (register, value) = (self.register(), self.random.value());
                     self.load_constant(register, value);
@@ -243,6 +243,8 @@ impl Generator<'_> {
                 }
                 11 | 12 => self.call(),
                 13 => self.switch(depth),
+                14 | 15 => self.diamonds(),
+                3 | 16 => self.idiom(),
                 // A long block moves values between host registers as it goes.
                 2 if self.random.one_in(4) => (0..50 + self.random.below(50)).for_each(|_| self.instruction()),
                 _ => (0..1 + self.random.below(6)).for_each(|_| self.instruction()),
@@ -260,6 +262,70 @@ impl Generator<'_> {
             i32::from(SCRATCH.number()) << Field::RD.shift | 5 << Field::SHIFT.shift,
         );
         self.emit(Op::Andi, SCRATCH, SCRATCH, mask);
+    }
+
+    /// Emits an instruction that only computes, as most in compiled code do.
+    fn computation(&mut self) {
+        use Op::*;
+        let op =
+            self.random.pick(&[Addu, Addiu, Subu, Sll, Srav, Slt, Sltiu, Lui, Ori, Nor, Mul, Ext, Movn, Mflo, Madd]);
+        let word = self.random_instruction(op);
+        self.words.push(word);
+    }
+
+    /// Emits an operation that the translator defers, a use of its result, and perhaps something between the two.
+    fn idiom(&mut self) {
+        let [result, left, right] = [(); 3].map(|()| self.register());
+        match self.random.below(4) {
+            0 => self.emit(Op::Addiu, result, Reg::ZERO, 4),
+            1 => self.emit(
+                Op::Sll,
+                left,
+                Reg::ZERO,
+                i32::from(result.number()) << Field::RD.shift | 2 << Field::SHIFT.shift,
+            ),
+            _ => self.emit_three(Op::Slt, result, left, right),
+        }
+        (0..self.random.below(2)).for_each(|_| self.instruction());
+        match self.random.pick(&[Op::Addu, Op::Movz, Op::Mul, Op::Sllv, Op::Sb, Op::Beq, Op::Bne, Op::Bne]) {
+            Op::Sb => self.emit(Op::Sb, result, POINTER, 0),
+            op @ (Op::Beq | Op::Bne) => {
+                self.emit(op, Reg::ZERO, result, 0);
+                self.skipping(Self::computation);
+            }
+            op => self.emit_three(op, left, right, result),
+        }
+    }
+
+    /// Emits short branches that are hard to predict, and so get if-converted. What follows them may fail.
+    fn diamonds(&mut self) {
+        for _ in 0..1 + self.random.below(3) {
+            let mask = 1 << self.random.below(8);
+            self.tick(mask);
+            self.emit(Op::Bne, Reg::ZERO, SCRATCH, 0);
+            let mut leap = None;
+            self.skipping(|it| {
+                (0..it.random.below(4)).for_each(|_| it.computation());
+                if it.random.one_in(2) {
+                    leap = Some(it.words.len());
+                    it.words.push(Op::J.bits());
+                    it.quiet_delay_slot();
+                }
+            });
+            if let Some(leap) = leap {
+                (0..self.random.below(3)).for_each(|_| self.computation());
+                self.aim(leap, self.here());
+            }
+            (0..self.random.below(4)).for_each(|_| self.computation());
+            if self.random.one_in(2) {
+                self.emit_three(Op::Mult, Reg::ZERO, Reg::V0, Reg::T3);
+                // This load is misaligned now and then.
+                self.tick(0x3f);
+                self.emit(Op::Sltiu, SCRATCH, SCRATCH, 3);
+                self.emit_three(Op::Addu, SCRATCH, SCRATCH, POINTER);
+                self.emit(Op::Lw, Reg::V0, SCRATCH, 0);
+            }
+        }
     }
 
     fn oddity(&mut self) {

@@ -55,6 +55,7 @@ impl<'a> Emitter<'a> {
     /// Emits a call. If it is through a register, the target is in `edx`.
     pub fn call(&mut self, in_line: bool) {
         let (node, version) = (&self.job.region.nodes[self.at.node], self.version());
+        self.materialize(!0);
         let unknown = self.departure(Progress::Strayed { taken: true });
         match (&node.callees[..], version.shape.end) {
             ([], _) => return asm!(self; jmp =>unknown),
@@ -75,7 +76,7 @@ impl<'a> Emitter<'a> {
         call.iter().for_each(|call| self.test_kept_registers(call, unknown));
         self.test_stack_alignment(&node.callees, unknown);
         self.settle(Cost::default());
-        self.remap(self.job.routines.common_map);
+        self.remap(self.job.routines.common);
         call.iter().for_each(|call| self.push_frame(call));
         asm!(self; push DWORD version.exits[0].address as i32);
         self.mark_site(Progress::Calling);
@@ -85,6 +86,7 @@ impl<'a> Emitter<'a> {
             _ => asm!(self; call rcx),
         }
         call.iter().for_each(|call| self.pop_frame(call));
+        self.definitions.clear();
 
         let returns = node.edges.iter().rev().filter_map(|&edge| match edge.way {
             Way::Return(state) => Some((state as i32, edge)),
@@ -152,7 +154,7 @@ impl<'a> Emitter<'a> {
             asm!(self; =>back);
         }
         self.settle(Cost::default());
-        self.remap(self.job.routines.common_map);
+        self.remap(self.job.routines.common);
         asm!(self; mov edx, self.version().exits[1].state as i32; add rsp, self.frame.return_address(); ret 8);
     }
 

@@ -1,19 +1,20 @@
-//! Blocks, and the branches and jumps between them.
-//!
-//! A delay slot runs before its branch is decided, on a copy of any operand that it overwrites. If the slot cannot
-//! complete, it has overwritten nothing, so Rust can decide the branch.
+//! Blocks, and the jumps and edges between them.
 
 use dynasmrt::{DynamicLabel, DynasmApi};
 
-use super::EDX;
+use super::allocation::place_of;
+use super::definitions::Term;
 use super::emitter::Emitter;
-use super::operands::{Condition, Operand};
+use super::operands::Operand;
+use super::{ECX, EDX};
 use crate::blocks::End;
 use crate::calls::Role;
-use crate::cpu::{DISCARD, RA, SP, Slot, ZERO};
+use crate::cpu::{DISCARD, RA, SP, Slot};
 use crate::jit::code::Progress;
-use crate::jit::region::{Edge, Way};
-use crate::semantics::{Kind, MicroOp, test, written_by};
+use crate::jit::deferred::{Deferred, constant, is_destructive};
+use crate::jit::region::{Edge, Node, Way};
+use crate::jit::usage::{Slots, bit};
+use crate::semantics::{Kind, MicroOp, test};
 use crate::timing::Cost;
 
 /// An edge is *warm* unless the other is taken this many times as often.
@@ -28,20 +29,32 @@ impl<'a> Emitter<'a> {
         let owed = *self.landings[node].owed.get_or_insert_default();
         (self.at.node, self.at.restart, self.at.known) = (node, 0, Default::default());
         (self.at.recovery.unnoted, self.at.recovery.is_shown) = Default::default();
+        let (assignment, deferred) = *self.landings[node].holdings.get_or_insert((landing.usual, Deferred::default()));
         let recovery = &mut self.at.recovery;
-        (recovery.version, recovery.map, recovery.owed) = (self.job.region.nodes[node].version, landing.map, owed);
+        (recovery.version, recovery.owed) = (self.job.region.nodes[node].version, owed);
+        (recovery.map, recovery.deferred, self.at.dirty, self.at.reserved) =
+            (assignment.map, deferred, assignment.dirty, 0);
         (self.alignments, self.copies, self.flags) = (landing.alignments, Default::default(), None);
-        self.comparisons.clear();
+        self.definitions.clear();
         if landing.heads_loop {
             self.align_loop();
         }
         asm!(self; =>landing.label);
-        self.mark_entry();
+        (self.at.conversions, self.at.is_slot_done, self.at.recovery.twin) = (0, false, None);
+        // A root that lies in a loop is entered at its first node, which takes nothing for granted.
+        if node == 0 || self.at.recovery.version != self.job.region.nodes[0].version {
+            self.mark_entry();
+        }
         self.pay_ahead();
+        (0..self.version().shape.jump_index).for_each(|index| self.instruction(index));
+        self.at.restart = self.version().shape.jump_index as u16;
+        while self.convert_branch() {}
+        self.end_block();
+    }
 
+    /// Emits the block's branch or jump, if it has one, and what follows.
+    fn end_block(&mut self) {
         let shape = &self.version().shape;
-        (0..shape.jump_index).for_each(|index| self.instruction(index));
-        self.at.restart = shape.jump_index as u16;
         let jump = self.job.graph.jump_of(shape);
         self.at.recovery.is_shown = false;
         if let Some(jump) = jump {
@@ -75,26 +88,41 @@ impl<'a> Emitter<'a> {
     /// Counts now whatever spares the block's likely edge from counting. Every loop and every call tests the budget
     /// here.
     fn pay_ahead(&mut self) {
-        let (version, node) = (self.version(), self.at.node);
-        let edges = &self.job.region.nodes[node].edges;
-        let before = |taken: bool, owed: Cost| owed.minus(version.exits[usize::from(taken)].cost);
-        if matches!(version.shape.end, End::Call | End::Register(Role::Call | Role::Return)) {
-            return self.settle_within_budget(before(true, Cost::default()));
-        }
-        // An edge to the next node can count on its way there, while any other would need a jump of its own.
-        let warm = edges.iter().filter(|edge| self.is_warm(edge) && self.landings[edge.to].owed.is_some());
-        let favourite = warm
-            .max_by_key(|edge| edge.to != node + 1)
-            .and_then(|edge| Some(before(edge.way != Way::Branch(false), self.landings[edge.to].owed?)));
-        let owed = favourite.unwrap_or(self.at.recovery.owed);
-        if edges.iter().any(|edge| edge.to <= node) {
+        let owed = self.best_to_owe();
+        if self.tests_budget(self.at.node) {
             self.settle_within_budget(owed);
         } else {
             self.settle(owed);
         }
     }
 
-    fn is_warm(&self, edge: &Edge) -> bool {
+    pub fn best_to_owe(&mut self) -> Cost {
+        let (version, next) = (self.version(), self.next_node());
+        let before = |taken: bool, owed: Cost| owed.minus(version.exits[usize::from(taken)].cost);
+        if matches!(version.shape.end, End::Call | End::Register(Role::Call | Role::Return)) {
+            return before(true, Cost::default());
+        }
+        // An edge to the next node can count on its way there, while any other would need a jump of its own.
+        let edges = self.job.region.nodes[self.at.node].edges.iter();
+        let warm = edges.filter(|edge| self.is_warm(edge) && self.landings[edge.to].owed.is_some());
+        let favourite = warm
+            .max_by_key(|edge| Some(edge.to) != next)
+            .and_then(|edge| Some(before(edge.way != Way::Branch(false), self.landings[edge.to].owed?)));
+        favourite.unwrap_or(self.at.recovery.owed)
+    }
+
+    pub fn tests_budget(&self, node: usize) -> bool {
+        let Node { version, edges, .. } = &self.job.region.nodes[node];
+        let end = self.job.graph.versions[*version as usize].shape.end;
+        matches!(end, End::Call | End::Register(Role::Call | Role::Return)) || edges.iter().any(|edge| edge.to <= node)
+    }
+
+    /// Returns the slots whose values nothing can see once a node has been reached.
+    pub fn dead_at(&self, node: usize) -> Slots {
+        if self.job.shadow.is_some() || self.tests_budget(node) { 0 } else { self.plans[node].dead }
+    }
+
+    pub fn is_warm(&self, edge: &Edge) -> bool {
         let hottest = self.job.region.nodes[self.at.node].edges.last();
         hottest.is_some_and(|hottest| edge.runs * WARM_RATIO >= hottest.runs)
     }
@@ -109,87 +137,23 @@ impl<'a> Emitter<'a> {
     }
 
     /// Does all that a branch and its delay slot do, but for going anywhere.
-    fn link_and_fill(&mut self, jump: MicroOp, taken: bool) {
+    pub fn link_and_fill(&mut self, jump: MicroOp, taken: bool) {
         let shape = &self.version().shape;
         let is_other = jump.kind == Kind::OtherBranch;
         let links = !is_other || jump.d & if taken { test::LINKS_IF_TAKEN } else { test::LINKS_IF_NOT_TAKEN } != 0;
         if links && self.link_of(jump) != DISCARD {
-            self.copy(self.operand(self.link_of(jump)), Operand::Constant(jump.immediate as i32));
+            self.defer(constant(self.link_of(jump), jump.immediate));
         }
         self.alignments.follow(jump);
         self.fetch(shape.jump_index);
-        let runs_slot = shape.jump_index + 1 < shape.length && (taken || !self.job.graph.annuls(shape));
+        let runs_slot = self.delay_slot().is_some() && (taken || !self.job.graph.annuls(shape));
         if runs_slot {
             self.instruction(shape.jump_index + 1);
         }
         self.finish_checks(shape.jump_index + 1 + u32::from(runs_slot));
     }
 
-    /// Returns the operands of a branch as they will be after its delay slot. Returns `None` if one cannot be kept.
-    fn keep_operands(&mut self, jump: MicroOp) -> Option<[Operand; 2]> {
-        let (graph, shape) = (self.job.graph, &self.version().shape);
-        let mut operands = [jump.s, jump.t].map(|slot| self.operand(slot));
-        let Some(&slot) = graph.ops[shape.ops()].get(shape.jump_index as usize + 1) else { return Some(operands) };
-        let instruction = graph.instructions[shape.ops().end - 1].1;
-        let writes = instruction.writes().0 | u128::from(written_by(instruction, slot));
-        for (operand, register) in operands.iter_mut().zip([jump.s, jump.t]) {
-            if writes >> register & 1 != 0 || slot.kind == Kind::Ctc1 {
-                if matches!(slot.kind, Kind::Lwl | Kind::Lwr | Kind::WriteStack | Kind::Ctc1) {
-                    return None;
-                }
-                self.copy(Operand::Register(EDX), *operand);
-                *operand = Operand::Register(EDX);
-            }
-        }
-        Some(operands)
-    }
-
-    fn branch(&mut self, jump: MicroOp) {
-        let node = &self.job.region.nodes[self.at.node];
-        let rank =
-            |taken: bool| node.edge(Way::Branch(taken)).map(|edge| (edge.to == self.at.node + 1, u64::MAX - edge.runs));
-        // This way falls through. If neither leads to the next node, it is the one that is less used.
-        let near = rank(true) > rank(false) || self.version().shape.end == End::Call;
-        let to_far = if near { Condition(jump.d).negated() } else { Condition(jump.d) };
-        let decides_first =
-            jump.kind == Kind::OtherBranch || self.job.meter.predictor.is_some() || self.may_reach_marks();
-        let Some([left, right]) = (!decides_first).then(|| self.keep_operands(jump)).flatten() else {
-            // Each way gets a copy of the delay slot.
-            self.compare(self.operand(jump.s), self.operand(jump.t));
-            let far = self.aside(move |emitter| {
-                (emitter.alignments, emitter.copies) = Default::default();
-                emitter.finish_branch(jump, !near, false);
-            });
-            self.jump_if(to_far, far);
-            return self.finish_branch(jump, near, true);
-        };
-        let tests_zero = matches!(jump.kind, Kind::Beq | Kind::Bne) && jump.t == ZERO;
-        let flags = self.live_flags().filter(|flags| tests_zero && flags.slot == jump.s);
-        self.link_and_fill(jump, true);
-        self.count_run(!near, 1);
-        let to_far = match flags.filter(|flags| self.live_flags().is_some_and(|live| live.start == flags.start)) {
-            Some(flags) if near == (jump.kind == Kind::Beq) => flags.condition,
-            Some(flags) => flags.condition.negated(),
-            None if tests_zero && left == self.operand(jump.s) => {
-                let if_zero = self.test_zero(jump.s);
-                if near == (jump.kind == Kind::Beq) { if_zero.negated() } else { if_zero }
-            }
-            None => {
-                self.compare(left, right);
-                to_far
-            }
-        };
-        let far = self.label_of_way(!near);
-        self.jump_if(to_far, far);
-        // With delay slots, both ways cost the same and a profile need not tell them apart.
-        if !self.job.guest.calls.isa_variant.delay_slots {
-            self.count_run(!near, -1);
-            self.count_run(near, 1);
-        }
-        self.follow(near, true);
-    }
-
-    fn finish_branch(&mut self, jump: MicroOp, taken: bool, in_line: bool) {
+    pub fn finish_branch(&mut self, jump: MicroOp, taken: bool, in_line: bool) {
         if taken {
             self.note_jump(Operand::Constant(self.version().exits[1].address as i32));
         }
@@ -202,7 +166,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Ends the block one way. Code that is `in_line` is followed by the next node's.
-    fn follow(&mut self, taken: bool, in_line: bool) {
+    pub fn follow(&mut self, taken: bool, in_line: bool) {
         self.owe(taken);
         match (self.version().shape.end, self.job.region.nodes[self.at.node].edge(Way::Branch(taken))) {
             (End::Syscall, _) => self.leave(Progress::Completed { taken }),
@@ -213,7 +177,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Returns a label that ends the block one way, which is no call.
-    fn label_of_way(&mut self, taken: bool) -> DynamicLabel {
+    pub fn label_of_way(&mut self, taken: bool) -> DynamicLabel {
         let before = self.at;
         self.owe(taken);
         let label = match self.job.region.nodes[self.at.node].edge(Way::Branch(taken)) {
@@ -231,14 +195,22 @@ impl<'a> Emitter<'a> {
             self.landings[edge.to].owed.get_or_insert(recovery.owed);
         }
         let landing = self.landings[edge.to];
-        if (landing.owed, landing.map) == (Some(recovery.owed), recovery.map) {
+        if landing.holdings.is_none() && recovery.deferred.results(&is_destructive) == 0 {
+            self.landings[edge.to].holdings = Some((self.assignment(), recovery.deferred));
+        }
+        let is_ready = self.landings[edge.to].holdings.is_some_and(|(assignment, deferred)| {
+            let is_needless = recovery.deferred.results(&|_| true) & !self.dead_at(edge.to) == 0;
+            self.conforms_to(assignment)
+                && (deferred == recovery.deferred || is_needless && deferred == Deferred::default())
+        });
+        if is_ready && landing.owed == Some(recovery.owed) {
             return landing.label;
         }
         self.aside(move |emitter| emitter.go_to(edge.to, false))
     }
 
     pub fn go_to(&mut self, node: usize, in_line: bool) {
-        let falls_through = in_line && node == self.at.node + 1;
+        let falls_through = in_line && Some(node) == self.next_node();
         self.arrange_for(node);
         if !falls_through {
             asm!(self; jmp =>self.landings[node].label);
@@ -248,14 +220,32 @@ impl<'a> Emitter<'a> {
     pub fn arrange_for(&mut self, node: usize) {
         let owed = *self.landings[node].owed.get_or_insert(self.at.recovery.owed);
         self.settle(owed);
-        self.remap(self.landings[node].map);
+        if self.landings[node].holdings.is_none() {
+            self.materialize(self.at.recovery.deferred.results(&is_destructive));
+            self.landings[node].holdings = Some((self.assignment(), self.at.recovery.deferred));
+        }
+        let (assignment, deferred) = self.landings[node].holdings.expect("they have just been decided");
+        debug_assert!(
+            [Deferred::default(), self.at.recovery.deferred].contains(&deferred),
+            "this edge decided what is deferred"
+        );
+        self.materialize(!(self.dead_at(node) | deferred.results(&|_| true)));
+        self.remap(assignment);
     }
 
     fn jump_through_register(&mut self, jump: MicroOp) {
-        let Some([target, _]) = self.keep_operands(jump) else { return self.leave(Progress::Inside(self.at.restart)) };
-        self.note_jump(target);
+        self.materialize(bit(jump.s));
+        let mut target = [Term::Slot(jump.s)];
+        if !self.keep_across_slot(&mut target) {
+            return self.leave(Progress::Inside(self.at.restart));
+        }
+        self.note_jump(self.operand(jump.s));
         self.link_and_fill(jump, true);
-        self.copy(Operand::Register(EDX), target);
+        self.materialize(!0);
+        self.reserve(place_of(ECX) | place_of(EDX));
+        if target[0] == Term::Slot(jump.s) {
+            self.copy(Operand::Register(EDX), self.operand(jump.s));
+        }
         self.count_run(true, 1);
         self.owe(true);
         match self.version().shape.end {

@@ -5,8 +5,14 @@
 //! "Optimally profiling and tracing programs". Nothing is owed at a call or a return.
 
 use super::emitter::Emitter;
+use super::operands::Operand::Register;
+use super::{EAX, Host};
+use crate::cpu::PREDICATE;
+use crate::jit::code::Progress;
 use crate::jit::context::field;
 use crate::timing::{Cost, Lane};
+
+const BUDGET: Host = 15;
 
 /// The lanes of the two vector registers. Most blocks add nothing to the second, whose cycles are only those that no
 /// other count explains.
@@ -50,18 +56,33 @@ impl Emitter<'_> {
         true
     }
 
-    /// Settles at the start of a block, and leaves if the budget is spent.
+    /// Settles before the end of a block, and leaves if the budget is spent.
     pub fn settle_within_budget(&mut self, owed: Cost) {
         if !self.settle(owed) {
             asm!(self; test r15d, r15d);
         }
-        let spent = self.give_up();
+        let spent = if self.at.recovery.twin.is_some() { self.give_up() } else { self.departure(Progress::Spent) };
         asm!(self; jl =>spent);
         self.max_owed = self.max_owed.max(owed[Lane::Instructions] as i32 + self.version().shape.length as i32);
     }
 
+    /// Adds to the counters if the predicate is set.
+    pub fn count_if_predicate(&mut self, cost: Cost) {
+        if cost[Lane::Instructions] != 0 {
+            self.add_constant(EAX, BUDGET, (cost[Lane::Instructions] as i32).wrapping_neg());
+            let if_set = self.test_nonzero(PREDICATE);
+            self.move_if(if_set, Register(BUDGET), Register(EAX));
+        }
+        for (vector, tally) in [14u8, 15].into_iter().zip(tallies_of(cost)).filter(|&(_, tally)| tally != [0; 4]) {
+            let tally = self.constant(tally);
+            self.copy(Register(EAX), self.operand(PREDICATE));
+            asm!(self; neg eax; movd xmm0, eax; pshufd xmm0, xmm0, 0; pand xmm0, [=>tally]; paddd Rx(vector), xmm0);
+        }
+    }
+
     /// Adds the cost of the block, which has ended this way, to what is owed.
     pub fn owe(&mut self, taken: bool) {
+        self.at.recovery.twin = None;
         self.at.recovery.owed = self.at.recovery.owed.plus(self.version().exits[usize::from(taken)].cost);
     }
 

@@ -1,24 +1,29 @@
 //! Translates a region in one pass: its blocks in order, then what is rarely run, then its constants.
 
+use std::collections::VecDeque;
+
 use dynasmrt::{DynamicLabel, DynasmApi};
 use rustc_hash::FxHashMap;
 
+use super::allocation::{place_of, scratch_of};
 use super::checks::{Known, Watched};
 use super::float::FloatCopies;
-use super::operands::{Comparison, Flags};
-use super::{Assembler, Routines};
+use super::operands::Flags;
+use super::{Assembler, ECX, EDX, Host, MAPPED, PERMANENT, Routines};
 use crate::Guest;
-use crate::blocks::{Graph, Shape, Version};
-use crate::cpu::ZERO;
+use crate::blocks::{End, Graph, Shape, Version};
+use crate::calls::Role;
+use crate::cpu::{SP, Slot, ZERO};
 use crate::jit::alignment::{self, Alignments};
 use crate::jit::bursts::skipped_accesses;
 use crate::jit::code::{Entry, Progress, Recovery, Site, Summary, Tables};
+use crate::jit::deferred::Deferred;
 use crate::jit::frames::FrameLayout;
 use crate::jit::pins::Pins;
-use crate::jit::region::Region;
-use crate::jit::registers::{RegisterMap, choose_maps};
-use crate::jit::simplify::{Usage, simplify};
-use crate::semantics::MicroOp;
+use crate::jit::region::{Region, Way};
+use crate::jit::registers::{Assignment, Demand, assign};
+use crate::jit::usage::{self, Slots, Usage, bit};
+use crate::semantics::{Kind, MicroOp};
 use crate::shadow::Shadow;
 use crate::timing::{Cost, Meter};
 
@@ -40,22 +45,50 @@ pub(in crate::jit) struct Job<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Landing {
     pub label: DynamicLabel,
-    pub map: RegisterMap,
+    /// The assignment of the node's loop.
+    pub usual: Assignment,
+    /// The registers and the deferred operations on arrival. If only one edge leads here, that edge decides them.
+    pub holdings: Option<(Assignment, Deferred)>,
     pub alignments: Alignments,
     /// What is owed on arrival. The first edge that leads here decides it.
     pub owed: Option<Cost>,
     /// The most used of the nodes that lead forward to it.
     pub parent: Option<usize>,
     pub heads_loop: bool,
+    /// Its code comes after that of all the other nodes, since it is cold or has been merged into another's.
+    pub is_postponed: bool,
 }
 
 /// What is to be emitted for the instructions of a node.
+#[derive(Default)]
 pub(super) struct Plan {
     pub ops: Vec<MicroOp>,
     pub usage: Vec<Usage>,
+    /// The slots whose values at the start nothing can see, unless the code is left right there.
+    pub dead: Slots,
     pub skipped_accesses: Vec<bool>,
     /// This is empty without the shadow checks.
     pub watched: Vec<Watched>,
+}
+
+impl Plan {
+    fn new(shape: &Shape, Job { graph, shadow, meter, .. }: Job) -> Self {
+        let watch = |shadow| graph.instructions[shape.ops()].iter().map(move |&it| Watched::new(shadow, it));
+        let watched: Vec<_> = shadow.into_iter().flat_map(watch).collect();
+        let (mut ops, mut usage) = usage::analyse(graph, shape);
+        let dead =
+            usage::drop_dead_results(&mut ops, &mut usage, &|index| watched.get(index).is_some_and(Watched::has_code));
+        Self { ops, usage, dead, watched, skipped_accesses: skipped_accesses(graph, shape, meter) }
+    }
+
+    fn demand(&self, shape: &Shape) -> Demand<'_> {
+        let has_frame = matches!(shape.end, End::Call | End::Register(Role::Call | Role::Return));
+        let moves_stack = self.usage.iter().any(|usage| usage.writes & bit(SP) != 0);
+        let needs_stack_pointer = has_frame || moves_stack || self.ops.iter().any(|op| op.kind == Kind::PushLink);
+        let for_jump = if matches!(shape.end, End::Register(_)) { place_of(EDX) } else { 0 };
+        let borrowed = self.ops.iter().fold(for_jump, |all, op| all | scratch_of(op.plain()));
+        Demand { usage: &self.usage, fixed: needs_stack_pointer.into(), borrowed }
+    }
 }
 
 /// Where in the guest's code the emitter is.
@@ -67,6 +100,19 @@ pub(super) struct Cursor {
     pub recovery: Recovery,
     /// The place in the map of a host register that does not yet hold the value of its slot.
     pub unfilled: Option<usize>,
+    /// An operand that has just lost its host register to a result, and can be read there once more.
+    pub lingering: Option<(Slot, Host)>,
+    /// The slots whose places in the context may be out of date, if they are in host registers.
+    pub dirty: Slots,
+    /// A bit for each place in the map whose register is in use as scratch.
+    pub reserved: u16,
+    /// The deferred comparison that the block's branch is about to decide, or `ZERO`.
+    pub deciding: Slot,
+    /// The host's flags hold the branch's decision, and the delay slot must keep them.
+    pub holds_flags: bool,
+    /// The number of branches that the node's code has converted, and whether the last of them took in the delay slot.
+    pub conversions: u8,
+    pub is_slot_done: bool,
     pub known: Known,
 }
 
@@ -77,13 +123,20 @@ pub(super) struct Emitter<'a> {
     pub job: Job<'a>,
     pub tables: &'a mut Tables,
     pub frame: FrameLayout,
-    /// The slots that the region's own instructions write.
-    pub writes: u64,
+    /// A bit for each place in the map whose register may hold a slot.
+    pub usable: u16,
     pub landings: Vec<Landing>,
+    /// The nodes that have no code yet, in reverse order. The second list has those that were passed over.
+    waiting: Vec<usize>,
+    postponed: VecDeque<usize>,
+    /// There is a plan for each node, and then one for each pair of merged arms.
     pub plans: Vec<Plan>,
     pub at: Cursor,
     pub flags: Option<Flags>,
-    pub comparisons: Vec<Comparison>,
+    /// The operations in this block that have been materialised, and still define their results.
+    pub definitions: Vec<MicroOp>,
+    /// The plan that is being followed, and the place of the next operation in it.
+    pub lookahead: (usize, usize),
     pub alignments: Alignments,
     pub copies: FloatCopies,
     /// The most instructions that are owed at the end of a block that tests the budget.
@@ -98,7 +151,9 @@ pub(super) struct Emitter<'a> {
 pub(in crate::jit) fn translate<'a>(job: Job<'a>, tables: &'a mut Tables) -> Vec<u8> {
     let mut emitter = Emitter::new(job, tables);
     emitter.prologue();
-    (0..job.region.nodes.len()).for_each(|node| emitter.block(node));
+    while let Some(node) = emitter.take_node() {
+        emitter.block(node);
+    }
     emitter.finish()
 }
 
@@ -107,25 +162,40 @@ impl<'a> Emitter<'a> {
         let Job { region, graph, guest, routines, .. } = job;
         let mut code = Assembler::new(0);
         code.reserve_ops(32 * region.instructions);
-        let maps = choose_maps(region, graph, routines.common_map);
+        let shape = |version: u32| &graph.versions[version as usize].shape;
+        let plans: Vec<_> = region.nodes.iter().map(|node| Plan::new(shape(node.version), job)).collect();
+        let has_spare_scratch = job.shadow.is_none() && !job.meter.can_freeze();
+        let usable =
+            (1 << if has_spare_scratch { MAPPED.len() } else { PERMANENT[usize::from(job.shadow.is_some())] }) - 1;
+        let demands = region.nodes.iter().zip(&plans).map(|(node, plan)| {
+            let mut demand = plan.demand(shape(node.version));
+            // One register always floats, and the shadow checks expect `$sp` in its place.
+            demand.fixed |= !usable | place_of(ECX) | u16::from(job.shadow.is_some());
+            demand
+        });
+        let usual = assign(region, graph, &demands.collect::<Vec<_>>(), routines.common);
         let alignments = alignment::analyse(region, graph, &guest.calls);
-        let landings = maps.into_iter().zip(region.predecessors()).enumerate().map(|(node, (map, predecessors))| {
+        let landings = region.predecessors().into_iter().enumerate().map(|(node, predecessors)| {
+            let inherits = matches!(predecessors[..], [(from, _)] if from < node && usual[from] == usual[node] && {
+                region.nodes[from].edges.iter().all(|edge| matches!(edge.way, Way::Branch(_)))
+            });
             let forward = predecessors.iter().filter(|&&(from, _)| from < node);
             let parent = forward.max_by_key(|(_, runs)| runs).map(|&(from, _)| from);
             let heads_loop = predecessors.iter().any(|&(from, _)| from >= node);
             Landing {
                 label: code.new_dynamic_label(),
-                map,
+                usual: usual[node],
+                holdings: (!inherits).then_some((usual[node], Deferred::default())),
                 alignments: alignments[node],
                 owed: None,
                 parent,
                 heads_loop,
+                is_postponed: region.nodes[node].is_cold,
             }
         });
         let landings = landings.collect();
 
         let (root, conventions) = (region.nodes[0].version, &guest.calls.conventions);
-        let shape = |version: u32| &graph.versions[version as usize].shape;
         let restored_by = |callee: u32| conventions.rules(conventions.of_function(shape(callee).address)).saved;
         let writes = region.nodes.iter().fold(0, |all, node| all | shape(node.version).writes);
         let callees = region.nodes.iter().flat_map(|node| &node.callees);
@@ -135,16 +205,12 @@ impl<'a> Emitter<'a> {
         let recovery = Recovery {
             region: tables.regions.len() as u32,
             version: root,
-            map: routines.common_map,
+            map: routines.common.map,
+            deferred: Deferred::default(),
             owed: Cost::default(),
+            twin: None,
             unnoted: Default::default(),
             is_shown: false,
-        };
-        let plan = |shape: &Shape| {
-            let watch = |shadow| graph.instructions[shape.ops()].iter().map(move |&it| Watched::new(shadow, it));
-            let watched: Vec<_> = job.shadow.into_iter().flat_map(watch).collect();
-            let (ops, usage) = simplify(graph, shape, |index| watched.get(index).is_some_and(Watched::has_code));
-            Plan { ops, usage, watched, skipped_accesses: skipped_accesses(graph, shape, job.meter) }
         };
         tables.regions.push(Summary { root, frame, writes: all_writes });
         tables.entries.resize(graph.versions.len(), None);
@@ -153,12 +219,28 @@ impl<'a> Emitter<'a> {
             job,
             tables,
             frame,
-            writes,
+            usable,
             landings,
-            plans: region.nodes.iter().map(|node| plan(shape(node.version))).collect(),
-            at: Cursor { node: 0, restart: 0, recovery, unfilled: None, known: Known::default() },
+            waiting: (0..region.nodes.len()).rev().collect(),
+            postponed: VecDeque::new(),
+            plans,
+            at: Cursor {
+                node: 0,
+                restart: 0,
+                recovery,
+                unfilled: None,
+                lingering: None,
+                dirty: routines.common.dirty,
+                reserved: 0,
+                deciding: ZERO,
+                holds_flags: false,
+                conversions: 0,
+                is_slot_done: false,
+                known: Known::default(),
+            },
             flags: None,
-            comparisons: Vec::new(),
+            definitions: Vec::new(),
+            lookahead: (0, 0),
             alignments: Alignments::default(),
             copies: FloatCopies::default(),
             max_owed: 0,
@@ -171,7 +253,7 @@ impl<'a> Emitter<'a> {
     fn finish(mut self) -> Vec<u8> {
         while let Some((label, at, aside)) = self.asides.pop() {
             (self.at, self.flags) = (at, None);
-            self.comparisons.clear();
+            self.definitions.clear();
             asm!(self; =>label);
             aside(&mut self);
         }
@@ -190,8 +272,31 @@ impl<'a> Emitter<'a> {
         self.code.finalize().expect("every label is defined")
     }
 
+    /// Returns the node whose code will follow the present one's.
+    pub fn next_node(&mut self) -> Option<usize> {
+        while let Some(node) = self.waiting.pop_if(|node| self.landings[*node].is_postponed) {
+            self.postponed.push_back(node);
+        }
+        self.waiting.last().or(self.postponed.front()).copied()
+    }
+
+    fn take_node(&mut self) -> Option<usize> {
+        self.next_node()?;
+        self.waiting.pop().or_else(|| self.postponed.pop_front())
+    }
+
     pub fn version(&self) -> &'a Version {
         &self.job.graph.versions[self.at.recovery.version as usize]
+    }
+
+    /// Returns the usage of the next operation and of the rest of its block.
+    pub fn ahead(&self) -> &[Usage] {
+        &self.plans[self.lookahead.0].usage[self.lookahead.1..]
+    }
+
+    /// Returns whether instructions get no code but their own: no caches, predictor, profile or shadow checks.
+    pub fn is_bare(&self) -> bool {
+        self.job.shadow.is_none() && !self.job.meter.can_freeze() && self.job.meter.by_address.is_none()
     }
 
     pub fn offset(&self) -> u32 {

@@ -7,12 +7,16 @@ use super::operands::{Arithmetic, home};
 use super::{EAX, ECX, EDX, Host};
 use crate::cpu::{FIRST_FLOAT, HI, LINKED, Slot, ZERO};
 use crate::jit::code::Progress;
-use crate::semantics::{Kind, MicroOp, Width};
+use crate::semantics::{Kind, MicroOp, Width, kinds};
+
+/// This stands for the base of an address that is known when the code is made.
+const ABSOLUTE: Host = 4;
 
 /// Emits one instruction, with the guest address `base + offset` for the operand between its two groups.
 macro_rules! access {
     ($emitter:expr, $address:expr; ($($before:tt)*) ($($after:tt)*)) => {
         match $address {
+            (ABSOLUTE, offset) => asm!($emitter; $($before)* [rbx + offset] $($after)*),
             // Many hosts take a cycle longer over an address of three parts, even if the third is zero.
             (base, 0) => asm!($emitter; $($before)* [rbx + Rq(base)] $($after)*),
             (base, small @ -128..128) => asm!($emitter; $($before)* [BYTE rbx + Rq(base) + small as i8] $($after)*),
@@ -28,7 +32,7 @@ fn is_float(slot: Slot) -> bool {
 impl Emitter<'_> {
     /// Returns the base and the offset of an access. The base is `eax` if it has no host register of its own.
     pub fn base_and_offset(&mut self, op: MicroOp) -> (Host, i32) {
-        let base = self.in_register(self.operand(op.s), EAX);
+        let base = self.in_register(self.source(op.s), EAX);
         if !op.is_indexed() {
             return (base, op.immediate as i32);
         }
@@ -58,6 +62,14 @@ impl Emitter<'_> {
     /// Tests the alignment of an access, and returns its base and offset. With a data cache, the whole address is in
     /// `eax`. The access itself must follow before anything changes.
     fn address(&mut self, op: MicroOp, index: u32) -> (Host, i32) {
+        if let (Constant(base), kinds!(simple_accesses)) = (self.source(op.s), op.kind)
+            && let address @ 0.. = base.wrapping_add(op.immediate as i32)
+            && address.trailing_zeros() >= op.aligned_bits().into()
+            && !self.notes_access(index)
+        {
+            self.mark_site(Progress::Inside(self.at.restart));
+            return (ABSOLUTE, address);
+        }
         let (mut base, mut offset) = self.base_and_offset(op);
         // An offset from `$zero` would wrap, and so fault in the guard.
         if (op.s == ZERO || self.notes_access(index)) && (base, offset) != (EAX, 0) {
@@ -86,7 +98,8 @@ impl Emitter<'_> {
             self.write_float(copy);
         } else {
             let destination = self.operand(op.d);
-            let value = if let Register(host) = destination { host } else { ECX };
+            let scratch = if self.notes_access(index) { ECX } else { EAX };
+            let value = if let Register(host) = destination { host } else { scratch };
             match width {
                 Width::Byte if op.kind == Kind::Lb => access!(self, address; (movsx Rd(value), BYTE) ()),
                 Width::Byte => access!(self, address; (movzx Rd(value), BYTE) ()),
@@ -117,8 +130,14 @@ impl Emitter<'_> {
             } else {
                 access!(self, address; (movss DWORD) (, Rx(vector)));
             }
+        } else if let Constant(value) = self.source(op.d) {
+            match op.width() {
+                Width::Byte => access!(self, address; (mov BYTE) (, value as i8)),
+                Width::Half => access!(self, address; (mov WORD) (, value as i16)),
+                Width::Word | Width::Pair => access!(self, address; (mov DWORD) (, value)),
+            }
         } else {
-            let value = self.in_register(self.operand(op.d), ECX);
+            let value = self.in_register(self.operand(op.d), if address.0 == EAX { ECX } else { EAX });
             match op.width() {
                 Width::Byte => access!(self, address; (mov BYTE) (, Rb(value))),
                 Width::Half => access!(self, address; (mov WORD) (, Rw(value))),

@@ -1,12 +1,11 @@
 //! Finds where a guest register is kept, and emits the host instructions that take any kind of operand.
 
-use dynasmrt::DynamicLabel;
+use dynasmrt::{DynamicLabel, DynasmApi};
 
 use super::emitter::Emitter;
 use super::{EAX, Host, MAPPED};
-use crate::cpu::{FIRST_FLOAT, Slot, ZERO};
+use crate::cpu::{Slot, ZERO};
 use crate::jit::context::field;
-use crate::jit::registers::RegisterMap;
 use crate::semantics::test;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,14 +18,17 @@ pub(super) enum Operand {
 
 use Operand::{Constant, Memory, Register};
 
+/// An operation of two operands, with the number that the host's opcodes have for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Arithmetic {
-    Add,
-    Subtract,
-    And,
-    Or,
-    Xor,
-    Compare,
+    Add = 0,
+    Or = 1,
+    AddWithCarry = 2,
+    SubtractWithBorrow = 3,
+    And = 4,
+    Subtract = 5,
+    Xor = 6,
+    Compare = 7,
 }
 
 /// A condition on the host's flags after a comparison, as bits of [`test`].
@@ -40,46 +42,35 @@ impl Condition {
         Self(self.0 ^ Self::ORDER)
     }
 
-    /// Returns the host's number for a test of equality or of `less`, or for the negation of one.
+    /// Returns the same condition for operands in the other order.
+    pub fn mirrored(self) -> Self {
+        let is_symmetric = (self.0 & test::LESS != 0) == (self.0 & test::GREATER != 0);
+        if is_symmetric { self } else { Self(self.0 ^ (test::LESS | test::GREATER)) }
+    }
+
+    /// Returns the host's number for a condition that can both hold and fail.
     fn code(self) -> u8 {
-        let (order, unsigned) = (self.0 & Self::ORDER, self.0 & test::UNSIGNED != 0);
-        match order {
-            test::EQUAL => 4,
-            test::LESS if unsigned => 2,
-            test::LESS => 12,
+        const AT_MOST: u8 = test::LESS | test::EQUAL;
+        match (self.0 & Self::ORDER, self.0 & test::UNSIGNED != 0) {
+            (test::EQUAL, _) => 4,
+            (test::LESS, true) => 2,
+            (test::LESS, false) => 12,
+            (AT_MOST, true) => 6,
+            (AT_MOST, false) => 14,
             _ => self.negated().code() | 1,
         }
     }
 }
 
-/// The host's flags still show the comparison by which `slt` or the like has set a register.
+/// The host's flags still tell whether a slot is zero.
 #[derive(Clone, Copy)]
 pub(super) struct Flags {
-    /// This becomes `ZERO` once the register has been overwritten.
+    /// This becomes `ZERO` once the slot has been overwritten.
     pub slot: Slot,
-    /// Under this condition it was set to 1.
+    /// Under this condition the slot is not zero.
     pub condition: Condition,
-    /// The offsets of the code that made the flags, and of the end of the code that is known to have kept them.
-    pub start: u32,
+    /// The offset of the end of the code that is known to have kept the flags.
     pub end: u32,
-}
-
-/// A slot holds the result of `slt` or the like, and its operands still have their values.
-#[derive(Clone, Copy)]
-pub(super) struct Comparison {
-    pub result: Slot,
-    /// The result is 1 under this condition.
-    pub condition: Condition,
-    pub left: Slot,
-    /// If this is `ZERO`, the right operand is the `constant`.
-    pub right: Slot,
-    pub constant: i32,
-}
-
-impl Comparison {
-    pub fn involves(&self, slots: u128) -> bool {
-        [self.result, self.left, self.right].into_iter().any(|slot| slot != ZERO && slots >> slot & 1 != 0)
-    }
 }
 
 /// Returns the displacement of a slot's place in the context.
@@ -92,7 +83,22 @@ impl Emitter<'_> {
         match self.at.recovery.map.iter().position(|&held| held == slot) {
             _ if slot == ZERO => Constant(0),
             Some(index) => Register(MAPPED[index]),
-            None => Memory(home(slot)),
+            None => self.at.lingering.filter(|it| it.0 == slot).map_or(Memory(home(slot)), |(_, host)| Register(host)),
+        }
+    }
+
+    /// Emits an instruction of 32 bits whose operands are a register, or a further opcode, and `other`.
+    pub fn encode(&mut self, opcode: &[u8], register: Host, other: Operand) {
+        const RBX: Host = 3;
+        let (mode, base) = if let Register(host) = other { (0xc0, host) } else { (0x80, RBX) };
+        let prefix = (register >> 3) << 2 | base >> 3;
+        self.code.extend((prefix != 0).then_some(0x40 | prefix));
+        self.code.extend(opcode);
+        self.code.push(mode | (register & 7) << 3 | base & 7);
+        match other {
+            Register(_) => {}
+            Memory(place) => self.code.push_i32(place),
+            Constant(_) => unreachable!("a constant is no place"),
         }
     }
 
@@ -101,13 +107,12 @@ impl Emitter<'_> {
         let start = self.offset();
         match (to, from) {
             _ if to == from => {}
-            (Register(to), Register(from)) => asm!(self; mov Rd(to), Rd(from)),
-            (Register(to), Memory(from)) => asm!(self; mov Rd(to), [rbx + from]),
+            (Register(to), Register(_) | Memory(_)) => self.encode(&[0x8b], to, from),
             (Register(to), Constant(value)) => asm!(self; mov Rd(to), value),
             (Memory(to), Constant(value)) => asm!(self; mov DWORD [rbx + to], value),
-            (Memory(to), _) => {
+            (Memory(_), _) => {
                 let from = self.in_register(from, EAX);
-                asm!(self; mov [rbx + to], Rd(from));
+                self.encode(&[0x89], from, to);
             }
             (Constant(_), _) => unreachable!("a write to $zero is lowered to one that is discarded"),
         }
@@ -124,26 +129,30 @@ impl Emitter<'_> {
         self.flags.filter(|flags| flags.end == self.offset())
     }
 
-    /// Makes the host's flags tell whether a slot is zero, and returns the condition for that.
-    pub fn test_zero(&mut self, slot: Slot) -> Condition {
-        if let Some(flags) = self.live_flags().filter(|flags| flags.slot == slot && slot != ZERO) {
-            return flags.condition.negated();
+    /// Copies a value if a condition holds. It may need `eax`, unless the value is there.
+    pub fn move_if(&mut self, condition: Condition, to: Operand, from: Operand) {
+        let start = self.offset();
+        if let Register(to) = to {
+            let from = if matches!(from, Constant(_)) { Register(self.in_register(from, EAX)) } else { from };
+            self.encode(&[0x0f, 0x40 | condition.code()], to, from);
+        } else {
+            self.copy(Register(EAX), from);
+            self.move_if(condition.negated(), Register(EAX), to);
+            self.copy(to, Register(EAX));
         }
-        // Comparing again saves waiting for the result of `slt`.
-        if let Some(comparison) = self.comparisons.iter().find(|comparison| comparison.result == slot).copied() {
-            let right =
-                if comparison.right == ZERO { Constant(comparison.constant) } else { self.operand(comparison.right) };
-            self.compare(self.operand(comparison.left), right);
-            return comparison.condition.negated();
-        }
-        self.compare(self.operand(slot), Constant(0));
-        Condition(test::EQUAL)
+        self.keep_flags_from(start);
     }
 
-    pub fn move_if(&mut self, condition: Condition, to: Host, from: Host) {
-        // The opcode of `cmovcc` is 0f 40 plus the condition's code.
-        let prefix = 0x40 | (to >> 3) << 2 | from >> 3;
-        self.code.extend([prefix, 0x0f, 0x40 | condition.code(), 0xc0 | (to & 7) << 3 | from & 7]);
+    /// Sets the low byte of a register to whether a condition holds.
+    pub fn set_byte_if(&mut self, condition: Condition, host: Host) {
+        self.code.extend([0x40 | host >> 3, 0x0f, 0x90 | condition.code(), 0xc0 | host & 7]);
+    }
+
+    /// Sets `to` to `index * 2^scale + value`, and leaves the host's flags alone.
+    pub fn add_scaled(&mut self, to: Host, value: i32, index: Host, scale: u8) {
+        let prefix = 0x40 | (to >> 3) << 2 | (index >> 3) << 1;
+        self.code.extend([prefix, 0x8d, (to & 7) << 3 | 4, scale << 6 | (index & 7) << 3 | 5]);
+        self.code.push_i32(value);
     }
 
     /// Sets `to` to `base + index * 2^scale`, and leaves the host's flags alone.
@@ -182,37 +191,22 @@ impl Emitter<'_> {
 
     /// Emits `left = left op right`, which may need `eax`.
     pub fn apply(&mut self, arithmetic: Arithmetic, left: Operand, right: Operand) {
-        macro_rules! emit {
-            ($op:ident) => {
-                match (left, right) {
-                    (Register(left), Register(right)) => asm!(self; $op Rd(left), Rd(right)),
-                    (Register(left), Memory(right)) => asm!(self; $op Rd(left), [rbx + right]),
-                    (Register(left), Constant(value)) => asm!(self; $op Rd(left), DWORD value),
-                    (Memory(left), Constant(value)) => asm!(self; $op DWORD [rbx + left], DWORD value),
-                    (Memory(left), _) => {
-                        let right = self.in_register(right, EAX);
-                        asm!(self; $op [rbx + left], Rd(right));
-                    }
-                    (Constant(_), _) => {
-                        self.copy(Register(EAX), left);
-                        self.apply(arithmetic, Register(EAX), right);
-                    }
-                }
-            };
-        }
-        match (arithmetic, left, right) {
-            (Arithmetic::Add, Register(left), Constant(small @ -128..128)) => {
-                asm!(self; add Rd(left), BYTE small as i8)
+        let number = arithmetic as u8;
+        match (left, right) {
+            (Constant(_), _) => {
+                self.copy(Register(EAX), left);
+                self.apply(arithmetic, Register(EAX), right);
             }
-            (Arithmetic::And, Register(left), Constant(small @ -128..128)) => {
-                asm!(self; and Rd(left), BYTE small as i8)
+            (_, Constant(value)) => {
+                let is_short = i8::try_from(value).is_ok();
+                self.encode(&[if is_short { 0x83 } else { 0x81 }], number, left);
+                self.code.extend(&value.to_le_bytes()[..if is_short { 1 } else { 4 }]);
             }
-            (Arithmetic::Add, ..) => emit!(add),
-            (Arithmetic::Subtract, ..) => emit!(sub),
-            (Arithmetic::And, ..) => emit!(and),
-            (Arithmetic::Or, ..) => emit!(or),
-            (Arithmetic::Xor, ..) => emit!(xor),
-            (Arithmetic::Compare, ..) => emit!(cmp),
+            (Register(left), _) => self.encode(&[number << 3 | 3], left, right),
+            (Memory(_), _) => {
+                let right = self.in_register(right, EAX);
+                self.encode(&[number << 3 | 1], right, left);
+            }
         }
     }
 
@@ -240,30 +234,6 @@ impl Emitter<'_> {
             (true, true, false, true) => asm!(self; jbe =>label),
             (false, false, true, true) => asm!(self; ja =>label),
             (false, true, true, true) => asm!(self; jae =>label),
-        }
-    }
-
-    /// Moves guest registers between the host's and the context. Keeps the flags and the scratch registers.
-    pub fn remap(&mut self, map: RegisterMap) {
-        let old = std::mem::replace(&mut self.at.recovery.map, map);
-        let changes = || (0..map.len()).filter(|&index| old[index] != map[index]);
-        changes().for_each(|index| self.spill(index, old[index]));
-        changes().for_each(|index| self.copy(Register(MAPPED[index]), Memory(home(map[index]))));
-    }
-
-    /// Gives a host register to the slot that the next instruction writes without reading it.
-    pub fn hand_over(&mut self, index: usize, result: Slot, is_old_value_dead: bool) {
-        let old = std::mem::replace(&mut self.at.recovery.map[index], result);
-        self.comparisons.retain(|comparison| !comparison.involves(1 << old));
-        if !is_old_value_dead {
-            self.spill(index, old);
-        }
-        self.at.unfilled = Some(index);
-    }
-
-    fn spill(&mut self, index: usize, slot: Slot) {
-        if slot >= FIRST_FLOAT || self.writes >> slot & 1 != 0 || self.job.routines.common_map.contains(&slot) {
-            self.copy(Memory(home(slot)), Register(MAPPED[index]));
         }
     }
 }

@@ -4,14 +4,14 @@ use dynasmrt::DynasmApi;
 
 use super::float::{float_environment, note_float_flags};
 use super::operands::home;
-use super::{Assembler, MAPPED, MAPPED_REGISTERS};
+use super::{Assembler, MAPPED, PERMANENT};
 use crate::cpu::SP;
-use crate::jit::checks;
+use crate::jit::checks::{self, Shortcut};
 use crate::jit::code::ALIGNMENT;
 use crate::jit::context::{State, field};
-use crate::jit::registers::{RegisterMap, common_map};
+use crate::jit::registers::Assignment;
 use crate::semantics::{Kind, MicroOp, execute_fallback};
-use crate::shadow::translated::offset;
+use crate::shadow::translated::{CHUNK_BYTES, Cell, offset};
 use crate::timing::Side;
 use crate::timing::cache::CacheState;
 
@@ -21,7 +21,7 @@ pub(in crate::jit) struct Routines {
     pub(super) enter: usize,
     /// A site calls this, and it returns from `enter`.
     pub leave: usize,
-    /// Runs the micro-operation in `rax` on the context's registers. Keeps all but `rax` and `rcx`; zero is failure.
+    /// Runs the micro-operation in `rax` on the context's registers. Keeps all but `rax`; zero is failure.
     pub(super) execute: usize,
     /// Drops the control links below `eax`, and leaves the end of their list in `rcx`.
     pub(super) drop_links: usize,
@@ -32,9 +32,14 @@ pub(in crate::jit) struct Routines {
     pub(super) call_out: usize,
     /// This does the same for a light callout.
     pub(super) call_out_lightly: usize,
+    /// The routine for each `Shortcut` tries it on the pointer in `eax`, and keeps what a callout does. Zero means that
+    /// it does not apply.
+    pub(super) shortcuts: [usize; 3],
+    /// Pops the open chunks from the address in `ecx` up to `$sp`, whose cells exist. Keeps all but `rax`, `rcx` and `xmm0`.
+    pub(super) pop_chunks: usize,
     pub is_checking: bool,
     pub end: usize,
-    pub(super) common_map: RegisterMap,
+    pub(super) common: Assignment,
 }
 
 struct Generator {
@@ -51,11 +56,13 @@ impl Routines {
             execute: generator.routine(Generator::execute),
             drop_links: generator.routine(Generator::drop_links),
             use_line: Side::BOTH.map(|side| generator.routine(|it| it.use_line(side))),
-            call_out: generator.routine(|it| it.call_out(false)),
-            call_out_lightly: generator.routine(|it| it.call_out(true)),
+            call_out: generator.routine(|it| it.call_out(call_out, false)),
+            call_out_lightly: generator.routine(|it| it.call_out(call_out, true)),
+            shortcuts: [free, may_free, finish].map(|function| generator.routine(|it| it.call_out(function, true))),
+            pop_chunks: generator.routine(Generator::pop_chunks),
             is_checking,
             end: generator.routine(|_| {}),
-            common_map: common_map(MAPPED_REGISTERS - if is_checking { 2 } else { 0 }),
+            common: Assignment::common(PERMANENT[usize::from(is_checking)]),
         };
         (routines, generator.code.finalize().expect("every label is defined"))
     }
@@ -106,9 +113,11 @@ impl Generator {
             ; movups [rbx + field!(state.tallies) + 16], xmm15);
     }
 
-    fn call_out(&mut self, is_light: bool) {
+    fn call_out(&mut self, function: extern "sysv64" fn(&mut State, u32) -> bool, is_light: bool) {
         // Rust keeps the other host registers. `rbp` is among them, but holds the host's stack pointer meanwhile.
-        let places = || MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)).filter(|&(host, _)| host < 12);
+        let places = || {
+            MAPPED.into_iter().zip((field!(state.registers)..).step_by(4)).filter(|(host, _)| (5..12).contains(host))
+        };
         places().for_each(|(host, place)| asm!(self; mov [rbx + place], Rd(host)));
         match is_light {
             true => asm!(self; movups [rbx + field!(state.written)], xmm13),
@@ -122,7 +131,7 @@ impl Generator {
             ; and rsp, -16
             ; lea rdi, [rbx + field!(state)]
             ; mov esi, eax
-            ; mov rax, QWORD call_out as *const () as i64
+            ; mov rax, QWORD function as *const () as i64
             ; call rax
             ; mov rsp, rbp);
         places().for_each(|(host, place)| asm!(self; mov Rd(host), [rbx + place]));
@@ -151,9 +160,9 @@ impl Generator {
             ; ret);
     }
 
-    /// Emits `body` where it may call Rust: every register but `rax` and `rcx` is kept, and the stack is aligned.
+    /// Emits `body` where it may call Rust: every register but `rax` is kept, and the stack is aligned.
     fn keeping_registers(&mut self, body: impl FnOnce(&mut Self)) {
-        let (integers, vectors) = ([2u8, 5, 6, 7, 8, 9, 10, 11], (1..16u8).zip((0..).step_by(16)));
+        let (integers, vectors) = ([1u8, 2, 5, 6, 7, 8, 9, 10, 11], (1..16u8).zip((0..).step_by(16)));
         for host in integers {
             asm!(self; push Rq(host));
         }
@@ -199,6 +208,70 @@ impl Generator {
             ; ret);
     }
 
+    /// Emits the equivalent of `Stack::pop_open_chunks`, except that no chunk grows older.
+    fn pop_chunks(&mut self) {
+        const CELL: i32 = size_of::<Cell>() as i32;
+        const CHUNK: i32 = CHUNK_BYTES as i32;
+        const _: () = assert!(CELL == 16 && Cell::FRESH.taint.undefined == !0 && Cell::FRESH.taint.packed_origin == 0);
+        let first_chunk = field!(state.views.first_chunk);
+        // `esi` and `edi` are the start and the end of what is left, counted from the first chunk.
+        asm!(self; push rsi; push rdi
+            ; mov eax, -1
+            ; movd xmm0, eax
+            ; mov esi, ecx
+            ; sub esi, [rbx + first_chunk]
+            ; mov edi, ebp
+            ; sub edi, [rbx + first_chunk]
+            ; search:
+            ; mov ecx, esi
+            ; shr ecx, (64 * CHUNK).ilog2() as i8
+            ; mov rax, [rbx + field!(state.views.open_chunks)]
+            ; mov rax, [rax + rcx * 8]
+            ; mov ecx, esi
+            ; shr ecx, CHUNK.ilog2() as i8
+            ; shr rax, cl
+            ; test al, 1
+            ; jz >closed
+            ; dec DWORD [rbx + field!(state.views.pop_allowance)]
+            ; mov ecx, [rbx + first_chunk]
+            ; add ecx, esi
+            ; shl rcx, 2
+            ; add rcx, [rbx + field!(state.views.cells)]
+            ; mov eax, esi
+            ; or esi, CHUNK - 1
+            ; inc esi
+            ; cmp esi, edi
+            ; cmova esi, edi
+            ; sub eax, esi
+            ; neg eax);
+        // `eax` has the number of bytes to pop in this chunk. Each of its bits stands for a run of cells.
+        for run in [16, 8, 4, 2, 1] {
+            asm!(self; test al, 4 * run as i8; jz >shorter);
+            (0..run).for_each(|cell| asm!(self; movaps [rcx + cell * CELL], xmm0));
+            match run {
+                16 => asm!(self; jmp >next; shorter:),
+                _ => asm!(self; add rcx, run * CELL; shorter:),
+            }
+        }
+        asm!(self; next:
+            ; cmp esi, edi
+            ; jb <search
+            ; pop rdi; pop rsi
+            ; ret
+            ; closed:
+            ; test rax, rax
+            ; jz >none
+            ; bsf rax, rax
+            ; add ecx, eax
+            ; shl ecx, CHUNK.ilog2() as i8
+            ; mov esi, ecx
+            ; jmp <next
+            ; none:
+            ; or esi, 64 * CHUNK - 1
+            ; inc esi
+            ; jmp <next);
+    }
+
     fn use_line(&mut self, side: Side) {
         self.keeping_registers(|it| {
             asm!(it; mov rdi, [rbx + field!(state.caches) + 8 * side as i32]
@@ -212,6 +285,18 @@ impl Generator {
 
 extern "sysv64" fn call_out(state: &mut State, number: u32) -> bool {
     checks::call_out(state, number as usize)
+}
+
+extern "sysv64" fn free(state: &mut State, pointer: u32) -> bool {
+    checks::take_shortcut(state, Shortcut::Free, pointer)
+}
+
+extern "sysv64" fn may_free(state: &mut State, pointer: u32) -> bool {
+    checks::take_shortcut(state, Shortcut::MayFree, pointer)
+}
+
+extern "sysv64" fn finish(state: &mut State, pointer: u32) -> bool {
+    checks::take_shortcut(state, Shortcut::Finish, pointer)
 }
 
 extern "sysv64" fn use_line(cache: &mut CacheState, line: u32) -> bool {

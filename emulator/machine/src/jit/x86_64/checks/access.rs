@@ -12,7 +12,7 @@ use super::Watched;
 use crate::jit::checks::UNLESS_FORBIDDEN;
 use crate::jit::context::field;
 use crate::semantics::MicroOp;
-use crate::shadow::translated::{DIRECTORY_BYTES, TAINTED, TAINTS_PER_PAGE, seen};
+use crate::shadow::translated::{TAINTED, TAINTS_PER_PAGE, seen};
 
 /// A load or store, with the label of its callout.
 #[derive(Clone, Copy)]
@@ -68,8 +68,8 @@ impl Emitter<'_> {
             let flagged = self.unless_on_stack(access, slow, done);
             self.number_word(access, 0);
             match access.bytes() {
-                8 => asm!(self; cmp WORD [rbx + rax + field!(flags)], 0),
-                _ => asm!(self; cmp BYTE [rbx + rax + field!(flags)], 0),
+                8 => asm!(self; cmp WORD [rbx + rax + field!(words.flags)], 0),
+                _ => asm!(self; cmp BYTE [rbx + rax + field!(words.flags)], 0),
             }
             asm!(self; jne =>flagged);
             access.words().for_each(|(register, _)| self.access_defined_word(access, register));
@@ -136,7 +136,7 @@ impl Emitter<'_> {
             asm!(emitter; jmp =>if expects_taint { next } else { defined });
         });
         self.number_word(access, word);
-        asm!(self; movzx ecx, BYTE [rbx + rax + field!(flags)]);
+        asm!(self; movzx ecx, BYTE [rbx + rax + field!(words.flags)]);
         if self.shadow().may_touch_forbidden(&facts) {
             asm!(self; and ecx, i32::from(UNLESS_FORBIDDEN));
         } else if self.shadow().traits().has_allocator {
@@ -188,15 +188,13 @@ impl Emitter<'_> {
         }
     }
 
-    /// Loads or stores the taint of a word. Since it has one, its directory and its page exist.
+    /// Loads or stores the taint of a word. Since it has one, its page exists.
     fn access_tainted_word(&mut self, access: Access, register: Resource, word: i32) {
-        let page_bytes = 4 * TAINTS_PER_PAGE as i32;
-        self.compute_address(access, word);
-        asm!(self; shr eax, DIRECTORY_BYTES.ilog2() as i8; mov rcx, [rbx + field!(state.views.taints)]; mov rcx, [rcx + rax * 8]);
-        self.compute_address(access, word);
-        asm!(self; shr eax, page_bytes.ilog2() as i8; and eax, DIRECTORY_BYTES as i32 / page_bytes - 1; mov rcx, [rcx + rax * 8]);
-        self.compute_address(access, word);
-        asm!(self; and eax, page_bytes - 4; lea rcx, [rcx + rax * 2]);
+        self.number_word(access, word);
+        asm!(self; mov ecx, eax
+            ; shr ecx, TAINTS_PER_PAGE.ilog2() as i8
+            ; mov rcx, [rbx + rcx * 8 + field!(words.taint_pages)]
+            ; lea rcx, [rcx + rax * 8]);
         if access.watched.facts.is_load {
             self.load_taint(access, register, 0);
         } else if access.is_whole() {

@@ -9,9 +9,10 @@ use mipskit_isa::{Reg, Resource, ResourceSet};
 
 use super::super::EAX;
 use super::super::emitter::Emitter;
+use super::super::operands::Operand::Register;
 use super::Watched;
 use super::frames::{DUTIES, FRAME};
-use crate::jit::checks::{Duty, LightDuty, UNLESS_FORBIDDEN};
+use crate::jit::checks::{Duty, LightDuty, Shortcut, UNLESS_FORBIDDEN};
 use crate::jit::code::Progress;
 use crate::jit::context::field;
 use crate::shadow::translated::{Action, Frame, Jump, MAX_COPIED, Open, Pending, arguments_of, duty, offset};
@@ -61,7 +62,7 @@ impl Emitter<'_> {
                     }
                 }
             }
-            Some(entry @ (HeapEntry::Malloc | HeapEntry::Calloc)) if actions.is_empty() => {
+            Some(entry) if actions.is_empty() => {
                 let in_rust = self.marks_in_rust(watched, facts.marks.0, slow, back);
                 self.enter_allocator(facts.pc, entry, in_rust);
             }
@@ -215,7 +216,7 @@ impl Emitter<'_> {
             ; done:);
     }
 
-    /// Notes a request for a new block, if a jump has led from outside the allocator to `pc`.
+    /// Notes a request, if a jump has led from outside the allocator to `pc`.
     fn enter_allocator(&mut self, pc: u32, entry: HeapEntry, in_rust: DynamicLabel) {
         asm!(self; cmp DWORD [r13 + offset::JUMP_TARGET], pc as i32
             ; jne =>in_rust
@@ -223,8 +224,18 @@ impl Emitter<'_> {
             ; jne =>in_rust
             ; mov rax, [rbx + FRAME]
             ; cmp rax, [rbx + field!(state.views.entry_frame)]
-            ; je =>in_rust
-            ; or DWORD [rax + DUTIES], duty::ENDS_ALLOCATION as i32
+            ; je =>in_rust);
+        if matches!(entry, HeapEntry::Free | HeapEntry::Realloc) {
+            let known = self.label();
+            if entry == HeapEntry::Realloc {
+                let pointer = self.in_register(self.operand(Reg::A0.number()), EAX);
+                asm!(self; cmp Rd(pointer), [rbx + field!(state.views.latest_block)]; je =>known);
+            }
+            self.try_shortcut(if entry == HeapEntry::Free { Shortcut::Free } else { Shortcut::MayFree }, Reg::A0);
+            self.copies.held().into_iter().for_each(|copy| self.fill(copy));
+            asm!(self; jz =>in_rust; =>known; mov rax, [rbx + FRAME]);
+        }
+        asm!(self; or DWORD [rax + DUTIES], duty::ENDS_ALLOCATION as i32
             ; mov BYTE [r13 + offset::REQUEST_FUNCTION], Pending::from(entry) as i8
             ; mov BYTE [rbx + field!(state.views.flag_mask)], UNLESS_FORBIDDEN as i8
             ; mov eax, [r13 + offset::JUMP_FROM]
@@ -236,23 +247,30 @@ impl Emitter<'_> {
         }
     }
 
+    /// Emits a callout for the pointer in a register. The host's flags then say zero if the shortcut does not apply.
+    fn try_shortcut(&mut self, shortcut: Shortcut, pointer: Reg) {
+        self.copy(Register(EAX), self.operand(pointer.number()));
+        self.call_routine(self.job.routines.shortcuts[shortcut as usize]);
+    }
+
     /// Returns a label that ends a call of the allocator and goes `back`, if that is all that the frame at `rcx` has
     /// beyond the expected `duties`.
     pub(super) fn leave_allocator(&mut self, duties: u32, slow: DynamicLabel, back: DynamicLabel) -> DynamicLabel {
         let callout = self.callout_at_call(Duty::Light(LightDuty::LeaveAllocator));
         self.aside(move |emitter| {
-            let has_freed = emitter.label();
+            let [is_done, in_general] = [(); 2].map(|()| emitter.label());
             asm!(emitter; cmp DWORD [rcx + DUTIES], (duties | duty::ENDS_ALLOCATION) as i32; jne =>slow);
             emitter.clear_suspect(ResourceSet::EMPTY.with(Resource::integer(Reg::V0)));
-            asm!(emitter; cmp BYTE [r13 + offset::REQUEST_FUNCTION], Pending::Free as i8; je =>has_freed);
-            callout(emitter);
-            asm!(emitter; mov rcx, [rbx + FRAME]
-                ; jmp =>back
-                ; =>has_freed
+            asm!(emitter; cmp BYTE [r13 + offset::REQUEST_FUNCTION], Pending::Free as i8; je =>is_done);
+            emitter.try_shortcut(Shortcut::Finish, Reg::V0);
+            asm!(emitter; mov rcx, [rbx + FRAME]; jz =>in_general; =>is_done
                 ; mov BYTE [r13 + offset::REQUEST_FUNCTION], Pending::Nothing as i8
                 ; mov BYTE [rbx + field!(state.views.flag_mask)], -1
                 ; mov DWORD [rcx + DUTIES], duties as i32
-                ; jmp =>back);
+                ; jmp =>back
+                ; =>in_general);
+            callout(emitter);
+            asm!(emitter; mov rcx, [rbx + FRAME]; jmp =>back);
         })
     }
 }

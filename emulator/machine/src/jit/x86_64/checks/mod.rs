@@ -113,6 +113,9 @@ impl<'a> Emitter<'a> {
         self.at.recovery.is_shown = false;
         let Some(watched) = self.watched(index) else { return };
         let facts = watched.facts;
+        if watched.has_code() || facts.bytes != 0 {
+            self.materialize(if watched.has_code() { !0 } else { facts.reads.0 | watched.stored().0 });
+        }
         if index >= self.at.known.guarded_until {
             self.guard(index);
         }

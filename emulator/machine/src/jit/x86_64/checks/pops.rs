@@ -13,7 +13,7 @@ use crate::cpu::SP;
 use crate::jit::checks::{Duty, LightDuty};
 use crate::jit::context::field;
 use crate::semantics::Kind;
-use crate::shadow::translated::{CHUNK_BYTES, Cell, Frame, MAX_SMALL_POP_BYTES, offset};
+use crate::shadow::translated::{CHUNK_BYTES, Cell, Frame, MAX_SEARCHED_BYTES, MAX_SMALL_POP_BYTES, offset};
 
 impl Emitter<'_> {
     /// Returns the constant that an instruction adds to the register that it writes, if that is what it does.
@@ -58,9 +58,11 @@ impl Emitter<'_> {
                 by_frame_pointer.defined = 0;
                 return;
             }
-            None if step.is_some() => in_rust(self),
             None => {
                 let (slow, back) = self.detour(in_rust);
+                if let Some(step) = step {
+                    asm!(self; lea eax, [rbp - step]; mov [r13 + offset::STACK_POINTER], eax);
+                }
                 asm!(self; cmp ebp, [r13 + offset::STACK_POINTER]; jbe =>back);
                 if watched.facts.is_load || self.shadow().replaces_stack(pc) {
                     asm!(self; jmp =>slow);
@@ -103,13 +105,12 @@ impl Emitter<'_> {
             ; mov DWORD [r13 + offset::POP_PC], pc as i32);
     }
 
-    /// Does the same as `pop` in a loop, for a number of bytes that is known only when the code runs. It may go to `slow`
-    /// after some of the cells, since Rust can pop those again.
+    /// Does the same as `pop` for a number of bytes that is large, or is known only when the code runs.
     fn pop_from_old_stack_pointer(&mut self, pc: u32, slow: DynamicLabel) {
         asm!(self; mov ecx, [r13 + offset::STACK_POINTER]
             ; mov eax, ebp
             ; sub eax, ecx
-            ; cmp eax, MAX_SMALL_POP_BYTES as i32
+            ; cmp eax, MAX_SEARCHED_BYTES as i32
             ; ja =>slow
             ; test al, 3
             ; jnz =>slow
@@ -119,20 +120,14 @@ impl Emitter<'_> {
             ; jl =>slow
             ; cmp ebp, [rbx + field!(state.views.pop_limit)]
             ; ja =>slow
+            ; cmp DWORD [rbx + field!(state.views.pop_allowance)], 0
+            ; jle =>slow
             ; mov [r13 + offset::POP_END], ebp
             ; mov [r13 + offset::POP_BYTES], eax
-            ; mov DWORD [r13 + offset::POP_PC], pc as i32
-            ; shl rcx, 2
-            ; add rcx, [rbx + field!(state.views.cells)]);
-        self.load_fresh_cell();
-        asm!(self; next:
-            ; cmp DWORD [rcx + SAVE], Cell::CLOSED as i32
-            ; je =>slow
-            ; movaps [rcx], xmm0
-            ; add rcx, CELL_BYTES
-            ; sub eax, 4
-            ; jnz <next);
+            ; mov DWORD [r13 + offset::POP_PC], pc as i32);
+        self.call_routine(self.job.routines.pop_chunks);
         if self.shadow().traits().has_next_free {
+            self.find_cell(MAPPED[0], 0);
             self.free_next_word(0);
         }
     }
