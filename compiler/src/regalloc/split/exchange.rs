@@ -21,6 +21,8 @@ use crate::mips::code::{BlockId, Register};
 
 /// At most this many of a loop's values are asked to give up their registers.
 const MAX_HOLDERS: usize = 16;
+/// The search gets this much less effort than other searches, since its gains come early, in the hottest loops.
+const EFFORT_DIVISOR: usize = 3;
 
 /// Tries exchanges in the hottest loop first, and in the whole function last.
 pub fn run(plan: &mut Plan, flow: &Flow) {
@@ -31,7 +33,7 @@ pub fn run(plan: &mut Plan, flow: &Flow) {
     let mut regions: Vec<&[BlockId]> = flow.loops.all.values().map(|natural| &natural.blocks[..]).collect();
     regions.stable_sort_by(|first, second| timeline.frequency[second[0]].total_cmp(&timeline.frequency[first[0]]));
     regions.push(&timeline.order);
-    let mut search = Search { effort: timeline.effort(), plan };
+    let mut search = Search { effort: timeline.effort() / EFFORT_DIVISOR, plan };
     regions.into_iter().try_for_each(|blocks| search.within(blocks));
 }
 
@@ -99,7 +101,9 @@ impl Search<'_, '_> {
         plan.adopt(holder.value, &aside);
 
         let (mut gain, mut work) = (0.0, local_ranges.len() / 8 + own.of(holder.value).len());
-        for LocalRange { value, gaps, .. } in local_ranges.iter().rev().filter(|range| range.value != holder.value) {
+        // A value that is read less densely than the holder seldom makes better use of the register.
+        let rivals = local_ranges.iter().rev().take_while(|range| range.density >= holder.density);
+        for LocalRange { value, gaps, .. } in rivals.filter(|range| range.value != holder.value) {
             if plan.cost[*value] > 0.0 && gaps.iter().any(|&gap| !plan.kept[gap] && plan.has_room(gap)) {
                 work += own.of(*value).len();
                 let choice = plan.best(*value);
