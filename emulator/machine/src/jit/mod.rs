@@ -251,9 +251,8 @@ impl Machine<'_> {
 
     /// Translates the region around `root` if that pays.
     fn consider(&mut self, root: VersionId, policy: Policy, shadow: Option<&Shadow>) {
-        let region = Region::around(root, &self.graph);
-        let copies = region.nodes[1..].iter().any(|node| node.version == root);
-        let members = || region.nodes[usize::from(copies)..].iter().map(|node| node.version);
+        let mut region = Region::around(root, &self.graph);
+        let members = || region.nodes.iter().map(|node| node.version);
         let untranslated: Vec<_> = members().filter(|&id| !self.jit.has_translated(id)).collect();
         let versions = &mut self.graph.versions;
         let interpreted = untranslated.iter().map(|&id| &versions[id as usize]);
@@ -278,6 +277,7 @@ impl Machine<'_> {
         *known = Root { departures: 0, knowledge };
         self.jit.review.note_translation(price);
         members().for_each(|id| versions[id as usize].alarm = 0);
+        region.sort();
         if self.jit.translator.is_none() {
             self.jit.translator = Translator::start(&mut self.guest.memory, shadow.is_some());
         }

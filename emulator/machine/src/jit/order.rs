@@ -48,6 +48,11 @@ impl Orderer<'_> {
             if self.sets[node] != unplaced {
                 continue;
             }
+            if self.predecessors[node].iter().all(|&(from, _)| self.sets[from] != unplaced) {
+                self.sets[node] = self.new_set();
+                self.order.push((node, self.nodes[node].runs < least_runs));
+                continue;
+            }
             // As in Kosaraju's algorithm, the unplaced nodes that reach this one are its strongly connected component.
             let (mut component, mut visited, set) = (vec![node], 0, self.new_set());
             self.sets[node] = set;

@@ -39,7 +39,7 @@ pub(super) struct Edge {
 /// The edges that lead to a node, each as the node that it comes from and its runs.
 pub(super) type Predecessors = SmallVec<[(usize, u64); 2]>;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Node {
     pub version: VersionId,
     pub runs: u64,
@@ -58,7 +58,7 @@ impl Node {
 }
 
 pub(super) struct Region {
-    /// The nodes are in weak topological order, with the most used successor next where possible. The first is the
+    /// Once sorted, the nodes are in weak topological order, with the most used successor next where possible. The first is the
     /// root, to which no edge leads: a root that lies in a loop has a second node.
     pub nodes: Vec<Node>,
     pub instructions: usize,
@@ -90,8 +90,6 @@ impl Region {
             let runs = graph.versions[version as usize].runs();
             region.nodes.push(Node { version, runs, is_cold: false, edges, callees });
         }
-        region.peel_root();
-        region.sort();
         region
     }
 
@@ -108,11 +106,16 @@ impl Region {
         }
     }
 
-    fn sort(&mut self) {
+    /// Puts the nodes in the order in which they are translated.
+    pub fn sort(&mut self) {
+        self.peel_root();
         let order = weak_topological_order(&self.nodes, &self.predecessors());
         let mut places = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &(node, _))| places[node] = place);
-        self.nodes = order.into_iter().map(|(node, is_cold)| Node { is_cold, ..self.nodes[node].clone() }).collect();
+        self.nodes = order
+            .into_iter()
+            .map(|(node, is_cold)| Node { is_cold, ..std::mem::take(&mut self.nodes[node]) })
+            .collect();
         self.nodes.iter_mut().flat_map(|node| &mut node.edges).for_each(|edge| edge.to = places[edge.to]);
     }
 
