@@ -1,4 +1,4 @@
-//! A switch that only chooses constants reads them from a table.
+//! A switch that only chooses or returns constants reads them from a table.
 //!
 //! ```text
 //! switch k: 0 -> n = 9, 1 -> n = 4, 2 -> n = 77, 3 -> n = 5   =>   if k <u 4 then n = table[k]
@@ -7,7 +7,7 @@
 use crate::opt::edit::Appender;
 use crate::program::{Access, Alias, AliasKind, Data, DataItem, Globals, Location, SymbolKind};
 use crate::scalar::{BinaryOp, Comparison, Type, Width};
-use crate::tac::{Block, Case, Condition, Edge, Function, Operand, Operation, Terminator};
+use crate::tac::{Block, BlockId, Case, Condition, Edge, Function, Operand, Operation, Terminator};
 
 const MIN_EDGES: usize = 4;
 /// A table may have this many rows for each case, and `MAX_ROWS` in all.
@@ -19,9 +19,17 @@ pub fn run(function: &mut Function, globals: &mut Globals) -> bool {
     for id in function.blocks.ids() {
         let Terminator::Switch { value, cases, edges } = &function.blocks[id].terminator else { continue };
         let is_word = function.type_of(*value) == Type::I32;
-        let Some(rows) = (is_word && edges.len() >= MIN_EDGES).then(|| rows(cases, edges)).flatten() else {
+        if !is_word || edges.len() < MIN_EDGES {
             continue;
+        }
+        // A case that just returns a word is seen as passing it to one new block, which returns it.
+        let exit = BlockId(function.blocks.len() as u32);
+        let funnelled = |edge: &Edge| {
+            returned_word(function, edge)
+                .map_or_else(|| edge.clone(), |word| Edge { target: exit, arguments: vec![word] })
         };
+        let funnelled: Vec<Edge> = edges.iter().map(funnelled).collect();
+        let Some(rows) = rows(cases, &funnelled) else { continue };
         let column = |place: usize| rows.iter().map(|row| row.arguments[place]).collect();
         let columns: Vec<Vec<Operand>> = (0..rows[0].arguments.len()).map(column).collect();
         let is_static = |&operand: &Operand| matches!(operand, Operand::Symbol(..)) || operand.as_int().is_some();
@@ -30,6 +38,11 @@ pub fn run(function: &mut Function, globals: &mut Globals) -> bool {
         }
         let (value, first, count) = (*value, cases[0].low as i32, rows.len() as i32);
         let (target, default) = (rows[0].target, edges[0].clone());
+        if target == exit {
+            let result = function.new_temp(Type::I32);
+            let block = Block::new(Terminator::Return(Some(result.into())), function.blocks[id].location);
+            function.blocks.push(Block { parameters: vec![result], ..block });
+        }
         let index = Appender { function, block: id }.binary(BinaryOp::Sub, value, Operand::int(first));
         let block = function.blocks.push(Block::new(Terminator::Unreachable, Location::NONE));
         let arguments =
@@ -40,6 +53,15 @@ pub fn run(function: &mut Function, globals: &mut Globals) -> bool {
         changed = true;
     }
     changed
+}
+
+/// Returns the word that the edge's target returns, if that block does nothing else.
+fn returned_word(function: &Function, edge: &Edge) -> Option<Operand> {
+    let block = &function.blocks[edge.target];
+    let Terminator::Return(Some(value)) = block.terminator else { return None };
+    let place = block.parameters.iter().position(|&parameter| value == parameter.into());
+    let value = place.map_or(value, |place| edge.arguments[place]);
+    (block.instructions.is_empty() && function.type_of(value) == Type::I32).then_some(value)
 }
 
 /// Returns the edge for each value from the first case to the last, if they are few and all lead to one block.
