@@ -85,6 +85,7 @@ pub const TUNE: &[Step] = &[
     // A nest of short branches loses one level in each round.
     Repeat(SELECT, control::select::run, 2, &[]),
     Once(SELECT, control::select::split_tests),
+    Once(THREAD, control::flags::run),
     InLoops(&[Once(HOIST, loops::hoist::run)]),
 ];
 

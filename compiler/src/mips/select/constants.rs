@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::graph::{Flow, Loop, LoopId};
 use crate::ids::Table;
-use crate::mips::code::{Block, BlockId, Constant, Function, Instruction, Register};
+use crate::mips::code::{Block, BlockId, Constant, Function, Instruction, Register, RegisterSet};
 use crate::program::Location;
 
 /// A constant of one instruction leaves a loop that calls only if it is used this often for each entry.
@@ -19,6 +19,9 @@ const MIN_USES_ACROSS_CALLS: f32 = 40.0;
 
 /// A loop that makes no more calls than this in each trip counts as making none.
 const RARE_CALLS: f32 = 0.25;
+
+/// A call that changes no more registers than this does not count either.
+const MAX_LIGHT_CLOBBERS: usize = 12;
 
 /// The registers that selection used for constants, which nothing assigns.
 pub type StandIns = FxHashMap<Register, Constant>;
@@ -41,7 +44,7 @@ pub fn place(function: &mut Function, stand_ins: &StandIns, share: bool) {
     let flow = Flow::of(&*function);
     let calls = |&block: &BlockId| {
         let Block { instructions, frequency, .. } = &function.blocks[block];
-        frequency * instructions.iter().filter(|instruction| instruction.is_call()).count() as f32
+        frequency * instructions.iter().filter(|instruction| crowds_registers(instruction)).count() as f32
     };
     let usually_calls = |natural: &Loop| {
         natural.blocks.iter().map(calls).sum::<f32>() > RARE_CALLS * function.blocks[natural.header].frequency
@@ -57,6 +60,11 @@ pub fn place(function: &mut Function, stand_ins: &StandIns, share: bool) {
     for &block in flow.dominators.preorder() {
         placer.visit(block, stand_ins, share);
     }
+}
+
+/// Tells whether the instruction is a call that leaves too few caller-saved registers for constants to stay in.
+fn crowds_registers(instruction: &Instruction) -> bool {
+    (instruction.clobbers() & RegisterSet::INTEGERS).len() > MAX_LIGHT_CLOBBERS
 }
 
 struct Placer<'a> {

@@ -204,6 +204,13 @@ impl Selector<'_, '_> {
     /// Copies `size` bytes, or writes zeros if there is no source.
     pub(super) fn transfer(&mut self, mut to: Bytes, mut from: Option<Bytes>, size: u32) {
         if size <= MAX_UNROLLED_BYTES {
+            let is_long = size > 8 && self.combines;
+            // Each word of a symbol that `$gp` does not reach would else take an instruction for its address.
+            for bytes in std::iter::once(&mut to).chain(&mut from).filter(|_| is_long) {
+                if matches!(bytes.pointer.anchor, Anchor::Symbol(symbol) if !self.unit.storage.is_near(symbol)) {
+                    bytes.pointer = self.materialize(bytes.pointer).into();
+                }
+            }
             return self.transfer_unrolled(to, from, size);
         }
         let stride = MAX_UNROLLED_BYTES / 2;

@@ -64,7 +64,7 @@ pub fn of(function: &Function, flow: &Flow, likelihood: &Likelihood) -> Option<F
         }
     }
     (!is_slow[BlockId::ENTRY] && !slow_edges.is_empty() && coverage >= MIN_COVERAGE)
-        .then(|| with_restarts(function, &slow_edges, function.blocks[slow_edges[0].0].location))
+        .then(|| with_restarts(function, &slow_edges))
 }
 
 /// Tells whether all that may follow from the block is worth copying, given how often the edge to it `runs`.
@@ -91,12 +91,14 @@ fn is_short(function: &Function, flow: &Flow, start: BlockId, runs: f32) -> bool
 
 /// Returns a copy of the function in which these edges lead to a call of the original. Nothing before them may have a
 /// side effect.
-pub fn with_restarts(function: &Function, edges: &[(BlockId, usize)], location: Location) -> Function {
+pub fn with_restarts(function: &Function, edges: &[(BlockId, usize)]) -> Function {
     let mut copy = function.clone();
     let result = function.signature.result.map(|ty| copy.new_temp(ty));
     let arguments = function.scalar_parameters().map(Operand::Temp).collect();
     let call = Call::new(Operand::Symbol(function.symbol, 0), arguments, function.signature.clone());
 
+    // The call takes the line of the one that the copy replaces.
+    let location = Location::NONE;
     let mut restart = Block::new(Terminator::Return(result.map(Operand::Temp)), location);
     restart.instructions.push(Instruction { result, operation: Operation::Call(Box::new(call)), location });
     let restart = copy.blocks.push(restart);

@@ -393,6 +393,8 @@ fn splice(
         block.parameters.iter_mut().chain(results).for_each(|temp| temp.0 += temps);
         block.for_each_operand_mut(|operand| *operand = renamed(*operand));
         block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target.0 += blocks);
+        let calls = block.instructions.iter_mut().filter(|instruction| instruction.operation.as_call().is_some());
+        calls.filter(|inner| !inner.location.is_known()).for_each(|inner| inner.location = location);
         if let Some(rest) = rest {
             return_to(caller, &mut block, rest);
         } else if let (Terminator::Return(value), None) = (&mut block.terminator, caller.signature.result) {

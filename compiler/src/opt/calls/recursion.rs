@@ -11,7 +11,7 @@ use super::inline::{can_be_copied, expanded};
 use crate::opt::Context;
 use crate::opt::analysis::cost;
 use crate::program::Linkage;
-use crate::tac::{Block, BlockId, Call, Function, Instruction, Operation, Terminator};
+use crate::tac::{Block, BlockId, Call, Function, Operation, Terminator};
 
 /// A function may grow to this many instructions. The test and the base case may each take `MAX_GUARD_SIZE`.
 const MAX_SIZE: u32 = 100;
@@ -59,8 +59,7 @@ fn guard(function: &Function) -> Option<Function> {
         last.is_some_and(|last| matches!(function.blocks[last].terminator, Terminator::Return(_)))
     };
     let base_case = edges.iter().position(|edge| returns(edge.target))?;
-    let recurses = |it: &&Instruction| it.operation.as_call().is_some_and(|call| is_recursive(call, function));
-    Some(with_restarts(function, &[(test, 1 - base_case)], function.instructions().find(recurses)?.location))
+    Some(with_restarts(function, &[(test, 1 - base_case)]))
 }
 
 /// Returns the block where the jumps from this one end, if the way there is short and all of it is allowed.

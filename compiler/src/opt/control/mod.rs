@@ -2,6 +2,7 @@
 
 pub mod chains;
 pub mod factor;
+pub mod flags;
 pub mod intervals;
 pub mod select;
 pub mod states;

@@ -85,7 +85,7 @@ pub fn hazards(
         match (operation, memory.pointers.places(operation)) {
             (Operation::Load { .. }, (Some(place), _)) => loads.push((position, place)),
             (Operation::Store { .. }, (_, Some(place))) => stores.push((position, place)),
-            _ if operation.is_arithmetic() => {}
+            _ if cost::is_harmless(function, operation) => {}
             _ => return None,
         }
     }

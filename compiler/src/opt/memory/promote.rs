@@ -175,12 +175,7 @@ fn split_copies(function: &mut Function, layouts: &Table<SlotId, Option<Layout>>
 /// Takes apart the short copies and clearings that are left, so that later passes see their words.
 pub fn split_short_copies(function: &mut Function, _: &Context) -> bool {
     const MAX_PARTS: usize = 4;
-    split_each(function, |to, from, size, align| {
-        // The back end copies these a double at a time, in half as many instructions.
-        let is_slot = |end| matches!(end, Operand::Slot(..));
-        if align >= 8 && size % 8 == 0 && !is_slot(to) && from.is_some_and(|from| !is_slot(from)) {
-            return None;
-        }
+    split_each(function, |_, _, size, align| {
         parts(&[], 0, Some(size).filter(|&size| size <= 16 && align >= size.min(4))?, align)
             .filter(|parts| parts.len() <= MAX_PARTS)
     })

@@ -39,6 +39,13 @@ impl Generator {
         line!(self, "{done}:");
     }
 
+    /// Sets a flag on one of two paths, and combines it with a word where they meet.
+    pub(super) fn flag(&mut self) {
+        let ([done], word, op) = (self.labels(), self.variable(), self.pick(&["|", "^"]));
+        line!(self, "z = 0; if {} goto {done}; z = {}", self.condition(), self.pick(&[1, 4, -1]));
+        line!(self, "call emit({word}); {} = d + 1; {done}:; {word} = {word} {op} z", self.variable());
+    }
+
     /// Writes arms that begin alike, and then a branch and a load whose results one of the arms has settled.
     pub(super) fn twin_arms(&mut self) {
         let [otherwise, joined, done] = self.labels();

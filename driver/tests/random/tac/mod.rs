@@ -29,7 +29,7 @@ const CONSTANTS: [i32; 24] =
 type Statement = fn(&mut Generator);
 
 /// The statements that hold no others.
-const SIMPLE: [Statement; 27] = [
+const SIMPLE: [Statement; 28] = [
     Generator::arithmetic,
     Generator::wide_arithmetic,
     Generator::real_arithmetic,
@@ -56,6 +56,7 @@ const SIMPLE: [Statement; 27] = [
     Generator::chain,
     Generator::fatal_call,
     Generator::twin_arms,
+    Generator::flag,
     Generator::endless_loop,
 ];
 

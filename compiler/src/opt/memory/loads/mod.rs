@@ -16,7 +16,7 @@ use crate::opt::Context;
 use crate::opt::analysis::{Memory, Place, Touch};
 use crate::program::{Alias, AliasKind};
 use crate::scalar::{UnaryOp, Width};
-use crate::tac::{BlockId, Function, Instruction, Operand, Operation, Temp};
+use crate::tac::{BlockId, Function, Instruction, Operand, Operation, Temp, Terminator};
 
 /// Only this many places are remembered, which keeps the work for each instruction bounded.
 const MAX_KNOWN: usize = 40;
@@ -81,6 +81,14 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
 /// Does what [`run`] does, and also removes a load after a join if most ways into the join have its value. The others
 /// then load it themselves.
 pub fn across_joins(function: &mut Function, context: &Context) -> bool {
+    // The two edges of a branch may bring different addresses to one join, so one of them needs a block of its own.
+    for id in function.blocks.ids() {
+        if let Terminator::Branch { edges: [first, second], .. } = &function.blocks[id].terminator
+            && first.target == second.target
+        {
+            function.split_edge(id, 1);
+        }
+    }
     function.blocks.len() > 2 && forward(function, context, true)
 }
 

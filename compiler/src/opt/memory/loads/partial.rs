@@ -22,8 +22,8 @@ const MAX_WAYS_IN: usize = 6;
 const WINDOW: usize = 24;
 /// A longer sum is treated as one term.
 const MAX_TERMS: usize = 4;
-/// The share of the join's runs that must have the value already.
-const MIN_SAVED: f32 = 0.45;
+/// The share of the join's runs that must have the value already. No way gets slower, so the cost is only in size.
+const MIN_SAVED: f32 = 0.25;
 
 pub struct Joins {
     likelihood: Likelihood,
