@@ -208,3 +208,18 @@ fn a_trace_and_a_profile_account_for_the_whole_run() {
         "{profile}"
     );
 }
+
+#[test]
+fn a_backtrace_through_an_inlined_fast_path_names_the_line_of_the_call() {
+    let source = "#define FOUR(x) x x x x
+        volatile int seen, *nowhere;
+        void put(int n) {
+            if (__builtin_expect(n < 50, 1)) { seen = n; return; }
+            FOUR(FOUR(FOUR(seen += n;))) *nowhere = n;
+        }
+        int main(void) {
+            for (int i = 0; i < 99; i++) put(i);
+        }";
+    let (_, _, error) = Folder::with(&[("p.c", source)]).run("run p.c");
+    assert!(error.contains("in put at p.c:5") && error.contains("called from main at p.c:8"), "{error}");
+}
