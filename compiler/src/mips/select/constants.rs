@@ -19,7 +19,6 @@ const MIN_USES_ACROSS_CALLS: f32 = 40.0;
 
 /// A loop that makes no more calls than this in each trip counts as making none.
 const RARE_CALLS: f32 = 0.25;
-
 /// A call that changes no more registers than this does not count either.
 const MAX_LIGHT_CLOBBERS: usize = 12;
 

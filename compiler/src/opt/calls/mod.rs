@@ -9,6 +9,7 @@ pub mod no_return;
 pub mod printf;
 pub mod recursion;
 pub mod repeats;
+mod splice;
 pub mod strings;
 pub mod structures;
 pub mod tail;

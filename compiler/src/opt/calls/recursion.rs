@@ -7,7 +7,8 @@
 
 use super::agrees;
 use super::fast_path::with_restarts;
-use super::inline::{can_be_copied, expanded};
+use super::inline::can_be_copied;
+use super::splice::expanded;
 use crate::opt::Context;
 use crate::opt::analysis::cost;
 use crate::program::Linkage;

@@ -14,8 +14,8 @@ use crate::graph::Flow;
 use crate::ids::Table;
 use crate::mips::code::{BlockId, Function, Register};
 
-/// The blocks that will have a frame after shrink-wrapping. They are dominated by the nearest block outside any loop
-/// that dominates every call. The other blocks are better off without callee-saved registers.
+/// A guess at the blocks that will have a frame after shrink-wrapping: those dominated by the nearest block outside any
+/// loop that dominates every call. The other blocks are better off without callee-saved registers.
 pub struct FramedRegion {
     pub contains: Table<BlockId, bool>,
     /// How often the region is entered.
