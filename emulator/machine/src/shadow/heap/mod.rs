@@ -14,6 +14,7 @@ use mipskit_assembler::{HeapEntry, Image};
 
 pub use self::blocks::Block;
 use self::blocks::Blocks;
+use super::taint::Taint;
 use super::words::Words;
 use crate::Memory;
 
@@ -131,7 +132,13 @@ impl Heap {
         let changed = words_around(result.saturating_add(unchanged)..block.end());
         self.blocks.add(block, changed.clone());
         words.allow(changed, block.end().wrapping_neg() % 4, kept == 0);
-        let fresh = words_around(result.saturating_add(kept)..block.end());
+        let first_new = result.saturating_add(kept);
+        let mut fresh = words_around(first_new..block.end());
+        // The bytes that `realloc` kept in the first of these words stay as they were.
+        if kept != 0 && !first_new.is_multiple_of(4) {
+            words.store(fresh.start, Taint::DEFINED, !0 << (first_new % 4 * 8));
+            fresh.start = fresh.start.saturating_add(4).min(fresh.end);
+        }
         if kept != 0 && words.has_taint(fresh.clone()) {
             words.define(fresh.clone());
         }
