@@ -5,6 +5,8 @@
 //! before; y = f(a); after   =>   before; x = a; the blocks of f, whose returns jump to rest(y); rest(y): after
 //! ```
 
+use mipskit_sort::StableSort;
+
 use crate::ids::Table;
 use crate::program::{Location, Parameter};
 use crate::tac::{Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator};
