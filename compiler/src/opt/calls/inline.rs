@@ -45,8 +45,8 @@ const LOOP_FREQUENCY: f32 = 1.5;
 /// The allowances shrink in a program that is larger than this, down to `MIN_SCALE` of them.
 const SMALL_PROGRAM: f32 = 10_000.0;
 const MIN_SCALE: f32 = 0.4;
-/// That applies to a caller of middling [rank](ranking). The allowances do not shrink for the busiest callers, and they
-/// shrink more for the least busy.
+/// A caller's [rank](ranking) decides how far its allowances shrink: not at all for the busiest callers, and most for
+/// the least busy.
 const FAVOURED_RANK: f32 = 0.2;
 const LOWEST_RANK: f32 = 0.6;
 const RANK_WEIGHT: f32 = 4.0;
