@@ -95,8 +95,10 @@ pub const COUNT_LOOPS: &[Step] = &[InLoops(&[
     Once(SINK, scalar::sink::run),
     Once(EXIT_TEST, loops::exit_test::run),
     Once(IDIOMS, loops::idioms::run),
+    Repeat(SEPARATE, loops::separate::run, 1, &[Once(HOIST, loops::hoist::run)]),
     Once(CARRY, loops::carry::run),
     Repeat(UNROLL, loops::unroll::partly, 1, &[Once(LOADS, memory::loads::run)]),
+    Once(PIPELINE, loops::pipeline::run),
 ])];
 
 /// Follows the passes on loops, since it may give a loop several latches.

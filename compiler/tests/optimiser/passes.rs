@@ -74,6 +74,8 @@ const C: &[(&str, &str)] = &[
         "void h(int); __attribute__((noinline)) void g(void) { for (;;) h(0); } void f(int a) { if (a) g(), h(1); }",
     ),
     ("overlap", "void f(float *p, float *q, int n) { for (int i = 0; i < n; i++) q[i] = p[i] * p[i] + 1; }"),
+    ("separate", "void f(float *s, float *p, int n) { for (int i = 0; i < n; i++) *s += p[i]; }"),
+    ("pipeline", "void f(float *p, float k) { for (; *(char *)p != 1; p -= 2) p[1] = p[1] * k * k * k; }"),
     ("superblocks", "void g(void); int f(int *p) { if (__builtin_expect(*p == 3, 0)) g(); return p[1] * 3; }"),
     ("recursion", "int f(int n) { return n < 2 ? n : f(n - 1) ^ f(n - 2); }"),
     (

@@ -19,6 +19,14 @@ UNCHECKED size_t strlen(const char *text) {
 /* Returns whether a comparison of strings ends at these words. */
 INLINE bool stops(u32 left, u32 right) { return left != right || has_zero(left); }
 
+/* Compares the texts in two words that differ. */
+INLINE int compare_words(u32 left, u32 right) {
+    if ((byte)left != (byte)right || !(byte)left) return (byte)left - (byte)right;
+    if ((left ^ right) & 0xff00 || !(left & 0xff00)) return (byte)(left >> 8) - (byte)(right >> 8);
+    int third = (byte)(left >> 16), other = (byte)(right >> 16);
+    return third != other || !third ? third - other : (int)(left >> 24) - (int)(right >> 24);
+}
+
 UNCHECKED int strcmp(const char *left, const char *right) {
     const byte *a = (const byte *)left, *b = (const byte *)right;
     if (*a != *b) return *a - *b;
@@ -28,9 +36,7 @@ UNCHECKED int strcmp(const char *left, const char *right) {
             if (stops(x = p[0], y = q[0]) || stops(x = p[1], y = q[1]) || stops(x = p[2], y = q[2]) ||
                 stops(x = p[3], y = q[3]))
                 break;
-        if (x == y) return 0;
-        unsigned shift = 8 * first_flagged((x ^ y) | zero_bytes(x));
-        return (byte)(x >> shift) - (byte)(y >> shift);
+        return x == y ? 0 : compare_words(x, y);
     }
     for (;; a += 2, b += 2) {
         int x = a[0], y = b[0];

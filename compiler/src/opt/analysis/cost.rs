@@ -54,6 +54,42 @@ pub fn cycles(function: &Function, operation: &Operation, cpu: &CpuModel) -> u32
     cpu.timing(op).latency.max(2)
 }
 
+/// Returns machine instructions that, one after the other, take about as long as an operation on words or floats.
+pub fn instructions(function: &Function, operation: &Operation) -> &'static [Op] {
+    use Type::{F32, F64};
+    match *operation {
+        Operation::Load { access, .. } if access.unaligned => &[Op::Lwl, Op::Lwr],
+        Operation::Load { .. } => &[Op::Lw],
+        Operation::Binary(op, left, right) => match (op, function.type_of(left)) {
+            (BinaryOp::Div, F32) => &[Op::DivS],
+            (BinaryOp::Div, F64) => &[Op::DivD],
+            (BinaryOp::Mul, F64) => &[Op::MulD],
+            (BinaryOp::Compare(_), F32 | F64) => &[Op::CLtD],
+            (_, F32 | F64) => &[Op::AddD],
+            (BinaryOp::Mul, _) if right.as_int().is_some_and(is_shift_and_add) => &[Op::Sll, Op::Addu],
+            (BinaryOp::Mul, _) => &[Op::Mul],
+            (BinaryOp::MulHigh | BinaryOp::MulHighUnsigned, _) => &[Op::Mult, Op::Mfhi],
+            _ if op.is_division() => &[Op::Div, Op::Mflo],
+            _ => &[Op::Addu],
+        },
+        Operation::Unary(op, operand) => match (op, function.type_of(operand), op.result(function.type_of(operand))) {
+            (UnaryOp::Sqrt, F32, _) => &[Op::SqrtS],
+            (UnaryOp::Sqrt, ..) => &[Op::SqrtD],
+            (UnaryOp::Reinterpret(_), ..) => &[Op::Mtc1],
+            (_, F32 | F64, F32 | F64) => &[Op::AddD],
+            (_, F32 | F64, _) => &[Op::TruncWD, Op::Mfc1],
+            (_, _, F32 | F64) => &[Op::Mtc1, Op::CvtDW],
+            _ => &[Op::Addu],
+        },
+        Operation::Select { then, .. } if function.type_of(then).is_float() => &[Op::MovD],
+        _ => &[Op::Addu],
+    }
+}
+
+fn is_shift_and_add(factor: i32) -> bool {
+    factor.count_ones() <= 2 || factor.wrapping_add(factor & factor.wrapping_neg()).count_ones() == 1
+}
+
 /// Tells whether the operation is arithmetic that may run where the program would not have run it.
 pub fn is_harmless(function: &Function, operation: &Operation) -> bool {
     match *operation {

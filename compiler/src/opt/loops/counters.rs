@@ -3,6 +3,7 @@
 use super::Shape;
 use crate::opt::analysis::Linear;
 use crate::opt::analysis::{Definitions, Expression, implication};
+use crate::opt::edit::Appender;
 use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tac::{BlockId, Condition, Function, Operand, Temp};
 
@@ -67,6 +68,17 @@ impl Test {
     /// Returns how far the limit is from the first value.
     pub fn distance(&self, definitions: &Definitions) -> Linear {
         Linear::expanded(self.limit, definitions, EXPANSION).plus(&self.first(definitions), -1)
+    }
+
+    /// Appends code that finds how many trips follow the first. The test must be for inequality.
+    pub fn emit_repeats(&self, out: &mut Appender, definitions: &Definitions) -> Operand {
+        let distance = self.distance(definitions).times(self.step.signum()).emit(out);
+        let (stride, shift) = (self.step.unsigned_abs(), self.step.trailing_zeros());
+        // The division is exact, so it is a multiplication by the inverse. Each round doubles that one's right bits.
+        let odd = stride >> shift;
+        let inverse = (0..4).fold(odd, |it, _| it.wrapping_mul(2u32.wrapping_sub(odd.wrapping_mul(it))));
+        let scaled = out.binary(BinaryOp::Mul, distance, Operand::int(inverse as i32));
+        out.binary(BinaryOp::ShiftRightUnsigned, scaled, Operand::int(shift as i32))
     }
 
     /// Returns how often the test is made, unless the loop ends elsewhere, if that is a constant.

@@ -100,8 +100,14 @@ impl Rewriter<'_> {
             None => (tested, offset),
         };
         let end = self.expanded(survivor.start).plus(&distance, ratio).offset(lead);
-        let right =
-            if left == tested && end == self.expanded(self.test.limit) { self.test.limit } else { self.emit(&end) };
+        let only_counts = !is_needed && !is_used_after && replacement.is_none() && at_latch;
+        let (left, right) = if only_counts && end.as_constant() != Some(0) {
+            (self.add_countdown(&distance.clone().offset(step)), Operand::int(0))
+        } else if left == tested && end == self.expanded(self.test.limit) {
+            (left, self.test.limit)
+        } else {
+            (left, self.emit(&end))
+        };
         if let Terminator::Branch { condition, .. } = &mut self.function.blocks[self.test.block].terminator {
             *condition = Condition { comparison: [Comparison::Ne, Comparison::Eq][self.test.staying], left, right };
         }
@@ -115,6 +121,19 @@ impl Rewriter<'_> {
             Linear::from(Operand::from(survivor.current)).plus(&gap.into(), -1)
         };
         self.assign_at_exits(&value, &temps);
+    }
+
+    /// Adds a counter that runs the other way from `start`, and returns its next value. A test against 0 needs no
+    /// register for the limit.
+    fn add_countdown(&mut self, start: &Linear) -> Operand {
+        let (shape, start) = (self.shape, self.emit(start));
+        let current = self.function.new_temp(Type::I32);
+        let mut latch = Appender { function: self.function, block: shape.latch };
+        let next = latch.binary(BinaryOp::Sub, current.into(), Operand::int(self.test.step));
+        self.function.blocks[shape.header].parameters.push(current);
+        shape.entry_edge(self.function).arguments.push(start);
+        self.function.blocks[shape.latch].terminator.edges_mut()[shape.back_edge()].arguments.push(next);
+        next
     }
 
     fn expanded(&self, operand: Operand) -> Linear {

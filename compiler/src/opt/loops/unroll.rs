@@ -8,16 +8,17 @@
 
 use mipskit_isa::CpuModel;
 
-use super::counters::{Test, counters, test};
-use super::overlap::{self, Hazard};
-use super::{Shape, prepare, settle, shapes};
+use super::counters::Test;
+use super::guard::Guard;
+use super::innermost::{Candidate, for_each_innermost};
+use super::{Shape, overlap, settle};
 use crate::opt::Context;
-use crate::opt::analysis::{Definitions, Hotness, Memory};
+use crate::opt::analysis::Memory;
 use crate::opt::edit::Appender;
 use crate::opt::passes::OVERLAP;
 use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison, Type};
-use crate::tac::{Block, BlockId, Condition, Function, Instruction, Operand, Operation, Terminator};
+use crate::tac::{Block, BlockId, Condition, Edge, Function, Instruction, Operand, Operation, Terminator};
 
 /// A loop that is written out in full may grow to this many instructions if it runs once, and more if it runs often.
 const COLD_FULL_SIZE: u32 = 16;
@@ -31,55 +32,9 @@ const REPEATED_SIZE: u32 = 44;
 const OVERLAPPED_SIZE: u32 = 100;
 /// A trip may be this many times its overhead. The limit is halved if odd trips need a loop of their own.
 const MAX_WEIGHT: u32 = 10;
-/// A loop that runs once is repeated only if it makes so many trips.
-const LONG: u32 = 1000;
-/// A loop that a profile finds to make fewer trips than this on average is not repeated.
-const MIN_TRIPS: f32 = 6.0;
-/// A loop that is entered less often than this for each trip of the one around it is cold.
-const RARE: f32 = 0.05;
 /// A loop is repeated for the sake of its copies if it has one for each so many instructions, up to this size.
 const INSTRUCTIONS_PER_COPY: u32 = 24;
 const MAX_SIZE_FOR_COPIES: u32 = 260;
-
-/// An innermost loop that can be copied.
-#[derive(Clone, Copy)]
-struct Candidate<'a> {
-    shape: Shape<'a>,
-    definitions: &'a Definitions,
-    /// The test of a counter by which it ends, if it has one.
-    test: Option<Test>,
-    /// The loop is likely to be entered often.
-    is_hot: bool,
-    /// A profile has found it to make many trips for each entry.
-    is_long: bool,
-}
-
-fn for_each_innermost(
-    function: &mut Function,
-    context: &Context,
-    mut unroll: impl FnMut(&mut Function, Candidate) -> bool,
-) -> bool {
-    let Some(flow) = prepare(function) else { return false };
-    let (definitions, hotness) = (&Definitions::of(function), Hotness::of(function, &flow, context.heat));
-    let mut changed = false;
-    for shape in shapes(&flow) {
-        if !shape.is_innermost || !shape.can_be_copied(function) {
-            continue;
-        }
-        let test = test(function, shape, definitions, &counters(function, shape, definitions));
-        let around = flow.loops.all[shape.id].parent.map_or(BlockId::ENTRY, |parent| flow.loops.all[parent].header);
-        let [outside, entries, trips] = [around, shape.preheader, shape.header].map(|block| hotness.frequency[block]);
-        let is_measured = hotness.measured(shape.header).is_some();
-        let is_hot = hotness.is_busy(shape.id)
-            && match is_measured {
-                true => trips >= MIN_TRIPS * entries || test.is_some_and(|test| test.trips(definitions).is_some()),
-                false => entries >= RARE * outside,
-            };
-        let is_long = is_measured && trips >= 2.0 * MIN_TRIPS * entries;
-        changed |= unroll(function, Candidate { shape, definitions, test, is_hot, is_long });
-    }
-    changed
-}
 
 /// Returns true if a loop was unrolled, so that the one around it may now be.
 pub fn fully(function: &mut Function, context: &Context) -> bool {
@@ -136,50 +91,43 @@ pub fn partly(function: &mut Function, context: &Context) -> bool {
 
 /// Repeats a counted loop that stalls, so that its trips can [overlap].
 fn overlap_trips(function: &mut Function, candidate: Candidate, memory: &Memory, cpu: &CpuModel) -> bool {
-    let Candidate { shape, definitions, test, is_hot, .. } = candidate;
-    let Some(test) = test.filter(|test| test.comparison == Comparison::Ne && shape.blocks.len() == 1) else {
+    let Candidate { shape, definitions, counters, .. } = candidate;
+    let Some(test) = candidate.exact_test().filter(|test| shape.blocks.len() == 1 && has_short_step(test)) else {
         return false;
     };
-    let (counters, trips) = (counters(function, shape, definitions), test.trips(definitions));
+    let trips = test.trips(definitions);
     let work = shape.size(function).saturating_sub(2 + counters.len() as u32);
     let Some(factor) = [4, 2].into_iter().find(|factor| factor * work <= OVERLAPPED_SIZE) else {
         return false;
     };
-    let is_busy = if is_hot { trips.is_none_or(|trips| trips >= 2 * factor) } else { trips >= Some(LONG) };
-    if !is_busy || !shape.is_closed(function) || overlap::stalls(function, shape, work, cpu) < (work / 4).max(2) {
+    if !candidate.is_busy(2 * factor) || overlap::stalls(function, shape, work, cpu) < (work / 4).max(2) {
         return false;
     }
-    let Some(hazards) = overlap::hazards(function, shape, definitions, &counters, memory, factor) else { return false };
-    let is_exact = hazards.is_empty() && trips.is_some_and(|trips| trips % factor == 0);
-    if !is_exact && !has_regular_test(shape, &test) {
-        return false;
-    }
+    let Some(guard) = overlap::guard(function, candidate, memory, factor) else { return false };
     let copies = repeat(function, shape, &test, factor);
     overlap::delay_stores(function, &copies.headers);
-    if is_exact {
-        shape.entry_edge(function).target = copies.headers[0];
+    if trips.is_some_and(|trips| trips % factor == 0) {
+        let entry = Edge { target: copies.headers[0], ..shape.entry_edge(function).clone() };
+        guard.divert(function, shape, entry);
     } else {
-        with_remainder(function, shape, &test, &copies, &hazards);
+        with_remainder(function, candidate, &test, &copies, &guard);
     }
     true
 }
 
-/// Tells whether a mask can find how many trips are left over from a repeated body.
-fn has_regular_test(shape: Shape, test: &Test) -> bool {
-    let stride = test.step.unsigned_abs();
-    test.block == shape.latch && stride.is_power_of_two() && stride <= 1 << 12
+/// Tells whether the steps of a repeated body can be added up without wrapping.
+fn has_short_step(test: &Test) -> bool {
+    test.step.unsigned_abs() <= 1 << 16
 }
 
 /// Repeats a counted loop so that several trips share one test, and one step of each counter.
-fn share_tests(function: &mut Function, Candidate { shape, definitions, test, is_hot, is_long }: Candidate) -> bool {
-    let Some(test) = test.filter(|test| test.comparison == Comparison::Ne) else { return false };
+fn share_tests(function: &mut Function, candidate: Candidate) -> bool {
+    let Candidate { shape, definitions, counters, is_long, .. } = candidate;
+    let Some(test) = candidate.exact_test().filter(|_| candidate.is_busy(0)) else { return false };
     let (size, trips) = (shape.size(function), test.trips(definitions));
-    if !is_hot && trips < Some(LONG) {
-        return false;
-    }
     // Repeating saves the test, the steps and the copies, which must be a fair share of a trip.
     let copies = handed_on(function, shape).iter().flatten().count() as u32;
-    let overhead = 1 + counters(function, shape, definitions).len() as u32 + copies;
+    let overhead = 1 + counters.len() as u32 + copies;
     let weight = size.saturating_sub(1).div_ceil(overhead) + shape.blocks.len() as u32 / 2;
     let room = if is_long || copies > 1 { 3 } else { 1 } * REPEATED_SIZE;
     let most = if weight > MAX_WEIGHT { 1 } else { (room / (size + copies).saturating_sub(overhead).max(1)).min(8) };
@@ -189,11 +137,13 @@ fn share_tests(function: &mut Function, Candidate { shape, definitions, test, is
         return true;
     }
     let pays = is_long || weight <= MAX_WEIGHT / 2 && shape.exits().count() == 1;
-    if most < 4 || !has_regular_test(shape, &test) || !pays {
+    // For any other step, finding the odd trips would cost more than sharing saves.
+    let is_regular = test.block == shape.latch && test.step.unsigned_abs().is_power_of_two() && has_short_step(&test);
+    if most < 4 || !is_regular || !pays {
         return false;
     }
     let copies = repeat(function, shape, &test, 4);
-    with_remainder(function, shape, &test, &copies, &[]);
+    with_remainder(function, candidate, &test, &copies, &Guard::new(candidate));
     true
 }
 
@@ -209,7 +159,7 @@ fn handed_on(function: &Function, shape: Shape) -> Vec<Option<usize>> {
 
 /// Repeats a loop that hands values on, as `c = b; b = a;` does. Each copy of the body then gives the registers other
 /// roles, and nothing needs to move. All the tests stay, but pointers that are not tested take one step for all copies.
-fn remove_copies(function: &mut Function, Candidate { shape, definitions, is_hot, .. }: Candidate) -> bool {
+fn remove_copies(function: &mut Function, Candidate { shape, counters, is_hot, .. }: Candidate) -> bool {
     const MAX_FACTOR: usize = 4;
     const FREE_STEPS: usize = 3;
     let (sources, size) = (handed_on(function, shape), shape.size(function));
@@ -217,7 +167,7 @@ fn remove_copies(function: &mut Function, Candidate { shape, definitions, is_hot
     let longest = (0..sources.len()).map(chain).max().unwrap_or(0);
     // The new value is usually made while the oldest is still needed.
     let factor = ((longest + 1).min(MAX_FACTOR) as u32).min(MAX_SIZE_FOR_COPIES / size.max(1));
-    let steps = counters(function, shape, definitions).iter().filter(|counter| counter.step.as_int().is_some()).count();
+    let steps = counters.iter().filter(|counter| counter.step.as_int().is_some()).count();
     // A few steps only fill delay slots and stalls.
     let copies = (sources.iter().flatten().count() + steps.saturating_sub(FREE_STEPS)) as u32;
     if !is_hot || factor < 2 || copies == 0 || copies * INSTRUCTIONS_PER_COPY < size {
@@ -252,21 +202,26 @@ fn repeat(function: &mut Function, shape: Shape, test: &Test, factor: u32) -> Co
 }
 
 /// The loop itself makes the odd trips first, and then enters the repeated one if any are left. It makes all the
-/// trips if one of the hazards comes true.
-fn with_remainder(function: &mut Function, shape: Shape, test: &Test, copies: &Copies, hazards: &[Hazard]) {
+/// trips if the guard fails.
+fn with_remainder(function: &mut Function, candidate: Candidate, test: &Test, copies: &Copies, guard: &Guard) {
+    let (shape, stride) = (candidate.shape, test.step.unsigned_abs());
     let (repeated, factor) = (copies.headers[0], copies.headers.len() as u32);
     let mut before = Appender { function, block: shape.preheader };
     let origin = before.binary(BinaryOp::Add, test.counter.start, Operand::int(test.offset.wrapping_sub(test.step)));
     let (from, to, onward) =
         if test.step > 0 { (origin, test.limit, BinaryOp::Add) } else { (test.limit, origin, BinaryOp::Sub) };
     let distance = before.binary(BinaryOp::Sub, to, from);
-    let odd = before.binary(BinaryOp::And, distance, Operand::int((test.step.unsigned_abs() * factor - 1) as i32));
-    let condition = overlap::test(&mut before, hazards);
+    // An odd number is its own inverse modulo 4, so this divides by the stride as far as the mask can tell.
+    let (power, odd_part) = (1u32 << stride.trailing_zeros(), stride >> stride.trailing_zeros());
+    let scaled = before.binary(BinaryOp::Mul, distance, Operand::int(if odd_part % 4 == 1 { 1 } else { -1 }));
+    let odd = before.binary(BinaryOp::And, scaled, Operand::int((power * factor - 1) as i32));
+    let odd = before.binary(BinaryOp::Mul, odd, Operand::int(odd_part as i32));
+    let condition = guard.emit(&mut before);
     let odd = before.compute(Type::I32, Operation::Select { condition, then: distance, otherwise: odd });
     let middle = before.binary(onward, origin, odd);
 
     let entry = shape.entry_edge(function).clone();
-    let direct = crate::tac::Edge { target: repeated, ..entry.clone() };
+    let direct = Edge { target: repeated, ..entry.clone() };
     function.blocks[shape.preheader].terminator =
         likely(Terminator::branch(Condition::nonzero(odd), entry, direct), 0.6);
     let mut rest = function.blocks[shape.latch].terminator.clone();

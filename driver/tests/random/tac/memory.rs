@@ -128,6 +128,40 @@ impl Generator {
         line!(self, "call dump({to}, 128)");
     }
 
+    /// Writes a loop that stalls, and whose accesses have steps of their own: none, a constant or a variable. They may
+    /// meet in any trip. Values pass from trip to trip, and the loop may end by what it loads.
+    pub(super) fn strided(&mut self) {
+        let [outer, top] = self.labels();
+        let (width, shift) = self.pick(&[("i32", 2), ("i32", 2), ("u8", 0), ("i16", 1)]);
+        let (start, step, test) =
+            self.pick(&[("0", 1, "< y2"), ("0", 1, "< 12"), ("y2", -1, "> 0"), ("0", 3, "!= 21")]);
+        let arrays = [self.array(), self.array()];
+        line!(self, "y2 = {} & 15; y2 = y2 + 1; s2 = {} % 3", self.word(), self.word());
+        let pointers = ["q1", "q2", "q3"].map(|pointer| {
+            let (array, stride) = (self.pick(&arrays), self.pick(&["0", "0", "1", "1", "1", "-1", "2", "3", "s2"]));
+            line!(self, "t = {} & 15; t = t + 44; t = t << {shift}; {pointer} = {array} + t", self.word());
+            format!("t = z * {stride}; t = t << {shift}; t = t + {pointer}")
+        });
+        line!(self, "m = n; {outer}:; z = {start}; w = {}; {top}:", self.word());
+        for _ in 0..2 + self.dice.below(4) {
+            let (address, offset) = (self.pick(&pointers), self.dice.below(2) << shift);
+            match self.dice.below(6) {
+                0 => line!(self, "{address}; v = {width} t[{offset}]; w = v * w; w = w + 1"),
+                1 => line!(self, "{address}; v = {width} t[{offset}]; v = v * a; w = v * b"),
+                2 => line!(self, "{address}; v = {width} t[{offset}]; v = v + w; {width} t[{offset}] = v"),
+                3 => line!(self, "{address}; {width} t[{offset}] = w"),
+                4 => line!(self, "f = e; e = d ^ z; d = w * {}", self.word()),
+                _ => line!(self, "{address}; v = {width} t[{offset}]; v = v * v; v = v / 7; c = c + v"),
+            }
+        }
+        line!(self, "z = z + {step}; v = z {test}");
+        if self.dice.one_in(4) {
+            line!(self, "{}; t = {width} t[0]; t = t != 2; v = v & t", self.pick(&pointers));
+        }
+        line!(self, "if v != 0 goto {top}; e = e + w; m = m - 2; if m >= 0 goto {outer}");
+        arrays.iter().for_each(|array| line!(self, "call dump({array}, 512)"));
+    }
+
     /// Allocated memory has the type of the last store (C11 6.5p6). Each load here has that type, or reads a byte.
     pub(super) fn retyped_memory(&mut self) {
         let offset = self.pick(&[0, 0, 8]);

@@ -29,7 +29,7 @@ const CONSTANTS: [i32; 24] =
 type Statement = fn(&mut Generator);
 
 /// The statements that hold no others.
-const SIMPLE: [Statement; 28] = [
+const SIMPLE: [Statement; 29] = [
     Generator::arithmetic,
     Generator::wide_arithmetic,
     Generator::real_arithmetic,
@@ -41,6 +41,7 @@ const SIMPLE: [Statement; 28] = [
     Generator::guarded_member,
     Generator::stencil,
     Generator::stream,
+    Generator::strided,
     Generator::retyped_memory,
     Generator::word_by_bytes,
     Generator::byte_loop,
