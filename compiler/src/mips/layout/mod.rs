@@ -98,10 +98,14 @@ fn chains(function: &Function, cfg: &Cfg, first_edges: &Table<BlockId, f32>, tak
     let mut edges = Vec::new();
     for (id, block) in function.blocks.iter().filter(|&(id, _)| cfg.is_reachable(id)) {
         let shares = [first_edges[id], 1.0 - first_edges[id]];
+        let is_private = |to: BlockId| cfg.predecessors(to).len() == 1;
+        let has_private = block.successors.iter().any(|&to| is_private(to));
         for (&to, share) in block.successors.iter().zip(shares) {
             let worth = match block.terminator().operation {
                 Operation::Jump => 1.0,
                 Operation::Branch(..) if taken_costs => share,
+                // The branch can always run into a successor that only it leads to, so another block may have this one.
+                Operation::Branch(..) if has_private && !is_private(to) => share * PREFERENCE,
                 Operation::Branch(..) => shares[0].min(shares[1]) * (1.0 - PREFERENCE) + share * PREFERENCE,
                 _ => continue,
             };

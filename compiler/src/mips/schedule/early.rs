@@ -19,7 +19,7 @@ use crate::graph::{Flow, LoopId, Loops};
 use crate::ids::Table;
 use crate::mips::Pass;
 use crate::mips::code::{BlockId, Class, Function, Instruction, Operation, Register, RegisterSet};
-use crate::options::{Options, Target};
+use crate::options::Options;
 use crate::regalloc::{LiveSet, Liveness, Palette};
 
 /// A spill costs a store and a load.
@@ -75,9 +75,11 @@ pub fn run(function: &mut Function, options: &Options) {
                 .iter()
                 .filter(|&&value| function.class(value) == Class::Integer && demand.includes(id, value))
                 .count() as i32;
-            let room =
-                if is_worth_saves { registers } else { unsaved }[Class::Integer as usize] - words - WORKING_REGISTERS;
-            hoister.fill(function, id, room.clamp(0, MAX_HOISTED) as usize, options.target == Target::Linux);
+            // Both the block and its successor need their working registers.
+            let room = if is_worth_saves { registers } else { unsaved }[Class::Integer as usize]
+                - words
+                - 2 * WORKING_REGISTERS;
+            hoister.fill(function, id, room.clamp(0, MAX_HOISTED) as usize);
         }
     }
 }

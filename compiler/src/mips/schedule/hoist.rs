@@ -1,5 +1,5 @@
-//! Speculation before allocation: a block that stalls, or has nothing for its delay slot, takes harmless instructions
-//! from its likelier successor. They cost nothing on the other way, where they fill the same gaps.
+//! Speculation before allocation: a block that stalls takes harmless instructions from its successors, the likelier
+//! first. They cost nothing on the other way, where they fill the same gaps.
 //!
 //! [`super::fill`] does the like at the very end, but by then the register that an instruction writes is often in use.
 //!
@@ -17,8 +17,6 @@ use crate::mips::code::{BlockId, Constant, Function, Immediate, Instruction, Ope
 
 /// This many instructions are looked at on each side of the branch.
 const HORIZON: usize = 12;
-/// The slot is left for the other successor, unless this one has at least this share of the runs.
-const LIKELY: f32 = 0.6;
 
 pub struct Hoister<'a> {
     cpu: &'a CpuModel,
@@ -34,7 +32,7 @@ impl<'a> Hoister<'a> {
     }
 
     /// Moves at most `limit` instructions into the block.
-    pub fn fill(&self, function: &mut Function, id: BlockId, limit: usize, has_slots: bool) {
+    pub fn fill(&self, function: &mut Function, id: BlockId, limit: usize) {
         let block = &function.blocks[id];
         let (Operation::Branch(..), &[first, second]) = (block.terminator().operation, &block.successors[..]) else {
             return;
@@ -42,18 +40,15 @@ impl<'a> Hoister<'a> {
         let mut successors = [first, second];
         successors
             .stable_sort_by(|&one, &other| function.blocks[other].frequency.total_cmp(&function.blocks[one].frequency));
-        let wants_slot = has_slots && function.blocks[successors[0]].frequency >= LIKELY * block.frequency;
         for _ in 0..limit {
             let code = &function.blocks[id].instructions;
             let start = code.len() - code.iter().rev().take(HORIZON).take_while(|it| is_movable(function, it)).count();
-            let slot = (wants_slot && !has_spare(&code[start..])).then_some((successors[0], code.len() - 1));
-            let stalls = self
+            let mut stalls = self
                 .stalls(&code[start..])
                 .into_iter()
                 .flat_map(|stall| successors.map(|successor| (successor, start + stall)));
-            let found = stalls
-                .chain(slot)
-                .find_map(|(successor, to)| Some((successor, self.offer(function, &code[to..], successor)?, to)));
+            let found =
+                stalls.find_map(|(successor, to)| Some((successor, self.offer(function, &code[to..], successor)?, to)));
             let Some((successor, from, to)) = found else { return };
             let instruction = function.blocks[successor].instructions.remove(from);
             function.blocks[id].instructions.insert(to, instruction);
@@ -116,15 +111,4 @@ impl<'a> Hoister<'a> {
         let is_free = |result: Register| self.definitions[result] == 1 && self.mates[result] == [None; 2];
         is_pure && instruction.destination.is_some_and(is_free) && !instruction.sources().contains(&Register::SP)
     }
-}
-
-/// Tells whether the code, which ends with a branch, has an instruction that nothing after it reads.
-fn has_spare(code: &[Instruction]) -> bool {
-    let is_spare = |position: usize| {
-        let (instruction, later) = (&code[position], &code[position + 1..]);
-        let is_read = |result| later.iter().any(|it| it.uses().any(|used| used == result));
-        let is_real = !matches!(instruction.operation, Operation::Copy(_)) && instruction.state_written().is_empty();
-        is_real && !instruction.destination.is_some_and(is_read)
-    };
-    (0..code.len().saturating_sub(1)).any(is_spare)
 }
