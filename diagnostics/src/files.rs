@@ -85,8 +85,9 @@ impl Files for Disk {
             let missing = || io::Error::new(io::ErrorKind::NotFound, "there is no such file");
             return files.get(&without_dots(path)).map(|bytes| bytes.to_vec()).ok_or_else(missing);
         }
-        let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        let file = File::open(path)?;
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES) as usize + 1);
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
         PATHS_READ.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(io::Error::other(format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));

@@ -68,7 +68,11 @@ impl Symbol {
     /// then one with few leading underscores, then a global one.
     pub(crate) fn sort(symbols: &mut [Self]) {
         let underscores = |name: &str| name.len() - name.trim_start_matches('_').len();
-        symbols.stable_sort_by_key(|it| (it.address, it.kind, it.size == 0, underscores(&it.name), !it.global));
+        let rank = |it: &Self| (it.kind, it.size == 0, underscores(&it.name), !it.global);
+        symbols.stable_sort_by_key(|it| it.address);
+        symbols
+            .chunk_by_mut(|one, other| one.address == other.address)
+            .for_each(|names| names.stable_sort_by_key(rank));
     }
 }
 

@@ -66,6 +66,8 @@ pub struct Machine<'a> {
     pub(crate) effort: u64,
     /// The count of instructions at which to pause. Each instruction of the stub brings it one nearer.
     pause_at: u64,
+    /// From this count of instructions on, it also pauses wherever that costs nothing: between two stretches.
+    pub(crate) rest_at: u64,
     engine: Engine,
     /// The first reason for which the interpreter ran code that was to be translated.
     fallback: Option<&'static str>,
@@ -94,6 +96,7 @@ impl<'a> Machine<'a> {
             leash: Leash::default(),
             effort: 0,
             pause_at: u64::MAX,
+            rest_at: u64::MAX,
             engine: config.engine,
             fallback: None,
             guest: Guest { cpu, memory, calls },
@@ -106,7 +109,8 @@ impl<'a> Machine<'a> {
             if let Some(call_violation) = self.guest.calls.call_violation.take() {
                 return Stop::CallViolation(call_violation);
             }
-            if self.meter.totals.instructions >= self.pause_at || self.guest.calls.depth() < self.leash.min_depth {
+            let is_due = self.meter.totals.instructions >= self.pause_at.min(self.rest_at);
+            if is_due || self.guest.calls.depth() < self.leash.min_depth {
                 self.pause_at = u64::MAX;
                 return Stop::Paused;
             }

@@ -202,8 +202,8 @@ impl Code<'_> {
 #[inline]
 pub(crate) fn may_write(word: u32, register: Reg) -> bool {
     // The opcodes SPECIAL, SPECIAL2 and SPECIAL3 have a destination in `rd`.
-    const SPECIAL_OPCODES: u64 = 1 | 1 << 0x1c | 1 << 0x1f;
-    let has_three_registers = SPECIAL_OPCODES >> (word >> 26) & 1 != 0;
+    let opcode = word >> 26;
+    let has_three_registers = (opcode == 0) | (opcode == 0x1c) | (opcode == 0x1f);
     let names = |field: Field| word >> field.shift & 31 == u32::from(register.number());
     names(Field::RT) | (has_three_registers & names(Field::RD))
 }

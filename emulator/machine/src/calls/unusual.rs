@@ -114,20 +114,28 @@ impl UnusualJumps {
 /// Returns the instructions that may write `$sp` or `$ra`. The commonest are left out, so that a large program is read
 /// quickly.
 fn candidates(code: Code<'_>) -> impl Iterator<Item = (u32, Instruction)> {
-    let words = code.0.code.iter().filter_map(move |code_range| {
+    const RUN: usize = 16;
+    let runs = code.0.code.iter().filter_map(move |code_range| {
         let (range, segment) = (&code_range.range, code.0.segment_at(code_range.range.start)?);
         let bytes = segment.bytes.get((range.start - segment.address) as usize..)?;
-        Some(range.clone().step_by(4).zip(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))))
+        let words = bytes.as_chunks().0;
+        Some(range.clone().step_by(4 * RUN).zip(words[..words.len().min(range.len().div_ceil(4))].chunks(RUN)))
     });
     let start = |op: Op, base: Reg, data: Reg| {
         Field::RS.set(Field::RT.set(op.bits(), data.number().into()), base.number().into())
     };
     let routine =
         [start(Op::Addiu, Reg::SP, Reg::SP), start(Op::Sw, Reg::SP, Reg::RA), start(Op::Lw, Reg::SP, Reg::RA)];
-    let is_routine = move |word: u32| routine.contains(&Field::IMMEDIATE.set(word, 0));
-    words
-        .flatten()
-        .filter(move |&(_, word)| (may_write(word, Reg::SP) | may_write(word, Reg::RA)) && !is_routine(word))
+    // These tests have no branch, so the host makes them on several words at once.
+    let is_routine =
+        move |word: u32| routine.iter().fold(false, |any, &it| any | (it == Field::IMMEDIATE.set(word, 0)));
+    let is_wanted = move |word: u32| (may_write(word, Reg::SP) | may_write(word, Reg::RA)) & !is_routine(word);
+    runs.flatten()
+        .filter(move |(_, run)| run.iter().fold(false, |any, &word| any | is_wanted(u32::from_le_bytes(word))))
+        .flat_map(|(start, run)| {
+            (0..).zip(run).map(move |(index, &word)| (start + 4 * index, u32::from_le_bytes(word)))
+        })
+        .filter(move |&(_, word)| is_wanted(word))
         .filter_map(|(address, word)| Some((address, Instruction::decode(word)?)))
 }
 

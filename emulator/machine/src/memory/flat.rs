@@ -93,9 +93,12 @@ impl Memory {
         let mut flat = Flat { mapping: mapping.clone(), origin, runs: BTreeMap::new() };
         for pages in self.mapped_runs() {
             flat.protect(pages.clone(), Protection::Write)?;
-            for (number, frame) in
-                pages.clone().filter_map(|number| Some((number, self.page(number).frame.as_ref()?.0)))
-            {
+            let frames = pages.clone().filter_map(|number| Some((number, self.page(number).frame.as_ref()?.0)));
+            let frames: Vec<_> = frames.collect();
+            for run in frames.chunk_by(|low, high| low.0 + 1 == high.0) {
+                mapping.prepare_to_write(flat.bytes_of(run[0].0..run[0].0 + run.len() as u32));
+            }
+            for (number, frame) in frames {
                 // SAFETY: the page owns its frame, and its place in the reservation has just been made writable.
                 unsafe { flat.frame(number).copy_from_nonoverlapping(frame, 1) };
             }

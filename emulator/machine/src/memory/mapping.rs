@@ -44,6 +44,11 @@ impl Mapping {
         self.change(pages, libc::mprotect, protection as c_int)
     }
 
+    /// Asks for the memory of writable pages in one go, which is quicker than a fault for each. This is only a hint.
+    pub fn prepare_to_write(&self, pages: Range<usize>) {
+        self.change(pages, libc::madvise, libc::MADV_POPULATE_WRITE);
+    }
+
     /// Gives pages back to the system. They then hold zeros.
     pub fn discard(&self, pages: Range<usize>) -> Option<()> {
         self.change(pages, libc::madvise, libc::MADV_DONTNEED)

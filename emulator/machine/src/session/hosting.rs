@@ -58,8 +58,10 @@ impl Session<'_> {
 
     /// Runs for a short while on `host`, and tells what ended that.
     pub fn run_slice(&mut self, host: &mut dyn Host) -> Event {
-        let is_polling = self.system.console.has_polled;
-        let event = self.run_for(if is_polling { INSTRUCTIONS_PER_LIVE_SLICE } else { INSTRUCTIONS_PER_SLICE });
+        let event = match self.system.console.has_polled {
+            true => self.run_for(INSTRUCTIONS_PER_LIVE_SLICE),
+            false => self.run_for_about(INSTRUCTIONS_PER_SLICE),
+        };
         self.attend(event, host);
         if self.has_ended() { Event::Ended } else { event }
     }

@@ -203,6 +203,14 @@ impl<'a> Session<'a> {
         event
     }
 
+    /// Runs about so many instructions. To stop at an exact count, the slower engines would have to take over.
+    fn run_for_about(&mut self, instructions: u64) -> Event {
+        self.machine.rest_at = self.machine.counts().instructions + instructions;
+        let event = self.run_for(u64::MAX);
+        self.machine.rest_at = u64::MAX;
+        event
+    }
+
     fn pending_event(&mut self, deadline: u64) -> Option<Event> {
         let sleep = std::mem::take(&mut self.system.clock.pending_sleep);
         match self.progress.wanted.take() {
@@ -211,7 +219,7 @@ impl<'a> Session<'a> {
             None if self.system.console.is_live && !sleep.is_zero() => Some(Event::Sleep(sleep)),
             None if self.watch.observer.stops.as_ref().is_some_and(|stops| stops.hit.is_some()) => Some(Event::Stopped),
             None if self.progress.waiting_call.is_some() => None,
-            None => (self.machine.counts().instructions >= deadline).then_some(Event::Tick),
+            None => (self.machine.counts().instructions >= deadline.min(self.machine.rest_at)).then_some(Event::Tick),
         }
     }
 

@@ -15,12 +15,14 @@ use smallvec::SmallVec;
 use super::code::Facts;
 use crate::calls::reading::{Code, Source, is_return};
 use crate::calls::unusual::{Unusual, UnusualJumps};
+use crate::system::FIRST_LINUX_CALL;
 
 /// A stretch ends at multiples of this, so that those which overlap are not long.
 const STRETCH_BYTES: u32 = 256;
 const A0: ResourceSet = ResourceSet::EMPTY.with(Resource::integer(Reg::A0));
+const INTEGER_ARGUMENTS: ResourceSet = ResourceSet(15 << Reg::A0.number());
 /// `$a0` to `$a3`, and `$f12` to `$f15`.
-const ARGUMENTS: ResourceSet = ResourceSet(15 << Reg::A0.number() | 15 << Resource::float(FReg::F12).index());
+const ARGUMENTS: ResourceSet = ResourceSet(INTEGER_ARGUMENTS.0 | 15 << Resource::float(FReg::F12).index());
 
 /// Straight code, up to and including a jump and its delay slot.
 #[derive(Default)]
@@ -129,11 +131,15 @@ impl Liveness {
     }
 }
 
-/// The commonest calls of SPIM and MARS have one argument or none.
+/// The commonest calls of SPIM and MARS have one argument or none. No call of Linux takes a float, and only those
+/// are made by a number that our library is handed.
 fn read_by_system_call(code: Code, address: u32) -> ResourceSet {
     let arguments = match code.source(Reg::V0, address) {
         Source::Constant(5 | 10 | 12) => ResourceSet::EMPTY,
         Source::Constant(1 | 4 | 9 | 11 | 17) => A0,
+        Source::Constant(FIRST_LINUX_CALL..) => INTEGER_ARGUMENTS,
+        Source::Constant(_) => ARGUMENTS,
+        _ if code.0.code_at(address).is_some_and(|code| code.library) => INTEGER_ARGUMENTS,
         _ => ARGUMENTS,
     };
     arguments.with(Resource::integer(Reg::V0))

@@ -276,7 +276,7 @@ impl Generator<'_> {
     /// Emits an operation that the translator defers, a use of its result, and perhaps something between the two.
     fn idiom(&mut self) {
         let [result, left, right] = [(); 3].map(|()| self.register());
-        match self.random.below(4) {
+        match self.random.below(5) {
             0 => self.emit(Op::Addiu, result, Reg::ZERO, 4),
             1 => self.emit(
                 Op::Sll,
@@ -284,7 +284,8 @@ impl Generator<'_> {
                 Reg::ZERO,
                 i32::from(result.number()) << Field::RD.shift | 2 << Field::SHIFT.shift,
             ),
-            _ => self.emit_three(Op::Slt, result, left, right),
+            2 | 3 => self.emit_three(Op::Slt, result, left, right),
+            _ => return self.carry(),
         }
         (0..self.random.below(2)).for_each(|_| self.instruction());
         match self.random.pick(&[Op::Addu, Op::Movz, Op::Mul, Op::Sllv, Op::Sb, Op::Beq, Op::Bne, Op::Bne]) {
@@ -295,6 +296,16 @@ impl Generator<'_> {
             }
             op => self.emit_three(op, left, right, result),
         }
+    }
+
+    /// Emits a comparison and a sum that takes it in, as for 64-bit numbers. Their registers are often the same.
+    fn carry(&mut self) {
+        let few = [(); 3].map(|()| self.register());
+        let [carry, left, right, sum, other] = [(); 5].map(|()| self.random.pick(&few));
+        self.emit_three(Op::Sltu, carry, left, right);
+        (0..self.random.below(2)).for_each(|_| self.computation());
+        let (first, second) = self.random.pick(&[(carry, other), (other, carry)]);
+        self.emit_three(Op::Addu, sum, first, second);
     }
 
     /// Emits short branches that are hard to predict, and so get if-converted. What follows them may fail.

@@ -11,7 +11,7 @@ mod host;
 mod shadow;
 mod trial;
 
-use mipskit_isa::{Flow, Instruction, Op};
+use mipskit_isa::{CpuModel, Flow, Instruction, Op};
 use proptest::prelude::{Just, ProptestConfig, Rng, Strategy};
 use proptest::test_runner::{RngSeed, TestRunner};
 
@@ -35,6 +35,16 @@ fn for_random_cases(share: u32, test: impl Fn(&mut Random)) {
 #[test]
 fn engines_agree_on_random_programs() {
     for_random_cases(1, |random| Trial::structured(random).assert_engines_agree());
+}
+
+/// The translator converts branches and keeps the host's flags only without caches, a predictor or a profile.
+#[test]
+fn engines_agree_on_bare_translations() {
+    for_random_cases(1, |random| {
+        let mut trial = Trial::structured(random);
+        (trial.config.cpu, trial.config.profile) = (CpuModel::default(), false);
+        trial.assert_engines_agree();
+    });
 }
 
 #[test]

@@ -40,6 +40,12 @@ impl Emitter<'_> {
         self.at.recovery.deferred.of(slot).or_else(|| self.definitions.iter().copied().find(|op| op.d == slot))
     }
 
+    /// Returns the deferred comparison that gives a slot, if the host's carry flag can stand for its result.
+    pub fn carry_in(&self, slot: Slot) -> Option<Comparison> {
+        let op = self.at.recovery.deferred.of(slot).filter(|op| op.kind == Kind::Sltu)?;
+        Some(self.comparison_in(op)).filter(|it| matches!(it.terms[0], Term::Slot(_)))
+    }
+
     fn constant_in(&self, slot: Slot) -> Option<u32> {
         if slot == ZERO { Some(0) } else { self.definition(slot).filter(|&op| is_constant(op)).map(|op| op.immediate) }
     }
@@ -69,6 +75,10 @@ impl Emitter<'_> {
         match (op.kind, self.constant_in(op.s), self.constant_in(op.t)) {
             (Addiu, Some(left), _) => (constant(op.d, left.wrapping_add(op.immediate)), 0),
             (Ori, Some(left), _) => (constant(op.d, left | op.immediate), 0),
+            (Addu, ..) if op.s != op.t && self.carry_in(op.t).is_some() => (op, variables & bit(op.s)),
+            (Addu, ..) if op.s != op.t && self.carry_in(op.s).is_some() => {
+                (MicroOp { s: op.t, t: op.s, ..op }, variables & bit(op.t))
+            }
             (Addu, ..) => match [(op.s, op.t), (op.t, op.s)].into_iter().find_map(|(s, t)| Some((s, scaled(t)?))) {
                 Some((s, shift)) => (MicroOp { s, t: shift.s, immediate: shift.immediate, ..op }, variables & bit(s)),
                 None => (op, variables),

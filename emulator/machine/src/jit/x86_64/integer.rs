@@ -55,6 +55,7 @@ impl Emitter<'_> {
         }
         if is_common {
             operands |= if op.kind == Kind::Addu && op.immediate != 0 { bit(op.t) } else { 0 };
+            operands |= self.carry_in(op.t).filter(|_| op.kind == Kind::Addu).map_or(0, |carry| carry.slots());
             self.allocate_operands(op, operands);
             if self.needs_two_registers(op) {
                 self.reserve(place_of(ECX));
@@ -122,6 +123,11 @@ impl Emitter<'_> {
         let (rotate, left, right, arithmetic) = (1, 4, 5, 7);
         match op.kind {
             Kind::Addu if immediate != 0 => self.add_shifted(d, s, t, immediate as u8),
+            Kind::Addu if let Some(carry) = self.carry_in(op.t) => {
+                self.make_comparison(carry);
+                self.copy(d, s);
+                self.apply(AddWithCarry, d, Constant(0));
+            }
             Kind::Addu => self.binary(Add, d, s, t),
             Kind::Addiu => self.binary(Add, d, s, Constant(immediate)),
             Kind::Subu => self.binary(Subtract, d, s, t),

@@ -109,14 +109,14 @@ impl Records {
     #[inline(always)]
     pub fn set(&mut self, entry: &mut u32, block: Block) {
         let has_record = (1..PACKED).contains(entry);
-        *entry = match self.pack(block).filter(|_| !has_record) {
+        *entry = match if has_record { None } else { self.pack(block) } {
             Some(packed) => packed,
             None => self.write(*entry, block),
         }
     }
 
     /// Fills the record of an entry, or a new one if it has none, and returns its number.
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, entry: u32, block: Block) -> u32 {
         let number =
             if (1..PACKED).contains(&entry) { entry } else { self.spare.pop().unwrap_or_else(|| self.new_number()) };

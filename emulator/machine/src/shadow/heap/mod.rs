@@ -123,7 +123,7 @@ impl Heap {
         let size = size.filter(|_| result != 0);
         let kept = freed.zip(size).map_or(0, |(old, size)| old.size.min(size));
         // A block that is resized in place changes only at its end, and must cost no more than that.
-        let unchanged = if result == first { kept.saturating_sub(4) & !3 } else { 0 };
+        let unchanged = if result == first { kept.saturating_sub(1) & !3 } else { 0 };
         if let Some(old) = freed.filter(|old| result != first || size.is_none_or(|size| size < old.size)) {
             words.forbid(words_around(old.start.saturating_add(unchanged)..old.end()), 4);
         }

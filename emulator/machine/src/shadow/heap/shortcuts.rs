@@ -12,6 +12,7 @@ use super::blocks::{Blocks, ENTRIES_PER_PAGE};
 use super::{Block, Pending, Request, words_around};
 use crate::Memory;
 
+type Entries = [u32; ENTRIES_PER_PAGE];
 type Flags = [u8; FLAG_PAGE_BYTES as usize / 4];
 
 const PAGE_BYTES: u32 = 4 * ENTRIES_PER_PAGE as u32;
@@ -49,13 +50,18 @@ fn set_flags(page: &mut Flags, copy: &mut [u8], words: Range<u32>, mask: u8, [va
     }
 }
 
+/// Returns whether no block starts at these places. A short range is read as one whole vector of entries, so that its
+/// length costs no branch.
 #[inline(always)]
-fn are_empty(entries: &[u32]) -> bool {
-    match entries {
-        [] => true,
-        [first, .., last] | [first @ last] if entries.len() <= 3 => first | entries[entries.len() / 2] | last == 0,
-        _ => entries.iter().fold(0, |all, entry| all | entry) == 0,
-    }
+fn are_empty(page: &Entries, places: Range<usize>) -> bool {
+    let any = match page[places.start..].first_chunk::<VECTOR>().filter(|_| places.len() <= VECTOR) {
+        Some(entries) => {
+            let length = places.len() as i32;
+            entries.iter().zip(0..).fold(0, |all, (&entry, index)| all | if index < length { entry } else { 0 })
+        }
+        None => page[places].iter().fold(0, |all, entry| all | entry),
+    };
+    any == 0
 }
 
 /// Returns the places of some words in their page, if they lie in one page and that has no part of the stack.
@@ -102,8 +108,9 @@ impl Shadow<'_> {
         };
         let block = Block { start: result, size, allocated_at: jump, freed_at: None };
         let (words, Blocks { entries, records }) = (words_around(result..block.end()), &mut self.heap.blocks);
-        let (entry, inner) = entries.own_page(result)?[places_of(&words, &self.stack.range)?].split_first_mut()?;
-        are_empty(inner).then_some(())?;
+        let (page, places) = (entries.own_page(result)?, places_of(&words, &self.stack.range)?);
+        are_empty(page, places.start + 1..places.end).then_some(())?;
+        let entry = &mut page[places.start];
         let values = [0, block.end().wrapping_neg() as u8 % 4];
         set_flags(self.words.flags.own_page(result)?, copy, words, FORBIDDEN | TAINTED, values);
         records.set(entry, block);
@@ -115,17 +122,21 @@ impl Shadow<'_> {
         let Blocks { entries, records } = &mut self.heap.blocks;
         let old_size = records.live_size(start, *entries.get(start)?).filter(|old| (8..=size).contains(old))?;
         let block = Block { start, size, allocated_at: site, freed_at: None };
-        let changed = words_around(start.checked_add((old_size - 4) & !3)?..block.end());
-        let places = places_of(&changed, &self.stack.range)?;
-        entries.owner(changed.start).is_none_or(|page| are_empty(&page[places])).then_some(())?;
+        let changed = words_around(start.checked_add((old_size - 1) & !3)?..block.end());
+        let (places, forbidden_bytes) = (places_of(&changed, &self.stack.range)?, block.end().wrapping_neg() as u8 % 4);
+        let (first, is_one_word) = (changed.start as usize / 4, places.len() == 1);
+        let is_empty =
+            |page: &Entries| if is_one_word { page[places.start] == 0 } else { are_empty(page, places.clone()) };
+        entries.owner(changed.start).is_none_or(|page| is_empty(page)).then_some(())?;
         let (entry, flags) = (entries.own_page(start)?, self.words.flags.own_page(changed.start)?);
         // The general code would define the new words if they had a taint.
-        let mut word = start.saturating_add(old_size) as usize / 4;
-        while word < changed.end as usize / 4 {
-            (copy[word] & TAINTED == 0).then_some(())?;
-            word += 1;
+        if is_one_word {
+            let flags = Some(&mut flags[first % size_of::<Flags>()]).filter(|flags| **flags & TAINTED == 0)?;
+            (*flags, copy[first]) = (forbidden_bytes, forbidden_bytes);
+        } else {
+            (first..changed.end as usize / 4).all(|word| copy[word] & TAINTED == 0).then_some(())?;
+            set_flags(flags, copy, changed, FORBIDDEN, [0, forbidden_bytes]);
         }
-        set_flags(flags, copy, changed, FORBIDDEN, [0, block.end().wrapping_neg() as u8 % 4]);
         records.set(&mut entry[start as usize / 4 % ENTRIES_PER_PAGE], block);
         Some(())
     }
