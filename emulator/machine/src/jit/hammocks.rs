@@ -26,6 +26,8 @@ const PREDICATE: u32 = 4;
 const PREDICATED_OP: u32 = 3;
 /// The host is taken to learn any pattern that repeats within this many runs.
 const MAX_PERIOD: u32 = 16;
+/// A branch that the interpreter has run less often than this is taken to be a toss of a coin.
+const MIN_RUNS: u32 = 8;
 const ORDER: u8 = test::LESS | test::EQUAL | test::GREATER;
 
 /// One instruction of an arm.
@@ -64,7 +66,10 @@ pub(super) type Code<'a> = &'a dyn Fn(usize) -> (&'a [MicroOp], &'a [Usage]);
 
 /// Returns how many of 64 runs the host would mispredict, judging by the latest.
 fn mispredictions(version: &Version) -> u32 {
-    let runs = version.runs().clamp(1, u64::BITS.into()) as u32;
+    let runs = version.runs().min(u64::BITS.into()) as u32;
+    if runs < MIN_RUNS {
+        return u64::BITS / 2;
+    }
     let ones = |bits: u64, count: u32| (bits << (u64::BITS - count)).count_ones() * u64::BITS / count;
     let by_period =
         (1..=MAX_PERIOD.min(runs / 4)).map(|period| ones(version.history ^ version.history >> period, runs - period));

@@ -48,6 +48,18 @@ fn engines_agree_on_bare_translations() {
 }
 
 #[test]
+fn engines_agree_on_converted_branches() {
+    for_random_cases(1, |random| {
+        for _ in 0..4 {
+            let mut trial = Trial::of_words(&generator::loop_of_diamonds(random), random);
+            (trial.config.cpu, trial.config.profile, trial.image.delay_slots) = (CpuModel::default(), false, true);
+            trial.config.limits.instructions = Some(3000);
+            trial.assert_engines_agree();
+        }
+    });
+}
+
+#[test]
 fn engines_agree_when_code_goes_hot_in_mid_run() {
     for_random_cases(8, |random| {
         let mut trial = Trial::structured(random);

@@ -1,6 +1,8 @@
 //! Random programs. Their instructions come from the whole table with any operands, and are set in enough structure
 //! (functions, loops, jump tables) that code becomes hot and calls mostly return. Some of it is wrong on purpose.
 
+mod diamonds;
+
 use mipskit_isa::{Class, Field, Flow, Instruction, Op, Operand, Reg};
 use proptest::prelude::Rng;
 use proptest::test_runner::TestRng;
@@ -59,8 +61,7 @@ pub struct Generator<'a> {
     pushed: u32,
 }
 
-/// Returns the words of a program that runs for ever, and its entry.
-pub fn program(random: &mut Random, delay_slots: bool, control_links: bool) -> (Vec<u32>, u32) {
+fn generator(random: &mut Random, delay_slots: bool, control_links: bool) -> Generator<'_> {
     let free = Reg::all().filter(|it| ![POINTER, SCRATCH, COUNTER, Reg::SP, Reg::RA].contains(it));
     let (care, sparseness, floats) = (random.pick(&[30, 300, u32::MAX]), random.pick(&[1, 2, 4]), !random.one_in(3));
     let is_sound = |it: &Reg| SAVED.contains(it) || !(Reg::S0..=Reg::S7).contains(it);
@@ -71,8 +72,20 @@ pub fn program(random: &mut Random, delay_slots: bool, control_links: bool) -> (
         |op: &Op| matches!(op.class(), Class::Alu | Class::Load | Class::Store) && !op.mnemonic().starts_with('t');
     let ops = plain.flat_map(|op| vec![op; if is_common(&op) { 3 } else { 1 }]).collect();
     let (words, functions) = (Vec::new(), Vec::new());
-    let mut generator =
-        Generator { random, delay_slots, control_links, care, registers, ops, words, functions, pushed: 0 };
+    Generator { random, delay_slots, control_links, care, registers, ops, words, functions, pushed: 0 }
+}
+
+/// Returns the words of an endless loop of short branches.
+pub fn loop_of_diamonds(random: &mut Random) -> Vec<u32> {
+    let mut generator = generator(random, true, false);
+    generator.diamonds();
+    generator.jump(Op::J, TEXT);
+    generator.words
+}
+
+/// Returns the words of a program that runs for ever, and its entry.
+pub fn program(random: &mut Random, delay_slots: bool, control_links: bool) -> (Vec<u32>, u32) {
+    let mut generator = generator(random, delay_slots, control_links);
     for _ in 0..1 + generator.random.below(6) {
         generator.function();
     }
@@ -306,37 +319,6 @@ impl Generator<'_> {
         (0..self.random.below(2)).for_each(|_| self.computation());
         let (first, second) = self.random.pick(&[(carry, other), (other, carry)]);
         self.emit_three(Op::Addu, sum, first, second);
-    }
-
-    /// Emits short branches that are hard to predict, and so get if-converted. What follows them may fail.
-    fn diamonds(&mut self) {
-        for _ in 0..1 + self.random.below(3) {
-            let mask = 1 << self.random.below(8);
-            self.tick(mask);
-            self.emit(Op::Bne, Reg::ZERO, SCRATCH, 0);
-            let mut leap = None;
-            self.skipping(|it| {
-                (0..it.random.below(4)).for_each(|_| it.computation());
-                if it.random.one_in(2) {
-                    leap = Some(it.words.len());
-                    it.words.push(Op::J.bits());
-                    it.quiet_delay_slot();
-                }
-            });
-            if let Some(leap) = leap {
-                (0..self.random.below(3)).for_each(|_| self.computation());
-                self.aim(leap, self.here());
-            }
-            (0..self.random.below(4)).for_each(|_| self.computation());
-            if self.random.one_in(2) {
-                self.emit_three(Op::Mult, Reg::ZERO, Reg::V0, Reg::T3);
-                // This load is misaligned now and then.
-                self.tick(0x3f);
-                self.emit(Op::Sltiu, SCRATCH, SCRATCH, 3);
-                self.emit_three(Op::Addu, SCRATCH, SCRATCH, POINTER);
-                self.emit(Op::Lw, Reg::V0, SCRATCH, 0);
-            }
-        }
     }
 
     fn oddity(&mut self) {
