@@ -13,6 +13,8 @@ use crate::semantics::fpu::FloatStatus;
 pub(crate) type Slot = u8;
 
 pub(crate) const ZERO: Slot = 0;
+#[cfg(translator)]
+pub(crate) const GP: Slot = Reg::GP.number();
 pub(crate) const SP: Slot = Reg::SP.number();
 pub(crate) const RA: Slot = Reg::RA.number();
 pub(crate) const FIRST_FLOAT: Slot = Resource::float(FReg::F0).index() as Slot;

@@ -14,7 +14,7 @@ use crate::Cpu;
 use crate::blocks::Graph;
 use crate::calls::conventions::Popping;
 use crate::calls::{CallStack, slots_of};
-use crate::cpu::{RA, SP, Slot, ZERO};
+use crate::cpu::{GP, RA, SP, Slot, ZERO};
 use crate::semantics::{Kind, MicroOp, kinds};
 
 /// The number of low bits that are known to be zero in each integer register.
@@ -96,17 +96,24 @@ impl Alignments {
 }
 
 /// Returns what holds at the start of each node.
-pub(super) fn analyse(region: &Region, graph: &Graph, calls: &CallStack) -> Vec<Alignments> {
+pub(super) fn analyse(
+    region: &Region,
+    graph: &Graph,
+    calls: &CallStack,
+    global_pointer: Option<u32>,
+) -> Vec<Alignments> {
     let conventions = &calls.conventions;
     let shape = |version: u32| &graph.versions[version as usize].shape;
     // A return to translated code has passed the checks.
     let kept_by = |callee: u32| {
         let rules = conventions.rules(conventions.of_function(shape(callee).address));
-        (rules.saved | u64::from(rules.popping == Popping::Nothing) << SP) & !u64::from(calls.unrestored())
+        let restored = rules.saved | u64::from(rules.popping == Popping::Nothing) << SP;
+        restored & !u64::from(calls.unrestored()) | u64::from(global_pointer.is_some()) << GP
     };
     let count = region.nodes.len();
     let (mut starts, mut is_stale) = (vec![Alignments([Alignments::MAX_BITS; _]); count], vec![true; count]);
     starts[0] = Alignments::default();
+    starts[0].set(GP, global_pointer.map_or(0, |value| value.trailing_zeros() as u8));
     while is_stale.contains(&true) {
         for (index, node) in region.nodes.iter().enumerate() {
             if !std::mem::take(&mut is_stale[index]) {

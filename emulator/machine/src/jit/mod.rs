@@ -33,6 +33,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::blocks::VersionId;
+use crate::cpu::GP;
 use crate::shadow::Shadow;
 use crate::timing::Side;
 use crate::{Engine, Machine, Observer, Stop, Watch};
@@ -101,6 +102,10 @@ pub(crate) struct Jit {
     review: Review,
     /// The value of `CallStack::unrestored` that all translations were made for.
     unrestored: u32,
+    /// The value that all translations take `$gp` to have. Most programs set it once.
+    global_pointer: Option<u32>,
+    /// The program has been seen to change `$gp`, so no value is assumed again.
+    moves_global_pointer: bool,
 }
 
 impl Jit {
@@ -117,6 +122,8 @@ impl Jit {
             idle_until: policy.map_or(0, |policy| policy.start),
             balance: 0,
             unrestored: 0,
+            global_pointer: None,
+            moves_global_pointer: false,
             review: Review::new(policy.map_or(u64::MAX, |policy| policy.spacing)),
         }
     }
@@ -144,6 +151,14 @@ impl Jit {
         if let Some(policy) = self.policy {
             (self.idle_until, self.balance) = (now + policy.start, 0);
             self.review.start_again(now);
+        }
+    }
+
+    /// Drops any translations that take `$gp` for a constant.
+    fn free_global_pointer(&mut self) {
+        self.moves_global_pointer = true;
+        if self.global_pointer.take().is_some() {
+            self.clear();
         }
     }
 
@@ -199,6 +214,9 @@ impl Machine<'_> {
         if self.jit.review.falls_due(now) || self.jit.unrestored != unrestored {
             self.jit.unrestored = unrestored;
             self.jit.clear();
+        }
+        if self.jit.global_pointer.is_some_and(|assumed| assumed != self.guest.cpu[GP]) {
+            self.jit.free_global_pointer();
         }
         let icache = self.meter.caches[Side::Instruction as usize].as_ref();
         if self.jit.translator.as_mut().zip(icache).is_some_and(|(translator, cache)| !translator.pins.hold_in(cache)) {
@@ -277,6 +295,10 @@ impl Machine<'_> {
         *known = Root { departures: 0, knowledge };
         self.jit.review.note_translation(price);
         members().for_each(|id| versions[id as usize].alarm = 0);
+        if members().any(|id| versions[id as usize].shape.writes >> GP & 1 != 0) {
+            self.jit.free_global_pointer();
+        }
+        self.jit.global_pointer = (!self.jit.moves_global_pointer).then(|| self.guest.cpu[GP]);
         region.sort();
         if self.jit.translator.is_none() {
             self.jit.translator = Translator::start(&mut self.guest.memory, shadow.is_some());
@@ -288,8 +310,12 @@ impl Machine<'_> {
         {
             return self.jit.drop_pins();
         }
-        let translator = self.jit.translator.as_mut();
-        if translator.and_then(|it| it.translate(&region, &self.guest, &self.graph, &self.meter, shadow)).is_none() {
+        let Self { guest, graph, meter, jit: Jit { translator, global_pointer, .. }, .. } = self;
+        if translator
+            .as_mut()
+            .and_then(|it| it.translate(&region, guest, graph, meter, shadow, *global_pointer))
+            .is_none()
+        {
             self.stop_translating();
         }
     }

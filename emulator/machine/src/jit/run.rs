@@ -112,12 +112,23 @@ impl Translator {
         graph: &Graph,
         meter: &Meter,
         shadow: Option<&Shadow>,
+        global_pointer: Option<u32>,
     ) -> Option<()> {
         if shadow.is_some() != self.routines.is_checking {
             return None;
         }
         let offset = self.code.used;
-        let job = Job { region, guest, graph, meter, routines: &self.routines, pins: &self.pins, shadow, offset };
+        let job = Job {
+            region,
+            guest,
+            graph,
+            meter,
+            routines: &self.routines,
+            pins: &self.pins,
+            shadow,
+            global_pointer,
+            offset,
+        };
         self.code.append(&host::translate(job, &mut self.tables))?;
         let root = region.nodes[0].version;
         self.callable.insert(root);

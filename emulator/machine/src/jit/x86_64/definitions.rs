@@ -6,7 +6,7 @@
 use super::emitter::Emitter;
 use super::operands::Operand::{self, Constant, Register};
 use super::operands::{Condition, Flags};
-use crate::cpu::{Slot, ZERO};
+use crate::cpu::{GP, Slot, ZERO};
 use crate::jit::deferred::{constant, is_comparison, is_constant, is_destructive, operands_of};
 use crate::jit::usage::{Slots, bit, members};
 use crate::semantics::{Kind, MicroOp, kinds, test};
@@ -47,7 +47,11 @@ impl Emitter<'_> {
     }
 
     fn constant_in(&self, slot: Slot) -> Option<u32> {
-        if slot == ZERO { Some(0) } else { self.definition(slot).filter(|&op| is_constant(op)).map(|op| op.immediate) }
+        match slot {
+            ZERO => Some(0),
+            GP if self.job.global_pointer.is_some() => self.job.global_pointer,
+            _ => self.definition(slot).filter(|&op| is_constant(op)).map(|op| op.immediate),
+        }
     }
 
     pub fn operands_of_deferred(&self) -> Slots {

@@ -13,7 +13,7 @@ use super::{Assembler, ECX, EDX, Host, MAPPED, PERMANENT, Routines};
 use crate::Guest;
 use crate::blocks::{End, Graph, Shape, Version};
 use crate::calls::Role;
-use crate::cpu::{SP, Slot, ZERO};
+use crate::cpu::{GP, SP, Slot, ZERO};
 use crate::jit::alignment::{self, Alignments};
 use crate::jit::bursts::skipped_accesses;
 use crate::jit::code::{Entry, Progress, Recovery, Site, Summary, Tables};
@@ -37,6 +37,8 @@ pub(in crate::jit) struct Job<'a> {
     pub pins: &'a Pins,
     /// This is present if the code is to do the shadow checks.
     pub shadow: Option<&'a Shadow<'a>>,
+    /// The value of `$gp`, if no translated code changes it.
+    pub global_pointer: Option<u32>,
     /// The offset in the cache at which the code will lie. It starts with what a call enters.
     pub offset: usize,
 }
@@ -72,10 +74,12 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    fn new(shape: &Shape, Job { graph, shadow, meter, .. }: Job) -> Self {
+    fn new(shape: &Shape, Job { graph, shadow, meter, global_pointer, .. }: Job) -> Self {
         let watch = |shadow| graph.instructions[shape.ops()].iter().map(move |&it| Watched::new(shadow, it));
         let watched: Vec<_> = shadow.into_iter().flat_map(watch).collect();
         let (mut ops, mut usage) = usage::analyse(graph, shape);
+        // A constant needs no host register.
+        usage.iter_mut().filter(|_| global_pointer.is_some()).for_each(|usage| usage.reads &= !bit(GP));
         let dead =
             usage::drop_dead_results(&mut ops, &mut usage, &|index| watched.get(index).is_some_and(Watched::has_code));
         Self { ops, usage, dead, watched, skipped_accesses: skipped_accesses(graph, shape, meter) }
@@ -174,7 +178,7 @@ impl<'a> Emitter<'a> {
             demand
         });
         let usual = assign(region, graph, &demands.collect::<Vec<_>>(), routines.common);
-        let alignments = alignment::analyse(region, graph, &guest.calls);
+        let alignments = alignment::analyse(region, graph, &guest.calls, job.global_pointer);
         let landings = region.predecessors().into_iter().enumerate().map(|(node, predecessors)| {
             let inherits = matches!(predecessors[..], [(from, _)] if from < node && usual[from] == usual[node] && {
                 region.nodes[from].edges.iter().all(|edge| matches!(edge.way, Way::Branch(_)))

@@ -7,6 +7,7 @@ use dynasmrt::DynamicLabel;
 use mipskit_isa::{Op, Resource, ResourceSet};
 
 use super::super::emitter::Emitter;
+use super::super::operands::Operand::{Constant, Register};
 use super::super::{EAX, Host};
 use super::Watched;
 use crate::jit::checks::UNLESS_FORBIDDEN;
@@ -112,6 +113,10 @@ impl Emitter<'_> {
 
     /// Leaves in `eax` the number of the word at this offset from the first.
     fn number_word(&mut self, access: Access, word: i32) {
+        if let (Constant(base), false) = (self.source(access.op.s), access.op.is_indexed()) {
+            let address = access.op.immediate.wrapping_add_signed(base).wrapping_add_signed(word);
+            return self.copy(Register(EAX), Constant((address / 4) as i32));
+        }
         self.compute_address(access, word);
         asm!(self; shr eax, 2);
     }
