@@ -8,6 +8,7 @@
 //! lw a, 0(p); addu x, a, a; lw b, 4(p)   =>   lw a, 0(p); lw b, 4(p); addu x, a, a
 //! ```
 
+use mipskit_sort::StableSort;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -124,8 +125,12 @@ pub type Mates = Table<Register, [Option<Register>; 2]>;
 
 fn mates(function: &Function) -> Mates {
     let mut mates = Table::filled([None; 2], function.registers.len());
-    for (to, from) in function
-        .instructions()
+    // Of a value's several copies, the busiest comes last and so counts.
+    let mut blocks: Vec<_> = function.blocks.values().collect();
+    blocks.stable_sort_by(|one, other| one.frequency.total_cmp(&other.frequency));
+    for (to, from) in blocks
+        .into_iter()
+        .flat_map(|block| &block.instructions)
         .filter_map(Instruction::as_copy)
         .filter(|(to, from)| to.is_virtual() && from.is_virtual())
     {

@@ -14,6 +14,7 @@ use mipskit_sort::StableSort;
 use rustc_hash::FxHashMap;
 
 use super::counters::{Counter, EXPANSION, Test, counters, test};
+use super::induction::add_counter;
 use super::{Shape, prepare, shapes};
 use crate::ids::Table;
 use crate::opt::Context;
@@ -102,7 +103,9 @@ impl Rewriter<'_> {
         let end = self.expanded(survivor.start).plus(&distance, ratio).offset(lead);
         let only_counts = !is_needed && !is_used_after && replacement.is_none() && at_latch;
         let (left, right) = if only_counts && end.as_constant() != Some(0) {
-            (self.add_countdown(&distance.clone().offset(step)), Operand::int(0))
+            // A counter that runs the other way is tested against 0, and so needs no register for its limit.
+            let start = self.emit(&distance.clone().offset(step));
+            (add_counter(self.function, self.shape, start, Operand::int(step.wrapping_neg())).next, Operand::int(0))
         } else if left == tested && end == self.expanded(self.test.limit) {
             (left, self.test.limit)
         } else {
@@ -121,19 +124,6 @@ impl Rewriter<'_> {
             Linear::from(Operand::from(survivor.current)).plus(&gap.into(), -1)
         };
         self.assign_at_exits(&value, &temps);
-    }
-
-    /// Adds a counter that runs the other way from `start`, and returns its next value. A test against 0 needs no
-    /// register for the limit.
-    fn add_countdown(&mut self, start: &Linear) -> Operand {
-        let (shape, start) = (self.shape, self.emit(start));
-        let current = self.function.new_temp(Type::I32);
-        let mut latch = Appender { function: self.function, block: shape.latch };
-        let next = latch.binary(BinaryOp::Sub, current.into(), Operand::int(self.test.step));
-        self.function.blocks[shape.header].parameters.push(current);
-        shape.entry_edge(self.function).arguments.push(start);
-        self.function.blocks[shape.latch].terminator.edges_mut()[shape.back_edge()].arguments.push(next);
-        next
     }
 
     fn expanded(&self, operand: Operand) -> Linear {

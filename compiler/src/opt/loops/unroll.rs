@@ -15,7 +15,7 @@ use super::{Shape, overlap, settle};
 use crate::opt::Context;
 use crate::opt::analysis::Memory;
 use crate::opt::edit::Appender;
-use crate::opt::passes::OVERLAP;
+use crate::opt::passes::{OVERLAP, PIPELINE};
 use crate::program::Location;
 use crate::scalar::{BinaryOp, Comparison, Type};
 use crate::tac::{Block, BlockId, Condition, Edge, Function, Instruction, Operand, Operation, Terminator};
@@ -85,8 +85,16 @@ pub fn partly(function: &mut Function, context: &Context) -> bool {
         !candidate.shape.has_call(function)
             && (context.runs(OVERLAP) && overlap_trips(function, candidate, memory, &context.options.cpu)
                 || share_tests(function, candidate)
-                || remove_copies(function, candidate))
+                || !is_for_pipeline(function, candidate, context) && remove_copies(function, candidate))
     })
+}
+
+/// Tells whether a loop stalls so much that it is better left whole, to be pipelined.
+fn is_for_pipeline(function: &Function, Candidate { shape, .. }: Candidate, context: &Context) -> bool {
+    let size = shape.size(function);
+    shape.blocks.len() == 1
+        && context.runs(PIPELINE)
+        && overlap::stalls(function, shape, size, &context.options.cpu) >= size / 2
 }
 
 /// Repeats a counted loop that stalls, so that its trips can [overlap].
