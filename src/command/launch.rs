@@ -101,6 +101,11 @@ fn save_screen(output: Option<Output>, picture: Option<&Picture>) -> Result<(), 
     output.zip(picture).map_or(Ok(()), |(output, picture)| output.save(&picture::to_png(picture)))
 }
 
+fn save_report(output: &Output, report: &Report) -> Result<(), Failure> {
+    let json = serde_json::to_string_pretty(report).expect("a report is plain data") + "\n";
+    output.save(json.as_bytes()).map_err(|failure| Failure::of_arguments(failure.error))
+}
+
 impl Reporting {
     /// Gives the machine the usual display, if a picture is wanted and it has none.
     pub fn equip(&self, config: &mut Config) {
@@ -117,6 +122,10 @@ impl Reporting {
         let output = Output::optional(&self.report, Kind::Json, inputs)?;
         let screen_output = self.screen_output(inputs)?;
         output.iter().chain(&screen_output).try_for_each(Output::check_writable)?;
+        // If a signal ends this process, an earlier report must not pass for this run's.
+        if let Some(output) = output.as_ref().filter(|output| output.holds_results) {
+            save_report(output, &Error::new("the run has not ended, or was interrupted").report())?;
+        }
         let Run { report, screen, .. } = work().unwrap_or_else(|error| {
             error.diagnostics().iter().for_each(terminal::diagnose);
             Run { report: error.report(), profile: None, screen: None }
@@ -125,10 +134,7 @@ impl Reporting {
         if self.stats && report.outcome != Outcome::Error {
             terminal::tell(&stats::summary(&report));
         }
-        if let Some(output) = output {
-            let json = serde_json::to_string_pretty(&report).expect("a report is plain data") + "\n";
-            output.save(json.as_bytes()).map_err(|failure| Failure::of_arguments(failure.error))?;
-        }
+        output.iter().try_for_each(|output| save_report(output, &report))?;
         Ok(report)
     }
 }

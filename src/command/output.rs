@@ -51,7 +51,7 @@ impl Kind {
 pub struct Output<'a> {
     path: &'a Path,
     /// The file holds results from an earlier run, which may be read as a baseline and then brought up to date.
-    holds_results: bool,
+    pub holds_results: bool,
 }
 
 impl<'a> Output<'a> {

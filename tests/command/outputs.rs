@@ -5,6 +5,20 @@ use pretty_assertions::assert_eq;
 use crate::Folder;
 
 #[test]
+fn an_interrupted_run_does_not_leave_an_earlier_success_in_its_report() {
+    use std::io::Read;
+
+    let waiting = "main: li $v0, 1\nsyscall\nli $v0, 5\nsyscall\njr $ra";
+    let folder = Folder::with(&[("good.s", "main: jr $ra"), ("waiting.s", waiting)]);
+    assert_eq!(folder.run("run good.s --report r.json").0, 0);
+    let mut child = folder.command("run waiting.s --report r.json").spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&folder.read("r.json")).unwrap()["outcome"], "error");
+}
+
+#[test]
 fn an_output_never_replaces_a_source_a_case_or_an_input() {
     let files = [
         ("a.c", "#include \"a.h\"\nint main(void) { return ZERO; }\n"),

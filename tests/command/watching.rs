@@ -44,6 +44,18 @@ fn converse(files: &[(&str, &str)], arguments: &str, dialogue: &[(&str, &str)]) 
 }
 
 #[test]
+fn going_back_many_instructions_lands_where_single_steps_would() {
+    let dialogue = [
+        ("stepi 200000", "p.s:3"),
+        ("backi 150001", "p.s:2"),
+        ("cycles", "49,999 instructions"),
+        ("print $t0", "25000"),
+        ("backi 60000", "back at the start"),
+    ];
+    converse(&[("p.s", "main: li $t0, 1\nloop: addiu $t0, $t0, 1\nj loop")], "p.s", &dialogue);
+}
+
+#[test]
 fn going_back_keeps_the_input_and_the_users_changes() {
     let dialogue = [
         ("break add_to_total", "p.s:16"),

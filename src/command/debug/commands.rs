@@ -179,7 +179,12 @@ impl<'a> Dialogue<'a> {
         self.interrupted.store(false, Ordering::Relaxed);
         let before = self.debugger.session().cpu().clone();
         let (mut remark, mut goal_now) = (String::new(), None);
-        for _ in 0..operands::count(count, 1)? {
+        let mut count = operands::count(count, 1)?;
+        let is_instruction = goal(0) == Some(Goal::INSTRUCTION);
+        if direction == Backward && is_instruction && count > 1 && self.debugger.leap_back(count as u64 - 1) {
+            count = 1;
+        }
+        for _ in 0..count {
             goal_now = goal(self.debugger.session().guest().calls.depth());
             let is_by_line = goal_now.is_some_and(|goal| goal.is_line);
             let pause =
@@ -194,7 +199,6 @@ impl<'a> Dialogue<'a> {
         if self.debugger.has_exited() {
             return Ok(remark);
         }
-        let is_instruction = goal_now.is_some_and(|goal| !goal.is_line && goal.depth == u64::MAX);
         let changes =
             if goal_now.is_some() && remark.is_empty() { self.changes(&before, is_instruction) } else { remark };
         Ok(changes

@@ -50,7 +50,10 @@ impl<'a> Guard<'a> {
 
     /// Estimates the instructions of the test.
     pub fn size(&self) -> u32 {
-        self.hazards.iter().map(|hazard| if hazard.keeps_distance() { 4 } else { 8 }).sum()
+        let for_range = |stream: &Stream| if stream.short_step().is_some() { 4 } else { 8 };
+        let size =
+            |hazard: &Hazard| if hazard.keeps_distance() { 4 } else { hazard.streams.iter().map(for_range).sum() };
+        self.hazards.iter().map(size).sum()
     }
 
     /// Makes sure that `second`, so many trips later, touches nothing that `first` does. Returns `None` if no test can.
@@ -64,7 +67,8 @@ impl<'a> Guard<'a> {
         if one == other {
             // A stream misses its own earlier trips if its step is long enough.
             let reach = start.abs().max(end.abs());
-            hazard = Hazard { streams: [one.step, Operand::int(0)].map(Stream::fixed_at), distances: -reach..reach };
+            hazard =
+                Hazard { streams: [one.step, Operand::int(0)].map(Stream::fixed_at), distances: -reach..reach + 1 };
         } else if hazard.keeps_distance() {
             let lead = i64::from(trips) * i64::from(other.short_step()?);
             hazard.distances = start + lead..end + lead;
@@ -100,16 +104,25 @@ impl<'a> Guard<'a> {
             if let Some(test) = self.test.filter(|_| !hazard.keeps_distance()) {
                 let repeats = test.emit_repeats(out, self.definitions);
                 for (stream, is_first) in hazard.streams.into_iter().zip([true, false]) {
-                    let (span, rises) = match stream.short_step() {
-                        Some(step) => (Linear::from(repeats).times(step.abs()), step > 0),
+                    // The span counts toward the least distance if the first stream rises, or the second falls.
+                    let (span, lowering) = match stream.short_step() {
+                        Some(step) => {
+                            let span = Linear::from(repeats).times(step.abs());
+                            (span.clone(), span.times(i32::from((step > 0) == is_first)))
+                        }
                         None => {
-                            let factors = out.binary(BinaryOp::Or, repeats, stream.step);
+                            let sign = out.binary(BinaryOp::ShiftRight, stream.step, Operand::int(31));
+                            let flipped = out.binary(BinaryOp::Xor, stream.step, sign);
+                            let stride = out.binary(BinaryOp::Sub, flipped, sign);
+                            let factors = out.binary(BinaryOp::Or, repeats, stride);
                             let excess = out.binary(BinaryOp::ShiftRightUnsigned, factors, Operand::int(FACTOR_BITS));
                             failed = out.binary(BinaryOp::Or, failed, excess);
-                            (out.binary(BinaryOp::Mul, repeats, stream.step).into(), true)
+                            let span = out.binary(BinaryOp::Mul, repeats, stride);
+                            let fall = Linear::from(out.binary(BinaryOp::And, span, sign));
+                            (span.into(), if is_first { Linear::from(span).plus(&fall, -1) } else { fall })
                         }
                     };
-                    beyond_least = beyond_least.plus(&span, i32::from(rises == is_first));
+                    beyond_least = beyond_least.plus(&lowering, 1);
                     length = length.plus(&span, 1);
                 }
             }

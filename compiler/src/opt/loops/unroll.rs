@@ -30,6 +30,8 @@ const MAX_FULL_TRIPS: u32 = 16;
 const REPEATED_SIZE: u32 = 44;
 /// The trips that overlap may together have this many instructions.
 const OVERLAPPED_SIZE: u32 = 100;
+/// A longer guard is skipped if the loop turns out to be short.
+const MAX_CHEAP_GUARD: u32 = 4;
 /// A trip may be this many times its overhead. The limit is halved if odd trips need a loop of their own.
 const MAX_WEIGHT: u32 = 10;
 /// A loop is repeated for the sake of its copies if it has one for each so many instructions, up to this size.
@@ -210,34 +212,48 @@ fn repeat(function: &mut Function, shape: Shape, test: &Test, factor: u32) -> Co
 }
 
 /// The loop itself makes the odd trips first, and then enters the repeated one if any are left. It makes all the
-/// trips if the guard fails.
+/// trips if the guard fails, or if they are too few to repay the guard.
 fn with_remainder(function: &mut Function, candidate: Candidate, test: &Test, copies: &Copies, guard: &Guard) {
     let (shape, stride) = (candidate.shape, test.step.unsigned_abs());
     let (repeated, factor) = (copies.headers[0], copies.headers.len() as u32);
+    let (entry, middle) = (shape.entry_edge(function).clone(), function.new_temp(Type::I32));
+    let set_middle = |out: &mut Appender, operation| {
+        out.function.blocks[out.block].instructions.push(Instruction::assign(middle, operation, Location::NONE))
+    };
     let mut before = Appender { function, block: shape.preheader };
     let origin = before.binary(BinaryOp::Add, test.counter.start, Operand::int(test.offset.wrapping_sub(test.step)));
     let (from, to, onward) =
         if test.step > 0 { (origin, test.limit, BinaryOp::Add) } else { (test.limit, origin, BinaryOp::Sub) };
     let distance = before.binary(BinaryOp::Sub, to, from);
+    if guard.size() > MAX_CHEAP_GUARD {
+        set_middle(&mut before, Operation::Copy(test.limit));
+        let least = Operand::int((stride * factor.max(guard.size() / 2)) as i32);
+        let is_short = Condition { comparison: Comparison::LtU, left: distance, right: least };
+        before.block = before.function.blocks.push(Block::new(Terminator::Unreachable, Location::NONE));
+        before.function.blocks[shape.preheader].terminator =
+            likely(Terminator::branch(is_short, entry.clone(), before.block), 0.2);
+    }
     // An odd number is its own inverse modulo 4, so this divides by the stride as far as the mask can tell.
     let (power, odd_part) = (1u32 << stride.trailing_zeros(), stride >> stride.trailing_zeros());
     let scaled = before.binary(BinaryOp::Mul, distance, Operand::int(if odd_part % 4 == 1 { 1 } else { -1 }));
     let odd = before.binary(BinaryOp::And, scaled, Operand::int((power * factor - 1) as i32));
     let odd = before.binary(BinaryOp::Mul, odd, Operand::int(odd_part as i32));
-    let condition = guard.emit(&mut before);
-    let odd = before.compute(Type::I32, Operation::Select { condition, then: distance, otherwise: odd });
-    let middle = before.binary(onward, origin, odd);
-
-    let entry = shape.entry_edge(function).clone();
+    let (failed, after_odd) = (guard.emit(&mut before), before.binary(onward, origin, odd));
+    set_middle(&mut before, Operation::Select { condition: failed, then: test.limit, otherwise: after_odd });
+    let (needs_original, choice) = (before.binary(BinaryOp::Or, odd, failed), before.block);
     let direct = Edge { target: repeated, ..entry.clone() };
-    function.blocks[shape.preheader].terminator =
-        likely(Terminator::branch(Condition::nonzero(odd), entry, direct), 0.6);
+    function.blocks[choice].terminator =
+        likely(Terminator::branch(Condition::nonzero(needs_original), entry, direct), 0.6);
+
     let mut rest = function.blocks[shape.latch].terminator.clone();
     rest.edges_mut()[test.staying].target = repeated;
     let rest = function.blocks.push(Block::new(likely(rest, [0.9, 0.1][test.staying]), Location::NONE));
     let back = function.blocks[shape.latch].terminator.edges()[test.staying].clone();
-    let condition = Condition { comparison: Comparison::Ne, left: test.tested, right: middle };
+    let condition = Condition { comparison: Comparison::Ne, left: test.tested, right: middle.into() };
     function.blocks[shape.latch].terminator = likely(Terminator::branch(condition, back, rest), 0.5);
+    let leaving = (factor as f32 / candidate.likely_trips).min(0.5);
+    let last_test = &mut function.blocks[copies.test].terminator;
+    *last_test = likely(last_test.clone(), [1.0 - leaving, leaving][test.staying]);
 }
 
 fn likely(mut branch: Terminator, first_edge: f32) -> Terminator {

@@ -28,8 +28,7 @@ impl Debugger<'_> {
     /// Goes back towards the last moment that meets `goal`, a breakpoint or a watchpoint. It searches one stretch at a
     /// time, and returns [`Pause::Tick`] if there is further to go.
     pub fn backward(&mut self, goal: Option<Goal>) -> Pause {
-        // The instruction that ended the program with an exit has run; one that faulted has not.
-        let end = self.position() + u64::from(self.has_exited());
+        let end = self.end_of_past();
         let stops = self.stops();
         stops.goal = goal;
         let is_one_instruction = matches!(goal, Some(Goal { is_line: false, depth: u64::MAX }));
@@ -47,6 +46,20 @@ impl Debugger<'_> {
             self.prepare_to_go_back();
         }
         pause
+    }
+
+    /// Goes back so many instructions in one replay, and returns true. It does nothing while a watchpoint might stop it.
+    pub fn leap_back(&mut self, instructions: u64) -> bool {
+        let is_free = self.stops().watchpoints.is_empty();
+        if is_free {
+            self.go_back_to(self.end_of_past().saturating_sub(instructions));
+        }
+        is_free
+    }
+
+    /// The instruction that ended the program with an exit has run; one that faulted has not.
+    fn end_of_past(&self) -> u64 {
+        self.position() + u64::from(self.has_exited())
     }
 
     /// Goes to an earlier position, and forgets the edits that were made after it.

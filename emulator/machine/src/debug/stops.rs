@@ -20,7 +20,7 @@ const MIN_FREE_RUN: u64 = 64;
 const WATCHED_RUN: u64 = 256;
 
 /// The moments that a command such as `step` or `finish` is waiting for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Goal {
     /// The goal is met only where a line of the program's own begins.
     pub is_line: bool,

@@ -10,7 +10,7 @@ use crate::{Host, Outcome, Output, Report};
 /// What a shell shows for a program that `SIGPIPE` has ended.
 pub const CLOSED_PIPE_STATUS: u8 = 141;
 /// Output is shown this often, so that a program stuck in a loop still shows what it has printed.
-const INSTRUCTIONS_PER_SLICE: u64 = 1 << 23;
+const INSTRUCTIONS_PER_SLICE: u64 = 1 << 21;
 /// A program that polls a live keyboard gets new keys, and shows its output, this often.
 const INSTRUCTIONS_PER_LIVE_SLICE: u64 = 1 << 16;
 

@@ -82,8 +82,11 @@ impl Expander<'_> {
 
     /// Makes the temporaries, and gives the variables their first values in `block`.
     fn find_homes(&mut self, candidate: Candidate, block: BlockId) {
-        for result in self.original.instructions.iter().filter_map(|instruction| instruction.result) {
-            let temps = (0..=self.last_stage).map(|_| self.function.temp_like(result)).collect();
+        for result in self.original.instructions.clone().into_iter().filter_map(|instruction| instruction.result) {
+            let temps: Vec<_> = (0..=self.last_stage).map(|_| self.function.temp_like(result)).collect();
+            // Moving on copies stages that are still empty, whose temporaries would then be live all the way back.
+            let zero = Operand::zero(self.function.temps[result].ty);
+            temps.iter().for_each(|&temp| self.assign(block, temp, zero));
             self.homes.insert(result, Home::Staged(temps));
         }
         for (place, parameter) in self.original.parameters.clone().into_iter().enumerate() {

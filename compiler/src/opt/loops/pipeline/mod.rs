@@ -29,6 +29,8 @@ const MAX_LOOP_SIZE: u32 = 100;
 const MAX_STAGES: u32 = 3;
 /// A loop that makes fewer trips than this spends most of its time in the prologue and the epilogue.
 const MIN_TRIPS: u32 = 4;
+/// The loop that unrolling leaves for the odd trips is likely to make no more than this.
+const MAX_ODD_TRIPS: f32 = 2.2;
 /// Each stage after the first adds about a copy of the loop, and must save one cycle in this many.
 const CYCLES_PER_SAVED: u32 = 10;
 /// The integer and the floating-point values that may be live at once in the kernel.
@@ -40,7 +42,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         let shape = candidate.shape;
         let is_plain =
             shape.blocks.len() == 1 && matches!(function.blocks[shape.header].terminator, Terminator::Branch { .. });
-        let is_busy = candidate.is_busy(MIN_TRIPS) && candidate.likely_trips >= MIN_TRIPS as f32;
+        let is_busy = candidate.is_busy(MIN_TRIPS) && candidate.likely_trips > MAX_ODD_TRIPS;
         if !is_plain || !is_busy || shape.exits().count() != 1 || shape.size(function) > MAX_LOOP_SIZE {
             return false;
         }
@@ -68,6 +70,9 @@ fn plan<'a>(
     let guarded = graph.order_references(&references, memory, &Guard::new(candidate));
     let plain = Schedule::plain_interval(&graph.with(&guarded))?;
     let (mut most, mut best) = (worthwhile(plain), None);
+    // A loop that has been unrolled may make too few trips to repay a guard.
+    let is_counted = candidate.test.is_some_and(|test| test.trips(candidate.definitions).is_some());
+    let repaying_trips = if is_counted || candidate.likely_trips >= MIN_TRIPS as f32 { MIN_TRIPS } else { 0 };
     for stages in 2..=MAX_STAGES {
         let fits = |schedule: &Schedule| {
             graph.live_values(schedule).into_iter().zip(MAX_LIVE).all(|(live, most)| live <= most)
@@ -81,7 +86,7 @@ fn plan<'a>(
                 .take_while(reversed)
                 .try_for_each(|trips| guard.keep_apart(store, load, trips))?;
         }
-        if (plain - schedule.interval) * MIN_TRIPS >= guard.size() {
+        if (plain - schedule.interval) * repaying_trips >= guard.size() {
             most = worthwhile(schedule.interval);
             best = Some((schedule, guard));
         }
