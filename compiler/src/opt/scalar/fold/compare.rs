@@ -96,6 +96,9 @@ impl Folder<'_> {
         }
         let constant = constant_of(right)?;
         match comparison {
+            Eq | Ne if self.with_constant(Or, left).is_some_and(|(_, set)| set & !constant != 0) => {
+                Some(Outcome::Known(comparison == Ne))
+            }
             Eq | Ne => self.equality(comparison, left, constant),
             _ => self.ordering(comparison, left, constant).or_else(|| self.before_shift(comparison, left, constant)),
         }
