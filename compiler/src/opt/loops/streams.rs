@@ -6,7 +6,7 @@ use super::innermost::Candidate;
 use crate::opt::analysis::{Expression, Memory, Place, Touch, cost};
 use crate::program::{Access, Alias};
 use crate::scalar::BinaryOp;
-use crate::tac::{Function, Instruction, Operand, Operation};
+use crate::tac::{Function, Instruction, Operand, Operation, Terminator};
 
 /// An address that changes by the same step on every trip. On the first trip it is the sum of the two `terms`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,9 +68,12 @@ impl Stream {
     }
 }
 
-/// Lists the loads and stores in order. Returns `None` unless the loop is one block, and all else in it is harmless.
+/// Lists the loads and stores in order. Returns `None` unless the loop is one block that a branch can leave, and all
+/// else in it is harmless.
 pub fn references(function: &Function, candidate: Candidate, memory: &Memory) -> Option<Vec<Reference>> {
     let &[block] = candidate.shape.blocks else { return None };
+    let is_branch = matches!(function.blocks[block].terminator, Terminator::Branch { .. });
+    (is_branch && candidate.shape.exits().count() == 1).then_some(())?;
     let mut references = Vec::new();
     for (position, Instruction { operation, .. }) in function.blocks[block].instructions.iter().enumerate() {
         match *operation {

@@ -23,7 +23,7 @@ use super::innermost::{Candidate, for_each_innermost};
 use super::streams::references;
 use crate::opt::Context;
 use crate::opt::analysis::Memory;
-use crate::tac::{Function, Terminator};
+use crate::tac::Function;
 
 const MAX_LOOP_SIZE: u32 = 100;
 const MAX_STAGES: u32 = 3;
@@ -40,10 +40,8 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     let mut memory = None;
     for_each_innermost(function, context, |function, candidate| {
         let shape = candidate.shape;
-        let is_plain =
-            shape.blocks.len() == 1 && matches!(function.blocks[shape.header].terminator, Terminator::Branch { .. });
         let is_busy = candidate.is_busy(MIN_TRIPS) && candidate.likely_trips > MAX_ODD_TRIPS;
-        if !is_plain || !is_busy || shape.exits().count() != 1 || shape.size(function) > MAX_LOOP_SIZE {
+        if shape.blocks.len() > 1 || !is_busy || shape.size(function) > MAX_LOOP_SIZE {
             return false;
         }
         let memory = memory.get_or_insert_with(|| Memory::of(function, &shape.flow.cfg, context.effects));
