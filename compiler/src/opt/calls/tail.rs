@@ -11,12 +11,14 @@
 
 use super::no_return::reaches_return;
 use super::{agrees, returns_twice, uses_its_record};
-use crate::graph::Cfg;
+use crate::graph::{Cfg, Flow};
 use crate::opt::Context;
 use crate::opt::analysis::{Object, Pointers};
 use crate::program::{Linkage, Location, Parameter, SymbolId};
 use crate::scalar::{BinaryOp, Type, Value};
-use crate::tac::{Block, BlockId, Call, Edge, Function, Incoming, Instruction, Operand, Operation, Temp, Terminator};
+use crate::tac::{
+    Block, BlockId, Call, Edge, Function, Incoming, Instruction, Likelihood, Operand, Operation, Temp, Terminator,
+};
 
 /// Tells whether nothing outside can point into the function's record.
 fn has_private_record(function: &Function) -> bool {
@@ -124,6 +126,9 @@ pub fn to_loop(function: &mut Function, context: &Context) -> bool {
     {
         return false;
     }
+    if function.calls().filter(|call| call.direct() == Some(symbol)).count() > sites.len() {
+        keep_guesses(function);
+    }
     let total = op.map(|op| (op, function.new_temp(function.signature.result.unwrap_or(Type::I32))));
     let header = BlockId(function.blocks.len() as u32);
     for site in sites {
@@ -148,6 +153,19 @@ pub fn to_loop(function: &mut Function, context: &Context) -> bool {
     }
     enter_loop(function, header, total);
     true
+}
+
+/// Writes down how likely each branch is thought to be now. Most calls in a tree of calls end at once, so the new loop
+/// must not be guessed to repeat as other loops do.
+fn keep_guesses(function: &mut Function) {
+    let flow = Flow::of(function);
+    let likelihood = Likelihood::of(function, &flow);
+    for block in function.blocks.ids().filter(|&block| flow.loops.innermost(block).is_none()) {
+        let guess = likelihood.probability(function, block, 0);
+        if let Terminator::Branch { probability, .. } = &mut function.blocks[block].terminator {
+            *probability = Some(guess);
+        }
+    }
 }
 
 fn gather((op, total): (BinaryOp, Temp), value: Operand, location: Location) -> Instruction {

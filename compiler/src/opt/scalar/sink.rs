@@ -13,9 +13,6 @@ use crate::tac::{BlockId, Function, Instruction, Likelihood, Operand, Temp};
 
 /// A move must cut the runs to this share, since it may keep two operands alive in place of one result.
 const WORTHWHILE: f32 = 0.85;
-/// A loop in a function that calls itself is often what remains of a second call. It ends much sooner than the guessed
-/// frequencies say, so any saving counts there.
-const WORTHWHILE_IN_RECURSION: f32 = 0.99;
 /// The pass looks this far up the dominator tree for a block outside the loops of the uses.
 const MAX_STEPS: usize = 16;
 
@@ -30,8 +27,6 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     };
     // The last to arrive goes first.
     let mut arrivals: Table<BlockId, Vec<Instruction>> = Table::filled(Vec::new(), function.blocks.len());
-    let is_recursive = function.calls().any(|call| call.direct() == Some(function.symbol));
-    let share = if is_recursive { WORTHWHILE_IN_RECURSION } else { WORTHWHILE };
     let mut changed = false;
     for &id in flow.cfg.reverse_postorder().iter().rev() {
         function.blocks[id].terminator.for_each_operand(|operand| note(&mut uses, operand, id));
@@ -49,7 +44,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
                 .take(MAX_STEPS)
                 .filter(is_outside_loops)
                 .reduce(|best, block| if frequency[block] <= frequency[best] { block } else { best });
-            let home = rarest.filter(|&block| frequency[block] < share * frequency[id]).unwrap_or(id);
+            let home = rarest.filter(|&block| frequency[block] < WORTHWHILE * frequency[id]).unwrap_or(id);
             instruction.operation.for_each_operand(|operand| note(&mut uses, operand, home));
             changed |= home != id;
             if home == id { &mut kept } else { &mut arrivals[home] }.push(instruction);
