@@ -62,6 +62,7 @@ fn a_guarded_label_closes_only_the_neighbours_that_the_function_cannot_know() {
         overruns("", "lw $v0, 12($a0)"),
         "`f` reads 4 bytes at offset 12, past the end of `table`, which has 12 bytes"
     );
+    assert!(overruns("", "ldc1 $f0, 12($a0)").contains("reads 8 bytes at offset 12, past the end"));
     assert!(overruns("", "sw $zero, -4($a0)").contains("writes 4 bytes at offset -4, before the start"));
     assert_eq!(overruns("", "lw $v0, 0($a0)\n lw $v0, 8($a0)"), "");
     assert_eq!(overruns("", "lw $v0, after\n la $t0, before\n lw $v0, 8($t0)"), "");

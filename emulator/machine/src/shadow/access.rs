@@ -26,6 +26,8 @@ struct Lane {
     mask: u32,
     /// The bits are rotated right by this much on the way into the register.
     rotation: u32,
+    /// The address of the double, if the word is half of one.
+    double: Option<u32>,
 }
 
 impl Lane {
@@ -36,18 +38,19 @@ impl Lane {
         let (mask, rotation) = match facts.instruction.op {
             Op::Lwl | Op::Swl => (!0 >> (24 - shift), shift + 8),
             Op::Lwr | Op::Swr => (!0 << shift, shift),
-            Op::Luxc1 | Op::Suxc1 => return Some(Self { word: address & !7, mask: !0, rotation: 0 }),
+            Op::Luxc1 | Op::Suxc1 => (!0, 0),
             _ if address & (bytes - 1) != 0 => return None,
             _ => (!0 >> (32 - 8 * bytes) << shift, shift),
         };
-        Some(Self { word: address & !3, mask, rotation })
+        let word = address & if matches!(facts.instruction.op, Op::Luxc1 | Op::Suxc1) { !7 } else { !3 };
+        Some(Self { word, mask, rotation, double: (facts.bytes == 8).then_some(word) })
     }
 
     /// Returns the lanes of a range of bytes.
     fn covering(bytes: Range<u32>) -> impl Iterator<Item = Self> {
         (bytes.start & !3..bytes.end).step_by(4).filter(move |_| bytes.start < bytes.end).map(move |word| {
             let (before, after) = (bytes.start.saturating_sub(word), 4u32.saturating_sub(bytes.end - word));
-            Self { word, mask: !0 << (8 * before) & !0 >> (8 * after), rotation: 0 }
+            Self { word, mask: !0 << (8 * before) & !0 >> (8 * after), rotation: 0, double: None }
         })
     }
 
@@ -170,7 +173,7 @@ impl Shadow<'_> {
 
     #[cold]
     fn find_heap_access(&mut self, lane: Lane, is_store: bool) {
-        let (address, bytes) = (lane.first(), lane.mask.count_ones() / 8);
+        let (address, bytes) = lane.double.map_or((lane.first(), lane.mask.count_ones() / 8), |address| (address, 8));
         match self.argument_near(lane.last()) {
             Some(argument) => self.find(FindingKind::Overrun { argument, address, bytes, is_store }),
             None if self.is_news(Check::Heap) => {
