@@ -19,6 +19,11 @@ impl Stream {
     pub fn fixed_at(address: Operand) -> Self {
         Self { terms: [address, Operand::int(0)], step: Operand::int(0) }
     }
+
+    /// Returns the step, if it is a constant that cannot leap over the unmapped ends of memory.
+    pub fn short_step(&self) -> Option<i32> {
+        self.step.as_int().filter(|step| step.unsigned_abs() <= 1 << 12)
+    }
 }
 
 /// A load or a store.
@@ -58,13 +63,6 @@ impl Reference {
         let (first, _, distances) = self.distances(other).filter(|(first, second, _)| first == second)?;
         let step = if trips == 0 { 0 } else { first.short_step()? };
         Some(distances.contains(&(-i64::from(trips) * i64::from(step))))
-    }
-}
-
-impl Stream {
-    /// Returns the step, if it is a constant that cannot leap over the unmapped ends of memory.
-    pub fn short_step(&self) -> Option<i32> {
-        self.step.as_int().filter(|step| step.unsigned_abs() <= 1 << 12)
     }
 }
 

@@ -51,7 +51,7 @@ impl<'a> Session<'a> {
         shadow.plus(Room::unshared(FIXED_BYTES + self.guest().calls.activations().len() * BYTES_PER_CALL))
     }
 
-    /// Goes back to `snapshot`, which must come from this session.
+    /// Goes back to `snapshot`, which must come from the same [`Session`].
     pub fn restore(&mut self, snapshot: &Snapshot<'a>) {
         let queue = std::mem::take(&mut self.system.console.queue);
         self.machine.restore(&snapshot.machine);

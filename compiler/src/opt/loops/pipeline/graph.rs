@@ -50,7 +50,7 @@ pub struct Graph {
     /// The node of each instruction. The step of a counter has none, since any stage can work out a counter's value.
     pub node_of: Vec<Option<usize>>,
     pub dependences: Vec<Dependence>,
-    /// Those of the dependences along which a value flows.
+    /// These dependences pass a value from one node to another.
     flows: Vec<Dependence>,
     /// The machine instructions of a trip, with the steps and the branch.
     pub size: u32,
