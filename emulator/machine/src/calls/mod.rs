@@ -126,7 +126,6 @@ pub(crate) struct Transfer {
 /// A `jr $ra` that has gone back into its own activation, with this `$sp`. Doing just the same again changes nothing.
 /// Only translated code reads its fields.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(not(translator), expect(dead_code))]
 #[repr(C)]
 pub(crate) struct Stray {
     pub jump: u32,
@@ -184,7 +183,6 @@ pub struct CallStack<'a> {
     pub(crate) returned: Option<Box<Cpu>>,
     reported: FxHashSet<(Check, u32)>,
     /// A bit for each integer register that some function has failed to restore. Only the translator reads it.
-    #[cfg_attr(not(translator), expect(dead_code))]
     unrestored: u32,
     /// The latest stray return of an activation that is still under way, and the number of frames at that time.
     stray: Option<(Stray, usize)>,
